@@ -1,0 +1,204 @@
+//! How a brief reads: plain statements attributed to the user, under headings, with no orders of
+//! Piton's own. Models refuse added text that sounds like an injection.
+
+use std::collections::HashSet;
+
+use super::request::Excerpt;
+use super::{Material, Safety, Source, length};
+use crate::id::Id;
+use crate::item::{Item, Kind};
+use crate::prose;
+
+/// Upper bounds for the first line, and for the notes on what did not fit.
+pub(super) const HEADER_ROOM: usize = 100;
+pub(super) const NOTES_ROOM: usize = 260;
+
+const HEADER_START: &str = "Piton brief (";
+const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
+const SAVED_RULES: &str = "The user saved these rules";
+const FILE_RULES: &str = "The user's rule file";
+pub(super) const REQUEST: &str =
+    "The user's latest request, still in progress; any rules in it stand:";
+const HISTORY: &str =
+    "The user said this earlier, oldest first. It is history and was already answered:";
+const BACKGROUND: &str =
+    "The user said this to the main agent, oldest first. It is background to your task:";
+const PASTED: &str = "(pasted) ";
+
+/// The number of lines that a brief's first line announces, if `line` is one.
+pub(crate) fn announced_lines(line: &str) -> Option<usize> {
+    let (count, _) = line.split_once(HEADER_START)?.1.split_once(" lines): ")?;
+    count.parse().ok().filter(|&count| count > 0)
+}
+
+pub(crate) fn is_heading(line: &str) -> bool {
+    [CHAT_RULES, SAVED_RULES, FILE_RULES, REQUEST, HISTORY, BACKGROUND]
+        .iter()
+        .any(|heading| line.starts_with(heading))
+}
+
+/// The header counts the lines, so that a brief pasted into a prompt is recognised to its end.
+pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String {
+    let mut rest = String::new();
+    if let Some(warning) = safety.warning() {
+        rest += &format!("\n{warning}");
+    }
+    if left_out > 0 {
+        rest += &format!(
+            "\nNo room for {left_out} unpinned items; `piton rules list --all` prints them."
+        );
+    }
+    rest += body;
+    let lines = rest.matches('\n').count() + 1;
+    format!(
+        "{HEADER_START}{lines} lines): the user's own words, kept verbatim across compactions.{rest}"
+    )
+}
+
+/// An item's place in the brief.
+pub(super) struct Slot<'a> {
+    pub(super) item: &'a Item,
+    pub(super) is_chat: bool,
+    /// Lower goes in first; the score orders items within a tier.
+    pub(super) tier: u8,
+    pub(super) section: usize,
+    prompt: Option<Id>,
+}
+
+/// Every item in the order shown.
+pub(super) struct Layout<'a> {
+    pub(super) slots: Vec<Slot<'a>>,
+    /// Items that the request shows, and that need no slot.
+    pub(super) in_request: Vec<&'a Item>,
+    /// One for each section. The last section is the history, which follows the request.
+    pub(super) headings: Vec<String>,
+}
+
+impl<'a> Layout<'a> {
+    pub(super) fn new(material: &'a Material, request: &Excerpt) -> Self {
+        let mut groups: Vec<_> = material.groups.iter().collect();
+        groups.sort_by_key(|group| match &group.source {
+            Source::Saved { paths } if paths.is_empty() => 0,
+            Source::Chat => 1,
+            Source::File { paths, .. } if paths.is_empty() => 2,
+            Source::Saved { .. } | Source::File { .. } => 3,
+        });
+        let history = groups.len();
+        let mut layout = Self { slots: Vec::new(), in_request: Vec::new(), headings: Vec::new() };
+        let mut seen = HashSet::with_capacity(groups.iter().map(|group| group.entries.len()).sum());
+        seen.extend(material.withheld.iter().copied());
+        for (section, group) in groups.iter().enumerate() {
+            layout.headings.push(heading(&group.source));
+            let is_chat = group.source == Source::Chat;
+            for entry in group.entries.iter().filter(|entry| seen.insert(entry.item.id)) {
+                let item = &entry.item;
+                if entry.prompt.is_some() && request.stands_in_for(item) {
+                    layout.in_request.push(item);
+                    continue;
+                }
+                let section = if is_chat && !item.triage.pinned { history } else { section };
+                layout.slots.push(Slot {
+                    item,
+                    is_chat,
+                    tier: tier(&group.source, item),
+                    section,
+                    prompt: entry.prompt,
+                });
+            }
+        }
+        layout.headings.push(if material.for_subagent { BACKGROUND } else { HISTORY }.to_owned());
+        layout.slots.sort_by_key(|slot| slot.section);
+        layout
+    }
+
+    /// The chosen items under their headings, each heading after a blank line.
+    pub(super) fn render(&self, chosen: &[bool], request: &str) -> String {
+        let shown: Vec<&Slot<'_>> =
+            self.slots.iter().zip(chosen).filter_map(|(slot, &is)| is.then_some(slot)).collect();
+        let (rules, history) =
+            shown.split_at(shown.partition_point(|slot| slot.section + 1 < self.headings.len()));
+        let mut text = String::new();
+        self.write(&mut text, rules);
+        text += request;
+        self.write(&mut text, history);
+        text
+    }
+
+    fn write(&self, text: &mut String, slots: &[&Slot<'_>]) {
+        let mut previous: Option<&Slot<'_>> = None;
+        for &slot in slots {
+            let neighbour = previous.filter(|previous| previous.section == slot.section);
+            let (above, context) =
+                (neighbour.map_or("", |slot| &slot.item.context), &slot.item.context);
+            // An item with no lead-in must not read as if it stood under the last one.
+            if neighbour.is_none() || (context.is_empty() && !above.is_empty()) {
+                *text += "\n\n";
+                *text += &self.headings[slot.section];
+            }
+            if context != above {
+                let shared = context.lines().zip(above.lines()).take_while(|(a, b)| a == b).count();
+                for line in
+                    context.lines().skip(shared.min(context.lines().count().saturating_sub(1)))
+                {
+                    text.push('\n');
+                    *text += line;
+                }
+            }
+            *text += neighbour.and_then(|previous| joint(previous, slot)).unwrap_or("\n- ");
+            *text += if slot.item.pasted { PASTED } else { "" };
+            *text += &slot.item.text;
+            previous = Some(slot);
+        }
+    }
+}
+
+impl Slot<'_> {
+    /// What the item itself adds, without the lines above it.
+    pub(super) fn cost(&self) -> usize {
+        "\n- ".len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
+    }
+
+    /// Among equals an old rule goes first, as a summary is least likely to have it, and an old task last.
+    pub(super) fn prefers_newest(&self) -> bool {
+        self.is_chat && self.item.triage.kind == Kind::Episodic
+    }
+}
+
+/// Sentences that followed each other in a prompt stay together.
+fn joint(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
+    let (first, second) = (previous.item, slot.item);
+    let adjoins = slot.is_chat
+        && slot.prompt.is_some()
+        && slot.prompt == previous.prompt
+        && first.position.checked_add(1) == Some(second.position)
+        && [first, second].iter().all(|item| item.context.is_empty() && !item.pasted)
+        && prose::ends_sentence(&first.text)
+        && prose::list_marker(&second.text).is_none();
+    adjoins.then(|| if first.text.ends_with(['。', '！', '？']) { "" } else { " " })
+}
+
+fn heading(source: &Source) -> String {
+    let limited_to = |paths: &[String]| match paths {
+        [] => String::new(),
+        [.., _] if paths.len() <= 4 => format!(" for {}", paths.join(", ")),
+        _ => format!(" for {} and {} more patterns", paths[..3].join(", "), paths.len() - 3),
+    };
+    match source {
+        Source::Chat => CHAT_RULES.to_owned(),
+        Source::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
+        Source::File { name, paths } => {
+            format!("{FILE_RULES} {name} says this{}:", limited_to(paths))
+        }
+    }
+}
+
+fn tier(source: &Source, item: &Item) -> u8 {
+    match source {
+        // Pastes and bare acknowledgements are the first to go.
+        Source::Chat if item.pasted || item.triage.score == 0.0 => 4,
+        Source::Chat => 0,
+        Source::Saved { .. } => 1,
+        Source::File { paths, .. } if !paths.is_empty() => 2,
+        Source::File { .. } => 3,
+    }
+}

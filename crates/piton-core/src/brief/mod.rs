@@ -1,0 +1,188 @@
+//! Composes the text that an agent is given, within a budget.
+//!
+//! Pinned items go in first, then the request in progress, then carried items by score. The result
+//! is checked against the text that really goes out, and says so when a pinned item is not in it.
+
+mod layout;
+mod packer;
+mod request;
+
+use std::collections::HashSet;
+
+use layout::{Layout, Slot};
+pub(crate) use layout::{announced_lines, is_heading};
+use packer::Packer;
+
+use crate::id::Id;
+use crate::item::{Item, Kind};
+
+/// The request in progress keeps this share of the budget however many rules there are.
+const REQUEST_SHARE: usize = 4;
+/// When the pinned items cannot all fit anyway, the facts and preferences said in chat get this
+/// share ahead of the rules in files: a file can be read again, and chat cannot.
+const CHAT_FACT_SHARE: usize = 5;
+
+/// Where a group of items comes from. It decides their heading and their priority.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The prompts of this session.
+    Chat,
+    /// Rules that the user saved, for these paths if any.
+    Saved {
+        /// The patterns, for display.
+        paths: Vec<String>,
+    },
+    /// A rule file.
+    File {
+        /// Its path, for display.
+        name: String,
+        /// What it is limited to, for display.
+        paths: Vec<String>,
+    },
+}
+
+/// An item on offer.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The item.
+    pub item: Item,
+    /// The prompt that it came from, if any.
+    pub prompt: Option<Id>,
+}
+
+/// Items from one source, in the order written or said.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Where they come from.
+    pub source: Source,
+    /// The items.
+    pub entries: Vec<Entry>,
+}
+
+/// A prompt that is still being worked on.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The id under which it is stored.
+    pub reference: Id,
+    /// Its masked text.
+    pub text: String,
+}
+
+/// Everything that could go into a brief.
+#[derive(Clone, Debug, Default)]
+pub struct Material {
+    /// The items in scope. One that stands in several groups is delivered once.
+    pub groups: Vec<Group>,
+    /// The prompts of the turn in progress, oldest first.
+    pub requests: Vec<Request>,
+    /// Lifted rules, which no lane may show.
+    pub withheld: HashSet<Id>,
+    /// Whether the reader is a subagent, to which the user said none of this.
+    pub for_subagent: bool,
+}
+
+/// A verified brief.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Brief {
+    /// What goes out.
+    pub text: String,
+    /// The items found in `text`.
+    pub delivered: Vec<Id>,
+    /// Whether everything pinned is in it.
+    pub safety: Safety,
+}
+
+/// The verifier's finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// Every pinned rule and the whole request are there.
+    Safe,
+    /// Something pinned did not fit.
+    Unsafe {
+        /// How many pinned rules are missing.
+        missing_rules: usize,
+        /// The request, if part of it is missing.
+        cut_request: Option<Id>,
+    },
+}
+
+impl Safety {
+    /// What is missing and how to get it, for the agent and for the user.
+    pub fn warning(self) -> Option<String> {
+        let Self::Unsafe { missing_rules, cut_request } = self else { return None };
+        let mut warning = "Unsafe:".to_owned();
+        if missing_rules > 0 {
+            let noun = if missing_rules == 1 { "rule" } else { "rules" };
+            warning += &format!(
+                " {missing_rules} pinned {noun} did not fit; `piton rules list` prints all of them."
+            );
+        }
+        if let Some(reference) = cut_request {
+            warning += &format!(
+                " The latest request did not fit whole; `piton show {reference}` prints it."
+            );
+        }
+        Some(warning)
+    }
+}
+
+/// The length of a text as hosts count it, in UTF-16 units.
+pub fn length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+/// Composes a brief of at most `budget` units, or `None` if there is nothing to say.
+/// A budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
+pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
+    let budget = budget.max(1000);
+    let mut request = request::Excerpt::new(&material.requests, &material.withheld);
+    let layout = Layout::new(material, &request);
+    let mut packer = Packer::new(&layout);
+
+    if !packer.take_all(budget.saturating_sub(layout::HEADER_ROOM + request.length())) {
+        let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
+        let room_for_pinned = room - request.length().min(room / REQUEST_SHARE);
+        let is_pinned = |slot: &Slot<'_>| slot.item.triage.pinned;
+        if packer.take(is_pinned, room_for_pinned) {
+            request.clip_to(room - packer.length());
+            packer.take(|slot| !is_pinned(slot), room - request.length());
+        } else {
+            packer = Packer::new(&layout);
+            request.clip_to(room - room_for_pinned);
+            let room = room - request.length();
+            packer.take(|slot| slot.is_chat && is_pinned(slot), room);
+            let is_fact = |slot: &Slot<'_>| {
+                slot.is_chat && !is_pinned(slot) && slot.item.triage.kind != Kind::Episodic
+            };
+            packer.take(is_fact, room.min(packer.length() + room / CHAT_FACT_SHARE));
+            packer.take(is_pinned, room);
+        }
+    }
+    verify(&layout, &packer.chosen, &request)
+}
+
+/// Believes the text, not the packer: an item counts as delivered only if its words are there.
+fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> Option<Brief> {
+    let body = layout.render(chosen, &request.section());
+    let is_present = |item: &Item| {
+        body.contains(&item.text) && item.context.lines().all(|line| body.contains(line))
+    };
+    let (mut delivered, mut missing_rules, mut left_out) = (Vec::new(), 0, 0);
+    let slots = layout.slots.iter().zip(chosen).map(|(slot, &chosen)| (slot.item, chosen));
+    for (item, chosen) in slots.chain(layout.in_request.iter().map(|&item| (item, true))) {
+        match (chosen && is_present(item), item.triage.pinned) {
+            (true, _) => delivered.push(item.id),
+            (false, true) => missing_rules += 1,
+            (false, false) => left_out += 1,
+        }
+    }
+    let safety = match (missing_rules, request.cut) {
+        (0, None) => Safety::Safe,
+        (missing_rules, cut_request) => Safety::Unsafe { missing_rules, cut_request },
+    };
+    (!body.is_empty() || safety != Safety::Safe).then(|| Brief {
+        text: layout::with_header(&body, safety, left_out),
+        delivered,
+        safety,
+    })
+}

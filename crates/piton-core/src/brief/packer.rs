@@ -1,0 +1,98 @@
+//! Chooses whole items, best first, while they fit.
+
+use std::collections::HashSet;
+
+use super::layout::{Layout, Slot};
+use super::length;
+
+pub(super) struct Packer<'a> {
+    layout: &'a Layout<'a>,
+    /// One flag for each of the layout's slots.
+    pub(super) chosen: Vec<bool>,
+}
+
+impl<'a> Packer<'a> {
+    pub(super) fn new(layout: &'a Layout<'a>) -> Self {
+        Self { layout, chosen: vec![false; layout.slots.len()] }
+    }
+
+    pub(super) fn length(&self) -> usize {
+        length(&self.layout.render(&self.chosen, ""))
+    }
+
+    /// Takes everything, or nothing if that would pass `limit`. Returns which.
+    pub(super) fn take_all(&mut self, limit: usize) -> bool {
+        self.take_each(&(0..self.chosen.len()).collect::<Vec<_>>(), limit) && limit > 0
+    }
+
+    /// Takes as many of the wanted items as fit in `limit`. Returns whether that was all of them.
+    pub(super) fn take(&mut self, is_wanted: impl Fn(&Slot<'_>) -> bool, limit: usize) -> bool {
+        let slots = &self.layout.slots;
+        let mut waiting: Vec<usize> =
+            (0..slots.len()).filter(|&at| !self.chosen[at] && is_wanted(&slots[at])).collect();
+        if self.take_each(&waiting, limit) {
+            return true;
+        }
+        let age_rank = |at: usize| if slots[at].prefers_newest() { usize::MAX - at } else { at };
+        waiting.sort_by(|&a, &b| {
+            let by_score = slots[b].item.triage.score.total_cmp(&slots[a].item.triage.score);
+            slots[a].tier.cmp(&slots[b].tier).then(by_score).then(age_rank(a).cmp(&age_rank(b)))
+        });
+        // Neighbours share heading lines, so an estimate leaves room that another round can use.
+        for _ in 0..3 {
+            let mut taken = self.take_by_estimate(&waiting, limit.saturating_sub(self.length()));
+            while self.length() > limit
+                && let Some(last) = taken.pop()
+            {
+                self.chosen[last] = false;
+            }
+            if taken.is_empty() {
+                break;
+            }
+            waiting.retain(|&at| !self.chosen[at]);
+        }
+        false
+    }
+
+    fn take_each(&mut self, wanted: &[usize], limit: usize) -> bool {
+        // No unit takes more than three bytes, so this rules out most of what cannot fit unrendered.
+        if wanted.iter().map(|&at| self.layout.slots[at].item.text.len()).sum::<usize>() > 3 * limit
+        {
+            return false;
+        }
+        wanted.iter().for_each(|&at| self.chosen[at] = true);
+        let fits = self.length() <= limit;
+        wanted.iter().for_each(|&at| self.chosen[at] = fits);
+        fits
+    }
+
+    fn take_by_estimate(&mut self, waiting: &[usize], mut room: usize) -> Vec<usize> {
+        let slots = &self.layout.slots;
+        let shown = || slots.iter().zip(&self.chosen).filter_map(|(slot, &is)| is.then_some(slot));
+        let mut sections: HashSet<usize> = shown().map(|slot| slot.section).collect();
+        let mut contexts: HashSet<(usize, &str)> =
+            shown().map(|slot| (slot.section, slot.item.context.as_str())).collect();
+        let mut taken = Vec::new();
+        for &at in waiting {
+            let slot = &slots[at];
+            let mut cost = slot.cost();
+            if cost > room {
+                continue;
+            }
+            if !sections.contains(&slot.section) {
+                cost += 2 + length(&self.layout.headings[slot.section]);
+            }
+            if !contexts.contains(&(slot.section, &slot.item.context)) {
+                cost += 1 + length(&slot.item.context);
+            }
+            if cost <= room {
+                room -= cost;
+                sections.insert(slot.section);
+                contexts.insert((slot.section, &slot.item.context));
+                self.chosen[at] = true;
+                taken.push(at);
+            }
+        }
+        taken
+    }
+}

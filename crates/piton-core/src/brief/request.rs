@@ -1,0 +1,123 @@
+//! The prompts in progress as a brief shows them: whole, but for bulky pastes and lifted rules.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::layout::REQUEST;
+use super::{Request, length};
+use crate::id::Id;
+use crate::item::Item;
+use crate::prompt::{self, Voice};
+use crate::prose;
+
+/// A longer paste is replaced by a reference to it.
+const LONGEST_PASTE: usize = 1500;
+const GAP: &str = "[…]";
+
+#[derive(Default)]
+pub(super) struct Excerpt {
+    text: String,
+    /// The statements that need not be repeated elsewhere in the brief.
+    shown: HashSet<Id>,
+    /// The longest prompt, which is the one to point at after a cut.
+    longest: Option<Id>,
+    /// Set once some of the user's own words had to go.
+    pub(super) cut: Option<Id>,
+}
+
+impl Excerpt {
+    pub(super) fn new(requests: &[Request], withheld: &HashSet<Id>) -> Self {
+        let mut excerpt = Self::default();
+        let mut texts = Vec::new();
+        let mut items = Vec::new();
+        for request in requests {
+            let statements = prompt::split(&request.text, request.reference);
+            let mut gaps: Vec<(Range<usize>, String)> = Vec::new();
+            for region in prompt::regions(&request.text) {
+                let words = &request.text[region.range.clone()];
+                match region.voice {
+                    Voice::Host => gaps.push((region.range, String::new())),
+                    Voice::Pasted | Voice::Quoted if words.len() > LONGEST_PASTE => {
+                        gaps.push((region.range, prompt::reference_to(words, request.reference)));
+                    }
+                    _ => {}
+                }
+            }
+            let (lifted, kept): (Vec<_>, Vec<_>) =
+                statements.into_iter().partition(|s| withheld.contains(&s.item.id));
+            // A transcript can repeat a prompt with the host's additions around it.
+            if kept
+                .iter()
+                .all(|statement| items.iter().any(|item: &Item| item.id == statement.item.id))
+            {
+                continue;
+            }
+            gaps.extend(lifted.into_iter().map(|statement| (statement.range, GAP.to_owned())));
+            texts.push((request.reference, with_gaps(&request.text, gaps)));
+            items.extend(kept.into_iter().map(|statement| statement.item));
+        }
+        excerpt.longest =
+            texts.iter().max_by_key(|(_, text)| text.len()).map(|&(reference, _)| reference);
+        excerpt.text = texts.iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join("\n\n");
+
+        // A request that may yet be clipped cannot vouch for its statements. Rules are listed with
+        // the other rules too, unless the request is nothing else and would only be said twice.
+        if excerpt.length() <= Self::NEVER_CLIPPED {
+            let is_all_rules = items.iter().all(|item| item.triage.pinned);
+            items.retain(|item| {
+                (is_all_rules || !item.triage.pinned) && excerpt.text.contains(&item.text)
+            });
+            excerpt.shown = items.iter().map(|item| item.id).collect();
+        }
+        excerpt
+    }
+
+    /// Within the request's share of the smallest budget that a host has.
+    const NEVER_CLIPPED: usize = 2000;
+
+    pub(super) fn stands_in_for(&self, item: &Item) -> bool {
+        self.shown.contains(&item.id) && self.text.contains(&item.text)
+    }
+
+    pub(super) fn section(&self) -> String {
+        if self.text.is_empty() { String::new() } else { format!("\n\n{REQUEST}\n{}", self.text) }
+    }
+
+    pub(super) fn length(&self) -> usize {
+        length(&self.section())
+    }
+
+    /// Keeps whole statements from both ends, since a request's point is seldom in its middle.
+    pub(super) fn clip_to(&mut self, limit: usize) {
+        if self.length() <= limit {
+            return;
+        }
+        self.cut = self.longest;
+        let room = limit.saturating_sub(length(REQUEST) + length(GAP) + 5);
+        let statements = prose::statements(&self.text);
+        let head_count =
+            statements.partition_point(|range| length(&self.text[..range.end]) <= room * 2 / 3);
+        let head = statements[..head_count].last().map_or("", |range| &self.text[..range.end]);
+        let rest = &statements[head_count..];
+        let dropped =
+            rest.partition_point(|range| length(&self.text[range.start..]) > room - length(head));
+        let tail = rest.get(dropped).map_or("", |range| &self.text[range.start..]);
+        self.text = match (head, tail) {
+            ("", "") => String::new(),
+            _ => format!("{head}\n{GAP}\n{tail}").trim().to_owned(),
+        };
+    }
+}
+
+fn with_gaps(text: &str, mut gaps: Vec<(Range<usize>, String)>) -> String {
+    gaps.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    let (mut result, mut at) = (String::new(), 0);
+    for (range, replacement) in gaps {
+        if range.start >= at {
+            result += &text[at..range.start];
+            result += &replacement;
+            at = range.end;
+        }
+    }
+    result + &text[at..]
+}

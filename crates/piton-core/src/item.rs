@@ -1,0 +1,106 @@
+//! The unit that Piton keeps: one statement from a prompt, or one block from a rule file.
+
+use crate::id::Id;
+use crate::secrets::Masked;
+use crate::triage;
+
+/// What sort of knowledge an item is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Something required or forbidden.
+    Constraint,
+    /// How or when to do something.
+    Procedure,
+    /// A statement of fact.
+    Belief,
+    /// A soft choice.
+    Preference,
+    /// A task, question, event or paste.
+    Episodic,
+}
+
+impl Kind {
+    const ALL: [Self; 5] =
+        [Self::Constraint, Self::Procedure, Self::Belief, Self::Preference, Self::Episodic];
+
+    /// The name in JSON output and in the store.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Constraint => "constraint",
+            Self::Procedure => "procedure",
+            Self::Belief => "belief",
+            Self::Preference => "preference",
+            Self::Episodic => "episodic",
+        }
+    }
+
+    /// The inverse of [`Kind::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}
+
+/// The classifier's opinion. It orders items; it never removes one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Triage {
+    /// What sort of knowledge this is.
+    pub kind: Kind,
+    /// How much harm forgetting would do, from 0 to 1.
+    pub score: f64,
+    /// Whether a brief without this item is unsafe.
+    pub pinned: bool,
+}
+
+/// Exact words, with whatever they need to make sense alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    /// The address of `context` and `text` together.
+    pub id: Id,
+    /// The headings and lead-ins above the item, outermost first, one a line.
+    pub context: String,
+    /// The words themselves.
+    pub text: String,
+    /// The line in a file, or the place among a prompt's statements; counts from 1.
+    pub position: u32,
+    /// How it ranks.
+    pub triage: Triage,
+    /// Whether the user seems to have pasted these words. Pasted words are never pinned.
+    pub pasted: bool,
+}
+
+impl Item {
+    pub(crate) fn new(context: &str, text: &str, position: usize, triage: Triage) -> Self {
+        Self {
+            id: Id::of_rule(context, text),
+            context: context.to_owned(),
+            text: text.to_owned(),
+            position: u32::try_from(position).unwrap_or(u32::MAX),
+            triage,
+            pasted: false,
+        }
+    }
+
+    /// A rule that the user declared as one, so that no cue is needed.
+    pub fn declared(text: &Masked) -> Self {
+        let text = text.as_str().trim();
+        Self::new("", text, 1, triage::of_file_item("", text).declared())
+    }
+
+    /// The item as it reads on its own: context, then text.
+    pub fn full_text(&self) -> String {
+        if self.context.is_empty() {
+            self.text.clone()
+        } else {
+            format!("{}\n{}", self.context, self.text)
+        }
+    }
+}
+
+impl Triage {
+    /// The same opinion, after the user has said that the item is a rule.
+    #[must_use]
+    pub fn declared(self) -> Self {
+        let kind = if self.kind == Kind::Episodic { Kind::Constraint } else { self.kind };
+        Self { kind, score: self.score.max(0.9), pinned: true }
+    }
+}

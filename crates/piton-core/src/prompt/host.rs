@@ -1,0 +1,98 @@
+//! Text that a host, or Piton itself, puts where the user's words belong.
+
+use std::ops::Range;
+
+use crate::brief;
+
+/// How a turn starts when no person wrote any of it.
+const HOST_TURNS: &[&str] = &[
+    "<task-notification",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<channel ",
+    "<local-command-",
+    "<command-name>",
+    "<command-message>",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "[Request interrupted",
+    "Stop hook feedback:",
+    SUMMARY_OPENING,
+    "Another language model started",
+];
+
+pub(super) const SUMMARY_OPENING: &str =
+    "This session is being continued from a previous conversation";
+
+/// Elements that a host adds to a person's turn, or that a person pastes from a transcript.
+const HOST_ELEMENTS: &[&str] = &[
+    "system-reminder",
+    "task-notification",
+    "ide_selection",
+    "ide_opened_file",
+    "ide_diagnostics",
+    "local-command-stdout",
+    "bash-stdout",
+    "tool_result",
+    "summary",
+    "analysis",
+];
+
+/// Whether the whole turn is the host's: a notification, a summary, a command's echo.
+pub fn is_from_host(turn: &str) -> bool {
+    let turn = turn.trim_start();
+    HOST_TURNS.iter().any(|opening| turn.starts_with(opening))
+}
+
+/// The host's elements in a prompt, in order.
+pub(super) fn elements(prompt: &str) -> Vec<Range<usize>> {
+    let mut elements: Vec<Range<usize>> = Vec::new();
+    // A name that is never closed is only mentioned, and is not searched for again.
+    let mut names = HOST_ELEMENTS.to_vec();
+    for (start, _) in prompt.match_indices('<') {
+        if elements.last().is_some_and(|last| start < last.end) {
+            continue;
+        }
+        let opens = |name: &&str| {
+            prompt[start + 1..].strip_prefix(name).is_some_and(|rest| rest.starts_with('>'))
+        };
+        let starts_line = start == elements.last().map_or(0, |last| last.end)
+            || prompt[..start].trim_end_matches(' ').ends_with('\n');
+        // A name without punctuation is also plain HTML, which a rule may well mention.
+        let Some(index) =
+            names.iter().position(|name| opens(name) && (starts_line || name.contains(['-', '_'])))
+        else {
+            continue;
+        };
+        let closer = format!("</{}>", names[index]);
+        match prompt[start..].find(&closer) {
+            Some(length) => elements.push(start..start + length + closer.len()),
+            None => _ = names.swap_remove(index),
+        }
+    }
+    elements
+}
+
+/// How many of `lines`, from the first, are Piton's own output pasted back.
+pub(super) fn piton_lines(lines: &[&str]) -> usize {
+    let first = lines[0].trim_start();
+    if ["Piton pinned ", "Piton: "].iter().any(|notice| first.starts_with(notice)) {
+        return 1;
+    }
+    let Some(count) = brief::announced_lines(first) else { return 0 };
+    // If only part of the brief was pasted, what the user typed after it starts at the first
+    // paragraph that is not one of the brief's.
+    if count <= lines.len() && lines[count - 1].starts_with("- ") {
+        return count;
+    }
+    let lines = &lines[..count.min(lines.len())];
+    let last_heading = lines.iter().rposition(|line| brief::is_heading(line)).unwrap_or(0);
+    let is_foreign =
+        |pair: &[&str]| pair[0].trim().is_empty() && !pair[1].starts_with(['-', ' ', '#']);
+    lines[last_heading..]
+        .windows(2)
+        .position(is_foreign)
+        .map_or(lines.len(), |at| last_heading + at)
+}

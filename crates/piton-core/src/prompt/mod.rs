@@ -1,0 +1,58 @@
+//! Turns a prompt into statements, telling the user's own words from everything else in it.
+//!
+//! Only own words can be pinned. Pasted words may be carried, marked as pasted, and what is too
+//! bulky for that leaves a reference to the stored prompt. A host's or Piton's text leaves nothing.
+
+mod host;
+mod machine;
+mod own;
+mod paste;
+mod voices;
+
+use std::ops::Range;
+
+pub use host::is_from_host;
+pub(crate) use paste::reference_to;
+pub(crate) use voices::{Voice, regions};
+
+use crate::id::Id;
+use crate::item::Item;
+use crate::secrets::Masked;
+
+/// One item of a prompt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    /// The words and their rank.
+    pub item: Item,
+    /// Whether it was said with `rule:` or `remember:`, and so holds for the whole project.
+    pub for_project: bool,
+    /// Where it stands in the prompt.
+    pub(crate) range: Range<usize>,
+}
+
+/// The statements of a prompt, in order. `reference` is the id under which the prompt is stored.
+pub fn statements(prompt: &Masked, reference: Id) -> Vec<Statement> {
+    split(prompt.as_str(), reference)
+}
+
+pub(crate) fn split(prompt: &str, reference: Id) -> Vec<Statement> {
+    let mut statements: Vec<Statement> = Vec::new();
+    for region in regions(prompt) {
+        match region.voice {
+            Voice::Own => own::read(prompt, region.range, &mut statements),
+            Voice::Host => {}
+            Voice::Quoted | Voice::Pasted => {
+                if !statements
+                    .last_mut()
+                    .is_some_and(|last| own::absorb(prompt, last, &region.range))
+                {
+                    statements.extend(paste::read(prompt, &region, reference));
+                }
+            }
+        }
+    }
+    for (position, statement) in (1..).zip(&mut statements) {
+        statement.item.position = position;
+    }
+    statements
+}

@@ -1,0 +1,320 @@
+//! Where statements begin and end. Prompts and rule files share this, so that neither cuts a rule
+//! from its qualifier. When in doubt, two sentences stay together.
+
+use std::ops::Range;
+
+use crate::triage::{self, Words};
+
+/// Joining stops here, so that one long ramble cannot become one unaffordable item.
+const LONGEST_JOIN: usize = 700;
+
+const ABBREVIATIONS: &[&str] =
+    &["e.g", "i.e", "eg", "ie", "etc", "vs", "cf", "approx", "incl", "z.b", "bzw", "т.е", "т.д"];
+
+/// How a sentence starts when it limits or explains the one before.
+const QUALIFYING_STARTS: &[&str] = &[
+    "apart from",
+    "as long as",
+    "because",
+    "even",
+    "except",
+    "exception",
+    "for example",
+    "however",
+    "if not",
+    "if so",
+    "if you do",
+    "if you must",
+    "if you have to",
+    "if you need to",
+    "instead",
+    "it",
+    "its",
+    "not",
+    "only",
+    "or",
+    "other than",
+    "otherwise",
+    "reason",
+    "same",
+    "that",
+    "thats",
+    "these",
+    "they",
+    "theyre",
+    "this applies",
+    "this includes",
+    "those",
+    "unless",
+    "until",
+    "aber",
+    "außer",
+    "ausser",
+    "es sei denn",
+    "sonst",
+    "à moins",
+    "mais",
+    "sauf",
+    "sinon",
+    "a menos",
+    "excepto",
+    "exceto",
+    "mas",
+    "pero",
+    "salvo",
+    "eccetto",
+    "tranne",
+    "если только",
+    "иначе",
+    "кроме",
+    "но",
+];
+const QUALIFYING_WORDS: &[&str] = &[
+    "are fine",
+    "are ok",
+    "are okay",
+    "exception",
+    "exceptions",
+    "exempt",
+    "instead",
+    "is fine",
+    "is ok",
+    "is okay",
+    "though",
+];
+const QUALIFYING_UNSPACED: &[&str] =
+    &["除非", "但", "不过", "否则", "ただし", "但し", "단,", "하지만"];
+
+/// Words by which a rule points at the sentence before it for its subject.
+const BACK_REFERENCES: &[&str] = &["it", "them", "that one", "there", "those"];
+
+/// Words that leave a line unfinished.
+const OPEN_ENDS: &[&str] = &[
+    "a", "an", "and", "are", "as", "by", "for", "from", "if", "in", "is", "not", "of", "on", "or",
+    "that", "the", "to", "when", "with",
+];
+
+/// The statements of a passage, as trimmed ranges that cover all of its words.
+pub(crate) fn statements(text: &str) -> Vec<Range<usize>> {
+    let sentences = unwrapped_lines(text).into_iter().flat_map(|line| {
+        sentences(&text[line.clone()]).into_iter().map(move |range| shift(range, line.start))
+    });
+    join_qualifiers(text, sentences)
+}
+
+/// Like [`statements`], but a line is never split: in a file, a line is the author's own unit.
+pub(crate) fn line_statements(text: &str) -> Vec<Range<usize>> {
+    join_qualifiers(text, unwrapped_lines(text))
+}
+
+fn join_qualifiers(text: &str, parts: impl IntoIterator<Item = Range<usize>>) -> Vec<Range<usize>> {
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for part in parts {
+        match joined.last_mut() {
+            Some(last)
+                if part.end - last.start <= LONGEST_JOIN
+                    && qualifies(&text[part.clone()], &text[last.clone()]) =>
+            {
+                last.end = part.end;
+            }
+            _ => joined.push(part),
+        }
+    }
+    joined
+}
+
+/// Whether `sentence` limits, explains or depends on the one before it.
+pub(crate) fn qualifies(sentence: &str, previous: &str) -> bool {
+    if sentence.starts_with('(') || QUALIFYING_UNSPACED.iter().any(|q| sentence.starts_with(q)) {
+        return true;
+    }
+    if previous.ends_with('?') || sentence.ends_with('?') || is_lead_in(previous) {
+        return false;
+    }
+    let words = Words::new(sentence);
+    let is_fragment = words.len() <= 1
+        && sentence.is_ascii()
+        && ends_sentence(previous)
+        && !is_lead_in(sentence)
+        && triage::is_directive(previous);
+    // `Words` drops a leading "but" as a filler.
+    let contrasts = sentence.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("but "));
+    is_fragment
+        || contrasts
+        || words.starts_with_any(QUALIFYING_STARTS)
+        || words.contains_any(QUALIFYING_WORDS)
+        || (words.contains_any(BACK_REFERENCES) && triage::is_directive(sentence))
+}
+
+/// Whether a paragraph opens with an exception, which binds even across a blank line.
+pub(crate) fn states_exception(paragraph: &str) -> bool {
+    Words::new(paragraph).starts_with_any(&["except", "exception", "the only exception", "unless"])
+}
+
+/// Lines, with hard-wrapped ones put together again.
+fn unwrapped_lines(text: &str) -> Vec<Range<usize>> {
+    let mut lines: Vec<Range<usize>> = Vec::new();
+    let mut previous = "";
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let range = range_in(text, line);
+        match lines.last_mut() {
+            Some(last) if last.len() < 4 * LONGEST_JOIN && wraps(previous, line) => {
+                last.end = range.end
+            }
+            _ => lines.push(range),
+        }
+        previous = line;
+    }
+    lines
+}
+
+fn wraps(line: &str, next: &str) -> bool {
+    const NARROWEST_WRAP: usize = 55;
+    if ends_sentence(line) || is_lead_in(line) || list_marker(next).is_some() {
+        return false;
+    }
+    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    line.ends_with([',', ';', '\\', '-', '—', '，', '、'])
+        || OPEN_ENDS.contains(&last_word)
+        || (line.len() >= NARROWEST_WRAP && !triage::opens_with_directive(next))
+}
+
+pub(crate) fn ends_sentence(line: &str) -> bool {
+    line.trim_end_matches(['*', '_', ')', '"']).ends_with(['.', '!', '?', '。', '！', '？'])
+}
+
+/// The trimmed sentences of a text. Code, quotations and brackets are never split.
+pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
+    let mut sentences = Vec::new();
+    let mut push = |sentence: &str| {
+        if !sentence.trim().is_empty() {
+            sentences.push(range_in(text, sentence.trim()));
+        }
+    };
+    let (mut start, mut enclosed_until) = (0, 0);
+    for (at, character) in text.char_indices() {
+        let after = at + character.len_utf8();
+        if at < enclosed_until {
+            continue;
+        }
+        if let Some(length) = enclosed_length(character, &text[after..]) {
+            enclosed_until = after + length;
+        } else if is_sentence_end(&text[start..at], character, &text[after..]) {
+            push(&text[start..after]);
+            start = after;
+        }
+    }
+    push(&text[start..]);
+    sentences
+}
+
+/// If `opener` starts code, a quotation or a bracket that closes nearby: the bytes up to its close.
+pub(crate) fn enclosed_length(opener: char, rest: &str) -> Option<usize> {
+    let closer = match opener {
+        '`' | '"' => opener,
+        '“' => '”',
+        '«' => '»',
+        '「' => '」',
+        '(' => ')',
+        _ => return None,
+    };
+    Some(rest[..floor_boundary(rest, LONGEST_JOIN)].find(closer)? + closer.len_utf8())
+}
+
+fn is_sentence_end(before: &str, mark: char, after: &str) -> bool {
+    if matches!(mark, '。' | '！' | '？') {
+        return true;
+    }
+    if !matches!(mark, '.' | '!' | '?') || !after.starts_with(char::is_whitespace) {
+        return false;
+    }
+    let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+    let is_list_number = word.len() <= 2 && word.len() == before.trim_start().len();
+    let is_abbreviation = ABBREVIATIONS.iter().any(|short| short.eq_ignore_ascii_case(word));
+    // A mark that stands alone is an argument (`git add .`), and `...` trails off.
+    !word.is_empty()
+        && (mark != '.'
+            || !(word.ends_with('.')
+                || is_abbreviation
+                || (is_list_number && word.bytes().all(|byte| byte.is_ascii_digit()))))
+}
+
+/// Whether a line announces what follows it, as "Never:" does.
+pub(crate) fn is_lead_in(line: &str) -> bool {
+    line.trim_end().trim_end_matches(['*', '_']).ends_with([':', '：'])
+}
+
+/// The length of a leading `- `, `* `, `1. ` or the like.
+pub(crate) fn list_marker(line: &str) -> Option<usize> {
+    let number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - number.len() {
+        0 => line.strip_prefix(['-', '*', '+', '•'])?,
+        1..=6 => number.strip_prefix(['.', ')'])?,
+        _ => return None,
+    };
+    rest.starts_with([' ', '\t']).then(|| line.len() - rest.trim_start().len())
+}
+
+/// Drops a bullet. A number stays, because the order of steps is part of a procedure.
+pub(crate) fn without_bullet(line: &str) -> &str {
+    match list_marker(line) {
+        Some(length) if !line.starts_with(|c: char| c.is_ascii_digit()) => &line[length..],
+        _ => line,
+    }
+}
+
+/// Where `part`, a slice of `whole`, starts in it.
+pub(crate) fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+pub(crate) fn range_in(whole: &str, part: &str) -> Range<usize> {
+    shift(0..part.len(), offset_in(whole, part))
+}
+
+pub(crate) fn shift(range: Range<usize>, by: usize) -> Range<usize> {
+    range.start + by..range.end + by
+}
+
+/// The last character boundary at or before `index`.
+pub(crate) fn floor_boundary(text: &str, index: usize) -> usize {
+    (0..=index.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(text: &str) -> Vec<&str> {
+        statements(text).into_iter().map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn separate_statements_are_split() {
+        assert_eq!(
+            split("use pnpm. never push! fix the bug"),
+            ["use pnpm.", "never push!", "fix the bug"]
+        );
+        assert_eq!(split("no tabs\nfix the bug"), ["no tabs", "fix the bug"]);
+        assert_eq!(split("不要修改配置。请修复测试。"), ["不要修改配置。", "请修复测试。"]);
+    }
+
+    #[test]
+    fn a_rule_keeps_its_qualifier() {
+        for text in [
+            "Never push to main. Unless I say so.",
+            "Don't edit generated/. The schema file is fine though.",
+            "legacy/billing.ts belongs to the payments team. don't change it",
+            "Don't use npm. Use pnpm instead.",
+            "never force push. ever.",
+            "No new crates, e.g. serde. (Dev-dependencies aside.)",
+            "never run git add . in this repo",
+            "never log \"Done. Bye.\" or `a. b` to stdout",
+            "Nie direkt deployen. Außer am Montag.",
+            "never change the public signature of anything that lives in the\nbilling package",
+        ] {
+            assert_eq!(split(text), [text]);
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Cuts Markdown into items. Each is a slice of the source, so its words stay exact, and each
+//! names the headings and lead-ins above it, so that it still means the same on its own.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use crate::item::{Item, Kind};
+use crate::{prose, triage};
+
+/// A list entry with sub-entries stays whole up to this size, as does a lead-in with its code.
+const LONGEST_WHOLE: usize = 1200;
+/// A block beyond this is cut at line ends, or it could never fit a brief.
+const LONGEST_ITEM: usize = 3000;
+/// A longer heading or lead-in is an item of its own, and is not repeated as context.
+const LONGEST_CONTEXT: usize = 300;
+const DEEPEST_NESTING: usize = 12;
+
+/// The items of `body`, and the paths that it imports.
+pub(super) fn read(body: &str, first_line: usize) -> (Vec<Item>, Vec<String>) {
+    let (blocks, imports) = outline(body);
+    let mut reader =
+        Reader { body, headings: Vec::new(), items: Vec::new(), line_at: (0, first_line) };
+    reader.read(&blocks, &[]);
+    (reader.items, imports)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Heading(HeadingLevel),
+    Paragraph,
+    List,
+    Entry,
+    Code,
+    Table,
+    Html,
+}
+
+struct Block {
+    shape: Shape,
+    range: Range<usize>,
+    /// The entries of a list, or the lists directly inside an entry.
+    children: Vec<Block>,
+}
+
+fn outline(body: &str) -> (Vec<Block>, Vec<String>) {
+    let (mut top, mut imports) = (Vec::new(), Vec::new());
+    let mut open: Vec<Option<Block>> = Vec::new();
+    let mut in_code = false;
+    for (event, range) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                in_code = matches!(tag, Tag::CodeBlock(_));
+                let shape = match tag {
+                    _ if open.len() >= DEEPEST_NESTING => None,
+                    Tag::List(_) => Some(Shape::List),
+                    Tag::Item => Some(Shape::Entry),
+                    _ if !open.is_empty() => None,
+                    Tag::Heading { level, .. } => Some(Shape::Heading(level)),
+                    Tag::CodeBlock(_) => Some(Shape::Code),
+                    Tag::Table(_) => Some(Shape::Table),
+                    Tag::HtmlBlock => Some(Shape::Html),
+                    _ => Some(Shape::Paragraph),
+                };
+                open.push(shape.map(|shape| Block { shape, range, children: Vec::new() }));
+            }
+            Event::End(_) => {
+                in_code = false;
+                match (open.pop().flatten(), open.last_mut()) {
+                    (Some(block), None) => top.push(block),
+                    (Some(block), Some(Some(parent))) => parent.children.push(block),
+                    _ => {}
+                }
+            }
+            Event::Text(text) if !in_code && text.contains('@') => {
+                imports.extend(imports_in(body, range))
+            }
+            _ => {}
+        }
+    }
+    (top, imports)
+}
+
+/// Reads from the source, because the parser splits its text events at `_` and `~`.
+fn imports_in(body: &str, text: Range<usize>) -> impl Iterator<Item = String> {
+    let starts = body[text.clone()].match_indices('@').map(move |(at, _)| text.start + at);
+    starts.filter_map(|at| {
+        let starts_word =
+            body[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || "(*".contains(c));
+        let path = starts_word.then(|| body[at + 1..].split(char::is_whitespace).next())??;
+        let path = path.trim_end_matches(['.', ',', ';', ':', ')', '*', '。', '，']);
+        (!path.is_empty()).then(|| path.to_owned())
+    })
+}
+
+struct Reader<'a> {
+    body: &'a str,
+    headings: Vec<(HeadingLevel, &'a str)>,
+    items: Vec<Item>,
+    /// An offset and its line number. Items come in order, so lines are counted once.
+    line_at: (usize, usize),
+}
+
+impl<'a> Reader<'a> {
+    fn text(&self, range: &Range<usize>) -> &'a str {
+        self.body[range.clone()].trim()
+    }
+
+    fn read(&mut self, blocks: &[Block], outer: &[&'a str]) {
+        let mut lead_in = None;
+        let mut blocks = blocks.iter().peekable();
+        while let Some(block) = blocks.next() {
+            let text = self.text(&block.range);
+            let next = blocks.peek().map(|next| (next.shape, next.range.end));
+            let leads: Vec<&str> = outer.iter().copied().chain(lead_in.take()).collect();
+            match (block.shape, next) {
+                (Shape::Heading(level), _) => {
+                    self.heading(level, text, next.map(|(shape, _)| shape))
+                }
+                (Shape::Paragraph, Some((Shape::Code, end)))
+                    if end - block.range.start <= LONGEST_WHOLE =>
+                {
+                    self.push(self.text(&(block.range.start..end)), &leads);
+                    blocks.next();
+                }
+                (Shape::Paragraph, _) => {
+                    let introduces = next
+                        .map(|(shape, _)| shape)
+                        .filter(|shape| !matches!(shape, Shape::Heading(_)));
+                    lead_in = self.paragraph(text, &leads, introduces);
+                }
+                (Shape::List, _) => self.list(block, leads),
+                (Shape::Table, _) => self.table(text, leads),
+                (Shape::Html, _) => self.html(text, &leads),
+                (Shape::Code | Shape::Entry, _) => self.push(text, &leads),
+            }
+        }
+    }
+
+    fn heading(&mut self, level: HeadingLevel, text: &'a str, next: Option<Shape>) {
+        self.headings.retain(|&(outer, _)| outer < level);
+        // Lines of prose above `---` parse as one heading; only the last can be meant as one.
+        let mut lines: Vec<&str> = text.lines().collect();
+        if !text.starts_with('#') {
+            lines.pop();
+        }
+        let title = lines.pop().unwrap_or(text);
+        self.paragraph(text[..prose::offset_in(text, title)].trim(), &[], None);
+        let is_empty =
+            next.is_none_or(|next| matches!(next, Shape::Heading(other) if other <= level));
+        if is_empty
+            || title.len() > LONGEST_CONTEXT
+            || triage::is_directive(title) && title.contains('.')
+        {
+            self.push(title, &[]);
+        } else {
+            self.headings.push((level, title));
+        }
+    }
+
+    /// Returns the paragraph's last line if that introduces the block after it.
+    fn paragraph(
+        &mut self,
+        text: &'a str,
+        outer: &[&'a str],
+        next: Option<Shape>,
+    ) -> Option<&'a str> {
+        let statements: Vec<&str> =
+            prose::line_statements(text).into_iter().map(|range| &text[range]).collect();
+        let mut leads = outer.to_vec();
+        for (index, &statement) in statements.iter().enumerate() {
+            let is_last = index + 1 == statements.len();
+            let is_label = is_last && next == Some(Shape::List) && is_short_label(statement);
+            if !(prose::is_lead_in(statement) || is_label) || (is_last && next.is_none()) {
+                self.push(statement, &leads);
+                continue;
+            }
+            let lead_in = self.lead_in(statement, outer);
+            if is_last {
+                return lead_in;
+            }
+            leads = outer.iter().copied().chain(lead_in).collect();
+        }
+        None
+    }
+
+    /// The part of an introduction to repeat above each item. What it says besides becomes an item,
+    /// so that it is ranked by its own words.
+    fn lead_in(&mut self, text: &'a str, leads: &[&'a str]) -> Option<&'a str> {
+        let last_sentence = &text[prose::sentences(text).pop()?];
+        if last_sentence.len() < text.len() || text.len() > LONGEST_CONTEXT {
+            self.push(text, leads);
+        }
+        (last_sentence.len() <= LONGEST_CONTEXT).then_some(last_sentence)
+    }
+
+    fn list(&mut self, list: &Block, mut leads: Vec<&'a str>) {
+        let depth = leads.len();
+        let mut lead_in_column = 0;
+        for (index, entry) in list.children.iter().enumerate() {
+            let text = prose::without_bullet(self.text(&entry.range));
+            let column = self.column(entry);
+            if column <= lead_in_column {
+                leads.truncate(depth);
+            }
+            // Markdown takes sub-entries that are indented by one space for siblings.
+            let has_shallow_children = prose::is_lead_in(text)
+                && list.children.get(index + 1).is_some_and(|next| self.column(next) > column);
+            if has_shallow_children && leads.len() == depth {
+                lead_in_column = column;
+                let lead_in = self.lead_in(text, &leads);
+                leads.extend(lead_in);
+            } else if text.len() > LONGEST_WHOLE && !entry.children.is_empty() {
+                self.long_entry(entry, &leads);
+            } else {
+                self.push(text, &leads);
+            }
+        }
+    }
+
+    fn column(&self, block: &Block) -> usize {
+        let before = &self.body[..prose::offset_in(self.body, self.text(&block.range))];
+        before.bytes().rev().take_while(|&byte| byte != b'\n').count()
+    }
+
+    fn long_entry(&mut self, entry: &Block, outer: &[&'a str]) {
+        let mut leads = outer.to_vec();
+        let mut at = entry.range.start;
+        for list in &entry.children {
+            let own = prose::without_bullet(self.text(&(at..list.range.start.max(at))));
+            if !own.is_empty() {
+                leads = outer.iter().copied().chain(self.lead_in(own, outer)).collect();
+            }
+            self.list(list, leads.clone());
+            at = list.range.end;
+        }
+        self.push(self.text(&(at..entry.range.end.max(at))), outer);
+    }
+
+    fn table(&mut self, text: &'a str, mut leads: Vec<&'a str>) {
+        let mut rows = text.lines().map(str::trim);
+        let header = rows.next().unwrap_or(text);
+        if text.lines().count() <= 2 || header.len() > LONGEST_CONTEXT {
+            self.push(header, &leads);
+        } else {
+            leads.push(header);
+        }
+        rows.skip(1).for_each(|row| self.push(row, &leads));
+    }
+
+    /// Comments are notes for people, or rules that were switched off. Other HTML is read as prose.
+    fn html(&mut self, text: &'a str, leads: &[&'a str]) {
+        let visible = match text.strip_prefix("<!--") {
+            Some(comment) => comment.split_once("-->").map_or(comment, |(_, after)| after),
+            None => text,
+        };
+        self.paragraph(visible.trim(), leads, None);
+    }
+
+    fn push(&mut self, text: &'a str, leads: &[&'a str]) {
+        let is_bare_import =
+            text.starts_with('@') && text.split_whitespace().all(|word| word.starts_with('@'));
+        if is_bare_import || !text.contains(char::is_alphanumeric) {
+            return;
+        }
+        let context: Vec<&str> =
+            self.headings.iter().map(|&(_, title)| title).chain(leads.iter().copied()).collect();
+        let context = context.join("\n");
+        for piece in pieces(text) {
+            let offset = prose::offset_in(self.body, piece).max(self.line_at.0);
+            self.line_at =
+                (offset, self.line_at.1 + self.body[self.line_at.0..offset].matches('\n').count());
+            let triage =
+                if piece.starts_with("```") && !triage::labels_rules(leads.last().unwrap_or(&"")) {
+                    // An example's comments and keywords are not directives.
+                    triage::carried(Kind::Belief, 0.3)
+                } else {
+                    triage::of_file_item(&context, piece)
+                };
+            self.items.push(Item::new(&context, piece, self.line_at.1, triage));
+        }
+    }
+}
+
+/// `**Never**` or `Forbidden` above a list, with no colon.
+fn is_short_label(line: &str) -> bool {
+    line.chars().count() <= 40 && !line.trim_end_matches(['*', '_']).ends_with(['.', '。', '!'])
+}
+
+fn pieces(text: &str) -> Vec<&str> {
+    if text.len() <= LONGEST_ITEM {
+        return vec![text];
+    }
+    let parts = text.lines().flat_map(|line| match line.len() {
+        ..=LONGEST_ITEM => vec![line],
+        _ => prose::sentences(line).into_iter().map(|range| &line[range]).collect(),
+    });
+    let mut pieces: Vec<Range<usize>> = Vec::new();
+    for part in parts.map(|part| prose::range_in(text, part)) {
+        match pieces.last_mut() {
+            Some(piece) if part.end - piece.start <= LONGEST_ITEM => piece.end = part.end,
+            _ => pieces.push(part),
+        }
+    }
+    pieces.into_iter().map(|range| text[range].trim()).filter(|piece| !piece.is_empty()).collect()
+}

@@ -1,0 +1,160 @@
+//! A sentence reduced to lower-case words in clauses, for matching cue phrases.
+
+use crate::prose;
+
+/// What people say before they get to the point.
+const FILLERS: &[&str] = &[
+    "actually", "again", "also", "and", "btw", "but", "fyi", "hey", "just", "now", "oh", "ok",
+    "okay", "please", "pls", "plz", "so", "then", "well", "yeah", "yep", "yes",
+];
+
+/// Conjunctions that start a new clause without any punctuation.
+const CONJUNCTIONS: &[&str] = &["and", "but", "so"];
+
+/// After these, the rest of the sentence is someone else's speech.
+const REPORTING: &[&str] =
+    &["claims", "prints", "reads", "replied", "said", "says", "warns", "wrote"];
+
+/// Stands in for code and quotations, whose words are not the speaker's own.
+const OPAQUE: &str = "_";
+
+pub(crate) struct Words {
+    /// Each has a space before and after every word, and no leading filler.
+    clauses: Vec<String>,
+}
+
+impl Words {
+    pub(crate) fn new(text: &str) -> Self {
+        let mut reader = Reader::default();
+        let mut skip_until = 0;
+        for (at, character) in text.char_indices() {
+            if at < skip_until {
+                continue;
+            }
+            let rest = &text[at + character.len_utf8()..];
+            let before_space =
+                rest.chars().next().is_none_or(|next| next.is_whitespace() || next == '*');
+            match character {
+                '(' | ')' | '|' | '—' | '–' | '，' | '：' | '；' => reader.end_clause(),
+                ',' | ';' | ':' if before_space => reader.end_clause(),
+                '.' | '!' | '?' if before_space => reader.end_sentence(),
+                '\n' | '。' | '！' | '？' => reader.end_sentence(),
+                '-' if reader.word.is_empty() && before_space => reader.end_clause(),
+                '\'' | '’' => {}
+                _ => match prose::enclosed_length(character, rest) {
+                    Some(length) => {
+                        skip_until = text.len() - rest.len() + length;
+                        reader.end_word();
+                        reader.word.push_str(OPAQUE);
+                        reader.end_word();
+                    }
+                    None if character.is_alphanumeric() => {
+                        reader.word.extend(character.to_lowercase())
+                    }
+                    // Keeps `no-op`, `use_cache` and `never.rs` from reading as cues.
+                    None if "-_./".contains(character)
+                        && !reader.word.is_empty()
+                        && !before_space =>
+                    {
+                        reader.word.push(character);
+                    }
+                    None => reader.end_word(),
+                },
+            }
+        }
+        reader.end_sentence();
+        Self { clauses: reader.clauses }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.words().count()
+    }
+
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+        self.clauses.iter().flat_map(|clause| clause.split_whitespace())
+    }
+
+    pub(crate) fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
+        self.clauses.iter().map(|clause| Clause(clause))
+    }
+
+    pub(crate) fn starts_with_any(&self, phrases: &[&str]) -> bool {
+        self.clauses().next().is_some_and(|clause| clause.starts_with_any(phrases))
+    }
+
+    pub(crate) fn contains_any(&self, phrases: &[&str]) -> bool {
+        self.clauses().any(|clause| clause.contains_any(phrases))
+    }
+
+    /// For scripts that put no spaces between words.
+    pub(crate) fn contains_any_unspaced(&self, cues: &[&str]) -> bool {
+        let mut candidates = self.clauses.iter().filter(|clause| !clause.is_ascii());
+        candidates.any(|clause| cues.iter().any(|cue| clause.contains(cue)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Clause<'a>(&'a str);
+
+impl Clause<'_> {
+    /// What follows the first of `phrases` that the clause starts with.
+    pub(crate) fn after_any(self, phrases: &[&str]) -> Option<Self> {
+        let words = self.0.strip_prefix(' ')?;
+        let mut rests = phrases.iter().filter_map(|phrase| words.strip_prefix(phrase));
+        rests.find(|rest| rest.starts_with(' ')).map(Self)
+    }
+
+    pub(crate) fn starts_with_any(self, phrases: &[&str]) -> bool {
+        self.after_any(phrases).is_some()
+    }
+
+    pub(crate) fn contains_any(self, phrases: &[&str]) -> bool {
+        self.0.match_indices(' ').any(|(at, _)| Self(&self.0[at..]).starts_with_any(phrases))
+    }
+
+    pub(crate) fn first_word(&self) -> Option<&str> {
+        self.0.split_whitespace().next()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    clauses: Vec<String>,
+    clause: String,
+    word: String,
+    reporting: bool,
+}
+
+impl Reader {
+    fn end_word(&mut self) {
+        let word = std::mem::take(&mut self.word);
+        if CONJUNCTIONS.contains(&word.as_str()) {
+            self.end_clause();
+        }
+        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+        let is_filler = self.clause.is_empty() && (is_number || FILLERS.contains(&word.as_str()));
+        if word.is_empty() || is_filler || self.reporting {
+            return;
+        }
+        self.reporting = REPORTING.contains(&word.as_str())
+            && !self.clause.is_empty()
+            && !self.clause.ends_with(" i")
+            && (word != "reads" || self.clause.ends_with(" it"));
+        self.clause.push(' ');
+        self.clause.push_str(&word);
+    }
+
+    fn end_clause(&mut self) {
+        if !self.word.is_empty() {
+            self.end_word();
+        }
+        if !self.clause.is_empty() {
+            self.clauses.push(std::mem::take(&mut self.clause) + " ");
+        }
+    }
+
+    fn end_sentence(&mut self) {
+        self.end_clause();
+        self.reporting = false;
+    }
+}

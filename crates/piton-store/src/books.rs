@@ -1,0 +1,216 @@
+//! Books: sets of rules that share a scope. A hook decides by books, and reads only the rules it needs.
+//!
+//! A file's book is a cache of the file. Whether it is in force is decided from the disk each time.
+
+use piton_core::Globs;
+use piton_core::rulefile::Applies;
+use rusqlite::{Row, params};
+
+use crate::{Ledger, Micros, Result, Session, SessionId};
+
+const COLUMNS: &str =
+    "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at";
+
+/// A book's key in the ledger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BookId(pub(crate) i64);
+
+/// What a book is. A project of `None` is every project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the fields are described with their variants")]
+pub enum Shelf {
+    /// Rules that the user saved, for some paths or for all work.
+    Saved { project: Option<String>, globs: Globs },
+    /// The words of one session.
+    Chat { project: String, session: SessionId },
+    /// The file at the absolute `path`, in a worktree unless it is the user's own.
+    File { project: Option<String>, worktree: String, path: String },
+}
+
+impl Shelf {
+    pub(crate) fn project(&self) -> &str {
+        match self {
+            Self::Saved { project, .. } | Self::File { project, .. } => {
+                project.as_deref().unwrap_or_default()
+            }
+            Self::Chat { project, .. } => project,
+        }
+    }
+
+    fn key(&self) -> (&str, String, &'static str, String) {
+        let (place, kind, name) = match self {
+            Self::Saved { globs, .. } => (String::new(), "saved", globs.patterns().join("\n")),
+            Self::Chat { session, .. } => (session.0.to_string(), "chat", String::new()),
+            Self::File { worktree, path, .. } => (worktree.clone(), "file", path.clone()),
+        };
+        (self.project(), place, kind, name)
+    }
+}
+
+impl Session {
+    /// Where the words of this session are kept.
+    pub fn shelf(&self) -> Shelf {
+        Shelf::Chat { project: self.whereabouts.project.clone(), session: self.id }
+    }
+}
+
+/// What is known of a file apart from its items.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileFacts {
+    /// The scope in its frontmatter.
+    pub applies: Applies,
+    /// Its metadata when it was read. Other metadata means that it must be read again.
+    pub stamp: String,
+    /// Its `@` imports.
+    pub imports: Vec<String>,
+    /// What the user should know about how it was read.
+    pub warning: Option<String>,
+}
+
+/// A book without its rules.
+#[derive(Clone, Debug)]
+pub struct Book {
+    /// Its key.
+    pub id: BookId,
+    /// What it is.
+    pub shelf: Shelf,
+    /// Empty unless it is a file's.
+    pub facts: FileFacts,
+    /// When it last gained a rule.
+    pub changed_at: Micros,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
+    let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
+    let project = Some(row.get::<_, String>(1)?).filter(|project| !project.is_empty());
+    let shelf = match text(3)? {
+        "saved" => Shelf::Saved { project, globs: Globs::parse(text(4)?) },
+        "chat" => Shelf::Chat {
+            project: project.unwrap_or_default(),
+            session: SessionId(
+                text(2)?.parse().map_err(|_| rusqlite::Error::InvalidColumnIndex(2))?,
+            ),
+        },
+        _ => Shelf::File { project, worktree: row.get(2)?, path: row.get(4)? },
+    };
+    let applies = match (text(5)?, row.get(6)?) {
+        (_, true) => Applies::OnRequest,
+        ("", false) => Applies::Always,
+        (globs, false) => Applies::To(Globs::parse(globs)),
+    };
+    let imports = text(8)?.lines().map(str::to_owned).collect();
+    let facts = FileFacts { applies, stamp: row.get(7)?, imports, warning: row.get(9)? };
+    Ok(Book { id: BookId(row.get(0)?), shelf, facts, changed_at: row.get(10)? })
+}
+
+impl Ledger {
+    /// The books that can apply in a worktree: the user's, the project's, and one session's.
+    pub fn books_in_reach(
+        &self,
+        project: &str,
+        worktree: &str,
+        session: Option<SessionId>,
+    ) -> Result<Vec<Book>> {
+        let sql =
+            format!("SELECT {COLUMNS} FROM books WHERE project IN ('', ?) AND place IN ('', ?, ?)");
+        self.rows(
+            &sql,
+            params![project, worktree, session.map(|session| session.0.to_string())],
+            read,
+        )
+    }
+
+    /// The books of all a project's sessions, oldest first.
+    pub fn chat_books(&self, project: &str) -> Result<Vec<Book>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM books WHERE project = ? AND kind = 'chat' ORDER BY changed_at"
+        );
+        self.rows(&sql, [project], read)
+    }
+
+    /// Finds or creates a book.
+    pub(crate) fn book(&self, shelf: &Shelf) -> Result<BookId> {
+        self.write_returning(
+            "INSERT INTO books (project, place, kind, name) VALUES (?, ?, ?, ?)
+             ON CONFLICT DO UPDATE SET changed_at = changed_at RETURNING id",
+            shelf.key(),
+            |row| row.get(0).map(BookId),
+        )
+    }
+
+    pub(crate) fn describe_file(&self, book: BookId, facts: &FileFacts) -> Result<Book> {
+        let globs = match &facts.applies {
+            Applies::To(globs) => globs.patterns().join("\n"),
+            Applies::Always | Applies::OnRequest => String::new(),
+        };
+        let sql = format!(
+            "UPDATE books SET globs = ?, on_request = ?, stamp = ?, imports = ?, warning = ?
+             WHERE id = ? RETURNING {COLUMNS}"
+        );
+        let on_request = facts.applies == Applies::OnRequest;
+        self.write_returning(
+            &sql,
+            params![
+                globs,
+                on_request,
+                facts.stamp,
+                facts.imports.join("\n"),
+                facts.warning,
+                book.0
+            ],
+            read,
+        )
+    }
+
+    /// Drops the cache of a file that is gone. What the user lifted stays lifted if it comes back.
+    pub fn forget_file(&self, book: BookId) -> Result<()> {
+        self.write("DELETE FROM rules WHERE book = ? AND state = 'active'", [book.0])?;
+        self.write("UPDATE books SET stamp = '' WHERE id = ?", [book.0])?;
+        self.write(
+            "DELETE FROM books WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM rules WHERE book = ?1)",
+            [book.0],
+        )
+        .map(drop)
+    }
+
+    /// Follows a file, given relative to the worktree, that is in no usual place.
+    pub fn follow(&self, project: &str, path: &str) -> Result<()> {
+        self.write("INSERT OR IGNORE INTO file_marks VALUES (?, 'followed', ?)", [project, path])
+            .map(drop)
+    }
+
+    /// Undoes [`Ledger::follow`]. Returns whether the file was followed.
+    pub fn unfollow(&self, project: &str, path: &str) -> Result<bool> {
+        Ok(self.write(
+            "DELETE FROM file_marks WHERE project = ? AND mark = 'followed' AND path = ?",
+            [project, path],
+        )? > 0)
+    }
+
+    /// The files given to [`Ledger::follow`].
+    pub fn followed(&self, project: &str) -> Result<Vec<String>> {
+        self.rows(
+            "SELECT path FROM file_marks WHERE project = ? AND mark = 'followed'",
+            [project],
+            |row| row.get(0),
+        )
+    }
+
+    /// Notes that the host has loaded a file by itself.
+    pub fn mark_host_loaded(&self, project: &str, path: &str) -> Result<()> {
+        if !self.was_host_loaded(project, path)? {
+            self.write(
+                "INSERT OR IGNORE INTO file_marks VALUES (?, 'host-loaded', ?)",
+                [project, path],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Whether the host has ever been seen to load a file.
+    pub fn was_host_loaded(&self, project: &str, path: &str) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM file_marks WHERE project = ? AND mark = 'host-loaded' AND path = ?";
+        Ok(self.row(sql, [project, path], |_| Ok(()))?.is_some())
+    }
+}

@@ -1,0 +1,25 @@
+//! The ledger: rules, prompts and what each agent has been given, in one SQLite file.
+//!
+//! Many short processes share it. Reads take no lock; the first write opens a transaction that
+//! lasts until [`Ledger::commit`]. This crate is internal to the `piton` binary and has no public API.
+#![doc(hidden)]
+
+mod books;
+mod deliveries;
+mod error;
+mod ledger;
+mod migrations;
+mod prompts;
+mod rules;
+mod sessions;
+
+pub use books::{Book, BookId, FileFacts, Shelf};
+pub use deliveries::Reader;
+pub use error::{Error, Result};
+pub use ledger::Ledger;
+pub use prompts::Prompt;
+pub use rules::{Filing, MAX_RULES, Origin, Rule, State};
+pub use sessions::{Session, SessionId, Whereabouts};
+
+/// Microseconds since the Unix epoch.
+pub type Micros = i64;

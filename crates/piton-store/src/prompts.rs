@@ -1,0 +1,75 @@
+//! Whole prompts, pastes included, with secrets masked.
+
+use std::ops::RangeInclusive;
+
+use piton_core::{Id, Masked};
+use rusqlite::{Row, params};
+
+use crate::{Ledger, Micros, Result, SessionId};
+
+/// A turn is its prompt and a few more queued while the agent works. Any others are history.
+const MOST_IN_PROGRESS: i64 = 4;
+
+/// A stored prompt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prompt {
+    /// Its reference.
+    pub id: Id,
+    /// When it was last said.
+    pub said_at: Micros,
+    /// Its masked text.
+    pub text: String,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Prompt> {
+    Ok(Prompt { id: row.get::<_, i64>(0)?.into(), said_at: row.get(1)?, text: row.get(2)? })
+}
+
+impl Ledger {
+    /// Stores a prompt. Said again, it moves to its new place in time.
+    pub fn add_prompt(
+        &self,
+        session: SessionId,
+        id: Id,
+        turn: Option<&str>,
+        text: &Masked,
+        at: Micros,
+    ) -> Result<()> {
+        self.write(
+            "INSERT INTO prompts (id, session, turn, said_at, text) VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT (id) DO UPDATE SET session = ?2, turn = ?3, said_at = ?4",
+            params![i64::from(id), session.0, turn, at, text.as_str()],
+        )?;
+        self.write(
+            "UPDATE sessions SET active_at = max(active_at, ?) WHERE id = ?",
+            [at, session.0],
+        )
+        .map(drop)
+    }
+
+    /// Whether a prompt is stored.
+    pub fn has_prompt(&self, id: Id) -> Result<bool> {
+        Ok(self.row("SELECT 1 FROM prompts WHERE id = ?", [i64::from(id)], |_| Ok(()))?.is_some())
+    }
+
+    /// The prompts with an id in the range.
+    pub fn prompts(&self, ids: &RangeInclusive<Id>) -> Result<Vec<Prompt>> {
+        let bounds = [i64::from(*ids.start()), i64::from(*ids.end())];
+        self.rows("SELECT id, said_at, text FROM prompts WHERE id BETWEEN ? AND ?", bounds, read)
+    }
+
+    /// The unanswered prompts of the latest turn, oldest first.
+    pub fn prompts_in_progress(&self, session: SessionId) -> Result<Vec<Prompt>> {
+        let mut prompts = self.rows(
+            "WITH latest AS (SELECT id, turn FROM prompts WHERE session = ?1 ORDER BY said_at DESC LIMIT 1)
+             SELECT p.id, p.said_at, p.text FROM prompts p, latest
+             WHERE p.session = ?1 AND p.said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
+                 AND (p.id = latest.id OR p.turn = latest.turn)
+             ORDER BY p.said_at DESC LIMIT ?2",
+            [session.0, MOST_IN_PROGRESS],
+            read,
+        )?;
+        prompts.reverse();
+        Ok(prompts)
+    }
+}

@@ -1,0 +1,160 @@
+//! Sessions, and the paths that they have touched.
+
+use rusqlite::{Row, params};
+
+use crate::{Ledger, Micros, Result};
+
+const COLUMNS: &str =
+    "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind";
+
+/// A session's key in the ledger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SessionId(pub(crate) i64);
+
+/// Where a session runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Whereabouts {
+    /// The project, which all its worktrees share.
+    pub project: String,
+    /// The checkout that the session started in.
+    pub worktree: String,
+    /// The folder that the host was started in.
+    pub launch_dir: String,
+}
+
+/// One conversation, across its compactions and resumptions.
+#[derive(Clone, Debug)]
+pub struct Session {
+    /// Its key.
+    pub id: SessionId,
+    /// The host's id for it.
+    pub name: String,
+    /// Where it runs.
+    pub whereabouts: Whereabouts,
+    /// When Piton first saw it.
+    pub started_at: Micros,
+    /// When it last started or had a prompt.
+    pub active_at: Micros,
+    /// How many bytes of its transcript have been read.
+    pub transcript_read: u64,
+    /// Whether it has a past that only its transcript knows.
+    pub is_behind: bool,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
+    Ok(Session {
+        id: SessionId(row.get(0)?),
+        name: row.get(1)?,
+        whereabouts: Whereabouts {
+            project: row.get(2)?,
+            worktree: row.get(3)?,
+            launch_dir: row.get(4)?,
+        },
+        started_at: row.get(5)?,
+        active_at: row.get(6)?,
+        transcript_read: row.get::<_, i64>(7)?.cast_unsigned(),
+        is_behind: row.get(8)?,
+    })
+}
+
+impl Ledger {
+    /// The session that the host calls `name`.
+    pub fn session(&self, name: &str) -> Result<Option<Session>> {
+        self.row(&format!("SELECT {COLUMNS} FROM sessions WHERE name = ?"), [name], read)
+    }
+
+    /// A project's sessions, the most recently active first.
+    pub fn sessions(&self, project: &str) -> Result<Vec<Session>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM sessions WHERE project = ? AND name NOT NULL ORDER BY active_at DESC"
+        );
+        self.rows(&sql, [project], read)
+    }
+
+    /// Records a new session, or that a known one has been started again.
+    pub fn start_session(
+        &self,
+        name: &str,
+        at: &Whereabouts,
+        is_behind: bool,
+        now: Micros,
+    ) -> Result<Session> {
+        let sql = format!(
+            "INSERT INTO sessions (name, project, worktree, launch_dir, behind, started_at, active_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+             ON CONFLICT (name) DO UPDATE SET active_at = ?6,
+                 worktree = iif(project = ?2, ?3, worktree), launch_dir = iif(project = ?2, ?4, launch_dir)
+             RETURNING {COLUMNS}"
+        );
+        self.write_returning(
+            &sql,
+            params![name, at.project, at.worktree, at.launch_dir, is_behind, now],
+            read,
+        )
+    }
+
+    /// Ends a session for good and frees its name. Its words stay in the ledger.
+    pub fn retire_session(&self, session: &Session, now: Micros) -> Result<()> {
+        self.write("UPDATE sessions SET name = NULL WHERE id = ?", [session.id.0])?;
+        let sql =
+            "UPDATE rules SET state = 'superseded', ended_at = ? WHERE state = 'active' AND book IN
+                   (SELECT id FROM books WHERE project = ? AND place = ? AND kind = 'chat')";
+        self.write(sql, params![now, session.whereabouts.project, session.id.0.to_string()])
+            .map(drop)
+    }
+
+    /// Notes that the agent finished a turn, so that earlier prompts are history.
+    pub fn mark_answered(&self, session: SessionId, at: Micros) -> Result<()> {
+        self.write(
+            "UPDATE sessions SET answered_at = max(answered_at, ?) WHERE id = ?",
+            [at, session.0],
+        )
+        .map(drop)
+    }
+
+    /// Notes that the transcript has been taken in up to a byte offset.
+    pub fn mark_transcript_read(&self, session: SessionId, offset: u64) -> Result<()> {
+        let sql = "UPDATE sessions SET transcript_read = ?, behind = 0 WHERE id = ?";
+        self.write(sql, [offset.cast_signed(), session.0]).map(drop)
+    }
+
+    /// Remembers a path. Takes no lock if it is known already.
+    pub fn touch(&self, session: SessionId, path: &str, at: Micros) -> Result<()> {
+        let known = self.row(
+            "SELECT 1 FROM touches WHERE session = ? AND path = ?",
+            params![session.0, path],
+            |_| Ok(()),
+        )?;
+        if known.is_none() {
+            self.write(
+                "INSERT OR IGNORE INTO touches VALUES (?, ?, ?)",
+                params![session.0, path, at],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The paths that a session has touched, the newest first.
+    pub fn touched(&self, session: SessionId) -> Result<Vec<String>> {
+        self.rows(
+            "SELECT path FROM touches WHERE session = ? ORDER BY touched_at DESC",
+            [session.0],
+            |row| row.get(0),
+        )
+    }
+
+    /// Gives a fork what its parent had said and touched when the fork began.
+    pub fn inherit(&self, fork: &Session, parent: &Session) -> Result<()> {
+        let (from, to) = (self.book(&parent.shelf())?, self.book(&fork.shelf())?);
+        self.write(
+            "INSERT OR IGNORE INTO rules
+             SELECT ?1, id, state, kind, score, pinned, pasted, prompt, file, position, first_said_at,
+                 min(said_at, ?3), ended_at, context, text
+             FROM rules WHERE book = ?2 AND first_said_at <= ?3",
+            [to.0, from.0, fork.started_at],
+        )?;
+        let sql = "INSERT OR IGNORE INTO touches SELECT ?1, path, touched_at FROM touches
+                   WHERE session = ?2 AND touched_at <= ?3";
+        self.write(sql, [fork.id.0, parent.id.0, fork.started_at]).map(drop)
+    }
+}

@@ -1,0 +1,168 @@
+//! `piton hook`: one event in, one answer out.
+//!
+//! Whatever goes wrong, the agent goes on: a fault becomes a line for the user, the exit code is 0,
+//! and the answer never holds a decision.
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use piton_store::Ledger;
+use serde_json::json;
+
+use super::event::{Event, Happening};
+use crate::conversation::{Arrival, Conversation, Outcome};
+use crate::environment::{self, Environment};
+
+const LARGEST_EVENT: u64 = 32 * 1024 * 1024;
+
+/// How long to wait for a locked store. Other hooks hold it for about a millisecond.
+const PATIENCE: Duration = Duration::from_millis(1000);
+const PATIENCE_FOR_TOOLS: Duration = Duration::from_millis(250);
+
+pub fn run() {
+    let mut outcome = Outcome::default();
+    let mut event_name = None;
+    panic::set_hook(Box::new(|_| {}));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| -> Result<()> {
+        if let Some(event) = Event::parse(&read_input()?)? {
+            event_name = Some(event.name.clone());
+            answer(&event, &mut outcome)?;
+        }
+        Ok(())
+    }));
+    match result {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) => outcome.notices.push(format!("Piton: {error}. The event was skipped.")),
+        Err(_) => outcome.notices.push(
+            "Piton: an internal error, which is a bug in Piton. The event was skipped.".into(),
+        ),
+    }
+
+    let mut reply = serde_json::Map::new();
+    if let (Some(brief), Some(name)) = (outcome.brief, event_name) {
+        reply.insert(
+            "hookSpecificOutput".into(),
+            json!({"hookEventName": name, "additionalContext": brief.text}),
+        );
+    }
+    if !outcome.notices.is_empty() {
+        reply.insert("systemMessage".into(), message(outcome.notices).into());
+    }
+    if !reply.is_empty() {
+        // If the host has stopped listening, there is nobody left to tell.
+        _ = io::stdout().write_all(format!("{}\n", serde_json::Value::Object(reply)).as_bytes());
+    }
+}
+
+fn read_input() -> Result<String> {
+    let mut stdin = io::stdin().lock();
+    ensure!(
+        !stdin.is_terminal(),
+        "`piton hook` is for Claude Code to run; see `piton hook --help`"
+    );
+    let mut bytes = Vec::new();
+    (&mut stdin).take(LARGEST_EVENT + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_EVENT {
+        // A host that cannot finish writing reports a broken pipe instead of this answer.
+        io::copy(&mut stdin.take(16 * LARGEST_EVENT), &mut io::sink())?;
+        anyhow::bail!("the hook event is over the limit of 32 MB");
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
+    let env = Environment::read()?;
+    let cwd = match &event.cwd {
+        Some(cwd) if cwd.is_absolute() => cwd.clone(),
+        _ => environment::current_dir()?,
+    };
+    let is_start = matches!(event.happening, Happening::Start(_));
+    let is_tool_call = matches!(event.happening, Happening::ToolCall { .. });
+    let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
+    let Err(fault) = Ledger::open(&env.data_dir, patience)
+        .and_then(|ledger| react(&ledger, &env, event, &cwd, outcome))
+    else {
+        return Ok(());
+    };
+
+    // A store that cannot be written can often be read; failing that, a brief can still be made from
+    // the rule files and the transcript.
+    let copy = (is_start || is_tool_call)
+        .then(|| Ledger::copy_of(&env.data_dir, Duration::ZERO).ok())
+        .flatten();
+    let mut delivers_from = |ledger: Option<Ledger>| {
+        ledger.is_some_and(|ledger| react(&ledger, &env, event, &cwd, outcome).is_ok())
+    };
+    let consequence = if delivers_from(copy) {
+        "Rules are still delivered, but nothing new is saved."
+    } else if is_start && delivers_from(Ledger::in_memory().ok()) {
+        "Only the rule files and the transcript were used."
+    } else if matches!(event.happening, Happening::Prompt { .. }) {
+        "This prompt may not have been saved."
+    } else {
+        "The event was skipped."
+    };
+    outcome.notices.push(format!(
+        "Piton: {fault} ({}). {consequence}",
+        Ledger::path_in(&env.data_dir).display()
+    ));
+    Ok(())
+}
+
+fn react(
+    ledger: &Ledger,
+    env: &Environment,
+    event: &Event,
+    cwd: &Path,
+    outcome: &mut Outcome,
+) -> piton_store::Result<()> {
+    let arrival =
+        if let Happening::Start(arrival) = event.happening { arrival } else { Arrival::Ongoing };
+    let conversation =
+        Conversation::join(ledger, env, &event.session, cwd, arrival, event.agent())?;
+    let catch_up = |outcome: &mut Outcome| {
+        event.transcript.iter().try_for_each(|path| conversation.catch_up(path, outcome))
+    };
+    match &event.happening {
+        Happening::Start(Arrival::Fresh | Arrival::Cleared) => conversation.brief(outcome)?,
+        Happening::Start(Arrival::Resumed | Arrival::Ongoing) => {
+            catch_up(outcome)?;
+            conversation.brief(outcome)?;
+        }
+        Happening::Prompt { text, turn } => {
+            conversation.hear(&text.text, turn.as_deref(), outcome)?;
+            if text.was_repaired {
+                outcome.notices.push(
+                    "Piton: this prompt has a broken character, which was saved as \u{fffd}."
+                        .into(),
+                );
+            }
+            if conversation.is_behind() {
+                catch_up(outcome)?;
+            }
+            conversation.update(&Conversation::mentioned_in(&text.text, cwd), outcome)?;
+        }
+        Happening::ToolCall { paths } => {
+            conversation
+                .update(&paths.iter().map(|path| cwd.join(path)).collect::<Vec<_>>(), outcome)?;
+        }
+        Happening::TurnEnd => conversation.answered()?,
+        Happening::FileLoaded { path, is_standing } => {
+            conversation.host_loaded(path, *is_standing)?
+        }
+    }
+    ledger.commit()
+}
+
+/// The last few notices, since faults and warnings of missing rules come last.
+fn message(mut notices: Vec<String>) -> String {
+    const MOST_LINES: usize = 5;
+    if notices.len() > MOST_LINES {
+        let hidden = notices.drain(..=notices.len() - MOST_LINES).count();
+        notices.push(format!("Piton: {hidden} more warnings; `piton status` lists them."));
+    }
+    crate::terminal::inert(&notices.join("\n"))
+}

@@ -1,0 +1,141 @@
+//! Edits a JSON document as text, so that everything else in it keeps its bytes, and removing what
+//! was appended gives back the original.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::ser::{PrettyFormatter, Serializer};
+use serde_json::value::RawValue;
+
+/// A valid JSON text. Paths are keys and array indices from its top.
+pub struct Document {
+    text: String,
+}
+
+/// A member or element, and where its value stands.
+struct Child {
+    key: String,
+    value: Range<usize>,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> serde_json::Result<Self> {
+        let document = Self { text: text.to_owned() };
+        document.value().map(|_| document)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn value(&self) -> serde_json::Result<Value> {
+        serde_json::from_str(self.json())
+    }
+
+    /// Adds a member, or with no key an element, at the end of the container at `path`.
+    pub fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {
+        let container = self.find(path)?;
+        let indent = self.indent();
+        let newline = |depth: usize| match indent {
+            Some(unit) => format!(
+                "{}{}",
+                if self.text.contains("\r\n") { "\r\n" } else { "\n" },
+                unit.repeat(depth)
+            ),
+            None => String::new(),
+        };
+        let mut entry = newline(path.len() + 1);
+        if let Some(key) = key {
+            entry += &format!("{}: ", Value::from(key));
+        }
+        entry += &format(value, indent)?.replace('\n', &newline(path.len() + 1));
+        let (range, insertion) = match self.children(&container)?.last() {
+            Some(last) => (last.value.end..last.value.end, format!(",{entry}")),
+            None => (container.start + 1..container.end - 1, entry + &newline(path.len())),
+        };
+        self.text.replace_range(range, &insertion);
+        Ok(())
+    }
+
+    pub fn replace(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        let range = self.find(path)?;
+        self.text.replace_range(range, &value.to_string());
+        Ok(())
+    }
+
+    pub fn remove(&mut self, path: &[&str]) -> Result<()> {
+        let (key, parent) = path.split_last().context("the top of a document cannot be removed")?;
+        let container = self.find(parent)?;
+        let children = self.children(&container)?;
+        let index =
+            children.iter().position(|child| child.key == *key).context("no such member")?;
+        let end = children[index].value.end;
+        let range = match index.checked_sub(1) {
+            Some(before) => children[before].value.end..end,
+            None if children.len() == 1 => container.start + 1..container.end - 1,
+            None => {
+                container.start + 1..end + self.text[end..].find(',').map_or(0, |comma| comma + 1)
+            }
+        };
+        self.text.replace_range(range, "");
+        Ok(())
+    }
+
+    fn json(&self) -> &str {
+        self.text.trim_start_matches('\u{feff}').trim()
+    }
+
+    /// One level of indentation, or `None` for a document written on one line.
+    fn indent(&self) -> Option<&str> {
+        let Some(line) = self.json().lines().skip(1).find(|line| !line.trim().is_empty()) else {
+            return (self.json() == "{}").then_some("  ");
+        };
+        Some(&line[..line.len() - line.trim_start().len()])
+            .filter(|unit| !unit.is_empty())
+            .or(Some("  "))
+    }
+
+    fn find(&self, path: &[&str]) -> Result<Range<usize>> {
+        path.iter().try_fold(self.range_of(self.json()), |container, key| {
+            let child = self.children(&container)?.into_iter().find(|child| child.key == *key);
+            Ok(child.context("no such member")?.value)
+        })
+    }
+
+    fn children(&self, container: &Range<usize>) -> Result<Vec<Child>> {
+        let text = &self.text[container.clone()];
+        let values: Vec<(String, &RawValue)> = if text.starts_with('[') {
+            serde_json::from_str::<Vec<&RawValue>>(text)?
+                .into_iter()
+                .enumerate()
+                .map(|(index, raw)| (index.to_string(), raw))
+                .collect()
+        } else {
+            serde_json::from_str::<BTreeMap<String, &RawValue>>(text)?.into_iter().collect()
+        };
+        let mut children: Vec<Child> = values
+            .into_iter()
+            .map(|(key, raw)| Child { key, value: self.range_of(raw.get()) })
+            .collect();
+        children.sort_by_key(|child| child.value.start);
+        Ok(children)
+    }
+
+    fn range_of(&self, slice: &str) -> Range<usize> {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + slice.len()
+    }
+}
+
+fn format(value: &Value, indent: Option<&str>) -> Result<String> {
+    let Some(unit) = indent else { return Ok(value.to_string()) };
+    let mut bytes = Vec::new();
+    value.serialize(&mut Serializer::with_formatter(
+        &mut bytes,
+        PrettyFormatter::with_indent(unit.as_bytes()),
+    ))?;
+    Ok(String::from_utf8(bytes)?)
+}

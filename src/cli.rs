@@ -1,0 +1,166 @@
+//! The command line. The doc comments here are the help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Keeps what you tell a coding agent, word for word, across context compactions.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  piton init                          Wire Claude Code in this project
+  piton rules add \"never force push\"  Save a rule for every session here
+  piton brief                         See what the agent gets after a compaction"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print JSON, one object a line
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add Piton's hooks to Claude Code's settings
+    #[command(after_help = "\
+Examples:
+  piton init            This project, in .claude/settings.local.json
+  piton init --user     Every project, in ~/.claude/settings.json
+  piton init --dry-run  Print the settings that would be written")]
+    Init(Wiring),
+    /// Take Piton's hooks out of Claude Code's settings; your rules are kept
+    #[command(after_help = "\
+Examples:
+  piton uninstall
+  piton uninstall --user")]
+    Uninstall(Wiring),
+    /// Show whether Piton is wired, which rule files it follows, and what is wrong
+    Status,
+    /// Print what the agent would be given after a compaction
+    #[command(after_help = "\
+Examples:
+  piton brief                                        The latest session in this project
+  piton brief ~/.claude/projects/-my-app/1f3c.jsonl  Any transcript; nothing is saved")]
+    Brief {
+        /// A Claude Code transcript or a Codex rollout
+        transcript: Option<PathBuf>,
+    },
+    /// Add, list, drop and share rules
+    #[command(subcommand)]
+    Rules(Rules),
+    /// Print a whole prompt that a brief refers to
+    #[command(after_help = "\
+Example:
+  piton show 7g2kq0m4xd")]
+    Show {
+        /// The reference in the brief
+        #[arg(value_name = "REF")]
+        reference: String,
+    },
+    /// Answer one Claude Code event on standard input; always exits with 0
+    #[command(after_help = "\
+Example:
+  echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"test\"}' | piton hook")]
+    Hook,
+}
+
+#[derive(Args)]
+pub struct Wiring {
+    /// Change your own settings, for every project
+    #[arg(long)]
+    pub user: bool,
+    /// Print the result and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Rules {
+    /// Save a rule for every session in this project
+    #[command(after_help = "\
+Examples:
+  piton rules add \"use pnpm, not npm\"
+  piton rules add --user \"write British English\"
+  piton rules add --path 'db/**' \"migrations are append-only\"")]
+    Add {
+        /// The rule, kept word for word
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Save it for every project
+        #[arg(long)]
+        user: bool,
+        /// Deliver it only for paths that match; can be repeated
+        #[arg(long = "path", value_name = "GLOB")]
+        paths: Vec<String>,
+    },
+    /// List the rules in force: saved, in rule files, and said in this project's sessions
+    #[command(after_help = "\
+Examples:
+  piton rules list
+  piton rules list --all --json")]
+    List {
+        /// Also list dropped rules, and the tasks, questions and pastes that are only carried
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show a rule in full, with where it came from
+    #[command(after_help = "\
+Example:
+  piton rules show 3m6m")]
+    Show {
+        /// The rule's id, or its first four or more characters
+        id: String,
+    },
+    /// Stop delivering rules; they stay in the history
+    #[command(after_help = "\
+Examples:
+  piton rules drop 3m6ms7mj7g
+  piton rules drop docs/style.md  Undo an import")]
+    Drop {
+        /// Ids of rules, or files that were imported
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Keep rules from a session for the whole project, or bring back dropped ones
+    #[command(after_help = "\
+Examples:
+  piton rules keep 3m6ms7mj7g
+  piton rules keep --user 3m6m")]
+    Keep {
+        /// Ids of rules
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+        /// Keep them for every project
+        #[arg(long)]
+        user: bool,
+    },
+    /// Take rules from Markdown, plain text or an export
+    ///
+    /// A file inside the project is followed as it changes. From any other, the rules are copied.
+    #[command(after_help = "\
+Examples:
+  piton rules import docs/style.md
+  piton rules import --user ~/rules.jsonl")]
+    Import {
+        /// Files to read; - is standard input
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Copy the rules for every project
+        #[arg(long)]
+        user: bool,
+    },
+    /// Print the saved and imported rules, as Markdown or, with their paths, as JSON
+    #[command(after_help = "\
+Examples:
+  piton rules export >> CLAUDE.md
+  piton rules export --json > rules.jsonl")]
+    Export {
+        /// Print the rules saved for every project
+        #[arg(long)]
+        user: bool,
+    },
+}

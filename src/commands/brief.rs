@@ -1,0 +1,75 @@
+//! `piton brief`: the hook's own steps, run on a copy of the ledger.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result, ensure};
+use piton_core::brief::Safety;
+use piton_store::Ledger;
+use serde_json::json;
+
+use super::Context;
+use crate::claude::MAIN_AGENT;
+use crate::conversation::{Arrival, Conversation, Outcome};
+use crate::terminal;
+use crate::transcript::Transcript;
+
+pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
+    let ledger = context.copy()?;
+    let conversation = match transcript {
+        Some(path) => of_transcript(context, &ledger, path)?,
+        None => match ledger.sessions(&context.project.id)?.into_iter().next() {
+            Some(latest) => Conversation::of(&ledger, &context.env, latest, MAIN_AGENT),
+            None => Conversation::join(
+                &ledger,
+                &context.env,
+                "",
+                &context.project.worktree,
+                Arrival::Fresh,
+                MAIN_AGENT,
+            )?,
+        },
+    };
+    let mut outcome = Outcome::default();
+    conversation.brief(&mut outcome)?;
+
+    for notice in &outcome.notices {
+        terminal::warn(notice.trim_start_matches("Piton: "));
+    }
+    let (text, safety) =
+        outcome.brief.map_or((String::new(), Safety::Safe), |brief| (brief.text, brief.safety));
+    if context.json {
+        let missing =
+            if let Safety::Unsafe { missing_rules, .. } = safety { missing_rules } else { 0 };
+        terminal::print_json([
+            json!({"text": text, "safe": safety == Safety::Safe, "missing": missing}),
+        ])?;
+    } else if text.is_empty() {
+        terminal::note(
+            "there is nothing to deliver yet; say a rule in a session, or run `piton rules add`",
+        );
+    } else {
+        terminal::print_verbatim(&terminal::inert(&text))?;
+    }
+    Ok(())
+}
+
+fn of_transcript<'a>(
+    context: &'a Context,
+    ledger: &'a Ledger,
+    path: &Path,
+) -> Result<Conversation<'a>> {
+    let transcript =
+        Transcript::read(path, 0).with_context(|| format!("cannot read {}", path.display()))?;
+    transcript.warning().iter().for_each(|warning| terminal::warn(warning));
+    ensure!(
+        transcript.has_messages,
+        "{} has no Claude Code or Codex messages in UTF-8 JSON lines; Claude Code keeps its transcripts in ~/.claude/projects",
+        path.display()
+    );
+    let name = transcript.session.as_deref().unwrap_or_default();
+    let folder = transcript.launch_dir.as_deref().unwrap_or(&context.project.worktree);
+    let conversation =
+        Conversation::join(ledger, &context.env, name, folder, Arrival::Resumed, MAIN_AGENT)?;
+    conversation.take_in(&transcript, path)?;
+    Ok(conversation)
+}

@@ -1,0 +1,79 @@
+//! The commands that people run.
+
+mod brief;
+mod rules;
+mod show;
+mod status;
+mod wiring;
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use piton_store::{Error, Ledger};
+
+use crate::cli::{Cli, Command};
+use crate::environment::{self, Environment};
+use crate::project::Project;
+
+/// A person would sooner wait than run the command again.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// What every command starts from.
+struct Context {
+    env: Environment,
+    project: Project,
+    json: bool,
+}
+
+pub fn run(cli: Cli) -> Result<()> {
+    let env = Environment::read()?;
+    let context = Context {
+        project: Project::around(&environment::current_dir()?, &env),
+        env,
+        json: cli.json,
+    };
+    let result = match cli.command {
+        Command::Init(wiring) => wiring::init(&context, &wiring),
+        Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
+        Command::Status => status::run(&context),
+        Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
+        Command::Rules(command) => rules::run(&context, command),
+        Command::Show { reference } => show::run(&context, &reference),
+        Command::Hook => {
+            crate::claude::hook::run();
+            Ok(())
+        }
+    };
+    result.map_err(|error| match error.downcast_ref::<Error>() {
+        Some(fault) => anyhow!("{fault} ({})", Ledger::path_in(&context.env.data_dir).display()),
+        None => error,
+    })
+}
+
+impl Context {
+    /// Runs a change, all of it or none.
+    fn change<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        let ledger = Ledger::open(&self.env.data_dir, PATIENCE)?;
+        let result = work(&ledger)?;
+        ledger.commit()?;
+        Ok(result)
+    }
+
+    /// Runs a query. It may refresh the cache of rule files, in a copy if the store cannot be written.
+    fn query<T>(&self, work: impl Fn(&Ledger) -> piton_store::Result<T>) -> piton_store::Result<T> {
+        let in_place = Ledger::open(&self.env.data_dir, PATIENCE / 10).and_then(|ledger| {
+            let result = work(&ledger)?;
+            ledger.commit().map(|()| result)
+        });
+        match in_place {
+            Err(
+                Error::Locked | Error::ReadOnly | Error::Full | Error::Folder(_) | Error::Sqlite(_),
+            ) => work(&self.copy()?),
+            result => result,
+        }
+    }
+
+    fn copy(&self) -> piton_store::Result<Ledger> {
+        Ledger::copy_of(&self.env.data_dir, PATIENCE)
+    }
+}

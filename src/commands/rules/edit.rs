@@ -1,0 +1,129 @@
+//! `piton rules add`, `drop` and `keep`.
+
+use anyhow::{Result, bail, ensure};
+use piton_core::{Globs, Item, Masked, brief};
+use piton_store::{Filing, Ledger, Origin, Rule, State};
+
+use super::listing::{self, Listing, Reach};
+use super::{Context, reach, transfer};
+use crate::terminal::{self, ID, abridged};
+
+/// A longer rule would fill a brief by itself.
+const LONGEST_RULE: usize = 8000;
+
+pub(super) fn add(context: &Context, text: &str, is_users: bool, paths: &[String]) -> Result<()> {
+    let item = Item::declared(&Masked::new(text));
+    ensure!(
+        !item.text.is_empty(),
+        "the rule is empty; write it in quotes: piton rules add \"never force push\""
+    );
+    ensure!(
+        brief::length(&item.text) <= LONGEST_RULE,
+        "a rule has at most 8,000 characters; put the text in a file and run `piton rules import`"
+    );
+    let globs = Globs::parse(&paths.join("\n"));
+    if let Some(fault) = globs.fault() {
+        bail!("{fault}; write a glob such as 'src/**/*.ts'");
+    }
+    let saved =
+        context.change(|ledger| save(context, ledger, item, Origin::Direct, is_users, globs))?;
+    report(context, &[(saved, format!("Saved for {}:", reach(is_users)))])
+}
+
+pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<()> {
+    let kept = context.change(|ledger| {
+        let rulebook = context.rulebook(ledger)?;
+        let keep_one = |id: &String| {
+            let mut found = listing::find(ledger, &rulebook, id)??.swap_remove(0);
+            if found.is_followed && !found.is_active() && !is_users {
+                ledger.restore_in_files(&context.project.id, found.rule.item.id)?;
+                found.rule.state = State::Active;
+                return Ok((found, "Restored".to_owned()));
+            }
+            let is_users = is_users || (found.reach == Reach::User && !found.is_active());
+            let Rule { item, origin, .. } = found.rule;
+            let origin = if matches!(origin, Origin::Prompt(_)) { origin } else { Origin::Direct };
+            let item = Item { triage: item.triage.declared(), pasted: false, ..item };
+            let saved = save(
+                context,
+                ledger,
+                item,
+                origin,
+                is_users,
+                Globs::parse(&found.paths.join("\n")),
+            )?;
+            Ok((saved, format!("Kept for {}:", reach(is_users))))
+        };
+        ids.iter().map(keep_one).collect::<Result<Vec<_>>>()
+    })?;
+    report(context, &kept)
+}
+
+pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
+    let (dropped, notes) = context.change(|ledger| {
+        let rulebook = context.rulebook(ledger)?;
+        let (mut dropped, mut notes) = (Vec::new(), Vec::new());
+        for id in ids {
+            let mut places = match listing::find(ledger, &rulebook, id)? {
+                Ok(places) => places,
+                Err(_) if transfer::undo_import(context, ledger, id.as_ref())? => {
+                    notes.push(format!("the rules imported from {id} are no longer delivered"));
+                    continue;
+                }
+                Err(unknown) => return Err(unknown),
+            };
+            for place in places.iter().filter(|place| place.is_followed && place.is_active()) {
+                let (file, line) = (place.file.as_deref().unwrap_or_default(), place.rule.item.position);
+                notes.push(format!("Piton never edits rule files, so the agent may still read this one in {file}:{line}"));
+            }
+            let mut first = places.swap_remove(0);
+            let verb = if first.is_active() { "Dropped" } else { "Already dropped:" };
+            ledger.lift(&context.project.id, first.rule.item.id, context.env.now)?;
+            first.rule.state = State::Lifted;
+            dropped.push((first, verb.to_owned()));
+        }
+        Ok((dropped, notes))
+    })?;
+    report(context, &dropped)?;
+    notes.iter().for_each(|note| terminal::note(note));
+    Ok(())
+}
+
+fn save(
+    context: &Context,
+    ledger: &Ledger,
+    item: Item,
+    origin: Origin,
+    is_users: bool,
+    globs: Globs,
+) -> Result<Listing> {
+    let paths = globs.patterns().to_vec();
+    let at = context.env.now;
+    ledger.add_rules(
+        &Filing { shelf: &context.saved(is_users, globs), origin: origin.clone(), at },
+        [&item],
+    )?;
+    context.ensure_within_limit(ledger, is_users)?;
+    let rule = Rule { item, state: State::Active, origin, said_at: at, ended_at: None };
+    Ok(Listing {
+        rule,
+        reach: if is_users { Reach::User } else { Reach::Project },
+        file: None,
+        is_followed: false,
+        paths,
+    })
+}
+
+fn report(context: &Context, changes: &[(Listing, String)]) -> Result<()> {
+    if context.json {
+        return Ok(terminal::print_json(changes.iter().map(|(listing, _)| listing.json()))?);
+    }
+    for (Listing { rule, .. }, verb) in changes {
+        terminal::print(&format!(
+            "{verb} {ID}{}{ID:#} \"{}\"",
+            rule.item.id,
+            abridged(&rule.item.full_text(), 60)
+        ))?;
+    }
+    Ok(())
+}

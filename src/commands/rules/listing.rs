@@ -1,0 +1,177 @@
+//! A rule together with its book's scope, as commands find and print it.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use anyhow::{Context, ensure};
+use piton_core::{Id, Kind};
+use piton_store::{Ledger, Origin, Result, Rule, Shelf, State};
+use serde::Serialize;
+
+use crate::rulebook::{Rulebook, Source};
+use crate::terminal;
+
+/// From the widest to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reach {
+    User,
+    Project,
+    Session,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub rule: Rule,
+    pub reach: Reach,
+    /// The file that holds it, or that it was copied from.
+    pub file: Option<String>,
+    /// Whether that file is followed as it changes.
+    pub is_followed: bool,
+    pub paths: Vec<String>,
+}
+
+/// The released JSON form of a rule.
+#[derive(Serialize)]
+pub struct Json<'a> {
+    id: String,
+    text: String,
+    kind: &'static str,
+    pinned: bool,
+    state: &'static str,
+    scope: Reach,
+    paths: &'a [String],
+    source: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<String>,
+    said_at: String,
+}
+
+impl Listing {
+    pub fn new(source: &Source, rule: Rule) -> Self {
+        let reach = match &source.book.shelf {
+            Shelf::Chat { .. } => Reach::Session,
+            Shelf::Saved { project: None, .. } | Shelf::File { project: None, .. } => Reach::User,
+            Shelf::Saved { .. } | Shelf::File { .. } => Reach::Project,
+        };
+        let file = match &rule.origin {
+            Origin::Copied(file) => Some(file.clone()),
+            _ => source.is_file().then(|| source.name.clone()),
+        };
+        Self { rule, reach, file, is_followed: source.is_file(), paths: source.scope.patterns() }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.rule.state == State::Active
+    }
+
+    pub fn json(&self) -> Json<'_> {
+        let Rule { item, state, origin, said_at, .. } = &self.rule;
+        let prompt = if let Origin::Prompt(id) = origin { Some(id.to_string()) } else { None };
+        Json {
+            id: item.id.to_string(),
+            text: item.full_text(),
+            kind: item.triage.kind.name(),
+            pinned: item.triage.pinned,
+            state: state.name(),
+            scope: self.reach,
+            paths: &self.paths,
+            source: match (&self.file, &prompt) {
+                (Some(_), _) => "file",
+                (None, Some(_)) => "prompt",
+                (None, None) => "command",
+            },
+            file: self.file.as_deref(),
+            line: self.file.as_ref().map(|_| item.position),
+            prompt,
+            said_at: terminal::timestamp(*said_at),
+        }
+    }
+}
+
+/// Every item of every book, by reach.
+pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> {
+    let mut listings = Vec::new();
+    for source in &rulebook.sources {
+        listings
+            .extend(ledger.rules(&source.book)?.into_iter().map(|rule| Listing::new(source, rule)));
+    }
+    listings.sort_by_key(|listing| listing.reach);
+    Ok(listings)
+}
+
+/// The active rules, each once. A session's tasks, questions and pastes are history, not rules.
+pub fn in_force(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> {
+    let mut listings = everything(ledger, rulebook)?;
+    listings.retain(|listing| {
+        listing.is_active()
+            && (listing.reach != Reach::Session || listing.rule.item.triage.kind != Kind::Episodic)
+    });
+    Ok(each_once(listings))
+}
+
+/// Keeps the first active listing of each rule, with the paths of all of them.
+pub fn each_once(listings: Vec<Listing>) -> Vec<Listing> {
+    let mut unique: Vec<Listing> = Vec::new();
+    let mut places = HashMap::new();
+    for listing in listings {
+        match places.entry(listing.rule.item.id) {
+            Entry::Vacant(place) => {
+                place.insert(unique.len());
+                unique.push(listing);
+            }
+            Entry::Occupied(_) if !listing.is_active() => {}
+            Entry::Occupied(place) => match &mut unique[*place.get()] {
+                first if !first.is_active() => *first = listing,
+                first if first.paths.is_empty() || listing.reach == Reach::Session => {}
+                first if listing.paths.is_empty() => first.paths.clear(),
+                first => {
+                    let more: Vec<String> = listing
+                        .paths
+                        .into_iter()
+                        .filter(|path| !first.paths.contains(path))
+                        .collect();
+                    first.paths.extend(more);
+                }
+            },
+        }
+    }
+    unique
+}
+
+/// Every place of the one rule whose id starts with `prefix`, active ones first; never empty.
+pub fn find(
+    ledger: &Ledger,
+    rulebook: &Rulebook,
+    prefix: &str,
+) -> Result<anyhow::Result<Vec<Listing>>> {
+    let mut places = Vec::new();
+    for ids in Id::starting_with(prefix).iter() {
+        for source in &rulebook.sources {
+            places.extend(
+                ledger
+                    .rules_with_id(&source.book, ids)?
+                    .into_iter()
+                    .map(|rule| Listing::new(source, rule)),
+            );
+        }
+    }
+    places.sort_by_key(|place| (!place.is_active(), place.reach));
+    Ok(unambiguous(places, prefix))
+}
+
+fn unambiguous(places: Vec<Listing>, prefix: &str) -> anyhow::Result<Vec<Listing>> {
+    let first = places.first().with_context(|| {
+        format!(
+            "no rule in this project has the id {prefix}; `piton rules list --all` shows the ids"
+        )
+    })?;
+    ensure!(
+        places.iter().all(|place| place.rule.item.id == first.rule.item.id),
+        "several ids start with {prefix}; give all ten characters"
+    );
+    Ok(places)
+}

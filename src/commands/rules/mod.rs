@@ -1,0 +1,55 @@
+//! `piton rules`.
+
+mod edit;
+mod listing;
+mod transfer;
+mod view;
+
+use anyhow::{Result, ensure};
+pub(super) use listing::{Listing, in_force};
+use piton_core::Globs;
+use piton_store::{Ledger, MAX_RULES, Shelf};
+
+use super::Context;
+use crate::cli::Rules;
+use crate::rulebook::{Rulebook, TOO_MANY_RULES};
+
+pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
+    match command {
+        Rules::Add { text, user, paths } => edit::add(context, &text.join(" "), user, &paths),
+        Rules::List { all } => view::list(context, all),
+        Rules::Show { id } => view::show(context, &id),
+        Rules::Drop { ids } => edit::drop(context, &ids),
+        Rules::Keep { ids, user } => edit::keep(context, &ids, user),
+        Rules::Import { files, user } => transfer::import(context, &files, user),
+        Rules::Export { user } => transfer::export(context, user),
+    }
+}
+
+impl Context {
+    fn rulebook(&self, ledger: &Ledger) -> piton_store::Result<Rulebook> {
+        Rulebook::whole(ledger, &self.env, &self.project)
+    }
+
+    /// The project that a saved rule belongs to; `None` for all of the user's.
+    fn owner(&self, is_users: bool) -> Option<String> {
+        (!is_users).then(|| self.project.id.clone())
+    }
+
+    fn saved(&self, is_users: bool, globs: Globs) -> Shelf {
+        Shelf::Saved { project: self.owner(is_users), globs }
+    }
+
+    fn ensure_within_limit(&self, ledger: &Ledger, is_users: bool) -> Result<()> {
+        let count = ledger.count_rules(
+            &self.owner(is_users).unwrap_or_default(),
+            &self.project.worktree_name(),
+        )?;
+        ensure!(count <= MAX_RULES, "nothing was saved: {TOO_MANY_RULES}");
+        Ok(())
+    }
+}
+
+fn reach(is_users: bool) -> &'static str {
+    if is_users { "every project" } else { "this project" }
+}

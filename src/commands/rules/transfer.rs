@@ -1,0 +1,228 @@
+//! `piton rules import` and `export`.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use piton_core::rulefile::{self, Applies};
+use piton_core::{Globs, Item, Kind, Masked};
+use piton_store::{Filing, Ledger, Origin};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::listing::{self, Listing, Reach};
+use super::{Context, reach};
+use crate::terminal::{self, counted};
+use crate::{project, text_file};
+
+/// A file that has been read and found sound.
+struct Import<'a> {
+    given: &'a Path,
+    path: PathBuf,
+    /// Its name in the project, if it is to be followed instead of copied.
+    followed_as: Option<String>,
+    items: Vec<(Globs, Item)>,
+}
+
+/// What an import needs of a line of `export --json`.
+#[derive(Deserialize)]
+struct Exported {
+    text: String,
+    #[serde(default)]
+    paths: Vec<String>,
+    kind: Option<String>,
+    pinned: Option<bool>,
+}
+
+pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Result<()> {
+    let imports: Vec<Import<'_>> = files
+        .iter()
+        .map(|file| {
+            read(context, file, is_users)
+                .with_context(|| format!("nothing was imported: {}", file.display()))
+        })
+        .collect::<Result<_>>()?;
+    let warnings = context.change(|ledger| {
+        let known = context.rulebook(ledger)?;
+        for (order, import) in (0..).zip(&imports) {
+            match &import.followed_as {
+                Some(_)
+                    if known
+                        .file(&import.path)
+                        .is_some_and(|source| source.scope.applies != Applies::OnRequest) => {}
+                Some(name) => ledger.follow(&context.project.id, name)?,
+                None => copy(context, ledger, import, is_users, context.env.now + 2 * order)?,
+            }
+        }
+        let warnings = context.rulebook(ledger)?.warnings;
+        if let Some(refusal) = warnings.iter().find(|warning| {
+            warning.is_new && warning.text.ends_with(crate::rulebook::TOO_MANY_RULES)
+        }) {
+            bail!("nothing was imported: {}", refusal.text);
+        }
+        context.ensure_within_limit(ledger, is_users)?;
+        Ok(warnings)
+    })?;
+
+    warnings.iter().for_each(|warning| terminal::warn(&warning.text));
+    for Import { given, followed_as, items, .. } in &imports {
+        let (file, count) = (project::text_of(given), counted(items.len(), "item"));
+        if context.json {
+            terminal::print_json([
+                json!({"file": file, "items": items.len(), "followed": followed_as.is_some()}),
+            ])?;
+        } else if followed_as.is_some() {
+            terminal::print(&format!(
+                "Following {} as it changes: {count}",
+                terminal::inert(&file)
+            ))?;
+        } else {
+            terminal::print(&format!(
+                "Copied {count} from {} for {}",
+                terminal::inert(&file),
+                reach(is_users)
+            ))?;
+        }
+    }
+    Ok(())
+}
+
+fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import<'a>> {
+    let is_stdin = given == Path::new("-");
+    let file =
+        if is_stdin { text_file::read(io::stdin())? } else { text_file::read(File::open(given)?)? };
+    if let Some(flaw) = file.flaw {
+        bail!(flaw);
+    }
+    let path = if is_stdin { PathBuf::from("standard input") } else { located(given)? };
+    if file.text.as_str().trim_start().starts_with("{\"") {
+        return Ok(Import {
+            given,
+            path,
+            followed_as: None,
+            items: read_export(file.text.as_str())?,
+        });
+    }
+    let parsed = rulefile::parse(&file.text);
+    let globs = if let Applies::To(globs) = parsed.applies { globs } else { Globs::default() };
+    let followed_as = context.project.relative(&path).filter(|_| !is_users);
+    if let Some(fault) = globs.fault().filter(|_| followed_as.is_none()) {
+        terminal::warn(&format!("{}: {fault}", given.display()));
+    }
+    Ok(Import {
+        given,
+        path,
+        followed_as,
+        items: parsed.items.into_iter().map(|item| (globs.clone(), item)).collect(),
+    })
+}
+
+/// The absolute path, through links to folders but not through a link to the file itself.
+fn located(given: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(given)?;
+    Ok(project::resolve(path.parent().unwrap_or(&path)).join(path.file_name().unwrap_or_default()))
+}
+
+fn read_export(text: &str) -> Result<Vec<(Globs, Item)>> {
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let read_line = |(position, line): (u32, &str)| {
+        let rule: Exported = serde_json::from_str(line).with_context(|| {
+            format!("line {position} is not a rule as `piton rules export --json` writes it")
+        })?;
+        let mut item = Item { position, ..Item::declared(&Masked::new(&rule.text)) };
+        item.triage.kind =
+            rule.kind.as_deref().and_then(Kind::from_name).unwrap_or(item.triage.kind);
+        item.triage.pinned = rule.pinned.unwrap_or(true);
+        Ok((Globs::parse(&rule.paths.join("\n")), item))
+    };
+    lines.map(read_line).collect()
+}
+
+/// Replaces what an earlier import of the same file brought. Takes two instants, from `at`.
+fn copy(
+    context: &Context,
+    ledger: &Ledger,
+    import: &Import<'_>,
+    is_users: bool,
+    at: piton_store::Micros,
+) -> Result<()> {
+    let file = project::text_of(&import.path);
+    if import.path.is_absolute() && import.path.is_file() {
+        ledger.supersede_copied(context.owner(is_users).as_deref(), &file, at)?;
+    }
+    for group in import.items.chunk_by(|(a, _), (b, _)| a == b) {
+        let shelf = context.saved(is_users, group[0].0.clone());
+        ledger.add_rules(
+            &Filing { shelf: &shelf, origin: Origin::Copied(file.clone()), at: at + 1 },
+            group.iter().map(|(_, item)| item),
+        )?;
+    }
+    Ok(())
+}
+
+/// Returns whether `given` had been imported.
+pub(super) fn undo_import(context: &Context, ledger: &Ledger, given: &Path) -> Result<bool> {
+    let Ok(path) = located(given) else { return Ok(false) };
+    let mut was_imported = match context.project.relative(&path) {
+        Some(name) => ledger.unfollow(&context.project.id, &name)?,
+        None => false,
+    };
+    for is_users in [false, true] {
+        was_imported |= ledger.supersede_copied(
+            context.owner(is_users).as_deref(),
+            &project::text_of(&path),
+            context.env.now,
+        )? > 0;
+    }
+    Ok(was_imported)
+}
+
+pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
+    let (mut listings, followed) = context.query(|ledger| {
+        Ok((
+            listing::everything(ledger, &context.rulebook(ledger)?)?,
+            ledger.followed(&context.project.id)?,
+        ))
+    })?;
+    // The files in the usual places travel with the repository.
+    listings.retain(|listing| {
+        listing.is_active()
+            && listing.reach == if is_users { Reach::User } else { Reach::Project }
+            && (!listing.is_followed
+                || listing.file.as_ref().is_some_and(|file| followed.contains(file)))
+    });
+    let listings = listing::each_once(listings);
+    if context.json {
+        terminal::print_json(listings.iter().map(Listing::json))?;
+    } else if listings.is_empty() {
+        terminal::note(
+            "there are no saved rules to export; `piton rules keep ID` saves one from a session",
+        );
+    } else {
+        terminal::print_verbatim(markdown(listings).trim())?;
+    }
+    Ok(())
+}
+
+fn markdown(mut listings: Vec<Listing>) -> String {
+    // Rules with nothing above them come first, so that no heading falls over them.
+    listings
+        .sort_by_key(|listing| (!listing.paths.is_empty(), !listing.rule.item.context.is_empty()));
+    let mut text = String::new();
+    for group in listings
+        .chunk_by(|a, b| (&a.paths, &a.rule.item.context) == (&b.paths, &b.rule.item.context))
+    {
+        if !group[0].paths.is_empty() {
+            text += &format!("\n# Only for `{}`\n", group[0].paths.join("`, `"));
+        }
+        for line in group[0].rule.item.context.lines() {
+            text += &format!("\n{line}\n");
+        }
+        text.push('\n');
+        for listing in group {
+            text += &format!("- {}\n", listing.rule.item.text.replace('\n', "\n  "));
+        }
+    }
+    text
+}

@@ -1,0 +1,109 @@
+//! `piton rules list` and `show`.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use piton_store::{Origin, State};
+
+use super::Context;
+use super::listing::{self, Listing, Reach};
+use crate::terminal::{self, BOLD, DIM, ID, inert};
+
+pub(super) fn list(context: &Context, all: bool) -> Result<()> {
+    let (listings, rulebook) = context.query(|ledger| {
+        let rulebook = context.rulebook(ledger)?;
+        let listings = if all {
+            listing::each_once(listing::everything(ledger, &rulebook)?)
+        } else {
+            listing::in_force(ledger, &rulebook)?
+        };
+        Ok((listings, rulebook))
+    })?;
+    rulebook.warnings.iter().for_each(|warning| terminal::warn(&warning.text));
+    if context.json {
+        terminal::print_json(listings.iter().map(Listing::json))?;
+    } else if listings.is_empty() {
+        terminal::note(
+            "there are no rules here yet; say one in a session, or run `piton rules add`",
+        );
+    } else {
+        terminal::print(&table(&listings)?)?;
+    }
+    Ok(())
+}
+
+fn table(listings: &[Listing]) -> Result<String> {
+    // As wide as an id, the mark after it, and their spaces.
+    let margin = " ".repeat(15);
+    let indented = |text: &str| inert(text).replace('\n', &format!("\n{margin}"));
+    let mut text = String::new();
+    for group in
+        listings.chunk_by(|a, b| (a.reach, &a.file, &a.paths) == (b.reach, &b.file, &b.paths))
+    {
+        writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
+        let mut context = "";
+        for Listing { rule, .. } in group {
+            if rule.item.context != context {
+                context = &rule.item.context;
+                writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
+            }
+            let mark = match rule.state {
+                State::Active if rule.item.triage.pinned => '*',
+                State::Active => ' ',
+                State::Lifted | State::Superseded => 'x',
+            };
+            writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
+        }
+        text.push('\n');
+    }
+    let dropped =
+        if listings.iter().all(Listing::is_active) { "" } else { "; x: no longer in force" };
+    write!(text, "{DIM}*: pinned; the rest is carried while there is room{dropped}{DIM:#}")?;
+    Ok(text)
+}
+
+fn place(listing: &Listing) -> String {
+    let place = match (&listing.file, listing.reach) {
+        (Some(file), _) if listing.is_followed => file.clone(),
+        (Some(file), reach) => {
+            format!("Copied from {file} for {}", super::reach(reach == Reach::User))
+        }
+        (None, Reach::Session) => "Said in chat, each for its own session".to_owned(),
+        (None, reach) => format!("Saved for {}", super::reach(reach == Reach::User)),
+    };
+    if listing.paths.is_empty() { place } else { format!("{place} ({})", listing.paths.join(", ")) }
+}
+
+pub(super) fn show(context: &Context, id: &str) -> Result<()> {
+    let places =
+        context.query(|ledger| listing::find(ledger, &context.rulebook(ledger)?, id))??;
+    if context.json {
+        return Ok(terminal::print_json(listing::each_once(places).iter().map(Listing::json))?);
+    }
+    let item = &places[0].rule.item;
+    let lane = if item.triage.pinned { "pinned" } else { "carried" };
+    let mut text = format!(
+        "{}\n\n{ID}{}{ID:#}  {}, {lane}\n",
+        inert(&item.full_text()),
+        item.id,
+        item.triage.kind.name()
+    );
+    for listing in &places {
+        let rule = &listing.rule;
+        let detail = match rule.origin {
+            Origin::Prompt(prompt) => format!(" (the prompt: piton show {prompt})"),
+            _ if listing.file.is_some() => format!(", line {}", rule.item.position),
+            _ => String::new(),
+        };
+        let ended =
+            rule.ended_at.map(|at| format!(" {}", terminal::timestamp(at))).unwrap_or_default();
+        let since = terminal::timestamp(rule.said_at);
+        writeln!(
+            text,
+            "  {}{detail}\n    {DIM}since {since}; {}{ended}{DIM:#}",
+            inert(&place(listing)),
+            rule.state.name()
+        )?;
+    }
+    Ok(terminal::print(&text)?)
+}

@@ -1,0 +1,162 @@
+//! `piton status`: whether Piton is working here, and on what.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use anyhow::Result;
+use piton_core::rulefile::Applies;
+use piton_store::{Ledger, Session};
+use serde::Serialize;
+
+use super::Context;
+use super::rules::{self, Listing};
+use crate::claude::event::WIRED;
+use crate::claude::settings::{self, Settings};
+use crate::project;
+use crate::rulebook::{Rulebook, Source};
+use crate::terminal::{self, BOLD, DIM, counted};
+
+#[derive(Default, Serialize)]
+struct Status {
+    project: String,
+    /// The settings files that hold Piton's hooks.
+    wired: Vec<String>,
+    store: String,
+    rules: usize,
+    pinned: usize,
+    sessions: usize,
+    last_active: Option<String>,
+    files: Vec<RuleFile>,
+    problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct RuleFile {
+    file: String,
+    paths: Vec<String>,
+    /// `host`, `always`, `on-touch` or `on-request`.
+    delivery: &'static str,
+}
+
+pub(super) fn run(context: &Context) -> Result<()> {
+    let mut status = Status {
+        project: context.project.worktree_name(),
+        store: project::text_of(&Ledger::path_in(&context.env.data_dir)),
+        ..Status::default()
+    };
+    check_wiring(context, &mut status);
+    let read = context.query(|ledger| {
+        ledger.verify()?;
+        let rulebook = Rulebook::whole(ledger, &context.env, &context.project)?;
+        Ok((rules::in_force(ledger, &rulebook)?, ledger.sessions(&context.project.id)?, rulebook))
+    });
+    match &read {
+        Ok((listings, sessions, rulebook)) => {
+            count(listings, sessions, rulebook, &mut status);
+            // Reading works on a store that is locked or read-only, but capture does not.
+            let can_write = Ledger::open(&context.env.data_dir, super::PATIENCE / 10)
+                .and_then(|ledger| ledger.lock());
+            status.problems.extend(can_write.err().map(|fault| fault.to_string()));
+        }
+        Err(fault) => status.problems.push(fault.to_string()),
+    }
+    if context.json {
+        terminal::print_json([&status])?;
+    } else {
+        terminal::print(&describe(&status)?)?;
+    }
+    Ok(read.map(drop)?)
+}
+
+fn check_wiring(context: &Context, status: &mut Status) {
+    let mut events = HashSet::new();
+    for path in settings::project_files(&context.project)
+        .into_iter()
+        .chain(settings::user_file(&context.env))
+    {
+        let name = context.env.display(&path, &context.project.worktree);
+        let (entries, settings) =
+            match Settings::load(&path).and_then(|settings| Ok((settings.entries()?, settings))) {
+                Ok(loaded) => loaded,
+                Err(error) => {
+                    status.problems.push(error.to_string());
+                    continue;
+                }
+            };
+        if settings.disables_hooks() {
+            status.problems.push(format!("{name} sets \"disableAllHooks\"; remove that"));
+        }
+        if let Some(entry) =
+            entries.iter().find(|entry| entry.program.is_absolute() && !entry.program.exists())
+        {
+            status.problems.push(format!(
+                "{name} runs {}, which is gone; run `piton init` again",
+                entry.program.display()
+            ));
+        }
+        if !entries.is_empty() {
+            status.wired.push(name);
+        }
+        events.extend(entries.into_iter().map(|entry| entry.event));
+    }
+    if events.is_empty() {
+        status.problems.push("Claude Code does not run Piton here; run `piton init`".into());
+    } else if let Some(event) = WIRED.iter().find(|&&event| !events.contains(event)) {
+        status.problems.push(format!("the {event} hook is missing; run `piton init` again"));
+    }
+}
+
+fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status: &mut Status) {
+    status.rules = listings.len();
+    status.pinned = listings.iter().filter(|listing| listing.rule.item.triage.pinned).count();
+    status.sessions = sessions.len();
+    status.last_active = sessions.first().map(|session| terminal::timestamp(session.active_at));
+    let describe = |source: &Source| RuleFile {
+        file: source.name.clone(),
+        paths: source.scope.patterns(),
+        delivery: match source.scope.applies {
+            _ if source.host_loads => "host",
+            _ if source.scope.is_standing() => "always",
+            Applies::OnRequest => "on-request",
+            _ => "on-touch",
+        },
+    };
+    status.files =
+        rulebook.sources.iter().filter(|source| source.is_file()).map(describe).collect();
+    status.problems.extend(rulebook.warnings.iter().map(|warning| warning.text.clone()));
+}
+
+fn describe(status: &Status) -> Result<String> {
+    let wired = if status.wired.is_empty() { "no".into() } else { status.wired.join(", ") };
+    let last_active =
+        status.last_active.as_ref().map(|at| format!(", last active {at}")).unwrap_or_default();
+    let mut text = String::new();
+    for (label, value) in [
+        ("Project", status.project.clone()),
+        ("Wired", wired),
+        ("Store", status.store.clone()),
+        ("Rules", format!("{}, {} of them pinned", status.rules, status.pinned)),
+        ("Sessions", format!("{}{last_active}", status.sessions)),
+    ] {
+        writeln!(text, "{BOLD}{label:9}{BOLD:#} {}", terminal::inert(&value))?;
+    }
+    if !status.files.is_empty() {
+        writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.files.len(), "rule file"))?;
+    }
+    for RuleFile { file, paths, delivery } in &status.files {
+        let how = match *delivery {
+            "host" => "Claude Code loads it".into(),
+            "always" => "in every brief".into(),
+            "on-request" => "not delivered: it has no globs and alwaysApply is false".into(),
+            _ => format!("for {}", paths.join(", ")),
+        };
+        writeln!(text, "  {}  {DIM}{}{DIM:#}", terminal::inert(file), terminal::inert(&how))?;
+    }
+    if !status.problems.is_empty() {
+        writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.problems.len(), "problem"))?;
+    }
+    for problem in &status.problems {
+        writeln!(text, "  {}", terminal::inert(problem))?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,97 @@
+//! Fills in from the host's transcript what no hook has reported: a session that began before
+//! `piton init`, a fork's past, a prompt that met a locked store, the reason for a refused tool call.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+
+use piton_core::Masked;
+use piton_store::{Result, Session};
+
+use super::{Conversation, Outcome};
+use crate::transcript::Transcript;
+
+/// Bounds a chain of forks, which a damaged transcript could make circular.
+const MOST_ANCESTORS: usize = 8;
+
+impl Conversation<'_> {
+    /// Whether the session has a past that the ledger lacks.
+    pub fn is_behind(&self) -> bool {
+        self.session.is_behind
+    }
+
+    /// Reads what is new in the transcript. One that does not exist yet is read at a later event.
+    pub fn catch_up(&self, path: &Path, outcome: &mut Outcome) -> Result<()> {
+        // Other sessions must not wait while a long file is read.
+        self.ledger.commit()?;
+        match Transcript::read(path, self.session.transcript_read) {
+            Ok(transcript) => {
+                outcome
+                    .notices
+                    .extend(transcript.warning().map(|warning| format!("Piton: {warning}.")));
+                self.take_in(&transcript, path)
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) => {
+                outcome.notices.push(format!("Piton: cannot read this session's transcript ({error}), so earlier prompts may be missing."));
+                Ok(())
+            }
+        }
+    }
+
+    /// Records a transcript that was read from `path`.
+    pub fn take_in(&self, transcript: &Transcript, path: &Path) -> Result<()> {
+        if !transcript.has_messages {
+            return Ok(());
+        }
+        if self.session.is_behind {
+            self.inherit(transcript, path, MOST_ANCESTORS)?;
+        }
+        self.record_all(transcript)?;
+        if let Some(at) = transcript.answered_at {
+            self.ledger.mark_answered(self.session.id, at)?;
+        }
+        self.ledger.mark_transcript_read(self.session.id, transcript.end)?;
+        self.ledger.commit()
+    }
+
+    /// A fork's transcript starts at its parent's last compaction, so the rest is with the parent.
+    fn inherit(&self, transcript: &Transcript, path: &Path, generations: usize) -> Result<()> {
+        let ancestors = [&transcript.session, &transcript.parent].into_iter().flatten();
+        let Some(parent) = ancestors.rev().find(|&name| *name != self.session.name) else {
+            return Ok(());
+        };
+        let known: Option<Session> = self.ledger.session(parent)?;
+        if let Some(known) = &known {
+            self.ledger.inherit(&self.session, known)?;
+        }
+        let parent_path = path.with_file_name(format!("{parent}.jsonl"));
+        if known.is_none_or(|known| known.is_behind)
+            && generations > 0
+            && parent_path.parent() == path.parent()
+            && parent_path != path
+            && let Ok(mut past) = Transcript::read(&parent_path, 0)
+        {
+            past.utterances.retain(|utterance| utterance.at <= self.session.started_at);
+            past.session = None;
+            self.inherit(&past, &parent_path, generations - 1)?;
+            self.record_all(&past)?;
+        }
+        Ok(())
+    }
+
+    fn record_all(&self, transcript: &Transcript) -> Result<()> {
+        // Newest first, so that words said twice take the place of their last saying.
+        for utterance in transcript.utterances.iter().rev() {
+            let text = Masked::new(utterance.text.trim());
+            if !self.ledger.has_prompt(self.reference_of(&text))? {
+                self.record(&text, utterance.turn.as_deref(), utterance.at)?;
+            }
+        }
+        let mut seen = HashSet::new();
+        for (path, at) in transcript.touches.iter().filter(|(path, _)| seen.insert(path)) {
+            self.touch(path, *at)?;
+        }
+        Ok(())
+    }
+}

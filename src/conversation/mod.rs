@@ -1,0 +1,138 @@
+//! One session as seen from one event: what it takes in, and what its agent must be given.
+//! Nothing here knows a host's wire format.
+
+mod capture;
+mod catch_up;
+mod deliver;
+
+use std::path::Path;
+
+use piton_core::brief::Brief;
+use piton_store::{Ledger, Reader, Result, Session, Whereabouts};
+
+use crate::environment::Environment;
+use crate::project::{self, Project};
+use crate::rulebook::{Rulebook, Search};
+
+/// The agent that an event concerns.
+#[derive(Clone, Copy, Debug)]
+pub struct Agent<'a> {
+    /// A subagent's id; empty for the main agent.
+    pub id: &'a str,
+    /// Whether the host gives it the project's own instruction files.
+    pub has_host_files: bool,
+    /// The most that the host will pass on to it from one event, in UTF-16 units.
+    pub budget: usize,
+}
+
+/// How an event relates to its session's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// A new conversation begins.
+    Fresh,
+    /// A conversation begins by discarding the last one.
+    Cleared,
+    /// An earlier conversation goes on in a new process.
+    Resumed,
+    /// Any event within a conversation.
+    Ongoing,
+}
+
+/// What an event has to say.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// For the agent.
+    pub brief: Option<Brief>,
+    /// For the user, one line each.
+    pub notices: Vec<String>,
+}
+
+pub struct Conversation<'a> {
+    ledger: &'a Ledger,
+    env: &'a Environment,
+    session: Session,
+    /// The session's project, in the worktree where the agent is now.
+    project: Project,
+    agent: Agent<'a>,
+}
+
+impl<'a> Conversation<'a> {
+    /// Finds or starts the session that the host calls `name`. A session keeps its first project
+    /// wherever the agent wanders, so its rules cannot be escaped by changing folder.
+    pub fn join(
+        ledger: &'a Ledger,
+        env: &'a Environment,
+        name: &str,
+        cwd: &Path,
+        arrival: Arrival,
+        agent: Agent<'a>,
+    ) -> Result<Self> {
+        let here = Project::around(cwd, env);
+        let mut known = ledger.session(name)?;
+        if let Some(old) = known.take_if(|old| {
+            arrival == Arrival::Cleared
+                || (arrival == Arrival::Fresh && old.whereabouts.project != here.id)
+        }) {
+            ledger.retire_session(&old, env.now)?;
+        }
+        let session = match known {
+            Some(session) if arrival == Arrival::Ongoing => session,
+            _ => {
+                let is_behind = matches!(arrival, Arrival::Resumed | Arrival::Ongoing);
+                ledger.start_session(name, &whereabouts(cwd, arrival, env), is_behind, env.now)?
+            }
+        };
+        let mut conversation = Self::of(ledger, env, session, agent);
+        if here.id == conversation.project.id {
+            conversation.project = here;
+        }
+        Ok(conversation)
+    }
+
+    /// A known session, where it started.
+    pub fn of(
+        ledger: &'a Ledger,
+        env: &'a Environment,
+        session: Session,
+        agent: Agent<'a>,
+    ) -> Self {
+        let Whereabouts { project, worktree, .. } = &session.whereabouts;
+        let project = Project { id: project.clone(), worktree: worktree.into() };
+        Self { ledger, env, session, project, agent }
+    }
+
+    /// Notes that the agent has finished its turn.
+    pub fn answered(&self) -> Result<()> {
+        self.ledger.mark_answered(self.session.id, self.env.now)
+    }
+
+    fn reader(&self) -> Reader<'a> {
+        Reader { session: self.session.id, agent: self.agent.id }
+    }
+
+    fn is_subagent(&self) -> bool {
+        !self.agent.id.is_empty()
+    }
+
+    fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
+        let search = Search {
+            session: Some(self.session.id),
+            launch_dir: &self.session.whereabouts.launch_dir,
+            paths,
+        };
+        Rulebook::find(self.ledger, self.env, &self.project, &search)
+    }
+}
+
+fn whereabouts(cwd: &Path, arrival: Arrival, env: &Environment) -> Whereabouts {
+    let cwd = project::resolve(cwd);
+    let told = env.claude_launch_dir.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
+    let project = Project::around(told.unwrap_or(&cwd), env);
+    // In mid-conversation the agent may have changed folder, which says nothing about the launch.
+    let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(&cwd));
+    Whereabouts {
+        launch_dir: launch_dir.and_then(|folder| project.relative(folder)).unwrap_or_default(),
+        worktree: project.worktree_name(),
+        project: project.id,
+    }
+}

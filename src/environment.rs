@@ -1,0 +1,74 @@
+//! Everything that Piton takes from its process: variables, folders and the time, read once.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use piton_store::Micros;
+
+pub struct Environment {
+    /// Where the ledger is.
+    pub data_dir: PathBuf,
+    pub home: Option<PathBuf>,
+    /// Claude Code's folder of user settings and rules.
+    pub claude_dir: Option<PathBuf>,
+    /// The folder that Claude Code was started in; it tells its hooks.
+    pub claude_launch_dir: Option<PathBuf>,
+    pub now: Micros,
+}
+
+impl Environment {
+    pub fn read() -> Result<Self> {
+        let data_dir = folder_from("PITON_HOME")
+            .or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("piton")))
+            .context("there is no home folder to keep data in; set PITON_HOME")?;
+        let home = etcetera::home_dir().ok().map(resolved);
+        Ok(Self {
+            data_dir,
+            claude_dir: folder_from("CLAUDE_CONFIG_DIR")
+                .or_else(|| Some(home.as_ref()?.join(".claude"))),
+            claude_launch_dir: folder_from("CLAUDE_PROJECT_DIR").map(resolved),
+            home,
+            now: jiff::Timestamp::now().as_microsecond(),
+        })
+    }
+
+    /// A path as a person would write it: relative to `base` if it is inside, else to `~`.
+    pub fn display(&self, path: &Path, base: &Path) -> String {
+        let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home.as_ref()?).ok()?));
+        let short = path.strip_prefix(base).ok().map(Path::to_owned).or_else(in_home);
+        short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    }
+}
+
+fn folder_from(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(env::var_os(variable)?).ok()
+}
+
+fn resolved(folder: PathBuf) -> PathBuf {
+    dunce::canonicalize(&folder).unwrap_or(folder)
+}
+
+pub fn current_dir() -> Result<PathBuf> {
+    env::current_dir().context("the current folder is gone; change to the project's folder")
+}
+
+/// This program's path. A link to it on `PATH` is preferred, as package managers keep that stable.
+pub fn own_path() -> Result<PathBuf> {
+    let program =
+        resolved(env::current_exe().context("cannot tell where this program is installed")?);
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let mut links = env::split_paths(&search_path)
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| folder.join("piton"));
+    Ok(links
+        .find(|link| dunce::canonicalize(link).is_ok_and(|target| target == program))
+        .unwrap_or(program))
+}
+
+/// Makes a write past `ulimit -f` fail like one to a full disk, instead of killing the process.
+pub fn survive_file_size_limits() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}

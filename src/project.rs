@@ -1,0 +1,99 @@
+//! Which project a folder belongs to, and where a path lies in it.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use crate::environment::Environment;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    /// The same for every subfolder and worktree of a repository.
+    pub id: String,
+    /// The top of this checkout.
+    pub worktree: PathBuf,
+}
+
+impl Project {
+    /// The git repository around `folder`. Without one, the nearest folder that has Claude Code
+    /// settings, or else the folder itself.
+    pub fn around(folder: &Path, env: &Environment) -> Self {
+        let folder = resolve(folder);
+        // A repository of dotfiles at home does not make one project of everything below it.
+        let candidates = || {
+            folder
+                .ancestors()
+                .take_while(|&above| above == folder || Some(above) != env.home.as_deref())
+        };
+        let repository = candidates().find_map(|top| Some((top, common_git_dir(top)?)));
+        let (worktree, id) = match &repository {
+            Some((top, git_dir)) => {
+                (*top, git_dir.parent().filter(|_| git_dir.ends_with(".git")).unwrap_or(git_dir))
+            }
+            None => {
+                let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(&folder);
+                (top, top)
+            }
+        };
+        Self { id: text_of(id), worktree: worktree.to_owned() }
+    }
+
+    pub fn worktree_name(&self) -> String {
+        text_of(&self.worktree)
+    }
+
+    /// `path` relative to this worktree, with `/` between its parts, if it is inside.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let parts =
+            path.strip_prefix(&self.worktree).ok()?.iter().map(|part| part.to_string_lossy());
+        Some(parts.collect::<Vec<_>>().join("/"))
+    }
+
+    /// The names in this project of an absolute path, which need not exist and may be in another of
+    /// its worktrees. A path through a link has two: as written, and as resolved.
+    pub fn names_of(&self, path: &Path, env: &Environment) -> Vec<String> {
+        let resolved = resolve(path);
+        let owner = Self::around(resolved.parent().unwrap_or(&resolved), env);
+        let owner = if owner.id == self.id { &owner } else { self };
+        let mut names: Vec<String> =
+            [normalise(path), resolved].iter().filter_map(|path| owner.relative(path)).collect();
+        names.retain(|name| !name.is_empty());
+        names.dedup();
+        names
+    }
+}
+
+/// The git folder that all worktrees share, if `top` is the top of one.
+pub fn common_git_dir(top: &Path) -> Option<PathBuf> {
+    let dot_git = top.join(".git");
+    if fs::metadata(&dot_git).ok()?.is_dir() {
+        return Some(dot_git);
+    }
+    let git_dir = top.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim());
+    let common = fs::read_to_string(git_dir.join("commondir")).unwrap_or_default();
+    Some(resolve(&git_dir.join(common.trim())))
+}
+
+/// Follows links as far as the path exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|existing| {
+        Some(dunce::canonicalize(existing).ok()?.join(path.strip_prefix(existing).ok()?))
+    });
+    normalise(resolved.as_deref().unwrap_or(path))
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = normal.pop(),
+            Component::CurDir => {}
+            _ => normal.push(component),
+        }
+    }
+    normal
+}
+
+pub fn text_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}

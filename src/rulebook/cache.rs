@@ -1,0 +1,139 @@
+//! Keeps the ledger's copy of a rule file the same as the file. An unchanged file costs one `stat`.
+
+use std::collections::HashMap;
+use std::fs::{File, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use anyhow::ensure;
+use piton_core::rulefile::{self, Applies, RuleFile};
+use piton_store::{Book, FileFacts, Ledger, MAX_RULES, Micros, Result, Shelf};
+
+use super::places::{self, Found};
+use crate::project::{self, Project};
+use crate::text_file;
+
+/// File times advance in ticks, so a file this fresh could change again and keep its stamp.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+pub struct Cache<'a> {
+    ledger: &'a Ledger,
+    project: &'a Project,
+    now: Micros,
+    /// By owner (is it the user's?) and path.
+    books: HashMap<(bool, String), Book>,
+    /// At least as many as the project has; counted when first needed.
+    rule_count: Option<usize>,
+}
+
+impl<'a> Cache<'a> {
+    pub fn new(
+        ledger: &'a Ledger,
+        project: &'a Project,
+        now: Micros,
+        file_books: Vec<Book>,
+    ) -> Self {
+        let keyed = |book: Book| match &book.shelf {
+            Shelf::File { project, path, .. } => Some(((project.is_none(), path.clone()), book)),
+            _ => None,
+        };
+        Self {
+            ledger,
+            project,
+            now,
+            books: file_books.into_iter().filter_map(keyed).collect(),
+            rule_count: None,
+        }
+    }
+
+    /// The file's book, and whether the file had to be read for it.
+    pub fn book_of(&mut self, file: &Found, is_users: bool) -> Result<(Book, bool)> {
+        let key = (is_users, project::text_of(&file.path));
+        let stamp = stamp(&file.metadata);
+        if let Some(book) = self.books.get(&key).filter(|book| book.facts.stamp == stamp) {
+            return Ok((book.clone(), false));
+        }
+
+        let (parsed, warning) = self.read(&file.path, is_users).unwrap_or_else(|error| {
+            (RuleFile::default(), Some(format!("it was not read: {error}")))
+        });
+        let is_settled = file.metadata.modified().is_ok_and(|at| {
+            SystemTime::now()
+                .duration_since(at)
+                .map_or_else(|ahead| ahead.duration() > CLOCK_TICK, |age| age > CLOCK_TICK)
+        });
+        let mut facts = FileFacts {
+            applies: parsed.applies,
+            stamp: if is_settled { stamp } else { String::new() },
+            imports: parsed.imports,
+            warning,
+        };
+        let shelf = Shelf::File {
+            project: (!is_users).then(|| self.project.id.clone()),
+            worktree: if is_users { String::new() } else { self.project.worktree_name() },
+            path: key.1.clone(),
+        };
+        let mut book = self.ledger.replace_file(&shelf, &facts, &parsed.items, self.now)?;
+        if self.is_over_limit_with(parsed.items.len())? {
+            facts.warning = Some(format!("it was not read: {}", super::TOO_MANY_RULES));
+            book = self.ledger.replace_file(&shelf, &facts, &[], self.now)?;
+            self.rule_count = None;
+        }
+        self.books.insert(key, book.clone());
+        Ok((book, true))
+    }
+
+    /// Drops the copies of files that no longer exist.
+    pub fn prune(&self) -> Result<()> {
+        let mut gone = self.books.iter().filter(|((_, path), _)| !Path::new(path).is_file());
+        gone.try_for_each(|(_, book)| self.ledger.forget_file(book.id))
+    }
+
+    fn read(&self, path: &Path, is_users: bool) -> anyhow::Result<(RuleFile, Option<String>)> {
+        // A repository must not be able to send the user's other files to the model through a link.
+        let target = project::resolve(path);
+        ensure!(
+            is_users || target.starts_with(&self.project.worktree) || places::is_markdown(&target),
+            "it links to a file outside the project that is not Markdown"
+        );
+        let file = text_file::read(File::open(path)?)?;
+        let mut parsed = rulefile::parse(&file.text);
+        ensure!(parsed.items.len() <= MAX_RULES, super::TOO_MANY_RULES);
+        if places::is_pinned_whole(path) {
+            parsed.items.iter_mut().for_each(|item| item.triage = item.triage.declared());
+        }
+        let pattern_fault = match &parsed.applies {
+            Applies::To(globs) => globs.fault(),
+            Applies::Always | Applies::OnRequest => None,
+        };
+        Ok((parsed, file.flaw.map(str::to_owned).or(pattern_fault)))
+    }
+
+    fn is_over_limit_with(&mut self, added: usize) -> Result<bool> {
+        let count = match self.rule_count {
+            Some(count) if count + added <= MAX_RULES => count + added,
+            _ => self.ledger.count_rules(&self.project.id, &self.project.worktree_name())?,
+        };
+        self.rule_count = Some(count);
+        Ok(count > MAX_RULES)
+    }
+}
+
+#[cfg(unix)]
+fn stamp(metadata: &Metadata) -> String {
+    use std::os::unix::fs::MetadataExt;
+    // The change time also moves when a tool preserves the modification time.
+    format!(
+        "{} {} {} {}.{}",
+        rulefile::REVISION,
+        metadata.ino(),
+        metadata.len(),
+        metadata.ctime(),
+        metadata.ctime_nsec()
+    )
+}
+
+#[cfg(not(unix))]
+fn stamp(metadata: &Metadata) -> String {
+    format!("{} {} {:?}", rulefile::REVISION, metadata.len(), metadata.modified().ok())
+}

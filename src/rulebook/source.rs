@@ -1,0 +1,100 @@
+//! One book of rules, with what it covers and whether the host already delivers it.
+
+use piton_core::brief;
+use piton_core::rulefile::Applies;
+use piton_store::{Book, Shelf};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub book: Book,
+    /// The file's path for display; empty unless it is a file.
+    pub name: String,
+    pub scope: Scope,
+    /// Whether the host loads this file at every start and after every compaction.
+    pub host_loads: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// The folder that the rules belong to, relative to the worktree.
+    pub folder: String,
+    /// Whether the agent was started in that folder or below it.
+    pub is_around_agent: bool,
+    pub applies: Applies,
+}
+
+impl Scope {
+    pub fn project_wide(applies: Applies) -> Self {
+        Self { folder: String::new(), is_around_agent: true, applies }
+    }
+
+    /// Whether the rules hold whatever the agent touches.
+    pub fn is_standing(&self) -> bool {
+        self.is_around_agent
+            && match &self.applies {
+                Applies::Always => true,
+                Applies::To(globs) => globs.match_everything(),
+                Applies::OnRequest => false,
+            }
+    }
+
+    /// Whether touching `path` calls for the rules. A folder's path ends in `/`.
+    pub fn covers(&self, path: &str) -> bool {
+        let inside = match self.folder.as_str() {
+            "" => Some(path),
+            folder => path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')),
+        };
+        inside.is_some_and(|inside| match &self.applies {
+            Applies::Always => !self.is_around_agent,
+            // Nested files write their patterns from their own folder or from the top.
+            Applies::To(globs) => globs.matches(inside) || (inside != path && globs.matches(path)),
+            Applies::OnRequest => false,
+        })
+    }
+
+    /// The paths that the rules are limited to, from the top of the worktree.
+    pub fn patterns(&self) -> Vec<String> {
+        let prefix =
+            if self.folder.is_empty() { String::new() } else { format!("{}/", self.folder) };
+        match &self.applies {
+            _ if self.is_standing() => Vec::new(),
+            Applies::Always => vec![format!("{prefix}**")],
+            Applies::To(globs) => {
+                let from_top = |pattern: &String| {
+                    format!("{prefix}{}", pattern.strip_prefix(&prefix).unwrap_or(pattern))
+                };
+                globs.patterns().iter().map(from_top).collect()
+            }
+            Applies::OnRequest => Vec::new(),
+        }
+    }
+}
+
+impl Source {
+    /// A book of saved rules or of chat.
+    pub fn stored(book: Book) -> Self {
+        let applies = match &book.shelf {
+            Shelf::Saved { globs, .. } if !globs.is_empty() => Applies::To(globs.clone()),
+            _ => Applies::Always,
+        };
+        Self { book, name: String::new(), scope: Scope::project_wide(applies), host_loads: false }
+    }
+
+    pub fn is_chat(&self) -> bool {
+        matches!(self.book.shelf, Shelf::Chat { .. })
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self.book.shelf, Shelf::File { .. })
+    }
+
+    pub fn in_brief(&self) -> brief::Source {
+        match self.book.shelf {
+            Shelf::Chat { .. } => brief::Source::Chat,
+            Shelf::Saved { .. } => brief::Source::Saved { paths: self.scope.patterns() },
+            Shelf::File { .. } => {
+                brief::Source::File { name: self.name.clone(), paths: self.scope.patterns() }
+            }
+        }
+    }
+}
