@@ -39,6 +39,10 @@ Examples:
   piton uninstall --user")]
     Uninstall(Wiring),
     /// Show whether Piton is wired, which rule files it follows, and what is wrong
+    #[command(after_help = "\
+Examples:
+  piton status
+  piton status --json")]
     Status,
     /// Print what the agent would be given after a compaction
     #[command(after_help = "\
@@ -50,7 +54,14 @@ Examples:
         transcript: Option<PathBuf>,
     },
     /// Add, list, drop and share rules
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "\
+Examples:
+  piton rules list
+  piton rules add \"use pnpm, not npm\"
+  piton rules drop 3m6ms7mj7g"
+    )]
     Rules(Rules),
     /// Print a whole prompt that a brief refers to
     #[command(after_help = "\

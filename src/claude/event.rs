@@ -84,6 +84,7 @@ struct Wire<'a> {
 impl Event {
     /// `None` for an event that Piton knows and has no use for.
     pub fn parse(json: &str) -> Result<Option<Self>> {
+        let json = json.trim_start_matches('\u{feff}');
         ensure!(!json.trim().is_empty(), "the hook got no event on standard input");
         let wire: Wire<'_> = serde_json::from_str(json).map_err(|error| {
             // The parser's own message may quote the input.

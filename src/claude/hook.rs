@@ -70,7 +70,7 @@ fn read_input() -> Result<String> {
         io::copy(&mut stdin.take(16 * LARGEST_EVENT), &mut io::sink())?;
         anyhow::bail!("the hook event is over the limit of 32 MB");
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {

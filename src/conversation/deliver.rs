@@ -19,28 +19,24 @@ impl Conversation<'_> {
         let touched = self.ledger.touched(self.session.id)?;
         let rulebook = self.rulebook(&touched)?;
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
-        let mut in_force = HashSet::new();
         let from_host = self.delivered_by_host(&rulebook)?;
-        let is_in_scope = |source: &&Source| {
-            source.scope.is_standing() || touched.iter().any(|path| source.scope.covers(path))
-        };
+        let is_in_scope =
+            |source: &&Source| source.scope.is_standing() || source.scope.covers_any(&touched);
         for source in
             rulebook.sources.iter().filter(|source| !self.has_from_host(source)).filter(is_in_scope)
         {
-            let (active, ended): (Vec<Rule>, Vec<Rule>) = self
-                .ledger
-                .rules(&source.book)?
-                .into_iter()
-                .partition(|rule| rule.state == State::Active);
-            material.withheld.extend(
-                ended.iter().filter(|rule| rule.state == State::Lifted).map(|rule| rule.item.id),
-            );
-            in_force
-                .extend(active.iter().filter(|rule| !rule.item.pasted).map(|rule| rule.item.id));
-            material.groups.extend(groups(source, active, &from_host));
+            let mut rules = self.ledger.rules(&source.book)?;
+            let lifted = rules.iter().filter(|rule| rule.state == State::Lifted);
+            material.withheld.extend(lifted.map(|rule| rule.item.id));
+            rules.retain(|rule| rule.state == State::Active);
+            material.groups.extend(groups(source, rules, &from_host));
         }
         // Dropped from one book but said again since, and so active in another.
-        material.withheld.retain(|id| !in_force.contains(id));
+        for entry in material.groups.iter().flat_map(|group| &group.entries) {
+            if !material.withheld.is_empty() && !entry.item.pasted {
+                material.withheld.remove(&entry.item.id);
+            }
+        }
         if !self.is_subagent() {
             let prompts = self.ledger.prompts_in_progress(self.session.id)?;
             material.requests = prompts
@@ -81,7 +77,7 @@ impl Conversation<'_> {
         let briefed_at = self.ledger.briefed_at(self.reader())?.unwrap_or(self.session.started_at);
         let due_since = |source: &Source| match source {
             _ if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) => None,
-            _ if names.iter().any(|name| source.scope.covers(name)) => Some(Micros::MIN),
+            _ if source.scope.covers_any(&names) => Some(Micros::MIN),
             _ => (source.scope.is_standing() && source.book.changed_at > briefed_at)
                 .then_some(briefed_at),
         };

@@ -38,18 +38,23 @@ impl Scope {
             }
     }
 
-    /// Whether touching `path` calls for the rules. A folder's path ends in `/`.
-    pub fn covers(&self, path: &str) -> bool {
-        let inside = match self.folder.as_str() {
-            "" => Some(path),
-            folder => path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')),
-        };
-        inside.is_some_and(|inside| match &self.applies {
-            Applies::Always => !self.is_around_agent,
-            // Nested files write their patterns from their own folder or from the top.
-            Applies::To(globs) => globs.matches(inside) || (inside != path && globs.matches(path)),
-            Applies::OnRequest => false,
-        })
+    /// Whether touching any of `paths` calls for the rules. A folder's path ends in `/`.
+    pub fn covers_any(&self, paths: &[String]) -> bool {
+        let mut inside = paths.iter().filter_map(|path| match self.folder.as_str() {
+            "" => Some((path, path.as_str())),
+            folder => Some((path, path.strip_prefix(folder)?.strip_prefix('/')?)),
+        });
+        match &self.applies {
+            Applies::Always => !self.is_around_agent && inside.next().is_some(),
+            Applies::To(globs) if !paths.is_empty() => {
+                let matcher = globs.matcher();
+                // Nested files write their patterns from their own folder or from the top.
+                inside.any(|(path, inside)| {
+                    matcher.matches(inside) || (inside != path && matcher.matches(path))
+                })
+            }
+            Applies::To(_) | Applies::OnRequest => false,
+        }
     }
 
     /// The paths that the rules are limited to, from the top of the worktree.

@@ -5,8 +5,18 @@
 use fast_glob::glob_match;
 
 /// The paths that a set of rules applies to. Empty means that it is not tied to paths.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Globs(Vec<String>);
+
+/// Patterns made ready for matching many paths.
+pub struct Matcher(Vec<Pattern>);
+
+struct Pattern {
+    excludes: bool,
+    glob: String,
+    /// How many bytes at its start are plain text, which rules out most paths at once.
+    literal_start: usize,
+}
 
 impl Globs {
     /// Reads patterns separated by commas or line breaks. Commas inside braces belong to a pattern.
@@ -42,14 +52,14 @@ impl Globs {
             && !self.0.iter().any(|pattern| pattern.starts_with('!'))
     }
 
-    /// Matches a relative, `/`-separated path. As in `.gitignore`, a pattern without a slash
-    /// matches at any depth, a folder covers what is in it, and a later `!pattern` excludes.
-    pub fn matches(&self, path: &str) -> bool {
-        let only_excludes = self.0.iter().all(|pattern| pattern.starts_with('!'));
-        self.0.iter().fold(only_excludes, |matched, pattern| match pattern.strip_prefix('!') {
-            Some(excluded) => matched && !covers(excluded, path),
-            None => matched || covers(pattern, path),
-        })
+    /// Prepares the patterns.
+    pub fn matcher(&self) -> Matcher {
+        let prepare = |written: &String| {
+            let glob = tidy(written.trim_start_matches('!'));
+            let literal_start = glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len());
+            Pattern { excludes: written.starts_with('!'), glob, literal_start }
+        };
+        Matcher(self.0.iter().map(prepare).collect())
     }
 
     /// Why a pattern can match nothing, if one cannot.
@@ -61,17 +71,37 @@ impl Globs {
     }
 }
 
-fn covers(pattern: &str, path: &str) -> bool {
-    let pattern = tidy(pattern);
-    let matches =
-        |pattern: &str| glob_match(pattern, path) || glob_match(format!("{pattern}/**"), path);
-    // `app/[id]/page.tsx` is more often a route folder than a character class.
-    matches(&pattern)
-        || (pattern.contains('[') && matches(&pattern.replace('[', "\\[").replace(']', "\\]")))
+impl Matcher {
+    /// Matches a relative, `/`-separated path. As in `.gitignore`, a pattern without a slash
+    /// matches at any depth, a folder covers what is in it, and a later `!pattern` excludes.
+    pub fn matches(&self, path: &str) -> bool {
+        let only_excludes = self.0.iter().all(|pattern| pattern.excludes);
+        self.0
+            .iter()
+            .rfind(|pattern| pattern.covers(path))
+            .map_or(only_excludes, |last| !last.excludes)
+    }
+}
+
+impl Pattern {
+    fn covers(&self, path: &str) -> bool {
+        let Self { glob, literal_start, .. } = self;
+        let matches = |glob: &str| {
+            glob_match(glob, path)
+                || path.match_indices('/').any(|(at, _)| glob_match(glob, &path[..at]))
+        };
+        // `app/[id]/page.tsx` is more often a route folder than a character class.
+        let escaped = || glob.replace('[', "\\[").replace(']', "\\]");
+        path.starts_with(&glob[..*literal_start])
+            && path
+                .contains(glob.rsplit(['*', '?', ']', '}', '\\', '/']).next().unwrap_or_default())
+            && (matches(glob) || (glob.contains('[') && matches(&escaped())))
+    }
 }
 
 fn tidy(pattern: &str) -> String {
-    let mut pattern = pattern.replace(", ", ",");
+    let mut pattern =
+        if pattern.contains(',') { pattern.replace(", ", ",") } else { pattern.to_owned() };
     if !pattern.contains('/') {
         pattern = pattern.replace("\\\\", "/").replace('\\', "/");
     }
@@ -108,7 +138,7 @@ mod tests {
             ("src/${input:file}", "src/a.cs", "a.cs"),
             ("**/*.yml", ".github/workflows/ci.yml", "ci.yaml"),
         ] {
-            let globs = Globs::parse(patterns);
+            let globs = Globs::parse(patterns).matcher();
             assert!(globs.matches(inside), "{patterns} misses {inside}");
             assert!(!globs.matches(outside), "{patterns} matches {outside}");
         }

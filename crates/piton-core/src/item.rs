@@ -86,6 +86,15 @@ impl Item {
         Self::new("", text, 1, triage::of_file_item("", text).declared())
     }
 
+    /// Whether `text` holds the item's words and every line of its context.
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        text.contains(&self.text) && self.has_context_in(text)
+    }
+
+    pub(crate) fn has_context_in(&self, text: &str) -> bool {
+        self.context.lines().all(|line| text.contains(line))
+    }
+
     /// The item as it reads on its own: context, then text.
     pub fn full_text(&self) -> String {
         if self.context.is_empty() {

@@ -239,6 +239,11 @@ fn is_sentence_end(before: &str, mark: char, after: &str) -> bool {
                 || (is_list_number && word.bytes().all(|byte| byte.is_ascii_digit()))))
 }
 
+/// A hard-wrapped text on one line.
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
 /// Whether a line announces what follows it, as "Never:" does.
 pub(crate) fn is_lead_in(line: &str) -> bool {
     line.trim_end().trim_end_matches(['*', '_']).ends_with([':', '：'])

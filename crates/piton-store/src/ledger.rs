@@ -16,7 +16,7 @@ const FILE_NAME: &str = "ledger.db";
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// Each process reads the whole log as it opens the file, so the log is kept short.
-const LONGEST_LOG: u64 = 256 * 1024;
+const LONGEST_LOG: u64 = 128 * 1024;
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A connection to the ledger. Dropping it discards what was not committed.
@@ -45,7 +45,10 @@ impl Ledger {
             migrations::apply(&mut connection)?;
         }
         // A commit survives the death of its process; only a power cut can lose the last ones.
-        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        // A short process reads most pages once, and fresh memory costs more than reading one again.
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = 24; PRAGMA cache_spill = OFF",
+        )?;
         let ledger = Self { connection, log: Some(log_of(&path)) };
         if is_outdated {
             ledger.checkpoint();

@@ -127,35 +127,71 @@ impl<'a> Layout<'a> {
     fn write(&self, text: &mut String, slots: &[&Slot<'_>]) {
         let mut previous: Option<&Slot<'_>> = None;
         for &slot in slots {
-            let neighbour = previous.filter(|previous| previous.section == slot.section);
-            let (above, context) =
-                (neighbour.map_or("", |slot| &slot.item.context), &slot.item.context);
-            // An item with no lead-in must not read as if it stood under the last one.
-            if neighbour.is_none() || (context.is_empty() && !above.is_empty()) {
+            // An item with no heading must not read as if it stood under the last one.
+            let neighbour = previous.filter(|previous| {
+                previous.section == slot.section && (slot.has_heading() || !previous.has_heading())
+            });
+            if neighbour.is_none() {
                 *text += "\n\n";
                 *text += &self.headings[slot.section];
             }
-            if context != above {
-                let shared = context.lines().zip(above.lines()).take_while(|(a, b)| a == b).count();
-                for line in
-                    context.lines().skip(shared.min(context.lines().count().saturating_sub(1)))
-                {
-                    text.push('\n');
-                    *text += line;
-                }
+            if let Some(joint) = neighbour.and_then(|previous| joint(previous, slot)) {
+                *text += joint;
+            } else {
+                let depth =
+                    write_context(text, slot, neighbour.map_or("", |above| &above.item.context));
+                write_bullet(text, depth);
+                *text += if slot.item.pasted { PASTED } else { "" };
             }
-            *text += neighbour.and_then(|previous| joint(previous, slot)).unwrap_or("\n- ");
-            *text += if slot.item.pasted { PASTED } else { "" };
             *text += &slot.item.text;
             previous = Some(slot);
         }
     }
 }
 
+/// Writes the context lines that the item above does not share: a file's headings as they are, and
+/// lead-ins as bullets with their items nested below. Returns the depth of that nesting.
+fn write_context(text: &mut String, slot: &Slot<'_>, above: &str) -> usize {
+    let context = &slot.item.context;
+    let mut shared = context.lines().zip(above.lines()).take_while(|(a, b)| a == b).count();
+    if above.lines().nth(shared).is_some_and(|line| slot.is_heading(line)) {
+        shared = shared.min(context.lines().count().saturating_sub(1));
+    }
+    let mut depth = 0;
+    for (index, line) in context.lines().enumerate() {
+        let is_heading = slot.is_heading(line);
+        if index >= shared {
+            if is_heading {
+                text.push('\n')
+            } else {
+                write_bullet(text, depth)
+            }
+            *text += line;
+        }
+        depth = if is_heading { 0 } else { depth + 1 };
+    }
+    depth
+}
+
+fn write_bullet(text: &mut String, depth: usize) {
+    text.push('\n');
+    text.extend(std::iter::repeat_n("  ", depth));
+    *text += "- ";
+}
+
 impl Slot<'_> {
+    fn is_heading(&self, context_line: &str) -> bool {
+        self.prompt.is_none() && context_line.starts_with('#')
+    }
+
+    fn has_heading(&self) -> bool {
+        self.item.context.lines().any(|line| self.is_heading(line))
+    }
+
     /// What the item itself adds, without the lines above it.
     pub(super) fn cost(&self) -> usize {
-        "\n- ".len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
+        let bullet = if self.item.context.is_empty() { "\n- " } else { "\n  - " };
+        bullet.len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
     }
 
     /// Among equals an old rule goes first, as a summary is least likely to have it, and an old task last.
@@ -164,17 +200,23 @@ impl Slot<'_> {
     }
 }
 
-/// Sentences that followed each other in a prompt stay together.
+/// Statements that followed each other in a prompt stay together.
 fn joint(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
     let (first, second) = (previous.item, slot.item);
     let adjoins = slot.is_chat
         && slot.prompt.is_some()
         && slot.prompt == previous.prompt
         && first.position.checked_add(1) == Some(second.position)
-        && [first, second].iter().all(|item| item.context.is_empty() && !item.pasted)
-        && prose::ends_sentence(&first.text)
-        && prose::list_marker(&second.text).is_none();
-    adjoins.then(|| if first.text.ends_with(['。', '！', '？']) { "" } else { " " })
+        && first.pasted == second.pasted
+        && first.context.is_empty()
+        && second.context.is_empty();
+    match first.text.chars().next_back().filter(|_| adjoins)? {
+        '。' | '！' | '？' => Some(""),
+        _ if prose::ends_sentence(&first.text) && prose::list_marker(&second.text).is_none() => {
+            Some(" ")
+        }
+        _ => (!second.triage.pinned).then_some("\n  "),
+    }
 }
 
 fn heading(source: &Source) -> String {

@@ -15,6 +15,7 @@ use packer::Packer;
 
 use crate::id::Id;
 use crate::item::{Item, Kind};
+use crate::prose;
 
 /// The request in progress keeps this share of the budget however many rules there are.
 const REQUEST_SHARE: usize = 4;
@@ -135,12 +136,13 @@ pub fn length(text: &str) -> usize {
 /// A budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
 pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
     let budget = budget.max(1000);
-    let mut request = request::Excerpt::new(&material.requests, &material.withheld);
+    let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
+    let mut request =
+        request::Excerpt::new(&material.requests, &material.withheld, room / REQUEST_SHARE);
     let layout = Layout::new(material, &request);
     let mut packer = Packer::new(&layout);
 
     if !packer.take_all(budget.saturating_sub(layout::HEADER_ROOM + request.length())) {
-        let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
         let room_for_pinned = room - request.length().min(room / REQUEST_SHARE);
         let is_pinned = |slot: &Slot<'_>| slot.item.triage.pinned;
         if packer.take(is_pinned, room_for_pinned) {
@@ -164,13 +166,20 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
 /// Believes the text, not the packer: an item counts as delivered only if its words are there.
 fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> Option<Brief> {
     let body = layout.render(chosen, &request.section());
-    let is_present = |item: &Item| {
-        body.contains(&item.text) && item.context.lines().all(|line| body.contains(line))
-    };
     let (mut delivered, mut missing_rules, mut left_out) = (Vec::new(), 0, 0);
-    let slots = layout.slots.iter().zip(chosen).map(|(slot, &chosen)| (slot.item, chosen));
-    for (item, chosen) in slots.chain(layout.in_request.iter().map(|&item| (item, true))) {
-        match (chosen && is_present(item), item.triage.pinned) {
+    // Slots are shown in order, so no slot's words start before those of all earlier ones end.
+    let mut earliest = 0;
+    let slots = layout.slots.iter().zip(chosen).map(|(slot, &is_chosen)| {
+        let item = slot.item;
+        let rest = &body[prose::floor_boundary(&body, earliest)..];
+        let is_present = is_chosen && rest.contains(&item.text) && item.has_context_in(&body);
+        earliest += if is_present { item.text.len() } else { 0 };
+        (item, is_present)
+    });
+    for (item, is_present) in
+        slots.chain(layout.in_request.iter().map(|&item| (item, item.is_in(&body))))
+    {
+        match (is_present, item.triage.pinned) {
             (true, _) => delivered.push(item.id),
             (false, true) => missing_rules += 1,
             (false, false) => left_out += 1,

@@ -83,7 +83,7 @@ impl<'a> Packer<'a> {
                 cost += 2 + length(&self.layout.headings[slot.section]);
             }
             if !contexts.contains(&(slot.section, &slot.item.context)) {
-                cost += 1 + length(&slot.item.context);
+                cost += "\n- ".len() + length(&slot.item.context);
             }
             if cost <= room {
                 room -= cost;

@@ -26,7 +26,8 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    pub(super) fn new(requests: &[Request], withheld: &HashSet<Id>) -> Self {
+    /// `share` is the room that the request is sure to get.
+    pub(super) fn new(requests: &[Request], withheld: &HashSet<Id>, share: usize) -> Self {
         let mut excerpt = Self::default();
         let mut texts = Vec::new();
         let mut items = Vec::new();
@@ -62,21 +63,16 @@ impl Excerpt {
 
         // A request that may yet be clipped cannot vouch for its statements. Rules are listed with
         // the other rules too, unless the request is nothing else and would only be said twice.
-        if excerpt.length() <= Self::NEVER_CLIPPED {
+        if excerpt.length() <= share {
             let is_all_rules = items.iter().all(|item| item.triage.pinned);
-            items.retain(|item| {
-                (is_all_rules || !item.triage.pinned) && excerpt.text.contains(&item.text)
-            });
+            items.retain(|item| is_all_rules || !item.triage.pinned);
             excerpt.shown = items.iter().map(|item| item.id).collect();
         }
         excerpt
     }
 
-    /// Within the request's share of the smallest budget that a host has.
-    const NEVER_CLIPPED: usize = 2000;
-
     pub(super) fn stands_in_for(&self, item: &Item) -> bool {
-        self.shown.contains(&item.id) && self.text.contains(&item.text)
+        self.shown.contains(&item.id) && item.is_in(&self.text)
     }
 
     pub(super) fn section(&self) -> String {

@@ -84,7 +84,7 @@ pub(super) fn piton_lines(lines: &[&str]) -> usize {
     let Some(count) = brief::announced_lines(first) else { return 0 };
     // If only part of the brief was pasted, what the user typed after it starts at the first
     // paragraph that is not one of the brief's.
-    if count <= lines.len() && lines[count - 1].starts_with("- ") {
+    if count <= lines.len() && lines[count - 1].starts_with(['-', ' ']) {
         return count;
     }
     let lines = &lines[..count.min(lines.len())];

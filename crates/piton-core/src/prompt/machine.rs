@@ -1,6 +1,7 @@
 //! Recognises lines of logs, traces, diffs and code, which arrive in a prompt unmarked.
 
-use crate::{prose, triage};
+use crate::prose;
+use crate::triage::{self, Words};
 
 const ERROR_STARTS: &[&str] =
     &["error:", "error[", "ERROR:", "fatal:", "npm ERR!", "panic:", "Traceback ("];
@@ -34,11 +35,29 @@ const OUTPUT_STARTS: &[&str] = &[
     "<",
     "|",
     "│",
+    "✓",
+    "✗",
+    "#!",
+    "Usage:",
+    "def ",
+    "import ",
+    "return ",
 ];
 
 /// Certain enough to go by a single line.
 pub(super) fn is_error_line(line: &str) -> bool {
     ERROR_STARTS.iter().any(|start| line.starts_with(start))
+}
+
+/// Whether a line amid output sounds like the user speaking up.
+pub(super) fn sounds_typed(line: &str) -> bool {
+    let words = Words::new(line);
+    !line.is_ascii() && line.starts_with(char::is_alphabetic)
+        || triage::opens_with_directive(line) && !line.starts_with("No ")
+        || words.contains_any(&["i", "im", "we", "lets", "me", "our"])
+        || line.starts_with(char::is_lowercase)
+            && words.len() >= 4
+            && !line.contains(['=', '(', ':'])
 }
 
 /// Suggestive only: it takes two such lines together to make a paste.
@@ -49,11 +68,20 @@ pub(super) fn looks_like_output(line: &str) -> bool {
         && first_word.contains([':', '-', '/'])
         && (first_word.starts_with(|c: char| c.is_ascii_digit()) || first_word.ends_with(':'));
     let is_code = line.ends_with(['{', '}', ';']) && line.contains(['=', '(', '{']);
+    let is_path_or_hash = |word: &str| {
+        (word.len() * 5 >= line.len() * 2 && word.matches('/').count() >= 3)
+            || (word.len() >= 7
+                && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+                && !word.chars().all(char::is_numeric))
+    };
+    let is_listing =
+        line.contains("   ") || line.ends_with('\\') || line.split(' ').any(is_path_or_hash);
     let symbols =
         line.bytes().filter(|byte| byte.is_ascii_punctuation() || byte.is_ascii_digit()).count();
     let has_signs = is_error_line(line)
         || is_stamp
         || is_code
+        || (is_listing && !sounds_typed(line))
         || OUTPUT_STARTS.iter().any(|start| line.starts_with(start))
         || (symbols * 5 >= line.len() * 2 && prose::list_marker(line).is_none());
     has_signs && !(line.starts_with(char::is_alphabetic) && triage::opens_with_directive(line))

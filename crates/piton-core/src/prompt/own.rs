@@ -71,16 +71,26 @@ pub(super) fn read(prompt: &str, region: Range<usize>, statements: &mut Vec<Stat
             Shape::Declaration => rule.is_some_and(prose::is_lead_in) || rule == Some(""),
             Shape::Entry => false,
         };
-        let is_followed = parts.get(index + 1).is_some_and(|next| {
-            matches!(next.shape, Shape::Entry | Shape::Prose)
-                && (next.shape == Shape::Entry || !prose::is_lead_in(&prompt[next.range.clone()]))
-        });
-        if introduces && is_followed && text.len() <= LONGEST_LEAD_IN {
+        // Before ordinary prose, "one question:" only announces, and is a statement like any other.
+        let is_followed = introduces
+            && parts.get(index + 1).is_some_and(|next| match next.shape {
+                Shape::Entry => true,
+                Shape::Prose => {
+                    !prose::is_lead_in(&prompt[next.range.clone()])
+                        && (!next.starts_paragraph || rule.is_some() || triage::labels_rules(text))
+                }
+                Shape::Heading | Shape::Declaration => false,
+            });
+        if is_followed && text.len() <= LONGEST_LEAD_IN {
             (lead_in, introduced) = (text, None);
             continue;
         }
         let words = rule.unwrap_or_else(|| prose::without_bullet(text));
-        let context = if rule.is_some() { "" } else { declared(lead_in).unwrap_or(lead_in) };
+        let context = &prose::on_one_line(if rule.is_some() {
+            ""
+        } else {
+            declared(lead_in).unwrap_or(lead_in)
+        });
         let for_project = rule.is_some() || declared(lead_in).is_some();
         let opinion = triage::of_statement(context, words);
         let item =

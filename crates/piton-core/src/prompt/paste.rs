@@ -61,6 +61,11 @@ pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statemen
 fn salvage(paste: &str) -> Vec<(Range<usize>, f64)> {
     let tail_start = prose::floor_boundary(paste, paste.len().saturating_sub(LONGEST_ASIDE));
     let could_be_typed = paste.chars().take(LONGEST_TYPED + 1).count() <= LONGEST_TYPED;
+    // Output starts and ends with lines of output; whatever lies between is no aside of the user's.
+    let is_output = paste
+        .lines()
+        .next()
+        .is_some_and(|line| line.len() <= LONGEST_CARRIED && machine::looks_like_output(line));
     let mut salvaged = Vec::new();
     let mut room = MOST_SALVAGED;
     for line in paste.lines().map(str::trim) {
@@ -71,9 +76,9 @@ fn salvage(paste: &str) -> Vec<(Range<usize>, f64)> {
         }
         for sentence in pieces(line) {
             let range = prose::range_in(paste, sentence);
-            if range.end <= LONGEST_ASIDE || range.start >= tail_start {
+            if !is_output && (range.end <= LONGEST_ASIDE || range.start >= tail_start) {
                 salvaged.push((range, SCORE_AT_EDGE));
-            } else if could_be_typed {
+            } else if could_be_typed && (!is_output || machine::sounds_typed(sentence)) {
                 salvaged.push((
                     range,
                     if triage::is_directive(sentence) { SCORE_IF_RULE_LIKE } else { SCORE },

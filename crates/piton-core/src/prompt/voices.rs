@@ -38,6 +38,7 @@ const DOCUMENTS: &[&str] = &[
     "thread",
     "ticket",
     "transcript",
+    "tweet",
     "wrote",
 ];
 
@@ -64,6 +65,13 @@ struct Line<'a> {
     text: &'a str,
     voice: Voice,
     starts_paragraph: bool,
+    is_output: bool,
+}
+
+impl<'a> Line<'a> {
+    fn new(text: &'a str, voice: Voice, starts_paragraph: bool) -> Self {
+        Self { text, voice, starts_paragraph, is_output: false }
+    }
 }
 
 /// The prompt's stretches of one voice, in order, without the white space between them.
@@ -76,10 +84,10 @@ pub(crate) fn regions(prompt: &str) -> Vec<Region> {
     for element in host::elements(prompt) {
         read_marked(&prompt[at..element.start], &mut lines);
         at = element.end;
-        lines.push(Line { text: &prompt[element], voice: Voice::Host, starts_paragraph: true });
+        lines.push(Line::new(&prompt[element], Voice::Host, true));
     }
     read_marked(&prompt[at..], &mut lines);
-    lines.chunk_by_mut(|_, next| !next.starts_paragraph).for_each(mark_output);
+    mark_output(&mut lines);
     mark_introduced(&mut lines);
     mark_bulk(&mut lines);
 
@@ -100,14 +108,10 @@ fn read_marked<'a>(text: &'a str, lines: &mut Vec<Line<'a>>) {
         for line in raw[index..index + count].iter().map(|line| line.trim()) {
             if voice == Voice::Own {
                 for (text, voice) in parts(line) {
-                    lines.push(Line {
-                        text,
-                        voice,
-                        starts_paragraph: std::mem::take(&mut starts_paragraph),
-                    });
+                    lines.push(Line::new(text, voice, std::mem::take(&mut starts_paragraph)));
                 }
             } else if !line.is_empty() {
-                lines.push(Line { text: line, voice, starts_paragraph: true });
+                lines.push(Line::new(line, voice, true));
             }
             starts_paragraph = line.is_empty() || voice != Voice::Own;
         }
@@ -174,7 +178,7 @@ fn read_inline_fence<'a>(raw: &[&'a str], from: usize, lines: &mut Vec<Line<'a>>
     for (text, voice) in
         quoted.chain([(after, Voice::Own)]).filter(|(text, _)| !text.trim().is_empty())
     {
-        lines.push(Line { text: text.trim(), voice, starts_paragraph: true });
+        lines.push(Line::new(text.trim(), voice, true));
     }
     from + length + 1
 }
@@ -195,18 +199,40 @@ fn parts(line: &str) -> Vec<(&str, Voice)> {
     parts
 }
 
-/// In a paragraph with several lines of output, everything from the first to the last is output.
-fn mark_output(paragraph: &mut [Line<'_>]) {
-    let is_output = |line: &Line<'_>| {
-        line.voice == Voice::Own
-            && own::declared(line.text).is_none()
-            && machine::looks_like_output(line.text)
+/// Within a paragraph, everything between two lines of output is output. Where output is dense, so
+/// are the paragraphs in between, but for short ones that sound typed.
+fn mark_output(lines: &mut [Line<'_>]) {
+    let output_span = |lines: &[Line<'_>]| {
+        Some(
+            lines.iter().position(|line| line.is_output)?
+                ..lines.iter().rposition(|line| line.is_output)? + 1,
+        )
     };
-    if let (Some(first), Some(last)) =
-        (paragraph.iter().position(is_output), paragraph.iter().rposition(is_output))
-        && (first < last || machine::is_error_line(paragraph[first].text))
-    {
-        mark_pasted(&mut paragraph[first..=last]);
+    for line in lines.iter_mut().filter(|line| line.voice == Voice::Own) {
+        line.is_output =
+            own::declared(line.text).is_none() && machine::looks_like_output(line.text);
+    }
+    for paragraph in lines.chunk_by_mut(|_, next| !next.starts_paragraph) {
+        if let Some(span) = output_span(paragraph)
+            && (span.len() > 1 || machine::is_error_line(paragraph[span.start].text))
+        {
+            mark_pasted(&mut paragraph[span]);
+        }
+    }
+    let count = lines.iter().filter(|line| line.is_output).count();
+    let Some(span) = output_span(lines).filter(|span| count >= 3 && count * 5 >= span.len()) else {
+        return;
+    };
+    for paragraph in lines[span].chunk_by_mut(|_, next| !next.starts_paragraph) {
+        let is_typed = |line: &Line<'_>| {
+            own::declared(line.text).is_some() || machine::sounds_typed(line.text)
+        };
+        if paragraph.iter().any(|line| line.is_output)
+            || !is_aside(paragraph)
+            || !is_typed(&paragraph[0])
+        {
+            mark_pasted(paragraph);
+        }
     }
 }
 
@@ -244,11 +270,13 @@ fn mark_bulk(lines: &mut [Line<'_>]) {
     if prose::is_lead_in(first) && triage::labels_rules(first) {
         return;
     }
-    let paragraph =
-        lines[1..].iter().position(|line| line.starts_paragraph).map_or(lines.len(), |at| at + 1);
+    let paragraph = lines
+        .chunk_by(|line, next| !next.starts_paragraph && same_case(line, next))
+        .next()
+        .unwrap_or_default();
     let opening = match &*lines {
         _ if first.starts_with('#') => 0,
-        _ if is_aside(&lines[..paragraph]) => paragraph,
+        _ if is_aside(paragraph) => paragraph.len(),
         [first, second, ..] if is_aside(&lines[..1]) && !start_alike(first, second) => 1,
         _ => 0,
     };
@@ -272,6 +300,13 @@ fn closing_words(lines: &[Line<'_>]) -> usize {
         && is_typed(&lines[paragraph..])
         && (start == lines.len() || lines[paragraph].text.starts_with(char::is_lowercase))
     {
+        let change_of_case =
+            lines[paragraph..start].windows(2).position(|pair| !same_case(&pair[0], &pair[1]));
+        if let Some(at) =
+            change_of_case.filter(|_| !lines[paragraph].text.starts_with(char::is_lowercase))
+        {
+            return lines.len() - (paragraph + at + 1);
+        }
         start = paragraph;
     }
     match lines {
@@ -286,6 +321,12 @@ fn closing_words(lines: &[Line<'_>]) -> usize {
 
 fn is_aside(lines: &[Line<'_>]) -> bool {
     lines.iter().map(|line| line.text.len()).sum::<usize>() <= LONGEST_ASIDE
+}
+
+/// People who type in lower case paste documents that do not.
+fn same_case(one: &Line<'_>, other: &Line<'_>) -> bool {
+    !(one.text.starts_with(char::is_lowercase) && other.text.starts_with(char::is_uppercase)
+        || one.text.starts_with(char::is_uppercase) && other.text.starts_with(char::is_lowercase))
 }
 
 /// Lines of one listing tend to start with the same word, but for its numbers.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
-use crate::item::{Item, Kind};
+use crate::item::Item;
 use crate::{prose, triage};
 
 /// A list entry with sub-entries stays whole up to this size, as does a lead-in with its code.
@@ -19,9 +19,15 @@ const DEEPEST_NESTING: usize = 12;
 /// The items of `body`, and the paths that it imports.
 pub(super) fn read(body: &str, first_line: usize) -> (Vec<Item>, Vec<String>) {
     let (blocks, imports) = outline(body);
-    let mut reader =
-        Reader { body, headings: Vec::new(), items: Vec::new(), line_at: (0, first_line) };
+    let mut reader = Reader {
+        body,
+        headings: Vec::new(),
+        unused: Vec::new(),
+        items: Vec::new(),
+        line_at: (0, first_line),
+    };
     reader.read(&blocks, &[]);
+    reader.keep_unused(&[]);
     (reader.items, imports)
 }
 
@@ -96,6 +102,8 @@ fn imports_in(body: &str, text: Range<usize>) -> impl Iterator<Item = String> {
 struct Reader<'a> {
     body: &'a str,
     headings: Vec<(HeadingLevel, &'a str)>,
+    /// Headings and lead-ins that no item stands under yet, each after its own context.
+    unused: Vec<Vec<&'a str>>,
     items: Vec<Item>,
     /// An offset and its line number. Items come in order, so lines are counted once.
     line_at: (usize, usize),
@@ -114,9 +122,7 @@ impl<'a> Reader<'a> {
             let next = blocks.peek().map(|next| (next.shape, next.range.end));
             let leads: Vec<&str> = outer.iter().copied().chain(lead_in.take()).collect();
             match (block.shape, next) {
-                (Shape::Heading(level), _) => {
-                    self.heading(level, text, next.map(|(shape, _)| shape))
-                }
+                (Shape::Heading(level), _) => self.heading(level, text),
                 (Shape::Paragraph, Some((Shape::Code, end)))
                     if end - block.range.start <= LONGEST_WHOLE =>
                 {
@@ -137,7 +143,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn heading(&mut self, level: HeadingLevel, text: &'a str, next: Option<Shape>) {
+    fn heading(&mut self, level: HeadingLevel, text: &'a str) {
         self.headings.retain(|&(outer, _)| outer < level);
         // Lines of prose above `---` parse as one heading; only the last can be meant as one.
         let mut lines: Vec<&str> = text.lines().collect();
@@ -146,14 +152,13 @@ impl<'a> Reader<'a> {
         }
         let title = lines.pop().unwrap_or(text);
         self.paragraph(text[..prose::offset_in(text, title)].trim(), &[], None);
-        let is_empty =
-            next.is_none_or(|next| matches!(next, Shape::Heading(other) if other <= level));
-        if is_empty
-            || title.len() > LONGEST_CONTEXT
-            || triage::is_directive(title) && title.contains('.')
+        // A heading that is a whole sentence and an order is a rule, whatever stands under it.
+        if title.len() > LONGEST_CONTEXT
+            || (prose::ends_sentence(title) && triage::is_directive(title))
         {
             self.push(title, &[]);
         } else {
+            self.unused.push(self.context(&[title]));
             self.headings.push((level, title));
         }
     }
@@ -188,10 +193,13 @@ impl<'a> Reader<'a> {
     /// so that it is ranked by its own words.
     fn lead_in(&mut self, text: &'a str, leads: &[&'a str]) -> Option<&'a str> {
         let last_sentence = &text[prose::sentences(text).pop()?];
-        if last_sentence.len() < text.len() || text.len() > LONGEST_CONTEXT {
+        let is_usable = last_sentence.len() <= LONGEST_CONTEXT;
+        if last_sentence.len() < text.len() || !is_usable {
             self.push(text, leads);
+        } else {
+            self.unused.push(self.context(&[leads, &[text]].concat()));
         }
-        (last_sentence.len() <= LONGEST_CONTEXT).then_some(last_sentence)
+        is_usable.then_some(last_sentence)
     }
 
     fn list(&mut self, list: &Block, mut leads: Vec<&'a str>) {
@@ -257,26 +265,38 @@ impl<'a> Reader<'a> {
         self.paragraph(visible.trim(), leads, None);
     }
 
+    fn context(&self, leads: &[&'a str]) -> Vec<&'a str> {
+        self.headings.iter().map(|&(_, title)| title).chain(leads.iter().copied()).collect()
+    }
+
     fn push(&mut self, text: &'a str, leads: &[&'a str]) {
-        let is_bare_import =
-            text.starts_with('@') && text.split_whitespace().all(|word| word.starts_with('@'));
-        if is_bare_import || !text.contains(char::is_alphanumeric) {
-            return;
+        let is_bare_import = text.split_whitespace().all(|word| word.starts_with('@'));
+        if !is_bare_import && text.contains(char::is_alphanumeric) {
+            let context = self.context(leads);
+            self.keep_unused(&context);
+            self.add(text, &context);
         }
-        let context: Vec<&str> =
-            self.headings.iter().map(|&(_, title)| title).chain(leads.iter().copied()).collect();
-        let context = context.join("\n");
+    }
+
+    /// Makes items of the headings and lead-ins that ended with nothing under them.
+    fn keep_unused(&mut self, next_context: &[&'a str]) {
+        let unused = std::mem::take(&mut self.unused);
+        for (index, lines) in unused.iter().enumerate() {
+            let next = unused.get(index + 1).map_or(next_context, Vec::as_slice);
+            if let Some((text, context)) = lines.split_last().filter(|_| !next.starts_with(lines)) {
+                self.add(text, context);
+            }
+        }
+    }
+
+    fn add(&mut self, text: &'a str, context: &[&'a str]) {
+        let context =
+            context.iter().copied().map(prose::on_one_line).collect::<Vec<_>>().join("\n");
         for piece in pieces(text) {
             let offset = prose::offset_in(self.body, piece).max(self.line_at.0);
             self.line_at =
                 (offset, self.line_at.1 + self.body[self.line_at.0..offset].matches('\n').count());
-            let triage =
-                if piece.starts_with("```") && !triage::labels_rules(leads.last().unwrap_or(&"")) {
-                    // An example's comments and keywords are not directives.
-                    triage::carried(Kind::Belief, 0.3)
-                } else {
-                    triage::of_file_item(&context, piece)
-                };
+            let triage = triage::of_file_item(&context, piece);
             self.items.push(Item::new(&context, piece, self.line_at.1, triage));
         }
     }
@@ -284,7 +304,7 @@ impl<'a> Reader<'a> {
 
 /// `**Never**` or `Forbidden` above a list, with no colon.
 fn is_short_label(line: &str) -> bool {
-    line.chars().count() <= 40 && !line.trim_end_matches(['*', '_']).ends_with(['.', '。', '!'])
+    line.chars().count() <= 40 && !prose::ends_sentence(line) && !triage::is_directive(line)
 }
 
 fn pieces(text: &str) -> Vec<&str> {

@@ -17,6 +17,8 @@ pub(super) const DIRECTIVE_STARTS: &[&str] = &[
     "lets never",
     "lets always",
     "lets avoid",
+    "lets stick to",
+    "lets stick with",
     "we never",
     "we always",
     "we only",
@@ -418,4 +420,19 @@ pub(super) const TASK_STARTS: &[&str] = &[
     "try",
     "update",
     "write",
+];
+
+pub(super) const NEGATIONS: &[&str] = &["never", "dont", "do not"];
+
+/// What agents are told not to do. After a negation these make an order even in mid-clause.
+pub(super) const ACTIONS: &[&str] = &[
+    "add", "call", "change", "commit", "create", "delete", "deploy", "edit", "ever", "force",
+    "install", "log", "merge", "modify", "push", "read", "remove", "rename", "run", "touch", "use",
+    "write",
+];
+
+/// Before a negation these make it a description: "they never run".
+pub(super) const SUBJECTS: &[&str] = &[
+    "can", "could", "i", "id", "if", "ill", "it", "may", "might", "that", "they", "we", "which",
+    "who", "why", "will", "would", "you",
 ];

@@ -17,6 +17,7 @@ const PROCEDURE: Triage = Triage { kind: Kind::Procedure, score: 0.8, pinned: tr
 const LIKELY_CONSTRAINT: Triage = Triage { kind: Kind::Constraint, score: 0.7, pinned: true };
 const PREFERENCE: Triage = carried(Kind::Preference, 0.55);
 const BELIEF: Triage = carried(Kind::Belief, 0.4);
+const EXAMPLE: Triage = carried(Kind::Belief, 0.3);
 const TASK: Triage = carried(Kind::Episodic, 0.25);
 const QUESTION: Triage = carried(Kind::Episodic, 0.15);
 const ACKNOWLEDGEMENT: Triage = carried(Kind::Episodic, 0.0);
@@ -34,8 +35,12 @@ pub(crate) fn of_statement(lead_in: &str, text: &str) -> Triage {
 
 /// Ranks a block of a rule file, where nothing is chatter and softer cues suffice.
 pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
-    let words = Words::new(text);
     let nearest_context = context.lines().last().unwrap_or_default();
+    // An example's comments and keywords are not directives.
+    if text.starts_with("```") && !labels_rules(nearest_context) {
+        return EXAMPLE;
+    }
+    let words = Words::new(text);
     if commands(&words) {
         CONSTRAINT
     } else if words.contains_any(cues::RECURRENCES) {
@@ -70,6 +75,8 @@ fn of_sentence(sentence: &str) -> Triage {
             QUESTION
         };
     }
+    let is_slash_command = sentence.starts_with('/');
+    let only_announces = prose::is_lead_in(sentence) && words.len() <= 12;
     let chooses = words.clauses().any(|clause| clause.starts_with_any(cues::CHOICE_STARTS));
     if commands(&words) {
         CONSTRAINT
@@ -81,7 +88,7 @@ fn of_sentence(sentence: &str) -> Triage {
         LIKELY_CONSTRAINT
     } else if chooses || words.contains_any(cues::SOFT_CHOICES) {
         PREFERENCE
-    } else if words.starts_with_any(cues::TASK_STARTS) || sentence.starts_with('/') {
+    } else if words.starts_with_any(cues::TASK_STARTS) || is_slash_command || only_announces {
         TASK
     } else {
         BELIEF
@@ -112,10 +119,21 @@ pub(crate) fn labels_rules(label: &str) -> bool {
 }
 
 fn commands(words: &Words) -> bool {
-    words.clauses().any(orders)
+    words.clauses().any(|clause| orders(clause) || forbids_in_passing(clause))
         || words.contains_any(cues::OBLIGATIONS)
         || (words.contains_any(&["must"]) && !words.contains_any(cues::GUESSES))
         || words.contains_any_unspaced(cues::OBLIGATIONS_UNSPACED)
+}
+
+/// An order with no comma before it: "in this repo never push".
+fn forbids_in_passing(clause: Clause<'_>) -> bool {
+    clause.splits().any(|(word, rest)| {
+        let is_subject = cues::SUBJECTS.contains(&word) || (word.ends_with('s') && word != "this");
+        !is_subject
+            && rest
+                .after_any(cues::NEGATIONS)
+                .is_some_and(|verb| verb.starts_with_any(cues::ACTIONS))
+    })
 }
 
 fn orders(clause: Clause<'_>) -> bool {
@@ -156,6 +174,7 @@ mod tests {
             "this repo is on pnpm, so no npm please",
             "Leave db/migrations/ alone, those already ran in prod.",
             "stop adding comments",
+            "in this repo never push directly",
             "can you fix the test, but don't change the schema?",
             "could you please not rename things?",
             "run the linter before you commit",
@@ -172,6 +191,7 @@ mod tests {
         for text in [
             "I don't know why the test fails",
             "the callback is never called",
+            "the slow tests never run and I don't use them",
             "it retries, and always returns null",
             "should we never cache this?",
             "never mind, no problem",

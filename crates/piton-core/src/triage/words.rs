@@ -112,6 +112,14 @@ impl Clause<'_> {
         self.0.match_indices(' ').any(|(at, _)| Self(&self.0[at..]).starts_with_any(phrases))
     }
 
+    /// Each word, with the rest of the clause after it.
+    pub(crate) fn splits(&self) -> impl Iterator<Item = (&str, Self)> {
+        let clause = self.0;
+        clause
+            .split_whitespace()
+            .map(move |word| (word, Self(&clause[prose::range_in(clause, word).end..])))
+    }
+
     pub(crate) fn first_word(&self) -> Option<&str> {
         self.0.split_whitespace().next()
     }

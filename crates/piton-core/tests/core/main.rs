@@ -1,0 +1,46 @@
+//! The core's behaviour, through the functions that the binary calls.
+#![allow(clippy::unwrap_used)]
+
+mod briefs;
+mod guarantees;
+mod prompts;
+mod rule_files;
+
+use piton_core::brief::{Entry, Group, Material, Request, Source};
+use piton_core::prompt::{self, Statement};
+use piton_core::{Id, Masked, rulefile};
+
+fn statements(text: &str) -> Vec<Statement> {
+    prompt::statements(&Masked::new(text), Id::of_prompt("", text))
+}
+
+/// A session in which every prompt has been answered.
+fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
+    let entries = prompts.iter().map(AsRef::as_ref).flat_map(|text| {
+        let prompt = Some(Id::of_prompt("", text));
+        statements(text).into_iter().map(move |statement| Entry { item: statement.item, prompt })
+    });
+    let groups = vec![Group { source: Source::Chat, entries: entries.collect() }];
+    Material { groups, ..Material::default() }
+}
+
+/// A session that is still working on its last prompt.
+fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
+    let last = prompts.last().unwrap().as_ref();
+    let text = Masked::new(last).as_str().to_owned();
+    Material {
+        requests: vec![Request { reference: Id::of_prompt("", last), text }],
+        ..said(prompts)
+    }
+}
+
+fn file(name: &str, paths: &[&str], text: &str) -> Group {
+    let items = rulefile::parse(&Masked::new(text)).items;
+    Group {
+        source: Source::File {
+            name: name.into(),
+            paths: paths.iter().map(|&path| path.into()).collect(),
+        },
+        entries: items.into_iter().map(|item| Entry { item, prompt: None }).collect(),
+    }
+}

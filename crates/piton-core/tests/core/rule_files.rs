@@ -1,0 +1,86 @@
+use piton_core::Masked;
+use piton_core::rulefile::{self, RuleFile};
+
+const SAMPLE: &str = r#"---
+paths: api/**
+---
+# API
+
+The service is written in Go and
+runs on two replicas.
+
+<!-- Never deploy on Fridays. (retired) -->
+
+## Handlers
+
+Never:
+
+- log a request body
+- return a raw error
+  - not even in tests
+
+Errors are wrapped once.
+
+**Before a release**
+1. Tag the commit.
+2. Run `make ship`.
+
+Run the linter with:
+
+```sh
+make lint
+```
+
+| Table | Rule |
+|---|---|
+| `users` | must keep its audit trigger |
+
+- Always use:
+ - UTC
+- Dates are ISO 8601
+
+## NEVER EDIT GENERATED CODE
+
+## Notes
+no panics in handlers
+use sqlc for queries
+"#;
+
+fn parse(text: &str) -> RuleFile {
+    rulefile::parse(&Masked::new(text))
+}
+
+#[test]
+fn items_keep_what_gives_them_meaning() {
+    let describe = |item: &piton_core::Item| {
+        let mark = if item.triage.pinned { '*' } else { ' ' };
+        format!("{:2}{mark} {:?} {:?}\n", item.position, item.context, item.text)
+    };
+    insta::assert_snapshot!(parse(SAMPLE).items.iter().map(describe).collect::<String>());
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    for saved in
+        [SAMPLE.replace('\n', "\r\n"), SAMPLE.replace('\n', "\r"), format!("\u{feff}{SAMPLE}")]
+    {
+        assert_eq!(parse(&saved), parse(SAMPLE));
+    }
+    let ids = |text: &str| parse(text).items.iter().map(|item| item.id).collect::<Vec<_>>();
+    let loose = format!("\n\n{}", SAMPLE.replace("---\npaths:", "--- \n\nPaths :"));
+    assert_eq!((parse(&loose).applies, ids(&loose)), (parse(SAMPLE).applies, ids(SAMPLE)));
+}
+
+#[test]
+fn one_rule_a_line_needs_no_bullets() {
+    let lines: String = (0..500)
+        .map(|n| format!("Never call service {n} from a request handler without a timeout\n"))
+        .collect();
+    assert_eq!(parse(&lines).items.len(), 500);
+}
+
+#[test]
+fn imports_are_found_outside_code() {
+    let text = "See @docs/my_style.md, and\n- @~/notes.md\n\n`@not/this.md` me@example.com\n\n```\n@nor/this.md\n```";
+    assert_eq!(parse(text).imports, ["docs/my_style.md", "~/notes.md"]);
+}
