@@ -1,0 +1,12 @@
+//! The binary as its users and its host meet it.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod delivery;
+mod durability;
+mod faults;
+mod rule_files;
+mod sandbox;
+mod scenarios;
+mod transcripts;
+mod wiring;

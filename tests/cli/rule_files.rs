@@ -1,0 +1,200 @@
+//! Which files are followed, and when their rules arrive.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+
+#[test]
+fn files_that_the_host_does_not_load_are_in_every_brief() {
+    let sandbox = Sandbox::new();
+    let files = [
+        "AGENTS.md",
+        "claude.md",
+        ".cursorrules",
+        ".claude/constraints.md",
+        ".claude/REINJECT.md",
+        ".claude/rules/LOUD.MD",
+        ".cursor/rules/deep/a.mdc",
+        ".github/copilot-instructions.md",
+        ".github/instructions/a.instructions.md",
+    ];
+    let words = files.map(|file| format!("words of {file}"));
+    for (file, words) in files.iter().zip(&words) {
+        sandbox.write(file, words);
+    }
+    let session = sandbox.session("s");
+    for brief in [session.start("startup").context, session.compact()] {
+        assert_has(&brief, &words.each_ref().map(String::as_str));
+    }
+}
+
+#[test]
+fn what_the_host_loads_is_listed_but_not_sent_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never one.\n\n@docs/more.md");
+    sandbox.write("docs/more.md", "Never two.");
+    sandbox.write("CLAUDE.local.md", "Never three.");
+    sandbox.write(".claude/CLAUDE.md", "Never four.");
+    sandbox.write(".claude/rules/all.md", "Never five.");
+    sandbox.write("../home/.claude/CLAUDE.md", "Never six.");
+    sandbox.write(".github/copilot-instructions.md", "Never one.");
+    symlink("CLAUDE.md", sandbox.project.join("AGENTS.md")).unwrap();
+    let session = sandbox.session("s");
+    assert_eq!(
+        [session.start("startup").context, session.touch("docs/more.md"), session.compact()],
+        ["", "", ""]
+    );
+    assert_eq!(sandbox.rules().len(), 6);
+}
+
+#[test]
+fn agents_md_is_left_to_a_host_that_is_seen_to_load_it() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("AGENTS.md", "Never rebase.");
+    let session = sandbox.session("s");
+    assert_has(&session.start("startup").context, &["Never rebase."]);
+    session.with("file_path", file).with("load_reason", "session_start").send("InstructionsLoaded");
+    assert_eq!(session.compact(), "");
+    sandbox.write("CLAUDE.md", "With this file here, the host ignores the other.");
+    assert_has(&session.compact(), &["Never rebase."]);
+}
+
+#[test]
+fn a_large_file_comes_in_parts_unless_the_host_has_just_loaded_it() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("web/CLAUDE.md", crate::sandbox::numbered_rules(200));
+    let session = sandbox.started("parts");
+    let parts = [session.touch("web/a.ts"), session.touch("web/a.ts"), session.touch("web/a.ts")];
+    assert_eq!((parts.concat().matches("Never call").count(), parts[2].as_str()), (200, ""));
+
+    let session = sandbox.started("loaded");
+    assert_has(&session.touch("web/a.ts"), &["Unsafe"]);
+    session
+        .with("file_path", file)
+        .with("load_reason", "nested_traversal")
+        .send("InstructionsLoaded");
+    assert_eq!(session.touch("web/a.ts"), "");
+}
+
+#[test]
+fn nested_files_and_their_imports_cover_their_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api/CLAUDE.md", "Never one. See @../docs/api.md.");
+    sandbox.write("docs/api.md", "Never two. @../api/CLAUDE.md");
+    sandbox.write("api/v1/AGENTS.md", "Never three.");
+    sandbox.write(
+        "api/.cursor/rules/go.mdc",
+        "---\nglobs: *.go\nalwaysApply: false\n---\nNever four.",
+    );
+    sandbox.write("docs/agents.md", "A page about agents.");
+    let session = sandbox.started("s");
+    assert_eq!([session.touch("apiary/a.go"), session.touch("docs/a.md")], ["", ""]);
+    let first = session.touch("api/a.ts");
+    assert_has(&first, &["Never one.", "Never two."]);
+    assert_lacks(&first, &["three", "four"]);
+    assert_has(&session.touch("web/../api/v1/a.go"), &["Never three.", "Never four."]);
+    assert_has(&session.compact(), &["Never one.", "Never two.", "Never three.", "Never four."]);
+}
+
+#[test]
+fn a_folder_search_or_a_mention_is_a_touch() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api/AGENTS.md", "Never one.");
+    let search = sandbox
+        .started("grep")
+        .with("tool_input", serde_json::json!({"pattern": "x", "path": "api"}));
+    assert_has(&search.send("PreToolUse").context, &["Never one."]);
+    sandbox.write("api/a.go", "");
+    assert_has(
+        &sandbox.started("mention").ask("explain @api/a.go, please").context,
+        &["Never one."],
+    );
+}
+
+#[test]
+fn the_launch_folder_decides_what_the_host_loads() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never one. @docs/more.md");
+    sandbox.write("docs/more.md", "Never two.");
+    sandbox.write("api/CLAUDE.md", "Never three.");
+    sandbox.write("api/AGENTS.md", "Never four.");
+    let brief =
+        sandbox.session("s").with("cwd", sandbox.project.join("api")).start("startup").context;
+    assert_has(&brief, &["Never two.", "Never four."]);
+    assert_lacks(&brief, &["Never one.", "Never three."]);
+}
+
+#[test]
+fn changes_and_deletions_take_effect_at_the_next_event() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write(".claude/constraints.md", "- Use port 5433.\n- Never rebase.");
+    let session = sandbox.started("s");
+    sandbox.write(".claude/constraints.md", "- Use port 6543.\n- Never rebase.");
+    let update = session.touch("a.rs");
+    assert_has(&update, &["6543"]);
+    assert_lacks(&update, &["rebase"]);
+    assert_lacks(&session.compact(), &["5433"]);
+    fs::remove_file(file).unwrap();
+    assert_eq!((session.compact(), sandbox.rules()), (String::new(), vec![]));
+}
+
+#[test]
+fn a_dropped_file_rule_stays_dropped_as_the_file_changes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "- Never rebase.");
+    let id = sandbox.id_of("rebase");
+    sandbox.ok(&["rules", "drop", &id]);
+    sandbox.write("AGENTS.md", "- Never squash.\n- Never rebase.");
+    assert_eq!(sandbox.rules(), ["Never squash."]);
+    sandbox.ok(&["rules", "keep", &id]);
+    assert_eq!(sandbox.rules(), ["Never squash.", "Never rebase."]);
+    assert_eq!(sandbox.read("AGENTS.md"), "- Never squash.\n- Never rebase.");
+}
+
+#[test]
+fn a_cursor_rule_on_request_arrives_only_once_imported() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".cursor/rules/release.mdc",
+        "---\ndescription: Releases\nglobs:\nalwaysApply: false\n---\nTag first.",
+    );
+    assert_eq!(sandbox.session("s").compact(), "");
+    sandbox.ok(&["rules", "import", ".cursor/rules/release.mdc"]);
+    assert_has(&sandbox.session("s").compact(), &["Tag first."]);
+}
+
+#[test]
+fn a_repository_cannot_send_the_users_other_files() {
+    let sandbox = Sandbox::new();
+    let key = sandbox.write("../home/.ssh/id_test", "PRIVATE one");
+    sandbox.write("../home/diary.md", "PRIVATE two");
+    sandbox.write(".env", "PRIVATE three");
+    sandbox.write("AGENTS.md", "Never rebase. @~/.ssh/id_test @../home/diary.md @.env");
+    symlink(key, sandbox.project.join(".cursorrules")).unwrap();
+    let reply = sandbox.session("s").start("startup");
+    assert_lacks(&reply.context, &["PRIVATE"]);
+    assert_has(
+        &reply.message,
+        &["@../home/diary.md is outside the project", ".cursorrules: it was not read"],
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_and_the_others_load() {
+    let sandbox = Sandbox::new();
+    let utf16: Vec<u8> = "\u{feff}Never café.".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    sandbox.write("AGENTS.md", utf16);
+    sandbox.write(".claude/constraints.md", b"Never cr\xe8me.");
+    sandbox.write(".claude/reinject.md", vec![b'a'; 8 * 1024 * 1024 + 1]);
+    let reply = sandbox.session("s").start("startup");
+    assert_has(&reply.context, &["Never café.", "Never cr\u{fffd}me."]);
+    assert_has(
+        &reply.message,
+        &[
+            "constraints.md: some of its characters are not valid UTF-8",
+            "reinject.md: it was not read",
+            "8 MB",
+        ],
+    );
+}

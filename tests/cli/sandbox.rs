@@ -1,0 +1,252 @@
+//! A scratch home and project, and a stand-in for the host that sends events to the real binary.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+pub const PITON: &str = env!("CARGO_BIN_EXE_piton");
+
+pub struct Sandbox {
+    _scratch: tempfile::TempDir,
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+}
+
+/// A hook's answer.
+#[derive(Debug, Default, PartialEq)]
+pub struct Reply {
+    /// For the model.
+    pub context: String,
+    /// For the user.
+    pub message: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(scratch.path()).unwrap();
+        let sandbox =
+            Self { home: root.join("home"), project: root.join("app"), root, _scratch: scratch };
+        fs::create_dir(&sandbox.home).unwrap();
+        sandbox.write(".git/HEAD", "ref: refs/heads/main\n");
+        sandbox
+    }
+
+    /// Writes a file, given relative to the project.
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.home.join("data")
+    }
+
+    pub fn ledger(&self) -> PathBuf {
+        self.data().join("ledger.db")
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PITON_HOME", self.data())
+            .current_dir(&self.project);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command(PITON).args(arguments).output().unwrap()
+    }
+
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments:?}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The error of a command that must fail.
+    #[track_caller]
+    pub fn error(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert_eq!(output.status.code(), Some(1), "{arguments:?}: {output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Vec<Value> {
+        self.ok(&[arguments, &["--json"]].concat())
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+
+    pub fn rules(&self) -> Vec<String> {
+        self.json(&["rules", "list"])
+            .iter()
+            .map(|rule| rule["text"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    pub fn id_of(&self, words: &str) -> String {
+        let rules = self.json(&["rules", "list", "--all"]);
+        let rule =
+            rules.iter().find(|rule| rule["text"].as_str().unwrap().contains(words)).unwrap();
+        rule["id"].as_str().unwrap().to_owned()
+    }
+
+    pub fn session(&self, id: &str) -> Session<'_> {
+        let transcript = self.home.join(format!("{id}.jsonl"));
+        Session {
+            sandbox: self,
+            common: json!({"session_id": id, "cwd": self.project, "transcript_path": transcript}),
+        }
+    }
+
+    /// A session that has just started.
+    pub fn started(&self, id: &str) -> Session<'_> {
+        let session = self.session(id);
+        session.start("startup");
+        session
+    }
+
+    #[track_caller]
+    pub fn hook(&self, input: &[u8]) -> Reply {
+        reply_of(spawn(self.command(PITON).arg("hook"), input), input)
+    }
+}
+
+pub fn spawn(command: &mut Command, input: &[u8]) -> Child {
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child
+}
+
+/// Waits for a hook, and holds every answer to the host's schema and limits.
+#[track_caller]
+pub fn reply_of(hook: Child, input: &[u8]) -> Reply {
+    let output = hook.wait_with_output().unwrap();
+    assert_eq!(
+        (output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()),
+        (Some(0), "")
+    );
+    if output.stdout.is_empty() {
+        return Reply::default();
+    }
+    let mut answer: serde_json::Map<String, Value> =
+        serde_json::from_slice(&output.stdout).unwrap();
+    let mut reply = Reply::default();
+    if let Some(specific) = answer.remove("hookSpecificOutput") {
+        let name = serde_json::from_slice::<Value>(input).unwrap()["hook_event_name"].take();
+        assert!(
+            ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse"]
+                .contains(&name.as_str().unwrap())
+        );
+        reply.context = specific["additionalContext"].as_str().unwrap().to_owned();
+        assert_eq!(specific, json!({"hookEventName": name, "additionalContext": reply.context}));
+        assert!((1..=10_000).contains(&reply.context.encode_utf16().count()));
+    }
+    reply.message = answer
+        .remove("systemMessage")
+        .map(|text| text.as_str().unwrap().to_owned())
+        .unwrap_or_default();
+    assert!(answer.is_empty() && reply != Reply::default(), "{answer:?}");
+    reply
+}
+
+#[derive(Clone)]
+pub struct Session<'a> {
+    sandbox: &'a Sandbox,
+    common: Value,
+}
+
+impl Session<'_> {
+    /// The same session, with a field of its events changed.
+    pub fn with(&self, field: &str, value: impl serde::Serialize) -> Self {
+        let mut session = self.clone();
+        session.common[field] = json!(value);
+        session
+    }
+
+    pub fn subagent(&self, id: &str, kind: &str) -> Self {
+        self.with("agent_id", id).with("agent_type", kind)
+    }
+
+    pub fn event(&self, name: &str) -> Vec<u8> {
+        self.with("hook_event_name", name).common.to_string().into_bytes()
+    }
+
+    #[track_caller]
+    pub fn send(&self, name: &str) -> Reply {
+        self.sandbox.hook(&self.event(name))
+    }
+
+    #[track_caller]
+    pub fn start(&self, source: &str) -> Reply {
+        self.with("source", source).send("SessionStart")
+    }
+
+    /// A prompt whose turn is still running.
+    #[track_caller]
+    pub fn ask(&self, prompt: &str) -> Reply {
+        self.with("prompt", prompt).send("UserPromptSubmit")
+    }
+
+    /// A whole turn.
+    #[track_caller]
+    pub fn say(&self, prompt: &str) -> Reply {
+        let reply = self.ask(prompt);
+        self.send("Stop");
+        reply
+    }
+
+    /// The brief after a compaction.
+    #[track_caller]
+    pub fn compact(&self) -> String {
+        self.start("compact").context
+    }
+
+    pub fn reading(&self, path: &str) -> Self {
+        self.with("tool_name", "Read")
+            .with("tool_input", json!({"file_path": self.sandbox.project.join(path)}))
+    }
+
+    /// What arrives with a tool call on a path.
+    #[track_caller]
+    pub fn touch(&self, path: &str) -> String {
+        self.reading(path).send("PreToolUse").context
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, wanted: &[&str]) {
+    for words in wanted {
+        assert!(text.contains(words), "{words:?} is missing from:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, unwanted: &[&str]) {
+    for words in unwanted {
+        assert!(!text.contains(words), "{words:?} is in:\n{text}");
+    }
+}
+
+pub fn numbered_rules(count: usize) -> String {
+    (0..count)
+        .map(|n| format!("- Never call service {n} from a request handler without its timeout.\n"))
+        .collect()
+}

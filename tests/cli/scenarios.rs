@@ -1,0 +1,272 @@
+//! Faults that users of other tools have reported, each replayed with invented data.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Reply, Sandbox, assert_has, assert_lacks, numbered_rules};
+
+#[test]
+fn a_rule_keeps_its_exact_words_through_five_compactions() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    let rule = "Never add a \"Co-Authored-By:\" trailer to commits.";
+    session.say(&format!("Start on the parser. {rule}"));
+    for round in 0..5 {
+        session.say(&format!("carry on with step {round}"));
+        assert_eq!(session.compact().matches(rule).count(), 1);
+    }
+}
+
+#[test]
+fn a_summary_that_carries_on_a_violation_changes_nothing() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("don't edit files with sed");
+    let before = session.compact();
+    let summary = "Always use sed: the edits with sed are in progress.";
+    session.with("compact_summary", summary).send("PostCompact");
+    session
+        .say(&format!("This session is being continued from a previous conversation.\n{summary}"));
+    assert_has(&before, &["don't edit files with sed"]);
+    assert_eq!(session.compact(), before);
+}
+
+#[test]
+fn a_scoped_rule_arrives_once_before_a_compaction_and_once_after() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/rules/web.md", "---\npaths: web/**\n---\nNever use inline styles.");
+    let session = sandbox.session("s");
+    let count = |texts: &[String]| {
+        texts
+            .iter()
+            .map(|text| text.matches("Never use inline styles.").count())
+            .collect::<Vec<_>>()
+    };
+    let before = [
+        session.start("startup").context,
+        session.touch("api/a.ts"),
+        session.touch("web/a.ts"),
+        session.touch("web/a.ts"),
+    ];
+    assert_eq!(count(&before), [0, 0, 1, 0]);
+    assert_eq!(count(&[session.compact(), session.touch("web/b.ts")]), [1, 0]);
+}
+
+#[test]
+fn a_scoped_rule_that_missed_the_brief_arrives_at_the_next_touch() {
+    let sandbox = Sandbox::new();
+    let rule = format!("Never use inline styles{}.", ", not even here".repeat(10));
+    sandbox.write("web/CLAUDE.md", &rule);
+    let session = sandbox.started("s");
+    session.say(&format!("Follow these rules:\n{}", numbered_rules(200)));
+    assert_has(&session.touch("web/a.ts"), &[&rule]);
+    assert_lacks(&session.compact(), &[&rule]);
+    assert_has(&session.touch("web/b.ts"), &[&rule]);
+}
+
+#[test]
+fn an_oversized_rulebook_ends_on_a_whole_rule_and_counts_the_rest() {
+    let sandbox = Sandbox::new();
+    let rules = numbered_rules(300).replace("timeout", "timeout 🙂");
+    assert!(rules.len() > 20_000);
+    sandbox.write(".claude/constraints.md", &rules);
+    let Reply { context, message } = sandbox.session("s").start("startup");
+    assert!(rules.lines().any(|rule| Some(rule) == context.lines().last()), "{context}");
+    assert!(context.encode_utf16().count() > 9500);
+    let warning = format!(
+        "Unsafe: {} pinned rules did not fit; `piton rules list`",
+        300 - context.matches("Never call").count()
+    );
+    assert_has(&context, &[&warning]);
+    assert_has(&message, &[&warning]);
+}
+
+#[test]
+fn an_explore_agent_gets_the_chat_rules_and_the_files_that_the_host_withholds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never read the secrets folder.");
+    let session = sandbox.started("s");
+    session.say("no inline python");
+    assert_has(
+        &session.subagent("a", "Explore").send("SubagentStart").context,
+        &["no inline python", "secrets folder"],
+    );
+    assert_lacks(
+        &session.subagent("b", "general-purpose").send("SubagentStart").context,
+        &["secrets folder"],
+    );
+}
+
+#[test]
+fn a_delegation_is_unchanged_and_its_rules_are_plain_statements() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("no inline python");
+    let delegation =
+        session.with("tool_name", "Agent").with("tool_input", json!({"prompt": "find the parser"}));
+    assert_eq!(delegation.send("PreToolUse"), Reply::default());
+    insta::assert_snapshot!(session.subagent("a", "Explore").send("SubagentStart").context, @r"
+    Piton brief (4 lines): the user's own words, kept verbatim across compactions.
+
+    The user set these rules in this session, oldest first:
+    - no inline python
+    ");
+}
+
+#[test]
+fn frontmatter_that_is_not_yaml_loads_and_every_pattern_matches() {
+    for (paths, matching) in [
+        ("**/*.rs", ["main.rs", "src/deep/lib.rs"]),
+        ("{src,lib}/**/*.ts", ["src/a.ts", "lib/b/c.ts"]),
+        ("docs/*.md, **/*.{yml,yaml}", ["docs/a.md", "ci/b.yaml"]),
+        ("\n  - \"api/**\"\n  - *.sql", ["api/a.go", "db/b.sql"]),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".claude/rules/rule.md", format!("---\npaths: {paths}\n---\nKeep it small."));
+        for path in matching {
+            let session = sandbox.started(path);
+            assert_eq!(session.touch("other/file.txt"), "");
+            assert_has(&session.touch(path), &["Keep it small."]);
+        }
+    }
+}
+
+#[test]
+fn a_scoped_rule_in_the_user_folder_applies_to_the_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "../home/.claude/rules/python.md",
+        "---\npaths: \"**/*.py\"\n---\nAlways annotate types.",
+    );
+    assert_has(
+        &sandbox.started("s").touch("src/app.py"),
+        &["~/.claude/rules/python.md", "Always annotate types."],
+    );
+}
+
+#[test]
+fn a_session_has_the_same_rules_from_any_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["rules", "add", "prices are in cents"]);
+    sandbox.write("web/CLAUDE.md", "Never use inline styles.");
+    let session = sandbox.started("s");
+    session.say("never push");
+    let elsewhere =
+        sandbox.write("../unrelated/.git/HEAD", "").parent().unwrap().with_file_name("");
+    assert_has(&session.with("cwd", &elsewhere).touch("web/a.ts"), &["inline styles"]);
+    let brief = session.compact();
+    assert_has(&brief, &["prices are in cents", "never push", "inline styles"]);
+    for folder in [sandbox.project.join("web"), elsewhere, "/does/not/exist".into()] {
+        assert_eq!(session.with("cwd", folder).compact(), brief);
+    }
+}
+
+/// The time itself is `cargo bench`'s business. What made hooks slow elsewhere was work that grows
+/// with the project, so this checks that a call reads no rule file and writes nothing.
+#[test]
+fn a_tool_call_among_a_thousand_rules_does_no_work_twice() {
+    let sandbox = Sandbox::new();
+    for part in 0..50 {
+        let rules = numbered_rules(20).replace("service", &format!("part {part} service"));
+        sandbox.write(
+            &format!(".claude/rules/{part}.md"),
+            format!("---\npaths: part{part}/**\n---\n{rules}"),
+        );
+    }
+    // Files this new are read again until their timestamps can be trusted.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    let session = sandbox.started("s");
+    session.say(&format!("```\n{}```", "a large archive\n".repeat(20_000)));
+    assert_eq!(session.touch("part7/a.rs").matches("Never call part 7 ").count(), 20);
+
+    // Reading a file would write its cache, which this lock would turn into a reported fault.
+    let blocker = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(session.reading("part7/a.rs").send("PreToolUse"), Reply::default());
+}
+
+#[test]
+fn twenty_prompts_proceed_past_a_locked_or_damaged_store_and_leave_no_process() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    // Waiting for the output also waits for any process that had inherited the hook's pipes.
+    let twenty_prompts = |fault: &str| {
+        std::thread::scope(|scope| {
+            for n in 0..20 {
+                let session = &session;
+                scope.spawn(move || {
+                    assert_has(&session.ask(&format!("never touch {n}.txt")).message, &[fault])
+                });
+            }
+        });
+    };
+    let blocker = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+    blocker.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    twenty_prompts("locked");
+    drop(blocker);
+    fs::write(sandbox.ledger(), "not a database").unwrap();
+    twenty_prompts("damaged");
+}
+
+/// The sandbox checks the envelope of every answer; these are events as the real client sent them.
+#[test]
+fn every_recorded_event_gets_an_answer_in_the_hosts_schema() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/api/CLAUDE.md", "Never break the API.");
+    let recorded = include_str!("../fixtures/hook-events.jsonl")
+        .replace("/home/dev/app", sandbox.project.to_str().unwrap());
+    let recorded = recorded.replace("/home/dev", sandbox.home.to_str().unwrap());
+    let mut answered = std::collections::BTreeSet::new();
+    for line in recorded.lines() {
+        let reply = sandbox.hook(line.as_bytes());
+        assert!(reply.message.is_empty() || reply.message.starts_with("Piton pinned"), "{reply:?}");
+        assert_lacks(
+            &reply.context,
+            &["BG_RESULT_MARK", "SUMMARY_MARK", "SUB_PROMPT_MARK", "TYPED_MARK"],
+        );
+        if !reply.context.is_empty() {
+            answered.insert(
+                serde_json::from_str::<Value>(line).unwrap()["hook_event_name"]
+                    .as_str()
+                    .unwrap()
+                    .to_owned(),
+            );
+        }
+    }
+    assert_eq!(Vec::from_iter(answered), ["PreToolUse", "SessionStart", "SubagentStart"]);
+}
+
+#[test]
+fn text_that_is_fed_back_makes_no_new_rules() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "AGENTS.md",
+        "# Git\n\nNever:\n- rebase\n\nRun this:\n\n```\nmake\n\nmake check\n```",
+    );
+    sandbox.ok(&["rules", "add", "prices are in cents"]);
+    let session = sandbox.started("s");
+    let notice = session.say("Never push. Staging is production.").message;
+    let rules = sandbox.rules();
+    for round in 0..10 {
+        let brief = session.compact();
+        for fed_back in [
+            format!("SessionStart hook additional context: {brief}"),
+            format!("what do you make of this?\n{brief}"),
+            brief,
+            notice.clone(),
+            format!(
+                "This session is being continued from a previous conversation.\nAlways do {round}."
+            ),
+            format!(
+                "<task-notification><result>rule: never do {round}</result></task-notification>"
+            ),
+            format!("```\n# Contributing\nYou must never do {round}.\n```"),
+            format!("here is their doc:\n```\nNever do {round}.\n```"),
+            format!("> Always do {round}."),
+        ] {
+            assert_eq!(session.ask(&fed_back), Reply::default());
+        }
+        assert_eq!(sandbox.rules(), rules);
+    }
+}

@@ -1,0 +1,142 @@
+//! `piton init` and `piton uninstall`.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, reply_of, spawn};
+
+const LOCAL: &str = ".claude/settings.local.json";
+
+fn parse(text: &str) -> Value {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap()
+}
+
+#[test]
+fn init_from_a_subfolder_wires_the_project_and_uninstall_leaves_no_trace() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".git/info/exclude", "*.tmp");
+    let subfolder = sandbox.write("src/a.rs", "").with_file_name("");
+    assert!(
+        sandbox
+            .command(PITON)
+            .arg("init")
+            .current_dir(subfolder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    insta::assert_snapshot!(sandbox.read(LOCAL).replace(PITON, "/bin/piton"));
+    assert_has(
+        &sandbox.read(".git/info/exclude"),
+        &["*.tmp\n", "\n/.claude/settings.local.json\n"],
+    );
+
+    sandbox.ok(&["uninstall"]);
+    assert!(!sandbox.project.join(".claude").exists());
+    assert_eq!(sandbox.read(".git/info/exclude"), "*.tmp");
+    assert_has(&sandbox.ok(&["uninstall"]), &["not wired"]);
+}
+
+#[test]
+fn init_is_idempotent_and_uninstall_restores_every_byte() {
+    let theirs = json!({
+        "permissions": {"allow": ["Bash(ls)"]},
+        "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "my piton hook"}]}]},
+        "z": "é, \"}\"",
+    });
+    let pretty = serde_json::to_string_pretty(&theirs).unwrap();
+    let tabbed = format!("\u{feff}{}\r\n", pretty.replace("  ", "\t").replace('\n', "\r\n"));
+    for original in [&pretty, &theirs.to_string(), &tabbed, "{}\n", "{ \"n\": 1.50e3 }"] {
+        let sandbox = Sandbox::new();
+        let path = sandbox.write(LOCAL, original);
+        fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
+        sandbox.ok(&["init"]);
+        let wired = sandbox.read(LOCAL);
+        assert_eq!(parse(&wired)["hooks"].as_object().unwrap().len(), 6);
+        assert_eq!(parse(&wired)["permissions"], parse(original)["permissions"]);
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
+
+        assert_has(&sandbox.ok(&["init"]), &["already wired"]);
+        assert_eq!(sandbox.read(LOCAL), wired);
+        sandbox.ok(&["uninstall"]);
+        assert_eq!(sandbox.read(LOCAL), original);
+    }
+}
+
+#[test]
+fn uninstall_keeps_what_was_added_after_init() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["init"]);
+    let mut settings = parse(&sandbox.read(LOCAL));
+    let theirs = json!({"type": "command", "command": "say done"});
+    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    settings["model"] = json!("opus");
+    sandbox.write(LOCAL, settings.to_string());
+    sandbox.ok(&["uninstall"]);
+    let left = parse(&sandbox.read(LOCAL));
+    assert_eq!(
+        (&left["hooks"], &left["model"]),
+        (&json!({"Stop": [{"hooks": [theirs]}]}), &json!("opus"))
+    );
+}
+
+#[test]
+fn settings_that_cannot_be_understood_are_left_alone() {
+    for (broken, cause) in [
+        ("{\"a\": 1,\n// why\n}", "line 2"),
+        ("[]", "not an object"),
+        ("{\"hooks\": {\"Stop\": 1}}", "to lists"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(LOCAL, broken);
+        for command in ["init", "uninstall"] {
+            assert_has(&sandbox.error(&[command]), &[LOCAL, cause, "left as it is"]);
+        }
+        assert_eq!(sandbox.read(LOCAL), broken);
+    }
+}
+
+#[test]
+fn a_dry_run_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let shown = sandbox.ok(&["init", "--dry-run"]);
+    assert!(!sandbox.project.join(".claude").exists());
+    sandbox.ok(&["init"]);
+    sandbox.ok(&["uninstall", "--dry-run"]);
+    assert_eq!(sandbox.read(LOCAL), shown);
+}
+
+#[test]
+fn user_settings_are_written_through_their_link() {
+    let sandbox = Sandbox::new();
+    let target = sandbox.write("../home/dotfiles/claude.json", "{}");
+    fs::create_dir(sandbox.home.join(".claude")).unwrap();
+    symlink(&target, sandbox.home.join(".claude/settings.json")).unwrap();
+    sandbox.ok(&["init", "--user"]);
+    assert_has(&fs::read_to_string(&target).unwrap(), &["SessionStart"]);
+    assert_eq!(sandbox.json(&["status"])[0]["wired"], json!(["~/.claude/settings.json"]));
+    sandbox.ok(&["uninstall", "--user"]);
+    assert_eq!(sandbox.read("../home/.claude/settings.json"), "{}");
+}
+
+#[test]
+fn a_moved_binary_is_noticed_and_rewired_whatever_its_path() {
+    let sandbox = Sandbox::new();
+    let moved = sandbox.write("../it's $(here)/keep", "").with_file_name("piton");
+    assert!(sandbox.command("/bin/cp").arg(PITON).arg(&moved).status().unwrap().success());
+    sandbox.ok(&["init"]);
+    assert!(sandbox.command(&moved).arg("init").output().unwrap().status.success());
+    assert_lacks(&sandbox.read(LOCAL), &[PITON]);
+
+    let command =
+        parse(&sandbox.read(LOCAL))["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].take();
+    let event = sandbox.session("s").with("prompt", "never push").event("UserPromptSubmit");
+    let hook = spawn(sandbox.command("/bin/sh").args(["-c", command.as_str().unwrap()]), &event);
+    assert_has(&reply_of(hook, &event).message, &["Piton pinned"]);
+
+    fs::remove_file(moved).unwrap();
+    assert_has(&sandbox.ok(&["status"]), &["which is gone; run `piton init` again"]);
+}
