@@ -1,0 +1,164 @@
+"""What reaches the model in the real client. The model is scripted, so this shows that rules are
+delivered, not that they are obeyed."""
+
+import os
+import subprocess
+import time
+
+import pytest
+
+from client import FULL_CONTEXT
+from mock_model import Reply
+
+CHAT = [
+    "Use pnpm for every install.",
+    "don't touch db/migrations",
+    "staging shares its credentials with production",
+    "Älä koskaan poista käyttäjien tietoja.",
+    "日付は必ずUTCで保存してください。",
+]
+SCOPED = "Never use inline styles in components."
+NESTED = "Every handler returns a typed error."
+ROOT = "This project sells tea."
+
+
+def read(path, **options):
+    return Reply(tool=("Read", {"file_path": str(path)}), **options)
+
+
+def delegate(kind):
+    task = {"description": "look", "prompt": "Find the parser.", "subagent_type": kind}
+    return Reply(tool=("Agent", {**task, "run_in_background": False}))
+
+
+def present(request, texts):
+    return [text for text in texts if text in request]
+
+
+def say_rules(session):
+    session.say(f"Add a cart page. {CHAT[0]}")
+    session.say(f"fix the header, and {CHAT[1]}")
+    for rule in CHAT[2:]:
+        session.say(rule)
+
+
+@pytest.mark.parametrize("wired", [True, False], ids=["with-piton", "control"])
+def test_five_manual_and_five_automatic_compactions(workspace, wired):
+    rule_files = [
+        workspace.write("CLAUDE.md", ROOT),
+        workspace.write(".claude/rules/web.md", f"---\npaths:\n  - web/**\n---\n{SCOPED}"),
+        workspace.write("api/CLAUDE.md", NESTED),
+    ]
+    # The client carries the five newest files over, which must not be the rule files.
+    for file in rule_files:
+        os.utime(file, (time.time() - 3600,) * 2)
+    paths = ["web/a.ts", "api/b.go", *(f"src/{n}.txt" for n in range(5))]
+    reads = [read(workspace.write(path, "text")) for path in paths]
+    if wired:
+        workspace.piton("init")
+
+    rules = [*CHAT, SCOPED, NESTED]
+    with workspace.claude() as session:
+        say_rules(session)
+        assert present(session.say("Read the code.", *reads), rules) == rules
+        triggers = ["manual", "auto"] * 5
+        for trigger in triggers:
+            request = session.compact(trigger)
+            assert present(request, rules) == (rules if wired else [])
+            assert all(request.count(text) <= 1 for text in rules)
+            assert request.count(ROOT) == 1
+        assert session.compactions() == triggers
+
+        session.say("Ask a subagent.", delegate("general-purpose"))
+        assert present(session.requests("subagent")[0], CHAT) == (CHAT if wired else [])
+
+
+def test_the_user_sees_what_was_pinned_and_can_drop_it(workspace):
+    workspace.piton("init")
+    with workspace.claude() as session:
+        session.say("Never use Redis. Never use Kafka.")
+        (notice,) = session.notices()
+        first_id = notice.split("piton rules drop ")[1].split()[0]
+        workspace.piton("rules", "drop", first_id)
+        assert present(session.compact(), ["Redis", "Kafka"]) == ["Kafka"]
+
+
+def test_the_request_survives_a_compaction_in_mid_turn(workspace):
+    workspace.piton("init")
+    file = workspace.write("a.txt", "text")
+    task = "Rename every widget to gadget, one file at a time."
+    with workspace.claude() as session:
+        session.say("Hello.")
+        request = session.say(task, read(file), read(file, input_tokens=FULL_CONTEXT))
+        assert session.compactions() == ["auto"]
+        assert f"still in progress; any rules in it stand:\n{task}" in request
+
+
+def test_an_explore_agent_has_the_rules_before_and_after_its_own_compaction(workspace):
+    workspace.piton("init")
+    workspace.write("CLAUDE.md", ROOT)
+    file = workspace.write("a.txt", "text")
+    with workspace.claude() as session:
+        say_rules(session)
+        session.script.replies["subagent"] = [read(file), read(file, input_tokens=FULL_CONTEXT)]
+        session.say("Ask a subagent.", delegate("Explore"))
+        assert any(r.agent == "subagent" and r.is_compaction for r in session.script.requests)
+        first, *_, last = session.requests("subagent")
+        assert "Find the parser." in first and "This session is being continued" in last
+        for request in first, last:
+            assert present(request, [*CHAT, ROOT]) == [*CHAT, ROOT]
+
+
+def test_a_session_from_before_init_is_filled_in_and_clear_starts_afresh(workspace):
+    with workspace.claude() as session:
+        say_rules(session)
+        assert present(session.compact(), CHAT) == []
+    workspace.piton("init")
+    with workspace.claude("--resume", session.id) as resumed:
+        assert present(resumed.say("rule: prices are in cents"), CHAT) == CHAT
+        assert present(resumed.compact(), CHAT) == CHAT
+        resumed.say("/clear")
+        assert present(resumed.say("Hello."), [*CHAT, "in cents"]) == ["in cents"]
+
+
+def test_a_fork_keeps_its_parents_rules(workspace):
+    workspace.piton("init")
+    with workspace.claude() as parent:
+        say_rules(parent)
+        parent.compact()
+    with workspace.claude("--resume", parent.id, "--fork-session") as fork:
+        assert present(fork.say("Hello."), CHAT) == CHAT
+        assert present(fork.compact(), CHAT) == CHAT
+        assert fork.id != parent.id
+
+
+def test_agents_md_is_not_sent_twice_once_the_host_is_seen_to_load_it(workspace):
+    workspace.piton("init")
+    workspace.write("AGENTS.md", ROOT)
+    with workspace.claude() as session:
+        assert session.compact().count(ROOT) == 1
+
+
+@pytest.mark.parametrize("fault", ["full", "read-only", "damaged"])
+def test_the_agent_goes_on_and_the_user_is_told_of_a_bad_store(workspace, fault):
+    data = workspace.root / "data"
+    data.mkdir()
+    workspace.env["PITON_HOME"] = str(data)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", data], check=True)
+    try:
+        workspace.piton("init")
+        with workspace.claude() as session:
+            session.say(CHAT[0])
+            if fault == "full":
+                with pytest.raises(OSError, match="No space"):
+                    (data / "filler").write_bytes(bytes(2 << 20))
+            elif fault == "read-only":
+                subprocess.run(["mount", "-o", "remount,ro", data], check=True)
+            else:
+                (data / "ledger.db").write_text("not a database")
+            file = workspace.write("a.txt", "the call ran")
+            assert "the call ran" in session.say(CHAT[1], read(file))
+            assert "Piton: the store" in session.notices()[1]
+            assert present(session.compact(), CHAT) == CHAT[:2]
+    finally:
+        subprocess.run(["umount", "--lazy", data], check=True)
