@@ -1,0 +1,232 @@
+//! Times whole `piton hook` processes against `cat` on the same event: `cargo bench`.
+//!
+//! The project is a git repository with nested instruction files, a session of 200 prompts and
+//! 5 MB of stored pastes. Each case checks its output, so that an early exit cannot pass for speed.
+//! Peak memory comes from GNU time.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+const RUNS: usize = 300;
+const RULES_PER_FILE: usize = 20;
+
+#[derive(Clone, Copy, Debug)]
+enum Kept {
+    /// All in the store, and all in scope of every brief.
+    Saved,
+    /// In path-scoped files under `.claude/rules`, each of which a hook must check for changes.
+    Files,
+}
+
+struct Case {
+    name: &'static str,
+    event: fn(usize) -> Value,
+    /// What the answer must contain; `None` if there must be no answer.
+    expected: Option<&'static str>,
+}
+
+const CASES: &[Case] = &[
+    Case {
+        name: "tool: shell",
+        expected: None,
+        event: |_| tool("Bash", json!({"command": "cargo test"})),
+    },
+    Case { name: "tool: known path", expected: None, event: |_| read("src/part0/deep/a.rs") },
+    Case {
+        name: "tool: new path",
+        expected: None,
+        event: |run| read(&format!("src/part0/deep/new{run}.rs")),
+    },
+    Case {
+        name: "tool: delivers rules",
+        expected: Some("fixtures are frozen"),
+        event: |run| {
+            let mut event = read("src/part0/deep/a.rs");
+            event["session_id"] = format!("fresh{run}").into();
+            event
+        },
+    },
+    Case {
+        name: "prompt: pins a rule",
+        expected: Some("Piton pinned"),
+        event: |run| {
+            prompt(&format!("Fix the flaky test in module {run}. Never touch table t{run}."))
+        },
+    },
+    Case { name: "session: compact", expected: Some("Piton brief"), event: |_| start("compact") },
+    Case { name: "subagent start", expected: Some("Piton brief"), event: subagent },
+    Case { name: "stop", expected: None, event: |_| json!({"hook_event_name": "Stop"}) },
+];
+
+fn tool(name: &str, input: Value) -> Value {
+    json!({"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": input})
+}
+
+fn read(path: &str) -> Value {
+    tool("Read", json!({"file_path": path}))
+}
+
+fn prompt(text: &str) -> Value {
+    json!({"hook_event_name": "UserPromptSubmit", "prompt": text})
+}
+
+fn start(source: &str) -> Value {
+    json!({"hook_event_name": "SessionStart", "source": source})
+}
+
+fn subagent(run: usize) -> Value {
+    json!({"hook_event_name": "SubagentStart", "agent_id": format!("agent{run}"), "agent_type": "general-purpose"})
+}
+
+struct Bench {
+    scratch: tempfile::TempDir,
+    project: PathBuf,
+}
+
+impl Bench {
+    fn new(rules: usize, kept: Kept) -> Result<Self> {
+        let scratch = tempfile::tempdir()?;
+        let bench = Self { project: scratch.path().join("project"), scratch };
+        let write = |path: &str, text: &str| -> Result<()> {
+            let path = bench.project.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            Ok(fs::write(path, text)?)
+        };
+        write(".git/HEAD", "ref: refs/heads/main\n")?;
+        write("CLAUDE.md", "# Project\n\n- Run the tests before you commit.\n")?;
+        write("src/part0/CLAUDE.md", "- The fixtures are frozen.\n")?;
+        for file in 0..2000 {
+            write(&format!("src/part{}/deep/file{file}.rs", file % 100), "")?;
+        }
+        let rule = |n: usize| {
+            format!(
+                "- Never call service {n} from the request path without its timeout and retry budget.\n"
+            )
+        };
+        match kept {
+            Kept::Saved => {
+                write("../rules.md", &(0..rules).map(rule).collect::<String>())?;
+                ensure!(
+                    bench
+                        .piton(&[])
+                        .args(["rules", "import", "../rules.md"])
+                        .output()?
+                        .status
+                        .success()
+                );
+            }
+            Kept::Files => {
+                for file in 0..rules / RULES_PER_FILE {
+                    let items: String =
+                        (file * RULES_PER_FILE..).take(RULES_PER_FILE).map(rule).collect();
+                    write(
+                        &format!(".claude/rules/part{file}.md"),
+                        &format!("---\npaths: src/part{file}/**/*.rs\n---\n{items}"),
+                    )?;
+                }
+            }
+        }
+        bench.send(start("startup"))?;
+        for turn in 0..200 {
+            let paste = if turn % 20 == 0 {
+                format!("\n```\n{}```", "a line of some log\n".repeat(27_000))
+            } else {
+                String::new()
+            };
+            bench.send(prompt(&format!(
+                "Look at the handler for route {turn}. It was slow yesterday.{paste}"
+            )))?;
+            bench.send(read(&format!("src/part{}/deep/file{turn}.rs", turn % 10)))?;
+        }
+        Ok(bench)
+    }
+
+    /// `wrapper` is a program, with its arguments, to run Piton under.
+    fn piton(&self, wrapper: &[&str]) -> Command {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_piton")]].concat();
+        let mut command = self.command(words[0]);
+        command.args(&words[1..]);
+        command
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("HOME", self.scratch.path().join("home"))
+            .current_dir(&self.project);
+        command
+    }
+
+    fn save(&self, mut event: Value) -> Result<PathBuf> {
+        event["cwd"] = json!(self.project);
+        if event["session_id"].is_null() {
+            event["session_id"] = "bench".into();
+        }
+        let path = self.scratch.path().join("event.json");
+        fs::write(&path, event.to_string())?;
+        Ok(path)
+    }
+
+    fn send(&self, event: Value) -> Result<()> {
+        time(self.piton(&[]).arg("hook"), &self.save(event)?).map(drop)
+    }
+
+    fn run(&self, case: &Case) -> Result<String> {
+        let (mut hook, mut cat) = (Vec::new(), Vec::new());
+        for run in 0..RUNS {
+            let event = self.save((case.event)(run))?;
+            cat.push(time(&mut self.command("/bin/cat"), &event)?.0);
+            let (elapsed, answer) = time(self.piton(&[]).arg("hook"), &event)?;
+            ensure!(
+                case.expected.map_or(answer.is_empty(), |text| answer.contains(text)),
+                "{}: {answer}",
+                case.name
+            );
+            hook.push(elapsed);
+        }
+        let event = File::open(self.save((case.event)(RUNS))?)?;
+        let measured =
+            self.piton(&["/usr/bin/time", "-f", "%M"]).arg("hook").stdin(event).output()?;
+        let megabytes = String::from_utf8(measured.stderr)?.trim().parse::<f64>()? / 1024.0;
+        let [p50, p99, cat] =
+            [percentile(&mut hook, 50), percentile(&mut hook, 99), percentile(&mut cat, 50)];
+        Ok(format!(
+            "{} | {p50:.1} | {p99:.1} | {cat:.2} | {:.1} | {megabytes:.1}",
+            case.name,
+            p50 / cat
+        ))
+    }
+}
+
+fn time(command: &mut Command, event: &Path) -> Result<(Duration, String)> {
+    command.stdin(File::open(event)?).stderr(Stdio::inherit());
+    let started = Instant::now();
+    let output = command.output()?;
+    Ok((started.elapsed(), String::from_utf8(output.stdout)?))
+}
+
+/// In milliseconds.
+fn percentile(times: &mut [Duration], percent: usize) -> f64 {
+    times.sort();
+    times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1000.0
+}
+
+fn main() -> Result<()> {
+    println!("| Rules | Kept | Event | p50 ms | p99 ms | `cat` p50 ms | p50 ÷ `cat` | Peak MB |");
+    println!("|---|---|---|---|---|---|---|---|");
+    for rules in [1_000, 10_000] {
+        for kept in [Kept::Saved, Kept::Files] {
+            let bench = Bench::new(rules, kept)?;
+            for case in CASES {
+                println!("| {rules} | {kept:?} | {} |", bench.run(case)?);
+            }
+        }
+    }
+    Ok(())
+}
