@@ -109,7 +109,9 @@ def measure_rule_files(piton: Path, data: Path) -> None:
                 else:
                     print(f"  altered in {row['file']}: {line}")
         # A file for every path is listed without patterns.
-        is_for_all = re.search(r"""alwaysApply: true|[ "'\[]\*\*(/\*)?["']?(\]|$)""", text, re.M)
+        is_for_all = re.search(
+            r"""alwaysApply: true|[ "'\[]\*\*(/\*)?["']?(\]|$)""", text, re.MULTILINE
+        )
         if row["scope_key"] not in ("-", "globs:empty") and not is_for_all:
             scoped += 1
             scopes_read += all(item["paths"] for item in items)

@@ -22,7 +22,7 @@ pub fn read(source: impl Read) -> Result<TextFile> {
         "it is over the limit of 8 MB for a rule file; split it"
     );
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!text.contains('\0'), "it is not text; save it as UTF-8");
+    ensure!(!text.contains('\0'), "it has NUL bytes, so it is not text; save it as UTF-8");
     let flaw =
         is_malformed.then_some("some of its characters are not valid UTF-8; save it as UTF-8");
     Ok(TextFile { text: Masked::new(&text), flaw })

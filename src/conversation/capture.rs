@@ -12,58 +12,74 @@ use crate::terminal::abridged;
 /// More `@name` words than this in one prompt are code, not mentions of files.
 const MOST_MENTIONS: usize = 16;
 
+/// What the user has to be told about prompts that were just stored.
+#[derive(Default)]
+pub(super) struct Captured {
+    for_project: Vec<Item>,
+    for_session: Vec<Item>,
+    was_project_full: bool,
+}
+
+impl Captured {
+    pub(super) fn notices(&self) -> impl Iterator<Item = String> {
+        let full = format!("Piton: this rule holds for this session only, as {TOO_MANY_RULES}.");
+        let notices = [
+            self.was_project_full.then_some(full),
+            pinned_notice(&self.for_project, " for this project"),
+            pinned_notice(&self.for_session, ""),
+        ];
+        notices.into_iter().flatten()
+    }
+}
+
 impl Conversation<'_> {
     /// Stores a prompt for good, and only then tells the user what was pinned.
     pub fn hear(&self, text: &str, turn: Option<&str>, outcome: &mut Outcome) -> Result<()> {
-        let notices = self.record(&Masked::new(text.trim()), turn, self.env.now)?;
+        let mut captured = Captured::default();
+        self.record(&Masked::new(text.trim()), turn, self.env.now, &mut captured)?;
         self.ledger.commit()?;
-        outcome.notices.extend(notices);
+        outcome.notices.extend(captured.notices());
         Ok(())
     }
 
-    /// Stores a prompt and its statements. Returns what there is to tell the user.
+    /// Stores a prompt and its statements.
     pub(super) fn record(
         &self,
         text: &Masked,
         turn: Option<&str>,
         at: Micros,
-    ) -> Result<Vec<String>> {
+        captured: &mut Captured,
+    ) -> Result<()> {
         let reference = self.reference_of(text);
         let statements = prompt::statements(text, reference);
         if statements.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         self.ledger.add_prompt(self.session.id, reference, turn, text, at)?;
 
-        let mut notices = Vec::new();
         let declared = statements.iter().filter(|statement| statement.for_project).count();
         let has_room = declared == 0
             || self.ledger.count_rules(&self.project.id, &self.project.worktree_name())? + declared
                 <= MAX_RULES;
-        if !has_room {
-            notices.push(format!(
-                "Piton: this rule holds for this session only, as {TOO_MANY_RULES}."
-            ));
-        }
+        captured.was_project_full |= !has_room;
+        let items = |for_project: bool| {
+            let chosen = statements
+                .iter()
+                .filter(move |statement| (statement.for_project && has_room) == for_project);
+            chosen.map(|statement| &statement.item)
+        };
+        let file = |shelf: &Shelf, for_project: bool| {
+            self.ledger.add_rules(
+                &Filing { shelf, origin: Origin::Prompt(reference), at },
+                items(for_project),
+            )
+        };
         let saved =
             Shelf::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
-        for (shelf, for_project, reach) in
-            [(saved, true, " for this project"), (self.session.shelf(), false, "")]
-        {
-            let items = statements
-                .iter()
-                .filter(|statement| (statement.for_project && has_room) == for_project);
-            let filing = Filing { shelf: &shelf, origin: Origin::Prompt(reference), at };
-            let pinned =
-                self.ledger.add_rules(&filing, items.clone().map(|statement| &statement.item))?;
-            if for_project {
-                // The agent has just read them in the prompt.
-                self.ledger
-                    .mark_delivered(self.reader(), items.map(|statement| statement.item.id))?;
-            }
-            notices.extend(pinned_notice(&pinned, reach));
-        }
-        Ok(notices)
+        captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
+        captured.for_session.extend(file(&self.session.shelf(), false)?.into_iter().cloned());
+        // The agent has just read the project's new rules in the prompt.
+        self.ledger.mark_delivered(self.reader(), items(true).map(|item| item.id))
     }
 
     pub(super) fn reference_of(&self, text: &Masked) -> Id {
@@ -94,7 +110,7 @@ impl Conversation<'_> {
     }
 }
 
-fn pinned_notice(items: &[&Item], reach: &str) -> Option<String> {
+fn pinned_notice(items: &[Item], reach: &str) -> Option<String> {
     const MOST_NAMED: usize = 3;
     let longest = 72 / items.len().clamp(1, MOST_NAMED);
     let quoted = || {

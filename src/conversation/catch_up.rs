@@ -8,6 +8,7 @@ use std::path::Path;
 use piton_core::Masked;
 use piton_store::{Result, Session};
 
+use super::capture::Captured;
 use super::{Conversation, Outcome};
 use crate::transcript::Transcript;
 
@@ -29,7 +30,8 @@ impl Conversation<'_> {
                 outcome
                     .notices
                     .extend(transcript.warning().map(|warning| format!("Piton: {warning}.")));
-                self.take_in(&transcript, path)
+                outcome.notices.extend(self.absorb(&transcript, path)?.notices());
+                Ok(())
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             Err(error) => {
@@ -41,18 +43,23 @@ impl Conversation<'_> {
 
     /// Records a transcript that was read from `path`.
     pub fn take_in(&self, transcript: &Transcript, path: &Path) -> Result<()> {
+        self.absorb(transcript, path).map(drop)
+    }
+
+    fn absorb(&self, transcript: &Transcript, path: &Path) -> Result<Captured> {
         if !transcript.has_messages {
-            return Ok(());
+            return Ok(Captured::default());
         }
         if self.session.is_behind {
             self.inherit(transcript, path, MOST_ANCESTORS)?;
         }
-        self.record_all(transcript)?;
+        let captured = self.record_all(transcript)?;
         if let Some(at) = transcript.answered_at {
             self.ledger.mark_answered(self.session.id, at)?;
         }
         self.ledger.mark_transcript_read(self.session.id, transcript.end)?;
-        self.ledger.commit()
+        self.ledger.commit()?;
+        Ok(captured)
     }
 
     /// A fork's transcript starts at its parent's last compaction, so the rest is with the parent.
@@ -80,18 +87,22 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    fn record_all(&self, transcript: &Transcript) -> Result<()> {
-        // Newest first, so that words said twice take the place of their last saying.
-        for utterance in transcript.utterances.iter().rev() {
+    fn record_all(&self, transcript: &Transcript) -> Result<Captured> {
+        let mut unheard = Vec::new();
+        for utterance in &transcript.utterances {
             let text = Masked::new(utterance.text.trim());
             if !self.ledger.has_prompt(self.reference_of(&text))? {
-                self.record(&text, utterance.turn.as_deref(), utterance.at)?;
+                unheard.push((text, utterance));
             }
+        }
+        let mut captured = Captured::default();
+        for (text, utterance) in unheard {
+            self.record(&text, utterance.turn.as_deref(), utterance.at, &mut captured)?;
         }
         let mut seen = HashSet::new();
         for (path, at) in transcript.touches.iter().filter(|(path, _)| seen.insert(path)) {
             self.touch(path, *at)?;
         }
-        Ok(())
+        Ok(captured)
     }
 }

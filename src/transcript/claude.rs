@@ -11,9 +11,6 @@ use super::{Transcript, Utterance};
 use crate::claude::event::ToolInput;
 use crate::json::LossyString;
 
-/// Precedes what the user typed when refusing a tool call. No hook reports those words.
-const REFUSAL_REASON: &str = "the user said:\n";
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Record<'a> {
@@ -29,7 +26,10 @@ struct Record<'a> {
     prompt_id: Option<String>,
     prompt_source: Option<String>,
     origin: Option<Origin>,
-    tool_denial_kind: Option<String>,
+    /// What the user typed when refusing a tool call, which no hook reports. The host sets this
+    /// field, so a tool cannot forge it with its output.
+    user_feedback: Option<LossyString>,
+    feedback_typed: Option<bool>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
@@ -73,9 +73,6 @@ struct Attachment<'a> {
 struct Block<'a> {
     #[serde(borrow)]
     text: Option<&'a RawValue>,
-    /// Of a tool result.
-    #[serde(borrow)]
-    content: Option<&'a RawValue>,
     /// Of a tool call.
     #[serde(borrow)]
     input: Option<&'a RawValue>,
@@ -121,11 +118,7 @@ pub(super) fn read(line: &str, transcript: &mut Transcript) -> bool {
                 .or(transcript.parent.take());
             None
         }
-        // The host sets this field, so a tool cannot forge a refusal with its output.
-        "user" if record.tool_denial_kind.as_deref() == Some("user-rejected") => {
-            let result = text_of(blocks(content).first().and_then(|block| block.content));
-            result.split_once(REFUSAL_REASON).map(|(_, reason)| reason.to_owned())
-        }
+        "user" if record.feedback_typed == Some(true) => record.user_feedback.map(|said| said.text),
         "user"
             if is_human(record.origin.as_ref(), record.is_meta)
                 && record.prompt_source.as_deref() != Some("system") =>

@@ -39,8 +39,9 @@ struct Part {
     text: LossyString,
 }
 
-pub(super) fn read(line: &str, transcript: &mut Transcript) {
-    let Ok(Record { kind, timestamp, payload }) = serde_json::from_str(line) else { return };
+/// Takes in one line. Returns whether it was a record of Codex's.
+pub(super) fn read(line: &str, transcript: &mut Transcript) -> bool {
+    let Ok(Record { kind, timestamp, payload }) = serde_json::from_str(line) else { return false };
     let at = transcript.time(timestamp.as_deref());
     let mut said = None;
     match (kind.as_str(), payload.kind.as_deref()) {
@@ -60,4 +61,5 @@ pub(super) fn read(line: &str, transcript: &mut Transcript) {
         _ => {}
     }
     transcript.utterances.extend(said.map(|text| Utterance { text, at, turn: None }));
+    true
 }

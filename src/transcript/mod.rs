@@ -10,6 +10,9 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use piton_store::Micros;
+use serde::de::IgnoredAny;
+
+use crate::terminal::counted;
 
 const LONGEST_LINE: u64 = 64 * 1024 * 1024;
 
@@ -37,7 +40,8 @@ pub struct Transcript {
     pub has_messages: bool,
     /// Where to go on reading.
     pub end: u64,
-    oversized_lines: usize,
+    /// Lines that are not JSON or are too long.
+    skipped_lines: usize,
     /// The time of the last record.
     clock: Micros,
 }
@@ -56,27 +60,30 @@ impl Transcript {
             line.clear();
             let length = (&mut reader).take(LONGEST_LINE + 1).read_until(b'\n', &mut line)? as u64;
             if length > LONGEST_LINE && !line.ends_with(b"\n") {
-                transcript.oversized_lines += 1;
+                transcript.skipped_lines += 1;
                 transcript.end += length + reader.skip_until(b'\n')? as u64;
                 continue;
             }
             let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&line);
-            if !claude::read(&text, &mut transcript) {
-                codex::read(&text, &mut transcript);
-            }
+            let is_known =
+                claude::read(&text, &mut transcript) || codex::read(&text, &mut transcript);
             if !line.ends_with(b"\n") {
                 return Ok(transcript);
             }
             transcript.end += length;
+            if !is_known
+                && !text.trim().is_empty()
+                && serde_json::from_str::<IgnoredAny>(&text).is_err()
+            {
+                transcript.skipped_lines += 1;
+            }
         }
     }
 
     pub fn warning(&self) -> Option<String> {
-        (self.oversized_lines > 0).then(|| {
-            format!(
-                "skipped {} of the transcript's lines, over the limit of 64 MB each",
-                self.oversized_lines
-            )
+        let lines = counted(self.skipped_lines, "line");
+        (self.skipped_lines > 0).then(|| {
+            format!("skipped {lines} of the transcript: not JSON, or over the limit of 64 MB")
         })
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{Reply, Sandbox, assert_has, assert_lacks};
 
 fn user(text: &str) -> Value {
     json!({"type": "user", "message": {"role": "user", "content": text}})
@@ -49,9 +49,9 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
             result("NOT never do this"),
             result(&format!("{refusal}NOT never forge")),
             with(
-                result(&format!("{refusal}don't use npm")),
-                "toolDenialKind",
-                json!("user-rejected"),
+                with(result(refusal), "userFeedback", json!("don't use npm")),
+                "feedbackTyped",
+                json!(true),
             ),
             json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "no new crates", "commandMode": "prompt"}}),
             with(user("NOT never summarise"), "isCompactSummary", json!(true)),
@@ -66,7 +66,11 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
             json!({"type": "user", "message": {"content": [{"type": "image"}, {"type": "text", "text": "staging is production"}]}}),
         ],
     );
-    let brief = sandbox.session("s").start("resume").context;
+    let Reply { context: brief, message } = sandbox.session("s").start("resume");
+    assert_has(
+        &message,
+        &["Piton pinned \"never push\", \"don't use npm\", \"no new crates\" (undo"],
+    );
     assert_has(
         &brief,
         &[
@@ -164,6 +168,12 @@ fn brief_reads_any_transcript_and_saves_nothing() {
     ];
     sandbox.write("rollout.jsonl", format!("{}\n{}", rollout[0], rollout[1]));
     assert_has(&sandbox.ok(&["brief", "rollout.jsonl"]), &["no tabs"]);
+
+    sandbox.write("rollout.jsonl", format!("{}\n{{oops\n", rollout[0]));
+    assert_has(
+        &String::from_utf8(sandbox.run(&["brief", "rollout.jsonl"]).stderr).unwrap(),
+        &["skipped 1 line"],
+    );
 
     sandbox.write("notes.txt", "never push");
     assert_has(

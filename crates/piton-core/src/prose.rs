@@ -257,7 +257,7 @@ pub(crate) fn list_marker(line: &str) -> Option<usize> {
         1..=6 => number.strip_prefix(['.', ')'])?,
         _ => return None,
     };
-    rest.starts_with([' ', '\t']).then(|| line.len() - rest.trim_start().len())
+    rest.starts_with(char::is_whitespace).then(|| line.len() - rest.trim_start().len())
 }
 
 /// Drops a bullet. A number stays, because the order of steps is part of a procedure.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
 use piton_store::{Filing, Ledger, Origin};
@@ -96,7 +96,10 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
         bail!(flaw);
     }
     let path = if is_stdin { PathBuf::from("standard input") } else { located(given)? };
-    if file.text.as_str().trim_start().starts_with("{\"") {
+    let is_json = given.extension().is_some_and(|extension| {
+        ["json", "jsonl"].iter().any(|json| extension.eq_ignore_ascii_case(json))
+    });
+    if is_json || file.text.as_str().trim_start().starts_with("{\"") {
         return Ok(Import {
             given,
             path,
@@ -131,6 +134,7 @@ fn read_export(text: &str) -> Result<Vec<(Globs, Item)>> {
             format!("line {position} is not a rule as `piton rules export --json` writes it")
         })?;
         let mut item = Item { position, ..Item::declared(&Masked::new(&rule.text)) };
+        ensure!(!item.text.is_empty(), "the rule in line {position} has no text");
         item.triage.kind =
             rule.kind.as_deref().and_then(Kind::from_name).unwrap_or(item.triage.kind);
         item.triage.pinned = rule.pinned.unwrap_or(true);

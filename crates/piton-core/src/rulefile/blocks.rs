@@ -10,8 +10,10 @@ use crate::{prose, triage};
 
 /// A list entry with sub-entries stays whole up to this size, as does a lead-in with its code.
 const LONGEST_WHOLE: usize = 1200;
-/// A block beyond this is cut at line ends, or it could never fit a brief.
+/// A longer block is cut at line ends, so that it cannot crowd out everything else.
 const LONGEST_ITEM: usize = 3000;
+/// A longer line could never fit a brief, and is cut between sentences.
+const LONGEST_LINE: usize = 9000;
 /// A longer heading or lead-in is an item of its own, and is not repeated as context.
 const LONGEST_CONTEXT: usize = 300;
 const DEEPEST_NESTING: usize = 12;
@@ -177,7 +179,7 @@ impl<'a> Reader<'a> {
             let is_last = index + 1 == statements.len();
             let is_label = is_last && next == Some(Shape::List) && is_short_label(statement);
             if !(prose::is_lead_in(statement) || is_label) || (is_last && next.is_none()) {
-                self.push(statement, &leads);
+                self.push(prose::without_bullet(statement), &leads);
                 continue;
             }
             let lead_in = self.lead_in(statement, outer);
@@ -312,7 +314,7 @@ fn pieces(text: &str) -> Vec<&str> {
         return vec![text];
     }
     let parts = text.lines().flat_map(|line| match line.len() {
-        ..=LONGEST_ITEM => vec![line],
+        ..=LONGEST_LINE => vec![line],
         _ => prose::sentences(line).into_iter().map(|range| &line[range]).collect(),
     });
     let mut pieces: Vec<Range<usize>> = Vec::new();
