@@ -51,6 +51,10 @@ const CASES: &[Case] = &[
             event
         },
     },
+    Case { name: "session: compact", expected: Some("Piton brief"), event: |_| start("compact") },
+    Case { name: "subagent start", expected: Some("Piton brief"), event: subagent },
+    Case { name: "stop", expected: None, event: |_| json!({"hook_event_name": "Stop"}) },
+    // Last, because each run adds a rule.
     Case {
         name: "prompt: pins a rule",
         expected: Some("Piton pinned"),
@@ -58,9 +62,6 @@ const CASES: &[Case] = &[
             prompt(&format!("Fix the flaky test in module {run}. Never touch table t{run}."))
         },
     },
-    Case { name: "session: compact", expected: Some("Piton brief"), event: |_| start("compact") },
-    Case { name: "subagent start", expected: Some("Piton brief"), event: subagent },
-    Case { name: "stop", expected: None, event: |_| json!({"hook_event_name": "Stop"}) },
 ];
 
 fn tool(name: &str, input: Value) -> Value {

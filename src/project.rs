@@ -17,7 +17,10 @@ impl Project {
     /// The git repository around `folder`. Without one, the nearest folder that has Claude Code
     /// settings, or else the folder itself.
     pub fn around(folder: &Path, env: &Environment) -> Self {
-        let folder = resolve(folder);
+        Self::around_resolved(&resolve(folder), env)
+    }
+
+    fn around_resolved(folder: &Path, env: &Environment) -> Self {
         // A repository of dotfiles at home does not make one project of everything below it.
         let candidates = || {
             folder
@@ -30,7 +33,7 @@ impl Project {
                 (*top, git_dir.parent().filter(|_| git_dir.ends_with(".git")).unwrap_or(git_dir))
             }
             None => {
-                let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(&folder);
+                let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(folder);
                 (top, top)
             }
         };
@@ -52,7 +55,7 @@ impl Project {
     /// its worktrees. A path through a link has two: as written, and as resolved.
     pub fn names_of(&self, path: &Path, env: &Environment) -> Vec<String> {
         let resolved = resolve(path);
-        let owner = Self::around(resolved.parent().unwrap_or(&resolved), env);
+        let owner = Self::around_resolved(resolved.parent().unwrap_or(&resolved), env);
         let owner = if owner.id == self.id { &owner } else { self };
         let mut names: Vec<String> =
             [normalise(path), resolved].iter().filter_map(|path| owner.relative(path)).collect();

@@ -79,7 +79,7 @@ impl Conversation<'_> {
         captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
         captured.for_session.extend(file(&self.session.shelf(), false)?.into_iter().cloned());
         // The agent has just read the project's new rules in the prompt.
-        self.ledger.mark_delivered(self.reader(), items(true).map(|item| item.id))
+        self.mark_given(items(true).map(|item| item.id).collect())
     }
 
     pub(super) fn reference_of(&self, text: &Masked) -> Id {

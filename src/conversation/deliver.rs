@@ -1,12 +1,12 @@
 //! Decides what the agent is given: a whole brief when its context starts or is compacted, and in
 //! between only the rules that are new to it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use piton_core::Id;
 use piton_core::brief::{self, Brief, Entry, Group, Material, Request, Safety};
-use piton_store::{Micros, Origin, Result, Rule, State};
+use piton_store::{Given, Micros, Origin, Result, Rule, State};
 
 use super::{Conversation, Outcome};
 use crate::project;
@@ -46,12 +46,8 @@ impl Conversation<'_> {
         }
         let brief = brief::compose(&material, self.agent.budget);
 
-        self.ledger.forget_deliveries(self.reader())?;
-        self.ledger.mark_delivered(
-            self.reader(),
-            brief.iter().flat_map(|brief| brief.delivered.iter().copied()),
-        )?;
-        self.ledger.mark_briefed(self.reader(), self.env.now)?;
+        let rules = brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
+        self.ledger.set_given(self.reader(), &Given { briefed_at: self.env.now, rules })?;
         self.ledger.commit()?;
         outcome
             .notices
@@ -74,33 +70,15 @@ impl Conversation<'_> {
             names.extend(self.touch(path, self.env.now)?);
         }
         let rulebook = self.rulebook(&names)?;
-        let briefed_at = self.ledger.briefed_at(self.reader())?.unwrap_or(self.session.started_at);
-        let due_since = |source: &Source| match source {
-            _ if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) => None,
-            _ if source.scope.covers_any(&names) => Some(Micros::MIN),
-            _ => (source.scope.is_standing() && source.book.changed_at > briefed_at)
-                .then_some(briefed_at),
-        };
-        let due: Vec<(&Source, Micros)> = rulebook
-            .sources
-            .iter()
-            .filter_map(|source| Some((source, due_since(source)?)))
-            .collect();
-        let undelivered = || -> Result<Vec<Vec<Rule>>> {
-            due.iter()
-                .map(|&(source, since)| self.ledger.undelivered(&source.book, self.reader(), since))
-                .collect()
-        };
-
         let mut brief = None;
-        if undelivered()?.iter().any(|rules| !rules.is_empty()) {
+        let given = self.given()?;
+        let due = self.due(&rulebook, &names, &given)?;
+        if due.iter().any(|(source, rules)| !rules.is_empty() || source.has_news_for(&given)) {
             // Parallel tool calls run their hooks at once, and only one of them should deliver.
             self.ledger.lock()?;
-            brief =
-                self.deliver(&rulebook, due.iter().map(|&(source, _)| source).zip(undelivered()?))?;
-        }
-        if due.iter().any(|&(_, since)| since == briefed_at) {
-            self.ledger.mark_briefed(self.reader(), self.env.now)?;
+            let latest = self.given()?;
+            let due = if latest == given { due } else { self.due(&rulebook, &names, &latest)? };
+            brief = self.deliver(&rulebook, due, latest)?;
         }
         self.ledger.commit()?;
 
@@ -123,15 +101,54 @@ impl Conversation<'_> {
         } else if let Some(source) =
             self.rulebook(self.project.relative(&path).as_slice())?.file(&path)
         {
-            self.ledger.mark_delivered(self.reader(), self.ledger.rule_ids(&source.book)?)?;
+            self.mark_given(self.ledger.rule_ids(&source.book)?)?;
         }
         self.ledger.commit()
     }
 
-    fn deliver<'s>(
+    /// Notes that the agent has these rules by some other way than a brief.
+    pub(super) fn mark_given(&self, rules: Vec<Id>) -> Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        self.ledger.lock()?;
+        let mut given = self.given()?;
+        given.rules.extend(rules);
+        self.ledger.set_given(self.reader(), &given)
+    }
+
+    fn given(&self) -> Result<Given> {
+        let nothing_yet = Given { briefed_at: self.session.started_at, rules: BTreeSet::new() };
+        Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
+    }
+
+    /// The sources that cover `paths` or have news, each with the rules that the agent lacks.
+    fn due<'r>(
+        &self,
+        rulebook: &'r Rulebook,
+        paths: &[String],
+        given: &Given,
+    ) -> Result<Vec<(&'r Source, Vec<Rule>)>> {
+        let mut due = Vec::new();
+        for source in &rulebook.sources {
+            let since = match source {
+                _ if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) => {
+                    continue;
+                }
+                _ if source.scope.covers_any(paths) => Micros::MIN,
+                _ if source.has_news_for(given) => given.briefed_at,
+                _ => continue,
+            };
+            due.push((source, self.ledger.undelivered(&source.book, given, since)?));
+        }
+        Ok(due)
+    }
+
+    fn deliver(
         &self,
         rulebook: &Rulebook,
-        due: impl Iterator<Item = (&'s Source, Vec<Rule>)>,
+        due: Vec<(&Source, Vec<Rule>)>,
+        mut given: Given,
     ) -> Result<Option<Brief>> {
         let from_host = self.delivered_by_host(rulebook)?;
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
@@ -146,7 +163,8 @@ impl Conversation<'_> {
             brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
         offered
             .retain(|id| delivered.is_empty() || delivered.contains(id) || from_host.contains(id));
-        self.ledger.mark_delivered(self.reader(), offered)?;
+        given.rules.extend(offered);
+        self.ledger.set_given(self.reader(), &Given { briefed_at: self.env.now, ..given })?;
         Ok(brief)
     }
 

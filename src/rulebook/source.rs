@@ -2,7 +2,7 @@
 
 use piton_core::brief;
 use piton_core::rulefile::Applies;
-use piton_store::{Book, Shelf};
+use piton_store::{Book, Given, Shelf};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -83,6 +83,11 @@ impl Source {
             _ => Applies::Always,
         };
         Self { book, name: String::new(), scope: Scope::project_wide(applies), host_loads: false }
+    }
+
+    /// Whether it holds for all work and has gained a rule since a reader was last briefed.
+    pub fn has_news_for(&self, given: &Given) -> bool {
+        self.book.changed_at > given.briefed_at && self.scope.is_standing()
     }
 
     pub fn is_chat(&self) -> bool {

@@ -15,6 +15,9 @@ use crate::{Error, Result, migrations};
 const FILE_NAME: &str = "ledger.db";
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
+/// Rows are small, and a hook pays for each page that it touches.
+const FORMAT: &str = "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL";
+
 /// Each process reads the whole log as it opens the file, so the log is kept short.
 const LONGEST_LOG: u64 = 128 * 1024;
 const RETRY_INTERVAL: Duration = Duration::from_millis(1);
@@ -180,7 +183,7 @@ fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connect
 fn enable_log(connection: &Connection, patience: Duration) -> Result<()> {
     let since = Instant::now();
     loop {
-        match connection.execute_batch("PRAGMA journal_mode = WAL").map_err(Error::from) {
+        match connection.execute_batch(FORMAT).map_err(Error::from) {
             Err(Error::Locked) if since.elapsed() < patience => thread::sleep(RETRY_INTERVAL),
             result => return result,
         }

@@ -5,19 +5,19 @@
 #![doc(hidden)]
 
 mod books;
-mod deliveries;
 mod error;
 mod ledger;
 mod migrations;
 mod prompts;
+mod readers;
 mod rules;
 mod sessions;
 
 pub use books::{Book, BookId, FileFacts, Shelf};
-pub use deliveries::Reader;
 pub use error::{Error, Result};
 pub use ledger::Ledger;
 pub use prompts::Prompt;
+pub use readers::{Given, Reader};
 pub use rules::{Filing, MAX_RULES, Origin, Rule, State};
 pub use sessions::{Session, SessionId, Whereabouts};
 

@@ -7,7 +7,7 @@ use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, FileFacts, Ledger, Micros, Reader, Result, Shelf};
+use crate::{Book, BookId, FileFacts, Given, Ledger, Micros, Result, Shelf};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
@@ -245,16 +245,16 @@ impl Ledger {
         })
     }
 
-    /// A book's active rules from after `since` that the reader has not been given.
-    pub fn undelivered(&self, book: &Book, reader: Reader<'_>, since: Micros) -> Result<Vec<Rule>> {
+    /// A book's active rules from after `since`, but for those in `given`.
+    pub fn undelivered(&self, book: &Book, given: &Given, since: Micros) -> Result<Vec<Rule>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM rules WHERE book = ? AND state = 'active' AND said_at > ?
-             AND NOT EXISTS (SELECT 1 FROM deliveries WHERE session = ? AND agent = ? AND rule = rules.id)"
+            "SELECT {COLUMNS} FROM rules WHERE book = ? AND state = 'active' AND said_at > ?"
         );
-        Ok(in_order(
-            book,
-            self.rows(&sql, params![book.id.0, since, reader.session.0, reader.agent], read)?,
-        ))
+        let rules = self.rows(&sql, [book.id.0, since], |row| {
+            let is_given = given.rules.contains(&row.get::<_, i64>(0)?.into());
+            if is_given { Ok(None) } else { read(row).map(Some) }
+        })?;
+        Ok(in_order(book, rules.into_iter().flatten().collect()))
     }
 
     /// Lifts a rule wherever it is in force in the project, which includes the user's own books.

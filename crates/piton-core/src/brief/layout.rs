@@ -153,6 +153,9 @@ impl<'a> Layout<'a> {
 /// lead-ins as bullets with their items nested below. Returns the depth of that nesting.
 fn write_context(text: &mut String, slot: &Slot<'_>, above: &str) -> usize {
     let context = &slot.item.context;
+    if context.is_empty() {
+        return 0;
+    }
     let mut shared = context.lines().zip(above.lines()).take_while(|(a, b)| a == b).count();
     if above.lines().nth(shared).is_some_and(|line| slot.is_heading(line)) {
         shared = shared.min(context.lines().count().saturating_sub(1));
@@ -185,7 +188,7 @@ impl Slot<'_> {
     }
 
     fn has_heading(&self) -> bool {
-        self.item.context.lines().any(|line| self.is_heading(line))
+        self.is_heading(&self.item.context)
     }
 
     /// What the item itself adds, without the lines above it.

@@ -87,13 +87,7 @@ CREATE TABLE readers (
     session INTEGER NOT NULL,
     agent TEXT NOT NULL,
     briefed_at INTEGER NOT NULL,
+    -- The ids delivered since its last compaction, as little-endian 64-bit integers.
+    rules BLOB NOT NULL,
     PRIMARY KEY (session, agent)
-) WITHOUT ROWID;
-
--- What each reader has been given since its last compaction.
-CREATE TABLE deliveries (
-    session INTEGER NOT NULL,
-    agent TEXT NOT NULL,
-    rule INTEGER NOT NULL,
-    PRIMARY KEY (session, agent, rule)
 ) WITHOUT ROWID;

@@ -1,0 +1,45 @@
+//! What each context window has been given, so that nothing is sent twice between compactions.
+
+use std::collections::BTreeSet;
+
+use piton_core::Id;
+use rusqlite::params;
+
+use crate::{Ledger, Micros, Result, SessionId};
+
+/// One context window.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader<'a> {
+    /// Its session.
+    pub session: SessionId,
+    /// The subagent's id, or empty for the main agent.
+    pub agent: &'a str,
+}
+
+/// What a reader has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Given {
+    /// Everything said up to this time has been offered to it.
+    pub briefed_at: Micros,
+    /// The rules delivered since its last compaction.
+    pub rules: BTreeSet<Id>,
+}
+
+impl Ledger {
+    /// What the reader has, if it has been given anything.
+    pub fn given(&self, reader: Reader<'_>) -> Result<Option<Given>> {
+        let sql = "SELECT briefed_at, rules FROM readers WHERE session = ? AND agent = ?";
+        self.row(sql, params![reader.session.0, reader.agent], |row| {
+            let (ids, _) = row.get_ref(1)?.as_blob()?.as_chunks();
+            let rules = ids.iter().map(|&bytes| i64::from_le_bytes(bytes).into()).collect();
+            Ok(Given { briefed_at: row.get(0)?, rules })
+        })
+    }
+
+    /// Replaces the record of what the reader has.
+    pub fn set_given(&self, reader: Reader<'_>, given: &Given) -> Result<()> {
+        let ids: Vec<u8> = given.rules.iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect();
+        let values = params![reader.session.0, reader.agent, given.briefed_at, ids];
+        self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?)", values).map(drop)
+    }
+}
