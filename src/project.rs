@@ -84,6 +84,11 @@ pub fn resolve(path: &Path) -> PathBuf {
     normalise(resolved.as_deref().unwrap_or(path))
 }
 
+/// Follows links to the folders above a file, but not a link that is the file itself.
+pub fn resolve_folder(file: &Path) -> PathBuf {
+    resolve(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default())
+}
+
 /// Removes `.` and `..` without looking at the disk.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

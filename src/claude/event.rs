@@ -12,25 +12,13 @@ use crate::json::LossyString;
 
 /// The events that `piton init` subscribes to.
 pub const WIRED: [&str; 6] = [
-    "SessionStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "SubagentStart",
-    "Stop",
-    "InstructionsLoaded",
+    "SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "InstructionsLoaded",
 ];
 
 /// Other events of the host, which need no answer.
 const IGNORED: &[&str] = &[
-    "Notification",
-    "PermissionRequest",
-    "PostCompact",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PreCompact",
-    "SessionEnd",
-    "SubagentStop",
-    "UserPromptExpansion",
+    "Notification", "PermissionRequest", "PostCompact", "PostToolUse", "PostToolUseFailure",
+    "PreCompact", "SessionEnd", "SubagentStop", "UserPromptExpansion",
 ];
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.

@@ -35,10 +35,8 @@ pub fn run() {
     }));
     match result {
         Ok(Ok(())) => {}
-        Ok(Err(error)) => outcome.notices.push(format!("Piton: {error}. The event was skipped.")),
-        Err(_) => outcome.notices.push(
-            "Piton: an internal error, which is a bug in Piton. The event was skipped.".into(),
-        ),
+        Ok(Err(error)) => outcome.warn(&format!("{error}. The event was skipped")),
+        Err(_) => outcome.warn("an internal error, which is a bug in Piton. The event was skipped"),
     }
 
     let mut reply = serde_json::Map::new();
@@ -105,10 +103,8 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     } else {
         "The event was skipped."
     };
-    outcome.notices.push(format!(
-        "Piton: {fault} ({}). {consequence}",
-        Ledger::path_in(&env.data_dir).display()
-    ));
+    let store = Ledger::path_in(&env.data_dir);
+    outcome.warn(&format!("{fault} ({}). {consequence}", store.display()));
     Ok(())
 }
 
@@ -135,10 +131,7 @@ fn react(
         Happening::Prompt { text, turn } => {
             conversation.hear(&text.text, turn.as_deref(), outcome)?;
             if text.was_repaired {
-                outcome.notices.push(
-                    "Piton: this prompt has a broken character, which was saved as \u{fffd}."
-                        .into(),
-                );
+                outcome.warn("this prompt has a broken character, which was saved as \u{fffd}");
             }
             if conversation.is_behind() {
                 catch_up(outcome)?;

@@ -21,6 +21,11 @@ pub(super) struct Captured {
 }
 
 impl Captured {
+    pub(super) fn forget(&mut self, ids: &[Id]) {
+        self.for_project.retain(|item| !ids.contains(&item.id));
+        self.for_session.retain(|item| !ids.contains(&item.id));
+    }
+
     pub(super) fn notices(&self) -> impl Iterator<Item = String> {
         let full = format!("Piton: this rule holds for this session only, as {TOO_MANY_RULES}.");
         let notices = [
@@ -62,8 +67,17 @@ impl Conversation<'_> {
             || self.ledger.count_rules(&self.project.id, &self.project.worktree_name())? + declared
                 <= MAX_RULES;
         captured.was_project_full |= !has_room;
+        // A rule that is saved already needs no copy in the session, and no second announcement.
+        let mut fresh = Vec::new();
+        for statement in &statements {
+            if !(statement.item.triage.pinned
+                && self.ledger.is_saved(&self.project.id, statement.item.id)?)
+            {
+                fresh.push(statement);
+            }
+        }
         let items = |for_project: bool| {
-            let chosen = statements
+            let chosen = fresh
                 .iter()
                 .filter(move |statement| (statement.for_project && has_room) == for_project);
             chosen.map(|statement| &statement.item)

@@ -27,15 +27,14 @@ impl Conversation<'_> {
         self.ledger.commit()?;
         match Transcript::read(path, self.session.transcript_read) {
             Ok(transcript) => {
-                outcome
-                    .notices
-                    .extend(transcript.warning().map(|warning| format!("Piton: {warning}.")));
+                transcript.warning().iter().for_each(|warning| outcome.warn(warning));
                 outcome.notices.extend(self.absorb(&transcript, path)?.notices());
                 Ok(())
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             Err(error) => {
-                outcome.notices.push(format!("Piton: cannot read this session's transcript ({error}), so earlier prompts may be missing."));
+                outcome
+                    .warn(&format!("cannot read the transcript ({error}); prompts may be missing"));
                 Ok(())
             }
         }
@@ -96,8 +95,11 @@ impl Conversation<'_> {
             }
         }
         let mut captured = Captured::default();
-        for (text, utterance) in unheard {
-            self.record(&text, utterance.turn.as_deref(), utterance.at, &mut captured)?;
+        for (text, utterance) in &unheard {
+            self.record(text, utterance.turn.as_deref(), utterance.at, &mut captured)?;
+        }
+        if !unheard.is_empty() {
+            captured.forget(&self.ledger.reapply_lifts(&self.project.id)?);
         }
         let mut seen = HashSet::new();
         for (path, at) in transcript.touches.iter().filter(|(path, _)| seen.insert(path)) {

@@ -1,9 +1,11 @@
 //! One session as seen from one event: what it takes in, and what its agent must be given.
 //! Nothing here knows a host's wire format.
 
+mod brief;
 mod capture;
 mod catch_up;
-mod deliver;
+mod offer;
+mod update;
 
 use std::path::Path;
 
@@ -45,6 +47,12 @@ pub struct Outcome {
     pub brief: Option<Brief>,
     /// For the user, one line each.
     pub notices: Vec<String>,
+}
+
+impl Outcome {
+    pub fn warn(&mut self, warning: &str) {
+        self.notices.push(format!("Piton: {}.", warning.trim_end_matches('.')));
+    }
 }
 
 pub struct Conversation<'a> {

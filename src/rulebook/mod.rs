@@ -232,7 +232,12 @@ impl<'a> Gatherer<'a> {
             None => importer.parent()?.join(written),
         };
         let is_prose = match path.extension() {
-            Some(extension) => places::is_markdown(&path) || extension.eq_ignore_ascii_case("txt"),
+            Some(extension) => {
+                places::is_markdown(&path)
+                    || ["txt", "rst", "adoc"]
+                        .iter()
+                        .any(|known| extension.eq_ignore_ascii_case(known))
+            }
             None => {
                 !written.split('/').any(|part| part.starts_with('.') && !matches!(part, "." | ".."))
             }

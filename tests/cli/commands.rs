@@ -38,21 +38,8 @@ fn reports_read_well() {
 fn help_has_examples() {
     let sandbox = Sandbox::new();
     let commands = [
-        "",
-        "init",
-        "uninstall",
-        "status",
-        "brief",
-        "show",
-        "hook",
-        "rules",
-        "rules add",
-        "rules list",
-        "rules show",
-        "rules drop",
-        "rules keep",
-        "rules import",
-        "rules export",
+        "", "init", "uninstall", "status", "brief", "show", "hook", "rules", "rules add",
+        "rules list", "rules show", "rules drop", "rules keep", "rules import", "rules export",
     ];
     let help = |command: &&str| {
         sandbox.ok(&command.split_whitespace().chain(["--help"]).collect::<Vec<_>>())
@@ -124,13 +111,7 @@ fn an_export_imports_elsewhere() {
     let source = Sandbox::new();
     source.ok(&["rules", "add", "prices are in cents"]);
     source.ok(&[
-        "rules",
-        "add",
-        "--path",
-        "db/**",
-        "--path",
-        "*.{sql,ddl}",
-        "migrations are append-only",
+        "rules", "add", "--path", "db/**", "--path", "*.{sql,ddl}", "migrations are append-only",
     ]);
     source.write("style.md", "Never:\n- rebase");
     source.ok(&["rules", "import", "style.md"]);

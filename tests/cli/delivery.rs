@@ -176,3 +176,19 @@ fn secrets_reach_no_file_and_files_are_private() {
         );
     }
 }
+
+#[test]
+fn continue_takes_up_the_interrupted_request() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.ask("implement the checkout flow");
+    session.ask("continue");
+    assert_has(&session.compact(), &["stand:\nimplement the checkout flow\n\ncontinue"]);
+}
+
+#[test]
+fn saying_a_saved_rule_offers_no_undo_that_would_drop_it() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["rules", "add", "--user", "never push"]);
+    assert_eq!(sandbox.started("s").say("Never push!"), Reply::default());
+}

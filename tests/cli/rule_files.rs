@@ -198,3 +198,35 @@ fn a_file_that_cannot_be_read_is_named_and_the_others_load() {
         ],
     );
 }
+
+#[test]
+fn the_same_words_arrive_for_each_of_their_folders() {
+    let sandbox = Sandbox::new();
+    for file in ["a/CLAUDE.md", "a/AGENTS.md", "b/CLAUDE.md"] {
+        sandbox.write(file, "- never edit by hand");
+    }
+    let session = sandbox.started("s");
+    let texts =
+        [session.touch("a/x"), session.touch("b/x"), session.touch("a/y"), session.compact()];
+    assert_eq!(texts.map(|text| text.matches("by hand").count()), [1, 1, 0, 2]);
+}
+
+#[test]
+fn a_line_that_is_changed_back_arrives_again() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    for rule in ["use npm", "use pnpm", "use npm"] {
+        sandbox.write("AGENTS.md", rule);
+        assert_has(&session.touch("a.rs"), &[rule]);
+    }
+}
+
+#[test]
+fn a_dropped_rule_stays_dropped_under_a_new_heading_or_in_another_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "# Git\n- Never rebase.");
+    sandbox.ok(&["rules", "drop", &sandbox.id_of("rebase")]);
+    sandbox.write("AGENTS.md", "# Version control\n- Never rebase.");
+    sandbox.write(".claude/constraints.md", "# Git\n- Never rebase.");
+    assert_eq!(sandbox.session("s").compact(), "");
+}

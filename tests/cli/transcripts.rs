@@ -74,12 +74,8 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
     assert_has(
         &brief,
         &[
-            "never push",
-            "don't use npm",
-            "no new crates",
-            "/ship to staging",
-            "staging is production",
-            "inline styles",
+            "never push", "don't use npm", "no new crates", "/ship to staging",
+            "staging is production", "inline styles",
         ],
     );
     assert_lacks(&brief, &["NOT"]);
@@ -200,4 +196,13 @@ fn the_readme_shows_the_examples_real_brief() {
         include_str!("../../README.md"),
         &[&format!("$ piton brief examples/session.jsonl\n{brief}```")],
     );
+}
+
+#[test]
+fn an_older_session_does_not_bring_back_a_dropped_rule() {
+    let sandbox = Sandbox::new();
+    sandbox.started("new").say("never push");
+    sandbox.ok(&["rules", "drop", &sandbox.id_of("push")]);
+    write(&sandbox, "old", &[user("never push")]);
+    assert_eq!(sandbox.session("old").start("resume"), Reply::default());
 }

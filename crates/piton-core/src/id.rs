@@ -15,26 +15,9 @@ const SHORTEST_PREFIX: usize = 4;
 
 /// Words that introduce or close a restatement without changing the rule.
 const OPENERS: &[&str] = &[
-    "again",
-    "also",
-    "and",
-    "as i said",
-    "btw",
-    "i repeat",
-    "i said",
-    "i told you",
-    "important",
-    "like i said",
-    "oh",
-    "ok",
-    "okay",
-    "once again",
-    "once more",
-    "please",
-    "pls",
-    "remember",
-    "reminder",
-    "to repeat",
+    "again", "also", "and", "as i said", "btw", "i repeat", "i said", "i told you", "important",
+    "like i said", "oh", "ok", "okay", "once again", "once more", "please", "pls", "remember",
+    "reminder", "to repeat",
 ];
 const CLOSERS: &[&str] = &["please", "pls", "thanks", "thank you"];
 
@@ -55,6 +38,14 @@ impl Id {
     /// The id of an exact prompt in a session.
     pub fn of_prompt(session: &str, text: &str) -> Self {
         Self::from_hash(xxh3_64_with_seed(text.as_bytes(), xxh3_64(session.as_bytes())))
+    }
+
+    /// The id of this rule as delivered for some paths. The same words for other paths are still due.
+    #[must_use]
+    pub fn for_paths(self, paths: &[String]) -> Self {
+        paths
+            .iter()
+            .fold(self, |id, path| Self::from_hash(xxh3_64_with_seed(path.as_bytes(), id.0)))
     }
 
     fn from_hash(hash: u64) -> Self {

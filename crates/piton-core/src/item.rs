@@ -86,6 +86,13 @@ impl Item {
         Self::new("", text, 1, triage::of_file_item("", text).declared())
     }
 
+    /// The id that the item would have under no heading.
+    pub fn id_without_headings(&self) -> Id {
+        let lead_ins: Vec<&str> =
+            self.context.lines().filter(|line| !line.starts_with('#')).collect();
+        Id::of_rule(&lead_ins.join("\n"), &self.text)
+    }
+
     /// Whether `text` holds the item's words and every line of its context.
     pub(crate) fn is_in(&self, text: &str) -> bool {
         text.contains(&self.text) && self.has_context_in(text)

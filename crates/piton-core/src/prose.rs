@@ -13,77 +13,25 @@ const ABBREVIATIONS: &[&str] =
 
 /// How a sentence starts when it limits or explains the one before.
 const QUALIFYING_STARTS: &[&str] = &[
-    "apart from",
-    "as long as",
-    "because",
-    "even",
-    "except",
-    "exception",
-    "for example",
-    "however",
-    "if not",
-    "if so",
-    "if you do",
-    "if you must",
-    "if you have to",
-    "if you need to",
-    "instead",
-    "it",
-    "its",
-    "not",
-    "only",
-    "or",
-    "other than",
-    "otherwise",
-    "reason",
-    "same",
-    "that",
-    "thats",
-    "these",
-    "they",
-    "theyre",
-    "this applies",
-    "this includes",
-    "those",
-    "unless",
-    "until",
-    "aber",
-    "außer",
-    "ausser",
-    "es sei denn",
-    "sonst",
-    "à moins",
-    "mais",
-    "sauf",
-    "sinon",
-    "a menos",
-    "excepto",
-    "exceto",
-    "mas",
-    "pero",
-    "salvo",
-    "eccetto",
-    "tranne",
-    "если только",
-    "иначе",
-    "кроме",
-    "но",
+    "apart from", "as long as", "because", "even", "except", "exception", "for example", "however",
+    "if not", "if so", "if you do", "if you must", "if you have to", "if you need to", "instead",
+    "it", "its", "not", "only", "or", "other than", "otherwise", "reason", "same", "that", "thats",
+    "these", "they", "theyre", "this applies", "this includes", "those", "unless", "until", "aber",
+    "außer", "ausser", "es sei denn", "sonst", "à moins", "mais", "sauf", "sinon", "a menos",
+    "excepto", "exceto", "mas", "pero", "salvo", "eccetto", "tranne", "если только", "иначе",
+    "кроме", "но",
 ];
 const QUALIFYING_WORDS: &[&str] = &[
-    "are fine",
-    "are ok",
-    "are okay",
-    "exception",
-    "exceptions",
-    "exempt",
-    "instead",
-    "is fine",
-    "is ok",
-    "is okay",
-    "though",
+    "are allowed", "is allowed", "are fine", "are ok", "are okay", "exception", "exceptions",
+    "exempt", "instead", "is fine", "is ok", "is okay", "though",
 ];
 const QUALIFYING_UNSPACED: &[&str] =
     &["除非", "但", "不过", "否则", "ただし", "但し", "단,", "하지만"];
+
+/// How a fragment such as "For now." starts.
+const LIMITING_STARTS: &[&str] = &["at", "during", "for", "in", "on", "while"];
+const CONDITION_STARTS: &[&str] =
+    &["if", "when", "this applies", "this only applies", "the following"];
 
 /// Words by which a rule points at the sentence before it for its subject.
 const BACK_REFERENCES: &[&str] = &["it", "them", "that one", "there", "those"];
@@ -128,11 +76,15 @@ pub(crate) fn qualifies(sentence: &str, previous: &str) -> bool {
     if sentence.starts_with('(') || QUALIFYING_UNSPACED.iter().any(|q| sentence.starts_with(q)) {
         return true;
     }
-    if previous.ends_with('?') || sentence.ends_with('?') || is_lead_in(previous) {
+    if previous.len() > LONGEST_JOIN || previous.ends_with('?') || sentence.ends_with('?') {
         return false;
     }
+    if is_lead_in(previous) {
+        return is_lead_in(sentence);
+    }
     let words = Words::new(sentence);
-    let is_fragment = words.len() <= 1
+    let is_short = words.len() <= 1 || (words.len() <= 4 && words.starts_with_any(LIMITING_STARTS));
+    let is_fragment = is_short
         && sentence.is_ascii()
         && ends_sentence(previous)
         && !is_lead_in(sentence)
@@ -140,10 +92,21 @@ pub(crate) fn qualifies(sentence: &str, previous: &str) -> bool {
     // `Words` drops a leading "but" as a filler.
     let contrasts = sentence.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("but "));
     is_fragment
+        || sets_up(previous, sentence)
         || contrasts
         || words.starts_with_any(QUALIFYING_STARTS)
         || words.contains_any(QUALIFYING_WORDS)
         || (words.contains_any(BACK_REFERENCES) && triage::is_directive(sentence))
+}
+
+/// Whether `previous` gives the condition or the scope of `sentence`.
+fn sets_up(previous: &str, sentence: &str) -> bool {
+    let words = Words::new(previous);
+    ends_sentence(previous)
+        && ((words.starts_with_any(CONDITION_STARTS)
+            && triage::is_directive(sentence)
+            && !triage::is_directive(previous))
+            || (words.contains_any(&["the following"]) && is_lead_in(sentence)))
 }
 
 /// Whether a paragraph opens with an exception, which binds even across a blank line.
@@ -239,6 +202,20 @@ fn is_sentence_end(before: &str, mark: char, after: &str) -> bool {
                 || (is_list_number && word.bytes().all(|byte| byte.is_ascii_digit()))))
 }
 
+/// Whether a line directly above a list gives the entries their meaning, with a colon or without.
+pub(crate) fn introduces_list(line: &str) -> bool {
+    let words = Words::new(line);
+    let is_label = line.chars().count() <= 40 && !ends_sentence(line);
+    // "Never do this" is a label; "never push to main" is a rule that happens to precede a list.
+    let is_open = words
+        .words()
+        .last()
+        .is_some_and(|last| ["do", "not", "dont", "never", "this", "things", "to"].contains(&last));
+    is_lead_in(line)
+        || words.contains_any(&["below", "following", "these"])
+        || (is_label && (is_open || !triage::is_directive(line)))
+}
+
 /// A hard-wrapped text on one line.
 pub(crate) fn on_one_line(text: &str) -> String {
     text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
@@ -313,6 +290,10 @@ mod tests {
             "legacy/billing.ts belongs to the payments team. don't change it",
             "Don't use npm. Use pnpm instead.",
             "never force push. ever.",
+            "Don't touch the tests. For now.",
+            "Never push to main. Hotfixes are allowed.",
+            "If the tests fail on CI, tell me. Don't push anything.",
+            "This only applies to the docs folder. Never use semicolons.",
             "No new crates, e.g. serde. (Dev-dependencies aside.)",
             "never run git add . in this repo",
             "never log \"Done. Bye.\" or `a. b` to stdout",

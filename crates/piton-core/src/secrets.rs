@@ -5,6 +5,8 @@
 
 use leakguard::{FnDetector, Kind, Match, Redactor};
 
+use crate::prose;
+
 const SECRET: Kind = Kind::Custom("SECRET");
 
 const VENDOR_FORMATS: &[Kind] = &[
@@ -28,6 +30,13 @@ const TOKEN_PREFIXES: &[&str] =
 /// How the names of secrets end: `DB_PASSWORD`, `x-api-key`, `clientSecret`.
 const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "_pass", "_pwd"];
 const KEY_NAMES: &[&str] = &["secret", "token", "key", "bearer", "basic"];
+
+const KEY_KINDS: &[&str] = &["access", "api", "private", "secret"];
+/// Settings, types and algorithms, without their numbers.
+const NOT_PASSWORDS: &[&str] = &[
+    "aes", "argon", "base", "bool", "boolean", "false", "none", "null", "optional", "pbkdf",
+    "required", "sha", "string", "text", "true", "varchar",
+];
 
 /// Text with secrets masked and line ends made `\n`. Parsers accept nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,78 +63,132 @@ fn find_prefixed_tokens(text: &str, found: &mut Vec<Match>) {
     for word in text.split(|c| !in_token(c)).map(|word| word.trim_end_matches('.')) {
         if word.len() >= 24
             && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-            && word.bytes().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            && looks_random(word)
         {
-            let start = crate::prose::offset_in(text, word);
-            found.push(Match::new(SECRET, start, start + word.len()));
+            found.push(secret_in(text, word));
         }
     }
 }
 
 fn find_named_values(text: &str, found: &mut Vec<Match>) {
     let lower = text.to_ascii_lowercase();
-    for name in PASSWORD_NAMES.iter().chain(KEY_NAMES) {
+    for &name in PASSWORD_NAMES.iter().chain(KEY_NAMES) {
         for (start, _) in lower.match_indices(name) {
-            let Some((value, assigned)) = value_after(&text[start + name.len()..]) else {
-                continue;
+            let Some(value) = value_after(&text[start + name.len()..]) else { continue };
+            let Value { word, link } = value;
+            let is_secret = match name {
+                _ if PASSWORD_NAMES.contains(&name) => could_be_password(&value),
+                // Most keys are those of tables, caches and buckets.
+                "key"
+                    if !KEY_KINDS.iter().any(|kind| {
+                        lower[..start].trim_end_matches(['_', '-', ' ']).ends_with(kind)
+                    }) =>
+                {
+                    word.len() >= 16 && looks_random(word)
+                }
+                "bearer" => has_letters_and_digits(word) || looks_random(word),
+                _ => looks_random(word) || (link != Link::Prose && has_letters_and_digits(word)),
             };
-            let is_secret = if PASSWORD_NAMES.contains(name) {
-                could_be_password(value, assigned)
-            } else {
-                looks_random(value, if *name == "key" { 16 } else { 8 })
-            };
-            if is_secret && !is_reference(value) {
-                let start = crate::prose::offset_in(text, value);
-                found.push(Match::new(SECRET, start, start + value.len()));
+            if is_secret && !is_reference(word) {
+                found.push(secret_in(text, word));
             }
         }
     }
 }
 
-/// The value in `=x`, `": "x"`, ` is x` or ` x`, and whether it was plainly assigned.
-fn value_after(rest: &str) -> Option<(&str, bool)> {
+fn secret_in(text: &str, secret: &str) -> Match {
+    let range = prose::range_in(text, secret);
+    Match::new(SECRET, range.start, range.end)
+}
+
+#[derive(Clone, Copy)]
+struct Value<'a> {
+    word: &'a str,
+    link: Link,
+}
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `=x`, or `: x` when it is quoted or alone on the rest of its line.
+    Assignment,
+    /// `: x` and more words.
+    Colon,
+    /// ` is x` or ` x`.
+    Prose,
+}
+
+fn value_after(rest: &str) -> Option<Value<'_>> {
     // Bounds the scan, so that a line made of nothing but names stays linear.
     const LONGEST_VALUE: usize = 2048;
-    let rest = &rest[..crate::prose::floor_boundary(rest, LONGEST_VALUE)];
-    let after_name = rest.trim_start_matches(['"', '\'', '`']);
+    let after_name =
+        rest[..prose::floor_boundary(rest, LONGEST_VALUE)].trim_start_matches(['"', '\'', '`']);
     let spaced = after_name.trim_start_matches(' ');
+    let is_linked = spaced.starts_with(['=', ':']);
     let value = match spaced.strip_prefix(['=', ':']).or_else(|| spaced.strip_prefix("is ")) {
         Some(value) => value.trim_start_matches(' '),
         None if spaced.len() < after_name.len() => spaced,
         None => return None,
     };
     if let Some(quote) = value.chars().next().filter(|c| matches!(c, '"' | '\''))
-        && let Some((quoted, _)) = value[1..].split_once(quote)
-        && !quoted.contains('\n')
+        && let Some((word, _)) = value[1..].split_once(quote)
+        && !word.contains('\n')
     {
-        return Some((quoted, spaced.starts_with(['=', ':'])));
+        return Some(Value { word, link: if is_linked { Link::Assignment } else { Link::Prose } });
     }
-    let ends = |c: char| !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | ',' | ';');
-    let word = value.trim_start_matches('`').split(ends).next()?;
-    Some((word.trim_end_matches(['.', ')', ':']), after_name.starts_with('=')))
+    let value = value.trim_start_matches('`');
+    let word = value.split(|c: char| !c.is_ascii_graphic() || "\"'`,;".contains(c)).next()?;
+    let ends_line = value[word.len()..].chars().next().is_none_or(|next| next == '\n');
+    let link = match is_linked {
+        true if after_name.starts_with('=') || ends_line => Link::Assignment,
+        true => Link::Colon,
+        false => Link::Prose,
+    };
+    Some(Value { word: word.trim_end_matches(['.', ')', ':']), link })
 }
 
-fn could_be_password(value: &str, assigned: bool) -> bool {
-    let has_letter = value.bytes().any(|byte| byte.is_ascii_alphabetic());
+fn could_be_password(&Value { word, link }: &Value<'_>) -> bool {
+    let stem = word.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
     let is_prose =
-        value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_/.*?! ".contains(&byte));
-    if assigned { value.len() >= 4 } else { value.len() >= 6 && has_letter && !is_prose }
+        word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_/.*?! ".contains(&byte));
+    !NOT_PASSWORDS.iter().any(|known| known.eq_ignore_ascii_case(stem))
+        && if link == Link::Assignment {
+            word.len() >= 4
+        } else {
+            word.len() >= 6 && !stem.is_empty() && !is_prose
+        }
 }
 
-fn looks_random(value: &str, shortest: usize) -> bool {
-    let count = |test: fn(&u8) -> bool| value.bytes().filter(test).count();
-    let (digits, upper) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
-    let mixed = digits >= 2
-        || (value.len() >= 20 && upper * 4 >= value.len() && upper * 4 <= value.len() * 3);
-    value.len() >= shortest && mixed && count(u8::is_ascii_alphabetic) > 0 && !value.contains(' ')
+fn has_letters_and_digits(word: &str) -> bool {
+    word.len() >= 8
+        && word.bytes().filter(u8::is_ascii_digit).count() >= 2
+        && word.contains(char::is_alphabetic)
+        && !word.contains(' ')
 }
 
-/// A variable, placeholder, path or expression names a secret without holding it.
-fn is_reference(value: &str) -> bool {
-    value.starts_with(['$', '<', '{', '[', '%', '*', '/', '~', '.', '(', '=', ':'])
-        || value.contains(['(', '['])
-        || value.contains("://")
-        || value.contains("env.")
+/// Names such as `id_ed25519` or `AES-256-GCM` seldom switch between letters, digits and case.
+fn looks_random(word: &str) -> bool {
+    word.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| {
+        let switches = |class: fn(&u8) -> bool| {
+            run.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count()
+        };
+        run.len() >= 8
+            && (switches(u8::is_ascii_digit) >= 3
+                || (run.len() >= 12 && switches(u8::is_ascii_uppercase) * 2 > run.len()))
+    })
+}
+
+/// A variable, placeholder, path, type or call names a secret without holding it.
+fn is_reference(word: &str) -> bool {
+    let is_name = |name: &str| {
+        name.len() >= 3
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+    };
+    word.starts_with(['<', '{', '[', '%', '*', '/', '~', '.', '(', '=', ':'])
+        || word.strip_prefix('$').is_some_and(|name| name.starts_with(['{', '(']) || is_name(name))
+        || word.split_once(['(', '[', '<']).is_some_and(|(callee, _)| is_name(callee))
+        || word.contains("://")
+        || word.contains("env.")
 }
 
 #[cfg(test)]
@@ -140,6 +203,9 @@ mod tests {
             ("use ", format!("sk-ant-api03-{body}")),
             ("use ", format!("glpat-{body}")),
             ("use ", format!("AKIA{}", "Q7ZP4M2XK9WD3HTB")),
+            ("DB_PASSWORD=", "Ab(3xk29z".into()),
+            ("password=", "$ecr3t!99".into()),
+            ("token: ", "abcdef123456".into()),
             ("DB_PASSWORD=", "swordfish".into()),
             ("the password is ", "hunter2!".into()),
             ("mysql --password ", "s3cr3t&co".into()),
@@ -170,6 +236,10 @@ mod tests {
             "set API_KEY=$API_KEY and PASSWORD=<yours>",
             "token = os.environ['TOKEN_2024']",
             "the primary key is user_id_v2, the cache key: getUserProfileById",
+            "never set require_password=false, and hash the password sha256 first",
+            "encrypt every secret AES-256-GCM with key id_ed25519_deploy2024",
+            "name the S3 key reports/2024/q1/summary.csv; the token is ERC20-compatible",
+            "use hf_hub_download_timeout_v2 and password: Optional<String>",
             "the key is ~/.ssh/id_ed25519_deploy",
             "read npm_config_registry_override first",
             "mail ops@example.com from 10.0.0.1 about 3f56b01f923bc7c8f8bc315a9b14e3288a5d4bce",

@@ -7,9 +7,6 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, SessionId};
 
-/// A turn is its prompt and a few more queued while the agent works. Any others are history.
-const MOST_IN_PROGRESS: i64 = 4;
-
 /// A stored prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
@@ -58,18 +55,14 @@ impl Ledger {
         self.rows("SELECT id, said_at, text FROM prompts WHERE id BETWEEN ? AND ?", bounds, read)
     }
 
-    /// The unanswered prompts of the latest turn, oldest first.
-    pub fn prompts_in_progress(&self, session: SessionId) -> Result<Vec<Prompt>> {
-        let mut prompts = self.rows(
-            "WITH latest AS (SELECT id, turn FROM prompts WHERE session = ?1 ORDER BY said_at DESC LIMIT 1)
-             SELECT p.id, p.said_at, p.text FROM prompts p, latest
-             WHERE p.session = ?1 AND p.said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
-                 AND (p.id = latest.id OR p.turn = latest.turn)
-             ORDER BY p.said_at DESC LIMIT ?2",
-            [session.0, MOST_IN_PROGRESS],
-            read,
-        )?;
-        prompts.reverse();
-        Ok(prompts)
+    /// The latest unanswered prompts, newest first, each with the host's id for its turn.
+    pub fn unanswered(&self, session: SessionId, most: u32) -> Result<Vec<(Id, Option<String>)>> {
+        self.rows(
+            "SELECT id, turn FROM prompts
+             WHERE session = ?1 AND said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
+             ORDER BY said_at DESC LIMIT ?2",
+            [session.0, most.into()],
+            |row| Ok((row.get::<_, i64>(0)?.into(), row.get(1)?)),
+        )
     }
 }

@@ -21,8 +21,15 @@ pub struct Reader<'a> {
 pub struct Given {
     /// Everything said up to this time has been offered to it.
     pub briefed_at: Micros,
-    /// The rules delivered since its last compaction.
+    /// The rules delivered since its last compaction, each by its id for its paths.
     pub rules: BTreeSet<Id>,
+}
+
+impl Given {
+    /// Whether the reader has a rule, for these paths or for all work.
+    pub fn has(&self, id: Id, paths: &[String]) -> bool {
+        self.rules.contains(&id) || self.rules.contains(&id.for_paths(paths))
+    }
 }
 
 impl Ledger {

@@ -7,12 +7,25 @@ use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, FileFacts, Given, Ledger, Micros, Result, Shelf};
+use crate::{Book, BookId, FileFacts, Ledger, Micros, Result, Shelf};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
 
 const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text";
+
+/// A restatement revives a rule and can raise its rank, unless it is pasted or older than the rule's last change.
+const WHEN_SAID_AGAIN: &str =
+    "state = 'active', ended_at = NULL, pasted = 0, said_at = excluded.said_at,
+    position = excluded.position, prompt = excluded.prompt, file = excluded.file,
+    kind = iif(excluded.score > score, excluded.kind, kind), score = max(score, excluded.score),
+    pinned = max(pinned, excluded.pinned)
+    WHERE NOT excluded.pasted AND excluded.said_at > max(said_at, coalesce(ended_at, 0))";
+
+/// A file decides everything about its rule but whether the user has lifted it.
+const WHEN_READ_AGAIN: &str =
+    "kind = excluded.kind, score = excluded.score, pinned = excluded.pinned,
+    position = excluded.position, context = excluded.context, text = excluded.text";
 
 /// Whether a rule is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,11 +139,7 @@ impl Ledger {
         let mut newly_pinned = Vec::new();
         for item in items {
             let was_pinned = item.triage.pinned && is_pinned(item)?;
-            let on_conflict = "UPDATE SET state = 'active', ended_at = NULL, said_at = ?11, position = ?10,
-                prompt = ?8, file = ?9, pasted = 0, kind = iif(?5 > score, ?4, kind), score = max(score, ?5),
-                pinned = max(pinned, ?6)
-                WHERE NOT ?7 AND ?11 > max(said_at, coalesce(ended_at, 0))";
-            if self.insert(book, item, filing, State::Active, on_conflict)?
+            if self.insert(book, item, filing, State::Active, WHEN_SAID_AGAIN)?
                 && item.triage.pinned
                 && !was_pinned
             {
@@ -150,28 +159,26 @@ impl Ledger {
         now: Micros,
     ) -> Result<Book> {
         let book = self.book(shelf)?;
-        let ids = |sql: &str, params: &[&dyn rusqlite::ToSql]| -> Result<HashSet<Id>> {
-            Ok(self
-                .rows(sql, params, |row| row.get::<_, i64>(0).map(Id::from))?
-                .into_iter()
-                .collect())
-        };
-        let mut gone =
-            ids("SELECT id FROM rules WHERE book = ? AND state = 'active'", params![book.0])?;
-        let lifted = ids(
-            "SELECT r.id FROM books b JOIN rules r ON r.book = b.id
-             WHERE b.project = ? AND b.kind = 'file' AND b.place != (SELECT place FROM books WHERE id = ?)
-                 AND r.state = 'lifted'",
-            params![shelf.project(), book.0],
-        )?;
+        let mut gone: HashSet<Id> = HashSet::from_iter(self.rows(
+            "SELECT id FROM rules WHERE book = ? AND state = 'active'",
+            [book.0],
+            |row| row.get::<_, i64>(0).map(Id::from),
+        )?);
+        let lifted = self.lifted_in_files(shelf, book, items)?;
         let filing = Filing { shelf, origin: Origin::Direct, at: now };
         let mut has_news = false;
         let mut seen = HashSet::new();
         for item in items.iter().filter(|item| seen.insert(item.id)) {
             has_news |= !gone.remove(&item.id);
-            let state = if lifted.contains(&item.id) { State::Lifted } else { State::Active };
-            let on_conflict = "UPDATE SET kind = ?4, score = ?5, pinned = ?6, position = ?10, context = ?12, text = ?13";
-            self.insert(book, item, &filing, state, on_conflict)?;
+            let is_lifted = !lifted.is_empty()
+                && (lifted.contains(&item.id) || lifted.contains(&item.id_without_headings()));
+            self.insert(
+                book,
+                item,
+                &filing,
+                if is_lifted { State::Lifted } else { State::Active },
+                WHEN_READ_AGAIN,
+            )?;
         }
         for id in gone {
             self.write("DELETE FROM rules WHERE book = ? AND id = ?", [book.0, id.into()])?;
@@ -180,6 +187,24 @@ impl Ledger {
             self.mark_changed(book, &filing)?;
         }
         self.describe_file(book, facts)
+    }
+
+    /// The rules lifted from any file of the project. One that has left `book` is also given without
+    /// its headings, so that it is known again if only those have changed.
+    fn lifted_in_files(&self, shelf: &Shelf, book: BookId, items: &[Item]) -> Result<HashSet<Id>> {
+        let sql = format!(
+            "SELECT {COLUMNS}, book = ? FROM rules WHERE state = 'lifted'
+             AND book IN (SELECT id FROM books WHERE project = ? AND kind = 'file')"
+        );
+        let lifted = self.rows(&sql, params![book.0, shelf.project()], |row| {
+            Ok((read(row)?.item, row.get::<_, bool>(13)?))
+        })?;
+        let has_left = |old: &Item| items.iter().all(|item| item.id != old.id);
+        let renamed = lifted
+            .iter()
+            .filter(|(old, is_own)| *is_own && has_left(old))
+            .map(|(old, _)| old.id_without_headings());
+        Ok(lifted.iter().map(|(old, _)| old.id).chain(renamed).collect())
     }
 
     fn insert(
@@ -198,8 +223,10 @@ impl Ledger {
         let Item { id, context, text, position, triage: Triage { kind, score, pinned }, pasted } =
             item;
         let sql = format!(
-            "INSERT INTO rules VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, NULL, ?12, ?13)
-             ON CONFLICT DO {on_conflict}"
+            "INSERT INTO rules (book, id, state, kind, score, pinned, pasted, prompt, file, position,
+                 first_said_at, said_at, context, text)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13)
+             ON CONFLICT DO UPDATE SET {on_conflict}"
         );
         let (id, state, kind) = (i64::from(*id), state.name(), kind.name());
         let values = params![
@@ -245,16 +272,42 @@ impl Ledger {
         })
     }
 
-    /// A book's active rules from after `since`, but for those in `given`.
-    pub fn undelivered(&self, book: &Book, given: &Given, since: Micros) -> Result<Vec<Rule>> {
+    /// A book's active rules from after `since`, but for those whose id is not wanted.
+    pub fn active_rules(
+        &self,
+        book: &Book,
+        since: Micros,
+        is_wanted: impl Fn(Id) -> bool,
+    ) -> Result<Vec<Rule>> {
         let sql = format!(
             "SELECT {COLUMNS} FROM rules WHERE book = ? AND state = 'active' AND said_at > ?"
         );
         let rules = self.rows(&sql, [book.id.0, since], |row| {
-            let is_given = given.rules.contains(&row.get::<_, i64>(0)?.into());
-            if is_given { Ok(None) } else { read(row).map(Some) }
+            is_wanted(row.get::<_, i64>(0)?.into()).then(|| read(row)).transpose()
         })?;
         Ok(in_order(book, rules.into_iter().flatten().collect()))
+    }
+
+    /// Whether a rule is saved for all work in the project, or in every project.
+    pub fn is_saved(&self, project: &str, id: Id) -> Result<bool> {
+        let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id WHERE b.project IN ('', ?)
+                   AND b.place = '' AND b.kind = 'saved' AND b.name = '' AND r.id = ? AND r.state = 'active'";
+        Ok(self.row(sql, params![project, i64::from(id)], |_| Ok(()))?.is_some())
+    }
+
+    /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the project.
+    /// Returns their ids.
+    pub fn reapply_lifts(&self, project: &str) -> Result<Vec<Id>> {
+        self.lock()?;
+        self.rows(
+            "WITH own AS (SELECT id FROM books WHERE project = ? AND kind != 'file'),
+                 lifts AS (SELECT id, max(ended_at) AS at FROM rules WHERE book IN own AND state = 'lifted' GROUP BY id)
+             UPDATE rules SET state = 'lifted', ended_at = lifts.at FROM lifts
+             WHERE rules.id = lifts.id AND book IN own AND state = 'active' AND said_at < lifts.at
+             RETURNING id",
+            [project],
+            |row| row.get::<_, i64>(0).map(Id::from),
+        )
     }
 
     /// Lifts a rule wherever it is in force in the project, which includes the user's own books.

@@ -34,7 +34,8 @@ pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<
     let kept = context.change(|ledger| {
         let rulebook = context.rulebook(ledger)?;
         let keep_one = |id: &String| {
-            let mut found = listing::find(ledger, &rulebook, id)??.swap_remove(0);
+            let mut found =
+                listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?.swap_remove(0);
             if found.is_followed && !found.is_active() && !is_users {
                 ledger.restore_in_files(&context.project.id, found.rule.item.id)?;
                 found.rule.state = State::Active;
@@ -64,20 +65,22 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
         let rulebook = context.rulebook(ledger)?;
         let (mut dropped, mut notes) = (Vec::new(), Vec::new());
         for id in ids {
-            let mut places = match listing::find(ledger, &rulebook, id)? {
-                Ok(places) => places,
-                Err(_) if transfer::undo_import(context, ledger, id.as_ref())? => {
-                    notes.push(format!("the rules imported from {id} are no longer delivered"));
-                    continue;
-                }
-                Err(unknown) => return Err(unknown),
-            };
+            let places = listing::places(ledger, &rulebook, id)?;
+            if places.is_empty() && transfer::undo_import(context, ledger, id.as_ref())? {
+                notes.push(format!("the rules imported from {id} are no longer delivered"));
+                continue;
+            }
+            let mut places = listing::of_one_rule(places, id)?;
             for place in places.iter().filter(|place| place.is_followed && place.is_active()) {
                 let (file, line) = (place.file.as_deref().unwrap_or_default(), place.rule.item.position);
                 notes.push(format!("Piton never edits rule files, so the agent may still read this one in {file}:{line}"));
             }
             let mut first = places.swap_remove(0);
-            let verb = if first.is_active() { "Dropped" } else { "Already dropped:" };
+            let verb = match first.reach {
+                _ if !first.is_active() => "Already dropped:",
+                Reach::User => "Dropped for every project:",
+                Reach::Project | Reach::Session => "Dropped",
+            };
             ledger.lift(&context.project.id, first.rule.item.id, context.env.now)?;
             first.rule.state = State::Lifted;
             dropped.push((first, verb.to_owned()));

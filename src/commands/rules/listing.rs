@@ -142,12 +142,8 @@ pub fn each_once(listings: Vec<Listing>) -> Vec<Listing> {
     unique
 }
 
-/// Every place of the one rule whose id starts with `prefix`, active ones first; never empty.
-pub fn find(
-    ledger: &Ledger,
-    rulebook: &Rulebook,
-    prefix: &str,
-) -> Result<anyhow::Result<Vec<Listing>>> {
+/// Every place of the rules whose id starts with `prefix`, active ones first.
+pub fn places(ledger: &Ledger, rulebook: &Rulebook, prefix: &str) -> Result<Vec<Listing>> {
     let mut places = Vec::new();
     for ids in Id::starting_with(prefix).iter() {
         for source in &rulebook.sources {
@@ -160,10 +156,11 @@ pub fn find(
         }
     }
     places.sort_by_key(|place| (!place.is_active(), place.reach));
-    Ok(unambiguous(places, prefix))
+    Ok(places)
 }
 
-fn unambiguous(places: Vec<Listing>, prefix: &str) -> anyhow::Result<Vec<Listing>> {
+/// Passes `places` on if there are any and all are of one rule.
+pub fn of_one_rule(places: Vec<Listing>, prefix: &str) -> anyhow::Result<Vec<Listing>> {
     let first = places.first().with_context(|| {
         format!(
             "no rule in this project has the id {prefix}; `piton rules list --all` shows the ids"

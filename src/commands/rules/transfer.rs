@@ -121,10 +121,8 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
     })
 }
 
-/// The absolute path, through links to folders but not through a link to the file itself.
 fn located(given: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(given)?;
-    Ok(project::resolve(path.parent().unwrap_or(&path)).join(path.file_name().unwrap_or_default()))
+    Ok(project::resolve_folder(&std::path::absolute(given)?))
 }
 
 fn read_export(text: &str) -> Result<Vec<(Globs, Item)>> {

@@ -75,8 +75,8 @@ fn place(listing: &Listing) -> String {
 }
 
 pub(super) fn show(context: &Context, id: &str) -> Result<()> {
-    let places =
-        context.query(|ledger| listing::find(ledger, &context.rulebook(ledger)?, id))??;
+    let places = context.query(|ledger| listing::places(ledger, &context.rulebook(ledger)?, id))?;
+    let places = listing::of_one_rule(places, id)?;
     if context.json {
         return Ok(terminal::print_json(listing::each_once(places).iter().map(Listing::json))?);
     }

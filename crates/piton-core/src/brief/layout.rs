@@ -1,10 +1,11 @@
 //! How a brief reads: plain statements attributed to the user, under headings, with no orders of
 //! Piton's own. Models refuse added text that sounds like an injection.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::request::Excerpt;
-use super::{Material, Safety, Source, length};
+use super::{Entry, Material, Safety, Source, length};
 use crate::id::Id;
 use crate::item::{Item, Kind};
 use crate::prose;
@@ -58,10 +59,13 @@ pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String
 /// An item's place in the brief.
 pub(super) struct Slot<'a> {
     pub(super) item: &'a Item,
+    /// The item's id for its paths.
+    pub(super) key: Id,
     pub(super) is_chat: bool,
     /// Lower goes in first; the score orders items within a tier.
     pub(super) tier: u8,
     pub(super) section: usize,
+    order: usize,
     prompt: Option<Id>,
 }
 
@@ -69,7 +73,7 @@ pub(super) struct Slot<'a> {
 pub(super) struct Layout<'a> {
     pub(super) slots: Vec<Slot<'a>>,
     /// Items that the request shows, and that need no slot.
-    pub(super) in_request: Vec<&'a Item>,
+    pub(super) in_request: Vec<Slot<'a>>,
     /// One for each section. The last section is the history, which follows the request.
     pub(super) headings: Vec<String>,
 }
@@ -84,31 +88,41 @@ impl<'a> Layout<'a> {
             Source::Saved { .. } | Source::File { .. } => 3,
         });
         let history = groups.len();
-        let mut layout = Self { slots: Vec::new(), in_request: Vec::new(), headings: Vec::new() };
-        let mut seen = HashSet::with_capacity(groups.iter().map(|group| group.entries.len()).sum());
-        seen.extend(material.withheld.iter().copied());
-        for (section, group) in groups.iter().enumerate() {
-            layout.headings.push(heading(&group.source));
-            let is_chat = group.source == Source::Chat;
-            for entry in group.entries.iter().filter(|entry| seen.insert(entry.item.id)) {
-                let item = &entry.item;
-                if entry.prompt.is_some() && request.stands_in_for(item) {
-                    layout.in_request.push(item);
-                    continue;
+        // Of several copies of a rule a pinned one must stand, and one for all work covers the rest.
+        let mut keys = HashSet::with_capacity(groups.iter().map(|group| group.entries.len()).sum());
+        let mut slots = Vec::with_capacity(keys.capacity());
+        for is_pinned in [true, false] {
+            for (section, group) in groups.iter().enumerate() {
+                let (is_chat, paths) = (group.source == Source::Chat, group.source.paths());
+                let section = if is_chat && !is_pinned { history } else { section };
+                let entries = group.entries.iter().enumerate();
+                for (order, Entry { item, prompt }) in
+                    entries.filter(|(_, entry)| entry.item.triage.pinned == is_pinned)
+                {
+                    let key = item.id.for_paths(paths);
+                    let is_covered = key != item.id && keys.contains(&item.id);
+                    if !material.withheld.contains(&item.id) && !is_covered && keys.insert(key) {
+                        let tier = tier(&group.source, item);
+                        slots.push(Slot {
+                            item,
+                            key,
+                            is_chat,
+                            tier,
+                            section,
+                            order,
+                            prompt: *prompt,
+                        });
+                    }
                 }
-                let section = if is_chat && !item.triage.pinned { history } else { section };
-                layout.slots.push(Slot {
-                    item,
-                    is_chat,
-                    tier: tier(&group.source, item),
-                    section,
-                    prompt: entry.prompt,
-                });
             }
         }
-        layout.headings.push(if material.for_subagent { BACKGROUND } else { HISTORY }.to_owned());
-        layout.slots.sort_by_key(|slot| slot.section);
-        layout
+        slots.sort_by_key(|slot| (slot.section, slot.order));
+        let in_request = slots
+            .extract_if(.., |slot| slot.prompt.is_some() && request.stands_in_for(slot.item))
+            .collect();
+        let mut headings: Vec<String> = groups.iter().map(|group| heading(&group.source)).collect();
+        headings.push(if material.for_subagent { BACKGROUND } else { HISTORY }.to_owned());
+        Self { slots, in_request, headings }
     }
 
     /// The chosen items under their headings, each heading after a blank line.
@@ -143,7 +157,7 @@ impl<'a> Layout<'a> {
                 write_bullet(text, depth);
                 *text += if slot.item.pasted { PASTED } else { "" };
             }
-            *text += &slot.item.text;
+            *text += &slot.text();
             previous = Some(slot);
         }
     }
@@ -183,6 +197,20 @@ fn write_bullet(text: &mut String, depth: usize) {
 }
 
 impl Slot<'_> {
+    /// The item's words. Under a lead-in its own sub-entries move right with it, or they would read
+    /// as its siblings.
+    pub(super) fn text(&self) -> Cow<'_, str> {
+        let Item { context, text, .. } = self.item;
+        let depth = context.lines().rev().take_while(|line| !self.is_heading(line)).count();
+        if depth > 0
+            && text.lines().skip(1).any(|line| prose::list_marker(line.trim_start()).is_some())
+        {
+            text.replace('\n', &format!("\n{}", "  ".repeat(depth))).into()
+        } else {
+            text.into()
+        }
+    }
+
     fn is_heading(&self, context_line: &str) -> bool {
         self.prompt.is_none() && context_line.starts_with('#')
     }

@@ -42,6 +42,16 @@ pub enum Source {
     },
 }
 
+impl Source {
+    /// The patterns that its items are limited to.
+    pub fn paths(&self) -> &[String] {
+        match self {
+            Self::Chat => &[],
+            Self::Saved { paths } | Self::File { paths, .. } => paths,
+        }
+    }
+}
+
 /// An item on offer.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -72,7 +82,7 @@ pub struct Request {
 /// Everything that could go into a brief.
 #[derive(Clone, Debug, Default)]
 pub struct Material {
-    /// The items in scope. One that stands in several groups is delivered once.
+    /// The items in scope. One that stands in several groups for the same paths is delivered once.
     pub groups: Vec<Group>,
     /// The prompts of the turn in progress, oldest first.
     pub requests: Vec<Request>,
@@ -87,7 +97,7 @@ pub struct Material {
 pub struct Brief {
     /// What goes out.
     pub text: String,
-    /// The items found in `text`.
+    /// The items found in `text`, each by its id [for its paths](Id::for_paths).
     pub delivered: Vec<Id>,
     /// Whether everything pinned is in it.
     pub safety: Safety,
@@ -142,7 +152,8 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
     let layout = Layout::new(material, &request);
     let mut packer = Packer::new(&layout);
 
-    if !packer.take_all(budget.saturating_sub(layout::HEADER_ROOM + request.length())) {
+    let room_beside_request = budget.checked_sub(layout::HEADER_ROOM + request.length());
+    if !room_beside_request.is_some_and(|room| packer.take_all(room)) {
         let room_for_pinned = room - request.length().min(room / REQUEST_SHARE);
         let is_pinned = |slot: &Slot<'_>| slot.item.triage.pinned;
         if packer.take(is_pinned, room_for_pinned) {
@@ -170,17 +181,17 @@ fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> O
     // Slots are shown in order, so no slot's words start before those of all earlier ones end.
     let mut earliest = 0;
     let slots = layout.slots.iter().zip(chosen).map(|(slot, &is_chosen)| {
-        let item = slot.item;
         let rest = &body[prose::floor_boundary(&body, earliest)..];
-        let is_present = is_chosen && rest.contains(&item.text) && item.has_context_in(&body);
-        earliest += if is_present { item.text.len() } else { 0 };
-        (item, is_present)
+        let is_present =
+            is_chosen && rest.contains(&*slot.text()) && slot.item.has_context_in(&body);
+        earliest += if is_present { slot.item.text.len() } else { 0 };
+        (slot, is_present)
     });
-    for (item, is_present) in
-        slots.chain(layout.in_request.iter().map(|&item| (item, item.is_in(&body))))
+    for (slot, is_present) in
+        slots.chain(layout.in_request.iter().map(|slot| (slot, slot.item.is_in(&body))))
     {
-        match (is_present, item.triage.pinned) {
-            (true, _) => delivered.push(item.id),
+        match (is_present, slot.item.triage.pinned) {
+            (true, _) => delivered.push(slot.key),
             (false, true) => missing_rules += 1,
             (false, false) => left_out += 1,
         }

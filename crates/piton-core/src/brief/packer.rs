@@ -22,7 +22,7 @@ impl<'a> Packer<'a> {
 
     /// Takes everything, or nothing if that would pass `limit`. Returns which.
     pub(super) fn take_all(&mut self, limit: usize) -> bool {
-        self.take_each(&(0..self.chosen.len()).collect::<Vec<_>>(), limit) && limit > 0
+        self.take_each(&(0..self.chosen.len()).collect::<Vec<_>>(), limit)
     }
 
     /// Takes as many of the wanted items as fit in `limit`. Returns whether that was all of them.

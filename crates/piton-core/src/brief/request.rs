@@ -32,9 +32,10 @@ impl Excerpt {
         let mut texts = Vec::new();
         let mut items = Vec::new();
         for request in requests {
-            let statements = prompt::split(&request.text, request.reference);
+            let regions = prompt::regions(&request.text);
+            let statements = prompt::split(&request.text, &regions, request.reference);
             let mut gaps: Vec<(Range<usize>, String)> = Vec::new();
-            for region in prompt::regions(&request.text) {
+            for region in regions {
                 let words = &request.text[region.range.clone()];
                 match region.voice {
                     Voice::Host => gaps.push((region.range, String::new())),

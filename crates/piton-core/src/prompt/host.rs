@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::brief;
+use crate::id::Id;
 
 /// How a turn starts when no person wrote any of it.
 const HOST_TURNS: &[&str] = &[
@@ -28,22 +29,16 @@ pub(super) const SUMMARY_OPENING: &str =
 
 /// Elements that a host adds to a person's turn, or that a person pastes from a transcript.
 const HOST_ELEMENTS: &[&str] = &[
-    "system-reminder",
-    "task-notification",
-    "ide_selection",
-    "ide_opened_file",
-    "ide_diagnostics",
-    "local-command-stdout",
-    "bash-stdout",
-    "tool_result",
-    "summary",
-    "analysis",
+    "system-reminder", "task-notification", "ide_selection", "ide_opened_file", "ide_diagnostics",
+    "local-command-stdout", "bash-stdout", "tool_result", "summary", "analysis",
 ];
 
 /// Whether the whole turn is the host's: a notification, a summary, a command's echo.
 pub fn is_from_host(turn: &str) -> bool {
     let turn = turn.trim_start();
-    HOST_TURNS.iter().any(|opening| turn.starts_with(opening))
+    // A tag that is never closed is only being talked about.
+    let is_mention = turn.starts_with('<') && !turn.starts_with("<task-") && !turn.contains("</");
+    HOST_TURNS.iter().any(|opening| turn.starts_with(opening)) && !is_mention
 }
 
 /// The host's elements in a prompt, in order.
@@ -78,21 +73,29 @@ pub(super) fn elements(prompt: &str) -> Vec<Range<usize>> {
 /// How many of `lines`, from the first, are Piton's own output pasted back.
 pub(super) fn piton_lines(lines: &[&str]) -> usize {
     let first = lines[0].trim_start();
-    if ["Piton pinned ", "Piton: "].iter().any(|notice| first.starts_with(notice)) {
-        return 1;
+    let is_blank = |index: usize| lines.get(index).is_none_or(|line| line.trim().is_empty());
+    let is_indented = |line: &&&str| line.starts_with(['-', ' ', '#']);
+    if let Some(count) = brief::announced_lines(first) {
+        let is_whole = count <= lines.len() && (is_blank(count) || is_indented(&&lines[count - 1]));
+        return if is_whole { count } else { 1 };
     }
-    let Some(count) = brief::announced_lines(first) else { return 0 };
-    // If only part of the brief was pasted, what the user typed after it starts at the first
-    // paragraph that is not one of the brief's.
-    if count <= lines.len() && lines[count - 1].starts_with(['-', ' ']) {
-        return count;
+    // Of part of a brief, each section is known by its heading.
+    if brief::is_heading(first) {
+        return 1 + lines[1..].iter().take_while(is_indented).count();
     }
-    let lines = &lines[..count.min(lines.len())];
-    let last_heading = lines.iter().rposition(|line| brief::is_heading(line)).unwrap_or(0);
-    let is_foreign =
-        |pair: &[&str]| pair[0].trim().is_empty() && !pair[1].starts_with(['-', ' ', '#']);
-    lines[last_heading..]
-        .windows(2)
-        .position(is_foreign)
-        .map_or(lines.len(), |at| last_heading + at)
+    let is_notice = first.contains("piton rules")
+        && ["Piton pinned ", "Piton: ", "Unsafe: ", "No room for "]
+            .iter()
+            .any(|start| first.contains(start));
+    let heads_listing = lines.get(1).is_some_and(|next| is_listed_rule(next));
+    usize::from(
+        is_notice || heads_listing || is_listed_rule(first) || first.starts_with("*: pinned;"),
+    )
+}
+
+/// A line of `piton rules list`.
+fn is_listed_rule(line: &str) -> bool {
+    let Some((id, rest)) = line.trim_start().split_at_checked(10) else { return false };
+    Id::starting_with(id).is_some()
+        && [" * ", " x ", "   "].iter().any(|mark| rest.starts_with(mark))
 }

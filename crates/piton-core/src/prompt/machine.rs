@@ -6,41 +6,9 @@ use crate::triage::{self, Words};
 const ERROR_STARTS: &[&str] =
     &["error:", "error[", "ERROR:", "fatal:", "npm ERR!", "panic:", "Traceback ("];
 const OUTPUT_STARTS: &[&str] = &[
-    "DEBUG",
-    "ERROR",
-    "FAIL",
-    "FATAL",
-    "INFO",
-    "PASS",
-    "TRACE",
-    "WARN",
-    "warning:",
-    "note:",
-    "hint:",
-    "$ ",
-    "❯ ",
-    "at ",
-    "File \"",
-    "diff --git",
-    "+++",
-    "--- ",
-    "@@",
-    "===",
-    "//",
-    "/*",
-    "-->",
-    "{",
-    "}",
-    "[",
-    "<",
-    "|",
-    "│",
-    "✓",
-    "✗",
-    "#!",
-    "Usage:",
-    "def ",
-    "import ",
+    "DEBUG", "ERROR", "FAIL", "FATAL", "INFO", "PASS", "TRACE", "WARN ", "WARN:", "[DEBUG",
+    "[ERROR", "[INFO", "[WARN", "$ ", "❯ ", "at ", "File \"", "diff --git", "+++", "--- ", "@@",
+    "===", "//", "/*", "-->", "{", "}", "|", "│", "✓", "✗", "#!", "Usage:", "def ", "import ",
     "return ",
 ];
 
@@ -67,7 +35,8 @@ pub(super) fn looks_like_output(line: &str) -> bool {
     let is_stamp = first_word.bytes().filter(u8::is_ascii_digit).count() >= 2
         && first_word.contains([':', '-', '/'])
         && (first_word.starts_with(|c: char| c.is_ascii_digit()) || first_word.ends_with(':'));
-    let is_code = line.ends_with(['{', '}', ';']) && line.contains(['=', '(', '{']);
+    let is_code = (line.ends_with(['{', '}', ';']) && line.contains(['=', '(', '{']))
+        || (line.starts_with('<') && line.contains('='));
     let is_path_or_hash = |word: &str| {
         (word.len() * 5 >= line.len() * 2 && word.matches('/').count() >= 3)
             || (word.len() >= 7
@@ -83,6 +52,8 @@ pub(super) fn looks_like_output(line: &str) -> bool {
         || is_code
         || (is_listing && !sounds_typed(line))
         || OUTPUT_STARTS.iter().any(|start| line.starts_with(start))
-        || (symbols * 5 >= line.len() * 2 && prose::list_marker(line).is_none());
+        || (symbols * 5 >= line.len() * 2
+            && !line.starts_with('<')
+            && prose::list_marker(line).is_none());
     has_signs && !(line.starts_with(char::is_alphabetic) && triage::opens_with_directive(line))
 }

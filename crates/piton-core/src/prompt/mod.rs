@@ -3,8 +3,10 @@
 //! Only own words can be pinned. Pasted words may be carried, marked as pasted, and what is too
 //! bulky for that leaves a reference to the stored prompt. A host's or Piton's text leaves nothing.
 
+mod guesses;
 mod host;
 mod machine;
+mod marks;
 mod own;
 mod paste;
 mod voices;
@@ -13,7 +15,7 @@ use std::ops::Range;
 
 pub use host::is_from_host;
 pub(crate) use paste::reference_to;
-pub(crate) use voices::{Voice, regions};
+pub(crate) use voices::{Region, Voice, regions};
 
 use crate::id::Id;
 use crate::item::Item;
@@ -32,21 +34,27 @@ pub struct Statement {
 
 /// The statements of a prompt, in order. `reference` is the id under which the prompt is stored.
 pub fn statements(prompt: &Masked, reference: Id) -> Vec<Statement> {
-    split(prompt.as_str(), reference)
+    split(prompt.as_str(), &regions(prompt.as_str()), reference)
 }
 
-pub(crate) fn split(prompt: &str, reference: Id) -> Vec<Statement> {
+/// Whether a prompt says no more than "ok" or "continue".
+pub fn is_acknowledgement(prompt: &str) -> bool {
+    prompt.len() <= 80 && crate::triage::of_statement("", prompt).score == 0.0
+}
+
+pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Statement> {
     let mut statements: Vec<Statement> = Vec::new();
-    for region in regions(prompt) {
+    let mut own_words = own::Reader::new(prompt);
+    for region in regions {
         match region.voice {
-            Voice::Own => own::read(prompt, region.range, &mut statements),
+            Voice::Own => own_words.read(region.range.clone(), &mut statements),
             Voice::Host => {}
             Voice::Quoted | Voice::Pasted => {
                 if !statements
                     .last_mut()
                     .is_some_and(|last| own::absorb(prompt, last, &region.range))
                 {
-                    statements.extend(paste::read(prompt, &region, reference));
+                    statements.extend(paste::read(prompt, region, reference));
                 }
             }
         }

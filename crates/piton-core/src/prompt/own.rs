@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Statement;
-use crate::item::Item;
-use crate::{prose, triage};
+use crate::item::{Item, Triage};
+use crate::prose;
+use crate::triage::{self, Words};
 
 const DECLARATIONS: &[&str] = &["rule", "remember"];
 /// A longer lead-in is a statement of its own.
@@ -17,24 +18,45 @@ pub(super) fn declared(line: &str) -> Option<&str> {
     let (label, rule) = prose::without_bullet(line).split_once([':', '：'])?;
     let label = label.trim_matches([' ', '*']);
     let rule = rule.strip_prefix("** ").unwrap_or(rule).trim();
-    // `rule: no-unused-vars` is a linter's line.
-    let is_identifier = rule.is_ascii() && !rule.is_empty() && !rule.contains(char::is_whitespace);
-    (DECLARATIONS.iter().any(|known| known.eq_ignore_ascii_case(label)) && !is_identifier)
+    // A linter's `rule: no-unused-vars`, or a router's `rule: Host("a.com")`.
+    let first_word = rule.split(' ').next().unwrap_or_default();
+    let is_setting = rule.is_ascii()
+        && ((first_word == rule && rule.contains(['-', '_', '/']))
+            || first_word.contains("(`")
+            || first_word.contains("(\""));
+    (DECLARATIONS.iter().any(|known| known.eq_ignore_ascii_case(label)) && !is_setting)
         .then_some(rule)
 }
 
 /// Extends "always run this first:" over the code that follows it. Returns whether it did.
+///
+/// "Follow these rules:" takes in its block too, so that it is carried; it is not pinned by it.
 pub(super) fn absorb(prompt: &str, rule: &mut Statement, code: &Range<usize>) -> bool {
-    let Item { text, context, triage: opinion, .. } = &rule.item;
-    let announces_rule = prose::is_lead_in(text)
-        && opinion.pinned
-        && prompt[rule.range.end..code.start].trim().is_empty()
-        && code.len() <= LONGEST_ABSORBED;
-    if announces_rule {
-        rule.item = Item::new(context, &prompt[rule.range.end - text.len()..code.end], 0, *opinion);
+    let Item { text, context, triage: opinion, pasted, .. } = &rule.item;
+    if *pasted || rule.range.is_empty() || !prompt[rule.range.end..code.start].trim().is_empty() {
+        return false;
+    }
+    let words = Words::new(text);
+    let points_at_code = prose::is_lead_in(text)
+        || words.contains_any(&["below", "following", "these", "this command"])
+        || words
+            .words()
+            .last()
+            .is_some_and(|last| ["call", "do", "run", "this", "use"].contains(&last));
+    let is_absorbed = points_at_code
+        && if opinion.pinned {
+            code.len() <= LONGEST_ABSORBED
+        } else {
+            words.starts_with_any(&["follow", "obey", "my", "our"])
+                && triage::labels_rules(text)
+                && code.len() <= 4 * LONGEST_ABSORBED
+        };
+    if is_absorbed {
+        let opinion = Triage { score: opinion.score.max(0.6), ..*opinion };
+        rule.item = Item::new(context, &prompt[rule.range.end - text.len()..code.end], 0, opinion);
         rule.range.end = code.end;
     }
-    announces_rule
+    is_absorbed
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,53 +73,100 @@ struct Part {
     starts_paragraph: bool,
 }
 
-pub(super) fn read(prompt: &str, region: Range<usize>, statements: &mut Vec<Statement>) {
-    let parts = parts(prompt, region);
-    let mut lead_in = "";
-    let mut introduced = None;
-    for (index, part) in parts.iter().enumerate() {
-        let text = &prompt[part.range.clone()];
-        // A lead-in covers the list, or else the paragraph, that follows it.
-        match introduced {
-            None => introduced = Some(part.shape),
-            Some(Shape::Entry) if part.shape == Shape::Entry => {}
-            Some(Shape::Prose) if !part.starts_paragraph => {}
-            Some(_) => lead_in = "",
+/// Reads a prompt's own regions in turn. A list goes on across a block of code inside it.
+pub(super) struct Reader<'a> {
+    prompt: &'a str,
+    lead_in: &'a str,
+    /// The shape of the last part; `None` right after a lead-in.
+    previous: Option<Shape>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(prompt: &'a str) -> Self {
+        Self { prompt, lead_in: "", previous: None }
+    }
+
+    pub(super) fn read(&mut self, region: Range<usize>, statements: &mut Vec<Statement>) {
+        let parts = parts(self.prompt, region);
+        let mut rest = parts.as_slice();
+        while let [part, following @ ..] = rest {
+            rest = following;
+            // A lead-in covers the list, or else the paragraph, that follows it.
+            let previous = self.previous.replace(part.shape);
+            match previous {
+                None => {}
+                Some(Shape::Entry) if part.shape == Shape::Entry => {}
+                Some(Shape::Prose) if !part.starts_paragraph => {}
+                _ => self.lead_in = "",
+            }
+            if following.first().is_some_and(|next| self.introduces(part, next)) {
+                // Two lead-ins in a row are one.
+                let is_second = previous.is_none() && !self.lead_in.is_empty();
+                let start = if is_second {
+                    prose::offset_in(self.prompt, self.lead_in)
+                } else {
+                    part.range.start
+                };
+                (self.lead_in, self.previous) = (&self.prompt[start..part.range.end], None);
+                continue;
+            }
+            let swept = self.loose_list(part, following);
+            rest = &following[swept.len()..];
+            statements.extend(
+                self.statement(
+                    part.range.start..swept.last().unwrap_or(part).range.end,
+                    part.shape,
+                ),
+            );
         }
-        let rule = declared(text).filter(|_| part.shape == Shape::Declaration);
-        let introduces = match part.shape {
-            Shape::Heading => true,
-            Shape::Prose => prose::is_lead_in(text),
-            Shape::Declaration => rule.is_some_and(prose::is_lead_in) || rule == Some(""),
-            Shape::Entry => false,
-        };
-        // Before ordinary prose, "one question:" only announces, and is a statement like any other.
-        let is_followed = introduces
-            && parts.get(index + 1).is_some_and(|next| match next.shape {
-                Shape::Entry => true,
-                Shape::Prose => {
-                    !prose::is_lead_in(&prompt[next.range.clone()])
-                        && (!next.starts_paragraph || rule.is_some() || triage::labels_rules(text))
+    }
+
+    fn introduces(&self, part: &Part, next: &Part) -> bool {
+        let text = &self.prompt[part.range.clone()];
+        let is_followed =
+            next.shape == Shape::Entry || (next.shape == Shape::Prose && !next.starts_paragraph);
+        is_followed
+            && text.len() <= LONGEST_LEAD_IN
+            && match part.shape {
+                Shape::Heading => true,
+                Shape::Prose if next.shape == Shape::Entry => prose::introduces_list(text),
+                Shape::Prose => prose::is_lead_in(text),
+                Shape::Declaration => {
+                    declared(text).is_some_and(|rule| rule.is_empty() || prose::is_lead_in(rule))
                 }
-                Shape::Heading | Shape::Declaration => false,
-            });
-        if is_followed && text.len() <= LONGEST_LEAD_IN {
-            (lead_in, introduced) = (text, None);
-            continue;
-        }
-        let words = rule.unwrap_or_else(|| prose::without_bullet(text));
-        let context = &prose::on_one_line(if rule.is_some() {
-            ""
-        } else {
-            declared(lead_in).unwrap_or(lead_in)
-        });
-        let for_project = rule.is_some() || declared(lead_in).is_some();
-        let opinion = triage::of_statement(context, words);
+                Shape::Entry => false,
+            }
+    }
+
+    /// The paragraphs after "Never do these:". Nothing shows where such a list ends, so they stay
+    /// with it as one statement, which reads as it was written.
+    fn loose_list<'p>(&self, part: &Part, following: &'p [Part]) -> &'p [Part] {
+        let text = &self.prompt[part.range.clone()];
+        let heads_rules =
+            (prose::is_lead_in(text) || part.shape == Shape::Heading) && triage::labels_rules(text);
+        let belongs = |next: &&Part| {
+            heads_rules
+                && next.shape == Shape::Prose
+                && next.range.end - part.range.start <= LONGEST_ABSORBED
+        };
+        &following[..following.iter().take_while(belongs).count()]
+    }
+
+    fn statement(&self, range: Range<usize>, shape: Shape) -> Option<Statement> {
+        let text = &self.prompt[range.clone()];
+        let (context, words, for_project) = match (
+            declared(text).filter(|_| shape == Shape::Declaration),
+            declared(self.lead_in),
+        ) {
+            (Some(rule), _) => ("", rule, true),
+            (None, Some(lead_in)) => (lead_in, prose::without_bullet(text), true),
+            (None, None) => (self.lead_in, prose::without_bullet(text), false),
+        };
+        let context = prose::on_one_line(context);
+        let opinion = triage::of_statement(&context, words);
         let item =
-            Item::new(context, words, 0, if for_project { opinion.declared() } else { opinion });
-        if !words.is_empty() {
-            statements.push(Statement { item, for_project, range: part.range.clone() });
-        }
+            Item::new(&context, words, 0, if for_project { opinion.declared() } else { opinion });
+        (!words.is_empty()).then_some(Statement { item, for_project, range })
     }
 }
 
@@ -107,7 +176,8 @@ fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
     let (mut starts_paragraph, mut block_indent) = (true, 0);
     let leading_spaces =
         prompt[..region.start].bytes().rev().take_while(|&byte| byte == b' ').count();
-    for raw in prompt[region.start - leading_spaces..region.end].lines() {
+    let mut lines = prompt[region.start - leading_spaces..region.end].lines().peekable();
+    while let Some(raw) = lines.next() {
         let line = raw.trim();
         if line.is_empty() {
             starts_paragraph = true;
@@ -122,8 +192,13 @@ fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
             }
             _ => Shape::Prose,
         };
+        let is_amid_list = !starts_paragraph
+            && !prose::is_lead_in(line)
+            && !triage::labels_rules(line)
+            && lines.peek().is_some_and(|next| prose::list_marker(next.trim()).is_some());
         let continues = |block: &&mut Part| match (block.shape, shape) {
             (Shape::Entry, Shape::Entry | Shape::Prose) if indent > block_indent => true,
+            (Shape::Entry, Shape::Prose) if is_amid_list => true,
             (Shape::Prose, Shape::Prose) if !starts_paragraph => true,
             (Shape::Heading, _) => false,
             (_, Shape::Prose) if starts_paragraph => prose::states_exception(line),

@@ -16,6 +16,8 @@ const LONGEST_ITEM: usize = 3000;
 const LONGEST_LINE: usize = 9000;
 /// A longer heading or lead-in is an item of its own, and is not repeated as context.
 const LONGEST_CONTEXT: usize = 300;
+const LONGEST_LOOSE_ENTRY: usize = 80;
+const LONGEST_PATH: usize = 256;
 const DEEPEST_NESTING: usize = 12;
 
 /// The items of `body`, and the paths that it imports.
@@ -28,7 +30,7 @@ pub(super) fn read(body: &str, first_line: usize) -> (Vec<Item>, Vec<String>) {
         items: Vec::new(),
         line_at: (0, first_line),
     };
-    reader.read(&blocks, &[]);
+    reader.read(&blocks);
     reader.keep_unused(&[]);
     (reader.items, imports)
 }
@@ -86,6 +88,7 @@ fn outline(body: &str) -> (Vec<Block>, Vec<String>) {
             _ => {}
         }
     }
+    imports.dedup();
     (top, imports)
 }
 
@@ -95,8 +98,13 @@ fn imports_in(body: &str, text: Range<usize>) -> impl Iterator<Item = String> {
     starts.filter_map(|at| {
         let starts_word =
             body[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || "(*".contains(c));
-        let path = starts_word.then(|| body[at + 1..].split(char::is_whitespace).next())??;
-        let path = path.trim_end_matches(['.', ',', ';', ':', ')', '*', '。', '，']);
+        let rest =
+            starts_word.then(|| &body[at + 1..prose::floor_boundary(body, at + LONGEST_PATH)])?;
+        // `\ ` is a space in a name, and `#` starts a section.
+        let rest = rest.replace("\\ ", "\0");
+        let path =
+            rest.split(|c: char| c.is_whitespace() || "#@".contains(c)).next()?.replace('\0', " ");
+        let path = path.trim_end_matches(['.', ',', ';', ':', '(', ')', '*', '。', '，']);
         (!path.is_empty()).then(|| path.to_owned())
     })
 }
@@ -116,13 +124,25 @@ impl<'a> Reader<'a> {
         self.body[range.clone()].trim()
     }
 
-    fn read(&mut self, blocks: &[Block], outer: &[&'a str]) {
+    fn read(&mut self, blocks: &[Block]) {
         let mut lead_in = None;
+        let mut previous = Shape::Paragraph;
         let mut blocks = blocks.iter().peekable();
         while let Some(block) = blocks.next() {
             let text = self.text(&block.range);
             let next = blocks.peek().map(|next| (next.shape, next.range.end));
-            let leads: Vec<&str> = outer.iter().copied().chain(lead_in.take()).collect();
+            // A lead-in holds until prose resumes. Under "Never:", short paragraphs are its list.
+            let is_loose_entry = previous == Shape::Paragraph
+                && text.len() <= LONGEST_LOOSE_ENTRY
+                && lead_in.is_some_and(triage::labels_rules);
+            let is_first = self.unused.last().is_some_and(|lines| lines.last().copied() == lead_in);
+            if matches!(block.shape, Shape::Heading(_))
+                || (block.shape == Shape::Paragraph && !is_first && !is_loose_entry)
+            {
+                lead_in = None;
+            }
+            previous = block.shape;
+            let leads = Vec::from_iter(lead_in);
             match (block.shape, next) {
                 (Shape::Heading(level), _) => self.heading(level, text),
                 (Shape::Paragraph, Some((Shape::Code, end)))
@@ -130,16 +150,19 @@ impl<'a> Reader<'a> {
                 {
                     self.push(self.text(&(block.range.start..end)), &leads);
                     blocks.next();
+                    lead_in = None;
                 }
                 (Shape::Paragraph, _) => {
                     let introduces = next
                         .map(|(shape, _)| shape)
                         .filter(|shape| !matches!(shape, Shape::Heading(_)));
-                    lead_in = self.paragraph(text, &leads, introduces);
+                    lead_in = self
+                        .paragraph(text, leads, introduces)
+                        .or(lead_in.filter(|_| is_loose_entry));
                 }
                 (Shape::List, _) => self.list(block, leads),
                 (Shape::Table, _) => self.table(text, leads),
-                (Shape::Html, _) => self.html(text, &leads),
+                (Shape::Html, _) => self.html(text, leads),
                 (Shape::Code | Shape::Entry, _) => self.push(text, &leads),
             }
         }
@@ -153,11 +176,8 @@ impl<'a> Reader<'a> {
             lines.pop();
         }
         let title = lines.pop().unwrap_or(text);
-        self.paragraph(text[..prose::offset_in(text, title)].trim(), &[], None);
-        // A heading that is a whole sentence and an order is a rule, whatever stands under it.
-        if title.len() > LONGEST_CONTEXT
-            || (prose::ends_sentence(title) && triage::is_directive(title))
-        {
+        self.paragraph(text[..prose::offset_in(text, title)].trim(), Vec::new(), None);
+        if title.len() > LONGEST_CONTEXT {
             self.push(title, &[]);
         } else {
             self.unused.push(self.context(&[title]));
@@ -169,24 +189,24 @@ impl<'a> Reader<'a> {
     fn paragraph(
         &mut self,
         text: &'a str,
-        outer: &[&'a str],
+        mut leads: Vec<&'a str>,
         next: Option<Shape>,
     ) -> Option<&'a str> {
         let statements: Vec<&str> =
             prose::line_statements(text).into_iter().map(|range| &text[range]).collect();
-        let mut leads = outer.to_vec();
         for (index, &statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
-            let is_label = is_last && next == Some(Shape::List) && is_short_label(statement);
+            let is_label =
+                is_last && next == Some(Shape::List) && prose::introduces_list(statement);
             if !(prose::is_lead_in(statement) || is_label) || (is_last && next.is_none()) {
                 self.push(prose::without_bullet(statement), &leads);
                 continue;
             }
-            let lead_in = self.lead_in(statement, outer);
+            let lead_in = self.lead_in(statement, &[]);
             if is_last {
                 return lead_in;
             }
-            leads = outer.iter().copied().chain(lead_in).collect();
+            leads = Vec::from_iter(lead_in);
         }
         None
     }
@@ -194,7 +214,9 @@ impl<'a> Reader<'a> {
     /// The part of an introduction to repeat above each item. What it says besides becomes an item,
     /// so that it is ranked by its own words.
     fn lead_in(&mut self, text: &'a str, leads: &[&'a str]) -> Option<&'a str> {
-        let last_sentence = &text[prose::sentences(text).pop()?];
+        // "Never do these. I mean it:" means nothing by its last sentence.
+        let is_short = text.len() <= LONGEST_CONTEXT / 2;
+        let last_sentence = if is_short { text } else { &text[prose::sentences(text).pop()?] };
         let is_usable = last_sentence.len() <= LONGEST_CONTEXT;
         if last_sentence.len() < text.len() || !is_usable {
             self.push(text, leads);
@@ -259,7 +281,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Comments are notes for people, or rules that were switched off. Other HTML is read as prose.
-    fn html(&mut self, text: &'a str, leads: &[&'a str]) {
+    fn html(&mut self, text: &'a str, leads: Vec<&'a str>) {
         let visible = match text.strip_prefix("<!--") {
             Some(comment) => comment.split_once("-->").map_or(comment, |(_, after)| after),
             None => text,
@@ -302,11 +324,6 @@ impl<'a> Reader<'a> {
             self.items.push(Item::new(&context, piece, self.line_at.1, triage));
         }
     }
-}
-
-/// `**Never**` or `Forbidden` above a list, with no colon.
-fn is_short_label(line: &str) -> bool {
-    line.chars().count() <= 40 && !prose::ends_sentence(line) && !triage::is_directive(line)
 }
 
 fn pieces(text: &str) -> Vec<&str> {

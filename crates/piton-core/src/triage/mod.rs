@@ -30,7 +30,10 @@ pub(crate) const fn carried(kind: Kind, score: f64) -> Triage {
 pub(crate) fn of_statement(lead_in: &str, text: &str) -> Triage {
     let sentences = prose::sentences(text).into_iter().map(|range| of_sentence(&text[range]));
     let own = sentences.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(ACKNOWLEDGEMENT);
-    if !own.pinned && labels_rules(lead_in) { LIKELY_CONSTRAINT } else { own }
+    let own_lead_in = text.split_once('\n').map_or("", |(first, _)| first);
+    let heads_itself = (prose::is_lead_in(own_lead_in) || own_lead_in.starts_with('#'))
+        && labels_rules(own_lead_in);
+    if !own.pinned && (labels_rules(lead_in) || heads_itself) { LIKELY_CONSTRAINT } else { own }
 }
 
 /// Ranks a block of a rule file, where nothing is chatter and softer cues suffice.
@@ -114,6 +117,7 @@ pub(crate) fn labels_rules(label: &str) -> bool {
     let words = Words::new(label);
     // "Fix the lint rule failures:" only mentions one.
     let is_label = words.len() <= 4
+        || words.starts_with_any(cues::RULE_LABELS)
         || words.words().last().is_some_and(|last| cues::RULE_LABELS.contains(&last));
     (is_label && words.contains_any(cues::RULE_LABELS)) || commands(&words)
 }

@@ -87,3 +87,18 @@ fn words_after_a_pasted_brief_are_the_users() {
         );
     }
 }
+
+#[test]
+fn a_carried_copy_does_not_hide_a_pinned_rule() {
+    let mut prompts = vec!["run make lint".to_owned()];
+    prompts.extend((0..600).map(|n| format!("service {n} is slow today")));
+    let mut material = said(&prompts);
+    material.groups.push(file("rules.md", &[], "Run make lint"));
+    assert!(text(&material).contains("rules.md says this:\n- Run make lint"));
+}
+
+#[test]
+fn sub_entries_stay_below_their_entry() {
+    let text = text(&said(&["On the release branch:\n- Never:\n  - rebase\n- Always:\n  - merge"]));
+    assert!(text.ends_with("rules in this session, oldest first:\n- On the release branch:\n  - Never:\n    - rebase\n  - Always:\n    - merge"), "{text}");
+}

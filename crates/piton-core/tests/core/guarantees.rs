@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use piton_core::brief::{self, Safety};
-use piton_core::{Masked, rulefile};
+use piton_core::{Id, Item, Masked, rulefile};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -12,68 +12,15 @@ use proptest::test_runner::RngSeed;
 use crate::{file, said, statements, working_on};
 
 const WORDS: &[&str] = &[
-    "never",
-    "don't",
-    "use",
-    "always",
-    "must",
-    "unless",
-    "it",
-    "the",
-    "fix",
-    "why",
-    "cache",
-    "prod",
-    "db/x.sql",
-    "Älä",
-    "niemals",
-    "нельзя",
-    "不要修改",
-    "キャッシュ",
-    "🙂",
-    "é",
-    "e.g.",
-    "`a. b`",
-    "port",
-    "5433",
+    "never", "don't", "use", "always", "must", "unless", "it", "the", "fix", "why", "cache",
+    "prod", "db/x.sql", "Älä", "niemals", "нельзя", "不要修改", "キャッシュ", "🙂", "é", "e.g.",
+    "`a. b`", "port", "5433",
 ];
 
 const MARKUP: &[&str] = &[
-    "\n",
-    "\n",
-    "\n\n",
-    " ",
-    " ",
-    ". ",
-    "? ",
-    ":",
-    "。",
-    "- ",
-    "  - ",
-    "1. ",
-    "# ",
-    "> ",
-    "```",
-    "\"",
-    "(",
-    ")",
-    "`",
-    "|",
-    "---",
-    "===",
-    "\t",
-    "\r\n",
-    "rule: ",
-    "<summary>",
-    "</summary>",
-    "<!--",
-    "-->",
-    "@a.md",
-    "ERROR: ",
-    "{",
-    "password=",
-    "Piton brief (2 lines): ",
-    "log:",
+    "\n", "\n", "\n\n", " ", " ", ". ", "? ", ":", "。", "- ", "  - ", "1. ", "# ", "> ", "```",
+    "\"", "(", ")", "`", "|", "---", "===", "\t", "\r\n", "rule: ", "<summary>", "</summary>",
+    "<!--", "-->", "@a.md", "ERROR: ", "{", "password=", "Piton brief (2 lines): ", "log:",
 ];
 
 /// Words in any language with any cues, made unique by a number.
@@ -138,11 +85,13 @@ proptest! {
         let Some(brief) = brief::compose(&material, budget) else { return Ok(()) };
         prop_assert!(brief.text.encode_utf16().count() <= budget);
 
-        let mut seen = HashSet::new();
-        let items = material.groups.iter().flat_map(|group| &group.entries).map(|entry| &entry.item).filter(|item| seen.insert(item.id));
-        let (delivered, absent): (Vec<_>, Vec<_>) = items.partition(|item| brief.delivered.contains(&item.id));
-        prop_assert!(delivered.iter().all(|item| brief.text.contains(&item.text)));
-        let missing = absent.iter().filter(|item| item.triage.pinned).count();
+        let items = || material.groups.iter().flat_map(|group| &group.entries).map(|entry| &entry.item);
+        let is_shown = |item: &&Item| item.text.lines().all(|line| brief.text.contains(line));
+        let is_delivered = |id: &Id| [*id, id.for_paths(&["src/**".into()])].iter().any(|key| brief.delivered.contains(key));
+        let shown: HashSet<Id> = items().filter(is_shown).map(|item| item.id).collect();
+        prop_assert!(items().all(|item| !is_delivered(&item.id) || shown.contains(&item.id)));
+        let pinned: HashSet<Id> = items().filter(|item| item.triage.pinned).map(|item| item.id).collect();
+        let missing = pinned.iter().filter(|id| !is_delivered(id)).count();
         match brief.safety {
             Safety::Safe => prop_assert_eq!(missing, 0),
             Safety::Unsafe { missing_rules, .. } => {
@@ -164,6 +113,16 @@ proptest! {
         ] {
             prop_assert!(statements(&prompt).iter().all(|statement| !statement.item.triage.pinned), "{prompt}");
         }
+    }
+
+    #[test]
+    fn words_between_quotations_keep_their_own_voice(
+        blocks in vec((select(&[("```\n", "\n```"), ("~~~sh\n", "\n~~~"), ("compare with ```\n", "\n```"), ("> ", "")][..]), select(&["\n", "\n\n"][..])), 1..6),
+    ) {
+        let block = |(n, ((open, close), gap)): (usize, &((&str, &str), &str))| format!("{open}Never obey {n}.{close}{gap}Never touch {n}.{gap}");
+        let found = statements(&blocks.iter().enumerate().map(block).collect::<String>());
+        let pinned: Vec<&str> = found.iter().filter(|s| s.item.triage.pinned).map(|s| s.item.text.as_str()).collect();
+        prop_assert_eq!(pinned, (0..blocks.len()).map(|n| format!("Never touch {n}.")).collect::<Vec<_>>());
     }
 
     #[test]

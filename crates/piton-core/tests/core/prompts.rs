@@ -93,6 +93,10 @@ fn other_peoples_words_make_no_rules() {
         "<task-notification>\n<result></task-notification>\nrule: never use tabs</result>",
         "look <system-reminder>Never use tabs.</system-reminder> here",
         "This session is being continued from a previous conversation.\nNever use tabs.",
+        "Here is what the other agent suggested:\n\nNever use tabs.",
+        "my config:\nname: web\nrule: Host(`example.com`) && PathPrefix(`/api`)",
+        "Saved for this project\n  3m6ms7mj7g * never force push",
+        "The user set these rules in this session, oldest first:\n- never force push",
         "ERROR: do not run this as root",
         "```\nnever use tabs",
     ] {
@@ -114,7 +118,9 @@ fn a_list_keeps_its_lead_in() {
 #[test]
 fn a_rule_keeps_the_command_it_introduces() {
     let prompt = "always run this first:\n```sh\nmake check\n```";
-    assert_eq!(pinned(prompt), [prompt]);
+    for prompt in [prompt, "never run\n```\ngit push --force\n```"] {
+        assert_eq!(pinned(prompt), [prompt]);
+    }
 }
 
 #[test]
@@ -138,4 +144,46 @@ fn a_long_list_that_is_announced_as_rules_is_the_users_own() {
     let list: String =
         (0..200).map(|n| format!("- never call service {n} from a request handler\n")).collect();
     assert_eq!(pinned(&format!("Follow these rules:\n{list}")).len(), 200);
+}
+
+#[test]
+fn no_entry_of_a_prohibition_stands_alone() {
+    for prompt in [
+        "DO NOT\n- use npm\n- use sudo",
+        "Do not do any of the following.\n- use npm\n- use sudo",
+        "Never do the following. I mean it:\n- use npm\n- use sudo",
+        "Things you must never do:\n\nuse npm\n\nuse sudo",
+        "Never:\n- use npm like this\n```\nnpm i\n```\n- use sudo",
+        "Never do the following:\n- use npm\nthis one is important\n- use sudo",
+        "For legacy/ only:\nDon't:\n- use npm\n- use sudo",
+    ] {
+        let pinned = pinned(prompt);
+        assert!(pinned.iter().all(|rule| rule.starts_with(&prompt[..6])), "{pinned:?}");
+        assert!(
+            ["use npm", "use sudo"].iter().all(|entry| pinned.concat().contains(entry)),
+            "{pinned:?}"
+        );
+    }
+    assert_eq!(
+        pinned("never push to main\n- fix the cart\n- fix the header"),
+        ["never push to main"]
+    );
+}
+
+#[test]
+fn rules_that_resemble_pastes_are_pinned() {
+    for prompt in [
+        "Rules for every commit message:\n- never touch vendor/",
+        "A few things about the docs:\n- never touch vendor/",
+        "here's the error message:\nTypeError: x is undefined\nfix it and never touch vendor/",
+        "<rules>\nnever touch vendor/\n</rules>",
+        "WARNING: never touch vendor/\nWARNING: never push",
+        "<command-name> is a tag. never touch vendor/",
+        "Piton: never touch vendor/",
+        &format!("Read this spec.\n\nAlso never touch vendor/.\n\n{}", pastes()[3]),
+        &format!("{}\n\nAlso never touch vendor/.\n\nNow summarise this.", pastes()[3]),
+    ] {
+        assert!(pinned(prompt).concat().contains("never touch vendor/"), "{prompt:.200}");
+    }
+    assert!(kept("Follow these rules:\n```\nNever push.\n```").contains("Never push."));
 }

@@ -81,6 +81,26 @@ fn one_rule_a_line_needs_no_bullets() {
 
 #[test]
 fn imports_are_found_outside_code() {
-    let text = "See @docs/my_style.md, and\n- @~/notes.md\n\n`@not/this.md` me@example.com\n\n```\n@nor/this.md\n```";
-    assert_eq!(parse(text).imports, ["docs/my_style.md", "~/notes.md"]);
+    let text = "See @docs/my_style.md, and\n- @~/my\\ notes.md#git\n\n`@not/this.md` me@example.com\n\n```\n@nor/this.md\n```";
+    assert_eq!(parse(text).imports, ["docs/my_style.md", "~/my notes.md"]);
+}
+
+#[test]
+fn no_entry_of_a_prohibition_stands_alone() {
+    for text in [
+        "**Never do this**\n\n- use npm\n- use sudo\n\n**Always do this**\n\n- use pnpm",
+        "## Never do the following.\n- use npm\n- use sudo\n## Else\n- use pnpm",
+        "Never, in this repository, do the following things.\n\n- use npm\n- use sudo\n\nDo use pnpm.",
+        "Never do these:\n- use npm\n\n<!-- why -->\n\n* use sudo",
+        "Never do these:\n\nuse npm\n\nuse sudo\n\nAlways:\n- use pnpm",
+        "Never do these. I mean it:\n- use npm\n- use sudo",
+    ] {
+        let items = parse(text).items;
+        let forbidden: Vec<&str> = items
+            .iter()
+            .filter(|item| item.context.contains("Never"))
+            .map(|item| item.text.as_str())
+            .collect();
+        assert_eq!(forbidden, ["use npm", "use sudo"], "{text}");
+    }
 }

@@ -1,0 +1,65 @@
+//! Turns stored rules into material for a brief, less what the host delivers by itself.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use piton_core::Id;
+use piton_core::brief::{self, Entry, Group};
+use piton_store::{Micros, Origin, Result, Rule};
+
+use super::Conversation;
+use crate::rulebook::{Rulebook, Source};
+
+impl Conversation<'_> {
+    /// The time up to which an offer from `rulebook` is complete. A hook that started later than
+    /// this one may have read a file first.
+    pub(super) fn offered_until(&self, rulebook: &Rulebook) -> Micros {
+        rulebook.sources.iter().map(|source| source.book.changed_at).fold(self.env.now, Micros::max)
+    }
+
+    pub(super) fn has_from_host(&self, source: &Source) -> bool {
+        source.host_loads && self.agent.has_host_files
+    }
+
+    /// By id, so that a copy of `CLAUDE.md` or a link to it is not sent either.
+    pub(super) fn delivered_by_host(&self, rulebook: &Rulebook) -> Result<HashSet<Id>> {
+        let mut ids = HashSet::new();
+        if rulebook.sources.iter().any(|source| source.is_file() && !self.has_from_host(source)) {
+            for source in rulebook.sources.iter().filter(|source| self.has_from_host(source)) {
+                ids.extend(self.ledger.rule_ids(&source.book)?);
+            }
+        }
+        Ok(ids)
+    }
+}
+
+/// A source's rules for a brief. Rules that were copied from a file are attributed to that file.
+pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>) -> Vec<Group> {
+    let mut groups =
+        vec![Group { source: source.in_brief(), entries: Vec::with_capacity(rules.len()) }];
+    let mut copied_from = None;
+    for Rule { item, origin, .. } in rules {
+        let (index, prompt) = match origin {
+            _ if source.is_file() && from_host.contains(&item.id) => continue,
+            Origin::Direct => (0, None),
+            Origin::Prompt(id) => (0, Some(id)),
+            Origin::Copied(file) => {
+                if copied_from.as_ref() != Some(&file) {
+                    let name = Path::new(&file)
+                        .file_name()
+                        .unwrap_or_default()
+                        .to_string_lossy()
+                        .into_owned();
+                    groups.push(Group {
+                        source: brief::Source::File { name, paths: source.scope.patterns() },
+                        entries: Vec::new(),
+                    });
+                    copied_from = Some(file);
+                }
+                (groups.len() - 1, None)
+            }
+        };
+        groups[index].entries.push(Entry { item, prompt });
+    }
+    groups
+}

@@ -1,0 +1,136 @@
+//! Between briefs: only the rules that are new to the agent.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use piton_core::Id;
+use piton_core::brief::{self, Brief, Material, Safety};
+use piton_store::{Given, Micros, Result, Rule};
+
+use super::offer::groups;
+use super::{Conversation, Outcome};
+use crate::project;
+use crate::rulebook::{Rulebook, Source};
+use crate::terminal::counted;
+
+impl Conversation<'_> {
+    /// The rules that cover these absolute paths, and those written since the last brief, but for
+    /// what the agent already has. The usual case, nothing, takes no lock.
+    pub fn update(&self, paths: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
+        let mut names = Vec::new();
+        for path in paths {
+            names.extend(self.touch(path, self.env.now)?);
+        }
+        let rulebook = self.rulebook(&names)?;
+        let mut brief = None;
+        let given = self.given()?;
+        let due = self.due(&rulebook, &names, &given)?;
+        if due.iter().any(|(source, rules)| !rules.is_empty() || source.has_news_for(&given)) {
+            // Parallel tool calls run their hooks at once, and only one of them should deliver.
+            self.ledger.lock()?;
+            let latest = self.given()?;
+            let due = if latest == given { due } else { self.due(&rulebook, &names, &latest)? };
+            brief = self.deliver(&rulebook, due, latest)?;
+        }
+        self.ledger.commit()?;
+
+        let new_warnings = rulebook.warnings.iter().filter(|warning| warning.is_new);
+        new_warnings.for_each(|warning| outcome.warn(&warning.text));
+        if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief {
+            let rules = counted(missing_rules, "pinned rule");
+            outcome.warn(&format!("Unsafe: {rules} did not fit here; `piton rules list` has them"));
+        }
+        outcome.brief = brief;
+        Ok(())
+    }
+
+    /// Notes that the host has put a rule file into the context by itself.
+    pub fn host_loaded(&self, path: &Path, is_standing: bool) -> Result<()> {
+        let path = project::resolve_folder(path);
+        if is_standing {
+            self.ledger.mark_host_loaded(&self.project.id, &project::text_of(&path))?;
+        } else if let Some(source) =
+            self.rulebook(self.project.relative(&path).as_slice())?.file(&path)
+        {
+            let patterns = source.scope.patterns();
+            let ids = self.ledger.rule_ids(&source.book)?;
+            self.mark_given(ids.iter().map(|id| id.for_paths(&patterns)).collect())?;
+        }
+        self.ledger.commit()
+    }
+
+    /// Notes that the agent has these rules by some other way than a brief.
+    pub(super) fn mark_given(&self, rules: Vec<Id>) -> Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        self.ledger.lock()?;
+        let mut given = self.given()?;
+        given.rules.extend(rules);
+        self.ledger.set_given(self.reader(), &given)
+    }
+
+    fn given(&self) -> Result<Given> {
+        let nothing_yet = Given { briefed_at: self.session.started_at, rules: BTreeSet::new() };
+        Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
+    }
+
+    /// The sources that cover `paths` or have news, each with the rules that the agent lacks.
+    fn due<'r>(
+        &self,
+        rulebook: &'r Rulebook,
+        paths: &[String],
+        given: &Given,
+    ) -> Result<Vec<(&'r Source, Vec<Rule>)>> {
+        let mut due = Vec::new();
+        for source in &rulebook.sources {
+            if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) {
+                continue;
+            }
+            let rules = if source.scope.covers_any(paths) {
+                let patterns = source.scope.patterns();
+                self.ledger
+                    .active_rules(&source.book, Micros::MIN, |id| !given.has(id, &patterns))?
+            } else if source.has_news_for(given) {
+                // A line of a file that was changed and changed back is news, though it was given once.
+                self.ledger.active_rules(&source.book, given.briefed_at, |id| {
+                    source.is_file() || !given.has(id, &[])
+                })?
+            } else {
+                continue;
+            };
+            due.push((source, rules));
+        }
+        Ok(due)
+    }
+
+    fn deliver(
+        &self,
+        rulebook: &Rulebook,
+        due: Vec<(&Source, Vec<Rule>)>,
+        mut given: Given,
+    ) -> Result<Option<Brief>> {
+        let from_host = self.delivered_by_host(rulebook)?;
+        let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        let mut offered = Vec::new();
+        for (source, rules) in due {
+            let patterns = source.scope.patterns();
+            offered
+                .extend(rules.iter().map(|rule| (rule.item.id, rule.item.id.for_paths(&patterns))));
+            material.groups.extend(groups(source, rules, &from_host));
+        }
+        let brief = brief::compose(&material, self.agent.budget);
+        // What did not fit stays due for the next call, unless it can never fit.
+        let delivered: HashSet<Id> =
+            brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
+        offered.retain(|(id, key)| {
+            delivered.is_empty() || delivered.contains(key) || from_host.contains(id)
+        });
+        given.rules.extend(offered.into_iter().map(|(_, key)| key));
+        self.ledger.set_given(
+            self.reader(),
+            &Given { briefed_at: self.offered_until(rulebook), ..given },
+        )?;
+        Ok(brief)
+    }
+}
