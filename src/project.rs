@@ -20,7 +20,8 @@ impl Project {
         Self::around_resolved(&resolve(folder), env)
     }
 
-    fn around_resolved(folder: &Path, env: &Environment) -> Self {
+    /// [`Project::around`] for a path that is known to have no links in it.
+    pub fn around_resolved(folder: &Path, env: &Environment) -> Self {
         // A repository of dotfiles at home does not make one project of everything below it.
         let candidates = || {
             folder

@@ -80,9 +80,12 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     let is_start = matches!(event.happening, Happening::Start(_));
     let is_tool_call = matches!(event.happening, Happening::ToolCall { .. });
     let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
-    let Err(fault) = Ledger::open(&env.data_dir, patience)
-        .and_then(|ledger| react(&ledger, &env, event, &cwd, outcome))
-    else {
+    let Err(fault) = Ledger::open(&env.data_dir, patience).and_then(|ledger| {
+        react(&ledger, &env, event, &cwd, outcome)?;
+        // All is committed, and exiting frees the connection faster than closing it.
+        std::mem::forget(ledger);
+        Ok(())
+    }) else {
         return Ok(());
     };
 

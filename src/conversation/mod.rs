@@ -75,7 +75,8 @@ impl<'a> Conversation<'a> {
         arrival: Arrival,
         agent: Agent<'a>,
     ) -> Result<Self> {
-        let here = Project::around(cwd, env);
+        let cwd = project::resolve(cwd);
+        let here = Project::around_resolved(&cwd, env);
         let mut known = ledger.session(name)?;
         if let Some(old) = known.take_if(|old| {
             arrival == Arrival::Cleared
@@ -87,7 +88,12 @@ impl<'a> Conversation<'a> {
             Some(session) if arrival == Arrival::Ongoing => session,
             _ => {
                 let is_behind = matches!(arrival, Arrival::Resumed | Arrival::Ongoing);
-                ledger.start_session(name, &whereabouts(cwd, arrival, env), is_behind, env.now)?
+                ledger.start_session(
+                    name,
+                    &whereabouts(&cwd, &here, arrival, env),
+                    is_behind,
+                    env.now,
+                )?
             }
         };
         let mut conversation = Self::of(ledger, env, session, agent);
@@ -132,12 +138,11 @@ impl<'a> Conversation<'a> {
     }
 }
 
-fn whereabouts(cwd: &Path, arrival: Arrival, env: &Environment) -> Whereabouts {
-    let cwd = project::resolve(cwd);
+fn whereabouts(cwd: &Path, here: &Project, arrival: Arrival, env: &Environment) -> Whereabouts {
     let told = env.claude_launch_dir.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
-    let project = Project::around(told.unwrap_or(&cwd), env);
+    let project = told.map_or_else(|| here.clone(), |folder| Project::around_resolved(folder, env));
     // In mid-conversation the agent may have changed folder, which says nothing about the launch.
-    let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(&cwd));
+    let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(cwd));
     Whereabouts {
         launch_dir: launch_dir.and_then(|folder| project.relative(folder)).unwrap_or_default(),
         worktree: project.worktree_name(),
