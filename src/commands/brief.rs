@@ -70,6 +70,7 @@ fn of_transcript<'a>(
     let folder = transcript.launch_dir.as_deref().unwrap_or(&context.project.worktree);
     let conversation =
         Conversation::join(ledger, &context.env, name, folder, Arrival::Resumed, MAIN_AGENT)?;
-    conversation.take_in(&transcript, path)?;
+    // A preview pins nothing, so it has nothing to announce.
+    conversation.take_in(&transcript, path, &mut Outcome::default())?;
     Ok(conversation)
 }

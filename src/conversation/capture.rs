@@ -26,14 +26,12 @@ impl Captured {
         self.for_session.retain(|item| !ids.contains(&item.id));
     }
 
-    pub(super) fn notices(&self) -> impl Iterator<Item = String> {
-        let full = format!("Piton: this rule holds for this session only, as {TOO_MANY_RULES}.");
-        let notices = [
-            self.was_project_full.then_some(full),
-            pinned_notice(&self.for_project, " for this project"),
-            pinned_notice(&self.for_session, ""),
-        ];
-        notices.into_iter().flatten()
+    pub(super) fn announce(&self, outcome: &mut Outcome) {
+        if self.was_project_full {
+            outcome.warn(&format!("this rule holds for this session only, as {TOO_MANY_RULES}"));
+        }
+        outcome.notices.extend(pinned_notice(&self.for_project, " for this project"));
+        outcome.notices.extend(pinned_notice(&self.for_session, ""));
     }
 }
 
@@ -43,7 +41,7 @@ impl Conversation<'_> {
         let mut captured = Captured::default();
         self.record(&Masked::new(text.trim()), turn, self.env.now, &mut captured)?;
         self.ledger.commit()?;
-        outcome.notices.extend(captured.notices());
+        captured.announce(outcome);
         Ok(())
     }
 

@@ -28,8 +28,7 @@ impl Conversation<'_> {
         match Transcript::read(path, self.session.transcript_read) {
             Ok(transcript) => {
                 transcript.warning().iter().for_each(|warning| outcome.warn(warning));
-                outcome.notices.extend(self.absorb(&transcript, path)?.notices());
-                Ok(())
+                self.take_in(&transcript, path, outcome)
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             Err(error) => {
@@ -41,13 +40,14 @@ impl Conversation<'_> {
     }
 
     /// Records a transcript that was read from `path`.
-    pub fn take_in(&self, transcript: &Transcript, path: &Path) -> Result<()> {
-        self.absorb(transcript, path).map(drop)
-    }
-
-    fn absorb(&self, transcript: &Transcript, path: &Path) -> Result<Captured> {
+    pub fn take_in(
+        &self,
+        transcript: &Transcript,
+        path: &Path,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         if !transcript.has_messages {
-            return Ok(Captured::default());
+            return Ok(());
         }
         if self.session.is_behind {
             self.inherit(transcript, path, MOST_ANCESTORS)?;
@@ -58,7 +58,8 @@ impl Conversation<'_> {
         }
         self.ledger.mark_transcript_read(self.session.id, transcript.end)?;
         self.ledger.commit()?;
-        Ok(captured)
+        captured.announce(outcome);
+        Ok(())
     }
 
     /// A fork's transcript starts at its parent's last compaction, so the rest is with the parent.

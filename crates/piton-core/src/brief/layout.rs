@@ -152,9 +152,8 @@ impl<'a> Layout<'a> {
             if let Some(joint) = neighbour.and_then(|previous| joint(previous, slot)) {
                 *text += joint;
             } else {
-                let depth =
-                    write_context(text, slot, neighbour.map_or("", |above| &above.item.context));
-                write_bullet(text, depth);
+                write_context(text, slot, neighbour.map_or("", |above| &above.item.context));
+                write_bullet(text, slot.depth());
                 *text += if slot.item.pasted { PASTED } else { "" };
             }
             *text += &slot.text();
@@ -164,11 +163,11 @@ impl<'a> Layout<'a> {
 }
 
 /// Writes the context lines that the item above does not share: a file's headings as they are, and
-/// lead-ins as bullets with their items nested below. Returns the depth of that nesting.
-fn write_context(text: &mut String, slot: &Slot<'_>, above: &str) -> usize {
+/// lead-ins as bullets with their items nested below.
+fn write_context(text: &mut String, slot: &Slot<'_>, above: &str) {
     let context = &slot.item.context;
     if context.is_empty() {
-        return 0;
+        return;
     }
     let mut shared = context.lines().zip(above.lines()).take_while(|(a, b)| a == b).count();
     if above.lines().nth(shared).is_some_and(|line| slot.is_heading(line)) {
@@ -179,15 +178,14 @@ fn write_context(text: &mut String, slot: &Slot<'_>, above: &str) -> usize {
         let is_heading = slot.is_heading(line);
         if index >= shared {
             if is_heading {
-                text.push('\n')
+                text.push('\n');
             } else {
-                write_bullet(text, depth)
+                write_bullet(text, depth);
             }
             *text += line;
         }
         depth = if is_heading { 0 } else { depth + 1 };
     }
-    depth
 }
 
 fn write_bullet(text: &mut String, depth: usize) {
@@ -200,8 +198,7 @@ impl Slot<'_> {
     /// The item's words. Under a lead-in its own sub-entries move right with it, or they would read
     /// as its siblings.
     pub(super) fn text(&self) -> Cow<'_, str> {
-        let Item { context, text, .. } = self.item;
-        let depth = context.lines().rev().take_while(|line| !self.is_heading(line)).count();
+        let (text, depth) = (&self.item.text, self.depth());
         if depth > 0
             && text.lines().skip(1).any(|line| prose::list_marker(line.trim_start()).is_some())
         {
@@ -209,6 +206,11 @@ impl Slot<'_> {
         } else {
             text.into()
         }
+    }
+
+    /// How many lead-ins stand above the item since the last heading.
+    fn depth(&self) -> usize {
+        self.item.context.lines().rev().take_while(|line| !self.is_heading(line)).count()
     }
 
     fn is_heading(&self, context_line: &str) -> bool {

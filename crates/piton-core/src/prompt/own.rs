@@ -192,13 +192,16 @@ fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
             }
             _ => Shape::Prose,
         };
-        let is_amid_list = !starts_paragraph
-            && !prose::is_lead_in(line)
-            && !triage::labels_rules(line)
-            && lines.peek().is_some_and(|next| prose::list_marker(next.trim()).is_some());
+        let next = lines.peek().copied();
+        let is_amid_list = || {
+            !starts_paragraph
+                && next.is_some_and(|next| prose::list_marker(next.trim()).is_some())
+                && !prose::is_lead_in(line)
+                && !triage::labels_rules(line)
+        };
         let continues = |block: &&mut Part| match (block.shape, shape) {
             (Shape::Entry, Shape::Entry | Shape::Prose) if indent > block_indent => true,
-            (Shape::Entry, Shape::Prose) if is_amid_list => true,
+            (Shape::Entry, Shape::Prose) if is_amid_list() => true,
             (Shape::Prose, Shape::Prose) if !starts_paragraph => true,
             (Shape::Heading, _) => false,
             (_, Shape::Prose) if starts_paragraph => prose::states_exception(line),
