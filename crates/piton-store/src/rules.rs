@@ -193,8 +193,8 @@ impl Ledger {
     /// its headings, so that it is known again if only those have changed.
     fn lifted_in_files(&self, shelf: &Shelf, book: BookId, items: &[Item]) -> Result<HashSet<Id>> {
         let sql = format!(
-            "SELECT {COLUMNS}, book = ? FROM rules WHERE state = 'lifted'
-             AND book IN (SELECT id FROM books WHERE project = ? AND kind = 'file')"
+            "SELECT {COLUMNS}, book = ? FROM rules INDEXED BY lifted_rules WHERE state = 'lifted'
+             AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
         );
         let lifted = self.rows(&sql, params![book.0, shelf.project()], |row| {
             Ok((read(row)?.item, row.get::<_, bool>(13)?))

@@ -66,6 +66,7 @@ CREATE TABLE rules (
     text TEXT NOT NULL,
     PRIMARY KEY (book, id)
 ) WITHOUT ROWID;
+CREATE INDEX lifted_rules ON rules (book) WHERE state = 'lifted';
 
 -- Files that are followed because the user imported them, or that the host was seen to load.
 CREATE TABLE file_marks (
