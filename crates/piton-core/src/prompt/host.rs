@@ -87,10 +87,20 @@ pub(super) fn piton_lines(lines: &[&str]) -> usize {
         && ["Piton pinned ", "Piton: ", "Unsafe: ", "No room for "]
             .iter()
             .any(|start| first.contains(start));
-    let heads_listing = lines.get(1).is_some_and(|next| is_listed_rule(next));
+    let heads_listing =
+        lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
     usize::from(
         is_notice || heads_listing || is_listed_rule(first) || first.starts_with("*: pinned;"),
     )
+}
+
+/// What `piton rules list` prints above rules: where they are from, or their indented context.
+fn is_listing_heading(line: &str) -> bool {
+    let file = line.split(" (").next().unwrap_or_default();
+    ["Saved for ", "Said in chat", "Copied from ", "    "]
+        .iter()
+        .any(|start| line.starts_with(start))
+        || (file.is_ascii() && file.contains('.') && !file.contains(' '))
 }
 
 /// A line of `piton rules list`.

@@ -102,8 +102,8 @@ fn imports_in(body: &str, text: Range<usize>) -> impl Iterator<Item = String> {
             starts_word.then(|| &body[at + 1..prose::floor_boundary(body, at + LONGEST_PATH)])?;
         // `\ ` is a space in a name, and `#` starts a section.
         let rest = rest.replace("\\ ", "\0");
-        let path =
-            rest.split(|c: char| c.is_whitespace() || "#@".contains(c)).next()?.replace('\0', " ");
+        let word = rest.split(|c: char| c.is_whitespace() || c == '#').next()?;
+        let path = word.split("(@").next()?.split("*@").next()?.replace('\0', " ");
         let path = path.trim_end_matches(['.', ',', ';', ':', '(', ')', '*', '。', '，']);
         (!path.is_empty()).then(|| path.to_owned())
     })

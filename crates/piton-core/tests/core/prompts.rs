@@ -180,6 +180,7 @@ fn rules_that_resemble_pastes_are_pinned() {
         "WARNING: never touch vendor/\nWARNING: never push",
         "<command-name> is a tag. never touch vendor/",
         "Piton: never touch vendor/",
+        "never touch vendor/\n  3m6ms7mj7g * never force push",
         &format!("Read this spec.\n\nAlso never touch vendor/.\n\n{}", pastes()[3]),
         &format!("{}\n\nAlso never touch vendor/.\n\nNow summarise this.", pastes()[3]),
     ] {

@@ -104,3 +104,8 @@ fn no_entry_of_a_prohibition_stands_alone() {
         assert_eq!(forbidden, ["use npm", "use sudo"], "{text}");
     }
 }
+
+#[test]
+fn an_import_may_name_a_scoped_package() {
+    assert_eq!(parse("See @pkg/@acme/rules.md").imports, ["pkg/@acme/rules.md"]);
+}
