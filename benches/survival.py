@@ -13,13 +13,10 @@ import csv
 import json
 import random
 import re
-import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+
+from scratch import scratch
 
 SESSIONS = 100
 RULES_PER_SESSION = 5
@@ -33,39 +30,6 @@ PLACES = {
     "copilot-root": ".github/copilot-instructions.md",
     "copilot-scoped": ".github/instructions/rule.instructions.md",
 }
-
-
-class Project:
-    def __init__(self, piton: Path, root: Path) -> None:
-        self.piton = piton
-        self.home = root / "home"
-        self.folder = root / "project"
-        (self.folder / ".git").mkdir(parents=True)
-
-    def run(self, *arguments: str, stdin: str = "") -> list[dict[str, Any]]:
-        output = subprocess.run(
-            [self.piton, *arguments],
-            input=stdin,
-            cwd=self.folder,
-            env={"HOME": str(self.home)},
-            capture_output=True,
-            encoding="utf-8",
-            check=True,
-        )
-        return [json.loads(line) for line in output.stdout.split("\n") if line]
-
-    def hook(self, event: str, **fields: str) -> str:
-        wire = {"hook_event_name": event, "session_id": "s", "cwd": str(self.folder), **fields}
-        answers = self.run("hook", stdin=json.dumps(wire))
-        return "".join(
-            a.get("hookSpecificOutput", {}).get("additionalContext", "") for a in answers
-        )
-
-
-@contextmanager
-def scratch(piton: Path) -> Iterator[Project]:
-    with tempfile.TemporaryDirectory() as root:
-        yield Project(piton, Path(root))
 
 
 def measure_sessions(piton: Path, data: Path, length: int) -> None:

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use piton_store::Mode;
 
-/// Keeps what you tell a coding agent, word for word, across context compactions.
+/// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]
 #[command(
     version,
@@ -63,6 +65,37 @@ Examples:
   piton rules drop 3m6ms7mj7g"
     )]
     Rules(Rules),
+    /// Say whether a call would be stopped in this project's latest session, and why
+    #[command(after_help = "\
+Examples:
+  piton check -- git push --force
+  piton check -- 'cd web && npm install'
+  piton check --write db/migrations/0042.sql")]
+    Check(Call),
+    /// List the calls that were stopped in this project, and why
+    #[command(after_help = "\
+Examples:
+  piton log
+  piton log --limit 500 --json")]
+    Log {
+        /// How many of the latest to list
+        #[arg(long, default_value_t = 50, value_name = "N")]
+        limit: u32,
+    },
+    /// Show or set what happens to a call that breaks a rule
+    #[command(after_help = "\
+Examples:
+  piton guard
+  piton guard warn        Let calls run, and say which broke a rule
+  piton guard off --user  In every project that has no mode of its own")]
+    Guard {
+        /// The new mode
+        #[arg(value_parser = PossibleValuesParser::new(["enforce", "warn", "off"]).try_map(|name| Mode::from_name(&name).ok_or("unknown mode")))]
+        mode: Option<Mode>,
+        /// For every project
+        #[arg(long)]
+        user: bool,
+    },
     /// Print a whole prompt that a brief refers to
     #[command(after_help = "\
 Example:
@@ -89,6 +122,44 @@ pub struct Wiring {
     pub dry_run: bool,
 }
 
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Call {
+    /// Check writing this file
+    #[arg(long, value_name = "PATH")]
+    pub write: Option<PathBuf>,
+    /// Check reading this file
+    #[arg(long, value_name = "PATH")]
+    pub read: Option<PathBuf>,
+    /// Check this shell command; it is not run
+    #[arg(trailing_var_arg = true)]
+    pub command: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("check").multiple(true))]
+#[command(next_help_heading = "Explicit checks, in place of those from the rule's words")]
+pub struct Checks {
+    /// Stop writing to these paths; each of the four can be repeated
+    #[arg(long, value_name = "GLOB", group = "check")]
+    pub no_write: Vec<String>,
+    /// Stop reading these paths
+    #[arg(long, value_name = "GLOB", group = "check")]
+    pub no_read: Vec<String>,
+    /// Stop commands that have these words and flags
+    #[arg(long, value_name = "COMMAND", group = "check", allow_hyphen_values = true)]
+    pub no_run: Vec<String>,
+    /// Stop this tool or MCP server
+    #[arg(long, value_name = "NAME", group = "check")]
+    pub no_tool: Vec<String>,
+    /// Ask you about such calls instead of denying them
+    #[arg(long, requires = "check")]
+    pub ask: bool,
+    /// Only deliver the rule, and stop no call for it
+    #[arg(long, conflicts_with = "check")]
+    pub unenforced: bool,
+}
+
 #[derive(Subcommand)]
 pub enum Rules {
     /// Save a rule for every session in this project
@@ -96,7 +167,8 @@ pub enum Rules {
 Examples:
   piton rules add \"use pnpm, not npm\"
   piton rules add --user \"write British English\"
-  piton rules add --path 'db/**' \"migrations are append-only\"")]
+  piton rules add --path 'db/**' \"migrations are append-only\"
+  piton rules add --no-run 'terraform apply' \"only CI changes the infrastructure\"")]
     Add {
         /// The rule, kept word for word
         #[arg(required = true)]
@@ -107,6 +179,8 @@ Examples:
         /// Deliver it only for paths that match; can be repeated
         #[arg(long = "path", value_name = "GLOB")]
         paths: Vec<String>,
+        #[command(flatten)]
+        checks: Checks,
     },
     /// List the rules in force: saved, in rule files, and said in this project's sessions
     #[command(after_help = "\
@@ -126,7 +200,7 @@ Example:
         /// The rule's id, or its first four or more characters
         id: String,
     },
-    /// Stop delivering rules; they stay in the history
+    /// Stop delivering and enforcing rules; they stay in the history
     #[command(after_help = "\
 Examples:
   piton rules drop 3m6ms7mj7g

@@ -7,6 +7,7 @@ mod claude;
 mod cli;
 mod commands;
 mod conversation;
+mod disk;
 mod environment;
 mod json;
 mod project;

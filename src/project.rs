@@ -55,24 +55,42 @@ impl Project {
     /// The names in this project of an absolute path, which need not exist and may be in another of
     /// its worktrees. A path through a link has two: as written, and as resolved.
     pub fn names_of(&self, path: &Path, env: &Environment) -> Vec<String> {
-        let resolved = resolve(path);
+        let spellings = self.spellings(path, resolve(path), env);
+        spellings
+            .iter()
+            .filter_map(|path| self.relative(path))
+            .filter(|name| !name.is_empty())
+            .collect()
+    }
+
+    /// A path as written and as resolved, each moved into this worktree if it is in another.
+    pub fn spellings(&self, path: &Path, resolved: PathBuf, env: &Environment) -> Vec<PathBuf> {
         let owner = Self::around_resolved(resolved.parent().unwrap_or(&resolved), env);
-        let owner = if owner.id == self.id { &owner } else { self };
-        let mut names: Vec<String> =
-            [normalise(path), resolved].iter().filter_map(|path| owner.relative(path)).collect();
-        names.retain(|name| !name.is_empty());
-        names.dedup();
-        names
+        let moved = |path: PathBuf| match path.strip_prefix(&owner.worktree) {
+            Ok(inside) if owner.id == self.id => self.worktree.join(inside),
+            _ => path,
+        };
+        let mut spellings = vec![moved(normalise(path)), moved(resolved)];
+        spellings.dedup();
+        spellings
     }
 }
 
-/// The git folder that all worktrees share, if `top` is the top of one.
-pub fn common_git_dir(top: &Path) -> Option<PathBuf> {
+/// The git folder of the worktree whose top is `top`, if it is one.
+pub fn git_dir(top: &Path) -> Option<PathBuf> {
     let dot_git = top.join(".git");
     if fs::metadata(&dot_git).ok()?.is_dir() {
         return Some(dot_git);
     }
-    let git_dir = top.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim());
+    Some(top.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+/// The git folder that all worktrees share, if `top` is the top of one.
+pub fn common_git_dir(top: &Path) -> Option<PathBuf> {
+    let git_dir = git_dir(top)?;
+    if git_dir == top.join(".git") {
+        return Some(git_dir);
+    }
     let common = fs::read_to_string(git_dir.join("commondir")).unwrap_or_default();
     Some(resolve(&git_dir.join(common.trim())))
 }

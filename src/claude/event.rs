@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use piton_core::guard::Input;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::MAIN_AGENT;
+use super::tool::Arguments;
 use crate::conversation::{Agent, Arrival};
 use crate::json::LossyString;
 
@@ -42,7 +44,8 @@ pub enum Happening {
         turn: Option<String>,
     },
     ToolCall {
-        paths: Vec<PathBuf>,
+        tool: String,
+        input: Input,
     },
     TurnEnd,
     /// The host loaded a rule file: for good, or only until the next compaction.
@@ -63,6 +66,7 @@ struct Wire<'a> {
     source: Option<String>,
     prompt: Option<LossyString>,
     prompt_id: Option<String>,
+    tool_name: Option<String>,
     #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
     file_path: Option<PathBuf>,
@@ -95,9 +99,11 @@ impl Event {
                 text: wire.prompt.context("the event has no prompt")?,
                 turn: wire.prompt_id,
             },
-            "PreToolUse" => Happening::ToolCall {
-                paths: wire.tool_input.map(ToolInput::read).unwrap_or_default().paths().collect(),
-            },
+            "PreToolUse" => {
+                let tool = wire.tool_name.unwrap_or_default();
+                let input = wire.tool_input.map(Arguments::read).unwrap_or_default().input(&tool);
+                Happening::ToolCall { tool, input }
+            }
             "Stop" => Happening::TurnEnd,
             "InstructionsLoaded" => Happening::FileLoaded {
                 path: wire.file_path.context("the event has no file_path")?,
@@ -132,28 +138,5 @@ impl Event {
         let is_bare =
             !self.agent_id.is_empty() && BARE_SUBAGENTS.contains(&self.agent_type.as_str());
         Agent { id: &self.agent_id, has_host_files: !is_bare, ..MAIN_AGENT }
-    }
-}
-
-/// The arguments by which tools name a file or folder.
-#[derive(Default, Deserialize)]
-pub struct ToolInput {
-    file_path: Option<PathBuf>,
-    notebook_path: Option<PathBuf>,
-    path: Option<PathBuf>,
-}
-
-impl ToolInput {
-    /// A tool is free to use these names for something else, which is then no path.
-    pub fn read(input: &RawValue) -> Self {
-        serde_json::from_str(input.get()).unwrap_or_default()
-    }
-
-    pub fn paths(self) -> impl Iterator<Item = PathBuf> {
-        const LONGEST_PATH: usize = 4096;
-        [self.file_path, self.notebook_path, self.path]
-            .into_iter()
-            .flatten()
-            .filter(|path| path.as_os_str().len() <= LONGEST_PATH)
     }
 }

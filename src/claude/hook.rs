@@ -1,7 +1,7 @@
 //! `piton hook`: one event in, one answer out.
 //!
 //! Whatever goes wrong, the agent goes on: a fault becomes a line for the user, the exit code is 0,
-//! and the answer never holds a decision.
+//! and only a rule can stop a call. The answer is never `allow`, so the host's own checks always run.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -40,11 +40,8 @@ pub fn run() {
     }
 
     let mut reply = serde_json::Map::new();
-    if let (Some(brief), Some(name)) = (outcome.brief, event_name) {
-        reply.insert(
-            "hookSpecificOutput".into(),
-            json!({"hookEventName": name, "additionalContext": brief.text}),
-        );
+    if let Some(specific) = event_name.and_then(|name| for_agent(&name, &mut outcome)) {
+        reply.insert("hookSpecificOutput".into(), specific);
     }
     if !outcome.notices.is_empty() {
         reply.insert("systemMessage".into(), message(outcome.notices).into());
@@ -53,6 +50,29 @@ pub fn run() {
         // If the host has stopped listening, there is nobody left to tell.
         _ = io::stdout().write_all(format!("{}\n", serde_json::Value::Object(reply)).as_bytes());
     }
+}
+
+/// The part of the answer that is not for the user alone.
+fn for_agent(event_name: &str, outcome: &mut Outcome) -> Option<serde_json::Value> {
+    let mut specific = json!({"hookEventName": event_name});
+    let mut context: Vec<String> =
+        outcome.brief.take().map(|brief| brief.text).into_iter().collect();
+    match &outcome.finding {
+        Some(finding) if finding.decision().is_some() => {
+            specific["permissionDecision"] = finding.verdict_name().into();
+            specific["permissionDecisionReason"] = crate::terminal::inert(&finding.reason()).into();
+        }
+        Some(finding) => {
+            context.push(finding.reason());
+            outcome.notices.push(finding.notice());
+        }
+        None if context.is_empty() => return None,
+        None => {}
+    }
+    if !context.is_empty() {
+        specific["additionalContext"] = context.join("\n\n").into();
+    }
+    Some(specific)
 }
 
 fn read_input() -> Result<String> {
@@ -98,7 +118,7 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
         ledger.is_some_and(|ledger| react(&ledger, &env, event, &cwd, outcome).is_ok())
     };
     let consequence = if delivers_from(copy) {
-        "Rules are still delivered, but nothing new is saved."
+        "Rules still hold, but nothing new is saved."
     } else if is_start && delivers_from(Ledger::in_memory().ok()) {
         "Only the rule files and the transcript were used."
     } else if matches!(event.happening, Happening::Prompt { .. }) {
@@ -141,9 +161,8 @@ fn react(
             }
             conversation.update(&Conversation::mentioned_in(&text.text, cwd), outcome)?;
         }
-        Happening::ToolCall { paths } => {
-            conversation
-                .update(&paths.iter().map(|path| cwd.join(path)).collect::<Vec<_>>(), outcome)?;
+        Happening::ToolCall { tool, input } => {
+            conversation.tool_call(tool, input.clone(), cwd, outcome)?
         }
         Happening::TurnEnd => conversation.answered()?,
         Happening::FileLoaded { path, is_standing } => {

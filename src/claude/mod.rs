@@ -4,6 +4,7 @@ pub mod event;
 pub mod hook;
 mod json_edit;
 pub mod settings;
+pub mod tool;
 
 use crate::conversation::Agent;
 

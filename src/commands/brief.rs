@@ -17,17 +17,7 @@ pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
     let ledger = context.copy()?;
     let conversation = match transcript {
         Some(path) => of_transcript(context, &ledger, path)?,
-        None => match ledger.sessions(&context.project.id)?.into_iter().next() {
-            Some(latest) => Conversation::of(&ledger, &context.env, latest, MAIN_AGENT),
-            None => Conversation::join(
-                &ledger,
-                &context.env,
-                "",
-                &context.project.worktree,
-                Arrival::Fresh,
-                MAIN_AGENT,
-            )?,
-        },
+        None => context.latest_conversation(&ledger)?,
     };
     let mut outcome = Outcome::default();
     conversation.brief(&mut outcome)?;

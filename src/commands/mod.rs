@@ -1,6 +1,7 @@
 //! The commands that people run.
 
 mod brief;
+mod guard;
 mod rules;
 mod show;
 mod status;
@@ -11,7 +12,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use piton_store::{Error, Ledger};
 
+use crate::claude::MAIN_AGENT;
 use crate::cli::{Cli, Command};
+use crate::conversation::{Arrival, Conversation};
 use crate::environment::{self, Environment};
 use crate::project::Project;
 
@@ -38,6 +41,9 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Status => status::run(&context),
         Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
         Command::Rules(command) => rules::run(&context, command),
+        Command::Check(call) => guard::check(&context, &call),
+        Command::Log { limit } => guard::log(&context, limit),
+        Command::Guard { mode, user } => guard::mode(&context, mode, user),
         Command::Show { reference } => show::run(&context, &reference),
         Command::Hook => {
             crate::claude::hook::run();
@@ -70,6 +76,27 @@ impl Context {
                 Error::Locked | Error::ReadOnly | Error::Full | Error::Folder(_) | Error::Sqlite(_),
             ) => work(&self.copy()?),
             result => result,
+        }
+    }
+
+    /// The project's latest session, or a new one if it has none.
+    fn latest_conversation<'a>(
+        &'a self,
+        ledger: &'a Ledger,
+    ) -> piton_store::Result<Conversation<'a>> {
+        match ledger.sessions(&self.project.id)?.into_iter().next() {
+            Some(latest) => {
+                Ok(Conversation::of(ledger, &self.env, latest, MAIN_AGENT)
+                    .in_worktree(&self.project))
+            }
+            None => Conversation::join(
+                ledger,
+                &self.env,
+                "",
+                &self.project.worktree,
+                Arrival::Fresh,
+                MAIN_AGENT,
+            ),
         }
     }
 

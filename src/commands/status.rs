@@ -24,6 +24,8 @@ struct Status {
     store: String,
     rules: usize,
     pinned: usize,
+    enforced: usize,
+    guard: &'static str,
     sessions: usize,
     last_active: Option<String>,
     files: Vec<RuleFile>,
@@ -48,10 +50,13 @@ pub(super) fn run(context: &Context) -> Result<()> {
     let read = context.query(|ledger| {
         ledger.verify()?;
         let rulebook = Rulebook::whole(ledger, &context.env, &context.project)?;
-        Ok((rules::in_force(ledger, &rulebook)?, ledger.sessions(&context.project.id)?, rulebook))
+        let (sessions, mode) =
+            (ledger.sessions(&context.project.id)?, ledger.mode(&context.project.id)?);
+        Ok((rules::in_force(ledger, &rulebook)?, sessions, rulebook, mode))
     });
     match &read {
-        Ok((listings, sessions, rulebook)) => {
+        Ok((listings, sessions, rulebook, mode)) => {
+            status.guard = mode.name();
             count(listings, sessions, rulebook, &mut status);
             // Reading works on a store that is locked or read-only, but capture does not.
             let can_write = Ledger::open(&context.env.data_dir, super::PATIENCE / 10)
@@ -109,6 +114,7 @@ fn check_wiring(context: &Context, status: &mut Status) {
 fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status: &mut Status) {
     status.rules = listings.len();
     status.pinned = listings.iter().filter(|listing| listing.rule.item.triage.pinned).count();
+    status.enforced = listings.iter().filter(|listing| !listing.checks.is_empty()).count();
     status.sessions = sessions.len();
     status.last_active = sessions.first().map(|session| terminal::timestamp(session.active_at));
     let describe = |source: &Source| RuleFile {
@@ -135,7 +141,14 @@ fn describe(status: &Status) -> Result<String> {
         ("Project", status.project.clone()),
         ("Wired", wired),
         ("Store", status.store.clone()),
-        ("Rules", format!("{}, {} of them pinned", status.rules, status.pinned)),
+        (
+            "Rules",
+            format!(
+                "{}, {} of them pinned and {} enforced",
+                status.rules, status.pinned, status.enforced
+            ),
+        ),
+        ("Guard", status.guard.to_owned()),
         ("Sessions", format!("{}{last_active}", status.sessions)),
     ] {
         writeln!(text, "{BOLD}{label:9}{BOLD:#} {}", terminal::inert(&value))?;

@@ -15,15 +15,17 @@ impl Conversation<'_> {
         let rulebook = self.rulebook(&touched)?;
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
         let from_host = self.delivered_by_host(&rulebook)?;
+        let waivers = self.ledger.waivers(&self.session)?;
         let is_in_scope =
             |source: &&Source| source.scope.is_standing() || source.scope.covers_any(&touched);
         for source in
             rulebook.sources.iter().filter(|source| !self.has_from_host(source)).filter(is_in_scope)
         {
             let mut rules = self.ledger.rules(&source.book)?;
-            let lifted = rules.iter().filter(|rule| rule.state == State::Lifted);
-            material.withheld.extend(lifted.map(|rule| rule.item.id));
-            rules.retain(|rule| rule.state == State::Active);
+            let ended = rules.extract_if(.., |rule| {
+                rule.state != State::Active || source.is_waived(rule, &waivers)
+            });
+            material.withheld.extend(ended.map(|rule| rule.item.id));
             material.groups.extend(groups(source, rules, &from_host));
         }
         // Dropped from one book but said again since, and so active in another.

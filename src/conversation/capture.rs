@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use piton_core::guard::{Basis, Turn};
 use piton_core::{Globs, Id, Item, Masked, prompt};
 use piton_store::{Filing, MAX_RULES, Micros, Origin, Result, Shelf};
 
@@ -18,6 +19,8 @@ pub(super) struct Captured {
     for_project: Vec<Item>,
     for_session: Vec<Item>,
     was_project_full: bool,
+    /// What became of earlier rules.
+    revisions: Vec<String>,
 }
 
 impl Captured {
@@ -26,12 +29,19 @@ impl Captured {
         self.for_session.retain(|item| !ids.contains(&item.id));
     }
 
+    pub(super) fn tell(&mut self, notice: String) {
+        if !self.revisions.contains(&notice) {
+            self.revisions.push(notice);
+        }
+    }
+
     pub(super) fn announce(&self, outcome: &mut Outcome) {
         if self.was_project_full {
             outcome.warn(&format!("this rule holds for this session only, as {TOO_MANY_RULES}"));
         }
         outcome.notices.extend(pinned_notice(&self.for_project, " for this project"));
         outcome.notices.extend(pinned_notice(&self.for_session, ""));
+        outcome.notices.extend_from_slice(&self.revisions);
     }
 }
 
@@ -68,8 +78,10 @@ impl Conversation<'_> {
         // A rule that is saved already needs no copy in the session, and no second announcement.
         let mut fresh = Vec::new();
         for statement in &statements {
+            let id = statement.item.id;
             if !(statement.item.triage.pinned
-                && self.ledger.is_saved(&self.project.id, statement.item.id)?)
+                && self.ledger.is_saved(&self.project.id, id)?
+                && !self.ledger.waivers(&self.session)?.has(id))
             {
                 fresh.push(statement);
             }
@@ -82,7 +94,7 @@ impl Conversation<'_> {
         };
         let file = |shelf: &Shelf, for_project: bool| {
             self.ledger.add_rules(
-                &Filing { shelf, origin: Origin::Prompt(reference), at },
+                &Filing { shelf, origin: Origin::Prompt(reference), basis: Basis::Prompt, at },
                 items(for_project),
             )
         };
@@ -90,6 +102,9 @@ impl Conversation<'_> {
             Shelf::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
         captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
         captured.for_session.extend(file(&self.session.shelf(), false)?.into_iter().cloned());
+        let checks = Turn::of(statements.iter().map(|statement| &statement.item));
+        self.ledger.begin_turn(self.session.id, checks, turn, at)?;
+        self.revise(&statements, at, captured)?;
         // The agent has just read the project's new rules in the prompt.
         self.mark_given(items(true).map(|item| item.id).collect())
     }

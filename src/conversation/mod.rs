@@ -1,14 +1,18 @@
-//! One session as seen from one event: what it takes in, and what its agent must be given.
+//! One session as seen from one event: what it takes in, what its agent must be given, and what its
+//! agent may not do.
 //! Nothing here knows a host's wire format.
 
 mod brief;
 mod capture;
 mod catch_up;
+mod guard;
 mod offer;
+mod revise;
 mod update;
 
 use std::path::Path;
 
+pub use guard::Finding;
 use piton_core::brief::Brief;
 use piton_store::{Ledger, Reader, Result, Session, Whereabouts};
 
@@ -45,6 +49,8 @@ pub enum Arrival {
 pub struct Outcome {
     /// For the agent.
     pub brief: Option<Brief>,
+    /// What is wrong with a tool call.
+    pub finding: Option<Finding>,
     /// For the user, one line each.
     pub notices: Vec<String>,
 }
@@ -96,11 +102,15 @@ impl<'a> Conversation<'a> {
                 )?
             }
         };
-        let mut conversation = Self::of(ledger, env, session, agent);
-        if here.id == conversation.project.id {
-            conversation.project = here;
+        Ok(Self::of(ledger, env, session, agent).in_worktree(&here))
+    }
+
+    /// Moves to `here`, if that is a worktree of the session's project.
+    pub fn in_worktree(mut self, here: &Project) -> Self {
+        if here.id == self.project.id {
+            self.project = here.clone();
         }
-        Ok(conversation)
+        self
     }
 
     /// A known session, where it started.

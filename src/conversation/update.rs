@@ -21,16 +21,32 @@ impl Conversation<'_> {
         for path in paths {
             names.extend(self.touch(path, self.env.now)?);
         }
-        let rulebook = self.rulebook(&names)?;
+        self.update_from(&self.rulebook(&names)?, &names, outcome)
+    }
+
+    /// [`Conversation::update`] for paths that are known by their names in the project.
+    pub(super) fn update_from(
+        &self,
+        rulebook: &Rulebook,
+        names: &[String],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        // A warning from the guard shares the answer.
+        let budget = self.agent.budget
+            - outcome
+                .finding
+                .as_ref()
+                .map_or(0, |finding| brief::length(&finding.reason()) + 2)
+                .min(self.agent.budget);
         let mut brief = None;
         let given = self.given()?;
-        let due = self.due(&rulebook, &names, &given)?;
+        let due = self.due(rulebook, names, &given)?;
         if due.iter().any(|(source, rules)| !rules.is_empty() || source.has_news_for(&given)) {
             // Parallel tool calls run their hooks at once, and only one of them should deliver.
             self.ledger.lock()?;
             let latest = self.given()?;
-            let due = if latest == given { due } else { self.due(&rulebook, &names, &latest)? };
-            brief = self.deliver(&rulebook, due, latest)?;
+            let due = if latest == given { due } else { self.due(rulebook, names, &latest)? };
+            brief = self.deliver(rulebook, due, latest, budget)?;
         }
         self.ledger.commit()?;
 
@@ -109,17 +125,21 @@ impl Conversation<'_> {
         rulebook: &Rulebook,
         due: Vec<(&Source, Vec<Rule>)>,
         mut given: Given,
+        budget: usize,
     ) -> Result<Option<Brief>> {
         let from_host = self.delivered_by_host(rulebook)?;
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
         let mut offered = Vec::new();
-        for (source, rules) in due {
+        let waivers = self.ledger.waivers(&self.session)?;
+        for (source, mut rules) in due {
             let patterns = source.scope.patterns();
+            let waived = rules.extract_if(.., |rule| source.is_waived(rule, &waivers));
+            given.rules.extend(waived.map(|rule| rule.item.id.for_paths(&patterns)));
             offered
                 .extend(rules.iter().map(|rule| (rule.item.id, rule.item.id.for_paths(&patterns))));
             material.groups.extend(groups(source, rules, &from_host));
         }
-        let brief = brief::compose(&material, self.agent.budget);
+        let brief = brief::compose(&material, budget);
         // What did not fit stays due for the next call, unless it can never fit.
         let delivered: HashSet<Id> =
             brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();

@@ -51,7 +51,7 @@ impl Rulebook {
         project: &Project,
         search: &Search<'_>,
     ) -> Result<Self> {
-        Ok(Gatherer::gather(ledger, env, project, search)?.rulebook)
+        Gatherer::gather(ledger, env, project, search)?.rulebook.compiled(ledger)
     }
 
     /// Every file in the project, for commands: this walks the whole worktree.
@@ -67,7 +67,12 @@ impl Rulebook {
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;
         rulebook.sources.extend(ledger.chat_books(&project.id)?.into_iter().map(Source::stored));
-        Ok(rulebook)
+        rulebook.compiled(ledger)
+    }
+
+    fn compiled(self, ledger: &Ledger) -> Result<Self> {
+        self.sources.iter().try_for_each(|source| ledger.refresh_checks(&source.book))?;
+        Ok(self)
     }
 
     /// The source that is the file at `path`.

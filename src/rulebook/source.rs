@@ -2,7 +2,7 @@
 
 use piton_core::brief;
 use piton_core::rulefile::Applies;
-use piton_store::{Book, Given, Shelf};
+use piton_store::{Book, Given, Rule, Shelf, Waivers};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -36,6 +36,11 @@ impl Scope {
                 Applies::To(globs) => globs.match_everything(),
                 Applies::OnRequest => false,
             }
+    }
+
+    /// Whether the rules ever reach an agent.
+    pub fn is_delivered(&self) -> bool {
+        self.applies != Applies::OnRequest
     }
 
     /// Whether touching any of `paths` calls for the rules. A folder's path ends in `/`.
@@ -88,6 +93,11 @@ impl Source {
     /// Whether it holds for all work and has gained a rule since a reader was last briefed.
     pub fn has_news_for(&self, given: &Given) -> bool {
         self.book.changed_at > given.briefed_at && self.scope.is_standing()
+    }
+
+    /// Whether a session's words have suspended one of its rules. The session's own book says so itself.
+    pub fn is_waived(&self, rule: &Rule, waivers: &Waivers) -> bool {
+        !self.is_chat() && waivers.suspend(rule)
     }
 
     pub fn is_chat(&self) -> bool {

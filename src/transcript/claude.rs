@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Transcript, Utterance};
-use crate::claude::event::ToolInput;
+use crate::claude::tool::Arguments;
 use crate::json::LossyString;
 
 #[derive(Deserialize)]
@@ -104,11 +104,11 @@ pub(super) fn read(line: &str, transcript: &mut Transcript) -> bool {
     let said = match &*record.kind {
         "assistant" => {
             let calls =
-                blocks(content).into_iter().filter_map(|block| block.input).map(ToolInput::read);
+                blocks(content).into_iter().filter_map(|block| block.input).map(Arguments::read);
             let folder = record.cwd.as_deref().unwrap_or(Path::new(""));
             transcript
                 .touches
-                .extend(calls.flat_map(ToolInput::paths).map(|path| (folder.join(path), at)));
+                .extend(calls.flat_map(|call| call.paths()).map(|path| (folder.join(path), at)));
             None
         }
         "user" if record.is_compact_summary == Some(true) => {

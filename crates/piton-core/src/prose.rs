@@ -131,7 +131,8 @@ fn unwrapped_lines(text: &str) -> Vec<Range<usize>> {
     lines
 }
 
-fn wraps(line: &str, next: &str) -> bool {
+/// Whether `next` goes on with a line that was only broken for its width.
+pub(crate) fn wraps(line: &str, next: &str) -> bool {
     const NARROWEST_WRAP: usize = 55;
     if ends_sentence(line) || is_lead_in(line) || list_marker(next).is_some() {
         return false;

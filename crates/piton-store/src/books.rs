@@ -8,8 +8,7 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, Session, SessionId};
 
-const COLUMNS: &str =
-    "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at";
+const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at, compiled";
 
 /// A book's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,6 +77,8 @@ pub struct Book {
     pub facts: FileFacts,
     /// When it last gained a rule.
     pub changed_at: Micros,
+    /// The revision of the compiler that made its checks.
+    pub(crate) compiled: u32,
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
@@ -100,7 +101,13 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     };
     let imports = text(8)?.lines().map(str::to_owned).collect();
     let facts = FileFacts { applies, stamp: row.get(7)?, imports, warning: row.get(9)? };
-    Ok(Book { id: BookId(row.get(0)?), shelf, facts, changed_at: row.get(10)? })
+    Ok(Book {
+        id: BookId(row.get(0)?),
+        shelf,
+        facts,
+        changed_at: row.get(10)?,
+        compiled: row.get(11)?,
+    })
 }
 
 impl Ledger {
@@ -130,10 +137,11 @@ impl Ledger {
 
     /// Finds or creates a book.
     pub(crate) fn book(&self, shelf: &Shelf) -> Result<BookId> {
+        let (project, place, kind, name) = shelf.key();
         self.write_returning(
-            "INSERT INTO books (project, place, kind, name) VALUES (?, ?, ?, ?)
+            "INSERT INTO books (project, place, kind, name, compiled) VALUES (?, ?, ?, ?, ?)
              ON CONFLICT DO UPDATE SET changed_at = changed_at RETURNING id",
-            shelf.key(),
+            params![project, place, kind, name, piton_core::guard::REVISION],
             |row| row.get(0).map(BookId),
         )
     }
@@ -165,6 +173,7 @@ impl Ledger {
     /// Drops the cache of a file that is gone. What the user lifted stays lifted if it comes back.
     pub fn forget_file(&self, book: BookId) -> Result<()> {
         self.write("DELETE FROM rules WHERE book = ? AND state = 'active'", [book.0])?;
+        self.forget_checks(book)?;
         self.write("UPDATE books SET stamp = '' WHERE id = ?", [book.0])?;
         self.write(
             "DELETE FROM books WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM rules WHERE book = ?1)",

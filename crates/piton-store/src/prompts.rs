@@ -49,6 +49,13 @@ impl Ledger {
         Ok(self.row("SELECT 1 FROM prompts WHERE id = ?", [i64::from(id)], |_| Ok(()))?.is_some())
     }
 
+    /// When the last prompt before a time was said, or 0.
+    pub fn prompted_before(&self, session: SessionId, at: Micros) -> Result<Micros> {
+        let sql =
+            "SELECT said_at FROM prompts WHERE session = ? AND said_at < ? ORDER BY said_at DESC";
+        Ok(self.row(sql, [session.0, at], |row| row.get(0))?.unwrap_or(0))
+    }
+
     /// The prompts with an id in the range.
     pub fn prompts(&self, ids: &RangeInclusive<Id>) -> Result<Vec<Prompt>> {
         let bounds = [i64::from(*ids.start()), i64::from(*ids.end())];

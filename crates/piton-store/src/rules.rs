@@ -1,22 +1,26 @@
-//! Rules: filing, reading and lifting them.
+//! Rules: filing and reading them.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use piton_core::guard::Basis;
 use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, FileFacts, Ledger, Micros, Result, Shelf};
+use crate::{Book, BookId, FileFacts, Ledger, Micros, Result, Shelf, checks};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
 
-const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text";
+const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis";
 
 /// A restatement revives a rule and can raise its rank, unless it is pasted or older than the rule's last change.
+/// It does not weaken the checks of a rule in force, unless it spells out its own.
 const WHEN_SAID_AGAIN: &str =
-    "state = 'active', ended_at = NULL, pasted = 0, said_at = excluded.said_at,
+    "basis = iif(state = 'active' AND (excluded.basis = 'file'
+        OR excluded.basis IN ('prompt', 'command') AND basis NOT IN ('prompt', 'command', 'file')), basis, excluded.basis),
+    state = 'active', ended_at = NULL, ended_by = NULL, pasted = 0, said_at = excluded.said_at,
     position = excluded.position, prompt = excluded.prompt, file = excluded.file,
     kind = iif(excluded.score > score, excluded.kind, kind), score = max(score, excluded.score),
     pinned = max(pinned, excluded.pinned)
@@ -73,6 +77,8 @@ pub struct Rule {
     pub said_at: Micros,
     /// When it was lifted or superseded.
     pub ended_at: Option<Micros>,
+    /// Where its checks come from.
+    pub basis: Basis,
 }
 
 /// How to file items.
@@ -82,6 +88,8 @@ pub struct Filing<'a> {
     pub shelf: &'a Shelf,
     /// Their source.
     pub origin: Origin,
+    /// Where their checks come from.
+    pub basis: Basis,
     /// When they were said.
     pub at: Micros,
 }
@@ -106,7 +114,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
         context: row.get(11)?,
         text: row.get(12)?,
     };
-    Ok(Rule { item, state, origin, said_at: row.get(9)?, ended_at: row.get(10)? })
+    let basis = checks::read_basis(row.get_ref(13)?.as_str()?)?;
+    Ok(Rule { item, state, origin, said_at: row.get(9)?, ended_at: row.get(10)?, basis })
 }
 
 /// Files by line, and everything else by time.
@@ -139,11 +148,9 @@ impl Ledger {
         let mut newly_pinned = Vec::new();
         for item in items {
             let was_pinned = item.triage.pinned && is_pinned(item)?;
-            if self.insert(book, item, filing, State::Active, WHEN_SAID_AGAIN)?
-                && item.triage.pinned
-                && !was_pinned
-            {
-                newly_pinned.push(item);
+            if let Some(basis) = self.insert(book, item, filing, State::Active, WHEN_SAID_AGAIN)? {
+                self.replace_checks(book, item, &basis)?;
+                newly_pinned.extend((item.triage.pinned && !was_pinned).then_some(item));
             }
         }
         self.mark_changed(book, filing)?;
@@ -165,7 +172,8 @@ impl Ledger {
             |row| row.get::<_, i64>(0).map(Id::from),
         )?);
         let lifted = self.lifted_in_files(shelf, book, items)?;
-        let filing = Filing { shelf, origin: Origin::Direct, at: now };
+        let filing = Filing { shelf, origin: Origin::Direct, basis: Basis::File, at: now };
+        self.forget_checks(book)?;
         let mut has_news = false;
         let mut seen = HashSet::new();
         for item in items.iter().filter(|item| seen.insert(item.id)) {
@@ -179,7 +187,9 @@ impl Ledger {
                 if is_lifted { State::Lifted } else { State::Active },
                 WHEN_READ_AGAIN,
             )?;
+            self.add_checks(book, item, &Basis::File)?;
         }
+        self.mark_compiled(book)?;
         for id in gone {
             self.write("DELETE FROM rules WHERE book = ? AND id = ?", [book.0, id.into()])?;
         }
@@ -197,7 +207,7 @@ impl Ledger {
              AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
         );
         let lifted = self.rows(&sql, params![book.0, shelf.project()], |row| {
-            Ok((read(row)?.item, row.get::<_, bool>(13)?))
+            Ok((read(row)?.item, row.get::<_, bool>(14)?))
         })?;
         let has_left = |old: &Item| items.iter().all(|item| item.id != old.id);
         let renamed = lifted
@@ -207,14 +217,15 @@ impl Ledger {
         Ok(lifted.iter().map(|(old, _)| old.id).chain(renamed).collect())
     }
 
-    fn insert(
+    /// Returns the basis that the rule now has, if it was added or changed.
+    pub(crate) fn insert(
         &self,
         book: BookId,
         item: &Item,
         filing: &Filing<'_>,
         state: State,
         on_conflict: &str,
-    ) -> Result<bool> {
+    ) -> Result<Option<Basis>> {
         let (prompt, file) = match &filing.origin {
             Origin::Prompt(id) => (Some(i64::from(*id)), None),
             Origin::Copied(file) => (None, Some(file)),
@@ -224,16 +235,29 @@ impl Ledger {
             item;
         let sql = format!(
             "INSERT INTO rules (book, id, state, kind, score, pinned, pasted, prompt, file, position,
-                 first_said_at, said_at, context, text)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13)
-             ON CONFLICT DO UPDATE SET {on_conflict}"
+                 first_said_at, said_at, context, text, basis)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?11, ?12, ?13, ?14)
+             ON CONFLICT DO UPDATE SET {on_conflict} RETURNING basis"
         );
         let (id, state, kind) = (i64::from(*id), state.name(), kind.name());
         let values = params![
-            book.0, id, state, kind, score, pinned, pasted, prompt, file, position, filing.at,
-            context, text
+            book.0,
+            id,
+            state,
+            kind,
+            score,
+            pinned,
+            pasted,
+            prompt,
+            file,
+            position,
+            filing.at,
+            context,
+            text,
+            checks::basis_text(&filing.basis)
         ];
-        Ok(self.write(&sql, values)? > 0)
+        self.lock()?;
+        self.row(&sql, values, |row| checks::read_basis(row.get_ref(0)?.as_str()?))
     }
 
     fn mark_changed(&self, book: BookId, filing: &Filing<'_>) -> Result<()> {
@@ -293,55 +317,5 @@ impl Ledger {
         let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id WHERE b.project IN ('', ?)
                    AND b.place = '' AND b.kind = 'saved' AND b.name = '' AND r.id = ? AND r.state = 'active'";
         Ok(self.row(sql, params![project, i64::from(id)], |_| Ok(()))?.is_some())
-    }
-
-    /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the project.
-    /// Returns their ids.
-    pub fn reapply_lifts(&self, project: &str) -> Result<Vec<Id>> {
-        self.lock()?;
-        self.rows(
-            "WITH own AS (SELECT id FROM books WHERE project = ? AND kind != 'file'),
-                 lifts AS (SELECT id, max(ended_at) AS at FROM rules WHERE book IN own AND state = 'lifted' GROUP BY id)
-             UPDATE rules SET state = 'lifted', ended_at = lifts.at FROM lifts
-             WHERE rules.id = lifts.id AND book IN own AND state = 'active' AND said_at < lifts.at
-             RETURNING id",
-            [project],
-            |row| row.get::<_, i64>(0).map(Id::from),
-        )
-    }
-
-    /// Lifts a rule wherever it is in force in the project, which includes the user's own books.
-    pub fn lift(&self, project: &str, id: Id, now: Micros) -> Result<()> {
-        self.write(
-            "UPDATE rules SET state = 'lifted', ended_at = ? WHERE id = ? AND state = 'active'
-             AND book IN (SELECT id FROM books WHERE project IN ('', ?))",
-            params![now, i64::from(id), project],
-        )
-        .map(drop)
-    }
-
-    /// Puts a lifted rule back in force in the files that still hold it.
-    pub fn restore_in_files(&self, project: &str, id: Id) -> Result<()> {
-        // Reading the files again removes the rule from those that have lost it meanwhile.
-        self.write(
-            "UPDATE books SET stamp = '' WHERE project IN ('', ?) AND kind = 'file'",
-            [project],
-        )?;
-        self.write(
-            "UPDATE rules SET state = 'active', ended_at = NULL WHERE id = ? AND state = 'lifted'
-             AND book IN (SELECT id FROM books WHERE project IN ('', ?) AND kind = 'file')",
-            params![i64::from(id), project],
-        )
-        .map(drop)
-    }
-
-    /// Retires the rules that were copied from a file, before it is copied again or for good.
-    /// Returns how many there were.
-    pub fn supersede_copied(&self, project: Option<&str>, file: &str, at: Micros) -> Result<usize> {
-        self.write(
-            "UPDATE rules SET state = 'superseded', ended_at = ? WHERE file = ? AND state = 'active'
-             AND book IN (SELECT id FROM books WHERE project = ? AND place = '' AND kind = 'saved')",
-            params![at, file, project.unwrap_or_default()],
-        )
     }
 }

@@ -1,11 +1,11 @@
 //! Sessions, and the paths that they have touched.
 
+use piton_core::guard::Turn;
 use rusqlite::{Row, params};
 
-use crate::{Ledger, Micros, Result};
+use crate::{Ledger, Micros, Result, checks};
 
-const COLUMNS: &str =
-    "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind";
+const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at";
 
 /// A session's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,10 @@ pub struct Session {
     pub transcript_read: u64,
     /// Whether it has a past that only its transcript knows.
     pub is_behind: bool,
+    /// What its latest prompt forbids and permits.
+    pub turn: Turn,
+    /// When that prompt was said.
+    pub turn_at: Micros,
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
@@ -54,6 +58,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
         active_at: row.get(6)?,
         transcript_read: row.get::<_, i64>(7)?.cast_unsigned(),
         is_behind: row.get(8)?,
+        turn: checks::read_turn(row.get_ref(9)?.as_str_or_null()?),
+        turn_at: row.get(10)?,
     })
 }
 
@@ -149,10 +155,11 @@ impl Ledger {
         self.write(
             "INSERT OR IGNORE INTO rules
              SELECT ?1, id, state, kind, score, pinned, pasted, prompt, file, position, first_said_at,
-                 min(said_at, ?3), ended_at, context, text
+                 min(said_at, ?3), ended_at, context, text, basis, ended_by
              FROM rules WHERE book = ?2 AND first_said_at <= ?3",
             [to.0, from.0, fork.started_at],
         )?;
+        self.write("UPDATE books SET compiled = 0 WHERE id = ?", [to.0])?;
         let sql = "INSERT OR IGNORE INTO touches SELECT ?1, path, touched_at FROM touches
                    WHERE session = ?2 AND touched_at <= ?3";
         self.write(sql, [fork.id.0, parent.id.0, fork.started_at]).map(drop)

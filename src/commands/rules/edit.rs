@@ -1,17 +1,26 @@
 //! `piton rules add`, `drop` and `keep`.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use piton_core::guard::Basis;
 use piton_core::{Globs, Item, Masked, brief};
-use piton_store::{Filing, Ledger, Origin, Rule, State};
+use piton_store::{Filing, Ledger, Origin, Rule, Shelf, State};
 
 use super::listing::{self, Listing, Reach};
 use super::{Context, reach, transfer};
-use crate::terminal::{self, ID, abridged};
+use crate::cli::Checks;
+use crate::rulebook::Source;
+use crate::terminal::{self, DIM, ID, abridged};
 
 /// A longer rule would fill a brief by itself.
 const LONGEST_RULE: usize = 8000;
 
-pub(super) fn add(context: &Context, text: &str, is_users: bool, paths: &[String]) -> Result<()> {
+pub(super) fn add(
+    context: &Context,
+    text: &str,
+    is_users: bool,
+    paths: &[String],
+    checks: &Checks,
+) -> Result<()> {
     let item = Item::declared(&Masked::new(text));
     ensure!(
         !item.text.is_empty(),
@@ -25,9 +34,25 @@ pub(super) fn add(context: &Context, text: &str, is_users: bool, paths: &[String
     if let Some(fault) = globs.fault() {
         bail!("{fault}; write a glob such as 'src/**/*.ts'");
     }
-    let saved =
-        context.change(|ledger| save(context, ledger, item, Origin::Direct, is_users, globs))?;
+    let (shelf, basis) = (context.saved(is_users, globs), basis_of(checks)?);
+    let filing = Filing { shelf: &shelf, origin: Origin::Direct, basis, at: context.env.now };
+    let saved = context.change(|ledger| save(context, ledger, &item, &filing))?;
     report(context, &[(saved, format!("Saved for {}:", reach(is_users)))])
+}
+
+fn basis_of(checks: &Checks) -> Result<Basis> {
+    let Checks { no_write, no_read, no_run, no_tool, ask, unenforced } = checks;
+    let stance = if *ask { "ask" } else { "deny" };
+    let mut given = Vec::new();
+    for (kind, values) in
+        [("write", no_write), ("read", no_read), ("run", no_run), ("tool", no_tool)]
+    {
+        for value in values {
+            let line = Masked::new(&format!("{stance} {kind} {value}"));
+            given.push(line.as_str().parse().map_err(|fault| anyhow!("--no-{kind}: {fault}"))?);
+        }
+    }
+    Ok(if given.is_empty() && !unenforced { Basis::Command } else { Basis::Given(given) })
 }
 
 pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<()> {
@@ -42,17 +67,15 @@ pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<
                 return Ok((found, "Restored".to_owned()));
             }
             let is_users = is_users || (found.reach == Reach::User && !found.is_active());
-            let Rule { item, origin, .. } = found.rule;
-            let origin = if matches!(origin, Origin::Prompt(_)) { origin } else { Origin::Direct };
+            let Rule { item, origin, basis, .. } = found.rule;
+            let filing = Filing {
+                shelf: &context.saved(is_users, Globs::parse(&found.paths.join("\n"))),
+                origin: if matches!(origin, Origin::Prompt(_)) { origin } else { Origin::Direct },
+                basis: if matches!(basis, Basis::Given(_)) { basis } else { Basis::Command },
+                at: context.env.now,
+            };
             let item = Item { triage: item.triage.declared(), pasted: false, ..item };
-            let saved = save(
-                context,
-                ledger,
-                item,
-                origin,
-                is_users,
-                Globs::parse(&found.paths.join("\n")),
-            )?;
+            let saved = save(context, ledger, &item, &filing)?;
             Ok((saved, format!("Kept for {}:", reach(is_users))))
         };
         ids.iter().map(keep_one).collect::<Result<Vec<_>>>()
@@ -92,41 +115,36 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn save(
-    context: &Context,
-    ledger: &Ledger,
-    item: Item,
-    origin: Origin,
-    is_users: bool,
-    globs: Globs,
-) -> Result<Listing> {
-    let paths = globs.patterns().to_vec();
-    let at = context.env.now;
-    ledger.add_rules(
-        &Filing { shelf: &context.saved(is_users, globs), origin: origin.clone(), at },
-        [&item],
-    )?;
+fn save(context: &Context, ledger: &Ledger, item: &Item, filing: &Filing<'_>) -> Result<Listing> {
+    ledger.add_rules(filing, [item])?;
+    let is_users = matches!(filing.shelf, Shelf::Saved { project: None, .. });
     context.ensure_within_limit(ledger, is_users)?;
-    let rule = Rule { item, state: State::Active, origin, said_at: at, ended_at: None };
-    Ok(Listing {
-        rule,
-        reach: if is_users { Reach::User } else { Reach::Project },
-        file: None,
-        is_followed: false,
-        paths,
-    })
+    let books = ledger.books_in_reach(&context.project.id, "", None)?;
+    let source = books.into_iter().find(|book| book.shelf == *filing.shelf).map(Source::stored);
+    let saved = source
+        .map(|source| listing::of_book(ledger, &source, Some(&(item.id..=item.id))))
+        .transpose()?;
+    saved
+        .and_then(|mut listings| listings.pop())
+        .context("the rule was not saved, which is a bug in Piton")
 }
 
 fn report(context: &Context, changes: &[(Listing, String)]) -> Result<()> {
     if context.json {
         return Ok(terminal::print_json(changes.iter().map(|(listing, _)| listing.json()))?);
     }
-    for (Listing { rule, .. }, verb) in changes {
+    for (listing @ Listing { rule, .. }, verb) in changes {
         terminal::print(&format!(
             "{verb} {ID}{}{ID:#} \"{}\"",
             rule.item.id,
             abridged(&rule.item.full_text(), 60)
         ))?;
+        if listing.is_active() {
+            let what = listing.enforcement().unwrap_or_else(|| {
+                "stops no call; `piton rules add --help` shows how to give it a check".into()
+            });
+            terminal::print(&format!("  {DIM}{}{DIM:#}", terminal::inert(&what)))?;
+        }
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! A rule together with its book's scope, as commands find and print it.
 
 use std::collections::hash_map::{Entry, HashMap};
+use std::ops::RangeInclusive;
 
 use anyhow::{Context, ensure};
+use piton_core::guard::{Basis, Check};
 use piton_core::{Id, Kind};
 use piton_store::{Ledger, Origin, Result, Rule, Shelf, State};
 use serde::Serialize;
@@ -28,6 +30,8 @@ pub struct Listing {
     /// Whether that file is followed as it changes.
     pub is_followed: bool,
     pub paths: Vec<String>,
+    /// The checks by which it stops calls.
+    pub checks: Vec<Check>,
 }
 
 /// The released JSON form of a rule.
@@ -48,10 +52,14 @@ pub struct Json<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<String>,
     said_at: String,
+    enforced: bool,
+    checks: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explicit_checks: Option<Vec<String>>,
 }
 
 impl Listing {
-    pub fn new(source: &Source, rule: Rule) -> Self {
+    fn new(source: &Source, rule: Rule, checks: Vec<Check>) -> Self {
         let reach = match &source.book.shelf {
             Shelf::Chat { .. } => Reach::Session,
             Shelf::Saved { project: None, .. } | Shelf::File { project: None, .. } => Reach::User,
@@ -61,15 +69,28 @@ impl Listing {
             Origin::Copied(file) => Some(file.clone()),
             _ => source.is_file().then(|| source.name.clone()),
         };
-        Self { rule, reach, file, is_followed: source.is_file(), paths: source.scope.patterns() }
+        Self {
+            rule,
+            reach,
+            file,
+            is_followed: source.is_file(),
+            paths: source.scope.patterns(),
+            checks,
+        }
     }
 
     pub fn is_active(&self) -> bool {
         self.rule.state == State::Active
     }
 
+    /// What it stops, if anything.
+    pub fn enforcement(&self) -> Option<String> {
+        let checks: Vec<String> = self.checks.iter().map(Check::to_string).collect();
+        (self.is_active() && !checks.is_empty()).then(|| checks.join("; "))
+    }
+
     pub fn json(&self) -> Json<'_> {
-        let Rule { item, state, origin, said_at, .. } = &self.rule;
+        let Rule { item, state, origin, said_at, basis, .. } = &self.rule;
         let prompt = if let Origin::Prompt(id) = origin { Some(id.to_string()) } else { None };
         Json {
             id: item.id.to_string(),
@@ -88,16 +109,46 @@ impl Listing {
             line: self.file.as_ref().map(|_| item.position),
             prompt,
             said_at: terminal::timestamp(*said_at),
+            enforced: self.enforcement().is_some(),
+            checks: self.checks.iter().map(Check::to_string).collect(),
+            explicit_checks: match basis {
+                Basis::Given(given) => Some(given.iter().map(ToString::to_string).collect()),
+                _ => None,
+            },
         }
     }
+}
+
+/// The rules of one book, or those of them with an id in a range.
+pub fn of_book(
+    ledger: &Ledger,
+    source: &Source,
+    ids: Option<&RangeInclusive<Id>>,
+) -> Result<Vec<Listing>> {
+    let rules = match ids {
+        Some(ids) => ledger.rules_with_id(&source.book, ids)?,
+        None => ledger.rules(&source.book)?,
+    };
+    let mut checks: HashMap<Id, Vec<Check>> = HashMap::new();
+    if !rules.is_empty() && source.scope.is_delivered() {
+        for filed in
+            ledger.checks(&[source.book.id], None)?.into_iter().filter(|filed| filed.check.stops())
+        {
+            checks.entry(filed.rule).or_default().push(filed.check);
+        }
+    }
+    let listing = |rule: Rule| {
+        let own = checks.remove(&rule.item.id).unwrap_or_default();
+        Listing::new(source, rule, own)
+    };
+    Ok(rules.into_iter().map(listing).collect())
 }
 
 /// Every item of every book, by reach.
 pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> {
     let mut listings = Vec::new();
     for source in &rulebook.sources {
-        listings
-            .extend(ledger.rules(&source.book)?.into_iter().map(|rule| Listing::new(source, rule)));
+        listings.extend(of_book(ledger, source, None)?);
     }
     listings.sort_by_key(|listing| listing.reach);
     Ok(listings)
@@ -126,6 +177,13 @@ pub fn each_once(listings: Vec<Listing>) -> Vec<Listing> {
             Entry::Occupied(_) if !listing.is_active() => {}
             Entry::Occupied(place) => match &mut unique[*place.get()] {
                 first if !first.is_active() => *first = listing,
+                first
+                    if first.checks.is_empty()
+                        && !listing.checks.is_empty()
+                        && first.paths == listing.paths =>
+                {
+                    first.checks = listing.checks
+                }
                 first if first.paths.is_empty() || listing.reach == Reach::Session => {}
                 first if listing.paths.is_empty() => first.paths.clear(),
                 first => {
@@ -147,12 +205,7 @@ pub fn places(ledger: &Ledger, rulebook: &Rulebook, prefix: &str) -> Result<Vec<
     let mut places = Vec::new();
     for ids in Id::starting_with(prefix).iter() {
         for source in &rulebook.sources {
-            places.extend(
-                ledger
-                    .rules_with_id(&source.book, ids)?
-                    .into_iter()
-                    .map(|rule| Listing::new(source, rule)),
-            );
+            places.extend(of_book(ledger, source, Some(ids))?);
         }
     }
     places.sort_by_key(|place| (!place.is_active(), place.reach));

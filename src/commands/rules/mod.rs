@@ -16,7 +16,9 @@ use crate::rulebook::{Rulebook, TOO_MANY_RULES};
 
 pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
     match command {
-        Rules::Add { text, user, paths } => edit::add(context, &text.join(" "), user, &paths),
+        Rules::Add { text, user, paths, checks } => {
+            edit::add(context, &text.join(" "), user, &paths, &checks)
+        }
         Rules::List { all } => view::list(context, all),
         Rules::Show { id } => view::show(context, &id),
         Rules::Drop { ids } => edit::drop(context, &ids),

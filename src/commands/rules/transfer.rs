@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use piton_core::guard::Basis;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
 use piton_store::{Filing, Ledger, Origin};
@@ -22,7 +23,7 @@ struct Import<'a> {
     path: PathBuf,
     /// Its name in the project, if it is to be followed instead of copied.
     followed_as: Option<String>,
-    items: Vec<(Globs, Item)>,
+    items: Vec<(Globs, Basis, Item)>,
 }
 
 /// What an import needs of a line of `export --json`.
@@ -33,6 +34,8 @@ struct Exported {
     paths: Vec<String>,
     kind: Option<String>,
     pinned: Option<bool>,
+    source: Option<String>,
+    explicit_checks: Option<Vec<String>>,
 }
 
 pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Result<()> {
@@ -117,7 +120,7 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
         given,
         path,
         followed_as,
-        items: parsed.items.into_iter().map(|item| (globs.clone(), item)).collect(),
+        items: parsed.items.into_iter().map(|item| (globs.clone(), Basis::File, item)).collect(),
     })
 }
 
@@ -125,7 +128,7 @@ fn located(given: &Path) -> io::Result<PathBuf> {
     Ok(project::resolve_folder(&std::path::absolute(given)?))
 }
 
-fn read_export(text: &str) -> Result<Vec<(Globs, Item)>> {
+fn read_export(text: &str) -> Result<Vec<(Globs, Basis, Item)>> {
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let read_line = |(position, line): (u32, &str)| {
         let rule: Exported = serde_json::from_str(line).with_context(|| {
@@ -136,7 +139,15 @@ fn read_export(text: &str) -> Result<Vec<(Globs, Item)>> {
         item.triage.kind =
             rule.kind.as_deref().and_then(Kind::from_name).unwrap_or(item.triage.kind);
         item.triage.pinned = rule.pinned.unwrap_or(true);
-        Ok((Globs::parse(&rule.paths.join("\n")), item))
+        let basis = match rule.explicit_checks {
+            Some(checks) => {
+                let given = checks.iter().map(|check| check.parse()).collect::<Result<_, String>>();
+                Basis::Given(given.map_err(|fault| anyhow!("line {position}: {fault}"))?)
+            }
+            None if rule.source.as_deref() == Some("file") => Basis::File,
+            None => Basis::Command,
+        };
+        Ok((Globs::parse(&rule.paths.join("\n")), basis, item))
     };
     lines.map(read_line).collect()
 }
@@ -153,11 +164,16 @@ fn copy(
     if import.path.is_absolute() && import.path.is_file() {
         ledger.supersede_copied(context.owner(is_users).as_deref(), &file, at)?;
     }
-    for group in import.items.chunk_by(|(a, _), (b, _)| a == b) {
+    for group in import.items.chunk_by(|a, b| (&a.0, &a.1) == (&b.0, &b.1)) {
         let shelf = context.saved(is_users, group[0].0.clone());
         ledger.add_rules(
-            &Filing { shelf: &shelf, origin: Origin::Copied(file.clone()), at: at + 1 },
-            group.iter().map(|(_, item)| item),
+            &Filing {
+                shelf: &shelf,
+                origin: Origin::Copied(file.clone()),
+                basis: group[0].1.clone(),
+                at: at + 1,
+            },
+            group.iter().map(|(.., item)| item),
         )?;
     }
     Ok(())

@@ -42,23 +42,30 @@ fn table(listings: &[Listing]) -> Result<String> {
     {
         writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
         let mut context = "";
-        for Listing { rule, .. } in group {
+        for listing @ Listing { rule, .. } in group {
             if rule.item.context != context {
                 context = &rule.item.context;
                 writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
             }
             let mark = match rule.state {
+                State::Active if !listing.checks.is_empty() => '!',
                 State::Active if rule.item.triage.pinned => '*',
                 State::Active => ' ',
                 State::Lifted | State::Superseded => 'x',
             };
             writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
+            if let Some(enforcement) = listing.enforcement() {
+                writeln!(text, "{margin}{DIM}({}){DIM:#}", inert(&enforcement))?;
+            }
         }
         text.push('\n');
     }
     let dropped =
         if listings.iter().all(Listing::is_active) { "" } else { "; x: no longer in force" };
-    write!(text, "{DIM}*: pinned; the rest is carried while there is room{dropped}{DIM:#}")?;
+    write!(
+        text,
+        "{DIM}*: pinned; !: enforced too; the rest is carried while there is room{dropped}{DIM:#}"
+    )?;
     Ok(text)
 }
 
@@ -88,6 +95,9 @@ pub(super) fn show(context: &Context, id: &str) -> Result<()> {
         item.id,
         item.triage.kind.name()
     );
+    if let Some(enforcement) = places.iter().find_map(Listing::enforcement) {
+        writeln!(text, "  Enforced: {}", inert(&enforcement))?;
+    }
     for listing in &places {
         let rule = &listing.rule;
         let detail = match rule.origin {

@@ -83,14 +83,34 @@ pub(super) fn piton_lines(lines: &[&str]) -> usize {
     if brief::is_heading(first) {
         return 1 + lines[1..].iter().take_while(is_indented).count();
     }
-    let is_notice = first.contains("piton rules")
-        && ["Piton pinned ", "Piton: ", "Unsafe: ", "No room for "]
+    // The guard's reason is this line, the rule as a quotation, and advice.
+    if first.contains(" this call: ")
+        && ["Piton stopped", "Piton asks about", "Piton warns of"]
             .iter()
-            .any(|start| first.contains(start));
+            .any(|start| first.contains(start))
+    {
+        let is_rest = |line: &&&str| {
+            line.trim_start().starts_with('>')
+                || line.trim_start().starts_with("What to do instead: ")
+        };
+        return 1 + lines[1..].iter().take_while(is_rest).count();
+    }
+    let is_notice = first.contains("piton rules")
+        && [
+            "Piton pinned ", "Piton lifted ", "Piton replaced ", "Piton keeps ", "Piton: ",
+            "Unsafe: ", "No room for ",
+        ]
+        .iter()
+        .any(|start| first.contains(start));
     let heads_listing =
         lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
     usize::from(
-        is_notice || heads_listing || is_listed_rule(first) || first.starts_with("*: pinned;"),
+        is_notice
+            || heads_listing
+            || is_listed_rule(first)
+            || first.starts_with("*: pinned;")
+            || first.starts_with("(stops ")
+            || first.starts_with("(asks before "),
     )
 }
 
@@ -107,5 +127,5 @@ fn is_listing_heading(line: &str) -> bool {
 fn is_listed_rule(line: &str) -> bool {
     let Some((id, rest)) = line.trim_start().split_at_checked(10) else { return false };
     Id::starting_with(id).is_some()
-        && [" * ", " x ", "   "].iter().any(|mark| rest.starts_with(mark))
+        && [" * ", " ! ", " x ", "   "].iter().any(|mark| rest.starts_with(mark))
 }

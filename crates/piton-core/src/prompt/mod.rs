@@ -3,6 +3,7 @@
 //! Only own words can be pinned. Pasted words may be carried, marked as pasted, and what is too
 //! bulky for that leaves a reference to the stored prompt. A host's or Piton's text leaves nothing.
 
+mod enforced;
 mod guesses;
 mod host;
 mod machine;
@@ -59,6 +60,7 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
             }
         }
     }
+    let mut statements = enforced::settle(prompt, statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
     }

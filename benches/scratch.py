@@ -1,0 +1,53 @@
+"""A scratch home and project for measuring the binary."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class Project:
+    def __init__(self, piton: Path, root: Path) -> None:
+        self.piton = piton
+        self.home = root / "home"
+        self.folder = root / "project"
+        self.write(".git/HEAD", "ref: refs/heads/work\n")
+
+    def write(self, path: str, text: str) -> None:
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / path).write_text(text, encoding="utf-8")
+
+    def run(self, *arguments: str, stdin: str = "") -> list[Json]:
+        output = subprocess.run(
+            [self.piton, *arguments],
+            input=stdin,
+            cwd=self.folder,
+            env={"HOME": str(self.home)},
+            capture_output=True,
+            encoding="utf-8",
+            check=True,
+        )
+        return [json.loads(line) for line in output.stdout.split("\n") if line]
+
+    def answer(self, event: str, **fields: object) -> Json:
+        """A hook's answer, flattened."""
+        wire = {"hook_event_name": event, "session_id": "s", "cwd": str(self.folder), **fields}
+        answer, *_ = self.run("hook", stdin=json.dumps(wire)) or [{}]
+        return {**answer, **answer.get("hookSpecificOutput", {})}
+
+    def hook(self, event: str, **fields: object) -> str:
+        """What a hook gives to the model."""
+        return str(self.answer(event, **fields).get("additionalContext", ""))
+
+
+@contextmanager
+def scratch(piton: Path) -> Iterator[Project]:
+    with tempfile.TemporaryDirectory() as root:
+        yield Project(piton, Path(root))

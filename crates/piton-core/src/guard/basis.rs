@@ -1,0 +1,123 @@
+//! Where a rule's checks come from.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::check::{Access, Check, Paths, Stance, Target};
+use super::compile::{self, Span};
+use crate::globs::Globs;
+use crate::item::Item;
+
+/// How a rule gets its checks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// From words in a prompt, which can also permit what another rule forbids.
+    Prompt,
+    /// From words given to a command. An agent can run commands too, so they permit nothing.
+    Command,
+    /// From words in a file, where they name an exact command or path.
+    File,
+    /// These, whatever the words say.
+    Given(Vec<Given>),
+}
+
+/// A check that the user spelled out, written as `deny write db/**` or `ask run git push`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Given {
+    text: String,
+    check: Check,
+}
+
+/// The checks of a rule that hold until it is lifted.
+pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
+    if let Basis::Given(given) = basis {
+        return given.iter().map(|given| given.check.clone()).collect();
+    }
+    if item.pasted
+        || (*basis == Basis::File
+            && (!item.triage.pinned && !item.text.contains(['`', '/'])
+                || item.text.starts_with("```")))
+    {
+        return Vec::new();
+    }
+    let mut checks: Vec<Check> = Vec::new();
+    for order in compile::read(&item.context, &item.text).orders {
+        let is_kept = match basis {
+            Basis::Prompt => order.span == Span::Lasting,
+            Basis::File => order.span == Span::Lasting && order.check.stops() && order.is_exact,
+            // Saving "only change a.ts" makes it last.
+            _ => {
+                order.check.stops()
+                    && order.span != Span::TurnWithoutTask
+                    && (order.span == Span::Lasting || !order.check.except.is_empty())
+            }
+        };
+        if is_kept && !checks.contains(&order.check) {
+            checks.push(order.check);
+        }
+    }
+    checks
+}
+
+impl Given {
+    /// What it says.
+    pub fn check(&self) -> &Check {
+        &self.check
+    }
+}
+
+impl FromStr for Given {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut words = text.splitn(3, ' ');
+        let stance = match words.next() {
+            Some("deny") => Stance::Deny,
+            Some("ask") => Stance::Ask,
+            _ => return Err(format!("the check \"{text}\" starts with neither deny nor ask")),
+        };
+        let (kind, value) =
+            (words.next().unwrap_or_default(), words.next().unwrap_or_default().trim());
+        if value.is_empty() || value.contains('\n') {
+            return Err(format!("a check needs one line after \"{kind}\""));
+        }
+        let files = |access| {
+            Globs::parse(value)
+                .fault()
+                .map_or(Ok(Target::Files(access, Paths::Pattern(value.to_owned()))), Err)
+        };
+        let target = match kind {
+            "write" => files(Access::Write)?,
+            "read" => files(Access::Read)?,
+            "tool" => Target::Tool(value.to_lowercase()),
+            "run" => match shlex::split(value).filter(|words| !words.is_empty()) {
+                Some(words)
+                    if words.iter().any(|word| ["|", "&&", "||", ";"].contains(&word.as_str())) =>
+                {
+                    return Err(format!(
+                        "`{value}` is several commands; give each as a check of its own"
+                    ));
+                }
+                Some(words) if words[0].starts_with('-') => Target::Argument(value.to_owned()),
+                Some(words) => Target::Command(words),
+                None => {
+                    return Err(format!(
+                        "`{value}` is not a command: look for a quote that is not closed"
+                    ));
+                }
+            },
+            _ => {
+                return Err(format!(
+                    "the check \"{text}\" is about none of write, read, run and tool"
+                ));
+            }
+        };
+        Ok(Self { text: text.to_owned(), check: Check::new(stance, target) })
+    }
+}
+
+impl fmt::Display for Given {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

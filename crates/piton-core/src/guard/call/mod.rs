@@ -1,0 +1,253 @@
+//! A tool call, reduced to what it would do: the commands that it runs and the files that it uses.
+
+mod effects;
+mod inline;
+mod patch;
+
+use std::collections::HashMap;
+
+use super::path::{self, UNKNOWN};
+use super::shell::{self, Command, Mode};
+
+/// Paths past this many in one call are taken as written, without following links.
+const MOST_RESOLVED: usize = 256;
+const MOST_FILES: usize = 4000;
+const LONGEST_PATH: usize = 4096;
+
+/// The disk and the project, as the guard needs to see them. Paths are absolute, with `/`.
+pub trait Surroundings {
+    /// The top of the project.
+    fn root(&self) -> &str;
+    /// The user's home folder.
+    fn home(&self) -> Option<&str>;
+    /// A path as written and with its links followed. One in another worktree of the project is
+    /// given as if it were in this one.
+    fn spellings(&self, path: &str, follows_last_link: bool) -> Vec<String>;
+    /// Whether there is a file or folder.
+    fn exists(&self, path: &str) -> bool;
+    /// Whether there is a folder.
+    fn is_folder(&self, path: &str) -> bool;
+    /// The content of a small text file.
+    fn text_of(&self, path: &str) -> Option<String>;
+    /// The files below a folder that git does not ignore, as far as a quick look finds them.
+    fn files_below(&self, folder: &str) -> Vec<String>;
+    /// The git branch that is checked out in a folder.
+    fn branch_in(&self, folder: &str) -> Option<String>;
+}
+
+/// A tool's arguments, for any host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A shell script.
+    Shell(String),
+    /// A patch, in Codex's format or as a unified diff.
+    Patch(String),
+    /// Files, each with what is done to it.
+    Files(Vec<(Way, String, Option<Change>)>),
+}
+
+/// How a call uses a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// It only names it.
+    Mention,
+    /// It reads its content.
+    Read,
+    /// It changes a file that exists.
+    Edit,
+    /// It creates it or replaces it.
+    Put,
+    /// It deletes it or moves it away.
+    Remove,
+    /// It adds it to a commit.
+    Stage,
+}
+
+/// What a write does to a file's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Each old text becomes a new one.
+    Replace(Vec<(String, String)>),
+    /// This becomes the whole file.
+    Whole(String),
+    /// This is added at the end.
+    Append(String),
+}
+
+/// One use of one file, or of those that a glob describes.
+#[derive(Clone, Debug)]
+pub(super) struct FileUse {
+    pub(super) way: Way,
+    /// Absolute, and never empty. The first is the path as written.
+    pub(super) spellings: Vec<String>,
+    /// Whether it reaches everything below a folder.
+    pub(super) is_deep: bool,
+    pub(super) is_sure: bool,
+    pub(super) change: Option<Change>,
+}
+
+/// What a tool call would do.
+#[derive(Debug, Default)]
+pub struct Call {
+    /// In lower case.
+    pub(super) tool: String,
+    /// Each with whether it is sure to be run as read.
+    pub(super) commands: Vec<(Command, bool)>,
+    pub(super) files: Vec<FileUse>,
+}
+
+impl Call {
+    /// Reads a call that is made in `folder`.
+    pub fn read(tool: &str, input: Input, folder: &str, surroundings: &dyn Surroundings) -> Self {
+        let mut reader = Reader { call: Self::default(), surroundings, resolved: HashMap::new() };
+        reader.call.tool = tool.to_lowercase();
+        match input {
+            Input::Shell(script) => reader.script(&script, folder, true),
+            Input::Patch(text) => reader.patch(&text, folder, true),
+            Input::Files(files) => {
+                for (way, file, change) in files {
+                    reader.file(Named { change, ..Named::new(way, &file) }, folder, true);
+                }
+            }
+        }
+        reader.call
+    }
+
+    /// The paths that it works on, as far as they are known. A glob gives its folder.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let sure = self.files.iter().filter(|file| file.is_sure);
+        sure.flat_map(|file| &file.spellings).map(|spelling| path::literal_start(spelling))
+    }
+
+    /// The text that a file would have afterwards, or the part of it that the call shows.
+    pub fn text_written_to(&self, file: &str, surroundings: &dyn Surroundings) -> Option<String> {
+        let mut uses =
+            self.files.iter().filter(|used| used.spellings.iter().any(|spelling| spelling == file));
+        uses.find_map(|used| Some(used.texts(surroundings)?.1))
+    }
+
+    /// The folders that its commands run in.
+    pub fn folders(&self) -> impl Iterator<Item = String> {
+        self.commands.iter().map(|(command, _)| path::normalise(&command.folder))
+    }
+}
+
+/// A file as a command names it.
+struct Named {
+    way: Way,
+    path: String,
+    is_deep: bool,
+    is_sure: bool,
+    change: Option<Change>,
+}
+
+impl Named {
+    fn new(way: Way, path: &str) -> Self {
+        Self { way, path: path.to_owned(), is_deep: false, is_sure: true, change: None }
+    }
+}
+
+struct Reader<'a> {
+    call: Call,
+    surroundings: &'a dyn Surroundings,
+    resolved: HashMap<(String, bool), Vec<String>>,
+}
+
+impl Reader<'_> {
+    fn script(&mut self, source: &str, folder: &str, is_sure: bool) {
+        let (root, home) = (self.surroundings.root(), self.surroundings.home());
+        let mut script = shell::read(source, folder, root, home);
+        let is_sure = is_sure && !script.is_unclear;
+        if script.is_unclear {
+            let mut rough = shell::read(&shell::flatten(source), folder, root, home);
+            script.commands.append(&mut rough.commands);
+            script.redirections.append(&mut rough.redirections);
+        }
+        for redirection in script.redirections {
+            let (way, change) = match redirection.mode {
+                Mode::Read => (Way::Read, None),
+                Mode::Replace => (Way::Put, redirection.text.map(Change::Whole)),
+                Mode::Append => (Way::Put, redirection.text.map(Change::Append)),
+            };
+            self.file(Named { change, ..Named::new(way, &redirection.path) }, folder, is_sure);
+        }
+        for command in script.commands {
+            for named in effects::of(&command, self.surroundings) {
+                self.file(named, &command.folder, is_sure);
+            }
+            if let Some(text) = patch::applied_by(&command) {
+                self.patch(text, &command.folder, is_sure);
+            }
+            if let Some(code) = inline::code_of(&command) {
+                inline::files(code)
+                    .into_iter()
+                    .for_each(|named| self.file(named, &command.folder, false));
+                // Only from a script that was sure, so that this goes one level deep.
+                if is_sure && let Some(commands) = inline::commands(code) {
+                    self.script(&commands, &command.folder, false);
+                }
+            }
+            self.call.commands.push((command, is_sure));
+        }
+    }
+
+    fn patch(&mut self, text: &str, folder: &str, is_sure: bool) {
+        patch::files(text).into_iter().for_each(|named| self.file(named, folder, is_sure));
+    }
+
+    fn file(&mut self, named: Named, folder: &str, is_sure: bool) {
+        let is_full = self.call.files.len()
+            >= if named.way == Way::Mention { MOST_RESOLVED } else { MOST_FILES };
+        if named.path.is_empty() || named.path.len() > LONGEST_PATH || is_full {
+            return;
+        }
+        let mut is_sure = is_sure && named.is_sure;
+        let mut absolute = path::join(folder, &named.path);
+        // `$DIR/infra/main.tf` may well be this project's.
+        if let Some(rest) = absolute.strip_prefix(UNKNOWN) {
+            let Some((_, rest)) = rest.split_once('/') else { return };
+            (absolute, is_sure) = (path::join(self.surroundings.root(), rest), false);
+        }
+        let key = (absolute, named.way != Way::Remove);
+        let spellings = match self.resolved.get(&key) {
+            Some(known) => known.clone(),
+            None if self.resolved.len() >= MOST_RESOLVED => vec![path::normalise(&key.0)],
+            None => {
+                let spellings = self.surroundings.spellings(&key.0, key.1);
+                self.resolved.insert(key, spellings.clone());
+                spellings
+            }
+        };
+        let Named { way, is_deep, change, .. } = named;
+        self.call.files.push(FileUse { way, spellings, is_deep, is_sure, change });
+    }
+}
+
+impl FileUse {
+    pub(super) fn path(&self) -> &str {
+        &self.spellings[0]
+    }
+
+    /// The text before and after the change, where that can be told. Without the file, these are
+    /// only the parts that the call shows.
+    pub(super) fn texts(&self, surroundings: &dyn Surroundings) -> Option<(String, String)> {
+        let change = self.change.as_ref()?;
+        let old = surroundings.text_of(self.path()).unwrap_or_default().replace("\r\n", "\n");
+        Some(match change {
+            Change::Whole(new) => (old, new.clone()),
+            Change::Append(more) => (old.clone(), old + more),
+            Change::Replace(pairs) => {
+                let replace = |text: String, (from, to): &(String, String)| {
+                    (!from.is_empty() && text.contains(from)).then(|| text.replacen(from, to, 1))
+                };
+                match pairs.iter().try_fold(old.clone(), replace) {
+                    Some(new) => (old, new),
+                    None => pairs
+                        .iter()
+                        .map(|(from, to)| (from.clone() + "\n", to.clone() + "\n"))
+                        .collect(),
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! What a rule compiles to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One thing that a rule forbids or permits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// What the user said of the target.
+    pub stance: Stance,
+    /// The calls that it is about.
+    pub target: Target,
+    /// Branches, environments or packages. If there are any, a call must name one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub naming: Vec<String>,
+    /// Calls that the same rule leaves free.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<Target>,
+    /// What the rule says to use instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
+}
+
+/// What the user said of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stance {
+    /// Never.
+    Deny,
+    /// Not without asking.
+    Ask,
+    /// It is no longer forbidden.
+    Permit,
+    /// It is no longer forbidden, and there is no need to ask.
+    Trust,
+}
+
+/// A kind of tool call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    /// Doing something to files.
+    Files(Access, Paths),
+    /// A program with at least these subcommands, flags and arguments.
+    Command(Vec<String>),
+    /// A flag, assignment or host, given to any program.
+    Argument(String),
+    /// An entry of `tables/actions.txt`.
+    Action(String),
+    /// A script or build target with this word in its name.
+    Task(String),
+    /// Running some tests.
+    Tests(Suite),
+    /// A tool or an MCP server, in lower case.
+    Tool(String),
+}
+
+/// What is done to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Access {
+    /// Creating, changing or deleting it.
+    Write,
+    /// Changing or deleting one that exists.
+    Alter,
+    /// Creating it.
+    Create,
+    /// Deleting it, or moving it away.
+    Delete,
+    /// Reading its content.
+    Read,
+    /// Adding it to a commit.
+    Stage,
+}
+
+/// Some files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Paths {
+    /// The whole project.
+    All,
+    /// A file, a folder or a glob, as the user wrote it.
+    Pattern(String),
+    /// An entry of `tables/files.txt`.
+    Kind(String),
+}
+
+/// Some tests.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Suite {
+    /// Any at all.
+    Any,
+    /// All of them in one run.
+    Whole,
+    /// Those with a name such as `e2e`.
+    Named(String),
+}
+
+impl Check {
+    pub(crate) fn new(stance: Stance, target: Target) -> Self {
+        Self { stance, target, naming: Vec::new(), except: Vec::new(), instead: None }
+    }
+
+    /// Whether it can stop a call, as opposed to permitting one.
+    pub fn stops(&self) -> bool {
+        matches!(self.stance, Stance::Deny | Stance::Ask)
+    }
+
+    /// Whether it is about a certain file or folder.
+    pub fn names_path(&self) -> bool {
+        matches!(&self.target, Target::Files(_, Paths::Pattern(pattern)) if !pattern.starts_with('*'))
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stance = match self.stance {
+            Stance::Deny => "stops",
+            Stance::Ask => "asks before",
+            Stance::Permit | Stance::Trust => "permits",
+        };
+        write!(f, "{stance} {}", self.target)?;
+        if !self.naming.is_empty() {
+            write!(f, " ({})", self.naming.join(" or "))?;
+        }
+        self.except.iter().try_for_each(|target| write!(f, ", but not {target}"))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Files(access, paths) => {
+                let verb = match access {
+                    Access::Write => "writing",
+                    Access::Alter => "changing existing",
+                    Access::Create => "creating",
+                    Access::Delete => "deleting",
+                    Access::Read => "reading",
+                    Access::Stage => "committing",
+                };
+                match paths {
+                    Paths::All => write!(f, "{verb} files in the project"),
+                    Paths::Pattern(name) | Paths::Kind(name) => write!(f, "{verb} {name}"),
+                }
+            }
+            Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
+            Self::Argument(argument) => write!(f, "passing `{argument}`"),
+            Self::Action(name) => f.write_str(name),
+            Self::Task(name) => write!(f, "running the {name} script"),
+            Self::Tests(Suite::Any) => f.write_str("running tests"),
+            Self::Tests(Suite::Whole) => f.write_str("running the whole test suite"),
+            Self::Tests(Suite::Named(name)) => write!(f, "running the {name} tests"),
+            Self::Tool(name) => write!(f, "using the tool {name}"),
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! A command's words, sorted into program, options and operands.
+//!
+//! The command that a rule names and the one that the agent runs are both read here, so `npm i -g`
+//! and `npm install --global` come out the same.
+
+use super::tables::{Entry, PROGRAMS};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Invocation {
+    /// The file name of the first word, as written.
+    pub(super) name: String,
+    /// The name without a version: `python` for `python3.12`.
+    pub(super) program: String,
+    /// Each in its usual spelling, with clusters such as `-rf` taken apart.
+    pub(super) flags: Vec<String>,
+    /// Options with their values, and variables that are set for the command.
+    pub(super) values: Vec<(String, String)>,
+    /// Subcommands and arguments.
+    pub(super) operands: Vec<String>,
+    /// The command that it runs in turn, if it is a wrapper such as `sudo`.
+    pub(super) wrapped: Vec<String>,
+    /// The entries for the program and for its subcommand.
+    entries: [Entry; 2],
+}
+
+impl Invocation {
+    pub(super) fn parse(words: &[String]) -> Self {
+        let Some((first, arguments)) = words.split_first() else { return Self::default() };
+        let name = first.rsplit('/').next().unwrap_or_default();
+        let mut invocation = Self { name: name.to_owned(), ..Self::default() };
+        invocation.program = program_of(name).to_owned();
+        invocation.entries[0] = PROGRAMS.get(&invocation.program).unwrap_or_default();
+        if name == "docker-compose" {
+            invocation.push_operand("compose");
+        }
+
+        let mut rest = arguments;
+        let mut has_options = true;
+        while let [word, following @ ..] = rest {
+            let is_wrapping = invocation
+                .field("wraps")
+                .next()
+                .is_some_and(|count| count.parse() == Ok(invocation.arguments().len()));
+            if has_options && word == "--" {
+                invocation.flags.push(word.clone());
+                has_options = false;
+            } else if has_options && word.len() > 1 && word.starts_with('-') {
+                let took_next = invocation.push_option(word, following.first());
+                rest = &following[usize::from(took_next)..];
+                if let Some(module) =
+                    invocation.value("-m").filter(|_| invocation.program == "python")
+                {
+                    invocation.wrapped = [&[module.to_owned()], rest].concat();
+                    break;
+                }
+                continue;
+            } else if let Some((name, value)) = assignment(word).filter(|_| is_wrapping) {
+                invocation.values.push((name.to_owned(), value.to_owned()));
+            } else if is_wrapping {
+                invocation.wrapped = rest.to_vec();
+                break;
+            } else {
+                invocation.push_operand(word);
+            }
+            rest = following;
+        }
+        invocation
+    }
+
+    /// Returns whether the option took `next` as its value.
+    fn push_option(&mut self, word: &str, next: Option<&String>) -> bool {
+        if word.starts_with("--") || self.is("long") {
+            return match word.split_once('=') {
+                Some((option, value)) => self.push_flag(option, Some(value), None),
+                None => self.push_flag(word, None, next),
+            };
+        }
+        let letters = word.char_indices().skip(1).take_while(|(_, c)| c.is_ascii_alphanumeric());
+        for (at, letter) in letters {
+            let (flag, attached) = (format!("-{letter}"), &word[at + 1..]);
+            if self.takes_value(&flag) {
+                return self.push_flag(&flag, Some(attached).filter(|text| !text.is_empty()), next);
+            }
+            self.push_flag(&flag, None, None);
+        }
+        false
+    }
+
+    fn push_flag(&mut self, flag: &str, attached: Option<&str>, next: Option<&String>) -> bool {
+        let next = next.filter(|_| attached.is_none() && self.takes_value(flag));
+        if let Some(value) = attached.or(next.map(String::as_str)) {
+            self.values.push((flag.to_owned(), value.to_owned()));
+        }
+        self.flags.push(self.usual(flag).to_owned());
+        next.is_some()
+    }
+
+    fn takes_value(&self, flag: &str) -> bool {
+        // `docker rm -f` is not `docker -f FILE`.
+        let is_respelled = self.usual(flag) != flag && !self.entries[1].has("valued", flag);
+        let fields = ["valued", "folder", "code", "inputs", "outputs"];
+        !is_respelled && fields.iter().any(|field| self.field(field).any(|known| known == flag))
+    }
+
+    fn push_operand(&mut self, word: &str) {
+        if !self.operands.is_empty() {
+            // A refspec that starts with a plus is a forced push.
+            if self.program == "git" && self.operands[0] == "push" && word.starts_with('+') {
+                self.flags.push("--force".into());
+            }
+            self.operands.push(word.to_owned());
+            return;
+        }
+        let subcommand = self.usual(word);
+        let is_toolchain = self.program == "cargo" && word.starts_with('+');
+        // `npm run test`, `pnpm run test` and `pnpm test` all name the script.
+        let only_runs = subcommand == "run" && self.is("scripts");
+        if !is_toolchain && !only_runs {
+            let full_name = format!("{} {subcommand}", self.program);
+            self.operands.push(subcommand.to_owned());
+            self.entries[1] = PROGRAMS.get(&full_name).unwrap_or_default();
+        }
+    }
+
+    fn usual<'a>(&self, word: &'a str) -> &'a str {
+        let respell = |pair: &'static str| pair.strip_prefix(word)?.strip_prefix('=');
+        self.field("same").find_map(respell).unwrap_or(word)
+    }
+
+    /// What the table says of the program and its subcommand.
+    pub(super) fn field(&self, field: &str) -> impl Iterator<Item = &'static str> {
+        self.entries.into_iter().flat_map(move |entry| entry.values(field))
+    }
+
+    pub(super) fn is(&self, quality: &str) -> bool {
+        self.field("is").any(|known| known == quality)
+    }
+
+    /// Whether the table says which of its options take a value.
+    pub(super) fn is_known(&self) -> bool {
+        self.entries[0] != Entry::default()
+    }
+
+    pub(super) fn has_known_subcommand(&self) -> bool {
+        self.entries[1] != Entry::default()
+    }
+
+    /// Whether it is a development tool that a package manager may run by name.
+    pub(super) fn is_tool(&self) -> bool {
+        self.is("tests")
+            || self.field("edits-if").next().is_some()
+            || ["prisma", "tsc", "vite", "next", "turbo", "nx", "wrangler", "changeset"]
+                .contains(&self.program.as_str())
+    }
+
+    /// Only its program and subcommand.
+    pub(super) fn outline(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            program: self.program.clone(),
+            operands: self
+                .operands
+                .iter()
+                .take(1)
+                .filter(|word| word.len() <= 64)
+                .cloned()
+                .collect(),
+            entries: self.entries,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn subcommand(&self) -> &str {
+        self.operands.first().map_or("", String::as_str)
+    }
+
+    /// The operands after a subcommand that the table knows.
+    pub(super) fn arguments(&self) -> &[String] {
+        self.operands.get(usize::from(self.has_known_subcommand())..).unwrap_or_default()
+    }
+
+    pub(super) fn has_flag(&self, flag: &str) -> bool {
+        self.flags.iter().any(|given| given == flag)
+    }
+
+    pub(super) fn has_flag_in(&self, field: &str) -> bool {
+        self.field(field).any(|flag| self.has_flag(flag))
+    }
+
+    pub(super) fn value(&self, option: &str) -> Option<&str> {
+        self.values.iter().find(|(given, _)| given == option).map(|(_, value)| value.as_str())
+    }
+
+    /// The values of the options that the table lists in `field`.
+    pub(super) fn values_in(&self, field: &str) -> impl Iterator<Item = &str> {
+        let listed = self.values.iter().filter(move |(option, _)| {
+            // `git commit -C` takes a commit, where `git -C` takes a folder.
+            self.field(field).any(|known| known == option)
+                && !(field == "folder" && self.entries[1].has("valued", option))
+        });
+        listed.map(|(_, value)| value.as_str())
+    }
+}
+
+fn program_of(name: &str) -> &str {
+    let name = name.strip_suffix(".exe").unwrap_or(name);
+    // `npx prisma@latest`
+    let name = name.split('@').find(|part| !part.is_empty()).unwrap_or(name);
+    match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        versioned @ ("python" | "pip" | "pypy") => versioned,
+        "docker-compose" => "docker",
+        _ => name,
+    }
+}
+
+/// `NAME=value`, taken apart.
+pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    word.split_once('=').filter(|(name, _)| is_name(name))
+}

@@ -1,0 +1,217 @@
+//! Whether a call's use of a file is one that a check is about.
+
+use crate::globs::{Globs, Matcher};
+use crate::guard::call::{FileUse, Surroundings, Way};
+use crate::guard::check::{Access, Paths};
+use crate::guard::path::{self, UNKNOWN};
+use crate::guard::tables::FILES;
+
+/// The files of a check: those below `base` that `matcher` accepts.
+pub(super) struct Region {
+    base: String,
+    matcher: Matcher,
+    /// The one place that the pattern names, or would name at the top of `base`.
+    named: Option<String>,
+    /// Whether it can match anywhere below `base`, so that only the disk can tell where.
+    floats: bool,
+}
+
+impl Region {
+    /// `folder` is where the rule was said or written.
+    pub(super) fn all_of(
+        paths: &Paths,
+        folder: &str,
+        surroundings: &dyn Surroundings,
+    ) -> Vec<Self> {
+        let root = surroundings.root();
+        let everywhere = |patterns: &str| Self {
+            base: root.to_owned(),
+            matcher: Globs::parse(&patterns.to_lowercase()).matcher(),
+            named: None,
+            floats: true,
+        };
+        match paths {
+            Paths::All => {
+                vec![Self { named: Some(root.to_owned()), floats: false, ..everywhere("**") }]
+            }
+            Paths::Kind(kind) => vec![everywhere(&patterns_of_kind(kind))],
+            Paths::Pattern(pattern) => Self::of_pattern(pattern, folder, surroundings),
+        }
+    }
+
+    fn of_pattern(pattern: &str, folder: &str, surroundings: &dyn Surroundings) -> Vec<Self> {
+        let root = surroundings.root();
+        if let Some(rest) = pattern.strip_prefix("~/").or(pattern.strip_prefix("$HOME/")) {
+            return surroundings
+                .home()
+                .map(|home| Self::anchored(home, rest))
+                .into_iter()
+                .collect();
+        }
+        if path::is_absolute(pattern) {
+            // As in `.gitignore`, a leading slash may also mean the top of the project.
+            let mut places = surroundings.spellings(pattern, true);
+            places.push(format!("{root}{pattern}"));
+            return places
+                .iter()
+                .map(|place| Self::anchored("/", place.trim_start_matches('/')))
+                .collect();
+        }
+        if pattern.starts_with("./") || pattern.starts_with("../") {
+            return vec![Self::anchored("/", &path::normalise(&path::join(folder, pattern))[1..])];
+        }
+        // There is a `.env` or a lockfile in every package, and a rule means them all.
+        let name = pattern.trim_end_matches('/');
+        let is_everywhere = !name.contains('/')
+            && (name.starts_with('.') || name.contains("lock") || name == "node_modules");
+        let start = path::literal_start(pattern);
+        let found = [folder, root].into_iter().find(|base| {
+            !start.is_empty() && !is_everywhere && surroundings.exists(&path::join(base, start))
+        });
+        vec![match found {
+            Some(base) => Self::anchored(base, pattern),
+            None => Self {
+                base: root.to_owned(),
+                matcher: floating(pattern),
+                named: (!start.is_empty()).then(|| path::join(folder, start)),
+                floats: true,
+            },
+        }]
+    }
+
+    fn anchored(base: &str, pattern: &str) -> Self {
+        Self {
+            base: base.to_owned(),
+            matcher: Globs::parse(&format!("/{}", pattern.to_lowercase())).matcher(),
+            named: Some(path::join(base, path::literal_start(pattern))),
+            floats: path::is_glob(pattern),
+        }
+    }
+
+    pub(super) fn holds(&self, file: &str) -> bool {
+        path::inside(file, &self.base)
+            .is_some_and(|rest| !rest.is_empty() && self.matcher.matches(&rest.to_lowercase()))
+    }
+
+    pub(super) fn is_below(&self, folder: &str) -> bool {
+        self.named.as_deref().is_some_and(|named| path::inside(named, folder).is_some())
+    }
+
+    /// Whether the use reaches a file of the region: itself, through a glob, or as a folder above it.
+    pub(super) fn is_reached_by(&self, file: &FileUse, surroundings: &dyn Surroundings) -> bool {
+        file.spellings.iter().any(|spelling| {
+            if self.holds(spelling) {
+                return true;
+            }
+            if spelling.contains(UNKNOWN) || !(file.is_deep || path::is_glob(spelling)) {
+                return false;
+            }
+            let reaches = |place: &str| reaches(spelling, file.is_deep, place);
+            let start = path::literal_start(spelling);
+            let is_named = self.named.as_deref().is_some_and(|named| {
+                // A pattern that is not at the top is taken to be there only if its folder is named.
+                let is_there =
+                    || surroundings.exists(named) || start != self.base || !spelling.contains("**");
+                reaches(named) && (file.is_deep || self.holds(named)) && is_there()
+            });
+            is_named
+                || (self.floats
+                    && path::inside(start, surroundings.root()).is_some()
+                    && surroundings
+                        .files_below(start)
+                        .iter()
+                        .any(|found| self.holds(found) && reaches(found)))
+        })
+    }
+}
+
+/// Whether a path or a shell glob takes in `place`.
+fn reaches(glob: &str, is_deep: bool, place: &str) -> bool {
+    let Some(rest) = path::inside(place, path::literal_start(glob)) else { return false };
+    if !path::is_glob(glob) {
+        return is_deep;
+    }
+    let pattern = glob[path::literal_start(glob).len()..].trim_start_matches('/');
+    // The shell's `*` passes over hidden files.
+    if rest.starts_with('.') && pattern.starts_with('*') && !pattern.starts_with("**") {
+        return false;
+    }
+    fast_glob::glob_match(pattern, rest)
+        || (is_deep
+            && rest.match_indices('/').any(|(at, _)| fast_glob::glob_match(pattern, &rest[..at])))
+}
+
+fn floating(pattern: &str) -> Matcher {
+    Globs::parse(&format!(
+        "**/{}",
+        pattern.trim_start_matches(['/', '~']).trim_start_matches("./").to_lowercase()
+    ))
+    .matcher()
+}
+
+fn patterns_of_kind(kind: &str) -> String {
+    FILES.get(kind).unwrap_or_default().values("paths").collect::<Vec<_>>().join(",")
+}
+
+/// Whether a use is of the sort that `access` is about.
+pub(super) fn is_access(file: &FileUse, access: Access, surroundings: &dyn Surroundings) -> bool {
+    match (access, file.way) {
+        (Access::Write, Way::Edit | Way::Put | Way::Remove)
+        | (Access::Alter, Way::Edit | Way::Remove)
+        | (Access::Delete, Way::Remove)
+        | (Access::Read, Way::Read)
+        | (Access::Stage, Way::Stage) => true,
+        (Access::Alter, Way::Put) => surroundings.exists(file.path()),
+        (Access::Create, Way::Put) => !surroundings.exists(file.path()),
+        _ => false,
+    }
+}
+
+/// Whether someone who says `narrow` is speaking of `wide` or of a part of it, going by the words.
+pub(in crate::guard) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
+    let (pattern, matcher) = match (narrow, wide) {
+        (_, Paths::All) => return true,
+        (Paths::All, _) => return false,
+        (Paths::Kind(narrow), Paths::Kind(wide)) => return narrow == wide,
+        // "the migrations" is `db/migrations`, when that is what the rule says.
+        (Paths::Kind(kind), Paths::Pattern(pattern)) => (
+            path::file_name(without_contents(pattern)),
+            Globs::parse(&patterns_of_kind(kind).to_lowercase()).matcher(),
+        ),
+        (Paths::Pattern(pattern), Paths::Kind(kind)) => {
+            (pattern.as_str(), Globs::parse(&patterns_of_kind(kind).to_lowercase()).matcher())
+        }
+        (Paths::Pattern(narrow), Paths::Pattern(wide)) => {
+            let (narrow, wide) = (without_contents(narrow), without_contents(wide));
+            if path::file_name(wide).eq_ignore_ascii_case(narrow) {
+                return true;
+            }
+            (narrow, floating(wide))
+        }
+    };
+    matcher.matches(&pattern.trim_start_matches(['/', '~']).to_lowercase())
+}
+
+/// Whether both speak of the same files, going by the words.
+pub(in crate::guard) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
+    let name = |paths: &Paths| match paths {
+        Paths::Pattern(pattern) => Some(path::file_name(without_contents(pattern)).to_lowercase()),
+        Paths::All | Paths::Kind(_) => None,
+    };
+    is_part_of(said, rule)
+        && match (said, rule) {
+            (Paths::Pattern(_), Paths::Pattern(_)) => name(said) == name(rule),
+            (Paths::Pattern(pattern), Paths::Kind(_)) => {
+                pattern.ends_with('/') && is_part_of(rule, said)
+            }
+            _ => (*said == Paths::All) == (*rule == Paths::All),
+        }
+}
+
+fn without_contents(pattern: &str) -> &str {
+    pattern
+        .trim_end_matches("/*")
+        .trim_end_matches("/**")
+        .trim_end_matches('/')
+        .trim_start_matches("./")
+}

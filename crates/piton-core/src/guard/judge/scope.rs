@@ -1,0 +1,91 @@
+//! Compares two checks, to tell whether a permission is about a rule.
+//!
+//! "You can push" is not about "never force push", though "force push it" is about "never push".
+
+use super::{commands, files};
+use crate::guard::check::{Access, Check, Paths, Suite, Target};
+use crate::guard::invocation::Invocation;
+use crate::guard::path;
+use crate::guard::shell::Command;
+use crate::guard::tables::ACTIONS;
+
+/// Whether `said` names what `rule` forbids, or a case of it.
+pub(in crate::guard) fn speaks_of(said: &Check, rule: &Check) -> bool {
+    let is_named = rule.naming.is_empty()
+        || rule.naming.iter().any(|name| {
+            let in_command = matches!(&said.target, Target::Command(words) if words.iter().any(|word| commands::has_segment(word, name)));
+            in_command || said.naming.iter().any(|said| commands::has_segment(said, name))
+        });
+    is_named
+        && match (&said.target, &rule.target) {
+            (Target::Files(said, narrow), Target::Files(access, wide)) => {
+                let is_one_file = matches!(narrow, Paths::Pattern(name) if !path::is_glob(name) && !name.contains('/') && name.contains('.'));
+                overlaps(*said, *access) && (is_one_file || files::is_part_of(narrow, wide))
+            }
+            // "pip is fine" is about the `pip install` that "use uv" implied.
+            (Target::Command(said), Target::Command(words))
+                if rule.instead.is_some() && said.len() == 1 && said[0] == words[0] =>
+            {
+                true
+            }
+            (said, target) => is_case_of(said, target),
+        }
+}
+
+/// Whether `said` names all that `rule` forbids.
+pub(in crate::guard) fn covers(said: &Check, rule: &Check) -> bool {
+    speaks_of(said, rule)
+        && (said.naming.is_empty() || !rule.naming.is_empty())
+        && said.except.is_empty()
+        && match (&said.target, &rule.target) {
+            (Target::Files(said, paths), Target::Files(access, all)) => {
+                (said == access || *said == Access::Write) && files::is_all_of(paths, all)
+            }
+            (said, target) => is_case_of(target, said),
+        }
+}
+
+fn overlaps(a: Access, b: Access) -> bool {
+    let writes = |access| !matches!(access, Access::Read | Access::Stage);
+    a == b || (writes(a) && writes(b))
+}
+
+fn is_case_of(narrow: &Target, wide: &Target) -> bool {
+    let is_wide = |words: Vec<String>| {
+        commands::is_target(
+            &Command { invocation: Invocation::parse(&words), ..Command::default() },
+            wide,
+        )
+    };
+    match (narrow, wide) {
+        _ if narrow == wide => true,
+        (Target::Tests(_), Target::Tests(Suite::Any))
+        | (Target::Tests(Suite::Any), Target::Tests(Suite::Whole)) => true,
+        (Target::Tests(Suite::Named(narrow)), Target::Tests(Suite::Named(wide))) => {
+            commands::has_segment(narrow, wide)
+        }
+        (Target::Command(words), _) => is_wide(words.clone()),
+        (Target::Argument(argument), Target::Command(words)) => words.contains(argument),
+        (Target::Argument(argument), Target::Action(name)) => {
+            typical_command(name).is_some_and(|words| words.contains(argument))
+        }
+        (Target::Action(name), _) => typical_command(name).is_some_and(is_wide),
+        _ => false,
+    }
+}
+
+/// The first command in an action's entry.
+pub(in crate::guard) fn typical_command(action: &str) -> Option<Vec<String>> {
+    let words = ACTIONS
+        .get(action)?
+        .values("runs")
+        .next()?
+        .split_whitespace()
+        .filter(|word| !word.starts_with('!'));
+    let words: Vec<String> =
+        words.filter_map(|choices| choices.split('|').next()).map(str::to_owned).collect();
+    Some(match words.first()?.strip_prefix("task:") {
+        Some(task) => vec!["make".into(), task.into()],
+        None => words,
+    })
+}

@@ -1,0 +1,141 @@
+//! Reads a shell script into the commands that it would run.
+//!
+//! Nothing is executed. What only running would tell becomes [`UNKNOWN`], and work is bounded, so any
+//! input gets a prompt answer.
+
+mod flatten;
+mod output;
+mod run;
+mod syntax;
+mod words;
+
+use std::collections::HashMap;
+
+pub(super) use flatten::flatten;
+pub(super) use output::found_by;
+
+use super::invocation::Invocation;
+use super::path::UNKNOWN;
+
+/// Deeper nesting, more commands or more text than this is not read.
+const DEEPEST: usize = 64;
+const MOST_COMMANDS: usize = 2000;
+const MOST_EXPANDED_BYTES: usize = 8 << 20;
+
+/// One simple command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Command {
+    /// After quotes are removed and expansions made.
+    pub(super) words: Vec<String>,
+    pub(super) invocation: Invocation,
+    /// The wrappers that run it, outermost first.
+    pub(super) via: Vec<Invocation>,
+    /// Where it runs.
+    pub(super) folder: String,
+    /// Its standard input, where the script shows it.
+    pub(super) input: Option<String>,
+    /// The git branch that an earlier command of the script switched to.
+    pub(super) branch: Option<String>,
+}
+
+/// A file that the shell itself opens.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Redirection {
+    pub(super) path: String,
+    pub(super) mode: Mode,
+    /// What is written, where the script shows it.
+    pub(super) text: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    Read,
+    Replace,
+    Append,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Script {
+    pub(super) commands: Vec<Command>,
+    pub(super) redirections: Vec<Redirection>,
+    /// Whether some of it is a syntax error or past a limit, so that the rest may be misread.
+    pub(super) is_unclear: bool,
+}
+
+/// What a subshell cannot change for its parent.
+#[derive(Clone)]
+struct Scope {
+    folder: String,
+    previous_folder: String,
+    variables: HashMap<String, String>,
+}
+
+struct Reader<'a> {
+    script: Script,
+    scope: Scope,
+    root: &'a str,
+    branch: Option<String>,
+    via: Vec<Invocation>,
+    /// Arguments that the grammar found inside a redirection, for the command that starts at a byte.
+    stray_arguments: Option<(usize, Vec<String>)>,
+    depth: usize,
+    expanded_bytes: usize,
+}
+
+pub(super) fn read(source: &str, folder: &str, root: &str, home: Option<&str>) -> Script {
+    let known = [("HOME", home), ("CLAUDE_PROJECT_DIR", Some(root)), ("TMPDIR", Some("/tmp"))];
+    let variables =
+        known.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
+    let mut reader = Reader {
+        script: Script::default(),
+        scope: Scope {
+            folder: folder.to_owned(),
+            previous_folder: UNKNOWN.into(),
+            variables: variables.collect(),
+        },
+        root,
+        branch: None,
+        via: Vec::new(),
+        stray_arguments: None,
+        depth: 0,
+        expanded_bytes: 0,
+    };
+    reader.source(source, None);
+    reader.script
+}
+
+impl Reader<'_> {
+    /// Does `work` one level down, unless a limit is reached.
+    fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= DEEPEST || self.is_spent() {
+            self.script.is_unclear = true;
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn is_spent(&self) -> bool {
+        self.script.commands.len() + self.script.redirections.len() >= MOST_COMMANDS
+            || self.expanded_bytes > MOST_EXPANDED_BYTES
+    }
+
+    fn in_subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.clone();
+        let result = work(self);
+        self.scope = outer;
+        result
+    }
+
+    fn set(&mut self, name: &str, value: String) {
+        // Every subshell copies the variables, so there must be few and small ones.
+        const MOST_VARIABLES: usize = 64;
+        const LONGEST_VALUE: usize = 4096;
+        self.scope.variables.remove(name);
+        if self.scope.variables.len() < MOST_VARIABLES && value.len() <= LONGEST_VALUE {
+            self.scope.variables.insert(name.to_owned(), value);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them up.
+
+use std::collections::BTreeSet;
+
+use piton_core::guard::{self, Basis, Check, Turn};
+use piton_core::{Id, Item};
+use rusqlite::types::{FromSqlError, Type};
+use rusqlite::{Row, params, params_from_iter};
+
+use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
+
+/// A check, with the rule that it belongs to. The rule need not be in force.
+#[derive(Clone, Debug)]
+pub struct Filed {
+    /// The rule's book.
+    pub book: BookId,
+    /// The rule's id.
+    pub rule: Id,
+    /// The check.
+    pub check: Check,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Filed> {
+    let check = from_json(row.get_ref(2)?.as_str()?)?;
+    Ok(Filed { book: BookId(row.get(0)?), rule: row.get::<_, i64>(1)?.into(), check })
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> rusqlite::Result<T> {
+    serde_json::from_str(json)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+}
+
+fn to_json(value: &impl serde::Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+pub(crate) fn basis_text(basis: &Basis) -> String {
+    match basis {
+        Basis::Prompt => "prompt".into(),
+        Basis::Command => "command".into(),
+        Basis::File => "file".into(),
+        Basis::Given(given) => given.iter().map(|check| format!("{check}\n")).collect(),
+    }
+}
+
+pub(crate) fn read_basis(text: &str) -> rusqlite::Result<Basis> {
+    Ok(match text {
+        "prompt" => Basis::Prompt,
+        "command" => Basis::Command,
+        "file" => Basis::File,
+        given => Basis::Given(
+            given
+                .lines()
+                .map(|line| line.parse().ok())
+                .collect::<Option<_>>()
+                .ok_or(FromSqlError::InvalidType)?,
+        ),
+    })
+}
+
+/// The turn of a stored session. One that another release wrote in another form has simply lapsed.
+pub(crate) fn read_turn(json: Option<&str>) -> Turn {
+    json.and_then(|json| from_json(json).ok()).unwrap_or_default()
+}
+
+impl Ledger {
+    /// The checks of some books that are filed under one of `keys`, or under any key without them.
+    pub fn checks(&self, books: &[BookId], keys: Option<&BTreeSet<String>>) -> Result<Vec<Filed>> {
+        let Some(keys) = keys else {
+            let sql = "SELECT book, rule, json FROM checks WHERE book = ?";
+            let of_books = books.iter().map(|book| self.rows(sql, [book.0], read));
+            return Ok(of_books.collect::<Result<Vec<_>>>()?.concat());
+        };
+        let sql = format!(
+            "SELECT book, rule, json FROM checks WHERE key IN ({})",
+            vec!["?"; keys.len()].join(",")
+        );
+        let found = self.rows(&sql, params_from_iter(keys), |row| {
+            books.contains(&BookId(row.get(0)?)).then(|| read(row)).transpose()
+        })?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    /// Compiles a book again if an earlier release compiled it, or none did.
+    pub fn refresh_checks(&self, book: &Book) -> Result<()> {
+        if book.compiled != guard::REVISION {
+            self.forget_checks(book.id)?;
+            for rule in self.rules(book)? {
+                self.add_checks(book.id, &rule.item, &rule.basis)?;
+            }
+            self.mark_compiled(book.id)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn forget_checks(&self, book: BookId) -> Result<()> {
+        self.write("DELETE FROM checks WHERE book = ?", [book.0]).map(drop)
+    }
+
+    pub(crate) fn mark_compiled(&self, book: BookId) -> Result<()> {
+        self.write("UPDATE books SET compiled = ? WHERE id = ?", params![guard::REVISION, book.0])
+            .map(drop)
+    }
+
+    pub(crate) fn replace_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
+        self.write("DELETE FROM checks WHERE book = ? AND rule = ?", [book.0, item.id.into()])?;
+        self.add_checks(book, item, basis)
+    }
+
+    pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
+        for check in guard::lasting_checks(item, basis) {
+            let values = params![check.key(), book.0, i64::from(item.id), to_json(&check)?];
+            self.write("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", values)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the checks of a session's latest prompt, unless this prompt is an older one.
+    pub fn begin_turn(
+        &self,
+        session: SessionId,
+        mut checks: Turn,
+        turn: Option<&str>,
+        at: Micros,
+    ) -> Result<()> {
+        if turn.is_some() {
+            let sql = "SELECT turn_checks FROM sessions WHERE id = ? AND turn = ?";
+            let running = self.row(sql, params![session.0, turn], |row| {
+                Ok(read_turn(row.get_ref(0)?.as_str_or_null()?))
+            })?;
+            checks.keep_permits_of(running.unwrap_or_default());
+        }
+        let json = (checks != Turn::default()).then(|| to_json(&checks)).transpose()?;
+        let sql = "UPDATE sessions SET turn_checks = ?1, turn = ?2, turn_at = ?3 WHERE id = ?4 AND turn_at <= ?3";
+        self.write(sql, params![json, turn, at, session.0]).map(drop)
+    }
+}
