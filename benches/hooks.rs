@@ -31,11 +31,13 @@ struct Case {
 }
 
 const CASES: &[Case] = &[
+    Case { name: "tool: shell", expected: None, event: |_| bash("cargo test") },
     Case {
-        name: "tool: shell",
+        name: "tool: shell with paths",
         expected: None,
-        event: |_| tool("Bash", json!({"command": "cargo test"})),
+        event: |_| bash("cd src/part0 && sed -i 's/a/b/' deep/a.rs && git diff --stat | tail -5 > /tmp/out"),
     },
+    Case { name: "tool: denied", expected: Some("\"deny\""), event: |_| tool("Write", json!({"file_path": "gen/client8/a.ts"})) },
     Case { name: "tool: known path", expected: None, event: |_| read("src/part0/deep/a.rs") },
     Case {
         name: "tool: new path",
@@ -63,6 +65,21 @@ const CASES: &[Case] = &[
         },
     },
 ];
+
+/// Each compiles to one check.
+fn rule(n: usize) -> String {
+    let order = match n % 4 {
+        0 => format!("edit `gen/client{n}/`"),
+        1 => format!("run `git alias{n} --force`"),
+        2 => format!("read `keys/service{n}.pem`"),
+        _ => format!("run `cargo task{n}`"),
+    };
+    format!("- Never {order}, because the nightly job of another team depends on it.\n")
+}
+
+fn bash(command: &str) -> Value {
+    tool("Bash", json!({"command": command}))
+}
 
 fn tool(name: &str, input: Value) -> Value {
     json!({"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": input})
@@ -104,11 +121,6 @@ impl Bench {
         for file in 0..2000 {
             write(&format!("src/part{}/deep/file{file}.rs", file % 100), "")?;
         }
-        let rule = |n: usize| {
-            format!(
-                "- Never call service {n} from the request path without its timeout and retry budget.\n"
-            )
-        };
         match kept {
             Kept::Saved => {
                 write("../rules.md", &(0..rules).map(rule).collect::<String>())?;
@@ -132,6 +144,8 @@ impl Bench {
                 }
             }
         }
+        let status: Value = serde_json::from_slice(&bench.piton(&[]).args(["status", "--json"]).output()?.stdout)?;
+        ensure!(status["enforced"] == rules, "not every rule is enforced: {status}");
         bench.send(start("startup"))?;
         for turn in 0..200 {
             let paste = if turn % 20 == 0 {
@@ -221,13 +235,31 @@ fn percentile(times: &mut [Duration], percent: usize) -> f64 {
 fn main() -> Result<()> {
     println!("| Rules | Kept | Event | p50 ms | p99 ms | `cat` p50 ms | p50 ÷ `cat` | Peak MB |");
     println!("|---|---|---|---|---|---|---|---|");
-    for rules in [1_000, 10_000] {
+    // `cargo bench -- 1000` runs one size.
+    let only: Option<usize> = std::env::args().find_map(|argument| argument.parse().ok());
+    for rules in [1_000, 10_000].into_iter().filter(|&rules| only.is_none_or(|only| only == rules)) {
         for kept in [Kept::Saved, Kept::Files] {
             let bench = Bench::new(rules, kept)?;
             for case in CASES {
                 println!("| {rules} | {kept:?} | {} |", bench.run(case)?);
             }
         }
+    }
+
+    let bench = Bench::new(1_000, Kept::Saved)?;
+    println!("\n| Command | Slowest of 5, ms |\n|---|---|");
+    for (name, command) in [
+        ("1 MB heredoc", format!("cat > a.txt <<'E'\n{}E", "some text that is only data\n".repeat(38_000))),
+        ("1 MB of commands", (0..52_000).map(|n| format!("rm tmp/f{n}.txt && ")).collect::<String>() + "ls"),
+        ("1 MB of arguments", format!("rm {}", (0..75_000).map(|n| format!("tmp/f{n}.rs ")).collect::<String>())),
+        ("1 MB of `(`", "(".repeat(1 << 20)),
+        ("5,000 `(`", "(".repeat(5000)),
+        ("5,000 `$(`", "$(".repeat(5000)),
+        ("5,000 `[`, `{` or `\"`", "[{\"".repeat(5000)),
+    ] {
+        let event = bench.save(bash(&command))?;
+        let times = (0..5).map(|_| Ok(time(bench.piton(&[]).arg("hook"), &event)?.0));
+        println!("| {name} | {:.0} |", percentile(&mut times.collect::<Result<Vec<_>>>()?, 100));
     }
     Ok(())
 }

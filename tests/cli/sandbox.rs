@@ -23,6 +23,9 @@ pub struct Reply {
     pub context: String,
     /// For the user.
     pub message: String,
+    /// `deny` or `ask`; empty if the call is left to the host.
+    pub decision: String,
+    pub reason: String,
 }
 
 impl Sandbox {
@@ -149,15 +152,23 @@ pub fn reply_of(hook: Child, input: &[u8]) -> Reply {
     let mut answer: serde_json::Map<String, Value> =
         serde_json::from_slice(&output.stdout).unwrap();
     let mut reply = Reply::default();
-    if let Some(specific) = answer.remove("hookSpecificOutput") {
+    if let Some(mut specific) = answer.remove("hookSpecificOutput") {
         let name = serde_json::from_slice::<Value>(input).unwrap()["hook_event_name"].take();
         assert!(
             ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse"]
                 .contains(&name.as_str().unwrap())
         );
-        reply.context = specific["additionalContext"].as_str().unwrap().to_owned();
-        assert_eq!(specific, json!({"hookEventName": name, "additionalContext": reply.context}));
-        assert!((1..=10_000).contains(&reply.context.encode_utf16().count()));
+        let mut take = |field: &str| {
+            let text = specific.as_object_mut().unwrap().remove(field);
+            text.map(|text| text.as_str().unwrap().to_owned()).inspect(|text| assert!(!text.is_empty())).unwrap_or_default()
+        };
+        reply.context = take("additionalContext");
+        reply.decision = take("permissionDecision");
+        reply.reason = take("permissionDecisionReason");
+        assert_eq!(specific, json!({"hookEventName": name}));
+        assert!(reply.context.encode_utf16().count() <= 10_000);
+        assert_eq!(reply.decision.is_empty(), reply.reason.is_empty());
+        assert!(reply.decision.is_empty() || (name == "PreToolUse" && ["deny", "ask"].contains(&&*reply.decision)));
     }
     reply.message = answer
         .remove("systemMessage")
@@ -222,6 +233,31 @@ impl Session<'_> {
     pub fn reading(&self, path: &str) -> Self {
         self.with("tool_name", "Read")
             .with("tool_input", json!({"file_path": self.sandbox.project.join(path)}))
+    }
+
+    #[track_caller]
+    pub fn call(&self, tool: &str, input: Value) -> Reply {
+        self.with("tool_name", tool).with("tool_input", input).send("PreToolUse")
+    }
+
+    #[track_caller]
+    pub fn bash(&self, command: &str) -> Reply {
+        self.call("Bash", json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn edit(&self, path: &str) -> Reply {
+        let path = self.sandbox.project.join(path);
+        self.call("Edit", json!({"file_path": path, "old_string": "a", "new_string": "b"}))
+    }
+
+    /// Holds each command to a decision; "" is none.
+    #[track_caller]
+    pub fn expect(&self, decision: &str, commands: &[&str]) {
+        for command in commands {
+            let reply = self.bash(command);
+            assert_eq!(reply.decision, decision, "{command}: {reply:?}");
+        }
     }
 
     /// What arrives with a tool call on a path.

@@ -71,7 +71,7 @@ fn an_oversized_rulebook_ends_on_a_whole_rule_and_counts_the_rest() {
     let rules = numbered_rules(300).replace("timeout", "timeout 🙂");
     assert!(rules.len() > 20_000);
     sandbox.write(".claude/constraints.md", &rules);
-    let Reply { context, message } = sandbox.session("s").start("startup");
+    let Reply { context, message, .. } = sandbox.session("s").start("startup");
     assert!(rules.lines().any(|rule| Some(rule) == context.lines().last()), "{context}");
     assert!(context.encode_utf16().count() > 9500);
     let warning = format!(
@@ -269,4 +269,112 @@ fn text_that_is_fed_back_makes_no_new_rules() {
         }
         assert_eq!(sandbox.rules(), rules);
     }
+}
+
+/// Scenario 2.
+#[test]
+fn a_rule_stops_a_commit_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("no commits unless asked");
+    session.say("fix the header");
+    assert_has(&session.compact(), &["no commits unless asked"]);
+    let reply = session.bash("git add -A && git commit -m 'Fix the header'");
+    assert_eq!(reply.decision, "ask");
+    assert_has(&reply.reason, &["> no commits unless asked"]);
+}
+
+/// Scenario 8.
+#[test]
+fn a_denial_needs_no_further_look_up() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("Use pnpm, not npm.");
+    let reason = session.subagent("a", "Explore").bash("npm ls").reason;
+    let lifting = format!("piton rules drop {}", sandbox.id_of("pnpm"));
+    assert_has(&reason, &["run `npm ls`", "said in this session at 2", "> Use pnpm, not npm.", "use `pnpm`", &lifting]);
+    assert_lacks(&reason, &["MCP", "mcp__", "piton show", "piton rules list"]);
+}
+
+/// Scenario 11.
+#[test]
+fn a_scoped_rule_follows_any_way_to_its_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/rules/db.md", "---\npaths: db/**\n---\nEvery table has a tenant column.");
+    for (index, command) in ["cat db/x.sql", "git show HEAD~1:db/x.sql", "echo 'select 1' > db/x.sql", "cd db && touch x.sql"].iter().enumerate() {
+        let session = sandbox.started(&index.to_string());
+        assert_eq!(session.bash("echo db/x.sql; git commit -m db/x.sql").context, "");
+        assert_has(&session.bash(command).context, &["tenant column"]);
+        assert_eq!(session.bash(command).context, "");
+        assert_has(&session.compact(), &["tenant column"]);
+    }
+}
+
+/// Scenario 12.
+#[test]
+fn a_compound_command_does_not_escape() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("don't push");
+    session.expect("deny", &["cd ../lib && git push"]);
+}
+
+/// Scenario 13.
+#[test]
+fn an_option_before_the_subcommand_does_not_escape() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("don't commit");
+    session.expect("deny", &["git -C lib commit"]);
+    session.expect("", &["git -C lib log", "git -C commit log"]);
+}
+
+/// Scenario 14.
+#[test]
+fn prose_is_no_command_until_a_shell_reads_it() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("never run git reset --hard");
+    let text = "<<'EOF'\nUndo it\n\ngit reset --hard HEAD\nEOF\n";
+    session.expect("", &[&format!("git commit -F - {text}"), &format!("git commit -m \"$(cat {text})\"")]);
+    session.expect("deny", &[&format!("bash {text}"), &format!("cat {}", text.replacen('\n', " | sh\n", 1))]);
+}
+
+/// Scenario 15.
+#[test]
+fn a_flag_is_not_borrowed_from_a_neighbour() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("no force pushes");
+    session.expect("", &["git push && tail -f out.log"]);
+    session.expect("deny", &["tail out.log && git push -f"]);
+}
+
+/// Scenario 16.
+#[test]
+fn the_verdict_is_the_same_from_any_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never run `make clean`.");
+    sandbox.write("src/deep/a.rs", "");
+    let session = sandbox.started("s");
+    session.say("don't touch db/");
+    for folder in [sandbox.project.join("src/deep"), sandbox.home.clone()] {
+        let elsewhere = session.with("cwd", folder);
+        assert_eq!(elsewhere.edit("db/x.sql").reason, session.edit("db/x.sql").reason);
+        assert_eq!(elsewhere.edit("db/x.sql").decision, "deny");
+        elsewhere.expect("deny", &["make clean"]);
+    }
+}
+
+/// Scenario 30.
+#[test]
+fn a_contradicted_rule_is_retired() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("use port 5433");
+    session.say("fix the header");
+    assert_has(&session.say("use 6543 instead").message, &["Piton replaced \"use port 5433\""]);
+    let brief = session.compact();
+    assert_has(&brief, &["use 6543 instead"]);
+    assert_lacks(&brief, &["5433"]);
 }

@@ -137,7 +137,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
     // `git add .` and `go test ./...`
     let argument = chunk.trim_end_matches([',', ';', ')', '!']);
-    let mut word = if argument == "." || argument.ends_with("/...") || argument.ends_with("/.") {
+    let mut word = if argument == "." || argument.ends_with("/...") {
         argument
     } else {
         chunk.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '…', '"'])
