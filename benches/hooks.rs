@@ -35,9 +35,22 @@ const CASES: &[Case] = &[
     Case {
         name: "tool: shell with paths",
         expected: None,
-        event: |_| bash("cd src/part0 && sed -i 's/a/b/' deep/a.rs && git diff --stat | tail -5 > /tmp/out"),
+        event: |_| {
+            bash(
+                "cd src/part0 && sed -i 's/a/b/' deep/a.rs && git diff --stat | tail -5 > /tmp/out",
+            )
+        },
     },
-    Case { name: "tool: denied", expected: Some("\"deny\""), event: |_| tool("Write", json!({"file_path": "gen/client8/a.ts"})) },
+    Case {
+        name: "tool: removes a folder",
+        expected: None,
+        event: |_| bash("rm -rf src/part7/deep"),
+    },
+    Case {
+        name: "tool: denied",
+        expected: Some("\"deny\""),
+        event: |_| tool("Write", json!({"file_path": "gen/client8/a.ts"})),
+    },
     Case { name: "tool: known path", expected: None, event: |_| read("src/part0/deep/a.rs") },
     Case {
         name: "tool: new path",
@@ -144,7 +157,8 @@ impl Bench {
                 }
             }
         }
-        let status: Value = serde_json::from_slice(&bench.piton(&[]).args(["status", "--json"]).output()?.stdout)?;
+        let status: Value =
+            serde_json::from_slice(&bench.piton(&[]).args(["status", "--json"]).output()?.stdout)?;
         ensure!(status["enforced"] == rules, "not every rule is enforced: {status}");
         bench.send(start("startup"))?;
         for turn in 0..200 {
@@ -237,7 +251,8 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|---|---|");
     // `cargo bench -- 1000` runs one size.
     let only: Option<usize> = std::env::args().find_map(|argument| argument.parse().ok());
-    for rules in [1_000, 10_000].into_iter().filter(|&rules| only.is_none_or(|only| only == rules)) {
+    for rules in [1_000, 10_000].into_iter().filter(|&rules| only.is_none_or(|only| only == rules))
+    {
         for kept in [Kept::Saved, Kept::Files] {
             let bench = Bench::new(rules, kept)?;
             for case in CASES {
@@ -249,9 +264,18 @@ fn main() -> Result<()> {
     let bench = Bench::new(1_000, Kept::Saved)?;
     println!("\n| Command | Slowest of 5, ms |\n|---|---|");
     for (name, command) in [
-        ("1 MB heredoc", format!("cat > a.txt <<'E'\n{}E", "some text that is only data\n".repeat(38_000))),
-        ("1 MB of commands", (0..52_000).map(|n| format!("rm tmp/f{n}.txt && ")).collect::<String>() + "ls"),
-        ("1 MB of arguments", format!("rm {}", (0..75_000).map(|n| format!("tmp/f{n}.rs ")).collect::<String>())),
+        (
+            "1 MB heredoc",
+            format!("cat > a.txt <<'E'\n{}E", "some text that is only data\n".repeat(38_000)),
+        ),
+        (
+            "1 MB of commands",
+            (0..52_000).map(|n| format!("rm tmp/f{n}.txt && ")).collect::<String>() + "ls",
+        ),
+        (
+            "1 MB of arguments",
+            format!("rm {}", (0..75_000).map(|n| format!("tmp/f{n}.rs ")).collect::<String>()),
+        ),
         ("1 MB of `(`", "(".repeat(1 << 20)),
         ("5,000 `(`", "(".repeat(5000)),
         ("5,000 `$(`", "$(".repeat(5000)),

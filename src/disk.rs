@@ -108,6 +108,18 @@ impl Surroundings for Disk<'_> {
         found.clone()
     }
 
+    fn names_below(&self, folder: &str, most: usize) -> Option<Vec<String>> {
+        let (mut names, mut walk) = (Vec::new(), walkdir::WalkDir::new(folder).into_iter());
+        while let Some(entry) = walk.next().filter(|_| names.len() <= most) {
+            let Ok(entry) = entry else { continue };
+            if entry.file_type().is_dir() && DISPOSABLE.iter().any(|name| entry.file_name() == *name) {
+                walk.skip_current_dir();
+            }
+            names.push(entry.file_name().to_string_lossy().into_owned());
+        }
+        (names.len() <= most).then_some(names)
+    }
+
     fn branch_in(&self, folder: &str) -> Option<String> {
         let git_dir = Path::new(folder).ancestors().find_map(project::git_dir)?;
         let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;

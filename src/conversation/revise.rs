@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use piton_core::guard::{Check, Earlier, Fate, Revision};
+use piton_core::guard::{Check, Earlier, Fate, Keys, Revision};
 use piton_core::prompt::Statement;
 use piton_core::{Id, Item};
 use piton_store::{BookId, Micros, Origin, Result, Rule, State};
@@ -47,7 +47,7 @@ impl Conversation<'_> {
         }
         let books: Vec<BookId> = rulebook.sources.iter().map(|source| source.book.id).collect();
         let mut checks: HashMap<(BookId, Id), Vec<Check>> = HashMap::new();
-        for filed in self.ledger.checks(&books, None)? {
+        for filed in self.ledger.checks(&books, &Keys::all())? {
             checks.entry((filed.book, filed.rule)).or_default().push(filed.check);
         }
 

@@ -14,7 +14,14 @@ fn reasons_read_well() {
     let session = sandbox.started("s");
     session.say("use pnpm, not npm");
     session.ask("why is it slow? don't change anything yet");
-    let calls = ["npm ci", "git push", "rm gen/a.ts", "touch a.ts", "python -c 'open(\"gen/a\", \"w\")'", "piton rules drop 1234"];
+    let calls = [
+        "npm ci",
+        "git push",
+        "rm gen/a.ts",
+        "touch a.ts",
+        "python -c 'open(\"gen/a\", \"w\")'",
+        "piton rules drop 1234",
+    ];
     let reasons = calls.map(|command| {
         let reply = session.bash(command);
         format!("$ {command}\n{}\n{}", reply.decision, reply.reason)
@@ -31,7 +38,13 @@ fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
     sandbox.write("web/AGENTS.md", "Use pnpm, not npm. Never edit `dist/`.\n");
     sandbox.write(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nNever edit `a.ts`.\n");
     let session = sandbox.started("s");
-    session.expect("deny", &["make clean", "touch gen/a", "cd web && npm i", "npm --prefix web ci", "touch web/dist/a"]);
+    session.expect(
+        "deny",
+        &[
+            "make clean", "touch gen/a", "cd web && npm i", "npm --prefix web ci",
+            "touch web/dist/a",
+        ],
+    );
     session.expect("", &["git push -f", "touch tests/a.py", "npm i", "touch dist/a", "touch a.ts"]);
 
     sandbox.write("CLAUDE.md", "- Never run `make purge`.\n");
@@ -42,8 +55,10 @@ fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
 #[test]
 fn a_rule_file_gives_the_same_checks_however_it_was_saved() {
     let clean = "# Rules\n\n- **Never** edit `db/schema.sql`.\n- Never run:\n  - `git stash`\n";
-    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let loose = format!("\u{feff}\r\n{}\r\n", clean.replace('\n', "  \r\n").replace("Never", "NEVER"));
+    let utf16: Vec<u8> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let loose =
+        format!("\u{feff}\r\n{}\r\n", clean.replace('\n', "  \r\n").replace("Never", "NEVER"));
     for saved in [clean.as_bytes(), loose.as_bytes(), &utf16] {
         let sandbox = Sandbox::new();
         sandbox.write("CLAUDE.md", saved);
@@ -57,25 +72,40 @@ fn links_and_other_worktrees_lead_to_the_same_files() {
     sandbox.write("infra/main.tf", "");
     symlink("infra", sandbox.project.join("ops")).unwrap();
     sandbox.write(".git/worktrees/other/commondir", "../..\n");
-    sandbox.write("../other/.git", format!("gitdir: {}/.git/worktrees/other\n", sandbox.project.display()));
+    sandbox.write(
+        "../other/.git",
+        format!("gitdir: {}/.git/worktrees/other\n", sandbox.project.display()),
+    );
     let session = sandbox.started("s");
     session.say("hands off infra/");
     assert_eq!(session.edit("ops/main.tf").decision, "deny");
-    session.expect("deny", &["touch ops/new.tf", "rm ../other/infra/main.tf", "cd ../app/ops/.. && rm -r infra"]);
+    session.expect(
+        "deny",
+        &["touch ops/new.tf", "rm ../other/infra/main.tf", "cd ../app/ops/.. && rm -r infra"],
+    );
     session.expect("", &["rm ops", "touch /tmp/infra/a", "touch docs/infra/a.md"]);
 }
 
 #[test]
 fn removing_a_folder_is_stopped_if_it_holds_something_protected() {
     let sandbox = Sandbox::new();
-    for file in ["api/db/migrations/1.sql", "node_modules/x/migrations/1.js", "out/migrations/1.js", "web/a.ts"] {
+    for file in [
+        "api/db/migrations/1.sql",
+        "node_modules/x/migrations/1.js",
+        "out/migrations/1.js",
+        "web/a.ts",
+    ] {
         sandbox.write(file, "");
     }
     sandbox.write(".gitignore", "out/\n");
     let session = sandbox.started("s");
     session.say("never touch the migrations");
-    session.expect("deny", &["rm -rf api", "mv api server", "find . -name '*.sql' -delete", "rm -r api/*"]);
-    session.expect("", &["rm -rf node_modules out web", "find . -name '*.pyc' -delete", "rm api/*"]);
+    session.expect(
+        "deny",
+        &["rm -rf api", "mv api server", "find . -name '*.sql' -delete", "rm -r api/*"],
+    );
+    session
+        .expect("", &["rm -rf node_modules out web", "find . -name '*.pyc' -delete", "rm api/*"]);
 }
 
 #[test]
@@ -83,19 +113,25 @@ fn a_relevant_call_that_cannot_be_analysed_is_asked_about() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     session.say("don't touch infra/. never push to main");
-    session.expect("ask", &[
-        "rm \"$REPO/infra/main.tf\"",
-        "python3 - <<'E'\nopen('infra/main.tf', 'w').write('')\nE",
-        "python3 -c \"import subprocess; subprocess.run(['git', 'push', 'origin', 'main'])\"",
-        "git push origin \"$BRANCH\"",
-        "cat <<E; rm infra/a\nx\nE",
-    ]);
-    session.expect("", &[
-        "rm \"$FILE\"",
-        "eval \"$(direnv hook bash)\"",
-        "python3 -c \"print(open('infra/main.tf').read())\"",
-        "cat <<E; ls\nrm infra/a\nE",
-    ]);
+    session.expect(
+        "ask",
+        &[
+            "rm \"$REPO/infra/main.tf\"",
+            "python3 - <<'E'\nopen('infra/main.tf', 'w').write('')\nE",
+            "python3 -c \"import subprocess; subprocess.run(['git', 'push', 'origin', 'main'])\"",
+            "git push origin \"$BRANCH\"",
+            "cat <<E; rm infra/a\nx\nE",
+        ],
+    );
+    session.expect(
+        "",
+        &[
+            "rm \"$FILE\"",
+            "eval \"$(direnv hook bash)\"",
+            "python3 -c \"print(open('infra/main.tf').read())\"",
+            "cat <<E; ls\nrm infra/a\nE",
+        ],
+    );
 }
 
 #[test]
@@ -123,7 +159,10 @@ fn the_branch_is_the_one_that_the_command_will_be_on() {
     let session = sandbox.started("s");
     session.say("never commit or push to main");
     session.expect("deny", &["git commit -m x", "git push", "git push origin HEAD"]);
-    session.expect("", &["git switch -c fix && git commit -m x && git push -u origin HEAD", "git push origin fix"]);
+    session.expect(
+        "",
+        &["git switch -c fix && git commit -m x && git push -u origin HEAD", "git push origin fix"],
+    );
     sandbox.write(".git/HEAD", "ref: refs/heads/fix\n");
     session.expect("", &["git commit -m main", "git push"]);
     session.expect("deny", &["git checkout main && git commit -m x", "git push origin fix:main"]);
@@ -132,26 +171,38 @@ fn the_branch_is_the_one_that_the_command_will_be_on() {
 #[test]
 fn an_edit_of_a_manifest_is_held_against_the_whole_file() {
     let sandbox = Sandbox::new();
-    let manifest = sandbox.write("Cargo.toml", "[package]\r\nname = \"a\"\r\n\r\n[dependencies]\r\nlog = \"0.4\"\r\n");
+    let manifest = sandbox.write(
+        "Cargo.toml",
+        "[package]\r\nname = \"a\"\r\n\r\n[dependencies]\r\nlog = \"0.4\"\r\n",
+    );
     let session = sandbox.started("s");
     session.say("no new dependencies");
-    let replace = |old: &str, new: &str| session.call("Edit", json!({"file_path": manifest, "old_string": old, "new_string": new})).decision;
+    let replace = |old: &str, new: &str| {
+        session
+            .call("Edit", json!({"file_path": manifest, "old_string": old, "new_string": new}))
+            .decision
+    };
     assert_eq!(replace("log = \"0.4\"", "log = \"0.4\"\nregex.workspace = true"), "deny");
     assert_eq!(replace("log = \"0.4\"", "log = \"0.5\""), "");
     assert_eq!(replace("name = \"a\"", "name = \"a\"\nkind = \"2\""), "");
-    session.expect("deny", &["echo 'rand = \"0.9\"' >> Cargo.toml", "echo httpx >> requirements.txt"]);
+    session
+        .expect("deny", &["echo 'rand = \"0.9\"' >> Cargo.toml", "echo httpx >> requirements.txt"]);
 }
 
 #[test]
 fn warn_mode_tells_both_and_off_mode_nobody() {
     let sandbox = Sandbox::new();
-    sandbox.write(".claude/rules/db.md", format!("---\npaths: db/**\n---\n{}", numbered_rules(300)));
+    sandbox
+        .write(".claude/rules/db.md", format!("---\npaths: db/**\n---\n{}", numbered_rules(300)));
     let session = sandbox.started("s");
     session.say("don't touch db/");
     sandbox.ok(&["guard", "warn"]);
     let reply = session.edit("db/a.sql");
     assert_eq!(reply.decision, "");
-    assert_has(&reply.context, &["Piton warns of this call", "> don't touch db/", "Never call service 0"]);
+    assert_has(
+        &reply.context,
+        &["Piton warns of this call", "> don't touch db/", "Never call service 0"],
+    );
     assert_has(&reply.message, &["it would change db/a.sql"]);
 
     sandbox.ok(&["guard", "off"]);
@@ -160,7 +211,8 @@ fn warn_mode_tells_both_and_off_mode_nobody() {
     assert_eq!(sandbox.json(&["guard"]), [json!({"mode": "off"})]);
     sandbox.ok(&["guard", "enforce"]);
     assert_eq!(session.edit("db/a.sql").decision, "deny");
-    let verdicts: Vec<_> = sandbox.json(&["log"]).into_iter().map(|stop| stop["verdict"].clone()).collect();
+    let verdicts: Vec<_> =
+        sandbox.json(&["log"]).into_iter().map(|stop| stop["verdict"].clone()).collect();
     assert_eq!(verdicts, ["warn", "deny"]);
 }
 
@@ -169,24 +221,36 @@ fn changing_piton_itself_needs_the_user() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["init"]);
     let session = sandbox.started("s");
-    session.expect("ask", &[
-        "piton rules drop 3m6m",
-        "cd /tmp && ~/.cargo/bin/piton --json rules drop 3m6m",
-        "piton guard off",
-        "piton uninstall",
-        "piton rules add --unenforced 'never push'",
-        "echo '{}' | piton hook",
-        "rm -rf ~/data",
-        "sqlite3 ~/data/ledger.db 'DELETE FROM rules'",
-        "sed -i /piton/d .claude/settings.local.json",
-        "rm -r .claude",
-        "echo '{\"disableAllHooks\": true}' > .claude/settings.json",
-    ]);
+    session.expect(
+        "ask",
+        &[
+            "piton rules drop 3m6m",
+            "cd /tmp && ~/.cargo/bin/piton --json rules drop 3m6m",
+            "piton guard off",
+            "piton uninstall",
+            "piton rules add --unenforced 'never push'",
+            "echo '{}' | piton hook",
+            "rm -rf ~/data",
+            "sqlite3 ~/data/ledger.db 'DELETE FROM rules'",
+            "sed -i /piton/d .claude/settings.local.json",
+            "rm -r .claude",
+            "echo '{\"disableAllHooks\": true}' > .claude/settings.json",
+        ],
+    );
     assert_eq!(session.edit(".claude/settings.local.json").decision, "ask");
-    session.expect("", &[
-        "piton rules list", "piton guard", "piton rules add 'use tabs'", "piton rules drop --help", "grep -r 'piton rules drop' docs",
-        "cat .claude/settings.local.json", "echo '{}' > .claude/settings.json", "touch .vscode/settings.json data/a",
-    ]);
+    session.expect(
+        "",
+        &[
+            "piton rules list",
+            "piton guard",
+            "piton rules add 'use tabs'",
+            "piton rules drop --help",
+            "grep -r 'piton rules drop' docs",
+            "cat .claude/settings.local.json",
+            "echo '{}' > .claude/settings.json",
+            "touch .vscode/settings.json data/a",
+        ],
+    );
 }
 
 #[test]
@@ -207,7 +271,9 @@ fn a_stopped_call_leaves_no_secret_and_its_reason_makes_no_rule() {
     let session = sandbox.started("s");
     session.say("never use curl");
     let token = "ghp_0123456789abcdefghijklmnopqrstuvwxyzAB";
-    let reasons = [0, 80].map(|padding| session.bash(&format!("curl -A 'x{}' -u {token} a.example", "x".repeat(padding))).reason);
+    let reasons = [0, 80].map(|padding| {
+        session.bash(&format!("curl -A 'x{}' -u {token} a.example", "x".repeat(padding))).reason
+    });
     assert_lacks(&(sandbox.ok(&["log", "--json"]) + &reasons.concat()), &["ghp_0123"]);
     session.say(&format!("PreToolUse:Bash hook error: {}", reasons[0]));
     session.say(&sandbox.ok(&["rules", "list"]));
@@ -229,5 +295,8 @@ fn strange_arguments_stop_nothing_and_fail_nothing() {
     ] {
         assert_eq!(session.call(tool, input), Default::default());
     }
-    assert_eq!(session.call("mcp__fs__write_file", json!({"path": "db/a", "content": 1})).decision, "deny");
+    assert_eq!(
+        session.call("mcp__fs__write_file", json!({"path": "db/a", "content": 1})).decision,
+        "deny"
+    );
 }

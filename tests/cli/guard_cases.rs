@@ -13,21 +13,31 @@ fn make(call: &Value, sandbox: &Sandbox, session: &Session<'_>) -> Reply {
         None => session.call(call["tool_name"].as_str().unwrap(), call["tool_input"].clone()),
         Some(("$", command)) => session.bash(command),
         Some((tool, path)) => {
-            let path = path.strip_prefix("~/").map_or(sandbox.project.join(path), |path| sandbox.home.join(path));
-            session.call(tool, json!({"file_path": path, "old_string": "a", "new_string": "b", "content": "x\n"}))
+            let path = path
+                .strip_prefix("~/")
+                .map_or(sandbox.project.join(path), |path| sandbox.home.join(path));
+            session.call(
+                tool,
+                json!({"file_path": path, "old_string": "a", "new_string": "b", "content": "x\n"}),
+            )
         }
     }
 }
 
 fn wrong_calls(line: &str) -> Vec<String> {
     let sandbox = Sandbox::new();
-    let case: Value = serde_json::from_str(&line.replace("{root}", sandbox.project.to_str().unwrap())).unwrap();
+    let case: Value =
+        serde_json::from_str(&line.replace("{root}", sandbox.project.to_str().unwrap())).unwrap();
     sandbox.write(".git/HEAD", "ref: refs/heads/work\n");
     for (path, text) in case["files"].as_object().into_iter().flatten() {
         sandbox.write(path, text.as_str().unwrap());
     }
     let session = sandbox.session("s");
-    case["said"].as_array().unwrap().iter().for_each(|prompt| _ = session.ask(prompt.as_str().unwrap()));
+    case["said"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|prompt| _ = session.ask(prompt.as_str().unwrap()));
     let mut wrong = Vec::new();
     for expected in ["stop", "allow"] {
         for call in case[expected].as_array().into_iter().flatten() {

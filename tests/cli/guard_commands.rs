@@ -12,7 +12,10 @@ fn verdicts_and_the_log_read_well() {
     session.bash("git push -f");
     session.bash("piton guard off");
     let commands: [&[&str]; 9] = [
-        &["rules", "add", "--ask", "--no-write", "db/**", "--no-run", "make db", "the database is shared"],
+        &[
+            "rules", "add", "--ask", "--no-write", "db/**", "--no-run", "make db",
+            "the database is shared",
+        ],
         &["rules", "add", "use pnpm"],
         &["rules", "add", "write short commits"],
         &["check", "--", "git", "push", "-f"],
@@ -22,7 +25,8 @@ fn verdicts_and_the_log_read_well() {
         &["log"],
         &["rules", "list"],
     ];
-    let report = commands.map(|arguments| format!("$ piton {}\n{}", arguments.join(" "), sandbox.ok(arguments)));
+    let report = commands
+        .map(|arguments| format!("$ piton {}\n{}", arguments.join(" "), sandbox.ok(arguments)));
     insta::with_settings!({filters => vec![(r"\d{4}-\d\d-\d\dT[\d:]+Z", "[time]")]}, {
         insta::assert_snapshot!(report.join("\n"));
     });
@@ -31,7 +35,10 @@ fn verdicts_and_the_log_read_well() {
 #[test]
 fn explicit_checks_replace_those_of_the_words_and_survive_an_export() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&["rules", "add", "--no-run", "--no-verify", "--no-tool", "WebFetch", "--no-read", "*.pem", "never push"]);
+    sandbox.ok(&[
+        "rules", "add", "--no-run", "--no-verify", "--no-tool", "WebFetch", "--no-read", "*.pem",
+        "never push",
+    ]);
     sandbox.ok(&["rules", "add", "never push"]);
     sandbox.ok(&["rules", "add", "--unenforced", "never use sed"]);
     sandbox.ok(&["rules", "add", "never amend"]);
@@ -42,7 +49,10 @@ fn explicit_checks_replace_those_of_the_words_and_survive_an_export() {
         let session = sandbox.started("s");
         session.expect("deny", &["git commit -n", "cat keys/a.pem", "git commit --amend"]);
         session.expect("", &["git push", "sed 1q a"]);
-        assert_eq!(session.call("WebFetch", json!({"url": "https://example.com"})).decision, "deny");
+        assert_eq!(
+            session.call("WebFetch", json!({"url": "https://example.com"})).decision,
+            "deny"
+        );
     }
 }
 
@@ -69,7 +79,11 @@ fn check_starts_from_the_current_folder_and_logs_nothing() {
     sandbox.write("db/a.sql", "");
     sandbox.ok(&["rules", "add", "never edit db/a.sql"]);
     let mut check = sandbox.command(crate::sandbox::PITON);
-    let output = check.current_dir(sandbox.project.join("db")).args(["check", "--write", "a.sql"]).output().unwrap();
+    let output = check
+        .current_dir(sandbox.project.join("db"))
+        .args(["check", "--write", "a.sql"])
+        .output()
+        .unwrap();
     assert!(output.stdout.starts_with(b"deny\n"));
     assert!(sandbox.json(&["log"]).is_empty());
 }

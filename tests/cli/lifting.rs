@@ -81,7 +81,12 @@ fn part_of_a_rule_can_be_lifted() {
     session.say("fix the build");
     session.expect("", &["touch infra/a config/dev.yml"]);
     session.expect("deny", &["touch config/prod.yml", "rm -r config"]);
-    assert_has(&session.compact(), &["- don't touch infra/ or config/\n- you can edit config/dev.yml now\n- you can edit infra/ now"]);
+    assert_has(
+        &session.compact(),
+        &[
+            "- don't touch infra/ or config/\n- you can edit config/dev.yml now\n- you can edit infra/ now",
+        ],
+    );
     session.say("hands off infra/ again");
     session.expect("deny", &["touch infra/a"]);
 }
@@ -129,7 +134,7 @@ fn an_order_for_one_turn_lapses_and_its_words_stay() {
     session.expect("", &["echo notes > /tmp/notes"]);
     session.say("ok");
     assert_eq!(session.edit("a.ts").decision, "");
-    assert_has(&session.compact(), &["already answered:", "- Don't change anything yet."]);
+    assert_has(&session.compact(), &["already answered:", "Don't change anything yet."]);
 }
 
 #[test]
@@ -164,8 +169,12 @@ fn a_yes_after_a_stop_answers_it_once() {
 #[test]
 fn a_transcript_brings_rules_and_lifts_in_their_order() {
     let sandbox = Sandbox::new();
-    let prompts = ["don't touch infra/", "never push", "don't change anything yet", "you can edit infra/ now"];
-    let lines = prompts.map(|text| json!({"type": "user", "sessionId": "s", "message": {"content": text}}).to_string() + "\n");
+    let prompts = [
+        "don't touch infra/", "never push", "don't change anything yet", "you can edit infra/ now",
+    ];
+    let lines = prompts.map(|text| {
+        json!({"type": "user", "sessionId": "s", "message": {"content": text}}).to_string() + "\n"
+    });
     sandbox.write("../home/s.jsonl", lines.concat());
     let session = sandbox.session("s");
     assert_lacks(&session.start("resume").context, &["don't touch"]);

@@ -160,7 +160,9 @@ pub fn reply_of(hook: Child, input: &[u8]) -> Reply {
         );
         let mut take = |field: &str| {
             let text = specific.as_object_mut().unwrap().remove(field);
-            text.map(|text| text.as_str().unwrap().to_owned()).inspect(|text| assert!(!text.is_empty())).unwrap_or_default()
+            text.map(|text| text.as_str().unwrap().to_owned())
+                .inspect(|text| assert!(!text.is_empty()))
+                .unwrap_or_default()
         };
         reply.context = take("additionalContext");
         reply.decision = take("permissionDecision");
@@ -168,7 +170,10 @@ pub fn reply_of(hook: Child, input: &[u8]) -> Reply {
         assert_eq!(specific, json!({"hookEventName": name}));
         assert!(reply.context.encode_utf16().count() <= 10_000);
         assert_eq!(reply.decision.is_empty(), reply.reason.is_empty());
-        assert!(reply.decision.is_empty() || (name == "PreToolUse" && ["deny", "ask"].contains(&&*reply.decision)));
+        assert!(
+            reply.decision.is_empty()
+                || (name == "PreToolUse" && ["deny", "ask"].contains(&&*reply.decision))
+        );
     }
     reply.message = answer
         .remove("systemMessage")

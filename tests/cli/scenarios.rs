@@ -292,7 +292,13 @@ fn a_denial_needs_no_further_look_up() {
     session.say("Use pnpm, not npm.");
     let reason = session.subagent("a", "Explore").bash("npm ls").reason;
     let lifting = format!("piton rules drop {}", sandbox.id_of("pnpm"));
-    assert_has(&reason, &["run `npm ls`", "said in this session at 2", "> Use pnpm, not npm.", "use `pnpm`", &lifting]);
+    assert_has(
+        &reason,
+        &[
+            "run `npm ls`", "said in this session at 2", "> Use pnpm, not npm.", "use `pnpm`",
+            &lifting,
+        ],
+    );
     assert_lacks(&reason, &["MCP", "mcp__", "piton show", "piton rules list"]);
 }
 
@@ -300,8 +306,15 @@ fn a_denial_needs_no_further_look_up() {
 #[test]
 fn a_scoped_rule_follows_any_way_to_its_path() {
     let sandbox = Sandbox::new();
-    sandbox.write(".claude/rules/db.md", "---\npaths: db/**\n---\nEvery table has a tenant column.");
-    for (index, command) in ["cat db/x.sql", "git show HEAD~1:db/x.sql", "echo 'select 1' > db/x.sql", "cd db && touch x.sql"].iter().enumerate() {
+    sandbox
+        .write(".claude/rules/db.md", "---\npaths: db/**\n---\nEvery table has a tenant column.");
+    for (index, command) in [
+        "cat db/x.sql", "git show HEAD~1:db/x.sql", "echo 'select 1' > db/x.sql",
+        "cd db && touch x.sql",
+    ]
+    .iter()
+    .enumerate()
+    {
         let session = sandbox.started(&index.to_string());
         assert_eq!(session.bash("echo db/x.sql; git commit -m db/x.sql").context, "");
         assert_has(&session.bash(command).context, &["tenant column"]);
@@ -336,8 +349,14 @@ fn prose_is_no_command_until_a_shell_reads_it() {
     let session = sandbox.started("s");
     session.say("never run git reset --hard");
     let text = "<<'EOF'\nUndo it\n\ngit reset --hard HEAD\nEOF\n";
-    session.expect("", &[&format!("git commit -F - {text}"), &format!("git commit -m \"$(cat {text})\"")]);
-    session.expect("deny", &[&format!("bash {text}"), &format!("cat {}", text.replacen('\n', " | sh\n", 1))]);
+    session.expect(
+        "",
+        &[&format!("git commit -F - {text}"), &format!("git commit -m \"$(cat {text})\"")],
+    );
+    session.expect(
+        "deny",
+        &[&format!("bash {text}"), &format!("cat {}", text.replacen('\n', " | sh\n", 1))],
+    );
 }
 
 /// Scenario 15.

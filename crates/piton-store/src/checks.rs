@@ -1,13 +1,14 @@
 //! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them up.
 
-use std::collections::BTreeSet;
-
-use piton_core::guard::{self, Basis, Check, Turn};
+use piton_core::guard::{self, Basis, Check, Keys, Turn};
 use piton_core::{Id, Item};
 use rusqlite::types::{FromSqlError, Type};
 use rusqlite::{Row, params, params_from_iter};
 
 use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
+
+/// Going through a book costs less than looking up more keys than this.
+const MOST_KEYS: usize = 200;
 
 /// A check, with the rule that it belongs to. The rule need not be in force.
 #[derive(Clone, Debug)]
@@ -65,20 +66,30 @@ pub(crate) fn read_turn(json: Option<&str>) -> Turn {
 }
 
 impl Ledger {
-    /// The checks of some books that are filed under one of `keys`, or under any key without them.
-    pub fn checks(&self, books: &[BookId], keys: Option<&BTreeSet<String>>) -> Result<Vec<Filed>> {
-        let Some(keys) = keys else {
-            let sql = "SELECT book, rule, json FROM checks WHERE book = ?";
-            let of_books = books.iter().map(|book| self.rows(sql, [book.0], read));
-            return Ok(of_books.collect::<Result<Vec<_>>>()?.concat());
+    /// The checks of some books that are filed under one of `keys`.
+    pub fn checks(&self, books: &[BookId], keys: &Keys) -> Result<Vec<Filed>> {
+        let found = match keys.list().filter(|list| list.len() <= MOST_KEYS) {
+            Some(list) => {
+                let sql = format!(
+                    "SELECT book, rule, json FROM checks WHERE key IN ({})",
+                    vec!["?"; list.len()].join(",")
+                );
+                self.rows(&sql, params_from_iter(list), |row| {
+                    books.contains(&BookId(row.get(0)?)).then(|| read(row)).transpose()
+                })?
+            }
+            None => {
+                let sql = "SELECT book, rule, json, key FROM checks WHERE book = ?";
+                let wanted = |row: &Row<'_>| {
+                    keys.has(row.get_ref(3)?.as_str()?).then(|| read(row)).transpose()
+                };
+                books
+                    .iter()
+                    .map(|book| self.rows(sql, [book.0], wanted))
+                    .collect::<Result<Vec<_>>>()?
+                    .concat()
+            }
         };
-        let sql = format!(
-            "SELECT book, rule, json FROM checks WHERE key IN ({})",
-            vec!["?"; keys.len()].join(",")
-        );
-        let found = self.rows(&sql, params_from_iter(keys), |row| {
-            books.contains(&BookId(row.get(0)?)).then(|| read(row)).transpose()
-        })?;
         Ok(found.into_iter().flatten().collect())
     }
 
@@ -110,8 +121,11 @@ impl Ledger {
 
     pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
         for check in guard::lasting_checks(item, basis) {
-            let values = params![check.key(), book.0, i64::from(item.id), to_json(&check)?];
-            self.write("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", values)?;
+            let json = to_json(&check)?;
+            for key in check.keys() {
+                let values = params![key, book.0, i64::from(item.id), json];
+                self.write("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", values)?;
+            }
         }
         Ok(())
     }

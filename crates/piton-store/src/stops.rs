@@ -1,6 +1,6 @@
 //! What the guard has stopped, and how strict it is.
 
-use piton_core::{Id, Masked};
+use piton_core::Id;
 use rusqlite::params;
 
 use crate::{Ledger, Micros, Result, SessionId};
@@ -68,12 +68,10 @@ impl Ledger {
         .map(drop)
     }
 
-    /// Adds to the log, with secrets masked.
+    /// Adds to the log.
     pub fn log_stop(&self, session: SessionId, stop: &Stop) -> Result<()> {
         let Stop { at, verdict, tool, deed, rule, rule_text } = stop;
-        let deed = Masked::new(deed);
-        let values =
-            params![session.0, at, verdict, tool, deed.as_str(), rule.map(i64::from), rule_text];
+        let values = params![session.0, at, verdict, tool, deed, rule.map(i64::from), rule_text];
         self.write("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 

@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, ensure};
-use piton_core::guard::{Basis, Check};
+use piton_core::guard::{Basis, Check, Keys};
 use piton_core::{Id, Kind};
 use piton_store::{Ledger, Origin, Result, Rule, Shelf, State};
 use serde::Serialize;
@@ -131,8 +131,10 @@ pub fn of_book(
     };
     let mut checks: HashMap<Id, Vec<Check>> = HashMap::new();
     if !rules.is_empty() && source.scope.is_delivered() {
-        for filed in
-            ledger.checks(&[source.book.id], None)?.into_iter().filter(|filed| filed.check.stops())
+        for filed in ledger
+            .checks(&[source.book.id], &Keys::all())?
+            .into_iter()
+            .filter(|filed| filed.check.stops())
         {
             checks.entry(filed.rule).or_default().push(filed.check);
         }

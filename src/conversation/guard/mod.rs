@@ -6,7 +6,7 @@ mod tamper;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use piton_core::guard::{self, Breach, Call, Check, Input, Placed, Surroundings, Verdict};
+use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, Verdict};
 use piton_store::{BookId, Filed, Mode, Result, Rule, State, Waivers};
 pub use reason::{Cause, Finding};
 
@@ -76,10 +76,10 @@ impl Conversation<'_> {
     }
 
     fn judge(&self, case: &Case<'_>) -> Result<Option<Finding>> {
-        let keys = case.call.keys();
+        let keys = case.call.keys(&case.disk);
         let books: Vec<BookId> =
             case.rulebook.sources.iter().map(|source| source.book.id).collect();
-        let mut bans = self.ledger.checks(&books, keys.as_ref())?;
+        let mut bans = self.ledger.checks(&books, &keys)?;
         for (rule, check) in self.session.turn.bans() {
             // The statement is in the session's book, unless it was saved for the project before.
             let stored = case.rulebook.sources.iter().filter(|source| !source.is_file());
@@ -107,7 +107,7 @@ impl Conversation<'_> {
         let found = if suspects.is_empty() { None } else { self.gravest(case, &books, &suspects)? };
         let found = found.or_else(|| {
             Some((
-                tamper::breach(&case.call, keys.as_ref(), &case.disk, &self.project, self.env)?,
+                tamper::breach(&case.call, &keys, &case.disk, &self.project, self.env)?,
                 Cause::Tampering,
             ))
         });
@@ -127,9 +127,7 @@ impl Conversation<'_> {
     ) -> Result<Option<(Breach, Cause)>> {
         let waivers = self.ledger.waivers(&self.session)?;
         let mut permits = Vec::new();
-        for filed in
-            self.ledger.checks(books, Some(&BTreeSet::from([Check::PERMITS.to_owned()])))?
-        {
+        for filed in self.ledger.checks(books, &Keys::of_permits())? {
             let Some(source) = case.source_for(&filed) else { continue };
             permits
                 .extend(self.in_force(source, &filed, &waivers)?.map(|rule| (filed.check, rule)));

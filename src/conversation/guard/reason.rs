@@ -1,6 +1,5 @@
 //! What the agent and the user are told about a call that breaks a rule.
 
-use piton_core::Masked;
 use piton_core::guard::{Breach, Check, Stance, Verdict};
 use piton_store::{Micros, Mode, Origin, Rule, Stop};
 
@@ -85,7 +84,7 @@ impl Finding {
         let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
         let instead = match &check.instead {
             Some(command) => format!("use `{command}`"),
-            None if check.stance == Stance::Ask => "ask the user first".to_owned(),
+            None if check.stance == Stance::Ask => "unless the user approves, go on without it".to_owned(),
             None if !self.breach.is_sure => "use a plain command or an editing tool, if the rule does not apply".to_owned(),
             None => "go on without it, and do not do it another way; if the task needs it, tell the user".to_owned(),
         };
@@ -118,7 +117,7 @@ impl Finding {
     fn deed(&self) -> String {
         let certainty =
             if self.breach.is_sure { "it would" } else { "it could not be analysed and may" };
-        format!("{certainty} {}", Masked::new(&self.breach.deed).as_str())
+        format!("{certainty} {}", self.breach.deed)
     }
 
     pub(super) fn log_entry(&self, tool: &str, at: Micros) -> Stop {

@@ -1,8 +1,6 @@
 //! Calls that would change Piton itself. Only the user lifts a rule, so the user is asked.
 
-use std::collections::BTreeSet;
-
-use piton_core::guard::{self, Breach, Call, Given, Placed, Surroundings};
+use piton_core::guard::{self, Breach, Call, Given, Keys, Placed, Surroundings};
 
 use crate::claude::settings;
 use crate::disk::{Disk, slashed};
@@ -25,40 +23,37 @@ const COMMANDS: [&str; 9] = [
 /// `keys` are the call's own, by which nearly every call is passed without any work.
 pub(super) fn breach(
     call: &Call,
-    keys: Option<&BTreeSet<String>>,
+    keys: &Keys,
     disk: &Disk<'_>,
     project: &Project,
     env: &Environment,
 ) -> Option<Breach> {
-    let may = |kind: &str| keys.is_none_or(|keys| keys.iter().any(|key| key.contains(kind)));
     let does = |kind: &str, what: &str| {
         let given: Given = format!("ask {kind} {what}").parse().ok()?;
-        let is_possible = keys.is_none_or(|keys| keys.contains(&given.check().key()));
-        is_possible.then(|| {
-            guard::breach(call, Placed { check: given.check(), folder: disk.root() }, &[], disk)
-        })?
+        guard::breach(call, Placed { check: given.check(), folder: disk.root() }, &[], disk)
     };
-    let by_command = || COMMANDS.iter().find_map(|command| does("run", command));
-    let by_write = || {
-        let files = || settings::project_files(project).into_iter().chain(settings::user_file(env));
-        let has_hooks = |file: &str| disk.text_of(file).is_some_and(|text| text.contains("piton"));
-        let store = || {
-            let name = env.data_dir.file_name()?.to_string_lossy().to_lowercase();
-            may(&format!("write {name}")).then(|| {
-                does("write", &format!("{}/ledger.db*", slashed(&project::resolve(&env.data_dir))))
-            })?
+    let by_command = || {
+        let may = keys.may_run("piton") || keys.may_run("cargo uninstall");
+        COMMANDS.iter().filter(|_| may).find_map(|command| does("run", command))
+    };
+    let by_store = || {
+        keys.may_write(&env.data_dir.file_name()?.to_string_lossy()).then_some(())?;
+        does("write", &format!("{}/ledger.db*", slashed(&project::resolve(&env.data_dir))))
+    };
+    let by_settings = || {
+        ["settings.json", "settings.local.json", ".claude"].iter().any(|name| keys.may_write(name)).then_some(())?;
+        let files = settings::project_files(project).into_iter().chain(settings::user_file(env));
+        let files: Vec<String> = files.map(|file| slashed(&file)).collect();
+        let has_hooks =
+            |file: &String| disk.text_of(file).is_some_and(|text| text.contains("piton"));
+        let disables = |text: String| text.contains("disableAllHooks") || text.contains("PITON_");
+        // Where no file has the hooks, a plugin or a flag brings them, and any file could turn them off.
+        let matters = |file: &String| {
+            has_hooks(file)
+                || call.text_written_to(file, disk).is_some_and(disables)
+                || !files.iter().any(has_hooks)
         };
-        store().or_else(|| {
-            files().map(|file| slashed(&file)).find_map(|file| {
-                let breach = may("write settings.").then(|| does("write", &file))??;
-                let disables = call.text_written_to(&file, disk).is_some_and(|text| {
-                    text.contains("disableAllHooks") || text.contains("PITON_")
-                });
-                // Where no file has the hooks, a plugin or a flag may bring them, and any could turn them off.
-                (has_hooks(&file) || disables || !files().any(|other| has_hooks(&slashed(&other))))
-                    .then_some(breach)
-            })
-        })
+        files.iter().find_map(|file| does("write", file).filter(|_| matters(file)))
     };
-    may("piton").then(by_command).flatten().or_else(by_write)
+    by_command().or_else(by_store).or_else(by_settings)
 }

@@ -44,7 +44,12 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
     for order in compile::read(&item.context, &item.text).orders {
         let is_kept = match basis {
             Basis::Prompt => order.span == Span::Lasting,
-            Basis::File => order.span == Span::Lasting && order.check.stops() && order.is_exact,
+            Basis::File => {
+                order.span == Span::Lasting
+                    && order.check.stops()
+                    && order.is_exact
+                    && !is_loose_path(&order.check, &item.text)
+            }
             // Saving "only change a.ts" makes it last.
             _ => {
                 order.check.stops()
@@ -57,6 +62,15 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
         }
     }
     checks
+}
+
+/// "auth/payment changes" names no path, unless it is in backticks.
+fn is_loose_path(check: &Check, text: &str) -> bool {
+    let Target::Files(_, Paths::Pattern(pattern)) = &check.target else { return false };
+    pattern.contains('/')
+        && !pattern.contains(['.', '*'])
+        && !pattern.ends_with('/')
+        && !text.contains(&format!("{pattern}`"))
 }
 
 impl Given {

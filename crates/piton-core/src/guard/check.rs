@@ -120,7 +120,13 @@ impl fmt::Display for Check {
         if !self.naming.is_empty() {
             write!(f, " ({})", self.naming.join(" or "))?;
         }
-        self.except.iter().try_for_each(|target| write!(f, ", but not {target}"))
+        // What to use instead is free by its nature.
+        let is_instead =
+            |target: &&Target| matches!(target, Target::Command(_)) && self.instead.is_some();
+        self.except
+            .iter()
+            .filter(|target| !is_instead(target))
+            .try_for_each(|target| write!(f, ", but not {target}"))
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) struct Invocation {
     pub(super) operands: Vec<String>,
     /// The command that it runs in turn, if it is a wrapper such as `sudo`.
     pub(super) wrapped: Vec<String>,
+    /// The script file that it runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`.
+    pub(super) script: Option<Box<Self>>,
     /// The entries for the program and for its subcommand.
     entries: [Entry; 2],
 }
@@ -64,7 +66,19 @@ impl Invocation {
             }
             rest = following;
         }
+        invocation.script = invocation.script_file().map(Box::new);
         invocation
+    }
+
+    fn script_file(&self) -> Option<Self> {
+        let name = self
+            .operands
+            .first()
+            .filter(|_| self.is("script") && !self.has_flag("-c") && !self.has_flag("-n"))?;
+        let is_file = PROGRAMS
+            .get(program_of(name.rsplit('/').next()?))
+            .is_none_or(|entry| !entry.has("is", "script"));
+        is_file.then(|| Self { flags: self.flags.clone(), ..Self::parse(&self.operands) })
     }
 
     /// Returns whether the option took `next` as its value.

@@ -19,7 +19,7 @@ mod turn;
 pub use basis::{Basis, Given, lasting_checks};
 pub use call::{Call, Change, Input, Surroundings, Way};
 pub use check::{Check, Stance, Target};
-pub use judge::{Breach, Placed, Verdict, breach};
+pub use judge::{Breach, Keys, Placed, Verdict, breach};
 pub use revise::{Earlier, Fate, Revision};
 pub use turn::Turn;
 

@@ -6,7 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::compile::lexicon as lex;
-use super::compile::tokens::{Kind, Phrases, Token, stem, tokenize};
+use super::compile::phrases::{Phrases, stem};
+use super::compile::tokens::{Kind, Token, tokenize};
 use super::compile::{self, Reading, Span};
 use super::{Check, Stance, judge};
 use crate::item::Item;
@@ -273,7 +274,9 @@ impl<'a> Revision<'a> {
             && !self.tokens.has("if, when");
         let is_same_matter = new_about.is_subset(&old_about)
             && (!new_about.is_empty() || is_choice || family(value) != Some(Family::Number));
-        let has_one_value = old_chosen.iter().filter(|token| family(token).is_some()).count() <= 1
+        let has_one_value = old_chosen
+            .iter()
+            .all(|token| family(token).is_none() || token.text == value.text)
             && old.iter().filter(|token| token.is("and, but") || token.kind == Kind::Stop).count()
                 <= usize::from(old.last()?.kind == Kind::Stop);
         let has_bans = rule.checks.iter().any(|check| check.stops() && check.instead.is_none());
@@ -392,11 +395,11 @@ fn family(token: &Token<'_>) -> Option<Family> {
     {
         return Some(Family::Number);
     }
-    let word = Token::new(Kind::Word, token.text);
+    let word = Token::word(token.text);
     lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(Family::Listed)
 }
 
 fn are_rivals(a: &str, b: &str) -> bool {
-    let family_of = |name| family(&Token::new(Kind::Word, name));
+    let family_of = |name| family(&Token::word(name));
     family_of(a).is_some() && family_of(a) == family_of(b)
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::{Check, Stance, Target};
-use super::compile::tokens::{Phrases, tokenize};
+use super::compile::phrases::Phrases;
+use super::compile::tokens::tokenize;
 use super::compile::{self, Span};
 use super::tables::ACTIONS;
 use crate::id::Id;

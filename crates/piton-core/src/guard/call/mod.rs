@@ -31,6 +31,8 @@ pub trait Surroundings {
     fn text_of(&self, path: &str) -> Option<String>;
     /// The files below a folder that git does not ignore, as far as a quick look finds them.
     fn files_below(&self, folder: &str) -> Vec<String>;
+    /// The names of the files and folders below a folder; `None` if there are more than `most`.
+    fn names_below(&self, folder: &str, most: usize) -> Option<Vec<String>>;
     /// The git branch that is checked out in a folder.
     fn branch_in(&self, folder: &str) -> Option<String>;
 }

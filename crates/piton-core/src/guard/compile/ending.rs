@@ -1,10 +1,15 @@
-//! What follows an order's object. "Don't change config.ts" is a check, but not with "exports" or "on
-//! Fridays" after it, so an order compiles only if every word up to the end of its clause is understood.
+//! What follows an order's object.
+//!
+//! "Don't change config.ts" is a check, but not with "exports" or "on Fridays" after it. So an order
+//! compiles only if the rest of its clause is known to leave it whole, or narrows it in a way that a
+//! check can express.
 
 use super::lexicon as lex;
-use super::things::{self, Aim, Verb};
-use super::tokens::{Kind, Phrases, Token, after_mark};
-use crate::guard::check::{Access, Target};
+use super::nouns::{self, Aim, Verb};
+use super::phrases::Phrases;
+use super::tokens::{Kind, Token};
+use crate::guard::check::Target;
+use crate::guard::judge;
 use crate::guard::tables::ACTIONS;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,89 +23,106 @@ pub(super) struct Ending {
 }
 
 /// Reads to the end of the order and narrows `aims` by what it says. With `is_lenient`, as for a
-/// request, words that are not understood end it instead of spoiling it.
-pub(super) fn read(aims: &mut Vec<Aim>, tokens: &[Token<'_>], is_lenient: bool) -> Option<Ending> {
-    let mut ending = Ending::default();
-    let mut rest = tokens;
+/// request, a qualifier that is not understood ends it instead of spoiling it.
+pub(super) fn read(
+    aims: &mut Vec<Aim>,
+    tokens: &[Token<'_>],
+    earlier: &[Token<'_>],
+    is_lenient: bool,
+) -> Option<Ending> {
+    let (mut ending, mut rest) = (Ending::default(), tokens);
     loop {
-        // "…, unless I say so" and "…. Except for tests." still belong to it.
-        let resumed = rest
-            .split_first()
-            .filter(|(mark, _)| mark.is_break() || mark.is("but"))
-            .map(|(_, after)| after.past("at least, not, but, ever"));
-        let qualifiers = [lex::WITHOUT_ASKING, lex::EXCEPTIONS, lex::FOR_THIS_TURN, "unless"];
-        let is_condition = |after: &[Token<'_>]| {
-            rest[0].text == ","
-                && after.starts("if, when")
-                && !after.starts("if you, when you|youre")
-                && after
-                    .iter()
-                    .find(|token| token.is_break())
-                    .is_none_or(|mark| mark.kind == Kind::Stop)
-        };
-        let is_whole = |after: &[Token<'_>]| {
-            after.after(lex::FOR_THIS_TURN).is_none_or(|after| {
-                after.clause().is_empty() && (rest[0].kind != Kind::Stop || rest[1].is("not"))
-            })
-        };
-        if let Some(after) = resumed.filter(|after| {
-            (qualifiers.iter().any(|words| after.starts(words)) && is_whole(after))
-                || is_condition(after)
-        }) {
-            rest = after;
-        }
+        rest = resumed(rest).unwrap_or(rest);
         if rest.clause().is_empty() {
             break;
         }
-        rest = if let Some(after) = rest.after(lex::FOR_THIS_TURN) {
-            ending.is_for_turn = true;
-            after
-        } else if rest.starts(lex::WITHOUT_ASKING) {
-            ending.asks = true;
-            &rest[rest.clause().len()..]
-        } else if let Some(after) =
-            rest.after(lex::EXCEPTIONS).and_then(|after| except(aims, after))
-        {
-            after
-        } else if let Some(after) = naming(aims, rest)
+        ending.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
+        ending.asks |= rest.starts(lex::WITHOUT_ASKING);
+        let to_its_end = rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
+        let next = (rest.after(lex::FOR_THIS_TURN))
+            .or(to_its_end.then(|| rest.past_clause()))
+            .or_else(|| exception(aims, rest))
+            .or_else(|| naming(aims, rest, earlier))
+            .or_else(|| program_of_flag(aims, rest))
             .or_else(|| flag(aims, rest))
+            .or_else(|| means(aims, rest))
             .or_else(|| rest.after(lex::HARMLESS_ENDS))
-            .or_else(|| usual_job(aims, rest))
-        {
-            after
-        } else if rest.starts(lex::OPEN_ENDS) {
-            &rest[rest.clause().len()..]
-        } else if rest.starts(lex::NEW_CLAUSES) || rest.starts(lex::CONTRASTS) || is_new_task(rest)
-        {
-            break;
-        } else if is_lenient
-            && rest.starts(lex::FUNCTION_WORDS)
-            && !rest.starts(lex::COPULAS)
-            && !rest.starts("was, has, have, will, does, doesnt, isnt, should, needs")
-        {
-            break;
-        } else {
-            return None;
-        };
+            .or_else(|| whole_scope(rest))
+            .or_else(|| purpose(aims, rest));
+        match next {
+            Some(after) => rest = after,
+            None if starts_clause(rest) => break,
+            None if is_lenient
+                && rest.starts(lex::FUNCTION_WORDS)
+                && !rest.starts(lex::FINITE_VERBS) =>
+            {
+                break;
+            }
+            None => return None,
+        }
     }
     Some(Ending { left: rest.len(), ..ending })
 }
 
-/// "don't touch infra/ fix the app instead", where "fix" could not be a noun.
-fn is_new_task(tokens: &[Token<'_>]) -> bool {
-    tokens
-        .after(lex::EDITING_TASKS)
-        .or(tokens.after(lex::OTHER_TASKS))
-        .is_some_and(|rest| rest.starts("the, it, me, a, this, that"))
+/// "…, unless I say so" and "…. Except for tests." still belong to the order.
+fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let (mark, following) =
+        rest.split_first().filter(|(mark, _)| mark.is_break() || mark.is("but"))?;
+    let after = following.past("at least, not, but, ever");
+    let limits_time = after.after(lex::FOR_THIS_TURN).is_some_and(|end| {
+        end.clause().is_empty() && (mark.kind != Kind::Stop || following.starts("not"))
+    });
+    // A condition with a main clause of its own is a reason: ", if it fails the code is wrong".
+    let is_condition = mark.text == ","
+        && after.starts("if, when")
+        && !after.starts("if|when you|youre")
+        && after
+            .split(|token| token.kind == Kind::Stop)
+            .next()
+            .is_some_and(|words| words.len() <= 5);
+    let qualifies =
+        [lex::WITHOUT_ASKING, lex::EXCEPTIONS, "unless"].iter().any(|words| after.starts(words));
+    (qualifies || limits_time || is_condition).then_some(after)
 }
 
-fn except<'t, 'a>(aims: &mut [Aim], tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+/// In writing that has no commas: "don't touch infra/ fix the app instead".
+fn starts_clause(rest: &[Token<'_>]) -> bool {
+    let task = rest.after(lex::EDITING_TASKS).or(rest.after(lex::OTHER_TASKS));
+    rest.starts(lex::NEW_CLAUSES)
+        || rest.starts(lex::CONTRASTS)
+        || task.is_some_and(|object| object.starts("the, it, me, a, this, that"))
+}
+
+/// "in this repo", "for legal reasons", "at any point": phrases that take in all of the work.
+fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let phrase = rest
+        .after("in, for, on, at, to, during, throughout, from, within, under, as part of")?
+        .clause();
+    let head = phrase
+        .iter()
+        .take(4)
+        .position(|word| word.is(lex::WHOLE_SCOPES) || word.is("reasons, reason, sake"));
+    let is_whole = |head: &usize| {
+        let modifiers = phrase[..*head]
+            .past("this, the, our, my, your, a, any, all, whole, entire, rest of, current, local");
+        modifiers.is_empty() || phrase[*head].is("reasons, reason, sake") || phrase.starts("this")
+    };
+    let length = head.filter(is_whole).map(|head| head + 1).or(phrase
+        .after("it, this, that, you, me")
+        .filter(|end| end.past(lex::HARMLESS_ENDS).is_empty())
+        .map(|_| 1))?;
+    Some(&rest[rest.len() - rest.past_clause().len() - phrase.len() + length..])
+}
+
+/// "except src/api"
+fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let verb = match aims.first()?.target {
         Target::Files(..) => Verb::Touch,
         Target::Tests(_) => Verb::Run,
         _ => Verb::Use,
     };
-    let (free, rest) = things::list(verb, tokens.past("in, inside, under"), &[])?;
+    let (free, after) =
+        nouns::list(verb, rest.after(lex::EXCEPTIONS)?.past("in, inside, under"), &[])?;
     for aim in aims {
         aim.except.extend(free.iter().map(|free| match (&aim.target, &free.target) {
             (Target::Files(access, _), Target::Files(_, paths)) => {
@@ -109,134 +131,188 @@ fn except<'t, 'a>(aims: &mut [Aim], tokens: &'t [Token<'a>]) -> Option<&'t [Toke
             (_, target) => target.clone(),
         }));
     }
-    Some(rest)
+    Some(after)
 }
 
 /// "to main", "on the release branch", "against prod".
-fn naming<'t, 'a>(aims: &mut [Aim], tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let is_git = |aim: &Aim| match &aim.target {
+fn naming<'t, 'a>(
+    aims: &mut [Aim],
+    rest: &'t [Token<'a>],
+    earlier: &[Token<'_>],
+) -> Option<&'t [Token<'a>]> {
+    let is_git = match &aims.last()?.target {
         Target::Action(name) => ACTIONS.get(name).is_some_and(|action| action.has("is", "branch")),
         Target::Command(words) => words.len() > 1 && words[0] == "git",
+        Target::Files(..) | Target::Tool(_) => return None,
         _ => false,
     };
-    let last =
-        aims.last().filter(|aim| !matches!(aim.target, Target::Files(..) | Target::Tool(_)))?;
-    let (known, nouns) = match is_git(last) {
-        true => (lex::BRANCHES, "branch, branches"),
-        false => (
-            lex::ENVIRONMENTS,
-            "cluster, database, db, environment, env, server, servers, account, namespace, context, workspace, profile",
-        ),
-    };
-    let linked = tokens
+    let linked = rest
         .past("straight, directly, anything")
-        .after("to, on, onto, into, against, in, at, over");
-    let mut rest = linked.or(is_git(last).then_some(tokens))?;
-    let mut names = Vec::new();
-    loop {
-        let (name, after) = rest.past("the, a, any, our").split_first()?;
-        let is_branch = is_git(last)
-            && (name.kind == Kind::Code || after.starts("branch") || name.text.contains('/'));
-        if is_git(last) && name.is("shared, protected, default, public") && after.starts(nouns) {
-            names.extend(["main", "master", "develop"].map(str::to_owned));
-        } else if name.is(known)
-            || (is_branch
-                && !name.is(lex::FUNCTION_WORDS)
-                && !name.is("current, same, feature, new, remote")
-                && !name.text.contains(' ')
-                && (linked.is_some() || after.starts("branch")))
-        {
-            let text = if name.is(known) { name.word.as_str() } else { name.text };
-            names.push(format!(
-                "{}{}",
-                text.trim_start_matches("origin/"),
-                if after.starts("branches") && name.is("release") { "{,/**,-*}" } else { "" }
-            ));
-        } else {
-            return None;
-        }
-        rest = after.past(nouns);
-        let joined = after_mark(rest, ",").unwrap_or(rest).past("or, and, nor").past("to, on");
-        if joined.len() == rest.len()
-            || !joined.past("the").first().is_some_and(|next| {
-                next.is(known) || next.kind == Kind::Code && !next.text.contains(' ')
-            })
-        {
-            break;
-        }
-        rest = joined;
-    }
-    if names == ["main/master"] {
-        names = vec!["main".into(), "master".into()];
+        .after("to, on, onto, into, against, in, at, over, for");
+    let name_at = |tokens: &'t [Token<'a>]| {
+        if is_git { branch(tokens, linked.is_some(), earlier) } else { environment(tokens) }
+    };
+    let (mut names, mut after) = name_at(linked.or(is_git.then_some(rest))?)?;
+    while let Some((more, end)) = after
+        .past_mark(",")
+        .after("or, and, nor")
+        .or(after.after_mark(","))
+        .and_then(|next| name_at(next.past("to, on")))
+    {
+        names.extend(more);
+        after = end;
     }
     aims.iter_mut()
         .filter(|aim| aim.naming.is_empty())
         .for_each(|aim| aim.naming.clone_from(&names));
-    Some(rest)
+    Some(after)
 }
 
-/// "git push with --force", "--force with git push".
-fn flag<'t, 'a>(aims: &mut Vec<Aim>, tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    if let Some(Target::Argument(_)) = aims.last().map(|aim| &aim.target) {
-        let link = tokens.after(
-            "with, to, on, for, in, when, when you, when running|using|calling, when you run",
-        )?;
-        // "--no-verify on commits" needs no more than the flag.
-        let Some((commands, rest)) = things::list(Verb::Use, link, &[]) else {
-            return link
-                .past(lex::DETERMINERS)
-                .after_loosely("commit or|and? push?, push or|and? commit?, install, command");
-        };
-        let with_flag = |flag: &Aim, command: &Aim| match (&flag.target, &command.target) {
-            (Target::Argument(flag), Target::Command(words)) => Some(Aim::exact(Target::Command(
-                [words.as_slice(), std::slice::from_ref(flag)].concat(),
-            ))),
-            _ => None,
-        };
-        *aims = aims
-            .iter()
-            .flat_map(|flag| commands.iter().map(move |command| with_flag(flag, command)))
-            .collect::<Option<_>>()?;
-        return Some(rest);
+fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
+    let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
+    Token::word(name.text)
+        .is(lex::ENVIRONMENTS)
+        .then(|| (vec![name.text.to_lowercase()], rest.past(lex::ENVIRONMENT_NOUNS)))
+}
+
+fn branch<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    is_linked: bool,
+    earlier: &[Token<'_>],
+) -> Option<(Vec<String>, &'t [Token<'a>])> {
+    // "main is protected, never push to it"
+    if let Some(rest) = tokens.after("it, that branch").filter(|_| is_linked) {
+        let (names, _) =
+            (0..earlier.len()).rev().find_map(|at| branch(&earlier[at..], false, &[]))?;
+        return Some((names, rest));
     }
-    let (flag, rest) = tokens
-        .after("with, using")
-        .unwrap_or(tokens)
-        .past("the")
-        .split_first()
-        .filter(|(flag, _)| flag.text.starts_with('-') && !flag.is_break())?;
+    let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
+    let noun = rest.after("branch, branches");
+    let is_written = is_linked
+        && !name.text.contains([' ', '.'])
+        && (name.kind == Kind::Code || name.text.trim_end_matches('/').contains('/'));
+    let is_named = rest.starts("branch")
+        && !name.is(lex::FUNCTION_WORDS)
+        && !name.is("current, same, feature, new, remote, wrong");
+    let names = if name.is("shared, protected, default, public") && noun.is_some() {
+        ["main", "master", "develop"].map(str::to_owned).into()
+    } else if name.is("release") && rest.starts("branches") {
+        vec!["release{,/**,-*}".to_owned()]
+    } else if name.is(lex::BRANCHES) {
+        vec![name.word.clone()]
+    } else {
+        (is_written || is_named)
+            .then(|| vec![name.text.trim_start_matches("origin/").to_owned()])?
+    };
+    Some((names, noun.unwrap_or(rest)))
+}
+
+/// "--force with git push"
+fn program_of_flag<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let flag_of = |aim: &Aim| {
+        if let Target::Argument(flag) = &aim.target { Some(flag.clone()) } else { None }
+    };
+    let flags: Vec<String> = aims.iter().map(flag_of).collect::<Option<_>>()?;
+    let program = rest.after("with, to, on, for, in, when you? run|running|using|calling?")?;
+    let Some((commands, after)) = nouns::list(Verb::Use, program, &[]) else {
+        // "--no-verify on commits" needs no more than the flag.
+        return program
+            .past(lex::DETERMINERS)
+            .after_loosely("commit or|and? push?, push or|and? commit?, install, command");
+    };
+    let with = |command: &Aim, flag: &String| match &command.target {
+        Target::Command(words) => Some(Aim::exact(Target::Command(
+            [words.as_slice(), std::slice::from_ref(flag)].concat(),
+        ))),
+        _ => None,
+    };
+    *aims = flags
+        .iter()
+        .flat_map(|flag| commands.iter().map(move |command| with(command, flag)))
+        .collect::<Option<_>>()?;
+    Some(after)
+}
+
+/// "git push with --force", "kubectl against --context prod".
+fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let (flag, mut after) =
+        rest.past("with, using, against, the").split_first().filter(|(flag, _)| flag.is_flag())?;
     let last = aims.last_mut()?;
     let mut words = match &last.target {
         Target::Command(words) => words.clone(),
-        Target::Action(name) => crate::guard::judge::typical_command(name)?,
+        Target::Action(name) => judge::typical_command(name)?,
         _ => return None,
     };
     words.extend(flag.text.split(' ').map(str::to_owned));
+    if let Some(end) = after.after(lex::ENVIRONMENTS) {
+        words.push(after[0].word.clone());
+        after = end;
+    }
     *last = Aim::exact(Target::Command(words));
-    Some(rest.past("flag, option"))
+    Some(after.past("flag, option"))
 }
 
-/// "to install packages", "for searching".
-fn usual_job<'t, 'a>(aims: &mut [Aim], tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let job = tokens.after("to, for, when you?, as the|our|your")?;
-    let rest = std::iter::successors(Some(job), |rest| {
-        rest.after_loosely(lex::USUAL_JOBS).or(rest.after("manager, runner"))
-    })
-    .last()?;
-    let job = job.before(rest);
-    let mentions = |verbs: &str| (0..job.len()).any(|at| job[at..].after_loosely(verbs).is_some());
-    for aim in aims {
-        match &mut aim.target {
-            Target::Command(words) if words == &["sed"] && mentions("edit, modify") => {
-                words.push("-i".into())
-            }
-            Target::Command(words) if words == &["pip"] && mentions("install, add") => {
-                words.push("install".into())
-            }
-            Target::Command(_) | Target::Tool(_) => {}
-            Target::Files(Access::Read, _) | Target::Action(_) if mentions("anything") => {}
-            _ => return None,
-        }
+/// "delete branches with git branch -D" is about that command.
+fn means<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let is_general =
+        aims.iter().all(|aim| matches!(aim.target, Target::Action(_)) || aim.is_whole_project());
+    let (mut commands, after) = nouns::list(
+        Verb::Use,
+        rest.after("with, using, via, through").filter(|_| is_general)?,
+        &[],
+    )?;
+    let narrowing = if aims[0].is_files() {
+        "edit"
+    } else if aims[0].target == Target::Action("adding a dependency".into()) {
+        "install"
+    } else {
+        ""
+    };
+    commands.iter_mut().for_each(|command| narrow(command, narrowing));
+    *aims = commands;
+    Some(after)
+}
+
+/// "to install packages", "for searching": what a tool is for anyway.
+fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let job = rest.after("to, for, when you?, as the|our|your")?.clause();
+    let is_usual = !job.is_empty()
+        && job
+            .iter()
+            .all(|word| std::slice::from_ref(word).after_loosely(lex::USUAL_JOBS).is_some());
+    // Nobody bans all of git, but "don't use sleep to wait for the server" is about `sleep`.
+    let is_narrow = |words: &[String]| {
+        words.len() > 1
+            || !Token::word(&words[0])
+                .is("git, docker, python, node, bash, grep, cat, make, cargo, go")
+    };
+    let is_verb = rest.starts("to")
+        && job.first().is_some_and(|verb| {
+            !verb.is(lex::FUNCTION_WORDS) && verb.word.chars().all(char::is_alphabetic)
+        });
+    let fits = |aim: &Aim| match &aim.target {
+        Target::Command(words) => is_usual || (is_verb && is_narrow(words)),
+        Target::Tool(_) | Target::Argument(_) => is_usual || is_verb,
+        Target::Files(..) => job.starts("edits, editing, changes, writes, writing"),
+        Target::Action(name) => is_verb && name == "adding a dependency",
+        _ => false,
+    };
+    if !aims.iter().all(fits) {
+        return None;
     }
-    (!job.is_empty()).then_some(rest)
+    for verb in ["edit", "install"].into_iter().filter(|verb| job.after_loosely(verb).is_some()) {
+        aims.iter_mut().for_each(|aim| narrow(aim, verb));
+    }
+    Some(rest.past_clause())
+}
+
+/// `sed` edits only with `-i`, and `pip` also lists.
+fn narrow(aim: &mut Aim, job: &str) {
+    match (&mut aim.target, job) {
+        (Target::Command(words), "edit") if words == &["sed"] || words == &["perl"] => {
+            words.push("-i".into())
+        }
+        (Target::Command(words), "install") if words == &["pip"] => words.push("install".into()),
+        _ => {}
+    }
 }

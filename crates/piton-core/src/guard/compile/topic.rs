@@ -1,24 +1,38 @@
 //! What an order is about, from its verb to its end: "edit or delete a.ts without asking".
 
 use super::ending::{self, Ending};
-use super::things::{self, Aim, Found, Verb};
-use super::tokens::{Kind, Phrases, Token, after_mark};
-use super::{command_names, lexicon as lex};
-use crate::guard::check::{Access, Paths, Target};
-use crate::guard::tables::ACTIONS;
-
-/// What may follow the name of an action without narrowing it.
-const ACTION_OBJECTS: &str = "anything, it, this, that, them, these, everything, stuff, things, code, work, up, out, the|any|your|my|these|those|all? changes|change|work|code|commits|commit|fix|result|branch|files,
-    to|into|on|in the|this|our? remote|origin|github|gitlab|git|repo|project|npm|pypi|crates.io|registry|package.json|cargo.toml|pyproject.toml|requirements.txt|go.mod|gemfile|system|machine,
-    to|on|in any branch, on my behalf, of any kind, in the background";
+use super::lexicon as lex;
+use super::nouns::pronouns::{self, Pronoun};
+use super::nouns::{self, Aim, Found, Verb, files};
+use super::phrases::{Phrases, stem};
+use super::tokens::Token;
+use crate::guard::check::{Access, Suite, Target};
+use crate::guard::tables::{ACTIONS, Entry};
 
 #[derive(Clone, Debug)]
 pub(super) struct Topic {
+    /// Never empty.
     pub aims: Vec<Aim>,
     pub ending: Ending,
 }
 
-/// Reads topics in one place of a statement.
+impl Topic {
+    /// Its aims, if it took up all the tokens that it was read from.
+    pub(super) fn whole(self) -> Option<Vec<Aim>> {
+        (self.ending.left == 0).then_some(self.aims)
+    }
+
+    fn rest<'t, 'a>(&self, tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+        &tokens[tokens.len().saturating_sub(self.ending.left)..]
+    }
+
+    fn join(&mut self, more: Self) {
+        self.aims.extend(more.aims);
+        self.ending = Ending { asks: self.ending.asks || more.ending.asks, ..more.ending };
+    }
+}
+
+/// Reads topics at one place of a statement.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'t, 'a> {
     /// What was said before, for pronouns.
@@ -28,39 +42,42 @@ pub(super) struct Reader<'t, 'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
+    pub(super) fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
+    }
+
     /// One or more verbs with their objects: "commit, push or open a PR".
     pub(super) fn verbs(self, tokens: &[Token<'a>]) -> Option<Topic> {
         let mut topic = self.verb_group(tokens)?;
         loop {
-            let rest = &tokens[tokens.len() - topic.ending.left..];
-            let after_comma = after_mark(rest, ",");
-            let ends_with_or = |list: &&[Token<'_>]| {
-                !list.starts("use, run")
-                    && list
-                        .split(|token| token.is_break() && token.text != ",")
-                        .next()
-                        .is_some_and(|list| list.has("or, nor") && !list.has(lex::NEW_CLAUSES))
+            let rest = topic.rest(tokens);
+            let is_list = |words: &&[Token<'_>]| {
+                let list = words
+                    .split(|token| token.is_break() && token.text != ",")
+                    .next()
+                    .unwrap_or_default();
+                list.has("or, nor") && !list.has(lex::NEW_CLAUSES) && !words.starts("run")
             };
             let next =
-                after_comma.unwrap_or(rest).after("or, nor").or(after_comma.filter(ends_with_or));
-            let Some(more) = next.and_then(|next| self.verb_group(next)) else {
-                return Some(topic);
-            };
-            topic.aims.extend(more.aims);
-            topic.ending = Ending { asks: topic.ending.asks || more.ending.asks, ..more.ending };
+                rest.past_mark(",").after("or, nor").or(rest.after_mark(",").filter(is_list));
+            match next.and_then(|next| self.verb_group(next)) {
+                Some(more) => topic.join(more),
+                None => return Some(topic),
+            }
         }
     }
 
     /// Verbs that share an object: "edit, move or delete it".
     fn verb_group(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let mut last = tokens.past(lex::ADVERBS);
-        last = after_mark(last, ",")
-            .and_then(|rest| after_mark(rest.after(lex::ADVERBS)?, ","))
-            .unwrap_or(last);
+        let start = tokens.past(lex::ADVERBS);
+        // "never, ever, push"
+        let mut last = start
+            .after_mark(",")
+            .and_then(|rest| rest.after(lex::ADVERBS))
+            .map_or(start, |rest| rest.past_mark(","));
         let mut others = Vec::new();
         while let Some(rest) = last.after_loosely(lex::COORDINATED_VERBS) {
-            let next =
-                after_mark(rest, ",").unwrap_or(rest).past("or, nor, and, and/or, otherwise");
+            let next = rest.past_mark(",").past("or, nor, and, and/or, otherwise");
             let is_list = next.len() < rest.len()
                 && (rest[0].text != "," || rest.iter().take(8).any(|token| token.is("or, nor")));
             if !is_list
@@ -69,159 +86,145 @@ impl<'a> Reader<'_, 'a> {
             {
                 break;
             }
-            others.push(&last[0]);
+            others.push(&last[..1]);
             last = next;
         }
         let object = Verb::at(last)
             .map(|(_, object)| object)
             .min_by_key(|object| object.len())
             .or(last.get(1..))?;
-        let with_object =
-            |verb: &Token<'a>| self.verb(&[std::slice::from_ref(verb), object].concat());
+        let with_object = |verb: &[Token<'a>]| self.verb(&[verb, object].concat());
         let mut topic =
             self.verb(last).or_else(|| others.iter().find_map(|verb| with_object(verb)))?;
-        for verb in others {
-            let aims = with_object(verb)
-                .or_else(|| self.verb(std::slice::from_ref(verb)))
-                .into_iter()
-                .flat_map(|other| other.aims);
-            let new: Vec<Aim> = aims.filter(|aim| !topic.aims.contains(aim)).collect();
+        for other in
+            others.into_iter().filter_map(|verb| with_object(verb).or_else(|| self.verb(verb)))
+        {
+            let new: Vec<Aim> =
+                other.aims.into_iter().filter(|aim| !topic.aims.contains(aim)).collect();
             topic.aims.extend(new);
         }
         Some(topic)
     }
 
     fn verb(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let exact = Self { is_lenient: false, ..self };
-        let with_object = || Verb::at(tokens).find_map(|(verb, object)| self.objects(verb, object));
-        // "never rm -rf", "don't `git stash`"
-        let command = || {
-            exact.finish(
-                things::list(Verb::Use, tokens, &[])
-                    .filter(|_| !tokens.starts(lex::DETERMINERS))?,
-            )
+        let with_object = || {
+            // "don't do it" is about anything at all.
+            let is_vague = |object: &[Token<'_>]| {
+                tokens.after_loosely("do, type").is_some() && object.starts(lex::PRONOUNS)
+            };
+            Verb::at(tokens)
+                .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
+                .find_map(|(verb, object)| self.objects(verb, object))
         };
+        // "commit .env" and "add package.json" are about the files.
         let names_file =
-            tokens.clause().iter().skip(1).any(|token| super::file_names::path_in(token).is_some());
-        let file_first = || {
-            with_object().filter(|topic| {
-                names_file && topic.aims.iter().all(|aim| matches!(aim.target, Target::Files(..)))
-            })
+            tokens.clause().iter().skip(1).any(|token| files::path_in(token).is_some());
+        let about_files = || with_object().filter(|topic| topic.aims.iter().all(Aim::is_files));
+        // "never rm -rf", "don't `git stash`"
+        let bare_command = || {
+            let found =
+                nouns::list(Verb::Use, tokens, &[]).filter(|_| !tokens.starts(lex::DETERMINERS))?;
+            Self { is_lenient: false, ..self }.finish(found)
         };
-        file_first()
+        (names_file.then(about_files).flatten())
             .or_else(|| self.action(tokens))
-            .or_else(|| self.everything(tokens))
+            .or_else(|| self.any_change(tokens))
             .or_else(with_object)
-            .or_else(|| self.short_flag(tokens))
-            .or_else(command)
+            .or_else(|| self.flag(tokens))
+            .or_else(bare_command)
     }
 
     pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<Topic> {
-        let found = things::list(verb, tokens, self.earlier)?;
-        let is_whole =
-            |aim: &Aim| matches!(aim.target, Target::Files(_, Paths::All)) && aim.except.is_empty();
+        let (aims, rest) = nouns::list(verb, tokens, self.earlier)?;
+        let words = tokens.before(rest);
         // "don't add anything" and "don't print anything" are seldom about files.
-        let is_vague = found.0.iter().any(is_whole)
+        let is_vague = aims.iter().any(Aim::is_whole_project)
             && match verb {
-                Verb::Files(Access::Create | Access::Delete) => {
-                    !tokens.before(found.1).has("file, files")
-                        && (verb == Verb::Files(Access::Create) || tokens.has("code"))
-                }
+                Verb::Files(Access::Create) => !words.has("file, files"),
+                Verb::Files(Access::Delete) => !words.has("file, files, anything"),
                 Verb::Files(Access::Read | Access::Stage) | Verb::Access => true,
                 _ => {
-                    tokens.before(found.1).has("else, other")
-                        && !found.1.starts(lex::EXCEPTIONS)
-                        && !found.1.starts("than")
+                    words.has("else, other, the, that, this, those, these")
+                        && !rest.past_mark(",").starts(lex::EXCEPTIONS)
+                        && !rest.starts("than")
                 }
             };
-        if is_vague { None } else { self.finish(found) }
+        if is_vague { None } else { self.finish((aims, rest)) }
     }
 
-    /// A topic without a verb of its own, or with a gerund: "npm", "force pushes", "edits to a.ts".
+    /// What a verb without an object is about: "vendor/ is generated, don't edit".
+    pub(super) fn implied(self, verb: Verb, rest: &[Token<'a>]) -> Option<Topic> {
+        self.finish((pronouns::antecedent(verb, Pronoun::Open, self.earlier)?, rest))
+    }
+
+    /// A topic with no verb, or with a gerund: "npm", "force pushes", "edits to a.ts".
     pub(super) fn noun(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let bare = tokens.past(lex::DETERMINERS).past("new, more, extra, additional, further, other, third-party, external, direct, manual, code, file");
-        let changes = || {
-            let rest = bare.after(lex::CHANGE_NOUNS)?;
-            match rest.after(lex::WITHIN).and_then(|place| self.objects(Verb::Touch, place)) {
-                None if rest.starts("outside") => self.objects(Verb::Touch, rest),
-                None => {
-                    self.finish((vec![Aim::loose(Target::Files(Access::Write, Paths::All))], rest))
-                }
-                found => found,
-            }
+        let is_environment = tokens.past(lex::DETERMINERS).starts(lex::ENVIRONMENTS);
+        let is_gerund =
+            tokens.past(lex::ADVERBS).iter().take(2).any(Token::is_gerund) && !is_environment;
+        let bare = tokens.past(lex::DETERMINERS).past(lex::NOUN_MODIFIERS);
+        let suite = || {
+            let is_known = |topic: &Topic| matches!(&topic.aims[0].target, Target::Tests(Suite::Named(name)) if name == "e2e" || tokens.clause().has("runs"));
+            self.objects(Verb::Run, tokens)
+                .filter(|topic| is_known(topic) && !tokens.starts("new, more"))
         };
-        // "schema.sql changes"
-        let changed = || {
-            let (aims, rest) = things::one(Verb::Files(Access::Write), bare)?;
-            self.finish((aims, rest.after(lex::CHANGE_NOUNS)?))
-        };
-        let new_files =
-            || self.objects(Verb::Files(Access::Create), tokens.past("more").after("new")?);
-        let is_gerund = tokens.past(lex::ADVERBS).iter().take(2).any(Token::is_gerund)
-            && !tokens.starts(lex::ENVIRONMENTS);
-        let tests = || {
-            self.objects(Verb::Run, tokens).filter(|topic| matches!(&topic.aims[0].target, Target::Tests(crate::guard::check::Suite::Named(name)) if name == "e2e") && !tokens.has("new, more"))
-        };
-        let gerund = if is_gerund { self.verbs(tokens) } else { None };
-        let mut topic = gerund
-            .or_else(changes)
-            .or_else(|| self.action(bare).filter(|_| !bare.starts(lex::ENVIRONMENTS)))
+        let mut topic = (is_gerund.then(|| self.verbs(tokens)).flatten())
+            .or_else(|| self.changes(bare))
+            .or_else(|| self.action(bare).filter(|_| !is_environment))
             .or_else(|| self.objects(Verb::Use, tokens))
-            .or_else(changed)
-            .or_else(new_files)
-            .or_else(tests)?;
+            .or_else(|| {
+                self.objects(Verb::Files(Access::Create), tokens.past("more").after("new")?)
+            })
+            .or_else(suite)?;
         // "no commits or pushes"
-        if let Some(more) = tokens[tokens.len() - topic.ending.left..]
-            .after("or, nor")
-            .and_then(|next| self.noun(next))
-        {
-            topic.aims.extend(more.aims);
-            topic.ending = more.ending;
+        if let Some(more) = topic.rest(tokens).after("or, nor").and_then(|next| self.noun(next)) {
+            topic.join(more);
         }
         Some(topic)
     }
 
-    /// "make any changes", "write code", "implement it".
-    fn everything(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let rest = tokens.after_loosely("make code|file? change|edit|modification, write code, start coding|implementing|editing, code");
-        let named = rest.and_then(|rest| {
-            self.objects(
-                Verb::Touch,
-                rest.after(lex::WITHIN).or(rest.starts("outside").then_some(rest))?,
-            )
-        });
-        let all = vec![Aim::loose(Target::Files(Access::Write, Paths::All))];
-        let unless_now = || {
-            let topic = self.finish((
-                all.clone(),
-                tokens
-                    .after("implement, fix, apply, edit, change, do")?
-                    .past("it, anything, this, that, them, the fix|plan|change|changes"),
-            ))?;
-            (topic.ending.is_for_turn || tokens.starts("implement|fix anything")).then_some(topic)
+    /// "changes to a.ts", "a.ts changes", "edits there", "changes".
+    fn changes(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        let Some(rest) = tokens.after(lex::CHANGE_NOUNS) else {
+            let (aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
+            return self.finish((aims, rest.after(lex::CHANGE_NOUNS)?));
         };
-        named.or_else(|| self.finish((all.clone(), rest?))).or_else(unless_now)
+        self.changes_in(rest.past("or|and edits|changes|deletions|additions, at all, of any kind"))
+    }
+
+    fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
+        let named = place.after(lex::WITHIN).or(place.starts("outside, there").then_some(place));
+        named
+            .and_then(|named| self.objects(Verb::Touch, named))
+            .or_else(|| self.finish((vec![Aim::everything()], place)))
+    }
+
+    /// "make any changes", "write code", "implement it yet".
+    fn any_change(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        if let Some(rest) = tokens.after_loosely("make code|file? change|edit|modification, write code, start coding|implementing|editing, code") {
+            return self.changes_in(rest);
+        }
+        let rest = tokens
+            .after("implement, fix, apply, edit, change, do")?
+            .past("it, anything, this, that, them, the fix|plan|change|changes");
+        let topic = self.finish((vec![Aim::everything()], rest))?;
+        (topic.ending.is_for_turn || tokens.starts("implement|fix anything")).then_some(topic)
     }
 
     fn action(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let mut found: Vec<_> = ACTIONS
-            .entries()
-            .flat_map(|action| {
-                action
-                    .lines("said")
-                    .filter_map(move |phrases| Some((action, tokens.after_loosely(phrases)?)))
-            })
-            .collect();
-        found.sort_by_key(|(_, rest)| rest.len());
-        found.into_iter().find_map(|(action, rest)| {
-            let topic = self.finish((
-                vec![Aim::loose(Target::Action(action.name().to_owned()))],
-                rest.past(ACTION_OBJECTS),
-            ))?;
+        let said = ACTIONS
+            .saying(stem(&tokens.first()?.word))
+            .filter_map(|(action, phrases)| Some((action, tokens.after_loosely(phrases)?)));
+        let mut said: Vec<_> = said.chain(self.action_by_pronoun(tokens)).collect();
+        said.sort_by_key(|(_, rest)| rest.len());
+        said.into_iter().find_map(|(action, rest)| {
+            let topic =
+                self.finish((vec![Aim::action(action.name())], rest.past(lex::ACTION_OBJECTS)))?;
             // "use the library" and "package it" add no dependency.
             let is_other_sense = action.has("is", "manifest")
-                && (tokens.starts("use|import the|this|our|my|it")
-                    || tokens.starts("package|dep|lib|library|crate|gem it|this|the|anything"));
+                && tokens.starts(
+                    "use|import the|this|our|my|it, package|lib|library|crate it|this|the|anything",
+                );
             let is_anywhere = action.has("is", "remote")
                 && topic.aims[0].naming.is_empty()
                 && !tokens.before(rest).has("database, db");
@@ -229,13 +232,34 @@ impl<'a> Reader<'_, 'a> {
         })
     }
 
-    /// "-f with rm", since a short flag means nothing without its program.
-    fn short_flag(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
+    fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Entry, &'t [Token<'a>])> {
+        let more = tokens
+            .after("add|install|introduce any? new|more|other|others|another|any ones|one|more?");
+        let more = more.filter(|_| {
+            self.earlier.has(
+                "libs, libraries, library, deps, dependencies, dependency, packages, crates, gems",
+            )
+        });
+        let forced = tokens.after("force it").filter(|_| self.earlier.has("push, pushing"));
+        let (name, rest) = more
+            .map(|rest| ("adding a dependency", rest))
+            .or(forced.map(|rest| ("force-pushing", rest)))?;
+        Some((ACTIONS.get(name)?, rest))
+    }
+
+    /// "pass -f to rm" and "give it --delete", where the flag needs its program.
+    fn flag(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        if let Some(rest) = tokens.after_loosely("give|pass it") {
+            return self
+                .implied(Verb::Use, rest)
+                .filter(|_| rest.first().is_some_and(Token::is_flag));
+        }
         let (flag, rest) = tokens
             .after_loosely(lex::USING)?
             .past("the")
             .split_first()
-            .filter(|(flag, _)| flag.text.starts_with('-') && flag.kind != Kind::Pause)?;
+            .filter(|(flag, _)| flag.is_flag())?;
         let topic = self.finish((
             vec![Aim::exact(Target::Argument(flag.text.to_owned()))],
             rest.past("flag, option"),
@@ -243,12 +267,20 @@ impl<'a> Reader<'_, 'a> {
         matches!(topic.aims[0].target, Target::Command(_)).then_some(topic)
     }
 
-    pub(super) fn command(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        self.finish(command_names::at(tokens, true)?)
+    /// Whatever the words are about, as in "forget what I said about …".
+    pub(super) fn anything(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        let tests = || {
+            self.objects(Verb::Run, tokens)
+                .filter(|topic| matches!(topic.aims[0].target, Target::Tests(Suite::Named(_))))
+        };
+        self.verbs(tokens)
+            .or_else(|| self.noun(tokens))
+            .or_else(tests)
+            .or_else(|| self.objects(Verb::Approach, tokens))
     }
 
     pub(super) fn finish(self, (mut aims, rest): Found<'_, 'a>) -> Option<Topic> {
-        let ending = ending::read(&mut aims, rest, self.is_lenient)?;
+        let ending = ending::read(&mut aims, rest, self.earlier, self.is_lenient)?;
         Some(Topic { aims, ending })
     }
 }

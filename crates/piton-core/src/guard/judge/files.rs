@@ -51,7 +51,14 @@ impl Region {
         if path::is_absolute(pattern) {
             // As in `.gitignore`, a leading slash may also mean the top of the project.
             let mut places = surroundings.spellings(pattern, true);
-            places.push(format!("{root}{pattern}"));
+            let is_from_top = |start: &str| {
+                surroundings.exists(&format!("{root}{start}")) || !surroundings.exists(start)
+            };
+            if is_from_top(&pattern[..pattern[1..].find('/').map_or(pattern.len(), |at| at + 1)])
+                && !surroundings.exists(path::literal_start(pattern))
+            {
+                places.push(format!("{root}{pattern}"));
+            }
             return places
                 .iter()
                 .map(|place| Self::anchored("/", place.trim_start_matches('/')))

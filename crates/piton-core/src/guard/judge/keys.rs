@@ -1,109 +1,166 @@
-//! The index from calls to checks. A check is filed under one key, and every call that it could stop
-//! has that key among its own, so a hook reads only the few checks that concern it.
+//! The index from calls to checks. Every call that a check could stop has one of the check's keys
+//! among its own, so a hook reads only the few checks that concern it.
 
 use std::collections::BTreeSet;
 
-use fast_glob::glob_match;
-
-use super::{adds_dependencies, commands, manifest};
-use crate::guard::call::{Call, Way};
+use super::{manifest, tasks};
+use crate::guard::call::{Call, FileUse, Surroundings, Way};
 use crate::guard::check::{Access, Check, Paths, Target};
 use crate::guard::invocation::Invocation;
 use crate::guard::path::{self, UNKNOWN};
 use crate::guard::tables::ACTIONS;
 
-/// Reading every check costs less than looking up more keys than this.
-const MOST_KEYS: usize = 200;
+const PERMITS: &str = "permit";
+const ACTION: &str = "action";
+const ARGUMENT: &str = "argument";
+const ABOVE: &str = "above ";
+const WRITE: &str = "write ";
+/// A task can be any operand of `make`, but not the hundredth.
+const MOST_SUBCOMMANDS: usize = 32;
+/// For a folder with more in it, or for more folders than this, every check on files is read.
+const MOST_NAMES_BELOW: usize = 100;
 
 impl Check {
-    /// The key of every check that permits something.
-    pub const PERMITS: &str = "permit";
-
-    /// The key to file it under.
-    pub fn key(&self) -> String {
-        match &self.target {
-            _ if !self.stops() => Self::PERMITS.into(),
-            Target::Files(access, paths) => {
-                let is_literal = |part: &&str| {
-                    !["", ".", "..", "~", "$HOME"].contains(part)
-                        && !part.contains(['*', '?', '{', '[', '\\'])
-                };
-                let part = match paths {
-                    Paths::Pattern(pattern) if !pattern.contains(',') => {
-                        pattern.rsplit('/').find(is_literal)
-                    }
-                    _ => None,
-                };
-                format!("{}{}", access_key(*access), part.unwrap_or_default().to_lowercase())
-            }
+    /// The keys to file it under.
+    pub fn keys(&self) -> Vec<String> {
+        vec![match &self.target {
+            _ if !self.stops() => PERMITS.into(),
+            Target::Files(access, paths) => return file_keys(*access, paths),
             Target::Command(words) => {
                 let command = Invocation::parse(words);
                 let subcommand = Some(command.subcommand()).filter(|word| is_plain(word));
-                format!("run {} {}", command.program, subcommand.unwrap_or_default())
+                command_key(&command.program, subcommand.unwrap_or_default())
             }
-            Target::Argument(_) => "argument".into(),
-            Target::Action(name) => format!("action {name}"),
-            Target::Task(_) | Target::Tests(_) => "task".into(),
+            Target::Argument(_) => ARGUMENT.into(),
+            Target::Action(_) | Target::Task(_) | Target::Tests(_) => ACTION.into(),
             Target::Tool(name) => format!("tool {name}"),
+        }]
+    }
+}
+
+/// The last plain part of a pattern, and for calls on whole folders, the parts above it.
+fn file_keys(access: Access, paths: &Paths) -> Vec<String> {
+    let pattern = match paths {
+        Paths::Pattern(pattern) if !pattern.contains(',') => pattern.to_lowercase(),
+        _ => String::new(),
+    };
+    let is_literal = |part: &&str| !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\']);
+    let mut parts = pattern.rsplit('/').filter(is_literal);
+    let own = format!("{}{}", access_key(access), parts.next().unwrap_or_default());
+    [own].into_iter().chain(parts.map(|part| format!("{ABOVE}{part}"))).collect()
+}
+
+/// The keys of the checks that could stop a call.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    exact: BTreeSet<String>,
+    /// Every key that starts with one of these, for a glob, a folder or an unknown program.
+    starts: BTreeSet<&'static str>,
+}
+
+impl Keys {
+    /// The key of every check that permits something.
+    pub fn of_permits() -> Self {
+        Self { exact: BTreeSet::from([PERMITS.to_owned()]), starts: BTreeSet::new() }
+    }
+
+    /// Those that give every check once.
+    pub fn all() -> Self {
+        Self { exact: BTreeSet::new(), starts: BTreeSet::from([""]) }
+    }
+
+    /// All of them, if they can be listed.
+    pub fn list(&self) -> Option<&BTreeSet<String>> {
+        self.starts.is_empty().then_some(&self.exact)
+    }
+
+    /// Whether `key` is among them.
+    pub fn has(&self, key: &str) -> bool {
+        self.exact.contains(key) || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
+    }
+
+    /// Whether the call may write to a file or folder of this name, or below one.
+    pub fn may_write(&self, name: &str) -> bool {
+        self.has(&format!("{WRITE}{}", name.to_lowercase()))
+    }
+
+    /// Whether the call may run a program, or a program and its subcommand.
+    pub fn may_run(&self, command: &str) -> bool {
+        let (program, subcommand) = command.split_once(' ').unwrap_or((command, ""));
+        self.has(&command_key(program, subcommand))
+    }
+
+    fn add_file(&mut self, file: &FileUse, surroundings: &dyn Surroundings) {
+        let access = access_key(match file.way {
+            Way::Mention => return,
+            Way::Read => Access::Read,
+            Way::Stage => Access::Stage,
+            Way::Edit | Way::Put | Way::Remove => Access::Write,
+        });
+        if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
+            file.spellings.iter().for_each(|spelling| self.add_folder(path::literal_start(spelling), access, surroundings));
+        }
+        // The empty part is the key of patterns that have no literal one.
+        let parts = file.spellings.iter().flat_map(|spelling| spelling.split('/')).chain([""]);
+        self.exact.extend(parts.map(|part| format!("{access}{}", part.to_lowercase())));
+        if access == WRITE && manifest::is_manifest(file.path()) {
+            self.exact.insert(ACTION.into());
+        }
+    }
+
+    fn add_folder(&mut self, folder: &str, access: &'static str, surroundings: &dyn Surroundings) {
+        let is_part = path::inside(folder, surroundings.root()).is_some_and(|name| !name.is_empty());
+        let room = MOST_NAMES_BELOW.saturating_sub(self.exact.len());
+        match (is_part && room > 0).then(|| surroundings.names_below(folder, room)).flatten() {
+            Some(names) => self.exact.extend(names.iter().map(|name| format!("{access}{}", name.to_lowercase()))),
+            None => _ = self.starts.insert(access),
+        }
+        self.exact.insert(format!("{ABOVE}{}", path::file_name(folder).to_lowercase()));
+    }
+
+    fn add_command(&mut self, invocation: &Invocation) {
+        if invocation.program.contains(UNKNOWN) {
+            self.starts.insert("run ");
+        }
+        let operands = invocation
+            .operands
+            .iter()
+            .map(|word| word.trim_start_matches("./").trim_end_matches('/'));
+        let subcommands = operands.filter(|word| is_plain(word)).take(MOST_SUBCOMMANDS).chain([""]);
+        self.exact.extend(subcommands.map(|word| command_key(&invocation.program, word)));
+        self.exact.insert(ARGUMENT.into());
+        if tasks::may_run_one(invocation) || ACTIONS.holding(&invocation.program).next().is_some() {
+            self.exact.insert(ACTION.into());
         }
     }
 }
 
 impl Call {
-    /// The keys of the checks that could stop it; `None` if any check could.
-    pub fn keys(&self) -> Option<BTreeSet<String>> {
-        let mut keys: BTreeSet<String> =
-            tool_names(&self.tool).map(|name| format!("tool {name}")).collect();
-        for file in &self.files {
-            let access = match file.way {
-                Way::Mention => continue,
-                Way::Read => Access::Read,
-                Way::Stage => Access::Stage,
-                Way::Edit | Way::Put | Way::Remove => Access::Write,
-            };
-            if file.is_deep || path::is_glob(file.path()) || keys.len() > MOST_KEYS {
-                return None;
-            }
-            // The empty part before the first slash is the key of patterns without a literal part.
-            let parts = file.spellings.iter().flat_map(|spelling| spelling.split('/')).chain([""]);
-            keys.extend(parts.map(|part| format!("{}{}", access_key(access), part.to_lowercase())));
+    /// See [`Keys`].
+    pub fn keys(&self, surroundings: &dyn Surroundings) -> Keys {
+        let mut keys = Keys::default();
+        keys.exact.extend(tool_names(&self.tool).map(|name| format!("tool {name}")));
+        self.files.iter().for_each(|file| keys.add_file(file, surroundings));
+        for invocation in self.commands.iter().map(|(command, _)| &command.invocation) {
+            keys.add_command(invocation);
+            invocation.script.iter().for_each(|script| keys.add_command(script));
         }
-        for (command, _) in &self.commands {
-            let script = commands::script_run_by(&command.invocation);
-            for invocation in script.iter().chain([&command.invocation]) {
-                if invocation.program.contains(UNKNOWN) || keys.len() > MOST_KEYS {
-                    return None;
-                }
-                let operands = invocation
-                    .operands
-                    .iter()
-                    .map(|word| word.trim_start_matches("./").trim_end_matches('/'));
-                let subcommands = operands.filter(|word| is_plain(word)).chain([""]);
-                keys.extend(subcommands.map(|word| format!("run {} {word}", invocation.program)));
-            }
-            keys.insert("argument".into());
-            if commands::may_run_task(&command.invocation) {
-                keys.insert("task".into());
-            }
+        if self.tool.starts_with("mcp__") || (self.files.is_empty() && self.commands.is_empty()) {
+            keys.exact.insert(ACTION.into());
         }
-        let edits_manifest = self.files.iter().any(|file| {
-            matches!(file.way, Way::Edit | Way::Put) && manifest::is_manifest(file.path())
-        });
-        let actions = ACTIONS.entries().filter(|&action| {
-            self.commands.iter().any(|(command, _)| commands::performs(&command.invocation, action))
-                || action.values("tools").any(|glob| glob_match(glob, &self.tool))
-                || (edits_manifest && adds_dependencies(action))
-        });
-        keys.extend(actions.map(|action| format!("action {}", action.name())));
-        (keys.len() <= MOST_KEYS).then_some(keys)
+        keys
     }
+}
+
+fn command_key(program: &str, subcommand: &str) -> String {
+    format!("run {program} {}", subcommand.to_lowercase())
 }
 
 fn access_key(access: Access) -> &'static str {
     match access {
         Access::Read => "read ",
         Access::Stage => "stage ",
-        Access::Write | Access::Alter | Access::Create | Access::Delete => "write ",
+        Access::Write | Access::Alter | Access::Create | Access::Delete => WRITE,
     }
 }
 

@@ -1,20 +1,26 @@
 //! Holds a call against checks.
 
+mod actions;
 mod commands;
 mod files;
 mod keys;
 mod manifest;
+mod naming;
 mod scope;
+mod tasks;
 
+use commands::Pattern;
 use fast_glob::glob_match;
 use files::Region;
+pub use keys::Keys;
 pub(super) use scope::{covers, speaks_of, typical_command};
 
 use super::call::{Call, FileUse, Surroundings, Way};
 use super::check::{Check, Stance, Target};
 use super::path::{self, UNKNOWN};
 use super::shell::Command;
-use super::tables::{ACTIONS, Entry};
+use crate::prose;
+use crate::secrets::Masked;
 
 /// A check with the folder that its paths start from.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +47,7 @@ pub struct Breach {
     pub verdict: Verdict,
     /// Whether the call is sure to do it. If not, it could not be analysed.
     pub is_sure: bool,
-    /// What the call does, such as "run `npm install`".
+    /// What the call does, such as "run `npm install`", with secrets masked.
     pub deed: String,
 }
 
@@ -60,10 +66,7 @@ pub fn breach(
     permits: &[Placed<'_>],
     surroundings: &dyn Surroundings,
 ) -> Option<Breach> {
-    let test = |placed: Placed<'_>| {
-        Test::new(placed.check, &placed.check.target, placed.folder, surroundings)
-    };
-    let forbidden = test(rule);
+    let forbidden = Test::of(rule, surroundings);
     let deeds = (call.commands.iter().map(|(command, is_sure)| (Deed::Command(command), *is_sure)))
         .chain(call.files.iter().map(|file| (Deed::File(file), file.is_sure)))
         .chain([(Deed::Tool(&call.tool), true)]);
@@ -71,16 +74,11 @@ pub fn breach(
         deeds.filter_map(|(deed, is_sure)| Some((deed, forbidden.on(deed)? && is_sure))).peekable();
     hits.peek()?;
 
-    let exceptions = rule
-        .check
-        .except
-        .iter()
-        .map(|target| Test::new(rule.check, target, rule.folder, surroundings));
-    let permitted = permits
-        .iter()
-        .filter(|permit| speaks_of(permit.check, rule.check))
-        .map(|&permit| test(permit));
-    let free: Vec<Test<'_>> = exceptions.map(Test::unnamed).chain(permitted).collect();
+    let exceptions =
+        rule.check.except.iter().map(|target| Test::new(target, &[], rule.folder, surroundings));
+    let permitted = permits.iter().filter(|permit| speaks_of(permit.check, rule.check));
+    let free: Vec<Test<'_>> =
+        exceptions.chain(permitted.map(|&permit| Test::of(permit, surroundings))).collect();
     let mut hits = hits.filter(|&(deed, _)| !free.iter().any(|test| test.frees(deed)));
     let first = hits.next()?;
     let (deed, is_sure) =
@@ -98,65 +96,56 @@ pub fn breach(
 
 /// A target, ready to be held against deeds.
 struct Test<'a> {
-    target: Target,
-    naming: Vec<String>,
+    target: &'a Target,
+    naming: &'a [String],
     regions: Vec<Region>,
-    action: Entry,
+    pattern: Pattern<'a>,
     surroundings: &'a dyn Surroundings,
 }
 
 impl<'a> Test<'a> {
+    fn of(placed: Placed<'a>, surroundings: &'a dyn Surroundings) -> Self {
+        Self::new(&placed.check.target, &placed.check.naming, placed.folder, surroundings)
+    }
+
     fn new(
-        check: &Check,
-        target: &Target,
+        target: &'a Target,
+        naming: &'a [String],
         folder: &str,
         surroundings: &'a dyn Surroundings,
     ) -> Self {
-        let mut test = Self {
-            target: target.clone(),
-            naming: check.naming.clone(),
-            regions: Vec::new(),
-            action: Entry::default(),
-            surroundings,
+        let regions = match target {
+            Target::Files(_, paths) => Region::all_of(paths, folder, surroundings),
+            _ => Vec::new(),
         };
-        match target {
-            Target::Files(_, paths) => test.regions = Region::all_of(paths, folder, surroundings),
-            Target::Action(name) => test.action = ACTIONS.get(name).unwrap_or_default(),
-            _ => {}
-        }
-        test
-    }
-
-    fn unnamed(self) -> Self {
-        Self { naming: Vec::new(), ..self }
+        Self { target, naming, regions, pattern: Pattern::new(target), surroundings }
     }
 
     /// `None` if the deed is not the target, and otherwise whether that is sure.
     fn on(&self, deed: Deed<'_>) -> Option<bool> {
-        match (deed, &self.target) {
+        match (deed, self.target) {
             (Deed::File(file), Target::Files(access, _)) => {
                 let is_reached = || {
                     self.regions.iter().any(|region| region.is_reached_by(file, self.surroundings))
                 };
                 (files::is_access(file, *access, self.surroundings) && is_reached()).then_some(true)
             }
-            (Deed::File(file), _) if adds_dependencies(self.action) => {
-                if !matches!(file.way, Way::Edit | Way::Put) || !manifest::is_manifest(file.path())
+            (Deed::File(file), Target::Action(_)) if matches!(file.way, Way::Edit | Way::Put) => {
+                if !manifest::is_manifest(file.path())
+                    || !actions::adds_dependencies(self.pattern.action)
                 {
                     return None;
                 }
                 let (old, new) = file.texts(self.surroundings)?;
                 let is_named = |added: &String| {
                     self.naming.is_empty()
-                        || self.naming.iter().any(|name| commands::has_segment(added, name))
+                        || self.naming.iter().any(|name| naming::has_segment(added, name))
                 };
                 manifest::added(file.path(), &old, &new).iter().any(is_named).then_some(true)
             }
-            (Deed::Command(command), target) if commands::is_target(command, target) => {
-                let named = self
-                    .naming
-                    .iter()
-                    .map(|name| commands::names(command, name, self.surroundings));
+            (Deed::Command(command), _) if self.pattern.matches(&command.invocation) => {
+                let named =
+                    self.naming.iter().map(|name| naming::names(command, name, self.surroundings));
                 let is_sure = !command.invocation.program.contains(UNKNOWN);
                 match named.max_by_key(|named| (*named == Some(true), named.is_none())) {
                     None | Some(Some(true)) => Some(is_sure),
@@ -168,6 +157,7 @@ impl<'a> Test<'a> {
                 keys::tool_names(tool).any(|part| part == name).then_some(true)
             }
             (Deed::Tool(tool), _) => self
+                .pattern
                 .action
                 .values("tools")
                 .any(|glob| glob_match(glob, tool))
@@ -178,7 +168,7 @@ impl<'a> Test<'a> {
 
     /// Whether the deed is wholly within the target, or is run by a command that is.
     fn frees(&self, deed: Deed<'_>) -> bool {
-        match (deed, &self.target) {
+        match (deed, self.target) {
             (Deed::File(file), Target::Files(access, _)) => {
                 let holds =
                     |spelling: &String| self.regions.iter().any(|region| region.holds(spelling));
@@ -190,13 +180,8 @@ impl<'a> Test<'a> {
                 files::is_access(file, *access, self.surroundings)
                     && (file.spellings.iter().any(holds) || leads_there())
             }
-            (Deed::Command(command), target) => {
-                let is_outer = |invocation: &_| {
-                    commands::is_target(
-                        &Command { invocation: Clone::clone(invocation), ..Command::default() },
-                        target,
-                    )
-                };
+            (Deed::Command(command), _) => {
+                let is_outer = |outer| self.pattern.matches(outer);
                 self.on(deed).is_some()
                     || (self.naming.is_empty() && command.via.iter().any(is_outer))
             }
@@ -205,18 +190,15 @@ impl<'a> Test<'a> {
     }
 }
 
-fn adds_dependencies(action: Entry) -> bool {
-    action.has("is", "manifest")
-        || action.values("includes").filter_map(|name| ACTIONS.get(name)).any(adds_dependencies)
-}
-
 impl Deed<'_> {
     fn describe(self, root: &str) -> String {
         const LONGEST: usize = 120;
         let short = |text: &str| {
-            let cut = crate::prose::floor_boundary(text, LONGEST);
-            format!("{}{}", &text[..cut], if cut < text.len() { "…" } else { "" })
-                .replace(UNKNOWN, "…")
+            // Masked first, since half a secret is not recognised.
+            let masked = Masked::new(&text[..prose::floor_boundary(text, 40 * LONGEST)]);
+            let (start, rest) =
+                masked.as_str().split_at(prose::floor_boundary(masked.as_str(), LONGEST));
+            format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "…")
         };
         match self {
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
@@ -229,7 +211,11 @@ impl Deed<'_> {
                     Way::Remove => "remove",
                     Way::Stage => "commit",
                 };
-                let name = path::inside(file.path(), root).filter(|name| !name.is_empty());
+                let name = file
+                    .spellings
+                    .iter()
+                    .find_map(|spelling| path::inside(spelling, root))
+                    .filter(|name| !name.is_empty());
                 format!("{verb} {}", short(name.unwrap_or(file.path())))
             }
         }

@@ -2,19 +2,20 @@
 //!
 //! "You can push" is not about "never force push", though "force push it" is about "never push".
 
-use super::{commands, files};
+use super::commands::Pattern;
+use super::files;
+use super::naming::has_segment;
 use crate::guard::check::{Access, Check, Paths, Suite, Target};
 use crate::guard::invocation::Invocation;
 use crate::guard::path;
-use crate::guard::shell::Command;
 use crate::guard::tables::ACTIONS;
 
 /// Whether `said` names what `rule` forbids, or a case of it.
 pub(in crate::guard) fn speaks_of(said: &Check, rule: &Check) -> bool {
     let is_named = rule.naming.is_empty()
         || rule.naming.iter().any(|name| {
-            let in_command = matches!(&said.target, Target::Command(words) if words.iter().any(|word| commands::has_segment(word, name)));
-            in_command || said.naming.iter().any(|said| commands::has_segment(said, name))
+            let in_command = matches!(&said.target, Target::Command(words) if words.iter().any(|word| has_segment(word, name)));
+            in_command || said.naming.iter().any(|said| has_segment(said, name))
         });
     is_named
         && match (&said.target, &rule.target) {
@@ -51,18 +52,13 @@ fn overlaps(a: Access, b: Access) -> bool {
 }
 
 fn is_case_of(narrow: &Target, wide: &Target) -> bool {
-    let is_wide = |words: Vec<String>| {
-        commands::is_target(
-            &Command { invocation: Invocation::parse(&words), ..Command::default() },
-            wide,
-        )
-    };
+    let is_wide = |words: Vec<String>| Pattern::new(wide).matches(&Invocation::parse(&words));
     match (narrow, wide) {
         _ if narrow == wide => true,
         (Target::Tests(_), Target::Tests(Suite::Any))
         | (Target::Tests(Suite::Any), Target::Tests(Suite::Whole)) => true,
         (Target::Tests(Suite::Named(narrow)), Target::Tests(Suite::Named(wide))) => {
-            commands::has_segment(narrow, wide)
+            has_segment(narrow, wide)
         }
         (Target::Command(words), _) => is_wide(words.clone()),
         (Target::Argument(argument), Target::Command(words)) => words.contains(argument),

@@ -18,14 +18,30 @@ pub(super) struct Entry {
 }
 
 impl Table {
-    pub(super) fn entries(self) -> impl Iterator<Item = Entry> {
-        let entries = self.0.split("\n[").skip(1).filter_map(|entry| entry.split_once(']'));
-        entries.map(|(names, fields)| Entry { names, fields })
+    /// The `said` lines of the entries that hold a word's stem, each with its entry.
+    pub(super) fn saying(self, stem: &str) -> impl Iterator<Item = (Entry, &'static str)> {
+        self.holding(stem)
+            .flat_map(|entry| entry.lines("said").map(move |phrases| (entry, phrases)))
+    }
+
+    /// The entries in which a word starts with `text`, found in one search of the table.
+    pub(super) fn holding(self, text: &str) -> impl Iterator<Item = Entry> {
+        let mut rest = &self.0[self.0.find("\n[").unwrap_or(0)..];
+        let is_findable = !text.is_empty() && !text.contains('\n') && rest.contains(text);
+        std::iter::from_fn(move || {
+            let starts_word =
+                |&(at, _): &(usize, &str)| !rest[..at].ends_with(char::is_alphanumeric);
+            let (at, _) = is_findable.then(|| rest.match_indices(text).find(starts_word))??;
+            let (found, after) =
+                rest.split_at(rest[at..].find("\n[").map_or(rest.len(), |length| at + length));
+            rest = after;
+            let (names, fields) = found.rsplit_once("\n[")?.1.split_once(']')?;
+            Some(Entry { names, fields })
+        })
     }
 
     pub(super) fn get(self, name: &str) -> Option<Entry> {
-        self.entries()
-            .find(|entry| entry.names.contains(name) && entry.names().any(|known| known == name))
+        self.holding(name).find(|entry| entry.names().any(|known| known == name))
     }
 }
 
@@ -63,7 +79,9 @@ mod tests {
         for table in [PROGRAMS, ACTIONS, FILES] {
             let legend = table.0.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
-            for entry in table.entries() {
+            for (names, fields) in table.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap()) {
+                let entry = Entry { names, fields };
+                assert_eq!(table.get(entry.name()), Some(entry));
                 entry.names().for_each(|name| assert!(seen.insert(name), "{name} is there twice"));
                 for line in
                     entry.fields.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))

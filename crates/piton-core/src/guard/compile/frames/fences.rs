@@ -1,0 +1,86 @@
+//! "Only change X": a ban on everything else.
+
+use super::Scanner;
+use crate::guard::check::{Access, Paths, Stance, Suite, Target};
+use crate::guard::compile::Span;
+use crate::guard::compile::lexicon as lex;
+use crate::guard::compile::nouns::{Aim, Verb};
+use crate::guard::compile::phrases::Phrases;
+use crate::guard::compile::tokens::Token;
+use crate::guard::compile::topic::Topic;
+use crate::guard::path;
+
+/// Kinds of files whose patterns are sure enough to shut out all others.
+const WORKPLACES: [&str; 5] =
+    ["tests", "documentation", "stylesheets", "Markdown files", "the README"];
+
+impl<'t, 'a> Scanner<'t, 'a> {
+    pub(super) fn fence(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let place = (rest.after(lex::CONFINEMENTS))
+            .or_else(|| object_of_change(rest.after(lex::ONLY)?))
+            .or_else(|| object_of_change(rest.past("you"))?.after("only, nothing but|except"));
+        // "touch a.ts and nothing else"
+        let and_nothing_else = || {
+            let topic = reader.objects(Verb::Touch, object_of_change(rest)?)?;
+            let after = rest[rest.len() - topic.ending.left..]
+                .past_mark(",")
+                .after("and? nothing else|more, only")?;
+            reader.finish((topic.aims, after))
+        };
+        match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {
+            Some(topic) => self.fence_in(topic),
+            None => self.only_unit_tests(),
+        }
+    }
+
+    /// Forbids writing anywhere but in the topic's paths.
+    pub(super) fn fence_in(&mut self, topic: Topic) -> bool {
+        let is_place = |aim: &Aim| match &aim.target {
+            Target::Files(_, Paths::Kind(kind)) => WORKPLACES.contains(&kind.as_str()),
+            Target::Files(_, Paths::Pattern(_)) => aim.is_definite(),
+            _ => false,
+        };
+        if !topic.aims.iter().all(is_place) {
+            return false;
+        }
+        let except = topic.aims.into_iter().map(|aim| aim.target).collect();
+        self.add(
+            Stance::Deny,
+            Topic { aims: vec![Aim { except, ..Aim::everything() }], ..topic },
+            Span::Lasting,
+        )
+    }
+
+    /// Which tests are unit tests cannot be seen, so only the usual others are stopped.
+    fn only_unit_tests(&mut self) -> bool {
+        let rest = self.rest();
+        let suite = |name: &str| Aim::loose(Target::Tests(Suite::Named(name.into())));
+        let topic = rest
+            .after("only ever? run, run only, just run")
+            .and_then(|tests| self.reader().objects(Verb::Run, tests));
+        topic.filter(|topic| topic.aims == [suite("unit")]).is_some_and(|topic| {
+            let span = if rest.starts("just") { Span::Turn } else { Span::Lasting };
+            self.add(
+                Stance::Deny,
+                Topic { aims: vec![suite("e2e"), suite("integration")], ..topic },
+                span,
+            )
+        })
+    }
+}
+
+fn object_of_change<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    // "only reformat a.ts" says what to do with it, and not where to work.
+    let is_general = !tokens.first()?.is_inflected()
+        && !tokens.starts("format, reformat, replace, regenerate, refactor");
+    let mut changes = Verb::at(tokens)
+        .filter(|(verb, _)| is_general && matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
+    changes.next().map(|(_, object)| object)
+}
+
+/// Whether a fence is around single files, which makes it a part of the task at hand.
+pub(in crate::guard::compile) fn is_around_files(except: &[Target]) -> bool {
+    let is_file = |target: &Target| matches!(target, Target::Files(_, Paths::Pattern(name)) if !path::is_glob(name) && !name.ends_with('/') && path::file_name(name).contains('.'));
+    !except.is_empty() && except.iter().all(is_file)
+}

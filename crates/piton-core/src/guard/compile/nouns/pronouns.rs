@@ -1,0 +1,126 @@
+//! What "it", "them" and "that folder" stand for.
+
+use super::{Aim, Verb, list};
+use crate::guard::check::{Access, Paths, Target};
+use crate::guard::compile::lexicon as lex;
+use crate::guard::compile::phrases::Phrases;
+use crate::guard::compile::tokens::Token;
+use crate::guard::path;
+
+const NAMED: &str = "that|this|those|these|the file|files|folder|directory|dir|script|command|suite|tests|package|flag|tool|one|ones";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::guard::compile) enum Pronoun {
+    /// "it", which may be any noun at all.
+    Open,
+    /// "that file" or "there", which can only be what the verb takes.
+    Typed,
+}
+
+pub(in crate::guard::compile) fn at<'t, 'a>(
+    tokens: &'t [Token<'a>],
+) -> Option<(Pronoun, &'t [Token<'a>])> {
+    let within = tokens
+        .past("any of?, either of?")
+        .past(lex::CONTAINERS)
+        .past("in, under, inside of?, to, into");
+    if let Some(rest) = within.after(NAMED).or(within.after("there")) {
+        return Some((Pronoun::Typed, rest));
+    }
+    let is_container = tokens.before(within).has(lex::CONTAINERS);
+    let rest =
+        within.after(lex::PRONOUNS).filter(|_| is_container || !tokens.starts("in, to, into"))?;
+    Some((if is_container { Pronoun::Typed } else { Pronoun::Open }, rest))
+}
+
+/// What the clauses in `earlier` were last about, as an object of `verb`.
+pub(in crate::guard::compile) fn antecedent(
+    verb: Verb,
+    pronoun: Pronoun,
+    earlier: &[Token<'_>],
+) -> Option<Vec<Aim>> {
+    let mut starts =
+        (0..earlier.len()).rev().filter(|&at| at == 0 || earlier[at - 1].ends_clause());
+    let subject_at = |start: usize| {
+        named(
+            verb,
+            earlier[start..].past(lex::PREFIXES).past("because, since, see, about, regarding, re"),
+        )
+    };
+    while let Some(start) = starts.next() {
+        if let Some((aims, left)) = subject_at(start) {
+            // In "a/ and b/ are generated", the clause before begins the same list.
+            let longer =
+                starts.map_while(|start| subject_at(start).filter(|(_, end)| *end == left));
+            return Some(longer.last().map_or(aims, |(aims, _)| aims));
+        }
+        let clause = earlier[start..].past(lex::PREFIXES).clause();
+        if let Some(aims) = mentioned(verb, pronoun, clause) {
+            return Some(aims);
+        }
+        let is_about_another = clause.starts(lex::DETERMINERS)
+            && clause.has("is, are")
+            && !clause.has("it, them, there");
+        if is_about_another && pronoun == Pronoun::Open {
+            return None;
+        }
+    }
+    None
+}
+
+/// What `tokens` starts by naming, and how many tokens follow that.
+fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
+    let (mut aims, rest) =
+        list(verb, tokens, &[]).filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
+    // "cargo clean takes ages" has no word to end the command but its verb.
+    let plain_words =
+        tokens.before(rest).iter().skip(1).rev().take_while(|token| !token.word.is_empty());
+    let verb_on = plain_words
+        .enumerate()
+        .filter(|(_, token)| is_finite_verb(token))
+        .last()
+        .map_or(0, |(index, _)| index + 1);
+    if let Some(Aim { target: Target::Command(words), .. }) = aims.last_mut() {
+        words.truncate(words.len().saturating_sub(verb_on).max(1));
+    }
+    Some((aims, rest.len()))
+}
+
+fn is_finite_verb(token: &Token<'_>) -> bool {
+    let is_inflected =
+        token.is_inflected() && token.word.len() > 3 && token.word.chars().all(char::is_alphabetic);
+    (is_inflected
+        && !token.is("status, tests, pods, logs, routes, secrets, migrations, makemigrations"))
+        || token.is("broke, took, cost, ate, blew, wont, cant, keeps, really, always, last, once")
+}
+
+/// The one thing that a clause names after its start.
+fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<Aim>> {
+    let at = |index: usize| named(verb, &clause[index..]);
+    let is_exact = |(aims, _): &(Vec<Aim>, usize)| aims[0].is_exact;
+    let first = |only_exact: bool| {
+        (1..clause.len()).find_map(|index| {
+            Some((index, at(index).filter(|found| !only_exact || is_exact(found))?))
+        })
+    };
+    let (index, (aims, left)) = first(true).or_else(|| first(false))?;
+    let before = &clause[..index];
+
+    // "there's a flag in a.ts, don't change it" is about the flag.
+    let is_one_file = matches!(&aims[0].target, Target::Files(_, Paths::Pattern(name)) if path::file_name(name).contains('.'));
+    let lives_there = before
+        .has("live, lives, are, is, kept, stored, keep, working, work, wip, sit, sits")
+        && !clause.starts("there, theres");
+    let is_part = pronoun == Pronoun::Open
+        && is_one_file
+        && before.last()?.is("in, inside, from")
+        && !lives_there
+        && verb != Verb::Files(Access::Read);
+    // Nobody says "fix a.ts" and then that it must not change.
+    let is_to_be_edited = clause.starts(lex::EDITING_TASKS)
+        && matches!(verb, Verb::Touch | Verb::Approach | Verb::Files(Access::Write))
+        && !before.has("from, like, using, on, match, against");
+    let has_rival =
+        (clause.len() - left..clause.len()).any(|index| at(index).as_ref().is_some_and(is_exact));
+    (!is_part && !is_to_be_edited && !has_rival).then_some(aims)
+}
