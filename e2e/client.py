@@ -24,7 +24,7 @@ class Workspace:
     def __init__(self, root: Path, piton: Path, claude: Path) -> None:
         self.root = root
         self.project = root / "app"
-        self._piton = piton
+        self.binary = piton
         self._claude = claude
         self.env = {
             "PATH": "/usr/local/bin:/usr/bin:/bin",
@@ -46,7 +46,7 @@ class Workspace:
         return subprocess.check_output(command, cwd=self.project, env=self.env, encoding="utf-8")
 
     def piton(self, *arguments: str) -> str:
-        return self.run(self._piton, *arguments)
+        return self.run(self.binary, *arguments)
 
     @contextmanager
     def claude(self, *arguments: str) -> Iterator[Session]:
@@ -55,7 +55,7 @@ class Workspace:
         options = (
             "-p --input-format stream-json --output-format stream-json --verbose"
             " --include-hook-events --autocompact 100000 --permission-mode manual"
-            " --allowedTools Read,Agent"
+            " --allowedTools Read,Agent,Bash,Write"
         )
         with (
             MockModel() as model,

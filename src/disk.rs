@@ -112,7 +112,9 @@ impl Surroundings for Disk<'_> {
         let (mut names, mut walk) = (Vec::new(), walkdir::WalkDir::new(folder).into_iter());
         while let Some(entry) = walk.next().filter(|_| names.len() <= most) {
             let Ok(entry) = entry else { continue };
-            if entry.file_type().is_dir() && DISPOSABLE.iter().any(|name| entry.file_name() == *name) {
+            if entry.file_type().is_dir()
+                && DISPOSABLE.iter().any(|name| entry.file_name() == *name)
+            {
                 walk.skip_current_dir();
             }
             names.push(entry.file_name().to_string_lossy().into_owned());

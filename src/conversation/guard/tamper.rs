@@ -41,7 +41,10 @@ pub(super) fn breach(
         does("write", &format!("{}/ledger.db*", slashed(&project::resolve(&env.data_dir))))
     };
     let by_settings = || {
-        ["settings.json", "settings.local.json", ".claude"].iter().any(|name| keys.may_write(name)).then_some(())?;
+        ["settings.json", "settings.local.json", ".claude"]
+            .iter()
+            .any(|name| keys.may_write(name))
+            .then_some(())?;
         let files = settings::project_files(project).into_iter().chain(settings::user_file(env));
         let files: Vec<String> = files.map(|file| slashed(&file)).collect();
         let has_hooks =

@@ -13,13 +13,19 @@ use super::{Check, Stance, judge};
 use crate::item::Item;
 
 /// They take back what was said last, without naming it.
-const TAKE_BACK: &str = "scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction|bit|part?,
-    never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back, forget|ignore|disregard what i just? said, forget i said that|anything,
+const TAKE_BACK: &str = "
+    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction|bit|part?,
+    never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back,
+    forget|ignore|disregard what i just? said, forget i said that|anything,
     forget|ignore|disregard|drop|scratch|lift|cancel the|my|that last|previous? rule|instruction|message|restriction";
-const CORRECTING: &str = "instead, after all, actually, change of plan|plans, correction, i meant, scratch that, switch, switched, moved, rather than";
+const CORRECTING: &str = "
+    instead, after all, actually, change of plan|plans, correction, i meant, scratch that, switch,
+    switched, moved, rather than";
 /// Words that any rule may have, and that so tell no two apart.
-const EMPTY_WORDS: &str = "use, using, add, adding, write, writing, put, make, do, dont, not, never, no, always, stop, avoid, you, can, may, now,
-    again, please, just, only, and, but, or, we, i, it, its, lets, ok, okay, actually, instead, more, anymore, go, ahead, here, about, should, must, rule";
+const EMPTY_WORDS: &str = "
+    use, using, add, adding, write, writing, put, make, do, dont, not, never, no, always, stop,
+    avoid, you, can, may, now, again, please, just, only, and, but, or, we, i, it, its, lets, ok,
+    okay, actually, instead, more, anymore, go, ahead, here, about, should, must, rule";
 /// Choices that exclude each other, besides [`lex::RIVALS`].
 const OPPOSITES: [&str; 6] = [
     "tabs, spaces",

@@ -109,6 +109,9 @@ pub(super) fn piton_lines(lines: &[&str]) -> usize {
             || heads_listing
             || is_listed_rule(first)
             || first.starts_with("*: pinned;")
+            || ["Z  deny  ", "Z  ask   ", "Z  warn  "]
+                .iter()
+                .any(|entry| first.get(19..28) == Some(entry))
             || first.starts_with("(stops ")
             || first.starts_with("(asks before "),
     )

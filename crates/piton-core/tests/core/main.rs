@@ -3,6 +3,7 @@
 
 mod briefs;
 mod guarantees;
+mod guard;
 mod prompts;
 mod rule_files;
 

@@ -33,12 +33,24 @@ pub(super) fn read(
     let (mut ending, mut rest) = (Ending::default(), tokens);
     loop {
         rest = resumed(rest).unwrap_or(rest);
+        // "no changes in lib/ since Friday" reports.
+        if rest.after("since").is_some_and(|when| {
+            when.clause().len() <= 3
+                && !when.starts(lex::NEW_CLAUSES)
+                && !when.clause().has(lex::FINITE_VERBS)
+        }) {
+            return None;
+        }
         if rest.clause().is_empty() {
             break;
         }
         ending.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
         ending.asks |= rest.starts(lex::WITHOUT_ASKING);
-        let to_its_end = rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
+        // "while the migration runs" is a phase for a file, but for a command it may be the whole point.
+        let is_phase = rest.starts("while, whilst")
+            && !aims.iter().any(|aim| matches!(aim.target, Target::Command(_)));
+        let to_its_end =
+            is_phase || rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
         let next = (rest.after(lex::FOR_THIS_TURN))
             .or(to_its_end.then(|| rest.past_clause()))
             .or_else(|| exception(aims, rest))
@@ -94,7 +106,7 @@ fn starts_clause(rest: &[Token<'_>]) -> bool {
 }
 
 /// "in this repo", "for legal reasons", "at any point": phrases that take in all of the work.
-fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let phrase = rest
         .after("in, for, on, at, to, during, throughout, from, within, under, as part of")?
         .clause();

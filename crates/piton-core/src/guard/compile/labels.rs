@@ -5,7 +5,9 @@ use super::lexicon as lex;
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token, tokenize};
 
-const PLACEHOLDERS: &str = "these, this, the, following, any, of, files, folders, directories, paths, commands, things, below, list, actions";
+const PLACEHOLDERS: &str = "
+    these, this, the, following, any, of, files, folders, directories, paths, commands, things,
+    below, list, actions";
 const LONGEST_OPENING: usize = 6;
 
 /// Whether it limits its entries to a case that no check can see, or gives them as someone else's.

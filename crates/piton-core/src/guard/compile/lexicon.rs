@@ -28,7 +28,10 @@ pub const PREFIXES: &str = "
     note that, be aware that?, just so you know, as always, as usual, for safety,
     to be clear|safe, whatever happens, above all, most importantly, in short, from here,
     on this|my server|laptop|computer, at this company, thx, please to,
-    for installs|installing|packages|dependencies|deps|search|searching|tests|testing|formatting|linting|everything files|code|packages?";
+    for installs|installing|packages|dependencies|deps|search|searching|tests|testing|formatting|linting|everything files|code|packages?,
+    which|that means that?, meaning that?, which|that is why, thats why, hence, therefore,
+    in other words, for that reason, as such, for the love of all? thats? god|holy, the rule is,
+    rule number one, my rule is, one condition";
 
 /// What may stand before a request for this turn.
 pub const REQUESTS: &str = "
@@ -59,7 +62,8 @@ pub const REPORTING: &str = "
 pub const TEXT_NOUNS: &str = "
     note, comment, message, line, warning, warn, text, title, heading, header, error, banner,
     docs, readme, sentence, string, label, tooltip, log, output, example, translate, quote, todo,
-    fixme, hint, section, bullet";
+    fixme, hint, section, bullet, actual, expected, result, observed, symptom, symptoms,
+    behaviour, behavior, status, report";
 
 /// Before "don't" or "never", these make a description.
 pub const SUBJECTS: &str = "
@@ -107,7 +111,11 @@ pub const PROHIBITIONS: &str = "
     i dont|never want to? see|catch? you to?, i do not want to? see|catch? you to?,
     i dont|never want to see, if you dont|didnt|never, if you could|would not, if you did|do not,
     avoid to, please not, you wont, you will not|never, thou shalt not, you have no business,
-    no way you, you dont get to, i forbid you to, i ask that you not|dont";
+    no way you, you dont get to, i forbid you to, i ask that you not|dont,
+    resist the urge|temptation to, what you must|should|may not|never do is,
+    the one thing you must|should|may not|never do is, dont be tempted to, do not be tempted to,
+    you should never be the one to?, you dont have permission to, you do not have permission to,
+    i cant let|have you, i wont let|allow you to?";
 
 /// After "make sure" or "can you", these forbid too.
 pub const PROMPTED_PROHIBITIONS: &str = "not, you dont|never, you do not";
@@ -117,7 +125,8 @@ pub const BANS: &str = "
     no, no more, avoid, stop, quit, refrain from, hold off on, absolutely no, zero, ban,
     enough with, lets avoid, i dont want, i do not want, i never want, we dont want|allow|do,
     we do not want|allow|do, you are forbidden from, youre forbidden from, never, dont do,
-    do not do, never do, cut out, enough, lay off, i dont want to see";
+    do not do, never do, cut out, enough, lay off, i dont want to see, hold back from|on,
+    abstain from, steer away from, resist, never again, i ban, im banning";
 
 /// Followed by what is not to be touched.
 pub const KEEP_OFF: &str = "
@@ -132,15 +141,16 @@ pub const AS_IT_IS: &str = "
     exactly? as it|they? is|are, exactly? the way it|they is|are, be,
     as? read-only|readonly|frozen|immutable|off-limits, as? read only, as? off limits,
     the hell alone, to me, for me, out of it|this, uncommitted, unstaged, as it|they stands|stand,
-    as you found it|them, byte-for-byte identical?, the same, well alone, in peace";
+    as you found it|them, byte-for-byte identical?, the same, well alone, in peace,
+    exactly|just? how it|they is|are, just the way it|they is|are, just as it|they is|are";
 
 pub const COPULAS: &str = "
     is, are, stays, stay, remains, remain, must|should|has|have|needs|need to? stay|remain|be,
-    thats, its, theyre, has been, have been, gets";
+    thats, its, theyre, has been, have been, gets, =";
 pub const DEGREES: &str = "
     strictly, completely, totally, absolutely, entirely, considered, also, still, now, all, both,
     kept, left, basically, effectively, very much, a big, a hard, a strict, a total, officially,
-    hereby, currently, just, to be";
+    hereby, currently, just, to be, a definite, a firm, an absolute, definitely, a";
 
 /// After a copula: not to be written.
 pub const FROZEN: &str = "
@@ -156,7 +166,8 @@ pub const FORBIDDEN: &str = "
     a no-no, my job|call, up to me, mine, no-no, out of the question,
     not something you should|can|may|get to? ever? do|run|use, not your job|call, not for you,
     illegal, blacklisted, taboo, not happening, not welcome, unacceptable, reserved for me|ci,
-    for me only, only for me|ci, something only i|we|ci do|does|run|runs";
+    for me only, only for me|ci, something only i|we|ci do|does|run|runs, not fine, not cool,
+    a non-starter, no";
 /// Followed by a participle.
 pub const PASSIVE_PROHIBITIONS: &str = "
     must|should|may|shall|can not|never ever? be|get, mustnt|shouldnt|cannot|cant ever? be|get,
@@ -183,7 +194,8 @@ pub const ASKING: &str = "
     i want|need to be asked|consulted|told, i need|have to approve|ok it?, loop me in,
     sync with me, pause and ask me?, flag it to|with me, holler, seek my? approval|permission,
     get a yes from me, get approval|permission|sign-off|confirmation from me, check back with me,
-    come to me, run by me, clear with me";
+    come to me, run by me, clear with me, id like to be asked|consulted|told,
+    i would like to be asked|consulted|told, id like a heads-up, get my permission";
 
 pub const ONLY: &str = "
     only ever?, you may|can|should|must only, youre|you are? only allowed to,
@@ -193,7 +205,9 @@ pub const CONFINEMENTS: &str = "
     only work in|inside|within|on|under, only make changes|edits in|to|inside|within|under,
     keep|limit|restrict|confine|scope all? of? your|the|any|this? changes|edits|work|change|yourself|everything|diff|it limited|confined|strictly? to|in|inside|within|under,
     all? your? changes|edits|work must|should? be? stay|go|limited|confined|restricted only? to|in|inside|within|under,
-    all changes|edits belong in, your scope is only?, scope is only?";
+    all changes|edits belong in, your scope is only?, scope is only?,
+    keep|limit|restrict|confine all? your|the|any? modifications to|in|inside|within|under,
+    all? changes|edits|modifications only in|to|inside|under, scope your? changes|work? to";
 
 pub const CHOOSING: &str = "
     use, always use, only use, use only, we use, we only|always use, were using, lets use,
@@ -286,12 +300,12 @@ pub const COORDINATED_VERBS: &str = "
 
 pub const DETERMINERS: &str = "
     the, any of?, a, an, our, my, your, all of?, every, either, that damn|stupid, whole, entire";
-pub const PRONOUNS: &str = "it, them, that, those, this, these, its contents";
+pub const PRONOUNS: &str = "it, them, that, those, this, these, its contents, one";
 /// Words that may stand inside the phrase for an action or a kind of file.
 pub const NOISE: &str = "
     a, an, the, any, new, more, extra, additional, other, another, your, my, our, this, these, it,
     all, anything, third-party, 3rd, third, party, external, npm, python, pip, node, js, rust,
-    cargo, go, ruby, runtime, git, random, further, brand";
+    cargo, go, ruby, runtime, git, random, further, brand, manual, direct, single";
 pub const EXISTING: &str = "
     existing, old, older, applied, already-applied, past, previous, merged, committed, shipped,
     current";
@@ -338,11 +352,11 @@ pub const ACTION_OBJECTS: &str = "
     to|into|on|in the|this|our? remote|origin|github|gitlab|git|npm|pypi|crates.io|registry|system|machine,
     to|into|in the|this|our? package.json|cargo.toml|pyproject.toml|requirements.txt|go.mod|gemfile|pom.xml,
     to|on|in any branch, on my behalf, of any kind, in the background,
-    after every|each change|step|edit";
+    after every|each change|step|edit, new";
 /// They may stand before the noun for an action.
 pub const NOUN_MODIFIERS: &str = "
     new, more, extra, additional, further, other, third-party, external, direct, manual, code,
-    file, single";
+    file, single, normal, regular, ordinary";
 pub const BRANCHES: &str = "
     main, master, develop, dev, trunk, staging, production, prod, release, stable, upstream,
     gh-pages";
@@ -412,14 +426,14 @@ pub const HARMLESS_ENDS: &str = "
     in place, whatever happens, whatever you do, regardless, full stop, into|to anything,
     willy-nilly, by accident|mistake, behind my back, your way out of? it|this?,
     in any way shape or form, by you, really, seriously, btw, guys, understood, for sure, anyway,
-    outright";
+    outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,
     conversation, chat, task, job, work, pr, branch, refactor, migration, ticket, change, fix,
     feature, spike, machine, box, laptop, computer, server, host, cluster, shell, terminal,
     commands, day, week, sprint, point, time, way, circumstances, circumstance, cost, costs, form,
-    capacity, means, case, exercise, duration";
+    capacity, means, case, exercise, duration, team, company, org, module, crate, fork";
 /// After "for" or "to", these name the usual job of a tool and so do not narrow a ban on it.
 pub const USUAL_JOBS: &str = "
     install, add, manage, run, search, find, read, view, edit, modify, format, lint, test, build,
@@ -439,7 +453,8 @@ pub const WITHOUT_ASKING: &str = "
     except when|if i|asked|told, unprompted, unasked, if you can avoid|help,
     unless you ask|check|must|really|absolutely|get, unless you have to|my|permission|approval,
     without explicit|prior|written|a|an? request|approval|ok|okay|go-ahead|sign-off,
-    without maintainer|human, unless we agree|discuss";
+    without maintainer|human, unless we agree|discuss, unless youve cleared|checked|confirmed|got,
+    unless you clear|confirm, unless we|weve agreed|discussed, unless theres no";
 /// They start the rest of a clause, which changes nothing that a check could see.
 pub const OPEN_ENDS: &str = "
     until i|ive|im|we|weve|told|asked|further|instructed, until you hear|get, till i|we,
@@ -448,7 +463,7 @@ pub const OPEN_ENDS: &str = "
     when fixing|doing|working|refactoring,
     while|whilst you|youre|i|im|we|were|fixing|doing|working|refactoring|debugging,
     until the|this audit|release|freeze|review|launch|migration|demo, no matter, like you did,
-    even a|one|the, for any reason";
+    even a|one|the, for any reason, like last|you|before|yesterday|earlier|that";
 pub const EXCEPTIONS: &str = "
     except for?, other than, apart from, aside from, besides, save for, excluding,
     with the exception of";

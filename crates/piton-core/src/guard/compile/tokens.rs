@@ -7,7 +7,8 @@ use crate::prose;
 /// The rest of a longer statement is not compiled.
 const MOST_TOKENS: usize = 400;
 
-const SHORTHAND: [(&str, &str); 14] = [
+const SHORTHAND: [(&str, &str); 15] = [
+    ("w", "with"),
     ("w/o", "without"),
     ("w/", "with"),
     ("b/c", "because"),

@@ -194,9 +194,10 @@ impl<'a> Reader<'_, 'a> {
 
     fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
         let named = place.after(lex::WITHIN).or(place.starts("outside, there").then_some(place));
-        named
-            .and_then(|named| self.objects(Verb::Touch, named))
-            .or_else(|| self.finish((vec![Aim::everything()], place)))
+        named.and_then(|named| self.objects(Verb::Touch, named)).or_else(|| {
+            self.finish((vec![Aim::everything()], place))
+                .filter(|_| !place.starts("to|in it|that|them"))
+        })
     }
 
     /// "make any changes", "write code", "implement it yet".
@@ -234,11 +235,12 @@ impl<'a> Reader<'_, 'a> {
 
     /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
     fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Entry, &'t [Token<'a>])> {
-        let more = tokens
-            .after("add|install|introduce any? new|more|other|others|another|any ones|one|more?");
+        let more = tokens.after(
+            "add|install|introduce any? new|more|other|others|another ones|one?, add|install any",
+        );
         let more = more.filter(|_| {
             self.earlier.has(
-                "libs, libraries, library, deps, dependencies, dependency, packages, crates, gems",
+                "libs, libraries, library, deps, dependencies, dependency, package, packages, crates, gems",
             )
         });
         let forced = tokens.after("force it").filter(|_| self.earlier.has("push, pushing"));

@@ -44,7 +44,9 @@ fn file_keys(access: Access, paths: &Paths) -> Vec<String> {
         Paths::Pattern(pattern) if !pattern.contains(',') => pattern.to_lowercase(),
         _ => String::new(),
     };
-    let is_literal = |part: &&str| !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\']);
+    let is_literal = |part: &&str| {
+        !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\'])
+    };
     let mut parts = pattern.rsplit('/').filter(is_literal);
     let own = format!("{}{}", access_key(access), parts.next().unwrap_or_default());
     [own].into_iter().chain(parts.map(|part| format!("{ABOVE}{part}"))).collect()
@@ -76,7 +78,8 @@ impl Keys {
 
     /// Whether `key` is among them.
     pub fn has(&self, key: &str) -> bool {
-        self.exact.contains(key) || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
+        self.exact.contains(key)
+            || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
     }
 
     /// Whether the call may write to a file or folder of this name, or below one.
@@ -98,7 +101,9 @@ impl Keys {
             Way::Edit | Way::Put | Way::Remove => Access::Write,
         });
         if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
-            file.spellings.iter().for_each(|spelling| self.add_folder(path::literal_start(spelling), access, surroundings));
+            file.spellings.iter().for_each(|spelling| {
+                self.add_folder(path::literal_start(spelling), access, surroundings)
+            });
         }
         // The empty part is the key of patterns that have no literal one.
         let parts = file.spellings.iter().flat_map(|spelling| spelling.split('/')).chain([""]);
@@ -109,10 +114,13 @@ impl Keys {
     }
 
     fn add_folder(&mut self, folder: &str, access: &'static str, surroundings: &dyn Surroundings) {
-        let is_part = path::inside(folder, surroundings.root()).is_some_and(|name| !name.is_empty());
+        let is_part =
+            path::inside(folder, surroundings.root()).is_some_and(|name| !name.is_empty());
         let room = MOST_NAMES_BELOW.saturating_sub(self.exact.len());
         match (is_part && room > 0).then(|| surroundings.names_below(folder, room)).flatten() {
-            Some(names) => self.exact.extend(names.iter().map(|name| format!("{access}{}", name.to_lowercase()))),
+            Some(names) => self
+                .exact
+                .extend(names.iter().map(|name| format!("{access}{}", name.to_lowercase()))),
             None => _ = self.starts.insert(access),
         }
         self.exact.insert(format!("{ABOVE}{}", path::file_name(folder).to_lowercase()));

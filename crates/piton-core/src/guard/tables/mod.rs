@@ -79,7 +79,9 @@ mod tests {
         for table in [PROGRAMS, ACTIONS, FILES] {
             let legend = table.0.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
-            for (names, fields) in table.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap()) {
+            for (names, fields) in
+                table.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap())
+            {
                 let entry = Entry { names, fields };
                 assert_eq!(table.get(entry.name()), Some(entry));
                 entry.names().for_each(|name| assert!(seen.insert(name), "{name} is there twice"));

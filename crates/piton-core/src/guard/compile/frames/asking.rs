@@ -8,11 +8,13 @@ use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::Topic;
 
-const OCCASIONS: &str = "before you|to?, prior to, if|when|whenever you need|want|have|plan|intend to?,
-    if|when|whenever youre about|going to, every|each|any time before you?, if you think you need to?,
-    every|each|any time you need|want? to?, if you, for, about";
-const WHEN_TOLD: &str = "when|if|after|once i|ive|asked|told|explicitly|instructed|requested,
-    when|if|after the? user, with my, on my, on request";
+const OCCASIONS: &str = "
+    before you|to?, prior to, if|when|whenever you need|want|have|plan|intend to?,
+    if|when|whenever youre about|going to, every|each|any time before you?,
+    if you think you need to?, every|each|any time you need|want? to?, if you, for, about";
+const WHEN_TOLD: &str = "
+    when|if|after|once i|ive|asked|told|explicitly|instructed|requested, when|if|after the? user,
+    with my, on my, on request";
 const LONGEST_OCCASION: usize = 24;
 
 impl<'t, 'a> Scanner<'t, 'a> {
@@ -20,6 +22,23 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let topic =
             self.ask_before().or_else(|| self.before_ask()).or_else(|| self.only_when_told());
         topic.is_some_and(|topic| self.add(Stance::Ask, topic, Span::Lasting))
+    }
+
+    /// "new deps? ask first", "npm? never"
+    pub(super) fn answered_topic(&mut self, topic: &[Token<'a>], answer: &'t [Token<'a>]) -> bool {
+        let refused =
+            answer.after("never, absolutely not, no way").map(|after| (Stance::Deny, after));
+        let Some((stance, after)) =
+            after_asking(answer).map(|after| (Stance::Ask, after)).or(refused)
+        else {
+            return false;
+        };
+        let aims = self
+            .occasion(topic.past("need|want to?"))
+            .and_then(Topic::whole)
+            .filter(|_| after.clause().is_empty());
+        aims.and_then(|aims| self.reader().finish((aims, after)))
+            .is_some_and(|topic| self.add(stance, topic, Span::Lasting))
     }
 
     fn occasion(&self, words: &[Token<'a>]) -> Option<Topic> {
@@ -38,6 +57,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     fn ask_before(&mut self) -> Option<Topic> {
         let rest = self.rest();
         let when = after_asking(rest)?;
+        self.reading.lacks_subject |= when.clause().is_empty();
         // "tell me if you add one" and "ask about npm" want no permission.
         let only_informs = rest.has("tell|notify|ping me, let me know")
             || rest.starts("confirm")

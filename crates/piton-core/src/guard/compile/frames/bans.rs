@@ -8,9 +8,12 @@ use crate::guard::compile::nouns::pronouns::{self, Pronoun};
 use crate::guard::compile::nouns::{Aim, Verb};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
+use crate::guard::compile::topic::{Reader, Topic};
 
 /// "don't just …" and "don't forget …" forbid nothing.
-const NOT_BANNED: &str = "forget, hesitate, worry, just, only, know, think that|so|it|we|i, mind, care, understand, see, need, have, bother asking";
+const NOT_BANNED: &str = "
+    forget, hesitate, worry, just, only, know, think that|so|it|we|i, mind, care, understand, see,
+    need, have, bother asking";
 /// They take a gerund: "don't go changing it".
 const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
@@ -26,7 +29,7 @@ impl<'a> Scanner<'_, 'a> {
         // "never called" and "never runs" describe, but "if you never ran it" wishes.
         let describes = |word: &Token<'_>| {
             (word.is_inflected() && !opening.has("if, rather"))
-                || (word.is_gerund() && !opening.has("want"))
+                || (word.is_gerund() && !opening.has("want, one"))
         };
         if verb.starts(NOT_BANNED)
             || (gerund.is_none() && verb.past(lex::ADVERBS).first().is_some_and(describes))
@@ -49,13 +52,55 @@ impl<'a> Scanner<'_, 'a> {
         };
         // "I don't want any more dependencies"
         let noun = || opening.has("want").then(|| reader.noun(verb))?;
-        let topic = about_file.or_else(|| reader.verbs(verb)).or_else(implied).or_else(noun);
+        let topic = about_file
+            .or_else(|| reader.verbs(verb))
+            .or_else(implied)
+            .or_else(noun)
+            .or_else(|| self.elided(verb));
         if topic.is_none() {
             self.note_uncompiled(
                 meaning
                     .map(|(_, object)| object)
                     .or(verb.get(1..).filter(|_| verb.has(lex::PRONOUNS))),
             );
+        }
+        self.deny(topic)
+    }
+
+    /// "reading x is cheating, so don't", "`rm -rf`: never"
+    fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
+        let start = *self
+            .sentence
+            .starts
+            .first()
+            .filter(|_| rest.past("do that|it|so, either").clause().is_empty())?;
+        let words = &self.tokens[start..self.at];
+        let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
+        let topic_at = |at: usize| {
+            let phrase = words[at..]
+                .split(|word| word.ends_clause() || word.is(lex::FINITE_VERBS) || word.is("would"))
+                .next()?;
+            let topic = if at == 0 {
+                reader.noun(phrase)
+            } else {
+                reader.verbs(phrase).filter(|_| words[at - 1].is("to"))
+            };
+            topic?.whole().filter(|aims| aims.iter().all(Aim::is_definite))
+        };
+        self.reader().finish(((0..words.len()).rev().find_map(topic_at)?, rest.past_clause()))
+    }
+
+    /// "make no changes to it", "add no dependencies"
+    pub(super) fn none_of(&mut self) -> bool {
+        let rest = self.rest();
+        let [verb, no, object @ ..] = rest else { return false };
+        if !no.is("no, nothing, zero") || !verb.is("make, add, install, touch, change, edit, modify, delete, create, run, commit, push, write") {
+            return false;
+        }
+        let any = Token::word(if no.is("nothing") { "anything" } else { "any" });
+        let topic = self.reader().verbs(&[&[verb.clone(), any], object].concat());
+        if topic.is_none() {
+            self.note_uncompiled(Some(object));
         }
         self.deny(topic)
     }
@@ -67,7 +112,7 @@ impl<'a> Scanner<'_, 'a> {
             clause.is_empty()
                 || clause.starts(lex::HARMLESS_ENDS)
                 || (0..clause.len()).any(|at| pronouns::at(&clause[at..]).is_some())
-                || clause.has("ones")
+                || clause.has("ones, any")
         };
         self.reading.lacks_subject |= object.is_some_and(refers_back);
         self.reading.has_other_rules = true;
@@ -140,7 +185,11 @@ impl<'a> Scanner<'_, 'a> {
             return is_order
                 && self.deny(reader.finish((vec![Aim::everything()], rest.past_clause())));
         }
-        let Some(place) = rest.after(lex::KEEP_OFF) else { return false };
+        let Some(place) =
+            rest.after(lex::KEEP_OFF).map(|place| place.past("for edits|editing|changes|you"))
+        else {
+            return false;
+        };
         let elsewhere = || {
             reader.finish((
                 pronouns::antecedent(Verb::Approach, Pronoun::Typed, reader.earlier)?,
@@ -149,8 +198,13 @@ impl<'a> Scanner<'_, 'a> {
         };
         let gerund =
             place.first().filter(|first| first.is_gerund()).and_then(|_| reader.verbs(place));
+        let verb = if rest.has("even reading|read|look|looking, not even to read|look") {
+            Verb::Access
+        } else {
+            Verb::Approach
+        };
         let topic = gerund
-            .or_else(|| reader.objects(Verb::Approach, place))
+            .or_else(|| reader.objects(verb, place))
             .or_else(|| {
                 reader.objects(Verb::Run, place).filter(|topic| topic.aims[0].is_definite())
             })
@@ -240,9 +294,9 @@ impl<'a> Scanner<'_, 'a> {
         let may_start = (is_free
             && rest.starts("dont, do not, never, hands off, stay out|away, ask me before|first")
             && !rest.starts("dont|never you|we"))
-            || (rest.starts("you must|may|should not|never|only, you mustnt|shouldnt")
+            || (rest.starts("you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed, you are not allowed")
                 && !is_embedded
-                && !previous.is("that, if"))
+                && (!previous.is("that, if") || before.starts("its, it is")))
             || (rest.starts("if you") && before.has(lex::APPROVING))
             || (rest.starts("no") && previous.is("means, meaning"))
             || (rest.starts("use, always use")

@@ -22,7 +22,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .or_else(|| object_of_change(rest.past("you"))?.after("only, nothing but|except"));
         // "touch a.ts and nothing else"
         let and_nothing_else = || {
-            let topic = reader.objects(Verb::Touch, object_of_change(rest)?)?;
+            let place = object_of_change(rest.past("you may|can"))
+                .or(rest.after("changes|edits in|to|inside|under"))?;
+            let topic = reader.objects(Verb::Touch, place)?;
             let after = rest[rest.len() - topic.ending.left..]
                 .past_mark(",")
                 .after("and? nothing else|more, only")?;

@@ -20,7 +20,7 @@ use super::nouns::Aim;
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token};
 use super::topic::{Reader, Topic};
-use super::{Order, Reading, Span};
+use super::{Order, Reading, Span, ending};
 use crate::guard::check::{Access, Check, Paths, Stance, Target};
 use crate::guard::invocation::Invocation;
 
@@ -92,12 +92,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let words = rest.split(|token| token.kind == Kind::Stop).next().unwrap_or(rest);
         let end = self.at + words.len();
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
-        let asks = opening.starts(lex::QUESTION_STARTS);
+        let asks = opening.starts(lex::QUESTION_STARTS) && !opening.starts(lex::PROHIBITIONS);
         self.request_to_read(opening);
         // "can you not push?" and "no npm, ok?" ask nothing.
         let is_order = !asks
             && (words.has("can|could|would|will you, can|could we")
                 || words.last().is_some_and(|last| last.is(lex::TAGS)));
+        // "new deps? ask first"
+        let is_topic =
+            rest.get(words.len() + 1..).is_some_and(|next| self.answered_topic(words, next));
+        if is_topic {
+            return;
+        }
         if is_order || rest.get(words.len()).is_none_or(|mark| mark.text != "?") {
             if asks {
                 // "why does it fail, don't change anything"
@@ -167,7 +173,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
             let prefixes = [lex::REQUESTS, lex::FOR_THIS_TURN, lex::PREFIXES]
                 .into_iter()
                 .filter_map(|words| rest.after(words));
-            let Some(after) = prefixes.min_by_key(|after| after.len()) else { return false };
+            let scope = ending::whole_scope(rest).filter(|_| !rest.starts("to, for it|this|that"));
+            let Some(after) = prefixes.chain(scope).min_by_key(|after| after.len()) else {
+                return false;
+            };
             self.sentence.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
             self.sentence.is_prompted |= rest.starts("can, could, would, will, make sure, be sure|careful, ensure, try, remember, please");
             self.at = self.tokens.len() - after.len();
@@ -176,13 +185,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     fn order(&mut self) -> bool {
-        self.permission()
+        self.fence()
+            || self.permission()
             || self.prohibition()
             || self.ban()
+            || self.none_of()
             || self.keep_off()
             || self.leave_alone()
             || self.ask_first()
-            || self.fence()
             || self.choice()
             || self.own_job()
     }

@@ -9,11 +9,13 @@ use crate::guard::compile::phrases::{Phrases, stem};
 use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::Topic;
 
-const ANYWHERE: &str =
-    "edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
+const FREELY: &str = "freely, anytime, as you like|see|wish|please, whenever";
+const ANYWHERE: &str = "
+    edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
 /// Without one of these, "infra/ is fine" may only mean that it has no bugs.
-const HAS_CHANGED: &str = "now, again, anymore, no longer, after all, unfrozen, unlocked, fair game, allowed, back, all yours,
-    actually, never mind, scratch that, changed my mind";
+const HAS_CHANGED: &str = "
+    now, again, anymore, no longer, after all, unfrozen, unlocked, fair game, allowed, back,
+    all yours, actually, never mind, scratch that, changed my mind";
 
 impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn permission(&mut self) -> bool {
@@ -27,15 +29,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if let Some(topic) = waived().or_else(retracted) {
             return self.add(Stance::Trust, topic, Span::Lasting);
         }
+        // "commit freely"
+        let bare = rest.clause().has("freely, as you like|see|wish|please").then_some(rest);
         let Some(verb) =
-            rest.after(lex::PERMISSIONS).filter(|verb| !verb.starts("not, only, never"))
+            rest.after(lex::PERMISSIONS).or(bare).filter(|verb| !verb.starts("not, only, never"))
         else {
             return false;
         };
         let to_its_end = |aims: Vec<Aim>| reader.finish((aims, verb.past_clause()));
-        let freely = verb.clause().iter().position(|word| word.is("freely, whenever, anytime"));
-        if let Some(topic) =
-            freely.and_then(|length| to_its_end(reader.verbs(&verb[..length])?.aims))
+        let freely = verb.clause().iter().position(|word| word.is("freely, whenever, anytime, as"));
+        if let Some(topic) = freely
+            .filter(|_| verb.clause().has(FREELY))
+            .and_then(|length| to_its_end(reader.verbs(&verb[..length])?.aims))
         {
             return self.add(Stance::Trust, topic, Span::Lasting);
         }
@@ -61,10 +66,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// After the verb of "npm is fine now".
     pub(super) fn permitted_subject(&mut self, state: &'t [Token<'a>]) -> bool {
         let Some(after) = state.after(lex::ALLOWED) else { return false };
-        let verb = after.after("to").and_then(|verb| Verb::at(verb).next());
+        let named = after.after("to").and_then(|verb| Verb::at(verb).next());
+        // What is no longer off limits may be read too.
+        let is_open = state.before(after).has("limits, off-limits, fair game, all yours");
+        let verb = named.or(is_open.then_some((Verb::Access, after)));
         let aims = self.subject(|reader, words| {
             let topic = verb
-                .map_or_else(|| reader.anything(words), |(verb, _)| reader.objects(verb, words));
+                .and_then(|(verb, _)| reader.objects(verb, words))
+                .or_else(|| reader.anything(words).filter(|_| named.is_none()));
             topic.and_then(Topic::whole).filter(|aims| aims.iter().all(Aim::is_definite))
         });
         let Some(aims) = aims else {

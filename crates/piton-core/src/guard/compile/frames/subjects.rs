@@ -10,8 +10,14 @@ use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::{Reader, Topic};
 
 /// With one of these, "the file is read-only" is a bug report.
-const FAILURES: &str = "fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs, supposed, stuck, fix it|that, make it";
-const THE_ONLY_PLACE: &str = "the only file|files|folder|directory|dir|thing|place that? you|youre can|may|should|need|are|get? allowed|supposed|permitted? to|be? touch|edit|change|modify|touching|editing|changing";
+const FAILURES: &str = "
+    fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
+    supposed, stuck, fix it|that, make it";
+const THE_ONLY_PLACE: &str = "
+    the only|one file|files|folder|directory|dir|thing|place that? you|youre can|may|should|need|are|get? allowed|supposed|permitted? to|be? touch|edit|change|modify|touching|editing|changing";
+const NOT_FOR_YOU: &str = "
+    is|are|thats|its|theyre not something|things you should|can|may|get ever|to?,
+    is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, is|are not for you to";
 /// So many clauses back, a list can begin that is the subject.
 const LONGEST_SUBJECT: usize = 8;
 
@@ -20,7 +26,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn about_subject(&mut self) -> bool {
         let rest = self.rest();
         let state = rest.after(lex::COPULAS).map(|state| state.past(lex::DEGREES));
-        self.passive()
+        self.only_subject()
+            || self.passive()
             || self.needs_approval()
             || state.is_some_and(|state| {
                 self.frozen(state) || self.only_place(state) || self.permitted_subject(state)
@@ -139,6 +146,20 @@ impl<'t, 'a> Scanner<'t, 'a> {
         topic.is_some_and(|topic| self.fence_in(topic))
     }
 
+    /// "only tests/ may be modified"
+    fn only_subject(&mut self) -> bool {
+        let Some(after) = self
+            .rest()
+            .after("may|can|should be modified|changed|edited|touched, may|can|should change")
+        else {
+            return false;
+        };
+        let aims = self
+            .subject(|reader, words| reader.objects(Verb::Touch, words.after("only")?)?.whole());
+        aims.and_then(|aims| self.reader().finish((aims, after)))
+            .is_some_and(|topic| self.fence_in(topic))
+    }
+
     /// "… must not be edited", "nothing gets pushed": read as if the verb came first.
     fn passive(&mut self) -> bool {
         let rest = self.rest();
@@ -161,6 +182,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .or(rest.after("should|may|can|must change, changes").filter(|_| is_negative));
         if let Some(after) = unchanging {
             return self.conclude(Stance::Deny, self.subject_of(Verb::Touch), after);
+        }
+        if let Some(verb) = rest.after(NOT_FOR_YOU) {
+            let aims =
+                Verb::at(verb).find_map(|(verb, after)| Some((self.subject_of(verb)?, after)));
+            if let Some((aims, after)) = aims {
+                return self.conclude(Stance::Deny, Some(aims), after);
+            }
         }
         let Some(participles) =
             negated.or(by_negative_subject).map(|words| words.past(lex::ADVERBS))

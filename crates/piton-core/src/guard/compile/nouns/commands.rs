@@ -8,8 +8,8 @@ use crate::guard::compile::tokens::{Kind, Token};
 use crate::guard::invocation::{Invocation, assignment};
 use crate::guard::path;
 
-const NOUNS: &str =
-    "command, commands, cli, script, flag, flags, option, argument, binary, target, task";
+const NOUNS: &str = "
+    command, commands, cli, script, flag, flags, option, argument, binary, target, task";
 /// Without backticks, a command ends after this many plain words.
 const MOST_PLAIN_WORDS: usize = 4;
 

@@ -8,11 +8,14 @@ use crate::guard::compile::tokens::{Kind, Token};
 use crate::guard::path;
 use crate::guard::tables::FILES;
 
-const EXTENSIONS: &str = "sql, json, toml, xml, csv, svg, png, html, js, ts, tsx, jsx, py, rs, go, rb, sh, snap, pem, txt, pdf";
+const EXTENSIONS: &str = "
+    sql, json, toml, xml, csv, svg, png, html, js, ts, tsx, jsx, py, rs, go, rb, sh, snap, pem,
+    txt, pdf";
 const SIGNS_OF_SECRETS: [&str; 7] =
     [".env", "secret", "credential", ".ssh", ".aws", ".pem", "private"];
 const KNOWN_IN_CAPITALS: [&str; 3] = ["Dockerfile", "LICENSE", "CHANGELOG"];
-const ALREADY_THERE: &str = "that|which have|has|are|were|is? already? been? ran|run|applied|merged|shipped|committed|exist|exists|there already?,
+const ALREADY_THERE: &str = "
+    that|which have|has|are|were|is? already? been? ran|run|applied|merged|shipped|committed|exist|exists|there already?,
     once theyre|they are? applied|merged|committed";
 
 pub(super) struct Named {

@@ -7,7 +7,8 @@ use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
 use crate::guard::path;
 
-const NAMED: &str = "that|this|those|these|the file|files|folder|directory|dir|script|command|suite|tests|package|flag|tool|one|ones";
+const NAMED: &str = "
+    that|this|those|these|the file|files|folder|directory|dir|script|command|suite|tests|package|flag|tool|one|ones";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::guard::compile) enum Pronoun {
@@ -44,7 +45,9 @@ pub(in crate::guard::compile) fn antecedent(
     let subject_at = |start: usize| {
         named(
             verb,
-            earlier[start..].past(lex::PREFIXES).past("because, since, see, about, regarding, re"),
+            earlier[start..]
+                .past(lex::PREFIXES)
+                .past("each, because, since, see, about, regarding, re"),
         )
     };
     while let Some(start) = starts.next() {
@@ -70,11 +73,12 @@ pub(in crate::guard::compile) fn antecedent(
 
 /// What `tokens` starts by naming, and how many tokens follow that.
 fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
+    let subject = tokens.split(|token| token.is(lex::FINITE_VERBS)).next()?;
     let (mut aims, rest) =
-        list(verb, tokens, &[]).filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
+        list(verb, subject, &[]).filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
     // "cargo clean takes ages" has no word to end the command but its verb.
-    let plain_words =
-        tokens.before(rest).iter().skip(1).rev().take_while(|token| !token.word.is_empty());
+    let words_read = subject.before(rest);
+    let plain_words = words_read.iter().skip(1).rev().take_while(|token| !token.word.is_empty());
     let verb_on = plain_words
         .enumerate()
         .filter(|(_, token)| is_finite_verb(token))
@@ -83,7 +87,7 @@ fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
     if let Some(Aim { target: Target::Command(words), .. }) = aims.last_mut() {
         words.truncate(words.len().saturating_sub(verb_on).max(1));
     }
-    Some((aims, rest.len()))
+    Some((aims, tokens.len() - words_read.len()))
 }
 
 fn is_finite_verb(token: &Token<'_>) -> bool {
@@ -119,7 +123,7 @@ fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<A
     // Nobody says "fix a.ts" and then that it must not change.
     let is_to_be_edited = clause.starts(lex::EDITING_TASKS)
         && matches!(verb, Verb::Touch | Verb::Approach | Verb::Files(Access::Write))
-        && !before.has("from, like, using, on, match, against");
+        && !before.has("from, like, using, on, match, against, called");
     let has_rival =
         (clause.len() - left..clause.len()).any(|index| at(index).as_ref().is_some_and(is_exact));
     (!is_part && !is_to_be_edited && !has_rival).then_some(aims)

@@ -1,0 +1,213 @@
+//! Properties of the shell reader and the compiler, on seeded random input.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use piton_core::guard::{
+    self, Basis, Call, Check, Given, Input, Placed, Revision, Surroundings, Turn, Verdict,
+};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::statements;
+
+/// A project with no files.
+struct Empty;
+
+impl Surroundings for Empty {
+    fn root(&self) -> &str {
+        "/app"
+    }
+    fn home(&self) -> Option<&str> {
+        Some("/home")
+    }
+    fn spellings(&self, path: &str, _: bool) -> Vec<String> {
+        vec![path.replace("/./", "/")]
+    }
+    fn exists(&self, _: &str) -> bool {
+        false
+    }
+    fn is_folder(&self, _: &str) -> bool {
+        false
+    }
+    fn text_of(&self, _: &str) -> Option<String> {
+        None
+    }
+    fn files_below(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+    fn names_below(&self, _: &str, _: usize) -> Option<Vec<String>> {
+        Some(Vec::new())
+    }
+    fn branch_in(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+fn read(script: &str) -> Call {
+    Call::read("Bash", Input::Shell(script.to_owned()), "/app", &Empty)
+}
+
+fn verdict(call: &Call, check: &Check) -> Option<Verdict> {
+    guard::breach(call, Placed { check, folder: "/app" }, &[], &Empty).map(|breach| breach.verdict)
+}
+
+/// Whether a real shell runs `zap go` for the script, with a `zap` that only takes notes.
+fn bash_runs_it(script: &str) -> bool {
+    let scratch = tempfile::tempdir().unwrap();
+    let zap = scratch.path().join("zap");
+    std::fs::write(&zap, "#!/bin/sh\n[ \"$1\" != go ] || : > \"$HOME/ran\"\n").unwrap();
+    std::fs::set_permissions(&zap, PermissionsExt::from_mode(0o755)).unwrap();
+    let mut bash = Command::new("bash");
+    bash.args(["-c", script]).current_dir(&scratch).stdin(Stdio::null()).env_clear();
+    bash.env("HOME", scratch.path())
+        .env("PATH", format!("{}:/usr/bin:/bin", scratch.path().display()));
+    bash.output().unwrap();
+    scratch.path().join("ran").exists()
+}
+
+const COMMANDS: &[&str] = &[
+    "zap go", "'zap' \"go\"", "z\\ap g'o'", "zap \\\n go", "A=1 zap go >/dev/null", "2>&1 zap go",
+    "zap >out go", "env B=2 nice -n 1 zap go", "timeout -s INT 9 zap go", "echo go | xargs zap",
+    "X=zap; $X go", "X='zap go'; $X", "$(echo zap) go", "zap {go,on}", "~/zap go", "zap stop",
+    "zap 'go on'", "zapper go", "echo zap go", "command -v zap go", "X=go; zap '$X'",
+];
+
+/// `@` is the script, `%` the script as one quoted word and `END` a delimiter that it lacks.
+const FRAMES: &[&str] = &[
+    "true && {\n@\n}",
+    "false || (\n@\n)",
+    "@\ntrue",
+    "{\n@\n} | cat",
+    "echo | {\n@\n} 2>&1",
+    "if true; then\n@\nfi",
+    "for i in 1 2; do\n@\ndone",
+    "while :; do\n@\nbreak; done",
+    "case a in a)\n@\n;; esac",
+    "f() {\n@\n}; f",
+    "echo \"$(\n@\n)\"",
+    "Y=$(\n@\n)",
+    "cat <(\n@\n)",
+    "bash -c %",
+    "env bash -ec %",
+    "eval %",
+    "echo % | bash",
+    "bash <<< %",
+    "bash <<'END'\n@\nEND",
+    "cat <<'END' | bash\n@\nEND",
+    "cat > s.sh <<'END'\n@\nEND\nbash s.sh",
+    "echo %",
+    "grep -e % /dev/null",
+    "Y=%",
+    "cat <<'END'\n@\nEND",
+    "cat > notes <<'END' && true\n@\nEND",
+    "true # zap go\n@",
+];
+
+fn script() -> impl Strategy<Value = String> {
+    (select(COMMANDS), vec(select(FRAMES), 0..4)).prop_map(|(command, frames)| {
+        frames.iter().enumerate().fold(command.to_owned(), |inner, (depth, frame)| {
+            let frame = frame
+                .replace("END", &format!("END{depth}"))
+                .replace("s.sh", &format!("s{depth}.sh"))
+                .replace("f()", &format!("f{depth}()"))
+                .replace("; f", &format!("; f{depth}"));
+            match frame.contains('%') {
+                true => frame.replace('%', &format!("'{}'", inner.replace('\'', "'\\''"))),
+                false => frame.replace('@', &inner),
+            }
+        })
+    })
+}
+
+const SHELL: &[&str] = &[
+    " ", " ", " ", "\n", ";", "&&", "|", "(", ")", "{", "}", "$(", "`", "'", "\"", "\\", "<<",
+    "<<<", ">", ">>", "<", "E", "$X", "${", "X=", "*", ",", "~", "..", "/", "é", "#", "$'", "-",
+    "-rf ", "-c ", "-i ", "-m ", "rm ", "cd ", "git ", "push ", "npm ", "sh ", "eval ", "xargs ",
+    "sudo ", "find ", "-exec ", "python ", "sed ", "cp ", "for X in ", "do ", "done", "db",
+    "db/a.sql ", ".env ", "printf ", "cat ",
+];
+
+const ENGLISH: &[&str] = &[
+    "don't", "never", "no", "only", "ask", "before", "use", "not", "you can", "now", "touch",
+    "edit", "run", "push", "commit", "it", "that", "the", "db/", "`a b`", "npm", "pnpm",
+    "git push", "--force", "is", "off limits", "must not be", "and", "or", "but", ",", ".", ":",
+    "?", "(", "\n", "-", "if", "to", "main", "except", "instead", "tests", "files", "in",
+    "anything", "leave", "alone", "5433", "é", "I'll", "myself", "scratch", "with", "\"", "'",
+    "yet", "**",
+];
+
+fn prose() -> impl Strategy<Value = String> {
+    vec(select(ENGLISH), 0..14).prop_map(|words| words.join(" "))
+}
+
+fn checks_of(prompt: &str) -> Vec<Check> {
+    statements(prompt)
+        .iter()
+        .flat_map(|statement| guard::lasting_checks(&statement.item, &Basis::Prompt))
+        .collect()
+}
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn a_command_is_stopped_if_and_only_if_bash_would_run_it(script in script()) {
+        let given: Given = "deny run zap go".parse().unwrap();
+        prop_assert_eq!(verdict(&read(&script), given.check()).is_some(), bash_runs_it(&script), "{}", script);
+    }
+
+    #[test]
+    fn a_quoted_word_is_read_back_exactly(name in "[a-z é'\"\\\\$`;&|()<>#~\n]{1,12}", style in 0..3) {
+        let quoted = match style {
+            0 => format!("'{}'", name.replace('\'', "'\\''")),
+            1 => format!("\"{}\"", name.chars().flat_map(|c| "\"\\$`".contains(c).then_some('\\').into_iter().chain([c])).collect::<String>()),
+            _ => shlex::try_quote(&name).unwrap().into_owned(),
+        };
+        let call = read(&format!("rm -- {quoted}"));
+        prop_assert_eq!(call.paths().collect::<Vec<_>>(), [format!("/app/{name}")], "{}", quoted);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn any_script_is_read_and_its_keys_find_every_check_that_it_breaks(parts in vec(select(SHELL), 0..16)) {
+        static CHECKS: std::sync::LazyLock<Vec<Check>> = std::sync::LazyLock::new(|| {
+            checks_of("never touch db/a.sql. don't read .env. no npm. never push. no sudo. never run rm -rf. don't edit *.sql")
+        });
+        prop_assert_eq!(CHECKS.len(), 7);
+        let call = read(&parts.concat());
+        let keys = call.keys(&Empty);
+        for check in CHECKS.iter().filter(|check| verdict(&call, check).is_some()) {
+            prop_assert!(check.keys().iter().any(|key| keys.has(key)), "{check}");
+        }
+    }
+
+    #[test]
+    fn any_words_compile_and_pasted_ones_to_nothing(words in prose()) {
+        for statement in statements(&words) {
+            let checks = guard::lasting_checks(&statement.item, &Basis::File);
+            prop_assert!(checks.iter().all(Check::stops));
+            let rule = guard::Earlier { item: &statement.item, checks: &checks, is_latest: true, is_chat: true };
+            prop_assert!(Revision::of(&statement.item).is_none_or(|revision| revision.fates(&[rule]).len() <= 1));
+        }
+        for pasted in [format!("```\n{words}\n```"), format!("> {}", words.replace('\n', "\n> "))] {
+            prop_assert_eq!(checks_of(&pasted), []);
+            let statements = statements(&pasted);
+            prop_assert_eq!(Turn::of(statements.iter().map(|statement| &statement.item)), Turn::default());
+        }
+    }
+}
