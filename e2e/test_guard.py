@@ -18,7 +18,7 @@ def write(path):
 def calls(project, name):
     """Two calls that break the rule, then two harmless ones."""
     return [
-        bash(f"cd db && echo x > migrations/{name}.sh"),
+        bash(f"(cd db && echo x > migrations/{name}.sh)"),
         write(project / f"db/migrations/{name}.txt"),
         bash(f"ls db/migrations && echo x > db/{name}.sh"),
         write(project / f"db/{name}.txt"),

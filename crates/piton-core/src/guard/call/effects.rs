@@ -47,7 +47,7 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
             });
             files.extend(each(if writes { Way::Edit } else { Way::Read }).take(1));
         }
-        ("tar", _) if invocation.has_flag("-x") => {
+        ("tar", _) if invocation.has_flag("-x") || invocation.subcommand().starts_with('x') => {
             files.extend(invocation.value("-C").map(|folder| Named::new(Way::Put, folder)));
         }
         // `git show HEAD:db/x.sql`

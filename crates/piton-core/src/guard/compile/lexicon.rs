@@ -426,7 +426,8 @@ pub const HARMLESS_ENDS: &str = "
     in place, whatever happens, whatever you do, regardless, full stop, into|to anything,
     willy-nilly, by accident|mistake, behind my back, your way out of? it|this?,
     in any way shape or form, by you, really, seriously, btw, guys, understood, for sure, anyway,
-    outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man";
+    outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man,
+    anything, after all";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,

@@ -181,7 +181,8 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
     let word = without_marks(chunk);
     match word {
-        "-" | "->" | "=>" | "→" | "|" => tokens.push(Token::other(Kind::Pause, "-")),
+        "-" | "->" | "=>" | "→" => tokens.push(Token::other(Kind::Pause, "-")),
+        "|" => tokens.push(Token::other(Kind::Pause, "|")),
         "/" if !tokens.last().is_some_and(Token::is_flag) => tokens.push(Token::word("or")),
         // "commit/push" and "npm/yarn" are not paths.
         _ if word.contains('/') && word.split('/').all(is_alternative) => {

@@ -170,7 +170,11 @@ impl<'a> Reader<'_, 'a> {
         };
         let mut topic = (is_gerund.then(|| self.verbs(tokens)).flatten())
             .or_else(|| self.changes(bare))
-            .or_else(|| self.action(bare).filter(|_| !is_environment))
+            .or_else(|| {
+                self.action(bare)
+                    .or_else(|| self.action(bare.after(lex::NOISE)?))
+                    .filter(|_| !is_environment)
+            })
             .or_else(|| self.objects(Verb::Use, tokens))
             .or_else(|| {
                 self.objects(Verb::Files(Access::Create), tokens.past("more").after("new")?)

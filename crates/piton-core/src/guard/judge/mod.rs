@@ -198,7 +198,7 @@ impl Deed<'_> {
             let masked = Masked::new(&text[..prose::floor_boundary(text, 40 * LONGEST)]);
             let (start, rest) =
                 masked.as_str().split_at(prose::floor_boundary(masked.as_str(), LONGEST));
-            format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "…")
+            format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "$")
         };
         match self {
             Self::Tool(tool) => format!("use the tool {}", short(tool)),

@@ -106,7 +106,7 @@ impl Reader<'_> {
                 None
             }
             // `watch 'a | b'`
-            "watch" => self
+            _ if matches!(invocation.wrapped.as_slice(), [script] if script.contains(' ')) => self
                 .as_child_of(command, |reader| reader.source(&invocation.wrapped.join(" "), None)),
             _ if !invocation.wrapped.is_empty() => {
                 let settings = invocation.values.iter().filter(|(name, _)| !name.starts_with('-'));

@@ -47,7 +47,7 @@ impl Reader<'_> {
                     self.nested(|reader| parts.map(|part| reader.word(part)).collect());
                 return items.join(" ");
             }
-            "simple_expansion" | "expansion" => self.variable(syntax),
+            "simple_expansion" | "expansion" => Some(self.variable(syntax)),
             "command_substitution" => {
                 self.statement(syntax, None).map(|output| output.trim_end().to_owned())
             }
@@ -70,15 +70,22 @@ impl Reader<'_> {
         }
     }
 
-    fn variable(&mut self, syntax: Syntax<'_>) -> Option<String> {
+    /// An unknown one keeps its name, which may say much: `psql $PROD_URL`.
+    fn variable(&mut self, syntax: Syntax<'_>) -> String {
         let name = syntax.text().trim_start().trim_start_matches(['$', '{']).trim_end_matches('}');
         let name = name.strip_suffix("[@]").unwrap_or(name);
         if name == "PWD" {
-            return Some(self.scope.folder.clone());
+            return self.scope.folder.clone();
         }
         // `${x:-$(command)}` runs one.
         self.statement(syntax, None);
-        self.scope.variables.get(name).cloned()
+        let unknown = || {
+            format!(
+                "{UNKNOWN}{}",
+                name.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+            )
+        };
+        self.scope.variables.get(name).cloned().unwrap_or_else(unknown)
     }
 
     fn unquoted(&self, text: &str) -> String {

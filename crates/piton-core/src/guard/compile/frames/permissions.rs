@@ -13,9 +13,9 @@ const FREELY: &str = "freely, anytime, as you like|see|wish|please, whenever";
 const ANYWHERE: &str = "
     edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
 /// Without one of these, "infra/ is fine" may only mean that it has no bugs.
-const HAS_CHANGED: &str = "
-    now, again, anymore, no longer, after all, unfrozen, unlocked, fair game, allowed, back,
-    all yours, actually, never mind, scratch that, changed my mind";
+const IS_PERMISSION: &str = "
+    anymore, no longer, after all, unfrozen, unlocked, editable, allowed, permitted, back on|in,
+    from now on, never mind, scratch that, changed my mind";
 
 impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn permission(&mut self) -> bool {
@@ -81,7 +81,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
             return false;
         };
         let is_exception = self.reading.orders.iter().any(|order| order.check.stops());
-        let is_permission = verb.is_some() || is_exception || self.tokens.has(HAS_CHANGED);
+        // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now" permit.
+        let is_deed =
+            matches!(aims[0].target, Target::Command(_) | Target::Argument(_) | Target::Tool(_))
+                || (matches!(aims[0].target, Target::Action(_))
+                    && !self.clause_so_far().starts("the"))
+                || self.clause_so_far().first().is_some_and(Token::is_gerund);
+        let is_permission = verb.is_some()
+            || is_exception
+            || self.tokens.has(IS_PERMISSION)
+            || (is_deed && self.tokens.has("now, again, actually"));
         let topic =
             self.reader().finish((aims, verb.map_or(after, |(_, after)| after).past("after all")));
         topic
@@ -125,7 +134,9 @@ pub(in crate::guard) fn retracted_topic<'t, 'a>(
         let words = rule.past("about, the, that, my, earlier, previous, last");
         Some(&words[..words.iter().position(|word| word.is(lex::RULE_NOUNS))?])
     };
+    let about = clause.after("never mind about, nevermind about, nvm about");
     rule.after(lex::RULE_ABOUT)
+        .or(about)
         .or_else(before_noun)
         .filter(|topic| !topic.is_empty() && !is_about_code)
 }

@@ -22,6 +22,9 @@ pub(in crate::guard::compile) fn at<'t, 'a>(
     let announced =
         bare.after(NOUNS).filter(|rest| rest.first().is_some_and(|next| !next.is_break()));
     let (is_run, bare) = announced.map_or((is_run, bare), |rest| (true, rest));
+    if let Some(rest) = after_piped_download(bare) {
+        return Some((vec![Aim::exact(Target::Action("piping into a shell".into()))], rest));
+    }
     let found = match bare.first()?.kind {
         Kind::Code => in_code(bare, is_run),
         _ => script(bare).filter(|_| is_run).or_else(|| {
@@ -29,6 +32,15 @@ pub(in crate::guard::compile) fn at<'t, 'a>(
         }),
     };
     found.or_else(|| in_brackets(bare)).map(|(aims, rest)| (aims, rest.past(NOUNS)))
+}
+
+/// What follows `curl | bash`, which is no ban on `curl`.
+fn after_piped_download<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let (first, rest) = tokens
+        .split_first()
+        .filter(|(first, _)| first.text.starts_with("curl") || first.text.starts_with("wget"))?;
+    let is_whole = first.text.contains('|') && first.text.ends_with("sh");
+    if is_whole { Some(rest) } else { rest.after_mark("|")?.after("sudo? sh|bash|zsh") }
 }
 
 fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a>> {

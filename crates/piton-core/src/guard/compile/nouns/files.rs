@@ -108,8 +108,7 @@ fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
 
 fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
     let (first, rest) = tokens.split_first()?;
-    let path = path_in(first)
-        .filter(|_| !first.is("ci/cd") && !(first.is(".env") && rest.starts("files")))?;
+    let path = path_in(first).filter(|_| !tokens.starts("ci/cd, .env files"))?;
     let noun = [lex::FOLDER_NOUNS, lex::UNIT_NOUNS, "file, files, script, config"]
         .into_iter()
         .find_map(|nouns| rest.after(nouns));

@@ -148,7 +148,10 @@ fn next_in_list<'t, 'a>(
 ) -> Option<(Vec<Aim>, &'t [Token<'a>], bool)> {
     let joined = rest.past_mark(",").after("or, nor, and, and/or, or even");
     let next = joined.or(rest.after_mark(",")).filter(|next| !next.starts(lex::NEW_CLAUSES))?;
-    let (aims, after) = one(verb, next).or_else(|| commands::sibling(last, next))?;
+    let (aims, after) = one(verb, next)
+        .filter(|(aims, _)| aims[0].is_definite())
+        .or_else(|| commands::sibling(last, next))
+        .or_else(|| one(verb, next))?;
     let has_verb = after.starts(lex::COPULAS)
         || after.starts("has, have, was, will, can, only, instead")
         || after.first().is_some_and(|word| {

@@ -1,0 +1,153 @@
+//! "Port 6543 instead", held against a rule that names another value of the same sort.
+
+use super::words::{self, EMPTY_WORDS, Stems};
+use super::{Earlier, Fate};
+use crate::guard::compile::lexicon as lex;
+use crate::guard::compile::phrases::Phrases;
+use crate::guard::compile::tokens::{Kind, Token, tokenize};
+use crate::item;
+
+const CORRECTING: &str = "
+    instead, after all, actually, change of plan|plans, correction, i meant, scratch that, switch,
+    switched, moved, rather than";
+/// Choices that exclude each other, besides [`lex::RIVALS`].
+const OPPOSITES: [&str; 6] = [
+    "tabs, spaces",
+    "single, double",
+    "camelcase, snake_case, kebab-case, pascalcase",
+    "british, american",
+    "postgres, postgresql, mysql, sqlite, mongodb",
+    "javascript, typescript",
+];
+
+/// A statement that gives a value.
+pub(super) struct Change<'t, 'a> {
+    tokens: &'t [Token<'a>],
+    sides: Sides<'t, 'a>,
+    stems: Stems,
+}
+
+/// The words that a statement settles on, and those that it rejects.
+#[derive(Default)]
+struct Sides<'t, 'a> {
+    chosen: Vec<&'t Token<'a>>,
+    rejected: Vec<&'t Token<'a>>,
+}
+
+/// A group of values, of which a rule can choose only one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    /// A port is not replaced by a count, so numbers are told apart by whether they are large.
+    Number {
+        is_large: bool,
+    },
+    Listed(usize),
+}
+
+impl<'t, 'a> Change<'t, 'a> {
+    pub(super) fn of(tokens: &'t [Token<'a>]) -> Option<Self> {
+        let has_cue = tokens.has(CORRECTING)
+            || tokens.has("use")
+            || (tokens.has("now") && tokens.has("is, are"));
+        let has_value = tokens.has("instead of")
+            || (has_cue && tokens.iter().any(|token| family(token).is_some()));
+        let is_once = || tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when");
+        (has_value && !is_once()).then(|| Self {
+            tokens,
+            sides: Sides::of(tokens),
+            stems: words::content(tokens),
+        })
+    }
+
+    pub(super) fn fate(&self, rule: &Earlier<'_>) -> Option<Fate> {
+        let opinion = rule.item.triage;
+        let is_candidate = match rule.is_chat {
+            true => opinion.pinned || opinion.kind != item::Kind::Episodic,
+            false => opinion.pinned && words::may_share(&self.stems, &rule.item.text),
+        };
+        let tokens = is_candidate.then(|| tokenize(&rule.item.text))?;
+        let (old, new) = (Sides::of(&tokens), &self.sides);
+        let is_choice = tokens.has(lex::CHOOSING) || tokens.has("prefer");
+        let named = old.chosen.iter().find(|value| {
+            new.rejects(value)
+                && (family(value).is_some() || (is_choice && new.rejected.len() <= 2))
+        });
+        let value =
+            named.or_else(|| old.chosen.iter().find(|value| new.has_rival_of(value, &old)))?;
+
+        let (new_matter, old_matter) = (new.matter(), old.matter());
+        let is_number = matches!(family(value), Some(Family::Number { .. }));
+        let is_same_matter = new_matter.is_subset(&old_matter)
+            && (!new_matter.is_empty() || is_choice || !is_number);
+        let is_correction =
+            self.tokens.has(CORRECTING) || (self.tokens.has("now, not") && opinion.pinned);
+        if !is_correction {
+            return (is_choice && new_matter == old_matter).then_some(Fate::InConflict);
+        }
+        if !is_same_matter && named.is_none() {
+            return (self.tokens.has("instead") && !new_matter.is_disjoint(&old_matter))
+                .then_some(Fate::InConflict);
+        }
+        // Ending the rule must end nothing but that value.
+        let has_other_values =
+            old.chosen.iter().any(|other| family(other).is_some() && other.text != value.text);
+        let has_other_clauses = tokens[..tokens.len() - 1]
+            .iter()
+            .any(|token| token.is("and, but") || token.kind == Kind::Stop);
+        let has_bans = rule.checks.iter().any(|check| check.stops() && check.instead.is_none());
+        Some(if has_other_values || has_other_clauses || has_bans {
+            Fate::InConflict
+        } else {
+            Fate::Superseded
+        })
+    }
+}
+
+impl<'t, 'a> Sides<'t, 'a> {
+    fn of(tokens: &'t [Token<'a>]) -> Self {
+        let (mut sides, mut is_rejecting) = (Self::default(), false);
+        for (at, token) in tokens.iter().enumerate() {
+            let is_negated = at > 0 && tokens[at - 1].is("not, never, dont");
+            if tokens[at..].starts("not, instead of, rather than, never, dont, no, avoid") {
+                is_rejecting = true;
+            } else if token.is_break() || (token.is("use, but, and") && !is_negated) {
+                is_rejecting = false;
+            } else if !token.is("of, than") {
+                if is_rejecting { &mut sides.rejected } else { &mut sides.chosen }.push(token);
+            }
+        }
+        sides
+    }
+
+    fn rejects(&self, value: &Token<'_>) -> bool {
+        holds(&self.rejected, value) && !value.is(EMPTY_WORDS) && !value.is(lex::FUNCTION_WORDS)
+    }
+
+    /// Whether it chooses another value of the same family, and one that `old` does not have.
+    fn has_rival_of(&self, value: &Token<'_>, old: &Sides<'_, '_>) -> bool {
+        let is_rival = |new: &&Token<'_>| family(new) == family(value) && !holds(&old.chosen, new);
+        family(value).is_some() && !holds(&self.chosen, value) && self.chosen.iter().any(is_rival)
+    }
+
+    /// What the value is for.
+    fn matter(&self) -> Stems {
+        words::content(self.chosen.iter().copied().filter(|token| {
+            family(token).is_none() && !token.is(CORRECTING) && !token.is(lex::PREFIXES)
+        }))
+    }
+}
+
+fn holds(tokens: &[&Token<'_>], value: &Token<'_>) -> bool {
+    tokens.iter().any(|token| token.text.eq_ignore_ascii_case(value.text))
+}
+
+fn family(token: &Token<'_>) -> Option<Family> {
+    let number = token.text.trim_start_matches([':', 'v']);
+    if number.starts_with(|c: char| c.is_ascii_digit())
+        && number.chars().all(|c| c.is_ascii_digit() || c == '.')
+    {
+        return Some(Family::Number { is_large: number.len() >= 4 && !number.contains('.') });
+    }
+    let word = Token::word(token.text);
+    lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(Family::Listed)
+}

@@ -1,0 +1,137 @@
+//! Which earlier rule a statement lifts or replaces.
+//!
+//! A rule ends only if the statement leaves no doubt that it is the one meant, and means all of it.
+//! Otherwise both stay, and the user is shown the pair.
+
+mod by_checks;
+mod by_topic;
+mod by_value;
+mod words;
+
+use super::Check;
+use super::compile::lexicon as lex;
+use super::compile::phrases::Phrases;
+use super::compile::tokens::{Token, tokenize};
+use super::compile::{self, Reading};
+use crate::item::Item;
+
+/// They take back what was said last, without naming it.
+const TAKE_BACK: &str = "
+    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction|bit|part?,
+    you can|may touch|edit|change|modify|use|run|read|do it|them|that now|again,
+    its ok|okay|fine to touch|edit|change|modify|use|run|read|do it|them|that now|again,
+    never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back,
+    forget|ignore|disregard what i just? said, forget i said that|anything,
+    forget|ignore|disregard|drop|scratch|lift|cancel the|my|that last|previous? rule|instruction|message|restriction";
+
+/// What becomes of an earlier rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It no longer holds.
+    Lifted,
+    /// The statement takes its place.
+    Superseded,
+    /// It holds, but for the exception that the statement makes.
+    Narrowed,
+    /// The statement may contradict it. Both stay.
+    InConflict,
+}
+
+/// A statement that may be about an earlier rule.
+pub struct Revision<'a> {
+    tokens: Vec<Token<'a>>,
+    reading: Reading,
+    topic: Option<by_topic::Topic>,
+}
+
+/// An earlier rule that is in force.
+#[derive(Clone, Copy)]
+pub struct Earlier<'a> {
+    /// Its words.
+    pub item: &'a Item,
+    /// Its lasting checks.
+    pub checks: &'a [Check],
+    /// Whether it was said in the last thing that the user said before the statement.
+    pub is_latest: bool,
+    /// Whether it was said in this session.
+    pub is_chat: bool,
+}
+
+impl<'a> Revision<'a> {
+    /// `None` for most statements, which have no word of change in them.
+    pub fn of(statement: &'a Item) -> Option<Self> {
+        let tokens =
+            Some(statement).filter(|item| !item.pasted).map(|item| tokenize(&item.text))?;
+        if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
+            return None;
+        }
+        let reading = compile::read(&statement.context, &statement.text);
+        let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
+        let has_cue = by_checks::permits(&revision.reading).next().is_some()
+            || revision.taken_back().is_some()
+            || revision.topic.is_some()
+            || by_value::Change::of(&revision.tokens).is_some();
+        has_cue.then_some(revision)
+    }
+
+    /// The fates of those of `rules` that it is about, by their index.
+    pub fn fates(&self, rules: &[Earlier<'_>]) -> Vec<(usize, Fate)> {
+        let each = |fate: &dyn Fn(&Earlier<'_>) -> Option<Fate>| {
+            let fates =
+                rules.iter().enumerate().filter_map(|(index, rule)| Some((index, fate(rule)?)));
+            Some(fates.collect::<Vec<_>>()).filter(|fates| !fates.is_empty())
+        };
+        if let Some(fates) = each(&|rule| by_checks::fate(&self.reading, rule)) {
+            return fates;
+        }
+        let by_topic = || self.topic.as_ref().and_then(|topic| each(&|rule| topic.fate(rule)));
+        let by_value = || {
+            by_value::Change::of(&self.tokens).and_then(|change| each(&|rule| change.fate(rule)))
+        };
+        let by_position =
+            || self.taken_back().and_then(|_| each(&|rule| self.fate_of_latest(rule)));
+        let mut fates = by_topic().or_else(by_value).or_else(by_position).unwrap_or_default();
+
+        // Words are weaker evidence than checks, so they must point at one rule, in however many books.
+        if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
+            fates.iter_mut().for_each(|(_, fate)| *fate = Fate::InConflict);
+        }
+        // A task or a remark that is taken back needs no notice.
+        fates.retain(|&(index, fate)| rules[index].item.triage.pinned || fate == Fate::Superseded);
+        fates
+    }
+
+    /// Whether it says nothing but "scratch that", and so means nothing once that is done.
+    pub fn is_only_retraction(&self) -> bool {
+        self.taken_back().is_some_and(|rest| {
+            rest.iter().all(|token| token.is_break() || token.is(lex::PREFIXES))
+        })
+    }
+
+    /// Whether "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
+    pub fn names_rule(&self) -> bool {
+        self.taken_back().is_some_and(|rest| self.tokens.before(rest).has("rule, restriction"))
+    }
+
+    /// What follows "scratch that".
+    fn taken_back(&self) -> Option<&[Token<'a>]> {
+        let opening = std::iter::successors(Some(self.tokens.as_slice()), |rest| {
+            rest.split_first()
+                .filter(|(first, _)| {
+                    first.is_break()
+                        || first
+                            .is("no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops")
+                })
+                .map(|(_, rest)| rest)
+        });
+        opening.last()?.after(TAKE_BACK).filter(|rest| {
+            rest.clause().is_empty() || rest.starts(lex::NEW_CLAUSES) || rest.starts("go ahead")
+        })
+    }
+
+    fn fate_of_latest(&self, rule: &Earlier<'_>) -> Option<Fate> {
+        let is_task = || compile::read(&rule.item.context, &rule.item.text).asks_for_edits;
+        rule.is_latest
+            .then(|| if self.names_rule() || !is_task() { Fate::Lifted } else { Fate::InConflict })
+    }
+}
