@@ -123,7 +123,8 @@ impl Surroundings for Disk<'_> {
     }
 
     fn branch_in(&self, folder: &str) -> Option<String> {
-        let git_dir = Path::new(folder).ancestors().find_map(project::git_dir)?;
+        let git_dir =
+            project::normalise(Path::new(folder)).ancestors().find_map(project::git_dir)?;
         let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
         Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
     }

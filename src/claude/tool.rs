@@ -82,7 +82,7 @@ impl<'a> Arguments<'a> {
             _ if has(&["delete", "remove"]) => each(Way::Remove, None),
             _ if has(&["move", "rename"]) => {
                 let target = self.text("destination").map(|path| (Way::Put, path, None));
-                each(Way::Remove, None).into_iter().chain(target).collect()
+                each(Way::Move, None).into_iter().chain(target).collect()
             }
             _ if has(&["read", "notebookread", "view"]) => each(Way::Read, None),
             _ => each(Way::Mention, None),

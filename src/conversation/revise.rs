@@ -93,6 +93,14 @@ impl Conversation<'_> {
                 if state != State::Active && source.is_file() {
                     self.ledger.pin(&self.session, item.id)?;
                 }
+                if fate == Fate::Lifted && revision.is_only_retraction() {
+                    for text in self.ledger.unwaive(&self.session, rule.item.id)? {
+                        captured.tell(format!(
+                            "Piton keeps \"{}\" again (see: piton rules list)",
+                            abridged(&text, 60)
+                        ));
+                    }
+                }
                 ended.extend((state != State::Active).then_some(rule.item.id));
                 captured.tell(notice(fate, &rule.item, item, !source.is_chat() && !is_for_good));
             }

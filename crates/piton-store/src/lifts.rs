@@ -44,6 +44,13 @@ impl Ledger {
             .map(drop)
     }
 
+    /// Puts back in force what the statement `by` ended. Returns the words of those rules.
+    pub fn unwaive(&self, session: &Session, by: Id) -> Result<Vec<String>> {
+        let sql = "UPDATE rules SET state = 'active', ended_at = NULL, ended_by = NULL
+                   WHERE book = ?1 AND ended_by = ?2 AND id != ?2 RETURNING text";
+        self.rows(sql, [self.book(&session.shelf())?.0, by.into()], |row| row.get(0))
+    }
+
     /// See [`Ledger::waive`].
     pub fn waivers(&self, session: &Session) -> Result<Waivers> {
         let sql = "SELECT r.id, ended_at FROM books b JOIN rules r ON r.book = b.id

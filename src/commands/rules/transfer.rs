@@ -218,6 +218,11 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
             "there are no saved rules to export; `piton rules keep ID` saves one from a session",
         );
     } else {
+        if listings.iter().any(|listing| listing.enforcement().is_some()) {
+            terminal::note(
+                "in a Markdown file, only rules that name an exact command or path are enforced; `--json` keeps all checks",
+            );
+        }
         terminal::print_verbatim(markdown(listings).trim())?;
     }
     Ok(())

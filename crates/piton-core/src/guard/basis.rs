@@ -49,6 +49,7 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
                     && order.check.stops()
                     && order.is_exact
                     && !is_loose_path(&order.check, &item.text)
+                    && (order.check.names_path() || !compile::is_partial(&item.context))
             }
             // Saving "only change a.ts" makes it last.
             _ => {

@@ -42,7 +42,7 @@ pub enum Target {
     Files(Access, Paths),
     /// A program with at least these subcommands, flags and arguments.
     Command(Vec<String>),
-    /// A flag, assignment or host, given to any program.
+    /// A flag, assignment or host, given to any program; or, ending in a space, SQL for a client.
     Argument(String),
     /// An entry of `tables/actions.txt`.
     Action(String),
@@ -61,6 +61,10 @@ pub enum Access {
     Write,
     /// Changing or deleting one that exists.
     Alter,
+    /// Writing it with an editor, as opposed to deleting it or having git restore it.
+    EditByHand,
+    /// Writing all of it anew.
+    Replace,
     /// Creating it.
     Create,
     /// Deleting it, or moving it away.
@@ -137,6 +141,8 @@ impl fmt::Display for Target {
                 let verb = match access {
                     Access::Write => "writing",
                     Access::Alter => "changing existing",
+                    Access::EditByHand => "hand-editing",
+                    Access::Replace => "overwriting",
                     Access::Create => "creating",
                     Access::Delete => "deleting",
                     Access::Read => "reading",
@@ -148,7 +154,7 @@ impl fmt::Display for Target {
                 }
             }
             Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
-            Self::Argument(argument) => write!(f, "passing `{argument}`"),
+            Self::Argument(argument) => write!(f, "passing `{}`", argument.trim_end()),
             Self::Action(name) => f.write_str(name),
             Self::Task(name) => write!(f, "running the {name} script"),
             Self::Tests(Suite::Any) => f.write_str("running tests"),

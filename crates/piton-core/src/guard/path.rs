@@ -3,6 +3,9 @@
 /// Stands for the part of a word or path that only running the command would tell.
 pub(super) const UNKNOWN: char = '\u{fffc}';
 
+/// Stands for whatever `mktemp` makes.
+pub(super) const SCRATCH: &str = "/tmp/mktemp";
+
 pub(super) fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', UNKNOWN]) || path.get(1..3) == Some(":/")
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::check::{Check, Stance, Target};
+use super::check::{Access, Check, Paths, Stance, Target};
 use super::compile::phrases::Phrases;
 use super::compile::tokens::tokenize;
 use super::compile::{self, Span};
@@ -44,6 +44,7 @@ impl Turn {
         if !asks_for_edits {
             turn.bans.append(&mut unless_task);
         }
+        turn.relate();
         turn.bans.drain(..turn.bans.len().saturating_sub(MOST_CHECKS));
         turn.permits.drain(..turn.permits.len().saturating_sub(MOST_CHECKS));
         turn
@@ -58,6 +59,33 @@ impl Turn {
     /// What it forbids, each with the id of the statement that does.
     pub fn bans(&self) -> impl Iterator<Item = (Id, &Check)> {
         self.bans.iter().map(|(id, check)| ((*id).into(), check))
+    }
+
+    /// Lets the statements of one prompt inform each other.
+    fn relate(&mut self) {
+        // "write the plan to PLAN.md, don't change anything yet"
+        let is_notes = |target: &&Target| matches!(target, Target::Files(Access::Write, Paths::Pattern(name)) if name.ends_with(".md") && !name.to_lowercase().contains("readme"));
+        let notes: Vec<Target> =
+            self.permits.iter().map(|permit| &permit.target).filter(is_notes).cloned().collect();
+        for (_, ban) in self
+            .bans
+            .iter_mut()
+            .filter(|(_, ban)| matches!(ban.target, Target::Files(_, Paths::All)))
+        {
+            ban.except.extend_from_slice(&notes);
+        }
+        // "merge to main and push"
+        let is_action = |check: &Check, name: &str| check.target == Target::Action(name.into());
+        let branches = self.permits.iter().find(|permit| {
+            (is_action(permit, "merging") || is_action(permit, "committing"))
+                && !permit.naming.is_empty()
+        });
+        if let Some(branches) =
+            branches.filter(|_| self.permits.iter().any(|permit| is_action(permit, "pushing")))
+        {
+            self.permits
+                .push(Check { target: Target::Action("pushing".into()), ..branches.clone() });
+        }
     }
 
     fn permit(&mut self, check: Check) {

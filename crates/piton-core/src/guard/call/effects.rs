@@ -13,6 +13,14 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
     let mut files: Vec<Named> = Vec::new();
     files.extend(invocation.values_in("inputs").map(|file| Named::new(Way::Read, file)));
     files.extend(invocation.values_in("outputs").map(|file| Named::new(Way::Put, file)));
+    // `grep -r KEY --include=.env .`
+    let included =
+        ["--include", "--glob", "-g"].iter().filter_map(|option| invocation.value(option));
+    files.extend(
+        included
+            .filter(|name| invocation.is("text") && !name.contains(['*', '!']))
+            .map(|name| Named::new(Way::Read, name)),
+    );
     let operands = file_operands(invocation);
     let each = |way: Way| operands.iter().map(move |file| Named::new(way, file));
 
@@ -77,12 +85,12 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
                 }
                 _ => operands.get(1..).unwrap_or_default(),
             };
-            files.extend(paths.iter().map(|file| Named::new(Way::Edit, file)));
+            files.extend(paths.iter().map(|file| Named::new(Way::Restore, file)));
         }
+        ("git", None) if edits(invocation) => files.extend(each(Way::Restore)),
         _ if edits(invocation) => {
             // A formatter that is given a folder changes only some of the files in it.
-            let formats =
-                invocation.program != "git" && !invocation.is("text") && !invocation.is("script");
+            let formats = !invocation.is("text") && !invocation.is("script");
             files.extend(each(Way::Edit));
             let folders = operands.iter().filter(|file| {
                 formats && !is_file_like(file) && !matches!(file.as_str(), "." | "./")
@@ -106,9 +114,10 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
         (_, Some("put")) => {
             let change = if invocation.has_flag("-a") { Change::Append } else { Change::Whole };
             let text = command.input.as_ref().filter(|_| operands.len() <= MOST_MENTIONS);
-            files.extend(
-                each(Way::Put).map(|named| Named { change: text.cloned().map(change), ..named }),
-            );
+            files.extend(each(Way::Put).map(|named| Named {
+                change: text.cloned().or(invocation.has_flag("-a").then(String::new)).map(change),
+                ..named
+            }));
         }
         (_, Some("remove")) => {
             let is_deep = invocation.has_flag("-r") || invocation.is("deep");
@@ -131,16 +140,20 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
                 };
             for source in sources {
                 files.push(match transfer {
-                    "move" => Named { is_deep: true, ..Named::new(Way::Remove, source) },
+                    "move" => Named { is_deep: true, ..Named::new(Way::Move, source) },
                     "copy" => Named::new(Way::Read, source),
                     _ => Named::new(Way::Mention, source),
                 });
-                let placed = if is_into {
+                let placed = if is_into && !(invocation.program == "rsync" && source.ends_with('/'))
+                {
                     path::join(target, path::file_name(source))
                 } else {
                     target.to_owned()
                 };
-                files.push(Named::new(Way::Put, &placed));
+                files.push(Named {
+                    is_deep: invocation.has_flag("--delete"),
+                    ..Named::new(Way::Put, &placed)
+                });
             }
         }
         _ if invocation.is("text") => {}

@@ -59,8 +59,12 @@ pub enum Way {
     Edit,
     /// It creates it or replaces it.
     Put,
-    /// It deletes it or moves it away.
+    /// It has git bring back an earlier state.
+    Restore,
+    /// It deletes it.
     Remove,
+    /// It moves it away.
+    Move,
     /// It adds it to a commit.
     Stage,
 }
@@ -169,7 +173,9 @@ impl Reader<'_> {
             let (way, change) = match redirection.mode {
                 Mode::Read => (Way::Read, None),
                 Mode::Replace => (Way::Put, redirection.text.map(Change::Whole)),
-                Mode::Append => (Way::Put, redirection.text.map(Change::Append)),
+                Mode::Append => {
+                    (Way::Put, Some(Change::Append(redirection.text.unwrap_or_default())))
+                }
             };
             self.file(Named { change, ..Named::new(way, &redirection.path) }, folder, is_sure);
         }
@@ -200,7 +206,7 @@ impl Reader<'_> {
     fn file(&mut self, named: Named, folder: &str, is_sure: bool) {
         let is_full = self.call.files.len()
             >= if named.way == Way::Mention { MOST_RESOLVED } else { MOST_FILES };
-        if named.path.is_empty() || named.path.len() > LONGEST_PATH || is_full {
+        if matches!(named.path.as_str(), "" | "-") || named.path.len() > LONGEST_PATH || is_full {
             return;
         }
         let mut is_sure = is_sure && named.is_sure;
@@ -210,7 +216,7 @@ impl Reader<'_> {
             let Some((_, rest)) = rest.split_once('/') else { return };
             (absolute, is_sure) = (path::join(self.surroundings.root(), rest), false);
         }
-        let key = (absolute, named.way != Way::Remove);
+        let key = (absolute, !matches!(named.way, Way::Remove | Way::Move));
         let spellings = match self.resolved.get(&key) {
             Some(known) => known.clone(),
             None if self.resolved.len() >= MOST_RESOLVED => vec![path::normalise(&key.0)],

@@ -34,7 +34,7 @@ pub(super) fn files(patch: &str) -> Vec<Named> {
         } else if let Some(file) = header("Delete File:") {
             files.push(Named::new(Way::Remove, file));
         } else if let Some(file) = header("Move to:") {
-            files.last_mut().into_iter().for_each(|moved| moved.way = Way::Remove);
+            files.last_mut().into_iter().for_each(|moved| moved.way = Way::Move);
             files.push(Named::new(Way::Put, file));
         } else if let Some(old) = line.strip_prefix("--- ").filter(|_| is_diff)
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))

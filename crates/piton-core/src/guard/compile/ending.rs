@@ -8,7 +8,7 @@ use super::lexicon as lex;
 use super::nouns::{self, Aim, Verb};
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token};
-use crate::guard::check::Target;
+use crate::guard::check::{Access, Paths, Target};
 use crate::guard::judge;
 use crate::guard::tables::ACTIONS;
 
@@ -58,6 +58,7 @@ pub(super) fn read(
             .or_else(|| program_of_flag(aims, rest))
             .or_else(|| flag(aims, rest))
             .or_else(|| means(aims, rest))
+            .or_else(|| by_hand(aims, rest))
             .or_else(|| rest.after(lex::HARMLESS_ENDS))
             .or_else(|| whole_scope(rest))
             .or_else(|| purpose(aims, rest));
@@ -100,7 +101,11 @@ fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
 /// In writing that has no commas: "don't touch infra/ fix the app instead".
 fn starts_clause(rest: &[Token<'_>]) -> bool {
     let task = rest.after(lex::EDITING_TASKS).or(rest.after(lex::OTHER_TASKS));
-    rest.starts(lex::NEW_CLAUSES)
+    // "no files were added" is no "we're".
+    let is_past = rest.after("were").is_some_and(|verb| {
+        verb.first().is_none_or(|verb| !verb.is_gerund() && !verb.is("in, on, not, a, still"))
+    });
+    (rest.starts(lex::NEW_CLAUSES) && !is_past)
         || rest.starts(lex::CONTRASTS)
         || task.is_some_and(|object| object.starts("the, it, me, a, this, that"))
 }
@@ -126,6 +131,23 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
     Some(&rest[rest.len() - rest.past_clause().len() - phrase.len() + length..])
 }
 
+/// "by hand" and "directly" leave the proper tools free to do it.
+fn by_hand<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let after = rest.after("by hand, manually, directly")?;
+    for aim in aims {
+        match &mut aim.target {
+            Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) => {
+                *access = Access::EditByHand
+            }
+            Target::Command(words) if words.len() == 1 && rest.starts("directly") => {
+                aim.except.push(Target::Action("running it through the project's tools".into()))
+            }
+            _ => {}
+        }
+    }
+    Some(after)
+}
+
 /// "except src/api"
 fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let verb = match aims.first()?.target {
@@ -133,8 +155,11 @@ fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Tok
         Target::Tests(_) => Verb::Run,
         _ => Verb::Use,
     };
-    let (free, after) =
-        nouns::list(verb, rest.after(lex::EXCEPTIONS)?.past("in, inside, under"), &[])?;
+    let (free, after) = nouns::list(
+        verb,
+        rest.after(lex::EXCEPTIONS)?.past_mark(":").past("in, inside, under"),
+        &[],
+    )?;
     for aim in aims {
         aim.except.extend(free.iter().map(|free| match (&aim.target, &free.target) {
             (Target::Files(access, _), Target::Files(_, paths)) => {

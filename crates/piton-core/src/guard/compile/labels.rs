@@ -16,6 +16,28 @@ pub(super) fn is_condition(label: &[Token<'_>]) -> bool {
     (start.starts(lex::CONDITIONS)
         && !start.starts("when working, when you work, before you start|begin"))
         || (label.has(lex::REPORTING) && !label.has("i said"))
+        || introduces_text(label.rsplit(|token| token.kind == Kind::Stop).next().unwrap_or(label))
+}
+
+/// "add these to the docs:", "steps to reproduce:"
+fn introduces_text(label: &[Token<'_>]) -> bool {
+    let names_text =
+        label.has(lex::TEXT_NOUNS) || label.iter().any(|word| word.word.ends_with(".md"));
+    label.starts(
+        "test cases, steps to reproduce, repro, to reproduce, example, examples, expected, actual",
+    ) || (label.starts("write, add, put, create, document, draft")
+        && names_text
+        && !label.has("constraints, but, follow, following these"))
+}
+
+/// Whether a section of a rule file is about one part or phase of the work, where its commands belong.
+pub(in crate::guard) fn is_partial(context: &str) -> bool {
+    const PARTS: &str = "frontend, backend, production, staging, release, releases, releasing, deployment, ci, dockerfile, dockerfiles,
+        hotfix, hotfixes, reviewer, example, examples, windows, macos, mobile, legacy";
+    context
+        .lines()
+        .filter(|line| line.starts_with("##"))
+        .any(|heading| tokenize(heading).has(PARTS))
 }
 
 /// The words to put before each entry, if the label is an unfinished ban.

@@ -8,11 +8,11 @@ pub const CONJUNCTIONS: &str = "and, but, so, or, nor, then, because, since, cau
 /// What may stand before an order without changing it.
 pub const PREFIXES: &str = "
     actually, again, also, btw, fyi, hey, just, now, oh, ok, okay, please, well, yeah, yep, yes,
-    alright, right, great, cool, good, thanks, wait, hmm, ugh, look, listen, sorry, fine,
-    seriously, important, critical, note, nb, ps, reminder, remember to|that?, heads up, however,
-    absolutely, definitely, still, first, next, finally, lastly, plus, obviously, kindly, anyway,
-    otherwise, afterwards, by the way, one more? thing|rule, one last thing, whatever you do,
-    no matter what, for the last time, for the record, for the love of god|all?,
+    alright, right, great, cool, good, thanks, wait, hmm, ugh, listen, sorry, fine, seriously,
+    important, critical, note, nb, ps, reminder, remember to|that?, heads up, however, absolutely,
+    definitely, still, first, next, finally, lastly, plus, obviously, kindly, anyway, otherwise,
+    afterwards, by the way, one more? thing|rule, one last thing, whatever you do, no matter what,
+    for the last time, for the record, for the love of god|all?,
     for gods|safety|future sake|reference?, from now|here on out?, going forward, in the? future,
     in general, in any case, as a rule, as i said, like i said, i said, i told you to?,
     i already said|told you?, ive told you, make sure that|to?, be sure to?, be careful to?,
@@ -56,14 +56,15 @@ pub const CONDITIONS: &str = "
 pub const REPORTING: &str = "
     says, said, saying, say, prints, printed, warns, warned, wrote, claims, states, told, tells,
     recommends, suggests, mentions, complains, telling, explaining, thinks, thought, heard, e.g,
-    eg, whether";
+    eg, whether, header|comment|banner|message|line|text|label reads";
 
 /// Before a colon, these introduce a text and not an order.
 pub const TEXT_NOUNS: &str = "
     note, comment, message, line, warning, warn, text, title, heading, header, error, banner,
     docs, readme, sentence, string, label, tooltip, log, output, example, translate, quote, todo,
     fixme, hint, section, bullet, actual, expected, result, observed, symptom, symptoms,
-    behaviour, behavior, status, report";
+    behaviour, behavior, status, report, hook, flag, prompt, option, points, steps, cases, repro,
+    examples, guide, doc, changelog, policy";
 
 /// Before "don't" or "never", these make a description.
 pub const SUBJECTS: &str = "
@@ -266,12 +267,15 @@ pub const ADVERBS: &str = "
 pub const TOUCHING: &str = "
     touch, mess|tamper|fiddle|tinker|meddle|screw|play around? with, go near|into,
     work in|on|inside, do anything to|in|with|inside, poke around? at|in,
-    monkey|muck around|about? with, lay a finger on, clobber";
+    monkey|muck around|about? with, lay a finger on";
 pub const CHANGING: &str = "
-    edit, hand-edit, modify, change, alter, update, overwrite, rewrite, rewritten, overwritten,
-    refactor, patch, tweak, reformat, format, write to|in|into|inside|under, written to,
-    make any? changes|edits|modifications to|in|inside|under, append to, replace, regenerate,
-    adjust, revise, mutate, rework, reorganize, restructure, written";
+    edit, hand-edit, modify, change, alter, update, patch, tweak, write to|in|into|inside|under,
+    written to, make any? changes|edits|modifications to|in|inside|under, append to, adjust,
+    revise, mutate, written";
+/// They forbid one way of changing a file, which no call shows. In a request they are edits.
+pub const RESHAPING: &str = "refactor, reformat, format, rework, reorganize, restructure, clean up";
+pub const REPLACING: &str = "
+    overwrite, overwritten, rewrite, rewritten, replace, regenerate, clobber, truncate";
 pub const CREATING: &str = "create, add, write, put, generate, make, save, place";
 pub const DELETING: &str = "
     delete, remove, erase, wipe, move, rename, get rid of, clear out, nuke, rm";
@@ -394,6 +398,10 @@ pub const AMBIGUOUS_PROGRAMS: &str = "
     go, just, find, sort, time, export, eval, echo, sleep, touch, head, tail, source, watch,
     patch, env, exec, diff, black, task, next, less, tee, fly, mix, dart, bash, sh, zsh, java,
     mount, service";
+/// Programs that are also a choice of design, as in "use https, not ssh".
+pub const TECHNOLOGIES: &str = "
+    ssh, mysql, mongo, python, node, ruby, perl, php, swift, rails, prisma, supabase, firebase,
+    aws, heroku, vercel, netlify, docker, git, svn, flutter, dotnet";
 /// After one of those, these show that it is a program.
 pub const SUBCOMMANDS: &str = "
     install, add, get, build, run, test, clean, deploy, release, publish, migrate, generate, mod,
@@ -443,7 +451,8 @@ pub const USUAL_JOBS: &str = "
     content, manager, runner, delete, remove, fetch, download, this, our, in";
 pub const FOR_THIS_TURN: &str = "
     just? yet, this time, right now, for the moment, for this turn|step|one|round, this once,
-    just? this one time, just? once, at this point|stage, for a second|sec|minute";
+    just? this one time, just? once, at this point|stage, for a second|sec|minute,
+    for this fix|script|change|bug|edit";
 /// They start the rest of a clause, which then makes a ban into a wish to be asked.
 pub const WITHOUT_ASKING: &str = "
     without first? explicitly? asking|checking|confirming|telling|consulting|talking|permission|approval|confirmation|my|me|being|clearing,
@@ -467,7 +476,8 @@ pub const OPEN_ENDS: &str = "
     even a|one|the, for any reason, like last|you|before|yesterday|earlier|that";
 pub const EXCEPTIONS: &str = "
     except for?, other than, apart from, aside from, besides, save for, excluding,
-    with the exception of";
+    with the exception of, the only|one|sole? exception|exceptions is|are|being, exception,
+    exceptions";
 /// They start a new clause, in writing that has no commas.
 pub const NEW_CLAUSES: &str = "
     its, it, itll, theyre, they, thats, those are, these are,
@@ -483,5 +493,10 @@ pub const FUNCTION_WORDS: &str = "
     inside, outside, under, will, would, should, must, can, needs, need, does, doesnt, isnt, all,
     during, like, because, even, ever, rather, everything, command, commands, cli, script, flag,
     option, tool, files, stuff, things, so, too, there, again, shall, may, cannot, cant, wont,
-    shouldnt, mustnt, arent, gets, which, it, instead";
-pub const FINITE_VERBS: &str = "is, are, was, has, have, will, does, doesnt, isnt, should, needs";
+    shouldnt, mustnt, arent, gets, which, it, instead, how, why, what, whatever, where, including";
+pub const FINITE_VERBS: &str = "
+    is, are, was, has, have, will, does, doesnt, isnt, should, needs, were";
+/// Words of a command that only look like a plural or a past tense.
+pub const INFLECTED_SUBCOMMANDS: &str = "
+    status, pods, logs, routes, secrets, migrations, makemigrations, ls, ps, tags, nodes, deps,
+    stats";

@@ -15,6 +15,7 @@ mod topic;
 
 use frames::Scanner;
 pub(super) use frames::retracted_topic;
+pub(super) use labels::is_partial;
 use lexicon as lex;
 use phrases::Phrases;
 use tokens::{Token, tokenize};

@@ -5,7 +5,7 @@ use super::lexicon as lex;
 use super::nouns::pronouns::{self, Pronoun};
 use super::nouns::{self, Aim, Found, Verb, files};
 use super::phrases::{Phrases, stem};
-use super::tokens::Token;
+use super::tokens::{Kind, Token};
 use crate::guard::check::{Access, Suite, Target};
 use crate::guard::tables::{ACTIONS, Entry};
 
@@ -115,6 +115,19 @@ impl<'a> Reader<'_, 'a> {
             Verb::at(tokens)
                 .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
                 .find_map(|(verb, object)| self.objects(verb, object))
+                // "don't remove anything" is more often about code.
+                .filter(|topic| {
+                    !topic.aims[0].is_whole_project()
+                        || tokens
+                            .after_loosely("remove|move|rename|replace|rewrite anything")
+                            .is_none()
+                })
+                .or_else(|| {
+                    self.objects(
+                        Verb::Files(Access::Write),
+                        tokens.after_loosely(lex::RESHAPING).filter(|_| self.is_lenient)?,
+                    )
+                })
         };
         // "commit .env" and "add package.json" are about the files.
         let names_file =
@@ -124,7 +137,17 @@ impl<'a> Reader<'_, 'a> {
         let bare_command = || {
             let found =
                 nouns::list(Verb::Use, tokens, &[]).filter(|_| !tokens.starts(lex::DETERMINERS))?;
-            Self { is_lenient: false, ..self }.finish(found)
+            // "git commit -m 'wip'" is a request, but "`npm i` fails" is none.
+            let rest = if self.is_lenient
+                && tokens.before(found.1).iter().any(Token::is_flag)
+                && tokens[0].kind == Kind::Word
+                && !tokens.clause().has(lex::FINITE_VERBS)
+            {
+                tokens.past_clause()
+            } else {
+                found.1
+            };
+            Self { is_lenient: false, ..self }.finish((found.0, rest))
         };
         (names_file.then(about_files).flatten())
             .or_else(|| self.action(tokens))
@@ -141,7 +164,9 @@ impl<'a> Reader<'_, 'a> {
         let is_vague = aims.iter().any(Aim::is_whole_project)
             && match verb {
                 Verb::Files(Access::Create) => !words.has("file, files"),
-                Verb::Files(Access::Delete) => !words.has("file, files, anything"),
+                Verb::Files(Access::Delete | Access::Replace) => {
+                    !words.has("file, files, anything")
+                }
                 Verb::Files(Access::Read | Access::Stage) | Verb::Access => true,
                 _ => {
                     words.has("else, other, the, that, this, those, these")
@@ -149,7 +174,9 @@ impl<'a> Reader<'_, 'a> {
                         && !rest.starts("than")
                 }
             };
-        if is_vague { None } else { self.finish((aims, rest)) }
+        // "don't read the whole file" wants a part of it read.
+        let is_partly = verb == Verb::Files(Access::Read) && words.has("whole, entire, all of");
+        if is_vague || is_partly { None } else { self.finish((aims, rest)) }
     }
 
     /// What a verb without an object is about: "vendor/ is generated, don't edit".
@@ -233,7 +260,10 @@ impl<'a> Reader<'_, 'a> {
             let is_anywhere = action.has("is", "remote")
                 && topic.aims[0].naming.is_empty()
                 && !tokens.before(rest).has("database, db");
-            (!is_other_sense && !is_anywhere).then_some(topic)
+            let nearby = tokens.split(|token| token.kind == Kind::Stop).next().unwrap_or(tokens);
+            let is_about_code = tokens.before(rest).len() == 1
+                && action.lines("unless").any(|words| nearby.has(words));
+            (!is_other_sense && !is_anywhere && !is_about_code).then_some(topic)
         })
     }
 
@@ -256,6 +286,11 @@ impl<'a> Reader<'_, 'a> {
 
     /// "pass -f to rm" and "give it --delete", where the flag needs its program.
     fn flag(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        if let Some(flag) = tokens.after_loosely("run anything|command with") {
+            return self
+                .objects(Verb::Use, flag)
+                .filter(|topic| matches!(topic.aims[0].target, Target::Argument(_)));
+        }
         if let Some(rest) = tokens.after_loosely("give|pass it") {
             return self
                 .implied(Verb::Use, rest)

@@ -2,9 +2,15 @@
 
 use super::commands::{has_operands, matches_text};
 use super::naming::has_segment;
-use super::tasks;
+use super::{manifest, tasks};
+use crate::guard::call::Surroundings;
 use crate::guard::invocation::Invocation;
+use crate::guard::path;
+use crate::guard::shell::Command;
 use crate::guard::tables::{ACTIONS, Entry};
+
+const MANIFESTS: [&str; 6] =
+    ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
 
 pub(super) fn performs(invocation: &Invocation, action: Entry) -> bool {
     action.values("runs").any(|pattern| fits(invocation, pattern))
@@ -14,6 +20,30 @@ pub(super) fn performs(invocation: &Invocation, action: Entry) -> bool {
 /// Whether a line added to a package manifest does it.
 pub(super) fn adds_dependencies(action: Entry) -> bool {
     action.has("is", "manifest") || cases_of(action).any(adds_dependencies)
+}
+
+/// Whether it works in a throwaway folder, or installs only what the project has already.
+pub(super) fn leaves_project_alone(
+    command: &Command,
+    action: Entry,
+    surroundings: &dyn Surroundings,
+) -> bool {
+    let is_listed = || {
+        let texts = MANIFESTS.iter().filter_map(|file| {
+            Some((file, surroundings.text_of(&path::join(&command.folder, file))?))
+        });
+        let known: Vec<String> =
+            texts.flat_map(|(file, text)| manifest::added(file, "", &text)).collect();
+        let packages = command
+            .invocation
+            .operands
+            .iter()
+            .skip_while(|word| !["add", "install", "get", "require"].contains(&word.as_str()));
+        let mut packages = packages.skip(1).peekable();
+        packages.peek().is_some() && packages.all(|package| known.contains(&package.to_lowercase()))
+    };
+    path::inside(&command.folder, path::SCRATCH).is_some()
+        || (action.has("is", "manifest") && is_listed())
 }
 
 fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
@@ -37,7 +67,11 @@ fn fits(invocation: &Invocation, pattern: &str) -> bool {
         return false;
     }
     let matches = |choices: &str, word: &str| match choices {
-        "PACKAGE" => !word.starts_with(['.', '/']) && word != "all",
+        "PACKAGE" => {
+            !word.starts_with(['.', '/'])
+                && !word.ends_with(".whl")
+                && !["all", "pip", "setuptools", "wheel"].contains(&word)
+        }
         _ => choices.split('|').any(|choice| matches_text(choice, &word.to_lowercase())),
     };
     let is_given = |choices: &str| {

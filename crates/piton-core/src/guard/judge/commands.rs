@@ -125,6 +125,14 @@ fn has_argument(invocation: &Invocation, argument: &str) -> bool {
         return !wanted.flags.is_empty()
             && wanted.flags.iter().all(|flag| invocation.has_flag(flag));
     }
+    // `DROP TABLE`
+    if argument.ends_with(' ') {
+        let is_client = ACTIONS
+            .get("using a database")
+            .is_some_and(|action| actions::performs(invocation, action));
+        return (is_client || invocation.program == "sqlite3")
+            && arguments(invocation).any(|sql| sql.to_uppercase().contains(argument));
+    }
     let is_host = |word: &str| {
         word.split(['/', '@', ':', '=']).any(|part| part.eq_ignore_ascii_case(argument))
     };

@@ -1,10 +1,15 @@
 //! Whether a call's use of a file is one that a check is about.
 
 use crate::globs::{Globs, Matcher};
-use crate::guard::call::{FileUse, Surroundings, Way};
+use crate::guard::call::{Change, FileUse, Surroundings, Way};
 use crate::guard::check::{Access, Paths};
 use crate::guard::path::{self, UNKNOWN};
 use crate::guard::tables::FILES;
+
+/// What tools leave behind. Only a rule that names them is about them.
+const CACHES: &str = "!__pycache__,!*.pyc,!.*_cache,!.ds_store,!node_modules";
+const BY_PRODUCTS: &str =
+    "!.git,!.venv,!.next,!.cache,!coverage,!/dist,!/build,!/target,!/tmp,!*.log,!*.tmp";
 
 /// The files of a check: those below `base` that `matcher` accepts.
 pub(super) struct Region {
@@ -32,9 +37,13 @@ impl Region {
         };
         match paths {
             Paths::All => {
-                vec![Self { named: Some(root.to_owned()), floats: false, ..everywhere("**") }]
+                vec![Self {
+                    named: Some(root.to_owned()),
+                    floats: false,
+                    ..everywhere(&format!("**,{BY_PRODUCTS},{CACHES}"))
+                }]
             }
-            Paths::Kind(kind) => vec![everywhere(&patterns_of_kind(kind))],
+            Paths::Kind(kind) => vec![everywhere(&format!("{},{CACHES}", patterns_of_kind(kind)))],
             Paths::Pattern(pattern) => Self::of_pattern(pattern, folder, surroundings),
         }
     }
@@ -89,7 +98,7 @@ impl Region {
     fn anchored(base: &str, pattern: &str) -> Self {
         Self {
             base: base.to_owned(),
-            matcher: Globs::parse(&format!("/{}", pattern.to_lowercase())).matcher(),
+            matcher: matcher_of("/", pattern),
             named: Some(path::join(base, path::literal_start(pattern))),
             floats: path::is_glob(pattern),
         }
@@ -122,7 +131,7 @@ impl Region {
                 reaches(named) && (file.is_deep || self.holds(named)) && is_there()
             });
             is_named
-                || (self.floats
+                || ((self.floats || path::is_glob(spelling))
                     && path::inside(start, surroundings.root()).is_some()
                     && surroundings
                         .files_below(start)
@@ -149,11 +158,13 @@ fn reaches(glob: &str, is_deep: bool, place: &str) -> bool {
 }
 
 fn floating(pattern: &str) -> Matcher {
-    Globs::parse(&format!(
-        "**/{}",
-        pattern.trim_start_matches(['/', '~']).trim_start_matches("./").to_lowercase()
-    ))
-    .matcher()
+    matcher_of("**/", pattern.trim_start_matches(['/', '~']).trim_start_matches("./"))
+}
+
+fn matcher_of(start: &str, pattern: &str) -> Matcher {
+    let pattern = pattern.to_lowercase();
+    let caches = if pattern.contains("pyc") { "" } else { "!__pycache__" };
+    Globs::parse(&format!("{start}{pattern}\n{caches}")).matcher()
 }
 
 fn patterns_of_kind(kind: &str) -> String {
@@ -161,16 +172,33 @@ fn patterns_of_kind(kind: &str) -> String {
 }
 
 /// Whether a use is of the sort that `access` is about.
-pub(super) fn is_access(file: &FileUse, access: Access, surroundings: &dyn Surroundings) -> bool {
+pub(super) fn is_access(
+    file: &FileUse,
+    access: Access,
+    paths: &Paths,
+    surroundings: &dyn Surroundings,
+) -> bool {
+    let exists = || surroundings.exists(file.path());
     match (access, file.way) {
-        (Access::Write, Way::Edit | Way::Put | Way::Remove)
-        | (Access::Alter, Way::Edit | Way::Remove)
-        | (Access::Delete, Way::Remove)
-        | (Access::Read, Way::Read)
-        | (Access::Stage, Way::Stage) => true,
-        (Access::Alter, Way::Put) => surroundings.exists(file.path()),
-        (Access::Create, Way::Put) => !surroundings.exists(file.path()),
-        _ => false,
+        (Access::Read, way) => way == Way::Read,
+        (Access::Stage, way) => way == Way::Stage,
+        (_, Way::Mention | Way::Read | Way::Stage) => false,
+        (Access::Write, _) => true,
+        (Access::Alter, way) => way != Way::Put || exists(),
+        (Access::EditByHand, way) => matches!(way, Way::Edit | Way::Put),
+        (Access::Create, way) => way == Way::Put && !exists(),
+        // A file that is moved is gone from its place, but not from the project.
+        (Access::Delete, way) => way == Way::Remove || (way == Way::Move && *paths != Paths::All),
+        (Access::Replace, Way::Put) => {
+            let is_new = || {
+                !exists()
+                    && file.path().rsplit_once('/').is_some_and(|(folder, _)| {
+                        folder != surroundings.root() && surroundings.exists(folder)
+                    })
+            };
+            !matches!(file.change, Some(Change::Append(_))) && !is_new()
+        }
+        (Access::Replace, way) => way != Way::Edit,
     }
 }
 

@@ -98,7 +98,7 @@ impl Keys {
             Way::Mention => return,
             Way::Read => Access::Read,
             Way::Stage => Access::Stage,
-            Way::Edit | Way::Put | Way::Remove => Access::Write,
+            _ => Access::Write,
         });
         if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
             file.spellings.iter().for_each(|spelling| {
@@ -168,7 +168,7 @@ fn access_key(access: Access) -> &'static str {
     match access {
         Access::Read => "read ",
         Access::Stage => "stage ",
-        Access::Write | Access::Alter | Access::Create | Access::Delete => WRITE,
+        _ => WRITE,
     }
 }
 

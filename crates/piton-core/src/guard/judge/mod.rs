@@ -22,6 +22,8 @@ use super::shell::Command;
 use crate::prose;
 use crate::secrets::Masked;
 
+const MOST_WORDS_SHOWN: usize = 100;
+
 /// A check with the folder that its paths start from.
 #[derive(Clone, Copy, Debug)]
 pub struct Placed<'a> {
@@ -124,11 +126,12 @@ impl<'a> Test<'a> {
     /// `None` if the deed is not the target, and otherwise whether that is sure.
     fn on(&self, deed: Deed<'_>) -> Option<bool> {
         match (deed, self.target) {
-            (Deed::File(file), Target::Files(access, _)) => {
+            (Deed::File(file), Target::Files(access, paths)) => {
                 let is_reached = || {
                     self.regions.iter().any(|region| region.is_reached_by(file, self.surroundings))
                 };
-                (files::is_access(file, *access, self.surroundings) && is_reached()).then_some(true)
+                (files::is_access(file, *access, paths, self.surroundings) && is_reached())
+                    .then_some(true)
             }
             (Deed::File(file), Target::Action(_)) if matches!(file.way, Way::Edit | Way::Put) => {
                 if !manifest::is_manifest(file.path())
@@ -144,6 +147,13 @@ impl<'a> Test<'a> {
                 manifest::added(file.path(), &old, &new).iter().any(is_named).then_some(true)
             }
             (Deed::Command(command), _) if self.pattern.matches(&command.invocation) => {
+                if matches!(self.target, Target::Action(_))
+                    && actions::leaves_project_alone(
+                        command, self.pattern.action, self.surroundings,
+                    )
+                {
+                    return None;
+                }
                 let named =
                     self.naming.iter().map(|name| naming::names(command, name, self.surroundings));
                 let is_sure = !command.invocation.program.contains(UNKNOWN);
@@ -169,7 +179,7 @@ impl<'a> Test<'a> {
     /// Whether the deed is wholly within the target, or is run by a command that is.
     fn frees(&self, deed: Deed<'_>) -> bool {
         match (deed, self.target) {
-            (Deed::File(file), Target::Files(access, _)) => {
+            (Deed::File(file), Target::Files(access, paths)) => {
                 let holds =
                     |spelling: &String| self.regions.iter().any(|region| region.holds(spelling));
                 // `mkdir src`, on the way to `src/api`.
@@ -177,7 +187,7 @@ impl<'a> Test<'a> {
                     file.way == Way::Put
                         && self.regions.iter().any(|region| region.is_below(file.path()))
                 };
-                files::is_access(file, *access, self.surroundings)
+                files::is_access(file, *access, paths, self.surroundings)
                     && (file.spellings.iter().any(holds) || leads_there())
             }
             (Deed::Command(command), _) => {
@@ -202,11 +212,14 @@ impl Deed<'_> {
         };
         match self {
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
-            Self::Command(command) => format!("run `{}`", short(&command.words.join(" "))),
+            Self::Command(command) => {
+                format!("run `{}`", short(&without_passwords(&command.words)))
+            }
             Self::File(file) => {
                 let verb = match file.way {
                     Way::Mention | Way::Read => "read",
-                    Way::Edit => "change",
+                    Way::Edit | Way::Restore => "change",
+                    Way::Move => "move",
                     Way::Put => "write",
                     Way::Remove => "remove",
                     Way::Stage => "commit",
@@ -220,4 +233,21 @@ impl Deed<'_> {
             }
         }
     }
+}
+
+/// Masks the passwords that only their place in a command gives away.
+fn without_passwords(words: &[String]) -> String {
+    let logs_in = words
+        .iter()
+        .take(3)
+        .any(|word| ["login", "sshpass", "mysql", "mysqldump", "mariadb"].contains(&word.as_str()));
+    let shown = words.iter().enumerate().take(MOST_WORDS_SHOWN).map(|(at, word)| {
+        match words[at.saturating_sub(1)].as_str() {
+            "-u" | "--user" if word.contains(':') => "[REDACTED]",
+            "-p" if logs_in && at > 0 => "[REDACTED]",
+            _ if logs_in && word.starts_with("-p") && word.len() > 2 => "-p[REDACTED]",
+            _ => word,
+        }
+    });
+    shown.collect::<Vec<_>>().join(" ")
 }

@@ -40,7 +40,10 @@ pub(in crate::guard) fn covers(said: &Check, rule: &Check) -> bool {
         && said.except.is_empty()
         && match (&said.target, &rule.target) {
             (Target::Files(said, paths), Target::Files(access, all)) => {
-                (said == access || *said == Access::Write) && files::is_all_of(paths, all)
+                (said == access
+                    || (*said == Access::Write && overlaps(*said, *access))
+                    || *said == Access::EditByHand)
+                    && files::is_all_of(paths, all)
             }
             (said, target) => is_case_of(target, said),
         }
@@ -62,9 +65,11 @@ fn is_case_of(narrow: &Target, wide: &Target) -> bool {
         }
         (Target::Command(words), _) => is_wide(words.clone()),
         (Target::Argument(argument), Target::Command(words)) => words.contains(argument),
-        (Target::Argument(argument), Target::Action(name)) => {
-            typical_command(name).is_some_and(|words| words.contains(argument))
-        }
+        (Target::Argument(argument), Target::Action(name)) => ACTIONS
+            .get(name)
+            .unwrap_or_default()
+            .values("runs")
+            .any(|pattern| pattern.split([' ', '|']).any(|word| word == argument)),
         (Target::Action(name), _) => typical_command(name).is_some_and(is_wide),
         _ => false,
     }

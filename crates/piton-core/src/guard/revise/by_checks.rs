@@ -15,6 +15,17 @@ pub(super) fn permits(reading: &Reading) -> impl Iterator<Item = &Check> {
     lasting.map(|order| &order.check).filter(|check| !check.stops())
 }
 
+/// Whether a statement says "only change X" for good, which leaves no room for an earlier "only".
+pub(super) fn has_fence(reading: &Reading) -> bool {
+    reading.orders.iter().any(|order| order.span == Span::Lasting && is_fence(&order.check))
+}
+
+fn is_fence(check: &Check) -> bool {
+    check.stops()
+        && matches!(check.target, Target::Files(_, Paths::All))
+        && !check.except.is_empty()
+}
+
 pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
     let bans = || rule.checks.iter().filter(|check| check.stops());
     let is_permitted = |ban: &Check, test: fn(&Check, &Check) -> bool| {
@@ -25,6 +36,13 @@ pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
         let old = ban.instead.as_deref().and_then(|command| command.split(' ').next());
         old.zip(reading.chosen.as_deref()).is_some_and(|(old, new)| are_rivals(old, new))
     };
+    if has_fence(reading)
+        && bans().next().is_some()
+        && bans().all(is_fence)
+        && !has_other_rules(rule.item)
+    {
+        return Some(Fate::Superseded);
+    }
     let is_touched = bans().any(|ban| is_permitted(ban, judge::speaks_of));
     if !is_touched && !bans().any(is_outchosen) {
         // "you can edit src/ now", after "never edit src/legacy".

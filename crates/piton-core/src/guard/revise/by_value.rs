@@ -37,9 +37,10 @@ struct Sides<'t, 'a> {
 /// A group of values, of which a rule can choose only one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
-    /// A port is not replaced by a count, so numbers are told apart by whether they are large.
+    /// A port is not replaced by a count, nor a count by a version.
     Number {
         is_large: bool,
+        has_dot: bool,
     },
     Listed(usize),
 }
@@ -70,15 +71,17 @@ impl<'t, 'a> Change<'t, 'a> {
         let is_choice = tokens.has(lex::CHOOSING) || tokens.has("prefer");
         let named = old.chosen.iter().find(|value| {
             new.rejects(value)
-                && (family(value).is_some() || (is_choice && new.rejected.len() <= 2))
+                && (family(value).is_some()
+                    || (is_choice && new.rejected.len() <= 2 && is_what_is_used(value, &tokens)))
         });
         let value =
             named.or_else(|| old.chosen.iter().find(|value| new.has_rival_of(value, &old)))?;
 
         let (new_matter, old_matter) = (new.matter(), old.matter());
         let is_number = matches!(family(value), Some(Family::Number { .. }));
+        let is_port = family(value) == Some(Family::Number { is_large: true, has_dot: false });
         let is_same_matter = new_matter.is_subset(&old_matter)
-            && (!new_matter.is_empty() || is_choice || !is_number);
+            && (!new_matter.is_empty() || !is_number || (is_choice && (is_port || rule.is_latest)));
         let is_correction =
             self.tokens.has(CORRECTING) || (self.tokens.has("now, not") && opinion.pinned);
         if !is_correction {
@@ -137,6 +140,15 @@ impl<'t, 'a> Sides<'t, 'a> {
     }
 }
 
+/// Whether it is all of the name in "use axios for requests".
+fn is_what_is_used(value: &Token<'_>, tokens: &[Token<'_>]) -> bool {
+    let is_it = |rest: &[Token<'_>]| {
+        rest.first().is_some_and(|name| name.text == value.text)
+            && (rest[1..].clause().is_empty() || rest[1..].starts(lex::FUNCTION_WORDS))
+    };
+    (0..tokens.len()).any(|at| tokens[at..].after("use, prefer").is_some_and(is_it))
+}
+
 fn holds(tokens: &[&Token<'_>], value: &Token<'_>) -> bool {
     tokens.iter().any(|token| token.text.eq_ignore_ascii_case(value.text))
 }
@@ -146,7 +158,10 @@ fn family(token: &Token<'_>) -> Option<Family> {
     if number.starts_with(|c: char| c.is_ascii_digit())
         && number.chars().all(|c| c.is_ascii_digit() || c == '.')
     {
-        return Some(Family::Number { is_large: number.len() >= 4 && !number.contains('.') });
+        return Some(Family::Number {
+            is_large: number.len() >= 4 && !number.contains('.'),
+            has_dot: number.contains('.'),
+        });
     }
     let word = Token::word(token.text);
     lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(Family::Listed)

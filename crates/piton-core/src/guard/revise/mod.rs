@@ -68,6 +68,8 @@ impl<'a> Revision<'a> {
         let reading = compile::read(&statement.context, &statement.text);
         let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
         let has_cue = by_checks::permits(&revision.reading).next().is_some()
+            || by_checks::has_fence(&revision.reading)
+            || revision.ends_task()
             || revision.taken_back().is_some()
             || revision.topic.is_some()
             || by_value::Change::of(&revision.tokens).is_some();
@@ -81,7 +83,16 @@ impl<'a> Revision<'a> {
                 rules.iter().enumerate().filter_map(|(index, rule)| Some((index, fate(rule)?)));
             Some(fates.collect::<Vec<_>>()).filter(|fates| !fates.is_empty())
         };
-        if let Some(fates) = each(&|rule| by_checks::fate(&self.reading, rule)) {
+        let is_for_task = |rule: &Earlier<'_>| {
+            rule.is_chat
+                && rule.item.triage.pinned
+                && rule.item.text.to_lowercase().contains("for this task")
+        };
+        let by_task =
+            |rule: &Earlier<'_>| (self.ends_task() && is_for_task(rule)).then_some(Fate::Lifted);
+        if let Some(fates) =
+            each(&|rule| by_checks::fate(&self.reading, rule).or_else(|| by_task(rule)))
+        {
             return fates;
         }
         let by_topic = || self.topic.as_ref().and_then(|topic| each(&|rule| topic.fate(rule)));
@@ -96,9 +107,23 @@ impl<'a> Revision<'a> {
         if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
             fates.iter_mut().for_each(|(_, fate)| *fate = Fate::InConflict);
         }
-        // A task or a remark that is taken back needs no notice.
-        fates.retain(|&(index, fate)| rules[index].item.triage.pinned || fate == Fate::Superseded);
+        // A task or a remark that is taken back needs no notice, and "scratch that, call it b" says
+        // which of several things it is about.
+        let is_about_task = self.taken_back().is_some() && !self.is_only_retraction();
+        fates.retain(|&(index, fate)| match fate {
+            Fate::InConflict => rules[index].item.triage.pinned && !is_about_task,
+            fate => {
+                rules[index].item.triage.pinned
+                    || fate == Fate::Superseded
+                    || !rules[index].checks.is_empty()
+            }
+        });
         fates
+    }
+
+    fn ends_task(&self) -> bool {
+        words::clause_starts(&self.tokens)
+            .any(|clause| clause.starts("new|next|different|another task, moving on"))
     }
 
     /// Whether it says nothing but "scratch that", and so means nothing once that is done.
@@ -130,8 +155,18 @@ impl<'a> Revision<'a> {
     }
 
     fn fate_of_latest(&self, rule: &Earlier<'_>) -> Option<Fate> {
-        let is_task = || compile::read(&rule.item.context, &rule.item.text).asks_for_edits;
-        rule.is_latest
-            .then(|| if self.names_rule() || !is_task() { Fate::Lifted } else { Fate::InConflict })
+        // "nvm, found it" is about the work.
+        let is_weak = self.tokens.has("nvm, nevermind, never mind, forget it")
+            && !self.tokens.has("go ahead");
+        if !rule.is_latest || (is_weak && !self.is_only_retraction() && !self.names_rule()) {
+            return None;
+        }
+        let is_task = |clause: &[Token<'_>]| {
+            (clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS))
+                && !clause
+                    .starts("use, keep, leave, ask, do not, make sure, check with, work, get my")
+        };
+        let has_task = words::clause_starts(&tokenize(&rule.item.text)).any(is_task);
+        Some(if self.names_rule() || !has_task { Fate::Lifted } else { Fate::InConflict })
     }
 }

@@ -10,7 +10,11 @@ pub(super) fn of(command: &Command, root: &str) -> Option<String> {
     let some_of = |places: &[String]| {
         let described = places.iter().map(|place| {
             let is_file = path::file_name(place).trim_start_matches('.').contains('.');
-            if is_file { place.clone() } else { path::join(place, &UNKNOWN.to_string()) }
+            if is_file {
+                place.clone()
+            } else {
+                format!("{}/{UNKNOWN}", place.trim_end_matches('/'))
+            }
         });
         (!places.is_empty()).then(|| described.collect::<Vec<_>>().join("\n"))
     };
@@ -25,10 +29,15 @@ pub(super) fn of(command: &Command, root: &str) -> Option<String> {
         ("printf", format) => Some(format.replace("\\n", "\n")),
         ("cat" | "sort" | "uniq", "" | "-") | ("tee", _) => input.clone(),
         ("pwd", _) => Some(folder.clone()),
-        ("mktemp", "") => Some("/tmp/tmp".into()),
+        ("mktemp", "") => Some(path::SCRATCH.into()),
         ("which" | "realpath", name) if !name.is_empty() => Some(name.to_owned()),
         ("command", _) if invocation.has_flag("-v") => invocation.wrapped.first().cloned(),
         ("git", "rev-parse") if invocation.has_flag("--show-toplevel") => Some(root.to_owned()),
+        ("git", "branch" | "rev-parse")
+            if ["--show-current", "--abbrev-ref"].iter().any(|flag| invocation.has_flag(flag)) =>
+        {
+            Some("HEAD".into())
+        }
         ("git", "ls-files") => some_of(&operands[1..]),
         ("find", _) => Some(found_by(words).join("\n")),
         ("ls", _) => some_of(operands),

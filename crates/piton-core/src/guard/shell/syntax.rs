@@ -97,6 +97,12 @@ impl Reader<'_> {
         self.nested(|reader| match syntax.kind() {
             "command" => reader.command(syntax, input),
             "redirected_statement" => reader.redirected(syntax, input),
+            // `$(< file)`
+            "file_redirect" => {
+                let mut plumbing = Plumbing::default();
+                reader.plumb(syntax, &mut plumbing);
+                reader.open(&plumbing, None)
+            }
             "pipeline" => reader.pipeline(syntax, input),
             "list" => reader.list(syntax, input),
             "for_statement" => reader.for_loop(syntax),

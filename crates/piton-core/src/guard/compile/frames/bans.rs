@@ -148,7 +148,11 @@ impl<'a> Scanner<'_, 'a> {
             let is_aside = self.at > 0
                 && self.tokens[self.at - 1].text == "("
                 && matches!(topic.aims[0].target, Target::Argument(_));
+            // "no python, write it in rust"
+            let is_design =
+                noun[0].is(lex::TECHNOLOGIES) && noun.has("write|implement|do it|this in");
             !is_aside
+                && !is_design
                 && (!may_report
                     || self.tokens.has("just, only, please, for now, review, explain, plan"))
         });
@@ -221,6 +225,12 @@ impl<'a> Scanner<'_, 'a> {
         let Some(object) = self.rest().after("leave, keep, treat, consider, let") else {
             return false;
         };
+        // "it's vendored, leave it"
+        if self.rest().after("leave it|them").is_some_and(|rest| rest.clause().is_empty()) {
+            return self.deny(
+                reader.objects(Verb::Touch, object).filter(|topic| topic.aims[0].is_files()),
+            );
+        }
         let mut states = (1..object.len().min(24)).filter_map(|at| {
             Some((&object[..at], &object[at..], object[at..].after(lex::AS_IT_IS)?))
         });

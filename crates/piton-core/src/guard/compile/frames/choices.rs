@@ -77,6 +77,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
         {
             return false;
         }
+        // "use https instead of ssh"
+        if command.is_none()
+            && rejected.first().is_some_and(|name| name.is(lex::TECHNOLOGIES))
+            && rejected[1..].clause().is_empty()
+        {
+            return false;
+        }
         let chosen_aim = command.map(|(mut aims, _)| aims.remove(0));
         let rejected = rejected.past("with, via, through, using, running, calling, use");
         // "use fd, not find" is about a program, and "use map, not find" is not.

@@ -46,6 +46,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if !topic.aims.iter().all(is_place) {
             return false;
         }
+        // An earlier fence must not shut the agent out of this one.
+        topic.aims.iter().for_each(|aim| self.record(Stance::Permit, aim.clone(), Span::Turn));
         let except = topic.aims.into_iter().map(|aim| aim.target).collect();
         self.add(
             Stance::Deny,
@@ -73,11 +75,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
 }
 
 fn object_of_change<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    // "only reformat a.ts" says what to do with it, and not where to work.
-    let is_general = !tokens.first()?.is_inflected()
-        && !tokens.starts("format, reformat, replace, regenerate, refactor");
+    tokens.first().filter(|verb| !verb.is_inflected())?;
     let mut changes = Verb::at(tokens)
-        .filter(|(verb, _)| is_general && matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
+        .filter(|(verb, _)| matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
     changes.next().map(|(_, object)| object)
 }
 

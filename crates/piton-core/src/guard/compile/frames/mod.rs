@@ -87,8 +87,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     fn sentence(&mut self) {
-        self.sentence = Sentence::default();
         let rest = self.rest();
+        // "If it hangs, stop it. Don't run it again."
+        let goes_on = rest
+            .split(|token| token.kind == Kind::Stop)
+            .next()
+            .is_some_and(|words| words.has("again, in that case, then"));
+        let condition = if goes_on { self.sentence.condition } else { Condition::None };
+        self.sentence = Sentence { condition, ..Sentence::default() };
         let words = rest.split(|token| token.kind == Kind::Stop).next().unwrap_or(rest);
         let end = self.at + words.len();
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);

@@ -1,12 +1,13 @@
 //! "Now commit it", "fix the typo in a.ts": a request permits what it names, for its turn.
 
 use super::Scanner;
-use crate::guard::check::{Access, Stance};
+use crate::guard::check::{Access, Paths, Stance, Suite, Target};
 use crate::guard::compile::Span;
 use crate::guard::compile::lexicon as lex;
 use crate::guard::compile::nouns::{self, Aim, Verb, files};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::{Kind, Token};
+use crate::guard::tables::{ACTIONS, Entry};
 
 const MOST_PACKAGES: usize = 6;
 
@@ -23,12 +24,19 @@ impl<'a> Scanner<'_, 'a> {
             Some(name) => name
                 .split(['-', ':'])
                 .for_each(|word| self.permit_what_is_asked(&[Token::word(word)])),
+            // "@a.ts add a test"
+            None if files::path_in(&rest[0]).is_some() && rest[1..].starts(lex::EDITING_TASKS) => {
+                self.at += 1;
+                self.permit_what_is_asked(&rest[1..]);
+                self.at -= 1;
+            }
             None if rest[0].is_inflected() || rest[0].is_gerund() => {}
             None => self.permit_what_is_asked(rest),
         }
     }
 
     pub(super) fn permit_what_is_asked(&mut self, tokens: &[Token<'a>]) {
+        let tokens = tokens.past("always");
         let (clause, reader) = (tokens.clause(), self.reader().lenient());
         let is_edit = clause.len() > 1
             && clause.starts(lex::EDITING_TASKS)
@@ -39,10 +47,40 @@ impl<'a> Scanner<'_, 'a> {
             .or_else(|| reader.verbs(clause))
             .map(|topic| topic.aims)
             .unwrap_or_default();
+        // "commit after each step" is no request for one turn.
+        if clause.has("after each|every, as you go")
+            && self.tokens.has("always, from now on, going forward")
+        {
+            let habits = aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_)));
+            habits.for_each(|aim| self.record(Stance::Trust, aim, Span::Lasting));
+        }
         aims.extend(tokens.starts("ship it|this").then(|| Aim::action("opening a pull request")));
         aims.extend(packages(tokens));
-        aims.extend(paths(clause, is_edit));
+        if is_edit
+            || clause.starts(lex::OTHER_TASKS)
+            || clause.starts("save, amend, squash, verify, rerun, re-run")
+        {
+            aims.extend(implied(clause));
+        }
+        let paths = paths(clause, is_edit || clause.starts("write, save"));
+        if is_edit && paths.is_empty() {
+            aims.extend(self.file_spoken_of());
+        }
+        aims.extend(paths);
         self.permit(aims);
+    }
+
+    /// The file of "in a.ts, rename it" and of "a.ts has a typo, fix it", but not of "a.test.ts fails, fix it".
+    fn file_spoken_of(&self) -> Vec<Aim> {
+        let earlier = &self.tokens
+            [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
+        let is_plain = !earlier.has("fails, failing, failed, broken, red, see, like, read")
+            && !self.reading.orders.iter().any(|order| order.check.stops());
+        let file =
+            earlier.iter().position(|word| files::path_in(word).is_some()).filter(|_| is_plain);
+        file.and_then(|at| nouns::one(Verb::Touch, &earlier[at..=at]))
+            .map(|(aims, _)| aims)
+            .unwrap_or_default()
     }
 
     /// "what's in .env?"
@@ -54,15 +92,49 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     fn permit(&mut self, aims: Vec<Aim>) {
-        for aim in aims.into_iter().filter(|aim| !aim.is_whole_project()) {
+        for mut aim in aims.into_iter().filter(|aim| !aim.is_whole_project()) {
+            // A test is added to a file as often as in a new one, and a rewrite takes edits.
+            if let Target::Files(
+                access @ (Access::Create | Access::Replace | Access::EditByHand),
+                paths,
+            ) = &mut aim.target
+                && *paths != Paths::Kind("migrations".into())
+            {
+                *access = Access::Write;
+            }
             self.record(Stance::Permit, aim, Span::Turn);
         }
     }
 }
 
+/// What a task takes without naming it first: "split this into two commits", "check that the e2e tests pass".
+fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
+    let runs = clause.starts("run, rerun, re-run, try, check, verify, get, make sure");
+    let aims_at = |at: usize| {
+        let rest = &clause[at..];
+        let is_it = |action: &_| {
+            Entry::lines(*action, "implied").any(|phrases| rest.after_loosely(phrases).is_some())
+        };
+        let actions = ["committing", "pushing"]
+            .into_iter()
+            .filter_map(|name| ACTIONS.get(name))
+            .filter(is_it);
+        let is_named = |aim: &Aim| matches!(aim.target, Target::Tests(Suite::Named(_)));
+        let is_left_out =
+            clause[..at].has("except, without, not, skipping, excluding, apart, other than");
+        let suites =
+            (runs && !is_left_out && at > 0).then(|| nouns::one(Verb::Run, rest)).flatten();
+        let suites = suites.into_iter().flat_map(|(aims, _)| aims).filter(is_named);
+        actions.map(|action| Aim::action(action.name())).chain(suites).collect::<Vec<_>>()
+    };
+    (0..clause.len()).flat_map(aims_at).collect()
+}
+
 /// "add zod and dayjs" permits those two, if that is what they turn out to be.
 fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
-    let words = tokens.after("add, install, use, pull in, bring in")?.past("the, a");
+    let words = tokens
+        .after("add, install, use, pull in, bring in, set up, switch|migrate|move to, try")?
+        .past("the, a");
     let ends = |word: &Token<'_>| {
         word.kind == Kind::Stop
             || word.is(lex::FUNCTION_WORDS)
@@ -84,6 +156,9 @@ fn paths(clause: &[Token<'_>], is_edit: bool) -> Vec<Aim> {
         let link = clause[..at].iter().rfind(|word| !word.is("the, file, folder"))?;
         let is_model = link.is("like, using, on, for, with, match, as, per, see, about, than")
             || (link.is("from") && !clause.starts("remove, delete, drop, move"));
+        if link.is("about, for") && is_edit {
+            return None;
+        }
         let verb = if is_edit && !is_model { Verb::Touch } else { Verb::Files(Access::Read) };
         nouns::one(verb, &clause[at..]).map(|(aims, _)| aims)
     };

@@ -84,7 +84,8 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     }
     let (mut words, mut plain_words) = (vec![program_name(first).to_owned()], 0);
     while let [next, following @ ..] = rest {
-        let is_plain = plain_words < MOST_PLAIN_WORDS && !ends_command(rest);
+        let is_install = words.len() == 1 && first.is(lex::RIVALS[0]) && next.text == "i";
+        let is_plain = is_install || (plain_words < MOST_PLAIN_WORDS && !ends_command(rest));
         // A flag by itself takes one value at most.
         let is_past_flag =
             first.is_flag() && !next.is_flag() && (words.len() > 1 || !next.is(lex::ENVIRONMENTS));
@@ -96,9 +97,15 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
         }
         plain_words += usize::from(!is_symbol(next));
         // Someone who shouts the program's name shouts its subcommand too.
-        let is_shouted = first.text != first.word && !is_symbol(next);
+        let is_shouted =
+            first.text != first.word && (!is_symbol(next) || next.text.starts_with("--"));
         words.push(if is_shouted { next.word.clone() } else { next.text.to_owned() });
         rest = following;
+    }
+    // "no git conflicts", "no docker needed"
+    let second = tokens.get(1).filter(|_| plain_words > 0 && words.len() == 2 && !is_run);
+    if second.is_some_and(|word| word.is_inflected() && !word.is(lex::INFLECTED_SUBCOMMANDS)) {
+        return None;
     }
     // "don't make assumptions", "don't kill user sessions"
     let is_verb = first.is("make, kill, bundle, go, just, mix, fly")
@@ -176,6 +183,9 @@ fn is_program(words: &[String]) -> bool {
 
 fn aim_of(words: Vec<String>, may_be_unknown: bool) -> Option<Aim> {
     let first = words.first()?;
+    if words.len() <= 2 && ["DROP", "TRUNCATE", "DELETE", "ALTER"].contains(&first.as_str()) {
+        return Some(Aim::exact(Target::Argument(words.join(" ") + " ")));
+    }
     let is_setting =
         words.len() == 1 && assignment(first).is_some_and(|(name, _)| name == name.to_uppercase());
     // A short flag means nothing without its program, but `-DskipTests` is not short.

@@ -188,8 +188,10 @@ fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'
     let is_it = link.text == "(" || describes(head) || (is_folder && fills_folder);
     let is_plain =
         words.iter().all(|word| word.kind == Kind::Word && !word.is_gerund() || describes(word));
-    (is_it && is_plain)
-        .then(|| (Named::exact(place), rest[1..].past(lex::FOLDER_NOUNS).past_mark(")")))
+    let age = words.has(lex::EXISTING).then_some(Access::Alter);
+    (is_it && is_plain).then(|| {
+        (Named { age, ..Named::exact(place) }, rest[1..].past(lex::FOLDER_NOUNS).past_mark(")"))
+    })
 }
 
 /// "the legacy folder", "the lockfile", "vendor".

@@ -34,6 +34,7 @@ impl Verb {
         let verbs = [
             (lex::TOUCHING, Self::Touch),
             (lex::CHANGING, Self::Files(Access::Write)),
+            (lex::REPLACING, Self::Files(Access::Replace)),
             (lex::DELETING, Self::Files(Access::Delete)),
             (lex::READING, Self::Files(Access::Read)),
             (lex::STAGING, Self::Files(Access::Stage)),

@@ -74,8 +74,12 @@ pub(in crate::guard::compile) fn antecedent(
 /// What `tokens` starts by naming, and how many tokens follow that.
 fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
     let subject = tokens.split(|token| token.is(lex::FINITE_VERBS)).next()?;
-    let (mut aims, rest) =
-        list(verb, subject, &[]).filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
+    // A command ends at its verb, where it would otherwise be taken for English.
+    let found = list(verb, subject, &[]).or_else(|| {
+        list(verb, subject.get(..1).filter(|_| subject.get(1).is_some_and(is_finite_verb))?, &[])
+            .map(|(aims, _)| (aims, &subject[1..]))
+    });
+    let (mut aims, rest) = found.filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
     // "cargo clean takes ages" has no word to end the command but its verb.
     let words_read = subject.before(rest);
     let plain_words = words_read.iter().skip(1).rev().take_while(|token| !token.word.is_empty());
@@ -93,8 +97,7 @@ fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
 fn is_finite_verb(token: &Token<'_>) -> bool {
     let is_inflected =
         token.is_inflected() && token.word.len() > 3 && token.word.chars().all(char::is_alphabetic);
-    (is_inflected
-        && !token.is("status, tests, pods, logs, routes, secrets, migrations, makemigrations"))
+    (is_inflected && !token.is(lex::INFLECTED_SUBCOMMANDS))
         || token.is("broke, took, cost, ate, blew, wont, cant, keeps, really, always, last, once")
 }
 
