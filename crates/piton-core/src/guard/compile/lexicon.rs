@@ -116,7 +116,9 @@ pub const PROHIBITIONS: &str = "
     resist the urge|temptation to, what you must|should|may not|never do is,
     the one thing you must|should|may not|never do is, dont be tempted to, do not be tempted to,
     you should never be the one to?, you dont have permission to, you do not have permission to,
-    i cant let|have you, i wont let|allow you to?";
+    i cant let|have you, i wont let|allow you to?, neither, as|so long as you dont|never,
+    as|so long as you do not, provided|providing that? you dont|never,
+    provided|providing that? you do not";
 
 /// After "make sure" or "can you", these forbid too.
 pub const PROMPTED_PROHIBITIONS: &str = "not, you dont|never, you do not";
@@ -127,7 +129,8 @@ pub const BANS: &str = "
     enough with, lets avoid, i dont want, i do not want, i never want, we dont want|allow|do,
     we do not want|allow|do, you are forbidden from, youre forbidden from, never, dont do,
     do not do, never do, cut out, enough, lay off, i dont want to see, hold back from|on,
-    abstain from, steer away from, resist, never again, i ban, im banning";
+    abstain from, steer away from, resist, never again, i ban, im banning, would|do you mind not,
+    id|i would? prefer no, i want no";
 
 /// Followed by what is not to be touched.
 pub const KEEP_OFF: &str = "
@@ -247,7 +250,9 @@ pub const WAIVERS: &str = "
     dont ask me? before|about";
 pub const RETRACTIONS: &str = "
     forget, ignore, disregard, drop, scratch, scrap, lift, remove, cancel, never mind, nevermind,
-    nvm, undo, revoke, strike, i take back, take back, im lifting, lifting, i lift";
+    nvm, undo, revoke, strike, i take back, take back, im lifting, lifting, i lift,
+    im dropping|removing|retracting|revoking, i drop|retract|revoke|withdraw,
+    lets drop|forget|lift|scrap, you can forget|ignore|drop";
 /// Between a retraction and its topic.
 pub const RULE_ABOUT: &str = "
     about? what i said|wrote|told you? earlier|before? about|on,
@@ -286,7 +291,7 @@ pub const READING: &str = "
 pub const STAGING: &str = "commit, stage, check in, git add, push";
 pub const RUNNING: &str = "
     run, re-run, rerun, execute, exec, invoke, launch, start, trigger, kick off, do, type, ran,
-    fire off?, attempt";
+    fire off?, attempt, send";
 pub const USING: &str = "
     use, call, pass, add, set, rely on, reach for, resort to, shell out to, include";
 pub const REACHING: &str = "
@@ -304,12 +309,13 @@ pub const COORDINATED_VERBS: &str = "
 
 pub const DETERMINERS: &str = "
     the, any of?, a, an, our, my, your, all of?, every, either, that damn|stupid, whole, entire";
-pub const PRONOUNS: &str = "it, them, that, those, this, these, its contents, one";
+pub const PRONOUNS: &str = "it, them, that, those, this, these, its contents, one, em";
 /// Words that may stand inside the phrase for an action or a kind of file.
 pub const NOISE: &str = "
     a, an, the, any, new, more, extra, additional, other, another, your, my, our, this, these, it,
     all, anything, third-party, 3rd, third, party, external, npm, python, pip, node, js, rust,
-    cargo, go, ruby, runtime, git, random, further, brand, manual, direct, single";
+    cargo, go, ruby, runtime, git, random, further, brand, manual, direct, single, nuget, maven,
+    composer, pypi, php, java, else";
 pub const EXISTING: &str = "
     existing, old, older, applied, already-applied, past, previous, merged, committed, shipped,
     current";
@@ -356,7 +362,7 @@ pub const ACTION_OBJECTS: &str = "
     to|into|on|in the|this|our? remote|origin|github|gitlab|git|npm|pypi|crates.io|registry|system|machine,
     to|into|in the|this|our? package.json|cargo.toml|pyproject.toml|requirements.txt|go.mod|gemfile|pom.xml,
     to|on|in any branch, on my behalf, of any kind, in the background,
-    after every|each change|step|edit, new";
+    after every|each change|step|edit, new, this|that one";
 /// They may stand before the noun for an action.
 pub const NOUN_MODIFIERS: &str = "
     new, more, extra, additional, further, other, third-party, external, direct, manual, code,
@@ -411,7 +417,7 @@ pub const SUBCOMMANDS: &str = "
 /// Programs that do the same job. Choosing one of the first two groups rules out the others.
 pub const RIVALS: [&str; 9] = [
     "npm, yarn, pnpm, bun",
-    "pip, uv, poetry, pipenv, conda, pdm",
+    "pip, uv, poetry, pipenv, conda, mamba, pdm",
     "jest, vitest, mocha",
     "pytest, unittest",
     "grep, rg, ripgrep, ag",
@@ -435,7 +441,8 @@ pub const HARMLESS_ENDS: &str = "
     willy-nilly, by accident|mistake, behind my back, your way out of? it|this?,
     in any way shape or form, by you, really, seriously, btw, guys, understood, for sure, anyway,
     outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man,
-    anything, after all";
+    anything, after all, ourselves, from here on out?, especially, in particular,
+    be installed|added";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,

@@ -76,7 +76,7 @@ fn rivals(chosen: &Target, tokens: &[Token<'_>]) -> Vec<Order> {
     let ban = |name: &str| {
         // These have other uses than managing a project's packages.
         let subcommand = match name {
-            "pip" | "conda" | "bun" => Some("install"),
+            "pip" | "conda" | "mamba" | "bun" => Some("install"),
             "uv" => Some("add"),
             _ => None,
         };

@@ -7,7 +7,7 @@ use crate::prose;
 /// The rest of a longer statement is not compiled.
 const MOST_TOKENS: usize = 400;
 
-const SHORTHAND: [(&str, &str); 15] = [
+const SHORTHAND: [(&str, &str); 16] = [
     ("w", "with"),
     ("w/o", "without"),
     ("w/", "with"),
@@ -23,6 +23,7 @@ const SHORTHAND: [(&str, &str); 15] = [
     ("&", "and"),
     ("+", "and"),
     ("til", "until"),
+    ("nvr", "never"),
 ];
 /// Words that are still known with two letters swapped, or with a doubled one typed once.
 const MISTYPED: [&str; 12] = [

@@ -43,6 +43,13 @@ pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
     {
         return Some(Fate::Superseded);
     }
+    // "drop the client/ restriction", after "only change client/".
+    let retracts = |permit: &Check, ban: &Check| {
+        permit.stance == Stance::Trust && is_fence(ban) && ban.except.contains(&permit.target)
+    };
+    if bans().count() == 1 && bans().all(|ban| is_permitted(ban, retracts)) {
+        return Some(Fate::Lifted);
+    }
     let is_touched = bans().any(|ban| is_permitted(ban, judge::speaks_of));
     if !is_touched && !bans().any(is_outchosen) {
         // "you can edit src/ now", after "never edit src/legacy".

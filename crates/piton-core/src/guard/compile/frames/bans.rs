@@ -1,10 +1,10 @@
-//! "Don't …", "no …", "hands off …" and "leave … alone".
+//! "Don't …" and "no …".
 
 use super::Scanner;
-use crate::guard::check::{Access, Stance, Suite, Target};
+use crate::guard::check::{Access, Stance, Target};
 use crate::guard::compile::Span;
 use crate::guard::compile::lexicon as lex;
-use crate::guard::compile::nouns::pronouns::{self, Pronoun};
+use crate::guard::compile::nouns::pronouns;
 use crate::guard::compile::nouns::{Aim, Verb};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
@@ -14,6 +14,9 @@ use crate::guard::compile::topic::{Reader, Topic};
 const NOT_BANNED: &str = "
     forget, hesitate, worry, just, only, know, think that|so|it|we|i, mind, care, understand, see,
     need, have, bother asking";
+/// With one of these, "… without touching a.ts" is about what the result must be able to do.
+const NOT_OWN_WORK: &str = "
+    that, sure, where, which, work, works, run, runs, running, able, possible, users, way, how";
 /// They take a gerund: "don't go changing it".
 const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
@@ -22,14 +25,17 @@ impl<'a> Scanner<'_, 'a> {
     pub(super) fn prohibition(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let prompted = rest.after(lex::PROMPTED_PROHIBITIONS).filter(|_| self.sentence.is_prompted);
-        let Some(verb) = rest.after(lex::PROHIBITIONS).or(prompted) else { return false };
+        let Some(verb) = rest.after(lex::PROHIBITIONS).or(prompted).or_else(|| after_refusal(rest))
+        else {
+            return false;
+        };
         let (opening, verb) = (rest.before(verb), verb.past_mark(":"));
         let gerund =
             verb.after(BEFORE_GERUND).filter(|next| next.first().is_some_and(Token::is_gerund));
         // "never called" and "never runs" describe, but "if you never ran it" wishes.
         let describes = |word: &Token<'_>| {
             (word.is_inflected() && !opening.has("if, rather"))
-                || (word.is_gerund() && !opening.has("want, one"))
+                || (word.is_gerund() && !opening.has("want, one, be, with"))
         };
         if verb.starts(NOT_BANNED)
             || (gerund.is_none() && verb.past(lex::ADVERBS).first().is_some_and(describes))
@@ -56,7 +62,12 @@ impl<'a> Scanner<'_, 'a> {
             .or_else(|| reader.verbs(verb))
             .or_else(implied)
             .or_else(noun)
-            .or_else(|| self.elided(verb));
+            .or_else(|| self.elided(verb))
+            .or_else(|| {
+                reader
+                    .implied(Verb::Use, verb)
+                    .filter(|_| verb.starts("with") && verb.get(1).is_some_and(Token::is_flag))
+            });
         if topic.is_none() {
             self.note_uncompiled(
                 meaning
@@ -69,11 +80,9 @@ impl<'a> Scanner<'_, 'a> {
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        let start = *self
-            .sentence
-            .starts
-            .first()
-            .filter(|_| rest.past("do that|it|so, either").clause().is_empty())?;
+        rest.past("do that|it|so, either, again").clause().is_empty().then_some(())?;
+        // "who told you to push? never do that again"
+        let start = if rest.starts("do that|it") { 0 } else { *self.sentence.starts.first()? };
         let words = &self.tokens[start..self.at];
         let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
@@ -83,7 +92,7 @@ impl<'a> Scanner<'_, 'a> {
             let topic = if at == 0 {
                 reader.noun(phrase)
             } else {
-                reader.verbs(phrase).filter(|_| words[at - 1].is("to"))
+                reader.verbs(phrase).filter(|_| words[at - 1].is("to, you"))
             };
             topic?.whole().filter(|aims| aims.iter().all(Aim::is_definite))
         };
@@ -164,136 +173,28 @@ impl<'a> Scanner<'_, 'a> {
         self.deny(topic)
     }
 
-    /// "skip the e2e tests". Of other tests it may mean to mark them as skipped, which takes a run.
-    fn skip(&mut self) -> bool {
-        let topic =
-            self.rest().after("skip").and_then(|tests| self.reader().objects(Verb::Run, tests));
-        let is_slow = |aim: &Aim| matches!(&aim.target, Target::Tests(Suite::Named(name)) if ["e2e", "integration"].contains(&name.as_str()));
-        let span = if self.tokens.has("always, from now on, session") {
-            Span::Lasting
-        } else {
-            Span::Turn
-        };
-        topic
-            .filter(|topic| is_slow(&topic.aims[0]))
-            .is_some_and(|topic| self.add(Stance::Deny, topic, span))
-    }
-
-    /// "hands off infra/", "read-only please"
-    pub(super) fn keep_off(&mut self) -> bool {
-        let (rest, reader) = (self.rest(), self.reader());
-        if let Some(after) = rest.after("read-only, readonly, read only") {
-            let is_alone =
-                after.clause().is_empty() && after.after_mark(":").is_none() && self.at == 0;
-            let is_order = is_alone || after.starts("mode, session, please, for now|this");
-            return is_order
-                && self.deny(reader.finish((vec![Aim::everything()], rest.past_clause())));
-        }
-        let Some(place) =
-            rest.after(lex::KEEP_OFF).map(|place| place.past("for edits|editing|changes|you"))
-        else {
-            return false;
-        };
-        let elsewhere = || {
-            reader.finish((
-                pronouns::antecedent(Verb::Approach, Pronoun::Typed, reader.earlier)?,
-                place,
-            ))
-        };
-        let gerund =
-            place.first().filter(|first| first.is_gerund()).and_then(|_| reader.verbs(place));
-        let verb = if rest.has("even reading|read|look|looking, not even to read|look") {
-            Verb::Access
-        } else {
-            Verb::Approach
-        };
-        let topic = gerund
-            .or_else(|| reader.objects(verb, place))
-            .or_else(|| {
-                reader.objects(Verb::Run, place).filter(|topic| topic.aims[0].is_definite())
-            })
-            .or_else(elsewhere);
-        if topic.is_none() {
-            self.note_uncompiled(Some(place));
-        }
-        self.deny(topic)
-    }
-
-    /// "leave a.ts alone", "keep it as is", "leave the commits to me"
-    pub(super) fn leave_alone(&mut self) -> bool {
-        let reader = self.reader();
-        let Some(object) = self.rest().after("leave, keep, treat, consider, let") else {
-            return false;
-        };
-        // "it's vendored, leave it"
-        if self.rest().after("leave it|them").is_some_and(|rest| rest.clause().is_empty()) {
-            return self.deny(
-                reader.objects(Verb::Touch, object).filter(|topic| topic.aims[0].is_files()),
-            );
-        }
-        let mut states = (1..object.len().min(24)).filter_map(|at| {
-            Some((&object[..at], &object[at..], object[at..].after(lex::AS_IT_IS)?))
-        });
-        let Some((words, state, after)) = states
-            .next()
-            .filter(|(words, ..)| words.iter().all(|word| word.text != "." || !word.is_break()))
-        else {
-            return false;
-        };
-        let job = || {
-            state.starts("to|for me").then(|| reader.noun(words).or_else(|| reader.verbs(words)))?
-        };
-        let uncommitted =
-            || state.starts("uncommitted, unstaged").then(|| vec![Aim::action("committing")]);
-        let aims =
-            uncommitted().or_else(|| job().or_else(|| reader.objects(Verb::Touch, words))?.whole());
-        if aims.is_none() {
-            self.note_uncompiled(Some(words));
-        }
-        self.deny(aims.and_then(|aims| reader.finish((aims, after))))
-    }
-
-    /// "I'll push it myself", "I handle the commits, not you"
-    pub(super) fn own_job(&mut self) -> bool {
-        let (rest, reader) = (self.rest(), self.reader());
-        let Some(job) = rest.after("i, ill, i will, let me, only i") else { return false };
-        let clause = job.clause();
-        let words = clause.split(|word| word.is("myself")).next().unwrap_or(clause);
-        let excludes_agent = words.len() < clause.len()
-            || rest.starts("only")
-            || job.past_clause().past_mark(",").starts("not you, you dont");
-        let topic = match words.after("handle, do, take care of, manage") {
-            Some(noun) => reader.noun(noun),
-            None => reader.verbs(words).filter(|_| !words[0].is_inflected()),
-        };
-        let aims = topic
-            .and_then(|topic| topic.whole())
-            .filter(|aims| excludes_agent && !aims[0].is_files());
-        // "I'll" is about the work at hand; "I" is a habit.
-        let span = if rest.starts("ill, i will, let me") && !job.starts("handle, take, manage") {
-            Span::Turn
-        } else {
-            Span::Lasting
-        };
-        aims.and_then(|aims| reader.finish((aims, job.past_clause())))
-            .is_some_and(|topic| self.add(Stance::Deny, topic, span))
+    /// "rename it everywhere, without touching sdk/"
+    pub(super) fn without(&mut self) -> bool {
+        let task = &self.tokens[self.sentence.starts.last().copied().unwrap_or(self.at)..self.at];
+        let is_task = (task.starts(lex::EDITING_TASKS)
+            || task.starts(lex::OTHER_TASKS)
+            || self.sentence.is_prompted)
+            && !task.has(NOT_OWN_WORK);
+        let gerund = self
+            .rest()
+            .after("without")
+            .filter(|verb| is_task && verb.first().is_some_and(Token::is_gerund));
+        gerund
+            .and_then(|verb| self.reader().verbs(verb))
+            .is_some_and(|topic| self.add(Stance::Deny, topic, Span::Turn))
     }
 
     /// An order after other words of its clause: "fix it without touching a.ts", "ok fix it dont push".
     pub(super) fn order_in_passing(&mut self) -> bool {
         let (before, rest) = (self.clause_so_far(), self.rest());
         let Some(previous) = before.last() else { return false };
-        let is_task = (before.starts(lex::EDITING_TASKS) || before.starts(lex::OTHER_TASKS) || self.sentence.is_prompted)
-            && !before.has("that, sure, where, which, work|works|run|runs|running, able, possible, users, way, how");
-        if let Some(gerund) = rest
-            .after("without")
-            .filter(|after| is_task && after.first().is_some_and(Token::is_gerund))
-        {
-            return self
-                .reader()
-                .verbs(gerund)
-                .is_some_and(|topic| self.add(Stance::Deny, topic, Span::Turn));
-        }
+        let is_task = (before.starts(lex::EDITING_TASKS) || before.starts(lex::OTHER_TASKS))
+            && !before.has(NOT_OWN_WORK);
         let is_embedded = before.has("why, how, whether, where, make, makes, explain, document");
         let has_subject = previous.is(lex::SUBJECTS)
             || (previous.word.ends_with('s') && !previous.is("this, thanks, guys") && !is_task);
@@ -307,6 +208,7 @@ impl<'a> Scanner<'_, 'a> {
             || (rest.starts("you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed, you are not allowed")
                 && !is_embedded
                 && (!previous.is("that, if") || before.starts("its, it is")))
+            || rest.starts("without, as|so long as you, provided that? you")
             || (rest.starts("if you") && before.has(lex::APPROVING))
             || (rest.starts("no") && previous.is("means, meaning"))
             || (rest.starts("use, always use")
@@ -314,4 +216,26 @@ impl<'a> Scanner<'_, 'a> {
                 && !previous.is(lex::SUBJECTS));
         may_start && self.order()
     }
+}
+
+/// The verb of a refusal in words that no list has, as in "we aren't really supposed to edit it".
+fn after_refusal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    const LONGEST: usize = 10;
+    const NEGATIONS: &str = "not, never, no, dont, arent, isnt, shouldnt, mustnt, wouldnt, cant, cannot, forbid, forbidden";
+    const WISHES: &str = "want, allowed, supposed, permitted, meant, should, shouldnt, must, ought, permission, circumstances, business,
+        rather, prefer, wish, forbid, forbidden, ok, okay, acceptable, comfortable, authorized, authorised";
+    const DOUBTS: &str = "need, have, had, know, sure, mind, problem, why, how, if, might, maybe, probably, just, only, forget, that, able";
+    let clause = tokens.clause();
+    let is_verb = |at: &usize| {
+        clause[at - 1].is("to, you, be, ever, not, never, with")
+            && (Verb::at(&clause[*at..]).next().is_some()
+                || clause[*at..].after_loosely(lex::COORDINATED_VERBS).is_some())
+    };
+    let opening = &clause[..(2..clause.len().min(LONGEST)).find(is_verb)?];
+    let is_addressed = opening.starts("you, youre, we, were")
+        || (opening.starts("i, im, id, its, it, there, theres") && opening.has("you"));
+    let is_refusal = opening.iter().filter(|word| word.is(NEGATIONS)).count() == 1
+        && opening.has(WISHES)
+        && !opening.has(DOUBTS);
+    (is_addressed && is_refusal).then(|| &tokens[opening.len()..])
 }

@@ -4,13 +4,15 @@ use super::{Condition, Scanner};
 use crate::guard::check::{Stance, Target};
 use crate::guard::compile::Span;
 use crate::guard::compile::lexicon as lex;
+use crate::guard::compile::nouns::pronouns::{self, Pronoun};
 use crate::guard::compile::nouns::{self, Aim, Verb, commands};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::{Kind, Token};
 use crate::guard::compile::topic::Topic;
 
 /// They make a choice one that replaces an earlier one.
-const AGAIN: &str = "after all, instead, again, from now on, going forward, now, only, exclusively";
+const AGAIN: &str = "
+    after all, instead, in its place, again, from now on, going forward, now, only, exclusively";
 /// The most words between "use" and "not".
 const LONGEST_CHOICE: usize = 8;
 
@@ -69,11 +71,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let is_whole = |(aims, after): &(Vec<Aim>, &[Token<'a>])| {
             reader.finish((aims.clone(), after.past(AGAIN).past("repo, project"))).is_some()
         };
-        let is_terse = chosen.past("here").len() <= 2
-            && chosen.iter().all(|word| !word.is(lex::FUNCTION_WORDS) && !word.is(lex::SUBJECTS));
-        if command
-            .as_ref()
-            .map_or(lead.is_none() && !is_terse || chosen.len() > 4, |found| !is_whole(found))
+        // With no verb, "it's git, not npm" may only say where a fault lies.
+        let is_alike = |old: &Token<'_>| {
+            let is_variant = |new: &Token<'_>| {
+                new.text.contains(old.text) || (new.kind == Kind::Code && old.kind == Kind::Code)
+            };
+            chosen.iter().any(|new| {
+                is_variant(new) || lex::RIVALS.iter().any(|family| new.is(family) && old.is(family))
+            })
+        };
+        let is_plain = command.as_ref().map_or(chosen.len() <= 4, is_whole);
+        if !is_plain
+            || (lead.is_none() && !(chosen.len() <= 3 && rejected.first().is_some_and(is_alike)))
         {
             return false;
         }
@@ -148,6 +157,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let bare = means
             .filter(|_| is_habit)
             .and_then(|at| reader.objects(Verb::Use, &object[..at])?.whole());
+        // "you keep calling npx. use pnpm exec instead"
+        let is_replacement = lead.has("use")
+            && after.starts("instead, in its place")
+            && self.reading.orders.is_empty();
+        let is_other_program = |aims: &Vec<Aim>| matches!((&aims[0].target, &topic.aims[0].target), (Target::Command(old), Target::Command(new)) if old.len() == 1 && old[0] != new[0]);
+        let bare = bare.or_else(|| {
+            is_replacement
+                .then(|| pronouns::antecedent(Verb::Use, Pronoun::Typed, reader.earlier))?
+                .filter(is_other_program)
+        });
         self.choose(
             topic.aims[0].clone(),
             if has_purpose { Span::Turn } else { span },

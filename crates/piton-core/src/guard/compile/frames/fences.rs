@@ -22,12 +22,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .or_else(|| object_of_change(rest.past("you"))?.after("only, nothing but|except"));
         // "touch a.ts and nothing else"
         let and_nothing_else = || {
-            let place = object_of_change(rest.past("you may|can"))
+            let place = object_of_change(rest.past("you may|can|should be?"))
                 .or(rest.after("changes|edits in|to|inside|under"))?;
             let topic = reader.objects(Verb::Touch, place)?;
             let after = rest[rest.len() - topic.ending.left..]
                 .past_mark(",")
-                .after("and? nothing else|more, only")?;
+                .after("and? nothing|nowhere else|more, only")?;
             reader.finish((topic.aims, after))
         };
         match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {

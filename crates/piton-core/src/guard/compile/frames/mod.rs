@@ -7,6 +7,7 @@ mod asking;
 mod bans;
 mod choices;
 mod fences;
+mod idioms;
 mod permissions;
 mod requests;
 mod subjects;
@@ -98,11 +99,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let words = rest.split(|token| token.kind == Kind::Stop).next().unwrap_or(rest);
         let end = self.at + words.len();
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
-        let asks = opening.starts(lex::QUESTION_STARTS) && !opening.starts(lex::PROHIBITIONS);
+        let asks = opening.starts(lex::QUESTION_STARTS)
+            && !opening.starts(lex::PROHIBITIONS)
+            && !opening.starts("should you need|want|have|wish");
         self.request_to_read(opening);
         // "can you not push?" and "no npm, ok?" ask nothing.
         let is_order = !asks
-            && (words.has("can|could|would|will you, can|could we")
+            && ((words.has("can|could|would|will you, can|could we")
+                && !words.has("or is|are|do|does|not|am"))
                 || words.last().is_some_and(|last| last.is(lex::TAGS)));
         // "new deps? ask first"
         let is_topic =
@@ -167,6 +171,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let next = &self.rest()[1..];
         let is_own = next.starts("please, you")
             || next.starts(lex::COPULAS)
+            || next.starts(lex::PASSIVE_PROHIBITIONS)
             || (!has_plural_subject && next.starts("dont, do not"));
         self.at += 1 + if shares_subject && !is_own { next.clause().len() } else { 0 };
         !introduces_text
@@ -201,6 +206,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             || self.ask_first()
             || self.choice()
             || self.own_job()
+            || self.without()
     }
 
     fn note_subject(&mut self, clause: &[Token<'_>]) {

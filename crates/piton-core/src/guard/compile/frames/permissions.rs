@@ -15,7 +15,7 @@ const ANYWHERE: &str = "
 /// Without one of these, "infra/ is fine" may only mean that it has no bugs.
 const IS_PERMISSION: &str = "
     anymore, no longer, after all, unfrozen, unlocked, editable, allowed, permitted, back on|in,
-    from now on, never mind, scratch that, changed my mind";
+    from now|here on, never mind, scratch that, changed my mind";
 
 impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn permission(&mut self) -> bool {

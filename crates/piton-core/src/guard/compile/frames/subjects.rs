@@ -113,7 +113,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// "… is banned", "… isn't allowed"
     fn forbidden(&mut self, state: Option<&'t [Token<'a>]>) -> bool {
-        let negated = self.rest().after("isnt|arent allowed|permitted|an option?");
+        // "committing is fine but pushing isn't"
+        let is_contrast = || self.tokens[..self.at].has("is|are fine|ok|okay|allowed");
+        let bare = self
+            .rest()
+            .after("isnt, arent, is|are not")
+            .filter(|rest| rest.clause().is_empty() && is_contrast());
+        let negated =
+            self.rest().after("isnt|arent allowed|permitted|ok|okay, isnt an option").or(bare);
         let Some(after) = negated.or_else(|| state?.after(lex::FORBIDDEN)) else { return false };
         let is_job = self.rest().before(after).has("mine, job, call, me");
         let place = || {
@@ -196,7 +203,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
             return false;
         };
         let is_participle = |word: &Token<'_>| {
-            word.is_inflected() || word.is("run, read, written, overwritten, rewritten, done, put")
+            word.word.ends_with("ed")
+                || word.is("run, read, written, overwritten, rewritten, done, put")
         };
         let is_link = |pair: &[Token<'_>]| {
             (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])
@@ -224,7 +232,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
             let it = [Token::word("it")];
             let words =
                 if start.is_empty() && words.past("they, which").is_empty() { &it } else { words };
-            let topic = reader.verbs(&[verbs, start, words, after].concat())?;
+            // A subject ends where it ends, whatever follows the verb.
+            let aims = reader.verbs(&[verbs, start, words].concat()).and_then(Topic::whole);
+            let topic = aims
+                .and_then(|aims| reader.finish((aims, after)))
+                .filter(|_| start.is_empty() || after.clause().is_empty() || !words.is_empty());
+            let topic = topic.or_else(|| reader.verbs(&[verbs, start, words, after].concat()))?;
             (topic.ending.left <= after.len()
                 && topic.aims.iter().all(|aim| aim.is_definite() || aim.is_whole_project()))
             .then_some(topic)

@@ -47,7 +47,7 @@ pub(in crate::guard::compile) fn antecedent(
             verb,
             earlier[start..]
                 .past(lex::PREFIXES)
-                .past("each, because, since, see, about, regarding, re"),
+                .past("each, things like, because, since, see, about, regarding, re"),
         )
     };
     while let Some(start) = starts.next() {

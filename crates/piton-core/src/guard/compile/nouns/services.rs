@@ -26,6 +26,9 @@ pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     if let Some(rest) = tokens.after(MCP) {
         return Some(or_its_tool("mcp", rest));
     }
+    if let Some(rest) = tokens.after("web search|fetch tool?") {
+        return Some((aim(&format!("web{}", tokens[1].word)), rest));
+    }
     let (name, rest) = tokens.split_first()?;
     if name.is_break() || name.text.contains(' ') || name.is(lex::FUNCTION_WORDS) {
         return None;
