@@ -64,6 +64,9 @@ fn look_alikes_end_nothing() {
         "infra/ is fine now",
         "never mind the warning",
         "use 4 threads instead",
+        "let's go with option 2 instead",
+        "nvm, found it",
+        "use a join instead of a database",
     ] {
         let rules = ["don't touch infra/", "use port 5433 for the database", "never force push"];
         let (notice, brief) = after(&[rules[0], rules[1], rules[2], words]);

@@ -411,8 +411,8 @@ pub const TECHNOLOGIES: &str = "
 /// After one of those, these show that it is a program.
 pub const SUBCOMMANDS: &str = "
     install, add, get, build, run, test, clean, deploy, release, publish, migrate, generate, mod,
-    fmt, format, lint, update, upgrade, reset, seed, dev, all, up, down, exec, init, flush, tidy,
-    vet, destroy";
+    fmt, format, lint, update, upgrade, reset, seed, dev, all, exec, init, flush, tidy, vet,
+    destroy";
 
 /// Programs that do the same job. Choosing one of the first two groups rules out the others.
 pub const RIVALS: [&str; 9] = [
@@ -442,7 +442,7 @@ pub const HARMLESS_ENDS: &str = "
     in any way shape or form, by you, really, seriously, btw, guys, understood, for sure, anyway,
     outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man,
     anything, after all, ourselves, from here on out?, especially, in particular,
-    be installed|added";
+    be installed|added, proper, itself";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,

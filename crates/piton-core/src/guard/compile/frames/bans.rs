@@ -53,7 +53,9 @@ impl<'a> Scanner<'_, 'a> {
             .and_then(|(meaning, object)| reader.objects(meaning, object));
         let implied = || {
             meaning
-                .filter(|&(meaning, _)| meaning != Verb::Use)
+                .filter(|&(meaning, rest)| {
+                    meaning != Verb::Use && !rest.starts(lex::PRONOUNS) && !verb.starts("do")
+                })
                 .and_then(|(meaning, rest)| reader.implied(meaning, rest))
         };
         // "I don't want any more dependencies"
@@ -133,11 +135,9 @@ impl<'a> Scanner<'_, 'a> {
         let Some(noun) = rest.after(lex::BANS) else { return self.skip() };
         let noun = noun.past_mark(":");
         let is_gerund = noun.iter().take(2).any(Token::is_gerund);
-        let is_other_sense = match () {
-            _ if rest.starts("stop, quit") => {
-                !is_gerund || noun.starts("running the server|app|dev")
-            }
-            _ if rest.starts("never") => noun.first().is_some_and(Token::is_inflected),
+        let is_other_sense = match rest[0].word.as_str() {
+            "stop" | "quit" => !is_gerund || noun.starts("running the server|app|dev"),
+            "never" => noun.starts("a, an") || noun.first().is_some_and(Token::is_inflected),
             _ => noun.starts(NOT_BANNED) || noun.starts("problem, worries, longer, rush"),
         };
         if is_other_sense || noun.clause().is_empty() {

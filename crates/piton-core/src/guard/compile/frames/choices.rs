@@ -97,6 +97,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let rejected = rejected.past("with, via, through, using, running, calling, use");
         // "use fd, not find" is about a program, and "use map, not find" is not.
         let is_program = chosen_aim.is_some()
+            && !rejected.starts("just, go, time, next, less")
             && rejected.first().is_some_and(|first| {
                 Token::word(first.text.split(' ').next().unwrap_or_default())
                     .is(lex::AMBIGUOUS_PROGRAMS)

@@ -249,7 +249,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
             // It is known to hold now, and no longer.
             _ if !check.stops() => span = Span::Turn,
             _ if self.outlives_condition(&check) => {}
-            _ => return self.reading.has_other_rules = true,
+            _ => {
+                self.reading.has_other_rules = true;
+                return;
+            }
         }
         if span == Span::Lasting
             && stance == Stance::Deny

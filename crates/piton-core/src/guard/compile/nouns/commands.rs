@@ -111,7 +111,9 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     let is_verb = first.is("make, kill, bundle, go, just, mix, fly")
         && !is_run
         && plain_words > 0
-        && !words.iter().any(|word| word.contains(['-', ':']));
+        && !words
+            .iter()
+            .any(|word| word.starts_with('-') || (first.is("make") && word.contains(['-', ':'])));
     if is_verb
         && !Invocation::parse(&words).has_known_subcommand()
         && !tokens[1].is(lex::SUBCOMMANDS)
@@ -170,7 +172,7 @@ fn is_program(words: &[String]) -> bool {
         || ["./", "bin/", "scripts/"].iter().any(|start| first.starts_with(start));
     let has_subcommand = || {
         let is_usual = Token::word(&words[1]).is(lex::SUBCOMMANDS)
-            && (name.is(lex::AMBIGUOUS_PROGRAMS) || first.contains('.'));
+            && (name.is("go, just, fly, mix, task, next, dart") || first.contains('.'));
         is_usual || Invocation::parse(words).has_known_subcommand()
     };
     (name.is(lex::PROGRAMS) && name.text == name.word)
