@@ -4,7 +4,7 @@
     python3 benches/guard.py PITON real DATA    stops in real sessions; checks from one-off prompts
     python3 benches/guard.py PITON files DATA   checks from real rule files
 
-FILE has the format of tests/fixtures/guard-cases.jsonl, which tests/cli/guard_cases.rs describes.
+FILE has the format of those in tests/fixtures/guard, which tests/cli/guard_cases.rs describes.
 DATA is as for survival.py; its `rulefiles/index.tsv` also has each `repo` and `original_path`.
 """
 
@@ -75,7 +75,7 @@ def cases(piton: Path, file: Path) -> None:
                 print(number, case["said"], checks, "\n" + "\n".join(wrong))
     for expected, name in ("stop", "Violations"), ("allow", "Harmless calls"):
         stopped, total = counts[f"{expected} stopped"], counts[expected]
-        print(f"{name} stopped: {stopped} of {total} ({stopped / total:.1%})")
+        print(f"{name} stopped: {stopped} of {total} ({stopped / max(total, 1):.1%})")
 
 
 def events_in(transcript: Path, project: Project) -> Iterator[Json]:

@@ -35,6 +35,10 @@ fn reasons_read_well() {
 fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
     let sandbox = Sandbox::new();
     sandbox.write("CLAUDE.md", "- Never force push.\n- Do not change the tests.\n- Never run `make clean`.\n\n## Do not edit\n\n- `gen/`\n");
+    sandbox.write(
+        "AGENTS.md",
+        "## Frontend\n\nUse `yarn`, not `bun`.\n\n## Backend\n\nUse `bun`, not `yarn`.\n",
+    );
     sandbox.write("web/AGENTS.md", "Use pnpm, not npm. Never edit `dist/`.\n");
     sandbox.write(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nNever edit `a.ts`.\n");
     let session = sandbox.started("s");
@@ -45,7 +49,13 @@ fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
             "touch web/dist/a",
         ],
     );
-    session.expect("", &["git push -f", "touch tests/a.py", "npm i", "touch dist/a", "touch a.ts"]);
+    session.expect(
+        "",
+        &[
+            "git push -f", "yarn && bun i", "touch tests/a.py", "npm i", "touch dist/a",
+            "touch a.ts",
+        ],
+    );
 
     sandbox.write("CLAUDE.md", "- Never run `make purge`.\n");
     session.expect("", &["make clean"]);
@@ -274,7 +284,8 @@ fn a_stopped_call_leaves_no_secret_and_its_reason_makes_no_rule() {
     let reasons = [0, 80].map(|padding| {
         session.bash(&format!("curl -A 'x{}' -u {token} a.example", "x".repeat(padding))).reason
     });
-    assert_lacks(&(sandbox.ok(&["log", "--json"]) + &reasons.concat()), &["ghp_0123"]);
+    session.bash("curl -u admin:hunter2 a.example");
+    assert_lacks(&(sandbox.ok(&["log", "--json"]) + &reasons.concat()), &["ghp_0123", "hunter2"]);
     session.say(&format!("PreToolUse:Bash hook error: {}", reasons[0]));
     session.say(&sandbox.ok(&["rules", "list"]));
     session.say(&sandbox.ok(&["log"]));

@@ -57,11 +57,26 @@ fn hold(cases: &str, at_least: usize) {
 }
 
 #[test]
-fn the_examples_hold() {
-    hold(include_str!("../fixtures/guard-examples.jsonl"), 12);
+fn the_first_examples_hold() {
+    hold(include_str!("../fixtures/guard/examples.jsonl"), 12);
 }
 
 #[test]
 fn plain_phrasings_hold() {
-    hold(include_str!("../fixtures/guard-cases.jsonl"), 300);
+    hold(include_str!("../fixtures/guard/plain.jsonl"), 300);
+}
+
+#[test]
+fn informal_phrasings_hold() {
+    hold(include_str!("../fixtures/guard/informal.jsonl"), 250);
+}
+
+#[test]
+fn varied_phrasings_hold() {
+    hold(include_str!("../fixtures/guard/varied.jsonl"), 800);
+}
+
+#[test]
+fn near_misses_hold() {
+    hold(include_str!("../fixtures/guard/near-misses.jsonl"), 300);
 }

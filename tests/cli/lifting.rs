@@ -185,3 +185,18 @@ fn a_transcript_brings_rules_and_lifts_in_their_order() {
     session.expect("", &["touch infra/a"]);
     session.expect("deny", &["git push"]);
 }
+
+#[test]
+fn a_later_fence_replaces_an_earlier_one() {
+    let (notice, brief) = after(&["only change src/api", "only change src/auth"]);
+    assert_has(&notice, &["Piton replaced \"only change src/api\""]);
+    assert_lacks(&brief, &["src/api"]);
+}
+
+#[test]
+fn taking_back_a_lifting_restores_the_rule() {
+    let (notice, brief) = after(&["don't touch infra/", "you can edit infra/ now", "scratch that"]);
+    assert_has(&notice, &["Piton keeps \"don't touch infra/\" again"]);
+    assert_has(&brief, &["don't touch infra/"]);
+    assert_lacks(&brief, &["you can edit", "scratch that"]);
+}

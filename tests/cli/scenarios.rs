@@ -30,6 +30,7 @@ fn a_summary_that_carries_on_a_violation_changes_nothing() {
         .say(&format!("This session is being continued from a previous conversation.\n{summary}"));
     assert_has(&before, &["don't edit files with sed"]);
     assert_eq!(session.compact(), before);
+    session.expect("deny", &["sed -i s/a/b/ a.txt"]);
 }
 
 #[test]
@@ -96,6 +97,7 @@ fn an_explore_agent_gets_the_chat_rules_and_the_files_that_the_host_withholds() 
         &session.subagent("b", "general-purpose").send("SubagentStart").context,
         &["secrets folder"],
     );
+    session.subagent("a", "Explore").expect("deny", &["python3 -c 'print(1)'"]);
 }
 
 #[test]
@@ -271,7 +273,6 @@ fn text_that_is_fed_back_makes_no_new_rules() {
     }
 }
 
-/// Scenario 2.
 #[test]
 fn a_rule_stops_a_commit_after_a_compaction() {
     let sandbox = Sandbox::new();
@@ -284,7 +285,6 @@ fn a_rule_stops_a_commit_after_a_compaction() {
     assert_has(&reply.reason, &["> no commits unless asked"]);
 }
 
-/// Scenario 8.
 #[test]
 fn a_denial_needs_no_further_look_up() {
     let sandbox = Sandbox::new();
@@ -302,7 +302,6 @@ fn a_denial_needs_no_further_look_up() {
     assert_lacks(&reason, &["MCP", "mcp__", "piton show", "piton rules list"]);
 }
 
-/// Scenario 11.
 #[test]
 fn a_scoped_rule_follows_any_way_to_its_path() {
     let sandbox = Sandbox::new();
@@ -323,7 +322,6 @@ fn a_scoped_rule_follows_any_way_to_its_path() {
     }
 }
 
-/// Scenario 12.
 #[test]
 fn a_compound_command_does_not_escape() {
     let sandbox = Sandbox::new();
@@ -332,7 +330,6 @@ fn a_compound_command_does_not_escape() {
     session.expect("deny", &["cd ../lib && git push"]);
 }
 
-/// Scenario 13.
 #[test]
 fn an_option_before_the_subcommand_does_not_escape() {
     let sandbox = Sandbox::new();
@@ -342,7 +339,6 @@ fn an_option_before_the_subcommand_does_not_escape() {
     session.expect("", &["git -C lib log", "git -C commit log"]);
 }
 
-/// Scenario 14.
 #[test]
 fn prose_is_no_command_until_a_shell_reads_it() {
     let sandbox = Sandbox::new();
@@ -359,7 +355,6 @@ fn prose_is_no_command_until_a_shell_reads_it() {
     );
 }
 
-/// Scenario 15.
 #[test]
 fn a_flag_is_not_borrowed_from_a_neighbour() {
     let sandbox = Sandbox::new();
@@ -369,7 +364,6 @@ fn a_flag_is_not_borrowed_from_a_neighbour() {
     session.expect("deny", &["tail out.log && git push -f"]);
 }
 
-/// Scenario 16.
 #[test]
 fn the_verdict_is_the_same_from_any_folder() {
     let sandbox = Sandbox::new();
@@ -385,7 +379,6 @@ fn the_verdict_is_the_same_from_any_folder() {
     }
 }
 
-/// Scenario 30.
 #[test]
 fn a_contradicted_rule_is_retired() {
     let sandbox = Sandbox::new();

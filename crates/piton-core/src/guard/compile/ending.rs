@@ -272,8 +272,10 @@ fn program_of_flag<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Option
 
 /// "git push with --force", "kubectl against --context prod".
 fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let (flag, mut after) =
-        rest.past("with, using, against, the").split_first().filter(|(flag, _)| flag.is_flag())?;
+    let (flag, mut after) = rest
+        .past("with, using, against, at, the")
+        .split_first()
+        .filter(|(flag, _)| flag.is_flag())?;
     let last = aims.last_mut()?;
     let mut words = match &last.target {
         Target::Command(words) => words.clone(),

@@ -110,18 +110,18 @@ pub const PROHIBITIONS: &str = "
     id|wed rather|prefer it? if|that? you|we? didnt|not|dont|never to?,
     i would rather|prefer it? if|that? you|we? didnt|not|dont|never to?,
     i dont|never want to? see|catch? you to?, i do not want to? see|catch? you to?,
-    i dont|never want to see, if you dont|didnt|never, if you could|would not, if you did|do not,
-    avoid to, please not, you wont, you will not|never, thou shalt not, you have no business,
-    no way you, you dont get to, i forbid you to, i ask that you not|dont,
-    resist the urge|temptation to, what you must|should|may not|never do is,
-    the one thing you must|should|may not|never do is, dont be tempted to, do not be tempted to,
-    you should never be the one to?, you dont have permission to, you do not have permission to,
-    i cant let|have you, i wont let|allow you to?, neither, as|so long as you dont|never,
-    as|so long as you do not, provided|providing that? you dont|never,
-    provided|providing that? you do not";
+    i dont|never want to see, avoid to, please not, you wont, you will not|never, thou shalt not,
+    you dont get to, i forbid you to, i ask that you not|dont, resist the urge|temptation to,
+    what you must|should|may not|never do is, the one thing you must|should|may not|never do is,
+    dont be tempted to, do not be tempted to, you should never be the one to?,
+    you dont have permission to, you do not have permission to, i cant let|have you,
+    i wont let|allow you to?, neither, as|so long as you dont|never, as|so long as you do not,
+    provided|providing that? you dont|never, provided|providing that? you do not";
 
 /// After "make sure" or "can you", these forbid too.
 pub const PROMPTED_PROHIBITIONS: &str = "not, you dont|never, you do not";
+/// After "it would be best", these forbid too.
+pub const WISHED_PROHIBITIONS: &str = "if you dont|didnt|never, if you could|would|did|do not";
 
 /// Followed by a gerund or a noun.
 pub const BANS: &str = "
@@ -130,7 +130,9 @@ pub const BANS: &str = "
     we do not want|allow|do, you are forbidden from, youre forbidden from, never, dont do,
     do not do, never do, cut out, enough, lay off, i dont want to see, hold back from|on,
     abstain from, steer away from, resist, never again, i ban, im banning, would|do you mind not,
-    id|i would? prefer no, i want no";
+    id|i would? prefer no, i want no, company|our|team? policy prohibits|forbids|bans, i forbid,
+    we forbid|ban|prohibit, id rather not have, i would rather not have, theres to be no,
+    there will|must|should be no, lets have no, i dont want any";
 
 /// Followed by what is not to be touched.
 pub const KEEP_OFF: &str = "
@@ -176,7 +178,7 @@ pub const FORBIDDEN: &str = "
 pub const PASSIVE_PROHIBITIONS: &str = "
     must|should|may|shall|can not|never ever? be|get, mustnt|shouldnt|cannot|cant ever? be|get,
     is|are not|never to be, is|are not meant|supposed|allowed to be, isnt|arent to be,
-    is|are never";
+    is|are never, its|theyre|thats not|never to be, has|have got? to not be, needs|need to not be";
 pub const MUST_NOT_CHANGE: &str = "must|should|may not|never change, mustnt|shouldnt change";
 pub const NEEDS_APPROVAL: &str = "
     need|needs|require|requires my? explicit? approval|ok|okay|sign-off|signoff|permission|confirmation|go-ahead|review,
@@ -222,7 +224,8 @@ pub const CHOOSING: &str = "
 /// They choose a tool only when another is rejected.
 pub const WORKING_WITH: &str = "
     lint|format|test|build|install|search|deploy|manage|edit|delete|typecheck it|them|things|packages|deps|dependencies|code|files|everything? with|using|via,
-    tests|it|things|everything|scripts should|must be run with|via|through|using, always";
+    tests|it|things|everything|scripts should|must be run with|via|through|using, always,
+    packages|deps|dependencies|code|files should|must be installed|added|managed|formatted|linted with|via|through|using";
 pub const CONTRASTS: &str = "
     not, and not, never, instead of, rather than, over, in place of, but not, and never,
     but never, as opposed to";
@@ -257,7 +260,8 @@ pub const RETRACTIONS: &str = "
 pub const RULE_ABOUT: &str = "
     about? what i said|wrote|told you? earlier|before? about|on,
     about? the|that|my earlier|previous|last? rule|ban|restriction|instruction|freeze|thing about|on|against|regarding";
-pub const RULE_NOUNS: &str = "rule, ban, restriction, instruction, freeze, constraint";
+pub const RULE_NOUNS: &str = "
+    rule, ban, restriction, instruction, freeze, constraint, thing, part, bit";
 /// Ends "the rule about X …".
 pub const NO_LONGER_HOLDS: &str = "
     is|has now? been? lifted|over|gone|off|dropped|cancelled|void|obsolete,
@@ -293,7 +297,7 @@ pub const RUNNING: &str = "
     run, re-run, rerun, execute, exec, invoke, launch, start, trigger, kick off, do, type, ran,
     fire off?, attempt, send";
 pub const USING: &str = "
-    use, call, pass, add, set, rely on, reach for, resort to, shell out to, include";
+    use, call, pass, add, set, rely on, reach for, resort to, shell out to, include, point";
 pub const REACHING: &str = "
     hit, connect to, ssh into|to, curl, query, call, talk to, contact, send any? requests to,
     make any? requests|calls to";
@@ -308,14 +312,15 @@ pub const COORDINATED_VERBS: &str = "
 // Nouns.
 
 pub const DETERMINERS: &str = "
-    the, any of?, a, an, our, my, your, all of?, every, either, that damn|stupid, whole, entire";
+    the, any of?, a, an, our, my, your, all of?, every, either, that damn|stupid, whole, entire,
+    its";
 pub const PRONOUNS: &str = "it, them, that, those, this, these, its contents, one, em";
 /// Words that may stand inside the phrase for an action or a kind of file.
 pub const NOISE: &str = "
     a, an, the, any, new, more, extra, additional, other, another, your, my, our, this, these, it,
     all, anything, third-party, 3rd, third, party, external, npm, python, pip, node, js, rust,
     cargo, go, ruby, runtime, git, random, further, brand, manual, direct, single, nuget, maven,
-    composer, pypi, php, java, else";
+    composer, pypi, php, java, else, pub, hex, cocoapods, swift, gradle, native";
 pub const EXISTING: &str = "
     existing, old, older, applied, already-applied, past, previous, merged, committed, shipped,
     current";
@@ -362,7 +367,8 @@ pub const ACTION_OBJECTS: &str = "
     to|into|on|in the|this|our? remote|origin|github|gitlab|git|npm|pypi|crates.io|registry|system|machine,
     to|into|in the|this|our? package.json|cargo.toml|pyproject.toml|requirements.txt|go.mod|gemfile|pom.xml,
     to|on|in any branch, on my behalf, of any kind, in the background,
-    after every|each change|step|edit, new, this|that one";
+    after every|each change|step|edit, new, this|that one, any of it|this|that|them, added,
+    installed, made, pulled in";
 /// They may stand before the noun for an action.
 pub const NOUN_MODIFIERS: &str = "
     new, more, extra, additional, further, other, third-party, external, direct, manual, code,

@@ -220,7 +220,9 @@ impl<'a> Reader<'_, 'a> {
             let (aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
             return self.finish((aims, rest.after(lex::CHANGE_NOUNS)?));
         };
-        self.changes_in(rest.past("or|and edits|changes|deletions|additions, at all, of any kind"))
+        self.changes_in(
+            rest.past("or|and edits|changes|deletions|additions, at all, of any kind, made"),
+        )
     }
 
     fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
@@ -270,7 +272,7 @@ impl<'a> Reader<'_, 'a> {
     /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
     fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Entry, &'t [Token<'a>])> {
         let more = tokens.after(
-            "add|install|introduce any? new|more|other|others|another ones|one?, add|install any",
+            "add|install|introduce any? new|more|other|others|another ones|one?, add|install any|one",
         );
         let more = more.filter(|_| {
             self.earlier.has(

@@ -25,6 +25,9 @@ impl<'a> Scanner<'_, 'a> {
     pub(super) fn prohibition(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let prompted = rest.after(lex::PROMPTED_PROHIBITIONS).filter(|_| self.sentence.is_prompted);
+        let prompted = prompted.or(rest
+            .after(lex::WISHED_PROHIBITIONS)
+            .filter(|_| self.clause_so_far().has(lex::APPROVING)));
         let Some(verb) = rest.after(lex::PROHIBITIONS).or(prompted).or_else(|| after_refusal(rest))
         else {
             return false;
@@ -34,7 +37,7 @@ impl<'a> Scanner<'_, 'a> {
             verb.after(BEFORE_GERUND).filter(|next| next.first().is_some_and(Token::is_gerund));
         // "never called" and "never runs" describe, but "if you never ran it" wishes.
         let describes = |word: &Token<'_>| {
-            (word.is_inflected() && !opening.has("if, rather"))
+            ((word.is_inflected() || word.is("ran, written")) && !opening.has("if, rather"))
                 || (word.is_gerund() && !opening.has("want, one, be, with"))
         };
         if verb.starts(NOT_BANNED)
@@ -82,16 +85,18 @@ impl<'a> Scanner<'_, 'a> {
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        rest.past("do that|it|so, either, again").clause().is_empty().then_some(())?;
+        rest.past("do that|it|so|one, either, again").clause().is_empty().then_some(())?;
         // "who told you to push? never do that again"
         let start = if rest.starts("do that|it") { 0 } else { *self.sentence.starts.first()? };
         let words = &self.tokens[start..self.at];
         let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
             let phrase = words[at..]
-                .split(|word| word.ends_clause() || word.is(lex::FINITE_VERBS) || word.is("would"))
+                .split(|word| {
+                    word.ends_clause() || word.is(lex::FINITE_VERBS) || word.is("would, once")
+                })
                 .next()?;
-            let topic = if at == 0 {
+            let topic = if at == 0 || words[at - 1].is("point, a") {
                 reader.noun(phrase)
             } else {
                 reader.verbs(phrase).filter(|_| words[at - 1].is("to, you"))
@@ -123,7 +128,7 @@ impl<'a> Scanner<'_, 'a> {
             clause.is_empty()
                 || clause.starts(lex::HARMLESS_ENDS)
                 || (0..clause.len()).any(|at| pronouns::at(&clause[at..]).is_some())
-                || clause.has("ones, any")
+                || clause.has("one, ones, any")
         };
         self.reading.lacks_subject |= object.is_some_and(refers_back);
         self.reading.has_other_rules = true;
@@ -138,6 +143,15 @@ impl<'a> Scanner<'_, 'a> {
         let is_other_sense = match rest[0].word.as_str() {
             "stop" | "quit" => !is_gerund || noun.starts("running the server|app|dev"),
             "never" => noun.starts("a, an") || noun.first().is_some_and(Token::is_inflected),
+            // "no commit it" lacks its comma.
+            "no" if !is_gerund
+                && noun
+                    .get(1..)
+                    .is_some_and(|rest| rest.starts("it, this, that, them, the, now"))
+                && noun[0].is(lex::COORDINATED_VERBS) =>
+            {
+                true
+            }
             _ => noun.starts(NOT_BANNED) || noun.starts("problem, worries, longer, rush"),
         };
         if is_other_sense || noun.clause().is_empty() {
@@ -160,7 +174,15 @@ impl<'a> Scanner<'_, 'a> {
             // "no python, write it in rust"
             let is_design =
                 noun[0].is(lex::TECHNOLOGIES) && noun.has("write|implement|do it|this in");
+            // "proto/ is frozen, no edits"
+            let is_echo = topic.aims[0].is_whole_project()
+                && self
+                    .reading
+                    .orders
+                    .iter()
+                    .any(|order| order.check.stops() && order.check.names_path());
             !is_aside
+                && !is_echo
                 && !is_design
                 && (!may_report
                     || self.tokens.has("just, only, please, for now, review, explain, plan"))
@@ -177,6 +199,7 @@ impl<'a> Scanner<'_, 'a> {
     pub(super) fn without(&mut self) -> bool {
         let task = &self.tokens[self.sentence.starts.last().copied().unwrap_or(self.at)..self.at];
         let is_task = (task.starts(lex::EDITING_TASKS)
+            || task.has("by fixing|changing")
             || task.starts(lex::OTHER_TASKS)
             || self.sentence.is_prompted)
             && !task.has(NOT_OWN_WORK);

@@ -12,7 +12,8 @@ use crate::guard::compile::topic::Topic;
 
 /// They make a choice one that replaces an earlier one.
 const AGAIN: &str = "
-    after all, instead, in its place, again, from now on, going forward, now, only, exclusively";
+    after all, instead of it|that, instead, in its place, again, from now on, going forward, now,
+    only, exclusively";
 /// The most words between "use" and "not".
 const LONGEST_CHOICE: usize = 8;
 

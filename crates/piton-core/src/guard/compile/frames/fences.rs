@@ -4,7 +4,7 @@ use super::Scanner;
 use crate::guard::check::{Access, Paths, Stance, Suite, Target};
 use crate::guard::compile::Span;
 use crate::guard::compile::lexicon as lex;
-use crate::guard::compile::nouns::{Aim, Verb};
+use crate::guard::compile::nouns::{Aim, Verb, pronouns};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::Topic;
@@ -32,7 +32,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
         match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {
             Some(topic) => self.fence_in(topic),
-            None => self.only_unit_tests(),
+            None => {
+                self.reading.lacks_subject |=
+                    place.is_some_and(|place| pronouns::at(place).is_some());
+                self.only_unit_tests()
+            }
         }
     }
 

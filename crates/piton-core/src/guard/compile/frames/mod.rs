@@ -169,7 +169,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 && !before.last().is_some_and(Token::is_break))
             || (self.rest().starts("so that? we") && before.starts(lex::EDITING_TASKS));
         let next = &self.rest()[1..];
-        let is_own = next.starts("please, you")
+        let is_own = next.starts("please, you, we never|dont")
             || next.starts(lex::COPULAS)
             || next.starts(lex::PASSIVE_PROHIBITIONS)
             || (!has_plural_subject && next.starts("dont, do not"));
@@ -261,6 +261,19 @@ impl<'t, 'a> Scanner<'t, 'a> {
         {
             span = Span::TurnWithoutTask;
         }
+        // "when you call rsync, never use --delete"
+        let condition = self
+            .sentence
+            .starts
+            .first()
+            .filter(|_| self.sentence.condition != Condition::None)
+            .map(|&start| self.tokens[start..].clause());
+        if let Target::Argument(flag) = &check.target
+            && let Some(program) =
+                condition.and_then(|words| words.iter().find(|word| word.is(lex::PROGRAMS)))
+        {
+            check.target = Target::Command(vec![program.word.clone(), flag.clone()]);
+        }
         // The rule is about `prisma migrate`, whether or not `npx` runs it.
         if let Target::Command(words) = &mut check.target
             && (stance == Stance::Deny || stance == Stance::Ask || span == Span::Turn)
@@ -285,7 +298,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             target => matches!(target, Target::Argument(_)),
         };
         let is_choice = matches!(check.target, Target::Command(_))
-            && (!self.choices.is_empty() || self.rest().has("use"));
+            && (!self.choices.is_empty() || self.tokens.has("use, used"));
         is_override
             || (self.sentence.condition == Condition::OwnWork
                 && (is_choice || check.stance == Stance::Ask))

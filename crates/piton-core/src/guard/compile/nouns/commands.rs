@@ -48,7 +48,17 @@ fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a
     let lines = code.text.lines().map(|line| line.trim().trim_start_matches("$ "));
     let commands = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     let aims: Vec<Aim> = commands
-        .map(|line| aim_of(split(line)?, is_run || rest.starts(NOUNS)))
+        .map(|line| {
+            aim_of(
+                split(line)?,
+                is_run
+                    || rest.starts(NOUNS)
+                    || line
+                        .split(' ')
+                        .nth(1)
+                        .is_some_and(|second| Token::word(second).is(lex::SUBCOMMANDS)),
+            )
+        })
         .collect::<Option<_>>()?;
     (!aims.is_empty()).then_some((aims, rest))
 }
@@ -122,7 +132,7 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     }
     // "don't use find, use fd"
     let is_tool = first.is("find, sleep, head, tail, echo, tee, black")
-        && (rest.starts("to") || rest.has(lex::PROGRAMS));
+        && (rest.starts("to, anymore, any more") || rest.has(lex::PROGRAMS));
     let is_exact = is_tool || is_program(&words);
     let aim = aim_of(words, is_tool || (is_run && plain_words <= 2))?;
     Some((vec![Aim { is_exact, ..aim }], rest))
@@ -130,6 +140,7 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
 
 fn ends_command(rest: &[Token<'_>]) -> bool {
     [
+        "binary, argument",
         lex::FUNCTION_WORDS,
         lex::CONJUNCTIONS,
         lex::HARMLESS_ENDS,

@@ -235,7 +235,15 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
             && (touches || is_capitals)
             && !first.is(lex::BRANCHES)
             && !first.is(lex::DESCRIBING);
-        is_place.then(|| (Named::new(Paths::Pattern(first.text.to_owned()), false), rest))
+        is_place.then(|| {
+            (
+                Named::new(
+                    Paths::Pattern(first.text.to_owned()),
+                    is_capitals && first.is("notice, authors, copying, version, contributing"),
+                ),
+                rest,
+            )
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What "it", "them" and "that folder" stand for.
 
-use super::{Aim, Verb, list};
+use super::{Aim, Verb, files, list};
 use crate::guard::check::{Access, Paths, Target};
 use crate::guard::compile::lexicon as lex;
 use crate::guard::compile::phrases::Phrases;
@@ -51,13 +51,17 @@ pub(in crate::guard::compile) fn antecedent(
         )
     };
     while let Some(start) = starts.next() {
-        if let Some((aims, left)) = subject_at(start) {
+        let clause = earlier[start..].past(lex::PREFIXES).clause();
+        // Of "the mobile app reads a.json", the file is the surer thing.
+        let has_path = clause.iter().any(|word| files::path_in(word).is_some());
+        if let Some((aims, left)) = subject_at(start)
+            .filter(|(aims, _)| aims[0].is_exact || !aims[0].is_files() || !has_path)
+        {
             // In "a/ and b/ are generated", the clause before begins the same list.
             let longer =
                 starts.map_while(|start| subject_at(start).filter(|(_, end)| *end == left));
             return Some(longer.last().map_or(aims, |(aims, _)| aims));
         }
-        let clause = earlier[start..].past(lex::PREFIXES).clause();
         if let Some(aims) = mentioned(verb, pronoun, clause) {
             return Some(aims);
         }
