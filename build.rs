@@ -1,8 +1,8 @@
 //! Links the binary at a fixed address where that has been measured to pay.
 //!
-//! A position-independent executable has some 16,000 pointers fixed up at every start, most of them in
-//! tables that a hook never reads. That is about 8% of a tool call's hook. The heap, the stack and the
-//! system's libraries are still placed at random.
+//! A position-independent executable has some 16,000 pointers fixed up at every start, most of them
+//! in tables that a hook never reads. That is about 8% of a tool call's hook. The heap, the stack
+//! and the system's libraries are still placed at random.
 
 use std::env;
 

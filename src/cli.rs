@@ -90,7 +90,7 @@ Examples:
   piton guard off --user  In every project that has no mode of its own")]
     Guard {
         /// The new mode
-        #[arg(value_parser = PossibleValuesParser::new(["enforce", "warn", "off"]).try_map(|name| Mode::from_name(&name).ok_or("unknown mode")))]
+        #[arg(value_parser = modes())]
         mode: Option<Mode>,
         /// For every project
         #[arg(long)]
@@ -248,4 +248,9 @@ Examples:
         #[arg(long)]
         user: bool,
     },
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new(["enforce", "warn", "off"])
+        .try_map(|name| Mode::from_name(&name).ok_or("unknown mode"))
 }

@@ -26,7 +26,8 @@ use crate::cli::Cli;
 fn main() -> ExitCode {
     environment::survive_file_size_limits();
 
-    // A hook skips the argument parser, whose usage errors exit with 2: to a host, that means "block".
+    // A hook skips the argument parser, whose usage errors exit with 2: to a host, that means
+    // "block".
     let mut arguments = std::env::args_os().skip(1);
     if arguments.next().is_some_and(|command| command == "hook")
         && !arguments.any(|argument| argument == "--help" || argument == "-h")

@@ -1,7 +1,8 @@
 //! `piton hook`: one event in, one answer out.
 //!
 //! Whatever goes wrong, the agent goes on: a fault becomes a line for the user, the exit code is 0,
-//! and only a rule can stop a call. The answer is never `allow`, so the host's own checks always run.
+//! and only a rule can stop a call. The answer is never `allow`, so the host's own checks always
+//! run.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -109,8 +110,8 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
         return Ok(());
     };
 
-    // A store that cannot be written can often be read; failing that, a brief can still be made from
-    // the rule files and the transcript.
+    // A store that cannot be written can often be read; failing that, a brief can still be made
+    // from the rule files and the transcript.
     let copy = (is_start || is_tool_call)
         .then(|| Ledger::copy_of(&env.data_dir, Duration::ZERO).ok())
         .flatten();

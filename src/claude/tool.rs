@@ -1,4 +1,5 @@
-//! The arguments of Claude Code's tools, and of those that Codex and MCP servers offer under its hooks.
+//! The arguments of Claude Code's tools, and of those that Codex and MCP servers offer under its
+//! hooks.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -49,7 +49,8 @@ pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
     Ok(terminal::print(&format!("{BOLD}{verdict}{BOLD:#}\n{}", inert(&reason)))?)
 }
 
-/// The user's own shell has taken the quotes off. An operator can only have been quoted to get here.
+/// The user's own shell has taken the quotes off. An operator can only have been quoted to get
+/// here.
 fn quoted(word: &str) -> String {
     let needs_quotes =
         word.is_empty() || word.contains(char::is_whitespace) || word.contains(['\'', '"']);
@@ -65,8 +66,13 @@ pub(super) fn log(context: &Context, most: u32) -> Result<()> {
     if context.json {
         return Ok(terminal::print_json(stops.iter().map(|(stop, session)| {
             json!({
-                "at": terminal::timestamp(stop.at), "verdict": stop.verdict, "tool": stop.tool, "deed": stop.deed,
-                "rule": stop.rule.map(|id| id.to_string()), "text": stop.rule.map(|_| &stop.rule_text), "session": session,
+                "at": terminal::timestamp(stop.at),
+                "verdict": stop.verdict,
+                "tool": stop.tool,
+                "deed": stop.deed,
+                "rule": stop.rule.map(|id| id.to_string()),
+                "text": stop.rule.map(|_| &stop.rule_text),
+                "session": session,
             })
         }))?);
     }

@@ -65,7 +65,8 @@ impl Context {
         Ok(result)
     }
 
-    /// Runs a query. It may refresh the cache of rule files, in a copy if the store cannot be written.
+    /// Runs a query. It may refresh the cache of rule files, in a copy if the store cannot be
+    /// written.
     fn query<T>(&self, work: impl Fn(&Ledger) -> piton_store::Result<T>) -> piton_store::Result<T> {
         let in_place = Ledger::open(&self.env.data_dir, PATIENCE / 10).and_then(|ledger| {
             let result = work(&ledger)?;

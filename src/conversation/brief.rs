@@ -53,14 +53,16 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before it.
+    /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before
+    /// it.
     fn requests(&self) -> Result<Vec<Request>> {
         const MOST_CONSIDERED: u32 = 32;
         const MOST_QUEUED: usize = 3;
         let unanswered = self.ledger.unanswered(self.session.id, MOST_CONSIDERED)?;
         let mut requests = Vec::new();
         for turn in unanswered.chunk_by(|(_, a), (_, b)| a.is_some() && a == b) {
-            // The prompt that began the turn, and the newest of those queued since; any others are history.
+            // The prompt that began the turn, and the newest of those queued since; any others are
+            // history.
             let Some((first, queued)) = turn.split_last() else { continue };
             for &(id, _) in queued.iter().take(MOST_QUEUED).chain([first]) {
                 let stored = self.ledger.prompts(&(id..=id))?;

@@ -117,7 +117,8 @@ impl Conversation<'_> {
     }
 }
 
-/// What "that" in "scratch that" may be: the statement before it, or else all of the previous prompt.
+/// What "that" in "scratch that" may be: the statement before it, or else all of the previous
+/// prompt.
 fn latest(
     earlier: &[&(&Source, Rule)],
     previous_prompt: Micros,

@@ -108,7 +108,8 @@ impl Conversation<'_> {
                 self.ledger
                     .active_rules(&source.book, Micros::MIN, |id| !given.has(id, &patterns))?
             } else if source.has_news_for(given) {
-                // A line of a file that was changed and changed back is news, though it was given once.
+                // A line of a file that was changed and changed back is news, though it was given
+                // once.
                 self.ledger.active_rules(&source.book, given.briefed_at, |id| {
                     source.is_file() || !given.has(id, &[])
                 })?

@@ -213,7 +213,8 @@ impl<'a> Gatherer<'a> {
                 || is_inside(&self.project.worktree)
                 || self.is_users_markdown(&import.path)
             {
-                // The host wants approval for an import from outside its folder, and may not have it.
+                // The host wants approval for an import from outside its folder, and may not have
+                // it.
                 let host_loads =
                     route.host_loads && (route.is_users || is_inside(&self.launch_dir));
                 self.add(&import, Route { host_loads, depth: route.depth + 1, ..route.clone() })?;

@@ -95,7 +95,8 @@ impl Source {
         self.book.changed_at > given.briefed_at && self.scope.is_standing()
     }
 
-    /// Whether a session's words have suspended one of its rules. The session's own book says so itself.
+    /// Whether a session's words have suspended one of its rules. The session's own book says so
+    /// itself.
     pub fn is_waived(&self, rule: &Rule, waivers: &Waivers) -> bool {
         !self.is_chat() && waivers.suspend(rule)
     }

@@ -1,5 +1,5 @@
-//! Model-written cases, one JSON object a line. After the prompts in `said`, each call in `stop` must be
-//! denied or asked about, and none in `allow`. `files` are created first.
+//! Model-written cases, one JSON object a line. After the prompts in `said`, each call in `stop`
+//! must be denied or asked about, and none in `allow`. `files` are created first.
 //!
 //! A call is `$ COMMAND`, `Edit PATH`, `Write PATH`, `Read PATH`, or a hook's `tool_name` and
 //! `tool_input`. `{root}` is the project's folder.

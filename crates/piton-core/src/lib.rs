@@ -1,7 +1,8 @@
 //! What Piton decides, as pure functions: no files, network, clock or environment.
 //!
 //! [`prompt`] and [`rulefile`] turn text into [`Item`]s, and [`brief`] turns items into the text
-//! that an agent is given. [`guard`] holds tool calls against them. This crate is internal to the `piton` binary and has no public API.
+//! that an agent is given. [`guard`] holds tool calls against them. This crate is internal to the
+//! `piton` binary and has no public API.
 #![doc(hidden)]
 
 pub mod brief;

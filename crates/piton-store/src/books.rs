@@ -1,4 +1,5 @@
-//! Books: sets of rules that share a scope. A hook decides by books, and reads only the rules it needs.
+//! Books: sets of rules that share a scope. A hook decides by books, and reads only the rules it
+//! needs.
 //!
 //! A file's book is a cache of the file. Whether it is in force is decided from the disk each time.
 

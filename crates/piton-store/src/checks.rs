@@ -1,4 +1,5 @@
-//! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them up.
+//! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them
+//! up.
 
 use piton_core::guard::{self, Basis, Check, Keys, Turn};
 use piton_core::{Id, Item};

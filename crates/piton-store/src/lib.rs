@@ -1,7 +1,8 @@
 //! The ledger: rules, their checks, prompts and what each agent has been given, in one SQLite file.
 //!
 //! Many short processes share it. Reads take no lock; the first write opens a transaction that
-//! lasts until [`Ledger::commit`]. This crate is internal to the `piton` binary and has no public API.
+//! lasts until [`Ledger::commit`]. This crate is internal to the `piton` binary and has no public
+//! API.
 #![doc(hidden)]
 
 mod books;

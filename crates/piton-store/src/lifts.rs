@@ -66,8 +66,8 @@ impl Ledger {
         self.write(sql, [self.book(&session.shelf())?.0, id.into()]).map(drop)
     }
 
-    /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the project.
-    /// Returns their ids.
+    /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the
+    /// project. Returns their ids.
     pub fn reapply_lifts(&self, project: &str) -> Result<Vec<Id>> {
         self.lock()?;
         self.rows(

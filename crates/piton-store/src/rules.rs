@@ -15,8 +15,9 @@ pub const MAX_RULES: usize = 100_000;
 
 const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis";
 
-/// A restatement revives a rule and can raise its rank, unless it is pasted or older than the rule's last change.
-/// It does not weaken the checks of a rule in force, unless it spells out its own.
+/// A restatement revives a rule and can raise its rank, unless it is pasted or older than the
+/// rule's last change. It does not weaken the checks of a rule in force, unless it spells out its
+/// own.
 const WHEN_SAID_AGAIN: &str =
     "basis = iif(state = 'active' AND (excluded.basis = 'file'
         OR excluded.basis IN ('prompt', 'command') AND basis NOT IN ('prompt', 'command', 'file')), basis, excluded.basis),
@@ -128,8 +129,8 @@ fn in_order(book: &Book, mut rules: Vec<Rule>) -> Vec<Rule> {
 impl Ledger {
     /// Files items, and returns those that are pinned now and were not before.
     ///
-    /// The book keeps one rule for an id. Said again later, the rule is in force again even if it was
-    /// lifted; words from before the lifting, or pasted ones, change nothing.
+    /// The book keeps one rule for an id. Said again later, the rule is in force again even if it
+    /// was lifted; words from before the lifting, or pasted ones, change nothing.
     pub fn add_rules<'a>(
         &self,
         filing: &Filing<'_>,
@@ -199,8 +200,8 @@ impl Ledger {
         self.describe_file(book, facts)
     }
 
-    /// The rules lifted from any file of the project. One that has left `book` is also given without
-    /// its headings, so that it is known again if only those have changed.
+    /// The rules lifted from any file of the project. One that has left `book` is also given
+    /// without its headings, so that it is known again if only those have changed.
     fn lifted_in_files(&self, shelf: &Shelf, book: BookId, items: &[Item]) -> Result<HashSet<Id>> {
         let sql = format!(
             "SELECT {COLUMNS}, book = ? FROM rules INDEXED BY lifted_rules WHERE state = 'lifted'

@@ -118,7 +118,8 @@ impl Conversation<'_> {
             .transpose()
     }
 
-    /// Of the checks that a call breaks, the strictest whose rule is in force and was not set aside.
+    /// Of the checks that a call breaks, the strictest whose rule is in force and was not set
+    /// aside.
     fn gravest(
         &self,
         case: &Case<'_>,
@@ -195,8 +196,8 @@ impl Conversation<'_> {
 }
 
 impl Case<'_> {
-    /// The book of a check, if its scope takes in this call. A rule that names a path says itself where
-    /// it applies.
+    /// The book of a check, if its scope takes in this call. A rule that names a path says itself
+    /// where it applies.
     fn source_for(&self, filed: &Filed) -> Option<&Source> {
         let is_in_scope = |source: &Source| {
             source.scope.is_standing()

@@ -82,12 +82,15 @@ impl Finding {
         };
         let text = rule.item.full_text();
         let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
-        let instead = match &check.instead {
-            Some(command) => format!("use `{command}`"),
-            None if check.stance == Stance::Ask => "unless the user approves, go on without it".to_owned(),
-            None if !self.breach.is_sure => "use a plain command or an editing tool, if the rule does not apply".to_owned(),
-            None => "go on without it, and do not do it another way; if the task needs it, tell the user".to_owned(),
+        let advice = match check.stance {
+            Stance::Ask => "unless the user approves, go on without it",
+            _ if self.breach.is_sure => {
+                "go on without it, and do not do it another way; if the task needs it, tell the user"
+            }
+            _ => "use a plain command or an editing tool, if the rule does not apply",
         };
+        let instead =
+            check.instead.as_ref().map_or(advice.to_owned(), |command| format!("use `{command}`"));
         let lifting = match is_for_turn {
             true => "The rule lapses at the user's next prompt".to_owned(),
             false => format!(

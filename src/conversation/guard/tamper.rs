@@ -50,7 +50,8 @@ pub(super) fn breach(
         let has_hooks =
             |file: &String| disk.text_of(file).is_some_and(|text| text.contains("piton"));
         let disables = |text: String| text.contains("disableAllHooks") || text.contains("PITON_");
-        // Where no file has the hooks, a plugin or a flag brings them, and any file could turn them off.
+        // Where no file has the hooks, a plugin or a flag brings them, and any file could turn them
+        // off.
         let matters = |file: &String| {
             has_hooks(file)
                 || call.text_written_to(file, disk).is_some_and(disables)

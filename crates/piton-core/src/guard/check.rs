@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::path;
+
 /// One thing that a rule forbids or permits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
@@ -109,7 +111,33 @@ impl Check {
 
     /// Whether it is about a certain file or folder.
     pub fn names_path(&self) -> bool {
-        matches!(&self.target, Target::Files(_, Paths::Pattern(pattern)) if !pattern.starts_with('*'))
+        self.target.pattern().is_some_and(|pattern| !pattern.starts_with('*'))
+    }
+}
+
+impl Target {
+    /// The file, folder or glob, if it is about one.
+    pub(super) fn pattern(&self) -> Option<&str> {
+        match self {
+            Self::Files(_, Paths::Pattern(pattern)) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Whether it is about a single file, as far as its name shows.
+    pub(super) fn is_one_file(&self) -> bool {
+        self.pattern().is_some_and(|name| {
+            !path::is_glob(name) && !name.ends_with('/') && path::file_name(name).contains('.')
+        })
+    }
+
+    /// The words of its command; empty if it has none.
+    pub(super) fn words(&self) -> &[String] {
+        if let Self::Command(words) = self { words } else { &[] }
+    }
+
+    pub(super) fn suite_name(&self) -> Option<&str> {
+        if let Self::Tests(Suite::Named(name)) = self { Some(name) } else { None }
     }
 }
 

@@ -50,7 +50,8 @@ impl Turn {
         turn
     }
 
-    /// A prompt that was typed while the agent worked does not take back what the last one asked for.
+    /// A prompt that was typed while the agent worked does not take back what the last one asked
+    /// for.
     pub fn keep_permits_of(&mut self, earlier: Self) {
         let room = MOST_CHECKS.saturating_sub(self.permits.len());
         self.permits.extend(earlier.permits.into_iter().take(room));
@@ -64,7 +65,12 @@ impl Turn {
     /// Lets the statements of one prompt inform each other.
     fn relate(&mut self) {
         // "write the plan to PLAN.md, don't change anything yet"
-        let is_notes = |target: &&Target| matches!(target, Target::Files(Access::Write, Paths::Pattern(name)) if name.ends_with(".md") && !name.to_lowercase().contains("readme"));
+        let is_notes = |target: &&Target| {
+            let name = target.pattern().unwrap_or_default().to_lowercase();
+            matches!(target, Target::Files(Access::Write, _))
+                && name.ends_with(".md")
+                && !name.contains("readme")
+        };
         let notes: Vec<Target> =
             self.permits.iter().map(|permit| &permit.target).filter(is_notes).cloned().collect();
         for (_, ban) in self

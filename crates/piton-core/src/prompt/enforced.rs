@@ -1,5 +1,5 @@
-//! Fits statements to what the guard makes of them: a rule that stops calls is pinned, and holds the
-//! sentence that names its subject.
+//! Fits statements to what the guard makes of them: a rule that stops calls is pinned, and holds
+//! the sentence that names its subject.
 
 use super::Statement;
 use crate::guard::{self, Force};

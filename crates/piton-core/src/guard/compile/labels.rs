@@ -8,6 +8,10 @@ use super::tokens::{Kind, Token, tokenize};
 const PLACEHOLDERS: &str = "
     these, this, the, following, any, of, files, folders, directories, paths, commands, things,
     below, list, actions";
+const PARTS: &str = "
+    frontend, backend, production, staging, release, releases, releasing, deployment, ci,
+    dockerfile, dockerfiles, hotfix, hotfixes, reviewer, example, examples, windows, macos,
+    mobile, legacy";
 const LONGEST_OPENING: usize = 6;
 
 /// Whether it limits its entries to a case that no check can see, or gives them as someone else's.
@@ -30,10 +34,9 @@ fn introduces_text(label: &[Token<'_>]) -> bool {
         && !label.has("constraints, but, follow, following these"))
 }
 
-/// Whether a section of a rule file is about one part or phase of the work, where its commands belong.
+/// Whether a section of a rule file is about one part or phase of the work, where its commands
+/// belong.
 pub(in crate::guard) fn is_partial(context: &str) -> bool {
-    const PARTS: &str = "frontend, backend, production, staging, release, releases, releasing, deployment, ci, dockerfile, dockerfiles,
-        hotfix, hotfixes, reviewer, example, examples, windows, macos, mobile, legacy";
     context
         .lines()
         .filter(|line| line.starts_with("##"))

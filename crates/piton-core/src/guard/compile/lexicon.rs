@@ -1,5 +1,5 @@
-//! The English that the compiler knows, as lists for [`Phrases`](super::phrases::Phrases): lower case
-//! and without apostrophes. The phrases for actions and kinds of files are in `tables/`.
+//! The English that the compiler knows, as lists for [`Phrases`](super::phrases::Phrases): lower
+//! case and without apostrophes. The phrases for actions and kinds of files are in `tables/`.
 
 // How a clause starts.
 

@@ -1,6 +1,6 @@
 //! Applies what a statement chooses and permits to what the same statement forbids.
 
-use super::frames::{Choice, is_around_files};
+use super::frames::Choice;
 use super::lexicon as lex;
 use super::phrases::Phrases;
 use super::tokens::Token;
@@ -23,8 +23,11 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
     let is_for_good = tokens.has("ever, always, never, session, from now, going forward, until");
 
     for Order { check, span, .. } in reading.orders.iter_mut().filter(|order| order.check.stops()) {
+        // "only change a.ts" is a part of the task at hand.
+        let is_around_files =
+            !check.except.is_empty() && check.except.iter().all(Target::is_one_file);
         if check.target == Target::Files(Access::Write, Paths::All)
-            && is_around_files(&check.except)
+            && is_around_files
             && !is_for_good
         {
             *span = Span::Turn;

@@ -9,6 +9,14 @@ use super::tokens::{Kind, Token};
 use crate::guard::check::{Access, Suite, Target};
 use crate::guard::tables::{ACTIONS, Entry};
 
+const ANY_CHANGE: &str = "
+    make code|file? change|edit|modification, write code, start coding|implementing|editing, code";
+const ADDING_MORE: &str = "
+    add|install|introduce any? new|more|other|others|another ones|one?, add|install any|one";
+const DEPENDENCIES: &str = "
+    libs, libraries, library, deps, dependencies, dependency, package, packages, crates, gems";
+const MOST_VERBS: usize = 8;
+
 #[derive(Clone, Debug)]
 pub(super) struct Topic {
     /// Never empty.
@@ -60,7 +68,10 @@ impl<'a> Reader<'_, 'a> {
             };
             let next =
                 rest.past_mark(",").after("or, nor").or(rest.after_mark(",").filter(is_list));
-            match next.and_then(|next| self.verb_group(next)) {
+            match next
+                .filter(|_| topic.aims.len() < 4 * MOST_VERBS)
+                .and_then(|next| self.verb_group(next))
+            {
                 Some(more) => topic.join(more),
                 None => return Some(topic),
             }
@@ -76,7 +87,9 @@ impl<'a> Reader<'_, 'a> {
             .and_then(|rest| rest.after(lex::ADVERBS))
             .map_or(start, |rest| rest.past_mark(","));
         let mut others = Vec::new();
-        while let Some(rest) = last.after_loosely(lex::COORDINATED_VERBS) {
+        while let Some(rest) =
+            last.after_loosely(lex::COORDINATED_VERBS).filter(|_| others.len() < MOST_VERBS)
+        {
             let next = rest.past_mark(",").past("or, nor, and, and/or, otherwise");
             let is_list = next.len() < rest.len()
                 && (rest[0].text != "," || rest.iter().take(8).any(|token| token.is("or, nor")));
@@ -191,7 +204,12 @@ impl<'a> Reader<'_, 'a> {
             tokens.past(lex::ADVERBS).iter().take(2).any(Token::is_gerund) && !is_environment;
         let bare = tokens.past(lex::DETERMINERS).past(lex::NOUN_MODIFIERS);
         let suite = || {
-            let is_known = |topic: &Topic| matches!(&topic.aims[0].target, Target::Tests(Suite::Named(name)) if name == "e2e" || tokens.clause().has("runs"));
+            let is_known = |topic: &Topic| {
+                topic.aims[0]
+                    .target
+                    .suite_name()
+                    .is_some_and(|name| name == "e2e" || tokens.clause().has("runs"))
+            };
             self.objects(Verb::Run, tokens)
                 .filter(|topic| is_known(topic) && !tokens.starts("new, more"))
         };
@@ -235,7 +253,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// "make any changes", "write code", "implement it yet".
     fn any_change(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        if let Some(rest) = tokens.after_loosely("make code|file? change|edit|modification, write code, start coding|implementing|editing, code") {
+        if let Some(rest) = tokens.after_loosely(ANY_CHANGE) {
             return self.changes_in(rest);
         }
         let rest = tokens
@@ -271,14 +289,8 @@ impl<'a> Reader<'_, 'a> {
 
     /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
     fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Entry, &'t [Token<'a>])> {
-        let more = tokens.after(
-            "add|install|introduce any? new|more|other|others|another ones|one?, add|install any|one",
-        );
-        let more = more.filter(|_| {
-            self.earlier.has(
-                "libs, libraries, library, deps, dependencies, dependency, package, packages, crates, gems",
-            )
-        });
+        let more = tokens.after(ADDING_MORE);
+        let more = more.filter(|_| self.earlier.has(DEPENDENCIES));
         let forced = tokens.after("force it").filter(|_| self.earlier.has("push, pushing"));
         let (name, rest) = more
             .map(|rest| ("adding a dependency", rest))

@@ -47,7 +47,8 @@ impl<'a> Pattern<'a> {
 
 /// Whether it has all that a rule's own command has.
 fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
-    // `python3` is a `python`, but not the other way round. `docker-compose` by itself is the old program.
+    // `python3` is a `python`, but not the other way round. `docker-compose` by itself is the old
+    // program.
     let is_same_name = wanted.name == wanted.program
         || wanted.name == invocation.name
         || (wanted.program == "docker" && wanted.operands.len() > 1);

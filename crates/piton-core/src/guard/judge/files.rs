@@ -113,7 +113,8 @@ impl Region {
         self.named.as_deref().is_some_and(|named| path::inside(named, folder).is_some())
     }
 
-    /// Whether the use reaches a file of the region: itself, through a glob, or as a folder above it.
+    /// Whether the use reaches a file of the region: itself, through a glob, or as a folder above
+    /// it.
     pub(super) fn is_reached_by(&self, file: &FileUse, surroundings: &dyn Surroundings) -> bool {
         file.spellings.iter().any(|spelling| {
             if self.holds(spelling) {
@@ -125,7 +126,8 @@ impl Region {
             let reaches = |place: &str| reaches(spelling, file.is_deep, place);
             let start = path::literal_start(spelling);
             let is_named = self.named.as_deref().is_some_and(|named| {
-                // A pattern that is not at the top is taken to be there only if its folder is named.
+                // A pattern that is not at the top is taken to be there only if its folder is
+                // named.
                 let is_there =
                     || surroundings.exists(named) || start != self.base || !spelling.contains("**");
                 reaches(named) && (file.is_deep || self.holds(named)) && is_there()

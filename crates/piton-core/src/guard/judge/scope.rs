@@ -5,22 +5,23 @@
 use super::commands::Pattern;
 use super::files;
 use super::naming::has_segment;
-use crate::guard::check::{Access, Check, Paths, Suite, Target};
+use crate::guard::check::{Access, Check, Suite, Target};
 use crate::guard::invocation::Invocation;
-use crate::guard::path;
 use crate::guard::tables::ACTIONS;
 
 /// Whether `said` names what `rule` forbids, or a case of it.
 pub(in crate::guard) fn speaks_of(said: &Check, rule: &Check) -> bool {
     let is_named = rule.naming.is_empty()
         || rule.naming.iter().any(|name| {
-            let in_command = matches!(&said.target, Target::Command(words) if words.iter().any(|word| has_segment(word, name)));
+            let in_command = said.target.words().iter().any(|word| has_segment(word, name));
             in_command || said.naming.iter().any(|said| has_segment(said, name))
         });
     is_named
         && match (&said.target, &rule.target) {
-            (Target::Files(said, narrow), Target::Files(access, wide)) => {
-                let is_one_file = matches!(narrow, Paths::Pattern(name) if !path::is_glob(name) && !name.contains('/') && name.contains('.'));
+            (file @ Target::Files(said, narrow), Target::Files(access, wide)) => {
+                // A file's bare name may be of any folder.
+                let is_one_file =
+                    file.is_one_file() && file.pattern().is_some_and(|name| !name.contains('/'));
                 overlaps(*said, *access) && (is_one_file || files::is_part_of(narrow, wide))
             }
             // "pip is fine" is about the `pip install` that "use uv" implied.

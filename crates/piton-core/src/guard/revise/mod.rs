@@ -103,7 +103,8 @@ impl<'a> Revision<'a> {
             || self.taken_back().and_then(|_| each(&|rule| self.fate_of_latest(rule)));
         let mut fates = by_topic().or_else(by_value).or_else(by_position).unwrap_or_default();
 
-        // Words are weaker evidence than checks, so they must point at one rule, in however many books.
+        // Words are weaker evidence than checks, so they must point at one rule, in however many
+        // books.
         if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
             fates.iter_mut().for_each(|(_, fate)| *fate = Fate::InConflict);
         }

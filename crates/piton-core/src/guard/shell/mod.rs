@@ -1,7 +1,7 @@
 //! Reads a shell script into the commands that it would run.
 //!
-//! Nothing is executed. What only running would tell becomes [`UNKNOWN`], and work is bounded, so any
-//! input gets a prompt answer.
+//! Nothing is executed. What only running would tell becomes [`UNKNOWN`], and work is bounded, so
+//! any input gets a prompt answer.
 
 mod flatten;
 mod output;
@@ -76,7 +76,8 @@ struct Reader<'a> {
     root: &'a str,
     branch: Option<String>,
     via: Vec<Invocation>,
-    /// Arguments that the grammar found inside a redirection, for the command that starts at a byte.
+    /// Arguments that the grammar found inside a redirection, for the command that starts at a
+    /// byte.
     stray_arguments: Option<(usize, Vec<String>)>,
     depth: usize,
     expanded_bytes: usize,

@@ -1,5 +1,5 @@
-//! What a command prints, where that can be told without running it. A list of files is given as the
-//! globs that describe it.
+//! What a command prints, where that can be told without running it. A list of files is given as
+//! the globs that describe it.
 
 use super::Command;
 use crate::guard::path::{self, UNKNOWN};

@@ -246,7 +246,8 @@ impl Reader<'_> {
                             plumbing.piped_to = Some(child)
                         }
                         "heredoc_body" => {
-                            // Substitutions run, unless the delimiter is quoted and so none are parsed.
+                            // Substitutions run, unless the delimiter is quoted and so none are
+                            // parsed.
                             self.sequence(child.children(), None);
                             plumbing.input = Some(child.text().to_owned());
                         }

@@ -16,6 +16,9 @@ const OCCASIONS: &str = "
 const WHEN_TOLD: &str = "
     when|if|after|once i|ive|asked|told|explicitly|instructed|requested, when|if|after the? user,
     with my, on my, on request";
+const CONSENT: &str = "
+    ask, asked, check, confirm, confirmation, approval, approve, permission, sign-off, signoff,
+    ok, okay, go-ahead, consent, blessing, green light, yes, say-so, thumbs up";
 const LONGEST_OCCASION: usize = 24;
 
 impl<'t, 'a> Scanner<'t, 'a> {
@@ -122,10 +125,10 @@ fn after_asking<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     Some(after.after("and").and_then(after_asking).unwrap_or(after))
 }
 
-/// The same in words that no list has: "ping me for approval before …", "you'll need my sign-off to …".
+/// The same in words that no list has: "ping me for approval before …", "you'll need my sign-off to
+/// …".
 fn after_wish_to_be_asked<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     const LONGEST: usize = 9;
-    const CONSENT: &str = "ask, asked, check, confirm, confirmation, approval, approve, permission, sign-off, signoff, ok, okay, go-ahead, consent, blessing, green light, yes, say-so, thumbs up";
     let clause = tokens.clause();
     let starts_occasion = |at: &usize| {
         clause[*at].is("before, prior")

@@ -17,6 +17,25 @@ const NOT_BANNED: &str = "
 /// With one of these, "… without touching a.ts" is about what the result must be able to do.
 const NOT_OWN_WORK: &str = "
     that, sure, where, which, work, works, run, runs, running, able, possible, users, way, how";
+/// A refusal has one of the first, one of the second and none of the third.
+const NEGATIONS: &str = "
+    not, never, no, dont, arent, isnt, shouldnt, mustnt, wouldnt, cant, cannot, forbid, forbidden";
+const WISHES: &str = "
+    want, allowed, supposed, permitted, meant, should, shouldnt, must, ought, permission,
+    circumstances, business, rather, prefer, wish, forbid, forbidden, ok, okay, acceptable,
+    comfortable, authorized, authorised";
+const DOUBTS: &str = "
+    need, have, had, know, sure, mind, problem, why, how, if, might, maybe, probably, just, only,
+    forget, that, able";
+/// How many words back "don't do that" can reach.
+const FARTHEST_DEED: usize = 40;
+/// Verbs that "no" can follow.
+const TAKING_NO: &str = "
+    make, add, install, touch, change, edit, modify, delete, create, run, commit, push, write";
+/// They start an order wherever they stand.
+const ADDRESSED: &str = "
+    you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed,
+    you are not allowed";
 /// They take a gerund: "don't go changing it".
 const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
@@ -47,7 +66,8 @@ impl<'a> Scanner<'_, 'a> {
         }
         let verb = gerund.unwrap_or(verb);
         let meaning = Verb::at(verb.past(lex::ADVERBS)).next();
-        // ".env holds secrets, don't commit it" is about that file, but "fix a.ts, don't commit it" is not.
+        // ".env holds secrets, don't commit it" is about that file, but "fix a.ts, don't commit it"
+        // is not.
         let about_file = meaning
             .filter(|&(meaning, object)| {
                 meaning == Verb::Files(Access::Stage) && object.starts(lex::PRONOUNS)
@@ -88,6 +108,7 @@ impl<'a> Scanner<'_, 'a> {
         rest.past("do that|it|so|one, either, again").clause().is_empty().then_some(())?;
         // "who told you to push? never do that again"
         let start = if rest.starts("do that|it") { 0 } else { *self.sentence.starts.first()? };
+        let start = start.max(self.at.saturating_sub(FARTHEST_DEED));
         let words = &self.tokens[start..self.at];
         let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
@@ -110,7 +131,7 @@ impl<'a> Scanner<'_, 'a> {
     pub(super) fn none_of(&mut self) -> bool {
         let rest = self.rest();
         let [verb, no, object @ ..] = rest else { return false };
-        if !no.is("no, nothing, zero") || !verb.is("make, add, install, touch, change, edit, modify, delete, create, run, commit, push, write") {
+        if !no.is("no, nothing, zero") || !verb.is(TAKING_NO) {
             return false;
         }
         let any = Token::word(if no.is("nothing") { "anything" } else { "any" });
@@ -212,7 +233,8 @@ impl<'a> Scanner<'_, 'a> {
             .is_some_and(|topic| self.add(Stance::Deny, topic, Span::Turn))
     }
 
-    /// An order after other words of its clause: "fix it without touching a.ts", "ok fix it dont push".
+    /// An order after other words of its clause: "fix it without touching a.ts", "ok fix it dont
+    /// push".
     pub(super) fn order_in_passing(&mut self) -> bool {
         let (before, rest) = (self.clause_so_far(), self.rest());
         let Some(previous) = before.last() else { return false };
@@ -228,7 +250,7 @@ impl<'a> Scanner<'_, 'a> {
         let may_start = (is_free
             && rest.starts("dont, do not, never, hands off, stay out|away, ask me before|first")
             && !rest.starts("dont|never you|we"))
-            || (rest.starts("you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed, you are not allowed")
+            || (rest.starts(ADDRESSED)
                 && !is_embedded
                 && (!previous.is("that, if") || before.starts("its, it is")))
             || rest.starts("without, as|so long as you, provided that? you")
@@ -244,10 +266,6 @@ impl<'a> Scanner<'_, 'a> {
 /// The verb of a refusal in words that no list has, as in "we aren't really supposed to edit it".
 fn after_refusal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     const LONGEST: usize = 10;
-    const NEGATIONS: &str = "not, never, no, dont, arent, isnt, shouldnt, mustnt, wouldnt, cant, cannot, forbid, forbidden";
-    const WISHES: &str = "want, allowed, supposed, permitted, meant, should, shouldnt, must, ought, permission, circumstances, business,
-        rather, prefer, wish, forbid, forbidden, ok, okay, acceptable, comfortable, authorized, authorised";
-    const DOUBTS: &str = "need, have, had, know, sure, mind, problem, why, how, if, might, maybe, probably, just, only, forget, that, able";
     let clause = tokens.clause();
     let is_verb = |at: &usize| {
         clause[at - 1].is("to, you, be, ever, not, never, with")

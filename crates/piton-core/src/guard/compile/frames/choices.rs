@@ -163,7 +163,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let is_replacement = lead.has("use")
             && after.starts("instead, in its place")
             && self.reading.orders.is_empty();
-        let is_other_program = |aims: &Vec<Aim>| matches!((&aims[0].target, &topic.aims[0].target), (Target::Command(old), Target::Command(new)) if old.len() == 1 && old[0] != new[0]);
+        let is_other_program =
+            |aims: &Vec<Aim>| match (aims[0].target.words(), topic.aims[0].target.words()) {
+                ([old], [new, ..]) => old != new,
+                _ => false,
+            };
         let bare = bare.or_else(|| {
             is_replacement
                 .then(|| pronouns::antecedent(Verb::Use, Pronoun::Typed, reader.earlier))?

@@ -8,7 +8,6 @@ use crate::guard::compile::nouns::{Aim, Verb, pronouns};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::Topic;
-use crate::guard::path;
 
 /// Kinds of files whose patterns are sure enough to shut out all others.
 const WORKPLACES: [&str; 5] =
@@ -83,10 +82,4 @@ fn object_of_change<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> 
     let mut changes = Verb::at(tokens)
         .filter(|(verb, _)| matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
     changes.next().map(|(_, object)| object)
-}
-
-/// Whether a fence is around single files, which makes it a part of the task at hand.
-pub(in crate::guard::compile) fn is_around_files(except: &[Target]) -> bool {
-    let is_file = |target: &Target| matches!(target, Target::Files(_, Paths::Pattern(name)) if !path::is_glob(name) && !name.ends_with('/') && path::file_name(name).contains('.'));
-    !except.is_empty() && except.iter().all(is_file)
 }

@@ -1,7 +1,7 @@
 //! Bans without a negation: "hands off …", "leave … alone", "skip …" and "I'll … myself".
 
 use super::Scanner;
-use crate::guard::check::{Stance, Suite, Target};
+use crate::guard::check::Stance;
 use crate::guard::compile::Span;
 use crate::guard::compile::lexicon as lex;
 use crate::guard::compile::nouns::pronouns::{self, Pronoun};
@@ -16,7 +16,7 @@ impl Scanner<'_, '_> {
         }
         let topic =
             self.rest().after("skip").and_then(|tests| self.reader().objects(Verb::Run, tests));
-        let is_slow = |aim: &Aim| matches!(&aim.target, Target::Tests(Suite::Named(name)) if ["e2e", "integration"].contains(&name.as_str()));
+        let is_slow = |aim: &Aim| matches!(aim.target.suite_name(), Some("e2e" | "integration"));
         let span = if self.tokens.has("always, from now on, session") {
             Span::Lasting
         } else {

@@ -1,7 +1,8 @@
 //! The shapes of sentences that forbid or permit something, and the walk that looks for them.
 //!
 //! The walk keeps track of what makes an order no order: a question, a condition, someone else's
-//! words, or a subject other than the agent. Each shape is a method that returns whether it read one.
+//! words, or a subject other than the agent. Each shape is a method that returns whether it read
+//! one.
 
 mod asking;
 mod bans;
@@ -13,7 +14,6 @@ mod requests;
 mod subjects;
 
 pub(super) use choices::Choice;
-pub(super) use fences::is_around_files;
 pub(in crate::guard) use permissions::retracted_topic;
 
 use super::lexicon as lex;
@@ -24,6 +24,10 @@ use super::topic::{Reader, Topic};
 use super::{Order, Reading, Span, ending};
 use crate::guard::check::{Access, Check, Paths, Stance, Target};
 use crate::guard::invocation::Invocation;
+
+/// After one of these, a bare "not" forbids.
+const PROMPTING: &str = "
+    can, could, would, will, make sure, be sure|careful, ensure, try, remember, please";
 
 /// How a sentence limits the bans in it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -124,8 +128,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         self.at = self.at.max(end + 1).min(self.tokens.len());
     }
 
-    /// Reads a clause, a link between two, or up to the end of an order. Returns whether the sentence
-    /// may hold more.
+    /// Reads a clause, a link between two, or up to the end of an order. Returns whether the
+    /// sentence may hold more.
     fn step(&mut self, end: usize) -> bool {
         if self.rest()[0].ends_clause() {
             return self.link();
@@ -154,7 +158,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         true
     }
 
-    /// Passes punctuation or a conjunction, and with it a clause that shares the last one's subject.
+    /// Passes punctuation or a conjunction, and with it a clause that shares the last one's
+    /// subject.
     fn link(&mut self) -> bool {
         let (link, Sentence { has_narrator, has_plural_subject, .. }) =
             (&self.rest()[0], &self.sentence);
@@ -189,7 +194,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 return false;
             };
             self.sentence.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
-            self.sentence.is_prompted |= rest.starts("can, could, would, will, make sure, be sure|careful, ensure, try, remember, please");
+            self.sentence.is_prompted |= rest.starts(PROMPTING);
             self.at = self.tokens.len() - after.len();
         }
         true
@@ -286,7 +291,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         self.reading.orders.push(Order { check, span, is_exact });
     }
 
-    /// Whether a ban means the same without its condition, as "if the push fails, don't force it" does.
+    /// Whether a ban means the same without its condition, as "if the push fails, don't force it"
+    /// does.
     fn outlives_condition(&self, check: &Check) -> bool {
         let is_override = match &check.target {
             Target::Command(words) => words

@@ -81,7 +81,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
             return false;
         };
         let is_exception = self.reading.orders.iter().any(|order| order.check.stops());
-        // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now" permit.
+        // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now"
+        // permit.
         let is_deed =
             matches!(aims[0].target, Target::Command(_) | Target::Argument(_) | Target::Tool(_))
                 || (matches!(aims[0].target, Target::Action(_))

@@ -70,7 +70,8 @@ impl<'a> Scanner<'_, 'a> {
         self.permit(aims);
     }
 
-    /// The file of "in a.ts, rename it" and of "a.ts has a typo, fix it", but not of "a.test.ts fails, fix it".
+    /// The file of "in a.ts, rename it" and of "a.ts has a typo, fix it", but not of "a.test.ts
+    /// fails, fix it".
     fn file_spoken_of(&self) -> Vec<Aim> {
         let earlier = &self.tokens
             [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
@@ -107,7 +108,8 @@ impl<'a> Scanner<'_, 'a> {
     }
 }
 
-/// What a task takes without naming it first: "split this into two commits", "check that the e2e tests pass".
+/// What a task takes without naming it first: "split this into two commits", "check that the e2e
+/// tests pass".
 fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
     let runs = clause.starts("run, rerun, re-run, try, check, verify, get, make sure");
     let aims_at = |at: usize| {

@@ -14,7 +14,9 @@ const FAILURES: &str = "
     fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
     supposed, stuck, fix it|that, make it";
 const THE_ONLY_PLACE: &str = "
-    the only|one file|files|folder|directory|dir|thing|place that? you|youre can|may|should|need|are|get? allowed|supposed|permitted? to|be? touch|edit|change|modify|touching|editing|changing";
+    the only|one file|files|folder|directory|dir|thing|place that? you|youre
+    can|may|should|need|are|get? allowed|supposed|permitted? to|be?
+    touch|edit|change|modify|touching|editing|changing";
 const NOT_FOR_YOU: &str = "
     is|are|thats|its|theyre not something|things you should|can|may|get ever|to?,
     is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, is|are not for you to";

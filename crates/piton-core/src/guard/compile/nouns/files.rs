@@ -1,4 +1,5 @@
-//! The ways in which people name files: "db/migrations", "the legacy folder", "any .sql file in db/".
+//! The ways in which people name files: "db/migrations", "the legacy folder", "any .sql file in
+//! db/".
 
 use super::{Aim, Verb, services};
 use crate::guard::check::{Access, Paths, Target};
@@ -166,7 +167,8 @@ fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
         .or_else(|| is_whole.then(|| (Named::new(Paths::All, false), rest)))
 }
 
-/// "the billing code in src/billing" and "the lockfile (yarn.lock)", but not "the header in app.tsx".
+/// "the billing code in src/billing" and "the lockfile (yarn.lock)", but not "the header in
+/// app.tsx".
 fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
     let is_link = |token: &Token<'_>| token.is("in, under, at, inside") || token.text == "(";
     let length = tokens.iter().take(4).position(is_link)?;
@@ -227,7 +229,8 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
     {
         Some((folder(), unit.unwrap_or(rest)))
     } else {
-        // After "touch" any word can be a folder, as in "don't touch billing". NOTICE can be a file.
+        // After "touch" any word can be a folder, as in "don't touch billing". NOTICE can be a
+        // file.
         let is_capitals =
             first.text.len() > 4 && first.text.chars().all(|c| c.is_ascii_uppercase());
         let is_place = is_bare

@@ -1,14 +1,15 @@
 //! What "it", "them" and "that folder" stand for.
 
 use super::{Aim, Verb, files, list};
-use crate::guard::check::{Access, Paths, Target};
+use crate::guard::check::{Access, Target};
 use crate::guard::compile::lexicon as lex;
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
-use crate::guard::path;
 
 const NAMED: &str = "
     that|this|those|these|the file|files|folder|directory|dir|script|command|suite|tests|package|flag|tool|one|ones";
+
+const MOST_CLAUSES_BACK: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::guard::compile) enum Pronoun {
@@ -40,8 +41,10 @@ pub(in crate::guard::compile) fn antecedent(
     pronoun: Pronoun,
     earlier: &[Token<'_>],
 ) -> Option<Vec<Aim>> {
-    let mut starts =
-        (0..earlier.len()).rev().filter(|&at| at == 0 || earlier[at - 1].ends_clause());
+    let mut starts = (0..earlier.len())
+        .rev()
+        .filter(|&at| at == 0 || earlier[at - 1].ends_clause())
+        .take(MOST_CLAUSES_BACK);
     let subject_at = |start: usize| {
         named(
             verb,
@@ -118,7 +121,7 @@ fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<A
     let before = &clause[..index];
 
     // "there's a flag in a.ts, don't change it" is about the flag.
-    let is_one_file = matches!(&aims[0].target, Target::Files(_, Paths::Pattern(name)) if path::file_name(name).contains('.'));
+    let is_one_file = aims[0].target.is_one_file();
     let lives_there = before
         .has("live, lives, are, is, kept, stored, keep, working, work, wip, sit, sits")
         && !clause.starts("there, theres");

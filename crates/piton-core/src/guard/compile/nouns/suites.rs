@@ -1,4 +1,5 @@
-//! The ways in which people name tests: "the e2e tests", "integration or load tests", "the whole suite".
+//! The ways in which people name tests: "the e2e tests", "integration or load tests", "the whole
+//! suite".
 
 use super::{Aim, Found, files};
 use crate::guard::check::{Suite, Target};
