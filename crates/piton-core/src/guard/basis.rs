@@ -33,15 +33,12 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
     if let Basis::Given(given) = basis {
         return given.iter().map(|given| given.check.clone()).collect();
     }
-    if item.pasted
-        || (*basis == Basis::File
-            && (!item.triage.pinned && !item.text.contains(['`', '/'])
-                || item.text.starts_with("```")))
-    {
+    if item.pasted || (*basis == Basis::File && !may_be_exact_ban(item)) {
         return Vec::new();
     }
+    let read = if *basis == Basis::Prompt { compile::read } else { compile::read_bans };
     let mut checks: Vec<Check> = Vec::new();
-    for order in compile::read(&item.context, &item.text).orders {
+    for order in read(&item.context, &item.text).orders {
         let is_kept = match basis {
             Basis::Prompt => order.span == Span::Lasting,
             Basis::File => {
@@ -63,6 +60,18 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
         }
     }
     checks
+}
+
+/// A quick test that spares compiling most of a rule file.
+fn may_be_exact_ban(item: &Item) -> bool {
+    const SIGNS: [&str; 22] = [
+        "not", "n't", "n’t", "dont", "never", "no ", "avoid", "ask", "approv", "confirm",
+        "check with", "off", "instead of", "rather", "forbid", "banned", "prohibit", "frozen",
+        "only", "leave", "out of", "protected",
+    ];
+    let words =
+        format!("{} {}", item.context.lines().last().unwrap_or_default(), item.text).to_lowercase();
+    !item.text.starts_with("```") && SIGNS.iter().any(|sign| words.contains(sign))
 }
 
 /// "auth/payment changes" names no path, unless it is in backticks.

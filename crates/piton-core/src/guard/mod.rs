@@ -41,7 +41,7 @@ pub(crate) enum Force {
 }
 
 pub(crate) fn force_of(context: &str, text: &str) -> Force {
-    let reading = compile::read(context, text);
+    let reading = compile::read_bans(context, text);
     let bans = || reading.orders.iter().filter(|order| order.check.stops());
     if bans().any(|order| order.span == Span::Lasting) {
         Force::Lasting

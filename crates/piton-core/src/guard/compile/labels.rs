@@ -71,7 +71,7 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
         return Some(tokenize("ask before"));
     }
     let is_unfinished =
-        opening.len() <= LONGEST_OPENING && Scanner::read(&opening).reading.orders.is_empty();
+        opening.len() <= LONGEST_OPENING && Scanner::read(&opening, true).reading.orders.is_empty();
     (is_unfinished && (!opening.starts(lex::ASKING) || opening.has("before"))).then_some(opening)
 }
 

@@ -31,7 +31,8 @@ pub const PREFIXES: &str = "
     for installs|installing|packages|dependencies|deps|search|searching|tests|testing|formatting|linting|everything files|code|packages?,
     which|that means that?, meaning that?, which|that is why, thats why, hence, therefore,
     in other words, for that reason, as such, for the love of all? thats? god|holy, the rule is,
-    rule number one, my rule is, one condition";
+    rule number one, my rule is, one condition, fwiw, imo, tbh, either way, anyhow, regardless,
+    in any event, that said, with that in mind, and yes, worth noting, pro tip, caution, psa";
 
 /// What may stand before a request for this turn.
 pub const REQUESTS: &str = "
@@ -116,7 +117,8 @@ pub const PROHIBITIONS: &str = "
     dont be tempted to, do not be tempted to, you should never be the one to?,
     you dont have permission to, you do not have permission to, i cant let|have you,
     i wont let|allow you to?, neither, as|so long as you dont|never, as|so long as you do not,
-    provided|providing that? you dont|never, provided|providing that? you do not";
+    provided|providing that? you dont|never, provided|providing that? you do not,
+    what you cant|cannot do is, the one|only thing you cant|cannot do is";
 
 /// After "make sure" or "can you", these forbid too.
 pub const PROMPTED_PROHIBITIONS: &str = "not, you dont|never, you do not";
@@ -178,7 +180,8 @@ pub const FORBIDDEN: &str = "
 pub const PASSIVE_PROHIBITIONS: &str = "
     must|should|may|shall|can not|never ever? be|get, mustnt|shouldnt|cannot|cant ever? be|get,
     is|are not|never to be, is|are not meant|supposed|allowed to be, isnt|arent to be,
-    is|are never, its|theyre|thats not|never to be, has|have got? to not be, needs|need to not be";
+    is|are never, its|theyre|thats not|never to be, has|have got? to not be, needs|need to not be,
+    doesnt|dont ever? get, does|do not get, never gets|get";
 pub const MUST_NOT_CHANGE: &str = "must|should|may not|never change, mustnt|shouldnt change";
 pub const NEEDS_APPROVAL: &str = "
     need|needs|require|requires my? explicit? approval|ok|okay|sign-off|signoff|permission|confirmation|go-ahead|review,
@@ -213,7 +216,8 @@ pub const CONFINEMENTS: &str = "
     all? your? changes|edits|work must|should? be? stay|go|limited|confined|restricted only? to|in|inside|within|under,
     all changes|edits belong in, your scope is only?, scope is only?,
     keep|limit|restrict|confine all? your|the|any? modifications to|in|inside|within|under,
-    all? changes|edits|modifications only in|to|inside|under, scope your? changes|work? to";
+    all? changes|edits|modifications only in|to|inside|under, scope your? changes|work? to,
+    all? your? changes|edits|work are|is confined|limited|restricted to";
 
 pub const CHOOSING: &str = "
     use, always use, only use, use only, we use, we only|always use, were using, lets use,
@@ -297,7 +301,7 @@ pub const RUNNING: &str = "
     run, re-run, rerun, execute, exec, invoke, launch, start, trigger, kick off, do, type, ran,
     fire off?, attempt, send";
 pub const USING: &str = "
-    use, call, pass, add, set, rely on, reach for, resort to, shell out to, include, point";
+    use, call, pass, add, set, rely on, reach for, resort to, shell out to, include, point, given";
 pub const REACHING: &str = "
     hit, connect to, ssh into|to, curl, query, call, talk to, contact, send any? requests to,
     make any? requests|calls to";
@@ -448,7 +452,9 @@ pub const HARMLESS_ENDS: &str = "
     in any way shape or form, by you, really, seriously, btw, guys, understood, for sure, anyway,
     outright, ffs, entirely, completely, altogether, at all costs, for good, for real, dude, man,
     anything, after all, ourselves, from here on out?, especially, in particular,
-    be installed|added, proper, itself";
+    be installed|added, proper, itself, along the way, in the process, while youre at it,
+    in the meantime, meanwhile, at the end, afterwards, for a while, no exceptions, on purpose,
+    even temporarily, temporarily, to any remote|branch, whatever the reason, by any means";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,
@@ -456,6 +462,11 @@ pub const WHOLE_SCOPES: &str = "
     feature, spike, machine, box, laptop, computer, server, host, cluster, shell, terminal,
     commands, day, week, sprint, point, time, way, circumstances, circumstance, cost, costs, form,
     capacity, means, case, exercise, duration, team, company, org, module, crate, fork";
+/// "In this …" is a part of the work with one of these, and with other nouns all of it.
+pub const PARTS_OF_WORK: &str = "
+    script, file, function, method, class, test, tests, dockerfile, workflow, pipeline, image,
+    container, component, step, stage, case, loop, example, makefile, hook, folder, directory,
+    mode, order, way, situation, scenario, commit, line";
 /// After "for" or "to", these name the usual job of a tool and so do not narrow a ban on it.
 pub const USUAL_JOBS: &str = "
     install, add, manage, run, search, find, read, view, edit, modify, format, lint, test, build,
@@ -497,7 +508,9 @@ pub const NEW_CLAUSES: &str = "
     that is|one|folder|file|stuff|was|will|would, this is|repo|project, i, im, ill, ive, id, we,
     were, weve, well, you, youll, as it|its|they|theyre|we|i|that|the|those, theres, otherwise,
     just, only, use, dont, do not, never, no, ask me, instead, which, someone, somebody, another,
-    last time, got it, understood, nothing, everything else, the rest, he, she";
+    last time, got it, understood, nothing, everything else, the rest, he, she,
+    as my|our|your|a|an|there|you|this|both|all|other|nobody|someone, given that?, seeing as,
+    lest, or else, everyone";
 /// English that cannot be part of a command.
 pub const FUNCTION_WORDS: &str = "
     a, an, the, any, anything, something, in, on, at, to, for, from, of, with, without, by, into,

@@ -55,6 +55,20 @@ pub(super) struct Reading {
 
 /// `context` is the headings and lead-ins above the text, one a line.
 pub(super) fn read(context: &str, text: &str) -> Reading {
+    read_for(context, text, true)
+}
+
+/// Like [`read`], but blind to requests, which are most of the work.
+pub(super) fn read_bans(context: &str, text: &str) -> Reading {
+    read_for(context, text, false)
+}
+
+fn read_for(context: &str, text: &str, hears_requests: bool) -> Reading {
+    let scan = |tokens: &[Token<'_>]| {
+        let Scanner { mut reading, choices, .. } = Scanner::read(tokens, hears_requests);
+        reconcile::reconcile(&mut reading, &choices, tokens);
+        reading
+    };
     let label = tokenize(context.lines().last().unwrap_or_default().trim_start_matches(['#', ' ']));
     if labels::is_condition(&label) {
         return Reading { has_other_rules: true, ..Reading::default() };
@@ -68,11 +82,5 @@ pub(super) fn read(context: &str, text: &str) -> Reading {
         }
         reading.orders.retain(|order| order.check.stops());
     }
-    reading
-}
-
-fn scan(tokens: &[Token<'_>]) -> Reading {
-    let Scanner { mut reading, choices, .. } = Scanner::read(tokens);
-    reconcile::reconcile(&mut reading, &choices, tokens);
     reading
 }

@@ -20,7 +20,8 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
     let allows_new = tokens
         .has("new one|ones|migration|migrations|file|files|test|tests, append-only")
         && !tokens.has("or|dont|never add|create, no new");
-    let is_for_good = tokens.has("ever, always, never, session, from now, going forward, until");
+    let is_for_good =
+        tokens.has("ever, always, never, session, from now|here, going forward, until");
 
     for Order { check, span, .. } in reading.orders.iter_mut().filter(|order| order.check.stops()) {
         // "only change a.ts" is a part of the task at hand.

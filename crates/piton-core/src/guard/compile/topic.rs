@@ -171,6 +171,19 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<Topic> {
+        // "anything outside that folder"
+        if let Some((pronoun, rest)) = tokens
+            .past("any, the")
+            .past(lex::CONTAINERS)
+            .after("outside of?")
+            .and_then(pronouns::at)
+        {
+            let except = pronouns::antecedent(Verb::Touch, pronoun, self.earlier)?
+                .into_iter()
+                .map(|aim| aim.target)
+                .collect();
+            return self.finish((vec![Aim { except, ..Aim::everything() }], rest));
+        }
         let (aims, rest) = nouns::list(verb, tokens, self.earlier)?;
         let words = tokens.before(rest);
         // "don't add anything" and "don't print anything" are seldom about files.
@@ -253,7 +266,10 @@ impl<'a> Reader<'_, 'a> {
 
     /// "make any changes", "write code", "implement it yet".
     fn any_change(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        if let Some(rest) = tokens.after_loosely(ANY_CHANGE) {
+        let elided = tokens
+            .after("make any")
+            .filter(|rest| rest.starts("there, in, to") && self.earlier.has(lex::CHANGE_NOUNS));
+        if let Some(rest) = tokens.after_loosely(ANY_CHANGE).or(elided) {
             return self.changes_in(rest);
         }
         let rest = tokens

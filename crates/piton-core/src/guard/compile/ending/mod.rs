@@ -49,8 +49,15 @@ pub(super) fn read(
         ending.asks |= rest.starts(lex::WITHOUT_ASKING);
         // "while the migration runs" is a phase for a file, but for a command it may be the whole
         // point.
-        let is_phase = rest.starts("while, whilst")
+        let is_phase = (rest.starts("while, whilst")
+            || rest.starts("when making|editing|changing|implementing|fixing"))
             && !aims.iter().any(|aim| matches!(aim.target, Target::Command(_)));
+        // "rewrite them to make a test pass" is about any change.
+        for aim in aims.iter_mut().filter(|_| rest.starts("to make|get")) {
+            if let Target::Files(access @ Access::Replace, _) = &mut aim.target {
+                *access = Access::Write;
+            }
+        }
         let to_its_end =
             is_phase || rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
         let next = (rest.after(lex::FOR_THIS_TURN))
@@ -117,6 +124,13 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
     let phrase = rest
         .after("in, for, on, at, to, during, throughout, from, within, under, as part of")?
         .clause();
+    if let Some([noun, ..]) = phrase.after("this").filter(|_| !rest.starts("at"))
+        && !noun.is(lex::FUNCTION_WORDS)
+        && phrase[2..].past(lex::HARMLESS_ENDS).is_empty()
+        && !noun.is(lex::PARTS_OF_WORK)
+    {
+        return Some(rest.past_clause());
+    }
     let head = phrase
         .iter()
         .take(4)

@@ -11,8 +11,8 @@ use crate::guard::compile::topic::Topic;
 const OCCASIONS: &str = "
     before you|to?, prior to, if|when|whenever you need|want|have|plan|intend to?,
     if|when|whenever youre about|going to, every|each|any time before you?,
-    if you think you need to?, every|each|any time you need|want? to?, if you, for, about, to,
-    should you need|want|have|wish to?";
+    if you think you need to?, every|each|any time you need|want? to?, when it comes to, as for,
+    if you, for, about, to, should you need|want|have|wish to?";
 const WHEN_TOLD: &str = "
     when|if|after|once i|ive|asked|told|explicitly|instructed|requested, when|if|after the? user,
     with my, on my, on request";

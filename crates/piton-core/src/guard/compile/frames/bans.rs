@@ -32,10 +32,14 @@ const FARTHEST_DEED: usize = 40;
 /// Verbs that "no" can follow.
 const TAKING_NO: &str = "
     make, add, install, touch, change, edit, modify, delete, create, run, commit, push, write";
+/// The first words of all orders that can stand in mid-clause.
+const IN_PASSING: &str = "
+    dont, do, never, hands, stay, ask, you, youre, i, id, without, as, so, provided, if, no, use,
+    always";
 /// They start an order wherever they stand.
 const ADDRESSED: &str = "
     you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed,
-    you are not allowed";
+    i dont|never want you, i do not want you, id rather|prefer you, you are not allowed";
 /// They take a gerund: "don't go changing it".
 const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
@@ -105,24 +109,31 @@ impl<'a> Scanner<'_, 'a> {
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        rest.past("do that|it|so|one, either, again").clause().is_empty().then_some(())?;
+        rest.past("do that|it|so|one|those, either, again").clause().is_empty().then_some(())?;
         // "who told you to push? never do that again"
         let start = if rest.starts("do that|it") { 0 } else { *self.sentence.starts.first()? };
         let start = start.max(self.at.saturating_sub(FARTHEST_DEED));
         let words = &self.tokens[start..self.at];
         let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
-            let phrase = words[at..]
-                .split(|word| {
-                    word.ends_clause() || word.is(lex::FINITE_VERBS) || word.is("would, once")
+            let (clause, previous) =
+                (words[at..].clause(), at.checked_sub(1).map(|before| &words[before]));
+            // It ends where the clause goes on to its own verb.
+            let mut ends = (1..=clause.len()).rev().filter(|&end| {
+                clause
+                    .get(end)
+                    .is_none_or(|next| next.is_inflected() || next.is("would, will, can, once"))
+            });
+            ends.find_map(|end| {
+                let topic = match previous {
+                    Some(link) if link.is("to, you") => reader.verbs(&clause[..end]),
+                    Some(link) if !link.is("point, a") => None,
+                    _ => reader.noun(&clause[..end]),
+                };
+                topic?.whole().filter(|aims| {
+                    aims.iter().all(Aim::is_definite) && !clause[..end].has(lex::FINITE_VERBS)
                 })
-                .next()?;
-            let topic = if at == 0 || words[at - 1].is("point, a") {
-                reader.noun(phrase)
-            } else {
-                reader.verbs(phrase).filter(|_| words[at - 1].is("to, you"))
-            };
-            topic?.whole().filter(|aims| aims.iter().all(Aim::is_definite))
+            })
         };
         self.reader().finish(((0..words.len()).rev().find_map(topic_at)?, rest.past_clause()))
     }
@@ -183,7 +194,14 @@ impl<'a> Scanner<'_, 'a> {
                 .objects(Verb::Touch, noun)
                 .filter(|_| rest.starts("avoid") && noun[0].text.ends_with('/'))
         };
-        let topic = reader.noun(noun).or_else(folder).filter(|topic| {
+        // "backend/ isn't ours, so no touching"
+        let implied = || {
+            Verb::at(noun)
+                .next()
+                .filter(|(_, rest)| is_gerund && rest.clause().is_empty())
+                .and_then(|(verb, rest)| reader.implied(verb, rest))
+        };
+        let topic = reader.noun(noun).or_else(folder).or_else(implied).filter(|topic| {
             // "no changes, still failing" is a report.
             let may_report = topic.aims[0].is_whole_project()
                 && rest.starts("no change|changes|updates")
@@ -237,7 +255,9 @@ impl<'a> Scanner<'_, 'a> {
     /// push".
     pub(super) fn order_in_passing(&mut self) -> bool {
         let (before, rest) = (self.clause_so_far(), self.rest());
-        let Some(previous) = before.last() else { return false };
+        let Some(previous) = before.last().filter(|_| rest.starts(IN_PASSING)) else {
+            return false;
+        };
         let is_task = (before.starts(lex::EDITING_TASKS) || before.starts(lex::OTHER_TASKS))
             && !before.has(NOT_OWN_WORK);
         let is_embedded = before.has("why, how, whether, where, make, makes, explain, document");

@@ -57,6 +57,7 @@ struct Sentence {
 
 pub(super) struct Scanner<'t, 'a> {
     tokens: &'t [Token<'a>],
+    hears_requests: bool,
     at: usize,
     sentence: Sentence,
     pub reading: Reading,
@@ -64,9 +65,10 @@ pub(super) struct Scanner<'t, 'a> {
 }
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    pub(super) fn read(tokens: &'t [Token<'a>]) -> Self {
+    pub(super) fn read(tokens: &'t [Token<'a>], hears_requests: bool) -> Self {
         let mut scanner = Self {
             tokens,
+            hears_requests,
             at: 0,
             sentence: Sentence::default(),
             reading: Reading::default(),
@@ -139,7 +141,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         let (start, clause) = (self.at, self.rest().clause());
         self.sentence.starts.push(start);
-        self.request();
+        if self.hears_requests {
+            self.request();
+        }
         self.note_subject(clause);
         while self.at < (start + clause.len()).min(end) {
             if self.rest().starts(lex::REPORTING)
@@ -174,7 +178,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 && !before.last().is_some_and(Token::is_break))
             || (self.rest().starts("so that? we") && before.starts(lex::EDITING_TASKS));
         let next = &self.rest()[1..];
-        let is_own = next.starts("please, you, we never|dont")
+        let is_own = next.starts("please, you, we never|dont, that, the, this")
             || next.starts(lex::COPULAS)
             || next.starts(lex::PASSIVE_PROHIBITIONS)
             || (!has_plural_subject && next.starts("dont, do not"));
@@ -212,6 +216,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             || self.choice()
             || self.own_job()
             || self.without()
+            || self.verdict_on_label()
     }
 
     fn note_subject(&mut self, clause: &[Token<'_>]) {

@@ -9,6 +9,11 @@ use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::Token;
 use crate::guard::compile::topic::{Reader, Topic};
 
+/// Every shape in this file starts with one of these, which spares trying them at most words.
+const VERBS: &str = "
+    is, are, isnt, arent, its, thats, theyre, =, must, mustnt, should, shouldnt, may, shall, can,
+    cannot, cant, stay, stays, remain, remains, has, have, need, needs, require, requires, get,
+    gets, do, does, dont, doesnt, never, go, goes, changes";
 /// With one of these, "the file is read-only" is a bug report.
 const FAILURES: &str = "
     fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
@@ -19,7 +24,9 @@ const THE_ONLY_PLACE: &str = "
     touch|edit|change|modify|touching|editing|changing";
 const NOT_FOR_YOU: &str = "
     is|are|thats|its|theyre not something|things you should|can|may|get ever|to?,
-    is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, is|are not for you to";
+    is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, isnt|arent for you to, is|are not for you to";
+const ONLY_IF_TOLD: &str = "
+    should|may|must|can only be run|used|done|changed|edited|touched when|if|after|once|with i|ive|my";
 /// So many clauses back, a list can begin that is the subject.
 const LONGEST_SUBJECT: usize = 8;
 
@@ -27,6 +34,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// At the verb.
     pub(super) fn about_subject(&mut self) -> bool {
         let rest = self.rest();
+        if !rest.starts(VERBS) {
+            return false;
+        }
         let state = rest.after(lex::COPULAS).map(|state| state.past(lex::DEGREES));
         self.only_subject()
             || self.passive()
@@ -133,9 +143,33 @@ impl<'t, 'a> Scanner<'t, 'a> {
         self.conclude(Stance::Deny, aims, after.past("anywhere"))
     }
 
+    /// "pkill and killall: not allowed"
+    pub(super) fn verdict_on_label(&mut self) -> bool {
+        let (rest, label) = (
+            self.rest(),
+            self.tokens[..self.at].split_last().filter(|(mark, _)| [":", "-"].contains(&mark.text)),
+        );
+        let Some(((_, earlier), after)) =
+            label.zip(rest.after(lex::FORBIDDEN).or(rest.after(lex::FROZEN)))
+        else {
+            return false;
+        };
+        let words =
+            &earlier[self.sentence.starts.first().copied().unwrap_or(0).min(earlier.len())..];
+        let aims = self.reader().anything(words).and_then(Topic::whole).filter(|aims| {
+            after.clause().is_empty()
+                && aims.iter().all(Aim::is_definite)
+                && !rest.starts("no, mine")
+        });
+        self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
+    }
+
     /// "… needs my approval"
     fn needs_approval(&mut self) -> bool {
-        let Some(after) = self.rest().after(lex::NEEDS_APPROVAL) else { return false };
+        let only_if_told = self.rest().after(ONLY_IF_TOLD).map(Phrases::past_clause);
+        let Some(after) = self.rest().after(lex::NEEDS_APPROVAL).or(only_if_told) else {
+            return false;
+        };
         let aims = self.deed().or_else(|| self.subject_of(Verb::Touch));
         self.conclude(Stance::Ask, aims, after)
     }
@@ -159,7 +193,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     fn only_subject(&mut self) -> bool {
         let Some(after) = self
             .rest()
-            .after("may|can|should be modified|changed|edited|touched, may|can|should change")
+            .after("may|can|should be modified|changed|edited|touched, may|can|should change, gets|get edited|changed|touched")
         else {
             return false;
         };
@@ -206,7 +240,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
         let is_participle = |word: &Token<'_>| {
             word.word.ends_with("ed")
-                || word.is("run, read, written, overwritten, rewritten, done, put")
+                || word.is("run, read, written, overwritten, rewritten, done, put, given")
         };
         let is_link = |pair: &[Token<'_>]| {
             (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])

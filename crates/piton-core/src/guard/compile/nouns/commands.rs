@@ -120,7 +120,7 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     // "don't make assumptions", "don't kill user sessions"
     let is_verb = first.is("make, kill, bundle, go, just, mix, fly")
         && !is_run
-        && plain_words > 0
+        && (plain_words > 0 || rest.starts("it, them, this, that, the, a, me"))
         && !words
             .iter()
             .any(|word| word.starts_with('-') || (first.is("make") && word.contains(['-', ':'])));
@@ -171,7 +171,8 @@ fn split(line: &str) -> Option<Vec<String>> {
     let is_operator = |word: &String| {
         ["|", "&&", "||", ">", ">>", "&"].contains(&word.as_str()) || word.ends_with(';')
     };
-    let words = shlex::split(line).filter(|words| !words.iter().any(is_operator))?;
+    let words = shlex::split(&line.replace(char::is_whitespace, " "))
+        .filter(|words| !words.iter().any(is_operator))?;
     Some(words.into_iter().filter(|word| !is_placeholder(word)).collect())
 }
 

@@ -71,7 +71,8 @@ pub(in crate::guard::compile) fn antecedent(
         let is_about_another = clause.starts(lex::DETERMINERS)
             && clause.has("is, are")
             && !clause.has("it, them, there");
-        if is_about_another && pronoun == Pronoun::Open {
+        let could_be_it = verb != Verb::Run || clause.has("script, migration, test, tests, suite, job, command, build, task, query, server, app");
+        if is_about_another && could_be_it && pronoun == Pronoun::Open {
             return None;
         }
     }
@@ -86,7 +87,14 @@ fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
         list(verb, subject.get(..1).filter(|_| subject.get(1).is_some_and(is_finite_verb))?, &[])
             .map(|(aims, _)| (aims, &subject[1..]))
     });
-    let (mut aims, rest) = found.filter(|(aims, _)| aims.iter().all(Aim::is_definite))?;
+    let is_script = |aim: &Aim| {
+        verb == Verb::Run
+            && aim.target.words().first().is_some_and(|name| {
+                [".py", ".js", ".ts", ".rb"].iter().any(|end| name.ends_with(end))
+            })
+    };
+    let (mut aims, rest) =
+        found.filter(|(aims, _)| aims.iter().all(|aim| aim.is_definite() || is_script(aim)))?;
     // "cargo clean takes ages" has no word to end the command but its verb.
     let words_read = subject.before(rest);
     let plain_words = words_read.iter().skip(1).rev().take_while(|token| !token.word.is_empty());
