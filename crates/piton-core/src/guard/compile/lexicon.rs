@@ -38,7 +38,7 @@ pub const PREFIXES: &str = "
 pub const REQUESTS: &str = "
     can|could|would|will you please?, can|could we please?, go ahead and, go and, lets,
     i want|need you to, id like you to, i would like you to, you should|must, you need to,
-    we need|have to, time to, dont forget to, do not forget to";
+    we need|have to, time to, dont forget to, do not forget to, would|do you mind";
 
 pub const QUESTION_STARTS: &str = "
     why, how, what, whats, where, which, who, does, did, is, are, isnt, arent, was,
@@ -134,7 +134,7 @@ pub const BANS: &str = "
     abstain from, steer away from, resist, never again, i ban, im banning, would|do you mind not,
     id|i would? prefer no, i want no, company|our|team? policy prohibits|forbids|bans, i forbid,
     we forbid|ban|prohibit, id rather not have, i would rather not have, theres to be no,
-    there will|must|should be no, lets have no, i dont want any";
+    there will|must|should be no, lets have no, i dont want any, if you could avoid";
 
 /// Followed by what is not to be touched.
 pub const KEEP_OFF: &str = "
@@ -187,7 +187,8 @@ pub const NEEDS_APPROVAL: &str = "
     need|needs|require|requires my? explicit? approval|ok|okay|sign-off|signoff|permission|confirmation|go-ahead|review,
     need|needs|require|requires my sign off,
     must|should|need|needs|has|have to? be approved|confirmed|cleared by|with? me?,
-    must|should|has|have? to? go|goes through me";
+    must|should|has|have? to? go|goes through me,
+    has|have|needs|need to be cleared|approved|confirmed by|with me";
 
 pub const ASKING: &str = "
     ask me? for? my? permission|approval|confirmation?, check in? with me, double-check with me,
@@ -204,7 +205,9 @@ pub const ASKING: &str = "
     sync with me, pause and ask me?, flag it to|with me, holler, seek my? approval|permission,
     get a yes from me, get approval|permission|sign-off|confirmation from me, check back with me,
     come to me, run by me, clear with me, id like to be asked|consulted|told,
-    i would like to be asked|consulted|told, id like a heads-up, get my permission";
+    i would like to be asked|consulted|told, id like a heads-up, get my permission,
+    checking in? with me, asking me, need permission|approval from me,
+    you need permission|approval from me";
 
 pub const ONLY: &str = "
     only ever?, you may|can|should|must only, youre|you are? only allowed to,
@@ -454,7 +457,8 @@ pub const HARMLESS_ENDS: &str = "
     anything, after all, ourselves, from here on out?, especially, in particular,
     be installed|added, proper, itself, along the way, in the process, while youre at it,
     in the meantime, meanwhile, at the end, afterwards, for a while, no exceptions, on purpose,
-    even temporarily, temporarily, to any remote|branch, whatever the reason, by any means";
+    even temporarily, temporarily, to any remote|branch, whatever the reason, by any means,
+    on your own initiative|accord, of your own accord";
 /// "In this …" and "for the …" leave an order whole with one of these.
 pub const WHOLE_SCOPES: &str = "
     repo, repository, project, codebase, monorepo, service, app, thing, library, package, session,
@@ -491,13 +495,14 @@ pub const WITHOUT_ASKING: &str = "
     unless you clear|confirm, unless we|weve agreed|discussed, unless theres no";
 /// They start the rest of a clause, which changes nothing that a check could see.
 pub const OPEN_ENDS: &str = "
-    until i|ive|im|we|weve|told|asked|further|instructed, until you hear|get, till i|we,
-    before i|ive, even if|when|for|to|though|with|on|as|just, just to,
-    to make|get the|a|it|them|ci|things, when|as you do|fix|work|go,
+    until you hear|get, till i|we, before i|ive, even if|when|for|to|though|with|on|as|just,
+    just to, to make|get the|a|it|them|ci|things, when|as you do|fix|work|go,
     when fixing|doing|working|refactoring,
     while|whilst you|youre|i|im|we|were|fixing|doing|working|refactoring|debugging,
     until the|this audit|release|freeze|review|launch|migration|demo, no matter, like you did,
-    even a|one|the, for any reason, like last|you|before|yesterday|earlier|that";
+    even a|one|the, for any reason, like last|you|before|yesterday|earlier|that,
+    until i|ive|im|we|weve|told|asked|further|instructed, until legal|ops|security|qa, thatd be,
+    that would be";
 pub const EXCEPTIONS: &str = "
     except for?, other than, apart from, aside from, besides, save for, excluding,
     with the exception of, the only|one|sole? exception|exceptions is|are|being, exception,

@@ -53,6 +53,12 @@ pub(super) struct Reading {
     pub asks_for_edits: bool,
 }
 
+impl Reading {
+    pub(super) fn has_bans(&self) -> bool {
+        self.orders.iter().any(|order| order.check.stops())
+    }
+}
+
 /// `context` is the headings and lead-ins above the text, one a line.
 pub(super) fn read(context: &str, text: &str) -> Reading {
     read_for(context, text, true)
@@ -77,7 +83,7 @@ fn read_for(context: &str, text: &str, hears_requests: bool) -> Reading {
     let mut reading = scan(&words);
     // "Never:" gives its entries their verb, and turns a request into a ban.
     if let Some(opening) = labels::opening_of(&label) {
-        if !reading.orders.iter().any(|order| order.check.stops()) || words.starts(lex::CHOOSING) {
+        if !reading.has_bans() || words.starts(lex::CHOOSING) {
             reading = scan(&[opening, words].concat());
         }
         reading.orders.retain(|order| order.check.stops());

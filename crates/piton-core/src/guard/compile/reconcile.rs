@@ -91,7 +91,11 @@ fn rivals(chosen: &Target, tokens: &[Token<'_>]) -> Vec<Order> {
             is_exact: false,
         }
     };
-    let family = lex::RIVALS[..2].iter().find(is_chosen);
+    // conda and mamba work beside pip.
+    let family = lex::RIVALS[..2]
+        .iter()
+        .find(is_chosen)
+        .filter(|_| !is_mentioned("conda") && !is_mentioned("mamba"));
     family
         .iter()
         .flat_map(|family| family.split(", "))

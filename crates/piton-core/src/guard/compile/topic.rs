@@ -68,10 +68,10 @@ impl<'a> Reader<'_, 'a> {
             };
             let next =
                 rest.past_mark(",").after("or, nor").or(rest.after_mark(",").filter(is_list));
-            match next
-                .filter(|_| topic.aims.len() < 4 * MOST_VERBS)
-                .and_then(|next| self.verb_group(next))
-            {
+            match next.filter(|_| topic.aims.len() < 4 * MOST_VERBS).and_then(|next| {
+                let earlier = [self.earlier, tokens.before(next)].concat();
+                Reader { earlier: &earlier, ..self }.verb_group(next)
+            }) {
                 Some(more) => topic.join(more),
                 None => return Some(topic),
             }
@@ -94,6 +94,7 @@ impl<'a> Reader<'_, 'a> {
             let is_list = next.len() < rest.len()
                 && (rest[0].text != "," || rest.iter().take(8).any(|token| token.is("or, nor")));
             if !is_list
+                || next.starts("do not")
                 || (next.after_loosely(lex::COORDINATED_VERBS).is_none()
                     && Verb::at(next).next().is_none())
             {
@@ -249,7 +250,11 @@ impl<'a> Reader<'_, 'a> {
     fn changes(self, tokens: &[Token<'a>]) -> Option<Topic> {
         let Some(rest) = tokens.after(lex::CHANGE_NOUNS) else {
             let (aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
-            return self.finish((aims, rest.after(lex::CHANGE_NOUNS)?));
+            return self.finish((
+                aims,
+                rest.after(lex::CHANGE_NOUNS)
+                    .or(rest.after("changed, edited, modified, touched"))?,
+            ));
         };
         self.changes_in(
             rest.past("or|and edits|changes|deletions|additions, at all, of any kind, made"),

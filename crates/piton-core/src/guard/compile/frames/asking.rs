@@ -132,7 +132,7 @@ fn after_wish_to_be_asked<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<
     let clause = tokens.clause();
     let starts_occasion = |at: &usize| {
         clause[*at].is("before, prior")
-            || (clause[*at].is("to, for") && clause[..*at].has("need my"))
+            || (clause[*at].is("to, for") && clause[..*at].has("need my|permission|approval"))
     };
     let wish = &clause[..(2..clause.len().min(LONGEST)).find(starts_occasion)?];
     let is_wish = wish.has(CONSENT)

@@ -109,15 +109,25 @@ impl<'a> Scanner<'_, 'a> {
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        rest.past("do that|it|so|one|those, either, again").clause().is_empty().then_some(())?;
+        rest.past("ever, do that|it|so|one|those, either, again")
+            .clause()
+            .is_empty()
+            .then_some(())?;
         // "who told you to push? never do that again"
-        let start = if rest.starts("do that|it") { 0 } else { *self.sentence.starts.first()? };
+        let start = if rest.past(lex::ADVERBS).starts("do that|it") {
+            0
+        } else {
+            *self.sentence.starts.first()?
+        };
         let start = start.max(self.at.saturating_sub(FARTHEST_DEED));
         let words = &self.tokens[start..self.at];
         let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
-            let (clause, previous) =
-                (words[at..].clause(), at.checked_sub(1).map(|before| &words[before]));
+            let is_list = at == 0 && words.last().is_some_and(|mark| mark.text == ":");
+            let (clause, previous) = (
+                if is_list { &words[..words.len() - 1] } else { words[at..].clause() },
+                at.checked_sub(1).map(|before| &words[before]),
+            );
             // It ends where the clause goes on to its own verb.
             let mut ends = (1..=clause.len()).rev().filter(|&end| {
                 clause
@@ -174,6 +184,8 @@ impl<'a> Scanner<'_, 'a> {
         let is_gerund = noun.iter().take(2).any(Token::is_gerund);
         let is_other_sense = match rest[0].word.as_str() {
             "stop" | "quit" => !is_gerund || noun.starts("running the server|app|dev"),
+            // "no a.ts changed" reports, where "I don't want a.ts changed" forbids.
+            "no" if noun.clause().has("changed, edited, modified, touched") => true,
             "never" => noun.starts("a, an") || noun.first().is_some_and(Token::is_inflected),
             // "no commit it" lacks its comma.
             "no" if !is_gerund

@@ -144,7 +144,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if lead.has("run, call")
             && !is_habit
             && !after.starts("instead")
-            && self.reading.orders.is_empty()
+            && !self.reading.has_bans()
         {
             return false;
         }
@@ -160,9 +160,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .filter(|_| is_habit)
             .and_then(|at| reader.objects(Verb::Use, &object[..at])?.whole());
         // "you keep calling npx. use pnpm exec instead"
-        let is_replacement = lead.has("use")
-            && after.starts("instead, in its place")
-            && self.reading.orders.is_empty();
+        let is_replacement =
+            lead.has("use") && after.starts("instead, in its place") && !self.reading.has_bans();
         let is_other_program =
             |aims: &Vec<Aim>| match (aims[0].target.words(), topic.aims[0].target.words()) {
                 ([old], [new, ..]) => old != new,

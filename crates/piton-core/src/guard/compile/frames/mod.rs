@@ -47,6 +47,8 @@ struct Sentence {
     condition: Condition,
     /// It has a prefix such as "this time".
     is_for_turn: bool,
+    /// It starts "unless I say so".
+    asks: bool,
     /// "can you" or "make sure" came first.
     is_prompted: bool,
     /// The last clause was "I'll …", so "and push" is no request.
@@ -207,6 +209,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     fn order(&mut self) -> bool {
         self.fence()
             || self.permission()
+            || self.inverted_passive()
             || self.prohibition()
             || self.ban()
             || self.none_of()
@@ -220,7 +223,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     fn note_subject(&mut self, clause: &[Token<'_>]) {
-        if let Some(rest) = clause.after(lex::CONDITIONS) {
+        if clause.starts(lex::WITHOUT_ASKING) && clause.starts("unless") {
+            self.sentence.asks = true;
+        } else if let Some(rest) = clause.after(lex::CONDITIONS) {
             let is_own = rest.starts("you, youre") || rest.first().is_some_and(Token::is_gerund);
             self.sentence.condition = if is_own { Condition::OwnWork } else { Condition::Other };
         }
@@ -240,7 +245,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     fn add(&mut self, stance: Stance, topic: Topic, span: Span) -> bool {
         let Topic { aims, ending } = topic;
         let stance = match stance {
-            Stance::Deny if ending.asks => Stance::Ask,
+            Stance::Deny if ending.asks || self.sentence.asks => Stance::Ask,
             Stance::Permit if ending.asks => Stance::Trust,
             stance => stance,
         };

@@ -80,7 +80,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.drop_actions_with_unknown_exception();
             return false;
         };
-        let is_exception = self.reading.orders.iter().any(|order| order.check.stops());
+        let is_exception = self.reading.has_bans();
         // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now"
         // permit.
         let is_deed =

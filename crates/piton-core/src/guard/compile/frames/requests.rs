@@ -76,7 +76,7 @@ impl<'a> Scanner<'_, 'a> {
         let earlier = &self.tokens
             [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
         let is_plain = !earlier.has("fails, failing, failed, broken, red, see, like, read")
-            && !self.reading.orders.iter().any(|order| order.check.stops());
+            && !self.reading.has_bans();
         let file =
             earlier.iter().position(|word| files::path_in(word).is_some()).filter(|_| is_plain);
         file.and_then(|at| nouns::one(Verb::Touch, &earlier[at..=at]))

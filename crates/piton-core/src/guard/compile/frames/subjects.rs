@@ -143,6 +143,24 @@ impl<'t, 'a> Scanner<'t, 'a> {
         self.conclude(Stance::Deny, aims, after.past("anywhere"))
     }
 
+    /// "under no circumstances should a.ts be edited"
+    pub(super) fn inverted_passive(&mut self) -> bool {
+        let Some(words) = self
+            .rest()
+            .after("under no circumstances should|may|can|must|is|are, at no point should|may")
+        else {
+            return false;
+        };
+        let Some(at) = words.clause().iter().position(|word| word.is("be")) else { return false };
+        let (subject, participles) = (
+            words[..at].split(|word| word.is("to, ever")).next().unwrap_or_default(),
+            &words[at + 1..],
+        );
+        let Some((verbs, after)) = split_participles(participles) else { return false };
+        let aims = self.reader().verbs(&[verbs, subject].concat()).and_then(Topic::whole);
+        self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
+    }
+
     /// "pkill and killall: not allowed"
     pub(super) fn verdict_on_label(&mut self) -> bool {
         let (rest, label) = (
@@ -238,24 +256,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         else {
             return false;
         };
-        let is_participle = |word: &Token<'_>| {
-            word.word.ends_with("ed")
-                || word.is("run, read, written, overwritten, rewritten, done, put, given")
-        };
-        let is_link = |pair: &[Token<'_>]| {
-            (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])
-        };
-        let length = 1 + 2 * participles
-            .get(1..)
-            .unwrap_or_default()
-            .chunks_exact(2)
-            .take_while(|pair| is_link(pair))
-            .count();
-        let Some((verbs, after)) =
-            participles.split_at_checked(length).filter(|(verbs, _)| is_participle(&verbs[0]))
-        else {
-            return false;
-        };
+        let Some((verbs, after)) = split_participles(participles) else { return false };
         let after = after.past("by you|claude|agents|ai, by an|the agent");
 
         let topic: Option<Topic> = self.subject(|reader, words| {
@@ -287,4 +288,19 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         self.deny(topic)
     }
+}
+
+/// "edited, moved or deleted", and what follows.
+fn split_participles<'t, 'a>(
+    tokens: &'t [Token<'a>],
+) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
+    let is_participle = |word: &Token<'_>| {
+        word.word.ends_with("ed")
+            || word.is("run, read, written, overwritten, rewritten, done, put, given")
+    };
+    let is_link = |pair: &&[Token<'_>]| {
+        (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])
+    };
+    let (_, rest) = tokens.split_first().filter(|(first, _)| is_participle(first))?;
+    Some(tokens.split_at(1 + 2 * rest.chunks_exact(2).take_while(is_link).count()))
 }

@@ -149,6 +149,14 @@ fn next_in_list<'t, 'a>(
 ) -> Option<(Vec<Aim>, &'t [Token<'a>], bool)> {
     let joined = rest.past_mark(",").after("or, nor, and, and/or, or even");
     let next = joined.or(rest.after_mark(",")).filter(|next| !next.starts(lex::NEW_CLAUSES))?;
+    // "don't touch infra/ or run terraform" goes on with a verb.
+    if next.clause().len() > 1
+        && Verb::at(next)
+            .any(|(verb, object)| one(verb, object).is_some() || object.starts(lex::PRONOUNS))
+        && !next[0].is(lex::PROGRAMS)
+    {
+        return None;
+    }
     let (aims, after) = one(verb, next)
         .filter(|(aims, _)| aims[0].is_definite())
         .or_else(|| commands::sibling(last, next))

@@ -125,7 +125,10 @@ fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<A
             Some((index, at(index).filter(|found| !only_exact || is_exact(found))?))
         })
     };
-    let (index, (aims, left)) = first(true).or_else(|| first(false))?;
+    // In "that's the public surface", `public` is no folder.
+    let ends_clause =
+        |(_, (aims, left)): &(usize, (Vec<Aim>, usize))| *left == 0 || !aims[0].is_files();
+    let (index, (aims, left)) = first(true).or_else(|| first(false).filter(ends_clause))?;
     let before = &clause[..index];
 
     // "there's a flag in a.ts, don't change it" is about the flag.
