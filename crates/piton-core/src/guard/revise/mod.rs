@@ -17,7 +17,8 @@ use crate::item::Item;
 
 /// They take back what was said last, without naming it.
 const TAKE_BACK: &str = "
-    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction|bit|part?,
+    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction?,
+    scratch|scrap|strike|forget|ignore|disregard|cancel that|the last bit|part,
     you can|may touch|edit|change|modify|use|run|read|do it|them|that now|again,
     its ok|okay|fine to touch|edit|change|modify|use|run|read|do it|them|that now|again,
     never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back,
