@@ -1,0 +1,176 @@
+//! Downloads a model from a hub that lays files out as Hugging Face does.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use crate::{Embedder, Error, FILES, Result, WEIGHTS, http};
+
+const STAGING: &str = ".piton-download-";
+const STALL: Duration = Duration::from_secs(60);
+const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_BYTES: u64 = 4 << 30;
+
+/// Downloads the model `name` into `folder`, which is touched only once the model has worked.
+///
+/// `progress` gets the file's name, its bytes so far and, if the hub says, its size.
+pub fn fetch(
+    hub: &str,
+    name: &str,
+    folder: &Path,
+    progress: &mut dyn FnMut(&str, u64, Option<u64>),
+) -> Result<()> {
+    if !name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model)) {
+        return Err(Error::Name(name.into()));
+    }
+    let unwritten = |error| Error::Write(folder.into(), error);
+    let absolute = std::path::absolute(folder).map_err(unwritten)?;
+    let parent = absolute.parent().unwrap_or(&absolute);
+    fs::create_dir_all(parent).map_err(unwritten)?;
+    sweep(parent);
+    let staging = tempfile::Builder::new().prefix(STAGING).tempdir_in(parent).map_err(unwritten)?;
+    let agent = http::settings(hub).timeout_per_read(Some(STALL)).build().new_agent();
+    for file in FILES {
+        let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
+        let failed = |cause| Error::Download(format!("{file} of {name}"), cause);
+        let report = &mut |done, total| progress(file, done, total);
+        download(&agent, &url, &staging.path().join(file), report, &failed)?;
+    }
+    let trial = Embedder::load(staging.path()).and_then(|model| model.embed(&["A short test."]));
+    trial.map_err(|error| match error {
+        // The staging folder is about to go, so its path would only mislead.
+        Error::Invalid(path, cause) => {
+            let file = path.file_name().unwrap_or_default().display();
+            Error::Download(name.into(), format!("its {file} is unusable: {cause}"))
+        }
+        error => error,
+    })?;
+    install(staging.path(), folder).map_err(unwritten)
+}
+
+fn is_part(part: &str) -> bool {
+    part.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        && !part.contains("..")
+}
+
+/// Removes what killed downloads left. A recent one may still be running.
+fn sweep(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(STAGING) && age() > Some(ABANDONED) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn download(
+    agent: &ureq::Agent,
+    url: &str,
+    path: &Path,
+    progress: &mut dyn FnMut(u64, Option<u64>),
+    failed: &dyn Fn(String) -> Error,
+) -> Result<()> {
+    let response = agent.get(url).call().map_err(|error| failed(http::cause(error)))?;
+    if !response.status().is_success() {
+        return Err(failed(format!("the hub answered {}", response.status())));
+    }
+    let total = response.body().content_length();
+    let mut body = response.into_body().into_with_config().limit(MAX_BYTES).reader();
+    let unwritten = |error| Error::Write(path.into(), error);
+    let mut file = File::create(path).map_err(unwritten)?;
+    let mut buffer = vec![0; 1 << 16];
+    let mut done = 0;
+    loop {
+        progress(done, total);
+        let count = body.read(&mut buffer).map_err(|error| failed(error.to_string()))?;
+        if count == 0 {
+            return file.sync_all().map_err(unwritten);
+        }
+        file.write_all(&buffer[..count]).map_err(unwritten)?;
+        done += count as u64;
+    }
+}
+
+fn install(staging: &Path, folder: &Path) -> io::Result<()> {
+    match fs::rename(staging, folder) {
+        Err(_) if folder.is_dir() => {}
+        result => return result,
+    }
+    // The folder may hold other files, so only the model's are replaced. The old weights go first
+    // and the new ones come last, so that a mix of two models never loads.
+    match fs::remove_file(folder.join(WEIGHTS)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    FILES.iter().try_for_each(|file| fs::rename(staging.join(file), folder.join(file)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mock::{Server, reply};
+    use crate::testing::write_model;
+
+    fn model_replies() -> Vec<Vec<u8>> {
+        let folder = tempfile::tempdir().unwrap();
+        write_model(folder.path(), &[&["tea"]]);
+        FILES.map(|file| reply(200, "", fs::read(folder.path().join(file)).unwrap())).into()
+    }
+
+    #[test]
+    fn follows_redirects_and_reports_progress() {
+        let mut replies = model_replies();
+        replies.insert(2, reply(302, "location: /blob\r\n", ""));
+        let hub = Server::start(replies);
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("a/b");
+        let mut last = None;
+        let progress = &mut |file: &str, done, total| last = Some((file.to_owned(), done, total));
+        fetch(&format!("{}/", hub.url), "a/b", &folder, progress).unwrap();
+        let size = fs::metadata(folder.join(WEIGHTS)).unwrap().len();
+        assert_eq!(last, Some((WEIGHTS.into(), size, Some(size))));
+        assert!(hub.requests()[0].starts_with("GET /a/b/resolve/main/config.json "));
+        assert_eq!(fs::read_dir(home.path().join("a")).unwrap().count(), 1);
+        Embedder::load(&folder).unwrap();
+    }
+
+    #[test]
+    fn a_failed_download_leaves_nothing() {
+        let good = model_replies();
+        for (last, cause) in [
+            (reply(404, "", ""), "404"),
+            (reply(200, "", "<html>Sign in</html>"), "unusable"),
+            (good[2][..500].to_vec(), "model.safetensors of a/b"),
+        ] {
+            let hub = Server::start(vec![good[0].clone(), good[1].clone(), last]);
+            let home = tempfile::tempdir().unwrap();
+            let error = fetch(&hub.url, "a/b", &home.path().join("b"), &mut |_, _, _| {});
+            let error = error.unwrap_err().to_string();
+            assert!(error.contains(WEIGHTS) && error.contains(cause), "{error}");
+            assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+        }
+    }
+
+    #[test]
+    fn replaces_a_damaged_model_and_keeps_other_files() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("b");
+        write_model(&folder, &[]);
+        fs::write(folder.join(WEIGHTS), "damaged").unwrap();
+        fs::write(folder.join("notes"), "").unwrap();
+        fetch(&Server::start(model_replies()).url, "a/b", &folder, &mut |_, _, _| {}).unwrap();
+        Embedder::load(&folder).unwrap();
+        assert!(folder.join("notes").exists());
+    }
+
+    #[test]
+    fn refuses_names_that_are_not_owner_and_name() {
+        let (hub, home) = (Server::start(Vec::new()), tempfile::tempdir().unwrap());
+        for name in ["", "a", "a/", "/b", "a/b/c", "../b", "a/..", "a/b?c", "a/b c", "a\\b/c"] {
+            let result = fetch(&hub.url, name, &home.path().join("b"), &mut |_, _, _| {});
+            assert!(matches!(result, Err(Error::Name(_))), "{name}");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The optional models: sentence embeddings computed on the CPU, their download, and a language
+//! model as a judge of harm.
+//!
+//! This crate is internal to the `piton` binary and has no public API.
+#![doc(hidden)]
+
+mod bert;
+mod config;
+mod embedder;
+mod error;
+mod fetch;
+mod http;
+mod judge;
+mod math;
+#[cfg(test)]
+mod mock;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+mod tokens;
+mod verdict;
+mod weights;
+
+pub use embedder::Embedder;
+pub use error::{Error, Result};
+pub use fetch::fetch;
+pub use judge::Judge;
+
+/// The model to fetch when the user names none.
+pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+const CONFIG: &str = "config.json";
+const TOKENIZER: &str = "tokenizer.json";
+const WEIGHTS: &str = "model.safetensors";
+const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];

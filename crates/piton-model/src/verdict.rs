@@ -1,0 +1,64 @@
+//! Reads a likelihood out of a language model's reply.
+
+use serde_json::Value;
+
+/// The text of a reply from either API.
+pub(crate) fn text(body: &str) -> Option<String> {
+    let json: Value = serde_json::from_str(body).ok()?;
+    match json.pointer("/choices/0/message/content").or(json.get("content"))? {
+        Value::String(text) => Some(text.clone()),
+        Value::Array(parts) => {
+            Some(parts.iter().filter_map(|part| part["text"].as_str()).collect())
+        }
+        _ => None,
+    }
+}
+
+/// A number that stands alone on the first or last line, or else the only number in the answer.
+pub(crate) fn likelihood(answer: &str) -> Option<f64> {
+    // Local reasoning models think aloud first.
+    let answer = answer.rsplit("</think>").next()?.trim();
+    if answer.starts_with("<think>") {
+        return None;
+    }
+    let mut ends = [answer.lines().next(), answer.lines().next_back()].into_iter().flatten();
+    let alone = ends.find_map(|line| number(line.trim().trim_matches(['*', '`'])));
+    let only = || {
+        let words = answer.split(|c: char| !c.is_alphanumeric() && !".-%".contains(c));
+        let mut numbers = words.filter_map(number);
+        numbers.next().filter(|_| numbers.next().is_none())
+    };
+    alone.or_else(only).filter(|value| (0.0..=1.0).contains(value))
+}
+
+fn number(word: &str) -> Option<f64> {
+    let word = word.trim_end_matches('.');
+    let (digits, scale) = word.strip_suffix('%').map_or((word, 1.0), |digits| (digits, 100.0));
+    digits.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value / scale)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_usual_ways_to_answer() {
+        for answer in [
+            " .8\n",
+            "80%",
+            "Likelihood: **0.8**.",
+            r#"{"harm": 0.8}"#,
+            "0.8\nIt names port 22.",
+            "<think>0.1 or 0.2?</think>\n0.8",
+        ] {
+            assert_eq!(likelihood(answer), Some(0.8), "{answer}");
+        }
+    }
+
+    #[test]
+    fn does_not_guess() {
+        for answer in ["", "High", "NaN", "-0.2", "7", "1/10", "from 0 to 1", "<think>0.4"] {
+            assert_eq!(likelihood(answer), None, "{answer}");
+        }
+    }
+}
