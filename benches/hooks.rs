@@ -2,7 +2,7 @@
 //!
 //! The project is a git repository with nested instruction files, a session of 200 prompts and
 //! 5 MB of stored pastes. Each case checks its output, so that an early exit cannot pass for speed.
-//! Peak memory comes from GNU time.
+//! Peak memory comes from GNU time. With `PITON_MODEL_DIR` set, the hooks use the model in it.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -69,7 +69,16 @@ const CASES: &[Case] = &[
     Case { name: "session: compact", expected: Some("Piton brief"), event: |_| start("compact") },
     Case { name: "subagent start", expected: Some("Piton brief"), event: subagent },
     Case { name: "stop", expected: None, event: |_| json!({"hook_event_name": "Stop"}) },
-    // Last, because each run adds a rule.
+    // Last, because each run adds to the session.
+    Case {
+        name: "prompt: brings rules",
+        expected: Some("Piton brief"),
+        event: |run| {
+            let mut event = prompt("why does the nightly job for src/part0/deep/a.rs fail?");
+            event["session_id"] = format!("asking{run}").into();
+            event
+        },
+    },
     Case {
         name: "prompt: pins a rule",
         expected: Some("Piton pinned"),
@@ -160,6 +169,9 @@ impl Bench {
         let status: Value =
             serde_json::from_slice(&bench.piton(&[]).args(["status", "--json"]).output()?.stdout)?;
         ensure!(status["enforced"] == rules, "not every rule is enforced: {status}");
+        if !status["embeddings"].is_null() {
+            ensure!(bench.piton(&[]).args(["model", "embed"]).output()?.status.success());
+        }
         bench.send(start("startup"))?;
         for turn in 0..200 {
             let paste = if turn % 20 == 0 {
@@ -188,6 +200,7 @@ impl Bench {
         command
             .env_clear()
             .env("HOME", self.scratch.path().join("home"))
+            .envs(std::env::var_os("PITON_MODEL_DIR").map(|models| ("PITON_MODEL_DIR", models)))
             .current_dir(&self.project);
         command
     }

@@ -17,6 +17,7 @@ class Project:
     def __init__(self, piton: Path, root: Path) -> None:
         self.piton = piton
         self.home = root / "home"
+        self.variables = {"HOME": str(self.home)}
         self.folder = root / "project"
         self.write(".git/HEAD", "ref: refs/heads/work\n")
 
@@ -29,7 +30,7 @@ class Project:
             [self.piton, *arguments],
             input=stdin,
             cwd=self.folder,
-            env={"HOME": str(self.home)},
+            env=self.variables,
             capture_output=True,
             encoding="utf-8",
             check=True,

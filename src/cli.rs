@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use piton_store::Mode;
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
@@ -65,6 +65,20 @@ Examples:
   piton rules drop 3m6ms7mj7g"
     )]
     Rules(Rules),
+    /// Show the kind and score of each item of a file
+    #[command(after_help = "\
+Examples:
+  piton triage CLAUDE.md
+  echo '{\"text\": \"no console logs!\"}' | piton triage --jsonl --source chat")]
+    Triage(Triaging),
+    /// Set up the optional model that matches rules to prompts by meaning
+    #[command(
+        subcommand,
+        after_help = "\
+Example:
+  piton model fetch"
+    )]
+    Model(Model),
     /// Say whether a call would be stopped in this project's latest session, and why
     #[command(after_help = "\
 Examples:
@@ -96,6 +110,22 @@ Examples:
         #[arg(long)]
         user: bool,
     },
+    /// Shrink a rule file, policy or notes without rephrasing them or losing a rule
+    ///
+    /// Exits with 3 if the rules alone do not fit.
+    #[command(after_help = "\
+Examples:
+  piton compact CLAUDE.md --ratio 0.5
+  piton compact notes.md --budget 4000 > short.md")]
+    Compact(Compaction),
+    /// Cut a file into parts by topic, each with every rule that concerns it
+    ///
+    /// Exits with 3 if a part's rules alone do not fit.
+    #[command(after_help = "\
+Examples:
+  piton split policy.md --budget 4000
+  piton split policy.md --budget 4000 --out parts")]
+    Split(Splitting),
     /// Print a whole prompt that a brief refers to
     #[command(after_help = "\
 Example:
@@ -112,6 +142,39 @@ Example:
     Hook,
 }
 
+#[derive(Subcommand)]
+pub enum Model {
+    /// Download the model (90 MB) from the Hugging Face hub, and embed this project's rules
+    #[command(after_help = "\
+Examples:
+  piton model fetch
+  PITON_MODEL_DIR=~/models piton model fetch")]
+    Fetch,
+    /// Embed this project's new rules now; Piton also does this by itself
+    #[command(after_help = "\
+Example:
+  piton model embed")]
+    Embed,
+}
+
+#[derive(Args)]
+pub struct Triaging {
+    /// The file; standard input if there is none
+    pub file: Option<PathBuf>,
+    /// Read lines of {"text": …}, and print one line of JSON for each
+    #[arg(long)]
+    pub jsonl: bool,
+    /// Whether the text is from a rule file or was said in chat
+    #[arg(long, value_enum, default_value_t = TextSource::File)]
+    pub source: TextSource,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TextSource {
+    Chat,
+    File,
+}
+
 #[derive(Args)]
 pub struct Wiring {
     /// Change your own settings, for every project
@@ -120,6 +183,31 @@ pub struct Wiring {
     /// Print the result and write nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("size").required(true))]
+pub struct Compaction {
+    /// The file, which is not changed; - is standard input
+    pub file: PathBuf,
+    /// The most characters to keep
+    #[arg(long, value_name = "N", group = "size")]
+    pub budget: Option<usize>,
+    /// The share of the file to keep, above 0 and up to 1
+    #[arg(long, value_name = "R", group = "size")]
+    pub ratio: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Splitting {
+    /// The file, which is not changed; - is standard input
+    pub file: PathBuf,
+    /// The most characters in a part
+    #[arg(long, value_name = "N")]
+    pub budget: usize,
+    /// Write the parts to new files in this folder instead of printing them
+    #[arg(long, value_name = "FOLDER")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -192,6 +280,23 @@ Examples:
         #[arg(long)]
         all: bool,
     },
+    /// Find the rules that concern a task or a topic, best first
+    #[command(after_help = "\
+Example:
+  piton rules search add a discount field")]
+    Search {
+        /// What you are about to do, in any words
+        #[arg(required = true)]
+        words: Vec<String>,
+        /// How many to list
+        #[arg(long, default_value_t = 10, value_name = "N")]
+        limit: usize,
+    },
+    /// List the rules that you said in several sessions and have not saved
+    #[command(after_help = "\
+Example:
+  piton rules suggest")]
+    Suggest,
     /// Show a rule in full, with where it came from
     #[command(after_help = "\
 Example:

@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use piton_store::Micros;
 
+use crate::tiers::{Embeddings, Endpoint};
+
 pub struct Environment {
     /// Where the ledger is.
     pub data_dir: PathBuf,
@@ -15,6 +17,8 @@ pub struct Environment {
     pub claude_dir: Option<PathBuf>,
     /// The folder that Claude Code was started in; it tells its hooks.
     pub claude_launch_dir: Option<PathBuf>,
+    pub embeddings: Embeddings,
+    pub judge: Option<Endpoint>,
     pub now: Micros,
 }
 
@@ -25,6 +29,12 @@ impl Environment {
             .context("there is no home folder to keep data in; set PITON_HOME")?;
         let home = etcetera::home_dir().ok().map(resolved);
         Ok(Self {
+            embeddings: embeddings(&data_dir),
+            judge: text_from("PITON_LLM_URL").map(|url| Endpoint {
+                url,
+                model: text_from("PITON_LLM_MODEL").unwrap_or_default(),
+                key: text_from("PITON_LLM_KEY"),
+            }),
             data_dir,
             claude_dir: folder_from("CLAUDE_CONFIG_DIR")
                 .or_else(|| Some(home.as_ref()?.join(".claude"))),
@@ -40,6 +50,22 @@ impl Environment {
         let short = path.strip_prefix(base).ok().map(Path::to_owned).or_else(in_home);
         short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
     }
+}
+
+fn embeddings(data_dir: &Path) -> Embeddings {
+    let (models, name) = (folder_from("PITON_MODEL_DIR"), text_from("PITON_MODEL"));
+    let is_chosen = models.is_some() || name.is_some();
+    let name = name.unwrap_or_else(|| piton_model::DEFAULT_MODEL.into());
+    Embeddings {
+        folder: models.unwrap_or_else(|| data_dir.join("models")).join(&name),
+        name,
+        is_chosen,
+        hub: text_from("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
+    }
+}
+
+fn text_from(variable: &str) -> Option<String> {
+    env::var(variable).ok().filter(|text| !text.is_empty())
 }
 
 fn folder_from(variable: &str) -> Option<PathBuf> {

@@ -14,6 +14,7 @@ mod project;
 mod rulebook;
 mod terminal;
 mod text_file;
+mod tiers;
 mod transcript;
 
 use std::io;
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&format!("{error:#}"));
-            ExitCode::FAILURE
+            if error.is::<commands::Unsafe>() { ExitCode::from(3) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -70,3 +70,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn timestamp(at: Micros) -> String {
     jiff::Timestamp::from_second(at / 1_000_000).unwrap_or_default().to_string()
 }
+
+/// The day in UTC.
+pub fn date(at: Micros) -> String {
+    timestamp(at).chars().take_while(|&character| character != 'T').collect()
+}

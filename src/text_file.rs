@@ -1,8 +1,10 @@
 //! Reads a rule file's text.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use piton_core::Masked;
 
 const LARGEST: u64 = 8 * 1024 * 1024;
@@ -11,6 +13,14 @@ pub struct TextFile {
     pub text: Masked,
     /// Says why some characters are missing, if they are.
     pub flaw: Option<&'static str>,
+}
+
+/// Opens a file that the user named; `-` is standard input.
+pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.

@@ -46,6 +46,8 @@ pub enum Happening {
     ToolCall {
         tool: String,
         input: Input,
+        /// What the subagent is asked, if the call starts one.
+        errand: Option<String>,
     },
     TurnEnd,
     /// The host loaded a rule file: for good, or only until the next compaction.
@@ -101,8 +103,9 @@ impl Event {
             },
             "PreToolUse" => {
                 let tool = wire.tool_name.unwrap_or_default();
-                let input = wire.tool_input.map(Arguments::read).unwrap_or_default().input(&tool);
-                Happening::ToolCall { tool, input }
+                let arguments = wire.tool_input.map(Arguments::read).unwrap_or_default();
+                let (input, errand) = (arguments.input(&tool), arguments.errand(&tool));
+                Happening::ToolCall { tool, input, errand }
             }
             "Stop" => Happening::TurnEnd,
             "InstructionsLoaded" => Happening::FileLoaded {

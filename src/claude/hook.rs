@@ -56,8 +56,8 @@ pub fn run() {
 /// The part of the answer that is not for the user alone.
 fn for_agent(event_name: &str, outcome: &mut Outcome) -> Option<serde_json::Value> {
     let mut specific = json!({"hookEventName": event_name});
-    let mut context: Vec<String> =
-        outcome.brief.take().map(|brief| brief.text).into_iter().collect();
+    let briefs = [outcome.brief.take(), outcome.related.take()];
+    let mut context: Vec<String> = briefs.into_iter().flatten().map(|brief| brief.text).collect();
     match &outcome.finding {
         Some(finding) if finding.decision().is_some() => {
             specific["permissionDecision"] = finding.verdict_name().into();
@@ -160,10 +160,12 @@ fn react(
             if conversation.is_behind() {
                 catch_up(outcome)?;
             }
-            conversation.update(&Conversation::mentioned_in(&text.text, cwd), outcome)?;
+            let attached = Conversation::mentioned_in(&text.text, cwd);
+            conversation.update(&text.text, &attached, outcome)?;
         }
-        Happening::ToolCall { tool, input } => {
-            conversation.tool_call(tool, input.clone(), cwd, outcome)?
+        Happening::ToolCall { tool, input, errand } => {
+            conversation.tool_call(tool, input.clone(), cwd, outcome)?;
+            errand.iter().try_for_each(|errand| conversation.delegate(errand))?;
         }
         Happening::TurnEnd => conversation.answered()?,
         Happening::FileLoaded { path, is_standing } => {

@@ -43,6 +43,11 @@ impl<'a> Arguments<'a> {
             .collect()
     }
 
+    /// What a subagent is asked, if `tool` starts one.
+    pub fn errand(&self, tool: &str) -> Option<String> {
+        matches!(tool, "Agent" | "Task").then(|| self.text("prompt"))?
+    }
+
     /// What a call of `tool` with these arguments does.
     pub fn input(&self, tool: &str) -> Input {
         let name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();

@@ -1,15 +1,20 @@
 //! The commands that people run.
 
 mod brief;
+mod document;
 mod guard;
+mod model;
 mod rules;
 mod show;
 mod status;
+mod triage;
 mod wiring;
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+pub use document::Unsafe;
 use piton_store::{Error, Ledger};
 
 use crate::claude::MAIN_AGENT;
@@ -26,6 +31,7 @@ struct Context {
     env: Environment,
     project: Project,
     json: bool,
+    has_judge_failed: Cell<bool>,
 }
 
 pub fn run(cli: Cli) -> Result<()> {
@@ -34,6 +40,7 @@ pub fn run(cli: Cli) -> Result<()> {
         project: Project::around(&environment::current_dir()?, &env),
         env,
         json: cli.json,
+        has_judge_failed: Cell::default(),
     };
     let result = match cli.command {
         Command::Init(wiring) => wiring::init(&context, &wiring),
@@ -41,9 +48,13 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Status => status::run(&context),
         Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
         Command::Rules(command) => rules::run(&context, command),
+        Command::Triage(triaging) => triage::run(&context, &triaging),
+        Command::Model(command) => model::run(&context, &command),
         Command::Check(call) => guard::check(&context, &call),
         Command::Log { limit } => guard::log(&context, limit),
         Command::Guard { mode, user } => guard::mode(&context, mode, user),
+        Command::Compact(compaction) => document::compact(&context, &compaction),
+        Command::Split(splitting) => document::split(&context, &splitting),
         Command::Show { reference } => show::run(&context, &reference),
         Command::Hook => {
             crate::claude::hook::run();

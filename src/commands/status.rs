@@ -26,6 +26,10 @@ struct Status {
     pinned: usize,
     enforced: usize,
     guard: &'static str,
+    /// The sentence model, if it works.
+    embeddings: Option<String>,
+    /// The language model that commands ask, if an endpoint is set.
+    judge: Option<String>,
     sessions: usize,
     last_active: Option<String>,
     files: Vec<RuleFile>,
@@ -47,6 +51,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
         ..Status::default()
     };
     check_wiring(context, &mut status);
+    check_models(context, &mut status);
     let read = context.query(|ledger| {
         ledger.verify()?;
         let rulebook = Rulebook::whole(ledger, &context.env, &context.project)?;
@@ -111,6 +116,17 @@ fn check_wiring(context: &Context, status: &mut Status) {
     }
 }
 
+fn check_models(context: &Context, status: &mut Status) {
+    let embeddings = &context.env.embeddings;
+    if embeddings.is_expected() {
+        match embeddings.load().and_then(|embedder| embeddings.embed(&embedder, &["a rule"])) {
+            Ok(_) => status.embeddings = Some(embeddings.name.clone()),
+            Err(fault) => status.problems.push(fault),
+        }
+    }
+    status.judge = context.env.judge.as_ref().map(|endpoint| endpoint.model.clone());
+}
+
 fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status: &mut Status) {
     status.rules = listings.len();
     status.pinned = listings.iter().filter(|listing| listing.rule.item.triage.pinned).count();
@@ -136,6 +152,14 @@ fn describe(status: &Status) -> Result<String> {
     let wired = if status.wired.is_empty() { "no".into() } else { status.wired.join(", ") };
     let last_active =
         status.last_active.as_ref().map(|at| format!(", last active {at}")).unwrap_or_default();
+    let matching = match &status.embeddings {
+        Some(model) => format!("by words, and by meaning with {model}"),
+        None => "by words; `piton model fetch` adds meaning".into(),
+    };
+    let triage = match &status.judge {
+        Some(model) => format!("built in; commands also ask PITON_LLM_URL ({model})"),
+        None => "built in".into(),
+    };
     let mut text = String::new();
     for (label, value) in [
         ("Project", status.project.clone()),
@@ -149,6 +173,8 @@ fn describe(status: &Status) -> Result<String> {
             ),
         ),
         ("Guard", status.guard.to_owned()),
+        ("Matching", matching),
+        ("Triage", triage),
         ("Sessions", format!("{}{last_active}", status.sessions)),
     ] {
         writeln!(text, "{BOLD}{label:9}{BOLD:#} {}", terminal::inert(&value))?;

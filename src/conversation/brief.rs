@@ -1,26 +1,33 @@
 //! The whole brief, for a context that has just started or been compacted.
 
 use piton_core::brief::{self, Material, Request};
-use piton_core::prompt;
+use piton_core::{Masked, prompt};
 use piton_store::{Given, Result, State};
 
 use super::offer::groups;
 use super::{Conversation, Outcome};
 use crate::rulebook::Source;
+use crate::tiers::Embeddings;
 
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
-        let touched = self.ledger.touched(self.session.id)?;
-        let rulebook = self.rulebook(&touched)?;
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        let mut touched = self.ledger.touched(self.session.id)?;
+        let task = if self.is_subagent() {
+            let errand = self.ledger.take_errand(self.session.id, self.env.now)?;
+            touched.extend(errand.iter().flat_map(|errand| self.paths_named_in(errand)));
+            errand
+        } else {
+            material.requests = self.requests()?;
+            let texts = material.requests.iter().map(|request| request.text.as_str());
+            Some(texts.collect::<Vec<_>>().join("\n")).filter(|task| !task.is_empty())
+        };
+        let rulebook = self.rulebook(&touched)?;
         let from_host = self.delivered_by_host(&rulebook)?;
         let waivers = self.ledger.waivers(&self.session)?;
-        let is_in_scope =
-            |source: &&Source| source.scope.is_standing() || source.scope.covers_any(&touched);
-        for source in
-            rulebook.sources.iter().filter(|source| !self.has_from_host(source)).filter(is_in_scope)
-        {
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
+        for &source in &sources {
             let mut rules = self.ledger.rules(&source.book)?;
             let ended = rules.extract_if(.., |rule| {
                 rule.state != State::Active || source.is_waived(rule, &waivers)
@@ -34,16 +41,29 @@ impl Conversation<'_> {
                 material.withheld.remove(&entry.item.id);
             }
         }
-        if !self.is_subagent() {
-            material.requests = self.requests()?;
+        let books = material.groups.iter().filter(|group| group.source != brief::Source::Chat);
+        let size: usize =
+            books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
+        if size > self.agent.budget {
+            let embeddings = &self.env.embeddings;
+            if let Some(task) = task {
+                material.needed = self.needed_for(&task, &sources, &touched, outcome)?;
+            } else if embeddings.folder.exists()
+                && !embeddings.unembedded(self.ledger, sources)?.is_empty()
+            {
+                // The first prompt should find the rules embedded.
+                Embeddings::catch_up_unattended(&self.project.worktree);
+            }
         }
         let brief = brief::compose(&material, self.agent.budget);
 
-        let rules = brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
-        self.ledger.set_given(
-            self.reader(),
-            &Given { briefed_at: self.offered_until(&rulebook), rules },
-        )?;
+        let given = Given {
+            briefed_at: self.offered_until(&rulebook),
+            began_at: self.env.now,
+            is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
+            rules: brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect(),
+        };
+        self.ledger.set_given(self.reader(), &given)?;
         self.ledger.commit()?;
         rulebook.warnings.iter().for_each(|warning| outcome.warn(&warning.text));
         if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.warning()) {
@@ -51,6 +71,13 @@ impl Conversation<'_> {
         }
         outcome.brief = brief;
         Ok(())
+    }
+
+    /// Notes what a subagent is about to be asked, so that its brief can suit that.
+    pub fn delegate(&self, errand: &str) -> Result<()> {
+        const LONGEST: usize = 8000;
+        let start: String = Masked::new(errand).as_str().chars().take(LONGEST).collect();
+        self.ledger.add_errand(self.session.id, &Masked::new(&start), self.env.now)
     }
 
     /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before

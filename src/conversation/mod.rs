@@ -7,7 +7,9 @@ mod capture;
 mod catch_up;
 mod guard;
 mod offer;
+mod related;
 mod revise;
+mod selection;
 mod update;
 
 use std::path::Path;
@@ -49,6 +51,8 @@ pub enum Arrival {
 pub struct Outcome {
     /// For the agent.
     pub brief: Option<Brief>,
+    /// For the agent too: what this prompt or call needs, and no brief had room for.
+    pub related: Option<Brief>,
     /// What is wrong with a tool call.
     pub finding: Option<Finding>,
     /// For the user, one line each.

@@ -33,7 +33,7 @@ impl Conversation<'_> {
     }
 }
 
-/// A source's rules for a brief. Rules that were copied from a file are attributed to that file.
+/// A source's rules for a brief, in a group for each heading.
 pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>) -> Vec<Group> {
     let mut groups =
         vec![Group { source: source.in_brief(), entries: Vec::with_capacity(rules.len()) }];
@@ -43,18 +43,11 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
             _ if source.is_file() && from_host.contains(&item.id) => continue,
             Origin::Direct => (0, None),
             Origin::Prompt(id) => (0, Some(id)),
-            Origin::Copied(file) => {
-                if copied_from.as_ref() != Some(&file) {
-                    let name = Path::new(&file)
-                        .file_name()
-                        .unwrap_or_default()
-                        .to_string_lossy()
-                        .into_owned();
-                    groups.push(Group {
-                        source: brief::Source::File { name, paths: source.scope.patterns() },
-                        entries: Vec::new(),
-                    });
-                    copied_from = Some(file);
+            Origin::Copied(_) => {
+                if copied_from.as_ref() != Some(&origin) {
+                    groups
+                        .push(Group { source: attribution(source, &origin), entries: Vec::new() });
+                    copied_from = Some(origin);
                 }
                 (groups.len() - 1, None)
             }
@@ -62,4 +55,11 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
         groups[index].entries.push(Entry { item, prompt });
     }
     groups
+}
+
+/// Whose words a rule is. One that was copied from a file is still that file's.
+pub(super) fn attribution(source: &Source, origin: &Origin) -> brief::Source {
+    let Origin::Copied(file) = origin else { return source.in_brief() };
+    let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    brief::Source::File { name, paths: source.scope.patterns() }
 }

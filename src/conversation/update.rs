@@ -8,36 +8,39 @@ use piton_core::brief::{self, Brief, Material, Safety};
 use piton_store::{Given, Micros, Result, Rule};
 
 use super::offer::groups;
+use super::related::PROMPT_BUDGET;
 use super::{Conversation, Outcome};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
 use crate::terminal::counted;
 
 impl Conversation<'_> {
-    /// The rules that cover these absolute paths, and those written since the last brief, but for
-    /// what the agent already has. The usual case, nothing, takes no lock.
-    pub fn update(&self, paths: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
+    /// At a prompt: the rules that cover the absolute paths that it attaches, those written since
+    /// the last brief, and those that it needs.
+    pub fn update(&self, text: &str, paths: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
         let mut names = Vec::new();
         for path in paths {
             names.extend(self.touch(path, self.env.now)?);
         }
-        self.update_from(&self.rulebook(&names)?, &names, outcome)
+        let rulebook = self.rulebook(&names)?;
+        let is_partial = self.update_from(&rulebook, &names, PROMPT_BUDGET, outcome)?;
+        self.relate(text, rulebook, is_partial, outcome)
     }
 
-    /// [`Conversation::update`] for paths that are known by their names in the project.
+    /// The rules that cover some paths of the project, and those written since the last brief, but
+    /// for what the agent has. The usual case, nothing, takes no lock.
+    ///
+    /// `reserved` is kept free in the answer. Returns whether the agent lacks any rule in scope.
     pub(super) fn update_from(
         &self,
         rulebook: &Rulebook,
         names: &[String],
+        reserved: usize,
         outcome: &mut Outcome,
-    ) -> Result<()> {
-        // A warning from the guard shares the answer.
-        let budget = self.agent.budget
-            - outcome
-                .finding
-                .as_ref()
-                .map_or(0, |finding| brief::length(&finding.reason()) + 2)
-                .min(self.agent.budget);
+    ) -> Result<bool> {
+        // A warning from the guard shares the answer too.
+        let warning = outcome.finding.as_ref().map_or(0, |found| brief::length(&found.reason()));
+        let budget = self.agent.budget.saturating_sub(warning + reserved + 2 * "\n\n".len());
         let mut brief = None;
         let given = self.given()?;
         let due = self.due(rulebook, names, &given)?;
@@ -57,7 +60,7 @@ impl Conversation<'_> {
             outcome.warn(&format!("Unsafe: {rules} did not fit here; `piton rules list` has them"));
         }
         outcome.brief = brief;
-        Ok(())
+        Ok(given.is_partial || outcome.brief.as_ref().is_some_and(|brief| brief.is_partial))
     }
 
     /// Notes that the host has put a rule file into the context by itself.
@@ -86,8 +89,10 @@ impl Conversation<'_> {
         self.ledger.set_given(self.reader(), &given)
     }
 
-    fn given(&self) -> Result<Given> {
-        let nothing_yet = Given { briefed_at: self.session.started_at, rules: BTreeSet::new() };
+    pub(super) fn given(&self) -> Result<Given> {
+        let began_at = self.session.started_at;
+        let nothing_yet =
+            Given { briefed_at: began_at, began_at, is_partial: true, rules: BTreeSet::new() };
         Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
     }
 
@@ -148,6 +153,7 @@ impl Conversation<'_> {
             delivered.is_empty() || delivered.contains(key) || from_host.contains(id)
         });
         given.rules.extend(offered.into_iter().map(|(_, key)| key));
+        given.is_partial |= brief.as_ref().is_some_and(|brief| brief.is_partial);
         self.ledger.set_given(
             self.reader(),
             &Given { briefed_at: self.offered_until(rulebook), ..given },

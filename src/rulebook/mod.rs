@@ -2,6 +2,7 @@
 
 mod cache;
 mod places;
+pub mod search;
 mod source;
 
 use std::collections::{BTreeSet, HashSet};
@@ -66,7 +67,9 @@ impl Rulebook {
         )?;
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;
-        rulebook.sources.extend(ledger.chat_books(&project.id)?.into_iter().map(Source::stored));
+        rulebook
+            .sources
+            .extend(ledger.chat_books(&project.id, u32::MAX)?.into_iter().map(Source::stored));
         rulebook.compiled(ledger)
     }
 

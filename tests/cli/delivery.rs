@@ -94,10 +94,10 @@ fn a_dropped_rule_is_withheld_everywhere_until_it_is_said_again() {
 fn a_subagent_gets_the_rules_at_its_start_its_compaction_and_as_they_are_said() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
-    session.ask("Never push. Staging is production.");
+    session.ask("Never push. The header is blue now.");
     let subagent = session.subagent("a", "general-purpose");
     for brief in [subagent.send("SubagentStart").context, subagent.compact()] {
-        assert_has(&brief, &["Never push.", "background to your task:\n- Staging is production."]);
+        assert_has(&brief, &["Never push.", "background to your task:\n- The header is blue now."]);
     }
     session.ask("don't edit the schema");
     assert_has(&subagent.touch("a.rs"), &["don't edit the schema"]);

@@ -3,15 +3,18 @@
 
 mod commands;
 mod delivery;
+mod documents;
 mod durability;
 mod faults;
 mod guard;
 mod guard_cases;
 mod guard_commands;
 mod lifting;
+mod retrieval;
 mod rule_files;
 mod sandbox;
 mod scenarios;
+mod tiers;
 mod transcripts;
 mod upgrades;
 mod wiring;

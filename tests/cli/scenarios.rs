@@ -227,7 +227,8 @@ fn every_recorded_event_gets_an_answer_in_the_hosts_schema() {
             &reply.context,
             &["BG_RESULT_MARK", "SUMMARY_MARK", "SUB_PROMPT_MARK", "TYPED_MARK"],
         );
-        if !reply.context.is_empty() {
+        // The recorded sessions share a project.
+        if !reply.context.is_empty() && !reply.context.contains("As a reminder") {
             answered.insert(
                 serde_json::from_str::<Value>(line).unwrap()["hook_event_name"]
                     .as_str()

@@ -63,7 +63,7 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
                 "<command-message>ship</command-message>\n<command-name>/ship</command-name>\n<command-args>to staging</command-args>",
             ),
             json!({"type": "some-future-record", "message": 7}),
-            json!({"type": "user", "message": {"content": [{"type": "image"}, {"type": "text", "text": "staging is production"}]}}),
+            json!({"type": "user", "message": {"content": [{"type": "image"}, {"type": "text", "text": "this is the header"}]}}),
         ],
     );
     let Reply { context: brief, message, .. } = sandbox.session("s").start("resume");
@@ -75,7 +75,7 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
         &brief,
         &[
             "never push", "don't use npm", "no new crates", "/ship to staging",
-            "staging is production", "inline styles",
+            "this is the header", "inline styles",
         ],
     );
     assert_lacks(&brief, &["NOT"]);

@@ -20,7 +20,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 5] =
+    /// Every kind, in the order declared.
+    pub const ALL: [Self; 5] =
         [Self::Constraint, Self::Procedure, Self::Belief, Self::Preference, Self::Episodic];
 
     /// The name in JSON output and in the store.
@@ -102,6 +103,19 @@ impl Item {
         self.context.lines().all(|line| text.contains(line))
     }
 
+    /// The words with the heading or lead-in just above them, which says most about their subject.
+    pub fn gist(&self) -> String {
+        match self.context.lines().last() {
+            Some(above) => format!("{} {}", above.trim_start_matches(['#', ' ']), self.text),
+            None => self.text.clone(),
+        }
+    }
+
+    /// Whether it is a task, a question or a paste, which no later prompt has a use for.
+    pub fn is_spent(&self) -> bool {
+        self.triage.kind == Kind::Episodic
+    }
+
     /// The item as it reads on its own: context, then text.
     pub fn full_text(&self) -> String {
         if self.context.is_empty() {
@@ -117,6 +131,6 @@ impl Triage {
     #[must_use]
     pub fn declared(self) -> Self {
         let kind = if self.kind == Kind::Episodic { Kind::Constraint } else { self.kind };
-        Self { kind, score: self.score.max(0.9), pinned: true }
+        Self { kind, score: self.score.max(0.5 + self.score / 2.0), pinned: true }
     }
 }

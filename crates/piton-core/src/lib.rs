@@ -6,15 +6,17 @@
 #![doc(hidden)]
 
 pub mod brief;
+pub mod document;
 mod globs;
 pub mod guard;
 mod id;
 mod item;
 pub mod prompt;
 mod prose;
+pub mod retrieval;
 pub mod rulefile;
 mod secrets;
-mod triage;
+pub mod triage;
 
 pub use globs::Globs;
 pub use id::Id;

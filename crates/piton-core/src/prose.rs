@@ -265,6 +265,11 @@ pub(crate) fn floor_boundary(text: &str, index: usize) -> usize {
     (0..=index.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }
 
+/// Whether a character is of a script whose words cannot be told apart by spaces alone.
+pub(crate) fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{0e00}'..='\u{0e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -128,12 +128,13 @@ impl Ledger {
         )
     }
 
-    /// The books of all a project's sessions, oldest first.
-    pub fn chat_books(&self, project: &str) -> Result<Vec<Book>> {
+    /// The books of a project's latest sessions, oldest first.
+    pub fn chat_books(&self, project: &str, most: u32) -> Result<Vec<Book>> {
         let sql = format!(
-            "SELECT {COLUMNS} FROM books WHERE project = ? AND kind = 'chat' ORDER BY changed_at"
+            "SELECT {COLUMNS} FROM books WHERE project = ? AND kind = 'chat'
+             ORDER BY changed_at DESC, id DESC LIMIT ?"
         );
-        self.rows(&sql, [project], read)
+        Ok(self.rows(&sql, params![project, most], read)?.into_iter().rev().collect())
     }
 
     /// Finds or creates a book.
@@ -142,7 +143,7 @@ impl Ledger {
         self.write_returning(
             "INSERT INTO books (project, place, kind, name, compiled) VALUES (?, ?, ?, ?, ?)
              ON CONFLICT DO UPDATE SET changed_at = changed_at RETURNING id",
-            params![project, place, kind, name, piton_core::guard::REVISION],
+            params![project, place, kind, name, crate::checks::REVISION],
             |row| row.get(0).map(BookId),
         )
     }
@@ -222,5 +223,12 @@ impl Ledger {
         let sql =
             "SELECT 1 FROM file_marks WHERE project = ? AND mark = 'host-loaded' AND path = ?";
         Ok(self.row(sql, [project, path], |_| Ok(()))?.is_some())
+    }
+
+    /// Notes that the user is being told something. Returns whether that is the first time.
+    pub fn tell_once(&self, notice: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM file_marks WHERE project = '' AND mark = 'told' AND path = ?";
+        Ok(self.row(sql, [notice], |_| Ok(()))?.is_none()
+            && self.write("INSERT OR IGNORE INTO file_marks VALUES ('', 'told', ?)", [notice])? > 0)
     }
 }

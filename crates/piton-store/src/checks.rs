@@ -8,6 +8,9 @@ use rusqlite::{Row, params, params_from_iter};
 
 use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
 
+/// What made a book's checks and terms. Raising either revision raises it.
+pub(crate) const REVISION: u32 = guard::REVISION + piton_core::retrieval::REVISION;
+
 /// Going through a book costs less than looking up more keys than this.
 const MOST_KEYS: usize = 200;
 
@@ -96,7 +99,7 @@ impl Ledger {
 
     /// Compiles a book again if an earlier release compiled it, or none did.
     pub fn refresh_checks(&self, book: &Book) -> Result<()> {
-        if book.compiled != guard::REVISION {
+        if book.compiled != REVISION {
             self.forget_checks(book.id)?;
             for rule in self.rules(book)? {
                 self.add_checks(book.id, &rule.item, &rule.basis)?;
@@ -107,11 +110,12 @@ impl Ledger {
     }
 
     pub(crate) fn forget_checks(&self, book: BookId) -> Result<()> {
-        self.write("DELETE FROM checks WHERE book = ?", [book.0]).map(drop)
+        self.write("DELETE FROM checks WHERE book = ?", [book.0])?;
+        self.forget_terms(book)
     }
 
     pub(crate) fn mark_compiled(&self, book: BookId) -> Result<()> {
-        self.write("UPDATE books SET compiled = ? WHERE id = ?", params![guard::REVISION, book.0])
+        self.write("UPDATE books SET compiled = ? WHERE id = ?", params![REVISION, book.0])
             .map(drop)
     }
 
@@ -120,7 +124,11 @@ impl Ledger {
         self.add_checks(book, item, basis)
     }
 
+    /// Derives a rule's checks, and its terms with them.
     pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
+        if !(item.is_spent() && *basis == Basis::Prompt) {
+            self.add_terms(book, item)?;
+        }
         for check in guard::lasting_checks(item, basis) {
             let json = to_json(&check)?;
             for key in check.keys() {

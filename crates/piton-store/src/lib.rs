@@ -7,7 +7,9 @@
 
 mod books;
 mod checks;
+mod errands;
 mod error;
+mod index;
 mod ledger;
 mod lifts;
 mod migrations;

@@ -56,6 +56,13 @@ impl Ledger {
         Ok(self.row(sql, [session.0, at], |row| row.get(0))?.unwrap_or(0))
     }
 
+    /// The start of the last prompt before a time.
+    pub fn prompt_before(&self, session: SessionId, at: Micros) -> Result<Option<String>> {
+        let sql = "SELECT substr(text, 1, 1000) FROM prompts WHERE session = ? AND said_at < ?
+                   ORDER BY said_at DESC";
+        self.row(sql, [session.0, at], |row| row.get(0))
+    }
+
     /// The prompts with an id in the range.
     pub fn prompts(&self, ids: &RangeInclusive<Id>) -> Result<Vec<Prompt>> {
         let bounds = [i64::from(*ids.start()), i64::from(*ids.end())];

@@ -21,6 +21,10 @@ pub struct Reader<'a> {
 pub struct Given {
     /// Everything said up to this time has been offered to it.
     pub briefed_at: Micros,
+    /// When it was started or last compacted. It has itself seen what was said since.
+    pub began_at: Micros,
+    /// Whether some rule in scope found no room, so that prompts and calls must bring theirs.
+    pub is_partial: bool,
     /// The rules delivered since its last compaction, each by its id for its paths.
     pub rules: BTreeSet<Id>,
 }
@@ -35,18 +39,25 @@ impl Given {
 impl Ledger {
     /// What the reader has, if it has been given anything.
     pub fn given(&self, reader: Reader<'_>) -> Result<Option<Given>> {
-        let sql = "SELECT briefed_at, rules FROM readers WHERE session = ? AND agent = ?";
+        let sql = "SELECT briefed_at, rules, began_at, is_partial FROM readers WHERE session = ? AND agent = ?";
         self.row(sql, params![reader.session.0, reader.agent], |row| {
             let (ids, _) = row.get_ref(1)?.as_blob()?.as_chunks();
             let rules = ids.iter().map(|&bytes| i64::from_le_bytes(bytes).into()).collect();
-            Ok(Given { briefed_at: row.get(0)?, rules })
+            Ok(Given {
+                briefed_at: row.get(0)?,
+                began_at: row.get(2)?,
+                is_partial: row.get(3)?,
+                rules,
+            })
         })
     }
 
     /// Replaces the record of what the reader has.
     pub fn set_given(&self, reader: Reader<'_>, given: &Given) -> Result<()> {
         let ids: Vec<u8> = given.rules.iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect();
-        let values = params![reader.session.0, reader.agent, given.briefed_at, ids];
-        self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?)", values).map(drop)
+        let values = params![
+            reader.session.0, reader.agent, given.briefed_at, ids, given.began_at, given.is_partial
+        ];
+        self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 }

@@ -290,6 +290,18 @@ impl Ledger {
         self.rows(&sql, [book.id.0, (*ids.start()).into(), (*ids.end()).into()], read)
     }
 
+    /// One rule of a book, whatever its state.
+    pub fn rule(&self, book: &Book, id: Id) -> Result<Option<Rule>> {
+        Ok(self.rules_with_id(book, &(id..=id))?.pop())
+    }
+
+    /// Whether any book of a project has ended a rule since a time.
+    pub fn has_ended_since(&self, project: &str, id: Id, since: Micros) -> Result<bool> {
+        let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id
+                   WHERE b.project = ? AND r.id = ? AND r.ended_at >= ?";
+        Ok(self.row(sql, params![project, i64::from(id), since], |_| Ok(()))?.is_some())
+    }
+
     /// The ids of a book's rules.
     pub fn rule_ids(&self, book: &Book) -> Result<Vec<Id>> {
         self.rows("SELECT id FROM rules WHERE book = ?", [book.id.0], |row| {

@@ -1,6 +1,7 @@
 //! `piton rules`.
 
 mod edit;
+mod find;
 mod listing;
 mod transfer;
 mod view;
@@ -15,17 +16,24 @@ use crate::cli::Rules;
 use crate::rulebook::{Rulebook, TOO_MANY_RULES};
 
 pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
+    let saves = matches!(command, Rules::Add { .. } | Rules::Keep { .. } | Rules::Import { .. });
     match command {
         Rules::Add { text, user, paths, checks } => {
             edit::add(context, &text.join(" "), user, &paths, &checks)
         }
         Rules::List { all } => view::list(context, all),
+        Rules::Search { words, limit } => find::search(context, &words.join(" "), limit),
+        Rules::Suggest => find::suggest(context),
         Rules::Show { id } => view::show(context, &id),
         Rules::Drop { ids } => edit::drop(context, &ids),
         Rules::Keep { ids, user } => edit::keep(context, &ids, user),
         Rules::Import { files, user } => transfer::import(context, &files, user),
         Rules::Export { user } => transfer::export(context, user),
+    }?;
+    if saves {
+        context.embed_if_able();
     }
+    Ok(())
 }
 
 impl Context {

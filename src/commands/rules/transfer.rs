@@ -110,9 +110,10 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
             items: read_export(file.text.as_str())?,
         });
     }
-    let parsed = rulefile::parse(&file.text);
+    let mut parsed = rulefile::parse(&file.text);
     let globs = if let Applies::To(globs) = parsed.applies { globs } else { Globs::default() };
     let followed_as = context.project.relative(&path).filter(|_| !is_users);
+    context.second_opinion(parsed.items.iter_mut().filter(|_| followed_as.is_none()));
     if let Some(fault) = globs.fault().filter(|_| followed_as.is_none()) {
         terminal::warn(&format!("{}: {fault}", given.display()));
     }

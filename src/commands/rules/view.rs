@@ -69,7 +69,7 @@ fn table(listings: &[Listing]) -> Result<String> {
     Ok(text)
 }
 
-fn place(listing: &Listing) -> String {
+pub(super) fn place(listing: &Listing) -> String {
     let place = match (&listing.file, listing.reach) {
         (Some(file), _) if listing.is_followed => file.clone(),
         (Some(file), reach) => {

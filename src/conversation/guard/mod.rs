@@ -10,6 +10,7 @@ use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, V
 use piton_store::{BookId, Filed, Mode, Result, Rule, State, Waivers};
 pub use reason::{Cause, Finding};
 
+use super::related::CALL_BUDGET;
 use super::{Conversation, Outcome};
 use crate::disk::{self, Disk};
 use crate::rulebook::{Rulebook, Source};
@@ -46,7 +47,10 @@ impl Conversation<'_> {
         case.names
             .iter()
             .try_for_each(|name| self.ledger.touch(self.session.id, name, self.env.now))?;
-        self.update_from(&case.rulebook, &case.names, outcome)
+        if self.update_from(&case.rulebook, &case.names, CALL_BUDGET, outcome)? {
+            self.relate_call(&case.call, &case.names, &case.rulebook, outcome)?;
+        }
+        Ok(())
     }
 
     /// What would be found against a call, in any mode.

@@ -18,6 +18,7 @@ const HEADER_START: &str = "Piton brief (";
 const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
 const SAVED_RULES: &str = "The user saved these rules";
 const FILE_RULES: &str = "The user's rule file";
+const EARLIER: &str = "As a reminder, the user said this in another session";
 pub(super) const REQUEST: &str =
     "The user's latest request, still in progress; any rules in it stand:";
 const HISTORY: &str =
@@ -33,7 +34,7 @@ pub(crate) fn announced_lines(line: &str) -> Option<usize> {
 }
 
 pub(crate) fn is_heading(line: &str) -> bool {
-    [CHAT_RULES, SAVED_RULES, FILE_RULES, REQUEST, HISTORY, BACKGROUND]
+    [CHAT_RULES, SAVED_RULES, FILE_RULES, EARLIER, REQUEST, HISTORY, BACKGROUND]
         .iter()
         .any(|heading| line.starts_with(heading))
 }
@@ -62,7 +63,8 @@ pub(super) struct Slot<'a> {
     /// The item's id for its paths.
     pub(super) key: Id,
     pub(super) is_chat: bool,
-    /// Lower goes in first; the score orders items within a tier.
+    pub(super) is_needed: bool,
+    /// Lower goes in first; [`Slot::worth`] orders items within a tier.
     pub(super) tier: u8,
     pub(super) section: usize,
     order: usize,
@@ -86,6 +88,7 @@ impl<'a> Layout<'a> {
             Source::Chat => 1,
             Source::File { paths, .. } if paths.is_empty() => 2,
             Source::Saved { .. } | Source::File { .. } => 3,
+            Source::Earlier { .. } => 4,
         });
         let history = groups.len();
         // Of several copies of a rule a pinned one must stand, and one for all work covers the rest.
@@ -102,11 +105,13 @@ impl<'a> Layout<'a> {
                     let key = item.id.for_paths(paths);
                     let is_covered = key != item.id && keys.contains(&item.id);
                     if !material.withheld.contains(&item.id) && !is_covered && keys.insert(key) {
-                        let tier = tier(&group.source, item);
+                        let is_needed = material.needed.contains(&item.id);
+                        let tier = if is_needed { 0 } else { tier(&group.source, item) };
                         slots.push(Slot {
                             item,
                             key,
                             is_chat,
+                            is_needed,
                             tier,
                             section,
                             order,
@@ -227,6 +232,14 @@ impl Slot<'_> {
         bullet.len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
     }
 
+    /// A book can hold far more than a brief, so there the room that an item takes counts too. The
+    /// score is squared, or one grave rule would give way to a few short trifles.
+    pub(super) fn worth(&self) -> f64 {
+        let Item { text, context, triage, .. } = self.item;
+        let room = text.len() + context.len() + 16;
+        if self.is_chat { triage.score } else { triage.score.powi(2) / room as f64 }
+    }
+
     /// Among equals an old rule goes first, as a summary is least likely to have it, and an old task last.
     pub(super) fn prefers_newest(&self) -> bool {
         self.is_chat && self.item.triage.kind == Kind::Episodic
@@ -260,6 +273,7 @@ fn heading(source: &Source) -> String {
     };
     match source {
         Source::Chat => CHAT_RULES.to_owned(),
+        Source::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
         Source::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
         Source::File { name, paths } => {
             format!("{FILE_RULES} {name} says this{}:", limited_to(paths))
@@ -274,6 +288,6 @@ fn tier(source: &Source, item: &Item) -> u8 {
         Source::Chat => 0,
         Source::Saved { .. } => 1,
         Source::File { paths, .. } if !paths.is_empty() => 2,
-        Source::File { .. } => 3,
+        Source::File { .. } | Source::Earlier { .. } => 3,
     }
 }

@@ -40,13 +40,18 @@ pub enum Source {
         /// What it is limited to, for display.
         paths: Vec<String>,
     },
+    /// The prompts of an earlier session, which bind nobody now.
+    Earlier {
+        /// The day on which they were said, for display.
+        date: String,
+    },
 }
 
 impl Source {
     /// The patterns that its items are limited to.
     pub fn paths(&self) -> &[String] {
         match self {
-            Self::Chat => &[],
+            Self::Chat | Self::Earlier { .. } => &[],
             Self::Saved { paths } | Self::File { paths, .. } => paths,
         }
     }
@@ -88,6 +93,8 @@ pub struct Material {
     pub requests: Vec<Request>,
     /// Lifted rules, which no lane may show.
     pub withheld: HashSet<Id>,
+    /// The items that the work in hand needs. They go in ahead of other saved and file rules.
+    pub needed: HashSet<Id>,
     /// Whether the reader is a subagent, to which the user said none of this.
     pub for_subagent: bool,
 }
@@ -101,6 +108,8 @@ pub struct Brief {
     pub delivered: Vec<Id>,
     /// Whether everything pinned is in it.
     pub safety: Safety,
+    /// Whether anything but spent words was left out, pinned or not.
+    pub is_partial: bool,
 }
 
 /// The verifier's finding.
@@ -168,7 +177,7 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
                 slot.is_chat && !is_pinned(slot) && slot.item.triage.kind != Kind::Episodic
             };
             packer.take(is_fact, room.min(packer.length() + room / CHAT_FACT_SHARE));
-            packer.take(is_pinned, room);
+            packer.take(|slot| is_pinned(slot) || slot.is_needed, room);
         }
     }
     verify(&layout, &packer.chosen, &request)
@@ -178,6 +187,7 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
 fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> Option<Brief> {
     let body = layout.render(chosen, &request.section());
     let (mut delivered, mut missing_rules, mut left_out) = (Vec::new(), 0, 0);
+    let mut is_partial = false;
     // Slots are shown in order, so no slot's words start before those of all earlier ones end.
     let mut earliest = 0;
     let slots = layout.slots.iter().zip(chosen).map(|(slot, &is_chosen)| {
@@ -190,6 +200,7 @@ fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> O
     for (slot, is_present) in
         slots.chain(layout.in_request.iter().map(|slot| (slot, slot.item.is_in(&body))))
     {
+        is_partial |= !(is_present || slot.is_chat && slot.item.is_spent());
         match (is_present, slot.item.triage.pinned) {
             (true, _) => delivered.push(slot.key),
             (false, true) => missing_rules += 1,
@@ -204,5 +215,6 @@ fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> O
         text: layout::with_header(&body, safety, left_out),
         delivered,
         safety,
+        is_partial,
     })
 }

@@ -1,5 +1,6 @@
 //! Chooses whole items, best first, while they fit.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::layout::{Layout, Slot};
@@ -34,10 +35,9 @@ impl<'a> Packer<'a> {
             return true;
         }
         let age_rank = |at: usize| if slots[at].prefers_newest() { usize::MAX - at } else { at };
-        waiting.sort_by(|&a, &b| {
-            let by_score = slots[b].item.triage.score.total_cmp(&slots[a].item.triage.score);
-            slots[a].tier.cmp(&slots[b].tier).then(by_score).then(age_rank(a).cmp(&age_rank(b)))
-        });
+        // Numbers that are not negative sort as their bits do.
+        let worth = |at: usize| Reverse(slots[at].worth().to_bits());
+        waiting.sort_by_cached_key(|&at| (slots[at].tier, worth(at), age_rank(at)));
         // Neighbours share heading lines, so an estimate leaves room that another round can use.
         for _ in 0..3 {
             let mut taken = self.take_by_estimate(&waiting, limit.saturating_sub(self.length()));

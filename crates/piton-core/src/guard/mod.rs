@@ -53,3 +53,8 @@ pub(crate) fn force_of(context: &str, text: &str) -> Force {
         Force::None
     }
 }
+
+/// Whether a word is the name of a well-known program.
+pub(crate) fn is_program(word: &str) -> bool {
+    tables::PROGRAMS.get(word).is_some()
+}

@@ -27,7 +27,7 @@ pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement>
                 *opinion = Triage { kind: crate::Kind::Constraint, ..opinion.declared() }
             }
             Force::ForTurn if !statement.for_project => {
-                *opinion = Triage { score: 0.55, pinned: false, ..*opinion }
+                *opinion = Triage { score: 0.3, pinned: false, ..*opinion }
             }
             _ => {}
         }

@@ -21,6 +21,7 @@ pub(crate) use voices::{Region, Voice, regions};
 use crate::id::Id;
 use crate::item::Item;
 use crate::secrets::Masked;
+use crate::triage;
 
 /// One item of a prompt.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +41,7 @@ pub fn statements(prompt: &Masked, reference: Id) -> Vec<Statement> {
 
 /// Whether a prompt says no more than "ok" or "continue".
 pub fn is_acknowledgement(prompt: &str) -> bool {
-    prompt.len() <= 80 && crate::triage::of_statement("", prompt).score == 0.0
+    prompt.len() <= 80 && triage::of_statement("", prompt).score == 0.0
 }
 
 pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Statement> {
@@ -60,9 +61,20 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
             }
         }
     }
+    doubt_facts_among_tasks(&mut statements);
     let mut statements = enforced::settle(prompt, statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
     }
     statements
+}
+
+fn doubt_facts_among_tasks(statements: &mut [Statement]) {
+    let is_task = |item: &Item| !item.triage.pinned && item.triage.score > 0.0;
+    let tasks = statements.iter().filter(|statement| is_task(&statement.item)).count();
+    for Statement { item, for_project, .. } in statements {
+        if tasks > 0 && item.triage.pinned && !*for_project {
+            item.triage = triage::among_tasks(&item.context, &item.text, tasks);
+        }
+    }
 }

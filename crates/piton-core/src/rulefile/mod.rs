@@ -8,7 +8,7 @@ use crate::item::Item;
 use crate::secrets::Masked;
 
 /// Raised whenever the same file would parse differently, so that cached parses are redone.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// When a file's frontmatter says that it applies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

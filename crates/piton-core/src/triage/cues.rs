@@ -57,7 +57,7 @@ pub(super) const OBLIGATIONS_UNSPACED: &[&str] = &[
     "ないで", "必ず", "てはいけ", "てはなら", "절대", "하지 마", "금지", "반드시", "항상",
 ];
 
-/// In a rule file these are directives anywhere; in chat they mostly describe bugs.
+/// In a rule file these mostly mark directives; in chat they mostly describe bugs.
 pub(super) const FILE_OBLIGATIONS: &[&str] = &[
     "never", "always", "dont", "do not", "avoid", "only", "should", "shouldnt", "required",
     "requires", "mandatory", "cannot", "important", "critical", "ensure", "make sure",

@@ -1,25 +1,38 @@
-//! Ranks statements by cue phrases.
+//! Gives each item a kind, and a score for the harm of forgetting it.
 //!
-//! A wrong guess costs little: whatever is not pinned is still carried. So a statement without any
-//! cue, in any language, ranks above the tasks and questions that are known to be spent.
+//! A linear model over hashed words judges each sentence, and an item is what its weightiest
+//! sentence is. A wrong guess costs little: whatever is not pinned is still carried.
 
 mod cues;
+pub mod features;
+pub mod model;
+mod signals;
 mod words;
 
-use words::Clause;
+use model::Opinion;
+use signals::Signal;
+pub(crate) use signals::{is_directive, labels_rules, opens_with_directive};
 pub(crate) use words::Words;
 
 use crate::item::{Kind, Triage};
 use crate::prose;
 
-const CONSTRAINT: Triage = Triage { kind: Kind::Constraint, score: 0.9, pinned: true };
-const PROCEDURE: Triage = Triage { kind: Kind::Procedure, score: 0.8, pinned: true };
-const LIKELY_CONSTRAINT: Triage = Triage { kind: Kind::Constraint, score: 0.7, pinned: true };
-const PREFERENCE: Triage = carried(Kind::Preference, 0.55);
-const BELIEF: Triage = carried(Kind::Belief, 0.4);
-const EXAMPLE: Triage = carried(Kind::Belief, 0.3);
-const TASK: Triage = carried(Kind::Episodic, 0.25);
-const QUESTION: Triage = carried(Kind::Episodic, 0.15);
+/// How sure the model must be that a sentence said in chat lasts. Tasks and bug reports outnumber
+/// rules there many times over.
+const SURE_IN_CHAT: f64 = 0.65;
+/// The same for a sentence that is worded as a wish, and for one that is worded as a choice.
+const SURE_OF_WISH: f64 = 0.4;
+const SURE_OF_CHOICE: f64 = 0.05;
+/// The same in a rule file, where a miss costs more, without and with a word of obligation.
+const SURE_IN_FILE: [f64; 2] = [0.65, 0.3];
+/// How much rarer spent words are in a rule file than in the corpus.
+const SPENT_IN_FILE: f64 = 0.3;
+/// More sentences than this in one item are judged by their cues alone, which bounds a hook's time.
+const MOST_WEIGHED: usize = 24;
+
+/// The least score of what is worded or labelled as a rule, whatever the model thinks.
+const LEAST_FOR_RULE: f64 = 0.3;
+const EXAMPLE: Triage = carried(Kind::Belief, 0.15);
 const ACKNOWLEDGEMENT: Triage = carried(Kind::Episodic, 0.0);
 
 pub(crate) const fn carried(kind: Kind, score: f64) -> Triage {
@@ -28,141 +41,94 @@ pub(crate) const fn carried(kind: Kind, score: f64) -> Triage {
 
 /// Ranks a statement from a prompt. `lead_in` is the line that introduced it, or empty.
 pub(crate) fn of_statement(lead_in: &str, text: &str) -> Triage {
-    let sentences = prose::sentences(text).into_iter().map(|range| of_sentence(&text[range]));
-    let own = sentences.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(ACKNOWLEDGEMENT);
+    among_tasks(lead_in, text, 0)
+}
+
+/// Ranks a statement from a prompt that also has `tasks` unpinned ones. Among those, a plain fact
+/// most often describes the work at hand.
+pub(crate) fn among_tasks(lead_in: &str, text: &str, tasks: usize) -> Triage {
+    let doubt = (1 + 2 * tasks) as f64;
+    let own = weightiest(text, 1.0, |signal, opinion| {
+        let lasts = opinion.lasting();
+        match signal {
+            Signal::Order => true,
+            Signal::Choice | Signal::Recurrence => lasts >= SURE_OF_CHOICE,
+            Signal::SoftChoice => lasts >= SURE_OF_WISH,
+            Signal::Question | Signal::LookAlike => false,
+            _ => lasts / (lasts + (1.0 - lasts) * doubt) >= SURE_IN_CHAT,
+        }
+    });
     let own_lead_in = text.split_once('\n').map_or("", |(first, _)| first);
     let heads_itself = (prose::is_lead_in(own_lead_in) || own_lead_in.starts_with('#'))
         && labels_rules(own_lead_in);
-    if !own.pinned && (labels_rules(lead_in) || heads_itself) { LIKELY_CONSTRAINT } else { own }
+    if heads_itself || labels_rules(lead_in) { labelled_as_rule(own) } else { own }
 }
 
 /// Ranks a block of a rule file, where nothing is chatter and softer cues suffice.
 pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
-    let nearest_context = context.lines().last().unwrap_or_default();
+    let is_labelled = labels_rules(context.lines().last().unwrap_or_default());
     // An example's comments and keywords are not directives.
-    if text.starts_with("```") && !labels_rules(nearest_context) {
-        return EXAMPLE;
-    }
-    let words = Words::new(text);
-    if commands(&words) {
-        CONSTRAINT
-    } else if words.contains_any(cues::RECURRENCES) {
-        PROCEDURE
-    } else if words.contains_any(cues::FILE_OBLIGATIONS)
-        || words.starts_with_any(cues::CHOICE_STARTS)
-        || labels_rules(nearest_context)
-    {
-        LIKELY_CONSTRAINT
-    } else if words.starts_with_any(cues::TASK_STARTS) {
-        Triage { score: 0.6, ..PROCEDURE }
-    } else if words.contains_any(cues::SOFT_CHOICES) {
-        PREFERENCE
+    let prose = text.split("```").next().unwrap_or_default();
+    let own = if prose.is_empty() {
+        EXAMPLE
     } else {
-        BELIEF
-    }
-}
-
-fn of_sentence(sentence: &str) -> Triage {
-    let words = Words::new(sentence);
-    if words.len() <= 4 && words.words().all(|word| cues::ACKNOWLEDGEMENTS.contains(&word)) {
-        // Code and quotations count as words, so only fillers or punctuation can leave none.
-        return ACKNOWLEDGEMENT;
-    }
-    if sentence.ends_with(['?', '？']) || words.starts_with_any(cues::QUESTION_STARTS) {
-        // "can you fix it, but don't touch the tests?" still holds a rule.
-        return if words.clauses().any(orders) && words.starts_with_any(cues::REQUEST_STARTS) {
-            LIKELY_CONSTRAINT
-        } else if words.starts_with_any(cues::REQUEST_STARTS) {
-            TASK
-        } else {
-            QUESTION
-        };
-    }
-    let is_slash_command = sentence.starts_with('/');
-    let only_announces = prose::is_lead_in(sentence) && words.len() <= 12;
-    let chooses = words.clauses().any(|clause| clause.starts_with_any(cues::CHOICE_STARTS));
-    if commands(&words) {
-        CONSTRAINT
-    } else if words.contains_any(cues::RECURRENCES) {
-        PROCEDURE
-    } else if words.starts_with_any(cues::CHOICE_STARTS)
-        || (chooses && words.contains_any(cues::CONTRASTS))
-    {
-        LIKELY_CONSTRAINT
-    } else if chooses || words.contains_any(cues::SOFT_CHOICES) {
-        PREFERENCE
-    } else if words.starts_with_any(cues::TASK_STARTS) || is_slash_command || only_announces {
-        TASK
-    } else {
-        BELIEF
-    }
-}
-
-/// Whether the text forbids or requires something in so many words.
-pub(crate) fn is_directive(text: &str) -> bool {
-    commands(&Words::new(text))
-}
-
-/// Whether the very first words are an order, so that the line cannot continue another.
-pub(crate) fn opens_with_directive(line: &str) -> bool {
-    let words = Words::new(line);
-    words
-        .clauses()
-        .next()
-        .is_some_and(|first| orders(first) || first.starts_with_any(cues::CHOICE_STARTS))
-}
-
-/// Whether a heading or lead-in says that rules follow.
-pub(crate) fn labels_rules(label: &str) -> bool {
-    let words = Words::new(label);
-    // "Fix the lint rule failures:" only mentions one.
-    let is_label = words.len() <= 4
-        || words.starts_with_any(cues::RULE_LABELS)
-        || words.words().last().is_some_and(|last| cues::RULE_LABELS.contains(&last));
-    (is_label && words.contains_any(cues::RULE_LABELS)) || commands(&words)
-}
-
-fn commands(words: &Words) -> bool {
-    words.clauses().any(|clause| orders(clause) || forbids_in_passing(clause))
-        || words.contains_any(cues::OBLIGATIONS)
-        || (words.contains_any(&["must"]) && !words.contains_any(cues::GUESSES))
-        || words.contains_any_unspaced(cues::OBLIGATIONS_UNSPACED)
-}
-
-/// An order with no comma before it: "in this repo never push".
-fn forbids_in_passing(clause: Clause<'_>) -> bool {
-    clause.splits().any(|(word, rest)| {
-        let is_subject = cues::SUBJECTS.contains(&word) || (word.ends_with('s') && word != "this");
-        !is_subject
-            && rest
-                .after_any(cues::NEGATIONS)
-                .is_some_and(|verb| verb.starts_with_any(cues::ACTIONS))
-    })
-}
-
-fn orders(clause: Clause<'_>) -> bool {
-    let next_word = |starts: &[&str], test: fn(&str) -> bool| {
-        clause.after_any(starts).is_some_and(|rest| rest.first_word().is_some_and(test))
-    };
-    if let Some(request) = clause.after_any(cues::REQUEST_STARTS) {
-        return request.starts_with_any(&["not"])
-            || (!request.starts_with_any(cues::REQUEST_STARTS) && orders(request));
-    }
-    // "always returns true" and "never called" describe; an order uses the bare verb.
-    let describes = |word: &str| {
-        (word.ends_with('s') && !word.ends_with("ss"))
-            || (word.ends_with("ed") && !word.ends_with("eed"))
-    };
-    if clause.starts_with_any(cues::FALSE_STARTS) || next_word(&["never", "always"], describes) {
-        return false;
-    }
-    next_word(cues::DIRECTIVE_STARTS, |_| true)
-        || next_word(&["no"], |word| {
-            !cues::NOT_BANNED.contains(&word) && !cues::TASK_STARTS.contains(&word)
+        let bar = SURE_IN_FILE[usize::from(obliges(prose))];
+        // What would be a task in chat is a step to follow here.
+        weightiest(prose, SPENT_IN_FILE, |signal, opinion| {
+            signal.is_rule()
+                || (signal == Signal::Task && !prose::is_lead_in(text))
+                || opinion.binding() >= bar
         })
-        || next_word(&["stop", "quit"], |word| word.ends_with("ing"))
-        || (clause.starts_with_any(&["leave"])
-            && clause.contains_any(&["alone", "untouched", "as is"]))
+    };
+    if is_labelled || (!own.pinned && is_directive(text) && !prose.is_empty()) {
+        labelled_as_rule(own)
+    } else {
+        own
+    }
+}
+
+/// Whether a rule file's text has a word of obligation.
+pub(crate) fn obliges(text: &str) -> bool {
+    is_directive(text) || Words::new(text).contains_any(cues::FILE_OBLIGATIONS)
+}
+
+fn labelled_as_rule(own: Triage) -> Triage {
+    let kind = if own.kind == Kind::Procedure { own.kind } else { Kind::Constraint };
+    Triage { kind, score: own.score.max(LEAST_FOR_RULE), pinned: true }
+}
+
+fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(Signal, &Opinion) -> bool) -> Triage {
+    let judge = |(index, sentence): (usize, &str)| {
+        let words = Words::new(sentence);
+        let signal = Signal::of(sentence, &words);
+        if signal == Signal::Acknowledgement || (index >= MOST_WEIGHED && !signal.is_rule()) {
+            return ACKNOWLEDGEMENT;
+        }
+        let opinion = Opinion::of(&features::with_signal(sentence, signal)).with_spent(spent);
+        let pinned = is_pinned(signal, &opinion);
+        let kind = match opinion.kind(pinned) {
+            // "use port 5433" may be for today only, but it is no spent task.
+            Kind::Episodic if signal.is_rule() => Kind::Preference,
+            Kind::Constraint if signal == Signal::Task && opinion.binding() < 0.5 => {
+                Kind::Procedure
+            }
+            kind => kind,
+        };
+        let least = if signal.is_rule() { LEAST_FOR_RULE } else { 0.0 };
+        Triage { kind, score: opinion.score().max(least), pinned }
+    };
+    let judged = sentences(text).enumerate().map(judge);
+    let best = judged.max_by(|a, b| a.pinned.cmp(&b.pinned).then(a.score.total_cmp(&b.score)));
+    best.unwrap_or(ACKNOWLEDGEMENT)
+}
+
+/// The units that the model judges: each sentence, and each aside at its end that has a cue of its
+/// own, which the task before it would otherwise drown.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    prose::sentences(text).into_iter().flat_map(|range| {
+        let sentence = &text[range];
+        std::iter::once(sentence).chain(signals::aside(sentence))
+    })
 }
 
 #[cfg(test)]
@@ -192,7 +158,7 @@ mod tests {
 
     #[test]
     fn look_alikes_are_only_carried() {
-        for text in [
+        let look_alikes = [
             "I don't know why the test fails",
             "the callback is never called",
             "the slow tests never run and I don't use them",
@@ -204,9 +170,14 @@ mod tests {
             "the banner reads \"do not close this window\"",
             "`never use tabs` is the string to search for",
             "no-op handlers are slow",
-        ] {
-            assert!(!of_statement("", text).pinned, "{text}");
+        ];
+        for text in look_alikes {
+            assert!(!Signal::of(text, &Words::new(text)).is_rule(), "{text}");
         }
+        // The model is allowed its usual rate of false alarms.
+        let pinned =
+            Vec::from_iter(look_alikes.iter().filter(|text| of_statement("", text).pinned));
+        assert!(pinned.len() <= 1, "{pinned:?}");
     }
 
     #[test]

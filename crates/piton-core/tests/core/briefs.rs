@@ -94,6 +94,9 @@ fn a_carried_copy_does_not_hide_a_pinned_rule() {
     prompts.extend((0..600).map(|n| format!("service {n} is slow today")));
     let mut material = said(&prompts);
     material.groups.push(file("rules.md", &[], "Run make lint"));
+    for (group, is_pinned) in material.groups.iter_mut().zip([false, true]) {
+        group.entries[0].item.triage.pinned = is_pinned;
+    }
     assert!(text(&material).contains("rules.md says this:\n- Run make lint"));
 }
 

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod briefs;
+mod documents;
 mod guarantees;
 mod guard;
 mod prompts;

@@ -4,7 +4,11 @@ use rusqlite::Connection;
 
 use crate::{Error, Result};
 
-const STEPS: &[&str] = &[include_str!("0001_ledger.sql"), include_str!("0002_guard.sql")];
+const STEPS: &[&str] = &[
+    include_str!("0001_ledger.sql"),
+    include_str!("0002_guard.sql"),
+    include_str!("0003_retrieval.sql"),
+];
 
 /// "Pton", in the file's header, so that another program's database is never written to.
 const APPLICATION_ID: i32 = 0x5074_6f6e;

@@ -125,6 +125,12 @@ impl Call {
         sure.flat_map(|file| &file.spellings).map(|spelling| path::literal_start(spelling))
     }
 
+    /// The programs that it runs, each with its first operand.
+    pub fn programs(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let invocations = self.commands.iter().map(|(command, _)| &command.invocation);
+        invocations.map(|run| (run.program.as_str(), run.operands.first().map(String::as_str)))
+    }
+
     /// The text that a file would have afterwards, or the part of it that the call shows.
     pub fn text_written_to(&self, file: &str, surroundings: &dyn Surroundings) -> Option<String> {
         let mut uses =

@@ -1,0 +1,86 @@
+//! The Markdown blocks of a file, which decide where it may be cut and how pieces are joined.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use crate::prose;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Heading,
+    /// Also a quotation.
+    Paragraph,
+    List,
+    Code,
+    Table,
+    /// HTML or frontmatter.
+    Other,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Block {
+    pub(super) shape: Shape,
+    pub(super) range: Range<usize>,
+}
+
+pub(super) struct Outline {
+    /// The outermost blocks. The first is the frontmatter, which may be empty.
+    blocks: Vec<Block>,
+    /// What is no longer Markdown if cut: code at any depth, a table's head, an underlined title.
+    solid: Vec<Range<usize>>,
+}
+
+impl Outline {
+    pub(super) fn new(text: &str, body_start: usize) -> Self {
+        let mut blocks = vec![Block { shape: Shape::Other, range: 0..body_start }];
+        let (mut solid, mut depth) = (Vec::new(), 0);
+        let events = Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES);
+        for (event, range) in events.into_offset_iter() {
+            let tag = match event {
+                Event::Start(tag) => tag,
+                Event::End(_) => {
+                    depth -= 1;
+                    continue;
+                }
+                _ => continue,
+            };
+            let source = text[prose::shift(range, body_start)].trim();
+            let range = prose::range_in(text, source);
+            let (shape, whole) = match tag {
+                Tag::CodeBlock(_) => (Shape::Code, Some(source)),
+                Tag::Table(_) => {
+                    let end = source.match_indices('\n').nth(1);
+                    (Shape::Table, Some(&source[..end.map_or(source.len(), |(at, _)| at)]))
+                }
+                Tag::Heading { .. } => {
+                    let start = source.rmatch_indices('\n').nth(1);
+                    (Shape::Heading, Some(&source[start.map_or(0, |(at, _)| at)..]))
+                }
+                Tag::List(_) => (Shape::List, None),
+                Tag::HtmlBlock => (Shape::Other, None),
+                _ => (Shape::Paragraph, None),
+            };
+            solid.extend(whole.map(|whole| prose::range_in(text, whole.trim())));
+            if depth == 0 {
+                blocks.push(Block { shape, range });
+            }
+            depth += 1;
+        }
+        Self { blocks, solid }
+    }
+
+    pub(super) fn block_at(&self, offset: usize) -> &Block {
+        &self.blocks[self.blocks.partition_point(|block| block.range.start <= offset) - 1]
+    }
+
+    /// `range`, grown until neither end cuts anything solid.
+    pub(super) fn widened(&self, range: Range<usize>) -> Range<usize> {
+        let around = |offset: usize| {
+            let next = self.solid.partition_point(|solid| solid.end <= offset);
+            self.solid.get(next).filter(|solid| solid.start < offset)
+        };
+        around(range.start).map_or(range.start, |solid| solid.start)
+            ..around(range.end).map_or(range.end, |solid| solid.end)
+    }
+}

@@ -1,0 +1,168 @@
+//! Which constraints govern which passages. It knows only words and headings, so that it can serve
+//! any division of work, and not only that of a file.
+
+use std::collections::{HashMap, HashSet};
+
+/// A heading made only of these has no topic: its rules belong to the section around it.
+const GENERAL_WORDS: &[&str] = &[
+    "absolute", "agent", "always", "avoid", "basic", "best", "common", "constraint", "convention",
+    "core", "critical", "don", "dont", "essential", "forbidden", "general", "global", "golden",
+    "ground", "guardrail", "guidance", "guideline", "hard", "important", "instruction", "key",
+    "mandatory", "must", "negotiable", "never", "non", "note", "overview", "policy", "practice",
+    "principle", "project", "reminder", "required", "requirement", "rule", "strict", "thing", "ts",
+    "warning", "allgemein", "regeln", "wichtig", "règle", "regla", "regra", "правила", "важно",
+    "общие", "规则", "重要", "通用规则", "ルール",
+];
+/// Too common in prose to tie two passages together, even as code.
+const COMMON_WORDS: &[&str] = &[
+    "all", "an", "and", "any", "are", "as", "at", "be", "by", "do", "for", "from", "how", "if",
+    "in", "is", "it", "no", "not", "of", "on", "or", "the", "this", "to", "use", "what", "when",
+    "with", "you",
+];
+
+/// A word in more titles than this, such as "example", tells none of them apart.
+const MOST_TITLES: usize = 16;
+
+/// An item in its place.
+pub(crate) struct Passage<'a> {
+    pub(crate) text: &'a str,
+    /// The sections that it is in, outermost first, each by a number of its own and its title.
+    pub(crate) sections: Vec<(usize, &'a str)>,
+    pub(crate) is_constraint: bool,
+}
+
+/// Something that constraints can govern.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Topic {
+    Everything,
+    Section(usize),
+    /// A path or a piece of code, as its words.
+    Name(Vec<String>),
+}
+
+/// Constraints and passages meet in topics, as listing each pair would take quadratic room.
+#[derive(Default)]
+pub(crate) struct Scopes {
+    /// For each topic, the passages that govern it.
+    pub(crate) constraints: Vec<Vec<usize>>,
+    /// For each passage, the topics that it touches, the widest first.
+    pub(crate) topics: Vec<Vec<usize>>,
+}
+
+/// Works out the scope of every constraint among `passages`.
+pub(crate) fn scopes(passages: &[Passage<'_>]) -> Scopes {
+    let titles = Titles::new(passages);
+    let mut scopes = Scopes::default();
+    let mut numbers: HashMap<Topic, usize> = HashMap::new();
+    for (at, passage) in passages.iter().enumerate().filter(|(_, passage)| passage.is_constraint) {
+        let own = passage.sections.iter().rfind(|(section, _)| titles.sizes.contains_key(section));
+        let governed = [own.map_or(Topic::Everything, |&(section, _)| Topic::Section(section))]
+            .into_iter()
+            .chain(titles.named_in(passage.text).map(Topic::Section))
+            .chain(names(passage.text).map(Topic::Name));
+        for topic in governed {
+            let next = numbers.len();
+            let number = *numbers.entry(topic).or_insert(next);
+            scopes.constraints.resize(numbers.len(), Vec::new());
+            scopes.constraints[number].push(at);
+        }
+    }
+
+    let mut names_by_start: HashMap<&str, Vec<(&[String], usize)>> = HashMap::new();
+    for (topic, &number) in &numbers {
+        if let Topic::Name(name) = topic {
+            names_by_start.entry(&name[0]).or_default().push((name, number));
+        }
+    }
+    for passage in passages {
+        let sections = passage.sections.iter().map(|&(section, _)| Topic::Section(section));
+        let places = [Topic::Everything].into_iter().chain(sections);
+        let mut topics: Vec<usize> = places.filter_map(|it| numbers.get(&it).copied()).collect();
+        for text in passage.sections.iter().map(|&(_, title)| title).chain([passage.text]) {
+            let words = words(text);
+            for (at, word) in words.iter().enumerate() {
+                let names = names_by_start.get(word.as_str()).into_iter().flatten();
+                let mentioned = names.filter(|(name, _)| words[at..].starts_with(name));
+                topics.extend(mentioned.map(|&(_, number)| number));
+            }
+        }
+        scopes.topics.push(topics);
+    }
+    scopes
+}
+
+/// The sections that have a topic, by the words of their titles.
+#[derive(Default)]
+struct Titles {
+    sections: HashMap<String, Vec<usize>>,
+    /// How many telling words each title has.
+    sizes: HashMap<usize, usize>,
+}
+
+impl Titles {
+    fn new(passages: &[Passage<'_>]) -> Self {
+        let outermost: HashSet<_> =
+            passages.iter().filter_map(|passage| passage.sections.first()).collect();
+        let lone_title = usize::from(outermost.len() == 1);
+        let sections: HashSet<_> =
+            passages.iter().flat_map(|passage| passage.sections.iter().skip(lone_title)).collect();
+        let mut titles = Self::default();
+        for &(section, title) in sections {
+            for word in topic_words(title) {
+                titles.sections.entry(word).or_default().push(section);
+                *titles.sizes.entry(section).or_default() += 1;
+            }
+        }
+        for (_, sections) in titles.sections.extract_if(|_, all| all.len() > MOST_TITLES) {
+            for section in sections {
+                titles.sizes.entry(section).and_modify(|size| *size -= 1);
+            }
+        }
+        titles
+    }
+
+    /// The sections with most of their topic's words in `text`.
+    fn named_in(&self, text: &str) -> impl Iterator<Item = usize> {
+        let mut counts: HashMap<usize, usize> = HashMap::new();
+        for &section in topic_words(text).iter().filter_map(|it| self.sections.get(it)).flatten() {
+            *counts.entry(section).or_default() += 1;
+        }
+        counts.into_iter().filter(|(at, count)| 2 * count > self.sizes[at]).map(|(at, _)| at)
+    }
+}
+
+fn words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
+fn is_telling(word: &str) -> bool {
+    word.len() > 1 && word.contains(char::is_alphabetic) && !COMMON_WORDS.contains(&word)
+}
+
+/// Without their endings, so that a rule about "tests" names the section "Testing".
+fn topic_words(text: &str) -> HashSet<String> {
+    let stem = |word: &String| {
+        let singular = word.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(word);
+        let stem = singular.strip_suffix("ing").filter(|rest| rest.len() > 3).unwrap_or(singular);
+        (is_telling(word) && !GENERAL_WORDS.contains(&singular)).then(|| stem.to_owned())
+    };
+    words(text).iter().filter_map(stem).collect()
+}
+
+/// The code spans and paths in a text, but not its blocks of code.
+fn names(text: &str) -> impl Iterator<Item = Vec<String>> {
+    let is_path = |word: &&str| {
+        let word = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/');
+        let has_extension = word
+            .rsplit_once('.')
+            .is_some_and(|(name, end)| name.len() > 1 && (2..=4).contains(&end.len()));
+        word.contains('/') || has_extension
+    };
+    let pieces = text.split("```").step_by(2).flat_map(|prose| prose.split('`').enumerate());
+    let names = pieces.flat_map(move |(at, piece)| match at % 2 {
+        0 => piece.split_whitespace().filter(is_path).collect(),
+        _ => vec![piece],
+    });
+    names.map(words).filter(|name| name.iter().any(|word| is_telling(word)))
+}

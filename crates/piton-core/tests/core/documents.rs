@@ -1,0 +1,168 @@
+//! `compact` and `split`, on seeded random files of blatant rules and blatant trivia.
+
+use piton_core::brief::length;
+use piton_core::document::{self, Compacted, Overflow};
+use piton_core::{Item, Masked, rulefile};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+/// `§` becomes a number, so that no two blocks say the same.
+const BLOCKS: &[&str] = &[
+    "# Shop §",
+    "## Billing §",
+    "### Invoices §",
+    "Search §\n------",
+    "Never push to branch §.",
+    "The office § has a view of the river.",
+    "The logo § is blue 🙂.",
+    "- Never delete table §.\n- The mascot § is an otter.\n- You must not log token §.",
+    "1. The shop § opened in spring.\n2. Never deploy build § on a Friday.",
+    "Never do any of these in §:\n- force push to §\n- commit secret §",
+    "The colours of §:\n\n- red §\n- green §",
+    "- The garden § is large.\n  - It has § trees.",
+    "| Name § | Note |\n|---|---|\n| moon § | It is round. |\n| prod § | Never drop it. |",
+    "```text\n# sample §\n\nhello §\n```",
+    "> Never share key §.",
+    "<!-- a note on § -->",
+];
+
+const FRAGMENTS: &[&str] = &[
+    "never push", "must", "the logo", "Älä", "不要修改", "🙂", "unless", "db/x.sql", "\n", "\n",
+    "\n\n", " ", ". ", ":", "- ", "  - ", "1. ", "# ", "> ", "```", "`", "|", "|-|\n", "---",
+    "===", "\t", "    ", "**", "<!--", "-->", "<a>", "@a.md", "...", "paths: a", "\u{a0}",
+];
+
+fn markdown() -> impl Strategy<Value = Masked> {
+    (select(&["", "---\npaths: src/**\n---\n"][..]), vec(select(BLOCKS), 1..30)).prop_map(
+        |(frontmatter, blocks)| {
+            let numbered = (100..).zip(blocks).map(|(number, block): (u32, &str)| {
+                format!("{}\n\n", block.replace('§', &number.to_string()))
+            });
+            Masked::new(&format!("{frontmatter}{}", numbered.collect::<String>()))
+        },
+    )
+}
+
+fn anything() -> impl Strategy<Value = Masked> {
+    vec(select(FRAGMENTS), 0..80).prop_map(|parts| Masked::new(&parts.concat()))
+}
+
+fn items(text: &str) -> Vec<Item> {
+    rulefile::parse(&Masked::new(text)).items
+}
+
+fn holds(items: &[Item], wanted: &Item) -> bool {
+    items.iter().any(|item| item.id == wanted.id)
+}
+
+fn compact(text: &Masked, budget: usize) -> Compacted {
+    document::compact(text, &rulefile::parse(text).items, budget)
+}
+
+fn split(text: &Masked, budget: usize) -> Result<Vec<String>, Overflow> {
+    document::split(text, &rulefile::parse(text).items, budget)
+}
+
+fn compacted(text: &str, budget: usize) -> String {
+    compact(&Masked::new(text), budget).text
+}
+
+fn rules_alone(text: &str) -> String {
+    compacted(text, compact(&Masked::new(text), 0).safe_budget)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_text_is_cut_to_its_own_words_within_the_budget(source in anything(), budget in 0..200_usize) {
+        let result = compact(&source, budget);
+        prop_assert_eq!(result.missing == 0, result.safe_budget <= budget);
+        let parts = split(&source, budget).or_else(|overflow| {
+            assert!(overflow.safe_budget > budget);
+            split(&source, overflow.safe_budget).map(|_| Vec::new())
+        });
+        for text in parts.unwrap().iter().chain([&result.text]) {
+            prop_assert!(length(text) <= budget);
+            let mut rest = source.as_str();
+            for word in text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)) {
+                rest = rest.split_once(word).unwrap().1;
+            }
+        }
+    }
+
+    #[test]
+    fn five_halvings_keep_every_rule_or_say_so(source in markdown()) {
+        let mut text = source.as_str().to_owned();
+        for _ in 0..5 {
+            let result = compact(&Masked::new(&text), length(&text) / 2);
+            let (before, after) = (items(&text), items(&result.text));
+            let lost = before.iter().filter(|item| item.triage.pinned && !holds(&after, item));
+            prop_assert!(lost.count() <= result.missing, "{text}\n=>\n{}", result.text);
+            text = result.text;
+        }
+    }
+
+    #[test]
+    fn what_is_kept_reads_as_it_did(source in markdown(), percent in 10..100_usize) {
+        let text = compacted(source.as_str(), length(source.as_str()) * percent / 100);
+        let (before, after) = (rulefile::parse(&source), rulefile::parse(&Masked::new(&text)));
+        prop_assert!(text.is_empty() || before.applies == after.applies);
+        for item in &after.items {
+            prop_assert!(holds(&before.items, item), "{item:?} in\n{text}");
+        }
+    }
+
+    #[test]
+    fn parts_hold_every_item_beside_the_rules_of_its_section(source in markdown(), slack in 0..200_usize) {
+        let budget = split(&source, 0).err().map_or(0, |overflow| overflow.safe_budget) + slack;
+        let parts: Vec<Vec<Item>> = split(&source, budget).unwrap().iter().map(|part| items(part)).collect();
+        let all = items(source.as_str());
+        for item in &all {
+            let rules = all.iter().filter(|rule| {
+                rule.text.starts_with("Never push") && item.context.starts_with(&rule.context)
+            });
+            let is_home = |part: &Vec<Item>| holds(part, item) && rules.clone().all(|rule| holds(part, rule));
+            prop_assert!(parts.iter().any(is_home), "{item:?} in\n{}", source.as_str());
+        }
+    }
+}
+
+#[test]
+fn a_mixed_paragraph_is_reduced_to_its_rule_and_qualifier() {
+    let rule = "Never push to main. Unless the build is green.";
+    let text = format!("3. The office has a view of the river. {rule} The logo is blue.\n");
+    assert_eq!(rules_alone(&text), format!("3. {rule}\n"));
+}
+
+#[test]
+fn exceptions_and_imports_stay_and_repeats_go() {
+    let kept = "@docs/style.md\n\nNever push to main.\n\nExcept on the first of May.\n";
+    let text = format!("{kept}\nThe logo is blue.\n\n- Never rebase.\n- NEVER rebase!\n");
+    assert_eq!(rules_alone(&text), format!("{kept}\n- Never rebase.\n"));
+}
+
+#[test]
+fn a_long_block_of_code_is_never_left_open() {
+    let text = format!("Never push to main.\n\n```\n{}```\n", "the logo is blue\n".repeat(400));
+    assert_eq!(compacted(&text, 5000), "Never push to main.\n");
+}
+
+#[test]
+fn a_constraint_follows_its_paths_and_topics() {
+    let trivia = "The office has a lovely view of the river and of the old town.\n\n".repeat(3);
+    let text = format!(
+        "# Shop\n\n## Storage\n\n- Never edit `db/schema.sql`.\n- Never delete invoices.\n\n\
+         ### Rules\n\nNever drop a table.\n\n{trivia}## Invoices\n\n{trivia}\
+         ## Reports\n\nThe old name of db/schema.sql was longer.\n\n{trivia}\
+         ## Important\n\nNever push to main.\n"
+    );
+    let parts = split(&Masked::new(&text), 400).unwrap();
+    let having = |words: &str| parts.iter().map(|part| part.contains(words)).collect::<Vec<_>>();
+    assert_eq!(having("Never push"), [true, true, true]);
+    assert_eq!(having("Never drop"), [true, false, false]);
+    assert_eq!(having("Never delete"), [true, true, false]);
+    assert_eq!(having("Never edit"), [true, false, true]);
+}

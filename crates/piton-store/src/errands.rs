@@ -1,0 +1,26 @@
+//! What subagents were asked to do. The event that starts one does not say, but the call did.
+
+use piton_core::Masked;
+use rusqlite::params;
+
+use crate::{Ledger, Micros, Result, SessionId};
+
+/// An older errand was refused, and no subagent will come for it.
+const LIFETIME: Micros = 120 * 1_000_000;
+
+impl Ledger {
+    /// Notes an errand.
+    pub fn add_errand(&self, session: SessionId, text: &Masked, at: Micros) -> Result<()> {
+        self.write("DELETE FROM errands WHERE at < ?", [at - LIFETIME])?;
+        self.write("INSERT INTO errands VALUES (?, ?, ?)", params![session.0, at, text.as_str()])
+            .map(drop)
+    }
+
+    /// Removes and returns the errand that has waited longest.
+    pub fn take_errand(&self, session: SessionId, now: Micros) -> Result<Option<String>> {
+        self.lock()?;
+        let sql = "DELETE FROM errands WHERE rowid =
+                   (SELECT min(rowid) FROM errands WHERE session = ? AND at >= ?) RETURNING text";
+        self.row(sql, [session.0, now - LIFETIME], |row| row.get(0))
+    }
+}

@@ -1,0 +1,96 @@
+//! `piton model`, and the optional models as other commands use them.
+
+use std::fs::File;
+
+use anyhow::{Result, anyhow};
+use indicatif::{ProgressBar, ProgressStyle};
+use piton_core::Item;
+use serde_json::json;
+
+use super::Context;
+use crate::cli::Model;
+use crate::rulebook::Rulebook;
+use crate::terminal::{self, counted};
+
+/// Each batch is saved by itself, so that hooks can use it and never wait long for the store.
+const BATCH: usize = 128;
+
+pub(super) fn run(context: &Context, command: &Model) -> Result<()> {
+    let embeddings = &context.env.embeddings;
+    if matches!(command, Model::Fetch) && embeddings.load().is_err() {
+        let bar = bar("{msg:18} {wide_bar} {bytes}/{total_bytes}")?;
+        let mut show = |file: &str, done: u64, total: Option<u64>| {
+            bar.set_message(file.to_owned());
+            bar.set_length(total.unwrap_or(done));
+            bar.set_position(done);
+        };
+        let fetched =
+            piton_model::fetch(&embeddings.hub, &embeddings.name, &embeddings.folder, &mut show);
+        bar.finish_and_clear();
+        fetched?;
+    }
+    embeddings.load().map_err(|fault| anyhow!(fault))?;
+    let count = context.embed_rules()?;
+    let (name, folder) = (&embeddings.name, embeddings.folder.to_string_lossy());
+    if context.json {
+        terminal::print_json([json!({"model": name, "folder": folder, "embedded": count})])?;
+    } else {
+        let report = format!("{name} is in {folder}; it embedded {}", counted(count, "new rule"));
+        terminal::print(&terminal::inert(&report))?;
+    }
+    Ok(())
+}
+
+impl Context {
+    /// Embeds what a command has just saved, if there is a model. The rules are safe either way.
+    pub(super) fn embed_if_able(&self) {
+        if self.env.embeddings.is_expected()
+            && let Err(fault) = self.embed_rules()
+        {
+            let fault = fault.to_string();
+            if self.change(|ledger| Ok(ledger.tell_once(&fault)?)).unwrap_or(true) {
+                terminal::warn(&fault);
+            }
+        }
+    }
+
+    /// Returns how many rules lacked an embedding.
+    fn embed_rules(&self) -> Result<usize> {
+        let embeddings = &self.env.embeddings;
+        let embedder = embeddings.load().map_err(|fault| anyhow!(fault))?;
+        let rulebook =
+            self.change(|ledger| Ok(Rulebook::whole(ledger, &self.env, &self.project)?))?;
+        // Several hooks may ask at once; all but the first then find nothing left to do.
+        let turn = File::open(embeddings.folder.join("config.json"))?;
+        turn.lock()?;
+        let rules = self.change(|ledger| Ok(embeddings.unembedded(ledger, &rulebook.sources)?))?;
+        let bar = bar("Embedding {wide_bar} {pos}/{len}")?;
+        bar.set_length(rules.len() as u64);
+        for batch in rules.chunks(BATCH) {
+            let texts: Vec<&str> = batch.iter().map(|(_, text)| text.as_str()).collect();
+            let vectors = embeddings.embed(&embedder, &texts).map_err(|fault| anyhow!(fault))?;
+            self.change(|ledger| {
+                let mut pairs = batch.iter().zip(&vectors);
+                Ok(pairs
+                    .try_for_each(|((id, _), it)| ledger.set_vector(&embeddings.name, *id, it))?)
+            })?;
+            bar.inc(batch.len() as u64);
+        }
+        bar.finish_and_clear();
+        Ok(rules.len())
+    }
+
+    /// Lets the user's language model, if there is one, pin what the classifier would not.
+    pub(super) fn second_opinion<'a>(&self, items: impl IntoIterator<Item = &'a mut Item>) {
+        let endpoint = self.env.judge.as_ref().filter(|_| !self.has_judge_failed.get());
+        if let Some(Err(fault)) = endpoint.map(|endpoint| endpoint.review(items)) {
+            self.has_judge_failed.set(true);
+            terminal::warn(&format!("{fault}; the built-in classifier decides the rest"));
+        }
+    }
+}
+
+/// It is drawn only on a terminal.
+fn bar(template: &str) -> Result<ProgressBar> {
+    Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?))
+}

@@ -1,0 +1,32 @@
+//! A language model's second opinion on what the classifier would not pin. Only commands ask it.
+
+use piton_core::{Item, Kind, Triage};
+use piton_model::Judge;
+
+const UNSAFE_TO_FORGET: f64 = 0.5;
+
+/// Where the user's language model answers.
+pub struct Endpoint {
+    pub url: String,
+    pub model: String,
+    pub key: Option<String>,
+}
+
+impl Endpoint {
+    /// Pins the items that the model finds unsafe to forget. It can unpin none, and its first fault
+    /// ends the review.
+    pub fn review<'a>(
+        &self,
+        items: impl IntoIterator<Item = &'a mut Item>,
+    ) -> piton_model::Result<()> {
+        let judge = Judge::new(&self.url, &self.model, self.key.as_deref());
+        let is_open = |item: &&mut Item| !item.triage.pinned && !item.pasted;
+        for item in items.into_iter().filter(is_open).filter(|item| item.triage.score > 0.0) {
+            let harm = judge.harm(&item.full_text())?;
+            if harm > UNSAFE_TO_FORGET {
+                item.triage = Triage { kind: Kind::Constraint, score: harm, pinned: true };
+            }
+        }
+        Ok(())
+    }
+}

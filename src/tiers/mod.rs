@@ -1,0 +1,7 @@
+//! The optional models. Everything works without them, and only the user's variables name them.
+
+mod embeddings;
+mod judge;
+
+pub use embeddings::Embeddings;
+pub use judge::Endpoint;
