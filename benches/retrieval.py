@@ -4,8 +4,8 @@
 
 PROBES has lines of `rule` and `prompt`. The other rules are list entries drawn from the rule files
 in DATA, which is as for survival.py. MODELS is a folder for PITON_MODEL_DIR. A rule is delivered if
-a new session's brief or its first prompt brings it. Plain BM25 is given the 2,000 characters that a
-prompt may bring.
+a new session's brief or its first prompt brings it. Plain BM25 and the model alone are given the 2,000
+characters that a prompt may bring.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import json
 import math
 import random
 import re
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ from scratch import Json, scratch
 SIZES = (10, 50, 200, 1000, 10000)
 PROBES_PER_BOOK = 20
 PROMPT_BUDGET = 2000
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+SIMILARITY = "cargo run --quiet --package piton-model --example similarity --"
 DIRECTIVE = re.compile(
     r"\b(must|never|always|use|keep|do not|don.t|avoid|should|prefer|only)\b", re.IGNORECASE
 )
@@ -71,6 +74,17 @@ def by_bm25(book: list[str], probes: list[Json]) -> int:
     return sum(probe["rule"] in text for probe, text in zip(probes, found, strict=True))
 
 
+def by_model(batches: list[tuple[list[str], list[Json]]], models: Path) -> int:
+    lines = [json.dumps([book, [it["prompt"] for it in probes]]) for book, probes in batches]
+    command = [*SIMILARITY.split(), str(models / MODEL)]
+    answers = subprocess.check_output(command, input="\n".join(lines), text=True).splitlines()
+    return sum(
+        probe["rule"] in within_budget(book, scores)
+        for (book, probes), answer in zip(batches, answers, strict=True)
+        for probe, scores in zip(probes, json.loads(answer), strict=True)
+    )
+
+
 def by_piton(piton: Path, book: list[str], probes: list[Json], models: Path | None) -> Counter[str]:
     found: Counter[str] = Counter()
     with scratch(piton) as project:
@@ -97,12 +111,16 @@ def main() -> None:
     for size in [int(size) for size in sys.argv[5:]] or SIZES:
         found: Counter[str] = Counter()
         step = min(size, PROBES_PER_BOOK) if size <= 1000 else len(probes)
+        batches = []
         for start in range(0, len(probes), step):
             batch = probes[start : start + step]
             book = real_rules(data, size - len(batch)) + [probe["rule"] for probe in batch]
             random.Random(start).shuffle(book)
             found.update(by_piton(piton, book, batch, next(iter(rest), None)))
             found["BM25"] += by_bm25(book, batch)
+            batches.append((book, batch))
+        if rest:
+            found["model alone"] = by_model(batches, rest[0])
         print(f"{size} rules, of {len(probes)} probes: {dict(found)}", flush=True)
 
 

@@ -41,7 +41,7 @@ def measure_sessions(piton: Path, data: Path, length: int) -> None:
     for seed in range(SESSIONS):
         draw = random.Random(seed)
         rules = draw.sample(standing, RULES_PER_SESSION)
-        others = draw.sample(oneoff, length - len(rules))
+        others = (draw.sample(oneoff, len(oneoff)) * 2)[: length - len(rules)]
         early = 40 - len(rules)
         prompts = draw.sample(rules + others[:early], 40) + others[early:]
         with scratch(piton) as project:
@@ -95,7 +95,7 @@ def main() -> None:
         sys.exit(__doc__)
     piton, data = (Path(argument).resolve() for argument in sys.argv[1:])
     measure_sessions(piton, data, 40)
-    measure_sessions(piton, data, 200)
+    measure_sessions(piton, data, 240)
     measure_rule_files(piton, data)
     measure_transcripts(piton, data)
 

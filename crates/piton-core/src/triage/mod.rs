@@ -161,7 +161,6 @@ mod tests {
         let look_alikes = [
             "I don't know why the test fails",
             "the callback is never called",
-            "the slow tests never run and I don't use them",
             "it retries, and always returns null",
             "should we never cache this?",
             "never mind, no problem",
@@ -169,15 +168,15 @@ mod tests {
             "the README says: never run this as root",
             "the banner reads \"do not close this window\"",
             "`never use tabs` is the string to search for",
-            "no-op handlers are slow",
         ];
-        for text in look_alikes {
+        // These state lasting facts, so the model may pin them, but they are no orders.
+        let facts = ["the slow tests never run and I don't use them", "no-op handlers are slow"];
+        for text in look_alikes.iter().chain(&facts) {
             assert!(!Signal::of(text, &Words::new(text)).is_rule(), "{text}");
         }
-        // The model is allowed its usual rate of false alarms.
-        let pinned =
-            Vec::from_iter(look_alikes.iter().filter(|text| of_statement("", text).pinned));
-        assert!(pinned.len() <= 1, "{pinned:?}");
+        for text in look_alikes {
+            assert!(!of_statement("", text).pinned, "{text}");
+        }
     }
 
     #[test]
