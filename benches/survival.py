@@ -32,8 +32,8 @@ PLACES = {
 }
 
 
-def measure_sessions(piton: Path, data: Path, length: int) -> None:
-    """Rules among the first 40 prompts, looked for word for word after the last prompt."""
+def measure_sessions(piton: Path, data: Path, length: int, within: int) -> None:
+    """Rules among the first `within` prompts, looked for word for word after the last prompt."""
     lines = [json.loads(line) for line in (data / "triage.jsonl").open(encoding="utf-8")]
     standing = [line["text"] for line in lines if line["label"] == "standing"]
     oneoff = [line["text"] for line in lines if line["label"] == "oneoff"]
@@ -42,14 +42,15 @@ def measure_sessions(piton: Path, data: Path, length: int) -> None:
         draw = random.Random(seed)
         rules = draw.sample(standing, RULES_PER_SESSION)
         others = (draw.sample(oneoff, len(oneoff)) * 2)[: length - len(rules)]
-        early = 40 - len(rules)
-        prompts = draw.sample(rules + others[:early], 40) + others[early:]
+        early = within - len(rules)
+        prompts = draw.sample(rules + others[:early], within) + others[early:]
         with scratch(piton) as project:
             for prompt in prompts:
                 project.hook("UserPromptSubmit", prompt=prompt)
             brief = project.hook("SessionStart", source="compact")
         kept += sum(rule in brief for rule in rules)
-    print(f"{length} prompts: {kept} of {SESSIONS * RULES_PER_SESSION} standing lines survive")
+    total = SESSIONS * RULES_PER_SESSION
+    print(f"Said in the first {within} of {length} prompts: {kept} of {total} rules survive")
 
 
 def measure_rule_files(piton: Path, data: Path) -> None:
@@ -94,8 +95,9 @@ def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     piton, data = (Path(argument).resolve() for argument in sys.argv[1:])
-    measure_sessions(piton, data, 40)
-    measure_sessions(piton, data, 240)
+    measure_sessions(piton, data, 40, 40)
+    measure_sessions(piton, data, 240, 40)
+    measure_sessions(piton, data, 240, 240)
     measure_rule_files(piton, data)
     measure_transcripts(piton, data)
 

@@ -9,6 +9,7 @@ use piton_store::Micros;
 
 use crate::tiers::{Embeddings, Endpoint};
 
+#[derive(Clone)]
 pub struct Environment {
     /// Where the ledger is.
     pub data_dir: PathBuf,
@@ -44,6 +45,11 @@ impl Environment {
         })
     }
 
+    /// For a process that lives longer than one event.
+    pub fn as_of_now(&self) -> Self {
+        Self { now: jiff::Timestamp::now().as_microsecond(), ..self.clone() }
+    }
+
     /// A path as a person would write it: relative to `base` if it is inside, else to `~`.
     pub fn display(&self, path: &Path, base: &Path) -> String {
         let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home.as_ref()?).ok()?));
@@ -64,7 +70,14 @@ fn embeddings(data_dir: &Path) -> Embeddings {
     }
 }
 
-fn text_from(variable: &str) -> Option<String> {
+/// The variable that holds one of the proxy's settings, and its value. CliffCompaction's are read
+/// too.
+pub fn proxy_variable(setting: &str) -> Option<(String, String)> {
+    let names = ["PITON", "CLIFF"].map(|prefix| format!("{prefix}_{setting}"));
+    names.into_iter().find_map(|name| text_from(&name).map(|value| (name, value)))
+}
+
+pub fn text_from(variable: &str) -> Option<String> {
     env::var(variable).ok().filter(|text| !text.is_empty())
 }
 

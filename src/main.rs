@@ -9,8 +9,8 @@ mod commands;
 mod conversation;
 mod disk;
 mod environment;
-mod json;
 mod project;
+mod proxy;
 mod rulebook;
 mod terminal;
 mod text_file;
@@ -41,6 +41,9 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(&commands::Exit(code)) = error.downcast_ref() {
+                return ExitCode::from(code);
+            }
             terminal::error(&format!("{error:#}"));
             if error.is::<commands::Unsafe>() { ExitCode::from(3) } else { ExitCode::FAILURE }
         }

@@ -66,6 +66,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// With commas between the thousands.
+pub fn grouped(number: i64) -> String {
+    format!("{}{}", if number < 0 { "-" } else { "" }, indicatif::HumanCount(number.unsigned_abs()))
+}
+
 /// RFC 3339 in UTC, to the second.
 pub fn timestamp(at: Micros) -> String {
     jiff::Timestamp::from_second(at / 1_000_000).unwrap_or_default().to_string()

@@ -1,11 +1,13 @@
-//! Reads a rule file's text.
+//! Reads and replaces the user's text files.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use piton_core::Masked;
+
+use crate::project;
 
 const LARGEST: u64 = 8 * 1024 * 1024;
 
@@ -36,4 +38,20 @@ pub fn read(source: impl Read) -> Result<TextFile> {
     let flaw =
         is_malformed.then_some("some of its characters are not valid UTF-8; save it as UTF-8");
     Ok(TextFile { text: Masked::new(&text), flaw })
+}
+
+/// Replaces a file all at once, with the permissions it had. A new one is its owner's alone.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    // Through a link, as dotfile managers make them, and not over it.
+    let target = project::resolve(path);
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    if let Ok(metadata) = fs::metadata(&target) {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(&target)?;
+    Ok(())
 }

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::MAIN_AGENT;
 use super::tool::Arguments;
 use crate::conversation::{Agent, Arrival};
-use crate::json::LossyString;
+use piton_core::LossyString;
 
 /// The events that `piton init` subscribes to.
 pub const WIRED: [&str; 6] = [

@@ -1,7 +1,7 @@
 //! Piton's entries in a Claude Code settings file.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::event::WIRED;
 use super::json_edit::Document;
 use crate::environment::Environment;
-use crate::project::{self, Project};
+use crate::project::Project;
+use crate::text_file;
 
 /// Seconds after which the host gives up on a hook and goes on.
 const TIMEOUT: u32 = 10;
@@ -179,23 +180,12 @@ impl Settings {
     }
 
     fn write(&self) -> io::Result<()> {
-        // Through a link, as dotfile managers make them, and not over it.
-        let target = project::resolve(&self.path);
-        let folder = target.parent().unwrap_or(&target);
-        if self.text() == BLANK && !self.path.is_symlink() {
-            fs::remove_file(&target)?;
-            // Fails, as it should, unless the folder is empty.
-            _ = fs::remove_dir(folder);
-            return Ok(());
+        if self.text() != BLANK || self.path.is_symlink() {
+            return text_file::replace(&self.path, self.text().as_bytes());
         }
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(self.text().as_bytes())?;
-        if let Ok(metadata) = fs::metadata(&target) {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
+        fs::remove_file(&self.path)?;
+        // Fails, as it should, unless the folder is empty.
+        _ = self.path.parent().map(fs::remove_dir);
         Ok(())
     }
 }

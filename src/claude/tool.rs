@@ -8,7 +8,7 @@ use piton_core::guard::{Change, Input, Way};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::json::LossyString;
+use piton_core::LossyString;
 
 /// The arguments by which tools name the file or folder that they work on.
 const PATHS: [&str; 6] =

@@ -4,6 +4,7 @@ mod brief;
 mod document;
 mod guard;
 mod model;
+mod proxy;
 mod rules;
 mod show;
 mod status;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 pub use document::Unsafe;
 use piton_store::{Error, Ledger};
+pub use proxy::Exit;
 
 use crate::claude::MAIN_AGENT;
 use crate::cli::{Cli, Command};
@@ -45,7 +47,7 @@ pub fn run(cli: Cli) -> Result<()> {
     let result = match cli.command {
         Command::Init(wiring) => wiring::init(&context, &wiring),
         Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
-        Command::Status => status::run(&context),
+        Command::Status(instance) => status::run(&context, &instance),
         Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
         Command::Rules(command) => rules::run(&context, command),
         Command::Triage(triaging) => triage::run(&context, &triaging),
@@ -55,6 +57,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Guard { mode, user } => guard::mode(&context, mode, user),
         Command::Compact(compaction) => document::compact(&context, &compaction),
         Command::Split(splitting) => document::split(&context, &splitting),
+        Command::Proxy(command) => proxy::run(&context, command),
         Command::Show { reference } => show::run(&context, &reference),
         Command::Hook => {
             crate::claude::hook::run();

@@ -7,11 +7,13 @@ use anyhow::Result;
 use piton_core::rulefile::Applies;
 use piton_store::{Ledger, Session};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::Context;
 use super::rules::{self, Listing};
 use crate::claude::event::WIRED;
 use crate::claude::settings::{self, Settings};
+use crate::cli::proxy::{Instance, Tuning};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
 use crate::terminal::{self, BOLD, DIM, counted};
@@ -33,7 +35,17 @@ struct Status {
     sessions: usize,
     last_active: Option<String>,
     files: Vec<RuleFile>,
+    /// The proxy, if there is any sign of one.
+    proxy: Option<Proxy>,
     problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Proxy {
+    address: String,
+    running: bool,
+    /// Those in force, or else those that `piton serve` would start with.
+    settings: Map<String, Value>,
 }
 
 #[derive(Serialize)]
@@ -44,12 +56,13 @@ struct RuleFile {
     delivery: &'static str,
 }
 
-pub(super) fn run(context: &Context) -> Result<()> {
+pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
     let mut status = Status {
         project: context.project.worktree_name(),
         store: project::text_of(&Ledger::path_in(&context.env.data_dir)),
         ..Status::default()
     };
+    check_proxy(context, instance, &mut status)?;
     check_wiring(context, &mut status);
     check_models(context, &mut status);
     let read = context.query(|ledger| {
@@ -76,6 +89,35 @@ pub(super) fn run(context: &Context) -> Result<()> {
         terminal::print(&describe(&status)?)?;
     }
     Ok(read.map(drop)?)
+}
+
+fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> Result<()> {
+    let Some(address) = super::proxy::locate(context, instance)? else { return Ok(()) };
+    let (running, settings) = match piton_proxy::monitor::status(&address) {
+        Ok(report) => {
+            if report.code_stale {
+                status.problems.push(
+                    "the proxy runs a binary that has since been replaced; run `piton restart`"
+                        .into(),
+                );
+            }
+            (true, report.settings)
+        }
+        Err(cause) => {
+            status.problems.push(format!("the proxy on {address} does not answer ({cause}); run `piton restart` or `piton serve`"));
+            (
+                false,
+                crate::proxy::settings::resolve(
+                    instance,
+                    &Tuning::default(),
+                    &context.env.data_dir,
+                )?
+                .shown,
+            )
+        }
+    };
+    status.proxy = Some(Proxy { address, running, settings });
+    Ok(())
 }
 
 fn check_wiring(context: &Context, status: &mut Status) {
@@ -110,7 +152,9 @@ fn check_wiring(context: &Context, status: &mut Status) {
         events.extend(entries.into_iter().map(|entry| entry.event));
     }
     if events.is_empty() {
-        status.problems.push("Claude Code does not run Piton here; run `piton init`".into());
+        if status.proxy.is_none() {
+            status.problems.push("Claude Code does not run Piton here; run `piton init`".into());
+        }
     } else if let Some(event) = WIRED.iter().find(|&&event| !events.contains(event)) {
         status.problems.push(format!("the {event} hook is missing; run `piton init` again"));
     }
@@ -160,6 +204,10 @@ fn describe(status: &Status) -> Result<String> {
         Some(model) => format!("built in; commands also ask PITON_LLM_URL ({model})"),
         None => "built in".into(),
     };
+    let proxy = match &status.proxy {
+        Some(Proxy { address, running: true, .. }) => format!("running on http://{address}"),
+        _ => "not running".into(),
+    };
     let mut text = String::new();
     for (label, value) in [
         ("Project", status.project.clone()),
@@ -176,8 +224,23 @@ fn describe(status: &Status) -> Result<String> {
         ("Matching", matching),
         ("Triage", triage),
         ("Sessions", format!("{}{last_active}", status.sessions)),
+        ("Proxy", proxy),
     ] {
         writeln!(text, "{BOLD}{label:9}{BOLD:#} {}", terminal::inert(&value))?;
+    }
+    if let Some(Proxy { running, settings, .. }) = &status.proxy {
+        let heading =
+            if *running { "The proxy's settings" } else { "What `piton serve` would start with" };
+        writeln!(text, "\n{BOLD}{heading}{BOLD:#}")?;
+        for (flag, value) in settings {
+            let value = match value {
+                Value::String(text) => text.clone(),
+                Value::Null | Value::Bool(false) => "off".into(),
+                Value::Bool(true) => "on".into(),
+                number => number.to_string(),
+            };
+            writeln!(text, "  {}", terminal::inert(&format!("{flag:19} {value}")))?;
+        }
     }
     if !status.files.is_empty() {
         writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.files.len(), "rule file"))?;

@@ -1,46 +1,29 @@
 //! The whole brief, for a context that has just started or been compacted.
 
 use piton_core::brief::{self, Material, Request};
+use piton_core::cut::Delivery;
 use piton_core::{Masked, prompt};
 use piton_store::{Given, Result, State};
 
 use super::offer::groups;
 use super::{Conversation, Outcome};
-use crate::rulebook::Source;
+use crate::rulebook::{Rulebook, Source};
 use crate::tiers::Embeddings;
 
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
-        let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
         let mut touched = self.ledger.touched(self.session.id)?;
-        let task = if self.is_subagent() {
-            let errand = self.ledger.take_errand(self.session.id, self.env.now)?;
-            touched.extend(errand.iter().flat_map(|errand| self.paths_named_in(errand)));
-            errand
-        } else {
-            material.requests = self.requests()?;
-            let texts = material.requests.iter().map(|request| request.text.as_str());
-            Some(texts.collect::<Vec<_>>().join("\n")).filter(|task| !task.is_empty())
+        let errand = match self.is_subagent() {
+            true => self.ledger.take_errand(self.session.id, self.env.now)?,
+            false => None,
         };
+        touched.extend(errand.iter().flat_map(|errand| self.paths_named_in(errand)));
         let rulebook = self.rulebook(&touched)?;
-        let from_host = self.delivered_by_host(&rulebook)?;
-        let waivers = self.ledger.waivers(&self.session)?;
         let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
-        for &source in &sources {
-            let mut rules = self.ledger.rules(&source.book)?;
-            let ended = rules.extract_if(.., |rule| {
-                rule.state != State::Active || source.is_waived(rule, &waivers)
-            });
-            material.withheld.extend(ended.map(|rule| rule.item.id));
-            material.groups.extend(groups(source, rules, &from_host));
-        }
-        // Dropped from one book but said again since, and so active in another.
-        for entry in material.groups.iter().flat_map(|group| &group.entries) {
-            if !material.withheld.is_empty() && !entry.item.pasted {
-                material.withheld.remove(&entry.item.id);
-            }
-        }
+        let mut material = self.material(&rulebook, &sources)?;
+        let texts = Vec::from_iter(material.requests.iter().map(|request| request.text.as_str()));
+        let task = errand.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
         let books = material.groups.iter().filter(|group| group.source != brief::Source::Chat);
         let size: usize =
             books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
@@ -71,6 +54,50 @@ impl Conversation<'_> {
         }
         outcome.brief = brief;
         Ok(())
+    }
+
+    /// The same before any budget, for the proxy to fit into a digest.
+    pub fn standing(&self) -> Result<Material> {
+        let touched = self.ledger.touched(self.session.id)?;
+        let rulebook = self.rulebook(&touched)?;
+        self.material(&rulebook, &Vec::from_iter(self.in_scope(&rulebook, &touched)))
+    }
+
+    /// Notes that the proxy has cut the agent's history, so that it has only this now.
+    pub fn was_cut(&self, Delivery { brief, in_sight, .. }: &Delivery) -> Result<()> {
+        self.ledger.lock()?;
+        let delivered = brief.iter().flat_map(|brief| &brief.delivered);
+        let given = Given {
+            began_at: self.env.now,
+            is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
+            rules: delivered.chain(in_sight).copied().collect(),
+            ..self.given()?
+        };
+        self.ledger.set_given(self.reader(), &given)
+    }
+
+    fn material(&self, rulebook: &Rulebook, sources: &[&Source]) -> Result<Material> {
+        let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        if !self.is_subagent() {
+            material.requests = self.requests()?;
+        }
+        let from_host = self.delivered_by_host(rulebook)?;
+        let waivers = self.ledger.waivers(&self.session)?;
+        for &source in sources {
+            let mut rules = self.ledger.rules(&source.book)?;
+            let ended = rules.extract_if(.., |rule| {
+                rule.state != State::Active || source.is_waived(rule, &waivers)
+            });
+            material.withheld.extend(ended.map(|rule| rule.item.id));
+            material.groups.extend(groups(source, rules, &from_host));
+        }
+        // Dropped from one book but said again since, and so active in another.
+        for entry in material.groups.iter().flat_map(|group| &group.entries) {
+            if !material.withheld.is_empty() && !entry.item.pasted {
+                material.withheld.remove(&entry.item.id);
+            }
+        }
+        Ok(material)
     }
 
     /// Notes what a subagent is about to be asked, so that its brief can suit that.

@@ -15,6 +15,7 @@ mod update;
 use std::path::Path;
 
 pub use guard::Finding;
+pub use offer::saved_rules;
 use piton_core::brief::Brief;
 use piton_store::{Ledger, Reader, Result, Session, Whereabouts};
 

@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use piton_core::Id;
-use piton_core::brief::{self, Entry, Group};
-use piton_store::{Micros, Origin, Result, Rule};
+use piton_core::brief::{self, Entry, Group, Material};
+use piton_store::{Ledger, Micros, Origin, Result, Rule};
 
 use super::Conversation;
-use crate::rulebook::{Rulebook, Source};
+use crate::environment::Environment;
+use crate::project::Project;
+use crate::rulebook::{Rulebook, Search, Source};
 
 impl Conversation<'_> {
     /// The time up to which an offer from `rulebook` is complete. A hook that started later than
@@ -31,6 +33,28 @@ impl Conversation<'_> {
         }
         Ok(ids)
     }
+}
+
+/// What the user has saved or imported, for an agent that no hook follows. Which paths it touches
+/// is unknown, so it gets the rules for all of them. Other rule files are its own business.
+pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Result<Material> {
+    let followed = ledger.followed(&project.id)?;
+    let rulebook = Rulebook::find(
+        ledger,
+        env,
+        project,
+        &Search { session: None, launch_dir: "", paths: &[] },
+    )?;
+    let mut material = Material::default();
+    for source in rulebook
+        .sources
+        .iter()
+        .filter(|source| !source.is_file() || followed.contains(&source.name))
+    {
+        let rules = ledger.active_rules(&source.book, Micros::MIN, |_| true)?;
+        material.groups.extend(groups(source, rules, &HashSet::new()));
+    }
+    Ok(material)
 }
 
 /// A source's rules for a brief, in a group for each heading.

@@ -15,9 +15,6 @@ use super::capture::Captured;
 use crate::rulebook::Source;
 use crate::terminal::abridged;
 
-/// Later statements of one prompt are not held against the rules.
-const MOST_REVISIONS: usize = 16;
-
 impl Conversation<'_> {
     /// `statements` are those of a prompt that was said at `at` and has been stored.
     pub(super) fn revise(
@@ -29,7 +26,7 @@ impl Conversation<'_> {
         let revisions = statements
             .iter()
             .filter_map(|statement| Some((statement, Revision::of(&statement.item)?)));
-        let mut revisions = revisions.take(MOST_REVISIONS).peekable();
+        let mut revisions = revisions.take(Revision::MOST_IN_A_PROMPT).peekable();
         if revisions.peek().is_none() {
             return Ok(());
         }
@@ -60,7 +57,13 @@ impl Conversation<'_> {
                         || (rule.said_at, rule.item.position) < (at, item.position))
             };
             let earlier: Vec<&(&Source, Rule)> = rules.iter().filter(is_earlier).collect();
-            let latest = latest(&earlier, previous_prompt, at, revision.names_rule());
+            let said = earlier.iter().filter(|(source, rule)| {
+                source.is_chat()
+                    || (matches!(rule.origin, Origin::Prompt(_))
+                        && [previous_prompt, at].contains(&rule.said_at))
+            });
+            let said = Vec::from_iter(said.map(|(_, rule)| (&rule.item, rule.said_at)));
+            let latest = revision.latest(&said, previous_prompt, at);
             let views: Vec<Earlier<'_>> = earlier
                 .iter()
                 .map(|(source, rule)| Earlier {
@@ -114,36 +117,6 @@ impl Conversation<'_> {
             rules.retain(|(_, rule)| !ended.contains(&rule.item.id));
         }
         Ok(())
-    }
-}
-
-/// What "that" in "scratch that" may be: the statement before it, or else all of the previous
-/// prompt.
-fn latest(
-    earlier: &[&(&Source, Rule)],
-    previous_prompt: Micros,
-    at: Micros,
-    is_a_rule: bool,
-) -> Vec<Id> {
-    let said = || {
-        let is_said = |source: &Source, rule: &Rule| {
-            source.is_chat()
-                || (matches!(rule.origin, Origin::Prompt(_))
-                    && [previous_prompt, at].contains(&rule.said_at))
-        };
-        earlier
-            .iter()
-            .filter(move |(source, rule)| is_said(source, rule) && rule.item.triage.score > 0.0)
-            .map(|(_, rule)| rule)
-    };
-    let last = said()
-        .filter(|rule| rule.item.triage.pinned || !is_a_rule)
-        .max_by_key(|rule| (rule.said_at, rule.item.position));
-    match last {
-        Some(last) if is_a_rule || last.said_at == at => vec![last.item.id],
-        _ => {
-            said().filter(|rule| rule.said_at == previous_prompt).map(|rule| rule.item.id).collect()
-        }
     }
 }
 

@@ -11,6 +11,7 @@ use piton_store::Ledger;
 
 use crate::rulebook::Source;
 
+#[derive(Clone)]
 pub struct Embeddings {
     /// `owner/name` on the hub.
     pub name: String,

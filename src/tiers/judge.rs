@@ -6,6 +6,7 @@ use piton_model::Judge;
 const UNSAFE_TO_FORGET: f64 = 0.5;
 
 /// Where the user's language model answers.
+#[derive(Clone)]
 pub struct Endpoint {
     pub url: String,
     pub model: String,

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::{Transcript, Utterance};
 use crate::claude::tool::Arguments;
-use crate::json::LossyString;
+use piton_core::LossyString;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

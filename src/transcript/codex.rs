@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::{Transcript, Utterance};
-use crate::json::LossyString;
+use piton_core::LossyString;
 
 #[derive(Deserialize)]
 struct Record {

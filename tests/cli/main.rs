@@ -10,6 +10,8 @@ mod guard;
 mod guard_cases;
 mod guard_commands;
 mod lifting;
+#[cfg(unix)]
+mod proxy;
 mod retrieval;
 mod rule_files;
 mod sandbox;

@@ -4,6 +4,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::prose;
@@ -22,10 +23,12 @@ const OPENERS: &[&str] = &[
 const CLOSERS: &[&str] = &["please", "pls", "thanks", "thank you"];
 
 /// Fifty bits, written as ten characters.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(u64);
 
 impl Id {
+    pub(crate) const BITS: u32 = 5 * DIGITS as u32;
+
     /// The id of a rule: the same whatever its case, spacing, emphasis or pleasantries.
     pub fn of_rule(context: &str, text: &str) -> Self {
         let mut words = normalise(text);
@@ -48,8 +51,8 @@ impl Id {
             .fold(self, |id, path| Self::from_hash(xxh3_64_with_seed(path.as_bytes(), id.0)))
     }
 
-    fn from_hash(hash: u64) -> Self {
-        Self(hash >> (64 - 5 * DIGITS))
+    pub(crate) fn from_hash(hash: u64) -> Self {
+        Self(hash >> (u64::BITS - Self::BITS))
     }
 
     /// Every id that starts with what the user typed, or `None` if that is no id.

@@ -1,24 +1,32 @@
 //! What Piton decides, as pure functions: no files, network, clock or environment.
 //!
 //! [`prompt`] and [`rulefile`] turn text into [`Item`]s, and [`brief`] turns items into the text
-//! that an agent is given. [`guard`] holds tool calls against them. This crate is internal to the
-//! `piton` binary and has no public API.
+//! that an agent is given. [`guard`] holds tool calls against them. [`wire`] reads requests to
+//! model APIs, and [`cut`] shortens them. This crate is internal to the `piton` binary and has no
+//! public API.
 #![doc(hidden)]
 
+mod address;
 pub mod brief;
+pub mod cut;
 pub mod document;
 mod globs;
 pub mod guard;
 mod id;
 mod item;
+mod lossy;
 pub mod prompt;
 mod prose;
+mod recollection;
 pub mod retrieval;
 pub mod rulefile;
 mod secrets;
 pub mod triage;
+pub mod wire;
 
+pub use address::Address;
 pub use globs::Globs;
 pub use id::Id;
 pub use item::{Item, Kind, Triage};
+pub use lossy::LossyString;
 pub use secrets::Masked;

@@ -3,7 +3,11 @@
 //! `leakguard` knows vendors' token formats. The detectors here add the secrets that only their
 //! surroundings give away. They lean towards leaving text alone, because a mask alters a rule.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use leakguard::{FnDetector, Kind, Match, Redactor};
+use memchr::memmem::{self, Finder};
 
 use crate::prose;
 
@@ -23,6 +27,12 @@ const VENDOR_FORMATS: &[Kind] = &[
     Kind::TelegramToken,
     Kind::UrlCredentials,
 ];
+
+/// Every format has a run of this many token characters, or one of these marks.
+const SHORTEST_TOKEN: usize = 15;
+const MARKS: [&str; 2] = ["://", "AccountKey="];
+/// The one format that spans lines.
+pub(crate) const KEY_BLOCK: &str = "PRIVATE KEY";
 
 const TOKEN_PREFIXES: &[&str] =
     &["glpat-", "hf_", "npm_", "pypi-", "whsec_", "xai-", "gsk_", "SG."];
@@ -45,17 +55,60 @@ pub struct Masked(String);
 impl Masked {
     /// Masks `text`.
     pub fn new(text: &str) -> Self {
-        let redactor = Redactor::only(VENDOR_FORMATS)
-            .with_detector(FnDetector::new(SECRET, find_prefixed_tokens))
-            .with_detector(FnDetector::new(SECRET, find_named_values));
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Self(redactor.clean(&text))
+        Self(Self::exactly(&text))
+    }
+
+    /// Masks secrets and changes nothing else, for a text that is kept and not parsed.
+    pub fn exactly(text: &str) -> String {
+        static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+            Redactor::empty()
+                .with_detector(FnDetector::new(SECRET, find_formats))
+                .with_detector(FnDetector::new(SECRET, find_named_values))
+        });
+        REDACTOR.clean(text)
     }
 
     /// The masked text.
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// Each format costs a pass over the text, so they get only the lines that could hold one.
+fn find_formats(text: &str, found: &mut Vec<Match>) {
+    static FORMATS: LazyLock<Redactor> = LazyLock::new(|| {
+        Redactor::only(VENDOR_FORMATS).with_detector(FnDetector::new(SECRET, find_prefixed_tokens))
+    });
+    if text.contains(KEY_BLOCK) {
+        return found.extend(FORMATS.find(text));
+    }
+    for line in suspect_lines(text.as_bytes()) {
+        let shifted = |it: Match| Match::new(it.kind, line.start + it.start, line.start + it.end);
+        found.extend(FORMATS.find(&text[line.clone()]).into_iter().map(shifted));
+    }
+}
+
+fn suspect_lines(text: &[u8]) -> Vec<Range<usize>> {
+    let in_token = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let mut places = Vec::from_iter(MARKS.iter().flat_map(|mark| memmem::find_iter(text, mark)));
+    let mut at = 0;
+    while let Some(window) = text.get(at..at + SHORTEST_TOKEN) {
+        let gap = window.iter().rposition(|byte| !in_token(byte));
+        places.extend(gap.is_none().then_some(at));
+        at += gap.map_or(SHORTEST_TOKEN, |gap| gap + 1);
+    }
+    places.sort_unstable();
+    let mut lines: Vec<Range<usize>> = Vec::new();
+    for place in places {
+        if lines.last().is_none_or(|line| line.end < place) {
+            let start = memchr::memrchr(b'\n', &text[..place]).map_or(0, |end| end + 1);
+            lines.push(
+                start..memchr::memchr(b'\n', &text[place..]).map_or(text.len(), |end| place + end),
+            );
+        }
+    }
+    lines
 }
 
 fn find_prefixed_tokens(text: &str, found: &mut Vec<Match>) {
@@ -71,9 +124,13 @@ fn find_prefixed_tokens(text: &str, found: &mut Vec<Match>) {
 }
 
 fn find_named_values(text: &str, found: &mut Vec<Match>) {
+    static NAMES: LazyLock<Vec<(&str, Finder<'_>)>> = LazyLock::new(|| {
+        PASSWORD_NAMES.iter().chain(KEY_NAMES).map(|&name| (name, Finder::new(name))).collect()
+    });
     let lower = text.to_ascii_lowercase();
-    for &name in PASSWORD_NAMES.iter().chain(KEY_NAMES) {
-        for (start, _) in lower.match_indices(name) {
+    for (name, finder) in &*NAMES {
+        let name = *name;
+        for start in finder.find_iter(lower.as_bytes()) {
             let Some(value) = value_after(&text[start + name.len()..]) else { continue };
             let Value { word, link } = value;
             let is_secret = match name {
@@ -137,8 +194,11 @@ fn value_after(rest: &str) -> Option<Value<'_>> {
         return Some(Value { word, link: if is_linked { Link::Assignment } else { Link::Prose } });
     }
     let value = value.trim_start_matches('`');
-    let word = value.split(|c: char| !c.is_ascii_graphic() || "\"'`,;".contains(c)).next()?;
-    let ends_line = value[word.len()..].chars().next().is_none_or(|next| next == '\n');
+    let word = value
+        .split(|c: char| !c.is_ascii_graphic() || matches!(c, '"' | '\'' | '`' | ',' | ';'))
+        .next()?;
+    let ends_line =
+        value[word.len()..].chars().next().is_none_or(|next| matches!(next, '\n' | '\r'));
     let link = match is_linked {
         true if after_name.starts_with('=') || ends_line => Link::Assignment,
         true => Link::Colon,

@@ -1,17 +1,17 @@
-//! Why the ledger could not be used, in terms that tell a user what to do.
+//! Why a store could not be used, in terms that tell a user what to do.
 
 use rusqlite::ErrorCode;
 
-/// The result of a ledger operation.
+/// The result of an operation on a store.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A ledger fault.
+/// A fault of a store.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Another process held the lock for longer than the caller would wait.
     #[error("the store is locked by another process; try again, or end that process")]
     Locked,
-    /// The file is not a sound ledger. It is never repaired or replaced automatically.
+    /// The file is not a sound store. It is never repaired or replaced automatically.
     #[error(
         "the store is damaged and was left as it is; restore it, or move its folder aside to start afresh"
     )]

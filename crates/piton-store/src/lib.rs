@@ -1,15 +1,18 @@
-//! The ledger: rules, their checks, prompts and what each agent has been given, in one SQLite file.
+//! What Piton keeps on disk, in three SQLite files that many processes share.
 //!
-//! Many short processes share it. Reads take no lock; the first write opens a transaction that
-//! lasts until [`Ledger::commit`]. This crate is internal to the `piton` binary and has no public
-//! API.
+//! The [`Ledger`] has rules, their checks, prompts and what each agent has been given. The
+//! [`Archive`] has originals, and the [`Journal`] the proxy's plans. This crate is internal to the
+//! `piton` binary and has no public API.
 #![doc(hidden)]
 
+mod archive;
 mod books;
 mod checks;
+mod database;
 mod errands;
 mod error;
 mod index;
+mod journal;
 mod ledger;
 mod lifts;
 mod migrations;
@@ -19,9 +22,12 @@ mod rules;
 mod sessions;
 mod stops;
 
+pub use archive::{Archive, Archived};
 pub use books::{Book, BookId, FileFacts, Shelf};
 pub use checks::Filed;
+pub use database::create_folder;
 pub use error::{Error, Result};
+pub use journal::{Journal, Thread};
 pub use ledger::Ledger;
 pub use lifts::Waivers;
 pub use prompts::Prompt;

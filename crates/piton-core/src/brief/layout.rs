@@ -7,12 +7,16 @@ use std::collections::HashSet;
 use super::request::Excerpt;
 use super::{Entry, Material, Safety, Source, length};
 use crate::id::Id;
-use crate::item::{Item, Kind};
+use crate::item::Item;
 use crate::prose;
 
 /// Upper bounds for the first line, and for the notes on what did not fit.
 pub(super) const HEADER_ROOM: usize = 100;
 pub(super) const NOTES_ROOM: usize = 260;
+
+/// Lower scores tell little apart, so such words go by age. The oldest come first: ways of working
+/// are agreed early, in words that can read like any task, and a summary is least likely to have them.
+const NOISE: f64 = 0.1;
 
 const HEADER_START: &str = "Piton brief (";
 const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
@@ -31,6 +35,34 @@ const PASTED: &str = "(pasted) ";
 pub(crate) fn announced_lines(line: &str) -> Option<usize> {
     let (count, _) = line.split_once(HEADER_START)?.1.split_once(" lines): ")?;
     count.parse().ok().filter(|&count| count > 0)
+}
+
+/// A quick test that works on JSON too.
+pub(crate) fn may_be_in(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, HEADER_START.as_bytes()).is_some()
+}
+
+/// The briefs in a host's message.
+pub(crate) fn only_briefs(text: &str) -> String {
+    lines_where(text, true)
+}
+
+/// The rest of it.
+pub(crate) fn without_briefs(text: &str) -> String {
+    lines_where(text, false)
+}
+
+fn lines_where(text: &str, is_brief: bool) -> String {
+    let mut left = 0_usize;
+    let wanted = text.split_inclusive('\n').filter(|line| {
+        left = left
+            .checked_sub(1)
+            .filter(|&left| left > 0)
+            .or_else(|| announced_lines(line))
+            .unwrap_or(0);
+        (left > 0) == is_brief
+    });
+    wanted.collect()
 }
 
 pub(crate) fn is_heading(line: &str) -> bool {
@@ -237,12 +269,7 @@ impl Slot<'_> {
     pub(super) fn worth(&self) -> f64 {
         let Item { text, context, triage, .. } = self.item;
         let room = text.len() + context.len() + 16;
-        if self.is_chat { triage.score } else { triage.score.powi(2) / room as f64 }
-    }
-
-    /// Among equals an old rule goes first, as a summary is least likely to have it, and an old task last.
-    pub(super) fn prefers_newest(&self) -> bool {
-        self.is_chat && self.item.triage.kind == Kind::Episodic
+        if self.is_chat { triage.score.max(NOISE) } else { triage.score.powi(2) / room as f64 }
     }
 }
 

@@ -10,7 +10,7 @@ mod request;
 use std::collections::HashSet;
 
 use layout::{Layout, Slot};
-pub(crate) use layout::{announced_lines, is_heading};
+pub(crate) use layout::{announced_lines, is_heading, may_be_in, only_briefs, without_briefs};
 use packer::Packer;
 
 use crate::id::Id;

@@ -34,10 +34,9 @@ impl<'a> Packer<'a> {
         if self.take_each(&waiting, limit) {
             return true;
         }
-        let age_rank = |at: usize| if slots[at].prefers_newest() { usize::MAX - at } else { at };
         // Numbers that are not negative sort as their bits do.
         let worth = |at: usize| Reverse(slots[at].worth().to_bits());
-        waiting.sort_by_cached_key(|&at| (slots[at].tier, worth(at), age_rank(at)));
+        waiting.sort_by_cached_key(|&at| (slots[at].tier, worth(at), at));
         // Neighbours share heading lines, so an estimate leaves room that another round can use.
         for _ in 0..3 {
             let mut taken = self.take_by_estimate(&waiting, limit.saturating_sub(self.length()));

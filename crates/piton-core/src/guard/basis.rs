@@ -36,7 +36,7 @@ pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
     if item.pasted || (*basis == Basis::File && !may_be_exact_ban(item)) {
         return Vec::new();
     }
-    let read = if *basis == Basis::Prompt { compile::read } else { compile::read_bans };
+    let read = if *basis == Basis::Prompt { compile::read_lasting } else { compile::read_bans };
     let mut checks: Vec<Check> = Vec::new();
     for order in read(&item.context, &item.text).orders {
         let is_kept = match basis {

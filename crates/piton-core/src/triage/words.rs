@@ -100,7 +100,10 @@ impl Clause<'_> {
     /// What follows the first of `phrases` that the clause starts with.
     pub(crate) fn after_any(self, phrases: &[&str]) -> Option<Self> {
         let words = self.0.strip_prefix(' ')?;
-        let mut rests = phrases.iter().filter_map(|phrase| words.strip_prefix(phrase));
+        // Comparing one byte first spares most calls to compare them all.
+        let is_alike = |phrase: &&&str| phrase.as_bytes().first() == words.as_bytes().first();
+        let mut rests =
+            phrases.iter().filter(is_alike).filter_map(|phrase| words.strip_prefix(phrase));
         rests.find(|rest| rest.starts_with(' ')).map(Self)
     }
 

@@ -1,50 +1,93 @@
-//! The schema, as numbered steps. A released step is never edited; a change is a new step.
+//! The schemas, as numbered steps. A released step is never edited; a change is a new step.
 
 use rusqlite::Connection;
 
 use crate::{Error, Result};
 
-const STEPS: &[&str] = &[
-    include_str!("0001_ledger.sql"),
-    include_str!("0002_guard.sql"),
-    include_str!("0003_retrieval.sql"),
-];
-
-/// "Pton", in the file's header, so that another program's database is never written to.
-const APPLICATION_ID: i32 = 0x5074_6f6e;
-
-/// The steps that the database lacks.
-fn pending(connection: &Connection) -> Result<&'static [&'static str]> {
-    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    let application: i32 =
-        connection.pragma_query_value(None, "application_id", |row| row.get(0))?;
-    if version > 0 && application != APPLICATION_ID {
-        return Err(Error::Damaged);
-    }
-    STEPS.get(version as usize..).ok_or(Error::Newer(version as usize))
+/// One of the files in the data folder.
+pub(crate) struct Schema {
+    pub file_name: &'static str,
+    /// In the file's header, so that another database is never written to.
+    application_id: &'static [u8; 4],
+    /// Settings that stay with the file, and those for each connection.
+    pub format: &'static str,
+    pub tuning: &'static str,
+    /// The size at which the write-ahead log is emptied.
+    pub longest_log: u64,
+    steps: &'static [&'static str],
 }
 
-pub(crate) fn are_pending(connection: &Connection) -> Result<bool> {
-    Ok(!pending(connection)?.is_empty())
-}
+/// Made for short processes. Each pays for every page that it touches, reads most pages once, and
+/// reads the whole log as it opens the file.
+pub(crate) const LEDGER: Schema = Schema {
+    file_name: "ledger.db",
+    application_id: b"Pton",
+    format: "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL",
+    tuning: "PRAGMA cache_size = 24; PRAGMA cache_spill = OFF",
+    longest_log: 128 << 10,
+    steps: &[
+        include_str!("ledger/0001_ledger.sql"),
+        include_str!("ledger/0002_guard.sql"),
+        include_str!("ledger/0003_retrieval.sql"),
+    ],
+};
 
-/// Applies the missing steps, all or none. Another process may have just done so.
-pub(crate) fn apply(connection: &mut Connection) -> Result<()> {
-    let transaction =
-        connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-    let steps = pending(&transaction)?;
-    if steps.len() == STEPS.len()
-        && transaction.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?
-    {
-        return Err(Error::Damaged);
+pub(crate) const ARCHIVE: Schema = Schema {
+    file_name: "archive.db",
+    application_id: b"Ptoa",
+    format: "PRAGMA journal_mode = WAL",
+    tuning: "",
+    longest_log: 16 << 20,
+    steps: &[include_str!("archive/0001_originals.sql")],
+};
+
+pub(crate) const PROXY: Schema = Schema {
+    file_name: "proxy.db",
+    application_id: b"Ptop",
+    format: "PRAGMA journal_mode = WAL",
+    tuning: "",
+    longest_log: 16 << 20,
+    steps: &[include_str!("proxy/0001_plans.sql")],
+};
+
+impl Schema {
+    /// The steps that the database lacks.
+    fn pending(&self, connection: &Connection) -> Result<&'static [&'static str]> {
+        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let application: i32 =
+            connection.pragma_query_value(None, "application_id", |row| row.get(0))?;
+        if version > 0 && application.to_be_bytes() != *self.application_id {
+            return Err(Error::Damaged);
+        }
+        self.steps.get(version as usize..).ok_or(Error::Newer(version as usize))
     }
-    for step in steps {
-        // SQLite keeps a table's comments and parses them again in every process.
-        let sql: Vec<&str> =
-            step.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
-        transaction.execute_batch(&sql.join("\n"))?;
+
+    pub fn is_pending(&self, connection: &Connection) -> Result<bool> {
+        Ok(!self.pending(connection)?.is_empty())
     }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.pragma_update(None, "user_version", STEPS.len() as u32)?;
-    Ok(transaction.commit()?)
+
+    /// Applies the missing steps, all or none. Another process may have just done so.
+    pub fn apply(&self, connection: &mut Connection) -> Result<()> {
+        let transaction =
+            connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        let steps = self.pending(&transaction)?;
+        if steps.len() == self.steps.len()
+            && transaction.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?
+        {
+            return Err(Error::Damaged);
+        }
+        for step in steps {
+            // SQLite keeps a table's comments and parses them again in every process.
+            let sql: Vec<&str> =
+                step.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
+            transaction.execute_batch(&sql.join("\n"))?;
+        }
+        transaction.pragma_update(
+            None,
+            "application_id",
+            i32::from_be_bytes(*self.application_id),
+        )?;
+        transaction.pragma_update(None, "user_version", self.steps.len() as u32)?;
+        Ok(transaction.commit()?)
+    }
 }

@@ -531,3 +531,6 @@ pub const FINITE_VERBS: &str = "
 pub const INFLECTED_SUBCOMMANDS: &str = "
     status, pods, logs, routes, secrets, migrations, makemigrations, ls, ps, tags, nodes, deps,
     stats";
+
+/// They make a request hold for later turns too.
+pub(in crate::guard) const HABITUAL: &str = "always, from now on, going forward";

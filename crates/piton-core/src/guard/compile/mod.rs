@@ -69,6 +69,11 @@ pub(super) fn read_bans(context: &str, text: &str) -> Reading {
     read_for(context, text, false)
 }
 
+/// Like [`read`] in all that outlasts the turn, and as quick as [`read_bans`] on most statements.
+pub(super) fn read_lasting(context: &str, text: &str) -> Reading {
+    read_for(context, text, tokenize(text).has(lex::HABITUAL))
+}
+
 fn read_for(context: &str, text: &str, hears_requests: bool) -> Reading {
     let scan = |tokens: &[Token<'_>]| {
         let Scanner { mut reading, choices, .. } = Scanner::read(tokens, hears_requests);

@@ -119,11 +119,12 @@ fn longest<'t, 'a>(
     };
     // Only a phrase that holds the first word can match, and finding those is quick.
     let first = if is_loose { stem(&tokens[0].word) } else { &tokens[0].word };
-    let around = |(at, _)| {
+    let around = |at: usize| {
         let start = phrases[..at].rfind(',').map_or(0, |comma| comma + 1);
         phrases[start..].split(',').next()
     };
-    let starts_word = |&(at, _): &(usize, _)| !phrases[..at].ends_with(char::is_alphanumeric);
-    let candidates = phrases.match_indices(first).filter(starts_word).filter_map(around);
+    let starts_word = |&at: &usize| !phrases[..at].ends_with(char::is_alphanumeric);
+    let candidates =
+        memchr::memmem::find_iter(phrases.as_bytes(), first).filter(starts_word).filter_map(around);
     candidates.filter_map(after_phrase).min_by_key(|rest| rest.len())
 }

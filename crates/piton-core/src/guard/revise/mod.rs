@@ -13,7 +13,7 @@ use super::compile::lexicon as lex;
 use super::compile::phrases::Phrases;
 use super::compile::tokens::{Token, tokenize};
 use super::compile::{self, Reading};
-use crate::item::Item;
+use crate::{Id, Item};
 
 /// They take back what was said last, without naming it.
 const TAKE_BACK: &str = "
@@ -59,6 +59,9 @@ pub struct Earlier<'a> {
 }
 
 impl<'a> Revision<'a> {
+    /// Later statements of one prompt are not held against the rules.
+    pub const MOST_IN_A_PROMPT: usize = 16;
+
     /// `None` for most statements, which have no word of change in them.
     pub fn of(statement: &'a Item) -> Option<Self> {
         let tokens =
@@ -66,7 +69,7 @@ impl<'a> Revision<'a> {
         if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
             return None;
         }
-        let reading = compile::read(&statement.context, &statement.text);
+        let reading = compile::read_lasting(&statement.context, &statement.text);
         let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
         let has_cue = by_checks::permits(&revision.reading).next().is_some()
             || by_checks::has_fence(&revision.reading)
@@ -135,8 +138,22 @@ impl<'a> Revision<'a> {
         })
     }
 
+    /// What "that" in "scratch that" may be: the statement before it, or else all of the previous
+    /// prompt. `said` holds the session's earlier statements, each with its prompt's time.
+    pub fn latest(&self, said: &[(&Item, i64)], previous_prompt: i64, at: i64) -> Vec<Id> {
+        let is_a_rule = self.names_rule();
+        let said = || said.iter().filter(|(item, _)| item.triage.score > 0.0);
+        let last = said()
+            .filter(|(item, _)| item.triage.pinned || !is_a_rule)
+            .max_by_key(|(item, said_at)| (said_at, item.position));
+        match last {
+            Some((last, said_at)) if is_a_rule || *said_at == at => vec![last.id],
+            _ => said().filter(|(_, at)| *at == previous_prompt).map(|(item, _)| item.id).collect(),
+        }
+    }
+
     /// Whether "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
-    pub fn names_rule(&self) -> bool {
+    fn names_rule(&self) -> bool {
         self.taken_back().is_some_and(|rest| self.tokens.before(rest).has("rule, restriction"))
     }
 

@@ -48,9 +48,7 @@ impl<'a> Scanner<'_, 'a> {
             .map(|topic| topic.aims)
             .unwrap_or_default();
         // "commit after each step" is no request for one turn.
-        if clause.has("after each|every, as you go")
-            && self.tokens.has("always, from now on, going forward")
-        {
+        if clause.has("after each|every, as you go") && self.tokens.has(lex::HABITUAL) {
             let habits = aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_)));
             habits.for_each(|aim| self.record(Stance::Trust, aim, Span::Lasting));
         }

@@ -1,5 +1,7 @@
 //! The command line. The doc comments here are the help text.
 
+pub mod proxy;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -15,7 +17,8 @@ use piton_store::Mode;
 Examples:
   piton init                          Wire Claude Code in this project
   piton rules add \"never force push\"  Save a rule for every session here
-  piton brief                         See what the agent gets after a compaction"
+  piton brief                         See what the agent gets after a compaction
+  piton run -- python agent.py        Compact any agent's history word for word"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -40,12 +43,12 @@ Examples:
   piton uninstall
   piton uninstall --user")]
     Uninstall(Wiring),
-    /// Show whether Piton is wired, which rule files it follows, and what is wrong
+    /// Show whether Piton is wired, its rule files, the proxy's settings, and what is wrong
     #[command(after_help = "\
 Examples:
   piton status
   piton status --json")]
-    Status,
+    Status(proxy::Instance),
     /// Print what the agent would be given after a compaction
     #[command(after_help = "\
 Examples:
@@ -126,12 +129,14 @@ Examples:
   piton split policy.md --budget 4000
   piton split policy.md --budget 4000 --out parts")]
     Split(Splitting),
-    /// Print a whole prompt that a brief refers to
+    #[command(flatten)]
+    Proxy(proxy::Proxy),
+    /// Print the whole original behind a reference
     #[command(after_help = "\
 Example:
   piton show 7g2kq0m4xd")]
     Show {
-        /// The reference in the brief
+        /// The reference in a brief or a digest
         #[arg(value_name = "REF")]
         reference: String,
     },

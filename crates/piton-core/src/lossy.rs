@@ -1,5 +1,6 @@
 //! Strings from hosts written in JavaScript, which may hold half of a surrogate pair.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
@@ -7,7 +8,9 @@ use serde::de::{Deserialize, Deserializer, Error, Visitor};
 /// A JSON string with U+FFFD for what is not Unicode, where a `String` would fail the whole record.
 #[derive(Clone, Debug, Default)]
 pub struct LossyString {
+    /// The string.
     pub text: String,
+    /// Whether anything was replaced.
     pub was_repaired: bool,
 }
 
@@ -22,9 +25,11 @@ impl<'de> Deserialize<'de> for LossyString {
             }
 
             fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<LossyString, E> {
-                let text = String::from_utf8_lossy(bytes);
+                // Checking is several times faster than repairing what needs no repair.
+                let text = str::from_utf8(bytes)
+                    .map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
                 Ok(LossyString {
-                    was_repaired: matches!(text, std::borrow::Cow::Owned(_)),
+                    was_repaired: matches!(text, Cow::Owned(_)),
                     text: text.into_owned(),
                 })
             }

@@ -1,0 +1,27 @@
+//! The one message that stands for all the turns taken out. It is always made from the originals.
+
+use super::words::Delivery;
+use crate::Id;
+
+const TAKEN_BACK: &str =
+    "The user has since taken back these words from the start, so they no longer hold:";
+const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
+
+/// `index` lists everything that was taken out.
+pub(super) fn digest(delivery: &Delivery, excerpts: &[String], index: Id) -> String {
+    let mut text = format!(
+        "Piton digest: earlier turns were taken out to save room, and nothing was rephrased. \
+         `piton show REF` prints an original; `piton show {index}` lists them all, with the user's prompts."
+    );
+    if let Some(brief) = &delivery.brief {
+        text += "\n\n";
+        text += &brief.text;
+    }
+    if !delivery.taken_back.is_empty() {
+        text += &format!("\n\n{TAKEN_BACK}\n- {}", delivery.taken_back.join("\n- "));
+    }
+    if !excerpts.is_empty() {
+        text += &format!("\n\n{EXCERPTS}\n{}", excerpts.join("\n"));
+    }
+    text
+}

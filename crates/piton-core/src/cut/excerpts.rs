@@ -1,0 +1,196 @@
+//! Quotations from the turns that a cut takes out, and the stubs that stand in for results.
+//!
+//! Every entry starts with Piton's label, and each further line with a bar, so nothing that a tool
+//! printed can start a line.
+
+use std::ops::Range;
+
+use super::Settings;
+use super::originals::{Original, label, readable};
+use crate::secrets::KEY_BLOCK;
+use crate::wire::{Json, Kind, Part, Request, Role, Voices, estimate};
+use crate::{Masked, prose};
+
+const GAP: &str = "[…]";
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+/// Masking must see a secret whole, so it reads up to this far past a clip.
+const LONGEST_SECRET: usize = 4096;
+const LONGEST_PATH: usize = 500;
+
+/// Tokens for the lines that say what was done, and for the quotations beyond those.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub trail: usize,
+    pub quotations: usize,
+}
+
+/// The newest entries of a stretch that fit, oldest first.
+pub(super) fn excerpts<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    voices: &Voices<'_, B>,
+    stretch: Range<usize>,
+    settings: &Settings,
+    mut budget: Budget,
+) -> Vec<String> {
+    let spend = |budget: &mut usize, entry: String| {
+        *budget = budget.checked_sub(estimate(entry.as_bytes()))?;
+        Some(entry)
+    };
+    let mut entries = Vec::new();
+    for (index, _, part) in request.parts(stretch).rev() {
+        let quoted = Quoted { request, voices, settings, index, part };
+        let full = quoted
+            .quotation(budget.quotations)
+            .and_then(|entry| spend(&mut budget.quotations, entry));
+        let entry = match (full, quoted.is_trail()) {
+            (Some(entry), _) => entry,
+            (None, false) => continue,
+            (None, true) => match spend(&mut budget.trail, quoted.trace()) {
+                Some(entry) => entry,
+                None => break,
+            },
+        };
+        entries.push(entry);
+    }
+    entries.reverse();
+    entries
+}
+
+struct Quoted<'a, B> {
+    request: &'a Request<B>,
+    voices: &'a Voices<'a, B>,
+    settings: &'a Settings,
+    index: usize,
+    part: &'a Part,
+}
+
+impl<B: AsRef<[u8]>> Quoted<'_, B> {
+    fn value(&self) -> Json<'_> {
+        self.request.value(self.index, &self.part.value)
+    }
+
+    fn label(&self) -> String {
+        label(self.voices, self.request, self.index, self.part)
+    }
+
+    fn is_result(&self) -> bool {
+        matches!(self.part.kind, Kind::Result { .. })
+            || self.voices.is_plain_result(self.index, self.part)
+    }
+
+    fn role(&self) -> Role {
+        self.request.messages()[self.index].role
+    }
+
+    /// Whether it leaves a trace even where there is no room to quote it.
+    fn is_trail(&self) -> bool {
+        self.is_result()
+            || self.part.kind.is_call()
+            || (self.part.kind == Kind::Other && self.role() != Role::System)
+    }
+
+    fn trace(&self) -> String {
+        let (label, original) = (self.label(), Original::of(self.value()));
+        let reference = original.address.reference();
+        match self.part.kind {
+            Kind::Call { .. } => {
+                let shown = arguments(self.value(), self.settings.cmd_max_chars);
+                entry(
+                    &if shown == original.text { label } else { format!("{label} {reference}") },
+                    &shown,
+                )
+            }
+            _ if original.text.is_empty() => format!("[{label}, empty]"),
+            _ => format!("[{label} {reference}, {} chars]", original.text.chars().count()),
+        }
+    }
+
+    /// `None` if it is not to be quoted, or has no hope of fitting in `budget` tokens.
+    fn quotation(&self, budget: usize) -> Option<String> {
+        let Settings {
+            thought_max_chars, thinking_max_chars, keep_thinking, result_max_chars, ..
+        } = *self.settings;
+        let most = match self.part.kind {
+            _ if self.value().is_empty() || budget == 0 => return None,
+            _ if self.is_result() => {
+                let text = (self.part.tokens <= budget).then(|| readable(self.value()))?;
+                let reference = (text.chars().count() <= result_max_chars)
+                    .then(|| Original::of(self.value()))?
+                    .address
+                    .reference();
+                return Some(entry(&format!("result {reference}"), &clipped(&text, 0)));
+            }
+            Kind::Text if self.role() == Role::Model => thought_max_chars,
+            Kind::Thinking { .. } if keep_thinking => thinking_max_chars,
+            _ => return None,
+        };
+        (most > 0 || self.part.tokens <= budget)
+            .then(|| entry(&self.label(), &clipped(&self.value().text(), most)))
+    }
+}
+
+fn entry(label: &str, text: &str) -> String {
+    format!("[{label}] {}", text.trim_end().replace(LINE_BREAKS, "\n| "))
+}
+
+/// A name that someone else chose, made fit for a label.
+pub(super) fn one_line(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric() || "_-.:/".contains(*c)).take(80).collect()
+}
+
+/// The start of a text, masked.
+pub(super) fn clipped(text: &str, most: usize) -> String {
+    let end = |text: &str| text.char_indices().nth(most).filter(|_| most > 0).map(|(end, _)| end);
+    let read = end(text).map_or(text.len(), |end| {
+        let ahead = &text[..prose::floor_boundary(text, end + LONGEST_SECRET)];
+        let line_end = ahead[end..].find('\n').filter(|_| !text[..end].contains(KEY_BLOCK));
+        line_end.map_or(ahead.len(), |line_end| end + line_end)
+    });
+    let masked = Masked::new(&text[..read]);
+    match end(masked.as_str()) {
+        None if read == text.len() => masked.as_str().to_owned(),
+        end => format!("{}{GAP}", &masked.as_str()[..end.unwrap_or(masked.as_str().len())]),
+    }
+}
+
+/// The start of a call's arguments, and any path among those that were clipped off.
+pub(super) fn arguments(value: Json<'_>, most: usize) -> String {
+    let text = value.text();
+    let mut shown = clipped(&text, most);
+    if shown.ends_with(GAP) {
+        for field in crate::wire::Object::parse(text.as_bytes()).unwrap_or_default().fields {
+            let (key, path) = (String::from_utf8_lossy(field.key), field.value.bytes);
+            let is_path = ["path", "file"].iter().any(|word| key.to_lowercase().contains(word));
+            if is_path && path.len() <= LONGEST_PATH {
+                let path = clipped(&String::from_utf8_lossy(path), 0);
+                if !shown.contains(&path) {
+                    shown += &format!(" \"{key}\":{path}");
+                }
+            }
+        }
+    }
+    shown
+}
+
+/// Stands in for a result, and keeps about `share` of it: more of its start than of its end.
+pub(super) fn stub(value: Json<'_>, share: f64) -> String {
+    let original = Original::of(value);
+    let (reference, length) = (original.address.reference(), original.text.chars().count());
+    if share == 0.0 {
+        return format!(
+            "[Piton took out this result of {length} characters; `piton show {reference}` prints it.]"
+        );
+    }
+    let text = if value.literal().is_some() { original.text } else { readable(value) };
+    let third = (text.len() as f64 * share / 3.0) as usize;
+    let start =
+        clipped(&text, text[..prose::floor_boundary(&text, 2 * third)].chars().count().max(1));
+    let end = Masked::new(
+        &text[prose::floor_boundary(&text, text.len().saturating_sub(third + LONGEST_SECRET))..],
+    );
+    let end = &end.as_str()
+        [prose::floor_boundary(end.as_str(), end.as_str().len().saturating_sub(third))..];
+    format!(
+        "{start}\n[Piton clipped this result of {length} characters; `piton show {reference}` prints all of it.]\n{end}"
+    )
+}

@@ -1,0 +1,155 @@
+//! What the archive must hold for the references in a plan to lead somewhere.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::Plan;
+use super::excerpts::{self, one_line};
+use crate::Address;
+use crate::wire::{Json, Kind, Part, Request, Role, UserTurns, Voices};
+
+/// A shorter result, such as "ok", repeats by chance.
+const SHORTEST_REREAD: usize = 200;
+
+/// A text for the archive, not yet masked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Original {
+    /// Where it is kept.
+    pub address: Address,
+    /// The whole of it.
+    pub text: String,
+}
+
+impl Original {
+    pub(super) fn new(text: String) -> Self {
+        Self { address: Address::of(&text), text }
+    }
+
+    /// A part's content. Of a list of blocks, those that are no text are kept as JSON.
+    pub(super) fn of(value: Json<'_>) -> Self {
+        Self::new(joined(value, |block| block.text()))
+    }
+}
+
+/// A part's content as the model would read it, without images.
+pub(super) fn readable(value: Json<'_>) -> String {
+    joined(value, |block| format!("({})", one_line(block.object().word("type"))))
+}
+
+fn joined(value: Json<'_>, of_other: impl Fn(Json<'_>) -> String) -> String {
+    let Some(blocks) = value.blocks() else { return value.text() };
+    let texts = blocks
+        .iter()
+        .map(|block| block.get("text").string().unwrap_or_else(|| of_other(block.whole)));
+    Vec::from_iter(texts).join("\n")
+}
+
+/// The content of every part of some messages.
+pub fn originals<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    messages: Range<usize>,
+    user_turns: UserTurns,
+) -> impl Iterator<Item = Original> {
+    let voices = Voices::new(request, user_turns);
+    request.parts(messages).flat_map(move |(index, _, part)| {
+        let whole = Original::of(request.value(index, &part.value));
+        // A brief refers to a prompt without the host's wrapping.
+        let prompt = voices.prompt(index, part).filter(|prompt| *prompt != whole.text);
+        prompt.map(Original::new).into_iter().chain((!whole.text.is_empty()).then_some(whole))
+    })
+}
+
+/// Depends on the history's hash and not on the index's text, so that a cut need not wait for that.
+pub(super) fn address_of_index<B: AsRef<[u8]>>(request: &Request<B>, tail: usize) -> Address {
+    Address::derived("piton index", &[&request.chain(tail).unwrap_or_default().to_le_bytes()])
+}
+
+/// A line for each part that a plan's digest stands for, with its reference.
+pub fn index_of<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    plan: &Plan,
+    user_turns: UserTurns,
+) -> Option<Original> {
+    const PREVIEW: usize = 100;
+    let tail = plan.removal.as_ref()?.tail;
+    let voices = Voices::new(request, user_turns);
+    let mut text =
+        "The history before a cut, oldest first. `piton show REF` prints an entry whole."
+            .to_owned();
+    for (index, _, part) in request.parts(0..tail).filter(|(_, _, part)| !part.value.is_empty()) {
+        let value = request.value(index, &part.value);
+        let original = Original::of(value);
+        let (label, preview) = match (&part.kind, voices.prompt(index, part)) {
+            _ if original.text.is_empty() => continue,
+            (_, Some(prompt)) => ("user".to_owned(), excerpts::clipped(&prompt, 20 * PREVIEW)),
+            (Kind::Call { .. }, _) => {
+                (label(&voices, request, index, part), excerpts::arguments(value, PREVIEW))
+            }
+            _ => (label(&voices, request, index, part), excerpts::clipped(&original.text, PREVIEW)),
+        };
+        _ = write!(
+            text,
+            "\n{} {label}: {}",
+            original.address.reference(),
+            Vec::from_iter(preview.split_whitespace()).join(" ")
+        );
+    }
+    Some(Original { address: address_of_index(request, tail), text })
+}
+
+/// What a part is, for any part but a person's words.
+pub(super) fn label<B: AsRef<[u8]>>(
+    voices: &Voices<'_, B>,
+    request: &Request<B>,
+    index: usize,
+    part: &Part,
+) -> String {
+    match (&part.kind, request.messages()[index].role) {
+        (Kind::Call { name, .. }, _) => {
+            format!("call {}", one_line(&request.value(index, name).text()))
+        }
+        (Kind::Thinking { .. }, _) => "thinking".into(),
+        (Kind::Result { .. }, _) => "result".into(),
+        (Kind::Other, _) => {
+            format!("block {}", one_line(request.value(index, &part.value).object().word("type")))
+        }
+        (Kind::Text, Role::Model) => "assistant".into(),
+        (Kind::Text, Role::System) => "system".into(),
+        (Kind::Text, _) if voices.is_plain_result(index, part) => "result".into(),
+        (Kind::Text, _) => "host".into(),
+    }
+}
+
+/// How many calls of the last turn, from message `start` on, fetched again what the plan had taken
+/// out.
+pub fn rereads<B: AsRef<[u8]>>(request: &Request<B>, plan: &Plan, start: usize) -> usize {
+    if plan.cuts == 0 {
+        return 0;
+    }
+    let is_answer = |index: &usize| request.messages()[*index].role == Role::Model;
+    let last_turn = (0..request.length())
+        .rev()
+        .skip_while(|index| !is_answer(index))
+        .take_while(is_answer)
+        .last();
+    let new = start.max(last_turn.unwrap_or(0))..request.length();
+    let content = |part: &Part| match part.kind {
+        Kind::Result { content, .. } if part.value.len() >= SHORTEST_REREAD => Some(content),
+        _ => None,
+    };
+    let was_removed = |wanted: u64| {
+        let stubbed = plan.stubs.iter().filter(|stub| stub.message < new.start);
+        let stubbed =
+            stubbed.filter_map(|stub| request.messages()[stub.message].parts.get(stub.part));
+        let mut removed =
+            request.parts(0..plan.tail().min(new.start)).map(|(_, _, part)| part).chain(stubbed);
+        removed.any(|part| content(part) == Some(wanted))
+    };
+    let is_reread = |&(index, _, part): &(usize, usize, &Part)| {
+        let shows = || {
+            memchr::memmem::find(request.value(index, &part.value).bytes, b"piton show ").is_some()
+        };
+        content(part).is_some_and(was_removed) || (part.kind.is_call() && shows())
+    };
+    request.parts(new.clone()).filter(is_reread).count()
+}

@@ -1,0 +1,92 @@
+//! Writes the body that a plan calls for, by copying the original around its changes.
+
+use std::ops::Range;
+
+use super::plan::{Plan, Slot};
+use super::system;
+use crate::wire::{Dialect, Kind, Object, Request};
+
+/// A message of the model may not be empty.
+const NO_THINKING: &str = "(thinking)";
+
+impl Plan {
+    /// The body to forward.
+    pub fn apply<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<u8> {
+        let (body, slots) = (request.body.as_ref(), self.slots(request));
+        let length = |slot: &Slot<'_>| match *slot {
+            Slot::Kept(index) if self.stubs_in(index).is_empty() => request.bytes(index).len() + 1,
+            Slot::Added(text) => 2 * text.len(),
+            _ => 1024,
+        };
+        let mut out = Vec::with_capacity(
+            body.len() - request.list.len() + slots.iter().map(length).sum::<usize>() + 2,
+        );
+        out.extend_from_slice(&body[..=request.list.start]);
+        for slot in slots {
+            match slot {
+                Slot::Kept(index) => self.write_kept(request, index, &mut out),
+                Slot::Added(text) => out.extend(user_message(request.dialect, text)),
+                Slot::System(indices) => match system::merged(request, indices) {
+                    Some(message) => out.extend(message),
+                    None => continue,
+                },
+            }
+            out.push(b',');
+        }
+        out.pop();
+        out.extend_from_slice(&body[request.list.end - 1..]);
+        out
+    }
+
+    fn write_kept<B: AsRef<[u8]>>(&self, request: &Request<B>, index: usize, out: &mut Vec<u8>) {
+        let (bytes, message) = (request.bytes(index), &request.messages()[index]);
+        let mut edits: Vec<(Range<usize>, Vec<u8>)> = Vec::new();
+        if index < self.unsigned && message.has(Kind::is_signed) {
+            let object = Object::parse(bytes).unwrap_or_default();
+            let is_signed = |block: &Object<'_>| {
+                message.has(|kind| *kind == Kind::Thinking { signed: Some(block.whole.range()) })
+            };
+            let kept = object.blocks("content").iter().filter(|block| !is_signed(block));
+            let mut blocks = Vec::from_iter(kept.map(|block| block.whole.bytes.to_vec()));
+            if blocks.is_empty() {
+                blocks.push(text_block(request.dialect, NO_THINKING));
+            }
+            edits.push((object.get("content").range(), list(&blocks)));
+        } else {
+            let stubs = self.stubs_in(index).iter();
+            edits.extend(stubs.filter_map(|stub| {
+                Some((message.parts.get(stub.part)?.value.clone(), string(&stub.text).into_bytes()))
+            }));
+        }
+        let mut at = 0;
+        for (range, replacement) in edits {
+            out.extend_from_slice(&bytes[at..range.start]);
+            out.extend(replacement);
+            at = range.end;
+        }
+        out.extend_from_slice(&bytes[at..]);
+    }
+}
+
+fn user_message(dialect: Dialect, text: &str) -> Vec<u8> {
+    let (start, content) = match dialect {
+        // Not every server that speaks this dialect takes a list.
+        Dialect::Chat => ("{", string(text).into_bytes()),
+        Dialect::Anthropic => ("{", list(&[text_block(dialect, text)])),
+        Dialect::Responses => (r#"{"type":"message","#, list(&[text_block(dialect, text)])),
+    };
+    [start.as_bytes(), br#""role":"user","content":"#, &content, b"}"].concat()
+}
+
+pub(super) fn text_block(dialect: Dialect, text: &str) -> Vec<u8> {
+    let kind = if dialect == Dialect::Responses { "input_text" } else { "text" };
+    format!(r#"{{"type":"{kind}","text":{}}}"#, string(text)).into_bytes()
+}
+
+pub(super) fn list(values: &[Vec<u8>]) -> Vec<u8> {
+    [b"[", values.join(&b',').as_slice(), b"]"].concat()
+}
+
+fn string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

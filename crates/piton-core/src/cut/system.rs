@@ -1,0 +1,83 @@
+//! System messages from before a cut. They keep their role, and so their authority.
+
+use std::collections::HashSet;
+
+use super::render::{list, text_block};
+use crate::brief;
+use crate::wire::{Kind, Object, Request, Role};
+
+/// Which of the system messages before `tail` go on, in order. Those of the head and those that do
+/// more than speak always do; of the rest, the newest that fit in `budget` tokens.
+pub(super) fn carried<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    lead: &[usize],
+    tail: usize,
+    mut budget: usize,
+) -> Vec<usize> {
+    let (mut carried, mut seen) = (Vec::new(), HashSet::new());
+    for index in (0..tail).rev() {
+        let message = &request.messages()[index];
+        if message.role != Role::System || lead.binary_search(&index).is_ok() {
+            continue;
+        }
+        let object = Object::parse(request.bytes(index)).unwrap_or_default();
+        let has_blocks = message.has(|kind| *kind != Kind::Text);
+        let has_lapsed = !object.get("clear_at").is_empty() && !has_blocks;
+        // A tool may be added, removed and added again, so only words can be said twice.
+        if has_lapsed || (!seen.insert(message.identity) && !has_blocks) {
+            continue;
+        }
+        let has_setting = !object.get("output_config").is_empty();
+        if has_blocks || has_setting || index < request.head {
+            carried.push(index);
+        } else if let Some(rest) = budget.checked_sub(message.tokens) {
+            budget = rest;
+            carried.push(index);
+        }
+    }
+    carried.reverse();
+    carried
+}
+
+/// The messages as one, without the briefs that hooks put in them: the digest has the rules as they
+/// stand now. `None` if nothing is left.
+pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) -> Option<Vec<u8>> {
+    let has_brief = |&index: &usize| brief::may_be_in(request.bytes(index));
+    if let [only] = indices
+        && !has_brief(only)
+    {
+        return Some(request.bytes(*only).to_vec());
+    }
+    let (mut fields, mut blocks): (Vec<(&[u8], &[u8])>, Vec<Vec<u8>>) = Default::default();
+    for &index in indices {
+        let message = Object::parse(request.bytes(index))?;
+        for field in
+            message.fields.iter().filter(|field| !matches!(field.key, b"content" | b"clear_at"))
+        {
+            fields.retain(|(key, _)| *key != field.key);
+            fields.push((field.key, field.value.bytes));
+        }
+        for part in &request.messages()[index].parts {
+            let value = request.value(index, &part.value);
+            if part.kind == Kind::Text {
+                let text = brief::without_briefs(&value.text());
+                if !text.trim().is_empty() {
+                    blocks.push(text_block(request.dialect, &text));
+                }
+            } else {
+                let block = value.object();
+                let kept = block.fields.iter().filter(|field| field.key != b"cache_control");
+                blocks.push(object(kept.map(|field| (field.key, field.value.bytes))));
+            }
+        }
+    }
+    let content = list(&blocks);
+    let has_effect = !blocks.is_empty() || fields.iter().any(|(key, _)| *key == b"output_config");
+    has_effect
+        .then(|| object(fields.into_iter().chain([(b"content".as_slice(), content.as_slice())])))
+}
+
+fn object<'a>(fields: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> Vec<u8> {
+    let pairs = fields.map(|(key, value)| [b"\"", key, b"\":", value].concat());
+    [b"{", Vec::from_iter(pairs).join(&b',').as_slice(), b"}"].concat()
+}

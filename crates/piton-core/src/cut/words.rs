@@ -1,0 +1,220 @@
+//! The user's words for a digest or a note: all that stands, less what the model can still see.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::plan::{Plan, Slot};
+use crate::brief::{self, Brief, Group, Material, Safety, Source};
+use crate::recollection::recollect;
+use crate::wire::{Kind, Request, Role, UserTurns, Voices};
+use crate::{Address, Id, Item, Masked, prompt};
+
+/// Prompts that were sent together with the latest one.
+const MOST_QUEUED: usize = 3;
+
+/// What is known of the user's words besides the history.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// Saved rules, and all that hooks have captured if they follow the session.
+    pub material: Material,
+    /// Whether they do.
+    pub is_hooked: bool,
+    /// The session's prompts from before the host compacted it.
+    pub earlier: Vec<brief::Request>,
+}
+
+/// The user's words as they go out.
+#[derive(Clone, Debug, Default)]
+pub struct Delivery {
+    /// What had to be said again.
+    pub brief: Option<Brief>,
+    /// What the kept messages hold.
+    pub in_sight: Vec<Id>,
+    pub(super) offered: Vec<Id>,
+    pub(super) pinned: usize,
+    /// Lifted rules that stand in the head, which is never edited.
+    pub(super) taken_back: Vec<String>,
+}
+
+impl Delivery {
+    pub(super) fn missing(&self) -> usize {
+        match self.brief.as_ref().map(|brief| brief.safety) {
+            Some(Safety::Unsafe { missing_rules, .. }) => missing_rules,
+            _ => 0,
+        }
+    }
+}
+
+/// What people said in some messages, masked, each with its message's index.
+pub fn prompts_in<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    messages: Range<usize>,
+    user_turns: UserTurns,
+) -> Vec<(usize, brief::Request)> {
+    let voices = Voices::new(request, user_turns);
+    let prompts = voices.prompts(messages).map(|(index, text)| {
+        let reference = Address::of(&text).reference();
+        (index, brief::Request { reference, text: Masked::new(&text).as_str().to_owned() })
+    });
+    prompts.collect()
+}
+
+/// `budget` is in characters: the usual, and the most that pinned words may take.
+pub(super) fn deliver<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    plan: &Plan,
+    memory: &Memory,
+    user_turns: UserTurns,
+    budget: Range<usize>,
+) -> Delivery {
+    let own = prompts_in(request, 0..request.length(), user_turns);
+    let kept: HashSet<usize> =
+        HashSet::from_iter(plan.seen_slots(request).iter().filter_map(|slot| match slot {
+            Slot::Kept(index) => Some(*index),
+            _ => None,
+        }));
+    let mut material = standing(request, memory, &own);
+    material.requests = task(request, memory, &own, &kept);
+    let pinned =
+        items(&material).filter(|item| item.triage.pinned && !material.withheld.contains(&item.id));
+    let mut delivery = Delivery {
+        pinned: HashSet::<Id>::from_iter(pinned.map(|item| item.id)).len(),
+        ..Delivery::default()
+    };
+
+    let mut in_sight = HashSet::new();
+    for (index, brief::Request { reference, text }) in
+        own.iter().filter(|(index, _)| kept.contains(index))
+    {
+        for prompt::Statement { item, .. } in
+            prompt::split(text, &prompt::regions(text), *reference)
+        {
+            if *index < request.head && material.withheld.contains(&item.id) {
+                delivery.taken_back.push(item.full_text());
+            }
+            in_sight.insert(item.id);
+        }
+    }
+    let (briefs, head) = hosts_texts(request, &kept);
+    for group in &material.groups {
+        let is_file = matches!(group.source, Source::File { .. });
+        let is_there = |item: &&Item| {
+            item.triage.pinned && item.is_in(&briefs) || is_file && item.is_in(&head)
+        };
+        in_sight.extend(
+            group.entries.iter().map(|entry| &entry.item).filter(is_there).map(|item| item.id),
+        );
+    }
+    let is_due = |id: &Id| !in_sight.contains(id) && plan.offered.binary_search(id).is_err();
+    material
+        .groups
+        .iter_mut()
+        .for_each(|group| group.entries.retain(|entry| is_due(&entry.item.id)));
+    material.requests.retain(|request| is_due(&request.reference));
+    delivery.offered = items(&material)
+        .map(|item| item.id)
+        .chain(material.requests.iter().map(|it| it.reference))
+        .collect();
+    delivery.in_sight = in_sight.into_iter().collect();
+
+    let mut room = budget.start;
+    loop {
+        delivery.brief = brief::compose(&material, room);
+        if room >= budget.end
+            || delivery.brief.as_ref().is_none_or(|brief| brief.safety == Safety::Safe)
+        {
+            return delivery;
+        }
+        room = budget.end.min(room + room / 2 + 1000);
+    }
+}
+
+fn items(material: &Material) -> impl Iterator<Item = &Item> {
+    material.groups.iter().flat_map(|group| &group.entries).map(|entry| &entry.item)
+}
+
+/// Everything in force after the last prompt.
+fn standing<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    memory: &Memory,
+    own: &[(usize, brief::Request)],
+) -> Material {
+    // Some hosts repeat old prompts in front of their summary.
+    let is_repeat = |index: usize, prompt: &brief::Request| {
+        index < request.head
+            && memory.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
+    };
+    let new =
+        own.iter().filter(|(index, prompt)| !is_repeat(*index, prompt)).map(|(_, prompt)| prompt);
+    let prompts = Vec::from_iter(memory.earlier.iter().chain(new).cloned());
+    if !memory.is_hooked {
+        return recollect(memory.material.clone(), &prompts);
+    }
+    // The ledger has the last word on what it knows, as commands change only the ledger.
+    let mut material = memory.material.clone();
+    if !material.for_subagent {
+        let known = HashSet::<Id>::from_iter(items(&material).map(|item| item.id));
+        let heard = recollect(Material::default(), &prompts)
+            .groups
+            .into_iter()
+            .flat_map(|group| group.entries);
+        let unknown = heard.filter(|entry| !known.contains(&entry.item.id));
+        match material.groups.iter_mut().find(|group| group.source == Source::Chat) {
+            Some(chat) => chat.entries.extend(unknown),
+            None => {
+                material.groups.push(Group { source: Source::Chat, entries: unknown.collect() })
+            }
+        }
+    }
+    material
+}
+
+/// The request in progress, unless the model can see it. A mere "continue" takes up the one before.
+fn task<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    memory: &Memory,
+    own: &[(usize, brief::Request)],
+    kept: &HashSet<usize>,
+) -> Vec<brief::Request> {
+    let is_task = |prompt: &brief::Request| !prompt::is_acknowledgement(&prompt.text);
+    let Some(last) = own.iter().rposition(|(_, prompt)| is_task(prompt)) else {
+        let earlier =
+            memory.earlier.iter().rfind(|prompt| is_task(prompt)).filter(|_| !memory.is_hooked);
+        return memory.material.requests.iter().chain(earlier).cloned().collect();
+    };
+    // A prompt that arrived while the model was calling tools adds to the one before it.
+    let interrupts = |index: usize| {
+        let answer =
+            request.messages()[..index].iter().rfind(|message| message.role == Role::Model);
+        answer.is_some_and(|answer| answer.has(Kind::is_call))
+    };
+    let mut first = last;
+    while first > 0
+        && last - first < MOST_QUEUED
+        && (own[first - 1].0 == own[first].0 || interrupts(own[first].0))
+    {
+        first -= 1;
+    }
+    let lost = own[first..=last].iter().filter(|(index, _)| !kept.contains(index));
+    lost.map(|(_, prompt)| prompt.clone()).collect()
+}
+
+/// The briefs that hooks have put in the kept messages, and the text of the head, where hosts put
+/// rule files. A tool's output does not count.
+fn hosts_texts<B: AsRef<[u8]>>(request: &Request<B>, kept: &HashSet<usize>) -> (String, String) {
+    let (mut briefs, mut head) = (String::new(), String::new());
+    let is_hosts =
+        |index: &&usize| matches!(request.messages()[**index].role, Role::System | Role::User);
+    for (index, _, part) in
+        kept.iter().filter(is_hosts).flat_map(|&index| request.parts(index..index + 1))
+    {
+        let value = request.value(index, &part.value);
+        if part.kind == Kind::Text && brief::may_be_in(value.bytes) {
+            briefs += &brief::only_briefs(&value.text());
+        }
+        if part.kind == Kind::Text && index < request.head {
+            head += &value.text();
+        }
+    }
+    (briefs, head)
+}

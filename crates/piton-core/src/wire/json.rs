@@ -1,0 +1,195 @@
+//! JSON values as slices that know their place. `serde_json` checks and decodes each leaf.
+
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
+use crate::LossyString;
+
+/// Lists under these keys are mapped in the same pass as the object that holds them.
+const BLOCK_LISTS: [&[u8]; 4] = [b"content", b"output", b"summary", b"tool_calls"];
+/// A message, its blocks, and the blocks of a result.
+const DEEPEST: u8 = 2;
+
+/// A well-formed value.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Json<'a> {
+    pub bytes: &'a [u8],
+    start: usize,
+}
+
+/// A value with its fields, of which anything but an object has none.
+#[derive(Debug, Default)]
+pub(crate) struct Object<'a> {
+    pub whole: Json<'a>,
+    pub fields: Vec<Field<'a>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field<'a> {
+    pub key: &'a [u8],
+    pub value: Json<'a>,
+    /// The value's elements, if it is one of [`BLOCK_LISTS`].
+    pub blocks: Vec<Object<'a>>,
+}
+
+impl<'a> Json<'a> {
+    /// `range` must come from [`Json::range`] on the same source.
+    pub fn at(source: &'a [u8], range: &Range<usize>) -> Self {
+        Self { bytes: &source[range.clone()], start: range.start }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.start + self.bytes.len()
+    }
+
+    /// The inside of a string, with its escapes as they are.
+    pub fn literal(self) -> Option<&'a [u8]> {
+        self.bytes.strip_prefix(b"\"")?.strip_suffix(b"\"")
+    }
+
+    pub fn string(self) -> Option<String> {
+        self.literal()?;
+        serde_json::from_slice::<LossyString>(self.bytes).ok().map(|string| string.text)
+    }
+
+    /// A string's text, or any other value as it was written.
+    pub fn text(self) -> String {
+        self.string().unwrap_or_else(|| String::from_utf8_lossy(self.bytes).into_owned())
+    }
+
+    pub fn is_empty(self) -> bool {
+        matches!(self.bytes, b"" | b"null" | b"\"\"" | b"[]")
+    }
+
+    /// Places in the result count from the start of this value.
+    pub fn object(self) -> Object<'a> {
+        Object::parse(self.bytes).unwrap_or_default()
+    }
+
+    /// The elements of a list.
+    pub fn blocks(self) -> Option<Vec<Object<'a>>> {
+        Cursor::new(self.bytes).blocks(DEEPEST)
+    }
+}
+
+impl<'a> Object<'a> {
+    /// Reads the value that `source` starts with.
+    pub fn parse(source: &'a [u8]) -> Option<Self> {
+        Cursor::new(source).object(0)
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Field<'a>> {
+        self.fields.iter().rfind(|field| field.key == key.as_bytes())
+    }
+
+    /// A missing field is empty.
+    pub fn get(&self, key: &str) -> Json<'a> {
+        self.field(key).map(|field| field.value).unwrap_or_default()
+    }
+
+    pub fn blocks(&self, key: &str) -> &[Self] {
+        self.field(key).map_or(&[], |field| &field.blocks)
+    }
+
+    /// A field that holds a plain word, such as a type or a role.
+    pub fn word(&self, key: &str) -> &'a str {
+        self.get(key).literal().and_then(|word| str::from_utf8(word).ok()).unwrap_or_default()
+    }
+}
+
+/// Every method gives `None` on malformed input.
+pub(super) struct Cursor<'a> {
+    source: &'a [u8],
+    pub at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(source: &'a [u8]) -> Self {
+        Self { source, at: 0 }
+    }
+
+    /// What is left, from the next token on.
+    pub fn rest(&mut self) -> &'a [u8] {
+        let spaces = self.source[self.at..].iter().take_while(|byte| b" \t\r\n".contains(byte));
+        self.at += spaces.count();
+        &self.source[self.at..]
+    }
+
+    pub fn value(&mut self) -> Option<Json<'a>> {
+        let mut values =
+            serde_json::Deserializer::from_slice(self.rest()).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let start = self.at;
+        self.at += values.byte_offset();
+        Some(self.since(start))
+    }
+
+    /// Calls `read` at each element of a list.
+    pub fn elements(&mut self, read: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.sequence(b'[', b']', read)
+    }
+
+    /// Calls `read` at the value of each field of an object.
+    pub fn fields(
+        &mut self,
+        mut read: impl FnMut(&'a [u8], &mut Self) -> Option<()>,
+    ) -> Option<()> {
+        self.sequence(b'{', b'}', |cursor| {
+            let key = cursor.value()?.literal()?;
+            cursor.eat(b':')?;
+            read(key, cursor)
+        })
+    }
+
+    fn sequence(
+        &mut self,
+        open: u8,
+        close: u8,
+        mut read: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        self.eat(open)?;
+        if self.eat(close).is_some() {
+            return Some(());
+        }
+        loop {
+            read(self)?;
+            if self.eat(b',').is_none() {
+                return self.eat(close);
+            }
+        }
+    }
+
+    fn object(&mut self, depth: u8) -> Option<Object<'a>> {
+        if !self.rest().starts_with(b"{") {
+            return Some(Object { whole: self.value()?, fields: Vec::new() });
+        }
+        let (start, mut fields) = (self.at, Vec::new());
+        self.fields(|key, cursor| {
+            let is_list = cursor.rest().starts_with(b"[");
+            let start = cursor.at;
+            let blocks = if is_list && depth < DEEPEST && BLOCK_LISTS.contains(&key) {
+                cursor.blocks(depth + 1)?
+            } else {
+                cursor.value().map(|_| Vec::new())?
+            };
+            fields.push(Field { key, value: cursor.since(start), blocks });
+            Some(())
+        })?;
+        Some(Object { whole: self.since(start), fields })
+    }
+
+    fn blocks(&mut self, depth: u8) -> Option<Vec<Object<'a>>> {
+        let mut blocks = Vec::new();
+        self.elements(|cursor| cursor.object(depth).map(|block| blocks.push(block)))?;
+        Some(blocks)
+    }
+
+    fn eat(&mut self, byte: u8) -> Option<()> {
+        self.rest().starts_with(&[byte]).then(|| self.at += 1)
+    }
+
+    fn since(&self, start: usize) -> Json<'a> {
+        Json::at(self.source, &(start..self.at))
+    }
+}

@@ -1,0 +1,292 @@
+//! One entry of a history, in terms that all dialects share.
+
+use std::ops::Range;
+
+use memchr::memmem;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
+
+use super::json::{Json, Object};
+use super::{Dialect, size};
+
+/// What a provider adds around each message.
+const FRAMING: usize = 4;
+
+/// Clients move, add or drop these from one request to the next.
+const VOLATILE: [&[u8]; 6] =
+    [b"cache_control", b"id", b"status", b"reasoning", b"reasoning_content", b"reasoning_details"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    System,
+    /// A person, or whatever the host sends in that role.
+    User,
+    Model,
+    Tool,
+    /// Unknown. It stays with the turn that it stands in.
+    Other,
+}
+
+/// Depends on the message's own bytes alone, so it holds for them in any later request.
+#[derive(Debug)]
+pub(crate) struct Message {
+    pub length: usize,
+    bytes_hash: u128,
+    /// The same for every spelling that a client may give the message.
+    pub identity: u128,
+    pub role: Role,
+    pub parts: Box<[Part]>,
+    pub tokens: usize,
+    /// Whether it makes deferred tools known, which dropping it would unload.
+    pub loads_tools: bool,
+    /// Whether it is a provider's own compaction, which hides all that came before.
+    pub is_checkpoint: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub kind: Kind,
+    /// The content's JSON value, from the start of the message.
+    pub value: Range<usize>,
+    pub tokens: usize,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    /// `signed` is the whole block, if a signature binds it to everything before it.
+    Thinking {
+        signed: Option<Range<usize>>,
+    },
+    Call {
+        id: u64,
+        name: Range<usize>,
+    },
+    /// `is_plain` if a string may stand in for the content, whose hash is `content`.
+    Result {
+        id: u64,
+        content: u64,
+        is_plain: bool,
+    },
+    /// An image, a document, or an unknown block or item.
+    Other,
+}
+
+impl Message {
+    /// Reads the message that `source` starts with.
+    pub fn parse(source: &[u8], dialect: Dialect) -> Option<Self> {
+        let object = Object::parse(source).filter(|object| !object.fields.is_empty())?;
+        let bytes = object.whole.bytes;
+        str::from_utf8(bytes).ok()?;
+        let mut reader =
+            Reader { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
+        let role = match (dialect, object.word("type")) {
+            (Dialect::Responses, kind) if !matches!(kind, "" | "message") => {
+                reader.item(kind, &object)
+            }
+            _ => reader.message(&object),
+        };
+        Some(Self {
+            length: bytes.len(),
+            bytes_hash: xxh3_128(bytes),
+            identity: identity(&object),
+            role,
+            tokens: FRAMING + reader.parts.iter().map(|part| part.tokens).sum::<usize>(),
+            parts: reader.parts.into(),
+            loads_tools: reader.loads_tools,
+            is_checkpoint: reader.is_checkpoint,
+        })
+    }
+
+    /// Whether `source` starts with these very bytes.
+    pub fn starts(&self, source: &[u8]) -> bool {
+        source.get(..self.length).is_some_and(|bytes| xxh3_128(bytes) == self.bytes_hash)
+    }
+
+    pub fn has(&self, is_wanted: impl Fn(&Kind) -> bool) -> bool {
+        self.parts.iter().any(|part| is_wanted(&part.kind))
+    }
+}
+
+impl Kind {
+    pub fn is_call(&self) -> bool {
+        matches!(self, Self::Call { .. })
+    }
+
+    pub fn is_signed(&self) -> bool {
+        matches!(self, Self::Thinking { signed: Some(_) })
+    }
+}
+
+struct Reader {
+    dialect: Dialect,
+    parts: Vec<Part>,
+    loads_tools: bool,
+    is_checkpoint: bool,
+}
+
+impl Reader {
+    fn message(&mut self, message: &Object<'_>) -> Role {
+        let role = match message.word("role") {
+            "system" | "developer" => Role::System,
+            "user" => Role::User,
+            "assistant" => Role::Model,
+            "tool" | "function" => {
+                self.result(message, message.get("tool_call_id"), "content", true);
+                return Role::Tool;
+            }
+            _ => Role::Other,
+        };
+        let mut thoughts =
+            ["reasoning_content", "reasoning"].into_iter().map(|key| message.get(key));
+        if let Some(thought) = thoughts.find(|thought| !thought.is_empty()) {
+            self.push(Kind::Thinking { signed: None }, thought);
+        }
+        if message.get("content").literal().is_some_and(|text| !text.is_empty()) {
+            self.push(Kind::Text, message.get("content"));
+        }
+        message.blocks("content").iter().for_each(|block| self.block(block));
+        for call in message.blocks("tool_calls") {
+            let nested =
+                call.get(if call.word("type") == "custom" { "custom" } else { "function" });
+            self.nested_call(call.get("id"), nested);
+        }
+        if !message.get("function_call").is_empty() {
+            self.nested_call(Json::default(), message.get("function_call"));
+        }
+        role
+    }
+
+    fn block(&mut self, block: &Object<'_>) {
+        match block.word("type") {
+            _ if block.get("text").literal().is_some() => self.push(Kind::Text, block.get("text")),
+            "thinking" | "redacted_thinking" => {
+                let signed = (self.dialect == Dialect::Anthropic).then(|| block.whole.range());
+                self.push(Kind::Thinking { signed }, block.get("thinking"));
+            }
+            kind if kind.ends_with("tool_use") => {
+                let name = block.get("name").range();
+                self.push(Kind::Call { id: id(block.get("id")), name }, block.get("input"));
+            }
+            kind if kind.ends_with("tool_result") => {
+                let content = block.get("content");
+                let loads_tools = content.literal().is_none()
+                    && memmem::find(content.bytes, b"\"tool_reference\"").is_some();
+                self.loads_tools |= loads_tools;
+                let is_plain = kind == "tool_result" && !loads_tools;
+                self.result(block, block.get("tool_use_id"), "content", is_plain);
+            }
+            kind => {
+                self.is_checkpoint |= kind == "compaction";
+                self.other(block);
+            }
+        }
+    }
+
+    /// An item of the Responses API that is no message.
+    fn item(&mut self, kind: &str, item: &Object<'_>) -> Role {
+        let first = |keys: &[&str]| keys.iter().map(|key| item.get(key)).find(|it| !it.is_empty());
+        if kind == "reasoning" {
+            for block in item.blocks("summary").iter().chain(item.blocks("content")) {
+                self.push(Kind::Thinking { signed: None }, block.get("text"));
+            }
+            let tokens = size::of_encrypted(item.get("encrypted_content"));
+            self.parts.push(Part { kind: Kind::Thinking { signed: None }, value: 0..0, tokens });
+            Role::Model
+        } else if kind.ends_with("_call") || kind == "mcp_approval_request" {
+            let id = id(first(&["call_id", "id"]).unwrap_or_default());
+            let name = first(&["name", "type"]).unwrap_or_default().range();
+            let input = first(&["arguments", "input", "action", "operation", "code"]);
+            self.push(Kind::Call { id, name }, input.unwrap_or_default());
+            // A hosted tool's output is in its call.
+            if let Some(key) =
+                ["output", "results"].into_iter().find(|key| !item.get(key).is_empty())
+            {
+                self.result(item, first(&["call_id", "id"]).unwrap_or_default(), key, false);
+            }
+            Role::Model
+        } else if kind.ends_with("_output") || kind == "mcp_approval_response" {
+            self.loads_tools = kind == "tool_search_output";
+            let is_plain = matches!(kind, "function_call_output" | "custom_tool_call_output")
+                || item.get("output").literal().is_some();
+            let id = first(&["call_id", "approval_request_id", "id"]).unwrap_or_default();
+            self.result(item, id, if self.loads_tools { "tools" } else { "output" }, is_plain);
+            Role::Tool
+        } else {
+            self.is_checkpoint = kind == "compaction";
+            self.loads_tools = kind == "mcp_list_tools";
+            self.other(item);
+            if matches!(item.word("role"), "system" | "developer") {
+                Role::System
+            } else {
+                Role::Other
+            }
+        }
+    }
+
+    /// A call of Chat Completions, whose name and input are one level down.
+    fn nested_call(&mut self, call_id: Json<'_>, nested: Json<'_>) {
+        let (call, offset) = (nested.object(), nested.range().start);
+        let input = call.field("arguments").map_or(call.get("input"), |field| field.value);
+        let place = |value: Json<'_>| crate::prose::shift(value.range(), offset);
+        self.parts.push(Part {
+            kind: Kind::Call { id: id(call_id), name: place(call.get("name")) },
+            value: place(input),
+            tokens: FRAMING + size::of_value(input),
+        });
+    }
+
+    fn result(&mut self, holder: &Object<'_>, call_id: Json<'_>, key: &str, is_plain: bool) {
+        let content = holder.get(key);
+        let tokens = match holder.blocks(key) {
+            [] if content.bytes.starts_with(b"{") => size::of_block(&content.object()),
+            [] => size::of_value(content),
+            blocks => blocks.iter().map(size::of_block).sum(),
+        };
+        let is_plain = is_plain && !content.is_empty();
+        let kind = Kind::Result { id: id(call_id), content: xxh3_64(content.bytes), is_plain };
+        self.parts.push(Part { kind, value: content.range(), tokens: FRAMING + tokens });
+    }
+
+    fn other(&mut self, block: &Object<'_>) {
+        let tokens = size::of_block(block);
+        self.parts.push(Part { kind: Kind::Other, value: block.whole.range(), tokens });
+    }
+
+    fn push(&mut self, kind: Kind, value: Json<'_>) {
+        let tokens = size::of_value(value) + if kind.is_call() { FRAMING } else { 0 };
+        self.parts.push(Part { kind, value: value.range(), tokens });
+    }
+}
+
+fn id(value: Json<'_>) -> u64 {
+    xxh3_64(value.bytes)
+}
+
+/// Blind to the order of fields, to thinking, and to whether one text is a string or a list.
+fn identity(object: &Object<'_>) -> u128 {
+    let of_text = |text: Json<'_>| xxh3_128(text.bytes);
+    let of_block = |block: &Object<'_>| match block.word("type") {
+        "thinking" | "redacted_thinking" => None,
+        _ if block.get("text").literal().is_some() => Some(of_text(block.get("text"))),
+        _ if block.fields.is_empty() => Some(of_text(block.whole)),
+        _ => Some(identity(block)),
+    };
+    let stable = object.fields.iter().filter(|field| {
+        !field.value.is_empty()
+            && !VOLATILE.contains(&field.key)
+            && field.value.bytes != b"\"message\""
+    });
+    let hashes = stable.map(|field| {
+        let content = match field.blocks.as_slice() {
+            [] => link(0, of_text(field.value)),
+            blocks => blocks.iter().filter_map(of_block).fold(0, link),
+        };
+        xxh3_128_with_seed(&content.to_le_bytes(), xxh3_64(field.key))
+    });
+    hashes.fold(0, u128::wrapping_add)
+}
+
+/// One step of a hash chain.
+pub(super) fn link(chain: u128, next: u128) -> u128 {
+    xxh3_128([chain.to_le_bytes(), next.to_le_bytes()].as_flattened())
+}

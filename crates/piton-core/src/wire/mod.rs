@@ -1,0 +1,45 @@
+//! Reads requests to model APIs, and their replies.
+//!
+//! A request is never turned into a tree and back. It is mapped: each message is a range of the
+//! body, so whatever is kept goes out with the bytes that it came with.
+
+mod json;
+mod message;
+mod reply;
+mod request;
+mod size;
+mod voice;
+
+pub(crate) use json::{Json, Object};
+pub(crate) use message::{Kind, Part, Role};
+pub use reply::{Overflow, StreamEvent, Usage};
+pub use request::{Chain, Outline, Request};
+pub use size::estimate;
+pub use voice::UserTurns;
+pub(crate) use voice::Voices;
+
+/// A model API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Anthropic Messages.
+    Anthropic,
+    /// OpenAI Chat Completions.
+    Chat,
+    /// OpenAI Responses.
+    Responses,
+}
+
+impl Dialect {
+    /// The name in events and in the store.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Anthropic => "anthropic",
+            Self::Chat => "openai",
+            Self::Responses => "openai-responses",
+        }
+    }
+
+    fn history_field(self) -> &'static [u8] {
+        if self == Self::Responses { b"input" } else { b"messages" }
+    }
+}

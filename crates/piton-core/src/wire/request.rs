@@ -1,0 +1,244 @@
+//! A whole request: where its messages are, and what its other fields say about it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::json::{Cursor, Json};
+use super::message::{Kind, Message, Part, Role, link};
+use super::{Dialect, size};
+
+/// opencode has the model answer this with its summary, which is then part of the head.
+const SUMMARY_QUESTION: &[u8] = b"\"What did we do so far?\"";
+
+/// The hash of a history up to some message.
+pub type Chain = u128;
+
+/// What was learned about a history's messages. It holds none of their text.
+#[derive(Clone, Debug, Default)]
+pub struct Outline(Arc<[Arc<Message>]>);
+
+impl Outline {
+    /// How many messages it has.
+    pub fn length(&self) -> usize {
+        self.0.len()
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.0.len() * (size_of::<Message>() + 3 * size_of::<Part>())
+    }
+}
+
+/// A request that carries a whole history.
+#[derive(Debug)]
+pub struct Request<B> {
+    /// The bytes that were read.
+    pub body: B,
+    /// Their API.
+    pub dialect: Dialect,
+    /// The model that is asked.
+    pub model: String,
+    /// The session that the body names, if it does.
+    pub session: Option<String>,
+    /// A key that may belong to one session, or to many.
+    pub cache_key: Option<String>,
+    /// Whether only one token is asked for, as by a check of the quota.
+    pub is_probe: bool,
+    /// The same for requests with the same instructions and tools.
+    pub preamble: u128,
+    pub(crate) declares_tools: bool,
+    /// The size of the instructions and tools.
+    pub(crate) fixed_tokens: usize,
+    /// How many messages come before the model's first.
+    pub(crate) head: usize,
+    /// The list of messages, with its brackets.
+    pub(crate) list: Range<usize>,
+    outline: Outline,
+    starts: Vec<usize>,
+    /// One for each length of the history, from 0.
+    chains: Vec<Chain>,
+}
+
+impl<B: AsRef<[u8]>> Request<B> {
+    /// Maps a body. `None` if it is malformed, or only adds to a history that the server keeps.
+    ///
+    /// `recall` is given the hash of the head and may return an earlier outline with that head.
+    /// Messages that are the same in both are not parsed again.
+    pub fn read(
+        body: B,
+        dialect: Dialect,
+        recall: impl FnOnce(Chain) -> Option<Outline>,
+    ) -> Option<Self> {
+        let (mut recall, mut history, mut fields) = (Some(recall), None, Vec::new());
+        let mut cursor = Cursor::new(body.as_ref());
+        cursor.fields(|key, cursor| {
+            if key == dialect.history_field() {
+                history = Some(History::read(cursor, dialect, recall.take()?)?);
+            } else {
+                let value = cursor.value()?;
+                str::from_utf8(value.bytes).ok()?;
+                fields.push((key, value));
+            }
+            Some(())
+        })?;
+        let History { list, head, messages, starts, chains } = history?;
+        let field = |name: &str| {
+            let found = fields.iter().rfind(|(key, _)| *key == name.as_bytes());
+            found.map_or_else(Json::default, |&(_, value)| value)
+        };
+        let is_delta = ["previous_response_id", "conversation", "thread"]
+            .iter()
+            .any(|key| !field(key).is_empty());
+        if is_delta || messages.is_empty() || !cursor.rest().is_empty() {
+            return None;
+        }
+
+        let fixed = ["system", "instructions", "tools", "functions"].map(field);
+        let leading = messages.iter().take_while(|message| message.role == Role::System);
+        let declares_tools = !field("tools").is_empty()
+            || leading.clone().any(|message| message.has(|kind| *kind == Kind::Other));
+        let preamble = fixed.iter().map(|value| xxh3_128(value.bytes));
+        let caps = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+        Some(Self {
+            model: field("model").string().unwrap_or_default(),
+            session: session_in(field("metadata"), field("client_metadata")),
+            cache_key: field("prompt_cache_key").string(),
+            is_probe: caps.iter().any(|key| field(key).bytes == b"1"),
+            preamble: preamble.chain(leading.map(|message| message.identity)).fold(0, link),
+            fixed_tokens: fixed.into_iter().map(size::of_fixed).sum(),
+            outline: Outline(messages.into()),
+            declares_tools,
+            dialect,
+            head,
+            list,
+            starts,
+            chains,
+            body,
+        })
+    }
+
+    /// How many messages the history has.
+    pub fn length(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The hash of the first `length` messages, if there are that many.
+    pub fn chain(&self, length: usize) -> Option<Chain> {
+        self.chains.get(length).copied()
+    }
+
+    /// The hash of the head, which stays the same as a conversation grows.
+    pub fn head_chain(&self) -> Chain {
+        self.chains[self.head.max(1)]
+    }
+
+    /// For [`Request::read`] to start from next time.
+    pub fn outline(&self) -> Outline {
+        self.outline.clone()
+    }
+
+    /// How many messages, from the first, are those of an earlier outline.
+    pub fn shared_with(&self, earlier: &Outline) -> usize {
+        let pairs = self.messages().iter().zip(earlier.0.iter());
+        pairs.take_while(|(now, then)| now.identity == then.identity).count()
+    }
+
+    /// The estimated tokens of the messages from `start` on.
+    pub fn tokens_from(&self, start: usize) -> usize {
+        self.messages()[start..].iter().map(|message| message.tokens).sum()
+    }
+
+    /// Whether the model has answered at least once.
+    pub fn has_turns(&self) -> bool {
+        self.head < self.length()
+    }
+
+    /// Whether it is part of a dialogue, and no side request for a title or a summary.
+    pub fn is_dialogue(&self) -> bool {
+        self.declares_tools || self.has_turns()
+    }
+
+    /// The provider's last compaction, or 0. The model sees nothing before it.
+    pub fn checkpoint(&self) -> usize {
+        self.messages().iter().rposition(|message| message.is_checkpoint).unwrap_or(0)
+    }
+
+    pub(crate) fn messages(&self) -> &[Arc<Message>] {
+        &self.outline.0
+    }
+
+    pub(crate) fn bytes(&self, index: usize) -> &[u8] {
+        &self.body.as_ref()[self.starts[index]..][..self.messages()[index].length]
+    }
+
+    pub(crate) fn value(&self, index: usize, range: &Range<usize>) -> Json<'_> {
+        Json::at(self.bytes(index), range)
+    }
+
+    /// The parts of some messages, each with its message's index and its own.
+    pub(crate) fn parts(
+        &self,
+        messages: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = (usize, usize, &Part)> {
+        messages.flat_map(|index| {
+            let parts = self.messages()[index].parts.iter().enumerate();
+            parts.map(move |(place, part)| (index, place, part))
+        })
+    }
+}
+
+struct History {
+    list: Range<usize>,
+    head: usize,
+    messages: Vec<Arc<Message>>,
+    starts: Vec<usize>,
+    chains: Vec<Chain>,
+}
+
+impl History {
+    fn read(
+        cursor: &mut Cursor<'_>,
+        dialect: Dialect,
+        recall: impl FnOnce(Chain) -> Option<Outline>,
+    ) -> Option<Self> {
+        cursor.rest();
+        let start = cursor.at;
+        let (mut messages, mut starts, mut chains) = (Vec::new(), Vec::new(), vec![0]);
+        let (mut recall, mut known, mut head) = (Some(recall), Outline::default(), None);
+        let mut awaits_summary = false;
+        cursor.elements(|cursor| {
+            let (index, rest) = (messages.len(), cursor.rest());
+            let message = match known.0.get(index).filter(|message| message.starts(rest)) {
+                Some(message) => Arc::clone(message),
+                None => Arc::new(Message::parse(rest, dialect)?),
+            };
+            chains.push(link(chains[index], message.identity));
+            if head.is_none() {
+                if message.role == Role::Model && !awaits_summary {
+                    head = Some(index);
+                    known = recall.take()?(chains[index.max(1)]).unwrap_or_default();
+                }
+                awaits_summary =
+                    message.parts.iter().any(|part| &rest[part.value.clone()] == SUMMARY_QUESTION);
+            }
+            starts.push(cursor.at);
+            cursor.at += message.length;
+            messages.push(message);
+            Some(())
+        })?;
+        let head = head.unwrap_or(messages.len());
+        Some(Self { list: start..cursor.at, head, messages, starts, chains })
+    }
+}
+
+/// Claude Code puts the session in a JSON string, and Codex names its thread.
+fn session_in(metadata: Json<'_>, client_metadata: Json<'_>) -> Option<String> {
+    let user = metadata.object().get("user_id").string().unwrap_or_default();
+    let nested =
+        super::Object::parse(user.as_bytes()).and_then(|user| user.get("session_id").string());
+    nested
+        .or_else(|| Some(user.split_once("_session_")?.1.to_owned()))
+        .or_else(|| client_metadata.object().get("thread_id").string())
+}

@@ -1,0 +1,182 @@
+//! Estimates tokens without a vocabulary.
+//!
+//! A text costs something for each character and for each run of one class of characters. The
+//! weights were fitted to `o200k_base` on code, JSON, logs and prose in six languages. Other
+//! vocabularies differ mostly by a factor, which reported usage corrects.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::json::{Json, Object};
+
+const LOWER: usize = 0;
+const UPPER: usize = 1;
+const DIGIT: usize = 2;
+const SPACE: usize = 3;
+const BREAK: usize = 4;
+const MARK: usize = 5;
+/// Characters of two, three and four bytes: mostly alphabets, CJK and emoji.
+const ALPHABET: usize = 6;
+const WIDE: usize = 7;
+const EMOJI: usize = 8;
+const CLASSES: usize = 9;
+/// A byte that goes on a character, or that opens an escape.
+const CONTINUATION: usize = 9;
+const ESCAPE: usize = 10;
+
+/// Hundredths of a token, by class.
+const EACH: [u8; CLASSES] = [9, 19, 12, 1, 17, 33, 8, 71, 100];
+const RUN: [u8; CLASSES] = [65, 67, 120, 0, 105, 3, 136, 8, 150];
+/// No word is this long, so the rest of such a run is noise.
+const LONGEST_WORD: usize = 16;
+const NOISE: usize = 16;
+
+/// What a character of the second class costs after one of the first.
+const COSTS: [[u8; CLASSES]; CLASSES] = {
+    let mut costs = [[0; CLASSES]; CLASSES];
+    let mut pair = 0;
+    while pair < CLASSES * CLASSES {
+        let (before, class) = (pair / CLASSES, pair % CLASSES);
+        costs[before][class] = EACH[class]
+            + match (before, class) {
+                (UPPER, LOWER) => 0,
+                (LOWER, UPPER) => RUN[UPPER] + 62,
+                (SPACE, DIGIT) => RUN[DIGIT] + 120,
+                (SPACE, MARK) => RUN[MARK] + 30,
+                _ if before == class => 0,
+                _ => RUN[class],
+            };
+        pair += 1;
+    }
+    costs
+};
+
+const CLASS_OF: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'a'..=b'z' => LOWER,
+            b'A'..=b'Z' => UPPER,
+            b'0'..=b'9' => DIGIT,
+            b' ' | b'\t' => SPACE,
+            b'\r' | b'\n' => BREAK,
+            b'\\' => ESCAPE,
+            0x80..0xc0 => CONTINUATION,
+            0xc0..0xe0 => ALPHABET,
+            0xe0..0xf0 => WIDE,
+            0xf0.. => EMOJI,
+            _ => MARK,
+        } as u8;
+        byte += 1;
+    }
+    classes
+};
+
+/// The side of the square of pixels that is one token, the most that an image costs, and the guess
+/// for one whose size is unknown.
+const PATCH: usize = 28;
+const LARGEST_IMAGE: usize = 4784;
+const USUAL_IMAGE: usize = 1568;
+/// Enough base64 to reach a JPEG's size past its metadata.
+const IMAGE_HEADER: usize = 256 * 1024;
+
+/// The tokens in a text, which may have JSON's escapes in it.
+pub fn estimate(text: &[u8]) -> usize {
+    let (mut hundredths, mut before, mut letters, mut at) = (0, BREAK, 0, 0);
+    while let Some(&byte) = text.get(at) {
+        let mut class = usize::from(CLASS_OF[usize::from(byte)]);
+        at += 1;
+        if class >= CLASSES {
+            if class == ESCAPE {
+                let length;
+                (class, length) = escaped(&text[at..]);
+                at += length;
+            }
+            if class >= CLASSES {
+                continue;
+            }
+        }
+        letters = (letters + 1) * usize::from(class == LOWER);
+        hundredths +=
+            usize::from(COSTS[before][class]) + NOISE * usize::from(letters > LONGEST_WORD);
+        before = class;
+    }
+    hundredths.div_ceil(100)
+}
+
+/// The class and length of what follows a backslash.
+fn escaped(rest: &[u8]) -> (usize, usize) {
+    match rest {
+        [b'n' | b'r', ..] => (BREAK, 1),
+        [b't', ..] => (SPACE, 1),
+        [b'u', digits @ ..] => {
+            let hex = digits.get(..4).and_then(|hex| str::from_utf8(hex).ok());
+            match hex.and_then(|hex| u16::from_str_radix(hex, 16).ok()) {
+                None => (MARK, 0),
+                Some(..0x80) => (MARK, 5),
+                Some(0x80..0x800) => (ALPHABET, 5),
+                Some(0xd800..0xdc00) => (EMOJI, 5),
+                Some(0xdc00..0xe000) => (CONTINUATION, 5),
+                Some(_) => (WIDE, 5),
+            }
+        }
+        _ => (MARK, 1),
+    }
+}
+
+pub(super) fn of_value(value: Json<'_>) -> usize {
+    estimate(value.literal().unwrap_or(value.bytes))
+}
+
+/// Instructions or tools. A deferred tool costs nothing until it is loaded.
+pub(super) fn of_fixed(value: Json<'_>) -> usize {
+    let Some(blocks) = value.blocks() else { return of_value(value) };
+    let loaded = blocks.iter().filter(|block| block.get("defer_loading").bytes != b"true");
+    loaded.map(|block| of_value(block.field("text").map_or(block.whole, |text| text.value))).sum()
+}
+
+/// Base64 of encrypted text.
+pub(super) fn of_encrypted(value: Json<'_>) -> usize {
+    value.bytes.len() / 6
+}
+
+pub(super) fn of_block(block: &Object<'_>) -> usize {
+    let kind = block.word("type");
+    if block.get("text").literal().is_some() {
+        of_value(block.get("text"))
+    } else if kind.contains("image") || kind.contains("screenshot") {
+        payload(block).and_then(of_image).unwrap_or(USUAL_IMAGE)
+    } else if let Some(data) = payload(block) {
+        // A page of a PDF is some 50 kB and 1,500 tokens, and a second of sound costs even less.
+        USUAL_IMAGE.max(data.len() / 40)
+    } else {
+        let encrypted = block.get("encrypted_content");
+        of_value(block.whole) - of_value(encrypted).min(of_value(block.whole))
+            + of_encrypted(encrypted)
+    }
+}
+
+/// The base64 in a block, in any dialect's place for it.
+fn payload<'a>(block: &Object<'a>) -> Option<&'a [u8]> {
+    let in_url = |value: Json<'a>| {
+        let url = value.literal()?.strip_prefix(b"data:")?;
+        Some(&url[memchr::memchr(b',', url)? + 1..])
+    };
+    block.fields.iter().find_map(|field| {
+        in_url(field.value).or_else(|| {
+            let inner = field.value.bytes.starts_with(b"{").then(|| field.value.object())?;
+            let data = inner.get("data").literal().filter(|_| inner.word("type") != "text");
+            data.or_else(|| inner.fields.iter().find_map(|field| in_url(field.value)))
+        })
+    })
+}
+
+fn of_image(base64: &[u8]) -> Option<usize> {
+    // Some encoders escape the slash.
+    let mut header =
+        Vec::from_iter(base64.iter().copied().filter(|&byte| byte != b'\\').take(IMAGE_HEADER));
+    header.truncate(header.len() / 4 * 4);
+    let size = imagesize::blob_size(&BASE64_STANDARD.decode(header).ok()?).ok()?;
+    Some(size.width.div_ceil(PATCH).saturating_mul(size.height.div_ceil(PATCH)).min(LARGEST_IMAGE))
+}

@@ -1,0 +1,196 @@
+//! Who wrote a text in the `user` role: a person, the host, or a tool.
+
+use std::ops::Range;
+
+use super::{Kind, Part, Request, Role};
+use crate::prompt;
+
+/// How hosts start their own text on the wire, besides what also reaches hooks.
+const HOST_OPENINGS: &[&str] = &[
+    "<environment_context>",
+    "<user_instructions>",
+    "<turn_aborted>",
+    "<subagent_notification>",
+    "<user_shell_command>",
+    "<skill>",
+    "<environment_details>",
+    "# AGENTS.md instructions for",
+    "Base directory for this skill:",
+    "Tool loaded.",
+    "[SUGGESTION MODE:",
+    "Continue if you have next steps, or stop and ask",
+    "Piton digest: ",
+];
+
+/// How a host asks the model for a summary.
+const SUMMARY_ORDERS: &[&str] =
+    &["CRITICAL: Respond with TEXT ONLY.", "You are performing a CONTEXT CHECKPOINT COMPACTION"];
+
+/// How a host starts a history after it has summarised the last.
+const SUMMARY_OPENINGS: &[&str] = &[
+    "This session is being continued from a previous conversation",
+    "Another language model started",
+    "What did we do so far?",
+];
+
+/// How agents without tool calls label a result.
+const RESULT_OPENINGS: &[&str] = &[
+    "OBSERVATION:", "Observation:", "EXECUTION RESULT of [", "<returncode>", "<tool_response>",
+    "<tool_result>", "<function_results>", "<observation>", "<output>",
+];
+
+const QUEUED_START: &str = "The user sent a new message while you were working:\n";
+const QUEUED_END: &str = "\n\nThis is how Claude Code surfaces messages";
+
+/// Whose words stand in the `user` role once the model has spoken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UserTurns {
+    /// Tell from the history.
+    #[default]
+    Auto,
+    /// A person's, unless the host has marked them as its own.
+    Person,
+    /// Always a tool's output.
+    Tool,
+}
+
+impl<B: AsRef<[u8]>> Request<B> {
+    /// Whether the history starts with a host's or a provider's summary of an earlier one.
+    pub fn follows_summary(&self) -> bool {
+        self.messages().iter().take(self.head + 1).any(|message| message.is_checkpoint)
+            || self
+                .parts(0..self.head)
+                .any(|(index, _, part)| self.opens_with(index, part, SUMMARY_OPENINGS))
+    }
+
+    /// Whether the host is asking for such a summary.
+    pub fn asks_for_summary(&self) -> bool {
+        let answer = self.messages().iter().rposition(|message| message.role == Role::Model);
+        self.parts(answer.map_or(0, |answer| answer + 1)..self.length()).any(|(index, _, part)| {
+            match part.kind {
+                Kind::Other => {
+                    self.value(index, &part.value).object().word("type") == "compaction_trigger"
+                }
+                _ => self.opens_with(index, part, SUMMARY_ORDERS),
+            }
+        })
+    }
+
+    fn opens_with(&self, index: usize, part: &Part, openings: &[&str]) -> bool {
+        let text = self.value(index, &part.value).literal().unwrap_or_default();
+        part.kind == Kind::Text
+            && openings.iter().any(|opening| text.starts_with(opening.as_bytes()))
+    }
+}
+
+/// Tells the voices of one history apart.
+pub(crate) struct Voices<'a, B> {
+    request: &'a Request<B>,
+    setting: UserTurns,
+    has_calls: bool,
+    /// Whether the model writes its actions as text, and gets their results as user turns.
+    acts_in_text: bool,
+}
+
+impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
+    pub fn new(request: &'a Request<B>, setting: UserTurns) -> Self {
+        /// A person's questions can get a few answers that end in code, but not nearly all of many.
+        const FEWEST_ACTIONS: usize = 4;
+        const SAMPLE: usize = 32;
+        let messages = request.messages();
+        let has_calls = messages.iter().any(|message| message.has(Kind::is_call));
+        let mut voices = Self { request, setting, has_calls, acts_in_text: false };
+        if setting == UserTurns::Auto && !has_calls && !request.declares_tools {
+            let answers = (0..messages.len()).filter(|&index| messages[index].role == Role::Model);
+            let acts: Vec<bool> =
+                answers.take(SAMPLE).map(|index| voices.ends_in_action(index)).collect();
+            let actions = acts.iter().filter(|&&acts| acts).count();
+            voices.acts_in_text = actions >= FEWEST_ACTIONS && actions * 4 >= acts.len() * 3;
+        }
+        voices
+    }
+
+    /// Whether the model works with tools, and so is an agent.
+    pub fn is_agent(&self) -> bool {
+        self.has_calls
+            || self.acts_in_text
+            || self.request.declares_tools
+            || self.setting == UserTurns::Tool
+    }
+
+    /// Whether a part is a tool's output that a string may stand in for.
+    pub fn is_plain_result(&self, index: usize, part: &Part) -> bool {
+        match part.kind {
+            Kind::Result { is_plain, .. } => is_plain,
+            Kind::Text => self.is_observation(index, part),
+            _ => false,
+        }
+    }
+
+    /// What a person said in a part, if anything.
+    pub fn prompt(&self, index: usize, part: &Part) -> Option<String> {
+        let is_users = part.kind == Kind::Text && self.request.messages()[index].role == Role::User;
+        if !is_users || self.is_observation(index, part) {
+            return None;
+        }
+        let text = self.request.value(index, &part.value).string()?;
+        let whole = text.trim();
+        let unwrapped = whole.strip_prefix("<system-reminder>").map_or(whole, str::trim_start);
+        if let Some(queued) = unwrapped.strip_prefix(QUEUED_START) {
+            let ends = [QUEUED_END, "</system-reminder>"].map(|end| queued.find(end));
+            return Some(
+                queued[..ends.into_iter().flatten().min().unwrap_or(queued.len())].to_owned(),
+            );
+        }
+        // A file that a reminder quotes may hold the closing tag itself.
+        let is_reminder =
+            whole.starts_with("<system-reminder>") && whole.ends_with("</system-reminder>");
+        let is_hosts = is_reminder
+            || prompt::is_from_host(whole)
+            || HOST_OPENINGS
+                .iter()
+                .chain(SUMMARY_ORDERS)
+                .chain(SUMMARY_OPENINGS)
+                .any(|opening| whole.starts_with(opening))
+            || crate::brief::announced_lines(whole.lines().next()?)
+                .is_some_and(|lines| lines == whole.lines().count());
+        (!is_hosts).then(|| whole.to_owned())
+    }
+
+    /// What people said in some messages, each with its message's index.
+    pub fn prompts(&self, messages: Range<usize>) -> impl Iterator<Item = (usize, String)> {
+        self.request
+            .parts(messages)
+            .filter_map(|(index, _, part)| Some((index, self.prompt(index, part)?)))
+    }
+
+    fn is_observation(&self, index: usize, part: &Part) -> bool {
+        let messages = self.request.messages();
+        if messages[index].role != Role::User || index < self.request.head {
+            return false;
+        }
+        match self.setting {
+            UserTurns::Person => false,
+            UserTurns::Tool => true,
+            UserTurns::Auto if self.has_calls => false,
+            UserTurns::Auto => {
+                self.request.opens_with(index, part, RESULT_OPENINGS)
+                    || self.acts_in_text && self.ends_in_action(index - 1)
+            }
+        }
+    }
+
+    /// Whether a message of the model ends with a fenced block or an element.
+    fn ends_in_action(&self, index: usize) -> bool {
+        let message = &self.request.messages()[index];
+        let last = message
+            .parts
+            .last()
+            .filter(|part| part.kind == Kind::Text && message.role == Role::Model);
+        let text = last
+            .and_then(|part| self.request.value(index, &part.value).string())
+            .unwrap_or_default();
+        let line = text.trim_end().lines().next_back().unwrap_or_default();
+        line.ends_with("```") || (line.ends_with('>') && line.contains("</"))
+    }
+}

@@ -1,0 +1,322 @@
+//! Takes a request from its bytes to the bytes that go out. All of it blocks.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use axum::http::request::Parts;
+use bytes::Bytes;
+use parking_lot::Mutex;
+use piton_core::Address;
+use piton_core::cut::{self, Bill, Delivery, Memory, Plan, Planner, Pressure};
+use piton_core::wire::{Chain, Dialect, Outline, Overflow, Request};
+use piton_store::{Journal, Result};
+
+use crate::caller::{self, Caller};
+use crate::recent::Recent;
+use crate::scribe::{Deposit, Scribe};
+use crate::thread::{Correction, Look, Thread};
+use crate::upstream::Purpose;
+use crate::{Config, Host, Level, Shared};
+
+pub(crate) struct Compactor {
+    config: Arc<Config>,
+    host: Arc<dyn Host>,
+    journal: Arc<Shared<Journal>>,
+    pub scribe: Scribe,
+    /// Kept apart from threads, since a body may name its session only after its messages.
+    outlines: Mutex<Recent<Outline>>,
+    threads: Mutex<Recent<Arc<Mutex<Thread>>>>,
+}
+
+/// One way of sending a request.
+#[derive(Clone)]
+pub(crate) struct Attempt {
+    pub request: Arc<Request<Bytes>>,
+    pub caller: Caller,
+    pub plan: Arc<Plan>,
+    pub thread_key: Address,
+    pub correction: Correction,
+    pub bill: Bill,
+    /// How many steps of [`Pressure::LADDER`] it has taken.
+    pub rung: usize,
+    /// Whether the plan has yet to be stored.
+    pub is_tentative: bool,
+    delivery: Option<Arc<Delivery>>,
+    thread: Arc<Mutex<Thread>>,
+}
+
+impl Attempt {
+    pub fn body(&self) -> Bytes {
+        if self.plan.is_empty() || self.bill.is_shadow {
+            self.request.body.clone()
+        } else {
+            self.plan.apply(&self.request).into()
+        }
+    }
+
+    fn propose(&mut self, plan: Plan, delivery: Option<Delivery>) {
+        self.bill.is_cut |= plan.cuts > self.plan.cuts;
+        self.bill.forwarded = plan.size(&self.request);
+        self.delivery = delivery.map(Arc::new).or(self.delivery.take());
+        (self.plan, self.is_tentative) = (Arc::new(plan), true);
+    }
+}
+
+impl Compactor {
+    pub fn new(config: Arc<Config>, host: Arc<dyn Host>) -> Self {
+        let journal = Arc::new(Shared::new(&config.data_dir, Journal::open));
+        let (entries, bytes) = (config.store_max_entries, config.store_max_bytes / 2);
+        Self {
+            scribe: Scribe::start(&config, Arc::clone(&journal), Arc::clone(&host)),
+            outlines: Mutex::new(Recent::new(entries, bytes)),
+            threads: Mutex::new(Recent::new(entries, bytes)),
+            config,
+            host,
+            journal,
+        }
+    }
+
+    /// Opens the journal ahead of the first request.
+    pub fn check_store(&self) -> Result<()> {
+        self.journal.with(|_| Ok(()))
+    }
+
+    /// How many histories are in memory, and about how many bytes they take.
+    pub fn memory_use(&self) -> (usize, usize) {
+        let outlines = self.outlines.lock().bytes();
+        let threads = self.threads.lock();
+        (threads.len(), threads.bytes() + outlines)
+    }
+
+    /// `None` for a body that holds no whole history.
+    pub fn prepare(
+        &self,
+        parts: &Parts,
+        body: Bytes,
+        dialect: Dialect,
+        purpose: Purpose,
+    ) -> Result<Option<Attempt>> {
+        let caller_key = caller::key_of(&self.config, parts, dialect);
+        let key_for = |owner: Address, head: Chain| {
+            Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
+        };
+        let Some(request) = Request::read(body, dialect, |head| {
+            self.outlines.lock().get(key_for(caller_key, head))
+        }) else {
+            return Ok(None);
+        };
+        let caller = Caller::new(caller_key, &parts.headers, &request);
+        let thread_key = key_for(caller.key, request.head_chain());
+        let shared_thread = self.thread(thread_key);
+        let mut thread = shared_thread.lock();
+
+        let plan = thread.plan_for(&request, &self.journal)?;
+        let shared = request.shared_with(&thread.outline);
+        let bill = Bill {
+            received: Plan::default().size(&request),
+            forwarded: plan.size(&request),
+            new: request.tokens_from(shared),
+            is_shadow: self.config.shadow,
+            rereads: if self.config.shadow { 0 } else { cut::rereads(&request, &plan, shared) },
+            ..Bill::default()
+        };
+        let mut attempt = Attempt {
+            request: Arc::new(request),
+            correction: thread.correction.clone(),
+            thread: Arc::clone(&shared_thread),
+            rung: 0,
+            is_tentative: false,
+            delivery: None,
+            caller,
+            plan,
+            thread_key,
+            bill,
+        };
+        if let Err(fault) = self.advance(&mut attempt, &mut thread, purpose, shared) {
+            // The plan in force must go on, as the model's thinking is bound to it.
+            self.host.log(Level::Warning, &format!("no new cut was made: {fault}"));
+            attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
+            (attempt.bill, attempt.is_tentative) = (bill, false);
+        } else if purpose != Purpose::Count {
+            self.archive(&attempt, &thread, shared);
+            thread.outline = attempt.request.outline();
+            let outline_key = key_for(caller_key, attempt.request.head_chain());
+            self.outlines.lock().put(outline_key, thread.outline.clone(), thread.outline.bytes());
+            self.threads.lock().put(thread_key, Arc::clone(&shared_thread), thread.bytes());
+        }
+        Ok(Some(attempt))
+    }
+
+    /// Whether strict mode must refuse the attempt.
+    pub fn is_over_budget(&self, attempt: &Attempt) -> bool {
+        self.config.strict && !self.config.shadow && self.planner(attempt).is_over(&attempt.plan)
+    }
+
+    /// A smaller attempt, after the provider has refused one. It counts only once it is accepted,
+    /// so that a request that fails anyway loses nothing.
+    pub fn shrink(&self, refused: &Attempt, overflow: Overflow) -> Result<Option<Attempt>> {
+        let mut attempt = refused.clone();
+        attempt.plan = Arc::new(self.planner(refused).refused(&refused.plan, overflow.share));
+        let memory = self.memory(refused, &refused.thread.lock())?;
+        Ok((!self.config.shadow && self.climb(&mut attempt, &memory)).then_some(attempt))
+    }
+
+    /// Stores the plan of an attempt that the provider has accepted.
+    pub fn accept(&self, attempt: &mut Attempt) -> Result<()> {
+        let shared_thread = Arc::clone(&attempt.thread);
+        let mut thread = shared_thread.lock();
+        self.commit(attempt, &mut thread)?;
+        self.archive(attempt, &thread, attempt.request.length());
+        Ok(())
+    }
+
+    fn thread(&self, key: Address) -> Arc<Mutex<Thread>> {
+        let mut threads = self.threads.lock();
+        threads.get(key).unwrap_or_else(|| {
+            let thread = Arc::new(Mutex::new(Thread::new(key)));
+            threads.put(key, Arc::clone(&thread), size_of::<Thread>());
+            thread
+        })
+    }
+
+    fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
+        Planner::new(&attempt.request, &self.config.cut, attempt.correction.get())
+    }
+
+    /// Cuts the history or adds a note to it, if either is due.
+    fn advance(
+        &self,
+        attempt: &mut Attempt,
+        thread: &mut Thread,
+        purpose: Purpose,
+        shared: usize,
+    ) -> Result<()> {
+        let (request, mut was_sealed) = (Arc::clone(&attempt.request), false);
+        if purpose != Purpose::Count {
+            was_sealed = std::mem::take(&mut thread.is_sealed);
+            thread.hear(
+                &request, &attempt.caller, shared, self.config.cut.user_turns, &self.journal,
+            )?;
+        }
+        // Later requests were built on what went out for this one, so it goes out the same way again.
+        let is_replay =
+            shared == request.length() && shared < thread.outline.length() && !was_sealed;
+        if purpose == Purpose::Compact || is_replay {
+            return Ok(());
+        }
+
+        let planner = Planner::new(&request, &self.config.cut, attempt.correction.get());
+        let mut look = None;
+        if planner.is_due(&attempt.plan) || self.is_over_budget(attempt) {
+            let memory = self.memory(attempt, thread)?;
+            if let Some((plan, delivery)) = planner.cut(&attempt.plan, &memory, Pressure::Usual) {
+                attempt.propose(plan, delivery);
+            }
+            while self.is_over_budget(attempt) && self.climb(attempt, &memory) {}
+        }
+        if attempt.delivery.is_none() && planner.takes_note() && !request.asks_for_summary() {
+            look = self.add_note(attempt, thread, was_sealed)?;
+        }
+        if purpose == Purpose::Answer && !self.is_over_budget(attempt) {
+            self.commit(attempt, thread)?;
+            thread.last_look = look.or(thread.last_look);
+        }
+        Ok(())
+    }
+
+    /// Delivers rules that were saved meanwhile, or that a summary has replaced. Returns what the
+    /// decision rested on.
+    fn add_note(
+        &self,
+        attempt: &mut Attempt,
+        thread: &Thread,
+        was_sealed: bool,
+    ) -> Result<Option<Look>> {
+        let (checkpoint, is_agent) =
+            (attempt.request.checkpoint(), self.planner(attempt).is_agent());
+        if thread.last_look == Some(Look::Hooked)
+            || !(is_agent || thread.has_earlier || checkpoint > 0)
+        {
+            return Ok(None);
+        }
+        let revision = self.host.revision().ok();
+        let look = |plan: &Plan| Some(Look::At { revision, checkpoint, plan_length: plan.length });
+        if thread.last_look == look(&attempt.plan) && !was_sealed {
+            return Ok(None);
+        }
+        if self.host.is_hooked(&attempt.caller.reader).unwrap_or(false) {
+            return Ok(Some(Look::Hooked));
+        }
+        let memory = self.memory(attempt, thread)?;
+        let has_any = thread.has_earlier
+            || checkpoint > 0
+            || memory.material.groups.iter().any(|group| !group.entries.is_empty());
+        if let Some(plan) =
+            has_any.then(|| self.planner(attempt).note(&attempt.plan, &memory)).flatten()
+        {
+            attempt.propose(plan, None);
+        }
+        Ok(look(&attempt.plan))
+    }
+
+    /// Takes steps of the ladder until one makes the request smaller. Returns whether any did.
+    fn climb(&self, attempt: &mut Attempt, memory: &Memory) -> bool {
+        while let Some(&pressure) = Pressure::LADDER.get(attempt.rung) {
+            attempt.rung += 1;
+            if let Some((plan, delivery)) =
+                self.planner(attempt).cut(&attempt.plan, memory, pressure)
+            {
+                attempt.propose(plan, delivery);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<Memory> {
+        let mut memory = Memory::default();
+        if self.planner(attempt).is_agent() {
+            // The history holds what was said in it, so a cut is still safe for that.
+            match self.host.memory(&attempt.caller.reader) {
+                Ok(known) => memory = known,
+                Err(fault) => self
+                    .host
+                    .log(Level::Warning, &format!("saved rules were not delivered: {fault}")),
+            }
+        }
+        if thread.has_earlier {
+            memory.earlier = self.journal.with(|journal| journal.earlier_prompts(thread.key))?;
+        }
+        Ok(memory)
+    }
+
+    fn commit(&self, attempt: &mut Attempt, thread: &mut Thread) -> Result<()> {
+        if !attempt.is_tentative {
+            return Ok(());
+        }
+        thread.adopt(&attempt.request, &attempt.plan, &self.journal)?;
+        attempt.is_tentative = false;
+        if let Some(delivery) = attempt.delivery.take().filter(|_| !self.config.shadow)
+            && let Err(fault) = self.host.delivered(&attempt.caller.reader, &delivery)
+        {
+            self.host.log(Level::Warning, &format!("hooks were not told of a cut: {fault}"));
+        }
+        if attempt.plan.missing > 0 {
+            let missing = attempt.plan.missing;
+            self.host.log(Level::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
+        }
+        Ok(())
+    }
+
+    /// Archives the messages from `start` on, and the index that a new digest refers to.
+    fn archive(&self, attempt: &Attempt, thread: &Thread, start: usize) {
+        let start =
+            if thread.has_archive_failed.swap(false, Ordering::Relaxed) { 0 } else { start };
+        let plan = (attempt.bill.is_cut || start == 0).then(|| Arc::clone(&attempt.plan));
+        if !self.config.shadow && (plan.is_some() || start < attempt.request.length()) {
+            let (request, has_failed) =
+                (Arc::clone(&attempt.request), Arc::clone(&thread.has_archive_failed));
+            self.scribe.deposit(Deposit { request, start, plan, has_failed });
+        }
+    }
+}

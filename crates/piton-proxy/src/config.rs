@@ -1,0 +1,79 @@
+//! What the proxy is given by the program that runs it.
+
+use std::path::PathBuf;
+
+use piton_core::cut::{Delivery, Memory, Settings};
+
+use crate::Upstream;
+
+/// Every setting of one proxy.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Empty for the unnamed instance.
+    pub name: String,
+    /// The address to listen on.
+    pub host: String,
+    /// 0 picks a free one.
+    pub port: u16,
+    /// Where Anthropic's routes go.
+    pub anthropic: Upstream,
+    /// Where OpenAI's routes go.
+    pub openai: Upstream,
+    /// How histories are cut.
+    pub cut: Settings,
+    /// Whether to plan and report, but forward the original.
+    pub shadow: bool,
+    /// Whether to refuse a request that stays over the threshold.
+    pub strict: bool,
+    /// Where to write each request.
+    pub debug_dir: Option<PathBuf>,
+    /// How many histories are remembered in memory.
+    pub store_max_entries: usize,
+    /// And in how many bytes.
+    pub store_max_bytes: usize,
+    /// Where the stores are.
+    pub data_dir: PathBuf,
+    /// All settings by their flags' names, for the status route to show.
+    pub shown: serde_json::Map<String, serde_json::Value>,
+}
+
+/// One context window, as its client names it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reader {
+    /// The session, if it has a name.
+    pub session: Option<String>,
+    /// The subagent, or empty.
+    pub agent: String,
+}
+
+/// How much a line of the log matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Every request.
+    Detail,
+    /// A cut.
+    News,
+    /// A fault, or a rule that did not fit.
+    Warning,
+}
+
+/// The proxy's way to the user and to the user's rules. Its methods may block.
+pub trait Host: Send + Sync {
+    /// Tells the user.
+    fn log(&self, level: Level, line: &str);
+
+    /// Whether the program's file has been replaced since it started.
+    fn is_outdated(&self) -> bool;
+
+    /// A number that changes when the saved rules may have.
+    fn revision(&self) -> piton_store::Result<i64>;
+
+    /// Whether hooks follow the reader's session, and so deliver its rules between cuts.
+    fn is_hooked(&self, reader: &Reader) -> piton_store::Result<bool>;
+
+    /// The rules that the ledger has for a reader.
+    fn memory(&self, reader: &Reader) -> piton_store::Result<Memory>;
+
+    /// Tells a session's hooks what the reader has after a cut.
+    fn delivered(&self, reader: &Reader, delivery: &Delivery) -> piton_store::Result<()>;
+}

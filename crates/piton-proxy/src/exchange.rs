@@ -1,0 +1,319 @@
+//! One request with a history: rewritten, sent, and sent again smaller if it was too large.
+
+use std::sync::Arc;
+
+use async_stream::stream;
+use axum::body::Body;
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Response;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use piton_core::wire::{Dialect, Overflow, StreamEvent};
+
+use crate::body::{self, Fault};
+use crate::compactor::Attempt;
+use crate::events::Event;
+use crate::meter::Meter;
+use crate::relay::{self, refusal, text_of};
+use crate::server::State;
+use crate::sse::Events;
+use crate::upstream::Purpose;
+use crate::{Level, dump};
+
+/// An error or a first event that is longer is no overflow.
+const LONGEST_ERROR: usize = 4 << 20;
+
+struct Exchange {
+    state: Arc<State>,
+    parts: Arc<Parts>,
+    attempt: Attempt,
+}
+
+enum Prepared {
+    Ready(Box<Attempt>, Bytes),
+    /// It goes on as it came.
+    Foreign,
+    TooLarge,
+}
+
+pub(crate) async fn handle(
+    state: Arc<State>,
+    mut parts: Parts,
+    body: Body,
+    dialect: Dialect,
+    purpose: Purpose,
+) -> Response {
+    let raw = match body::read(body).await {
+        Ok(raw) => raw,
+        Err(Fault::TooLarge) => return too_large(),
+        Err(Fault::Unreadable) => {
+            return refusal(
+                StatusCode::BAD_REQUEST,
+                "invalid_request_error",
+                "the request broke off",
+            );
+        }
+    };
+    let (copy, bytes) = (parts.clone(), raw.clone());
+    let prepared = blocking(&state, "the request was forwarded whole", move |state| {
+        prepare(state, &copy, &bytes, dialect, purpose)
+    });
+    let (attempt, body) = match prepared.await.unwrap_or(Prepared::Foreign) {
+        Prepared::Ready(attempt, body) => (*attempt, body),
+        Prepared::Foreign => return relay::pass(relay::send(&state, &parts, raw)).await,
+        Prepared::TooLarge => return too_large(),
+    };
+    let body = if state.config.shadow {
+        raw
+    } else {
+        drop(raw);
+        parts.headers.remove(header::CONTENT_ENCODING);
+        parts.headers.remove(header::CONTENT_LENGTH);
+        body
+    };
+    if purpose != Purpose::Answer {
+        return relay::pass(relay::send(&state, &parts, body)).await;
+    }
+    if state.compactor.is_over_budget(&attempt) {
+        let message = format!(
+            "this request cannot be cut to the threshold of {} tokens, and Piton runs with --strict",
+            state.config.cut.threshold
+        );
+        return refusal(StatusCode::BAD_REQUEST, "cliff_over_budget", &message);
+    }
+    // Usage and errors are read on their way back.
+    parts.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+    Exchange { state, parts: Arc::new(parts), attempt }
+        .run(body)
+        .await
+        .unwrap_or_else(|refusal| refusal)
+}
+
+fn prepare(
+    state: &State,
+    parts: &Parts,
+    raw: &Bytes,
+    dialect: Dialect,
+    purpose: Purpose,
+) -> piton_store::Result<Prepared> {
+    let attempt = match body::decode(&parts.headers, raw) {
+        Ok(plain) => state.compactor.prepare(parts, plain, dialect, purpose)?,
+        Err(Fault::TooLarge) => return Ok(Prepared::TooLarge),
+        Err(Fault::Unreadable) => None,
+    };
+    Ok(attempt.map_or(Prepared::Foreign, |attempt| {
+        let body = attempt.body();
+        if purpose == Purpose::Answer {
+            report(state, &attempt, &body);
+        }
+        Prepared::Ready(Box::new(attempt), body)
+    }))
+}
+
+fn report(state: &State, attempt: &Attempt, body: &Bytes) {
+    if attempt.request.is_probe {
+        return;
+    }
+    let event = state.events.publish(Event::of(attempt));
+    state
+        .host
+        .log(if attempt.bill.is_cut { Level::News } else { Level::Detail }, &event.to_string());
+    if let Some(folder) = &state.config.debug_dir
+        && let Err(error) = dump::write(folder, &event, &attempt.request.body, body)
+    {
+        state.host.log(Level::Warning, &format!("cannot write to {}: {error}", folder.display()));
+    }
+}
+
+fn too_large() -> Response {
+    refusal(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        "request_too_large",
+        "the request is over Piton's limit of 256 MB",
+    )
+}
+
+/// Works off the runtime's threads. A fault, a panic included, is logged with its consequence.
+async fn blocking<T: Send + 'static>(
+    state: &Arc<State>,
+    consequence: &str,
+    work: impl FnOnce(&State) -> piton_store::Result<T> + Send + 'static,
+) -> Option<T> {
+    let shared = Arc::clone(state);
+    let fault = match tokio::task::spawn_blocking(move || work(&shared)).await {
+        Ok(Ok(value)) => return Some(value),
+        Ok(Err(fault)) => fault.to_string(),
+        Err(_) => "an internal error, which is a bug in Piton".into(),
+    };
+    state.host.log(Level::Warning, &format!("{consequence}: {fault}"));
+    None
+}
+
+impl Exchange {
+    async fn run(mut self, body: Bytes) -> Result<Response, Response> {
+        let mut reply = relay::send(&self.state, &self.parts, body).await?;
+        while Overflow::may_have(reply.status().as_u16()) {
+            let (status, headers) = (reply.status(), reply.headers().clone());
+            let (read, overflow) = read_error(&mut reply).await;
+            match self.shrink(overflow).await {
+                Some(body) => reply = relay::send(&self.state, &self.parts, body).await?,
+                None => {
+                    let whole = futures_util::stream::iter(read).chain(reply.bytes_stream());
+                    return Ok(relay::response(status, headers, whole));
+                }
+            }
+        }
+        let (status, mut headers) = (reply.status(), reply.headers().clone());
+        if !status.is_success() {
+            return Ok(relay::response(status, headers, reply.bytes_stream()));
+        }
+        if is_plain_stream(&reply) {
+            headers.remove(header::CONTENT_LENGTH);
+            return Ok(relay::response(status, headers, self.stream(reply)));
+        }
+        let meter = self.accept(&reply).await;
+        Ok(relay::response(status, headers, meter.around(reply)))
+    }
+
+    /// Relays events. Until the first output, a refusal for size is still answered by a smaller
+    /// request, whose events then carry on the same stream.
+    fn stream(
+        mut self,
+        mut reply: reqwest::Response,
+    ) -> impl Stream<Item = reqwest::Result<Bytes>> {
+        stream! {
+            let (mut events, mut announced) = (Events::default(), Announced::default());
+            let mut seen = Vec::new();
+            'opening: while events.held() < LONGEST_ERROR {
+                match reply.chunk().await {
+                    Ok(Some(chunk)) => events.push(&chunk),
+                    Ok(None) => break,
+                    Err(error) => {
+                        yield Ok(events.rest());
+                        yield Err(error);
+                        return;
+                    }
+                }
+                while let Some((length, data)) = events.peek() {
+                    match StreamEvent::read(&data) {
+                        StreamEvent::Preamble => {
+                            let event = events.take(length);
+                            seen.extend_from_slice(&event);
+                            if announced.is_new(&data) {
+                                yield Ok(event);
+                            }
+                        }
+                        StreamEvent::Overflow(overflow) => match self.resend(overflow).await {
+                            Some(next) => {
+                                (reply, events, seen) = (next, Events::default(), Vec::new());
+                                announced.restart();
+                            }
+                            None => {
+                                yield Ok(events.rest());
+                                for await chunk in reply.bytes_stream() {
+                                    yield chunk;
+                                }
+                                return;
+                            }
+                        },
+                        StreamEvent::Output => break 'opening,
+                    }
+                }
+            }
+            let mut meter = self.accept(&reply).await;
+            let rest = events.rest();
+            meter.feed(&seen);
+            meter.feed(&rest);
+            yield Ok(rest);
+            for await chunk in meter.around(reply) {
+                yield chunk;
+            }
+        }
+    }
+
+    /// The next stream, if a smaller request gets one.
+    async fn resend(&mut self, overflow: Overflow) -> Option<reqwest::Response> {
+        let mut overflow = Some(overflow);
+        loop {
+            let body = self.shrink(overflow).await?;
+            let mut reply = relay::send(&self.state, &self.parts, body).await.ok()?;
+            if !Overflow::may_have(reply.status().as_u16()) {
+                return (reply.status().is_success() && is_plain_stream(&reply)).then_some(reply);
+            }
+            overflow = read_error(&mut reply).await.1;
+        }
+    }
+
+    async fn shrink(&mut self, overflow: Option<Overflow>) -> Option<Bytes> {
+        let (overflow, refused) = (overflow?, self.attempt.clone());
+        let smaller = blocking(&self.state, "the provider's refusal was passed on", move |state| {
+            Ok(state.compactor.shrink(&refused, overflow)?.map(|attempt| {
+                let body = attempt.body();
+                report(state, &attempt, &body);
+                (attempt, body)
+            }))
+        });
+        let body;
+        (self.attempt, body) = smaller.await??;
+        Some(body)
+    }
+
+    /// Lets go of the request's body.
+    async fn accept(self, reply: &reqwest::Response) -> Meter {
+        let Self { state, mut attempt, .. } = self;
+        let meter = Meter::new(&attempt, reply.headers(), state.compactor.scribe.clone());
+        if attempt.is_tentative {
+            blocking(&state, "a cut was not stored", move |state| {
+                state.compactor.accept(&mut attempt)
+            })
+            .await;
+        }
+        meter
+    }
+}
+
+/// How many opening events the client has had, so that a second stream does not repeat them.
+#[derive(Default)]
+struct Announced {
+    count: usize,
+    to_skip: usize,
+}
+
+impl Announced {
+    fn is_new(&mut self, data: &[u8]) -> bool {
+        if data.is_empty() || memchr::memmem::find(data, b"\"ping\"").is_some_and(|at| at < 16) {
+            return true;
+        }
+        let is_new = self.to_skip == 0;
+        self.to_skip = self.to_skip.saturating_sub(1);
+        self.count += usize::from(is_new);
+        is_new
+    }
+
+    fn restart(&mut self) {
+        self.to_skip = self.count;
+    }
+}
+
+fn is_plain_stream(reply: &reqwest::Response) -> bool {
+    let kind = text_of(reply.headers(), "content-type").unwrap_or_default();
+    kind.starts_with("text/event-stream") && body::encoding(reply.headers()).is_none()
+}
+
+/// The start of an error's body as it came, and the overflow in it if there is one.
+async fn read_error(
+    reply: &mut reqwest::Response,
+) -> (Vec<reqwest::Result<Bytes>>, Option<Overflow>) {
+    let mut bytes = Vec::new();
+    while bytes.len() < LONGEST_ERROR {
+        match reply.chunk().await {
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
+            Ok(None) => break,
+            Err(error) => return (vec![Ok(bytes.into()), Err(error)], None),
+        }
+    }
+    let bytes = Bytes::from(bytes);
+    let plain = body::decode(reply.headers(), &bytes).unwrap_or_default();
+    (vec![Ok(bytes)], Overflow::read(reply.status().as_u16(), &plain))
+}

@@ -1,0 +1,36 @@
+//! The proxy between an agent and its model API. It moves bytes; `piton_core::cut` decides which.
+//!
+//! Whatever goes wrong in Piton, the request goes on as it came. This crate is internal to the
+//! `piton` binary and has no public API.
+#![doc(hidden)]
+
+mod body;
+mod caller;
+mod compactor;
+mod config;
+mod dump;
+mod events;
+mod exchange;
+mod meter;
+pub mod monitor;
+mod recent;
+mod relay;
+mod scribe;
+mod server;
+mod signals;
+mod sse;
+mod status;
+mod stores;
+mod thread;
+mod upstream;
+
+pub use config::{Config, Host, Level, Reader};
+pub use events::{Event, EventKind};
+pub use server::Server;
+pub use status::Status;
+pub use stores::Shared;
+pub use upstream::Upstream;
+
+fn now() -> piton_store::Micros {
+    jiff::Timestamp::now().as_microsecond()
+}

@@ -1,0 +1,48 @@
+//! A blocking client of a running proxy's own routes.
+
+use std::time::Duration;
+
+use crate::sse::Events;
+use crate::status::PREFIX;
+use crate::upstream::{cause, client_builder};
+use crate::{Event, Status};
+
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Asks the proxy at `address`, which is a host and a port.
+pub fn status(address: &str) -> Result<Status, String> {
+    let body = block_on(async {
+        get(address, "status")?.timeout(PATIENCE).send().await?.error_for_status()?.bytes().await
+    })?;
+    let status =
+        serde_json::from_slice(&body).ok().filter(|status: &Status| !status.version.is_empty());
+    status.ok_or_else(|| "another program has this port".into())
+}
+
+/// Shows `visit` past and new events, until it returns false or the proxy stops.
+pub fn follow(address: &str, mut visit: impl FnMut(Event) -> bool) -> Result<(), String> {
+    block_on(async {
+        let (mut reply, mut events) =
+            (get(address, "events")?.send().await?.error_for_status()?, Events::default());
+        while let Some(chunk) = reply.chunk().await? {
+            events.push(&chunk);
+            while let Some(data) = events.next_data() {
+                if serde_json::from_slice(&data).is_ok_and(|event| !visit(event)) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+fn get(address: &str, route: &str) -> reqwest::Result<reqwest::RequestBuilder> {
+    let client =
+        client_builder().no_proxy().tls_certs_only([]).connect_timeout(PATIENCE).build()?;
+    Ok(client.get(format!("http://{address}{PREFIX}{route}")))
+}
+
+fn block_on<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| error.to_string())?.block_on(work).map_err(cause)
+}

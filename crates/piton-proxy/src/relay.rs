@@ -1,0 +1,84 @@
+//! Passes requests and replies on, with nothing changed but what belongs to one connection.
+
+use std::future::Future;
+
+use axum::Json;
+use axum::body::Body;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use serde_json::json;
+
+use crate::server::State;
+use crate::{Level, upstream};
+
+const HOP_BY_HOP: [&str; 10] = [
+    "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
+    "proxy-connection", "te", "transfer-encoding", "upgrade",
+];
+
+/// Sends a request upstream. A failure to get any reply is Piton's own 502.
+pub(crate) async fn send(
+    state: &State,
+    parts: &Parts,
+    body: impl Into<reqwest::Body>,
+) -> Result<reqwest::Response, Response> {
+    let upstream = upstream::choose(&state.config, parts);
+    let reply = async {
+        let request =
+            upstream.client()?.request(parts.method.clone(), upstream.url_for(&parts.uri));
+        request.headers(end_to_end(parts.headers.clone())).body(body).send().await
+    };
+    reply.await.map_err(|error| {
+        let message = format!("Piton cannot reach {upstream}: {}", upstream::cause(error));
+        state.host.log(Level::Warning, &message);
+        refusal(StatusCode::BAD_GATEWAY, "upstream_error", &message)
+    })
+}
+
+/// Relays the reply to a request that Piton has no part in.
+pub(crate) async fn pass(
+    reply: impl Future<Output = Result<reqwest::Response, Response>>,
+) -> Response {
+    match reply.await {
+        Ok(reply) => response(reply.status(), reply.headers().clone(), reply.bytes_stream()),
+        Err(refusal) => refusal,
+    }
+}
+
+pub(crate) fn response(
+    status: StatusCode,
+    headers: HeaderMap,
+    chunks: impl Stream<Item = reqwest::Result<Bytes>> + Send + 'static,
+) -> Response {
+    let flushed = chunks.then(|chunk| async {
+        // An error closes the connection, and what came before it must get out first.
+        if chunk.is_err() {
+            tokio::task::yield_now().await;
+        }
+        chunk
+    });
+    let mut response = Response::new(Body::from_stream(flushed));
+    (*response.status_mut(), *response.headers_mut()) = (status, end_to_end(headers));
+    response
+}
+
+/// An error of Piton's own, in a shape that the clients of both vendors read.
+pub(crate) fn refusal(status: StatusCode, code: &str, message: &str) -> Response {
+    let error = json!({"type": code, "code": code, "message": message});
+    (status, Json(json!({"type": "error", "error": error}))).into_response()
+}
+
+pub(crate) fn text_of<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok().map(str::trim).filter(|text| !text.is_empty())
+}
+
+fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
+    let named = text_of(&headers, header::CONNECTION.as_str()).unwrap_or_default().to_owned();
+    for name in named.split(',').map(str::trim).chain(HOP_BY_HOP) {
+        headers.remove(name);
+    }
+    headers
+}

@@ -1,0 +1,48 @@
+//! Finds the events in a stream's bytes, and leaves those bytes as they are.
+
+use bytes::{Bytes, BytesMut};
+
+#[derive(Default)]
+pub(crate) struct Events(BytesMut);
+
+impl Events {
+    pub fn push(&mut self, chunk: &[u8]) {
+        self.0.extend_from_slice(chunk);
+    }
+
+    /// How many bytes wait for the end of their event.
+    pub fn held(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The length and the data of the first event, once it is whole.
+    pub fn peek(&self) -> Option<(usize, Vec<u8>)> {
+        let (mut data, mut start) = (Vec::new(), 0);
+        for end in memchr::memchr_iter(b'\n', &self.0) {
+            let line = self.0[start..end].trim_ascii_end();
+            if line.is_empty() {
+                return Some((end + 1, data));
+            }
+            data.extend_from_slice(
+                line.strip_prefix(b"data:").unwrap_or_default().trim_ascii_start(),
+            );
+            start = end + 1;
+        }
+        None
+    }
+
+    pub fn take(&mut self, length: usize) -> Bytes {
+        self.0.split_to(length).freeze()
+    }
+
+    /// The data of the next whole event.
+    pub fn next_data(&mut self) -> Option<Vec<u8>> {
+        let (length, data) = self.peek()?;
+        self.take(length);
+        Some(data)
+    }
+
+    pub fn rest(&mut self) -> Bytes {
+        self.take(self.held())
+    }
+}

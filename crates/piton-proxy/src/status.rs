@@ -1,0 +1,112 @@
+//! The proxy's own routes. They have CliffCompaction's paths, so that its clients work.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_stream::stream;
+use axum::Json;
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+use axum::http::{Method, StatusCode};
+use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::relay::{refusal, text_of};
+use crate::server::State;
+use crate::upstream::is_loopback;
+
+pub(crate) const PREFIX: &str = "/__cliff__/";
+const KEEP_ALIVE: Duration = Duration::from_secs(10);
+
+/// The fields up to `uptime_s` are those of CliffCompaction. `docs/proxy.md` describes them all.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[allow(missing_docs)]
+pub struct Status {
+    pub name: String,
+    pub version: String,
+    pub shadow: bool,
+    pub strict: bool,
+    pub threshold_tokens: usize,
+    pub keep_recent: usize,
+    pub store_entries: usize,
+    pub store_bytes: usize,
+    pub sessions_tracked: usize,
+    pub code_stale: bool,
+    pub watchers: usize,
+    pub uptime_s: u64,
+    pub settings: serde_json::Map<String, serde_json::Value>,
+}
+
+pub(crate) fn answer(state: Arc<State>, parts: &Parts, route: &str) -> Response {
+    match route {
+        _ if is_cross_site(&state, parts) => refusal(
+            StatusCode::FORBIDDEN,
+            "permission_error",
+            "web pages may not use Piton's routes",
+        ),
+        "status" if parts.method == Method::GET => Json(status(&state)).into_response(),
+        "events" if parts.method == Method::GET => events(state),
+        _ => refusal(
+            StatusCode::NOT_FOUND,
+            "not_found_error",
+            "Piton has only GET status and GET events here",
+        ),
+    }
+}
+
+/// A page can also point a name of its own at this machine, and then counts as the same site.
+fn is_cross_site(state: &State, parts: &Parts) -> bool {
+    let header = |name| text_of(&parts.headers, name);
+    let host = header("host").unwrap_or("localhost");
+    let is_local_name = host.parse::<Authority>().is_ok_and(|host| is_loopback(host.host()));
+    header("sec-fetch-site").is_some_and(|site| !matches!(site, "none" | "same-origin"))
+        || header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host))
+        || (state.is_private && !is_local_name)
+}
+
+fn status(state: &State) -> Status {
+    let (config, (store_entries, store_bytes)) = (&state.config, state.compactor.memory_use());
+    Status {
+        name: "piton".into(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        shadow: config.shadow,
+        strict: config.strict,
+        threshold_tokens: config.cut.threshold,
+        keep_recent: config.cut.keep_recent,
+        sessions_tracked: state.events.sessions(),
+        code_stale: state.host.is_outdated(),
+        watchers: state.events.watchers(),
+        uptime_s: state.started.elapsed().as_secs(),
+        settings: config.shown.clone(),
+        store_entries,
+        store_bytes,
+    }
+}
+
+fn events(state: Arc<State>) -> Response {
+    let (past, mut live) = state.events.subscribe();
+    let mut is_stopping = state.is_stopping.subscribe();
+    let encoded =
+        |event| Ok::<_, Infallible>(sse::Event::default().json_data(event).unwrap_or_default());
+    let events = stream! {
+        for event in past {
+            yield encoded(event);
+        }
+        loop {
+            let next = tokio::select! {
+                next = live.recv() => next,
+                _ = is_stopping.wait_for(|&is| is) => break,
+            };
+            match next {
+                Ok(event) => yield encoded(event),
+                Err(RecvError::Lagged(_)) => {}
+                Err(RecvError::Closed) => break,
+            }
+        }
+    };
+    Sse::new(events).keep_alive(KeepAlive::new().interval(KEEP_ALIVE)).into_response()
+}

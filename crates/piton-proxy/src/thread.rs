@@ -1,0 +1,156 @@
+//! What is remembered of one history as it grows. All that matters after a restart is in the journal.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use bytes::Bytes;
+use piton_core::Address;
+use piton_core::cut::{self, Plan};
+use piton_core::wire::{Chain, Outline, Request, UserTurns};
+use piton_store::{Journal, Result};
+
+use crate::caller::Caller;
+use crate::{Shared, now};
+
+pub(crate) struct Thread {
+    pub key: Address,
+    /// The last request's messages.
+    pub outline: Outline,
+    pub correction: Correction,
+    pub has_archive_failed: Arc<AtomicBool>,
+    /// What the last look for undelivered rules was based on.
+    pub last_look: Option<Look>,
+    /// Whether it has prompts from before a host's summary.
+    pub has_earlier: bool,
+    /// Whether the host asked for a summary in the last request.
+    pub is_sealed: bool,
+    is_main: bool,
+    /// `None` until the journal has been read.
+    planned: Option<Vec<(usize, Chain)>>,
+    /// The plan that was last in force.
+    plan: (Option<Chain>, Arc<Plan>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Look {
+    /// Hooks deliver the rules, so there is no need to look again.
+    Hooked,
+    At {
+        revision: Option<i64>,
+        checkpoint: usize,
+        plan_length: usize,
+    },
+}
+
+/// Real tokens for each estimated one. A reply sets it without taking the thread's lock.
+#[derive(Clone)]
+pub(crate) struct Correction(Arc<AtomicU64>);
+
+impl Correction {
+    pub fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Ordering::Relaxed))
+    }
+
+    pub fn set(&self, ratio: f64) {
+        self.0.store(ratio.to_bits(), Ordering::Relaxed);
+    }
+}
+
+impl Thread {
+    pub fn new(key: Address) -> Self {
+        Self {
+            key,
+            outline: Outline::default(),
+            correction: Correction(Arc::new(1.0_f64.to_bits().into())),
+            has_archive_failed: Arc::default(),
+            last_look: None,
+            has_earlier: false,
+            is_sealed: false,
+            is_main: false,
+            planned: None,
+            plan: Default::default(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.plan.1.bytes()
+    }
+
+    /// The plan for the longest start of the history that has one.
+    pub fn plan_for(
+        &mut self,
+        request: &Request<Bytes>,
+        journal: &Shared<Journal>,
+    ) -> Result<Arc<Plan>> {
+        let planned = match &mut self.planned {
+            Some(planned) => planned,
+            unread => unread.insert(journal.with(|journal| journal.planned(self.key))?),
+        };
+        let matching =
+            planned.iter().filter(|&&(length, chain)| request.chain(length) == Some(chain));
+        let chain = matching.max().map(|&(_, chain)| chain);
+        if chain != self.plan.0 {
+            let plan = chain
+                .map(|chain| journal.with(|journal| journal.plan(self.key, chain)))
+                .transpose()?;
+            self.plan = (chain, Arc::new(plan.unwrap_or_default()));
+        }
+        Ok(Arc::clone(&self.plan.1))
+    }
+
+    /// Stores a plan for good. The provider's reply will be bound to it, so this comes first.
+    pub fn adopt(
+        &mut self,
+        request: &Request<Bytes>,
+        plan: &Arc<Plan>,
+        journal: &Shared<Journal>,
+    ) -> Result<()> {
+        let chain = request.chain(plan.length).unwrap_or_default();
+        journal.with(|journal| journal.add_plan(self.key, chain, plan, now()))?;
+        self.planned.get_or_insert_default().push((plan.length, chain));
+        self.plan = (Some(chain), Arc::clone(plan));
+        Ok(())
+    }
+
+    /// Keeps a named session's prompts for when its host compacts. The first `shared` messages are
+    /// those of the last request.
+    pub fn hear(
+        &mut self,
+        request: &Request<Bytes>,
+        caller: &Caller,
+        shared: usize,
+        user_turns: UserTurns,
+        journal: &Shared<Journal>,
+    ) -> Result<()> {
+        let follows_summary = request.follows_summary();
+        if !caller.is_named || !(request.is_dialogue() || follows_summary) {
+            return Ok(());
+        }
+        let record = piton_store::Thread {
+            key: self.key,
+            session: caller.key,
+            // A cache key may serve many conversations, so it takes a summary to link two.
+            preamble: if caller.reader.session.is_some() {
+                request.preamble
+            } else {
+                u128::from_be_bytes(self.key.0)
+            },
+            is_main: request.has_turns() || follows_summary,
+        };
+        if self.outline.length() == 0 {
+            self.has_earlier =
+                journal.with(|journal| journal.join(&record, follows_summary, now()))?;
+        }
+        let prompts = cut::prompts_in(request, shared..request.length(), user_turns);
+        if !prompts.is_empty() || shared < self.outline.length() || record.is_main != self.is_main {
+            journal.with(|journal| journal.set_prompts(&record, shared, &prompts, now()))?;
+            self.is_main = record.is_main;
+        }
+        // The summary may read like the last one, and then the next history is this thread again.
+        if request.asks_for_summary() && follows_summary {
+            journal.with(|journal| journal.seal(self.key))?;
+            (self.has_earlier, self.is_sealed) = (true, true);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! Where a request goes, and whether it holds a history.
+
+use std::error::Error;
+use std::fmt;
+use std::net::IpAddr;
+use std::str::FromStr;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use axum::http::request::Parts;
+use axum::http::{Method, Uri, header};
+use piton_core::wire::Dialect;
+use reqwest::{Client, Url, redirect};
+
+use crate::Config;
+
+const CONNECT: Duration = Duration::from_secs(30);
+const SILENCE: Duration = Duration::from_secs(600);
+
+/// Path segments that only one of the vendors has.
+const ANTHROPIC_ONLY: [&str; 3] = ["messages", "complete", "api"];
+const OPENAI_ONLY: [&str; 9] = [
+    "chat", "responses", "completions", "embeddings", "audio", "images", "moderations", "threads",
+    "conversations",
+];
+
+/// The base URL of a model API. It is shown without any password or query.
+#[derive(Clone)]
+pub struct Upstream {
+    base: Url,
+    client: OnceLock<Client>,
+}
+
+/// What a request with a history asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Answer,
+    /// Its size. It gets the rewrite that an answer would, and leaves no trace.
+    Count,
+    /// The provider's own compaction. It gets the plan in force, and no new one.
+    Compact,
+}
+
+impl Upstream {
+    /// Anthropic's public API.
+    pub const ANTHROPIC: &str = "https://api.anthropic.com";
+    /// OpenAI's.
+    pub const OPENAI: &str = "https://api.openai.com";
+
+    /// The whole URL, which may hold a secret.
+    pub fn url(&self) -> &Url {
+        &self.base
+    }
+
+    /// Whether it is a port of this machine.
+    pub fn is_local(&self) -> bool {
+        is_loopback(self.base.host_str().unwrap_or_default())
+    }
+
+    pub(crate) fn url_for(&self, uri: &Uri) -> Url {
+        let base = self.base.path().trim_end_matches('/');
+        // SDKs want `/v1` in their base URL, so people give it here too.
+        let base =
+            base.strip_suffix("/v1").filter(|_| uri.path().starts_with("/v1/")).unwrap_or(base);
+        let mut url = self.base.clone();
+        url.set_path(&format!("{base}{}", uri.path()));
+        let query = Vec::from_iter(self.base.query().into_iter().chain(uri.query())).join("&");
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        url
+    }
+
+    /// Made on first use, since loading the system's certificates takes time and memory.
+    pub(crate) fn client(&self) -> reqwest::Result<&Client> {
+        if let Some(client) = self.client.get() {
+            return Ok(client);
+        }
+        let mut builder = client_builder().connect_timeout(CONNECT).read_timeout(SILENCE);
+        // A proxy cannot reach a server on this machine, and should not see what is sent to it.
+        if self.is_local() {
+            builder = builder.no_proxy();
+            if self.base.scheme() == "http" {
+                builder = builder.tls_certs_only([]);
+            }
+        }
+        let client = builder.build()?;
+        Ok(self.client.get_or_init(|| client))
+    }
+}
+
+pub(crate) fn client_builder() -> reqwest::ClientBuilder {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc builds slowly")]
+    let _already_installed = rustls::crypto::ring::default_provider().install_default();
+    Client::builder().redirect(redirect::Policy::none())
+}
+
+pub(crate) fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+/// Describes a failed request without its address, which may hold a secret.
+pub(crate) fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    causes.last().map(ToString::to_string).unwrap_or_default()
+}
+
+impl FromStr for Upstream {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let base =
+            Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        Ok(Self {
+            base: base.ok_or("it is not an http:// or https:// URL")?,
+            client: OnceLock::new(),
+        })
+    }
+}
+
+impl fmt::Display for Upstream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.base.origin().ascii_serialization(),
+            self.base.path().trim_end_matches('/')
+        )
+    }
+}
+
+impl fmt::Debug for Upstream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The dialect and purpose of a request that may hold a history.
+pub(crate) fn history_in(parts: &Parts) -> Option<(Dialect, Purpose)> {
+    const ROUTES: [(&str, Dialect, Purpose); 6] = [
+        ("/messages", Dialect::Anthropic, Purpose::Answer),
+        ("/messages/count_tokens", Dialect::Anthropic, Purpose::Count),
+        ("/chat/completions", Dialect::Chat, Purpose::Answer),
+        ("/responses", Dialect::Responses, Purpose::Answer),
+        ("/responses/input_tokens", Dialect::Responses, Purpose::Count),
+        ("/responses/compact", Dialect::Responses, Purpose::Compact),
+    ];
+    let path = parts.uri.path().trim_end_matches('/');
+    let &(_, dialect, purpose) = ROUTES.iter().find(|(end, ..)| path.ends_with(end))?;
+    (parts.method == Method::POST && !path.contains("/threads/")).then_some((dialect, purpose))
+}
+
+/// A key must not reach the other vendor, so a route that both have goes by the request's headers.
+pub(crate) fn choose<'a>(config: &'a Config, parts: &Parts) -> &'a Upstream {
+    let has_segment =
+        |names: &[&str]| parts.uri.path().split('/').any(|segment| names.contains(&segment));
+    let has_header = |name: &str| parts.headers.contains_key(name);
+    let is_anthropic_set = config.anthropic.to_string() != Upstream::ANTHROPIC;
+    let is_openai_set = config.openai.to_string() != Upstream::OPENAI;
+    let is_openais = if has_segment(&OPENAI_ONLY) {
+        true
+    } else if has_header("anthropic-version") || has_header("x-api-key") {
+        false
+    } else if is_anthropic_set != is_openai_set && !parts.uri.path().ends_with("/messages") {
+        is_openai_set
+    } else {
+        has_header(header::AUTHORIZATION.as_str()) && !has_segment(&ANTHROPIC_ONLY)
+    };
+    if is_openais { &config.openai } else { &config.anthropic }
+}

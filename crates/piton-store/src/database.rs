@@ -1,0 +1,244 @@
+//! Opening, locking and closing one of the SQLite files.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rusqlite::backup::{Backup, StepResult};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags, Params, Row};
+
+use crate::migrations::Schema;
+use crate::{Error, Result};
+
+const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+
+const RETRY_INTERVAL: Duration = Duration::from_millis(1);
+
+/// A connection. Reads take no lock; the first write opens a transaction, which dropping discards.
+pub struct Database {
+    connection: Connection,
+    /// `None` in memory.
+    path: Option<PathBuf>,
+    schema: &'static Schema,
+}
+
+impl Database {
+    /// Opens or creates the file, and waits up to `patience` whenever it is locked.
+    pub(crate) fn open(folder: &Path, schema: &'static Schema, patience: Duration) -> Result<Self> {
+        let path = folder.join(schema.file_name);
+        if !exists_intact(&path)? {
+            create_private(folder, &path)?;
+        }
+        let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
+        let is_outdated = schema.is_pending(&connection)?;
+        if is_outdated {
+            enable_log(&connection, schema.format, patience)?;
+            schema.apply(&mut connection)?;
+        }
+        // A commit survives the death of its process; only a power cut can lose the last ones.
+        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        connection.execute_batch(schema.tuning)?;
+        let database = Self { connection, path: Some(path), schema };
+        if is_outdated {
+            database.checkpoint();
+        }
+        Ok(database)
+    }
+
+    pub(crate) fn copy_of(
+        folder: &Path,
+        schema: &'static Schema,
+        patience: Duration,
+    ) -> Result<Self> {
+        let path = folder.join(schema.file_name);
+        let mut connection = Connection::open_in_memory()?;
+        if exists_intact(&path)? {
+            let original = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, patience)?;
+            if Backup::new(&original, &mut connection)?.step(-1)? != StepResult::Done {
+                return Err(Error::Locked);
+            }
+        }
+        schema.apply(&mut connection)?;
+        Ok(Self { connection, path: None, schema })
+    }
+
+    pub(crate) fn in_memory(schema: &'static Schema) -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        schema.apply(&mut connection)?;
+        Ok(Self { connection, path: None, schema })
+    }
+
+    /// Commits all of some work or none of it, for a connection that outlives a fault.
+    pub fn change<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let result = work().and_then(|value| self.commit().map(|()| value));
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("ROLLBACK")?;
+        }
+        result
+    }
+
+    /// Reads one state of the file, which also spares each query its own locking.
+    pub(crate) fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.connection.unchecked_transaction()?;
+        read()
+    }
+
+    /// A number that changes whenever another connection commits.
+    pub fn revision(&self) -> Result<i64> {
+        Ok(self.row("PRAGMA data_version", [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// Becomes the only writer until the next commit. Every write does this by itself; call it
+    /// first when a write depends on what is read.
+    pub fn lock(&self) -> Result<()> {
+        if self.connection.is_autocommit() {
+            self.connection.execute_batch("BEGIN IMMEDIATE")?;
+        }
+        Ok(())
+    }
+
+    /// Makes the writes so far durable, and releases the lock.
+    pub fn commit(&self) -> Result<()> {
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("COMMIT")?;
+            if self
+                .path
+                .as_ref()
+                .is_some_and(|path| size_of(&log_of(path)) > self.schema.longest_log)
+            {
+                self.checkpoint();
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads every page, to find damage that ordinary queries have not met.
+    pub fn verify(&self) -> Result<()> {
+        let finding: String =
+            self.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if finding == "ok" { Ok(()) } else { Err(Error::Damaged) }
+    }
+
+    /// Empties the log if nobody is using it. If that fails, the log still holds everything.
+    fn checkpoint(&self) {
+        // A second connection, because this one would wait for readers.
+        let Some(path) = &self.path else { return };
+        if let Ok(eager) = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO) {
+            _ = eager.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+
+    pub(crate) fn write(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.lock()?;
+        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+    }
+
+    pub(crate) fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self
+            .connection
+            .prepare_cached(sql)?
+            .query_map(params, read)?
+            .collect::<rusqlite::Result<_>>()?)
+    }
+
+    pub(crate) fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(params, read)?.next().transpose()?)
+    }
+
+    /// Runs an upsert with a `RETURNING` clause.
+    pub(crate) fn write_returning<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        self.lock()?;
+        Ok(self.connection.prepare_cached(sql)?.query_row(params, read)?)
+    }
+}
+
+fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connection> {
+    let mut connection =
+        Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    // SQLite's own handler backs off to 100 ms, which lets newcomers starve a waiting writer.
+    let mut since = Instant::now();
+    connection.busy_handler(Some(move |attempt| {
+        if attempt == 0 {
+            since = Instant::now();
+        }
+        let waits = since.elapsed() < patience;
+        if waits {
+            thread::sleep(RETRY_INTERVAL);
+        }
+        waits
+    }))?;
+    // A checkpoint at every close would cost each hook two disk syncs.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    Ok(connection)
+}
+
+/// Changing the journal mode reports a lock without consulting the busy handler.
+fn enable_log(connection: &Connection, format: &str, patience: Duration) -> Result<()> {
+    let since = Instant::now();
+    loop {
+        match connection.execute_batch(format).map_err(Error::from) {
+            Err(Error::Locked) if since.elapsed() < patience => thread::sleep(RETRY_INTERVAL),
+            result => return result,
+        }
+    }
+}
+
+/// SQLite would take an emptied file for a new one and delete its log, and would read an
+/// overwritten one through its log until a checkpoint destroyed the evidence.
+fn exists_intact(path: &Path) -> Result<bool> {
+    let has_log = size_of(&log_of(path)) > 0;
+    let mut start = Vec::new();
+    let exists = match File::open(path) {
+        Ok(file) => file.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start).map(|_| true)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => false,
+        Err(error) => return Err(error.into()),
+    };
+    if start == SQLITE_MAGIC || (start.is_empty() && !has_log) {
+        Ok(exists)
+    } else {
+        Err(Error::Damaged)
+    }
+}
+
+/// Makes the data folder, for its owner alone.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut folders = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(folder)
+}
+
+/// SQLite gives its side files the permissions of this one.
+fn create_private(folder: &Path, path: &Path) -> io::Result<()> {
+    create_folder(folder)?;
+    let mut file = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    file.append(true).create(true).open(path).map(drop)
+}
+
+fn log_of(path: &Path) -> PathBuf {
+    path.with_extension("db-wal")
+}
+
+fn size_of(path: &Path) -> u64 {
+    fs::metadata(path).map_or(0, |metadata| metadata.len())
+}

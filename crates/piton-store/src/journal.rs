@@ -1,0 +1,170 @@
+//! The proxy's journal: cut plans, the prompts of named sessions, and what each request cost. It is
+//! a file of its own, so that a request never waits for the archive.
+
+use std::path::Path;
+use std::time::Duration;
+
+use piton_core::cut::{Bill, Plan};
+use piton_core::wire::Chain;
+use piton_core::{Address, brief};
+use rusqlite::params;
+
+use crate::database::Database;
+use crate::{Error, Micros, Result, migrations};
+
+/// A connection to the journal. Each method commits.
+pub struct Journal(Database);
+
+/// A history in a named session.
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    /// Its key.
+    pub key: Address,
+    /// Its session's.
+    pub session: Address,
+    /// A hash of its instructions and tools.
+    pub preamble: u128,
+    /// Whether it is known to be more than a side request.
+    pub is_main: bool,
+}
+
+impl Journal {
+    /// Opens or creates the journal, and waits up to `patience` whenever it is locked.
+    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
+        Database::open(folder, &migrations::PROXY, patience).map(Self)
+    }
+
+    /// Whether a data folder has one.
+    pub fn exists_in(folder: &Path) -> bool {
+        folder.join(migrations::PROXY.file_name).exists()
+    }
+
+    /// The lengths and chains of the histories that a thread has plans for.
+    pub fn planned(&self, thread: Address) -> Result<Vec<(usize, Chain)>> {
+        self.0.rows("SELECT length, chain FROM plans WHERE thread = ?", [thread.0], |row| {
+            Ok((row.get::<_, u32>(0)? as usize, Chain::from_be_bytes(row.get(1)?)))
+        })
+    }
+
+    /// One of those plans.
+    pub fn plan(&self, thread: Address, chain: Chain) -> Result<Plan> {
+        let sql = "SELECT plan FROM plans WHERE thread = ? AND chain = ?";
+        let json: Option<String> =
+            self.0.row(sql, [thread.0, chain.to_be_bytes()], |row| row.get(0))?;
+        json.and_then(|json| serde_json::from_str(&json).ok()).ok_or(Error::Damaged)
+    }
+
+    /// Stores a plan, in place of any for the same history.
+    pub fn add_plan(&self, thread: Address, chain: Chain, plan: &Plan, now: Micros) -> Result<()> {
+        let json = serde_json::to_string(plan).map_err(std::io::Error::from)?;
+        let values = params![thread.0, chain.to_be_bytes(), plan.length as i64, now, json];
+        self.0.change(|| {
+            self.0.write("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    /// When the newest plan was made.
+    pub fn last_planned_at(&self) -> Result<Option<Micros>> {
+        self.0.row("SELECT made_at FROM plans ORDER BY rowid DESC LIMIT 1", [], |row| row.get(0))
+    }
+
+    /// Registers a thread. A new one takes over the prompts of the session's latest, if it starts
+    /// from a summary or has the same preamble. Returns whether it has any earlier prompts.
+    pub fn join(&self, thread: &Thread, follows_summary: bool, now: Micros) -> Result<bool> {
+        let (key, preamble) = (thread.key.0, thread.preamble.to_be_bytes());
+        self.0.change(|| {
+            self.0.write(
+                "INSERT INTO prompts (thread, reference, text)
+                 SELECT ?1, reference, text FROM prompts WHERE thread = (
+                     SELECT thread FROM threads WHERE session = ?2 AND (?4 OR is_main AND preamble = ?3)
+                     ORDER BY is_main DESC, active_at DESC LIMIT 1)
+                 AND NOT EXISTS (SELECT 1 FROM threads WHERE thread = ?1) ORDER BY id",
+                params![key, thread.session.0, preamble, follows_summary],
+            )?;
+            self.mark_active(thread, now)
+        })?;
+        let sql = "SELECT 1 FROM prompts WHERE thread = ? AND message IS NULL";
+        Ok(self.0.row(sql, [key], |_| Ok(()))?.is_some())
+    }
+
+    /// Replaces the prompts of a thread's messages from `start` on.
+    pub fn set_prompts(
+        &self,
+        thread: &Thread,
+        start: usize,
+        prompts: &[(usize, brief::Request)],
+        now: Micros,
+    ) -> Result<()> {
+        self.0.change(|| {
+            self.0.write(
+                "DELETE FROM prompts WHERE thread = ? AND message >= ?",
+                params![thread.key.0, start as i64],
+            )?;
+            for (message, prompt) in prompts {
+                self.0.write(
+                    "INSERT INTO prompts (thread, message, reference, text) VALUES (?, ?, ?, ?)",
+                    params![
+                        thread.key.0,
+                        *message as i64,
+                        i64::from(prompt.reference),
+                        prompt.text
+                    ],
+                )?;
+            }
+            self.mark_active(thread, now)
+        })
+    }
+
+    /// Notes that the host is about to replace a thread's messages by a summary.
+    pub fn seal(&self, thread: Address) -> Result<()> {
+        self.0.change(|| {
+            self.0.write("UPDATE prompts SET message = NULL WHERE thread = ?", [thread.0]).map(drop)
+        })
+    }
+
+    /// The prompts that a thread's history no longer holds, oldest first.
+    pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::Request>> {
+        let sql =
+            "SELECT reference, text FROM prompts WHERE thread = ? AND message IS NULL ORDER BY id";
+        self.0.rows(sql, [thread.0], |row| {
+            Ok(brief::Request { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
+        })
+    }
+
+    fn mark_active(&self, thread: &Thread, now: Micros) -> Result<()> {
+        let sql = "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, ?5)
+                   ON CONFLICT (thread) DO UPDATE SET preamble = ?3, is_main = max(is_main, ?4), active_at = ?5";
+        let values = params![
+            thread.key.0,
+            thread.session.0,
+            thread.preamble.to_be_bytes(),
+            thread.is_main,
+            now
+        ];
+        self.0.write(sql, values).map(drop)
+    }
+
+    /// Records requests, each with its time and thread.
+    pub fn add_bills(&self, bills: &[(Micros, Address, Bill)]) -> Result<()> {
+        self.0.change(|| {
+            bills.iter().try_for_each(|(at, thread, bill)| {
+                let json = serde_json::to_string(bill).map_err(std::io::Error::from)?;
+                self.0
+                    .write("INSERT INTO requests VALUES (?, ?, ?)", params![at, thread.0, json])
+                    .map(drop)
+            })
+        })
+    }
+
+    /// Shows `visit` the requests since a time, oldest first.
+    pub fn each_bill(&self, since: Micros, mut visit: impl FnMut(Address, &Bill)) -> Result<()> {
+        let sql = "SELECT thread, bill FROM requests WHERE at >= ? ORDER BY rowid";
+        let read = self.0.rows(sql, [since], |row| {
+            let thread = Address(row.get(0)?);
+            Ok(serde_json::from_str(row.get_ref(1)?.as_str()?)
+                .map(|bill| visit(thread, &bill))
+                .is_ok())
+        })?;
+        if read.contains(&false) { Err(Error::Damaged) } else { Ok(()) }
+    }
+}

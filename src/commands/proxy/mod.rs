@@ -1,0 +1,55 @@
+//! The proxy's commands.
+
+mod serve;
+mod service;
+mod stats;
+mod watch;
+
+use anyhow::{Context as _, Result};
+pub use serve::Exit;
+
+use super::Context;
+use crate::cli::proxy::{Instance, Proxy};
+use crate::proxy::{Record, Role, settings};
+
+pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
+    match command {
+        Proxy::Serve { instance, tuning } => serve::serve(context, &instance, &tuning),
+        Proxy::Run { command, tuning } => serve::run(context, &command, tuning),
+        Proxy::Enable { instance, profile, no_env, tuning } => {
+            service::enable(context, &instance, profile, no_env, tuning)
+        }
+        Proxy::Disable { name, profile } => {
+            service::disable(context, &name.unwrap_or_default(), profile)
+        }
+        Proxy::Restart(instance) => service::restart(context, &instance),
+        Proxy::Watch(instance) => {
+            let address =
+                locate(context, &instance)?.unwrap_or_else(|| local(settings::DEFAULT_PORT));
+            watch::run(context, &address)
+        }
+        Proxy::Stats(pricing) => stats::run(context, &pricing),
+    }
+}
+
+/// The address of the proxy that is meant, if there is any sign of one.
+pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<String>> {
+    let record = |role| {
+        Record::read(&context.env.data_dir, instance.name.as_deref().unwrap_or_default(), role)
+    };
+    let recorded =
+        record(Role::Running).or_else(|| record(Role::Service)).map(|record| record.address);
+    match (&instance.name, instance.port) {
+        (_, Some(port)) => Ok(recorded
+            .filter(|address| address.ends_with(&format!(":{port}")))
+            .or(Some(local(port)))),
+        (None, None) => Ok(settings::port(instance)?.map(local).or(recorded)),
+        (Some(name), None) => {
+            recorded.map(Some).with_context(|| format!("no proxy is named {name}; give its --port"))
+        }
+    }
+}
+
+fn local(port: u16) -> String {
+    settings::address("127.0.0.1", port)
+}

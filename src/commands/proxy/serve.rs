@@ -1,0 +1,138 @@
+//! `piton serve` and `piton run`.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitStatus};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use anyhow::{Context as _, Result, ensure};
+use piton_proxy::{Config, Level, Server};
+
+use crate::cli::proxy::{Instance, Tuning};
+use crate::commands::Context;
+use crate::environment::text_from;
+use crate::proxy::{LedgerHost, Log, Record, Role, settings};
+use crate::terminal;
+
+/// The exit code of a command that `piton run` ran, which has said all there is to say.
+#[derive(Debug)]
+pub struct Exit(pub u8);
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the command exited with {}", self.0)
+    }
+}
+
+impl std::error::Error for Exit {}
+
+pub(super) fn serve(context: &Context, instance: &Instance, tuning: &Tuning) -> Result<()> {
+    let config = checked(context, instance, tuning)?;
+    let log = Log::Printed(if tuning.verbose { Level::Detail } else { Level::News });
+    let (server, _, announcement) = start(context, &config, log)?;
+    terminal::note(&format!(
+        "listening on http://{}, with a threshold of {} tokens; upstreams are {} and {}",
+        server.address(),
+        config.cut.threshold,
+        config.anthropic,
+        config.openai
+    ));
+    if !server.address().ip().is_loopback() {
+        terminal::warn(
+            "other machines can connect, unencrypted, and their agents get your saved rules",
+        );
+    }
+    let served = server.run();
+    drop(announcement);
+    Ok(served?)
+}
+
+pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> Result<()> {
+    let (program, arguments) = words.split_first().context("name a command to run")?;
+    let openai_path = settings::inherit_upstreams(&mut tuning, |_| false)?;
+    tuning.host.get_or_insert_with(|| "127.0.0.1".into());
+    let config =
+        settings::resolve(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
+    let log =
+        if tuning.verbose { Log::Printed(Level::Detail) } else { Log::Held(Default::default()) };
+    let (server, host, announcement) = start(context, &config, log)?;
+
+    let mut command = Command::new(program);
+    command.args(arguments).envs(settings::base_urls(&announcement.address, &openai_path));
+    // Otherwise the command would ask the network's proxy for this machine's port.
+    if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy"]
+        .into_iter()
+        .any(|name| text_from(name).is_some())
+    {
+        let others = text_from("no_proxy").or_else(|| text_from("NO_PROXY"));
+        let exempt = Vec::from_iter(others.into_iter().chain([config.host])).join(",");
+        command.envs(["NO_PROXY", "no_proxy"].map(|name| (name, &exempt)));
+    }
+    let status = server.run_beside(command);
+    host.print_held();
+    match status {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Exit(code_of(status)).into()),
+        Err(error) => {
+            terminal::error(&format!("cannot run {}: {error}", program.display()));
+            Err(Exit(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }).into())
+        }
+    }
+}
+
+/// The settings of a proxy with a fixed port.
+pub(super) fn checked(context: &Context, instance: &Instance, tuning: &Tuning) -> Result<Config> {
+    ensure!(
+        instance.name.is_none() || instance.port.is_some(),
+        "a named instance needs a --port of its own"
+    );
+    let config = settings::resolve(instance, tuning, &context.env.data_dir)?;
+    for upstream in [&config.anthropic, &config.openai] {
+        ensure!(
+            !settings::is_at(upstream, config.port),
+            "the upstream {upstream} is this proxy itself"
+        );
+    }
+    Ok(config)
+}
+
+fn start<'a>(
+    context: &'a Context,
+    config: &Config,
+    log: Log,
+) -> Result<(Server, Arc<LedgerHost>, Announcement<'a>)> {
+    let host = Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log));
+    let server = Server::bind(config.clone(), host.clone())
+        .with_context(|| format!("cannot listen on {}:{}", config.host, config.port))?;
+    let address = settings::address(&config.host, server.address().port());
+    // Without the record, other commands need `--port`. The proxy has warned of an unusable folder.
+    _ = Record::at(address.clone()).write(&context.env.data_dir, &config.name, Role::Running);
+    Ok((server, host, Announcement { context, name: config.name.clone(), address }))
+}
+
+/// Takes the proxy's record away again, unless a newer proxy has replaced it.
+struct Announcement<'a> {
+    context: &'a Context,
+    name: String,
+    address: String,
+}
+
+impl Drop for Announcement<'_> {
+    fn drop(&mut self) {
+        let data_dir = &self.context.env.data_dir;
+        if Record::read(data_dir, &self.name, Role::Running)
+            .is_some_and(|record| record.address == self.address)
+        {
+            Record::remove(data_dir, &self.name, Role::Running);
+        }
+    }
+}
+
+/// As a shell reports it.
+fn code_of(status: ExitStatus) -> u8 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal as u8;
+    }
+    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
+}

@@ -1,0 +1,214 @@
+//! `piton enable`, `disable` and `restart`.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+use piton_proxy::{Config, Upstream, monitor};
+use serde_json::{Value, json};
+
+use super::serve;
+use crate::cli::proxy::{Instance, Tuning};
+use crate::commands::Context;
+use crate::environment::{self, text_from};
+use crate::proxy::profile::{self, Edit};
+use crate::proxy::service::{Launch, Service};
+use crate::proxy::{Record, Role, settings};
+use crate::{project, terminal};
+
+/// A service gets none of the shell's variables, and needs these to reach its upstream.
+const PASSED_ON: [&str; 8] = [
+    "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy",
+    "SSL_CERT_FILE", "SSL_CERT_DIR",
+];
+
+pub(super) fn enable(
+    context: &Context,
+    instance: &Instance,
+    profile: Option<PathBuf>,
+    no_env: bool,
+    mut tuning: Tuning,
+) -> Result<()> {
+    let (name, data_dir) = (instance.name.as_deref().unwrap_or_default(), &context.env.data_dir);
+    let service = Service::named(name)?;
+    let old = Record::read(data_dir, name, Role::Service).unwrap_or_default();
+    let sets_variables = name.is_empty() && !no_env;
+    let mut record = if sets_variables {
+        take_over_variables(instance, &mut tuning, &old)?
+    } else {
+        Record::default()
+    };
+    let config = serve::checked(context, instance, &tuning)?;
+    ensure!(config.port != 0, "a service needs a fixed --port");
+    record.address = settings::address(&config.host, config.port);
+    if record.address != old.address {
+        TcpListener::bind(&record.address).with_context(|| {
+            format!("cannot listen on {}; choose another --port", record.address)
+        })?;
+    }
+    let mut edits = Vec::new();
+    if sets_variables {
+        let path = std::path::absolute(
+            profile.or(old.profile.clone()).map_or_else(profile::of_shell, Ok)?,
+        )?;
+        edits.push(Edit::new(
+            &path,
+            &settings::base_urls(&record.address, record.openai_path.as_deref().unwrap_or("/v1")),
+        )?);
+        record.profile = Some(path);
+    }
+    // An earlier block would point at a port that nothing has.
+    if let Some(stale) =
+        old.profile.as_ref().filter(|&stale| Some(stale) != record.profile.as_ref())
+    {
+        edits.push(Edit::new(stale, &[])?);
+    }
+
+    service.install(&launch(&config)?)?;
+    record.write(data_dir, name, Role::Service)?;
+    edits.iter().try_for_each(|edit| edit.save().map(drop))?;
+    await_answer(&record.address);
+    let next = match &record.profile {
+        Some(path) => format!("New shells use it, through {}.", path.display()),
+        None => "Set it as your agent's base URL.".into(),
+    };
+    let text = format!(
+        "The proxy runs on http://{} as {}.\n{next}",
+        record.address,
+        service.file.display()
+    );
+    report(
+        context,
+        &text,
+        &json!({"address": record.address, "service": service.file, "profile": record.profile}),
+    )
+}
+
+/// The profile is about to replace the user's base URLs, so they become the upstreams.
+fn take_over_variables(instance: &Instance, tuning: &mut Tuning, old: &Record) -> Result<Record> {
+    let port = settings::port(instance)?.unwrap_or(settings::DEFAULT_PORT);
+    let is_own = |upstream: &Upstream| {
+        settings::is_at(upstream, port) || upstream.url().authority() == old.address
+    };
+    let is_named = |flag: &Option<String>, setting| {
+        flag.is_some() || environment::proxy_variable(setting).is_some()
+    };
+    let named = (
+        is_named(&tuning.anthropic_upstream, "ANTHROPIC_UPSTREAM"),
+        is_named(&tuning.openai_upstream, "OPENAI_UPSTREAM"),
+    );
+    let path = settings::inherit_upstreams(tuning, is_own)?;
+    let mut record = Record::default();
+    if !named.0 {
+        record.anthropic_upstream =
+            tuning.anthropic_upstream.take().or(old.anthropic_upstream.clone());
+        tuning.anthropic_upstream.clone_from(&record.anthropic_upstream);
+    }
+    if !named.1 {
+        (record.openai_upstream, record.openai_path) = match tuning.openai_upstream.take() {
+            Some(upstream) => (Some(upstream), Some(path)),
+            None => (old.openai_upstream.clone(), old.openai_path.clone()),
+        };
+        tuning.openai_upstream.clone_from(&record.openai_upstream);
+    }
+    Ok(record)
+}
+
+fn launch(config: &Config) -> Result<Launch> {
+    for url in [config.anthropic.url(), config.openai.url()] {
+        let is_plain =
+            url.username().is_empty() && url.password().is_none() && url.query().is_none();
+        ensure!(
+            is_plain,
+            "an upstream has a login or a query, which Piton does not store; use `piton serve`"
+        );
+    }
+    let mut command = vec![
+        project::text_of(&environment::own_path()?),
+        "serve".into(),
+        "--port".into(),
+        config.port.to_string(),
+    ];
+    if !config.name.is_empty() {
+        command.push(format!("--name={}", config.name));
+    }
+    for (flag, value) in &config.shown {
+        match value {
+            Value::Null | Value::Bool(false) => {}
+            Value::Bool(true) => command.push(format!("--{flag}")),
+            Value::String(text) => command.extend([format!("--{flag}"), text.clone()]),
+            number => command.extend([format!("--{flag}"), number.to_string()]),
+        }
+    }
+    let mut variables = vec![("PITON_HOME", project::text_of(&config.data_dir))];
+    for (name, value) in PASSED_ON.into_iter().filter_map(|name| Some((name, text_from(name)?))) {
+        if value.contains('@') {
+            terminal::warn(&format!("{name} has a login, so the service does not get it"));
+        } else {
+            variables.push((name, value));
+        }
+    }
+    Ok(Launch { command, variables })
+}
+
+pub(super) fn disable(context: &Context, name: &str, profile: Option<PathBuf>) -> Result<()> {
+    let (service, data_dir) = (Service::named(name)?, &context.env.data_dir);
+    let recorded = Record::read(data_dir, name, Role::Service).and_then(|record| record.profile);
+    let mut profiles =
+        Vec::from_iter(profile.into_iter().chain(recorded).chain(profile::of_shell().ok()));
+    profiles.retain(|_| name.is_empty());
+    let mut changed = None;
+    for path in profiles {
+        if Edit::new(&path, &[])?.save()? {
+            changed = Some(path);
+        }
+    }
+    let was_installed = service.is_installed();
+    if was_installed {
+        service.uninstall()?;
+    }
+    Record::remove(data_dir, name, Role::Service);
+    let mut text =
+        if was_installed { "The service is removed." } else { "There was no service." }.to_owned();
+    if let Some(path) = &changed {
+        text += &format!(
+            "\nPiton's lines are out of {}. Open shells still point at the proxy; start new ones.",
+            path.display()
+        );
+    }
+    report(
+        context,
+        &text,
+        &json!({"service": was_installed.then_some(&service.file), "profile": changed}),
+    )
+}
+
+pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
+    let service = Service::named(instance.name.as_deref().unwrap_or_default())?;
+    ensure!(service.is_installed(), "there is no such service; `piton enable` installs one");
+    service.restart()?;
+    let address = super::locate(context, instance)?;
+    address.iter().for_each(|address| await_answer(address));
+    report(
+        context,
+        "The proxy has restarted.",
+        &json!({"address": address, "service": service.file}),
+    )
+}
+
+fn await_answer(address: &str) {
+    const TRIES: usize = 20;
+    let answers = (0..TRIES).any(|_| {
+        monitor::status(address)
+            .inspect_err(|_| std::thread::sleep(Duration::from_millis(50)))
+            .is_ok()
+    });
+    if !answers {
+        terminal::warn(&format!("nothing answers on {address} yet; check with `piton status`"));
+    }
+}
+
+fn report(context: &Context, text: &str, json: &Value) -> Result<()> {
+    Ok(if context.json { terminal::print_json([json]) } else { terminal::print(text) }?)
+}

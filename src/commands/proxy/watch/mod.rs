@@ -1,0 +1,108 @@
+//! `piton watch`: a live view in a terminal, and a line for each request anywhere else.
+
+mod board;
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use board::{Board, News};
+use piton_proxy::monitor;
+use piton_store::Ledger;
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+
+use crate::commands::Context;
+use crate::terminal;
+
+const FRAME: Duration = Duration::from_millis(100);
+const REFRESH: Duration = Duration::from_secs(1);
+const MOST_STOPS: u32 = 200;
+
+pub(super) fn run(context: &Context, address: &str) -> Result<()> {
+    let unreachable =
+        |cause| anyhow!("no proxy answers on {address} ({cause}); start one, or give --port");
+    let status = monitor::status(address).map_err(unreachable)?;
+    if context.json || !io::stdout().is_terminal() {
+        let print = |event: piton_proxy::Event| {
+            if context.json {
+                terminal::print_json([event])
+            } else {
+                terminal::print_verbatim(&event.to_string())
+            }
+        };
+        return monitor::follow(address, |event| print(event).is_ok()).map_err(unreachable);
+    }
+    let board = Board::new(address, status.threshold_tokens);
+    let shown = show(context, &mut ratatui::try_init()?, board, &listen(address.to_owned()));
+    ratatui::restore();
+    shown
+}
+
+/// Follows the proxy across its restarts.
+fn listen(address: String) -> Receiver<News> {
+    let (sender, news) = mpsc::channel();
+    std::thread::spawn(move || {
+        loop {
+            _ = monitor::follow(&address, |event| sender.send(News::Request(event)).is_ok());
+            _ = sender.send(News::Down);
+            std::thread::sleep(REFRESH);
+            if let Ok(status) = monitor::status(&address) {
+                _ = sender.send(News::Up { threshold: status.threshold_tokens });
+            }
+        }
+    });
+    news
+}
+
+fn show(
+    context: &Context,
+    screen: &mut DefaultTerminal,
+    mut board: Board,
+    news: &Receiver<News>,
+) -> Result<()> {
+    let mut refreshed = Instant::now().checked_sub(REFRESH - FRAME).unwrap_or_else(Instant::now);
+    loop {
+        if !board.is_paused {
+            news.try_iter().for_each(|news| board.take(news));
+            if refreshed.elapsed() >= REFRESH {
+                // A busy ledger leaves the last stops on view.
+                _ = context.query(|ledger| stops(ledger, &board)).map(|stops| board.stops = stops);
+                refreshed = Instant::now();
+            }
+        }
+        screen.draw(|frame| board.draw(frame))?;
+        if event::poll(FRAME)?
+            && let Event::Key(key) = event::read()?
+            && key.kind == KeyEventKind::Press
+        {
+            match key.code {
+                KeyCode::Char('q') | KeyCode::Esc => return Ok(()),
+                KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                    return Ok(());
+                }
+                KeyCode::Char('p') => board.is_paused = !board.is_paused,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// What the guard has stopped in the sessions on view, oldest first.
+fn stops(ledger: &Ledger, board: &Board) -> piton_store::Result<Vec<(String, piton_store::Stop)>> {
+    let (names, mut projects, mut stops) = (board.session_names(), HashSet::new(), Vec::new());
+    for name in &names {
+        projects.extend(ledger.session(name)?.map(|session| session.whereabouts.project));
+    }
+    for project in projects {
+        let named = ledger
+            .stops(&project, MOST_STOPS)?
+            .into_iter()
+            .filter_map(|(stop, name)| Some((name?, stop)));
+        stops.extend(named.filter(|(name, _)| names.contains(name.as_str())));
+    }
+    stops.sort_by_key(|(_, stop)| stop.at);
+    Ok(stops)
+}

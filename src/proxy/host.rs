@@ -1,0 +1,134 @@
+//! Gives the proxy the ledger's rules, and a way to the user.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use piton_core::brief::Material;
+use piton_core::cut::{Delivery, Memory};
+use piton_proxy::{Host, Level, Reader, Shared};
+use piton_store::{Ledger, Result};
+
+use crate::claude::MAIN_AGENT;
+use crate::conversation::{self, Agent, Conversation};
+use crate::environment::{self, Environment};
+use crate::project::Project;
+use crate::terminal;
+
+/// Where the proxy's lines go.
+pub enum Log {
+    /// To standard error, from this level up.
+    Printed(Level),
+    /// A command has the terminal, so warnings wait until it ends.
+    Held(Mutex<Vec<String>>),
+}
+
+pub struct LedgerHost {
+    env: Environment,
+    /// Where the proxy was started. Sessions without hooks get this project's saved rules.
+    project: Project,
+    ledger: Shared<Ledger>,
+    log: Log,
+    program: Option<(PathBuf, SystemTime)>,
+}
+
+impl LedgerHost {
+    pub fn new(env: Environment, project: Project, log: Log) -> Self {
+        let program =
+            environment::own_path().ok().and_then(|path| Some((path.clone(), changed_at(&path)?)));
+        Self { ledger: Shared::new(&env.data_dir, Ledger::open), env, project, log, program }
+    }
+
+    pub fn print_held(&self) {
+        if let Log::Held(lines) = &self.log {
+            lines
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .iter()
+                .for_each(|line| terminal::warn(line));
+        }
+    }
+
+    /// Works on the reader's session, which is `None` unless hooks follow it.
+    fn in_session<T>(
+        &self,
+        reader: &Reader,
+        work: impl FnOnce(&Ledger, &Environment, Option<Conversation<'_>>) -> Result<T>,
+    ) -> Result<T> {
+        let env = self.env.as_of_now();
+        // Some kinds of subagent get no rule files. What the head does hold is not sent again.
+        let agent =
+            Agent { id: &reader.agent, has_host_files: reader.agent.is_empty(), ..MAIN_AGENT };
+        self.ledger.with(|ledger| {
+            ledger.change(|| {
+                let session = reader
+                    .session
+                    .as_deref()
+                    .map(|name| ledger.session(name))
+                    .transpose()?
+                    .flatten();
+                work(
+                    ledger,
+                    &env,
+                    session.map(|session| Conversation::of(ledger, &env, session, agent)),
+                )
+            })
+        })
+    }
+}
+
+impl Host for LedgerHost {
+    fn log(&self, level: Level, line: &str) {
+        const MOST_HELD: usize = 10;
+        match &self.log {
+            Log::Printed(least) if level < *least => {}
+            Log::Printed(_) if level == Level::Warning => terminal::warn(line),
+            Log::Printed(_) => terminal::note(line),
+            Log::Held(lines) => {
+                let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
+                if level == Level::Warning
+                    && lines.len() < MOST_HELD
+                    && !lines.iter().any(|held| held == line)
+                {
+                    lines.push(line.to_owned());
+                }
+            }
+        }
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.program.as_ref().is_some_and(|(path, then)| changed_at(path) != Some(*then))
+    }
+
+    fn revision(&self) -> Result<i64> {
+        self.ledger.with(|ledger| ledger.revision())
+    }
+
+    fn is_hooked(&self, reader: &Reader) -> Result<bool> {
+        self.in_session(reader, |_, _, conversation| Ok(conversation.is_some()))
+    }
+
+    fn memory(&self, reader: &Reader) -> Result<Memory> {
+        self.in_session(reader, |ledger, env, conversation| {
+            let material: Material = match &conversation {
+                Some(conversation) => conversation.standing()?,
+                None => conversation::saved_rules(ledger, env, &self.project)?,
+            };
+            Ok(Memory { material, is_hooked: conversation.is_some(), earlier: Vec::new() })
+        })
+    }
+
+    fn delivered(&self, reader: &Reader, delivery: &Delivery) -> Result<()> {
+        if reader.session.is_none() {
+            return Ok(());
+        }
+        self.in_session(reader, |_, _, conversation| {
+            conversation.map_or(Ok(()), |conversation| conversation.was_cut(delivery))
+        })
+    }
+}
+
+fn changed_at(path: &std::path::Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}

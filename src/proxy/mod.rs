@@ -1,0 +1,10 @@
+//! The proxy's surroundings: its settings, its way to the ledger, and its life as a service.
+
+mod host;
+pub mod profile;
+mod record;
+pub mod service;
+pub mod settings;
+
+pub use host::{LedgerHost, Log};
+pub use record::{Record, Role};

@@ -1,0 +1,87 @@
+//! The marked block of variables in a shell profile. Everything around it keeps its bytes.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use etcetera::BaseStrategy;
+
+use crate::environment::text_from;
+use crate::text_file;
+
+const START: &str = "# >>> piton >>>";
+const END: &str = "# <<< piton <<<";
+
+/// The profile of the user's shell.
+pub fn of_shell() -> Result<PathBuf> {
+    let (shell, folders) =
+        (text_from("SHELL").unwrap_or_else(|| "bash".into()), etcetera::base_strategy::Xdg::new()?);
+    let home = folders.home_dir();
+    Ok(match Path::new(&shell).file_name().and_then(|name| name.to_str()) {
+        Some("zsh") => text_from("ZDOTDIR").map_or(home.to_owned(), PathBuf::from).join(".zshrc"),
+        Some("fish") => folders.config_dir().join("fish/config.fish"),
+        Some("bash") if cfg!(target_os = "macos") => home.join(".bash_profile"),
+        Some("bash") => home.join(".bashrc"),
+        Some("sh" | "dash" | "ksh") => home.join(".profile"),
+        _ => bail!("Piton does not know the profile of {shell}; give --profile or --no-env"),
+    })
+}
+
+/// A profile with another block, or with none, that has not been written yet.
+pub struct Edit {
+    path: PathBuf,
+    /// `None` if nothing changes.
+    text: Option<Vec<u8>>,
+}
+
+impl Edit {
+    /// No variables means no block.
+    pub fn new(path: &Path, variables: &[(&str, String)]) -> Result<Self> {
+        let old = match fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        let lines = Vec::from_iter(old.split_inclusive(|&byte| byte == b'\n'));
+        let find =
+            |mark: &str| lines.iter().position(|line| line.trim_ascii().ends_with(mark.as_bytes()));
+        let (before, after) = match (find(START), find(END)) {
+            (None, None) => (&lines[..], &[][..]),
+            (Some(start), Some(end)) if start < end => (&lines[..start], &lines[end + 1..]),
+            _ => bail!(
+                "{} has only half of Piton's block; remove the line with \"piton\" between arrows",
+                path.display()
+            ),
+        };
+        let mut new = before.concat();
+        if !variables.is_empty() {
+            new.extend(new.last().filter(|&&last| last != b'\n').map(|_| b'\n'));
+            new.extend(block(path, variables)?.bytes());
+        }
+        new.extend(after.concat());
+        Ok(Self { path: path.to_owned(), text: (new != old).then_some(new) })
+    }
+
+    /// Returns whether the file changed.
+    pub fn save(&self) -> Result<bool> {
+        let saved = self.text.iter().try_for_each(|text| text_file::replace(&self.path, text));
+        saved.with_context(|| {
+            format!("cannot write {}; it was left as it is", self.path.display())
+        })?;
+        Ok(self.text.is_some())
+    }
+}
+
+fn block(path: &Path, variables: &[(&str, String)]) -> Result<String> {
+    let is_fish = path.extension().is_some_and(|extension| extension == "fish");
+    let mut block = format!("{START}\n");
+    for (name, value) in variables {
+        let value = shlex::try_quote(value)?;
+        block += &if is_fish {
+            format!("set -gx {name} {value}\n")
+        } else {
+            format!("export {name}={value}\n")
+        };
+    }
+    Ok(block + END + "\n")
+}

@@ -1,0 +1,61 @@
+//! A small file for each proxy, so that commands find it by name and never have to try a port.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use crate::text_file;
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// Written by a proxy for as long as it runs.
+    Running,
+    /// Written by `enable`.
+    Service,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// The host and port.
+    pub address: String,
+    /// The shell profile that points at it.
+    pub profile: Option<PathBuf>,
+    /// The base URLs that the profile has replaced, as upstreams.
+    pub anthropic_upstream: Option<String>,
+    pub openai_upstream: Option<String>,
+    pub openai_path: Option<String>,
+}
+
+impl Record {
+    pub fn at(address: String) -> Self {
+        Self { address, ..Self::default() }
+    }
+
+    pub fn read(data_dir: &Path, name: &str, role: Role) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path(data_dir, name, role)).ok()?).ok()
+    }
+
+    pub fn write(&self, data_dir: &Path, name: &str, role: Role) -> io::Result<()> {
+        piton_store::create_folder(data_dir)?;
+        text_file::replace(&path(data_dir, name, role), &serde_json::to_vec(self)?)
+    }
+
+    /// A record that stays behind only makes `status` report a proxy that does not answer.
+    pub fn remove(data_dir: &Path, name: &str, role: Role) {
+        _ = fs::remove_file(path(data_dir, name, role));
+    }
+}
+
+fn path(data_dir: &Path, name: &str, role: Role) -> PathBuf {
+    let role = match role {
+        Role::Running => "running",
+        Role::Service => "service",
+    };
+    data_dir.join(if name.is_empty() {
+        format!("{role}.json")
+    } else {
+        format!("{role}-{name}.json")
+    })
+}
