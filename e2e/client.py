@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mock_model import Json, MockModel, Reply, Script
+from mock_model import MockModel, Script
+from replies import Json, Reply
 
 TIMEOUT = 90
 # Over the limit that `--autocompact 100000` sets, and under every model's real window.
@@ -22,6 +23,8 @@ class Workspace:
     """A scratch home and git project."""
 
     def __init__(self, root: Path, piton: Path, claude: Path) -> None:
+        if [name for _, name in socket.if_nameindex()] != ["lo"]:
+            raise RuntimeError("start these tests with e2e/run, which cuts off the network")
         self.root = root
         self.project = root / "app"
         self.binary = piton
@@ -49,9 +52,9 @@ class Workspace:
         return self.run(self.binary, *arguments)
 
     @contextmanager
-    def claude(self, *arguments: str) -> Iterator[Session]:
-        if [name for _, name in socket.if_nameindex()] != ["lo"]:
-            raise RuntimeError("start these tests with e2e/run, which cuts off the network")
+    def claude(self, *arguments: str, proxy: list[str] | None = None) -> Iterator[Session]:
+        """With `proxy`, the client runs under `piton run` with those flags."""
+        wrapper = [] if proxy is None else [str(self.binary), "run", *proxy, "--"]
         options = (
             "-p --input-format stream-json --output-format stream-json --verbose"
             " --include-hook-events --autocompact 100000 --permission-mode manual"
@@ -60,9 +63,9 @@ class Workspace:
         with (
             MockModel() as model,
             subprocess.Popen(
-                [self._claude, *options.split(), *arguments],
+                [*wrapper, self._claude, *options.split(), *arguments],
                 cwd=self.project,
-                env={**self.env, "ANTHROPIC_BASE_URL": model.url},
+                env={**self.env, "ANTHROPIC_BASE_URL": model.url, "OPENAI_BASE_URL": model.url},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 encoding="utf-8",
@@ -73,7 +76,7 @@ class Workspace:
                 yield session
                 session.end()
             finally:
-                process.kill()
+                process.terminate()
 
 
 class Session:

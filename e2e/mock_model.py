@@ -1,27 +1,16 @@
-"""A scripted Anthropic Messages server that records what a client sends."""
+"""A scripted model server that records what a client sends, and what a real one would refuse."""
 
 from __future__ import annotations
 
-import itertools
+import hashlib
 import json
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
 
-Json = dict[str, Any]
+from replies import DIALECTS, Json, Reply
 
 SUMMARY = "<summary>The user and the assistant worked on the project.</summary>"
-
-_ids = itertools.count(1)
-
-
-@dataclass
-class Reply:
-    text: str = ""
-    tool: tuple[str, Json] | None = None
-    input_tokens: int = 1000  # a large number makes the client compact
 
 
 @dataclass
@@ -37,21 +26,51 @@ class Script:
 
     replies: dict[str, list[Reply]] = field(default_factory=lambda: {"main": [], "subagent": []})
     requests: list[Request] = field(default_factory=list)
+    # Counted and not refused, since Claude Code would hide a refusal by trying again.
+    faults: list[str] = field(default_factory=list)
 
     def answer(self, body: Json, is_subagent: bool) -> Reply:
         if not body.get("tools"):
             return Reply("ok")
-        last_user = [message for message in body["messages"] if message["role"] == "user"][-1]
+        history = body.get("messages") or body["input"]
+        last_user = [message for message in history if message.get("role") == "user"][-1]
         request = Request(
             agent="subagent" if is_subagent else "main",
             is_compaction="create a detailed summary of the conversation" in _text(last_user),
-            text=_text([body.get("system"), body["messages"]]),
+            text=_text([body.get("system"), history]),
         )
         self.requests.append(request)
         if request.is_compaction:
             return Reply(SUMMARY)
         queued = self.replies[request.agent]
         return queued.pop(0) if queued else Reply("ok")
+
+    def check(self, body: Json) -> str:
+        """Notes faults in a history, and returns the signature for thinking that follows it."""
+        history, prefix = body.get("messages") or body["input"], hashlib.sha256()
+        calls, results = set[str](), set[str]()
+        roles = [None, *(message.get("role") for message in history), "assistant"]
+        for index, message in enumerate(history):
+            is_placed = roles[index] == "user" and roles[index + 2] == "assistant"
+            if "system" in body and message["role"] == "system" and not is_placed:
+                self.faults.append(f"message {index}: a system message out of place")
+            content = message.get("content") or []
+            blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+            signature = prefix.hexdigest()
+            for part in [message, *blocks, *(message.get("tool_calls") or [])]:
+                if part.get("type") in ("tool_use", "function", "function_call"):
+                    calls.add(part.get("call_id") or part["id"])
+                elif part.get("role") == "tool" or part.get("type", "").endswith(("result", "put")):
+                    keys = ("tool_use_id", "tool_call_id", "call_id")
+                    results.update(part[key] for key in keys if key in part)
+            for block in blocks:
+                if block["type"] != "thinking":
+                    content = {key: it for key, it in block.items() if key != "cache_control"}
+                    prefix.update(json.dumps(content, sort_keys=True).encode())
+                elif block["signature"] != signature:
+                    self.faults.append(f"message {index}: bound to a different conversation")
+        self.faults += [f"unpaired: {name}" for name in calls ^ results]
+        return prefix.hexdigest()
 
 
 def _text(value: object) -> str:
@@ -62,24 +81,6 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _events(model: str, reply: Reply) -> Iterator[Json]:
-    usage = {"input_tokens": reply.input_tokens, "output_tokens": 10}
-    message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "model": model}
-    yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
-    block: Json = {"type": "text", "text": ""}
-    delta = {"type": "text_delta", "text": reply.text}
-    if reply.tool:
-        name, arguments = reply.tool
-        block = {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
-    stop = {"stop_reason": "tool_use" if reply.tool else "end_turn", "stop_sequence": None}
-    yield {"type": "message_delta", "delta": stop, "usage": usage}
-    yield {"type": "message_stop"}
-
-
 class _Handler(BaseHTTPRequestHandler):
     server: MockModel
 
@@ -88,14 +89,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if not self.path.split("?")[0].endswith("/messages"):
+        path, script = self.path.split("?")[0], self.server.script
+        form = next((form for end, form in DIALECTS.items() if path.endswith(end)), None)
+        if form is None:
             self.send_error(404)
             return
-        reply = self.server.script.answer(body, "x-claude-code-agent-id" in self.headers)
-        events = _events(body["model"], reply)
-        data = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+        reply = script.answer(body, "x-claude-code-agent-id" in self.headers)
+        whole, events = form(body["model"], reply, script.check(body))
+        names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
+        lines = (
+            f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
+        )
+        is_stream = body.get("stream")
+        data = ("".join(lines) if is_stream else json.dumps(whole)).encode()
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-type", "text/event-stream" if is_stream else "application/json")
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

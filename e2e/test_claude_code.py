@@ -8,7 +8,7 @@ import time
 import pytest
 
 from client import FULL_CONTEXT
-from mock_model import Reply
+from replies import Reply
 
 CHAT = [
     "Use pnpm for every install.",

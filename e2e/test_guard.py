@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mock_model import Reply
+from replies import Reply
 
 
 def bash(command):

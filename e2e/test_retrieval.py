@@ -1,6 +1,6 @@
 """What reaches the scripted model from a rulebook too large for a brief."""
 
-from mock_model import Reply
+from replies import Reply
 
 AGREED = ", as was agreed after a long and tedious talk between the people concerned."
 MONEY = f"Amounts are integers in cents{AGREED}"

@@ -23,9 +23,8 @@ impl Conversation<'_> {
         at: Micros,
         captured: &mut Captured,
     ) -> Result<()> {
-        let revisions = statements
-            .iter()
-            .filter_map(|statement| Some((statement, Revision::of(&statement.item)?)));
+        let revisions =
+            statements.iter().filter_map(|statement| Some((statement, Revision::of(statement)?)));
         let mut revisions = revisions.take(Revision::MOST_IN_A_PROMPT).peekable();
         if revisions.peek().is_none() {
             return Ok(());

@@ -37,10 +37,12 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> Material
     for (at, Request { reference, text }) in (1..).zip(prompts) {
         let statements = prompt::split(text, &prompt::regions(text), *reference);
         for statement in &statements {
-            recollection.file(Entry { item: statement.item.clone(), prompt: Some(*reference) }, at);
+            let entry = Entry { item: statement.item.clone(), prompt: Some(*reference) };
+            let checks =
+                if statement.may_have_checks { OnceCell::new() } else { Vec::new().into() };
+            recollection.file(Record { checks, ..Record::new(entry, None, at) });
         }
-        let revisions =
-            statements.iter().filter_map(|it| Some((&it.item, Revision::of(&it.item)?)));
+        let revisions = statements.iter().filter_map(|it| Some((&it.item, Revision::of(it)?)));
         for (item, revision) in revisions.take(Revision::MOST_IN_A_PROMPT) {
             recollection.revise(item, &revision, at);
         }
@@ -79,18 +81,19 @@ impl Record {
 
 impl Recollection {
     /// Said again, a statement is in force again and moves to its new place in time.
-    fn file(&mut self, mut entry: Entry, at: i64) {
-        match self.said.get(&entry.item.id) {
-            Some(_) if entry.item.pasted => {}
+    fn file(&mut self, mut record: Record) {
+        let item = &mut record.entry.item;
+        match self.said.get(&item.id) {
+            Some(_) if item.pasted => {}
             Some(&index) => {
-                let (old, new) = (self.records[index].entry.item.triage, entry.item.triage);
+                let (old, new) = (self.records[index].entry.item.triage, item.triage);
                 let best = if old.score > new.score { old } else { new };
-                entry.item.triage = Triage { pinned: old.pinned || new.pinned, ..best };
-                self.records[index] = Record::new(entry, None, at);
+                item.triage = Triage { pinned: old.pinned || new.pinned, ..best };
+                self.records[index] = record;
             }
             None => {
-                self.said.insert(entry.item.id, self.records.len());
-                self.records.push(Record::new(entry, None, at));
+                self.said.insert(item.id, self.records.len());
+                self.records.push(record);
             }
         }
     }

@@ -191,16 +191,15 @@ impl Compactor {
         purpose: Purpose,
         shared: usize,
     ) -> Result<()> {
-        let (request, mut was_sealed) = (Arc::clone(&attempt.request), false);
+        let (request, mut is_sequel) = (Arc::clone(&attempt.request), false);
         if purpose != Purpose::Count {
-            was_sealed = std::mem::take(&mut thread.is_sealed);
-            thread.hear(
+            is_sequel = thread.hear(
                 &request, &attempt.caller, shared, self.config.cut.user_turns, &self.journal,
             )?;
         }
         // Later requests were built on what went out for this one, so it goes out the same way again.
         let is_replay =
-            shared == request.length() && shared < thread.outline.length() && !was_sealed;
+            shared == request.length() && shared < thread.outline.length() && !is_sequel;
         if purpose == Purpose::Compact || is_replay {
             return Ok(());
         }
@@ -215,7 +214,7 @@ impl Compactor {
             while self.is_over_budget(attempt) && self.climb(attempt, &memory) {}
         }
         if attempt.delivery.is_none() && planner.takes_note() && !request.asks_for_summary() {
-            look = self.add_note(attempt, thread, was_sealed)?;
+            look = self.add_note(attempt, thread, is_sequel)?;
         }
         if purpose == Purpose::Answer && !self.is_over_budget(attempt) {
             self.commit(attempt, thread)?;
@@ -230,7 +229,7 @@ impl Compactor {
         &self,
         attempt: &mut Attempt,
         thread: &Thread,
-        was_sealed: bool,
+        is_sequel: bool,
     ) -> Result<Option<Look>> {
         let (checkpoint, is_agent) =
             (attempt.request.checkpoint(), self.planner(attempt).is_agent());
@@ -241,7 +240,7 @@ impl Compactor {
         }
         let revision = self.host.revision().ok();
         let look = |plan: &Plan| Some(Look::At { revision, checkpoint, plan_length: plan.length });
-        if thread.last_look == look(&attempt.plan) && !was_sealed {
+        if thread.last_look == look(&attempt.plan) && !is_sequel {
             return Ok(None);
         }
         if self.host.is_hooked(&attempt.caller.reader).unwrap_or(false) {

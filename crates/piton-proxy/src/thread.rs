@@ -22,8 +22,6 @@ pub(crate) struct Thread {
     pub last_look: Option<Look>,
     /// Whether it has prompts from before a host's summary.
     pub has_earlier: bool,
-    /// Whether the host asked for a summary in the last request.
-    pub is_sealed: bool,
     is_main: bool,
     /// `None` until the journal has been read.
     planned: Option<Vec<(usize, Chain)>>,
@@ -65,7 +63,6 @@ impl Thread {
             has_archive_failed: Arc::default(),
             last_look: None,
             has_earlier: false,
-            is_sealed: false,
             is_main: false,
             planned: None,
             plan: Default::default(),
@@ -113,7 +110,7 @@ impl Thread {
     }
 
     /// Keeps a named session's prompts for when its host compacts. The first `shared` messages are
-    /// those of the last request.
+    /// those of the last request. Returns whether the host has just done so.
     pub fn hear(
         &mut self,
         request: &Request<Bytes>,
@@ -121,10 +118,10 @@ impl Thread {
         shared: usize,
         user_turns: UserTurns,
         journal: &Shared<Journal>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let follows_summary = request.follows_summary();
         if !caller.is_named || !(request.is_dialogue() || follows_summary) {
-            return Ok(());
+            return Ok(false);
         }
         let record = piton_store::Thread {
             key: self.key,
@@ -137,20 +134,20 @@ impl Thread {
             },
             is_main: request.has_turns() || follows_summary,
         };
-        if self.outline.length() == 0 {
-            self.has_earlier =
-                journal.with(|journal| journal.join(&record, follows_summary, now()))?;
+        let (has_turned, mut is_sequel) = (shared < self.outline.length(), false);
+        if has_turned || self.outline.length() == 0 {
+            is_sequel = journal.with(|journal| journal.join(&record, follows_summary, now()))?;
+            self.has_earlier = journal.with(|journal| journal.has_earlier_prompts(self.key))?;
         }
-        let prompts = cut::prompts_in(request, shared..request.length(), user_turns);
-        if !prompts.is_empty() || shared < self.outline.length() || record.is_main != self.is_main {
-            journal.with(|journal| journal.set_prompts(&record, shared, &prompts, now()))?;
+        let start = if is_sequel { 0 } else { shared };
+        let prompts = cut::prompts_in(request, start..request.length(), user_turns);
+        if !prompts.is_empty() || has_turned || record.is_main != self.is_main {
+            journal.with(|journal| journal.set_prompts(&record, start, &prompts, now()))?;
             self.is_main = record.is_main;
         }
-        // The summary may read like the last one, and then the next history is this thread again.
-        if request.asks_for_summary() && follows_summary {
-            journal.with(|journal| journal.seal(self.key))?;
-            (self.has_earlier, self.is_sealed) = (true, true);
+        if request.asks_for_summary() {
+            journal.with(|journal| journal.mark_summarised(self.key))?;
         }
-        Ok(())
+        Ok(is_sequel)
     }
 }

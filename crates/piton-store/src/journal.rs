@@ -68,23 +68,46 @@ impl Journal {
         self.0.row("SELECT made_at FROM plans ORDER BY rowid DESC LIMIT 1", [], |row| row.get(0))
     }
 
-    /// Registers a thread. A new one takes over the prompts of the session's latest, if it starts
-    /// from a summary or has the same preamble. Returns whether it has any earlier prompts.
+    /// Registers a thread, at its start or where its history has changed course. Returns whether it
+    /// has taken over prompts.
+    ///
+    /// A new thread takes those of the session's latest, if it starts from a summary or has the same
+    /// preamble. A known one does so after a summary, since two summaries can read alike.
     pub fn join(&self, thread: &Thread, follows_summary: bool, now: Micros) -> Result<bool> {
-        let (key, preamble) = (thread.key.0, thread.preamble.to_be_bytes());
+        let (key, session) = (thread.key.0, thread.session.0);
         self.0.change(|| {
-            self.0.write(
-                "INSERT INTO prompts (thread, reference, text)
-                 SELECT ?1, reference, text FROM prompts WHERE thread = (
-                     SELECT thread FROM threads WHERE session = ?2 AND (?4 OR is_main AND preamble = ?3)
-                     ORDER BY is_main DESC, active_at DESC LIMIT 1)
-                 AND NOT EXISTS (SELECT 1 FROM threads WHERE thread = ?1) ORDER BY id",
-                params![key, thread.session.0, preamble, follows_summary],
+            let source: Option<[u8; 16]> = self.0.row(
+                "SELECT thread FROM threads WHERE session = ?2 AND (?4 AND is_summarised
+                     OR (?4 OR is_main AND preamble = ?3) AND NOT EXISTS (SELECT 1 FROM threads WHERE thread = ?1))
+                 ORDER BY is_main DESC, active_at DESC",
+                params![key, session, thread.preamble.to_be_bytes(), follows_summary],
+                |row| row.get(0),
             )?;
-            self.mark_active(thread, now)
-        })?;
+            match source {
+                Some(source) if source == key => {
+                    self.0.write("UPDATE prompts SET message = NULL WHERE thread = ?", [key])?;
+                }
+                Some(source) => {
+                    self.0.write("DELETE FROM prompts WHERE thread = ?", [key])?;
+                    self.0.write(
+                        "INSERT INTO prompts (thread, reference, text)
+                         SELECT ?, reference, text FROM prompts WHERE thread = ? ORDER BY id",
+                        [key, source],
+                    )?;
+                }
+                None => {}
+            }
+            if source.is_some() && follows_summary {
+                self.0.write("UPDATE threads SET is_summarised = 0 WHERE session = ?", [session])?;
+            }
+            self.mark_active(thread, now).map(|()| source.is_some())
+        })
+    }
+
+    /// Whether a thread has prompts that its history no longer holds.
+    pub fn has_earlier_prompts(&self, thread: Address) -> Result<bool> {
         let sql = "SELECT 1 FROM prompts WHERE thread = ? AND message IS NULL";
-        Ok(self.0.row(sql, [key], |_| Ok(()))?.is_some())
+        Ok(self.0.row(sql, [thread.0], |_| Ok(()))?.is_some())
     }
 
     /// Replaces the prompts of a thread's messages from `start` on.
@@ -116,9 +139,11 @@ impl Journal {
     }
 
     /// Notes that the host is about to replace a thread's messages by a summary.
-    pub fn seal(&self, thread: Address) -> Result<()> {
+    pub fn mark_summarised(&self, thread: Address) -> Result<()> {
         self.0.change(|| {
-            self.0.write("UPDATE prompts SET message = NULL WHERE thread = ?", [thread.0]).map(drop)
+            self.0
+                .write("UPDATE threads SET is_summarised = 1 WHERE thread = ?", [thread.0])
+                .map(drop)
         })
     }
 
@@ -132,7 +157,7 @@ impl Journal {
     }
 
     fn mark_active(&self, thread: &Thread, now: Micros) -> Result<()> {
-        let sql = "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, ?5)
+        let sql = "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, ?5, 0)
                    ON CONFLICT (thread) DO UPDATE SET preamble = ?3, is_main = max(is_main, ?4), active_at = ?5";
         let values = params![
             thread.key.0,

@@ -156,7 +156,8 @@ fn rules_follow_the_hosts_own_compactions() {
                 rig.restart();
             }
 
-            agent = Agent::new(dialect, SUMMARY).in_session("s");
+            let summary = format!("{SUMMARY}{}", ["", "", " More.", "", " More."][round]);
+            agent = Agent::new(dialect, &summary).in_session("s");
             let text = text_of(&rig.send(&mut agent));
             STATEMENTS[..=round]
                 .iter()

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Settings;
-use super::originals::{Original, label, readable};
+use super::originals::{label, readable, reference_to};
 use crate::secrets::KEY_BLOCK;
 use crate::wire::{Json, Kind, Part, Request, Role, Voices, estimate};
 use crate::{Masked, prose};
@@ -90,18 +90,16 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
     }
 
     fn trace(&self) -> String {
-        let (label, original) = (self.label(), Original::of(self.value()));
-        let reference = original.address.reference();
+        let (label, (reference, length)) = (self.label(), reference_to(self.part, self.value()));
         match self.part.kind {
             Kind::Call { .. } => {
                 let shown = arguments(self.value(), self.settings.cmd_max_chars);
-                entry(
-                    &if shown == original.text { label } else { format!("{label} {reference}") },
-                    &shown,
-                )
+                let label =
+                    if shown.contains(GAP) { format!("{label} {reference}") } else { label };
+                entry(&label, &shown)
             }
-            _ if original.text.is_empty() => format!("[{label}, empty]"),
-            _ => format!("[{label} {reference}, {} chars]", original.text.chars().count()),
+            _ if length == 0 => format!("[{label}, empty]"),
+            _ => format!("[{label} {reference}, {length} chars]"),
         }
     }
 
@@ -113,11 +111,9 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
         let most = match self.part.kind {
             _ if self.value().is_empty() || budget == 0 => return None,
             _ if self.is_result() => {
-                let text = (self.part.tokens <= budget).then(|| readable(self.value()))?;
-                let reference = (text.chars().count() <= result_max_chars)
-                    .then(|| Original::of(self.value()))?
-                    .address
-                    .reference();
+                let (reference, length) = reference_to(self.part, self.value());
+                let text = (length <= result_max_chars && self.part.tokens <= budget)
+                    .then(|| readable(self.value()))?;
                 return Some(entry(&format!("result {reference}"), &clipped(&text, 0)));
             }
             Kind::Text if self.role() == Role::Model => thought_max_chars,
@@ -173,15 +169,14 @@ pub(super) fn arguments(value: Json<'_>, most: usize) -> String {
 }
 
 /// Stands in for a result, and keeps about `share` of it: more of its start than of its end.
-pub(super) fn stub(value: Json<'_>, share: f64) -> String {
-    let original = Original::of(value);
-    let (reference, length) = (original.address.reference(), original.text.chars().count());
+pub(super) fn stub(part: &Part, value: Json<'_>, share: f64) -> String {
+    let (reference, length) = reference_to(part, value);
     if share == 0.0 {
         return format!(
             "[Piton took out this result of {length} characters; `piton show {reference}` prints it.]"
         );
     }
-    let text = if value.literal().is_some() { original.text } else { readable(value) };
+    let text = readable(value);
     let third = (text.len() as f64 * share / 3.0) as usize;
     let start =
         clipped(&text, text[..prose::floor_boundary(&text, 2 * third)].chars().count().max(1));

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::Plan;
 use super::excerpts::{self, one_line};
-use crate::Address;
 use crate::wire::{Json, Kind, Part, Request, Role, UserTurns, Voices};
+use crate::{Address, Id};
 
 /// A shorter result, such as "ok", repeats by chance.
 const SHORTEST_REREAD: usize = 200;
@@ -21,14 +21,26 @@ pub struct Original {
 }
 
 impl Original {
-    pub(super) fn new(text: String) -> Self {
+    fn new(text: String) -> Self {
         Self { address: Address::of(&text), text }
     }
 
     /// A part's content. Of a list of blocks, those that are no text are kept as JSON.
-    pub(super) fn of(value: Json<'_>) -> Self {
-        Self::new(joined(value, |block| block.text()))
+    fn of(part: &Part, value: Json<'_>) -> Self {
+        let text = joined(value, |block| block.text());
+        let &(address, _) =
+            part.archived.get_or_init(|| (Address::of(&text), text.chars().count()));
+        Self { address, text }
     }
+}
+
+/// The reference of a part's content, and its length in characters.
+pub(super) fn reference_to(part: &Part, value: Json<'_>) -> (Id, usize) {
+    let &(address, length) = part.archived.get_or_init(|| {
+        let text = joined(value, |block| block.text());
+        (Address::of(&text), text.chars().count())
+    });
+    (address.reference(), length)
 }
 
 /// A part's content as the model would read it, without images.
@@ -52,7 +64,7 @@ pub fn originals<B: AsRef<[u8]>>(
 ) -> impl Iterator<Item = Original> {
     let voices = Voices::new(request, user_turns);
     request.parts(messages).flat_map(move |(index, _, part)| {
-        let whole = Original::of(request.value(index, &part.value));
+        let whole = Original::of(part, request.value(index, &part.value));
         // A brief refers to a prompt without the host's wrapping.
         let prompt = voices.prompt(index, part).filter(|prompt| *prompt != whole.text);
         prompt.map(Original::new).into_iter().chain((!whole.text.is_empty()).then_some(whole))
@@ -78,21 +90,17 @@ pub fn index_of<B: AsRef<[u8]>>(
             .to_owned();
     for (index, _, part) in request.parts(0..tail).filter(|(_, _, part)| !part.value.is_empty()) {
         let value = request.value(index, &part.value);
-        let original = Original::of(value);
+        let (reference, length) = reference_to(part, value);
+        let label = || label(&voices, request, index, part);
         let (label, preview) = match (&part.kind, voices.prompt(index, part)) {
-            _ if original.text.is_empty() => continue,
+            _ if length == 0 => continue,
             (_, Some(prompt)) => ("user".to_owned(), excerpts::clipped(&prompt, 20 * PREVIEW)),
-            (Kind::Call { .. }, _) => {
-                (label(&voices, request, index, part), excerpts::arguments(value, PREVIEW))
-            }
-            _ => (label(&voices, request, index, part), excerpts::clipped(&original.text, PREVIEW)),
+            (Kind::Call { .. }, _) => (label(), excerpts::arguments(value, PREVIEW)),
+            (Kind::Text, _) => (label(), excerpts::clipped(&value.text(), PREVIEW)),
+            _ => (label(), format!("{length} chars")),
         };
-        _ = write!(
-            text,
-            "\n{} {label}: {}",
-            original.address.reference(),
-            Vec::from_iter(preview.split_whitespace()).join(" ")
-        );
+        let preview = Vec::from_iter(preview.split_whitespace()).join(" ");
+        _ = write!(text, "\n{reference} {label}: {preview}");
     }
     Some(Original { address: address_of_index(request, tail), text })
 }

@@ -27,6 +27,7 @@ const CHARS_PER_TOKEN: usize = 4;
 /// However small the threshold, the user's words get what a hook would give them.
 const LEAST_FOR_WORDS: usize = 10_000;
 const LEAST_FOR_SYSTEM: usize = 500;
+const LEAST_STRETCH: usize = 100_000;
 const MOST_QUOTED: usize = 3000;
 /// The tokens that clipping leaves of a result.
 const CLIPPED: Range<usize> = 1000..20_000;
@@ -201,7 +202,8 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         if !is_new || tail == request.length() {
             return None;
         }
-        let stretch = if tail > plan.tail() { start.max(plan.tail()) } else { start }..tail;
+        let stretch = self
+            .stretch(if tail > plan.tail() { start.max(plan.tail()) } else { start }..tail, room);
 
         let is_system = |index: &usize| messages[*index].role == Role::System;
         let mut lead = Vec::from_iter(0..request.head);
@@ -240,6 +242,16 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         Some(delivery)
     }
 
+    /// As many of some messages as would have gone out together. A history that is met late has more.
+    fn stretch(&self, messages: Range<usize>, room: Room) -> Range<usize> {
+        let mut left = room.limit.max(LEAST_STRETCH);
+        let is_beyond = |&index: &usize| {
+            left = left.saturating_sub(self.request.messages()[index].tokens.min(CLIPPED.end));
+            left == 0
+        };
+        messages.clone().rev().find(is_beyond).unwrap_or(messages.start)..messages.end
+    }
+
     fn deliver(&self, plan: &mut Plan, memory: &Memory, room: Room) -> Delivery {
         let chars = |share: f64| (room.share(share) * CHARS_PER_TOKEN).max(LEAST_FOR_WORDS);
         let usual = match (room.pressure, self.settings.human_max_chars) {
@@ -269,7 +281,8 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             let stub = plan.stubs_in(message).iter().find(|stub| stub.part == part);
             let length = stub.map_or(content.value.len(), |stub| stub.text.len());
             if length > longest && voices.is_plain_result(message, content) {
-                let text = excerpts::stub(self.request.value(message, &content.value), 0.0);
+                let text =
+                    excerpts::stub(content, self.request.value(message, &content.value), 0.0);
                 plan.set_stub(Stub { message, part, text });
                 plan.unsign(self.request, message);
             }
@@ -298,6 +311,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             results.into_iter().filter(|(_, _, part)| part.tokens > most + most / 4 + 50)
         {
             let text = excerpts::stub(
+                content,
                 self.request.value(message, &content.value),
                 most as f64 / content.tokens as f64,
             );

@@ -48,7 +48,7 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
     {
         return Some(request.bytes(*only).to_vec());
     }
-    let (mut fields, mut blocks): (Vec<(&[u8], &[u8])>, Vec<Vec<u8>>) = Default::default();
+    let (mut fields, mut blocks) = (Vec::<(&[u8], &[u8])>::new(), Vec::new());
     for &index in indices {
         let message = Object::parse(request.bytes(index))?;
         for field in

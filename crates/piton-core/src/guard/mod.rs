@@ -40,10 +40,11 @@ pub(crate) enum Force {
     None,
 }
 
-pub(crate) fn force_of(context: &str, text: &str) -> Force {
-    let reading = compile::read_bans(context, text);
+/// Also returns whether the words forbid or permit anything for good.
+pub(crate) fn force_of(context: &str, text: &str) -> (Force, bool) {
+    let reading = compile::read_lasting(context, text);
     let bans = || reading.orders.iter().filter(|order| order.check.stops());
-    if bans().any(|order| order.span == Span::Lasting) {
+    let force = if bans().any(|order| order.span == Span::Lasting) {
         Force::Lasting
     } else if reading.lacks_subject {
         Force::LacksSubject
@@ -51,7 +52,8 @@ pub(crate) fn force_of(context: &str, text: &str) -> Force {
         Force::ForTurn
     } else {
         Force::None
-    }
+    };
+    (force, reading.orders.iter().any(|order| order.span == Span::Lasting))
 }
 
 /// Whether a word is the name of a well-known program.

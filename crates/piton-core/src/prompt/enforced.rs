@@ -12,10 +12,11 @@ const FARTHEST_SUBJECT: usize = 2;
 pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
     let mut settled: Vec<Statement> = Vec::with_capacity(statements.len());
     for mut statement in statements {
-        let force = match &statement.item {
-            Item { pasted: true, .. } => Force::None,
+        let (force, has_checks) = match &statement.item {
+            Item { pasted: true, .. } => (Force::None, false),
             Item { context, text, .. } => guard::force_of(context, text),
         };
+        statement.may_have_checks = has_checks || force == Force::LacksSubject;
         let force = if force == Force::LacksSubject {
             join_subject(prompt, &mut settled, &mut statement)
         } else {
@@ -39,7 +40,7 @@ pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement>
 /// Takes the statements before `rule` into it, if that gives it a subject.
 fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement) -> Force {
     for first in (earlier.len().saturating_sub(FARTHEST_SUBJECT)..earlier.len()).rev() {
-        let Statement { item, range, for_project } = &earlier[first];
+        let Statement { item, range, for_project, .. } = &earlier[first];
         let Some(words) = prompt.get(range.start..rule.range.end) else { break };
         if item.pasted
             || *for_project
@@ -51,9 +52,9 @@ fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement
             break;
         }
         let words = prose::without_bullet(words);
-        let force = guard::force_of(&item.context, words);
+        let (force, _) = guard::force_of(&item.context, words);
         if matches!(force, Force::Lasting | Force::ForTurn)
-            && guard::force_of(&item.context, &item.text) == Force::None
+            && guard::force_of(&item.context, &item.text).0 == Force::None
         {
             rule.range.start = range.start;
             rule.item = Item::new(&item.context, words, 0, rule.item.triage);

@@ -32,6 +32,8 @@ pub struct Statement {
     pub for_project: bool,
     /// Where it stands in the prompt.
     pub(crate) range: Range<usize>,
+    /// False if its words are known to give no lasting check, which spares compiling them again.
+    pub(crate) may_have_checks: bool,
 }
 
 /// The statements of a prompt, in order. `reference` is the id under which the prompt is stored.

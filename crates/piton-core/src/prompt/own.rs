@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
         let opinion = triage::of_statement(&context, words);
         let item =
             Item::new(&context, words, 0, if for_project { opinion.declared() } else { opinion });
-        (!words.is_empty()).then_some(Statement { item, for_project, range })
+        (!words.is_empty()).then_some(Statement { item, for_project, range, may_have_checks: true })
     }
 }
 

@@ -28,6 +28,7 @@ pub(crate) fn reference_to(paste: &str, prompt: Id) -> String {
 pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statement> {
     let paste = &prompt[region.range.clone()];
     let carry = |text: &str, range: Range<usize>, score: f64, pasted: bool| Statement {
+        may_have_checks: !pasted,
         item: Item { pasted, ..Item::new("", text, 0, triage::carried(Kind::Episodic, score)) },
         for_project: false,
         range: prose::shift(range, region.range.start),

@@ -1,12 +1,14 @@
 //! One entry of a history, in terms that all dialects share.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use super::json::{Json, Object};
 use super::{Dialect, size};
+use crate::Address;
 
 /// What a provider adds around each message.
 const FRAMING: usize = 4;
@@ -48,6 +50,14 @@ pub(crate) struct Part {
     /// The content's JSON value, from the start of the message.
     pub value: Range<usize>,
     pub tokens: usize,
+    /// The content's address and its length in characters, once anyone has decoded it.
+    pub archived: OnceLock<(Address, usize)>,
+}
+
+impl Part {
+    fn new(kind: Kind, value: Range<usize>, tokens: usize) -> Self {
+        Self { kind, value, tokens, archived: OnceLock::new() }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -190,7 +200,7 @@ impl Reader {
                 self.push(Kind::Thinking { signed: None }, block.get("text"));
             }
             let tokens = size::of_encrypted(item.get("encrypted_content"));
-            self.parts.push(Part { kind: Kind::Thinking { signed: None }, value: 0..0, tokens });
+            self.parts.push(Part::new(Kind::Thinking { signed: None }, 0..0, tokens));
             Role::Model
         } else if kind.ends_with("_call") || kind == "mcp_approval_request" {
             let id = id(first(&["call_id", "id"]).unwrap_or_default());
@@ -228,11 +238,8 @@ impl Reader {
         let (call, offset) = (nested.object(), nested.range().start);
         let input = call.field("arguments").map_or(call.get("input"), |field| field.value);
         let place = |value: Json<'_>| crate::prose::shift(value.range(), offset);
-        self.parts.push(Part {
-            kind: Kind::Call { id: id(call_id), name: place(call.get("name")) },
-            value: place(input),
-            tokens: FRAMING + size::of_value(input),
-        });
+        let kind = Kind::Call { id: id(call_id), name: place(call.get("name")) };
+        self.parts.push(Part::new(kind, place(input), FRAMING + size::of_value(input)));
     }
 
     fn result(&mut self, holder: &Object<'_>, call_id: Json<'_>, key: &str, is_plain: bool) {
@@ -244,17 +251,17 @@ impl Reader {
         };
         let is_plain = is_plain && !content.is_empty();
         let kind = Kind::Result { id: id(call_id), content: xxh3_64(content.bytes), is_plain };
-        self.parts.push(Part { kind, value: content.range(), tokens: FRAMING + tokens });
+        self.parts.push(Part::new(kind, content.range(), FRAMING + tokens));
     }
 
     fn other(&mut self, block: &Object<'_>) {
         let tokens = size::of_block(block);
-        self.parts.push(Part { kind: Kind::Other, value: block.whole.range(), tokens });
+        self.parts.push(Part::new(Kind::Other, block.whole.range(), tokens));
     }
 
     fn push(&mut self, kind: Kind, value: Json<'_>) {
         let tokens = size::of_value(value) + if kind.is_call() { FRAMING } else { 0 };
-        self.parts.push(Part { kind, value: value.range(), tokens });
+        self.parts.push(Part::new(kind, value.range(), tokens));
     }
 }
 

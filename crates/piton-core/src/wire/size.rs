@@ -73,6 +73,12 @@ const CLASS_OF: [u8; 256] = {
     classes
 };
 
+/// A long text is sampled. A sample may start inside a word or an escape, so it takes a run-up.
+/// The stride is a prime, which lines of one length do not keep step with.
+const STRIDE: usize = 251;
+const SAMPLE: usize = 60;
+const RUN_UP: usize = 12;
+
 /// The side of the square of pixels that is one token, the most that an image costs, and the guess
 /// for one whose size is unknown.
 const PATCH: usize = 28;
@@ -83,6 +89,18 @@ const IMAGE_HEADER: usize = 256 * 1024;
 
 /// The tokens in a text, which may have JSON's escapes in it.
 pub fn estimate(text: &[u8]) -> usize {
+    if text.len() < 2 * STRIDE {
+        return hundredths(text).div_ceil(100);
+    }
+    let (strides, rest) = text.as_chunks::<STRIDE>();
+    let sample = |stride: &[u8; STRIDE]| {
+        hundredths(&stride[..RUN_UP + SAMPLE]).saturating_sub(hundredths(&stride[..RUN_UP]))
+    };
+    let sampled: usize = strides.iter().map(sample).sum();
+    (sampled * STRIDE / SAMPLE + hundredths(rest)).div_ceil(100)
+}
+
+fn hundredths(text: &[u8]) -> usize {
     let (mut hundredths, mut before, mut letters, mut at) = (0, BREAK, 0, 0);
     while let Some(&byte) = text.get(at) {
         let mut class = usize::from(CLASS_OF[usize::from(byte)]);
@@ -102,7 +120,7 @@ pub fn estimate(text: &[u8]) -> usize {
             usize::from(COSTS[before][class]) + NOISE * usize::from(letters > LONGEST_WORD);
         before = class;
     }
-    hundredths.div_ceil(100)
+    hundredths
 }
 
 /// The class and length of what follows a backslash.

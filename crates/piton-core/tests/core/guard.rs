@@ -202,7 +202,7 @@ proptest! {
             let checks = guard::lasting_checks(&statement.item, &Basis::File);
             prop_assert!(checks.iter().all(Check::stops));
             let rule = guard::Earlier { item: &statement.item, checks: &checks, is_latest: true, is_chat: true };
-            prop_assert!(Revision::of(&statement.item).is_none_or(|revision| revision.fates(&[rule]).len() <= 1));
+            prop_assert!(Revision::of(&statement).is_none_or(|revision| revision.fates(&[rule]).len() <= 1));
         }
         for pasted in [format!("```\n{words}\n```"), format!("> {}", words.replace('\n', "\n> "))] {
             prop_assert_eq!(checks_of(&pasted), []);

@@ -18,7 +18,7 @@ const MOST_LINES: usize = 5;
 const BAR: usize = 10;
 
 pub(super) enum News {
-    Request(Event),
+    Request(Box<Event>),
     Down,
     Up { threshold: usize },
 }
@@ -52,7 +52,7 @@ impl Board {
             News::Down => self.is_down = true,
             News::Up { threshold } => (self.is_down, self.threshold) = (false, threshold),
             News::Request(event) if event.aux => {}
-            News::Request(event) => self.add(event),
+            News::Request(event) => self.add(*event),
         }
     }
 
@@ -164,7 +164,7 @@ mod tests {
             (EventKind::Compact, 17_000, 6000),
         ] {
             let (sid, model, session) = ("7g2kq0m4xd".into(), "opus".into(), Some("a".into()));
-            board.take(News::Request(Event {
+            board.take(News::Request(Box::new(Event {
                 kind,
                 sid,
                 model,
@@ -174,9 +174,13 @@ mod tests {
                 cuts: 1,
                 pinned: 3,
                 ..Event::default()
-            }));
+            })));
         }
-        board.take(News::Request(Event { aux: true, sid: "title".into(), ..Event::default() }));
+        board.take(News::Request(Box::new(Event {
+            aux: true,
+            sid: "title".into(),
+            ..Event::default()
+        })));
         let (verdict, tool, deed) = ("deny".into(), "Bash".into(), "runs `npm install`".into());
         board.stops.push((
             "a".into(),

@@ -46,7 +46,7 @@ fn listen(address: String) -> Receiver<News> {
     let (sender, news) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
-            _ = monitor::follow(&address, |event| sender.send(News::Request(event)).is_ok());
+            _ = monitor::follow(&address, |event| sender.send(News::Request(event.into())).is_ok());
             _ = sender.send(News::Down);
             std::thread::sleep(REFRESH);
             if let Ok(status) = monitor::status(&address) {

@@ -13,6 +13,7 @@ use super::compile::lexicon as lex;
 use super::compile::phrases::Phrases;
 use super::compile::tokens::{Token, tokenize};
 use super::compile::{self, Reading};
+use crate::prompt::Statement;
 use crate::{Id, Item};
 
 /// They take back what was said last, without naming it.
@@ -63,13 +64,16 @@ impl<'a> Revision<'a> {
     pub const MOST_IN_A_PROMPT: usize = 16;
 
     /// `None` for most statements, which have no word of change in them.
-    pub fn of(statement: &'a Item) -> Option<Self> {
+    pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
         let tokens =
             Some(statement).filter(|item| !item.pasted).map(|item| tokenize(&item.text))?;
         if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
             return None;
         }
-        let reading = compile::read_lasting(&statement.context, &statement.text);
+        let reading = match may_have_checks {
+            true => compile::read_lasting(&statement.context, &statement.text),
+            false => Reading::default(),
+        };
         let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
         let has_cue = by_checks::permits(&revision.reading).next().is_some()
             || by_checks::has_fence(&revision.reading)

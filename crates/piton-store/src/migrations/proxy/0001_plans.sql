@@ -19,7 +19,9 @@ CREATE TABLE threads (
     preamble BLOB NOT NULL,
     -- Whether it is known to be more than a side request.
     is_main INTEGER NOT NULL,
-    active_at INTEGER NOT NULL
+    active_at INTEGER NOT NULL,
+    -- Whether the host has asked for a summary of it, and no history has started from that yet.
+    is_summarised INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX threads_by_session ON threads (session, is_main, active_at);
 
