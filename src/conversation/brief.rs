@@ -5,7 +5,7 @@ use piton_core::cut::Delivery;
 use piton_core::{Masked, prompt};
 use piton_store::{Given, Result, State};
 
-use super::offer::groups;
+use super::offer::{groups, keep_restated};
 use super::{Conversation, Outcome};
 use crate::rulebook::{Rulebook, Source};
 use crate::tiers::Embeddings;
@@ -91,12 +91,7 @@ impl Conversation<'_> {
             material.withheld.extend(ended.map(|rule| rule.item.id));
             material.groups.extend(groups(source, rules, &from_host));
         }
-        // Dropped from one book but said again since, and so active in another.
-        for entry in material.groups.iter().flat_map(|group| &group.entries) {
-            if !material.withheld.is_empty() && !entry.item.pasted {
-                material.withheld.remove(&entry.item.id);
-            }
-        }
+        keep_restated(&mut material);
         Ok(material)
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use piton_core::Id;
 use piton_core::brief::{self, Entry, Group, Material};
-use piton_store::{Ledger, Micros, Origin, Result, Rule};
+use piton_store::{Ledger, Micros, Origin, Result, Rule, State};
 
 use super::Conversation;
 use crate::environment::Environment;
@@ -51,10 +51,22 @@ pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Res
         .iter()
         .filter(|source| !source.is_file() || followed.contains(&source.name))
     {
-        let rules = ledger.active_rules(&source.book, Micros::MIN, |_| true)?;
+        let mut rules = ledger.rules(&source.book)?;
+        let dropped = rules.extract_if(.., |rule| rule.state != State::Active);
+        material.withheld.extend(dropped.map(|rule| rule.item.id));
         material.groups.extend(groups(source, rules, &HashSet::new()));
     }
+    keep_restated(&mut material);
     Ok(material)
+}
+
+/// A rule that was dropped from one book but said again since is active in another.
+pub(super) fn keep_restated(material: &mut Material) {
+    for entry in material.groups.iter().flat_map(|group| &group.entries) {
+        if !material.withheld.is_empty() && !entry.item.pasted {
+            material.withheld.remove(&entry.item.id);
+        }
+    }
 }
 
 /// A source's rules for a brief, in a group for each heading.

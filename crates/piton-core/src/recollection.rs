@@ -27,7 +27,8 @@ struct Recollection {
 }
 
 /// Adds the prompts' statements to some saved rules, and withholds whatever they lift or replace.
-pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> Material {
+/// Also returns the words of those rules.
+pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
         let records =
@@ -52,6 +53,8 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> Material
     records.sort_by_key(|record| {
         record.group.is_none().then_some((record.said_at, record.entry.item.position))
     });
+    let ended = records.iter().filter(|it| it.ended_by.is_some() && it.entry.item.triage.pinned);
+    let ended = ended.map(|it| it.entry.item.text.clone()).collect();
     let mut chat = Group { source: Source::Chat, entries: Vec::new() };
     material
         .withheld
@@ -63,7 +66,7 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> Material
         group.map_or(&mut chat, |index| &mut material.groups[index]).entries.push(entry);
     }
     material.groups.push(chat);
-    material
+    (material, ended)
 }
 
 impl Record {

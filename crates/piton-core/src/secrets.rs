@@ -80,12 +80,16 @@ fn find_formats(text: &str, found: &mut Vec<Match>) {
     static FORMATS: LazyLock<Redactor> = LazyLock::new(|| {
         Redactor::only(VENDOR_FORMATS).with_detector(FnDetector::new(SECRET, find_prefixed_tokens))
     });
-    if text.contains(KEY_BLOCK) {
-        return found.extend(FORMATS.find(text));
-    }
-    for line in suspect_lines(text.as_bytes()) {
-        let shifted = |it: Match| Match::new(it.kind, line.start + it.start, line.start + it.end);
-        found.extend(FORMATS.find(&text[line.clone()]).into_iter().map(shifted));
+    let has_block = text.contains(KEY_BLOCK);
+    for line in
+        if has_block { Vec::from_iter(Some(0..text.len())) } else { suspect_lines(text.as_bytes()) }
+    {
+        // leakguard 1.0 reads past the end of a text that ends in `://`.
+        let padded = format!("{}\n\n", &text[line.clone()]);
+        let placed = |it: Match| {
+            Match::new(it.kind, line.start + it.start, line.end.min(line.start + it.end))
+        };
+        found.extend(FORMATS.find(&padded).into_iter().map(placed));
     }
 }
 
@@ -254,6 +258,13 @@ fn is_reference(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_text_may_end_in_a_scheme() {
+        for text in ["use s3://", "a://, b://\nc://", "a://u:", "a://é"] {
+            assert_eq!(Masked::exactly(text), text);
+        }
+    }
 
     #[test]
     fn masks_secrets_and_keeps_their_sentence() {

@@ -139,7 +139,9 @@ impl Compactor {
             (attempt.bill, attempt.is_tentative) = (bill, false);
         } else if purpose != Purpose::Count {
             self.archive(&attempt, &thread, shared);
-            thread.outline = attempt.request.outline();
+            if !thread.is_replay(&attempt.request, shared) || attempt.request.follows_summary() {
+                thread.outline = attempt.request.outline();
+            }
             let outline_key = key_for(caller_key, attempt.request.head_chain());
             self.outlines.lock().put(outline_key, thread.outline.clone(), thread.outline.bytes());
             self.threads.lock().put(thread_key, Arc::clone(&shared_thread), thread.bytes());
@@ -192,15 +194,14 @@ impl Compactor {
         shared: usize,
     ) -> Result<()> {
         let (request, mut is_sequel) = (Arc::clone(&attempt.request), false);
-        if purpose != Purpose::Count {
-            is_sequel = thread.hear(
-                &request, &attempt.caller, shared, self.config.cut.user_turns, &self.journal,
-            )?;
+        if purpose != Purpose::Count
+            && (!thread.is_replay(&request, shared) || request.follows_summary())
+        {
+            let user_turns = self.config.cut.user_turns;
+            is_sequel =
+                thread.hear(&request, &attempt.caller, shared, user_turns, &self.journal)?;
         }
-        // Later requests were built on what went out for this one, so it goes out the same way again.
-        let is_replay =
-            shared == request.length() && shared < thread.outline.length() && !is_sequel;
-        if purpose == Purpose::Compact || is_replay {
+        if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !is_sequel) {
             return Ok(());
         }
 
@@ -249,9 +250,11 @@ impl Compactor {
         let memory = self.memory(attempt, thread)?;
         let has_any = thread.has_earlier
             || checkpoint > 0
+            || !attempt.plan.is_empty()
             || memory.material.groups.iter().any(|group| !group.entries.is_empty());
-        if let Some(plan) =
-            has_any.then(|| self.planner(attempt).note(&attempt.plan, &memory)).flatten()
+        if let Some(plan) = has_any
+            .then(|| self.planner(attempt).note(&attempt.plan, &memory, thread.is_foreign))
+            .flatten()
         {
             attempt.propose(plan, None);
         }

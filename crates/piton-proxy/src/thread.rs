@@ -22,6 +22,9 @@ pub(crate) struct Thread {
     pub last_look: Option<Look>,
     /// Whether it has prompts from before a host's summary.
     pub has_earlier: bool,
+    /// Whether this request is the first of a named session's history that began elsewhere: under
+    /// another key, or in the session that it was forked from.
+    pub is_foreign: bool,
     is_main: bool,
     /// `None` until the journal has been read.
     planned: Option<Vec<(usize, Chain)>>,
@@ -63,6 +66,7 @@ impl Thread {
             has_archive_failed: Arc::default(),
             last_look: None,
             has_earlier: false,
+            is_foreign: false,
             is_main: false,
             planned: None,
             plan: Default::default(),
@@ -71,6 +75,12 @@ impl Thread {
 
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + self.plan.1.bytes()
+    }
+
+    /// Whether the history is the start of a longer one. That was built on what went out for this
+    /// one, which must therefore go out the same way again.
+    pub fn is_replay(&self, request: &Request<Bytes>, shared: usize) -> bool {
+        shared == request.length() && shared < self.outline.length()
     }
 
     /// The plan for the longest start of the history that has one.
@@ -135,6 +145,8 @@ impl Thread {
             is_main: request.has_turns() || follows_summary,
         };
         let (has_turned, mut is_sequel) = (shared < self.outline.length(), false);
+        self.is_foreign =
+            self.outline.length() == 0 && !journal.with(|journal| journal.knows(self.key))?;
         if has_turned || self.outline.length() == 0 {
             is_sequel = journal.with(|journal| journal.join(&record, follows_summary, now()))?;
             self.has_earlier = journal.with(|journal| journal.has_earlier_prompts(self.key))?;

@@ -104,6 +104,11 @@ impl Journal {
         })
     }
 
+    /// Whether a thread is registered.
+    pub fn knows(&self, thread: Address) -> Result<bool> {
+        Ok(self.0.row("SELECT 1 FROM threads WHERE thread = ?", [thread.0], |_| Ok(()))?.is_some())
+    }
+
     /// Whether a thread has prompts that its history no longer holds.
     pub fn has_earlier_prompts(&self, thread: Address) -> Result<bool> {
         let sql = "SELECT 1 FROM prompts WHERE thread = ? AND message IS NULL";

@@ -198,3 +198,19 @@ fn no_credential_or_secret_is_stored_or_logged() {
         kept.contains("\"forwarded\"") && !kept.contains(secret) && !kept.contains("dummy-key")
     );
 }
+
+#[test]
+fn a_refused_giant_call_or_paste_goes_into_the_digest() {
+    for dialect in DIALECTS {
+        let rig = Rig::new("--threshold 32000");
+        rig.provider.refuse_over(100_000, 400, "prompt is too long");
+        let mut agent = Agent::new(dialect, "Fix the build.").worked(1);
+        let giant = agent.code(6000);
+        agent.call(&json!({"content": giant, "path": "big.rs"}), &["Written.".into()]);
+        assert_has(&digest_in(&rig.send(&mut agent)), &["big.rs"]);
+        agent.hear(&format!("<bash-stdout>{giant}</bash-stdout>"));
+        assert_has(&text_of(&rig.send(&mut agent)), &["Piton clipped"]);
+        agent.hear(&format!("```\n{giant}```\nNever push."));
+        assert_has(&digest_in(&rig.send(&mut agent)), &["Never push."]);
+    }
+}

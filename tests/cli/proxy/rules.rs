@@ -220,3 +220,65 @@ fn rules_that_cannot_fit_are_reported_to_both() {
     assert_has(&text_of(history(&sent).last().unwrap()), &["Unsafe: ", "piton rules list"]);
     eventually(|| rig.proxy.log.lock().unwrap().contains("pinned rules did not fit"));
 }
+
+#[test]
+fn the_task_stays_whole_and_outlasts_a_follow_up() {
+    let rig = Rig::new("--threshold 12000");
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.");
+    let task = format!("Fix this crash:\n```\n{}```", agent.code(70));
+    for prompt in [&task, "yes, go ahead with option 2", "Also never touch vendor/."] {
+        agent.hear(prompt);
+    }
+    assert_has(&digest_in(&rig.send(&mut agent.worked(30))), &[&format!("stand:\n{task}")]);
+}
+
+#[test]
+fn a_chat_about_code_is_no_agent() {
+    let rig = Rig::new("--threshold 3000");
+    let mut agent = Agent::new(Dialect::Chat, "Write a parser.");
+    agent.fields["tools"].take();
+    for prompt in STATEMENTS.iter().chain(&["What did we do so far? Never use tabs."; 4]) {
+        let answer = format!("```python\n{}```", agent.code(40));
+        agent.answer(&answer);
+        agent.history.push(json!({"role": "user", "content": prompt}));
+    }
+    assert_has(&digest_in(&rig.send(&mut agent)), &STATEMENTS);
+}
+
+#[test]
+fn a_dropped_or_lifted_rule_leaves_notes_digests_and_excerpts() {
+    for turns in [0, 12] {
+        let rig = Rig::new("--threshold 5000");
+        rig.sandbox.ok(&["rules", "add", "Never force push."]);
+        let mut agent = Agent::new(Dialect::Anthropic, "Fix the build.").worked(turns);
+        assert_has(&text_of(&rig.send(&mut agent)), &["Never force push."]);
+        rig.sandbox.ok(&["rules", "drop", &rig.sandbox.id_of("force")]);
+        agent.work();
+        assert_lacks(&text_of(&rig.send(&mut agent)), &["Never force push."]);
+    }
+    let rig = Rig::new("--threshold 5000 --keep-recent 1");
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(12);
+    agent.hear("Never use pnpm here.");
+    agent.answer("Understood: Never use pnpm here.");
+    agent.history.push(json!({"role": "user", "content": "Scratch that."}));
+    assert_lacks(&text_of(&rig.send(&mut agent.worked(1))), &["pnpm"]);
+}
+
+#[test]
+fn a_note_breaks_no_signature_after_replays_or_a_new_key() {
+    let rig = Rig::new("");
+    let (mut agent, mut past) =
+        (Agent::new(Dialect::Anthropic, "Fix the build.").in_session("s"), Vec::new());
+    for _ in 0..5 {
+        rig.send(&mut agent);
+        past.push(agent.clone());
+        agent.work();
+    }
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    past[1..3].iter_mut().for_each(|earlier| _ = rig.send(earlier));
+    for key in ["dummy-key-1", "dummy-key-1", "dummy-key-2", "dummy-key-2"] {
+        agent.headers[0].1 = key.into();
+        assert_has(&text_of(&rig.send(&mut agent)), &["Never force push."]);
+        agent.work();
+    }
+}

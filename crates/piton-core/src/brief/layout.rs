@@ -18,6 +18,8 @@ pub(super) const NOTES_ROOM: usize = 260;
 /// are agreed early, in words that can read like any task, and a summary is least likely to have them.
 const NOISE: f64 = 0.1;
 
+pub(super) const ARCHIVE: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
+
 const HEADER_START: &str = "Piton brief (";
 const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
 const SAVED_RULES: &str = "The user saved these rules";

@@ -97,6 +97,10 @@ pub struct Material {
     pub needed: HashSet<Id>,
     /// Whether the reader is a subagent, to which the user said none of this.
     pub for_subagent: bool,
+    /// Whether long pastes stay in the request, where they would become references.
+    pub keeps_pastes: bool,
+    /// Whether to say how the history that is gone can be searched.
+    pub points_to_archive: bool,
 }
 
 /// A verified brief.
@@ -154,10 +158,10 @@ pub fn length(text: &str) -> usize {
 /// Composes a brief of at most `budget` units, or `None` if there is nothing to say.
 /// A budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
 pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
-    let budget = budget.max(1000);
+    let pointer = if material.points_to_archive { layout::ARCHIVE } else { "" };
+    let budget = budget.max(1000) - pointer.len();
     let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
-    let mut request =
-        request::Excerpt::new(&material.requests, &material.withheld, room / REQUEST_SHARE);
+    let mut request = request::Excerpt::new(material, room / REQUEST_SHARE);
     let layout = Layout::new(material, &request);
     let mut packer = Packer::new(&layout);
 
@@ -180,11 +184,16 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
             packer.take(|slot| is_pinned(slot) || slot.is_needed, room);
         }
     }
-    verify(&layout, &packer.chosen, &request)
+    verify(&layout, &packer.chosen, &request, pointer)
 }
 
 /// Believes the text, not the packer: an item counts as delivered only if its words are there.
-fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> Option<Brief> {
+fn verify(
+    layout: &Layout<'_>,
+    chosen: &[bool],
+    request: &request::Excerpt,
+    pointer: &str,
+) -> Option<Brief> {
     let body = layout.render(chosen, &request.section());
     let (mut delivered, mut missing_rules, mut left_out) = (Vec::new(), 0, 0);
     let mut is_partial = false;
@@ -212,7 +221,7 @@ fn verify(layout: &Layout<'_>, chosen: &[bool], request: &request::Excerpt) -> O
         (missing_rules, cut_request) => Safety::Unsafe { missing_rules, cut_request },
     };
     (!body.is_empty() || safety != Safety::Safe).then(|| Brief {
-        text: layout::with_header(&body, safety, left_out),
+        text: layout::with_header(&format!("{pointer}{body}"), safety, left_out),
         delivered,
         safety,
         is_partial,

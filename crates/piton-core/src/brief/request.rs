@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::layout::REQUEST;
-use super::{Request, length};
+use super::{Material, length};
 use crate::id::Id;
 use crate::item::Item;
 use crate::prompt::{self, Voice};
@@ -27,7 +27,8 @@ pub(super) struct Excerpt {
 
 impl Excerpt {
     /// `share` is the room that the request is sure to get.
-    pub(super) fn new(requests: &[Request], withheld: &HashSet<Id>, share: usize) -> Self {
+    pub(super) fn new(material: &Material, share: usize) -> Self {
+        let Material { requests, withheld, keeps_pastes, .. } = material;
         let mut excerpt = Self::default();
         let mut texts = Vec::new();
         let mut items = Vec::new();
@@ -39,7 +40,9 @@ impl Excerpt {
                 let words = &request.text[region.range.clone()];
                 match region.voice {
                     Voice::Host => gaps.push((region.range, String::new())),
-                    Voice::Pasted | Voice::Quoted if words.len() > LONGEST_PASTE => {
+                    Voice::Pasted | Voice::Quoted
+                        if words.len() > LONGEST_PASTE && !keeps_pastes =>
+                    {
                         gaps.push((region.range, prompt::reference_to(words, request.reference)));
                     }
                     _ => {}

@@ -8,11 +8,20 @@ const TAKEN_BACK: &str =
 const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
 
 /// `index` lists everything that was taken out.
-pub(super) fn digest(delivery: &Delivery, excerpts: &[String], index: Id) -> String {
+pub(super) fn digest(
+    delivery: &Delivery,
+    excerpts: &[String],
+    index: Id,
+    lost_system: usize,
+) -> String {
     let mut text = format!(
         "Piton digest: earlier turns were taken out to save room, and nothing was rephrased. \
          `piton show REF` prints an original; `piton show {index}` lists them all, with the user's prompts."
     );
+    if lost_system > 0 {
+        text +=
+            &format!(" It also has the system messages that found no room here ({lost_system}).");
+    }
     if let Some(brief) = &delivery.brief {
         text += "\n\n";
         text += &brief.text;

@@ -168,15 +168,22 @@ pub(super) fn arguments(value: Json<'_>, most: usize) -> String {
     shown
 }
 
-/// Stands in for a result, and keeps about `share` of it: more of its start than of its end.
-pub(super) fn stub(part: &Part, value: Json<'_>, share: f64) -> String {
+/// Stands in for a result, and keeps about `tokens` of it: more of its start than of its end.
+pub(super) fn stub(part: &Part, value: Json<'_>, tokens: usize) -> String {
     let (reference, length) = reference_to(part, value);
-    if share == 0.0 {
+    if tokens == 0 {
         return format!(
             "[Piton took out this result of {length} characters; `piton show {reference}` prints it.]"
         );
     }
     let text = readable(value);
+    let share = tokens as f64 / estimate(text.as_bytes()).max(1) as f64;
+    if share >= 1.0 {
+        return format!(
+            "{}\n[Piton took out all but this result's text; `piton show {reference}` prints it.]",
+            clipped(&text, 0)
+        );
+    }
     let third = (text.len() as f64 * share / 3.0) as usize;
     let start =
         clipped(&text, text[..prose::floor_boundary(&text, 2 * third)].chars().count().max(1));

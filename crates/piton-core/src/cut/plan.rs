@@ -32,8 +32,8 @@ pub struct Plan {
     pub(super) checkpoint: usize,
     /// The estimate just after the last cut.
     pub(super) settled: usize,
-    /// An estimate that is safely below what the provider has refused.
-    pub(super) ceiling: Option<usize>,
+    /// An estimate that is safely below what a model has refused.
+    pub(super) ceiling: Option<(String, usize)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -77,7 +77,7 @@ pub(super) enum Slot<'a> {
 impl Plan {
     /// Whether it leaves every request as it is.
     pub fn is_empty(&self) -> bool {
-        self.removal.is_none() && self.stubs.is_empty() && self.notes.is_empty()
+        self.removal.is_none() && self.stubs.is_empty() && self.notes.is_empty() && self.unsigned == 0
     }
 
     /// The first message after those that a digest stands for.

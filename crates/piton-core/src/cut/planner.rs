@@ -10,7 +10,7 @@ use super::{Settings, Strategy, digest, system, turns};
 use crate::wire::{Request, Role, Voices};
 
 /// A cut comes this much early. The estimate may be low, and the reply needs room too.
-const HEADROOM: f64 = 0.12;
+const HEADROOM: f64 = 0.15;
 /// Shares of the room, which is what the threshold leaves beside the instructions and the head.
 const TAIL_SHARE: f64 = 0.4;
 const GIANT_SHARE: f64 = 0.9;
@@ -26,9 +26,9 @@ const GROWTH_SHARE: f64 = 0.25;
 const CHARS_PER_TOKEN: usize = 4;
 /// However small the threshold, the user's words get what a hook would give them.
 const LEAST_FOR_WORDS: usize = 10_000;
-const LEAST_FOR_SYSTEM: usize = 500;
+const FOR_SYSTEM: Range<usize> = 500..2500;
 const LEAST_STRETCH: usize = 100_000;
-const MOST_QUOTED: usize = 3000;
+const MOST_QUOTED: usize = 2000;
 /// The tokens that clipping leaves of a result.
 const CLIPPED: Range<usize> = 1000..20_000;
 
@@ -98,7 +98,8 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     /// The same plan, knowing that the provider refuses what it forwards. `share` of that would fit.
     pub fn refused(&self, plan: &Plan, share: Option<f64>) -> Plan {
         let share = share.map_or(0.7, |share| 0.85 * share.clamp(0.02, 1.0));
-        Plan { ceiling: Some((plan.size(self.request) as f64 * share) as usize), ..plan.clone() }
+        let ceiling = (plan.size(self.request) as f64 * share) as usize;
+        Plan { ceiling: Some((self.request.model.clone(), ceiling)), ..plan.clone() }
     }
 
     /// A plan that forwards less, if there is one worth having, and the words that it delivers anew.
@@ -116,14 +117,25 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         // A result that no cut could make room for is clipped first, which may be enough.
         let last = turns.last()?.clone();
         if self.size_of(&plan, last.clone()) > room.share(GIANT_SHARE) {
-            self.clip(&mut plan, last, room);
+            self.clip(&mut plan, last.clone(), room);
         }
         if pressure > Pressure::Usual || plan.size(request) > room.limit - room.share(GROWTH_SHARE)
         {
-            let tail = self.tail(&plan, &turns, room);
+            let mut tail = self.tail(&plan, &turns, room);
+            // A huge call or paste cannot be clipped, so in the end its turn goes too.
+            let is_answered = self.takes_note() && !request.asks_for_summary();
+            if pressure == Pressure::Last
+                && is_answered
+                && self.size_of(&plan, last.clone()) > room.tokens.max(CLIPPED.start)
+            {
+                tail = request.length();
+            }
             match self.settings.strategy {
                 Strategy::Clear => self.clear(&mut plan, request.head..tail),
-                Strategy::Digest => delivery = self.remove(&mut plan, &turns, tail, memory, room),
+                Strategy::Digest if tail > plan.tail() || pressure > Pressure::Usual => {
+                    delivery = self.remove(&mut plan, &turns, tail, memory, room);
+                }
+                Strategy::Digest => {}
             }
             if plan.size(request) > room.limit {
                 self.clip(&mut plan, tail..request.length(), room);
@@ -139,26 +151,45 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         place_for_note(self.request).is_some()
     }
 
-    /// A plan that adds, at the end, the user's words that the model has not been given.
-    pub fn note(&self, old: &Plan, memory: &Memory) -> Option<Plan> {
+    /// A plan that adds, at the end, the user's words that the model has not been given. If it was
+    /// given a rule that has since been dropped, all that Piton added is made anew.
+    ///
+    /// `is_foreign` if the history grew without this plan, so that its thinking may be bound to
+    /// notes that are gone.
+    pub fn note(&self, old: &Plan, memory: &Memory, is_foreign: bool) -> Option<Plan> {
         let (request, before) = (self.request, place_for_note(self.request)?);
+        let room = self.room(old, Pressure::Usual);
         let mut plan =
             Plan { length: request.length(), checkpoint: request.checkpoint(), ..old.clone() };
-        if plan.checkpoint > old.checkpoint {
+        let is_stale = old.offered.iter().any(|id| memory.material.withheld.contains(id));
+        if is_stale
+            && self.remove(&mut plan, &turns::turns(request), old.tail(), memory, room).is_some()
+        {
+            return Some(plan).filter(|plan| plan.removal != old.removal || !old.notes.is_empty());
+        }
+        if is_stale {
+            plan.notes.clear();
+        }
+        if is_stale || plan.checkpoint > old.checkpoint {
             plan.offered.clear();
         }
-        let delivery = self.deliver(&mut plan, memory, self.room(old, Pressure::Usual));
-        plan.notes.push(Note { before, text: delivery.brief?.text });
-        Some(plan)
+        let brief = self.deliver(&mut plan, memory, room).brief;
+        plan.notes.extend(brief.map(|brief| Note { before, text: brief.text }));
+        if is_stale || is_foreign {
+            plan.unsign(request, 0);
+        }
+        let texts = |plan: &Plan| Vec::from_iter(plan.notes.iter().map(|note| note.text.clone()));
+        (texts(&plan) != texts(old)).then_some(plan)
     }
 
     fn room(&self, plan: &Plan, pressure: Pressure) -> Room {
-        let target = plan.ceiling.map_or(self.threshold, |ceiling| ceiling.min(self.threshold));
+        let ceiling = plan.ceiling.as_ref().filter(|(model, _)| *model == self.request.model);
+        let target = ceiling.map_or(self.threshold, |&(_, ceiling)| ceiling.min(self.threshold));
         let head = (0..self.request.head).map(|index| self.request.messages()[index].tokens);
         let floor = self.request.fixed_tokens + head.sum::<usize>();
         let tokens = match target.saturating_sub(floor) {
             // What cannot be cut fills the threshold, and a cut at every request would not help.
-            left if left < target / 4 && pressure == Pressure::Usual => (target / 2).max(floor / 4),
+            left if left < target / 8 && pressure == Pressure::Usual => (target / 2).max(floor / 4),
             left => (left as f64 * (1.0 - HEADROOM)) as usize,
         };
         Room { limit: floor + tokens, tokens, pressure }
@@ -196,10 +227,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             .iter()
             .find(|turn| turn.contains(&checkpoint) && messages[checkpoint].is_checkpoint);
         let start = opening.map_or(request.head, |turn| turn.end);
-        let tail = tail.max(start);
-        let is_new =
-            tail > start.max(plan.tail()) || (tail > start && room.pressure > Pressure::Usual);
-        if !is_new || tail == request.length() {
+        if tail <= start {
             return None;
         }
         let stretch = self
@@ -219,8 +247,9 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let spared = Vec::from_iter(
             loading.iter().copied().cloned().flatten().filter(|index| !is_system(index)),
         );
-        let system =
-            system::carried(request, &lead, tail, room.share(SYSTEM_SHARE).max(LEAST_FOR_SYSTEM));
+        let least = (room.tokens / 3).clamp(FOR_SYSTEM.start, FOR_SYSTEM.end);
+        let (system, left_out) =
+            system::carried(request, &lead, tail, room.share(SYSTEM_SHARE).max(least));
 
         plan.stubs.retain(|stub| stub.message >= tail);
         loading.into_iter().for_each(|turn| self.clear(plan, turn.clone()));
@@ -236,9 +265,14 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         };
         let budget = Budget { trail: room.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
-        let excerpts = excerpts::excerpts(request, &voices, stretch, self.settings, budget);
+        let mut excerpts = excerpts::excerpts(request, &voices, stretch, self.settings, budget);
+        // The model may have repeated a rule that is now lifted.
+        excerpts.retain(|entry| {
+            !entry.starts_with("[assistant]") && !entry.starts_with("[thinking]")
+                || !delivery.ended.iter().any(|words| entry.contains(words.trim_end_matches('.')))
+        });
         let index = address_of_index(request, tail).reference();
-        plan.removal.as_mut()?.digest = digest::digest(&delivery, &excerpts, index);
+        plan.removal.as_mut()?.digest = digest::digest(&delivery, &excerpts, index, left_out);
         Some(delivery)
     }
 
@@ -281,8 +315,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             let stub = plan.stubs_in(message).iter().find(|stub| stub.part == part);
             let length = stub.map_or(content.value.len(), |stub| stub.text.len());
             if length > longest && voices.is_plain_result(message, content) {
-                let text =
-                    excerpts::stub(content, self.request.value(message, &content.value), 0.0);
+                let text = excerpts::stub(content, self.request.value(message, &content.value), 0);
                 plan.set_stub(Stub { message, part, text });
                 plan.unsign(self.request, message);
             }
@@ -292,11 +325,9 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     /// Clips the longest results to one size, at which all together fit their share.
     fn clip(&self, plan: &mut Plan, messages: Range<usize>, room: Room) {
         let voices = Voices::new(self.request, self.settings.user_turns);
-        let results = Vec::from_iter(
-            self.request
-                .parts(messages)
-                .filter(|(index, _, part)| voices.is_plain_result(*index, part)),
-        );
+        let results = Vec::from_iter(self.request.parts(messages).filter(|(index, _, part)| {
+            voices.is_plain_result(*index, part) || voices.is_hosts(*index, part)
+        }));
         let least =
             if room.pressure == Pressure::Last { CLIPPED.start / 10 } else { CLIPPED.start };
         let share = room.share(CLIPPED_SHARE);
@@ -310,11 +341,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         for (message, part, content) in
             results.into_iter().filter(|(_, _, part)| part.tokens > most + most / 4 + 50)
         {
-            let text = excerpts::stub(
-                content,
-                self.request.value(message, &content.value),
-                most as f64 / content.tokens as f64,
-            );
+            let text = excerpts::stub(content, self.request.value(message, &content.value), most);
             plan.set_stub(Stub { message, part, text });
             plan.unsign(self.request, message);
         }

@@ -6,15 +6,16 @@ use super::render::{list, text_block};
 use crate::brief;
 use crate::wire::{Kind, Object, Request, Role};
 
-/// Which of the system messages before `tail` go on, in order. Those of the head and those that do
-/// more than speak always do; of the rest, the newest that fit in `budget` tokens.
+/// Which of the system messages before `tail` go on, in order, and how many find no room. Those of
+/// the head and those that do more than speak always go on. Of the rest, the shortest fill `budget`
+/// tokens: an instruction is short, and a host's reminders are long.
 pub(super) fn carried<B: AsRef<[u8]>>(
     request: &Request<B>,
     lead: &[usize],
     tail: usize,
     mut budget: usize,
-) -> Vec<usize> {
-    let (mut carried, mut seen) = (Vec::new(), HashSet::new());
+) -> (Vec<usize>, usize) {
+    let (mut carried, mut optional, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for index in (0..tail).rev() {
         let message = &request.messages()[index];
         if message.role != Role::System || lead.binary_search(&index).is_ok() {
@@ -30,13 +31,18 @@ pub(super) fn carried<B: AsRef<[u8]>>(
         let has_setting = !object.get("output_config").is_empty();
         if has_blocks || has_setting || index < request.head {
             carried.push(index);
-        } else if let Some(rest) = budget.checked_sub(message.tokens) {
-            budget = rest;
-            carried.push(index);
+        } else {
+            optional.push(index);
         }
     }
-    carried.reverse();
-    carried
+    optional.sort_by_key(|&index| request.messages()[index].tokens);
+    let fits = |index: &&usize| {
+        budget.checked_sub(request.messages()[**index].tokens).map(|rest| budget = rest).is_some()
+    };
+    let fitting = optional.iter().take_while(fits).count();
+    carried.extend(&optional[..fitting]);
+    carried.sort_unstable();
+    (carried, optional.len() - fitting)
 }
 
 /// The messages as one, without the briefs that hooks put in them: the digest has the rules as they

@@ -11,6 +11,13 @@ use crate::{Address, Id, Item, Masked, prompt};
 
 /// Prompts that were sent together with the latest one.
 const MOST_QUEUED: usize = 3;
+const LONGEST_WHOLE_REQUEST: usize = 32_000;
+/// How a short prompt shows that it goes on with the last one.
+const FOLLOW_UPS: &[&str] = &[
+    "yes", "yeah", "yep", "sure", "go ahead", "keep going", "carry on", "continue", "proceed",
+    "option",
+];
+const LONGEST_FOLLOW_UP: usize = 60;
 
 /// What is known of the user's words besides the history.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +41,8 @@ pub struct Delivery {
     pub(super) pinned: usize,
     /// Lifted rules that stand in the head, which is never edited.
     pub(super) taken_back: Vec<String>,
+    /// The words of all rules that the prompts have lifted or replaced.
+    pub(super) ended: Vec<String>,
 }
 
 impl Delivery {
@@ -73,12 +82,13 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
             Slot::Kept(index) => Some(*index),
             _ => None,
         }));
-    let mut material = standing(request, memory, &own);
+    let (mut material, ended) = standing(request, memory, &own);
     material.requests = task(request, memory, &own, &kept);
     let pinned =
         items(&material).filter(|item| item.triage.pinned && !material.withheld.contains(&item.id));
     let mut delivery = Delivery {
         pinned: HashSet::<Id>::from_iter(pinned.map(|item| item.id)).len(),
+        ended,
         ..Delivery::default()
     };
 
@@ -117,12 +127,18 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
         .collect();
     delivery.in_sight = in_sight.into_iter().collect();
 
-    let mut room = budget.start;
+    // A request of ordinary length stays whole, pastes and all, if there is any way.
+    let asked: usize = material.requests.iter().map(|request| brief::length(&request.text)).sum();
+    material.keeps_pastes = asked <= LONGEST_WHOLE_REQUEST.min(budget.end / 2);
+    let mut room = if material.keeps_pastes {
+        budget.start.max(5 * asked).min(budget.end)
+    } else {
+        budget.start
+    };
     loop {
         delivery.brief = brief::compose(&material, room);
-        if room >= budget.end
-            || delivery.brief.as_ref().is_none_or(|brief| brief.safety == Safety::Safe)
-        {
+        let is_safe = delivery.brief.as_ref().is_none_or(|brief| brief.safety == Safety::Safe);
+        if is_safe || (room >= budget.end && !std::mem::take(&mut material.keeps_pastes)) {
             return delivery;
         }
         room = budget.end.min(room + room / 2 + 1000);
@@ -133,12 +149,12 @@ fn items(material: &Material) -> impl Iterator<Item = &Item> {
     material.groups.iter().flat_map(|group| &group.entries).map(|entry| &entry.item)
 }
 
-/// Everything in force after the last prompt.
+/// Everything in force after the last prompt, and the words of what is not.
 fn standing<B: AsRef<[u8]>>(
     request: &Request<B>,
     memory: &Memory,
     own: &[(usize, brief::Request)],
-) -> Material {
+) -> (Material, Vec<String>) {
     // Some hosts repeat old prompts in front of their summary.
     let is_repeat = |index: usize, prompt: &brief::Request| {
         index < request.head
@@ -152,12 +168,10 @@ fn standing<B: AsRef<[u8]>>(
     }
     // The ledger has the last word on what it knows, as commands change only the ledger.
     let mut material = memory.material.clone();
+    let (heard, ended) = recollect(Material::default(), &prompts);
     if !material.for_subagent {
         let known = HashSet::<Id>::from_iter(items(&material).map(|item| item.id));
-        let heard = recollect(Material::default(), &prompts)
-            .groups
-            .into_iter()
-            .flat_map(|group| group.entries);
+        let heard = heard.groups.into_iter().flat_map(|group| group.entries);
         let unknown = heard.filter(|entry| !known.contains(&entry.item.id));
         match material.groups.iter_mut().find(|group| group.source == Source::Chat) {
             Some(chat) => chat.entries.extend(unknown),
@@ -166,7 +180,7 @@ fn standing<B: AsRef<[u8]>>(
             }
         }
     }
-    material
+    (material, ended)
 }
 
 /// The request in progress, unless the model can see it. A mere "continue" takes up the one before.
@@ -191,12 +205,25 @@ fn task<B: AsRef<[u8]>>(
     let mut first = last;
     while first > 0
         && last - first < MOST_QUEUED
-        && (own[first - 1].0 == own[first].0 || interrupts(own[first].0))
+        && (own[first - 1].0 == own[first].0
+            || interrupts(own[first].0)
+            || follows_up(&own[first].1))
     {
         first -= 1;
     }
     let lost = own[first..=last].iter().filter(|(index, _)| !kept.contains(index));
     lost.map(|(_, prompt)| prompt.clone()).collect()
+}
+
+/// Whether a prompt sets no task of its own: it agrees to something, or only states rules.
+fn follows_up(brief::Request { reference, text }: &brief::Request) -> bool {
+    let words =
+        || format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    text.len() <= LONGEST_FOLLOW_UP
+        && FOLLOW_UPS.iter().any(|word| words().contains(&format!(" {word} ")))
+        || prompt::split(text, &prompt::regions(text), *reference)
+            .iter()
+            .all(|it| it.item.triage.pinned)
 }
 
 /// The briefs that hooks have put in the kept messages, and the text of the head, where hosts put

@@ -98,7 +98,11 @@ impl Message {
         Some(Self {
             length: bytes.len(),
             bytes_hash: xxh3_128(bytes),
-            identity: identity(&object),
+            identity: if object.word("type") == "item_reference" {
+                xxh3_128(object.get("id").bytes)
+            } else {
+                identity(&object)
+            },
             role,
             tokens: FRAMING + reader.parts.iter().map(|part| part.tokens).sum::<usize>(),
             parts: reader.parts.into(),
@@ -201,6 +205,10 @@ impl Reader {
             }
             let tokens = size::of_encrypted(item.get("encrypted_content"));
             self.parts.push(Part::new(Kind::Thinking { signed: None }, 0..0, tokens));
+            Role::Model
+        } else if kind == "item_reference" {
+            // It stands for something that the model wrote, which the server has kept.
+            self.push(Kind::Thinking { signed: None }, Json::default());
             Role::Model
         } else if kind.ends_with("_call") || kind == "mcp_approval_request" {
             let id = id(first(&["call_id", "id"]).unwrap_or_default());

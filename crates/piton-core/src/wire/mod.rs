@@ -16,7 +16,7 @@ pub use reply::{Overflow, StreamEvent, Usage};
 pub use request::{Chain, Outline, Request};
 pub use size::estimate;
 pub use voice::UserTurns;
-pub(crate) use voice::Voices;
+pub(crate) use voice::{Voices, is_summary, prompt_in};
 
 /// A model API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,10 +7,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::json::{Cursor, Json};
 use super::message::{Kind, Message, Part, Role, link};
+use super::voice::SUMMARY_QUESTION;
 use super::{Dialect, size};
-
-/// opencode has the model answer this with its summary, which is then part of the head.
-const SUMMARY_QUESTION: &[u8] = b"\"What did we do so far?\"";
 
 /// The hash of a history up to some message.
 pub type Chain = u128;
@@ -207,6 +205,7 @@ impl History {
         let start = cursor.at;
         let (mut messages, mut starts, mut chains) = (Vec::new(), Vec::new(), vec![0]);
         let (mut recall, mut known, mut head) = (Some(recall), Outline::default(), None);
+        // opencode has the model answer with its summary, which is then part of the head.
         let mut awaits_summary = false;
         cursor.elements(|cursor| {
             let (index, rest) = (messages.len(), cursor.rest());
@@ -220,8 +219,9 @@ impl History {
                     head = Some(index);
                     known = recall.take()?(chains[index.max(1)]).unwrap_or_default();
                 }
-                awaits_summary =
-                    message.parts.iter().any(|part| &rest[part.value.clone()] == SUMMARY_QUESTION);
+                awaits_summary = message.parts.iter().any(|part| {
+                    Json::at(rest, &part.value).literal() == Some(SUMMARY_QUESTION.as_bytes())
+                });
             }
             starts.push(cursor.at);
             cursor.at += message.length;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::{Kind, Part, Request, Role};
 use crate::prompt;
 
@@ -16,7 +18,6 @@ const HOST_OPENINGS: &[&str] = &[
     "<environment_details>",
     "# AGENTS.md instructions for",
     "Base directory for this skill:",
-    "Tool loaded.",
     "[SUGGESTION MODE:",
     "Continue if you have next steps, or stop and ask",
     "Piton digest: ",
@@ -30,13 +31,15 @@ const SUMMARY_ORDERS: &[&str] =
 const SUMMARY_OPENINGS: &[&str] = &[
     "This session is being continued from a previous conversation",
     "Another language model started",
-    "What did we do so far?",
 ];
+
+/// opencode's way, which is the whole text.
+pub(super) const SUMMARY_QUESTION: &str = "What did we do so far?";
 
 /// How agents without tool calls label a result.
 const RESULT_OPENINGS: &[&str] = &[
-    "OBSERVATION:", "Observation:", "EXECUTION RESULT of [", "<returncode>", "<tool_response>",
-    "<tool_result>", "<function_results>", "<observation>", "<output>",
+    "OBSERVATION:", "EXECUTION RESULT of [", "<returncode>", "<tool_response>", "<tool_result>",
+    "<function_results>", "<observation>", "<output>",
 ];
 
 const QUEUED_START: &str = "The user sent a new message while you were working:\n";
@@ -58,9 +61,10 @@ impl<B: AsRef<[u8]>> Request<B> {
     /// Whether the history starts with a host's or a provider's summary of an earlier one.
     pub fn follows_summary(&self) -> bool {
         self.messages().iter().take(self.head + 1).any(|message| message.is_checkpoint)
-            || self
-                .parts(0..self.head)
-                .any(|(index, _, part)| self.opens_with(index, part, SUMMARY_OPENINGS))
+            || self.parts(0..self.head).any(|(index, _, part)| {
+                self.opens_with(index, part, SUMMARY_OPENINGS)
+                    || self.value(index, &part.value).literal() == Some(SUMMARY_QUESTION.as_bytes())
+            })
     }
 
     /// Whether the host is asking for such a summary.
@@ -81,6 +85,31 @@ impl<B: AsRef<[u8]>> Request<B> {
         part.kind == Kind::Text
             && openings.iter().any(|opening| text.starts_with(opening.as_bytes()))
     }
+}
+
+/// What a person said in a text of the `user` role, unless it is all the host's.
+pub(crate) fn prompt_in(text: &str) -> Option<&str> {
+    let whole = text.trim();
+    let unwrapped = whole.strip_prefix("<system-reminder>").map_or(whole, str::trim_start);
+    if let Some(queued) = unwrapped.strip_prefix(QUEUED_START) {
+        let ends = [QUEUED_END, "</system-reminder>"].map(|end| queued.find(end));
+        return Some(&queued[..ends.into_iter().flatten().min().unwrap_or(queued.len())]);
+    }
+    // A file that a reminder quotes may hold the closing tag itself.
+    let is_reminder =
+        whole.starts_with("<system-reminder>") && whole.ends_with("</system-reminder>");
+    let is_hosts = is_reminder
+        || prompt::is_from_host(whole)
+        || [SUMMARY_QUESTION, "Tool loaded."].contains(&whole)
+        || HOST_OPENINGS.iter().chain(SUMMARY_ORDERS).any(|opening| whole.starts_with(opening))
+        || crate::brief::announced_lines(whole.lines().next()?)
+            .is_some_and(|lines| lines == whole.lines().count());
+    (!is_hosts).then_some(whole)
+}
+
+/// Whether a text is a host's summary of earlier turns.
+pub(crate) fn is_summary(text: &str) -> bool {
+    SUMMARY_OPENINGS.iter().any(|opening| text.starts_with(opening))
 }
 
 /// Tells the voices of one history apart.
@@ -105,7 +134,14 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
             let acts: Vec<bool> =
                 answers.take(SAMPLE).map(|index| voices.ends_in_action(index)).collect();
             let actions = acts.iter().filter(|&&acts| acts).count();
-            voices.acts_in_text = actions >= FEWEST_ACTIONS && actions * 4 >= acts.len() * 3;
+            // Such an agent's instructions show the form of an action.
+            let shows_fence = |(index, _, part): (usize, usize, &Part)| {
+                messages[index].role == Role::System
+                    && memmem::find(request.value(index, &part.value).bytes, b"```").is_some()
+            };
+            let fewest =
+                if request.parts(0..request.head).any(shows_fence) { 1 } else { FEWEST_ACTIONS };
+            voices.acts_in_text = actions >= fewest && actions * 4 >= acts.len() * 3;
         }
         voices
     }
@@ -133,28 +169,14 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         if !is_users || self.is_observation(index, part) {
             return None;
         }
-        let text = self.request.value(index, &part.value).string()?;
-        let whole = text.trim();
-        let unwrapped = whole.strip_prefix("<system-reminder>").map_or(whole, str::trim_start);
-        if let Some(queued) = unwrapped.strip_prefix(QUEUED_START) {
-            let ends = [QUEUED_END, "</system-reminder>"].map(|end| queued.find(end));
-            return Some(
-                queued[..ends.into_iter().flatten().min().unwrap_or(queued.len())].to_owned(),
-            );
-        }
-        // A file that a reminder quotes may hold the closing tag itself.
-        let is_reminder =
-            whole.starts_with("<system-reminder>") && whole.ends_with("</system-reminder>");
-        let is_hosts = is_reminder
-            || prompt::is_from_host(whole)
-            || HOST_OPENINGS
-                .iter()
-                .chain(SUMMARY_ORDERS)
-                .chain(SUMMARY_OPENINGS)
-                .any(|opening| whole.starts_with(opening))
-            || crate::brief::announced_lines(whole.lines().next()?)
-                .is_some_and(|lines| lines == whole.lines().count());
-        (!is_hosts).then(|| whole.to_owned())
+        prompt_in(&self.request.value(index, &part.value).string()?).map(str::to_owned)
+    }
+
+    /// Whether a part is the host's own text in the `user` role, such as a command's output.
+    pub fn is_hosts(&self, index: usize, part: &Part) -> bool {
+        part.kind == Kind::Text
+            && self.request.messages()[index].role == Role::User
+            && self.prompt(index, part).is_none()
     }
 
     /// What people said in some messages, each with its message's index.
@@ -172,15 +194,15 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         match self.setting {
             UserTurns::Person => false,
             UserTurns::Tool => true,
-            UserTurns::Auto if self.has_calls => false,
             UserTurns::Auto => {
                 self.request.opens_with(index, part, RESULT_OPENINGS)
+                    || !self.has_calls && self.request.opens_with(index, part, &["Observation:"])
                     || self.acts_in_text && self.ends_in_action(index - 1)
             }
         }
     }
 
-    /// Whether a message of the model ends with a fenced block or an element.
+    /// Whether a message of the model ends with a block of commands or an element.
     fn ends_in_action(&self, index: usize) -> bool {
         let message = &self.request.messages()[index];
         let last = message
@@ -191,6 +213,15 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
             .and_then(|part| self.request.value(index, &part.value).string())
             .unwrap_or_default();
         let line = text.trim_end().lines().next_back().unwrap_or_default();
-        line.ends_with("```") || (line.ends_with('>') && line.contains("</"))
+        let language = text
+            .rsplit("```")
+            .nth(1)
+            .and_then(|block| block.lines().next())
+            .unwrap_or_default()
+            .trim();
+        let is_command = language.is_empty()
+            || language.contains(' ')
+            || ["sh", "command", "tool", "action"].iter().any(|word| language.contains(word));
+        (line.ends_with("```") && is_command) || (line.ends_with('>') && line.contains("</"))
     }
 }
