@@ -55,23 +55,30 @@ def within_budget(book: list[str], scores: Sequence[float]) -> str:
     return text
 
 
-def by_bm25(book: list[str], probes: list[Json]) -> int:
-    rules = [Counter(re.findall(r"\w+", rule.lower())) for rule in book]
-    holders = Counter(word for rule in rules for word in rule)
-    mean = sum(rule.total() for rule in rules) / len(rules)
+def bm25(texts: list[str], queries: list[str]) -> list[list[float]]:
+    """For each query, the score of each text."""
+    counts = [Counter(re.findall(r"\w+", text.lower())) for text in texts]
+    holders = Counter(word for text in counts for word in text)
+    mean = sum(text.total() for text in counts) / len(counts)
 
-    def score(rule: Counter[str], words: set[str]) -> float:
-        damping = 1.2 * (0.25 + 0.75 * rule.total() / mean)
+    def score(text: Counter[str], words: set[str]) -> float:
+        damping = 1.2 * (0.25 + 0.75 * text.total() / mean)
         return sum(
-            math.log(1 + (len(rules) - holders[word] + 0.5) / (holders[word] + 0.5))
-            * rule[word]
-            / (rule[word] + damping)
-            for word in words & rule.keys()
+            math.log(1 + (len(counts) - holders[word] + 0.5) / (holders[word] + 0.5))
+            * text[word]
+            / (text[word] + damping)
+            for word in words & text.keys()
         )
 
-    asked = [set(re.findall(r"\w+", probe["prompt"].lower())) for probe in probes]
-    found = [within_budget(book, [score(rule, words) for rule in rules]) for words in asked]
-    return sum(probe["rule"] in text for probe, text in zip(probes, found, strict=True))
+    asked = [set(re.findall(r"\w+", query.lower())) for query in queries]
+    return [[score(text, words) for text in counts] for words in asked]
+
+
+def by_bm25(book: list[str], probes: list[Json]) -> int:
+    rows = bm25(book, [probe["prompt"] for probe in probes])
+    return sum(
+        probe["rule"] in within_budget(book, row) for probe, row in zip(probes, rows, strict=True)
+    )
 
 
 def by_model(batches: list[tuple[list[str], list[Json]]], models: Path) -> int:

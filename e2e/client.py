@@ -58,7 +58,7 @@ class Workspace:
         options = (
             "-p --input-format stream-json --output-format stream-json --verbose"
             " --include-hook-events --autocompact 100000 --permission-mode manual"
-            " --allowedTools Read,Agent,Bash,Write"
+            " --allowedTools Read,Agent,Bash,Write,mcp__piton"
         )
         with (
             MockModel() as model,

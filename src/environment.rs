@@ -16,6 +16,9 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// Claude Code's folder of user settings and rules.
     pub claude_dir: Option<PathBuf>,
+    /// The file in which it keeps the user's MCP servers.
+    pub claude_state: Option<PathBuf>,
+    pub codex_dir: Option<PathBuf>,
     /// The folder that Claude Code was started in; it tells its hooks.
     pub claude_launch_dir: Option<PathBuf>,
     pub embeddings: Embeddings,
@@ -39,6 +42,10 @@ impl Environment {
             data_dir,
             claude_dir: folder_from("CLAUDE_CONFIG_DIR")
                 .or_else(|| Some(home.as_ref()?.join(".claude"))),
+            claude_state: folder_from("CLAUDE_CONFIG_DIR")
+                .or(home.clone())
+                .map(|folder| folder.join(".claude.json")),
+            codex_dir: folder_from("CODEX_HOME").or_else(|| Some(home.as_ref()?.join(".codex"))),
             claude_launch_dir: folder_from("CLAUDE_PROJECT_DIR").map(resolved),
             home,
             now: jiff::Timestamp::now().as_microsecond(),
@@ -104,6 +111,11 @@ pub fn own_path() -> Result<PathBuf> {
     Ok(links
         .find(|link| dunce::canonicalize(link).is_ok_and(|target| target == program))
         .unwrap_or(program))
+}
+
+pub fn is_on_path(program: &Path) -> bool {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join("piton") == program)
 }
 
 /// Makes a write past `ulimit -f` fail like one to a full disk, instead of killing the process.

@@ -3,12 +3,14 @@
 //! This package is the impure shell: the command line, the host's hook protocol, and the disk.
 //! `docs/architecture.md` has the map.
 
+mod archive;
 mod claude;
 mod cli;
 mod commands;
 mod conversation;
 mod disk;
 mod environment;
+mod file_history;
 mod project;
 mod proxy;
 mod rulebook;

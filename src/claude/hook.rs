@@ -103,6 +103,12 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
     let Err(fault) = Ledger::open(&env.data_dir, patience).and_then(|ledger| {
         react(&ledger, &env, event, &cwd, outcome)?;
+        if matches!(
+            event.happening,
+            Happening::TurnEnd | Happening::Start(Arrival::Resumed | Arrival::Ongoing)
+        ) {
+            event.transcript.iter().for_each(|path| crate::archive::import_unattended(path, &cwd));
+        }
         // All is committed, and exiting frees the connection faster than closing it.
         std::mem::forget(ledger);
         Ok(())

@@ -3,6 +3,7 @@
 pub mod event;
 pub mod hook;
 mod json_edit;
+pub mod servers;
 pub mod settings;
 pub mod tool;
 

@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use super::event::WIRED;
 use super::json_edit::Document;
+use super::servers;
 use crate::environment::Environment;
 use crate::project::Project;
 use crate::text_file;
 
 /// Seconds after which the host gives up on a hook and goes on.
 const TIMEOUT: u32 = 10;
+const APPROVED: &str = "enabledMcpjsonServers";
 
 /// What a file that Piton creates starts as. One that is back to this is deleted again.
 const BLANK: &str =
@@ -147,8 +149,24 @@ impl Settings {
         Ok(())
     }
 
+    /// Spares the user the question whether the project's MCP server may run.
+    pub fn approve_server(&mut self) -> Result<()> {
+        match self.document.value()?.get(APPROVED).map(Value::as_array) {
+            None => self.document.append(&[], Some(APPROVED), &json!([servers::NAME])),
+            Some(Some(names)) if !names.contains(&json!(servers::NAME)) => {
+                self.document.append(&[APPROVED], None, &json!(servers::NAME))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
     /// Removes Piton's hooks, and the containers that held nothing else. Returns whether there were any.
     pub fn unwire(&mut self) -> Result<bool> {
+        let settings = self.document.value()?;
+        let approved = Vec::from_iter(elements(&settings[APPROVED]));
+        if let Some((index, _)) = approved.iter().find(|(_, name)| *name == servers::NAME) {
+            self.document.remove(&[APPROVED, index][..approved.len().min(2)])?;
+        }
         let entries = self.entries()?;
         for entry in entries.iter().rev() {
             let path = ["hooks", &entry.event, &entry.group, "hooks", &entry.index];

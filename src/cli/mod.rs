@@ -1,5 +1,7 @@
 //! The command line. The doc comments here are the help text.
 
+pub mod ask;
+pub mod history;
 pub mod proxy;
 
 use std::path::PathBuf;
@@ -131,15 +133,18 @@ Examples:
     Split(Splitting),
     #[command(flatten)]
     Proxy(proxy::Proxy),
-    /// Print the whole original behind a reference
+    #[command(flatten)]
+    History(history::History),
+    /// Answer a question about a history or a file of any length, with references
+    Ask(ask::Asking),
+    /// Serve the archive and the rules to an agent, over MCP on standard input and output
     #[command(after_help = "\
 Example:
-  piton show 7g2kq0m4xd")]
-    Show {
-        /// The reference in a brief or a digest
-        #[arg(value_name = "REF")]
-        reference: String,
-    },
+  codex mcp add piton -- piton mcp")]
+    Mcp,
+    /// Run scripts for the parent process
+    #[command(hide = true)]
+    Sandbox,
     /// Answer one Claude Code event on standard input; always exits with 0
     #[command(after_help = "\
 Example:

@@ -1,12 +1,14 @@
 //! The commands that people run.
 
+mod ask;
 mod brief;
 mod document;
 mod guard;
+mod history;
+mod mcp;
 mod model;
 mod proxy;
 mod rules;
-mod show;
 mod status;
 mod triage;
 mod wiring;
@@ -33,17 +35,26 @@ struct Context {
     env: Environment,
     project: Project,
     json: bool,
+    /// Whether an agent is asking, which sees only its own project.
+    is_confined: bool,
     has_judge_failed: Cell<bool>,
 }
 
 pub fn run(cli: Cli) -> Result<()> {
+    // It has no variables and no project, and must look for neither.
+    if matches!(cli.command, Command::Sandbox) {
+        return Ok(piton_recall::serve_sandbox()?);
+    }
     let env = Environment::read()?;
     let context = Context {
         project: Project::around(&environment::current_dir()?, &env),
         env,
         json: cli.json,
+        is_confined: false,
         has_judge_failed: Cell::default(),
     };
+    let uses_ledger_alone =
+        !matches!(cli.command, Command::History(_) | Command::Ask(_) | Command::Proxy(_));
     let result = match cli.command {
         Command::Init(wiring) => wiring::init(&context, &wiring),
         Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
@@ -58,14 +69,20 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Compact(compaction) => document::compact(&context, &compaction),
         Command::Split(splitting) => document::split(&context, &splitting),
         Command::Proxy(command) => proxy::run(&context, command),
-        Command::Show { reference } => show::run(&context, &reference),
+        Command::History(command) => history::run(&context, command),
+        Command::Mcp => return mcp::run(context),
+        Command::Ask(asking) => ask::run(&context, &asking),
+        Command::Sandbox => unreachable!("served above"),
         Command::Hook => {
             crate::claude::hook::run();
             Ok(())
         }
     };
     result.map_err(|error| match error.downcast_ref::<Error>() {
-        Some(fault) => anyhow!("{fault} ({})", Ledger::path_in(&context.env.data_dir).display()),
+        Some(fault) if uses_ledger_alone => {
+            anyhow!("{fault} ({})", Ledger::path_in(&context.env.data_dir).display())
+        }
+        Some(fault) => anyhow!("{fault} (in {})", context.env.data_dir.display()),
         None => error,
     })
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Context;
+use crate::claude::servers::{self, Servers};
 use crate::claude::settings::{self, Settings};
 use crate::cli::Wiring;
 use crate::project::{self, Project};
@@ -17,6 +18,9 @@ pub(super) fn init(context: &Context, wiring: &Wiring) -> Result<()> {
     let files = files(context, wiring)?;
     let mut settings = Settings::load(&files[0])?;
     settings.wire(&environment::own_path()?)?;
+    if !wiring.user {
+        settings.approve_server()?;
+    }
     for other in &files[1..] {
         match Settings::load(other) {
             Ok(other) => warn_if_disabled(&other),
@@ -28,9 +32,10 @@ pub(super) fn init(context: &Context, wiring: &Wiring) -> Result<()> {
     if settings.is_changed() && !wiring.dry_run {
         settings.save()?;
         if !wiring.user && !settings.exists() {
-            exclude_from_git(&context.project, true);
+            exclude_from_git(&context.project, settings::LOCAL, true);
         }
     }
+    set_server(context, wiring, true);
     let name = context.env.display(&settings.path, &context.project.worktree);
     let summary = match (settings.is_changed(), wiring.user) {
         (false, _) => format!("Piton is already wired in {name}."),
@@ -51,6 +56,7 @@ pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
             Err(error) => return Err(error),
         }
     }
+    set_server(context, wiring, false);
     let mut was_wired = false;
     for settings in &mut loaded {
         if !settings.unwire()? {
@@ -60,7 +66,7 @@ pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
         if !wiring.dry_run {
             settings.save()?;
             if !wiring.user && !context.project.worktree.join(settings::LOCAL).exists() {
-                exclude_from_git(&context.project, false);
+                exclude_from_git(&context.project, settings::LOCAL, false);
             }
         }
         let name = context.env.display(&settings.path, &context.project.worktree);
@@ -88,6 +94,33 @@ pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// The hooks work without the MCP server, so a fault here is only a warning.
+fn set_server(context: &Context, wiring: &Wiring, is_wanted: bool) {
+    let edit = || -> Result<()> {
+        let mut servers = Servers::load(&context.project, &context.env, wiring.user)?;
+        let is_changed = if is_wanted {
+            servers.register(&environment::own_path()?)?
+        } else {
+            servers.unregister()?
+        };
+        if is_changed && wiring.dry_run {
+            terminal::note(&format!(
+                "the MCP server in {} would change too",
+                servers.path.display()
+            ));
+        } else if is_changed {
+            servers.save()?;
+            if !wiring.user && servers.exists() != servers.path.exists() {
+                exclude_from_git(&context.project, servers::PROJECT_FILE, is_wanted);
+            }
+        }
+        Ok(())
+    };
+    if let Err(error) = edit() {
+        terminal::warn(&format!("the MCP server was left as it is: {error:#}"));
+    }
 }
 
 fn files(context: &Context, wiring: &Wiring) -> Result<Vec<PathBuf>> {
@@ -129,14 +162,13 @@ fn report(
 }
 
 /// Keeps a settings file that Piton created out of commits, as Claude Code does for its own.
-fn exclude_from_git(project: &Project, is_excluded: bool) {
+fn exclude_from_git(project: &Project, file: &str, is_excluded: bool) {
     let Some(folder) =
         project::common_git_dir(&project.worktree).map(|git_dir| git_dir.join("info"))
     else {
         return;
     };
-    let (path, entry) =
-        (folder.join("exclude"), format!("\n# Added by piton init\n/{}\n", settings::LOCAL));
+    let (path, entry) = (folder.join("exclude"), format!("\n# Added by piton init\n/{file}\n"));
     let edit = || -> io::Result<()> {
         let old = if path.exists() { fs::read_to_string(&path)? } else { String::new() };
         let new = old.replace(&entry, "") + if is_excluded { &entry } else { "" };
@@ -148,9 +180,8 @@ fn exclude_from_git(project: &Project, is_excluded: bool) {
     };
     if let Err(error) = edit() {
         terminal::warn(&format!(
-            "cannot update {} ({error}); keep {} out of your commits",
-            path.display(),
-            settings::LOCAL
+            "cannot update {} ({error}); keep {file} out of your commits",
+            path.display()
         ));
     }
 }

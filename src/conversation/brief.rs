@@ -22,6 +22,11 @@ impl Conversation<'_> {
         let rulebook = self.rulebook(&touched)?;
         let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
         let mut material = self.material(&rulebook, &sources)?;
+        material.points_to_archive = !self.is_subagent()
+            && material
+                .groups
+                .iter()
+                .any(|group| group.source == brief::Source::Chat && !group.entries.is_empty());
         let texts = Vec::from_iter(material.requests.iter().map(|request| request.text.as_str()));
         let task = errand.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
         let books = material.groups.iter().filter(|group| group.source != brief::Source::Chat);

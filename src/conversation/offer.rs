@@ -79,7 +79,7 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
             _ if source.is_file() && from_host.contains(&item.id) => continue,
             Origin::Direct => (0, None),
             Origin::Prompt(id) => (0, Some(id)),
-            Origin::Copied(_) => {
+            Origin::Copied(_) | Origin::Agent => {
                 if copied_from.as_ref() != Some(&origin) {
                     groups
                         .push(Group { source: attribution(source, &origin), entries: Vec::new() });
@@ -95,6 +95,9 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
 
 /// Whose words a rule is. One that was copied from a file is still that file's.
 pub(super) fn attribution(source: &Source, origin: &Origin) -> brief::Source {
+    if *origin == Origin::Agent {
+        return brief::Source::Agent;
+    }
     let Origin::Copied(file) = origin else { return source.in_brief() };
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
     brief::Source::File { name, paths: source.scope.patterns() }

@@ -109,6 +109,14 @@ impl Host for LedgerHost {
         self.in_session(reader, |_, _, conversation| Ok(conversation.is_some()))
     }
 
+    fn project(&self, reader: &Reader) -> String {
+        let hooked = reader
+            .session
+            .as_ref()
+            .and_then(|name| self.ledger.with(|ledger| ledger.session(name)).ok()?);
+        hooked.map_or_else(|| self.project.id.clone(), |session| session.whereabouts.project)
+    }
+
     fn memory(&self, reader: &Reader) -> Result<Memory> {
         self.in_session(reader, |ledger, env, conversation| {
             let material: Material = match &conversation {

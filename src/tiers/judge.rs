@@ -1,7 +1,7 @@
 //! A language model's second opinion on what the classifier would not pin. Only commands ask it.
 
 use piton_core::{Item, Kind, Triage};
-use piton_model::Judge;
+use piton_model::{Chat, Judge};
 
 const UNSAFE_TO_FORGET: f64 = 0.5;
 
@@ -14,6 +14,10 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
+    pub fn chat(&self) -> Chat {
+        Chat::new(&self.url, &self.model, self.key.as_deref())
+    }
+
     /// Pins the items that the model finds unsafe to forget. It can unpin none, and its first fault
     /// ends the review.
     pub fn review<'a>(

@@ -14,7 +14,7 @@ use serde::de::IgnoredAny;
 
 use crate::terminal::counted;
 
-const LONGEST_LINE: u64 = 64 * 1024 * 1024;
+pub const LONGEST_LINE: u64 = 64 * 1024 * 1024;
 
 /// Something that a person typed.
 pub struct Utterance {

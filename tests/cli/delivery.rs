@@ -71,7 +71,7 @@ fn a_large_paste_leaves_its_rules_and_a_reference() {
     let brief = session.compact();
     assert_has(&brief, &["don't restart the workers", "and never clear the queue"]);
     assert_lacks(&brief, &["WARN"]);
-    let reference = &brief.split("piton show ").nth(1).unwrap()[..10];
+    let reference = &brief.rsplit("piton show ").next().unwrap()[..10];
     assert_eq!(sandbox.ok(&["show", reference]), prompt + "\n");
 }
 

@@ -1,6 +1,8 @@
 //! The binary as its users and its host meet it.
 #![allow(clippy::unwrap_used)]
 
+mod archive;
+mod ask;
 mod commands;
 mod delivery;
 mod documents;
@@ -9,6 +11,7 @@ mod faults;
 mod guard;
 mod guard_cases;
 mod guard_commands;
+mod history;
 mod lifting;
 #[cfg(unix)]
 mod proxy;

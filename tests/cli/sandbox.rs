@@ -291,3 +291,13 @@ pub fn numbered_rules(count: usize) -> String {
         .map(|n| format!("- Never call service {n} from a request handler without its timeout.\n"))
         .collect()
 }
+
+/// Waits for something that another thread or process is about to do.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
+    assert!((0..3000).any(|_| holds() || {
+        pause();
+        false
+    }));
+}

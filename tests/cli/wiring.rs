@@ -140,3 +140,20 @@ fn a_moved_binary_is_noticed_and_rewired_whatever_its_path() {
     fs::remove_file(moved).unwrap();
     assert_has(&sandbox.ok(&["status"]), &["which is gone; run `piton init` again"]);
 }
+
+#[test]
+fn the_mcp_server_is_registered_beside_others_and_leaves_them_as_they_were() {
+    let theirs = "{\r\n\t\"mcpServers\": {\"db\": {\"command\": \"db\"}}, \"n\": 1.0\r\n}";
+    for (file, scope) in [(".mcp.json", None), ("../home/.claude.json", Some("--user"))] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, theirs);
+        sandbox.ok(&Vec::from_iter(["init"].into_iter().chain(scope)));
+        let servers = parse(&sandbox.read(file))["mcpServers"].take();
+        assert_eq!(
+            servers,
+            json!({"db": {"command": "db"}, "piton": {"command": PITON, "args": ["mcp"]}})
+        );
+        sandbox.ok(&Vec::from_iter(["uninstall"].into_iter().chain(scope)));
+        assert_eq!(sandbox.read(file), theirs);
+    }
+}

@@ -41,6 +41,12 @@ const TOKEN_PREFIXES: &[&str] =
 const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "_pass", "_pwd"];
 const KEY_NAMES: &[&str] = &["secret", "token", "key", "bearer", "basic"];
 
+/// How the variables that hold them end.
+const VARIABLE_ENDINGS: &[&str] = &["password", "passwd", "passphrase", "token", "_pass", "_pwd"];
+
+/// What comes before a name that source code assigns to.
+const DECLARERS: &[&str] = &["self.", "this.", "->", ", ", "let ", "mut ", "const ", "var "];
+
 const KEY_KINDS: &[&str] = &["access", "api", "private", "secret"];
 /// Settings, types and algorithms, without their numbers.
 const NOT_PASSWORDS: &[&str] = &[
@@ -136,7 +142,7 @@ fn find_named_values(text: &str, found: &mut Vec<Match>) {
         let name = *name;
         for start in finder.find_iter(lower.as_bytes()) {
             let Some(value) = value_after(&text[start + name.len()..]) else { continue };
-            let Value { word, link } = value;
+            let Value { word, link, .. } = value;
             let is_secret = match name {
                 _ if PASSWORD_NAMES.contains(&name) => could_be_password(&value),
                 // Most keys are those of tables, caches and buckets.
@@ -150,7 +156,8 @@ fn find_named_values(text: &str, found: &mut Vec<Match>) {
                 "bearer" => has_letters_and_digits(word) || looks_random(word),
                 _ => looks_random(word) || (link != Link::Prose && has_letters_and_digits(word)),
             };
-            if is_secret && !is_reference(word) {
+            if is_secret && !is_reference(word) && !is_variable(&text[..start + name.len()], &value)
+            {
                 found.push(secret_in(text, word));
             }
         }
@@ -166,6 +173,8 @@ fn secret_in(text: &str, secret: &str) -> Match {
 struct Value<'a> {
     word: &'a str,
     link: Link,
+    /// For a word without quotes: the text between the name and it, and the text after it.
+    bare: Option<(&'a str, &'a str)>,
 }
 
 /// What stands between a name and its value.
@@ -195,7 +204,8 @@ fn value_after(rest: &str) -> Option<Value<'_>> {
         && let Some((word, _)) = value[1..].split_once(quote)
         && !word.contains('\n')
     {
-        return Some(Value { word, link: if is_linked { Link::Assignment } else { Link::Prose } });
+        let link = if is_linked { Link::Assignment } else { Link::Prose };
+        return Some(Value { word, link, bare: None });
     }
     let value = value.trim_start_matches('`');
     let word = value
@@ -208,10 +218,38 @@ fn value_after(rest: &str) -> Option<Value<'_>> {
         true => Link::Colon,
         false => Link::Prose,
     };
-    Some(Value { word: word.trim_end_matches(['.', ')', ':']), link })
+    let word = word.trim_end_matches(['.', ')', ':', '}', ']']);
+    let bare = Some((&after_name[..after_name.len() - value.len()], &value[word.len()..]));
+    Some(Value { word, link, bare })
 }
 
-fn could_be_password(&Value { word, link }: &Value<'_>) -> bool {
+/// Whether a value is a name in source code, where a secret would be in quotes. `before` ends with
+/// the secret's name.
+fn is_variable(before: &str, &Value { word, bare, .. }: &Value<'_>) -> bool {
+    let Some((link, after)) = bare else { return false };
+    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let owner = before.trim_end_matches(in_name);
+    let is_setting = link == "=" && !before[owner.len()..].contains(char::is_lowercase);
+    let path = word.trim_start_matches(['&', '*', '!', '@']).replace("->", ".").replace("::", ".");
+    let is_name = |part: &str| {
+        part.starts_with(|c: char| in_name(c) && !c.is_ascii_digit())
+            && part.trim_end_matches('?').chars().all(in_name)
+    };
+    if is_setting || !path.split('.').all(is_name) || looks_random(word) {
+        return false;
+    }
+    let is_spaced = link.ends_with(' ');
+    let ends_expression = after.starts_with([')', '}', ']', '('])
+        || (is_spaced && [",\n", ",\r", ";"].iter().any(|end| after.starts_with(end)));
+    let is_statement = link == " = " && DECLARERS.iter().any(|it| owner.ends_with(it));
+    let lower = path.to_ascii_lowercase();
+    let is_named_after_it = !word.contains(|c: char| c.is_ascii_digit())
+        && (VARIABLE_ENDINGS.iter().any(|ending| lower.ends_with(ending))
+            || (link == " = " && word.contains('_')));
+    path.contains('.') || ends_expression || is_statement || is_named_after_it
+}
+
+fn could_be_password(&Value { word, link, .. }: &Value<'_>) -> bool {
     let stem = word.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
     let is_prose =
         word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_/.*?! ".contains(&byte));
@@ -246,11 +284,14 @@ fn looks_random(word: &str) -> bool {
 fn is_reference(word: &str) -> bool {
     let is_name = |name: &str| {
         name.len() >= 3
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.:".contains(&byte))
     };
     word.starts_with(['<', '{', '[', '%', '*', '/', '~', '.', '(', '=', ':'])
         || word.strip_prefix('$').is_some_and(|name| name.starts_with(['{', '(']) || is_name(name))
-        || word.split_once(['(', '[', '<']).is_some_and(|(callee, _)| is_name(callee))
+        || word
+            .trim_start_matches('&')
+            .split_once(['(', '[', '<'])
+            .is_some_and(|(callee, _)| is_name(callee))
         || word.contains("://")
         || word.contains("env.")
 }
@@ -278,6 +319,7 @@ mod tests {
             ("password=", "$ecr3t!99".into()),
             ("token: ", "abcdef123456".into()),
             ("DB_PASSWORD=", "swordfish".into()),
+            ("DB_PASSWORD=", "my.db_password".into()),
             ("the password is ", "hunter2!".into()),
             ("mysql --password ", "s3cr3t&co".into()),
             ("Authorization: Bearer ", body.into()),
@@ -313,6 +355,11 @@ mod tests {
             "use hf_hub_download_timeout_v2 and password: Optional<String>",
             "the key is ~/.ssh/id_ed25519_deploy",
             "read npm_config_registry_override first",
+            "return &Auth{User: name, Password: password}, nil",
+            "Config{Password: token}\ns.password = password\nself.password = value",
+            "connect(user=name, password=given)\n  password: hashed,\n  password: form.secret",
+            "user, password = pair\nlet secret = Zeroizing::new([0u8; 5]);",
+            "let token = base64url; api_key = settings.oauth20.key",
             "mail ops@example.com from 10.0.0.1 about 3f56b01f923bc7c8f8bc315a9b14e3288a5d4bce",
         ] {
             assert_eq!(Masked::new(text).as_str(), text);

@@ -25,9 +25,9 @@ pub enum Error {
     /// The hub did not deliver the named file, or delivered an unusable one.
     #[error("cannot download {0}: {1}")]
     Download(String, String),
-    /// The judge's server could not be reached, or refused.
-    #[error("the judge could not be asked: {0}")]
-    Judge(String),
+    /// The language model's server could not be reached, or refused.
+    #[error("the language model could not be asked: {0}")]
+    Chat(String),
     /// The judge replied, but gave no likelihood.
     #[error("the judge did not answer with a number from 0 to 1: {0:?}")]
     Answer(String),

@@ -1,4 +1,4 @@
-//! The HTTP settings that downloads and the judge share.
+//! The HTTP settings that downloads and chats share.
 
 use std::net::IpAddr;
 use std::sync::Arc;

@@ -1,10 +1,11 @@
 //! The optional models: sentence embeddings computed on the CPU, their download, and a language
-//! model as a judge of harm.
+//! model to talk to or to judge harm.
 //!
 //! This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
 
 mod bert;
+mod chat;
 mod config;
 mod embedder;
 mod error;
@@ -20,6 +21,7 @@ mod tokens;
 mod verdict;
 mod weights;
 
+pub use chat::{Allowance, Chat, Reply, Turn, Usage};
 pub use embedder::Embedder;
 pub use error::{Error, Result};
 pub use fetch::fetch;

@@ -1,19 +1,5 @@
 //! Reads a likelihood out of a language model's reply.
 
-use serde_json::Value;
-
-/// The text of a reply from either API.
-pub(crate) fn text(body: &str) -> Option<String> {
-    let json: Value = serde_json::from_str(body).ok()?;
-    match json.pointer("/choices/0/message/content").or(json.get("content"))? {
-        Value::String(text) => Some(text.clone()),
-        Value::Array(parts) => {
-            Some(parts.iter().filter_map(|part| part["text"].as_str()).collect())
-        }
-        _ => None,
-    }
-}
-
 /// A number that stands alone on the first or last line, or else the only number in the answer.
 pub(crate) fn likelihood(answer: &str) -> Option<f64> {
     // Local reasoning models think aloud first.

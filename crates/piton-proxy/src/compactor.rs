@@ -318,7 +318,14 @@ impl Compactor {
         if !self.config.shadow && (plan.is_some() || start < attempt.request.length()) {
             let (request, has_failed) =
                 (Arc::clone(&attempt.request), Arc::clone(&thread.has_archive_failed));
-            self.scribe.deposit(Deposit { request, start, plan, has_failed });
+            self.scribe.deposit(Deposit {
+                request,
+                start,
+                plan,
+                has_failed,
+                reader: attempt.caller.reader.clone(),
+                thread: thread.key,
+            });
         }
     }
 }

@@ -71,6 +71,9 @@ pub trait Host: Send + Sync {
     /// Whether hooks follow the reader's session, and so deliver its rules between cuts.
     fn is_hooked(&self, reader: &Reader) -> piton_store::Result<bool>;
 
+    /// The project that a reader's history belongs to.
+    fn project(&self, reader: &Reader) -> String;
+
     /// The rules that the ledger has for a reader.
     fn memory(&self, reader: &Reader) -> piton_store::Result<Memory>;
 

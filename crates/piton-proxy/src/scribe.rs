@@ -10,19 +10,23 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
-use piton_core::Address;
 use piton_core::cut::{self, Bill, Plan};
 use piton_core::wire::{Request, UserTurns};
-use piton_store::{Archive, Journal, Micros};
+use piton_core::{Address, history};
+use piton_store::{Archive, Journal, Micros, Window};
 
-use crate::{Config, Host, Level, Shared, now};
+use crate::{Config, Host, Level, Reader, Shared, now};
 
 /// Requests wait once the bodies in the queue take this much memory.
 const MOST_QUEUED: usize = 16 << 20;
+/// The archive is locked for about this much text at a time.
+const BATCH: usize = 2 << 20;
 
 /// What a history adds to the archive.
 pub(crate) struct Deposit {
     pub request: Arc<Request<Bytes>>,
+    pub reader: Reader,
+    pub thread: Address,
     /// The first message that may be missing.
     pub start: usize,
     /// A plan whose index may be missing.
@@ -111,14 +115,35 @@ impl Desk {
         }
     }
 
-    fn store(&self, Deposit { request, start, plan, has_failed }: &Deposit) {
+    fn write(
+        &self,
+        Deposit { request, start, plan, reader, thread, .. }: &Deposit,
+    ) -> piton_store::Result<()> {
+        let session = reader.session.clone().unwrap_or_else(|| history::name_of(request));
+        if plan.is_some() {
+            self.journal.with(|journal| journal.name_thread(*thread, &session))?;
+        }
+        let window =
+            Window { session, agent: reader.agent.clone(), project: self.host.project(reader) };
+        let index = plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns));
+        let (mut entries, at) =
+            (history::of_request(request, *start, self.user_turns).chain(index).peekable(), now());
+        while entries.peek().is_some() {
+            let mut bytes = 0;
+            let batch = std::iter::from_fn(|| {
+                entries.next_if(|_| bytes < BATCH).inspect(|entry| bytes += entry.text.len())
+            });
+            let deposits = batch
+                .map(|entry| piton_store::Deposit { entry, at, line: None, packed: None })
+                .collect();
+            self.archive.with(|archive| archive.add(&[(window.clone(), deposits)], &[]))?;
+        }
+        Ok(())
+    }
+
+    fn store(&self, deposit @ Deposit { request, has_failed, .. }: &Deposit) {
         let stored = catch_unwind(AssertUnwindSafe(|| {
-            let index =
-                plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns));
-            let originals = cut::originals(request, *start..request.length(), self.user_turns);
-            self.archive
-                .with(|archive| archive.add(originals.chain(index), now()))
-                .map_err(|fault| fault.to_string())
+            self.write(deposit).map_err(|fault| fault.to_string())
         }));
         if let Err(fault) = stored.unwrap_or_else(|_| Err("an internal error".into())) {
             has_failed.store(true, Ordering::Relaxed);

@@ -100,7 +100,7 @@ impl Thread {
             let plan = chain
                 .map(|chain| journal.with(|journal| journal.plan(self.key, chain)))
                 .transpose()?;
-            self.plan = (chain, Arc::new(plan.unwrap_or_default()));
+            self.plan = (chain, Arc::new(plan.flatten().unwrap_or_default()));
         }
         Ok(Arc::clone(&self.plan.1))
     }

@@ -115,6 +115,13 @@ impl Database {
         Ok(())
     }
 
+    /// Rewrites the file and empties its log, so that nothing deleted is left in either.
+    pub fn scrub(&self) -> Result<()> {
+        self.connection.execute_batch("VACUUM")?;
+        let is_busy = self.row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_busy == Some(true) { Err(Error::Locked) } else { Ok(()) }
+    }
+
     /// Reads every page, to find damage that ordinary queries have not met.
     pub fn verify(&self) -> Result<()> {
         let finding: String =
@@ -134,6 +141,11 @@ impl Database {
     pub(crate) fn write(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.lock()?;
         Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+    }
+
+    /// Returns the new row's id.
+    pub(crate) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        self.write(sql, params).map(|_| self.connection.last_insert_rowid())
     }
 
     pub(crate) fn rows<T>(
@@ -185,6 +197,7 @@ fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connect
         }
         waits
     }))?;
+    connection.set_prepared_statement_cache_capacity(32);
     // A checkpoint at every close would cost each hook two disk syncs.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)

@@ -39,6 +39,18 @@ impl Journal {
         folder.join(migrations::PROXY.file_name).exists()
     }
 
+    pub(crate) fn database(&self) -> &Database {
+        &self.0
+    }
+
+    /// Notes which session of the archive a thread belongs to.
+    pub fn name_thread(&self, thread: Address, session: &str) -> Result<()> {
+        let values = params![thread.0, piton_core::Masked::exactly(session)];
+        self.0.change(|| {
+            self.0.write("INSERT OR IGNORE INTO thread_names VALUES (?, ?)", values).map(drop)
+        })
+    }
+
     /// The lengths and chains of the histories that a thread has plans for.
     pub fn planned(&self, thread: Address) -> Result<Vec<(usize, Chain)>> {
         self.0.rows("SELECT length, chain FROM plans WHERE thread = ?", [thread.0], |row| {
@@ -46,12 +58,12 @@ impl Journal {
         })
     }
 
-    /// One of those plans.
-    pub fn plan(&self, thread: Address, chain: Chain) -> Result<Plan> {
+    /// One of those plans, unless it has been forgotten since.
+    pub fn plan(&self, thread: Address, chain: Chain) -> Result<Option<Plan>> {
         let sql = "SELECT plan FROM plans WHERE thread = ? AND chain = ?";
         let json: Option<String> =
             self.0.row(sql, [thread.0, chain.to_be_bytes()], |row| row.get(0))?;
-        json.and_then(|json| serde_json::from_str(&json).ok()).ok_or(Error::Damaged)
+        json.map(|json| serde_json::from_str(&json).map_err(|_| Error::Damaged)).transpose()
     }
 
     /// Stores a plan, in place of any for the same history.

@@ -11,6 +11,7 @@ mod checks;
 mod database;
 mod errands;
 mod error;
+mod forgetting;
 mod index;
 mod journal;
 mod ledger;
@@ -22,7 +23,9 @@ mod rules;
 mod sessions;
 mod stops;
 
-pub use archive::{Archive, Archived};
+pub use archive::{
+    Archive, Archived, Bookmark, Deposit, Erased, Filter, Hit, Packed, SessionSummary, Window,
+};
 pub use books::{Book, BookId, FileFacts, Shelf};
 pub use checks::Filed;
 pub use database::create_folder;

@@ -69,6 +69,17 @@ impl Ledger {
         self.rows("SELECT id, said_at, text FROM prompts WHERE id BETWEEN ? AND ?", bounds, read)
     }
 
+    /// The same within a project, if one is given.
+    pub fn prompts_of(
+        &self,
+        ids: &RangeInclusive<Id>,
+        project: Option<&str>,
+    ) -> Result<Vec<Prompt>> {
+        let sql = "SELECT p.id, said_at, text FROM prompts p JOIN sessions s ON s.id = session
+                   WHERE p.id BETWEEN ?1 AND ?2 AND (?3 IS NULL OR project = ?3)";
+        self.rows(sql, params![i64::from(*ids.start()), i64::from(*ids.end()), project], read)
+    }
+
     /// The latest unanswered prompts, newest first, each with the host's id for its turn.
     pub fn unanswered(&self, session: SessionId, most: u32) -> Result<Vec<(Id, Option<String>)>> {
         self.rows(

@@ -19,7 +19,7 @@ const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, pos
 /// rule's last change. It does not weaken the checks of a rule in force, unless it spells out its
 /// own.
 const WHEN_SAID_AGAIN: &str =
-    "basis = iif(state = 'active' AND (excluded.basis = 'file'
+    "basis = iif(state = 'active' AND file IS NOT '' AND (excluded.basis = 'file'
         OR excluded.basis IN ('prompt', 'command') AND basis NOT IN ('prompt', 'command', 'file')), basis, excluded.basis),
     state = 'active', ended_at = NULL, ended_by = NULL, pasted = 0, said_at = excluded.said_at,
     position = excluded.position, prompt = excluded.prompt, file = excluded.file,
@@ -61,6 +61,8 @@ pub enum Origin {
     Prompt(Id),
     /// A file that was copied once, and is not followed.
     Copied(String),
+    /// The agent, which is stored as a file without a name.
+    Agent,
     /// Its book's file, or else a command.
     Direct,
 }
@@ -102,8 +104,9 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
         _ => State::Superseded,
     };
     let kind = Kind::from_name(row.get_ref(2)?.as_str()?).ok_or(FromSqlError::InvalidType)?;
-    let origin = match (row.get::<_, Option<i64>>(6)?, row.get(7)?) {
+    let origin = match (row.get::<_, Option<i64>>(6)?, row.get::<_, Option<String>>(7)?) {
         (Some(prompt), _) => Origin::Prompt(prompt.into()),
+        (None, Some(file)) if file.is_empty() => Origin::Agent,
         (None, Some(file)) => Origin::Copied(file),
         (None, None) => Origin::Direct,
     };
@@ -229,7 +232,8 @@ impl Ledger {
     ) -> Result<Option<Basis>> {
         let (prompt, file) = match &filing.origin {
             Origin::Prompt(id) => (Some(i64::from(*id)), None),
-            Origin::Copied(file) => (None, Some(file)),
+            Origin::Copied(file) => (None, Some(file.as_str())),
+            Origin::Agent => (None, Some("")),
             Origin::Direct => (None, None),
         };
         let Item { id, context, text, position, triage: Triage { kind, score, pinned }, pasted } =
@@ -328,7 +332,8 @@ impl Ledger {
     /// Whether a rule is saved for all work in the project, or in every project.
     pub fn is_saved(&self, project: &str, id: Id) -> Result<bool> {
         let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id WHERE b.project IN ('', ?)
-                   AND b.place = '' AND b.kind = 'saved' AND b.name = '' AND r.id = ? AND r.state = 'active'";
+                   AND b.place = '' AND b.kind = 'saved' AND b.name = '' AND r.id = ? AND r.state = 'active'
+                   AND r.file IS NOT ''";
         Ok(self.row(sql, params![project, i64::from(id)], |_| Ok(()))?.is_some())
     }
 }

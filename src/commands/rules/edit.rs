@@ -70,8 +70,12 @@ pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
                 shelf: &context.saved(is_users, Globs::parse(&found.paths.join("\n"))),
+                basis: if matches!(basis, Basis::Given(_)) && origin != Origin::Agent {
+                    basis
+                } else {
+                    Basis::Command
+                },
                 origin: if matches!(origin, Origin::Prompt(_)) { origin } else { Origin::Direct },
-                basis: if matches!(basis, Basis::Given(_)) { basis } else { Basis::Command },
                 at: context.env.now,
             };
             let item = Item { triage: item.triage.declared(), pasted: false, ..item };

@@ -101,6 +101,7 @@ impl Listing {
             scope: self.reach,
             paths: &self.paths,
             source: match (&self.file, &prompt) {
+                _ if *origin == Origin::Agent => "agent",
                 (Some(_), _) => "file",
                 (None, Some(_)) => "prompt",
                 (None, None) => "command",

@@ -1,11 +1,13 @@
 //! `piton rules`.
 
+mod agent;
 mod edit;
 mod find;
 mod listing;
 mod transfer;
 mod view;
 
+pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
 pub(super) use listing::{Listing, in_force};
 use piton_core::Globs;

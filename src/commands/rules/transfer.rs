@@ -207,6 +207,7 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
     // The files in the usual places travel with the repository.
     listings.retain(|listing| {
         listing.is_active()
+            && listing.rule.origin != Origin::Agent
             && listing.reach == if is_users { Reach::User } else { Reach::Project }
             && (!listing.is_followed
                 || listing.file.as_ref().is_some_and(|file| followed.contains(file)))

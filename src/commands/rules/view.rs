@@ -37,9 +37,7 @@ fn table(listings: &[Listing]) -> Result<String> {
     let margin = " ".repeat(15);
     let indented = |text: &str| inert(text).replace('\n', &format!("\n{margin}"));
     let mut text = String::new();
-    for group in
-        listings.chunk_by(|a, b| (a.reach, &a.file, &a.paths) == (b.reach, &b.file, &b.paths))
-    {
+    for group in listings.chunk_by(|a, b| place(a) == place(b)) {
         writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
         let mut context = "";
         for listing @ Listing { rule, .. } in group {
@@ -71,6 +69,9 @@ fn table(listings: &[Listing]) -> Result<String> {
 
 pub(super) fn place(listing: &Listing) -> String {
     let place = match (&listing.file, listing.reach) {
+        _ if listing.rule.origin == Origin::Agent => {
+            "Recorded by the agent, and not confirmed".to_owned()
+        }
         (Some(file), _) if listing.is_followed => file.clone(),
         (Some(file), reach) => {
             format!("Copied from {file} for {}", super::reach(reach == Reach::User))

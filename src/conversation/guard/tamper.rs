@@ -7,7 +7,7 @@ use crate::disk::{Disk, slashed};
 use crate::environment::Environment;
 use crate::project::{self, Project};
 
-const COMMANDS: [&str; 9] = [
+const COMMANDS: [&str; 11] = [
     "piton rules drop",
     "piton rules add --unenforced",
     "piton rules add --ask",
@@ -15,6 +15,8 @@ const COMMANDS: [&str; 9] = [
     "piton guard off",
     "piton guard warn",
     "piton uninstall",
+    "piton forget",
+    "piton gc",
     // It would pass the agent's words off as a prompt.
     "piton hook",
     "cargo uninstall piton",

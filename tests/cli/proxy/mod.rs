@@ -1,6 +1,7 @@
 //! The proxy, between a scripted agent and a provider that checks every request.
 
 mod agent;
+mod archive;
 mod commands;
 mod cuts;
 mod faults;
@@ -19,7 +20,7 @@ use piton_core::wire::Dialect;
 use provider::Provider;
 use serde_json::Value;
 
-use crate::sandbox::{PITON, Sandbox};
+use crate::sandbox::{PITON, Sandbox, eventually};
 
 const DIALECTS: [Dialect; 3] = [Dialect::Anthropic, Dialect::Chat, Dialect::Responses];
 
@@ -146,14 +147,4 @@ fn digest_in(body: &Value) -> String {
 fn references<'a>(text: &'a str, mark: &str) -> Vec<&'a str> {
     let words = text.split(mark).skip(1).filter_map(|rest| rest.get(..10));
     words.filter(|word| piton_core::Id::starting_with(word).is_some()).collect()
-}
-
-/// Waits for something that another thread or process is about to do.
-#[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let pause = || std::thread::sleep(std::time::Duration::from_millis(10));
-    assert!((0..3000).any(|_| holds() || {
-        pause();
-        false
-    }));
 }

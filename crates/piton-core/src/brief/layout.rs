@@ -24,6 +24,8 @@ const HEADER_START: &str = "Piton brief (";
 const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
 const SAVED_RULES: &str = "The user saved these rules";
 const FILE_RULES: &str = "The user's rule file";
+const AGENT_RULES: &str =
+    "The agent recorded these itself. They are not the user's, whose rules come first:";
 const EARLIER: &str = "As a reminder, the user said this in another session";
 pub(super) const REQUEST: &str =
     "The user's latest request, still in progress; any rules in it stand:";
@@ -68,7 +70,7 @@ fn lines_where(text: &str, is_brief: bool) -> String {
 }
 
 pub(crate) fn is_heading(line: &str) -> bool {
-    [CHAT_RULES, SAVED_RULES, FILE_RULES, EARLIER, REQUEST, HISTORY, BACKGROUND]
+    [CHAT_RULES, SAVED_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY, BACKGROUND]
         .iter()
         .any(|heading| line.starts_with(heading))
 }
@@ -122,7 +124,7 @@ impl<'a> Layout<'a> {
             Source::Chat => 1,
             Source::File { paths, .. } if paths.is_empty() => 2,
             Source::Saved { .. } | Source::File { .. } => 3,
-            Source::Earlier { .. } => 4,
+            Source::Agent | Source::Earlier { .. } => 4,
         });
         let history = groups.len();
         // Of several copies of a rule a pinned one must stand, and one for all work covers the rest.
@@ -302,6 +304,7 @@ fn heading(source: &Source) -> String {
     };
     match source {
         Source::Chat => CHAT_RULES.to_owned(),
+        Source::Agent => AGENT_RULES.to_owned(),
         Source::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
         Source::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
         Source::File { name, paths } => {
@@ -318,5 +321,6 @@ fn tier(source: &Source, item: &Item) -> u8 {
         Source::Saved { .. } => 1,
         Source::File { paths, .. } if !paths.is_empty() => 2,
         Source::File { .. } | Source::Earlier { .. } => 3,
+        Source::Agent => 4,
     }
 }

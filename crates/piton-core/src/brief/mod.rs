@@ -40,6 +40,8 @@ pub enum Source {
         /// What it is limited to, for display.
         paths: Vec<String>,
     },
+    /// What the agent recorded, and the user has not confirmed.
+    Agent,
     /// The prompts of an earlier session, which bind nobody now.
     Earlier {
         /// The day on which they were said, for display.
@@ -51,7 +53,7 @@ impl Source {
     /// The patterns that its items are limited to.
     pub fn paths(&self) -> &[String] {
         match self {
-            Self::Chat | Self::Earlier { .. } => &[],
+            Self::Chat | Self::Agent | Self::Earlier { .. } => &[],
             Self::Saved { paths } | Self::File { paths, .. } => paths,
         }
     }

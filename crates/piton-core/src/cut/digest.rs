@@ -16,7 +16,7 @@ pub(super) fn digest(
 ) -> String {
     let mut text = format!(
         "Piton digest: earlier turns were taken out to save room, and nothing was rephrased. \
-         `piton show REF` prints an original; `piton show {index}` lists them all, with the user's prompts."
+         `piton show REF` or Piton's `read` tool prints an original, and `piton search WORDS` finds one; `piton show {index}` lists them all, with the user's prompts."
     );
     if lost_system > 0 {
         text +=

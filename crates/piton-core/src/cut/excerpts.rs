@@ -130,7 +130,7 @@ fn entry(label: &str, text: &str) -> String {
 }
 
 /// A name that someone else chose, made fit for a label.
-pub(super) fn one_line(name: &str) -> String {
+pub(crate) fn one_line(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric() || "_-.:/".contains(*c)).take(80).collect()
 }
 

@@ -15,7 +15,9 @@ mod system;
 mod turns;
 mod words;
 
-pub use originals::{Original, index_of, originals, rereads};
+pub(crate) use excerpts::one_line;
+pub(crate) use originals::content_of;
+pub use originals::{index_of, rereads};
 pub use plan::Plan;
 pub use planner::{Planner, Pressure};
 pub use savings::{Bill, CachePrices, Savings};

@@ -1,37 +1,20 @@
-//! What the archive must hold for the references in a plan to lead somewhere.
+//! References to originals, and the list of them that a digest refers to.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use super::Plan;
 use super::excerpts::{self, one_line};
+use crate::history::{self, Entry};
 use crate::wire::{Json, Kind, Part, Request, Role, UserTurns, Voices};
 use crate::{Address, Id};
 
 /// A shorter result, such as "ok", repeats by chance.
 const SHORTEST_REREAD: usize = 200;
 
-/// A text for the archive, not yet masked.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Original {
-    /// Where it is kept.
-    pub address: Address,
-    /// The whole of it.
-    pub text: String,
-}
-
-impl Original {
-    fn new(text: String) -> Self {
-        Self { address: Address::of(&text), text }
-    }
-
-    /// A part's content. Of a list of blocks, those that are no text are kept as JSON.
-    fn of(part: &Part, value: Json<'_>) -> Self {
-        let text = joined(value, |block| block.text());
-        let &(address, _) =
-            part.archived.get_or_init(|| (Address::of(&text), text.chars().count()));
-        Self { address, text }
-    }
+/// A part's content with its address. Of a list of blocks, those that are no text are kept as JSON.
+pub(crate) fn content_of(part: &Part, value: Json<'_>) -> (Address, String) {
+    let text = joined(value, |block| block.text());
+    (part.archived.get_or_init(|| (Address::of(&text), text.chars().count())).0, text)
 }
 
 /// The reference of a part's content, and its length in characters.
@@ -56,21 +39,6 @@ fn joined(value: Json<'_>, of_other: impl Fn(Json<'_>) -> String) -> String {
     Vec::from_iter(texts).join("\n")
 }
 
-/// The content of every part of some messages.
-pub fn originals<B: AsRef<[u8]>>(
-    request: &Request<B>,
-    messages: Range<usize>,
-    user_turns: UserTurns,
-) -> impl Iterator<Item = Original> {
-    let voices = Voices::new(request, user_turns);
-    request.parts(messages).flat_map(move |(index, _, part)| {
-        let whole = Original::of(part, request.value(index, &part.value));
-        // A brief refers to a prompt without the host's wrapping.
-        let prompt = voices.prompt(index, part).filter(|prompt| *prompt != whole.text);
-        prompt.map(Original::new).into_iter().chain((!whole.text.is_empty()).then_some(whole))
-    })
-}
-
 /// Depends on the history's hash and not on the index's text, so that a cut need not wait for that.
 pub(super) fn address_of_index<B: AsRef<[u8]>>(request: &Request<B>, tail: usize) -> Address {
     Address::derived("piton index", &[&request.chain(tail).unwrap_or_default().to_le_bytes()])
@@ -81,7 +49,7 @@ pub fn index_of<B: AsRef<[u8]>>(
     request: &Request<B>,
     plan: &Plan,
     user_turns: UserTurns,
-) -> Option<Original> {
+) -> Option<Entry> {
     const PREVIEW: usize = 100;
     let tail = plan.removal.as_ref()?.tail;
     let voices = Voices::new(request, user_turns);
@@ -102,7 +70,7 @@ pub fn index_of<B: AsRef<[u8]>>(
         let preview = Vec::from_iter(preview.split_whitespace()).join(" ");
         _ = write!(text, "\n{reference} {label}: {preview}");
     }
-    Some(Original { address: address_of_index(request, tail), text })
+    Some(Entry::at(address_of_index(request, tail), history::Role::Index, text, 0))
 }
 
 /// What a part is, for any part but a person's words.

@@ -77,7 +77,10 @@ pub(super) enum Slot<'a> {
 impl Plan {
     /// Whether it leaves every request as it is.
     pub fn is_empty(&self) -> bool {
-        self.removal.is_none() && self.stubs.is_empty() && self.notes.is_empty() && self.unsigned == 0
+        self.removal.is_none()
+            && self.stubs.is_empty()
+            && self.notes.is_empty()
+            && self.unsigned == 0
     }
 
     /// The first message after those that a digest stands for.

@@ -120,7 +120,7 @@ pub(super) fn piton_lines(lines: &[&str]) -> usize {
 /// What `piton rules list` prints above rules: where they are from, or their indented context.
 fn is_listing_heading(line: &str) -> bool {
     let file = line.split(" (").next().unwrap_or_default();
-    ["Saved for ", "Said in chat", "Copied from ", "    "]
+    ["Saved for ", "Said in chat", "Copied from ", "Recorded by the agent", "    "]
         .iter()
         .any(|start| line.starts_with(start))
         || (file.is_ascii() && file.contains('.') && !file.contains(' '))

@@ -52,11 +52,13 @@ pub(crate) struct Part {
     pub tokens: usize,
     /// The content's address and its length in characters, once anyone has decoded it.
     pub archived: OnceLock<(Address, usize)>,
+    /// The key of its entry in the archive, likewise.
+    pub key: OnceLock<u64>,
 }
 
 impl Part {
     fn new(kind: Kind, value: Range<usize>, tokens: usize) -> Self {
-        Self { kind, value, tokens, archived: OnceLock::new() }
+        Self { kind, value, tokens, archived: OnceLock::new(), key: OnceLock::new() }
     }
 }
 
@@ -76,6 +78,7 @@ pub(crate) enum Kind {
         id: u64,
         content: u64,
         is_plain: bool,
+        is_error: bool,
     },
     /// An image, a document, or an unknown block or item.
     Other,
@@ -258,7 +261,12 @@ impl Reader {
             blocks => blocks.iter().map(size::of_block).sum(),
         };
         let is_plain = is_plain && !content.is_empty();
-        let kind = Kind::Result { id: id(call_id), content: xxh3_64(content.bytes), is_plain };
+        let kind = Kind::Result {
+            id: id(call_id),
+            content: xxh3_64(content.bytes),
+            is_plain,
+            is_error: holder.get("is_error").bytes == b"true",
+        };
         self.parts.push(Part::new(kind, content.range(), FRAMING + tokens));
     }
 

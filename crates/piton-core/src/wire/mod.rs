@@ -11,7 +11,7 @@ mod size;
 mod voice;
 
 pub(crate) use json::{Json, Object};
-pub(crate) use message::{Kind, Part, Role};
+pub(crate) use message::{Kind, Message, Part, Role};
 pub use reply::{Overflow, StreamEvent, Usage};
 pub use request::{Chain, Outline, Request};
 pub use size::estimate;

@@ -35,10 +35,10 @@ pub(crate) const LEDGER: Schema = Schema {
 pub(crate) const ARCHIVE: Schema = Schema {
     file_name: "archive.db",
     application_id: b"Ptoa",
-    format: "PRAGMA journal_mode = WAL",
-    tuning: "",
-    longest_log: 16 << 20,
-    steps: &[include_str!("archive/0001_originals.sql")],
+    format: "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL",
+    tuning: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
+    longest_log: 32 << 20,
+    steps: &[include_str!("archive/0001_archive.sql")],
 };
 
 pub(crate) const PROXY: Schema = Schema {

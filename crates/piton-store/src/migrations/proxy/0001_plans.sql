@@ -43,3 +43,6 @@ CREATE TABLE requests (
     -- `piton_core::cut::Bill` as JSON.
     bill TEXT NOT NULL
 ) STRICT;
+
+-- The archive's name for each thread's session, so that the two can be forgotten together.
+CREATE TABLE thread_names (thread BLOB PRIMARY KEY, session TEXT NOT NULL) STRICT, WITHOUT ROWID;

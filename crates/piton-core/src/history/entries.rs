@@ -1,0 +1,129 @@
+//! Turns the parts of messages into entries.
+
+use super::{Entry, Numbering, Role, Tool};
+use crate::cut::{content_of, one_line};
+use crate::wire::{self, Dialect, Json, Kind, Message, Object, Part, Request, UserTurns, Voices};
+use crate::{Address, Masked};
+
+const PATH_FIELDS: [&str; 5] = ["file_path", "path", "notebook_path", "filePath", "filename"];
+const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Add File: ", "*** Delete File: "];
+const MOST_PATHS: usize = 16;
+const LONGEST_PATH: usize = 300;
+/// How Codex reports a command's end, near the start of its result.
+const EXIT_CODES: [&str; 3] = ["exited with code ", "Exit code: ", "\"exit_code\":"];
+
+/// A name for a session that has none. It is the same as the history grows.
+pub fn name_of<B: AsRef<[u8]>>(request: &Request<B>) -> String {
+    format!(
+        "chat-{}",
+        Address::derived("piton chat", &[&request.head_chain().to_le_bytes()]).reference()
+    )
+}
+
+/// The entries of the messages from `start` on.
+pub fn of_request<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    start: usize,
+    user_turns: UserTurns,
+) -> impl Iterator<Item = Entry> {
+    let (voices, mut numbering) = (Voices::new(request, user_turns), Numbering::default());
+    // The results that are still to come answer the last turns.
+    let recent = start.saturating_sub(64);
+    request
+        .parts(0..request.length())
+        .flat_map(move |(index, _, part)| {
+            let is_needed = index >= start || (index >= recent && part.kind.is_call());
+            if let Some(&key) = part.key.get().filter(|_| !is_needed) {
+                numbering.count(key);
+                return [None, None];
+            }
+            let is_result = part.kind == Kind::Text && voices.is_plain_result(index, part);
+            let Some(mut entry) =
+                of_part(request.bytes(index), &request.messages()[index], part, is_result)
+            else {
+                return [None, None];
+            };
+            _ = part.key.set(entry.key);
+            numbering.number(&mut entry);
+            // A brief refers to a prompt without the host's wrapping.
+            let prompt = wire::prompt_in(&entry.text)
+                .filter(|prompt| entry.role == Role::User && *prompt != entry.text);
+            let aside = prompt.map(|prompt| Entry::new(Role::Aside, prompt.to_owned()));
+            if index >= start { [Some(entry), aside] } else { [None, None] }
+        })
+        .flatten()
+}
+
+/// The entries of a message of any dialect, unless it is none.
+pub(super) fn of_message(bytes: &[u8]) -> Option<Vec<Entry>> {
+    let message = Message::parse(bytes, Dialect::Responses)?;
+    Some(message.parts.iter().filter_map(|part| of_part(bytes, &message, part, false)).collect())
+}
+
+fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Option<Entry> {
+    let (address, text) = content_of(part, Json::at(bytes, &part.value));
+    let (role, call) = match (&part.kind, message.role) {
+        (Kind::Call { id, .. }, _) => (Role::Call, *id),
+        (Kind::Result { id, .. }, _) => (Role::Result, *id),
+        _ if text.is_empty() => return None,
+        _ if is_result => (Role::Result, 0),
+        (Kind::Thinking { .. }, _) => (Role::Thinking, 0),
+        (Kind::Other, _) if message.is_checkpoint => (Role::Summary, 0),
+        (Kind::Other, _) => (Role::Record, 0),
+        (Kind::Text, wire::Role::Model) => (Role::Assistant, 0),
+        (Kind::Text, _) if wire::is_summary(&text) => (Role::Summary, 0),
+        (Kind::Text, wire::Role::User) if wire::prompt_in(&text).is_some() => (Role::User, 0),
+        (Kind::Text, _) => (Role::System, 0),
+    };
+    let mut entry = Entry::at(address, role, text, call);
+    match &part.kind {
+        Kind::Call { name, .. } => {
+            let name = one_line(&Masked::exactly(&Json::at(bytes, name).text()));
+            entry.tool = Tool { name, paths: Masked::exactly(&paths_in(&entry.text)) };
+        }
+        Kind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
+        _ => {}
+    }
+    Some(entry)
+}
+
+fn paths_in(input: &str) -> String {
+    let object = Object::parse(input.as_bytes()).unwrap_or_default();
+    let mut paths =
+        Vec::from_iter(PATH_FIELDS.iter().filter_map(|field| object.get(field).string()));
+    let script =
+        ["command", "cmd", "input", "patch"].iter().find_map(|field| object.get(field).string());
+    let text = script.as_deref().unwrap_or(if object.fields.is_empty() { input } else { "" });
+    if text.contains("*** Begin Patch") {
+        let headers = text
+            .lines()
+            .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
+        paths.extend(headers.map(str::to_owned));
+    } else {
+        let words = text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .split([' ', '"', '\'', ';', '(', ')', '>', '<']);
+        paths.extend(words.filter(|word| is_file(word)).map(str::to_owned));
+    }
+    paths.retain(|path| path.len() <= LONGEST_PATH && !path.contains('\n'));
+    paths.dedup();
+    paths.truncate(MOST_PATHS);
+    paths.join("\n")
+}
+
+/// A word with a folder and an extension.
+fn is_file(word: &str) -> bool {
+    let extension =
+        word.rsplit_once('/').and_then(|(_, name)| name.rsplit_once('.')).map_or("", |(_, it)| it);
+    (1..=5).contains(&extension.len())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !word.contains([':', '*', '=', '$'])
+}
+
+fn has_failed(result: &str) -> bool {
+    let start = &result[..crate::prose::floor_boundary(result, 400)];
+    let code = EXIT_CODES.iter().find_map(|mark| Some(start.split_once(mark)?.1));
+    code.is_some_and(|code| code.starts_with(|c: char| c == '-' || ('1'..='9').contains(&c)))
+}

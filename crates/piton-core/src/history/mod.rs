@@ -1,0 +1,178 @@
+//! A session as a list of entries, the same from a transcript as from the wire.
+//!
+//! An entry is known by what it says and by how often its session has said that before. A turn that
+//! arrives by two routes is therefore one entry, and a turn that was repeated is two.
+
+mod entries;
+pub mod outline;
+mod records;
+
+use std::collections::{HashMap, HashSet};
+
+pub use entries::{name_of, of_request};
+pub use records::{Line, request_in};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::Address;
+
+/// What an entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// A person's words.
+    User,
+    /// The model's.
+    Assistant,
+    /// Its reasoning.
+    Thinking,
+    /// A tool's input.
+    Call,
+    /// Its output.
+    Result,
+    /// Instructions, and the host's own notices.
+    System,
+    /// What a compaction put in place of the turns before it.
+    Summary,
+    /// Anything else, as JSON.
+    Record,
+    /// The list that a digest refers to. It marks a cut, and is no part of the history.
+    Index,
+    /// Another text that a digest may refer to.
+    Aside,
+}
+
+impl Role {
+    /// Those of the history itself, and then the others.
+    pub const ALL: [Self; 10] = [
+        Self::User,
+        Self::Assistant,
+        Self::Thinking,
+        Self::Call,
+        Self::Result,
+        Self::System,
+        Self::Summary,
+        Self::Record,
+        Self::Index,
+        Self::Aside,
+    ];
+
+    /// The name in output and in the store.
+    pub fn name(self) -> &'static str {
+        [
+            "user", "assistant", "thinking", "call", "result", "system", "summary", "record",
+            "index", "aside",
+        ][self as usize]
+    }
+
+    /// The inverse of [`Role::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|role| role.name() == name)
+    }
+
+    /// Whether it is searched and listed.
+    pub fn is_history(self) -> bool {
+        !matches!(self, Self::Index | Self::Aside)
+    }
+}
+
+/// One block of a message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// What it is.
+    pub role: Role,
+    /// Where its text is kept.
+    pub address: Address,
+    /// The text, not yet masked.
+    pub text: String,
+    /// The same by every route.
+    pub key: u64,
+    /// How many earlier entries of its session have that key.
+    pub occurrence: u32,
+    /// Of a call or a result.
+    pub tool: Tool,
+    /// A hash of the call's id.
+    pub call: u64,
+    /// Whether it is a result that reports a failure.
+    pub is_error: bool,
+}
+
+/// What a call used.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tool {
+    /// Its name, masked.
+    pub name: String,
+    /// The files that the call names, masked, a line each.
+    pub paths: String,
+}
+
+impl Entry {
+    pub(crate) fn new(role: Role, text: String) -> Self {
+        Self::at(Address::of(&text), role, text, 0)
+    }
+
+    pub(crate) fn at(address: Address, role: Role, text: String, call: u64) -> Self {
+        let mut key = Xxh3::with_seed(call);
+        // Routes disagree on whether a text is the user's or the host's, and on how JSON is spaced.
+        key.update(&[
+            if matches!(role, Role::System | Role::Summary) { Role::User } else { role } as u8
+        ]);
+        match role {
+            Role::Call => {
+                text.split_ascii_whitespace().for_each(|piece| key.update(piece.as_bytes()))
+            }
+            _ => key.update(&address.0),
+        }
+        Self {
+            role,
+            address,
+            text,
+            key: key.digest(),
+            occurrence: 0,
+            tool: Tool::default(),
+            call,
+            is_error: false,
+        }
+    }
+
+    /// The same text, kept only so that a reference leads to it.
+    #[must_use]
+    pub fn aside(&self) -> Self {
+        Self::at(self.address, Role::Aside, self.text.clone(), 0)
+    }
+}
+
+/// What has gone before in one session of a transcript.
+#[derive(Debug, Default)]
+pub struct Numbering {
+    counts: HashMap<u64, u32>,
+    tools: HashMap<u64, Tool>,
+    lines: HashSet<u64>,
+}
+
+impl Numbering {
+    /// Whether a line's id is new. Hosts write some lines again when they resume.
+    pub fn is_new(&mut self, line: Option<u64>) -> bool {
+        line.is_none_or(|line| self.lines.insert(line))
+    }
+
+    /// Counts an entry, and gives a result its call's tool.
+    pub fn number(&mut self, entry: &mut Entry) {
+        entry.occurrence = self.count(entry.key);
+        match entry.role {
+            Role::Call => _ = self.tools.insert(entry.call, entry.tool.clone()),
+            Role::Result => entry.tool = self.tools.remove(&entry.call).unwrap_or_default(),
+            _ => {}
+        }
+    }
+
+    /// Takes up an entry that was read earlier. `call` is given for a call.
+    pub fn recall(&mut self, key: u64, line: Option<u64>, call: Option<(u64, Tool)>) {
+        self.count(key);
+        self.lines.extend(line);
+        self.tools.extend(call);
+    }
+
+    fn count(&mut self, key: u64) -> u32 {
+        let count = self.counts.entry(key).or_default();
+        std::mem::replace(count, *count + 1)
+    }
+}

@@ -1,0 +1,113 @@
+//! A session as a tree: stretches between compactions, their turns, and the calls of those.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::{Role, Tool};
+
+/// What the outline needs of an entry.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    /// What it is.
+    pub role: Role,
+    /// Of a call.
+    pub tool: &'a Tool,
+    /// Links a result to its call.
+    pub call: u64,
+    /// Of a result.
+    pub is_error: bool,
+}
+
+/// A level of the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// From one compaction or cut to the next.
+    Stretch,
+    /// From one prompt to the next.
+    Turn,
+    /// A call and its result.
+    Call,
+}
+
+/// A part of a session. Positions are indices into its steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// Its level.
+    pub level: Level,
+    /// The steps that it covers; for a call, the call.
+    pub steps: Range<usize>,
+    /// A call's result, or the last words of the model.
+    pub ending: Option<usize>,
+    /// The files that its calls name.
+    pub files: BTreeSet<String>,
+    /// How many calls it has.
+    pub calls: usize,
+    /// How many of them failed.
+    pub errors: usize,
+    /// Its parts.
+    pub children: Vec<Node>,
+}
+
+/// The stretches of a session.
+pub fn outline(steps: &[Step<'_>]) -> Vec<Node> {
+    let (mut open, mut results) = (HashMap::new(), HashMap::new());
+    for (at, step) in steps.iter().enumerate() {
+        match step.role {
+            Role::Call => _ = open.insert(step.call, at),
+            Role::Result => results.extend(open.remove(&step.call).map(|call| (call, at))),
+            _ => {}
+        }
+    }
+    let call = |at: usize| {
+        let ending = results.get(&at).copied();
+        let files = steps[at].tool.paths.lines().map(str::to_owned).collect();
+        let errors = usize::from(ending.is_some_and(|result| steps[result].is_error));
+        Node {
+            level: Level::Call,
+            steps: at..at + 1,
+            ending,
+            files,
+            calls: 1,
+            errors,
+            children: Vec::new(),
+        }
+    };
+    let parent = |level: Level, range: Range<usize>, children: Vec<Node>| Node {
+        ending: range.clone().rfind(|&at| steps[at].role == Role::Assistant),
+        files: children.iter().flat_map(|child| child.files.iter().cloned()).collect(),
+        calls: children.iter().map(|child| child.calls).sum(),
+        errors: children.iter().map(|child| child.errors).sum(),
+        steps: range,
+        level,
+        children,
+    };
+    let turn = |range: Range<usize>| {
+        parent(
+            Level::Turn,
+            range.clone(),
+            range.filter(|&at| steps[at].role == Role::Call).map(call).collect(),
+        )
+    };
+    let stretch = |range: Range<usize>| {
+        parent(
+            Level::Stretch,
+            range.clone(),
+            split(steps, range, &[Role::User]).into_iter().map(turn).collect(),
+        )
+    };
+    split(steps, 0..steps.len(), &[Role::Summary, Role::Index]).into_iter().map(stretch).collect()
+}
+
+/// Cuts before each step with one of the roles, if the model has worked since the last cut.
+fn split(steps: &[Step<'_>], range: Range<usize>, roles: &[Role]) -> Vec<Range<usize>> {
+    let (mut pieces, mut start, mut has_worked) = (Vec::new(), range.start, false);
+    for at in range.clone() {
+        if has_worked && roles.contains(&steps[at].role) {
+            pieces.push(std::mem::replace(&mut start, at)..at);
+            has_worked = false;
+        }
+        has_worked |= matches!(steps[at].role, Role::Assistant | Role::Call);
+    }
+    pieces.extend((start < range.end).then_some(start..range.end));
+    pieces
+}

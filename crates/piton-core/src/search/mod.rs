@@ -1,0 +1,47 @@
+//! Finds texts in the archive: by their words, or by a pattern.
+//!
+//! What is stored for a text, its terms and its sketch, is part of the archive's format.
+
+mod pattern;
+mod rank;
+mod sketch;
+mod terms;
+
+pub use pattern::Pattern;
+pub use rank::Query;
+pub use sketch::sketch;
+pub use terms::index_terms;
+
+use crate::prose::floor_boundary;
+
+const EXCERPT: usize = 240;
+
+/// Where a text matches.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Counts from 1.
+    pub line: usize,
+    /// That line, or the part of it around the match.
+    pub excerpt: String,
+}
+
+impl Place {
+    fn at(text: &str, offset: usize) -> Self {
+        let offset = floor_boundary(text, offset);
+        let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+        let line_end = text[offset..].find('\n').map_or(text.len(), |end| offset + end);
+        let earliest = (offset.saturating_sub(EXCERPT / 3)).min(line_end.saturating_sub(EXCERPT));
+        let start = floor_boundary(text, line_start.max(earliest));
+        let end = floor_boundary(text, line_end.min(start + EXCERPT));
+        let gap = |is_cut: bool| if is_cut { "…" } else { "" };
+        Self {
+            line: 1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count(),
+            excerpt: format!(
+                "{}{}{}",
+                gap(start > line_start),
+                text[start..end].trim(),
+                gap(end < line_end)
+            ),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! BM25 in two steps. The index knows only which texts have a term; the few best are then read.
+
+use super::Place;
+use super::terms::each_term;
+use crate::prose::floor_boundary;
+
+const MOST_TERMS: usize = 32;
+const K1: f64 = 1.2;
+const B: f64 = 0.5;
+/// What a text gains by holding the query as it was typed.
+const PHRASE_BONUS: f64 = 2.0;
+/// Of a longer text, only this much is counted.
+const MOST_READ: usize = 1 << 20;
+/// As they are stemmed.
+const STOP_WORDS: &str = "a about an and are at be by did do doe for from how i in is it me my of on or that the \
+    thi to was we wer what when wher which who why with you";
+
+/// Words to look for.
+#[derive(Clone, Debug)]
+pub struct Query {
+    phrase: String,
+    /// Each has only letters and digits.
+    pub terms: Vec<String>,
+    weights: Vec<f64>,
+}
+
+impl Query {
+    /// Reads any text as words.
+    pub fn new(text: &str) -> Self {
+        let mut terms: Vec<String> = Vec::new();
+        each_term(text, |term, _| {
+            if terms.len() < 4 * MOST_TERMS && !terms.iter().any(|known| known == term) {
+                terms.push(term.to_owned());
+            }
+        });
+        // A pair of characters says more than either.
+        let is_in_pair = |term: &str| {
+            term.len() >= 3
+                && term.chars().count() == 1
+                && terms.iter().any(|it| it.len() > term.len() && it.contains(term))
+        };
+        let is_weak =
+            |term: &String| STOP_WORDS.split(' ').any(|word| word == term) || is_in_pair(term);
+        let strong = Vec::from_iter(terms.iter().filter(|term| !is_weak(term)).cloned());
+        let mut terms = if strong.is_empty() { terms } else { strong };
+        terms.truncate(MOST_TERMS);
+        Self { phrase: text.trim().to_ascii_lowercase(), weights: vec![0.0; terms.len()], terms }
+    }
+
+    /// Notes how many of all texts have a term. Returns its weight.
+    pub fn weigh(&mut self, term: usize, having: f64, all: f64) -> f64 {
+        self.weights[term] = (1.0 + ((all - having).max(0.0) + 0.5) / (having + 0.5)).ln();
+        self.weights[term]
+    }
+
+    /// A first score, from the weights of the terms that a text has and its length against the mean.
+    pub fn guess(weight: f64, relative_length: f64) -> f64 {
+        // A long text tends to repeat its terms, which makes up for part of its length.
+        weight * saturated(relative_length.max(1.0).sqrt(), relative_length)
+    }
+
+    /// The score of a text, and its best line.
+    pub fn score(&self, text: &str, relative_length: f64) -> (f64, Place) {
+        let read = &text[..floor_boundary(text, MOST_READ)];
+        let mut counts = vec![0.0; self.terms.len()];
+        // The best line so far as its weight and offset, and the same with the terms of this one.
+        let (mut best, mut line, mut in_line, mut line_end) = ((0.0, 0), (0.0, 0), 0_u32, 0);
+        each_term(read, |term, offset| {
+            let Some(index) = self.terms.iter().position(|wanted| wanted == term) else { return };
+            counts[index] += 1.0;
+            if offset >= line_end {
+                line_end = memchr::memchr(b'\n', &read.as_bytes()[offset..])
+                    .map_or(read.len(), |end| offset + end);
+                (line, in_line) = ((0.0, offset), 0);
+            }
+            if in_line & (1 << index) == 0 {
+                in_line |= 1 << index;
+                line.0 += self.weights[index];
+                best = if line.0 > best.0 { line } else { best };
+            }
+        });
+        let score: f64 = counts
+            .iter()
+            .zip(&self.weights)
+            .map(|(&count, weight)| weight * saturated(count, relative_length))
+            .sum();
+        let phrase =
+            (self.terms.len() > 1).then(|| read.to_ascii_lowercase().find(&self.phrase)).flatten();
+        (score * phrase.map_or(1.0, |_| PHRASE_BONUS), Place::at(text, phrase.unwrap_or(best.1)))
+    }
+}
+
+fn saturated(count: f64, relative_length: f64) -> f64 {
+    count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * relative_length))
+}

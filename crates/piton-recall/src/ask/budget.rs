@@ -1,0 +1,142 @@
+//! What a question may take, and what it has taken.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use piton_model::Usage;
+use serde::Serialize;
+
+/// A call with less room than this for its reply is not worth making.
+const SHORTEST_REPLY: u64 = 256;
+/// The share of the time after which only the last call is made.
+const WORKING_SHARE: f64 = 0.8;
+
+/// What one question may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Calls of the root model in the loop, the last one included.
+    pub turns: u32,
+    /// From start to answer.
+    pub time: Duration,
+    /// Read and written, by all calls.
+    pub tokens: u64,
+    /// In dollars.
+    pub cost: f64,
+    /// Dollars for a million tokens read.
+    pub input_price: f64,
+    /// Dollars for a million tokens written.
+    pub output_price: f64,
+    /// For each script.
+    pub script_time: Duration,
+    /// The sandbox's, in bytes.
+    pub memory: usize,
+    /// Sub-calls in flight at once.
+    pub concurrency: usize,
+}
+
+/// What ended the work early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(rename_all = "lowercase")]
+pub enum Limit {
+    /// [`Limits::turns`].
+    #[error("the limit on turns was reached")]
+    Turns,
+    /// [`Limits::time`].
+    #[error("the limit on time was reached")]
+    Time,
+    /// [`Limits::tokens`].
+    #[error("the limit on tokens was reached")]
+    Tokens,
+    /// [`Limits::cost`].
+    #[error("the limit on cost was reached")]
+    Cost,
+    /// The model is getting nowhere.
+    #[error("the model gave no working script several times in a row")]
+    Failures,
+}
+
+/// What a question has taken.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Spent {
+    /// Calls of the root model.
+    pub turns: u32,
+    /// Calls that scripts made.
+    pub sub_calls: u32,
+    /// Tokens read.
+    pub input_tokens: u64,
+    /// Tokens written.
+    pub output_tokens: u64,
+    /// In dollars, at the given prices.
+    pub cost: f64,
+}
+
+pub(super) struct Budget {
+    pub limits: Limits,
+    started: Instant,
+    /// Calls in flight count at their largest, so that a batch cannot overshoot.
+    spent: Mutex<Spent>,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, started: Instant::now(), spent: Mutex::default() }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.started + self.limits.time
+    }
+
+    /// When everything but the last call must be over.
+    pub fn working_deadline(&self) -> Instant {
+        self.started + self.limits.time.mul_f64(WORKING_SHARE)
+    }
+
+    pub fn spent(&self) -> Spent {
+        let spent = *self.lock();
+        Spent { cost: self.price(spent.input_tokens, spent.output_tokens), ..spent }
+    }
+
+    /// Sets aside tokens for a call, with a shorter reply if need be, and leaves `spare` untouched.
+    pub fn reserve(&self, wanted: Usage, spare: Usage) -> Result<Usage, Limit> {
+        let mut spent = self.lock();
+        let input = spent.input_tokens.saturating_add(wanted.input + spare.input);
+        let output = spent.output_tokens.saturating_add(spare.output);
+        let by_tokens = self.limits.tokens.saturating_sub(input.saturating_add(output));
+        let dollars = self.limits.cost - self.price(input, output);
+        let by_cost = match self.price(0, 1) {
+            _ if dollars < 0.0 => 0,
+            0.0 => u64::MAX,
+            price => (dollars / price) as u64,
+        };
+        if by_tokens.min(by_cost) < SHORTEST_REPLY {
+            return Err(if by_tokens < SHORTEST_REPLY { Limit::Tokens } else { Limit::Cost });
+        }
+        let reserved = Usage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted };
+        spent.input_tokens += reserved.input;
+        spent.output_tokens += reserved.output;
+        Ok(reserved)
+    }
+
+    /// Replaces what was set aside with what was used.
+    pub fn settle(&self, reserved: Usage, used: Usage) {
+        let mut spent = self.lock();
+        spent.input_tokens = (spent.input_tokens - reserved.input).saturating_add(used.input);
+        spent.output_tokens = (spent.output_tokens - reserved.output).saturating_add(used.output);
+    }
+
+    pub fn count_turn(&self) {
+        self.lock().turns += 1;
+    }
+
+    pub fn count_sub_call(&self) {
+        self.lock().sub_calls += 1;
+    }
+
+    fn price(&self, input: u64, output: u64) -> f64 {
+        (input as f64 * self.limits.input_price + output as f64 * self.limits.output_price) / 1e6
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Spent> {
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,144 @@
+//! Calls the language model, within the budget.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::Instant;
+
+use piton_model::{Allowance, Chat, Reply, Turn, Usage};
+
+use super::budget::Budget;
+use super::{Error, Limit, Limits, Spent, prompts};
+use crate::SubModel;
+
+const LONGEST_REPLY: u64 = 4096;
+/// Kept back for the last call: what its prompt may grow by in one turn, and its reply.
+const NEXT_TURN: Usage = Usage { input: 2000, output: 1000 };
+
+pub(super) struct Model<'a> {
+    chat: &'a Chat,
+    pub budget: Budget,
+    progress: &'a (dyn Fn(Spent) + Sync),
+}
+
+impl<'a> Model<'a> {
+    pub fn new(chat: &'a Chat, limits: Limits, progress: &'a (dyn Fn(Spent) + Sync)) -> Self {
+        Self { chat, budget: Budget::new(limits), progress }
+    }
+
+    /// A turn that leaves enough for a last one.
+    pub fn turn(&self, system: &str, turns: &[Turn]) -> Result<String, Error> {
+        let spare = last_call_after(system, turns);
+        let reply = self.call(system, turns, spare, self.budget.working_deadline());
+        reply.map(|reply| self.words_of_turn(reply))
+    }
+
+    /// A turn that may use all that is left.
+    pub fn last_turn(&self, system: &str, turns: &[Turn]) -> Result<String, Error> {
+        let reply = self.call(system, turns, Usage::default(), self.budget.deadline());
+        reply.map(|reply| self.words_of_turn(reply))
+    }
+
+    /// The model for a script that was written in reply to `turns`.
+    pub fn for_script(&self, system: &str, turns: &[Turn]) -> impl SubModel + use<'_, 'a> {
+        SubCalls { model: self, spare: last_call_after(system, turns) }
+    }
+
+    fn call(
+        &self,
+        system: &str,
+        turns: &[Turn],
+        spare: Usage,
+        deadline: Instant,
+    ) -> Result<Reply, Error> {
+        if Instant::now() >= deadline {
+            return Err(Error::Limit(Limit::Time));
+        }
+        let wanted = Usage { input: size_of_prompt(system, turns), output: LONGEST_REPLY };
+        let reserved = self.budget.reserve(wanted, spare).map_err(Error::Limit)?;
+        let allowance = Allowance { reply_tokens: Some(reserved.output), deadline };
+        let reply = self.chat.converse(system, turns, allowance);
+        let used = match &reply {
+            Ok(reply) => reply.usage.unwrap_or(Usage { output: tokens(&reply.text), ..wanted }),
+            // The server may have read the prompt all the same.
+            Err(_) => Usage { output: 0, ..wanted },
+        };
+        self.budget.settle(reserved, used);
+        match reply {
+            Ok(reply) => Ok(Reply { text: reply.text.trim().into(), ..reply }),
+            Err(_) if Instant::now() >= deadline => Err(Error::Limit(Limit::Time)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn words_of_turn(&self, Reply { text, is_cut, .. }: Reply) -> String {
+        self.report(Budget::count_turn);
+        if is_cut && !text.is_empty() { text + "\n[cut off]" } else { text }
+    }
+
+    fn report(&self, count: fn(&Budget)) {
+        count(&self.budget);
+        (self.progress)(self.budget.spent());
+    }
+}
+
+struct SubCalls<'a> {
+    model: &'a Model<'a>,
+    spare: Usage,
+}
+
+impl SubCalls<'_> {
+    fn complete_one(&self, prompt: &str) -> Result<String, String> {
+        let (turns, deadline) = ([Turn::User(prompt.into())], self.model.budget.working_deadline());
+        match self.model.call(prompts::SUB_MODEL, &turns, self.spare, deadline) {
+            Ok(reply) => {
+                self.model.report(Budget::count_sub_call);
+                if reply.is_cut {
+                    return Err("a reply was cut off; ask for less in each prompt".into());
+                }
+                Ok(reply.text)
+            }
+            Err(Error::Limit(limit)) => Err(format!("{limit}; send less, or answer now")),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+impl SubModel for SubCalls<'_> {
+    /// One failure fails them all: a gap in the replies would make a count silently wrong.
+    fn complete(&self, prompts: &[String]) -> Result<Vec<String>, String> {
+        let replies = vec![OnceLock::new(); prompts.len()];
+        let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
+        let work = || {
+            while failure.get().is_none() {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(prompt) = prompts.get(index) else { break };
+                _ = match self.complete_one(prompt) {
+                    Ok(reply) => replies[index].set(reply),
+                    Err(error) => failure.set(error),
+                };
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..self.model.budget.limits.concurrency.min(prompts.len()) {
+                scope.spawn(work);
+            }
+            work();
+        });
+        let replies = replies.into_iter().filter_map(OnceLock::into_inner).collect();
+        failure.into_inner().map_or(Ok(replies), Err)
+    }
+}
+
+fn last_call_after(system: &str, turns: &[Turn]) -> Usage {
+    Usage { input: size_of_prompt(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
+}
+
+fn size_of_prompt(system: &str, turns: &[Turn]) -> u64 {
+    let texts = turns.iter().map(|(Turn::User(text) | Turn::Assistant(text))| tokens(text));
+    tokens(system) + texts.sum::<u64>()
+}
+
+fn tokens(text: &str) -> u64 {
+    piton_core::wire::estimate(text.as_bytes()) as u64
+}

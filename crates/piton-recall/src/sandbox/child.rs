@@ -1,0 +1,183 @@
+//! The child's side: the engine, and the three functions through which a script reaches out of it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+use std::{io, process, thread};
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{Context, Ctx, Exception, Function, Object, Persistent, Promise, Runtime, Value};
+
+use super::protocol::{self, ToChild, ToParent};
+use super::{Output, SandboxLimits};
+use crate::Passage;
+use crate::text::start_of;
+
+const PRELUDE: &str = include_str!("prelude.js");
+const SCRIPT_STACK: usize = 2 << 20;
+const LONGEST_ERROR: usize = 600;
+
+/// Serves the [`Sandbox`](super::Sandbox) at the other end of standard input and output.
+pub fn serve_sandbox() -> io::Result<()> {
+    let (sender, orders) = mpsc::channel();
+    thread::spawn(move || {
+        _ = protocol::messages(io::stdin().lock()).try_for_each(|order| sender.send(order));
+        // The parent is gone, so nobody else would stop a script.
+        process::exit(0);
+    });
+    // The main thread's stack may be smaller than the engine's limit.
+    let engine = thread::Builder::new().stack_size(4 * SCRIPT_STACK).spawn(|| serve(orders))?;
+    engine.join().map_err(|_| io::Error::other("the engine crashed"))?
+}
+
+fn serve(orders: Receiver<ToChild>) -> io::Result<()> {
+    let Ok(ToChild::Start(limits)) = orders.recv() else { return Ok(()) };
+    let host = Rc::new(Host {
+        orders,
+        limits,
+        deadline: Cell::default(),
+        output: RefCell::default(),
+        printed: Cell::default(),
+    });
+    let engine = Engine::new(&host).map_err(io::Error::other)?;
+    loop {
+        let report = match host.orders.recv() {
+            Ok(ToChild::Load(passages)) => {
+                engine.load(&passages).map_or(ToParent::OutOfMemory, |()| ToParent::Loaded)
+            }
+            Ok(ToChild::Run { code, time }) => engine.run(&code, time),
+            Ok(ToChild::Start(_) | ToChild::Replies { .. }) | Err(_) => return Ok(()),
+        };
+        protocol::send(io::stdout(), &report)?;
+    }
+}
+
+/// What lies outside the engine, and so outlasts a script's failure.
+struct Host {
+    orders: Receiver<ToChild>,
+    limits: SandboxLimits,
+    deadline: Cell<Option<Instant>>,
+    output: RefCell<Output>,
+    /// Characters, kept or not.
+    printed: Cell<usize>,
+}
+
+impl Host {
+    fn is_late(&self) -> bool {
+        self.deadline.get().is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    fn write(&self, text: &str) {
+        let room = self.limits.output.saturating_sub(self.printed.get());
+        self.output.borrow_mut().text += start_of(text, room);
+        self.printed.set(self.printed.get().saturating_add(text.chars().count()));
+    }
+
+    fn take_output(&self) -> Output {
+        let mut output = self.output.take();
+        output.text.truncate(output.text.trim_end().len());
+        if let cut @ 1.. = self.printed.take().saturating_sub(self.limits.output) {
+            output.text += &format!("\n[{cut} more characters were cut; print less]");
+        }
+        output
+    }
+
+    fn ask(&self, prompts: Vec<String>) -> Result<Vec<String>, String> {
+        protocol::send(io::stdout(), &ToParent::Prompts(prompts)).map_err(|it| it.to_string())?;
+        let Ok(ToChild::Replies { replies, waited }) = self.orders.recv() else {
+            return Err("no reply came".into());
+        };
+        self.deadline.set(self.deadline.get().map(|deadline| deadline + waited));
+        replies
+    }
+}
+
+struct Engine {
+    /// What the prelude returned. It must be dropped before the context.
+    prelude: Persistent<Object<'static>>,
+    context: Context,
+    host: Rc<Host>,
+}
+
+impl Engine {
+    fn new(host: &Rc<Host>) -> rquickjs::Result<Self> {
+        let runtime = Runtime::new()?;
+        let context = Context::full(&runtime)?;
+        let prelude = context.with(|ctx| {
+            let (writer, asker, answerer) = (host.clone(), host.clone(), host.clone());
+            let write = Function::new(ctx.clone(), move |text: String| writer.write(&text))?;
+            let ask = Function::new(ctx.clone(), move |ctx: Ctx<'_>, prompts: Vec<String>| {
+                asker.ask(prompts).map_err(|error| Exception::throw_message(&ctx, &error))
+            })?;
+            let finish = Function::new(ctx.clone(), move |text: String| {
+                answerer.output.borrow_mut().answer = Some(text);
+            })?;
+            let prelude: Object = ctx.eval::<Function, _>(PRELUDE)?.call((write, ask, finish))?;
+            rquickjs::Result::Ok(Persistent::save(&ctx, prelude))
+        })?;
+        let clock = host.clone();
+        runtime.set_interrupt_handler(Some(Box::new(move || clock.is_late())));
+        runtime.set_max_stack_size(SCRIPT_STACK);
+        runtime.set_memory_limit(host.limits.memory);
+        Ok(Self { prelude, context, host: host.clone() })
+    }
+
+    fn function<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
+        self.prelude.clone().restore(ctx)?.get(name)
+    }
+
+    fn load(&self, passages: &[Passage]) -> rquickjs::Result<()> {
+        let json = serde_json::to_vec(passages).map_err(io::Error::from)?;
+        self.context.with(|ctx| self.function(&ctx, "load")?.call((ctx.json_parse(json)?,)))
+    }
+
+    fn run(&self, code: &str, time: Duration) -> ToParent {
+        self.host.deadline.set(Some(Instant::now() + time));
+        let result = self
+            .context
+            .with(|ctx| self.evaluate(&ctx, code).map_err(|error| self.describe(&ctx, error)));
+        let output = self.host.take_output();
+        let has_work = self.context.runtime().is_job_pending();
+        match result {
+            Ok(()) => ToParent::Done(output),
+            Err(_) if self.host.is_late() && has_work => ToParent::Stuck,
+            Err(_) if self.host.is_late() => ToParent::Interrupted { printed: output.text },
+            Err(Some(error)) => ToParent::Threw { error, printed: output.text },
+            Err(None) => ToParent::OutOfMemory,
+        }
+    }
+
+    fn evaluate(&self, ctx: &Ctx<'_>, code: &str) -> rquickjs::Result<()> {
+        let code: String = self.function(ctx, "prepare")?.call((code,))?;
+        let mut options = EvalOptions::default();
+        options.strict = false;
+        // Models write `await llm(…)` out of habit.
+        options.promise = true;
+        options.filename = Some("script".into());
+        let completion: Object = ctx.eval_with_options::<Promise, _>(code, options)?.finish()?;
+        let mut value: Value = completion.get("value")?;
+        if let Some(promise) = value.as_promise() {
+            value = promise.finish()?;
+        }
+        if let Err(error) = ctx.drain_jobs() {
+            return Err(ctx.throw(error.into_value(ctx)?));
+        }
+        self.function(ctx, "conclude")?.call((value,))
+    }
+
+    /// Nothing means that memory ran out.
+    fn describe(&self, ctx: &Ctx<'_>, error: rquickjs::Error) -> Option<String> {
+        match error {
+            rquickjs::Error::Exception => {}
+            rquickjs::Error::Allocation => return None,
+            rquickjs::Error::WouldBlock => return Some("a promise can never be settled".into()),
+            error => return Some(error.to_string()),
+        }
+        // The engine throws null when it has no room even for an error.
+        let thrown = Some(ctx.catch()).filter(|thrown| !thrown.is_null())?;
+        let text: String = self.function(ctx, "describe").ok()?.call((thrown,)).ok()?;
+        let is_memory = text.starts_with("InternalError: out of memory");
+        (!is_memory).then(|| start_of(&text, LONGEST_ERROR).into())
+    }
+}

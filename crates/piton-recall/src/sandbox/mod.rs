@@ -1,0 +1,244 @@
+//! Runs model-written JavaScript over a history.
+//!
+//! The engine is given no way to reach files, the network or variables. It runs in a child process
+//! all the same, since only a process can be stopped in the middle of a built-in function, or crash
+//! without harm. This module is the parent's side.
+
+mod child;
+mod protocol;
+
+use std::io::{self, BufReader};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
+
+pub use child::serve_sandbox;
+use protocol::{ToChild, ToParent};
+use serde::{Deserialize, Serialize};
+
+use crate::History;
+
+/// What a script can use, for the model that writes it.
+pub const SCRIPT_GLOBALS: &str = "\
+Scripts are plain JavaScript, with no files, network or modules. Variables last from one script to \
+the next, and the last expression's value is printed. Globals:
+- history: an array of passages {ref, session, role, tool, at, text}, oldest first. A text may have \
+many lines.
+- grep(pattern): every line that matches a RegExp (or its source), as {ref, session, role, tool, \
+at, line}.
+- print(...values), console.log: show values. Long output is cut, so print counts and samples.
+- llm(prompt): a sub-model's reply. It sees only the prompt, so put the text in it. \
+llmBatch(prompts): the replies to many, asked at once, in order. Both throw if there is no sub-model.
+- answer(text): give the final answer.";
+
+/// How long past its time a child has to stop by itself, and so to keep its variables.
+const GRACE: Duration = Duration::from_secs(2);
+const LOAD_PATIENCE: Duration = Duration::from_secs(60);
+const BATCH_BYTES: usize = 1 << 20;
+
+/// What scripts may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SandboxLimits {
+    /// For each script, not counting waits for a sub-model.
+    pub time: Duration,
+    /// In bytes, the history included.
+    pub memory: usize,
+    /// The characters that are kept of what each script prints.
+    pub output: usize,
+}
+
+impl Default for SandboxLimits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(30), memory: 1 << 30, output: 8000 }
+    }
+}
+
+/// The model behind `llm` and `llmBatch`.
+pub trait SubModel {
+    /// One reply for each prompt, in order. An error is thrown in the script.
+    fn complete(&self, prompts: &[String]) -> Result<Vec<String>, String>;
+}
+
+/// What a script that ran to its end gave.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    /// What it printed, then its last value.
+    pub text: String,
+    /// What it passed to `answer`.
+    pub answer: Option<String>,
+}
+
+/// Why a sandbox did not start, or a script did not end. See [`Sandbox::is_alive`] for what is left.
+#[derive(Debug, thiserror::Error)]
+pub enum SandboxError {
+    /// The process could not be made.
+    #[error("cannot start the sandbox: {0}")]
+    Start(io::Error),
+    /// The history could not be read.
+    #[error("{0}")]
+    History(String),
+    /// The history alone is over the memory limit, in bytes.
+    #[error("the history does not fit in the sandbox's {} MB of memory", .0 >> 20)]
+    TooLarge(usize),
+    /// The script threw, or was interrupted. Its variables are kept.
+    #[error("{error}{}{printed}", if printed.is_empty() { "" } else { "\nIt had printed:\n" })]
+    Script {
+        /// What went wrong.
+        error: String,
+        /// The output until then.
+        printed: String,
+    },
+    /// The process is gone.
+    #[error("{0}; the variables are lost, and a new sandbox is needed")]
+    Lost(String),
+}
+
+/// A JavaScript context that holds a history and lasts from script to script.
+pub struct Sandbox {
+    child: Child,
+    input: ChildStdin,
+    messages: Receiver<ToParent>,
+    limits: SandboxLimits,
+    passages: usize,
+    bytes: usize,
+    is_alive: bool,
+}
+
+impl Sandbox {
+    /// Starts `program`, which must call [`serve_sandbox`], and loads the history into it.
+    pub fn start(
+        mut program: Command,
+        history: &dyn History,
+        limits: SandboxLimits,
+    ) -> Result<Self, SandboxError> {
+        program.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = program.spawn().map_err(SandboxError::Start)?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let (sender, messages) = mpsc::sync_channel(1);
+        thread::spawn(move || {
+            protocol::messages(BufReader::new(output)).try_for_each(|message| sender.send(message))
+        });
+        let mut sandbox =
+            Self { child, input, messages, limits, passages: 0, bytes: 0, is_alive: true };
+        sandbox.send(&ToChild::Start(limits))?;
+        sandbox.load(history)?;
+        Ok(sandbox)
+    }
+
+    /// Runs a script.
+    pub fn run(
+        &mut self,
+        code: &str,
+        sub_model: Option<&dyn SubModel>,
+    ) -> Result<Output, SandboxError> {
+        self.run_within(self.limits.time, code, sub_model)
+    }
+
+    /// Whether it can run another script.
+    pub fn is_alive(&self) -> bool {
+        self.is_alive
+    }
+
+    /// How many passages it holds, and the bytes of their texts.
+    pub fn size(&self) -> (usize, usize) {
+        (self.passages, self.bytes)
+    }
+
+    pub(crate) fn run_within(
+        &mut self,
+        time: Duration,
+        code: &str,
+        sub_model: Option<&dyn SubModel>,
+    ) -> Result<Output, SandboxError> {
+        let overrun = format!("the script ran past its time limit of {:.1} s", time.as_secs_f64());
+        self.send(&ToChild::Run { code: code.into(), time })?;
+        let mut deadline = Instant::now() + time + GRACE;
+        loop {
+            match self.messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(ToParent::Done(output)) => return Ok(output),
+                Ok(ToParent::Prompts(prompts)) => deadline += self.relay(&prompts, sub_model)?,
+                Ok(ToParent::Threw { error, printed }) => {
+                    return Err(SandboxError::Script { error, printed });
+                }
+                Ok(ToParent::Interrupted { printed }) => {
+                    return Err(SandboxError::Script { error: overrun, printed });
+                }
+                Ok(ToParent::Stuck) | Err(RecvTimeoutError::Timeout) => {
+                    return Err(self.end(&overrun));
+                }
+                Ok(ToParent::OutOfMemory) => {
+                    let limit = self.limits.memory >> 20;
+                    return Err(
+                        self.end(&format!("the script ran out of its {limit} MB of memory"))
+                    );
+                }
+                Ok(ToParent::Loaded) | Err(RecvTimeoutError::Disconnected) => {
+                    return Err(self.end("the sandbox crashed"));
+                }
+            }
+        }
+    }
+
+    /// Returns how long the model took.
+    fn relay(
+        &mut self,
+        prompts: &[String],
+        sub_model: Option<&dyn SubModel>,
+    ) -> Result<Duration, SandboxError> {
+        let asked = Instant::now();
+        let replies = match sub_model {
+            Some(model) => model.complete(prompts),
+            None => Err("there is no sub-model here; print the text and read it yourself".into()),
+        };
+        let waited = asked.elapsed();
+        self.send(&ToChild::Replies { replies, waited }).map(|()| waited)
+    }
+
+    fn load(&mut self, history: &dyn History) -> Result<(), SandboxError> {
+        let (mut batch, mut batch_bytes, mut result) = (Vec::new(), 0, Ok(()));
+        let read = history.each(&mut |passage| {
+            self.passages += 1;
+            self.bytes += passage.text.len();
+            batch_bytes += passage.text.len() + size_of_val(&passage);
+            batch.push(passage);
+            if batch_bytes >= BATCH_BYTES {
+                batch_bytes = 0;
+                result = self.load_batch(ToChild::Load(mem::take(&mut batch)));
+            }
+            result.is_ok()
+        });
+        read.map_err(SandboxError::History)?;
+        result.and_then(|()| self.load_batch(ToChild::Load(batch)))
+    }
+
+    fn load_batch(&mut self, batch: ToChild) -> Result<(), SandboxError> {
+        self.send(&batch)?;
+        match self.messages.recv_timeout(LOAD_PATIENCE) {
+            Ok(ToParent::Loaded) => Ok(()),
+            Ok(ToParent::OutOfMemory) => Err(SandboxError::TooLarge(self.limits.memory)),
+            _ => Err(self.end("the sandbox failed while it loaded the history")),
+        }
+    }
+
+    fn send(&mut self, message: &ToChild) -> Result<(), SandboxError> {
+        protocol::send(&self.input, message).map_err(|_| self.end("the sandbox has ended"))
+    }
+
+    fn end(&mut self, cause: &str) -> SandboxError {
+        self.kill();
+        SandboxError::Lost(cause.into())
+    }
+
+    fn kill(&mut self) {
+        self.is_alive = false;
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

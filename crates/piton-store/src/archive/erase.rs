@@ -1,0 +1,163 @@
+//! Takes things out of the archive, and out of its file.
+
+use rusqlite::params;
+
+use super::{Archive, Archived};
+use crate::{Micros, Result};
+
+/// What was taken out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Erased {
+    /// How many entries of the history.
+    pub entries: usize,
+    /// The sessions that had them.
+    pub sessions: Vec<String>,
+}
+
+const BLANK: &str = "UPDATE entries SET original = NULL, reference = NULL, tool = '', paths = ''";
+
+impl Archive {
+    /// Forgets a session's entries. Like all that is forgotten, they are not archived again.
+    pub fn forget_session(&self, name: &str) -> Result<Erased> {
+        self.forget("session IN (SELECT id FROM sessions WHERE name = ?)", name)
+    }
+
+    /// Forgets an entry's text, in every session that has it.
+    pub fn forget_text(&self, entry: &Archived) -> Result<Erased> {
+        self.forget("original = ?", entry.original)
+    }
+
+    /// Forgets every entry with a text or a path that matches. A dry run only counts.
+    pub fn forget_matching(&self, matches: impl Fn(&str) -> bool, is_dry: bool) -> Result<Erased> {
+        let mut ids = Vec::new();
+        for original in self.database.rows("SELECT id FROM originals", [], |row| row.get(0))? {
+            if matches(&self.unpack(original)?) {
+                ids.extend(self.database.rows(
+                    "SELECT id FROM entries WHERE original = ?",
+                    [original],
+                    |row| row.get::<_, i64>(0),
+                )?);
+            }
+        }
+        let named =
+            self.database.rows("SELECT id, paths FROM entries WHERE paths != ''", [], |row| {
+                Ok(matches(row.get_ref(1)?.as_str()?).then_some(row.get::<_, i64>(0)?))
+            })?;
+        ids.extend(named.into_iter().flatten());
+        let (condition, ids) = (
+            "entries.id IN (SELECT value FROM json_each(?))",
+            serde_json::Value::from(ids).to_string(),
+        );
+        if is_dry { self.tally(condition, &ids) } else { self.forget(condition, &ids) }
+    }
+
+    fn tally(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
+        let sql = format!(
+            "SELECT (SELECT name FROM sessions WHERE id = session) AS name, sum(role NOT IN ('index', 'aside'))
+             FROM entries WHERE original NOT NULL AND {condition} GROUP BY name"
+        );
+        let counts = self.database.rows(&sql, [value], |row| {
+            Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)? as usize))
+        })?;
+        Ok(Erased {
+            entries: counts.iter().map(|it| it.1).sum(),
+            sessions: counts.into_iter().map(|it| it.0).collect(),
+        })
+    }
+
+    fn forget(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
+        self.database.change(|| {
+            self.database.lock()?;
+            let erased = self.tally(condition, &value)?;
+            // A digest's list quotes the start of other entries, and a result bears its call's paths.
+            let touched =
+                format!("SELECT session FROM entries WHERE original NOT NULL AND {condition}");
+            self.database.write(
+                &format!("{BLANK} WHERE role IN ('index', 'aside') AND session IN ({touched})"),
+                [&value],
+            )?;
+            let calls =
+                format!("SELECT session, call FROM entries WHERE role = 'call' AND {condition}");
+            self.database.write(
+                &format!("UPDATE entries SET paths = '' WHERE (session, call) IN ({calls})"),
+                [&value],
+            )?;
+            self.database.write(&format!("{BLANK} WHERE {condition}"), [&value])?;
+            self.drop_unused().map(|()| erased)
+        })
+    }
+
+    /// Removes the sessions that were last active before a time, and then the oldest others until
+    /// the archive has at most `size` bytes. An import can bring them back.
+    pub fn collect(&self, before: Option<Micros>, size: Option<u64>) -> Result<Erased> {
+        let (mut erased, mut left) = (Erased::default(), self.sessions(None)?);
+        let mut due = left
+            .iter()
+            .filter(|session| before.is_some_and(|before| session.active_at < before))
+            .count();
+        loop {
+            self.database.change(|| {
+                for session in left.drain(left.len() - due..) {
+                    let own = "session IN (SELECT id FROM sessions WHERE name = ?)";
+                    erased.entries += self.tally(own, &session.name)?.entries;
+                    self.database.write(
+                        &format!("DELETE FROM entries WHERE original NOT NULL AND {own}"),
+                        [&session.name],
+                    )?;
+                    self.database
+                        .write(&format!("DELETE FROM sources WHERE {own}"), [&session.name])?;
+                    erased.sessions.push(session.name);
+                }
+                self.drop_unused()
+            })?;
+            self.scrub()?;
+            let now = self.size()?;
+            let Some(size) = size.filter(|&size| now > size && !left.is_empty()) else {
+                return Ok(erased);
+            };
+            due = self.oldest_holding(&left, 1.0 - size as f64 / now as f64)?;
+        }
+    }
+
+    /// How many of the last of some sessions hold about a share of their bytes; at least one.
+    fn oldest_holding(&self, sessions: &[super::SessionSummary], share: f64) -> Result<usize> {
+        let sql =
+            "SELECT total(length(packed) + 200) FROM sessions s JOIN entries e ON e.session = s.id
+                   JOIN originals o ON o.id = e.original WHERE name = ?";
+        let size = |session: &super::SessionSummary| {
+            Ok(self.database.row(sql, [&session.name], |row| row.get(0))?.unwrap_or(0.0))
+        };
+        let sizes = sessions.iter().rev().map(size).collect::<Result<Vec<f64>>>()?;
+        let mut wanted = share * sizes.iter().sum::<f64>();
+        Ok(sizes
+            .iter()
+            .take_while(|&size| {
+                wanted -= size;
+                wanted > 0.0
+            })
+            .count()
+            .max(1))
+    }
+
+    fn drop_unused(&self) -> Result<()> {
+        let sql = "SELECT id, id IN (SELECT id FROM sketches) FROM originals o WHERE NOT EXISTS (SELECT 1 FROM entries WHERE original = o.id)";
+        let unused = self
+            .database
+            .rows(sql, [], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, bool>(1)?)))?;
+        for (id, _) in &unused {
+            self.database.write("DELETE FROM originals WHERE id = ?", [id])?;
+            self.database.write("DELETE FROM sketches WHERE id = ?", [id])?;
+        }
+        let mut indexed = unused.iter().filter(|(_, is_indexed)| *is_indexed);
+        indexed.try_for_each(|(id, _)| {
+            self.database.write("DELETE FROM words WHERE rowid = ?", params![id]).map(drop)
+        })
+    }
+
+    /// Rewrites the file, so that nothing deleted is left in it.
+    pub fn scrub(&self) -> Result<()> {
+        self.database
+            .change(|| self.database.write("INSERT INTO words (words) VALUES ('optimize')", []))?;
+        self.database.scrub()
+    }
+}

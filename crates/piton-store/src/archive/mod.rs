@@ -1,0 +1,77 @@
+//! The archive: every message, call and result, masked and compressed. It is a file of its own, so
+//! that a hook never waits for it.
+
+mod erase;
+mod read;
+mod search;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use erase::Erased;
+use piton_core::Id;
+use piton_core::history::{Role, Tool};
+pub use read::{Filter, SessionSummary};
+pub use search::Hit;
+pub use write::{Bookmark, Deposit, Packed, Window};
+
+use crate::database::Database;
+use crate::{Micros, Result, migrations};
+
+/// A connection to the archive. Each method commits.
+pub struct Archive {
+    database: Database,
+    folder: PathBuf,
+    patience: Duration,
+}
+
+/// An entry, without its text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Archived {
+    /// Its reference.
+    pub reference: Id,
+    /// Its session's name.
+    pub session: String,
+    /// The subagent, or empty.
+    pub agent: String,
+    /// Its session's project.
+    pub project: String,
+    /// What it is.
+    pub role: Role,
+    /// When it was written, or else first seen.
+    pub at: Micros,
+    /// Of a call or a result.
+    pub tool: Tool,
+    /// Links a result to its call.
+    pub call: u64,
+    /// Whether it is a result that reports a failure.
+    pub is_error: bool,
+    id: i64,
+    window: i64,
+    original: i64,
+}
+
+impl Archive {
+    /// Opens or creates the archive, and waits up to `patience` whenever it is locked.
+    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
+        let database = Database::open(folder, &migrations::ARCHIVE, patience)?;
+        Ok(Self { database, folder: folder.to_owned(), patience })
+    }
+
+    /// Where the archive of a data folder is.
+    pub fn path_in(folder: &Path) -> PathBuf {
+        folder.join(migrations::ARCHIVE.file_name)
+    }
+
+    /// Another connection, for another thread.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(&self.folder, self.patience)
+    }
+
+    /// The bytes that it takes, or will once its free pages are given back.
+    pub fn size(&self) -> Result<u64> {
+        let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        Ok(self.database.row(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0).cast_unsigned())
+    }
+}

@@ -1,0 +1,197 @@
+//! Lists sessions and entries, and unpacks texts.
+
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+
+use piton_core::history::{Role, Tool};
+use piton_core::{Address, Id};
+use rusqlite::types::{FromSqlError, Value};
+use rusqlite::{Row, params_from_iter};
+use zstd::bulk::Decompressor;
+
+use super::{Archive, Archived};
+use crate::{Error, Micros, Result};
+
+const SELECT: &str = "SELECT e.id, e.session, e.original, e.reference, o.address, s.name, s.agent, s.project, e.role, e.at,
+    e.tool, e.paths, e.call, e.is_error FROM entries e JOIN sessions s ON s.id = e.session JOIN originals o ON o.id = e.original";
+
+/// Which entries count. The default is all of the history.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    /// Only this project's.
+    pub project: Option<String>,
+    /// Only this session's, with its subagents'.
+    pub session: Option<String>,
+    /// Only these, unless there are none.
+    pub roles: Vec<Role>,
+    /// Only this tool's calls and results, in any case.
+    pub tool: Option<String>,
+    /// Only those of calls that name a path with this in it.
+    pub path: Option<String>,
+    /// Only from this time on.
+    pub since: Option<Micros>,
+    /// Only before this time.
+    pub until: Option<Micros>,
+}
+
+/// A session, with its subagents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionSummary {
+    /// Its name.
+    pub name: String,
+    /// Its project.
+    pub project: String,
+    /// The time of its last entry.
+    pub active_at: Micros,
+}
+
+impl Filter {
+    /// A condition on an entry `e` of a session `s`, and the values for its marks.
+    pub(super) fn sql(&self) -> (String, Vec<Value>) {
+        let names =
+            Vec::from_iter(self.roles.iter().map(|role| format!("'{}'", role.name()))).join(", ");
+        let mut sql = if names.is_empty() {
+            "e.role NOT IN ('index', 'aside')".into()
+        } else {
+            format!("e.role IN ({names})")
+        };
+        let text = |text: &Option<String>| text.clone().map(Value::from);
+        let mut values = Vec::new();
+        for (condition, value) in [
+            ("s.project = ?", text(&self.project)),
+            ("s.name = ?", text(&self.session)),
+            ("e.tool = ? COLLATE NOCASE", text(&self.tool)),
+            ("instr(e.paths, ?)", text(&self.path)),
+            ("e.at >= ?", self.since.map(Value::from)),
+            ("e.at < ?", self.until.map(Value::from)),
+        ] {
+            sql.extend(value.iter().map(|_| format!(" AND {condition}")));
+            values.extend(value);
+        }
+        (sql, values)
+    }
+}
+
+impl Archive {
+    /// The sessions of a project or of all, the latest first.
+    pub fn sessions(&self, project: Option<&str>) -> Result<Vec<SessionSummary>> {
+        let sql = "SELECT name, project, max(active_at) AS last FROM sessions s WHERE (?1 IS NULL OR project = ?1)
+                   AND EXISTS (SELECT 1 FROM entries WHERE session = s.id AND original NOT NULL) GROUP BY name ORDER BY last DESC, name";
+        self.database.rows(sql, [project], |row| {
+            Ok(SessionSummary { name: row.get(0)?, project: row.get(1)?, active_at: row.get(2)? })
+        })
+    }
+
+    /// How many entries and subagents a session has, and its first prompt.
+    pub fn extent(&self, session: &str) -> Result<(u32, u32, Option<Archived>)> {
+        let sql = "SELECT count(*), count(DISTINCT nullif(agent, '')) FROM sessions s JOIN entries e ON e.session = s.id
+                   WHERE name = ? AND original NOT NULL AND role NOT IN ('index', 'aside')";
+        let (entries, agents) = self
+            .database
+            .row(sql, [session], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .unwrap_or_default();
+        let first = self.select(
+            "s.name = ? AND e.role = 'user' ORDER BY s.agent, e.at, e.id LIMIT 1",
+            [session.to_owned().into()],
+        )?;
+        Ok((entries, agents, first.into_iter().next()))
+    }
+
+    /// The entries that pass a filter: oldest first, a context window at a time.
+    pub fn entries(&self, filter: &Filter) -> Result<Vec<Archived>> {
+        let (condition, values) = filter.sql();
+        let order = if filter.session.is_some() { "s.agent" } else { "s.active_at, s.id" };
+        self.select(&format!("{condition} ORDER BY {order}, e.at, e.id"), values)
+    }
+
+    /// The entries with a reference in the range, one for each reference.
+    pub fn find(
+        &self,
+        references: &RangeInclusive<Id>,
+        project: Option<&str>,
+    ) -> Result<Vec<Archived>> {
+        let scope = Value::from(project.map(str::to_owned));
+        let addresses = Address::behind(references);
+        let values =
+            [addresses.start().0.to_vec().into(), addresses.end().0.to_vec().into(), scope.clone()];
+        // Any entry with the text answers to the text's own reference.
+        let mut found = self.select(
+            "e.id IN (SELECT min(e.id) FROM originals o JOIN entries e ON e.original = o.id JOIN sessions s ON s.id = e.session
+                 WHERE address BETWEEN ?1 AND ?2 AND (?3 IS NULL OR project = ?3) GROUP BY o.id LIMIT 2)",
+            values,
+        )?;
+        let values =
+            [i64::from(*references.start()).into(), i64::from(*references.end()).into(), scope];
+        found.extend(self.select(
+            "e.reference BETWEEN ?1 AND ?2 AND (?3 IS NULL OR s.project = ?3) LIMIT 2",
+            values,
+        )?);
+        found.dedup();
+        Ok(found)
+    }
+
+    /// An entry among up to `count` on either side of it.
+    pub fn around(&self, entry: &Archived, count: u32) -> Result<Vec<Archived>> {
+        let side = |test: &str, order: &str| {
+            let condition = format!(
+                "e.session = ? AND e.role NOT IN ('index', 'aside') AND (e.at, e.id) {test} (?, ?) ORDER BY e.at {order}, e.id {order} LIMIT ?"
+            );
+            self.select(
+                &condition,
+                [entry.window, entry.at, entry.id, count.into()].map(Value::from),
+            )
+        };
+        Ok(side("<", "DESC")?
+            .into_iter()
+            .rev()
+            .chain([entry.clone()])
+            .chain(side(">", "ASC")?)
+            .collect())
+    }
+
+    /// An entry's text.
+    pub fn text(&self, entry: &Archived) -> Result<String> {
+        self.unpack(entry.original)
+    }
+
+    pub(super) fn unpack(&self, original: i64) -> Result<String> {
+        thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
+        let text =
+            self.database.row("SELECT packed FROM originals WHERE id = ?", [original], |row| {
+                let packed = row.get_ref(0)?.as_blob()?;
+                let length = zstd::zstd_safe::get_frame_content_size(packed)
+                    .ok()
+                    .flatten()
+                    .filter(|&length| length <= u32::MAX.into());
+                Ok(length.and_then(|length| {
+                    DECOMPRESSOR.with_borrow_mut(|it| it.decompress(packed, length as usize).ok())
+                }))
+            })?;
+        text.flatten().and_then(|text| String::from_utf8(text).ok()).ok_or(Error::Damaged)
+    }
+
+    pub(super) fn select(
+        &self,
+        condition: &str,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Result<Vec<Archived>> {
+        self.database.rows(&format!("{SELECT} WHERE {condition}"), params_from_iter(values), read)
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Archived> {
+    Ok(Archived {
+        id: row.get(0)?,
+        window: row.get(1)?,
+        original: row.get(2)?,
+        reference: row.get::<_, Option<i64>>(3)?.map_or(Address(row.get(4)?).reference(), Id::from),
+        session: row.get(5)?,
+        agent: row.get(6)?,
+        project: row.get(7)?,
+        role: Role::from_name(row.get_ref(8)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
+        at: row.get(9)?,
+        tool: Tool { name: row.get(10)?, paths: row.get(11)? },
+        call: row.get::<_, i64>(12)?.cast_unsigned(),
+        is_error: row.get(13)?,
+    })
+}

@@ -1,0 +1,273 @@
+//! Adds entries. Adding one again changes nothing.
+
+use std::cell::RefCell;
+
+use piton_core::history::{Entry, Numbering, Role, Tool};
+use piton_core::{Address, Masked, search};
+use rusqlite::params;
+use zstd::bulk::Compressor;
+
+use super::Archive;
+use crate::{Micros, Result};
+
+const COMPRESSION_LEVEL: i32 = 1;
+
+/// One context window. Its names are masked before they are stored.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Window {
+    /// The session's name.
+    pub session: String,
+    /// The subagent, or empty.
+    pub agent: String,
+    /// The project, for a session that is new or comes from a transcript.
+    pub project: String,
+}
+
+/// An entry on its way in.
+#[derive(Debug)]
+pub struct Deposit {
+    /// The entry.
+    pub entry: Entry,
+    /// When it was written.
+    pub at: Micros,
+    /// If it is from a transcript: its line's offset and id.
+    pub line: Option<(u64, Option<u64>)>,
+    /// Its text, if another thread has prepared that.
+    pub packed: Option<Packed>,
+}
+
+/// A text as it is stored.
+#[derive(Debug)]
+pub struct Packed {
+    bytes: Vec<u8>,
+    /// Its sketch and terms, if it is to be searched.
+    index: Option<(Vec<u8>, String)>,
+}
+
+/// How far a transcript has been read.
+#[derive(Clone, Debug)]
+pub struct Bookmark {
+    /// The file.
+    pub path: String,
+    /// Where to go on.
+    pub offset: u64,
+    /// A hash of the bytes just before that.
+    pub tail: u64,
+    /// Whose lines were being read.
+    pub window: Window,
+}
+
+impl Packed {
+    /// Masks, compresses and indexes an entry's text.
+    pub fn of(entry: &Entry) -> Result<Self> {
+        thread_local!(static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default());
+        let masked = Masked::exactly(&entry.text);
+        let mut bytes = COMPRESSOR.with_borrow_mut(|compressor| {
+            compressor.set_compression_level(COMPRESSION_LEVEL)?;
+            compressor.compress(masked.as_bytes())
+        })?;
+        bytes.shrink_to_fit();
+        let index = entry
+            .role
+            .is_history()
+            .then(|| (search::sketch(&masked), search::index_terms(&masked)));
+        Ok(Self { bytes, index })
+    }
+}
+
+impl Archive {
+    /// Adds entries and moves bookmarks, all or none. Returns how many entries were new.
+    pub fn add(&self, runs: &[(Window, Vec<Deposit>)], bookmarks: &[Bookmark]) -> Result<usize> {
+        let database = &self.database;
+        database.change(|| {
+            let (mut added, mut terms) = (0, Vec::new());
+            for (window, deposits) in runs {
+                let Some(latest) = deposits.iter().max_by_key(|deposit| deposit.at) else {
+                    continue;
+                };
+                let session = self.register(window, latest.line.is_some())?;
+                let before = added;
+                for deposit in deposits {
+                    added += usize::from(self.add_one(session, deposit, &mut terms)?);
+                }
+                if added > before {
+                    database.write(
+                        "UPDATE sessions SET active_at = max(active_at, ?) WHERE id = ?",
+                        [latest.at, session],
+                    )?;
+                }
+            }
+            for Bookmark { path, offset, tail, window } in bookmarks {
+                let values = params![
+                    path,
+                    offset.cast_signed(),
+                    tail.cast_signed(),
+                    self.register(window, true)?
+                ];
+                database.write("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", values)?;
+            }
+            // Any other statement in between would make FTS5 write out what it has gathered.
+            terms.sort_by_key(|&(id, _)| id);
+            for (id, terms) in terms {
+                database
+                    .write("INSERT INTO words (rowid, terms) VALUES (?, ?)", params![id, terms])?;
+            }
+            Ok(added)
+        })
+    }
+
+    fn register(&self, window: &Window, sets_project: bool) -> Result<i64> {
+        let sql = "INSERT INTO sessions (name, agent, project) VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET project = iif(?4, ?3, project) RETURNING id";
+        let [name, agent, project] =
+            [&window.session, &window.agent, &window.project].map(|name| Masked::exactly(name));
+        self.database
+            .write_returning(sql, params![name, agent, project, sets_project], |row| row.get(0))
+    }
+
+    fn add_one(
+        &self,
+        session: i64,
+        deposit: &Deposit,
+        terms: &mut Vec<(i64, String)>,
+    ) -> Result<bool> {
+        let (database, Deposit { entry, at, line, .. }) = (&self.database, deposit);
+        let (position, line) =
+            (line.map(|it| it.0.cast_signed()), line.and_then(|it| it.1).map(u64::cast_signed));
+        let key = entry.key.cast_signed();
+        let known: Option<(i64, bool, Option<[u8; 16]>)> = database.row(
+            "SELECT id, position NOT NULL, (SELECT address FROM originals WHERE id = original) FROM entries
+             WHERE session = ? AND key = ? AND occurrence = ?",
+            [session, key, entry.occurrence.into()],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )?;
+        match known {
+            // A transcript knows the time and the speaker better than the wire does.
+            Some((id, false, _)) if position.is_some() => {
+                let sql =
+                    "UPDATE entries SET position = ?, line = ?, at = ?, role = ? WHERE id = ?";
+                database.write(sql, params![position, line, at, entry.role.name(), id])?;
+            }
+            // A digest refers to the wire's spelling.
+            Some((_, _, Some(address))) if position.is_none() && address != entry.address.0 => {
+                self.add_one(
+                    session,
+                    &Deposit { entry: entry.aside(), at: *at, line: None, packed: None },
+                    terms,
+                )?;
+            }
+            Some(_) => {}
+            None => {
+                let (original, is_first) = self.original_of(deposit, terms)?;
+                let own = || {
+                    Address::derived(
+                        "piton entry",
+                        &[
+                            &session.to_le_bytes(),
+                            &key.to_le_bytes(),
+                            &entry.occurrence.to_le_bytes(),
+                        ],
+                    )
+                };
+                let reference = (!is_first).then(|| i64::from(own().reference()));
+                let Entry { occurrence, role, tool, call, is_error, .. } = entry;
+                database.write(
+                    "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    params![
+                        session,
+                        key,
+                        occurrence,
+                        role.name(),
+                        original,
+                        reference,
+                        at,
+                        tool.name,
+                        tool.paths,
+                        call.cast_signed(),
+                        is_error,
+                        position,
+                        line
+                    ],
+                )?;
+            }
+        }
+        Ok(known.is_none() && entry.role.is_history())
+    }
+
+    /// The id of a deposit's text, and whether that is new.
+    fn original_of(
+        &self,
+        Deposit { entry, packed, .. }: &Deposit,
+        terms: &mut Vec<(i64, String)>,
+    ) -> Result<(i64, bool)> {
+        let database = &self.database;
+        let sql = "SELECT id, id IN (SELECT id FROM sketches) FROM originals WHERE address = ?";
+        let known: Option<(i64, bool)> =
+            database.row(sql, [entry.address.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        if let Some((id, _)) =
+            known.filter(|&(_, is_indexed)| is_indexed || !entry.role.is_history())
+        {
+            return Ok((id, false));
+        }
+        let made;
+        let packed = match packed {
+            Some(packed) => packed,
+            None => {
+                made = Packed::of(entry)?;
+                &made
+            }
+        };
+        let id = match known {
+            Some((id, _)) => id,
+            None => database.insert(
+                "INSERT INTO originals VALUES (NULL, ?, ?)",
+                params![entry.address.0, packed.bytes],
+            )?,
+        };
+        if let Some((sketch, words)) = &packed.index {
+            database.write("INSERT INTO sketches VALUES (?, ?)", params![id, sketch])?;
+            terms.push((id, words.clone()));
+        }
+        Ok((id, known.is_none()))
+    }
+
+    /// How far a transcript has been read.
+    pub fn bookmark(&self, path: &str) -> Result<Option<Bookmark>> {
+        let sql = "SELECT offset, tail, name, agent, project FROM sources JOIN sessions ON id = session WHERE path = ?";
+        self.database.row(sql, [path], |row| {
+            Ok(Bookmark {
+                path: path.to_owned(),
+                offset: row.get::<_, i64>(0)?.cast_unsigned(),
+                tail: row.get::<_, i64>(1)?.cast_unsigned(),
+                window: Window { session: row.get(2)?, agent: row.get(3)?, project: row.get(4)? },
+            })
+        })
+    }
+
+    /// The transcripts of a project's latest sessions, with how far each has been read.
+    pub fn latest_sources(&self, project: &str, most: u32) -> Result<Vec<(String, u64)>> {
+        let sql = "SELECT path, offset FROM sources JOIN sessions ON id = session WHERE project = ? ORDER BY active_at DESC LIMIT ?";
+        self.database.rows(sql, params![project, most], |row| {
+            Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()))
+        })
+    }
+
+    /// What a window's transcript held before an offset.
+    pub fn numbering(&self, window: &Window, offset: u64) -> Result<Numbering> {
+        let mut numbering = Numbering::default();
+        let sql = "SELECT key, line, role, call, tool, paths FROM entries JOIN sessions s ON s.id = session
+                   WHERE name = ? AND agent = ? AND position < ?";
+        let values = params![Masked::exactly(&window.session), window.agent, offset.cast_signed()];
+        self.database.rows(sql, values, |row| {
+            let is_call = row.get_ref(2)?.as_str()? == Role::Call.name();
+            let call = (
+                row.get::<_, i64>(3)?.cast_unsigned(),
+                Tool { name: row.get(4)?, paths: row.get(5)? },
+            );
+            let line = row.get::<_, Option<i64>>(1)?.map(i64::cast_unsigned);
+            numbering.recall(row.get::<_, i64>(0)?.cast_unsigned(), line, is_call.then_some(call));
+            Ok(())
+        })?;
+        Ok(numbering)
+    }
+}

@@ -1,0 +1,113 @@
+//! Brings transcripts into the archive. One thread reads and packs while another writes.
+
+mod reader;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::{fs, thread};
+
+use anyhow::Result;
+use piton_store::Archive;
+use reader::{Batch, Reader};
+
+use crate::environment::Environment;
+use crate::project::Project;
+
+/// So many of a project's transcripts are checked for growth before it is searched.
+const FOLLOWED: u32 = 20;
+
+/// A file to read.
+pub struct Source {
+    pub path: PathBuf,
+    /// Whether the user named it, so that it must be a transcript.
+    pub is_named: bool,
+}
+
+#[derive(Default)]
+pub struct Imported {
+    pub added: usize,
+    pub read: usize,
+    /// The projects that gained entries or already had them.
+    pub projects: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Why a file was not read.
+    pub errors: Vec<String>,
+}
+
+/// The transcripts at a path: a folder's, or a file and those of its subagents.
+pub fn sources_at(path: &Path) -> Vec<Source> {
+    let is_json = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("jsonl") || it.eq_ignore_ascii_case("json"))
+    };
+    let within = |folder: &Path| {
+        let files = walkdir::WalkDir::new(folder)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.into_path());
+        Vec::from_iter(
+            files
+                .filter(|path| is_json(path) && path.is_file())
+                .map(|path| Source { path, is_named: false }),
+        )
+    };
+    if path.is_dir() {
+        return within(path);
+    }
+    let own = Source { path: path.to_owned(), is_named: true };
+    [own].into_iter().chain(within(&path.with_extension("").join("subagents"))).collect()
+}
+
+/// Imports what is new in some files. `project` is for those that name no folder, and `progress`
+/// is told how many more bytes are done.
+pub fn import(
+    archive: &Archive,
+    env: &Environment,
+    project: &Project,
+    sources: &[Source],
+    mut progress: impl FnMut(u64),
+) -> Result<Imported> {
+    let (sender, batches) = mpsc::sync_channel::<Batch>(2);
+    let reader = Reader::new(archive.reopen()?, env, project, sender);
+    thread::scope(|scope| {
+        let reading = scope.spawn(|| reader.read_all(sources));
+        let mut added = 0;
+        for batch in batches {
+            added += archive.add(&batch.runs, &batch.bookmarks)?;
+            progress(batch.bytes);
+        }
+        Ok(Imported {
+            added,
+            ..reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    })
+}
+
+/// Reads what a project's latest transcripts have gained since a hook last had them read.
+pub fn catch_up(archive: &Archive, env: &Environment, project: &Project) -> Result<()> {
+    let known = archive.latest_sources(&project.id, FOLLOWED)?.into_iter();
+    let grown =
+        known.filter(|(path, read)| fs::metadata(path).is_ok_and(|file| file.len() > *read));
+    let sources =
+        Vec::from_iter(grown.map(|(path, _)| Source { path: path.into(), is_named: false }));
+    if sources.is_empty() {
+        Ok(())
+    } else {
+        import(archive, env, project, &sources, |_| {}).map(drop)
+    }
+}
+
+/// Starts `piton import` and does not wait for it. If it fails, the next one reads the same lines.
+pub fn import_unattended(transcript: &Path, folder: &Path) {
+    let Some(program) = std::env::current_exe().ok().filter(|_| transcript.is_file()) else {
+        return;
+    };
+    let mut command = Command::new(program);
+    command.args(["import", "--unattended", "--"]).arg(transcript).current_dir(folder);
+    // The host may end its hook's whole group.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+}

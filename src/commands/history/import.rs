@@ -1,0 +1,76 @@
+//! `piton import`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+
+use crate::archive::{self, Source};
+use crate::cli::history::Import;
+use crate::commands::Context;
+use crate::terminal::{self, counted, grouped};
+
+/// A host writes its transcript a little after it runs its hooks.
+const HOST_LAG: Duration = Duration::from_millis(1500);
+
+pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
+    let Context { env, project, .. } = context;
+    let hosts = [env.claude_dir.as_ref().map(|folder| folder.join("projects"))];
+    let hosts = hosts.into_iter().chain(
+        ["sessions", "archived_sessions"].map(|name| Some(env.codex_dir.as_ref()?.join(name))),
+    );
+    let paths = Vec::from_iter(
+        import
+            .paths
+            .iter()
+            .cloned()
+            .chain(hosts.flatten().filter(|folder| import.all && folder.is_dir())),
+    );
+    let sources =
+        || Vec::<Source>::from_iter(paths.iter().flat_map(|path| archive::sources_at(path)));
+    if import.unattended {
+        for pause in [Duration::ZERO, HOST_LAG] {
+            std::thread::sleep(pause);
+            // The hook made the folder, so if it is gone, the user has erased it.
+            if env.data_dir.is_dir() && paths.iter().all(|path| path.exists()) {
+                archive::import(&context.archive()?, env, project, &sources(), |_| {})?;
+            }
+        }
+        return Ok(());
+    }
+
+    let sources = sources();
+    let bytes = sources
+        .iter()
+        .filter_map(|source| source.path.metadata().ok())
+        .map(|file| file.len())
+        .sum();
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    let bar = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
+    let imported =
+        archive::import(&context.archive()?, env, project, &sources, move |bytes| bar.inc(bytes))?;
+    imported.warnings.iter().for_each(|warning| terminal::warn(warning));
+    if context.json {
+        terminal::print_json([
+            json!({"files": sources.len(), "read": imported.read, "added": imported.added, "projects": imported.projects}),
+        ])?;
+    } else {
+        let entries = if imported.added == 1 { "entry" } else { "entries" };
+        let is_elsewhere = imported.projects.iter().any(|other| *other != project.id);
+        let hint = if is_elsewhere {
+            "\nSome are of other projects; `piton search --all` looks there too."
+        } else {
+            ""
+        };
+        terminal::print(&format!(
+            "Archived {} new {entries} from {}.{hint}",
+            grouped(imported.added as i64),
+            counted(sources.len(), "file")
+        ))?;
+    }
+    if !imported.errors.is_empty() {
+        bail!("cannot import {}", imported.errors.join("\n  and "));
+    }
+    Ok(())
+}

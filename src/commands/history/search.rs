@@ -1,0 +1,86 @@
+//! `piton search`.
+
+use std::fmt::Write;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use piton_core::history::Role;
+use piton_core::search::{Pattern, Query};
+use piton_store::{Filter, Hit};
+
+use super::{json_of, label_of};
+use crate::cli::history::Search;
+use crate::commands::Context;
+use crate::terminal::{self, DIM, ID};
+
+const BEST: usize = 20;
+const MATCHES: usize = 1000;
+
+pub(super) fn run(context: &Context, search: &Search) -> Result<()> {
+    let is_pattern = search.exact || search.regex;
+    let limit = search.limit.unwrap_or(if is_pattern { MATCHES } else { BEST });
+    let hits = find(context, search, limit)?;
+    if context.json {
+        terminal::print_json(hits.iter().map(|Hit { entry, place }| {
+            let mut json = json_of(entry);
+            (json["line"], json["excerpt"]) = (place.line.into(), place.excerpt.as_str().into());
+            json
+        }))?;
+    } else if hits.is_empty() {
+        terminal::note(if search.all {
+            "nothing was found"
+        } else {
+            "nothing was found in this project; --all looks in every one"
+        });
+    } else {
+        let mut text = String::new();
+        for Hit { entry, place } in &hits {
+            let excerpt = terminal::inert(&place.excerpt);
+            writeln!(
+                text,
+                "{ID}{}{ID:#} {DIM}{}{DIM:#}\n  {}: {excerpt}",
+                entry.reference,
+                label_of(entry),
+                place.line
+            )?;
+        }
+        terminal::print(&text)?;
+    }
+    if is_pattern && hits.len() == limit && search.limit.is_none() {
+        terminal::note(&format!("these are the newest {limit}; --limit gives more"));
+    }
+    Ok(())
+}
+
+pub(in crate::commands) fn find(
+    context: &Context,
+    search: &Search,
+    limit: usize,
+) -> Result<Vec<Hit>> {
+    let (archive, query) = (context.fresh_archive()?, search.query.join(" "));
+    ensure!(!query.is_empty(), "the query is empty");
+    let filter = Filter {
+        roles: search.role.iter().map(|name| role(name)).collect::<Result<_>>()?,
+        tool: search.tool.clone(),
+        path: search.path.as_ref().map(|path| path.trim_start_matches("./").to_owned()),
+        since: search.since.as_deref().map(|time| context.time(time)).transpose()?,
+        until: search.until.as_deref().map(|time| context.time(time)).transpose()?,
+        ..context.scope(&archive, search.session.as_deref(), search.all)?
+    };
+    // Marks alone, such as `=>`, make no words.
+    if search.exact || search.regex || Query::new(&query).terms.is_empty() {
+        return Ok(archive.grep(&pattern(&query, search.regex)?, &filter, limit)?);
+    }
+    Ok(archive.search(&query, &filter, limit)?)
+}
+
+pub(super) fn pattern(text: &str, is_regex: bool) -> Result<Pattern> {
+    let pattern = if is_regex { Pattern::regex(text) } else { Pattern::exact(text) };
+    pattern.map_err(|fault| anyhow!("cannot search for this: {fault}"))
+}
+
+fn role(name: &str) -> Result<Role> {
+    let name = name.trim().to_lowercase();
+    let role = Role::from_name(if name == "tool" { "result" } else { &name })
+        .filter(|role| role.is_history());
+    role.with_context(|| format!("{name} is no role; use user, assistant, thinking, call, result, system, summary or record"))
+}
