@@ -94,7 +94,14 @@ def speed(project: Project, megabytes: int, folders: list[Path]) -> None:
     os.sync()
 
     def run(*command: str | Path) -> None:
-        subprocess.check_output(command, cwd=project.folder, env=project.variables)
+        # Finding nothing is a failure to rg.
+        subprocess.run(
+            command,
+            cwd=project.folder,
+            env=project.variables,
+            capture_output=True,
+            check=command[0] == project.piton,
+        )
 
     def hook() -> None:
         project.answer("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})

@@ -1,4 +1,4 @@
-//! Brings transcripts into the archive. One thread reads and packs while another writes.
+//! Brings transcripts into the archive. One thread reads, all cores pack, and one thread writes.
 
 mod reader;
 

@@ -14,6 +14,7 @@ use piton_core::Address;
 use piton_core::history::{self, Entry, Line, Numbering};
 use piton_core::wire::UserTurns;
 use piton_store::{Archive, Bookmark, Deposit, Micros, Packed, Window};
+use rayon::prelude::*;
 
 use super::{Imported, Source};
 use crate::environment::Environment;
@@ -208,7 +209,7 @@ impl<'a> Reader<'a> {
         for entry in history::of_request(&request, 0, UserTurns::Auto)
             .filter(|entry| entry.role.is_history())
         {
-            self.push(&window, entry, at, None)?;
+            self.push(&window, entry, at, None);
         }
         Ok(true)
     }
@@ -248,7 +249,7 @@ impl<'a> Reader<'a> {
         if numbering.is_new(line.id.filter(|_| !line.entries.is_empty())) {
             for mut entry in line.entries {
                 numbering.number(&mut entry);
-                self.push(&window, entry, reading.clock, Some((offset, line.id)))?;
+                self.push(&window, entry, reading.clock, Some((offset, line.id)));
             }
         }
         Ok(())
@@ -275,22 +276,17 @@ impl<'a> Reader<'a> {
     fn push(
         &mut self,
         window: &Window,
-        mut entry: Entry,
+        entry: Entry,
         at: Micros,
         line: Option<(u64, Option<u64>)>,
-    ) -> Result<()> {
-        let packed = Some(Packed::of(&entry)?);
-        if line.is_some() {
-            entry.text = String::new();
-        }
-        let deposit = Deposit { entry, at, line, packed };
+    ) {
+        let deposit = Deposit { entry, at, line, packed: None };
         match self.batch.runs.last_mut().filter(|(last, _)| last == window) {
             Some((_, deposits)) => deposits.push(deposit),
             None => self.batch.runs.push((window.clone(), vec![deposit])),
         }
         self.batch.entries += 1;
         self.report.read += 1;
-        Ok(())
     }
 
     fn mark(&mut self, offset: u64, reading: &Reading) -> Result<()> {
@@ -317,6 +313,13 @@ impl<'a> Reader<'a> {
     }
 
     fn send(&mut self) -> Result<()> {
+        // The writer tries again, and reports it, if a text cannot be packed.
+        self.batch.runs.par_iter_mut().flat_map(|(_, deposits)| deposits).for_each(|deposit| {
+            deposit.packed = Packed::of(&deposit.entry).ok();
+            if deposit.packed.is_some() && deposit.line.is_some() {
+                deposit.entry.text = String::new();
+            }
+        });
         self.sender
             .send(std::mem::take(&mut self.batch))
             .map_err(|_| anyhow!("the import was stopped"))

@@ -28,7 +28,8 @@ const VENDOR_FORMATS: &[Kind] = &[
     Kind::UrlCredentials,
 ];
 
-/// Every format has a run of this many token characters, or one of these marks.
+/// Every format has one of these marks, or a run of this many token characters that is no name
+/// such as `max_open_connections`.
 const SHORTEST_TOKEN: usize = 15;
 const MARKS: [&str; 2] = ["://", "AccountKey="];
 /// The one format that spans lines.
@@ -104,9 +105,15 @@ fn suspect_lines(text: &[u8]) -> Vec<Range<usize>> {
     let mut places = Vec::from_iter(MARKS.iter().flat_map(|mark| memmem::find_iter(text, mark)));
     let mut at = 0;
     while let Some(window) = text.get(at..at + SHORTEST_TOKEN) {
-        let gap = window.iter().rposition(|byte| !in_token(byte));
-        places.extend(gap.is_none().then_some(at));
-        at += gap.map_or(SHORTEST_TOKEN, |gap| gap + 1);
+        if let Some(gap) = window.iter().rposition(|byte| !in_token(byte)) {
+            at += gap + 1;
+            continue;
+        }
+        let run = text[at..].split(|byte| !in_token(byte)).next().unwrap_or_default();
+        let is_name = !run.iter().any(u8::is_ascii_digit)
+            && run.split(|byte| matches!(byte, b'_' | b'-')).all(|word| word.len() < SHORTEST_TOKEN);
+        places.extend((!is_name).then_some(at));
+        at += run.len();
     }
     places.sort_unstable();
     let mut lines: Vec<Range<usize>> = Vec::new();
