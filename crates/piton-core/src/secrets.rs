@@ -111,7 +111,9 @@ fn suspect_lines(text: &[u8]) -> Vec<Range<usize>> {
         }
         let run = text[at..].split(|byte| !in_token(byte)).next().unwrap_or_default();
         let is_name = !run.iter().any(u8::is_ascii_digit)
-            && run.split(|byte| matches!(byte, b'_' | b'-')).all(|word| word.len() < SHORTEST_TOKEN);
+            && run
+                .split(|byte| matches!(byte, b'_' | b'-'))
+                .all(|word| word.len() < SHORTEST_TOKEN);
         places.extend((!is_name).then_some(at));
         at += run.len();
     }

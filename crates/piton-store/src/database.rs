@@ -80,6 +80,11 @@ impl Database {
         result
     }
 
+    /// Changes settings of this connection.
+    pub(crate) fn tune(&self, pragmas: &str) -> Result<()> {
+        Ok(self.connection.execute_batch(pragmas)?)
+    }
+
     /// Reads one state of the file, which also spares each query its own locking.
     pub(crate) fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let _transaction = self.connection.unchecked_transaction()?;
@@ -159,6 +164,19 @@ impl Database {
             .prepare_cached(sql)?
             .query_map(params, read)?
             .collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// Shows `visit` each row until it returns false.
+    pub(crate) fn visit(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row<'_>) -> Result<bool>,
+    ) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while rows.next()?.map_or(Ok(false), &mut visit)? {}
+        Ok(())
     }
 
     pub(crate) fn row<T>(

@@ -1,7 +1,7 @@
 //! Exact text or a regular expression, with what a sketch must show for a text to match it.
 
 use regex::{Regex, RegexBuilder};
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicodeRange, Hir, HirKind};
 
 use super::{Place, sketch};
 
@@ -65,10 +65,10 @@ impl Need {
             HirKind::Literal(_) => std::slice::from_ref(hir),
             _ => &[],
         };
-        let (mut needs, mut run) = (Vec::new(), Vec::new());
+        let (mut needs, mut run) = (Vec::new(), String::new());
         for piece in pieces {
             match piece.kind() {
-                HirKind::Literal(literal) => run.extend_from_slice(&literal.0),
+                HirKind::Literal(literal) => run += &String::from_utf8_lossy(&literal.0),
                 HirKind::Class(class) if letter_of(class).is_some() => run.extend(letter_of(class)),
                 _ => {
                     needs.extend(sketch::grams(&std::mem::take(&mut run)).map(Self::Gram));
@@ -89,13 +89,17 @@ impl Need {
     }
 }
 
-/// The ASCII letter whose two cases are all of a class.
-fn letter_of(class: &Class) -> Option<u8> {
+/// The ASCII letter whose cases are all of a class.
+fn letter_of(class: &Class) -> Option<char> {
     let Class::Unicode(class) = class else { return None };
-    let [upper, lower] = class.ranges() else { return None };
+    let [upper, lower, others @ ..] = class.ranges() else { return None };
     let is_pair =
         upper.len() == 1 && lower.len() == 1 && upper.start().to_ascii_lowercase() == lower.start();
-    u8::try_from(lower.start()).ok().filter(|_| is_pair)
+    let is_other_case = |range: &ClassUnicodeRange| {
+        let own = sketch::OTHER_CASES.iter().find(|(_, letter)| letter.starts_with(lower.start()));
+        own.is_some_and(|&(other, _)| (range.start(), range.end()) == (other, other))
+    };
+    (is_pair && others.iter().all(is_other_case)).then_some(lower.start())
 }
 
 #[cfg(test)]
@@ -109,8 +113,8 @@ mod tests {
 
         #[test]
         fn a_sketch_never_rules_out_a_match(
-            text in "[abAB é\n]{0,60}",
-            source in r"(\(\?i\))?([abé]{1,5}|\([ab]{4}\|[ab]{1,5}\)[?+*]?|\.|\[aA\]|\\s)+",
+            text in "[asASſ é\n]{0,60}",
+            source in r"(\(\?i\))?([asſé]{1,5}|\([as]{4}\|[as]{1,5}\)[?+*]?|\.|\[aA\]|\\s)+",
         ) {
             let pattern = Pattern::regex(&source).unwrap();
             prop_assert!(pattern.find(&text).is_none() || pattern.may_match(&sketch::sketch(&text)));

@@ -1,8 +1,6 @@
 //! Takes things out of the archive, and out of its file.
 
-use rusqlite::params;
-
-use super::{Archive, Archived};
+use super::{Archive, Archived, sheets};
 use crate::{Micros, Result};
 
 /// What was taken out.
@@ -140,17 +138,16 @@ impl Archive {
     }
 
     fn drop_unused(&self) -> Result<()> {
-        let sql = "SELECT id, id IN (SELECT id FROM sketches) FROM originals o WHERE NOT EXISTS (SELECT 1 FROM entries WHERE original = o.id)";
-        let unused = self
-            .database
-            .rows(sql, [], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, bool>(1)?)))?;
-        for (id, _) in &unused {
-            self.database.write("DELETE FROM originals WHERE id = ?", [id])?;
-            self.database.write("DELETE FROM sketches WHERE id = ?", [id])?;
+        let sql = "DELETE FROM originals WHERE NOT EXISTS (SELECT 1 FROM entries WHERE original = originals.id) RETURNING id";
+        let mut indexed = sheets::Changes::new();
+        self.database.lock()?;
+        for id in self.database.rows(sql, [], |row| row.get(0))? {
+            indexed.extend(self.sketch_size(id)?.map(|_| (id, None)));
         }
-        let mut indexed = unused.iter().filter(|(_, is_indexed)| *is_indexed);
-        indexed.try_for_each(|(id, _)| {
-            self.database.write("DELETE FROM words WHERE rowid = ?", params![id]).map(drop)
+        self.change_sketches(&indexed)?;
+        let mut ids = indexed.keys();
+        ids.try_for_each(|id| {
+            self.database.write("DELETE FROM words WHERE rowid = ?", [id]).map(drop)
         })
     }
 

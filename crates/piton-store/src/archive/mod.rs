@@ -3,7 +3,9 @@
 
 mod erase;
 mod read;
+mod scope;
 mod search;
+mod sheets;
 mod write;
 
 use std::path::{Path, PathBuf};

@@ -5,9 +5,10 @@ use std::num::NonZero;
 use std::thread;
 
 use piton_core::search::{Pattern, Place, Query};
-use rusqlite::params_from_iter;
+use rusqlite::params;
 use rusqlite::types::Value;
 
+use super::scope::Scope;
 use super::{Archive, Archived, Filter};
 use crate::Result;
 
@@ -19,6 +20,8 @@ const READ: usize = 40;
 /// Each thread scans this many ids before the hits are counted.
 const STRIDE: i64 = 16_384;
 const MOST_THREADS: usize = 8;
+/// A search reads most pages once, and using a buffer again is cheaper than getting a new one.
+const READING: &str = "PRAGMA cache_size = 48";
 
 /// An entry that was found.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,18 +35,14 @@ pub struct Hit {
 impl Archive {
     /// The best entries for some words. Of entries with the same text, the newest stands for all.
     pub fn search(&self, words: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        self.database.tune(READING)?;
         self.database.snapshot(|| {
             let mut query = Query::new(words);
-            let mut ranked = self.candidates(&mut query, filter)?;
+            let mut ranked = self.candidates(&mut query, &Scope::of(self, filter)?)?;
             keep_best(&mut ranked, MEASURED.max(limit));
             let mut lengths = HashMap::new();
             for &(id, _) in &ranked {
-                let length = self.database.row(
-                    "SELECT length(bits) FROM sketches WHERE id = ?",
-                    [id],
-                    |row| row.get(0),
-                )?;
-                lengths.insert(id, length.unwrap_or(1.0));
+                lengths.insert(id, self.sketch_size(id)?.unwrap_or(1) as f64);
             }
             let mean = lengths.values().sum::<f64>() / lengths.len() as f64;
             ranked
@@ -64,19 +63,18 @@ impl Archive {
     }
 
     /// Texts that have any of the terms, each with the sum of their weights.
-    fn candidates(&self, query: &mut Query, filter: &Filter) -> Result<Vec<(i64, f64)>> {
-        let (within, values) = within(filter, "words.rowid");
-        let sql = format!(
-            "SELECT rowid FROM words WHERE words MATCH ? AND {within} ORDER BY rowid DESC LIMIT {MOST_PER_TERM}"
-        );
+    fn candidates(&self, query: &mut Query, scope: &Scope) -> Result<Vec<(i64, f64)>> {
+        let (first, last) = scope.bounds().into_inner();
         let having = |terms: &[&String]| {
-            let phrases =
-                Vec::from_iter(terms.iter().map(|term| format!("\"{term}\""))).join(" AND ");
-            self.database.rows(
-                &sql,
-                params_from_iter([&Value::from(phrases)].into_iter().chain(&values)),
-                |row| row.get::<_, i64>(0),
-            )
+            let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
+            let (phrases, mut ids) =
+                (Vec::from_iter(terms.iter().map(|term| format!("\"{term}\""))), Vec::new());
+            self.database.visit(sql, params![phrases.join(" AND "), first, last], |row| {
+                let id = row.get(0)?;
+                ids.extend(scope.has(self, id)?.then_some(id));
+                Ok(ids.len() < MOST_PER_TERM)
+            })?;
+            Result::Ok(ids)
         };
         let last = self.last_id()?;
         let (mut lists, mut common) = (Vec::new(), Vec::new());
@@ -120,20 +118,24 @@ impl Archive {
 
     /// Entries that match, those with the newest texts first.
     pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let mut end = self.last_id()?;
+        let within = &Scope::of(self, filter)?;
+        let (first, last) = within.bounds().into_inner();
+        let mut end = last.min(self.last_id()?);
         let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
         let helpers = (1..cores).take((end / STRIDE) as usize).map(|_| self.reopen());
         let (mut helpers, mut hits) = (helpers.collect::<Result<Vec<_>>>()?, Vec::new());
-        while end > 0 && hits.len() < limit {
+        while end >= first.max(1) && hits.len() < limit {
             let wanted = limit - hits.len();
             thread::scope(|scope| {
                 let scans = helpers.iter_mut().zip(1..).map(|(helper, nth)| {
                     // A connection of its own, as one cannot be shared.
                     let (helper, pattern) = (&mut *helper, pattern.clone());
-                    scope.spawn(move || helper.scan(&pattern, filter, end - nth * STRIDE, wanted))
+                    scope.spawn(move || {
+                        helper.scan(&pattern, filter, within, end - nth * STRIDE, wanted)
+                    })
                 });
                 let scans = Vec::from_iter(scans);
-                hits.extend(self.scan(pattern, filter, end, wanted)?);
+                hits.extend(self.scan(pattern, filter, within, end, wanted)?);
                 scans.into_iter().try_for_each(|scan| {
                     scan.join()
                         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -147,28 +149,26 @@ impl Archive {
     }
 
     /// The hits of the stride that ends with an id.
-    fn scan(&self, pattern: &Pattern, filter: &Filter, end: i64, limit: usize) -> Result<Vec<Hit>> {
+    fn scan(
+        &self,
+        pattern: &Pattern,
+        filter: &Filter,
+        scope: &Scope,
+        end: i64,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
+        self.database.tune(READING)?;
         self.database.snapshot(|| {
             let mut candidates = Vec::new();
-            self.database.rows(
-                "SELECT id, bits FROM sketches WHERE id > ? AND id <= ?",
-                [end - STRIDE, end],
-                |row| {
-                    if pattern.may_match(row.get_ref(1)?.as_blob()?) {
-                        candidates.push(row.get::<_, i64>(0)?);
-                    }
-                    Ok(())
-                },
-            )?;
-            let (within, values) = within(filter, "?");
-            let sql = format!("SELECT 1 WHERE {within}");
+            self.each_sketch(end - STRIDE + 1..=end, |id, sketch| {
+                candidates.extend(pattern.may_match(sketch).then_some(id));
+            })?;
+            candidates.sort_unstable();
             let mut hits = Vec::new();
             for id in candidates.into_iter().rev() {
-                let values =
-                    params_from_iter([Value::from(id)].into_iter().chain(values.iter().cloned()));
-                let is_within = *filter == Filter::default()
-                    || self.database.row(&sql, values, |_| Ok(()))?.is_some();
-                if is_within && let Some(place) = pattern.find(&self.unpack(id)?) {
+                if scope.has(self, id)?
+                    && let Some(place) = pattern.find(&self.unpack(id)?)
+                {
                     hits.extend(self.hits(id, &place, filter, limit - hits.len())?);
                 }
                 if hits.len() == limit {
@@ -201,17 +201,6 @@ impl Archive {
             .row("SELECT coalesce(max(id), 0) FROM originals", [], |row| row.get(0))?
             .unwrap_or(0))
     }
-}
-
-/// A condition that some entry of the original with `id` passes the filter.
-fn within(filter: &Filter, id: &str) -> (String, Vec<Value>) {
-    if *filter == Filter::default() {
-        return ("1".into(), Vec::new());
-    }
-    let (condition, values) = filter.sql();
-    let entries =
-        "entries e INDEXED BY entries_by_original CROSS JOIN sessions s ON s.id = e.session";
-    (format!("EXISTS (SELECT 1 FROM {entries} WHERE e.original = {id} AND {condition})"), values)
 }
 
 /// Among equals, the newest.

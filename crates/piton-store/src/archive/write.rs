@@ -7,7 +7,7 @@ use piton_core::{Address, Masked, search};
 use rusqlite::params;
 use zstd::bulk::Compressor;
 
-use super::Archive;
+use super::{Archive, sheets};
 use crate::{Micros, Result};
 
 const COMPRESSION_LEVEL: i32 = 1;
@@ -57,6 +57,15 @@ pub struct Bookmark {
     pub window: Window,
 }
 
+/// What is cheaper to write for many entries at once.
+#[derive(Default)]
+struct Pending {
+    terms: Vec<(i64, String)>,
+    sketches: sheets::Changes,
+    /// The originals of one session's new entries.
+    held: Vec<i64>,
+}
+
 impl Packed {
     /// Masks, compresses and indexes an entry's text.
     pub fn of(entry: &Entry) -> Result<Self> {
@@ -80,7 +89,7 @@ impl Archive {
     pub fn add(&self, runs: &[(Window, Vec<Deposit>)], bookmarks: &[Bookmark]) -> Result<usize> {
         let database = &self.database;
         database.change(|| {
-            let (mut added, mut terms) = (0, Vec::new());
+            let (mut added, mut pending) = (0, Pending::default());
             for (window, deposits) in runs {
                 let Some(latest) = deposits.iter().max_by_key(|deposit| deposit.at) else {
                     continue;
@@ -88,7 +97,10 @@ impl Archive {
                 let session = self.register(window, latest.line.is_some())?;
                 let before = added;
                 for deposit in deposits {
-                    added += usize::from(self.add_one(session, deposit, &mut terms)?);
+                    added += usize::from(self.add_one(session, deposit, &mut pending)?);
+                }
+                if !pending.held.is_empty() {
+                    self.hold(session, &std::mem::take(&mut pending.held))?;
                 }
                 if added > before {
                     database.write(
@@ -106,9 +118,10 @@ impl Archive {
                 ];
                 database.write("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", values)?;
             }
+            self.change_sketches(&pending.sketches)?;
             // Any other statement in between would make FTS5 write out what it has gathered.
-            terms.sort_by_key(|&(id, _)| id);
-            for (id, terms) in terms {
+            pending.terms.sort_by_key(|&(id, _)| id);
+            for (id, terms) in pending.terms {
                 database
                     .write("INSERT INTO words (rowid, terms) VALUES (?, ?)", params![id, terms])?;
             }
@@ -125,12 +138,7 @@ impl Archive {
             .write_returning(sql, params![name, agent, project, sets_project], |row| row.get(0))
     }
 
-    fn add_one(
-        &self,
-        session: i64,
-        deposit: &Deposit,
-        terms: &mut Vec<(i64, String)>,
-    ) -> Result<bool> {
+    fn add_one(&self, session: i64, deposit: &Deposit, pending: &mut Pending) -> Result<bool> {
         let (database, Deposit { entry, at, line, .. }) = (&self.database, deposit);
         let (position, line) =
             (line.map(|it| it.0.cast_signed()), line.and_then(|it| it.1).map(u64::cast_signed));
@@ -153,12 +161,13 @@ impl Archive {
                 self.add_one(
                     session,
                     &Deposit { entry: entry.aside(), at: *at, line: None, packed: None },
-                    terms,
+                    pending,
                 )?;
             }
             Some(_) => {}
             None => {
-                let (original, is_first) = self.original_of(deposit, terms)?;
+                let (original, is_first) = self.original_of(deposit, pending)?;
+                pending.held.push(original);
                 let own = || {
                     Address::derived(
                         "piton entry",
@@ -198,14 +207,15 @@ impl Archive {
     fn original_of(
         &self,
         Deposit { entry, packed, .. }: &Deposit,
-        terms: &mut Vec<(i64, String)>,
+        pending: &mut Pending,
     ) -> Result<(i64, bool)> {
         let database = &self.database;
-        let sql = "SELECT id, id IN (SELECT id FROM sketches) FROM originals WHERE address = ?";
-        let known: Option<(i64, bool)> =
-            database.row(sql, [entry.address.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        if let Some((id, _)) =
-            known.filter(|&(_, is_indexed)| is_indexed || !entry.role.is_history())
+        let sql = "SELECT id FROM originals WHERE address = ?";
+        let known: Option<i64> = database.row(sql, [entry.address.0], |row| row.get(0))?;
+        if let Some(id) = known
+            && (!entry.role.is_history()
+                || pending.sketches.contains_key(&id)
+                || self.sketch_size(id)?.is_some())
         {
             return Ok((id, false));
         }
@@ -218,15 +228,15 @@ impl Archive {
             }
         };
         let id = match known {
-            Some((id, _)) => id,
+            Some(id) => id,
             None => database.insert(
                 "INSERT INTO originals VALUES (NULL, ?, ?)",
                 params![entry.address.0, packed.bytes],
             )?,
         };
         if let Some((sketch, words)) = &packed.index {
-            database.write("INSERT INTO sketches VALUES (?, ?)", params![id, sketch])?;
-            terms.push((id, words.clone()));
+            pending.sketches.insert(id, Some(sketch.clone()));
+            pending.terms.push((id, words.clone()));
         }
         Ok((id, known.is_none()))
     }

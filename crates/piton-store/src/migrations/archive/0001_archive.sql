@@ -7,9 +7,10 @@ CREATE TABLE originals (
     packed BLOB NOT NULL
 ) STRICT;
 
--- For the originals that are searched: `piton_core::search::sketch`, whose length also gives the
--- text's, and `index_terms`. Both have the original's id.
-CREATE TABLE sketches (id INTEGER PRIMARY KEY, bits BLOB NOT NULL) STRICT;
+-- For the originals that are searched, `piton_core::search::sketch`. A row has those whose id / 64 is
+-- its own, each after a little-endian 32-bit header of 64 * length + id % 64.
+CREATE TABLE sheets (id INTEGER PRIMARY KEY, sketches BLOB NOT NULL) STRICT;
+-- Their `index_terms`, under the original's id.
 CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = 'ascii');
 INSERT INTO words (words, rank) VALUES ('hashsize', 16777216), ('automerge', 8);
 
@@ -22,6 +23,9 @@ CREATE TABLE sessions (
     active_at INTEGER NOT NULL DEFAULT 0,
     UNIQUE (name, agent)
 ) STRICT;
+
+-- The ids of a session's originals as a Roaring bitmap, which keeps those that were erased.
+CREATE TABLE holdings (session INTEGER PRIMARY KEY, originals BLOB NOT NULL) STRICT;
 
 -- See `piton_core::history`. A session's order is that of `at` and then `id`.
 CREATE TABLE entries (
