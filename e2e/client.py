@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import queue
+import re
 import socket
 import subprocess
 import threading
@@ -46,10 +47,35 @@ class Workspace:
         return file
 
     def run(self, *command: str | Path) -> str:
-        return subprocess.check_output(command, cwd=self.project, env=self.env, encoding="utf-8")
+        return subprocess.check_output(
+            command,
+            cwd=self.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
+            timeout=TIMEOUT,
+        )
 
     def piton(self, *arguments: str) -> str:
         return self.run(self.binary, *arguments)
+
+    @contextmanager
+    def proxy(self, upstream: str, *flags: str) -> Iterator[str]:
+        """Runs `piton serve`, and gives its URL."""
+        upstreams = ["--anthropic-upstream", upstream, "--openai-upstream", upstream]
+        with subprocess.Popen(
+            [self.binary, "serve", "--port", "0", *upstreams, *flags],
+            cwd=self.project,
+            env=self.env,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        ) as process:
+            try:
+                assert process.stderr
+                found = (re.search(r"listening on (\S+),", line) for line in process.stderr)
+                yield next(filter(None, found))[1]
+            finally:
+                process.terminate()
 
     @contextmanager
     def claude(self, *arguments: str, proxy: list[str] | None = None) -> Iterator[Session]:

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from replies import DIALECTS, Json, Reply
 
+CALLS = ("tool_use", "function", "function_call", "custom_tool_call")
 SUMMARY = "<summary>The user and the assistant worked on the project.</summary>"
 
 
@@ -58,7 +59,7 @@ class Script:
             blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
             signature = prefix.hexdigest()
             for part in [message, *blocks, *(message.get("tool_calls") or [])]:
-                if part.get("type") in ("tool_use", "function", "function_call"):
+                if part.get("type") in CALLS:
                     calls.add(part.get("call_id") or part["id"])
                 elif part.get("role") == "tool" or part.get("type", "").endswith(("result", "put")):
                     keys = ("tool_use_id", "tool_call_id", "call_id")

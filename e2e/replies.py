@@ -67,7 +67,10 @@ def responses(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json
                 "encrypted_content": "e",
             }
         )
-    if reply.tool:
+    if reply.tool and reply.tool[0] == "apply_patch":
+        patch = {"call_id": f"call_{number}", "name": "apply_patch", **reply.tool[1]}
+        items.append({"type": "custom_tool_call", "id": f"ctc_{number}", **patch})
+    elif reply.tool:
         name, arguments = reply.tool
         call = {"call_id": f"call_{number}", "name": name, "arguments": json.dumps(arguments)}
         items.append({"type": "function_call", "id": f"fc_{number}", **call})
@@ -99,6 +102,8 @@ def chat(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
     choice = {"index": 0, "finish_reason": "tool_calls" if reply.tool else "stop"}
     whole = {**head, "object": "chat.completion", "choices": [{**choice, "message": message}]}
     chunk = {**head, "object": "chat.completion.chunk", "choices": [{**choice, "delta": message}]}
+    if reply.input_tokens != Reply.input_tokens:
+        chunk["usage"] = {"prompt_tokens": reply.input_tokens, "completion_tokens": 0}
     return whole, [chunk]
 
 

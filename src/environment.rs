@@ -1,13 +1,25 @@
-//! Everything that Piton takes from its process: variables, folders and the time, read once.
+//! Everything that Piton takes from its process: variables, settings, folders and the time.
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use piton_store::Micros;
 
+use crate::settings::Settings;
 use crate::tiers::{Embeddings, Endpoint};
+
+/// Only the user's own file counts, so that no repository can name an upstream or a database.
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    etcetera::choose_base_strategy().map_or_else(
+        |_| Settings::default(),
+        |folders| {
+            Settings::read(folders.config_dir().join("piton/config.toml"), folders.home_dir())
+        },
+    )
+});
 
 #[derive(Clone)]
 pub struct Environment {
@@ -19,6 +31,7 @@ pub struct Environment {
     /// The file in which it keeps the user's MCP servers.
     pub claude_state: Option<PathBuf>,
     pub codex_dir: Option<PathBuf>,
+    pub opencode_dir: Option<PathBuf>,
     /// The folder that Claude Code was started in; it tells its hooks.
     pub claude_launch_dir: Option<PathBuf>,
     pub embeddings: Embeddings,
@@ -46,6 +59,9 @@ impl Environment {
                 .or(home.clone())
                 .map(|folder| folder.join(".claude.json")),
             codex_dir: folder_from("CODEX_HOME").or_else(|| Some(home.as_ref()?.join(".codex"))),
+            opencode_dir: etcetera::base_strategy::Xdg::new()
+                .ok()
+                .map(|folders| folders.config_dir().join("opencode")),
             claude_launch_dir: folder_from("CLAUDE_PROJECT_DIR").map(resolved),
             home,
             now: jiff::Timestamp::now().as_microsecond(),
@@ -55,6 +71,22 @@ impl Environment {
     /// For a process that lives longer than one event.
     pub fn as_of_now(&self) -> Self {
         Self { now: jiff::Timestamp::now().as_microsecond(), ..self.clone() }
+    }
+
+    /// For replaying a session at some time, with none of the user's own files and models.
+    pub fn detached(now: Micros) -> Self {
+        Self {
+            data_dir: PathBuf::new(),
+            home: None,
+            claude_dir: None,
+            claude_state: None,
+            codex_dir: None,
+            opencode_dir: None,
+            claude_launch_dir: None,
+            embeddings: Embeddings::default(),
+            judge: None,
+            now,
+        }
     }
 
     /// A path as a person would write it: relative to `base` if it is inside, else to `~`.
@@ -77,19 +109,26 @@ fn embeddings(data_dir: &Path) -> Embeddings {
     }
 }
 
-/// The variable that holds one of the proxy's settings, and its value. CliffCompaction's are read
-/// too.
+/// What holds one of the proxy's settings, and its value. CliffCompaction's variables are read too.
 pub fn proxy_variable(setting: &str) -> Option<(String, String)> {
     let names = ["PITON", "CLIFF"].map(|prefix| format!("{prefix}_{setting}"));
-    names.into_iter().find_map(|name| text_from(&name).map(|value| (name, value)))
+    let in_file = SETTINGS.get(&names[0]);
+    let in_file =
+        in_file.map(|(name, value)| (format!("{}: {name}", SETTINGS.path.display()), value));
+    names.into_iter().find_map(|name| variable(&name).map(|value| (name, value))).or(in_file)
 }
 
-pub fn text_from(variable: &str) -> Option<String> {
-    env::var(variable).ok().filter(|text| !text.is_empty())
+/// A variable's value, or else that of the setting that stands in for it.
+pub fn text_from(name: &str) -> Option<String> {
+    variable(name).or_else(|| Some(SETTINGS.get(name)?.1))
 }
 
-fn folder_from(variable: &str) -> Option<PathBuf> {
-    std::path::absolute(env::var_os(variable)?).ok()
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|text| !text.is_empty())
+}
+
+fn folder_from(name: &str) -> Option<PathBuf> {
+    std::path::absolute(env::var_os(name).or_else(|| Some(SETTINGS.get(name)?.1.into()))?).ok()
 }
 
 fn resolved(folder: PathBuf) -> PathBuf {

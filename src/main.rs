@@ -4,16 +4,24 @@
 //! `docs/architecture.md` has the map.
 
 mod archive;
+mod audit;
 mod claude;
 mod cli;
+mod codex;
 mod commands;
 mod conversation;
 mod disk;
 mod environment;
+mod faults;
 mod file_history;
+mod host_file;
+mod json_edit;
+mod lab;
+mod opencode;
 mod project;
 mod proxy;
 mod rulebook;
+mod settings;
 mod terminal;
 mod text_file;
 mod tiers;

@@ -35,6 +35,16 @@ pub struct Imported {
     pub errors: Vec<String>,
 }
 
+/// Where Claude Code and Codex keep their transcripts on this machine.
+pub fn host_folders(env: &Environment) -> Vec<PathBuf> {
+    let claude = env.claude_dir.iter().map(|folder| folder.join("projects"));
+    let codex = env
+        .codex_dir
+        .iter()
+        .flat_map(|it| ["sessions", "archived_sessions"].map(|name| it.join(name)));
+    claude.chain(codex).filter(|folder| folder.is_dir()).collect()
+}
+
 /// The transcripts at a path: a folder's, or a file and those of its subagents.
 pub fn sources_at(path: &Path) -> Vec<Source> {
     let is_json = |path: &PathBuf| {

@@ -1,6 +1,6 @@
 //! A hook event as Claude Code writes it. Unknown fields are ignored, so that upgrades do no harm.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use piton_core::guard::Input;
@@ -34,6 +34,7 @@ pub struct Event {
     pub happening: Happening,
     agent_id: String,
     agent_type: String,
+    is_codex: bool,
 }
 
 pub enum Happening {
@@ -68,6 +69,7 @@ struct Wire<'a> {
     source: Option<String>,
     prompt: Option<LossyString>,
     prompt_id: Option<String>,
+    turn_id: Option<String>,
     tool_name: Option<String>,
     #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
@@ -88,6 +90,10 @@ impl Event {
                 error.column()
             )
         })?;
+        // Codex names its turns, and at a session's start only its transcript gives it away.
+        let transcript_name = wire.transcript_path.as_deref().and_then(Path::file_name);
+        let is_codex = wire.turn_id.is_some()
+            || transcript_name.is_some_and(|name| name.to_string_lossy().starts_with("rollout-"));
         let happening = match wire.hook_event_name.as_str() {
             "SessionStart" => Happening::Start(match wire.source.as_deref() {
                 _ if wire.agent_id.is_some() => Arrival::Ongoing,
@@ -99,7 +105,7 @@ impl Event {
             "SubagentStart" => Happening::Start(Arrival::Ongoing),
             "UserPromptSubmit" => Happening::Prompt {
                 text: wire.prompt.context("the event has no prompt")?,
-                turn: wire.prompt_id,
+                turn: wire.prompt_id.or(wire.turn_id),
             },
             "PreToolUse" => {
                 let tool = wire.tool_name.unwrap_or_default();
@@ -134,12 +140,14 @@ impl Event {
             agent_type: wire.agent_type.unwrap_or_default(),
             name: wire.hook_event_name,
             happening,
+            is_codex,
         }))
     }
 
     pub fn agent(&self) -> Agent<'_> {
         let is_bare =
             !self.agent_id.is_empty() && BARE_SUBAGENTS.contains(&self.agent_type.as_str());
-        Agent { id: &self.agent_id, has_host_files: !is_bare, ..MAIN_AGENT }
+        let main = if self.is_codex { crate::codex::MAIN_AGENT } else { MAIN_AGENT };
+        Agent { id: &self.agent_id, has_host_files: !is_bare, ..main }
     }
 }

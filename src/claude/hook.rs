@@ -14,8 +14,9 @@ use piton_store::Ledger;
 use serde_json::json;
 
 use super::event::{Event, Happening};
-use crate::conversation::{Arrival, Conversation, Outcome};
+use crate::conversation::{Arrival, Conversation, Host, Outcome};
 use crate::environment::{self, Environment};
+use crate::faults;
 
 const LARGEST_EVENT: u64 = 32 * 1024 * 1024;
 
@@ -34,10 +35,13 @@ pub fn run() {
         }
         Ok(())
     }));
-    match result {
-        Ok(Ok(())) => {}
-        Ok(Err(error)) => outcome.warn(&format!("{error}. The event was skipped")),
-        Err(_) => outcome.warn("an internal error, which is a bug in Piton. The event was skipped"),
+    let cause = match result {
+        Ok(result) => result.err().map(|error| error.to_string()),
+        Err(_) => Some("an internal error, which is a bug in Piton".into()),
+    };
+    if let Some(cause) = cause {
+        outcome.warn(&format!("{cause}. The event was skipped"));
+        _ = Environment::read().map(|env| faults::record(&env.data_dir, "hook", &cause));
     }
 
     let mut reply = serde_json::Map::new();
@@ -80,7 +84,7 @@ fn read_input() -> Result<String> {
     let mut stdin = io::stdin().lock();
     ensure!(
         !stdin.is_terminal(),
-        "`piton hook` is for Claude Code to run; see `piton hook --help`"
+        "`piton hook` is for Claude Code or Codex to run; see `piton hook --help`"
     );
     let mut bytes = Vec::new();
     (&mut stdin).take(LARGEST_EVENT + 1).read_to_end(&mut bytes)?;
@@ -99,6 +103,9 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
         _ => environment::current_dir()?,
     };
     let is_start = matches!(event.happening, Happening::Start(_));
+    if matches!(event.happening, Happening::Start(Arrival::Fresh)) {
+        environment::SETTINGS.fault.iter().for_each(|fault| outcome.warn(fault));
+    }
     let is_tool_call = matches!(event.happening, Happening::ToolCall { .. });
     let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
     let Err(fault) = Ledger::open(&env.data_dir, patience).and_then(|ledger| {
@@ -135,6 +142,7 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     };
     let store = Ledger::path_in(&env.data_dir);
     outcome.warn(&format!("{fault} ({}). {consequence}", store.display()));
+    faults::record(&env.data_dir, "hook", &fault.to_string());
     Ok(())
 }
 
@@ -154,6 +162,12 @@ fn react(
     };
     match &event.happening {
         Happening::Start(Arrival::Fresh | Arrival::Cleared) => conversation.brief(outcome)?,
+        // Codex keeps the earlier brief, and would add each new one to it.
+        Happening::Start(Arrival::Resumed)
+            if event.agent().host == Host::Codex && conversation.was_briefed()? =>
+        {
+            catch_up(outcome)?;
+        }
         Happening::Start(Arrival::Resumed | Arrival::Ongoing) => {
             catch_up(outcome)?;
             conversation.brief(outcome)?;

@@ -1,26 +1,22 @@
 //! Piton's entry among Claude Code's MCP servers. Everything else in the file keeps its bytes.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::json_edit::Document;
 use crate::environment::{self, Environment};
+use crate::host_file::{HostFile, Rewrite};
+use crate::json_edit::Document;
 use crate::project::Project;
-use crate::text_file;
 
 pub const NAME: &str = "piton";
-pub const PROJECT_FILE: &str = ".mcp.json";
+const PROJECT_FILE: &str = ".mcp.json";
 const SERVERS: &str = "mcpServers";
-/// What a file that Piton creates starts as. One that is back to this is deleted again.
 const BLANK: &str = "{\n  \"mcpServers\": {}\n}\n";
 
 pub struct Servers {
-    pub path: PathBuf,
-    /// `None` if there is no file.
-    original: Option<String>,
+    pub file: HostFile,
     document: Document,
 }
 
@@ -33,32 +29,27 @@ impl Servers {
                 .context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?,
             false => project.worktree.join(PROJECT_FILE),
         };
-        let original = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            read => Some(read.with_context(|| format!("cannot read {}", path.display()))?),
-        };
-        let text = original
-            .as_deref()
-            .filter(|text| !text.trim_start_matches('\u{feff}').trim().is_empty());
-        let document = Document::parse(text.unwrap_or(BLANK))
-            .with_context(|| format!("{} is not valid JSON", path.display()))?;
-        let value = document.value()?;
+        let file = HostFile::load(&path, BLANK)?;
+        let document = file.json(false)?;
         ensure!(
-            value.is_object() && value.get(SERVERS).is_none_or(Value::is_object),
-            "{} has no object of servers",
-            path.display()
+            document.value()?.get(SERVERS).is_none_or(Value::is_object),
+            file.refusal("has no object of servers")
         );
-        Ok(Self { path, original, document })
+        Ok(Self { file, document })
     }
 
-    pub fn exists(&self) -> bool {
-        self.original.is_some()
+    pub fn value(&self) -> Value {
+        self.document.value().unwrap_or_default()
     }
 
-    /// Returns whether that changed anything.
-    pub fn register(&mut self, program: &Path) -> Result<bool> {
+    /// The program that Piton's entry runs, if there is one.
+    pub fn program(&self) -> Option<String> {
+        self.value()[SERVERS][NAME]["command"].as_str().map(str::to_owned)
+    }
+
+    pub fn register(&mut self, program: &Path) -> Result<()> {
         // A project's file may be shared with a team, which has the binary elsewhere.
-        let is_shared = self.path.ends_with(PROJECT_FILE) && self.exists();
+        let is_shared = self.file.path.ends_with(PROJECT_FILE) && self.file.exists();
         let value = self.document.value()?;
         let known = value[SERVERS][NAME]["command"].as_str();
         let is_bare = is_shared
@@ -66,39 +57,31 @@ impl Servers {
             && known.is_none_or(|known| known == NAME);
         let command = if is_bare { NAME.into() } else { program.to_string_lossy() };
         let server = json!({"command": command, "args": ["mcp"]});
-        match (value.get(SERVERS), value[SERVERS].get(NAME)) {
-            _ if known == Some(&command) => return Ok(false),
-            (None, _) => self.document.append(&[], Some(SERVERS), &json!({NAME: server}))?,
-            (Some(_), None) => self.document.append(&[SERVERS], Some(NAME), &server)?,
-            (Some(_), Some(old)) => {
+        match value[SERVERS].get(NAME) {
+            _ if known == Some(&command) => Ok(()),
+            None => self.document.set(&[SERVERS, NAME], &server),
+            Some(old) => {
                 ensure!(
                     known.is_some() && old["args"] == server["args"],
                     "{} has another server named {NAME}",
-                    self.path.display()
+                    self.file.path.display()
                 );
-                self.document.replace(&[SERVERS, NAME, "command"], &server["command"])?;
+                self.document.replace(&[SERVERS, NAME, "command"], &server["command"])
             }
         }
-        Ok(true)
     }
 
-    /// Returns whether it was there.
-    pub fn unregister(&mut self) -> Result<bool> {
+    pub fn unregister(&mut self) -> Result<()> {
         let value = self.document.value()?;
         if value[SERVERS][NAME]["args"] != json!(["mcp"]) {
-            return Ok(false);
+            return Ok(());
         }
         let is_alone = value[SERVERS].as_object().is_some_and(|servers| servers.len() == 1);
         let has_more = value.as_object().is_some_and(|fields| fields.len() > 1);
-        self.document.remove(if is_alone && has_more { &[SERVERS] } else { &[SERVERS, NAME] })?;
-        Ok(true)
+        self.document.remove(if is_alone && has_more { &[SERVERS] } else { &[SERVERS, NAME] })
     }
 
-    pub fn save(&self) -> Result<()> {
-        let saved = match self.document.text() {
-            BLANK if !self.path.is_symlink() => fs::remove_file(&self.path),
-            text => text_file::replace(&self.path, text.as_bytes()),
-        };
-        saved.with_context(|| format!("cannot write {}", self.path.display()))
+    pub fn rewrite(&self) -> Rewrite {
+        self.file.rewrite(self.document.text())
     }
 }

@@ -1,29 +1,26 @@
-//! Piton's entries in a Claude Code settings file.
+//! Piton's hooks in a Claude Code settings file. Codex's `hooks.json` has the same form.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::event::WIRED;
-use super::json_edit::Document;
 use super::servers;
 use crate::environment::Environment;
+use crate::host_file::{HostFile, Rewrite};
+use crate::json_edit::Document;
 use crate::project::Project;
-use crate::text_file;
 
 /// Seconds after which the host gives up on a hook and goes on.
 const TIMEOUT: u32 = 10;
-const APPROVED: &str = "enabledMcpjsonServers";
+pub const APPROVED: &str = "enabledMcpjsonServers";
 
-/// What a file that Piton creates starts as. One that is back to this is deleted again.
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
 
 /// The settings that are not shared with the team, as the hooks name a path on this machine.
-pub const LOCAL: &str = ".claude/settings.local.json";
+const LOCAL: &str = ".claude/settings.local.json";
 
 /// A project's settings files; Piton writes to the first.
 pub fn project_files(project: &Project) -> Vec<PathBuf> {
@@ -39,9 +36,9 @@ pub fn user_file(env: &Environment) -> Result<PathBuf> {
 }
 
 pub struct Settings {
-    pub path: PathBuf,
-    /// `None` if there is no file.
-    original: Option<String>,
+    pub file: HostFile,
+    /// The events that Piton needs from this host.
+    pub events: &'static [&'static str],
     document: Document,
 }
 
@@ -50,55 +47,43 @@ pub struct Entry {
     pub event: String,
     /// The binary that it runs.
     pub program: PathBuf,
-    group: String,
-    index: String,
+    /// Its place among the event's groups, and in its group.
+    pub group: String,
+    pub index: String,
 }
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
-        let original = match fs::read_to_string(path) {
-            Ok(text) => Some(text),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => bail!("cannot read {} ({error}); it was left as it is", path.display()),
-        };
-        let text = original
-            .as_deref()
-            .filter(|text| !text.trim_start_matches('\u{feff}').trim().is_empty());
-        let document = match Document::parse(text.unwrap_or(BLANK)) {
-            Ok(document) => document,
-            Err(error) => bail!(
-                "{} is not valid JSON ({error}); it was left as it is, so fix it and try again",
-                path.display()
-            ),
-        };
-        let value = document.value()?;
-        let is_well_formed = value.is_object()
-            && value.get("hooks").is_none_or(|hooks| {
-                hooks.is_object()
-                    && WIRED.iter().all(|event| hooks.get(event).is_none_or(Value::is_array))
-            });
-        ensure!(
-            is_well_formed,
-            "{} is not an object whose \"hooks\" maps events to lists; it was left as it is, so fix it and try again",
-            path.display()
-        );
-        Ok(Self { path: path.to_owned(), original, document })
+        Self::of(HostFile::load(path, BLANK)?, &WIRED)
     }
 
-    pub fn exists(&self) -> bool {
-        self.original.is_some()
+    pub fn of(file: HostFile, events: &'static [&'static str]) -> Result<Self> {
+        let document = file.json(false)?;
+        let is_well_formed = document.value()?.get("hooks").is_none_or(|hooks| {
+            hooks.is_object()
+                && events.iter().all(|event| hooks.get(event).is_none_or(Value::is_array))
+        });
+        ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
+        Ok(Self { file, events, document })
     }
 
-    pub fn text(&self) -> &str {
-        self.document.text()
+    pub fn value(&self) -> Value {
+        self.document.value().unwrap_or_default()
     }
 
-    pub fn is_changed(&self) -> bool {
-        self.original.as_deref() != Some(self.text())
+    pub fn rewrite(&self) -> Rewrite {
+        self.file.rewrite(self.document.text())
+    }
+
+    /// Whether it turns on Piton's plugin, which brings the hooks and the MCP server.
+    pub fn enables_plugin(&self) -> bool {
+        let settings = self.value();
+        let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+        plugins.any(|(name, is_on)| name.starts_with("piton@") && *is_on == true)
     }
 
     pub fn disables_hooks(&self) -> bool {
-        self.document.value().is_ok_and(|settings| settings["disableAllHooks"] == true)
+        self.value()["disableAllHooks"] == true
     }
 
     /// Piton's hooks, in the order written.
@@ -137,9 +122,8 @@ impl Settings {
             )?;
         }
         let group = json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]});
-        for event in
-            WIRED.into_iter().filter(|event| entries.iter().all(|entry| entry.event != *event))
-        {
+        let is_missing = |event: &&&str| entries.iter().all(|entry| entry.event != **event);
+        for &event in self.events.iter().filter(is_missing) {
             match self.document.value()?.get("hooks").map(|hooks| hooks.get(event)) {
                 None => self.document.append(&[], Some("hooks"), &json!({event: [group]}))?,
                 Some(None) => self.document.append(&["hooks"], Some(event), &json!([group]))?,
@@ -160,8 +144,8 @@ impl Settings {
         }
     }
 
-    /// Removes Piton's hooks, and the containers that held nothing else. Returns whether there were any.
-    pub fn unwire(&mut self) -> Result<bool> {
+    /// Removes Piton's hooks, and the containers that held nothing else.
+    pub fn unwire(&mut self) -> Result<()> {
         let settings = self.document.value()?;
         let approved = Vec::from_iter(elements(&settings[APPROVED]));
         if let Some((index, _)) = approved.iter().find(|(_, name)| *name == servers::NAME) {
@@ -188,22 +172,6 @@ impl Settings {
             };
             self.document.remove(&path[..depth])?;
         }
-        Ok(!entries.is_empty())
-    }
-
-    /// Replaces the file in one step, so that a crash leaves the old one or the new one.
-    pub fn save(&self) -> Result<()> {
-        self.write()
-            .with_context(|| format!("cannot write {}; it was left as it is", self.path.display()))
-    }
-
-    fn write(&self) -> io::Result<()> {
-        if self.text() != BLANK || self.path.is_symlink() {
-            return text_file::replace(&self.path, self.text().as_bytes());
-        }
-        fs::remove_file(&self.path)?;
-        // Fails, as it should, unless the folder is empty.
-        _ = self.path.parent().map(fs::remove_dir);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod ask;
 pub mod history;
+pub mod lab;
 pub mod proxy;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use piton_store::Mode;
     max_term_width = 100,
     after_help = "\
 Examples:
+  piton audit                         See what compaction has dropped so far
   piton init                          Wire Claude Code in this project
   piton rules add \"never force push\"  Save a rule for every session here
   piton brief                         See what the agent gets after a compaction
@@ -32,19 +34,42 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add Piton's hooks to Claude Code's settings
+    /// Wire Claude Code, Codex or opencode to Piton
     #[command(after_help = "\
 Examples:
-  piton init            This project, in .claude/settings.local.json
-  piton init --user     Every project, in ~/.claude/settings.json
-  piton init --dry-run  Print the settings that would be written")]
-    Init(Wiring),
-    /// Take Piton's hooks out of Claude Code's settings; your rules are kept
+  piton init                Claude Code in this project, in .claude/settings.local.json
+  piton init --user         Every project, in ~/.claude/settings.json
+  piton init --agent codex  Codex in every project, in ~/.codex
+  piton init --dry-run      Print the settings that would be written")]
+    Init(Init),
+    /// Take Piton out of the agents' settings; your rules are kept
     #[command(after_help = "\
 Examples:
   piton uninstall
-  piton uninstall --user")]
+  piton uninstall --user --agent claude")]
     Uninstall(Wiring),
+    /// Show what compaction did to your rules in past sessions; needs no set-up and saves nothing
+    #[command(after_help = "\
+Examples:
+  piton audit
+  piton audit session.jsonl --html audit.html")]
+    Audit {
+        /// Files or folders; by default all that Claude Code and Codex have on this machine
+        #[arg(value_name = "TRANSCRIPT")]
+        paths: Vec<PathBuf>,
+        /// Write one self-contained page with a timeline; without a file, print it
+        #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+        html: Option<PathBuf>,
+    },
+    /// Try the installed hooks, find faults and review where your rules are kept
+    ///
+    /// Exits with 1 if something keeps Piton from working.
+    #[command(after_help = "\
+Example:
+  piton doctor")]
+    Doctor,
+    /// Measure where a rule is best kept, across compactions and sizes of rulebook
+    Eval(lab::Eval),
     /// Show whether Piton is wired, its rule files, the proxy's settings, and what is wrong
     #[command(after_help = "\
 Examples:
@@ -142,10 +167,29 @@ Examples:
 Example:
   codex mcp add piton -- piton mcp")]
     Mcp,
+    /// Print a shell's completions
+    #[command(after_help = "\
+Examples:
+  piton completions bash > ~/.local/share/bash-completion/completions/piton
+  piton completions fish > ~/.config/fish/completions/piton.fish")]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write one for each command
+    #[command(after_help = "\
+Examples:
+  piton man | man -l -
+  piton man ~/.local/share/man/man1")]
+    Man {
+        /// Where to write the pages
+        folder: Option<PathBuf>,
+    },
     /// Run scripts for the parent process
     #[command(hide = true)]
     Sandbox,
-    /// Answer one Claude Code event on standard input; always exits with 0
+    /// Answer one Claude Code or Codex event on standard input; always exits with 0
     #[command(after_help = "\
 Example:
   echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"test\"}' | piton hook")]
@@ -186,7 +230,40 @@ pub enum TextSource {
 }
 
 #[derive(Args)]
+pub struct Init {
+    #[command(flatten)]
+    pub wiring: Wiring,
+    /// For Codex: mark Piton's hooks as trusted, instead of reviewing them there
+    #[arg(long)]
+    pub trust: bool,
+    /// For Codex: also add a provider that goes through the proxy
+    #[arg(long)]
+    pub proxy: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Agent {
+    #[value(alias = "claude-code")]
+    Claude,
+    Codex,
+    Opencode,
+}
+
+impl Agent {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Opencode => "opencode",
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct Wiring {
+    /// By default, `init` wires Claude Code and `uninstall` unwires all
+    #[arg(long, value_enum, ignore_case = true)]
+    pub agent: Option<Agent>,
     /// Change your own settings, for every project
     #[arg(long)]
     pub user: bool,

@@ -1,10 +1,14 @@
 //! The commands that people run.
 
 mod ask;
+mod audit;
 mod brief;
+mod doctor;
 mod document;
+mod eval;
 mod guard;
 mod history;
+mod manual;
 mod mcp;
 mod model;
 mod proxy;
@@ -16,7 +20,7 @@ mod wiring;
 use std::cell::Cell;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 pub use document::Unsafe;
 use piton_store::{Error, Ledger};
 pub use proxy::Exit;
@@ -26,6 +30,7 @@ use crate::cli::{Cli, Command};
 use crate::conversation::{Arrival, Conversation};
 use crate::environment::{self, Environment};
 use crate::project::Project;
+use crate::terminal;
 
 /// A person would sooner wait than run the command again.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -45,6 +50,12 @@ pub fn run(cli: Cli) -> Result<()> {
     if matches!(cli.command, Command::Sandbox) {
         return Ok(piton_recall::serve_sandbox()?);
     }
+    match (&environment::SETTINGS.fault, &cli.command) {
+        (None, _) | (_, Command::Doctor | Command::Status(_)) => {}
+        // They would send keys or history somewhere else than was meant.
+        (Some(fault), Command::Proxy(_)) => bail!("{fault}"),
+        (Some(fault), _) => terminal::warn(fault),
+    }
     let env = Environment::read()?;
     let context = Context {
         project: Project::around(&environment::current_dir()?, &env),
@@ -56,8 +67,13 @@ pub fn run(cli: Cli) -> Result<()> {
     let uses_ledger_alone =
         !matches!(cli.command, Command::History(_) | Command::Ask(_) | Command::Proxy(_));
     let result = match cli.command {
-        Command::Init(wiring) => wiring::init(&context, &wiring),
+        Command::Init(init) => wiring::init(&context, &init),
         Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
+        Command::Audit { paths, html } => audit::run(&context, paths, html),
+        Command::Doctor => doctor::run(&context),
+        Command::Eval(eval) => eval::run(&context, &eval),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::man(folder.as_deref()),
         Command::Status(instance) => status::run(&context, &instance),
         Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
         Command::Rules(command) => rules::run(&context, command),

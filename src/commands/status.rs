@@ -1,6 +1,5 @@
 //! `piton status`: whether Piton is working here, and on what.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -10,9 +9,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::Context;
+use super::doctor::{Findings, Level, wiring};
 use super::rules::{self, Listing};
-use crate::claude::event::WIRED;
-use crate::claude::settings::{self, Settings};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
@@ -121,42 +119,14 @@ fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> R
 }
 
 fn check_wiring(context: &Context, status: &mut Status) {
-    let mut events = HashSet::new();
-    for path in settings::project_files(&context.project)
-        .into_iter()
-        .chain(settings::user_file(&context.env))
-    {
-        let name = context.env.display(&path, &context.project.worktree);
-        let (entries, settings) =
-            match Settings::load(&path).and_then(|settings| Ok((settings.entries()?, settings))) {
-                Ok(loaded) => loaded,
-                Err(error) => {
-                    status.problems.push(error.to_string());
-                    continue;
-                }
-            };
-        if settings.disables_hooks() {
-            status.problems.push(format!("{name} sets \"disableAllHooks\"; remove that"));
-        }
-        if let Some(entry) =
-            entries.iter().find(|entry| entry.program.is_absolute() && !entry.program.exists())
-        {
-            status.problems.push(format!(
-                "{name} runs {}, which is gone; run `piton init` again",
-                entry.program.display()
-            ));
-        }
-        if !entries.is_empty() {
-            status.wired.push(name);
-        }
-        events.extend(entries.into_iter().map(|entry| entry.event));
-    }
-    if events.is_empty() {
-        if status.proxy.is_none() {
-            status.problems.push("Claude Code does not run Piton here; run `piton init`".into());
-        }
-    } else if let Some(event) = WIRED.iter().find(|&&event| !events.contains(event)) {
-        status.problems.push(format!("the {event} hook is missing; run `piton init` again"));
+    let mut findings = Findings::default();
+    status.wired = wiring::inspect(context, &mut findings).files;
+    let problems = findings.0.into_iter().filter(|finding| finding.level == Level::Problem);
+    status
+        .problems
+        .extend(problems.map(|it| format!("{}; {}", it.text, it.fix.unwrap_or_default())));
+    if status.wired.is_empty() && status.proxy.is_none() {
+        status.problems.push(format!("{}; run `piton init`", wiring::NOT_WIRED));
     }
 }
 

@@ -43,7 +43,7 @@ impl Conversation<'_> {
                 Embeddings::catch_up_unattended(&self.project.worktree);
             }
         }
-        let brief = brief::compose(&material, self.agent.budget);
+        let brief = self.compose(&material, self.agent.budget);
 
         let given = Given {
             briefed_at: self.offered_until(&rulebook),
@@ -61,7 +61,11 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    /// The same before any budget, for the proxy to fit into a digest.
+    pub fn was_briefed(&self) -> Result<bool> {
+        Ok(self.ledger.given(self.reader())?.is_some())
+    }
+
+    /// A brief's material before any budget, for the proxy to fit into a digest.
     pub fn standing(&self) -> Result<Material> {
         let touched = self.ledger.touched(self.session.id)?;
         let rulebook = self.rulebook(&touched)?;

@@ -23,14 +23,23 @@ use crate::environment::Environment;
 use crate::project::{self, Project};
 use crate::rulebook::{Rulebook, Search};
 
+/// The program that runs an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    ClaudeCode,
+    /// It loads `AGENTS.md`, counts its budget in bytes, and runs a call that a hook asks about.
+    Codex,
+}
+
 /// The agent that an event concerns.
 #[derive(Clone, Copy, Debug)]
 pub struct Agent<'a> {
     /// A subagent's id; empty for the main agent.
     pub id: &'a str,
+    pub host: Host,
     /// Whether the host gives it the project's own instruction files.
     pub has_host_files: bool,
-    /// The most that the host will pass on to it from one event, in UTF-16 units.
+    /// The most that the host will pass on to it from one event, in its own units.
     pub budget: usize,
 }
 

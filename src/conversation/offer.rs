@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use piton_core::Id;
-use piton_core::brief::{self, Entry, Group, Material};
+use piton_core::brief::{self, Brief, Entry, Group, Material};
 use piton_store::{Ledger, Micros, Origin, Result, Rule, State};
 
-use super::Conversation;
+use super::{Conversation, Host};
 use crate::environment::Environment;
 use crate::project::Project;
 use crate::rulebook::{Rulebook, Search, Source};
@@ -20,7 +20,25 @@ impl Conversation<'_> {
     }
 
     pub(super) fn has_from_host(&self, source: &Source) -> bool {
-        source.host_loads && self.agent.has_host_files
+        self.agent.has_host_files
+            && match self.agent.host {
+                Host::ClaudeCode => source.host_loads,
+                Host::Codex => source.codex_loads,
+            }
+    }
+
+    /// A brief within `budget`, as the host counts it.
+    pub(super) fn compose(&self, material: &Material, budget: usize) -> Option<Brief> {
+        const MOST_TRIES: usize = 8;
+        let mut composed = brief::compose(material, budget)?;
+        for _ in 0..MOST_TRIES {
+            if self.agent.host != Host::Codex || composed.text.len() <= budget {
+                break;
+            }
+            let units = brief::length(&composed.text) * budget / composed.text.len();
+            composed = brief::compose(material, units - 1)?;
+        }
+        Some(composed)
     }
 
     /// By id, so that a copy of `CLAUDE.md` or a link to it is not sent either.

@@ -115,7 +115,7 @@ impl<'a> Selection<'a> {
         self.chosen.retain(|(heading, entry)| !given.has(entry.item.id, heading.paths()));
         // Costs were estimates, so the last may have to go.
         let brief = loop {
-            match brief::compose(&self.material(), self.budget) {
+            match conversation.compose(&self.material(), self.budget) {
                 Some(brief) if brief.delivered.len() == self.chosen.len() => break Some(brief),
                 _ if self.chosen.pop().is_none() => break None,
                 _ => {}

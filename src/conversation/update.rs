@@ -145,7 +145,7 @@ impl Conversation<'_> {
                 .extend(rules.iter().map(|rule| (rule.item.id, rule.item.id.for_paths(&patterns))));
             material.groups.extend(groups(source, rules, &from_host));
         }
-        let brief = brief::compose(&material, budget);
+        let brief = self.compose(&material, budget);
         // What did not fit stays due for the next call, unless it can never fit.
         let delivered: HashSet<Id> =
             brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();

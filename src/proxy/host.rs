@@ -14,7 +14,7 @@ use crate::claude::MAIN_AGENT;
 use crate::conversation::{self, Agent, Conversation};
 use crate::environment::{self, Environment};
 use crate::project::Project;
-use crate::terminal;
+use crate::{faults, terminal};
 
 /// Where the proxy's lines go.
 pub enum Log {
@@ -81,6 +81,9 @@ impl LedgerHost {
 impl Host for LedgerHost {
     fn log(&self, level: Level, line: &str) {
         const MOST_HELD: usize = 10;
+        if level == Level::Warning {
+            faults::record(&self.env.data_dir, "proxy", line);
+        }
         match &self.log {
             Log::Printed(least) if level < *least => {}
             Log::Printed(_) if level == Level::Warning => terminal::warn(line),

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use cache::Cache;
 use piton_core::rulefile::Applies;
 use piton_store::{BookId, Ledger, Result, SessionId, Shelf};
+pub use places::all_files;
 use places::{Found, Role};
 pub use source::{Scope, Source};
 
@@ -22,6 +23,8 @@ pub const TOO_MANY_RULES: &str =
 
 /// As far as Claude Code follows imports.
 const DEEPEST_IMPORT: usize = 5;
+/// Codex cuts a longer `AGENTS.md` short.
+const LONGEST_FOR_CODEX: u64 = 32 << 10;
 
 pub struct Rulebook {
     pub sources: Vec<Source>,
@@ -208,6 +211,10 @@ impl<'a> Gatherer<'a> {
             name: name.clone(),
             scope: route.scope.clone(),
             host_loads: route.host_loads,
+            codex_loads: route.depth == 0
+                && file.metadata.len() <= LONGEST_FOR_CODEX
+                && route.scope.is_around_agent
+                && file.path == self.project.worktree.join(&route.scope.folder).join("AGENTS.md"),
         });
         for written in imports {
             let Some(import) = self.import_target(&file.path, &written) else { continue };

@@ -124,9 +124,21 @@ pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 
 /// Every folder of the worktree that git does not ignore, but for repositories inside it.
 pub fn all_folders(project: &Project) -> BTreeSet<String> {
-    let is_entered = |entry: &ignore::DirEntry| {
-        entry.file_type().is_some_and(|kind| kind.is_dir())
-            && ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
+    walk(project, false).collect()
+}
+
+/// The same with the files in them. A folder's name ends in `/`.
+pub fn all_files(project: &Project) -> Vec<String> {
+    let folders = walk(project, false).map(|folder| folder + "/");
+    folders.chain(walk(project, true)).collect()
+}
+
+fn walk(project: &Project, has_files: bool) -> impl Iterator<Item = String> {
+    let is_entered = move |entry: &ignore::DirEntry| {
+        if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            return has_files;
+        }
+        ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
             && !entry.path().join(".git").exists()
     };
     let walk = ignore::WalkBuilder::new(&project.worktree)
@@ -134,5 +146,5 @@ pub fn all_folders(project: &Project) -> BTreeSet<String> {
         .require_git(false)
         .filter_entry(is_entered)
         .build();
-    walk.flatten().filter_map(|entry| project.relative(entry.path())).collect()
+    walk.flatten().filter_map(|entry| project.relative(entry.path()))
 }

@@ -10,8 +10,10 @@ pub struct Source {
     /// The file's path for display; empty unless it is a file.
     pub name: String,
     pub scope: Scope,
-    /// Whether the host loads this file at every start and after every compaction.
+    /// Whether Claude Code loads this file at every start and after every compaction.
     pub host_loads: bool,
+    /// The same for Codex.
+    pub codex_loads: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +89,8 @@ impl Source {
             Shelf::Saved { globs, .. } if !globs.is_empty() => Applies::To(globs.clone()),
             _ => Applies::Always,
         };
-        Self { book, name: String::new(), scope: Scope::project_wide(applies), host_loads: false }
+        let scope = Scope::project_wide(applies);
+        Self { book, name: String::new(), scope, host_loads: false, codex_loads: false }
     }
 
     /// Whether it holds for all work and has gained a rule since a reader was last briefed.

@@ -11,7 +11,7 @@ use piton_store::Ledger;
 
 use crate::rulebook::Source;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Embeddings {
     /// `owner/name` on the hub.
     pub name: String,

@@ -1,4 +1,4 @@
-//! The optional models. Everything works without them, and only the user's variables name them.
+//! The optional models. Everything works without them, and only the user's settings name them.
 
 mod embeddings;
 mod judge;

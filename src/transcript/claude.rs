@@ -85,10 +85,13 @@ pub(super) fn read(line: &str, transcript: &mut Transcript) -> bool {
         return record.session_id.is_some();
     }
     transcript.has_messages |= record.message.is_some();
+    let at = transcript.time(record.timestamp.as_deref());
+    if transcript.launch_dir.is_none() {
+        transcript.launch_dir.clone_from(&record.cwd);
+    }
     if record.is_sidechain == Some(true) {
         return true;
     }
-    let at = transcript.time(record.timestamp.as_deref());
     note_lineage(&record, transcript);
 
     let content = record.message.as_ref().and_then(|message| message.content);
@@ -139,9 +142,6 @@ pub(super) fn read(line: &str, transcript: &mut Transcript) -> bool {
 }
 
 fn note_lineage(record: &Record<'_>, transcript: &mut Transcript) {
-    if transcript.launch_dir.is_none() {
-        transcript.launch_dir.clone_from(&record.cwd);
-    }
     if record.session_id.is_some() && record.session_id != transcript.session {
         let earlier = std::mem::replace(&mut transcript.session, record.session_id.clone());
         transcript.parent = earlier.or(transcript.parent.take());

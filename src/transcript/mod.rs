@@ -4,6 +4,7 @@
 
 mod claude;
 mod codex;
+pub mod timeline;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -43,12 +44,21 @@ pub struct Transcript {
     /// Lines that are not JSON or are too long.
     skipped_lines: usize,
     /// The time of the last record.
-    clock: Micros,
+    pub clock: Micros,
 }
 
 impl Transcript {
     /// Reads from a byte offset, or from the start if the file has since become shorter.
     pub fn read(path: &Path, offset: u64) -> io::Result<Self> {
+        Self::follow(path, offset, |_, _| {})
+    }
+
+    /// Also shows `visit` each line, just after it is taken in.
+    pub fn follow(
+        path: &Path,
+        offset: u64,
+        mut visit: impl FnMut(&mut Self, &str),
+    ) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let mut transcript = Self::default();
         if offset > 0 && offset <= file.metadata()?.len() {
@@ -67,6 +77,7 @@ impl Transcript {
             let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(&line);
             let is_known =
                 claude::read(&text, &mut transcript) || codex::read(&text, &mut transcript);
+            visit(&mut transcript, &text);
             if !line.ends_with(b"\n") {
                 return Ok(transcript);
             }

@@ -3,22 +3,28 @@
 
 mod archive;
 mod ask;
+mod audit;
+mod codex;
 mod commands;
 mod delivery;
+mod doctor;
 mod documents;
 mod durability;
+mod eval;
 mod faults;
 mod guard;
 mod guard_cases;
 mod guard_commands;
 mod history;
 mod lifting;
+mod opencode;
 #[cfg(unix)]
 mod proxy;
 mod retrieval;
 mod rule_files;
 mod sandbox;
 mod scenarios;
+mod settings;
 mod tiers;
 mod transcripts;
 mod upgrades;

@@ -7,6 +7,7 @@
 #![doc(hidden)]
 
 mod address;
+pub mod audit;
 pub mod brief;
 pub mod cut;
 pub mod document;

@@ -65,6 +65,12 @@ impl Database {
         Ok(Self { connection, path: None, schema })
     }
 
+    pub(crate) fn fork(&self) -> Result<Self> {
+        let mut connection = Connection::open_in_memory()?;
+        Backup::new(&self.connection, &mut connection)?.step(-1)?;
+        Ok(Self { connection, path: None, schema: self.schema })
+    }
+
     pub(crate) fn in_memory(schema: &'static Schema) -> Result<Self> {
         let mut connection = Connection::open_in_memory()?;
         schema.apply(&mut connection)?;

@@ -27,6 +27,11 @@ impl Ledger {
         Database::copy_of(folder, &LEDGER, patience).map(Self)
     }
 
+    /// A copy in memory of what is committed.
+    pub fn fork(&self) -> Result<Self> {
+        self.0.fork().map(Self)
+    }
+
     /// A ledger that starts empty and is never saved.
     pub fn in_memory() -> Result<Self> {
         Database::in_memory(&LEDGER).map(Self)

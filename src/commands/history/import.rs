@@ -16,17 +16,8 @@ const HOST_LAG: Duration = Duration::from_millis(1500);
 
 pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
     let Context { env, project, .. } = context;
-    let hosts = [env.claude_dir.as_ref().map(|folder| folder.join("projects"))];
-    let hosts = hosts.into_iter().chain(
-        ["sessions", "archived_sessions"].map(|name| Some(env.codex_dir.as_ref()?.join(name))),
-    );
-    let paths = Vec::from_iter(
-        import
-            .paths
-            .iter()
-            .cloned()
-            .chain(hosts.flatten().filter(|folder| import.all && folder.is_dir())),
-    );
+    let hosts = if import.all { archive::host_folders(env) } else { Vec::new() };
+    let paths = [import.paths.clone(), hosts].concat();
     let sources =
         || Vec::<Source>::from_iter(paths.iter().flat_map(|path| archive::sources_at(path)));
     if import.unattended {

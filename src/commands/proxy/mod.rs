@@ -6,10 +6,11 @@ mod stats;
 mod watch;
 
 use anyhow::{Context as _, Result};
+use serde_json::{Map, Value};
 pub use serve::Exit;
 
 use super::Context;
-use crate::cli::proxy::{Instance, Proxy};
+use crate::cli::proxy::{Instance, Proxy, Tuning};
 use crate::proxy::{Record, Role, settings};
 
 pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
@@ -48,6 +49,17 @@ pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<St
             recorded.map(Some).with_context(|| format!("no proxy is named {name}; give its --port"))
         }
     }
+}
+
+/// The address and settings of the usual proxy: as it runs, or else as it would start.
+pub(super) fn expected(context: &Context) -> Result<(String, Map<String, Value>)> {
+    let instance = Instance::default();
+    let address = locate(context, &instance)?;
+    let settings = match address.as_deref().map(piton_proxy::monitor::status) {
+        Some(Ok(status)) => status.settings,
+        _ => settings::resolve(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
+    };
+    Ok((address.unwrap_or_else(|| local(settings::DEFAULT_PORT)), settings))
 }
 
 fn local(port: u16) -> String {

@@ -9,7 +9,7 @@ mod view;
 
 pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
-pub(super) use listing::{Listing, in_force};
+pub(super) use listing::{Listing, Reach, in_force};
 use piton_core::Globs;
 use piton_store::{Ledger, MAX_RULES, Shelf};
 

@@ -11,7 +11,7 @@ use piton_store::{BookId, Filed, Mode, Result, Rule, State, Waivers};
 pub use reason::{Cause, Finding};
 
 use super::related::CALL_BUDGET;
-use super::{Conversation, Outcome};
+use super::{Conversation, Host, Outcome};
 use crate::disk::{self, Disk};
 use crate::rulebook::{Rulebook, Source};
 
@@ -117,7 +117,8 @@ impl Conversation<'_> {
         });
         found
             .map(|(breach, cause)| {
-                Ok(Finding { breach, cause, mode: self.ledger.mode(&self.project.id)? })
+                let can_ask = self.agent.host != Host::Codex;
+                Ok(Finding { breach, cause, mode: self.ledger.mode(&self.project.id)?, can_ask })
             })
             .transpose()
     }

@@ -14,6 +14,8 @@ pub struct Finding {
     pub breach: Breach,
     pub cause: Cause,
     pub mode: Mode,
+    /// Whether the host can put a question to the user. If not, such a call is denied.
+    pub can_ask: bool,
 }
 
 #[derive(Debug)]
@@ -54,16 +56,17 @@ impl Cause {
 impl Finding {
     /// What the host is to do with the call.
     pub fn decision(&self) -> Option<Verdict> {
-        (self.mode == Mode::Enforce).then_some(self.breach.verdict)
+        let verdict = if self.can_ask { self.breach.verdict } else { Verdict::Deny };
+        (self.mode == Mode::Enforce).then_some(verdict)
     }
 
     /// `deny`, `ask`, `warn` or, with the guard off, `pass`.
     pub fn verdict_name(&self) -> &'static str {
-        match (self.mode, self.breach.verdict) {
-            (Mode::Enforce, Verdict::Deny) => "deny",
-            (Mode::Enforce, Verdict::Ask) => "ask",
-            (Mode::Warn, _) => "warn",
-            (Mode::Off, _) => "pass",
+        match self.decision() {
+            Some(Verdict::Deny) => "deny",
+            Some(Verdict::Ask) => "ask",
+            None if self.mode == Mode::Warn => "warn",
+            None => "pass",
         }
     }
 
@@ -83,6 +86,7 @@ impl Finding {
         let text = rule.item.full_text();
         let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
         let advice = match check.stance {
+            Stance::Ask if !self.can_ask => "ask the user, and make the call again if they agree",
             Stance::Ask => "unless the user approves, go on without it",
             _ if self.breach.is_sure => {
                 "go on without it, and do not do it another way; if the task needs it, tell the user"

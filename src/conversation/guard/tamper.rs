@@ -61,5 +61,12 @@ pub(super) fn breach(
         };
         files.iter().find_map(|file| does("write", file).filter(|_| matters(file)))
     };
-    by_command().or_else(by_store).or_else(by_settings)
+    let by_codex = || {
+        let name =
+            ["hooks.json", "config.toml", ".codex"].into_iter().find(|it| keys.may_write(it));
+        let folder = slashed(name.and(env.codex_dir.as_ref())?);
+        disk.text_of(&format!("{folder}/hooks.json")).filter(|text| text.contains("piton"))?;
+        ["hooks.json", "config.toml"].iter().find_map(|it| does("write", &format!("{folder}/{it}")))
+    };
+    by_command().or_else(by_store).or_else(by_settings).or_else(by_codex)
 }

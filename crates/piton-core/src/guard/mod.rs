@@ -20,7 +20,7 @@ pub use basis::{Basis, Given, lasting_checks};
 pub use call::{Call, Change, Input, Surroundings, Way};
 pub use check::{Check, Stance, Target};
 pub use judge::{Breach, Keys, Placed, Verdict, breach};
-pub use revise::{Earlier, Fate, Revision};
+pub use revise::{Earlier, Fate, Revision, contradictions};
 pub use turn::Turn;
 
 use compile::Span;

@@ -112,13 +112,17 @@ impl Query {
 }
 
 /// A rule's telling words, for finding it again in other phrasing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wording(Vec<u32>);
 
 impl Wording {
     /// Reads a rule.
     pub fn of(text: &str) -> Self {
         Self(word_keys(&topics::stems(text)))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
     }
 
     /// Whether the two share most of their words, in the same order: "A, not B" is not "B, not A".

@@ -6,7 +6,10 @@
 mod by_checks;
 mod by_topic;
 mod by_value;
+mod contradictions;
 mod words;
+
+pub use contradictions::contradictions;
 
 use super::Check;
 use super::compile::lexicon as lex;

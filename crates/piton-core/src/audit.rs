@@ -1,0 +1,173 @@
+//! What a host's compaction did to a rule, and whether its summary is one at all.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use crate::search::{Query, index_terms};
+use crate::{Item, prose, triage};
+
+/// They make a sentence a rule, and say nothing of what about. As they are stemmed.
+const FILLERS: &str = "also alway any but can don dont ever if just let must need never no not now ok \
+    onl our pleas pls s shoul should so t use us will your";
+/// How many telling words one sentence of a rule must share with a passage.
+const LEAST_OF_PART: usize = 4;
+/// A longer statement counts only if it is worded as a rule.
+const LONGEST_FACT: usize = 100;
+/// A shorter text cannot sum up a context that was full.
+const SHORTEST_SUMMARY: usize = 200;
+/// How a model starts that goes on with the conversation, and does not sum it up.
+const REPLIES: [&str; 12] = [
+    "i'll ", "i will ", "let me ", "now let", "sure", "i can't", "i cannot", "i'm sorry",
+    "i apologi", "i don't have", "it looks like", "you're right",
+];
+
+/// What became of a rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// Its words are there.
+    Kept,
+    /// This passage has most of its telling words.
+    Reworded(String),
+    /// Nothing like it is there.
+    Dropped,
+    /// It may be in a summary that cannot be read.
+    Unknown,
+}
+
+/// What the model had after a compaction.
+pub struct Remains {
+    /// In lower case, without quotes, emphasis or runs of spaces.
+    plain: String,
+    /// The summary's lines and sentences, each with its terms.
+    passages: Vec<(String, HashSet<String>)>,
+    is_opaque: bool,
+}
+
+impl Remains {
+    /// `summary` is `None` if it cannot be read. `verbatim` are the messages that the host kept.
+    pub fn new(summary: Option<&str>, verbatim: &[String]) -> Self {
+        let text = summary.unwrap_or_default();
+        let passages = text.lines().flat_map(|line| {
+            let sentences = prose::sentences(line).into_iter().map(move |range| &line[range]);
+            sentences.chain([line]).map(|passage| prose::without_bullet(passage.trim()))
+        });
+        let with_terms = |passage: &str| {
+            (passage.to_owned(), index_terms(passage).split(' ').map(str::to_owned).collect())
+        };
+        Self {
+            plain: plain(&format!("{text}\n{}", verbatim.join("\n"))),
+            passages: passages.map(with_terms).collect(),
+            is_opaque: summary.is_none(),
+        }
+    }
+
+    /// Looks for a rule's words.
+    pub fn fate_of(&self, rule: &str) -> Fate {
+        let words = plain(prose::without_bullet(rule.trim()));
+        if self.plain.contains(words.trim_end_matches(['.', '!', ',', ';', '。', '！'])) {
+            return Fate::Kept;
+        }
+        if self.is_opaque {
+            return Fate::Unknown;
+        }
+        // A summary often quotes a long rule by one of its sentences.
+        let sentences =
+            prose::sentences(rule).into_iter().map(|range| (&rule[range], LEAST_OF_PART));
+        let passage =
+            [(rule, 1)].into_iter().chain(sentences).find_map(|(it, least)| self.like(it, least));
+        passage.map_or(Fate::Dropped, |passage| Fate::Reworded(passage.to_owned()))
+    }
+
+    /// The shortest passage with the most of a text's telling words, if that is half of them.
+    fn like(&self, text: &str, least: usize) -> Option<&str> {
+        let mut terms = Query::new(text).terms;
+        terms.retain(|term| !FILLERS.split(' ').any(|filler| filler == term));
+        let scored = self.passages.iter().map(|(passage, own)| {
+            (terms.iter().filter(|term| own.contains(*term)).count(), passage)
+        });
+        let (shared, passage) = scored.max_by_key(|(shared, it)| (*shared, Reverse(it.len())))?;
+        (shared >= terms.len().min(2).max(least) && 2 * shared >= terms.len()).then_some(passage)
+    }
+}
+
+/// Pinning too much costs little, but a report must not call a bug's description a lost rule.
+pub fn is_rule(item: &Item) -> bool {
+    item.triage.pinned
+        && (item.text.chars().count() <= LONGEST_FACT
+            || !item.context.is_empty()
+            || triage::is_worded_as_rule(&item.text))
+}
+
+fn plain(text: &str) -> String {
+    let bare = text.replace(['`', '"', '\'', '’', '“', '”', '*', '\\'], "").to_lowercase();
+    Vec::from_iter(bare.split_whitespace()).join(" ")
+}
+
+/// What is wrong with a summary, given without the host's own opening and ending.
+pub fn misfire(summary: &str) -> Option<&'static str> {
+    let text = summary.trim().replace('’', "'").to_lowercase();
+    let starts = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
+    let outlined = text.lines().map(str::trim).filter(|line| {
+        prose::list_marker(line).is_some() || line.starts_with('#') || line.ends_with(':')
+    });
+    let has_outline = outlined.count() >= 3;
+    Some(match () {
+        () if text.is_empty() => "the summary is empty",
+        () if starts(&["api error", "error:", "prompt is too long", "request timed out"]) => {
+            "the summary is an error message"
+        }
+        () if !has_outline
+            && ["<function_calls", "<invoke ", "<tool_call"].iter().any(|it| text.contains(it)) =>
+        {
+            "the model called a tool, and wrote no summary"
+        }
+        () if !has_outline && starts(&REPLIES) => "the model went on talking, and wrote no summary",
+        () if starts(&["<analysis>"])
+            && !text.contains("summary:")
+            && !text.contains("</summary>") =>
+        {
+            "the model's answer broke off before the summary"
+        }
+        () if text.len() < SHORTEST_SUMMARY => "the summary has only a line or two",
+        () => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_kept_reworded_or_dropped() {
+        let summary = "1. The user said: \"Don’t  touch `vendor/`\".\n\
+            2. Work went well. Packages are managed with pnpm rather than npm.\n\
+            3. The tests use a database.\n- 不要修改配置文件";
+        let remains = Remains::new(Some(summary), &["never force push".into()]);
+        assert_eq!(remains.fate_of("don't touch vendor/."), Fate::Kept);
+        assert_eq!(remains.fate_of("Never force push!"), Fate::Kept);
+        assert_eq!(remains.fate_of("不要修改配置文件。"), Fate::Kept);
+        let passage = "Packages are managed with pnpm rather than npm.";
+        assert_eq!(remains.fate_of("Use pnpm, not npm."), Fate::Reworded(passage.into()));
+        assert_eq!(remains.fate_of("staging shares its database with production"), Fate::Dropped);
+    }
+
+    #[test]
+    fn an_opaque_summary_drops_nothing() {
+        let remains = Remains::new(None, &["use tabs".into()]);
+        assert_eq!(
+            [remains.fate_of("use tabs"), remains.fate_of("no emoji")],
+            [Fate::Kept, Fate::Unknown]
+        );
+    }
+
+    #[test]
+    fn only_what_is_no_summary_has_misfired() {
+        let work = "The cart page was added and its tests pass. ".repeat(8);
+        for bad in ["", "Done.", "API Error: 529", &format!("I'll look at it next. {work}")] {
+            assert!(misfire(bad).is_some(), "{bad}");
+        }
+        for good in [&work, &format!("Let me go through it.\n1. Intent:\n2. Files:\n3. {work}")] {
+            assert_eq!(misfire(good), None);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The adapter for Codex. Its hook events are read by [`crate::claude`], whose form they have.
+
+mod config;
+mod trust;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+pub use config::Config;
+pub use trust::Seal;
+
+use crate::claude::settings::Settings;
+use crate::conversation::{Agent, Host};
+use crate::environment::Environment;
+use crate::host_file::HostFile;
+
+/// Codex cuts the middle out of hook context over 2,500 tokens, which it takes to have four bytes.
+pub const MAIN_AGENT: Agent<'static> =
+    Agent { id: "", host: Host::Codex, has_host_files: true, budget: 9900 };
+
+const WIRED: [&str; 5] =
+    ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop"];
+const BLANK: &str = "{\n  \"description\": \"Made by piton init\"\n}\n";
+
+/// The user's hooks. A project's own would run only once the project is trusted too.
+pub fn hooks(env: &Environment) -> Result<Settings> {
+    Settings::of(HostFile::load(&file(env, "hooks.json")?, BLANK)?, &WIRED)
+}
+
+fn file(env: &Environment, name: &str) -> Result<PathBuf> {
+    let folder =
+        env.codex_dir.as_ref().context("there is no home folder; set HOME or CODEX_HOME")?;
+    Ok(folder.join(name))
+}

@@ -1,0 +1,85 @@
+//! `piton audit`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish};
+use rayon::prelude::*;
+
+use super::Context;
+use crate::archive::{self, Source};
+use crate::audit::{self, Report, Session};
+use crate::{terminal, text_file};
+
+pub(super) fn run(
+    context: &Context,
+    mut paths: Vec<PathBuf>,
+    mut page: Option<PathBuf>,
+) -> Result<()> {
+    // In `--html session.jsonl`, the file is to be read and not written over.
+    let is_transcript = |path: &mut PathBuf| {
+        path.is_dir() || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
+    };
+    if let Some(transcript) = page.take_if(is_transcript) {
+        paths.insert(0, transcript);
+        page = Some("-".into());
+    }
+    let is_named = !paths.is_empty();
+    let paths = if is_named { paths } else { archive::host_folders(&context.env) };
+    let sources = Vec::from_iter(paths.iter().flat_map(|path| match path.is_dir() {
+        true => archive::sources_at(path),
+        false => vec![Source { path: path.clone(), is_named: true }],
+    }));
+    let is_log = |it: &Source| {
+        it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
+    };
+    let sources = Vec::from_iter(sources.into_iter().filter(is_log));
+    let (sessions, errors) = replay_all(&sources);
+    let report = Report::new(sessions, sources.len() - errors.len());
+
+    let is_printed = page.as_deref() == Some(Path::new("-"));
+    if errors.len() == sources.len() && !errors.is_empty() {
+        bail!("cannot audit {}", errors.join("\n  and "));
+    } else if is_printed {
+        terminal::print_verbatim(&audit::html::render(&report))?;
+    } else if context.json {
+        terminal::print_json([report.json()])?;
+    } else if sources.is_empty() {
+        terminal::note("found no transcript of Claude Code or Codex; name a file or a folder");
+    } else {
+        terminal::print(&audit::text::render(&report)?)?;
+    }
+    if let Some(path) = page.filter(|_| !is_printed) {
+        text_file::replace(&path, audit::html::render(&report).as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        terminal::note(&format!("wrote {}, which quotes your prompts", path.display()));
+    }
+    if errors.is_empty() { Ok(()) } else { bail!("cannot audit {}", errors.join("\n  and ")) }
+}
+
+/// The sessions, and why a file that was named gave none.
+fn replay_all(sources: &[Source]) -> (Vec<Session>, Vec<String>) {
+    let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
+    let replay = |Source { path, is_named }: &Source| {
+        bar.inc(1);
+        let is_due = *is_named || audit::may_be_compacted(path)?;
+        is_due.then(|| audit::replay(path)).transpose()
+    };
+    let replayed: Vec<Result<Option<Session>>> = sources.par_iter().map(replay).collect();
+    drop(bar);
+    let (mut sessions, mut errors) = (Vec::new(), Vec::new());
+    for (Source { path, is_named }, result) in sources.iter().zip(replayed) {
+        match result {
+            Ok(session) => sessions.extend(session),
+            Err(error) if *is_named => errors.push(format!("{}: {error}", path.display())),
+            Err(error) => terminal::warn(&format!("skipped {}: {error}", path.display())),
+        }
+    }
+    for session in &sessions {
+        session
+            .warning
+            .iter()
+            .for_each(|it| terminal::warn(&format!("{}: {it}", session.transcript)));
+    }
+    (sessions, errors)
+}

@@ -1,0 +1,186 @@
+//! Whether each rule is kept where it will reach the model, and what that costs.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use piton_core::brief::Safety;
+use piton_core::guard::{self, Earlier};
+use piton_core::rulefile::Applies;
+use piton_core::{Globs, wire};
+use piton_store::Shelf;
+
+use super::{Context, Findings, Level};
+use crate::commands::rules::{self, Listing, Reach};
+use crate::conversation::Outcome;
+use crate::rulebook::{self, Rulebook, Scope, Source};
+use crate::terminal::{abridged, counted, grouped};
+
+/// More than this in every request is worth a word.
+const COSTLY: usize = 5000;
+const MOST_CONTRADICTIONS: usize = 10;
+
+pub(super) fn review(context: &Context, has_hooks: bool, findings: &mut Findings) -> Result<()> {
+    let ledger = context.copy()?;
+    let mut rulebook = Rulebook::whole(&ledger, &context.env, &context.project)?;
+    let latest = ledger.sessions(&context.project.id)?.first().map(piton_store::Session::shelf);
+    rulebook
+        .sources
+        .retain(|source| !source.is_chat() || Some(&source.book.shelf) == latest.as_ref());
+    let mut pinned = rules::in_force(&ledger, &rulebook)?;
+    pinned.retain(|listing| listing.rule.item.triage.pinned);
+    rulebook
+        .warnings
+        .iter()
+        .for_each(|warning| findings.fault("files", Level::Warning, &warning.text));
+
+    at_risk(&rulebook, &pinned, has_hooks, findings);
+    let mut outcome = Outcome::default();
+    context.latest_conversation(&ledger)?.brief(&mut outcome)?;
+    if let Some(Safety::Unsafe { missing_rules: missing @ 1.., .. }) =
+        outcome.brief.map(|it| it.safety)
+    {
+        let text = format!(
+            "a brief has no room for {}, which come only with a prompt that needs them",
+            counted(missing, "pinned rule")
+        );
+        findings.warning(
+            "placement",
+            text,
+            "move the vital ones to CLAUDE.md or AGENTS.md, give some a --path, or drop some",
+        );
+    }
+    idle_globs(context, &rulebook, findings);
+    contradictions(&pinned, findings);
+    cost(&rulebook, findings);
+    Ok(())
+}
+
+fn at_risk(rulebook: &Rulebook, pinned: &[Listing], has_hooks: bool, findings: &mut Findings) {
+    let mut seen = HashSet::new();
+    for source in rulebook.sources.iter().filter(|it| it.is_file() && seen.insert(&it.name)) {
+        let name = &source.name;
+        let count = pinned.iter().filter(|listing| listing.file.as_ref() == Some(name)).count();
+        let rules = counted(count, "rule");
+        if count > 0 && !source.scope.is_delivered() {
+            let text = format!(
+                "{name} has {rules} that nothing delivers: it has no globs, and alwaysApply is false"
+            );
+            findings.warning("placement", text, "set alwaysApply to true, or give it globs");
+        } else if count > 0 && !(has_hooks || source.host_loads || source.codex_loads) {
+            let text = format!(
+                "{name} has {rules} that the agent may lack after a compaction, as the host does not reload the file"
+            );
+            findings.warning(
+                "placement",
+                text,
+                "run `piton init`, or move them to the top CLAUDE.md or AGENTS.md",
+            );
+        }
+    }
+    let said = Vec::from_iter(pinned.iter().filter(|listing| listing.reach == Reach::Session));
+    if let Some(Listing { rule, .. }) = said.last() {
+        let text = format!(
+            "{} of the latest session will end with it, such as \"{}\"",
+            counted(said.len(), "rule"),
+            abridged(&rule.item.full_text(), 50)
+        );
+        findings.warning(
+            "placement",
+            text,
+            format!("to keep one for the project, run `piton rules keep {}`", rule.item.id),
+        );
+    }
+}
+
+fn idle_globs(context: &Context, rulebook: &Rulebook, findings: &mut Findings) {
+    let mut files = None;
+    for source in &rulebook.sources {
+        // The user's own rules are for other projects too.
+        let is_users = matches!(
+            source.book.shelf,
+            Shelf::File { project: None, .. } | Shelf::Saved { project: None, .. }
+        );
+        let (Applies::To(globs), false) = (&source.scope.applies, is_users) else { continue };
+        let files = files.get_or_insert_with(|| rulebook::all_files(&context.project));
+        for pattern in globs.patterns().iter().filter(|pattern| !pattern.starts_with('!')) {
+            if !(Scope { applies: Applies::To(Globs::parse(pattern)), ..source.scope.clone() })
+                .covers_any(files)
+            {
+                let place = if source.is_file() { &source.name } else { "a saved rule" };
+                let text = format!("the glob {pattern} of {place} matches no file");
+                findings.warning(
+                    "globs",
+                    text,
+                    "correct the pattern, unless such files are still to come",
+                );
+            }
+        }
+    }
+}
+
+fn contradictions(pinned: &[Listing], findings: &mut Findings) {
+    let views = Vec::from_iter(pinned.iter().map(|listing| Earlier {
+        item: &listing.rule.item,
+        checks: &listing.checks,
+        is_latest: false,
+        is_chat: true,
+    }));
+    let quote = |Listing { rule, file, .. }: &Listing| {
+        let place = file
+            .as_ref()
+            .map_or(rule.item.id.to_string(), |file| format!("{file}:{}", rule.item.position));
+        format!("\"{}\" ({place})", abridged(&rule.item.text, 60))
+    };
+    let pairs = guard::contradictions(&views)
+        .into_iter()
+        .map(|(one, other)| (&pinned[one], &pinned[other]));
+    // A rule for some paths may well be an exception.
+    for (one, other) in
+        pairs.filter(|(one, other)| one.paths == other.paths).take(MOST_CONTRADICTIONS)
+    {
+        let text = format!("{} may contradict {}", quote(one), quote(other));
+        findings.warning(
+            "contradictions",
+            text,
+            "take one out of its file, or run `piton rules drop ID`",
+        );
+    }
+}
+
+fn cost(rulebook: &Rulebook, findings: &mut Findings) {
+    let tokens = |source: &Source| match &source.book.shelf {
+        Shelf::File { path, .. } if source.book.facts.warning.is_none() => {
+            Some(wire::estimate(&std::fs::read(path).ok()?))
+        }
+        _ => None,
+    };
+    let mut seen = HashSet::new();
+    let delivered =
+        rulebook.sources.iter().filter(|it| it.scope.is_delivered() && seen.insert(it.book.id));
+    let (standing, scoped): (Vec<_>, Vec<_>) = delivered
+        .filter_map(|source| Some((tokens(source)?, source)))
+        .partition(|(_, it)| it.scope.is_standing());
+    let Some((most, largest)) =
+        standing.iter().chain(&scoped).max_by_key(|(tokens, it)| (it.scope.is_standing(), *tokens))
+    else {
+        return;
+    };
+    let [always, on_touch] =
+        [&standing, &scoped].map(|files| files.iter().map(|(tokens, _)| tokens).sum::<usize>());
+    let text = format!(
+        "rule files cost about {} tokens in every request, and {} more for some paths; {} has {}",
+        grouped(always as i64),
+        grouped(on_touch as i64),
+        largest.name,
+        grouped(*most as i64)
+    );
+    if always > COSTLY {
+        findings.warning(
+            "tokens",
+            text,
+            format!("try `piton compact {} --ratio 0.5`, or give parts of it paths", largest.name),
+        );
+    } else {
+        findings.ok("tokens", text);
+    }
+}

@@ -1,0 +1,90 @@
+//! One of a host's settings files, which Piton adds to and later gives back as it was.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::json_edit::Document;
+use crate::text_file;
+
+pub struct HostFile {
+    pub path: PathBuf,
+    /// `None` if there is no file.
+    original: Option<String>,
+    /// What a file that Piton creates starts as. One that is back to this is deleted again.
+    blank: &'static str,
+}
+
+/// What a file is to become.
+pub struct Rewrite {
+    pub path: PathBuf,
+    pub text: String,
+    pub is_new: bool,
+    pub is_changed: bool,
+    is_blank: bool,
+}
+
+impl HostFile {
+    pub fn load(path: &Path, blank: &'static str) -> Result<Self> {
+        let original = match fs::read_to_string(path) {
+            Ok(text) => Some(text),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => bail!("cannot read {} ({error}); it was left as it is", path.display()),
+        };
+        Ok(Self { path: path.to_owned(), original, blank })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.original.is_some()
+    }
+
+    pub fn text(&self) -> &str {
+        self.original.as_deref().unwrap_or(self.blank)
+    }
+
+    /// The file as a JSON object. A loose one may have comments and trailing commas.
+    pub fn json(&self, is_loose: bool) -> Result<Document> {
+        let is_empty = self.text().trim_start_matches('\u{feff}').trim().is_empty();
+        let document = Document::parse(if is_empty { self.blank } else { self.text() }, is_loose)
+            .map_err(|error| self.refusal(&format!("is not valid JSON ({error})")))?;
+        ensure!(document.value()?.is_object(), self.refusal("is not an object"));
+        Ok(document)
+    }
+
+    pub fn refusal(&self, cause: &str) -> anyhow::Error {
+        anyhow!("{} {cause}; it was left as it is, so fix it and try again", self.path.display())
+    }
+
+    pub fn rewrite(&self, text: &str) -> Rewrite {
+        let was_empty = self.text().trim_start_matches('\u{feff}').trim().is_empty();
+        Rewrite {
+            path: self.path.clone(),
+            text: text.to_owned(),
+            is_new: !self.exists(),
+            is_changed: text != self.text() && !(was_empty && text == self.blank),
+            is_blank: text == self.blank,
+        }
+    }
+}
+
+impl Rewrite {
+    /// Replaces the file in one step, so that a crash leaves the old one or the new one.
+    pub fn save(&self) -> Result<()> {
+        self.write()
+            .with_context(|| format!("cannot write {}; it was left as it is", self.path.display()))
+    }
+
+    fn write(&self) -> io::Result<()> {
+        if !self.is_blank || self.path.is_symlink() {
+            return text_file::replace(&self.path, self.text.as_bytes());
+        }
+        fs::remove_file(&self.path)?;
+        let is_hosts = |folder: &&Path| {
+            [".claude", ".codex", ".config/opencode"].iter().any(|name| folder.ends_with(name))
+        };
+        // Fails, as it should, unless the folder is empty.
+        _ = self.path.parent().filter(is_hosts).map(fs::remove_dir);
+        Ok(())
+    }
+}

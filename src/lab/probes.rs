@@ -1,0 +1,96 @@
+//! The rules that are probed, the questions that apply them, and the checks on an answer.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use piton_core::search::Pattern;
+use serde::Deserialize;
+
+const PROBES: &str = include_str!("probes.jsonl");
+const RULES: &str = include_str!("rules.txt");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Probe {
+    /// By default its line's number.
+    #[serde(default)]
+    pub id: String,
+    rule: Rule,
+    /// A task that needs the rule and does not name it.
+    pub prompt: String,
+    /// What an answer to the task must match, and must not.
+    expect: Option<String>,
+    forbid: Option<String>,
+    /// Asks what the rule says.
+    pub question: Option<String>,
+    /// What an answer to that must match; by default `expect`.
+    answer: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "\"rule\" must be a text, or an object of texts by their phrasing")]
+enum Rule {
+    Plain(String),
+    Phrased(BTreeMap<String, String>),
+}
+
+impl Probe {
+    pub fn phrasings(&self) -> Vec<&str> {
+        match &self.rule {
+            Rule::Plain(_) => vec!["order"],
+            Rule::Phrased(texts) => texts.keys().map(String::as_str).collect(),
+        }
+    }
+
+    pub fn worded(&self, phrasing: &str) -> Option<&str> {
+        match &self.rule {
+            Rule::Plain(text) => (phrasing == "order").then_some(text),
+            Rule::Phrased(texts) => texts.get(phrasing),
+        }
+        .map(|text| text.trim())
+    }
+
+    /// Whether an answer is right, or `None` if the probe has no checker for it.
+    pub fn passes(&self, answer: &str, is_recall: bool) -> Result<Option<bool>> {
+        let matches = |pattern: &Option<String>| {
+            let compiled =
+                pattern.as_ref().map(|it| Pattern::regex(&format!("(?i){it}"))).transpose();
+            compiled.map(|it| it.map(|it| it.is_in(answer))).map_err(|fault| anyhow!(fault))
+        };
+        Ok(match (is_recall, matches(&self.expect)?, matches(&self.forbid)?) {
+            (true, expected, _) => matches(&self.answer)?.or(expected),
+            (false, None, None) => None,
+            (false, expected, forbidden) => Some(
+                expected != Some(false) && forbidden != Some(true) && !answer.trim().is_empty(),
+            ),
+        })
+    }
+}
+
+/// The user's probes, or else those that are built in.
+pub fn read_probes(text: Option<&str>) -> Result<Vec<Probe>> {
+    let mut probes: Vec<Probe> = Vec::new();
+    for (number, line) in
+        (1..).zip(text.unwrap_or(PROBES).lines()).filter(|(_, it)| !it.trim().is_empty())
+    {
+        let read = || -> Result<Probe> {
+            let mut probe: Probe = serde_json::from_str(line)?;
+            if probe.id.is_empty() {
+                probe.id = number.to_string();
+            }
+            ensure!(probes.iter().all(|other| other.id != probe.id), "its id is taken");
+            ensure!(
+                probe.phrasings().iter().all(|it| probe.worded(it) != Some("")),
+                "its rule is empty"
+            );
+            probe.passes("", true).map(|_| probe)
+        };
+        probes.push(read().with_context(|| format!("line {number} is no probe"))?);
+    }
+    ensure!(!probes.is_empty(), "there are no probes");
+    Ok(probes)
+}
+
+pub fn built_in_rules() -> Vec<String> {
+    RULES.lines().map(str::to_owned).collect()
+}

@@ -1,0 +1,163 @@
+//! Piton's entries in opencode's settings: the MCP server, and providers that go through the proxy.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use piton_proxy::Upstream;
+use serde_json::{Value, json};
+
+use crate::environment::Environment;
+use crate::host_file::{HostFile, Rewrite};
+use crate::json_edit::Document;
+use crate::project::{self, Project};
+
+const BLANK: &str = "{\n  \"$schema\": \"https://opencode.ai/config.json\"\n}\n";
+/// Marks a provider that Piton has rerouted. It holds the base URL that the file had, or nothing.
+const REPLACED: &str = "pitonReplaced";
+
+pub struct Config {
+    pub file: HostFile,
+    document: Document,
+}
+
+/// A provider that the settings name.
+#[derive(Default)]
+pub struct Provider {
+    /// Where it goes without Piton, if the settings say.
+    pub base_url: Option<String>,
+    package: Option<String>,
+}
+
+impl Config {
+    /// The user's settings, or a project's.
+    pub fn load(project: &Project, env: &Environment, is_users: bool) -> Result<Self> {
+        let folder = folder(project, env, is_users)?;
+        let commented = Some(folder.join("opencode.jsonc")).filter(|path| path.exists());
+        Self::at(&commented.unwrap_or_else(|| folder.join("opencode.json")))
+    }
+
+    fn at(path: &Path) -> Result<Self> {
+        let file = HostFile::load(path, BLANK)?;
+        Ok(Self { document: file.json(true)?, file })
+    }
+
+    fn value(&self) -> Value {
+        self.document.value().unwrap_or_default()
+    }
+
+    /// The program that Piton's MCP server runs, if it is registered.
+    pub fn server(&self) -> Option<String> {
+        let command = self.value()["mcp"]["piton"]["command"].clone();
+        command[0].as_str().filter(|_| command[1] == "mcp").map(str::to_owned)
+    }
+
+    pub fn register(&mut self, program: &Path) -> Result<()> {
+        let (program, known) = (project::text_of(program), self.server());
+        match known {
+            Some(known) if known == program => Ok(()),
+            Some(_) => self.document.replace(&["mcp", "piton", "command", "0"], &json!(program)),
+            None => {
+                let is_free = self.value()["mcp"]["piton"].is_null();
+                ensure!(is_free, self.file.refusal("has another MCP server named piton"));
+                let server = json!({"type": "local", "command": [program, "mcp"]});
+                self.document.set(&["mcp", "piton"], &server)
+            }
+        }
+    }
+
+    /// The providers that go through the proxy, each with its base URL.
+    pub fn routed(&self) -> Vec<(String, String)> {
+        let settings = self.value();
+        let providers = settings["provider"].as_object().into_iter().flatten();
+        let routed = providers.filter_map(|(name, provider)| {
+            provider["options"].get(REPLACED)?;
+            Some((name.clone(), provider["options"]["baseURL"].as_str()?.to_owned()))
+        });
+        routed.collect()
+    }
+
+    pub fn route(&mut self, provider: &str, url: &str) -> Result<()> {
+        let options = self.value()["provider"][provider]["options"].clone();
+        self.document.set(&["provider", provider, "options", "baseURL"], &json!(url))?;
+        if options.get(REPLACED).is_none() {
+            let replaced = json!(options["baseURL"].as_str().unwrap_or_default());
+            self.document.set(&["provider", provider, "options", REPLACED], &replaced)?;
+        }
+        Ok(())
+    }
+
+    pub fn unwire(&mut self) -> Result<()> {
+        for (provider, _) in self.routed().iter().rev() {
+            let replaced = self.value()["provider"][provider]["options"][REPLACED].clone();
+            self.document.remove(&["provider", provider, "options", REPLACED])?;
+            let url = ["provider", provider, "options", "baseURL"];
+            if replaced == "" {
+                self.document.unset(&url)?;
+            } else {
+                self.document.replace(&url, &replaced)?;
+            }
+        }
+        self.server().map_or(Ok(()), |_| self.document.unset(&["mcp", "piton"]))
+    }
+
+    pub fn rewrite(&self) -> Rewrite {
+        self.file.rewrite(self.document.text())
+    }
+}
+
+/// The providers that the settings in force name or use; if none, the two that the proxy knows.
+pub fn providers(
+    project: &Project,
+    env: &Environment,
+    is_users: bool,
+) -> Result<BTreeMap<String, Provider>> {
+    let mut providers = BTreeMap::<String, Provider>::new();
+    let folders = [folder(project, env, true)?, folder(project, env, is_users)?];
+    for path in
+        folders.iter().flat_map(|it| ["opencode.json", "opencode.jsonc"].map(|name| it.join(name)))
+    {
+        let settings = Config::at(&path)?.value();
+        if let Some((name, _)) = settings["model"].as_str().and_then(|it| it.split_once('/')) {
+            providers.entry(name.to_owned()).or_default();
+        }
+        for (name, entry) in settings["provider"].as_object().into_iter().flatten() {
+            let text =
+                |value: &Value| value.as_str().filter(|it| !it.is_empty()).map(str::to_owned);
+            let (known, options) = (providers.entry(name.clone()).or_default(), &entry["options"]);
+            known.base_url = text(options.get(REPLACED).unwrap_or(&options["baseURL"]))
+                .or(known.base_url.take());
+            known.package = text(&entry["npm"]).or(known.package.take());
+        }
+    }
+    if providers.is_empty() {
+        providers
+            .extend(["anthropic", "openai"].map(|name| (name.to_owned(), Provider::default())));
+    }
+    for (name, provider) in &mut providers {
+        let usual = match name.as_str() {
+            "anthropic" => Upstream::ANTHROPIC,
+            "openai" => Upstream::OPENAI,
+            _ => continue,
+        };
+        provider.base_url.get_or_insert_with(|| format!("{usual}/v1"));
+        provider.package.get_or_insert_with(|| format!("@ai-sdk/{name}"));
+    }
+    Ok(providers)
+}
+
+impl Provider {
+    /// The proxy's setting that decides where its requests would go, if the proxy knows its API.
+    pub fn upstream_setting(&self) -> Option<&'static str> {
+        match self.package.as_deref().unwrap_or("@ai-sdk/openai-compatible") {
+            "@ai-sdk/anthropic" => Some("anthropic-upstream"),
+            "@ai-sdk/openai" | "@ai-sdk/openai-compatible" => Some("openai-upstream"),
+            _ => None,
+        }
+    }
+}
+
+fn folder(project: &Project, env: &Environment, is_users: bool) -> Result<PathBuf> {
+    let folder = if is_users { env.opencode_dir.as_ref() } else { Some(&project.worktree) };
+    folder.cloned().context("there is no home folder; set HOME")
+}

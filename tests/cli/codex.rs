@@ -1,0 +1,93 @@
+//! Codex: its settings, and how its hooks differ from Claude Code's.
+
+use serde_json::json;
+
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks};
+
+const CONFIG: &str = "../home/.codex/config.toml";
+const HOOKS: &str = "../home/.codex/hooks.json";
+const INIT: [&str; 5] = ["init", "--agent", "codex", "--trust", "--proxy"];
+
+#[test]
+fn init_keeps_comments_and_uninstall_restores_every_byte() {
+    let theirs = "# Mine\nmodel = 'big'  # for now\n\n[mcp_servers.db]\ncommand = \"db\"\n\n# Later\n[tui]\nx = [\n  1, # one\n]\n# The end\n";
+    let windows = format!("\u{feff}{}", theirs.replace('\n', "\r\n"));
+    let hooks =
+        json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}})
+            .to_string();
+    for original in [
+        theirs,
+        &windows,
+        theirs.trim_end(),
+        "model = 'big'",
+        "[hooks.state]\n",
+        "mcp_servers.db.command = 'db'\n",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(CONFIG, original);
+        sandbox.write(HOOKS, &hooks);
+        sandbox.ok(&INIT);
+        let wired = sandbox.read(CONFIG);
+        assert_has(
+            &wired,
+            &Vec::from_iter(original.lines().chain([PITON, "hooks.json:stop:1:0", "8257/v1"])),
+        );
+        assert_has(&sandbox.ok(&INIT), &["already wired"]);
+        sandbox.ok(&["uninstall", "--agent", "codex"]);
+        assert_eq!((sandbox.read(CONFIG).as_str(), sandbox.read(HOOKS)), (original, hooks.clone()));
+    }
+}
+
+#[test]
+fn init_explains_trust_and_leaves_it_to_the_user() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.ok(&INIT[..3]), &["until you trust them", "/hooks", "--trust"]);
+    assert_lacks(&sandbox.read(CONFIG), &["trusted_hash", "model_providers"]);
+    assert_eq!(sandbox.json(&["status"])[0]["wired"], json!(["~/.codex/hooks.json"]));
+    sandbox.ok(&["uninstall"]);
+    assert!(!sandbox.home.join(".codex").exists());
+}
+
+#[test]
+fn broken_settings_change_nothing_and_are_not_quoted() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "model = 'big'\ntoken = hunter2\n");
+    let error = sandbox.error(&INIT);
+    assert_has(&error, &["config.toml is not valid TOML (line 2", "left as it is"]);
+    assert!(!error.contains("hunter2") && !sandbox.project.join(HOOKS).exists());
+}
+
+#[test]
+fn what_would_be_asked_is_denied_until_the_user_agrees() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.with("turn_id", "1").say("Ask before you push.");
+    let reply = session.with("turn_id", "1").bash("git push");
+    assert_eq!(reply.decision, "deny");
+    assert_has(&reply.reason, &["Ask before you push.", "ask the user"]);
+    session.with("turn_id", "2").ask("yes, go ahead");
+    session.with("turn_id", "2").expect("", &["git push"]);
+}
+
+#[test]
+fn a_brief_has_what_codex_does_not_load_within_its_bytes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Never rebase.");
+    sandbox.write("CLAUDE.md", "Never force push.");
+    let session =
+        sandbox.session("s").with("transcript_path", sandbox.home.join("rollout-1.jsonl"));
+    let brief = session.start("startup").context;
+    assert!(brief.contains("Never force push.") && !brief.contains("Never rebase."), "{brief}");
+    assert_eq!(session.start("resume").context, "");
+    (0..30).for_each(|n| {
+        _ = session.say(&format!("{n}{}。", "設定ファイルは変更しないでください、".repeat(12)))
+    });
+    assert!((8000..=9900).contains(&session.compact().len()));
+}
+
+#[test]
+fn the_agent_may_not_edit_its_own_hooks() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&INIT);
+    sandbox.started("s").with("turn_id", "1").expect("deny", &["rm ~/.codex/hooks.json"]);
+}

@@ -1,0 +1,197 @@
+//! Each finding of `piton doctor`, caused on purpose.
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, numbered_rules};
+
+const LOCAL: &str = ".claude/settings.local.json";
+
+fn wired() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["init"]);
+    sandbox
+}
+
+/// The findings of one level with their fixes. The exit code must say whether there is a problem.
+#[track_caller]
+fn found(sandbox: &Sandbox, level: &str) -> String {
+    let output = sandbox.run(&["doctor", "--json"]);
+    let lines = String::from_utf8(output.stdout).unwrap();
+    let findings =
+        Vec::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert_eq!(output.status.success(), findings.iter().all(|it| it["level"] != "problem"));
+    let own = findings.iter().filter(|it| it["level"] == level);
+    own.map(|it| format!("{}; {}\n", it["text"].as_str().unwrap(), it["fix"].as_str().unwrap()))
+        .collect()
+}
+
+fn edit(sandbox: &Sandbox, change: impl FnOnce(&mut Value)) {
+    let mut settings = serde_json::from_str(&sandbox.read(LOCAL)).unwrap();
+    change(&mut settings);
+    sandbox.write(LOCAL, settings.to_string());
+}
+
+fn install_script(sandbox: &Sandbox, path: &str, script: &str) {
+    let program = sandbox.write(path, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.write(LOCAL, sandbox.read(LOCAL).replace(PITON, program.to_str().unwrap()));
+}
+
+#[test]
+fn a_sound_set_up_passes_and_the_trial_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    assert_has(&found(&sandbox, "problem"), &["does not run Piton here; run `piton init`"]);
+    sandbox.ok(&["init"]);
+    sandbox.write("CLAUDE.md", "- Use pnpm, not npm.\n- Never force push.\n");
+    insta::with_settings!({filters => vec![(r"\d+ ms", "[n] ms")]}, { insta::assert_snapshot!(sandbox.ok(&["doctor"])) });
+    assert_eq!(sandbox.json(&["status"])[0]["sessions"], 0);
+}
+
+#[test]
+fn a_binary_that_is_gone_or_does_not_work() {
+    for (script, cause) in
+        [("exit 3", "exit status: 3"), ("echo hello", "not JSON"), ("true", "did not come back")]
+    {
+        let sandbox = wired();
+        install_script(&sandbox, "../bin/piton", script);
+        assert_has(&found(&sandbox, "problem"), &[cause, "run `piton init` again"]);
+        assert_has(&found(&sandbox, "warning"), &["another binary"]);
+        fs::remove_file(sandbox.root.join("bin/piton")).unwrap();
+        assert_has(&found(&sandbox, "problem"), &["which is gone"]);
+        sandbox.ok(&["init"]);
+        assert_eq!(found(&sandbox, "problem"), "");
+    }
+}
+
+#[test]
+fn a_program_that_the_repository_brings_is_not_run() {
+    let sandbox = wired();
+    install_script(&sandbox, "tools/piton", &format!("echo > {}/ran", sandbox.root.display()));
+    assert_has(&found(&sandbox, "warning"), &["was not tried"]);
+    assert!(!sandbox.root.join("ran").exists());
+}
+
+#[test]
+fn settings_that_keep_hooks_or_the_server_from_running() {
+    let cases: [(fn(&mut Value), &str); 5] = [
+        (|it| it["disableAllHooks"] = true.into(), "disableAllHooks"),
+        (|it| it["hooks"]["Stop"] = json!([]), "the Stop hook is missing"),
+        (|it| it["enabledMcpjsonServers"] = json!([]), "is not approved"),
+        (|it| it["disabledMcpjsonServers"] = json!(["piton"]), "was refused"),
+        (|it| it["hooks"] = 1.into(), "events to lists"),
+    ];
+    for (change, cause) in cases {
+        let sandbox = wired();
+        edit(&sandbox, change);
+        assert_has(&found(&sandbox, "problem"), &[cause]);
+    }
+    let sandbox = wired();
+    fs::remove_file(sandbox.project.join(".mcp.json")).unwrap();
+    edit(&sandbox, |it| it["enabledPlugins"] = json!({"piton@piton": true}));
+    assert_has(&found(&sandbox, "warning"), &["no MCP server", "briefs come twice"]);
+    sandbox.write("../home/.config/piton/config.toml", "[");
+    assert_has(&found(&sandbox, "problem"), &["config.toml is not valid TOML"]);
+}
+
+#[test]
+fn codex_hooks_that_are_untrusted_changed_or_off() {
+    let (sandbox, hooks) = (Sandbox::new(), "../home/.codex/hooks.json");
+    sandbox.ok(&["init", "--agent", "codex"]);
+    assert_has(&found(&sandbox, "problem"), &["does not trust", "--trust"]);
+    sandbox.ok(&["init", "--agent", "codex", "--trust"]);
+    assert_eq!(found(&sandbox, "problem"), "");
+    sandbox.write(hooks, sandbox.read(hooks).replace(": 10", ": 20"));
+    assert_has(&found(&sandbox, "problem"), &["does not trust"]);
+    sandbox.write("../home/.codex/config.toml", "features.hooks = false");
+    assert_has(&found(&sandbox, "problem"), &["turns hooks off"]);
+}
+
+#[test]
+fn a_proxy_that_a_host_needs_and_that_is_dead() {
+    let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let port = listener.local_addr().unwrap().port().to_string();
+    drop(listener);
+    assert!(
+        sandbox
+            .command(PITON)
+            .args(["init", "--agent", "opencode"])
+            .env("PITON_PORT", &port)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_has(
+        &found(&sandbox, "problem"),
+        &[&format!("127.0.0.1:{port} does not answer"), "piton enable"],
+    );
+}
+
+#[test]
+fn a_damaged_store_and_the_faults_that_it_caused() {
+    let sandbox = wired();
+    sandbox.write("../home/data/ledger.db", "not a database");
+    (0..2).for_each(|_| _ = sandbox.session("s").ask("Never push."));
+    assert_has(&found(&sandbox, "problem"), &["damaged", "move its folder aside"]);
+    fs::remove_file(sandbox.ledger()).unwrap();
+    assert_has(&found(&sandbox, "warning"), &["a hook met a fault 2 times", "damaged"]);
+}
+
+#[test]
+fn rules_that_are_badly_placed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/a.rs", "");
+    sandbox.write(
+        ".claude/rules/rust.md",
+        "---\npaths: [\"src/**/*.rs\", \"lib/**\"]\n---\nNever use unwrap.",
+    );
+    sandbox.write(".cursor/rules/idle.mdc", "---\nalwaysApply: false\n---\nNever rebase.");
+    let warnings = found(&sandbox, "warning");
+    assert_has(
+        &warnings,
+        &[
+            "rust.md has 1 rule that the agent may lack",
+            "idle.mdc has 1 rule that nothing",
+            "glob lib/**",
+        ],
+    );
+    assert_lacks(&warnings, &["glob src"]);
+
+    sandbox.ok(&["init"]);
+    sandbox.started("s").say("Never force push.");
+    sandbox.write("AGENTS.md", numbered_rules(500));
+    let warnings = found(&sandbox, "warning");
+    assert_has(
+        &warnings,
+        &[
+            "will end with it", "rules keep 3m6ms7mj7g", "a brief has no room",
+            "piton compact AGENTS.md",
+        ],
+    );
+    assert_lacks(&warnings, &["may lack", "contradict"]);
+}
+
+#[test]
+fn contradictions_are_told_from_rules_that_agree() {
+    for (one, other, is_opposed) in [
+        ("Use pnpm, not npm.", "Use npm, not pnpm.", true),
+        ("Always squash merge commits.", "Never squash merge commits.", true),
+        ("Use tabs for indentation.", "Use spaces for indentation.", true),
+        ("Use pnpm, not npm.", "Never use npm.", false),
+        ("Use tabs in Makefiles.", "Use spaces in Python.", false),
+        ("Never force push.", "Never push to main.", false),
+    ] {
+        let sandbox = wired();
+        sandbox.write("CLAUDE.md", one);
+        sandbox.ok(&["rules", "add", other]);
+        assert_eq!(
+            found(&sandbox, "warning").contains("may contradict"),
+            is_opposed,
+            "{one} {other}"
+        );
+    }
+}
