@@ -1,7 +1,9 @@
 //! Everything that Piton takes from its process: variables, settings, folders and the time.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
@@ -150,6 +152,17 @@ pub fn own_path() -> Result<PathBuf> {
     Ok(links
         .find(|link| dunce::canonicalize(link).is_ok_and(|target| target == program))
         .unwrap_or(program))
+}
+
+/// Starts this program in a folder and leaves it running. If it cannot start, its work is done later.
+pub fn start_unattended(arguments: &[&OsStr], folder: &Path) {
+    let Ok(program) = env::current_exe() else { return };
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(folder);
+    // The host may end its hook's whole group.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }
 
 pub fn is_on_path(program: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! A short log of Piton's own faults, since a hook's message scrolls by and `doctor` comes later.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -31,11 +31,8 @@ pub fn record(data_dir: &Path, source: &str, text: &str) {
         text: Masked::exactly(text),
     };
     let append = || -> io::Result<()> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         piton_store::create_folder(data_dir)?;
-        let mut file = options.append(true).create(true).open(path_in(data_dir))?;
+        let mut file = piton_store::open_private(&path_in(data_dir))?;
         if file.metadata()?.len() > LONGEST {
             fs::write(path_in(data_dir), "")?;
         }

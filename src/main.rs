@@ -22,6 +22,7 @@ mod project;
 mod proxy;
 mod rulebook;
 mod settings;
+mod team;
 mod terminal;
 mod text_file;
 mod tiers;

@@ -3,7 +3,6 @@
 mod reader;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::{fs, thread};
 
@@ -11,7 +10,7 @@ use anyhow::Result;
 use piton_store::Archive;
 use reader::{Batch, Reader};
 
-use crate::environment::Environment;
+use crate::environment::{self, Environment};
 use crate::project::Project;
 
 /// So many of a project's transcripts are checked for growth before it is searched.
@@ -111,13 +110,9 @@ pub fn catch_up(archive: &Archive, env: &Environment, project: &Project) -> Resu
 
 /// Starts `piton import` and does not wait for it. If it fails, the next one reads the same lines.
 pub fn import_unattended(transcript: &Path, folder: &Path) {
-    let Some(program) = std::env::current_exe().ok().filter(|_| transcript.is_file()) else {
-        return;
-    };
-    let mut command = Command::new(program);
-    command.args(["import", "--unattended", "--"]).arg(transcript).current_dir(folder);
-    // The host may end its hook's whole group.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    if transcript.is_file() {
+        let arguments =
+            ["import".as_ref(), "--unattended".as_ref(), "--".as_ref(), transcript.as_ref()];
+        environment::start_unattended(&arguments, folder);
+    }
 }

@@ -116,6 +116,9 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
         ) {
             event.transcript.iter().for_each(|path| crate::archive::import_unattended(path, &cwd));
         }
+        if is_start && event.agent().id.is_empty() {
+            crate::team::sync_unattended(&cwd);
+        }
         // All is committed, and exiting frees the connection faster than closing it.
         std::mem::forget(ledger);
         Ok(())

@@ -78,6 +78,19 @@ pub struct Import {
     pub unattended: bool,
 }
 
+#[derive(Args)]
+pub struct Syncing {
+    /// Also share the archived history
+    #[arg(long)]
+    pub archive: bool,
+    /// For every project on this machine
+    #[arg(long)]
+    pub all: bool,
+    /// As a hook starts it: once at a time, with faults in the log
+    #[arg(long, hide = true)]
+    pub unattended: bool,
+}
+
 #[derive(Args, Default)]
 pub struct Search {
     /// Words, unless --exact or --regex is given
@@ -92,6 +105,9 @@ pub struct Search {
     /// In every project
     #[arg(long)]
     pub all: bool,
+    /// In the history that the team has shared
+    #[arg(long)]
+    pub team: bool,
     /// Only in this session; the start of its name is enough
     #[arg(long)]
     pub session: Option<String>,

@@ -160,6 +160,12 @@ Examples:
     Proxy(proxy::Proxy),
     #[command(flatten)]
     History(history::History),
+    /// Exchange rules, and on request history, with the team's database at PITON_TEAM_URL
+    #[command(after_help = "\
+Examples:
+  piton sync
+  piton sync --archive  Also share this project's history")]
+    Sync(history::Syncing),
     /// Answer a question about a history or a file of any length, with references
     Ask(ask::Asking),
     /// Serve the archive and the rules to an agent, over MCP on standard input and output
@@ -351,6 +357,9 @@ Examples:
         /// Save it for every project
         #[arg(long)]
         user: bool,
+        /// Share it with everyone who works on this repository
+        #[arg(long, conflicts_with = "user")]
+        team: bool,
         /// Deliver it only for paths that match; can be repeated
         #[arg(long = "path", value_name = "GLOB")]
         paths: Vec<String>,
@@ -414,6 +423,9 @@ Examples:
         /// Keep them for every project
         #[arg(long)]
         user: bool,
+        /// Share them with everyone who works on this repository
+        #[arg(long, conflicts_with = "user")]
+        team: bool,
     },
     /// Take rules from Markdown, plain text or an export
     ///

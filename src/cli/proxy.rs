@@ -15,6 +15,9 @@ Examples:
     Serve {
         #[command(flatten)]
         instance: Instance,
+        /// Share no plan and no history, even if PITON_TEAM_URL is set
+        #[arg(long)]
+        private: bool,
         #[command(flatten)]
         tuning: Tuning,
     },

@@ -14,6 +14,7 @@ mod model;
 mod proxy;
 mod rules;
 mod status;
+mod sync;
 mod triage;
 mod wiring;
 
@@ -64,12 +65,15 @@ pub fn run(cli: Cli) -> Result<()> {
         is_confined: false,
         has_judge_failed: Cell::default(),
     };
-    let uses_ledger_alone =
-        !matches!(cli.command, Command::History(_) | Command::Ask(_) | Command::Proxy(_));
+    let uses_ledger_alone = !matches!(
+        cli.command,
+        Command::History(_) | Command::Sync(_) | Command::Ask(_) | Command::Proxy(_)
+    );
     let result = match cli.command {
         Command::Init(init) => wiring::init(&context, &init),
         Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
         Command::Audit { paths, html } => audit::run(&context, paths, html),
+        Command::Sync(syncing) => sync::run(&context, &syncing),
         Command::Doctor => doctor::run(&context),
         Command::Eval(eval) => eval::run(&context, &eval),
         Command::Completions { shell } => manual::completions(shell),

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use super::Context;
 use super::doctor::{Findings, Level, wiring};
 use super::rules::{self, Listing};
+use super::sync::Lag;
 use crate::cli::proxy::{Instance, Tuning};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
@@ -35,6 +36,8 @@ struct Status {
     files: Vec<RuleFile>,
     /// The proxy, if there is any sign of one.
     proxy: Option<Proxy>,
+    /// The same for a team.
+    team: Option<Lag>,
     problems: Vec<String>,
 }
 
@@ -74,6 +77,11 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
         Ok((listings, sessions, rulebook, mode)) => {
             status.guard = mode.name();
             count(listings, sessions, rulebook, &mut status);
+            match Lag::of(context) {
+                Ok(lag) => status.team = lag,
+                Err(error) => status.problems.push(error.to_string()),
+            }
+            status.problems.extend(status.team.iter().filter_map(|lag| lag.fault.clone()));
             // Reading works on a store that is locked or read-only, but capture does not.
             let can_write = Ledger::open(&context.env.data_dir, super::PATIENCE / 10)
                 .and_then(|ledger| ledger.lock());
@@ -91,7 +99,7 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
 
 fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> Result<()> {
     let Some(address) = super::proxy::locate(context, instance)? else { return Ok(()) };
-    let (running, settings) = match piton_proxy::monitor::status(&address) {
+    let (running, settings) = match crate::proxy::monitor::status(&address) {
         Ok(report) => {
             if report.code_stale {
                 status.problems.push(
@@ -197,6 +205,9 @@ fn describe(status: &Status) -> Result<String> {
         ("Proxy", proxy),
     ] {
         writeln!(text, "{BOLD}{label:9}{BOLD:#} {}", terminal::inert(&value))?;
+    }
+    if let Some(lag) = &status.team {
+        writeln!(text, "{BOLD}{:9}{BOLD:#} {}", "Team", terminal::inert(&lag.describe()))?;
     }
     if let Some(Proxy { running, settings, .. }) = &status.proxy {
         let heading =

@@ -76,8 +76,10 @@ impl Conversation<'_> {
             let mut ended = Vec::new();
             for (index, fate) in revision.fates(&views) {
                 let (source, rule) = earlier[index];
-                let is_for_good =
-                    !source.is_chat() && (statement.for_project || views[index].is_latest);
+                // Only a command ends a rule for the whole team.
+                let is_for_good = !source.is_chat()
+                    && !source.is_teams()
+                    && (statement.for_project || views[index].is_latest);
                 let state = match fate {
                     Fate::Lifted => State::Lifted,
                     Fate::Superseded => State::Superseded,

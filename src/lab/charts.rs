@@ -51,12 +51,8 @@ pub fn tiles(panels: &[Panel], settings: &str) -> String {
 
 /// What a rule that arrives costs, by size, on logarithmic axes.
 pub fn prices(table: &Table, settings: &str) -> String {
-    let lines = [
-        (Placement::File, "#c0262d"),
-        (Placement::Retrieval, "#17753a"),
-        (Placement::Piton, "#1d4fa8"),
-    ]
-    .map(|(placement, colour)| (placement, colour, table.prices(placement)));
+    let lines = [(Placement::File, "#c0262d"), (Placement::Retrieval, "#17753a")]
+        .map(|(placement, colour)| (placement, colour, table.prices(placement)));
     let points = || lines.iter().flat_map(|(_, _, points)| points);
     let decades = points().map(|(_, price)| price.log10().ceil()).fold(1.0, f64::max);
     let sizes = table.values(|cell| cell.size);

@@ -2,18 +2,19 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use piton_core::brief::Material;
 use piton_core::cut::{Delivery, Memory};
-use piton_proxy::{Host, Level, Reader, Shared};
+use piton_proxy::{Fleet, Host, Level, Reader, Shared};
 use piton_store::{Ledger, Result};
 
 use crate::claude::MAIN_AGENT;
 use crate::conversation::{self, Agent, Conversation};
 use crate::environment::{self, Environment};
 use crate::project::Project;
+use crate::team::Replica;
 use crate::{faults, terminal};
 
 /// Where the proxy's lines go.
@@ -31,13 +32,26 @@ pub struct LedgerHost {
     ledger: Shared<Ledger>,
     log: Log,
     program: Option<(PathBuf, SystemTime)>,
+    replica: Option<Arc<Replica>>,
 }
 
 impl LedgerHost {
-    pub fn new(env: Environment, project: Project, log: Log) -> Self {
+    pub fn new(
+        env: Environment,
+        project: Project,
+        log: Log,
+        replica: Option<Arc<Replica>>,
+    ) -> Self {
         let program =
             environment::own_path().ok().and_then(|path| Some((path.clone(), changed_at(&path)?)));
-        Self { ledger: Shared::new(&env.data_dir, Ledger::open), env, project, log, program }
+        Self {
+            ledger: Shared::new(&env.data_dir, Ledger::open),
+            env,
+            project,
+            log,
+            program,
+            replica,
+        }
     }
 
     pub fn print_held(&self) {
@@ -98,6 +112,10 @@ impl Host for LedgerHost {
                 }
             }
         }
+    }
+
+    fn fleet(&self) -> Option<&dyn Fleet> {
+        Some(self.replica.as_deref()?)
     }
 
     fn is_outdated(&self) -> bool {

@@ -59,6 +59,7 @@ pub fn resolve(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<
         debug_dir: debug_dir.map(std::path::absolute).transpose()?,
         store_max_entries: value(tuning.store_max_entries, "STORE_MAX_ENTRIES")?.unwrap_or(4096),
         store_max_bytes: value(tuning.store_max_bytes, "STORE_MAX_BYTES")?.unwrap_or(64 << 20),
+        token: super::monitor::token(),
         data_dir: data_dir.to_owned(),
         shown: Map::new(),
         cut,

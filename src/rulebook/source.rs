@@ -86,7 +86,9 @@ impl Source {
     /// A book of saved rules or of chat.
     pub fn stored(book: Book) -> Self {
         let applies = match &book.shelf {
-            Shelf::Saved { globs, .. } if !globs.is_empty() => Applies::To(globs.clone()),
+            Shelf::Saved { globs, .. } | Shelf::Team { globs, .. } if !globs.is_empty() => {
+                Applies::To(globs.clone())
+            }
             _ => Applies::Always,
         };
         let scope = Scope::project_wide(applies);
@@ -108,6 +110,10 @@ impl Source {
         matches!(self.book.shelf, Shelf::Chat { .. })
     }
 
+    pub fn is_teams(&self) -> bool {
+        matches!(self.book.shelf, Shelf::Team { .. })
+    }
+
     pub fn is_file(&self) -> bool {
         matches!(self.book.shelf, Shelf::File { .. })
     }
@@ -116,6 +122,7 @@ impl Source {
         match self.book.shelf {
             Shelf::Chat { .. } => brief::Source::Chat,
             Shelf::Saved { .. } => brief::Source::Saved { paths: self.scope.patterns() },
+            Shelf::Team { .. } => brief::Source::Team { paths: self.scope.patterns() },
             Shelf::File { .. } => {
                 brief::Source::File { name: self.name.clone(), paths: self.scope.patterns() }
             }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use piton_core::Id;
 use piton_core::retrieval::Vector;
 use piton_model::Embedder;
 use piton_store::Ledger;
 
+use crate::environment;
 use crate::rulebook::Source;
 
 #[derive(Clone, Default)]
@@ -69,9 +69,6 @@ impl Embeddings {
     /// Starts `piton model embed` in a project and leaves it running, since a whole rule file takes
     /// seconds. If it cannot start, its rules go on being matched by words.
     pub fn catch_up_unattended(project: &Path) {
-        let Ok(program) = std::env::current_exe() else { return };
-        let mut command = Command::new(program);
-        command.args(["model", "embed"]).current_dir(project);
-        _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        environment::start_unattended(&["model".as_ref(), "embed".as_ref()], project);
     }
 }

@@ -19,12 +19,16 @@ mod history;
 mod lifting;
 mod opencode;
 #[cfg(unix)]
+mod postgres;
+#[cfg(unix)]
 mod proxy;
 mod retrieval;
 mod rule_files;
 mod sandbox;
 mod scenarios;
 mod settings;
+#[cfg(unix)]
+mod team;
 mod tiers;
 mod transcripts;
 mod upgrades;

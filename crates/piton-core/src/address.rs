@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::Id;
 
 /// The start of a BLAKE3 hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address(pub [u8; 16]);
 
 impl Address {

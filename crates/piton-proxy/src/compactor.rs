@@ -12,6 +12,7 @@ use piton_core::wire::{Chain, Dialect, Outline, Overflow, Request};
 use piton_store::{Journal, Result};
 
 use crate::caller::{self, Caller};
+use crate::fleet::Liaison;
 use crate::recent::Recent;
 use crate::scribe::{Deposit, Scribe};
 use crate::thread::{Correction, Look, Thread};
@@ -110,6 +111,7 @@ impl Compactor {
         let shared_thread = self.thread(thread_key);
         let mut thread = shared_thread.lock();
 
+        self.liaison(&request, &caller).iter().try_for_each(|it| it.catch_up(&mut thread))?;
         let plan = thread.plan_for(&request, &self.journal)?;
         let shared = request.shared_with(&thread.outline);
         let bill = Bill {
@@ -181,6 +183,16 @@ impl Compactor {
         })
     }
 
+    fn liaison<'a>(
+        &'a self,
+        request: &'a Request<Bytes>,
+        caller: &'a Caller,
+    ) -> Option<Liaison<'a>> {
+        let fleet = self.host.fleet().filter(|_| !self.config.shadow)?;
+        let is_served = fleet.serves(&self.host.project(&caller.reader));
+        is_served.then_some(Liaison { fleet, journal: &self.journal, request, caller })
+    }
+
     fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
         Planner::new(&attempt.request, &self.config.cut, attempt.correction.get())
     }
@@ -200,6 +212,7 @@ impl Compactor {
             let user_turns = self.config.cut.user_turns;
             is_sequel =
                 thread.hear(&request, &attempt.caller, shared, user_turns, &self.journal)?;
+            self.liaison(&request, &attempt.caller).iter().try_for_each(|it| it.tell(thread))?;
         }
         if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !is_sequel) {
             return Ok(());
@@ -298,6 +311,10 @@ impl Compactor {
         }
         thread.adopt(&attempt.request, &attempt.plan, &self.journal)?;
         attempt.is_tentative = false;
+        if let Some(liaison) = self.liaison(&attempt.request, &attempt.caller) {
+            liaison.offer(thread, &attempt.plan)?;
+            attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
+        }
         if let Some(delivery) = attempt.delivery.take().filter(|_| !self.config.shadow)
             && let Err(fault) = self.host.delivered(&attempt.caller.reader, &delivery)
         {

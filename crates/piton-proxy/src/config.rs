@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
+use bytes::Bytes;
 use piton_core::cut::{Delivery, Memory, Settings};
+use piton_core::history;
+use piton_core::wire::Request;
 
-use crate::Upstream;
+use crate::{Fleet, Upstream};
 
 /// Every setting of one proxy.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Config {
     /// Empty for the unnamed instance.
     pub name: String,
@@ -31,6 +34,8 @@ pub struct Config {
     pub store_max_entries: usize,
     /// And in how many bytes.
     pub store_max_bytes: usize,
+    /// What opens the proxy's own routes. Off loopback, nothing else does.
+    pub token: Option<String>,
     /// Where the stores are.
     pub data_dir: PathBuf,
     /// All settings by their flags' names, for the status route to show.
@@ -44,6 +49,13 @@ pub struct Reader {
     pub session: Option<String>,
     /// The subagent, or empty.
     pub agent: String,
+}
+
+impl Reader {
+    /// The archive's name for its session.
+    pub(crate) fn name_for(&self, request: &Request<Bytes>) -> String {
+        self.session.clone().unwrap_or_else(|| history::name_of(request))
+    }
 }
 
 /// How much a line of the log matters.
@@ -61,6 +73,9 @@ pub enum Level {
 pub trait Host: Send + Sync {
     /// Tells the user.
     fn log(&self, level: Level, line: &str);
+
+    /// The way to other replicas, if there are any.
+    fn fleet(&self) -> Option<&dyn Fleet>;
 
     /// Whether the program's file has been replaced since it started.
     fn is_outdated(&self) -> bool;

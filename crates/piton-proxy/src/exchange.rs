@@ -1,6 +1,7 @@
 //! One request with a history: rewritten, sent, and sent again smaller if it was too large.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use async_stream::stream;
 use axum::body::Body;
@@ -116,6 +117,7 @@ fn report(state: &State, attempt: &Attempt, body: &Bytes) {
         return;
     }
     let event = state.events.publish(Event::of(attempt));
+    state.metrics.count(&event);
     state
         .host
         .log(if attempt.bill.is_cut { Level::News } else { Level::Detail }, &event.to_string());
@@ -146,6 +148,7 @@ async fn blocking<T: Send + 'static>(
         Ok(Err(fault)) => fault.to_string(),
         Err(_) => "an internal error, which is a bug in Piton".into(),
     };
+    state.metrics.faults.fetch_add(1, Ordering::Relaxed);
     state.host.log(Level::Warning, &format!("{consequence}: {fault}"));
     None
 }

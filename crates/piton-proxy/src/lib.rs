@@ -11,7 +11,9 @@ mod config;
 mod dump;
 mod events;
 mod exchange;
+mod fleet;
 mod meter;
+mod metrics;
 pub mod monitor;
 mod recent;
 mod relay;
@@ -26,6 +28,7 @@ mod upstream;
 
 pub use config::{Config, Host, Level, Reader};
 pub use events::{Event, EventKind};
+pub use fleet::Fleet;
 pub use server::Server;
 pub use status::Status;
 pub use stores::Shared;

@@ -10,9 +10,15 @@ use crate::{Event, Status};
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Asks the proxy at `address`, which is a host and a port.
-pub fn status(address: &str) -> Result<Status, String> {
+pub fn status(address: &str, token: Option<&str>) -> Result<Status, String> {
     let body = block_on(async {
-        get(address, "status")?.timeout(PATIENCE).send().await?.error_for_status()?.bytes().await
+        get(address, token, "status")?
+            .timeout(PATIENCE)
+            .send()
+            .await?
+            .error_for_status()?
+            .bytes()
+            .await
     })?;
     let status =
         serde_json::from_slice(&body).ok().filter(|status: &Status| !status.version.is_empty());
@@ -20,10 +26,14 @@ pub fn status(address: &str) -> Result<Status, String> {
 }
 
 /// Shows `visit` past and new events, until it returns false or the proxy stops.
-pub fn follow(address: &str, mut visit: impl FnMut(Event) -> bool) -> Result<(), String> {
+pub fn follow(
+    address: &str,
+    token: Option<&str>,
+    mut visit: impl FnMut(Event) -> bool,
+) -> Result<(), String> {
     block_on(async {
         let (mut reply, mut events) =
-            (get(address, "events")?.send().await?.error_for_status()?, Events::default());
+            (get(address, token, "events")?.send().await?.error_for_status()?, Events::default());
         while let Some(chunk) = reply.chunk().await? {
             events.push(&chunk);
             while let Some(data) = events.next_data() {
@@ -36,13 +46,23 @@ pub fn follow(address: &str, mut visit: impl FnMut(Event) -> bool) -> Result<(),
     })
 }
 
-fn get(address: &str, route: &str) -> reqwest::Result<reqwest::RequestBuilder> {
+fn get(
+    address: &str,
+    token: Option<&str>,
+    route: &str,
+) -> reqwest::Result<reqwest::RequestBuilder> {
     let client =
         client_builder().no_proxy().tls_certs_only([]).connect_timeout(PATIENCE).build()?;
-    Ok(client.get(format!("http://{address}{PREFIX}{route}")))
+    let request = client.get(format!("http://{address}{PREFIX}{route}"));
+    Ok(token.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth))
 }
 
 fn block_on<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|error| error.to_string())?.block_on(work).map_err(cause)
+    runtime.map_err(|error| error.to_string())?.block_on(work).map_err(|error| {
+        match error.status() {
+            Some(reqwest::StatusCode::UNAUTHORIZED) => "it wants its PITON_TOKEN".into(),
+            _ => cause(error),
+        }
+    })
 }

@@ -119,7 +119,7 @@ impl Desk {
         &self,
         Deposit { request, start, plan, reader, thread, .. }: &Deposit,
     ) -> piton_store::Result<()> {
-        let session = reader.session.clone().unwrap_or_else(|| history::name_of(request));
+        let session = reader.name_for(request);
         if plan.is_some() {
             self.journal.with(|journal| journal.name_thread(*thread, &session))?;
         }
@@ -137,6 +137,9 @@ impl Desk {
                 .map(|entry| piton_store::Deposit { entry, at, line: None, packed: None })
                 .collect();
             self.archive.with(|archive| archive.add(&[(window.clone(), deposits)], &[]))?;
+        }
+        if let Some(fleet) = self.host.fleet().filter(|fleet| fleet.serves(&window.project)) {
+            fleet.archived(&window.session);
         }
         Ok(())
     }

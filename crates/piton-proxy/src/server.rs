@@ -18,6 +18,7 @@ use tokio::sync::watch;
 
 use crate::compactor::Compactor;
 use crate::events::Feed;
+use crate::metrics::Metrics;
 use crate::relay::{self, refusal, text_of};
 use crate::signals::{Signal, Signals};
 use crate::{Config, Host, Level, exchange, status, upstream};
@@ -31,6 +32,7 @@ pub(crate) struct State {
     pub host: Arc<dyn Host>,
     pub compactor: Compactor,
     pub events: Feed,
+    pub metrics: Metrics,
     pub started: Instant,
     /// Whether only this machine can connect.
     pub is_private: bool,
@@ -65,6 +67,7 @@ impl Server {
         let state = State {
             compactor: Compactor::new(Arc::clone(&config), Arc::clone(&host)),
             events: Feed::new(),
+            metrics: Metrics::default(),
             started: Instant::now(),
             is_private: address.ip().is_loopback(),
             is_stopping: watch::Sender::new(false),

@@ -8,15 +8,17 @@ use async_stream::stream;
 use axum::Json;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{Method, StatusCode};
+use axum::http::{Method, StatusCode, header};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
+use piton_core::Address;
 use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::relay::{refusal, text_of};
 use crate::server::State;
 use crate::upstream::is_loopback;
+use crate::{Fleet, metrics};
 
 pub(crate) const PREFIX: &str = "/__cliff__/";
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
@@ -48,14 +50,37 @@ pub(crate) fn answer(state: Arc<State>, parts: &Parts, route: &str) -> Response 
             "permission_error",
             "web pages may not use Piton's routes",
         ),
+        _ if !is_authorised(&state, parts) => {
+            let message = "send the proxy's PITON_TOKEN as a bearer token";
+            let refused = refusal(StatusCode::UNAUTHORIZED, "authentication_error", message);
+            ([(header::WWW_AUTHENTICATE, "Bearer")], refused).into_response()
+        }
+        "health" if parts.method == Method::GET => {
+            let team = state.host.fleet().map(Fleet::is_connected);
+            Json(serde_json::json!({"ok": true, "team_connected": team})).into_response()
+        }
+        "metrics" if parts.method == Method::GET => {
+            ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], metrics::render(&state))
+                .into_response()
+        }
         "status" if parts.method == Method::GET => Json(status(&state)).into_response(),
         "events" if parts.method == Method::GET => events(state),
         _ => refusal(
             StatusCode::NOT_FOUND,
             "not_found_error",
-            "Piton has only GET status and GET events here",
+            "Piton has only GET status, events, health and metrics here",
         ),
     }
+}
+
+fn is_authorised(state: &State, parts: &Parts) -> bool {
+    let Some(token) = &state.config.token else { return state.is_private };
+    let given = text_of(&parts.headers, "authorization").and_then(|value| value.split_once(' '));
+    // Hashes are compared, so the time taken says nothing of the token.
+    given.is_some_and(|(scheme, given)| {
+        scheme.eq_ignore_ascii_case("bearer")
+            && Address::of(given.trim()) == Address::of(token.trim())
+    })
 }
 
 /// A page can also point a name of its own at this machine, and then counts as the same site.

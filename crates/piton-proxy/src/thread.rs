@@ -10,6 +10,7 @@ use piton_core::wire::{Chain, Outline, Request, UserTurns};
 use piton_store::{Journal, Result};
 
 use crate::caller::Caller;
+use crate::fleet::InStep;
 use crate::{Shared, now};
 
 pub(crate) struct Thread {
@@ -25,6 +26,7 @@ pub(crate) struct Thread {
     /// Whether this request is the first of a named session's history that began elsewhere: under
     /// another key, or in the session that it was forked from.
     pub is_foreign: bool,
+    pub in_step: InStep,
     is_main: bool,
     /// `None` until the journal has been read.
     planned: Option<Vec<(usize, Chain)>>,
@@ -67,6 +69,7 @@ impl Thread {
             last_look: None,
             has_earlier: false,
             is_foreign: false,
+            in_step: InStep::default(),
             is_main: false,
             planned: None,
             plan: Default::default(),
@@ -114,7 +117,7 @@ impl Thread {
     ) -> Result<()> {
         let chain = request.chain(plan.length).unwrap_or_default();
         journal.with(|journal| journal.add_plan(self.key, chain, plan, now()))?;
-        self.planned.get_or_insert_default().push((plan.length, chain));
+        self.planned.iter_mut().for_each(|planned| planned.push((plan.length, chain)));
         self.plan = (Some(chain), Arc::clone(plan));
         Ok(())
     }
@@ -155,11 +158,12 @@ impl Thread {
         let prompts = cut::prompts_in(request, start..request.length(), user_turns);
         if !prompts.is_empty() || has_turned || record.is_main != self.is_main {
             journal.with(|journal| journal.set_prompts(&record, start, &prompts, now()))?;
-            self.is_main = record.is_main;
+            (self.is_main, self.in_step.has_news) = (record.is_main, true);
         }
         if request.asks_for_summary() {
             journal.with(|journal| journal.mark_summarised(self.key))?;
         }
+        self.in_step.has_news |= is_sequel || request.asks_for_summary();
         Ok(is_sequel)
     }
 }

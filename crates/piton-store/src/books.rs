@@ -21,6 +21,8 @@ pub struct BookId(pub(crate) i64);
 pub enum Shelf {
     /// Rules that the user saved, for some paths or for all work.
     Saved { project: Option<String>, globs: Globs },
+    /// The same for rules that the team shares.
+    Team { project: String, globs: Globs },
     /// The words of one session.
     Chat { project: String, session: SessionId },
     /// The file at the absolute `path`, in a worktree unless it is the user's own.
@@ -33,13 +35,14 @@ impl Shelf {
             Self::Saved { project, .. } | Self::File { project, .. } => {
                 project.as_deref().unwrap_or_default()
             }
-            Self::Chat { project, .. } => project,
+            Self::Chat { project, .. } | Self::Team { project, .. } => project,
         }
     }
 
     fn key(&self) -> (&str, String, &'static str, String) {
         let (place, kind, name) = match self {
             Self::Saved { globs, .. } => (String::new(), "saved", globs.patterns().join("\n")),
+            Self::Team { globs, .. } => (String::new(), "team", globs.patterns().join("\n")),
             Self::Chat { session, .. } => (session.0.to_string(), "chat", String::new()),
             Self::File { worktree, path, .. } => (worktree.clone(), "file", path.clone()),
         };
@@ -87,6 +90,9 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     let project = Some(row.get::<_, String>(1)?).filter(|project| !project.is_empty());
     let shelf = match text(3)? {
         "saved" => Shelf::Saved { project, globs: Globs::parse(text(4)?) },
+        "team" => {
+            Shelf::Team { project: project.unwrap_or_default(), globs: Globs::parse(text(4)?) }
+        }
         "chat" => Shelf::Chat {
             project: project.unwrap_or_default(),
             session: SessionId(

@@ -30,7 +30,9 @@ impl Database {
     pub(crate) fn open(folder: &Path, schema: &'static Schema, patience: Duration) -> Result<Self> {
         let path = folder.join(schema.file_name);
         if !exists_intact(&path)? {
-            create_private(folder, &path)?;
+            create_folder(folder)?;
+            // SQLite gives its side files the permissions of this one.
+            open_private(&path)?;
         }
         let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
         let is_outdated = schema.is_pending(&connection)?;
@@ -263,13 +265,12 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     folders.recursive(true).create(folder)
 }
 
-/// SQLite gives its side files the permissions of this one.
-fn create_private(folder: &Path, path: &Path) -> io::Result<()> {
-    create_folder(folder)?;
+/// Opens a file of the data folder for appending. A new one is its owner's alone.
+pub fn open_private(path: &Path) -> io::Result<File> {
     let mut file = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    file.append(true).create(true).open(path).map(drop)
+    file.append(true).create(true).open(path)
 }
 
 fn log_of(path: &Path) -> PathBuf {

@@ -53,7 +53,7 @@ impl Ledger {
         self.drop_derived().map(|()| prompts.len())
     }
 
-    fn drop_derived(&self) -> Result<()> {
+    pub(crate) fn drop_derived(&self) -> Result<()> {
         for table in ["checks", "terms", "names"] {
             self.write(
                 &format!(

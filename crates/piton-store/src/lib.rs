@@ -12,6 +12,7 @@ mod database;
 mod errands;
 mod error;
 mod forgetting;
+mod handover;
 mod index;
 mod journal;
 mod ledger;
@@ -22,14 +23,17 @@ mod readers;
 mod rules;
 mod sessions;
 mod stops;
+mod team;
 
 pub use archive::{
-    Archive, Archived, Bookmark, Deposit, Erased, Filter, Hit, Packed, SessionSummary, Window,
+    Archive, Archived, Bookmark, Deposit, Erased, Erasure, Filter, Hit, Packed, SessionSummary,
+    SharedEntry, Window,
 };
 pub use books::{Book, BookId, FileFacts, Shelf};
 pub use checks::Filed;
-pub use database::create_folder;
+pub use database::{create_folder, open_private};
 pub use error::{Error, Result};
+pub use handover::{Handover, SharedPlan};
 pub use journal::{Journal, Thread};
 pub use ledger::Ledger;
 pub use lifts::Waivers;
@@ -38,6 +42,7 @@ pub use readers::{Given, Reader};
 pub use rules::{Filing, MAX_RULES, Origin, Rule, State};
 pub use sessions::{Session, SessionId, Whereabouts};
 pub use stops::{Mode, Stop};
+pub use team::{Link, SharedRule};
 
 /// Microseconds since the Unix epoch.
 pub type Micros = i64;

@@ -332,7 +332,7 @@ impl Ledger {
     /// Whether a rule is saved for all work in the project, or in every project.
     pub fn is_saved(&self, project: &str, id: Id) -> Result<bool> {
         let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id WHERE b.project IN ('', ?)
-                   AND b.place = '' AND b.kind = 'saved' AND b.name = '' AND r.id = ? AND r.state = 'active'
+                   AND b.place = '' AND b.kind IN ('saved', 'team') AND b.name = '' AND r.id = ? AND r.state = 'active'
                    AND r.file IS NOT ''";
         Ok(self.row(sql, params![project, i64::from(id)], |_| Ok(()))?.is_some())
     }

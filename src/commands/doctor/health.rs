@@ -7,6 +7,7 @@ use piton_store::{Ledger, Micros};
 
 use super::{Context, Findings, Level};
 use crate::cli::proxy::Instance;
+use crate::commands::sync::Lag;
 use crate::commands::{PATIENCE, proxy};
 use crate::faults::{self, Fault};
 use crate::terminal::{self, counted};
@@ -38,7 +39,7 @@ pub(super) fn proxies(context: &Context, urls: &[String], findings: &mut Finding
         Err(error) => findings.fault("proxy", Level::Problem, &error),
     }
     for address in &addresses {
-        match piton_proxy::monitor::status(address) {
+        match crate::proxy::monitor::status(address) {
             Ok(status) if status.code_stale => {
                 let text =
                     format!("the proxy on {address} runs a binary that has since been replaced");
@@ -56,6 +57,17 @@ pub(super) fn proxies(context: &Context, urls: &[String], findings: &mut Finding
         }
     }
     !addresses.is_empty()
+}
+
+pub(super) fn team(context: &Context, findings: &mut Findings) {
+    match Lag::of(context) {
+        Ok(None) => {}
+        Ok(Some(Lag { fault: Some(fault), .. })) => findings.fault("team", Level::Problem, &fault),
+        Ok(Some(lag)) => {
+            findings.ok("team", format!("the team's database answers: {}", lag.describe()))
+        }
+        Err(error) => findings.fault("team", Level::Problem, &error),
+    }
 }
 
 pub(super) fn faults(context: &Context, findings: &mut Findings) {

@@ -70,6 +70,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
         findings.problem("hooks", wiring::NOT_WIRED.into(), "run `piton init`");
     }
     if health::store(context, &mut findings) {
+        health::team(context, &mut findings);
         placement::review(context, wiring.has_hooks, &mut findings)?;
     }
     health::faults(context, &mut findings);

@@ -2,22 +2,28 @@
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use piton_store::{Erased, Journal, Ledger};
+use piton_core::search::Pattern;
+use piton_store::{Archive, Erased, Erasure, Journal, Ledger};
+use piton_team::Syncer;
 use serde_json::json;
 
 use super::{search, show};
 use crate::cli::history::{Forget, Gc, Show};
 use crate::commands::{Context, PATIENCE};
+use crate::team;
 use crate::terminal::{self, counted};
 
 pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
     // What is not archived yet could not be marked as forgotten, and would come in later.
     let archive = context.fresh_archive()?;
     let erased;
+    let mut sought = None;
     let matches: Box<dyn Fn(&str) -> bool> = if let Some(name) = &forget.session {
         let name = match context.query(|ledger| ledger.session(name))? {
             Some(_) => name.clone(),
-            None => context.session_named(&archive, Some(name))?,
+            None => context
+                .session_named(&archive, Some(name))
+                .or_else(|error| teams_session(name).ok_or(error))?,
         };
         context.change(|ledger| Ok(ledger.forget_session(&name)?))?;
         erased = Erased { sessions: vec![name.clone()], ..archive.forget_session(&name)? };
@@ -28,7 +34,7 @@ pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
                 .remove(0);
         let same = move |text: &str| text.trim() == shown.text.trim();
         erased = match &shown.entry {
-            Some(entry) => archive.forget_text(entry)?,
+            Some(entry) => archive.forget_text(entry.address)?,
             None => archive.forget_matching(&same, false)?,
         };
         Box::new(same)
@@ -41,6 +47,7 @@ pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
             context.env.data_dir.display()
         );
         erased = archive.forget_matching(|text| pattern.is_in(text), forget.dry_run)?;
+        sought = Some(pattern.clone());
         Box::new(move |text| pattern.is_in(text))
     };
     if !forget.dry_run {
@@ -50,8 +57,74 @@ pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
         forget_in_journal(context, &erased, &matches)?;
         archive.scrub()?;
     }
+    let erasures = match &forget.session {
+        Some(_) => erased.sessions.iter().cloned().map(Erasure::Session).collect(),
+        None => erased.texts.iter().copied().map(Erasure::Text).collect(),
+    };
+    let remark = in_team(context, &archive, erasures, sought.as_ref(), forget.dry_run)?;
     let verb = if forget.dry_run { "Would forget" } else { "Forgot" };
-    report(context, &erased, archive.size()?, verb, "The hosts' own transcripts are not touched.")
+    report(
+        context,
+        &erased,
+        archive.size()?,
+        verb,
+        &format!("{remark}The hosts' own transcripts are not touched."),
+    )
+}
+
+/// The one session that only the team has, and whose name starts with `start`.
+fn teams_session(start: &str) -> Option<String> {
+    let names = team::connect().ok()?.sessions_named(start).ok()?;
+    let first =
+        names.first().filter(|first| *first == start || (names.len() == 1 && !start.is_empty()));
+    first.cloned()
+}
+
+/// Has the team forget the same, and whatever else of its history matches. Returns what to say of that.
+///
+/// Only addresses are sent or queued, since the pattern may be the very secret.
+fn in_team(
+    context: &Context,
+    archive: &Archive,
+    mut erasures: Vec<Erasure>,
+    pattern: Option<&Pattern>,
+    is_dry: bool,
+) -> Result<String> {
+    if !team::is_set() && context.query(|ledger| ledger.links())?.is_empty() {
+        return Ok(String::new());
+    }
+    let name = context.team_name()?;
+    if !is_dry {
+        archive.queue_erasures(&name, &erasures)?;
+    }
+    let mut reach = || -> Result<String> {
+        let team = team::connect()?;
+        let matching =
+            pattern.map(|pattern| team.matching(pattern)).transpose()?.unwrap_or_default();
+        if is_dry {
+            return Ok(format!("The team has {} that match. ", counted(matching.len(), "text")));
+        }
+        let more = Vec::from_iter(matching.into_iter().map(Erasure::Text));
+        archive.queue_erasures(&name, &more)?;
+        Syncer::new(&team, &context.env.data_dir)?.erasures()?;
+        erasures.extend(more);
+        Ok(match team.still_has(&erasures)? {
+            true => "The team keeps its copy, as your role may only read it. ".into(),
+            false => {
+                "It is gone from the team's history, and from other machines when they next sync. "
+                    .into()
+            }
+        })
+    };
+    reach().or_else(|error| {
+        let rest = if pattern.is_some() {
+            ". Run this again then, for what only the team has"
+        } else {
+            ""
+        };
+        terminal::warn(&format!("the team is told at a later sync, as {error}{rest}"));
+        Ok(String::new())
+    })
 }
 
 pub(super) fn gc(context: &Context, gc: &Gc) -> Result<()> {
@@ -83,7 +156,7 @@ fn forget_in_journal(
 
 fn report(
     context: &Context,
-    Erased { entries, sessions }: &Erased,
+    Erased { entries, sessions, .. }: &Erased,
     size: u64,
     verb: &str,
     remark: &str,

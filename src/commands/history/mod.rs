@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::{Context, PATIENCE};
 use crate::cli::history::History;
-use crate::{archive, terminal};
+use crate::{archive, team, terminal};
 
 pub(super) fn run(context: &Context, command: History) -> Result<()> {
     match command {
@@ -52,6 +52,11 @@ impl Context {
     /// The project that an agent's tools are confined to; `None` for the user's commands.
     pub(super) fn confinement(&self) -> Option<&str> {
         self.is_confined.then_some(&self.project.id)
+    }
+
+    /// What the team calls this project's history.
+    fn team_name(&self) -> Result<String> {
+        Ok(team::name_of(&self.project.id)?.unwrap_or_else(|| self.project.id.clone()))
     }
 
     /// The session whose name starts with `name`, or else the project's latest.

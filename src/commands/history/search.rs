@@ -10,6 +10,7 @@ use piton_store::{Filter, Hit};
 use super::{json_of, label_of};
 use crate::cli::history::Search;
 use crate::commands::Context;
+use crate::team;
 use crate::terminal::{self, DIM, ID};
 
 const BEST: usize = 20;
@@ -56,7 +57,7 @@ pub(in crate::commands) fn find(
     search: &Search,
     limit: usize,
 ) -> Result<Vec<Hit>> {
-    let (archive, query) = (context.fresh_archive()?, search.query.join(" "));
+    let query = search.query.join(" ");
     ensure!(!query.is_empty(), "the query is empty");
     let filter = Filter {
         roles: search.role.iter().map(|name| role(name)).collect::<Result<_>>()?,
@@ -64,13 +65,29 @@ pub(in crate::commands) fn find(
         path: search.path.as_ref().map(|path| path.trim_start_matches("./").to_owned()),
         since: search.since.as_deref().map(|time| context.time(time)).transpose()?,
         until: search.until.as_deref().map(|time| context.time(time)).transpose()?,
-        ..context.scope(&archive, search.session.as_deref(), search.all)?
+        ..Filter::default()
     };
     // Marks alone, such as `=>`, make no words.
-    if search.exact || search.regex || Query::new(&query).terms.is_empty() {
-        return Ok(archive.grep(&pattern(&query, search.regex)?, &filter, limit)?);
+    let is_pattern = search.exact || search.regex || Query::new(&query).terms.is_empty();
+    let pattern = is_pattern.then(|| pattern(&query, search.regex)).transpose()?;
+    if search.team {
+        let is_own = context.is_confined || !(search.all || search.session.is_some());
+        let project = is_own.then(|| context.team_name()).transpose()?;
+        let (team, filter) =
+            (team::connect()?, Filter { project, session: search.session.clone(), ..filter });
+        return Ok(match pattern {
+            Some(pattern) => team.grep(&pattern, &filter, limit),
+            None => team.search(&query, &filter, limit),
+        }?);
     }
-    Ok(archive.search(&query, &filter, limit)?)
+    let archive = context.fresh_archive()?;
+    let Filter { project, session, .. } =
+        context.scope(&archive, search.session.as_deref(), search.all)?;
+    let filter = Filter { project, session, ..filter };
+    Ok(match pattern {
+        Some(pattern) => archive.grep(&pattern, &filter, limit),
+        None => archive.search(&query, &filter, limit),
+    }?)
 }
 
 pub(super) fn pattern(text: &str, is_regex: bool) -> Result<Pattern> {

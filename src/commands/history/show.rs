@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, bail, ensure};
 use piton_core::Id;
 use piton_store::{Archive, Archived, Journal, Micros};
+use piton_team::Found;
 use serde_json::json;
 
 use super::{json_of, label_of};
 use crate::cli::history::Show;
 use crate::commands::{Context, PATIENCE};
-use crate::terminal;
+use crate::{team, terminal};
 
 /// The proxy archives in the background, so just after a cut an original may be on its way.
 const FRESH_CUT: Micros = 5_000_000;
@@ -78,7 +79,24 @@ pub(in crate::commands) fn find(
         }
         _ => bail!(several()),
     }
-    let (archive, entries) = archived(context, &ids)?.with_context(unknown)?;
+    let Some((archive, entries)) = archived(context, &ids)? else {
+        ensure!(team::is_set(), unknown());
+        let team = team::connect().context("nothing on this machine has that reference")?;
+        let project = context.is_confined.then(|| context.team_name()).transpose()?;
+        let found = team.find(&ids, project.as_deref())?;
+        ensure!(found.len() < 2, several());
+        let mut own = found.into_iter().next().with_context(unknown)?;
+        let [before, after] =
+            if *around > 0 { team.around(&own, *around)? } else { Default::default() };
+        own.text = narrowed(own.text)?;
+        let shown = |Found { entry, text, .. }| Shown {
+            reference: entry.reference,
+            at: entry.at,
+            text,
+            entry: Some(entry),
+        };
+        return Ok(before.into_iter().chain([own]).chain(after).map(shown).collect());
+    };
     let [own] = entries.as_slice() else { bail!(several()) };
     let shown = |entry: Archived| {
         let text = archive.text(&entry)?;

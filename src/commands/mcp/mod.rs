@@ -38,6 +38,7 @@ struct Arguments {
     session: Option<String>,
     since: Option<String>,
     until: Option<String>,
+    team: Option<bool>,
     page: Option<u16>,
     #[serde(rename = "ref")]
     reference: Option<String>,
@@ -113,7 +114,7 @@ impl Server {
     }
 
     fn search(&self, given: Arguments, page: Page) -> Result<String> {
-        let Arguments { query, mode, role, tool, path, session, since, until, .. } = given;
+        let Arguments { query, mode, role, tool, path, session, since, until, team, .. } = given;
         let (exact, regex) = match mode.as_deref().unwrap_or("words") {
             "words" => (false, false),
             "exact" => (true, false),
@@ -131,6 +132,7 @@ impl Server {
             path,
             since,
             until,
+            team: team == Some(true),
             ..Search::default()
         };
         let end = page.number * HITS_PER_PAGE;

@@ -15,7 +15,9 @@ use crate::proxy::{Record, Role, settings};
 
 pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
     match command {
-        Proxy::Serve { instance, tuning } => serve::serve(context, &instance, &tuning),
+        Proxy::Serve { instance, private, tuning } => {
+            serve::serve(context, &instance, &tuning, private)
+        }
         Proxy::Run { command, tuning } => serve::run(context, &command, tuning),
         Proxy::Enable { instance, profile, no_env, tuning } => {
             service::enable(context, &instance, profile, no_env, tuning)
@@ -55,7 +57,7 @@ pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<St
 pub(super) fn expected(context: &Context) -> Result<(String, Map<String, Value>)> {
     let instance = Instance::default();
     let address = locate(context, &instance)?;
-    let settings = match address.as_deref().map(piton_proxy::monitor::status) {
+    let settings = match address.as_deref().map(crate::proxy::monitor::status) {
         Some(Ok(status)) => status.settings,
         _ => settings::resolve(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
     };

@@ -12,6 +12,7 @@ use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::Context;
 use crate::environment::text_from;
 use crate::proxy::{LedgerHost, Log, Record, Role, settings};
+use crate::team::{self, Replica};
 use crate::terminal;
 
 /// The exit code of a command that `piton run` ran, which has said all there is to say.
@@ -26,10 +27,17 @@ impl fmt::Display for Exit {
 
 impl std::error::Error for Exit {}
 
-pub(super) fn serve(context: &Context, instance: &Instance, tuning: &Tuning) -> Result<()> {
+pub(super) fn serve(
+    context: &Context,
+    instance: &Instance,
+    tuning: &Tuning,
+    is_private: bool,
+) -> Result<()> {
     let config = checked(context, instance, tuning)?;
     let log = Log::Printed(if tuning.verbose { Level::Detail } else { Level::News });
-    let (server, _, announcement) = start(context, &config, log)?;
+    let url = team::url().filter(|_| !is_private && !config.shadow).transpose()?;
+    let replica = url.map(|url| Replica::start(url, &context.env.data_dir, &context.project));
+    let (server, _, announcement) = start(context, &config, log, replica.clone())?;
     terminal::note(&format!(
         "listening on http://{}, with a threshold of {} tokens; upstreams are {} and {}",
         server.address(),
@@ -41,8 +49,12 @@ pub(super) fn serve(context: &Context, instance: &Instance, tuning: &Tuning) -> 
         terminal::warn(
             "other machines can connect, unencrypted, and their agents get your saved rules",
         );
+        if config.token.is_none() {
+            terminal::warn("Piton's own routes are closed, as PITON_TOKEN is not set");
+        }
     }
     let served = server.run();
+    replica.iter().for_each(|replica| replica.finish());
     drop(announcement);
     Ok(served?)
 }
@@ -55,7 +67,7 @@ pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> 
         settings::resolve(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
     let log =
         if tuning.verbose { Log::Printed(Level::Detail) } else { Log::Held(Default::default()) };
-    let (server, host, announcement) = start(context, &config, log)?;
+    let (server, host, announcement) = start(context, &config, log, None)?;
 
     let mut command = Command::new(program);
     command.args(arguments).envs(settings::base_urls(&announcement.address, &openai_path));
@@ -100,8 +112,10 @@ fn start<'a>(
     context: &'a Context,
     config: &Config,
     log: Log,
+    replica: Option<Arc<Replica>>,
 ) -> Result<(Server, Arc<LedgerHost>, Announcement<'a>)> {
-    let host = Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log));
+    let host =
+        Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log, replica));
     let server = Server::bind(config.clone(), host.clone())
         .with_context(|| format!("cannot listen on {}:{}", config.host, config.port))?;
     let address = settings::address(&config.host, server.address().port());

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use piton_proxy::{Config, Upstream, monitor};
+use piton_proxy::{Config, Upstream};
 use serde_json::{Value, json};
 
 use super::serve;
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::Context;
 use crate::environment::{self, text_from};
+use crate::proxy::monitor;
 use crate::proxy::profile::{self, Edit};
 use crate::proxy::service::{Launch, Service};
 use crate::proxy::{Record, Role, settings};
@@ -129,6 +130,7 @@ fn launch(config: &Config) -> Result<Launch> {
         "serve".into(),
         "--port".into(),
         config.port.to_string(),
+        "--private".into(),
     ];
     if !config.name.is_empty() {
         command.push(format!("--name={}", config.name));

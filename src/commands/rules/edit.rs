@@ -8,16 +8,47 @@ use piton_store::{Filing, Ledger, Origin, Rule, Shelf, State};
 use super::listing::{self, Listing, Reach};
 use super::{Context, reach, transfer};
 use crate::cli::Checks;
+use crate::commands::sync;
 use crate::rulebook::Source;
+use crate::team;
 use crate::terminal::{self, DIM, ID, abridged};
 
 /// A longer rule would fill a brief by itself.
 const LONGEST_RULE: usize = 8000;
 
+/// Whom a rule is saved for.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Audience {
+    Project,
+    User,
+    Team { author: String },
+}
+
+impl Audience {
+    pub fn new(context: &Context, is_users: bool, is_teams: bool) -> Result<Self> {
+        if !is_teams {
+            return Ok(if is_users { Self::User } else { Self::Project });
+        }
+        team::name_of(&context.project.id)?.context(sync::NO_REMOTE)?;
+        Ok(Self::Team { author: team::author(&context.project.worktree) })
+    }
+
+    fn shelf(&self, context: &Context, globs: Globs) -> Shelf {
+        match self {
+            Self::Team { .. } => Shelf::Team { project: context.project.id.clone(), globs },
+            own => context.saved(*own == Self::User, globs),
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        if let Self::Team { .. } = self { "the team" } else { reach(*self == Self::User) }
+    }
+}
+
 pub(super) fn add(
     context: &Context,
     text: &str,
-    is_users: bool,
+    audience: Audience,
     paths: &[String],
     checks: &Checks,
 ) -> Result<()> {
@@ -34,10 +65,10 @@ pub(super) fn add(
     if let Some(fault) = globs.fault() {
         bail!("{fault}; write a glob such as 'src/**/*.ts'");
     }
-    let (shelf, basis) = (context.saved(is_users, globs), basis_of(checks)?);
+    let (shelf, basis) = (audience.shelf(context, globs), basis_of(checks)?);
     let filing = Filing { shelf: &shelf, origin: Origin::Direct, basis, at: context.env.now };
-    let saved = context.change(|ledger| save(context, ledger, &item, &filing))?;
-    report(context, &[(saved, format!("Saved for {}:", reach(is_users)))])
+    let saved = context.change(|ledger| save(context, ledger, &item, &filing, &audience))?;
+    report(context, &[(saved, format!("Saved for {}:", audience.name()))])
 }
 
 fn basis_of(checks: &Checks) -> Result<Basis> {
@@ -55,21 +86,23 @@ fn basis_of(checks: &Checks) -> Result<Basis> {
     Ok(if given.is_empty() && !unenforced { Basis::Command } else { Basis::Given(given) })
 }
 
-pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<()> {
+pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Result<()> {
     let kept = context.change(|ledger| {
         let rulebook = context.rulebook(ledger)?;
         let keep_one = |id: &String| {
             let mut found =
                 listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?.swap_remove(0);
-            if found.is_followed && !found.is_active() && !is_users {
+            if found.is_followed && !found.is_active() && audience == Audience::Project {
                 ledger.restore_in_files(&context.project.id, found.rule.item.id)?;
                 found.rule.state = State::Active;
                 return Ok((found, "Restored".to_owned()));
             }
-            let is_users = is_users || (found.reach == Reach::User && !found.is_active());
+            let was_users =
+                audience == Audience::Project && found.reach == Reach::User && !found.is_active();
+            let audience = if was_users { Audience::User } else { audience.clone() };
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
-                shelf: &context.saved(is_users, Globs::parse(&found.paths.join("\n"))),
+                shelf: &audience.shelf(context, Globs::parse(&found.paths.join("\n"))),
                 basis: if matches!(basis, Basis::Given(_)) && origin != Origin::Agent {
                     basis
                 } else {
@@ -79,8 +112,8 @@ pub(super) fn keep(context: &Context, ids: &[String], is_users: bool) -> Result<
                 at: context.env.now,
             };
             let item = Item { triage: item.triage.declared(), pasted: false, ..item };
-            let saved = save(context, ledger, &item, &filing)?;
-            Ok((saved, format!("Kept for {}:", reach(is_users))))
+            let saved = save(context, ledger, &item, &filing, &audience)?;
+            Ok((saved, format!("Kept for {}:", audience.name())))
         };
         ids.iter().map(keep_one).collect::<Result<Vec<_>>>()
     })?;
@@ -102,9 +135,11 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
                 let (file, line) = (place.file.as_deref().unwrap_or_default(), place.rule.item.position);
                 notes.push(format!("Piton never edits rule files, so the agent may still read this one in {file}:{line}"));
             }
+            let is_teams = places.iter().any(|place| place.author.is_some() && place.is_active());
             let mut first = places.swap_remove(0);
             let verb = match first.reach {
                 _ if !first.is_active() => "Already dropped:",
+                _ if is_teams => "Dropped for the team:",
                 Reach::User => "Dropped for every project:",
                 Reach::Project | Reach::Session => "Dropped",
             };
@@ -119,10 +154,18 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn save(context: &Context, ledger: &Ledger, item: &Item, filing: &Filing<'_>) -> Result<Listing> {
+fn save(
+    context: &Context,
+    ledger: &Ledger,
+    item: &Item,
+    filing: &Filing<'_>,
+    audience: &Audience,
+) -> Result<Listing> {
     ledger.add_rules(filing, [item])?;
-    let is_users = matches!(filing.shelf, Shelf::Saved { project: None, .. });
-    context.ensure_within_limit(ledger, is_users)?;
+    if let Audience::Team { author } = audience {
+        ledger.set_author(filing.shelf, item.id, author)?;
+    }
+    context.ensure_within_limit(ledger, *audience == Audience::User)?;
     let books = ledger.books_in_reach(&context.project.id, "", None)?;
     let source = books.into_iter().find(|book| book.shelf == *filing.shelf).map(Source::stored);
     let saved = source

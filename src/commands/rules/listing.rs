@@ -32,6 +32,8 @@ pub struct Listing {
     pub paths: Vec<String>,
     /// The checks by which it stops calls.
     pub checks: Vec<Check>,
+    /// Who shared it, if it is the team's.
+    pub author: Option<String>,
 }
 
 /// The released JSON form of a rule.
@@ -56,14 +58,16 @@ pub struct Json<'a> {
     checks: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explicit_checks: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<&'a str>,
 }
 
 impl Listing {
-    fn new(source: &Source, rule: Rule, checks: Vec<Check>) -> Self {
+    fn new(source: &Source, rule: Rule, checks: Vec<Check>, author: Option<String>) -> Self {
         let reach = match &source.book.shelf {
             Shelf::Chat { .. } => Reach::Session,
             Shelf::Saved { project: None, .. } | Shelf::File { project: None, .. } => Reach::User,
-            Shelf::Saved { .. } | Shelf::File { .. } => Reach::Project,
+            Shelf::Saved { .. } | Shelf::Team { .. } | Shelf::File { .. } => Reach::Project,
         };
         let file = match &rule.origin {
             Origin::Copied(file) => Some(file.clone()),
@@ -76,6 +80,7 @@ impl Listing {
             is_followed: source.is_file(),
             paths: source.scope.patterns(),
             checks,
+            author,
         }
     }
 
@@ -102,6 +107,7 @@ impl Listing {
             paths: &self.paths,
             source: match (&self.file, &prompt) {
                 _ if *origin == Origin::Agent => "agent",
+                _ if self.author.is_some() => "team",
                 (Some(_), _) => "file",
                 (None, Some(_)) => "prompt",
                 (None, None) => "command",
@@ -112,6 +118,7 @@ impl Listing {
             said_at: terminal::timestamp(*said_at),
             enforced: self.enforcement().is_some(),
             checks: self.checks.iter().map(Check::to_string).collect(),
+            author: self.author.as_deref(),
             explicit_checks: match basis {
                 Basis::Given(given) => Some(given.iter().map(ToString::to_string).collect()),
                 _ => None,
@@ -142,9 +149,11 @@ pub fn of_book(
     }
     let listing = |rule: Rule| {
         let own = checks.remove(&rule.item.id).unwrap_or_default();
-        Listing::new(source, rule, own)
+        let author =
+            if source.is_teams() { ledger.author(source.book.id, rule.item.id)? } else { None };
+        Ok(Listing::new(source, rule, own, author))
     };
-    Ok(rules.into_iter().map(listing).collect())
+    rules.into_iter().map(listing).collect()
 }
 
 /// Every item of every book, by reach.
@@ -153,7 +162,7 @@ pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> 
     for source in &rulebook.sources {
         listings.extend(of_book(ledger, source, None)?);
     }
-    listings.sort_by_key(|listing| listing.reach);
+    listings.sort_by_key(|listing| (listing.reach, listing.author.is_none()));
     Ok(listings)
 }
 

@@ -19,23 +19,33 @@ use crate::rulebook::{Rulebook, TOO_MANY_RULES};
 
 pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
     let saves = matches!(command, Rules::Add { .. } | Rules::Keep { .. } | Rules::Import { .. });
+    let may_share = matches!(
+        command,
+        Rules::Add { team: true, .. } | Rules::Keep { team: true, .. } | Rules::Drop { .. }
+    );
     match command {
-        Rules::Add { text, user, paths, checks } => {
-            edit::add(context, &text.join(" "), user, &paths, &checks)
-        }
+        Rules::Add { text, user, team, paths, checks } => edit::add(
+            context,
+            &text.join(" "),
+            edit::Audience::new(context, user, team)?,
+            &paths,
+            &checks,
+        ),
         Rules::List { all } => view::list(context, all),
         Rules::Search { words, limit } => find::search(context, &words.join(" "), limit),
         Rules::Suggest => find::suggest(context),
         Rules::Show { id } => view::show(context, &id),
         Rules::Drop { ids } => edit::drop(context, &ids),
-        Rules::Keep { ids, user } => edit::keep(context, &ids, user),
+        Rules::Keep { ids, user, team } => {
+            edit::keep(context, &ids, edit::Audience::new(context, user, team)?)
+        }
         Rules::Import { files, user } => transfer::import(context, &files, user),
         Rules::Export { user } => transfer::export(context, user),
     }?;
     if saves {
         context.embed_if_able();
     }
-    Ok(())
+    if may_share { super::sync::after_change(context) } else { Ok(()) }
 }
 
 impl Context {

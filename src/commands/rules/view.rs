@@ -72,6 +72,10 @@ pub(super) fn place(listing: &Listing) -> String {
         _ if listing.rule.origin == Origin::Agent => {
             "Recorded by the agent, and not confirmed".to_owned()
         }
+        _ if listing.author.as_deref() == Some("") => "Shared with the team".to_owned(),
+        _ if listing.author.is_some() => {
+            format!("Shared with the team by {}", listing.author.as_deref().unwrap_or_default())
+        }
         (Some(file), _) if listing.is_followed => file.clone(),
         (Some(file), reach) => {
             format!("Copied from {file} for {}", super::reach(reach == Reach::User))

@@ -39,6 +39,7 @@ impl Cause {
             _ if source.is_file() => {
                 format!("written in {}, line {}", source.name, rule.item.position)
             }
+            _ if source.is_teams() => "shared by their team".to_owned(),
             Origin::Copied(file) => format!("imported from {file} at {at}"),
             _ => format!("saved at {at}"),
         };

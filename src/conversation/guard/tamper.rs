@@ -7,11 +7,14 @@ use crate::disk::{Disk, slashed};
 use crate::environment::Environment;
 use crate::project::{self, Project};
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 14] = [
     "piton rules drop",
     "piton rules add --unenforced",
     "piton rules add --ask",
     "piton rules import",
+    "piton rules add --team",
+    "piton rules keep --team",
+    "piton sync --archive",
     "piton guard off",
     "piton guard warn",
     "piton uninstall",

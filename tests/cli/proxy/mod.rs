@@ -7,6 +7,7 @@ mod cuts;
 mod faults;
 mod http;
 mod provider;
+mod replicas;
 mod rules;
 mod strict;
 mod transport;
@@ -38,7 +39,7 @@ impl Proxy {
         let log = Arc::new(Mutex::new(String::new()));
         let port = lines.by_ref().find_map(|line| {
             log.lock().unwrap().push_str(&line);
-            line.split_once("listening on http://127.0.0.1:")?.1.split(',').next()?.parse().ok()
+            line.split_once("listening on http://")?.1.split([':', ',']).nth(1)?.parse().ok()
         });
         let port =
             port.unwrap_or_else(|| panic!("the proxy did not start: {}", log.lock().unwrap()));

@@ -23,6 +23,7 @@ pub(super) const ARCHIVE: &str = "\nEarlier turns are archived: Piton's `search`
 const HEADER_START: &str = "Piton brief (";
 const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
 const SAVED_RULES: &str = "The user saved these rules";
+const TEAM_RULES: &str = "The user's team shares these rules";
 const FILE_RULES: &str = "The user's rule file";
 const AGENT_RULES: &str =
     "The agent recorded these itself. They are not the user's, whose rules come first:";
@@ -70,9 +71,12 @@ fn lines_where(text: &str, is_brief: bool) -> String {
 }
 
 pub(crate) fn is_heading(line: &str) -> bool {
-    [CHAT_RULES, SAVED_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY, BACKGROUND]
-        .iter()
-        .any(|heading| line.starts_with(heading))
+    [
+        CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY,
+        BACKGROUND,
+    ]
+    .iter()
+    .any(|heading| line.starts_with(heading))
 }
 
 /// The header counts the lines, so that a brief pasted into a prompt is recognised to its end.
@@ -120,10 +124,10 @@ impl<'a> Layout<'a> {
     pub(super) fn new(material: &'a Material, request: &Excerpt) -> Self {
         let mut groups: Vec<_> = material.groups.iter().collect();
         groups.sort_by_key(|group| match &group.source {
-            Source::Saved { paths } if paths.is_empty() => 0,
+            Source::Saved { paths } | Source::Team { paths } if paths.is_empty() => 0,
             Source::Chat => 1,
             Source::File { paths, .. } if paths.is_empty() => 2,
-            Source::Saved { .. } | Source::File { .. } => 3,
+            Source::Saved { .. } | Source::Team { .. } | Source::File { .. } => 3,
             Source::Agent | Source::Earlier { .. } => 4,
         });
         let history = groups.len();
@@ -307,6 +311,7 @@ fn heading(source: &Source) -> String {
         Source::Agent => AGENT_RULES.to_owned(),
         Source::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
         Source::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
+        Source::Team { paths } => format!("{TEAM_RULES}{}:", limited_to(paths)),
         Source::File { name, paths } => {
             format!("{FILE_RULES} {name} says this{}:", limited_to(paths))
         }
@@ -318,7 +323,7 @@ fn tier(source: &Source, item: &Item) -> u8 {
         // Pastes and bare acknowledgements are the first to go.
         Source::Chat if item.pasted || item.triage.score == 0.0 => 4,
         Source::Chat => 0,
-        Source::Saved { .. } => 1,
+        Source::Saved { .. } | Source::Team { .. } => 1,
         Source::File { paths, .. } if !paths.is_empty() => 2,
         Source::File { .. } | Source::Earlier { .. } => 3,
         Source::Agent => 4,

@@ -33,6 +33,11 @@ pub enum Source {
         /// The patterns, for display.
         paths: Vec<String>,
     },
+    /// Rules that the user's team shares, for these paths if any.
+    Team {
+        /// The patterns, for display.
+        paths: Vec<String>,
+    },
     /// A rule file.
     File {
         /// Its path, for display.
@@ -54,7 +59,7 @@ impl Source {
     pub fn paths(&self) -> &[String] {
         match self {
             Self::Chat | Self::Agent | Self::Earlier { .. } => &[],
-            Self::Saved { paths } | Self::File { paths, .. } => paths,
+            Self::Saved { paths } | Self::Team { paths } | Self::File { paths, .. } => paths,
         }
     }
 }

@@ -10,6 +10,7 @@ use super::{Place, sketch};
 pub struct Pattern {
     regex: Regex,
     need: Need,
+    literals: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -23,9 +24,15 @@ impl Pattern {
     /// The text as it is, or as it would stand in the JSON of a call.
     pub fn exact(text: &str) -> Result<Self, String> {
         let quoted = serde_json::Value::from(text).to_string();
-        let mut forms = vec![regex::escape(text), regex::escape(&quoted[1..quoted.len() - 1])];
-        forms.dedup();
-        Self::regex(&forms.join("|"))
+        let mut literals = vec![text.to_owned(), quoted[1..quoted.len() - 1].to_owned()];
+        literals.dedup();
+        let escaped = Vec::from_iter(literals.iter().map(|literal| regex::escape(literal)));
+        Ok(Self { literals, ..Self::regex(&escaped.join("|"))? })
+    }
+
+    /// A text that matches holds one of these, unless there are none.
+    pub fn literals(&self) -> &[String] {
+        &self.literals
     }
 
     /// `^` and `$` match at each line.
@@ -34,7 +41,7 @@ impl Pattern {
             RegexBuilder::new(source).multi_line(true).crlf(true).size_limit(1 << 27).build();
         let regex = regex.map_err(|error| error.to_string())?;
         let need = regex_syntax::parse(source).map_or(Need::All(Vec::new()), |hir| Need::of(&hir));
-        Ok(Self { regex, need })
+        Ok(Self { regex, need, literals: Vec::new() })
     }
 
     /// False only if the text with this sketch cannot match.

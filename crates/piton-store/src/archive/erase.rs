@@ -1,6 +1,8 @@
 //! Takes things out of the archive, and out of its file.
 
-use super::{Archive, Archived, sheets};
+use piton_core::Address;
+
+use super::{Archive, sheets};
 use crate::{Micros, Result};
 
 /// What was taken out.
@@ -10,6 +12,8 @@ pub struct Erased {
     pub entries: usize,
     /// The sessions that had them.
     pub sessions: Vec<String>,
+    /// The texts that were picked out, as opposed to those of a whole session.
+    pub texts: Vec<Address>,
 }
 
 const BLANK: &str = "UPDATE entries SET original = NULL, reference = NULL, tool = '', paths = ''";
@@ -20,16 +24,22 @@ impl Archive {
         self.forget("session IN (SELECT id FROM sessions WHERE name = ?)", name)
     }
 
-    /// Forgets an entry's text, in every session that has it.
-    pub fn forget_text(&self, entry: &Archived) -> Result<Erased> {
-        self.forget("original = ?", entry.original)
+    /// Forgets a text, in every session that has it.
+    pub fn forget_text(&self, address: Address) -> Result<Erased> {
+        let erased =
+            self.forget("original IN (SELECT id FROM originals WHERE address = ?)", address.0)?;
+        Ok(Erased { texts: vec![address], ..erased })
     }
 
     /// Forgets every entry with a text or a path that matches. A dry run only counts.
     pub fn forget_matching(&self, matches: impl Fn(&str) -> bool, is_dry: bool) -> Result<Erased> {
-        let mut ids = Vec::new();
-        for original in self.database.rows("SELECT id FROM originals", [], |row| row.get(0))? {
+        let (mut ids, mut texts) = (Vec::new(), Vec::new());
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, Address(row.get(1)?)));
+        for (original, address) in
+            self.database.rows("SELECT id, address FROM originals", [], read)?
+        {
             if matches(&self.unpack(original)?) {
+                texts.push(address);
                 ids.extend(self.database.rows(
                     "SELECT id FROM entries WHERE original = ?",
                     [original],
@@ -46,7 +56,9 @@ impl Archive {
             "entries.id IN (SELECT value FROM json_each(?))",
             serde_json::Value::from(ids).to_string(),
         );
-        if is_dry { self.tally(condition, &ids) } else { self.forget(condition, &ids) }
+        let erased =
+            if is_dry { self.tally(condition, &ids) } else { self.forget(condition, &ids) };
+        Ok(Erased { texts, ..erased? })
     }
 
     fn tally(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
@@ -60,10 +72,11 @@ impl Archive {
         Ok(Erased {
             entries: counts.iter().map(|it| it.1).sum(),
             sessions: counts.into_iter().map(|it| it.0).collect(),
+            texts: Vec::new(),
         })
     }
 
-    fn forget(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
+    pub(super) fn forget(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
         self.database.change(|| {
             self.database.lock()?;
             let erased = self.tally(condition, &value)?;
@@ -104,6 +117,9 @@ impl Archive {
                     )?;
                     self.database
                         .write(&format!("DELETE FROM sources WHERE {own}"), [&session.name])?;
+                    // The ids of deleted entries are given out again.
+                    let sql = "UPDATE sessions SET last_entry = 0, last_shared = 0 WHERE name = ?";
+                    self.database.write(sql, [&session.name])?;
                     erased.sessions.push(session.name);
                 }
                 self.drop_unused()

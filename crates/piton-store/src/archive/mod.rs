@@ -5,6 +5,7 @@ mod erase;
 mod read;
 mod scope;
 mod search;
+mod sharing;
 mod sheets;
 mod write;
 
@@ -12,10 +13,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use erase::Erased;
-use piton_core::Id;
 use piton_core::history::{Role, Tool};
+use piton_core::{Address, Id};
 pub use read::{Filter, SessionSummary};
 pub use search::Hit;
+pub use sharing::{Erasure, SharedEntry};
 pub use write::{Bookmark, Deposit, Packed, Window};
 
 use crate::database::Database;
@@ -33,6 +35,8 @@ pub struct Archive {
 pub struct Archived {
     /// Its reference.
     pub reference: Id,
+    /// Its text's.
+    pub address: Address,
     /// Its session's name.
     pub session: String,
     /// The subagent, or empty.
@@ -52,6 +56,28 @@ pub struct Archived {
     id: i64,
     window: i64,
     original: i64,
+}
+
+impl Archived {
+    /// An entry that is in no archive here, with only what every entry has.
+    pub fn elsewhere(address: Address, window: Window, role: Role, at: Micros) -> Self {
+        let Window { session, agent, project } = window;
+        Self {
+            reference: address.reference(),
+            address,
+            session,
+            agent,
+            project,
+            role,
+            at,
+            tool: Tool::default(),
+            call: 0,
+            is_error: false,
+            id: 0,
+            window: 0,
+            original: 0,
+        }
+    }
 }
 
 impl Archive {

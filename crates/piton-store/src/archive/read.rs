@@ -185,6 +185,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Archived> {
         window: row.get(1)?,
         original: row.get(2)?,
         reference: row.get::<_, Option<i64>>(3)?.map_or(Address(row.get(4)?).reference(), Id::from),
+        address: Address(row.get(4)?),
         session: row.get(5)?,
         agent: row.get(6)?,
         project: row.get(7)?,

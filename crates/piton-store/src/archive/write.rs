@@ -101,6 +101,8 @@ impl Archive {
                 }
                 if !pending.held.is_empty() {
                     self.hold(session, &std::mem::take(&mut pending.held))?;
+                    let sql = "UPDATE sessions SET last_entry = (SELECT max(id) FROM entries) WHERE id = ?";
+                    database.write(sql, [session])?;
                 }
                 if added > before {
                     database.write(

@@ -29,6 +29,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0001_ledger.sql"),
         include_str!("ledger/0002_guard.sql"),
         include_str!("ledger/0003_retrieval.sql"),
+        include_str!("ledger/0004_team.sql"),
     ],
 };
 

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use board::{Board, News};
-use piton_proxy::monitor;
 use piton_store::Ledger;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use crate::commands::Context;
+use crate::proxy::monitor;
 use crate::terminal;
 
 const FRAME: Duration = Duration::from_millis(100);

@@ -21,8 +21,12 @@ CREATE TABLE sessions (
     agent TEXT NOT NULL,
     project TEXT NOT NULL,
     active_at INTEGER NOT NULL DEFAULT 0,
+    -- The id of its last entry, and of the last that the team has.
+    last_entry INTEGER NOT NULL DEFAULT 0,
+    last_shared INTEGER NOT NULL DEFAULT 0,
     UNIQUE (name, agent)
 ) STRICT;
+CREATE INDEX unshared_sessions ON sessions (project) WHERE last_entry > last_shared;
 
 -- The ids of a session's originals as a Roaring bitmap, which keeps those that were erased.
 CREATE TABLE holdings (session INTEGER PRIMARY KEY, originals BLOB NOT NULL) STRICT;
@@ -60,3 +64,6 @@ CREATE TABLE sources (
     -- The session that was being read there.
     session INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- What was forgotten here and has yet to be forgotten by the team: a session or a text.
+CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, session TEXT, address BLOB) STRICT;

@@ -1,0 +1,148 @@
+//! Keeps a thread in step with other replicas. Whatever they decide goes into the journal too, so a
+//! replica that is cut off goes on alone, and catches the others up at its next request.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use piton_core::Address;
+use piton_core::cut::Plan;
+use piton_core::wire::{Chain, Request};
+use piton_store::{Handover, Journal, Result, SharedPlan};
+
+use crate::Shared;
+use crate::caller::Caller;
+use crate::thread::Thread;
+
+/// The replicas' common store. Each method waits only briefly, and gives `None` if it cannot be reached.
+pub trait Fleet: Send + Sync {
+    /// Whether a project's sessions are shared. Hooks may show that a session is another project's.
+    fn serves(&self, project: &str) -> bool;
+
+    /// Whether it can be reached.
+    fn is_connected(&self) -> bool;
+
+    /// What it has for a thread. `known` is the address of the session's state as last seen.
+    fn handover(
+        &self,
+        thread: Address,
+        session: Address,
+        known: Option<Address>,
+    ) -> Option<Handover>;
+
+    /// A plan's JSON.
+    fn plan(&self, thread: Address, chain: Chain) -> Option<String>;
+
+    /// Gives the JSON of the plan that stands, which is another replica's if that was first.
+    fn offer_plan(&self, plan: &SharedPlan<'_>) -> Option<String>;
+
+    /// Replaces a session's state.
+    fn offer_state(&self, session: Address, name: &str, state: &str) -> Option<()>;
+
+    /// Notes that the archive has more of a session, and does not wait.
+    fn archived(&self, session: &str);
+}
+
+/// What a thread knows of the common store.
+#[derive(Default)]
+pub(crate) struct InStep {
+    /// The last plan that was seen there, by its chain and address.
+    plan: Option<(Chain, Address)>,
+    state: Option<Address>,
+    /// Whether the journal has prompts of the session that the store lacks.
+    pub has_news: bool,
+}
+
+/// One request's dealings with the fleet.
+pub(crate) struct Liaison<'a> {
+    pub fleet: &'a dyn Fleet,
+    pub journal: &'a Shared<Journal>,
+    pub request: &'a Request<Bytes>,
+    pub caller: &'a Caller,
+}
+
+impl Liaison<'_> {
+    /// Takes over what other replicas have decided for this history.
+    pub fn catch_up(&self, thread: &mut Thread) -> Result<()> {
+        let Some(Handover { plans, state }) =
+            self.fleet.handover(thread.key, self.caller.key, thread.in_step.state)
+        else {
+            return Ok(());
+        };
+        if let Some(state) = state {
+            self.journal
+                .with(|journal| journal.merge_session(self.caller.key, &self.name(), &state))?;
+            thread.has_earlier =
+                self.journal.with(|journal| journal.has_earlier_prompts(thread.key))?;
+            thread.in_step.state = Some(Address::of(&state));
+        }
+        let own = thread.plan_for(self.request, self.journal)?;
+        let matching = plans
+            .into_iter()
+            .filter(|&(length, chain, _)| self.request.chain(length) == Some(chain));
+        match matching.max() {
+            Some((length, chain, address)) if length >= own.length => {
+                if thread.in_step.plan != Some((chain, address)) {
+                    self.fleet
+                        .plan(thread.key, chain)
+                        .map_or(Ok(()), |json| self.take(thread, chain, &json))?;
+                }
+                Ok(())
+            }
+            // The store lost a plan that it had, so that was erased. Any other was made while cut off.
+            _ if own.length == 0
+                || thread.in_step.plan.map(|it| it.0) == self.request.chain(own.length) =>
+            {
+                Ok(())
+            }
+            _ => self.offer(thread, &own),
+        }
+    }
+
+    /// Offers a plan that the thread has adopted. It adopts another if that was first.
+    pub fn offer(&self, thread: &mut Thread, plan: &Plan) -> Result<()> {
+        let chain = self.request.chain(plan.length).unwrap_or_default();
+        let json = serde_json::to_string(plan).map_err(std::io::Error::from)?;
+        let replaces =
+            thread.in_step.plan.filter(|&(own, _)| own == chain).map(|(_, address)| address);
+        let shared = SharedPlan {
+            thread: thread.key,
+            session: &self.name(),
+            length: plan.length,
+            chain,
+            json: &json,
+            replaces,
+        };
+        match self.fleet.offer_plan(&shared) {
+            Some(standing) if standing != json => return self.take(thread, chain, &standing),
+            Some(_) => thread.in_step.plan = Some((chain, Address::of(&json))),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Shares the prompts that the thread has just heard.
+    pub fn tell(&self, thread: &mut Thread) -> Result<()> {
+        if thread.in_step.has_news && self.fleet.is_connected() {
+            let state = self.journal.with(|journal| journal.session_state(self.caller.key))?;
+            if self.fleet.offer_state(self.caller.key, &self.name(), &state).is_some() {
+                (thread.in_step.state, thread.in_step.has_news) =
+                    (Some(Address::of(&state)), false);
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&self, thread: &mut Thread, chain: Chain, json: &str) -> Result<()> {
+        thread.in_step.plan = Some((chain, Address::of(json)));
+        let plan = serde_json::from_str::<Plan>(json).ok();
+        let Some(plan) = plan.filter(|plan| self.request.chain(plan.length) == Some(chain)) else {
+            return Ok(());
+        };
+        self.journal.with(|journal| journal.name_thread(thread.key, &self.name()))?;
+        thread.adopt(self.request, &Arc::new(plan), self.journal)
+    }
+
+    fn name(&self) -> String {
+        piton_core::Masked::exactly(&self.caller.reader.name_for(self.request))
+    }
+}

@@ -1,0 +1,47 @@
+//! Tells the team what to forget, and hears what others have forgotten.
+
+use piton_store::Erasure;
+
+use crate::connection::address_in;
+use crate::{Result, Team, label};
+
+impl Team {
+    /// Erases in one project, and in any other that has the same and that the role may change.
+    pub(crate) fn send_erasures(&self, project: &str, erasures: &[&Erasure]) -> Result<()> {
+        self.query(
+            "INSERT INTO piton.erasures (project, session, address)
+             SELECT p.project, x.session, x.address FROM unnest($2, $3) AS x (session, address), LATERAL (
+                 SELECT $1 AS project UNION SELECT project FROM piton.entries WHERE session = x.session
+                 UNION SELECT project FROM piton.entries WHERE address = x.address
+             ) p WHERE ARRAY[p.project, '*'] && (SELECT piton.projects(true)) ORDER BY 1 ON CONFLICT DO NOTHING",
+            &[
+                &project,
+                &Vec::from_iter(erasures.iter().map(|erasure| erasure.session().map(label))),
+                &Vec::from_iter(erasures.iter().map(|erasure| erasure.text().map(|it| it.0))),
+            ],
+        )
+        .map(drop)
+    }
+
+    /// Whether the team still has any of these, in a project that the role can only read.
+    pub fn still_has(&self, erasures: &[Erasure]) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT FROM piton.entries WHERE session = ANY ($1) OR address = ANY ($2))";
+        let sessions = Vec::from_iter(erasures.iter().filter_map(Erasure::session).map(label));
+        let addresses = Vec::from_iter(erasures.iter().filter_map(Erasure::text).map(|it| it.0));
+        Ok(self.one(sql, &[&sessions, &addresses])? == Some(true))
+    }
+
+    /// Those after a change, each with its number.
+    pub(crate) fn erasures_since(&self, project: &str, change: i64) -> Result<Vec<(i64, Erasure)>> {
+        let sql = "SELECT change, session, address FROM piton.erasures WHERE project = $1 AND change > $2 ORDER BY change";
+        let rows = self.query(sql, &[&project, &change])?;
+        let read = rows.iter().map(|row| {
+            let erasure = match row.try_get(1)? {
+                Some(session) => Erasure::Session(session),
+                None => Erasure::Text(address_in(row, 2)?),
+            };
+            Ok((row.try_get(0)?, erasure))
+        });
+        read.collect()
+    }
+}

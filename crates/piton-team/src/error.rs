@@ -1,0 +1,59 @@
+//! Why the team's database could not be used. No message has its URL or password.
+
+use tokio_postgres::error::SqlState;
+
+/// The result of a call to the team's database.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A fault on the way to the team.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The URL cannot be used.
+    #[error("the team's URL {0}; write postgres://USER:PASSWORD@HOST/DATABASE")]
+    Url(String),
+    /// No connection, or a broken one.
+    #[error("the team's database cannot be reached ({0}); check the server and PITON_TEAM_URL")]
+    Unreachable(String),
+    /// The server has no TLS, or a certificate that is not trusted.
+    #[error(
+        "the team's database has no trusted TLS ({0}); add sslrootcert=FILE to its URL, or sslmode=disable on a network that you trust"
+    )]
+    Untrusted(String),
+    /// It took too long.
+    #[error("the team's database did not answer in time; check the server")]
+    Slow,
+    /// The server said no.
+    #[error("the team's database refused ({0}); check the role and its rights")]
+    Refused(String),
+    /// The server said no to a write.
+    #[error("your role may not change {0}; ask the team's admin")]
+    ReadOnly(String),
+    /// The role has no row in `piton.members`.
+    #[error("your role is no member of {0}; ask the team's admin to add it to piton.members")]
+    NoMember(String),
+    /// A later release has migrated it.
+    #[error("the team's database has format {0}, from a newer Piton; upgrade Piton")]
+    Newer(i32),
+    /// A fault of the stores on this machine.
+    #[error(transparent)]
+    Store(#[from] piton_store::Error),
+}
+
+impl From<tokio_postgres::Error> for Error {
+    fn from(error: tokio_postgres::Error) -> Self {
+        let causes =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        match error.as_db_error() {
+            Some(said)
+                if [SqlState::ADMIN_SHUTDOWN, SqlState::CANNOT_CONNECT_NOW]
+                    .contains(said.code()) =>
+            {
+                Self::Unreachable(said.message().into())
+            }
+            Some(said) => Self::Refused(said.message().into()),
+            None if error.to_string().contains("TLS") => Self::Untrusted(cause),
+            None => Self::Unreachable(cause),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Shares rules, history and cut plans through a PostgreSQL database. Every call blocks, for a
+//! limited time.
+//!
+//! Each change is one statement that can be repeated, so a machine that dies holds no lock and loses
+//! nothing. This crate is internal to the `piton` binary and has no public API.
+#![doc(hidden)]
+
+mod connection;
+mod erasures;
+mod error;
+mod history;
+mod plans;
+mod rules;
+mod schema;
+mod search;
+mod sync;
+mod url;
+
+pub use connection::Team;
+pub use error::{Error, Result};
+pub use search::Found;
+pub use sync::{Synced, Syncer};
+pub use url::Url;
+
+/// PostgreSQL's text has no NUL, and its keys have a limit. Users' words are stored as bytes instead.
+fn label(name: &str) -> String {
+    const LONGEST: usize = 300;
+    name.replace('\0', "\u{fffd}").chars().take(LONGEST).collect()
+}

@@ -1,0 +1,241 @@
+//! Finds and reads entries of the team's history. The server finds candidates, and they are ranked
+//! here as the archive's own are. A filter's session may be the start of a name.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use piton_core::history::{Role, Tool};
+use piton_core::search::{Pattern, Query};
+use piton_core::{Address, Id};
+use piton_store::{Archived, Filter, Hit, Window};
+use tokio_postgres::Row;
+
+use crate::connection::{Value, address_in, text_in};
+use crate::{Result, Team, label};
+
+/// Of the texts with one term, or with all, only this many are candidates.
+const MOST_PER_TERM: usize = 1000;
+/// So many are read beside those that are wanted.
+const READ: usize = 40;
+/// A pattern is tried on this many ids at a time: by the server if it is literal, else here.
+const STRIDES: (i64, i64) = (100_000, 5000);
+
+const ENTRY: &str =
+    "e.address, e.session, e.agent, e.project, e.role, e.at, e.tool, e.paths, e.is_error, e.id";
+/// Takes the values of [`Conditions`] as `$1` to `$7`.
+const PASSES: &str =
+    "e.address = o.address AND e.project = o.project AND piton.passes(e, $2, $3, $4, $5, $6, $7)";
+
+/// An entry with its text.
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// The entry.
+    pub entry: Archived,
+    /// Its text.
+    pub text: String,
+    id: i64,
+}
+
+struct Conditions<'a> {
+    project: Option<&'a str>,
+    session: Option<String>,
+    roles: Vec<&'static str>,
+    tool: Option<String>,
+    path: Option<&'a [u8]>,
+    filter: &'a Filter,
+}
+
+impl<'a> Conditions<'a> {
+    fn of(filter: &'a Filter) -> Self {
+        let is_wanted = |role: &Role| {
+            filter.roles.contains(role) || (filter.roles.is_empty() && role.is_history())
+        };
+        Self {
+            project: filter.project.as_deref(),
+            session: filter.session.as_deref().map(label),
+            roles: Role::ALL.into_iter().filter(is_wanted).map(Role::name).collect(),
+            tool: filter.tool.as_deref().map(label),
+            path: filter.path.as_deref().map(str::as_bytes),
+            filter,
+        }
+    }
+
+    fn and<'v>(&'v self, more: &[&'v dyn Value]) -> Vec<&'v dyn Value> {
+        let Self { project, session, roles, tool, path, filter } = self;
+        [&[project as &dyn Value, session, roles, tool, path, &filter.since, &filter.until], more]
+            .concat()
+    }
+}
+
+impl Team {
+    /// The best entries for some words. Of entries with the same text, the newest stands for all.
+    pub fn search(&self, words: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        let (mut query, conditions) = (Query::new(words), Conditions::of(filter));
+        let mut candidates = self.candidates(&mut query, &conditions)?;
+        candidates.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+        let ids =
+            Vec::from_iter(candidates.iter().take(READ.saturating_add(limit)).map(|&(id, _)| id));
+        let sql = format!(
+            "SELECT {ENTRY}, o.text FROM piton.originals o, LATERAL (
+                 SELECT * FROM piton.entries e WHERE {PASSES} ORDER BY e.at DESC LIMIT 1
+             ) e WHERE o.id = ANY ($8) AND ($1 IS NULL OR o.project = $1)"
+        );
+        let found = self.found(&sql, &conditions.and(&[&ids]))?;
+        let mean = found.iter().map(|it| it.text.len() as f64).sum::<f64>() / found.len() as f64;
+        let mut scored = Vec::from_iter(found.into_iter().map(|Found { entry, text, .. }| {
+            let (score, place) = query.score(&text, text.len() as f64 / mean);
+            (score, Hit { entry, place })
+        }));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.entry.at.cmp(&a.1.entry.at)));
+        Ok(scored.into_iter().take(limit).map(|(_, hit)| hit).collect())
+    }
+
+    /// Texts that have any of the terms, each with the sum of their weights.
+    fn candidates(
+        &self,
+        query: &mut Query,
+        conditions: &Conditions<'_>,
+    ) -> Result<Vec<(i64, f64)>> {
+        let mut queries = Vec::from_iter(query.terms.iter().map(|term| format!("'{term}'")));
+        let count = queries.len();
+        // The texts with all terms may be beyond the end of each term's own list.
+        queries.extend((count > 1).then(|| queries.join(" & ")));
+        let is_filtered =
+            Filter { project: None, ..conditions.filter.clone() } != Filter::default();
+        let sql =
+            "SELECT query, original FROM piton.matches($8, $9, $1, $2, $3, $4, $5, $6, $7, $10)";
+        let mut lists = vec![Vec::<i64>::new(); count + 1];
+        for row in
+            self.query(sql, &conditions.and(&[&queries, &(MOST_PER_TERM as i64), &is_filtered]))?
+        {
+            lists[row.try_get::<_, i64>(0)? as usize - 1].push(row.try_get(1)?);
+        }
+        let all =
+            lists.iter().flatten().max().map_or(1.0, |&last| last as f64).max(MOST_PER_TERM as f64);
+        let (mut scores, mut total) = (HashMap::new(), 0.0);
+        for (index, ids) in lists[..count].iter().enumerate() {
+            // The index gives ids roughly in order, so a list that was cut short tells how dense its term is.
+            let reach = ids
+                .iter()
+                .max()
+                .filter(|_| ids.len() == MOST_PER_TERM)
+                .map_or(all, |&id| id as f64);
+            let weight = query.weigh(index, all * ids.len() as f64 / reach, all);
+            ids.iter().for_each(|&id| *scores.entry(id).or_default() += weight);
+            total += weight;
+        }
+        scores.extend(lists[count].iter().map(|&id| (id, total)));
+        Ok(scores.into_iter().collect())
+    }
+
+    /// Entries that match, those with the newest texts first. It reads all texts until it has enough.
+    pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        let (conditions, mut hits) = (Conditions::of(filter), Vec::new());
+        let sql = format!(
+            "SELECT {ENTRY} FROM piton.originals o JOIN piton.entries e ON {PASSES}
+             WHERE o.id = $8 AND ($1 IS NULL OR o.project = $1) ORDER BY e.at DESC LIMIT $9"
+        );
+        self.scan(pattern, conditions.project, |id, _, text| {
+            let (wanted, Some(place)) =
+                (i64::try_from(limit - hits.len()).unwrap_or(i64::MAX), pattern.find(text))
+            else {
+                return Ok(true);
+            };
+            for row in self.query(&sql, &conditions.and(&[&id, &wanted]))? {
+                hits.push(Hit { entry: entry_in(&row)?, place: place.clone() });
+            }
+            Ok(hits.len() < limit)
+        })?;
+        Ok(hits)
+    }
+
+    /// The addresses of the texts that match, in every project that the role may read.
+    pub fn matching(&self, pattern: &Pattern) -> Result<Vec<Address>> {
+        let mut addresses = Vec::new();
+        self.scan(pattern, None, |_, address, text| {
+            addresses.extend(pattern.is_in(text).then_some(address));
+            Ok(true)
+        })?;
+        Ok(addresses)
+    }
+
+    /// Shows `visit` each text that may match, until it returns false.
+    fn scan(
+        &self,
+        pattern: &Pattern,
+        project: Option<&str>,
+        mut visit: impl FnMut(i64, Address, &str) -> Result<bool>,
+    ) -> Result<()> {
+        let [first, last] = [pattern.literals().first(), pattern.literals().last()]
+            .map(|it| it.map(String::as_bytes));
+        let stride = if first.is_some() { STRIDES.0 } else { STRIDES.1 };
+        let sql = "SELECT id, address, text FROM piton.originals WHERE id < $2 AND id >= $2 - $3 AND ($1 IS NULL OR project = $1)
+                       AND ($4 IS NULL OR position($4 IN text) > 0 OR $5 != $4 AND position($5 IN text) > 0) ORDER BY id DESC";
+        let next = "SELECT id + 1 FROM piton.originals WHERE id < $1 ORDER BY id DESC LIMIT 1";
+        let mut end = i64::MAX;
+        while let Some(start) = self.one::<i64>(next, &[&end])? {
+            for row in self.query(sql, &[&project, &start, &stride, &first, &last])? {
+                if !visit(row.try_get(0)?, address_in(&row, 1)?, &text_in(&row, 2)?)? {
+                    return Ok(());
+                }
+            }
+            end = start - stride;
+        }
+        Ok(())
+    }
+
+    /// An entry for each text with a reference in the range, and at most two.
+    pub fn find(
+        &self,
+        references: &RangeInclusive<Id>,
+        project: Option<&str>,
+    ) -> Result<Vec<Found>> {
+        let addresses = Address::behind(references);
+        let sql = format!(
+            "SELECT DISTINCT ON (e.address) {ENTRY}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
+             WHERE (e.address BETWEEN $2 AND $3 OR e.reference BETWEEN $4 AND $5) AND ($1 IS NULL OR e.project = $1)
+             ORDER BY e.address, e.id LIMIT 2"
+        );
+        let [first, last] = [references.start(), references.end()].map(|&id| i64::from(id));
+        self.found(&sql, &[&project, &addresses.start().0, &addresses.end().0, &first, &last])
+    }
+
+    /// The entries before one, and those after it.
+    pub fn around(&self, Found { entry, id, .. }: &Found, count: u32) -> Result<[Vec<Found>; 2]> {
+        let side = |test: &str, order: &str| {
+            let sql = format!(
+                "SELECT {ENTRY}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
+                 WHERE e.project = $1 AND e.session = $2 AND e.agent = $3 AND e.role NOT IN ('index', 'aside')
+                     AND (e.at, e.id) {test} ($4, $5) ORDER BY e.at {order}, e.id {order} LIMIT $6"
+            );
+            self.found(
+                &sql,
+                &[&entry.project, &entry.session, &entry.agent, &entry.at, id, &i64::from(count)],
+            )
+        };
+        Ok([side("<", "DESC")?.into_iter().rev().collect(), side(">", "ASC")?])
+    }
+
+    /// Up to two names of sessions that start with some characters, the shorter first.
+    pub fn sessions_named(&self, start: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT session FROM piton.entries WHERE starts_with(session, $1) ORDER BY 1 LIMIT 2";
+        self.query(sql, &[&label(start)])?.iter().map(|row| Ok(row.try_get(0)?)).collect()
+    }
+
+    fn found(&self, sql: &str, values: &[&dyn Value]) -> Result<Vec<Found>> {
+        let read = |row: &Row| {
+            Ok(Found { entry: entry_in(row)?, id: row.try_get(9)?, text: text_in(row, 10)? })
+        };
+        self.query(sql, values)?.iter().map(read).collect()
+    }
+}
+
+fn entry_in(row: &Row) -> Result<Archived> {
+    let window =
+        Window { session: row.try_get(1)?, agent: row.try_get(2)?, project: row.try_get(3)? };
+    let role = Role::from_name(row.try_get(4)?).unwrap_or(Role::Record);
+    let mut entry = Archived::elsewhere(address_in(row, 0)?, window, role, row.try_get(5)?);
+    (entry.tool, entry.is_error) =
+        (Tool { name: row.try_get(6)?, paths: text_in(row, 7)? }, row.try_get(8)?);
+    Ok(entry)
+}

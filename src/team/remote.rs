@@ -1,0 +1,81 @@
+//! What a project and its user are called by the team, from git's settings.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+use crate::environment::text_from;
+use crate::project;
+
+/// The name of the project with this id, if it has a remote: `origin`, or else the first.
+pub fn name_of(project: &str) -> Result<Option<String>> {
+    let folder = Path::new(project);
+    let file = project::common_git_dir(folder).unwrap_or_else(|| folder.to_owned()).join("config");
+    if !file.with_file_name("HEAD").is_file() || !file.is_file() {
+        return Ok(None);
+    }
+    let found = git(Command::new("git")
+        .args(["config", "--file"])
+        .arg(file)
+        .args(["--get-regexp", r"^(remote\..*\.url|piton\.project)$"]))?;
+    let settings = Vec::from_iter(found.lines().filter_map(|line| line.split_once(' ')));
+    let named = |wanted: &str| settings.iter().find(|(key, _)| *key == wanted);
+    let chosen = named("piton.project").or_else(|| named("remote.origin.url")).or(settings.first());
+    Ok(chosen.map(|(_, url)| normalised(url)).filter(|name| !name.is_empty()))
+}
+
+/// Empty if nothing names the user. The database then gives the role's name.
+pub fn author(worktree: &Path) -> String {
+    let name = git(Command::new("git").args(["config", "user.name"]).current_dir(worktree)).ok();
+    name.filter(|name| !name.is_empty()).or_else(|| text_from("USER")).unwrap_or_default()
+}
+
+fn git(command: &mut Command) -> Result<String> {
+    let output =
+        command.stdin(Stdio::null()).output().context("cannot run git, which names the project")?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// `host/path` in lower case, without scheme, login, port or `.git`.
+fn normalised(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let (host, path) = match url.split_once("://") {
+        Some((_, rest)) => {
+            let rest = rest.rsplit_once('@').map_or(rest, |(_, place)| place);
+            let (place, path) = rest.split_once('/').unwrap_or((rest, ""));
+            let host = place.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
+            (host.map_or(place, |(host, _)| host), path)
+        }
+        None => match url.split_once(':').filter(|(place, _)| !place.contains('/')) {
+            Some((place, path)) => (place.rsplit('@').next().unwrap_or(place), path),
+            None => url.split_once('/').unwrap_or((&url, "")),
+        },
+    };
+    let path = path.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
+    format!("{host}/{}", path.trim_end_matches(".git")).trim_end_matches('/').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::normalised;
+
+    #[test]
+    fn every_spelling_of_a_remote_is_one_name_without_its_login() {
+        for url in [
+            "git@Example.com:Acme/Shop.git",
+            "https://example.com/acme/shop",
+            "https://me:s3/cr@t@example.com/acme/shop.git/",
+            "ssh://git@example.com:2222/acme/shop.git",
+            "example.com:/acme/shop",
+            "example.com/acme/shop",
+        ] {
+            assert_eq!(normalised(url), "example.com/acme/shop", "{url}");
+        }
+        assert_eq!(normalised("file:///srv/shop.git"), normalised("/srv/shop"));
+        assert_ne!(
+            normalised("git@example.com:acme/shop2"),
+            normalised("git@example.com:acme/shop")
+        );
+    }
+}

@@ -1,0 +1,15 @@
+//! Several machines and one real PostgreSQL. `cargo test --test cli -- --ignored` runs these.
+
+mod access;
+mod faults;
+mod history;
+mod rules;
+
+use crate::sandbox::Sandbox;
+
+/// The references of what the team's history has for a search.
+#[track_caller]
+fn found(machine: &Sandbox, arguments: &[&str]) -> Vec<String> {
+    let hits = machine.json(&[&["search", "--team"], arguments].concat());
+    hits.iter().map(|hit| hit["ref"].as_str().unwrap().to_owned()).collect()
+}
