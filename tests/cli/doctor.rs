@@ -77,7 +77,8 @@ fn a_program_that_the_repository_brings_is_not_run() {
 
 #[test]
 fn settings_that_keep_hooks_or_the_server_from_running() {
-    let cases: [(fn(&mut Value), &str); 5] = [
+    type Damage = fn(&mut Value);
+    let cases: [(Damage, &str); 5] = [
         (|it| it["disableAllHooks"] = true.into(), "disableAllHooks"),
         (|it| it["hooks"]["Stop"] = json!([]), "the Stop hook is missing"),
         (|it| it["enabledMcpjsonServers"] = json!([]), "is not approved"),
