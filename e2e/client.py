@@ -8,6 +8,7 @@ import re
 import socket
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,6 +59,21 @@ class Workspace:
 
     def piton(self, *arguments: str) -> str:
         return self.run(self.binary, *arguments)
+
+    def settle(self) -> None:
+        """Waits for the import that a hook starts at the end of a turn."""
+
+        def is_import(file: Path) -> bool:
+            try:
+                return file.read_bytes().startswith(bytes(self.binary) + b"\0import")
+            except OSError:
+                return False
+
+        deadline = time.monotonic() + TIMEOUT
+        while any(map(is_import, Path("/proc").glob("[0-9]*/cmdline"))):
+            if time.monotonic() > deadline:
+                raise TimeoutError("an import is still running")
+            time.sleep(0.02)
 
     @contextmanager
     def proxy(self, upstream: str, *flags: str) -> Iterator[str]:

@@ -13,7 +13,12 @@ RULE = "Never edit anything in vendor/."
 
 
 def patch(path):
-    return Reply(tool=("apply_patch", {"input": f"*** Begin Patch\n*** Add File: {path}\n+1\n*** End Patch\n"}))
+    return Reply(
+        tool=(
+            "apply_patch",
+            {"input": f"*** Begin Patch\n*** Add File: {path}\n+1\n*** End Patch\n"},
+        )
+    )
 
 
 @pytest.mark.parametrize("is_trusted", [True, False])
@@ -67,7 +72,11 @@ def test_opencode_keeps_a_rule_through_the_proxy(workspace):
             "models": {"big": {"limit": {"context": 200_000, "output": 4000}}},
         }
         settings = json.dumps(
-            {"$schema": "https://opencode.ai/config.json", "model": "mock/big", "provider": {"mock": provider}},
+            {
+                "$schema": "https://opencode.ai/config.json",
+                "model": "mock/big",
+                "provider": {"mock": provider},
+            },
             indent=2,
         )
         config = workspace.write("opencode.json", settings)
@@ -81,7 +90,9 @@ def test_opencode_keeps_a_rule_through_the_proxy(workspace):
 
         say("Fix the build.")
         say(RULE)
-        request = say("Read the sources.", *(Reply(tool=("read", {"filePath": it})) for it in files))
+        request = say(
+            "Read the sources.", *(Reply(tool=("read", {"filePath": it})) for it in files)
+        )
         assert "Piton digest" in request and request.count(RULE) == 1
 
         # Now opencode compacts by itself.

@@ -149,6 +149,7 @@ def test_the_agent_goes_on_and_the_user_is_told_of_a_bad_store(workspace, fault)
         workspace.piton("init")
         with workspace.claude() as session:
             session.say(CHAT[0])
+            workspace.settle()
             if fault == "full":
                 with pytest.raises(OSError, match="No space"):
                     (data / "filler").write_bytes(bytes(2 << 20))
