@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
         }
         if damaged > 0 && reading.window.is_some() {
             self.report.warnings.push(format!(
-                "{}: kept {} that is no JSON as it is",
+                "{}: kept {} of invalid JSON as text",
                 path.display(),
                 counted(damaged, "line")
             ));

@@ -87,7 +87,7 @@ fn unknown_records_and_damaged_lines_are_kept() {
         .text();
     sandbox.write("s.jsonl", text + "{\"broken narwhal\n");
     let output = sandbox.run(&["import", "s.jsonl"]);
-    assert_has(&String::from_utf8_lossy(&output.stderr), &["kept 1 line that is no JSON"]);
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["kept 1 line of invalid JSON"]);
     assert_eq!(column(&search(&sandbox, "", "walrus narwhal"), "role"), ["record", "record"]);
 }
 
