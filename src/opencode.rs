@@ -7,12 +7,15 @@ use anyhow::{Context, Result, ensure};
 use piton_proxy::Upstream;
 use serde_json::{Value, json};
 
-use crate::environment::Environment;
+use crate::environment::{Environment, text_from};
 use crate::host_file::{HostFile, Rewrite};
 use crate::json_edit::Document;
 use crate::project::{self, Project};
 
-const BLANK: &str = "{\n  \"$schema\": \"https://opencode.ai/config.json\"\n}\n";
+/// The empty fragment tells Piton's file from the one that opencode creates.
+const BLANK: &str = "{\n  \"$schema\": \"https://opencode.ai/config.json#\"\n}\n";
+/// In the order that opencode reads them.
+const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 /// Marks a provider that Piton has rerouted. It holds the base URL that the file had, or nothing.
 const REPLACED: &str = "pitonReplaced";
 
@@ -32,9 +35,15 @@ pub struct Provider {
 impl Config {
     /// The user's settings, or a project's.
     pub fn load(project: &Project, env: &Environment, is_users: bool) -> Result<Self> {
+        let [plain, commented] = Self::both(project, env, is_users)?;
+        Ok(if commented.file.exists() { commented } else { plain })
+    }
+
+    /// Both files that can hold them.
+    pub fn both(project: &Project, env: &Environment, is_users: bool) -> Result<[Self; 2]> {
         let folder = folder(project, env, is_users)?;
-        let commented = Some(folder.join("opencode.jsonc")).filter(|path| path.exists());
-        Self::at(&commented.unwrap_or_else(|| folder.join("opencode.json")))
+        let [plain, commented] = NAMES.map(|name| Self::at(&folder.join(name)));
+        Ok([plain?, commented?])
     }
 
     fn at(path: &Path) -> Result<Self> {
@@ -107,16 +116,19 @@ impl Config {
 }
 
 /// The providers that the settings in force name or use; if none, the two that the proxy knows.
+/// `proxy` is its address.
 pub fn providers(
     project: &Project,
     env: &Environment,
     is_users: bool,
+    proxy: &str,
 ) -> Result<BTreeMap<String, Provider>> {
     let mut providers = BTreeMap::<String, Provider>::new();
-    let folders = [folder(project, env, true)?, folder(project, env, is_users)?];
-    for path in
-        folders.iter().flat_map(|it| ["opencode.json", "opencode.jsonc"].map(|name| it.join(name)))
-    {
+    let (users, own) = (folder(project, env, true)?, folder(project, env, is_users)?);
+    let within = |folder: &Path| NAMES.map(|name| folder.join(name));
+    let paths = [users.join("config.json")].into_iter().chain(within(&users));
+    let paths = paths.chain(text_from("OPENCODE_CONFIG").map(PathBuf::from));
+    for path in paths.chain(within(&own)).chain(within(&own.join(".opencode"))) {
         let settings = Config::at(&path)?.value();
         if let Some((name, _)) = settings["model"].as_str().and_then(|it| it.split_once('/')) {
             providers.entry(name.to_owned()).or_default();
@@ -126,6 +138,7 @@ pub fn providers(
                 |value: &Value| value.as_str().filter(|it| !it.is_empty()).map(str::to_owned);
             let (known, options) = (providers.entry(name.clone()).or_default(), &entry["options"]);
             known.base_url = text(options.get(REPLACED).unwrap_or(&options["baseURL"]))
+                .map(expanded)
                 .or(known.base_url.take());
             known.package = text(&entry["npm"]).or(known.package.take());
         }
@@ -140,7 +153,9 @@ pub fn providers(
             "openai" => Upstream::OPENAI,
             _ => continue,
         };
-        provider.base_url.get_or_insert_with(|| format!("{usual}/v1"));
+        let inherited = text_from(&format!("{}_BASE_URL", name.to_uppercase()));
+        let inherited = inherited.filter(|url| !url.contains(proxy));
+        provider.base_url.get_or_insert(inherited.unwrap_or_else(|| format!("{usual}/v1")));
         provider.package.get_or_insert_with(|| format!("@ai-sdk/{name}"));
     }
     Ok(providers)
@@ -155,6 +170,12 @@ impl Provider {
             _ => None,
         }
     }
+}
+
+/// The value of a variable that stands for a whole URL, if it is set here.
+fn expanded(url: String) -> String {
+    let name = url.strip_prefix("{env:").and_then(|rest| rest.strip_suffix('}'));
+    name.and_then(text_from).unwrap_or(url)
 }
 
 fn folder(project: &Project, env: &Environment, is_users: bool) -> Result<PathBuf> {

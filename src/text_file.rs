@@ -42,6 +42,10 @@ pub fn read(source: impl Read) -> Result<TextFile> {
 
 /// Replaces a file all at once, with the permissions it had. A new one is its owner's alone.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    // A device or a pipe must stay what it is.
+    if path.exists() && !path.is_file() {
+        return fs::write(path, content);
+    }
     // Through a link, as dotfile managers make them, and not over it.
     let target = project::resolve(path);
     let folder = target.parent().unwrap_or(&target);

@@ -118,9 +118,12 @@ impl Report {
         sessions.sort_by_key(|session| {
             session.compactions.first().map(|it| (it.at, it.rules.is_empty()))
         });
-        let mut seen = HashSet::new();
+        let (mut seen, mut calls) = (HashSet::new(), HashSet::new());
+        let call = |it: &Violation| (it.at, it.deed.clone());
         for session in &mut sessions {
             session.compactions.retain(|it| it.id.clone().is_none_or(|id| seen.insert(id)));
+            session.violations.retain(|it| !calls.contains(&call(it)));
+            calls.extend(session.violations.iter().map(call));
         }
         sessions.retain(|it| !(it.compactions.is_empty() && it.violations.is_empty()));
         let compactions = || sessions.iter().flat_map(|session| &session.compactions);

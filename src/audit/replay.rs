@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
-use piton_core::guard::Input;
+use piton_core::guard::{Input, Turn};
 use piton_core::{Id, Masked};
 use piton_store::{Ledger, Micros, Origin};
 
@@ -20,12 +20,15 @@ struct Replay {
     ledger: Ledger,
     folder: PathBuf,
     session: Session,
+    /// Whether the latest prompt says yes to something.
+    has_agreed: bool,
 }
 
 /// Prints nothing and saves nothing.
 pub fn replay(path: &Path) -> Result<Session> {
     let session = Session { transcript: project::text_of(path), ..Session::default() };
-    let mut replay = Replay { ledger: Ledger::in_memory()?, folder: PathBuf::new(), session };
+    let mut replay =
+        Replay { ledger: Ledger::in_memory()?, folder: PathBuf::new(), session, has_agreed: false };
     let (mut timeline, mut result) = (Timeline::default(), Ok(()));
     let mut transcript = Transcript::follow(path, 0, |transcript, line| {
         if result.is_ok() {
@@ -67,8 +70,9 @@ impl Replay {
                 utterance.turn.as_deref(),
                 &mut Outcome::default(),
             )?;
-            let pinned = piton_core::prompt::statements(&Masked::new(&utterance.text), Id::from(0));
-            let pinned = pinned.into_iter().filter(|statement| audit::is_rule(&statement.item));
+            let said = piton_core::prompt::statements(&Masked::new(&utterance.text), Id::from(0));
+            self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
+            let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
             self.session.rules.extend(pinned.map(|it| (env.now, it.item.full_text())));
         }
         for happening in happenings {
@@ -113,6 +117,9 @@ impl Replay {
         let folder = self.folder.join(folder.unwrap_or_default());
         let finding = self.conversation(env)?.check(tool, input, &folder)?;
         let Some(finding) = finding.filter(|finding| finding.breach.is_sure) else { return Ok(()) };
+        if self.has_agreed && finding.verdict_name() == "ask" {
+            return Ok(());
+        }
         // Today's rule files say nothing about what held then.
         let said = finding.cause.rule().filter(|rule| matches!(rule.origin, Origin::Prompt(_)));
         let Some(rule) = said else { return Ok(()) };

@@ -47,6 +47,8 @@ pub struct Entry {
     pub event: String,
     /// The binary that it runs.
     pub program: PathBuf,
+    /// What its group is limited to, if anything.
+    pub matcher: Option<String>,
     /// Its place among the event's groups, and in its group.
     pub group: String,
     pub index: String,
@@ -92,11 +94,13 @@ impl Settings {
         let mut entries = Vec::new();
         for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
             for (group, hooks) in elements(groups) {
+                let matcher = hooks["matcher"].as_str().filter(|it| !["", "*", ".*"].contains(it));
                 for (index, hook) in elements(&hooks["hooks"]) {
                     if let Some(program) = hook["command"].as_str().and_then(piton_run_by) {
                         entries.push(Entry {
                             event: event.clone(),
                             program,
+                            matcher: matcher.map(str::to_owned),
                             group: group.clone(),
                             index,
                         });

@@ -93,12 +93,13 @@ impl Config {
     /// Takes out the server, the provider and the trust in some hooks.
     pub fn unwire(&mut self, seals: &[Seal]) {
         let (has_server, is_chosen) = (self.has_own_server(), self.chosen_proxy().is_some());
+        let is_own = self.get(&PROVIDER).and_then(|it| it.get("name")?.as_str()) == Some("Piton");
         let top = self.document.as_table_mut();
         if has_server {
             remove(top, &SERVER);
         }
         // Codex does not start with a provider that is chosen and missing.
-        if !is_chosen {
+        if is_own && !is_chosen {
             remove(top, &PROVIDER);
         }
         seals.iter().for_each(|seal| remove(top, &["hooks", "state", &seal.key]));

@@ -24,6 +24,9 @@ pub(super) fn run(
         paths.insert(0, transcript);
         page = Some("-".into());
     }
+    if let Some(path) = page.as_ref().filter(|path| holds_something_else(path)) {
+        bail!("{} is no page, and would be written over; name another file", path.display());
+    }
     let is_named = !paths.is_empty();
     let paths = if is_named { paths } else { archive::host_folders(&context.env) };
     let sources = Vec::from_iter(paths.iter().flat_map(|path| match path.is_dir() {
@@ -55,6 +58,11 @@ pub(super) fn run(
         terminal::note(&format!("wrote {}, which quotes your prompts", path.display()));
     }
     if errors.is_empty() { Ok(()) } else { bail!("cannot audit {}", errors.join("\n  and ")) }
+}
+
+fn holds_something_else(path: &Path) -> bool {
+    let is_page = |start: &[u8]| start.is_empty() || start.trim_ascii_start().starts_with(b"<");
+    path.is_file() && std::fs::read(path).is_ok_and(|bytes| !is_page(&bytes))
 }
 
 /// The sessions, and why a file that was named gave none.

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use piton_core::Address;
 use piton_store::Archive;
-use piton_team::{Error, Synced, Syncer};
+use piton_team::{Error, Synced, Syncer, Team};
 use serde::Serialize;
 use serde_json::json;
 
@@ -32,6 +32,9 @@ pub struct Lag {
     changes_to_receive: Option<i64>,
     #[serde(skip)]
     pub fault: Option<String>,
+    /// Whether the role is no member of the project.
+    #[serde(skip)]
+    pub is_outsider: bool,
 }
 
 pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
@@ -48,13 +51,13 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
         projects.extend(context.query(|ledger| ledger.projects())?);
         projects.extend(archive.unshared_projects()?);
     }
-    let (unshared, mut refusals) = (archive.unshared_projects()?, Vec::new());
-    let mut reports = Vec::new();
+    let (mut reports, mut refusals) = (Vec::new(), Vec::new());
     for project in projects {
-        let sends_history = syncing.archive && unshared.contains(&project);
+        let sends_history =
+            || Ok::<_, Error>(syncing.archive && archive.unshared_projects()?.contains(&project));
         let name = match team::name_of(&project)? {
             Some(name) => name,
-            None if sends_history => project.clone(),
+            None if sends_history()? => project.clone(),
             None if syncing.all => continue,
             None => {
                 terminal::note(NO_REMOTE);
@@ -67,14 +70,22 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
                 .unwrap_or(ProgressStyle::default_spinner());
             let bar =
                 ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-            let history = sends_history
+            // Only now, as a new name or database makes all of it unshared.
+            let history = sends_history()?
                 .then(|| syncer.history(&project, &name, None, |count| bar.inc(count as u64)));
             Ok((synced, history.transpose()?.unwrap_or(0)))
         };
         match sync() {
             Ok((synced, entries)) => {
                 refusals.extend(refusal(&name, &synced));
+                renaming(&name, &synced).inspect(|warning| terminal::warn(warning));
                 reports.push((name, synced, entries));
+            }
+            Err(Error::NoMember(_))
+                if syncing.all
+                    && context.query(|ledger| ledger.unsent_rules(&project))?.is_empty() =>
+            {
+                terminal::note(&format!("skipped {name}, as your role is no member of it"));
             }
             Err(error @ (Error::NoMember(_) | Error::ReadOnly(_))) => {
                 refusals.push(error.to_string())
@@ -111,6 +122,12 @@ fn refusal(name: &str, synced: &Synced) -> Option<String> {
     })
 }
 
+fn renaming(name: &str, synced: &Synced) -> Option<String> {
+    synced.left.as_ref().map(|old| {
+        format!("this project is now {name}, so the rules of {old} no longer hold here; if it was only renamed, run `git config piton.project {old}`")
+    })
+}
+
 /// With a slow database, sessions that start one after another must not pile up processes.
 fn unattended(context: &Context) -> Result<()> {
     let Some(name) = team::name_of(&context.project.id)? else { return Ok(()) };
@@ -127,7 +144,7 @@ fn unattended(context: &Context) -> Result<()> {
         synced => synced?,
     };
     syncer.erasures()?;
-    refusal(&name, &synced).map_or(Ok(()), |refusal| bail!(refusal))
+    refusal(&name, &synced).or(renaming(&name, &synced)).map_or(Ok(()), |fault| bail!(fault))
 }
 
 /// Sends a change to the team's rules now, if that is quick. It is saved here in any case.
@@ -143,7 +160,10 @@ pub(super) fn after_change(context: &Context) -> Result<()> {
         )
     };
     match sync() {
-        Ok(synced) => refusal(&name, &synced).map_or(Ok(()), |refusal| bail!(refusal)),
+        Ok(synced) => {
+            renaming(&name, &synced).inspect(|warning| terminal::warn(warning));
+            refusal(&name, &synced).map_or(Ok(()), |refusal| bail!(refusal))
+        }
         Err(error) => {
             terminal::warn(&format!("the team gets this with a later sync, as {error}"));
             Ok(())
@@ -173,10 +193,14 @@ impl Lag {
                 (archive.queued_erasures()?.len(), archive.count_unshared(project)?);
         }
         let (link, name) = (link.unwrap_or_default(), lag.project.as_ref().unwrap_or(project));
-        match team::connect_briefly()
-            .and_then(|team| Ok(team.count_news(name, link.rules_read, link.erasures_read)?))
-        {
-            Ok(count) => lag.changes_to_receive = Some(count),
+        let ask = |team: Team| {
+            Ok((team.count_news(name, link.rules_read, link.erasures_read)?, team.admits(name)?))
+        };
+        match team::connect_briefly().and_then(ask) {
+            Ok((count, is_member)) => {
+                lag.changes_to_receive = Some(count);
+                lag.is_outsider = !is_member && lag.project.is_some();
+            }
             Err(error) => lag.fault = Some(error.to_string()),
         }
         Ok(Some(lag))
@@ -199,6 +223,7 @@ impl Lag {
             self.project.as_deref().unwrap_or("no git remote"),
             self.synced_at.as_ref().map_or("never synced".into(), |at| format!("last synced {at}")),
             match &self.fault {
+                _ if self.is_outsider => "your role is no member of it".into(),
                 _ if !behind.is_empty() => format!("behind by {behind}"),
                 Some(_) => "nothing to send".into(),
                 None => "up to date".into(),

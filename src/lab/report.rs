@@ -130,7 +130,9 @@ impl Table {
                 Some(size) => format!(
                     "From about {size} rules, retrieval pays fewer tokens for each rule that arrives than the file does, with a cached token at {CACHED} of the price. It never delivers more."
                 ),
-                None => "At no size measured does retrieval pay fewer tokens for each rule that arrives than the file does.".into(),
+                None => format!(
+                    "At no size measured does retrieval pay less for each rule that arrives than the file does, whose cached tokens cost {CACHED} of the price."
+                ),
             });
             let followed = |placement, size| {
                 self.score(|it| it.placement == placement && it.size == size)?.action

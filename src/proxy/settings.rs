@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
+use heck::ToKebabCase;
 use piton_core::cut::{Settings, Strategy};
 use piton_core::wire::UserTurns;
 use piton_proxy::{Config, Upstream};
@@ -165,10 +166,10 @@ pub fn is_at(upstream: &Upstream, port: u16) -> bool {
 }
 
 fn upstream(flag: &Option<String>, setting: &str, default: &str) -> Result<Upstream> {
-    let url = value(flag.clone(), setting)?.unwrap_or_else(|| default.into());
-    url.parse().map_err(|fault| {
-        anyhow!("cannot use --{}: {fault}", setting.to_lowercase().replace('_', "-"))
-    })
+    let flag = flag.clone().map(|url| (format!("--{}", setting.to_kebab_case()), url));
+    let (origin, url) = flag.or_else(|| proxy_variable(setting)).unzip();
+    let url = url.as_deref().unwrap_or(default).trim().parse();
+    url.map_err(|fault| anyhow!("cannot use {}: {fault}", origin.unwrap_or_default()))
 }
 
 fn value<T: FromStr<Err: Display>>(flag: Option<T>, setting: &str) -> Result<Option<T>> {

@@ -22,7 +22,15 @@ pub fn name_of(project: &str) -> Result<Option<String>> {
     let settings = Vec::from_iter(found.lines().filter_map(|line| line.split_once(' ')));
     let named = |wanted: &str| settings.iter().find(|(key, _)| *key == wanted);
     let chosen = named("piton.project").or_else(|| named("remote.origin.url")).or(settings.first());
-    Ok(chosen.map(|(_, url)| normalised(url)).filter(|name| !name.is_empty()))
+    let Some(&(key, url)) = chosen else { return Ok(None) };
+    let mut name = normalised(url);
+    // A host without a dot may be a short form of `insteadOf`. Any other rewrite could be a mirror.
+    if key != "piton.project" && name.split('/').next().is_some_and(|host| !host.contains('.')) {
+        let expand = ["ls-remote", "--get-url", "--", url];
+        let expanded = git(Command::new("git").args(expand).current_dir(folder)).ok();
+        name = expanded.filter(|url| !url.is_empty()).map_or(name, |url| normalised(&url));
+    }
+    Ok(Some(name).filter(|name| !name.is_empty()))
 }
 
 /// Empty if nothing names the user. The database then gives the role's name.
@@ -53,6 +61,15 @@ fn normalised(url: &str) -> String {
         },
     };
     let path = path.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
+    // Some hosts spell a repository one way for SSH and another for HTTPS.
+    let host = host.strip_prefix("ssh.").or(host.strip_prefix("altssh.")).unwrap_or(host);
+    let path = match Vec::from_iter(path.split('/'))[..] {
+        ["v3", owner, project, name] | [owner, project, "_git", name] => {
+            [owner, project, name].join("/")
+        }
+        ["scm", project, name] => [project, name].join("/"),
+        _ => path.to_owned(),
+    };
     format!("{host}/{}", path.trim_end_matches(".git")).trim_end_matches('/').to_owned()
 }
 
@@ -69,10 +86,16 @@ mod tests {
             "ssh://git@example.com:2222/acme/shop.git",
             "example.com:/acme/shop",
             "example.com/acme/shop",
+            "ssh://git@ssh.example.com:443/acme/shop.git",
+            "https://example.com/scm/acme/shop.git",
         ] {
             assert_eq!(normalised(url), "example.com/acme/shop", "{url}");
         }
         assert_eq!(normalised("file:///srv/shop.git"), normalised("/srv/shop"));
+        assert_eq!(
+            normalised("git@ssh.dev.azure.com:v3/acme/web/shop"),
+            normalised("https://acme@dev.azure.com/acme/web/_git/shop")
+        );
         assert_ne!(
             normalised("git@example.com:acme/shop2"),
             normalised("git@example.com:acme/shop")

@@ -131,4 +131,19 @@ fn the_page_keeps_text_as_text_and_secrets_out() {
     assert_lacks(&page, &["<script", "\"><b>", &key]);
     assert_eq!(sandbox.ok(&["audit", "--html", transcript.save()]).trim_end(), page);
     assert_eq!(std::fs::read_to_string(&transcript.path).unwrap(), transcript.text());
+    sandbox.write("copy.bak", transcript.text());
+    assert_has(&sandbox.error(&["audit", "--html", "copy.bak"]), &["would be written over"]);
+    sandbox.ok(&["audit", "--html", "audit.html"]);
+}
+
+#[test]
+fn a_call_that_was_agreed_to_is_no_violation_and_a_copy_counts_once() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new(&sandbox, "one");
+    transcript.user("Ask me before you push.").bash("git push origin early", "ok");
+    transcript.assistant("Shall I push?").user("yes").bash("git push", "ok");
+    sandbox.write("fork.jsonl", transcript.text());
+    let report = sandbox.json(&["audit", transcript.save(), "fork.jsonl"]).remove(0);
+    assert_eq!(report["totals"]["violations"], 1);
+    assert_has(report["violations"][0]["deed"].as_str().unwrap(), &["early"]);
 }

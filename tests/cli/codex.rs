@@ -39,6 +39,16 @@ fn init_keeps_comments_and_uninstall_restores_every_byte() {
 }
 
 #[test]
+fn uninstall_spares_a_provider_of_the_users_and_goes_on_past_another_hosts_fault() {
+    let (sandbox, theirs) = (Sandbox::new(), "[model_providers.piton]\nbase_url = 'http://mine'\n");
+    sandbox.write(CONFIG, theirs);
+    sandbox.ok(&INIT[..3]);
+    sandbox.write(".claude/settings.local.json", "{");
+    assert_has(&sandbox.error(&["uninstall"]), &["settings.local.json is not valid JSON"]);
+    assert_eq!(sandbox.read(CONFIG), theirs);
+}
+
+#[test]
 fn init_explains_trust_and_leaves_it_to_the_user() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.ok(&INIT[..3]), &["until you trust them", "/hooks", "--trust"]);

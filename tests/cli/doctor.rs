@@ -78,7 +78,8 @@ fn a_program_that_the_repository_brings_is_not_run() {
 #[test]
 fn settings_that_keep_hooks_or_the_server_from_running() {
     type Damage = fn(&mut Value);
-    let cases: [(Damage, &str); 5] = [
+    let cases: [(Damage, &str); 6] = [
+        (|it| it["hooks"]["SessionStart"][0]["matcher"] = "startup".into(), "only for startup"),
         (|it| it["disableAllHooks"] = true.into(), "disableAllHooks"),
         (|it| it["hooks"]["Stop"] = json!([]), "the Stop hook is missing"),
         (|it| it["enabledMcpjsonServers"] = json!([]), "is not approved"),
@@ -96,6 +97,16 @@ fn settings_that_keep_hooks_or_the_server_from_running() {
     assert_has(&found(&sandbox, "warning"), &["no MCP server", "briefs come twice"]);
     sandbox.write("../home/.config/piton/config.toml", "[");
     assert_has(&found(&sandbox, "problem"), &["config.toml is not valid TOML"]);
+    sandbox.write("../home/.config/piton/config.toml", "proxy.openai-upstream = 'localhost:80'");
+    assert_has(&found(&sandbox, "problem"), &["config.toml: proxy.openai-upstream"]);
+}
+
+#[test]
+fn opencode_with_no_provider_that_the_proxy_knows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("opencode.json", r#"{"model": "other/big"}"#);
+    assert_has(&sandbox.ok(&["init", "--agent", "opencode"]), &["No rule is kept yet"]);
+    assert_has(&found(&sandbox, "problem"), &["no provider through the proxy"]);
 }
 
 #[test]
@@ -109,6 +120,8 @@ fn codex_hooks_that_are_untrusted_changed_or_off() {
     assert_has(&found(&sandbox, "problem"), &["does not trust"]);
     sandbox.write("../home/.codex/config.toml", "features.hooks = false");
     assert_has(&found(&sandbox, "problem"), &["turns hooks off"]);
+    sandbox.write("../home/.codex/config.toml", "x = =");
+    assert_has(&found(&sandbox, "problem"), &["not valid TOML"]);
 }
 
 #[test]
@@ -181,6 +194,7 @@ fn contradictions_are_told_from_rules_that_agree() {
     for (one, other, is_opposed) in [
         ("Use pnpm, not npm.", "Use npm, not pnpm.", true),
         ("Always squash merge commits.", "Never squash merge commits.", true),
+        ("Always use semicolons.", "Never use semicolons.", true),
         ("Use tabs for indentation.", "Use spaces for indentation.", true),
         ("Use pnpm, not npm.", "Never use npm.", false),
         ("Use tabs in Makefiles.", "Use spaces in Python.", false),

@@ -13,6 +13,7 @@ fn a_new_file_has_the_server_and_the_proxy_and_goes_again() {
     let settings: Value = serde_json::from_str(&sandbox.read("opencode.json")).unwrap();
     assert_eq!(settings["mcp"]["piton"], json!({"type": "local", "command": [PITON, "mcp"]}));
     assert_eq!(settings["provider"]["anthropic"]["options"]["baseURL"], "http://127.0.0.1:8257/v1");
+    sandbox.write("opencode.jsonc", "{}");
     sandbox.ok(&["uninstall"]);
     assert!(!sandbox.project.join("opencode.json").exists());
 }
@@ -21,9 +22,14 @@ fn a_new_file_has_the_server_and_the_proxy_and_goes_again() {
 fn comments_stay_and_uninstall_restores_every_byte() {
     let theirs = "{\n  // Mine, café\n  \"model\": \"anthropic/big\", /* for now */\n  \"mcp\": {\"db\": {\"url\": \"http://db\"},},\n  \
         \"provider\": {\n    \"openai\": {\"options\": {\"baseURL\": \"https://api.openai.com/v1\"}} // usual\n  },\n}\n";
-    for original in
-        [theirs, &format!("\u{feff}{}", theirs.replace('\n', "\r\n")), "{ // nothing yet\n}", "{}"]
-    {
+    let opencodes = "{\n  \"$schema\": \"https://opencode.ai/config.json\"\n}\n";
+    for original in [
+        theirs,
+        &format!("\u{feff}{}", theirs.replace('\n', "\r\n")),
+        "{ // nothing yet\n}",
+        "{}",
+        opencodes,
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write("opencode.jsonc", original);
         sandbox.ok(&INIT);
@@ -36,16 +42,25 @@ fn comments_stay_and_uninstall_restores_every_byte() {
 
 #[test]
 fn a_provider_is_rerouted_only_if_the_proxy_goes_where_it_went() {
-    let sandbox = Sandbox::new();
     let gateway =
         json!({"provider": {"anthropic": {"options": {"baseURL": "https://gateway.example/v1"}}}});
-    sandbox.write("../home/.config/opencode/opencode.json", gateway.to_string());
-    assert_has(&sandbox.ok(&INIT), &["piton enable --anthropic-upstream https://gateway.example`"]);
-    assert_lacks(&sandbox.read("opencode.json"), &["baseURL"]);
-    sandbox.write(
-        "../home/.config/piton/config.toml",
-        "proxy.anthropic-upstream = 'https://gateway.example'",
-    );
-    sandbox.ok(&INIT);
-    assert_has(&sandbox.read("opencode.json"), &["127.0.0.1:8257/v1"]);
+    for file in [
+        "../home/.config/opencode/opencode.json",
+        "../home/.config/opencode/config.json",
+        ".opencode/opencode.jsonc",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, gateway.to_string());
+        assert_has(
+            &sandbox.ok(&INIT),
+            &["piton enable --anthropic-upstream https://gateway.example`"],
+        );
+        assert_lacks(&sandbox.read("opencode.json"), &["baseURL"]);
+        sandbox.write(
+            "../home/.config/piton/config.toml",
+            "proxy.anthropic-upstream = 'https://gateway.example'",
+        );
+        sandbox.ok(&INIT);
+        assert_has(&sandbox.read("opencode.json"), &["127.0.0.1:8257/v1"]);
+    }
 }

@@ -2,6 +2,7 @@
 //! files stay: `piton rules drop` is for those.
 
 use rusqlite::params;
+use rusqlite::types::Value;
 
 use crate::database::Database;
 use crate::{Journal, Ledger, Result};
@@ -23,33 +24,40 @@ impl Ledger {
         self.drop_derived().map(|()| prompts)
     }
 
-    /// Forgets the prompts that match with their statements, and whatever else of a session does.
-    pub fn forget_matching(&self, matches: &dyn Fn(&str) -> bool) -> Result<usize> {
-        let in_chat = "book IN (SELECT id FROM books WHERE kind = 'chat')";
-        let prompts = matching::<i64>(self, "SELECT id, text FROM prompts", matches)?;
+    /// Forgets the prompts that match with their statements, and whatever else of a session does:
+    /// in one project, or in all.
+    pub fn forget_matching(
+        &self,
+        project: Option<&str>,
+        matches: &dyn Fn(&str) -> bool,
+    ) -> Result<usize> {
+        let in_project = "coalesce(project = ?1, 1)";
+        let in_chat =
+            format!("book IN (SELECT id FROM books WHERE kind = 'chat' AND {in_project})");
+        let in_session = format!("session IN (SELECT id FROM sessions WHERE {in_project})");
+        // Each statement takes the project, and then a key that was found.
+        let delete = |table: &str, key: &str, text: &str, scope: &str| {
+            let sql = format!("SELECT {key}, {text} FROM {table} WHERE {scope}");
+            let keys = matching::<Value>(self, &sql, [project], matches)?;
+            let sql = format!("DELETE FROM {table} WHERE {scope} AND {key} = ?2");
+            keys.iter().try_for_each(|key| self.write(&sql, params![project, key]).map(drop))?;
+            Result::Ok(keys)
+        };
+        let prompts = delete("prompts", "id", "text", &in_session)?;
         for id in &prompts {
-            self.write(&format!("DELETE FROM rules WHERE prompt = ? AND {in_chat}"), [id])?;
-            self.write("DELETE FROM prompts WHERE id = ?", [id])?;
+            let sql = format!("DELETE FROM rules WHERE {in_chat} AND prompt = ?2");
+            self.write(&sql, params![project, id])?;
         }
-        for id in matching::<i64>(
-            self,
-            &format!("SELECT id, context || text FROM rules WHERE {in_chat}"),
-            matches,
-        )? {
-            self.write(&format!("DELETE FROM rules WHERE id = ? AND {in_chat}"), [id])?;
-        }
-        for path in matching::<String>(self, "SELECT path, path FROM touches", matches)? {
-            self.write("DELETE FROM touches WHERE path = ?", [path])?;
-        }
-        for id in matching::<i64>(
-            self,
-            "SELECT id, turn_checks FROM sessions WHERE turn_checks NOT NULL",
-            matches,
-        )? {
+        delete("rules", "id", "context || text", &in_chat)?;
+        delete("touches", "path", "path", &in_session)?;
+        delete("errands", "rowid", "text", &in_session)?;
+        delete("stops", "rowid", "deed || ' ' || rule_text", &in_session)?;
+        let sql = format!(
+            "SELECT id, turn_checks FROM sessions WHERE turn_checks NOT NULL AND {in_project}"
+        );
+        for id in matching::<i64>(self, &sql, [project], matches)? {
             self.write("UPDATE sessions SET turn_checks = NULL WHERE id = ?", [id])?;
         }
-        delete_matching(self, "errands", "text", matches)?;
-        delete_matching(self, "stops", "deed || ' ' || rule_text", matches)?;
         self.drop_derived().map(|()| prompts.len())
     }
 
@@ -90,10 +98,12 @@ impl Journal {
 fn matching<T: rusqlite::types::FromSql>(
     database: &Database,
     sql: &str,
+    values: impl rusqlite::Params,
     matches: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<T>> {
-    let keys = database
-        .rows(sql, [], |row| matches(row.get_ref(1)?.as_str()?).then(|| row.get(0)).transpose())?;
+    let keys = database.rows(sql, values, |row| {
+        matches(row.get_ref(1)?.as_str()?).then(|| row.get(0)).transpose()
+    })?;
     Ok(keys.into_iter().flatten().collect())
 }
 
@@ -103,7 +113,8 @@ fn delete_matching(
     text: &str,
     matches: &dyn Fn(&str) -> bool,
 ) -> Result<()> {
-    let rows = matching::<i64>(database, &format!("SELECT rowid, {text} FROM {table}"), matches)?;
+    let rows =
+        matching::<i64>(database, &format!("SELECT rowid, {text} FROM {table}"), [], matches)?;
     rows.into_iter().try_for_each(|row| {
         database.write(&format!("DELETE FROM {table} WHERE rowid = ?"), [row]).map(drop)
     })

@@ -93,6 +93,14 @@ impl Ledger {
         self.write(sql, params![self.book(shelf)?.0, i64::from(id), author]).map(drop)
     }
 
+    /// Retires the project's own copy of a rule that is now the team's, so that a lifting by the
+    /// team ends it.
+    pub fn supersede_saved(&self, project: &str, id: Id, now: Micros) -> Result<()> {
+        let sql = "UPDATE rules SET state = 'superseded', ended_at = ? WHERE id = ? AND state = 'active'
+                   AND book IN (SELECT id FROM books WHERE project = ? AND place = '' AND kind = 'saved')";
+        self.write(sql, params![now, i64::from(id), project]).map(drop)
+    }
+
     /// Who shared a rule.
     pub fn author(&self, book: BookId, id: Id) -> Result<Option<String>> {
         self.row(

@@ -23,12 +23,13 @@ impl Team {
         .map(drop)
     }
 
-    /// Whether the team still has any of these, in a project that the role can only read.
-    pub fn still_has(&self, erasures: &[Erasure]) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT FROM piton.entries WHERE session = ANY ($1) OR address = ANY ($2))";
+    /// How many entries of these the team has, in the projects that the role may read.
+    pub fn count_entries(&self, erasures: &[Erasure]) -> Result<i64> {
+        let sql = "SELECT count(*) FROM piton.entries
+                   WHERE (session = ANY ($1) OR address = ANY ($2)) AND role NOT IN ('index', 'aside')";
         let sessions = Vec::from_iter(erasures.iter().filter_map(Erasure::session).map(label));
         let addresses = Vec::from_iter(erasures.iter().filter_map(Erasure::text).map(|it| it.0));
-        Ok(self.one(sql, &[&sessions, &addresses])? == Some(true))
+        Ok(self.one(sql, &[&sessions, &addresses])?.unwrap_or(0))
     }
 
     /// Those after a change, each with its number.

@@ -25,6 +25,11 @@ impl Team {
         })
     }
 
+    /// Whether the role may read a project.
+    pub fn admits(&self, project: &str) -> Result<bool> {
+        Ok(self.access(project)? != Access::None)
+    }
+
     /// Between equal versions, a lifting stands, and then the bytes decide.
     pub(crate) fn send_rules(&self, project: &str, rules: &[&SharedRule]) -> Result<()> {
         let bytes = |field: fn(&SharedRule) -> &String| {

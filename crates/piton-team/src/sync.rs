@@ -15,7 +15,7 @@ const RULES_AT_ONCE: usize = 50;
 const BYTES_AT_ONCE: usize = 2 << 20;
 
 /// What a sync did to a project's rules.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Synced {
     /// Changes that went out.
     pub sent: usize,
@@ -23,6 +23,8 @@ pub struct Synced {
     pub received: usize,
     /// Changes that a read-only member made, and that were undone.
     pub refused: usize,
+    /// The name that the project had until now, if that had rules. They no longer hold here.
+    pub left: Option<String>,
 }
 
 /// A connection with the stores of one data folder.
@@ -50,8 +52,10 @@ impl<'a> Syncer<'a> {
         if access == Access::None {
             return Err(Error::NoMember(name.into()));
         }
+        let left = ledger.link(project)?.filter(|old| old.name != name && old.rules_read > 0);
+        let mut synced = Synced { left: left.map(|old| old.name), ..Synced::default() };
         let mut read = self.link(project, name)?.rules_read;
-        let (unsent, mut synced) = (ledger.unsent_rules(project)?, Synced::default());
+        let unsent = ledger.unsent_rules(project)?;
         if access == Access::Read && !unsent.is_empty() {
             // All in one step, so that the guard is never without the team's rules.
             let rules = self.team.rules_since(name, 0)?;
@@ -147,8 +151,11 @@ impl<'a> Syncer<'a> {
         let matches = |text: &str| texts.iter().any(|erased| erased.trim() == text.trim());
         // The ledger comes first, since only the archive can tell a text from its address.
         let prompts = ledger.change(|| {
-            let mut prompts =
-                if texts.is_empty() { 0 } else { ledger.forget_matching(&matches)? };
+            let mut prompts = if texts.is_empty() {
+                0
+            } else {
+                ledger.forget_matching(Some(project), &matches)?
+            };
             for name in erasures.iter().filter_map(Erasure::session) {
                 if ledger
                     .session(name)?
@@ -165,7 +172,7 @@ impl<'a> Syncer<'a> {
         }
         if !erased.sessions.is_empty() {
             if Journal::exists_in(self.folder) {
-                Journal::open(self.folder, PATIENCE)?.forget(&erased.sessions, &matches)?;
+                Journal::open(self.folder, PATIENCE)?.forget(&erased.sessions, &|_| false)?;
             }
             self.archive.scrub()?;
         }
@@ -180,7 +187,7 @@ impl<'a> Syncer<'a> {
         if let Some(link) = old.clone().filter(is_current) {
             return Ok(link);
         }
-        if old.as_ref().is_some_and(|old| old.name == name) {
+        if old.is_some() {
             self.archive.unshare(project)?;
         }
         ledger.change(|| {

@@ -12,6 +12,10 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::{Error, Result};
 
+/// Those that tell the start of a query from a question mark in a password.
+const OPTIONS: [&str; 7] =
+    ["application_name", "connect_timeout", "host", "password", "sslmode", "sslrootcert", "user"];
+
 /// Where the team's database is. It cannot be printed.
 #[derive(Clone)]
 pub struct Url {
@@ -28,8 +32,9 @@ impl Url {
             .filter(|(scheme, _)| ["postgres", "postgresql"].contains(&&*scheme.to_lowercase()))
             .ok_or_else(|| invalid("is not PostgreSQL's"))?;
         // People paste passwords as they are, and a part of one must not be taken for a host.
-        let (login, place) = match rest.rsplit_once('@') {
-            Some((login, place)) => (format!("{}@", login.replace('@', "%40")), place),
+        let options = OPTIONS.iter().filter_map(|name| rest.find(&format!("?{name}="))).min();
+        let (login, place) = match rest[..options.unwrap_or(rest.len())].rfind('@') {
+            Some(at) => (format!("{}@", rest[..at].replace('@', "%40")), &rest[at + 1..]),
             None => (String::new(), rest),
         };
         let (place, query) = place.split_once('?').unwrap_or((place, ""));
@@ -41,7 +46,11 @@ impl Url {
                     let path = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
                     roots = (path != "system").then(|| path.into_owned());
                 }
-                _ => others.push(pair),
+                Some(("sslcert" | "sslkey", _)) => {
+                    return Err(invalid("has a client certificate, which Piton cannot use"));
+                }
+                Some(("gssencmode", "disable" | "prefer")) => {}
+                _ => others.push(pair.replace('@', "%40")),
             }
         }
         let mut config: Config = (format!("postgres://{login}{place}?{}", others.join("&"))
@@ -125,6 +134,11 @@ mod tests {
         assert_eq!(typed.get_password(), Some(&b"p@s/s?w#rd"[..]));
         assert_eq!(typed.get_hosts(), [Host::Tcp("db".into())]);
         assert_eq!(config("postgres://me@db/piton").get_password(), Some(&b"other"[..]));
+        let in_query = config("postgres://db/piton?user=me@corp&gssencmode=disable");
+        assert_eq!(
+            (in_query.get_user(), in_query.get_hosts()),
+            (Some("me@corp"), typed.get_hosts())
+        );
         for bad in [
             "postgres://me:hunter2", "mysql://me:hunter2@db", "postgres://db?hunter2=1",
             "password=hunter2",

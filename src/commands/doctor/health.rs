@@ -6,7 +6,7 @@ use piton_proxy::Upstream;
 use piton_store::{Ledger, Micros};
 
 use super::{Context, Findings, Level};
-use crate::cli::proxy::Instance;
+use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::sync::Lag;
 use crate::commands::{PATIENCE, proxy};
 use crate::faults::{self, Fault};
@@ -30,11 +30,15 @@ pub(super) fn store(context: &Context, findings: &mut Findings) -> bool {
 
 /// Asks each proxy on this machine that is recorded or that a host expects. Returns whether there is any.
 pub(super) fn proxies(context: &Context, urls: &[String], findings: &mut Findings) -> bool {
+    let (instance, tuning) = (Instance::default(), Tuning::default());
+    if let Err(error) = crate::proxy::settings::resolve(&instance, &tuning, &context.env.data_dir) {
+        findings.fault("settings", Level::Problem, &error);
+    }
     let local =
         urls.iter().filter_map(|url| url.parse::<Upstream>().ok()).filter(Upstream::is_local);
     let mut addresses =
         BTreeSet::from_iter(local.map(|upstream| upstream.url().authority().to_owned()));
-    match proxy::locate(context, &Instance::default()) {
+    match proxy::locate(context, &instance) {
         Ok(address) => addresses.extend(address),
         Err(error) => findings.fault("proxy", Level::Problem, &error),
     }
@@ -63,6 +67,13 @@ pub(super) fn team(context: &Context, findings: &mut Findings) {
     match Lag::of(context) {
         Ok(None) => {}
         Ok(Some(Lag { fault: Some(fault), .. })) => findings.fault("team", Level::Problem, &fault),
+        Ok(Some(lag)) if lag.is_outsider => {
+            findings.warning(
+                "team",
+                lag.describe(),
+                "if it is the team's, ask the admin to add you",
+            );
+        }
         Ok(Some(lag)) => {
             findings.ok("team", format!("the team's database answers: {}", lag.describe()))
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Context, Findings, Level};
 use crate::claude::servers::{self, Servers};
-use crate::claude::settings::{self, Settings};
+use crate::claude::settings::{self, Entry, Settings};
 use crate::codex::{self, Seal};
 use crate::environment;
 use crate::opencode;
@@ -104,6 +104,17 @@ impl Inspector<'_> {
         for entry in entries.iter().filter(|entry| programs.insert(&entry.program)) {
             self.add_hook(&file, &entry.program, remedy);
         }
+        for Entry { event, matcher, .. } in &entries {
+            let Some(matcher) = matcher else { continue };
+            let is_vital = event == "SessionStart" && !matcher.contains("compact");
+            let text =
+                format!("{file} runs the {event} hook only for {matcher}; remove its \"matcher\"");
+            self.findings.fault(
+                "hooks",
+                if is_vital { Level::Problem } else { Level::Warning },
+                &text,
+            );
+        }
         Ok(entries.into_iter().map(|entry| entry.event).collect())
     }
 
@@ -191,7 +202,12 @@ impl Inspector<'_> {
             return Ok(());
         }
         self.missing(&hooks, &events, REMEDY);
-        let config = codex::Config::load(&self.context.env)?;
+        let config = codex::Config::load(&self.context.env);
+        let Ok(config) =
+            config.inspect_err(|it| self.findings.fault("settings", Level::Problem, it))
+        else {
+            return Ok(());
+        };
         let file = self.name(&config.file.path);
         if config.disables_hooks() {
             self.findings.problem(
@@ -216,15 +232,26 @@ impl Inspector<'_> {
         if is_users && self.context.env.opencode_dir.is_none() {
             return Ok(());
         }
-        let config = opencode::Config::load(&self.context.project, &self.context.env, is_users)?;
-        let file = self.name(&config.file.path);
-        if let Some(program) = config.server() {
-            let remedy =
-                format!("piton init --agent opencode{}", if is_users { " --user" } else { "" });
-            self.program(&file, Path::new(&program), &remedy);
-            self.add_file(&file);
+        let remedy =
+            format!("piton init --agent opencode{}", if is_users { " --user" } else { "" });
+        for config in opencode::Config::both(&self.context.project, &self.context.env, is_users)? {
+            let (file, routed) = (self.name(&config.file.path), config.routed());
+            if let Some(program) = config.server() {
+                self.program(&file, Path::new(&program), &remedy);
+                self.add_file(&file);
+                if routed.is_empty() {
+                    let text = format!(
+                        "{file} sends no provider through the proxy, so opencode keeps no rule"
+                    );
+                    self.findings.problem(
+                        "proxy",
+                        text,
+                        format!("follow the advice of `{remedy}`"),
+                    );
+                }
+            }
+            self.wiring.proxies.extend(routed.into_iter().map(|(_, url)| url));
         }
-        self.wiring.proxies.extend(config.routed().into_iter().map(|(_, url)| url));
         Ok(())
     }
 }

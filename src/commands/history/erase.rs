@@ -1,5 +1,7 @@
 //! `piton forget` and `piton gc`.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use piton_core::search::Pattern;
@@ -52,7 +54,7 @@ pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
     };
     if !forget.dry_run {
         let ledger = Ledger::open(&context.env.data_dir, PATIENCE)?;
-        ledger.change(|| ledger.forget_matching(&matches))?;
+        ledger.change(|| ledger.forget_matching(None, &matches))?;
         ledger.scrub()?;
         forget_in_journal(context, &erased, &matches)?;
         archive.scrub()?;
@@ -61,7 +63,7 @@ pub(super) fn forget(context: &Context, forget: &Forget) -> Result<()> {
         Some(_) => erased.sessions.iter().cloned().map(Erasure::Session).collect(),
         None => erased.texts.iter().copied().map(Erasure::Text).collect(),
     };
-    let remark = in_team(context, &archive, erasures, sought.as_ref(), forget.dry_run)?;
+    let remark = in_team(context, &archive, &erased, erasures, sought.as_ref(), forget.dry_run)?;
     let verb = if forget.dry_run { "Would forget" } else { "Forgot" };
     report(
         context,
@@ -86,16 +88,21 @@ fn teams_session(start: &str) -> Option<String> {
 fn in_team(
     context: &Context,
     archive: &Archive,
+    erased: &Erased,
     mut erasures: Vec<Erasure>,
     pattern: Option<&Pattern>,
     is_dry: bool,
 ) -> Result<String> {
-    if !team::is_set() && context.query(|ledger| ledger.links())?.is_empty() {
+    let links = context.query(|ledger| ledger.links())?;
+    if !team::is_set() && links.is_empty() {
         return Ok(String::new());
     }
     let name = context.team_name()?;
     if !is_dry {
-        archive.queue_erasures(&name, &erasures)?;
+        let touched = links.iter().filter(|link| erased.projects.contains(&link.project));
+        for name in BTreeSet::from_iter(touched.map(|link| &link.name).chain([&name])) {
+            archive.queue_erasures(name, &erasures)?;
+        }
     }
     let mut reach = || -> Result<String> {
         let team = team::connect()?;
@@ -106,14 +113,14 @@ fn in_team(
         }
         let more = Vec::from_iter(matching.into_iter().map(Erasure::Text));
         archive.queue_erasures(&name, &more)?;
-        Syncer::new(&team, &context.env.data_dir)?.erasures()?;
         erasures.extend(more);
-        Ok(match team.still_has(&erasures)? {
-            true => "The team keeps its copy, as your role may only read it. ".into(),
-            false => {
-                "It is gone from the team's history, and from other machines when they next sync. "
-                    .into()
-            }
+        let held = team.count_entries(&erasures)?;
+        Syncer::new(&team, &context.env.data_dir)?.erasures()?;
+        Ok(match team.count_entries(&erasures)? {
+            0 => format!(
+                "Entries erased from the team's history: {held}. Other machines erase the same texts at their next sync. "
+            ),
+            _ => "The team keeps its copy, as your role may only read it. ".into(),
         })
     };
     reach().or_else(|error| {

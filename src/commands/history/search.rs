@@ -75,6 +75,9 @@ pub(in crate::commands) fn find(
         let project = is_own.then(|| context.team_name()).transpose()?;
         let (team, filter) =
             (team::connect()?, Filter { project, session: search.session.clone(), ..filter });
+        if let Some(project) = &filter.project {
+            ensure!(team.admits(project)?, piton_team::Error::NoMember(project.clone()));
+        }
         return Ok(match pattern {
             Some(pattern) => team.grep(&pattern, &filter, limit),
             None => team.search(&query, &filter, limit),

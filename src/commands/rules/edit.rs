@@ -164,6 +164,7 @@ fn save(
     ledger.add_rules(filing, [item])?;
     if let Audience::Team { author } = audience {
         ledger.set_author(filing.shelf, item.id, author)?;
+        ledger.supersede_saved(&context.project.id, item.id, filing.at)?;
     }
     context.ensure_within_limit(ledger, *audience == Audience::User)?;
     let books = ledger.books_in_reach(&context.project.id, "", None)?;

@@ -85,7 +85,7 @@ pub(super) fn init(context: &Context, init @ Init { wiring, .. }: &Init) -> Resu
 }
 
 pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
-    let mut plans = Vec::new();
+    let (mut plans, mut faults) = (Vec::new(), Vec::new());
     let agents = [Agent::Claude, Agent::Codex, Agent::Opencode];
     for agent in agents.into_iter().filter(|&agent| wiring.agent.is_none_or(|it| it == agent)) {
         let plan = match agent {
@@ -94,8 +94,8 @@ pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
             Agent::Opencode => opencode::uninstall(context, wiring.user),
         };
         match plan {
-            Err(error) if !plans.is_empty() => terminal::warn(&error.to_string()),
-            plan => plans.push(plan?),
+            Ok(plan) => plans.push(plan),
+            Err(error) => faults.push(error.to_string()),
         }
     }
     let data = context.env.display(&context.env.data_dir, &context.project.worktree);
@@ -104,6 +104,7 @@ pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
             format!("Removed Piton from {}. Your rules are still in {data}.", plan.names(context));
         plan.carry_out(context, wiring, &summary)?;
     }
+    ensure!(faults.is_empty(), faults.join("\n  and "));
     if plans.iter().all(Plan::is_idle) {
         let other = match wiring.user {
             true => "a project, run `piton uninstall` in it",

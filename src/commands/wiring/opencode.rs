@@ -12,8 +12,10 @@ pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
     config.register(&environment::own_path()?)?;
     let (address, settings) = proxy::expected(context)?;
     let mut advice = String::new();
-    for (name, provider) in opencode::providers(&context.project, &context.env, is_users)? {
-        let Some((flag, url)) = provider.upstream_setting().zip(provider.base_url) else {
+    for (name, provider) in opencode::providers(&context.project, &context.env, is_users, &address)?
+    {
+        let url = provider.base_url.as_ref().filter(|url| !url.contains('{'));
+        let Some((flag, url)) = provider.upstream_setting().zip(url) else {
             advice += &format!("The proxy does not know the API or the address of {name}.\n");
             continue;
         };
@@ -32,14 +34,18 @@ pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
             }
         }
     }
-    if !config.routed().is_empty() {
-        advice += "opencode needs the proxy from now on: `piton enable` keeps it running.";
+    advice += match config.routed().is_empty() {
+        true => "No rule is kept yet, as no provider goes through the proxy.",
+        false => "opencode needs the proxy from now on: `piton enable` keeps it running.",
+    };
+    if config.file.exists() && !is_users && config.rewrite().is_changed {
+        advice += "\nThe change is for this machine: keep it out of your commits, or use --user.";
     }
     Ok(Plan { files: vec![config.rewrite()], advice })
 }
 
 pub(super) fn uninstall(context: &Context, is_users: bool) -> Result<Plan> {
-    let mut config = Config::load(&context.project, &context.env, is_users)?;
-    config.unwire()?;
-    Ok(Plan { files: vec![config.rewrite()], advice: String::new() })
+    let mut configs = Config::both(&context.project, &context.env, is_users)?;
+    configs.iter_mut().try_for_each(Config::unwire)?;
+    Ok(Plan { files: configs.iter().map(Config::rewrite).collect(), advice: String::new() })
 }

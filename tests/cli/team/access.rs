@@ -36,10 +36,12 @@ fn a_member_of_one_project_gets_nothing_of_another() {
     assert_eq!(server.sql("SELECT changed_by FROM piton.rules ORDER BY change"), "admin\nann");
 
     assert_has(&eve.error(&["sync"]), &["no member of", SHOP]);
-    assert!(
-        found(&eve, &["vault", "--all"]).is_empty()
-            && found(&eve, &["--exact", "vault"]).is_empty()
-    );
+    assert_has(&eve.error(&["search", "--team", "vault"]), &["no member of", SHOP]);
+    assert_has(&eve.ok(&["status"]), &["your role is no member of it"]);
+    eve.ok(&["sync", "--all"]);
+    for query in [&["vault", "--all"][..], &["--exact", "vault", "--all"]] {
+        assert!(found(&eve, query).is_empty());
+    }
     eve.error(&["show", &reference]);
     set_remote(&eve, "git@example.com:acme/blog.git");
     eve.ok(&["rules", "add", "--team", "no emoji"]);

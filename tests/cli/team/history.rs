@@ -137,3 +137,35 @@ fn what_is_forgotten_goes_from_the_team_and_from_other_machines_for_good() {
     assert!(bob.json(&["sessions"]).is_empty());
     assert_eq!(server.sql("SELECT count(*) FROM piton.originals"), "0");
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_erasure_finds_its_project_from_any_folder_and_spares_the_others() {
+    let server = Postgres::start();
+    let (ann, bob) = (server.machine(), server.machine());
+    let rule = "Never run make clean.";
+    for machine in [&ann, &bob] {
+        machine.ok(&["import", Transcript::new(machine, "s").user(rule).save()]);
+        machine.ok(&["sync"]);
+    }
+    let private = bob.session("private").with("cwd", &bob.home);
+    private.say(rule);
+    let mut forget = ann.command(PITON);
+    forget.args(["forget", "--exact", "make clean"]).current_dir(&ann.home);
+    assert!(forget.output().unwrap().status.success());
+    bob.ok(&["sync"]);
+    assert!(bob.json(&["sessions"]).is_empty());
+    private.expect("deny", &["make clean"]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn history_is_shared_again_under_a_new_name() {
+    let server = Postgres::start();
+    let ann = server.machine();
+    import(&ann);
+    ann.ok(&["sync", "--archive"]);
+    set_remote(&ann, "git@example.com:acme/store.git");
+    ann.ok(&["sync", "--archive"]);
+    assert_eq!(found(&ann, &["6543"]).len(), 1);
+}

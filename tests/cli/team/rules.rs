@@ -15,7 +15,8 @@ fn a_rule_and_its_lifting_reach_another_clone() {
     ann.write("../home/.gitconfig", "[user]\nname = Ann\n");
     set_remote(&bob, "https://bob:secret@EXAMPLE.com/acme/shop");
     set_remote(&other, "git@example.com:acme/blog.git");
-    ann.ok(&["rules", "add", "--team", "never force push"]);
+    ann.ok(&["rules", "add", "never force push"]);
+    ann.ok(&["rules", "keep", "--team", "3m6m"]);
     ann.ok(&[
         "rules", "add", "--team", "--path", "db/**", "--no-write", "db/old/**", "old files stay",
     ]);
@@ -131,7 +132,8 @@ fn a_new_database_gets_the_rules_and_another_repository_does_not() {
     connect(&ann, "admin", new.port);
     ann.ok(&["sync"]);
     set_remote(&ann, "git@example.com:acme/blog.git");
-    ann.ok(&["sync"]);
+    let warning = String::from_utf8(ann.run(&["sync"]).stderr).unwrap();
+    assert_has(&warning, &["no longer hold here", &format!("git config piton.project {SHOP}")]);
     assert_eq!((new.sql("SELECT project FROM piton.rules"), ann.rules().len()), (SHOP.into(), 0));
 }
 
@@ -140,8 +142,9 @@ fn sharing_needs_a_remote_and_waits_for_a_database() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.error(&["rules", "add", "--team", "never rebase"]), &["no git remote"]);
     assert_has(&sandbox.error(&["sync"]), &["PITON_TEAM_URL"]);
-    set_remote(&sandbox, "git@example.com:acme/shop.git");
+    set_remote(&sandbox, "work:acme/shop.git");
+    sandbox.write("../home/.gitconfig", "[url \"git@example.com:\"]\ninsteadOf = work:\n");
     sandbox.ok(&["rules", "add", "--team", "never rebase"]);
-    assert_has(&sandbox.ok(&["status"]), &["never synced; behind by 1 rule change to send"]);
+    assert_has(&sandbox.ok(&["status"]), &[SHOP, "never synced; behind by 1 rule change to send"]);
     sandbox.started("s").expect("ask", &["piton rules add --team x", "piton sync --archive"]);
 }

@@ -1,5 +1,7 @@
 //! Takes things out of the archive, and out of its file.
 
+use std::collections::BTreeSet;
+
 use piton_core::Address;
 
 use super::{Archive, sheets};
@@ -12,6 +14,8 @@ pub struct Erased {
     pub entries: usize,
     /// The sessions that had them.
     pub sessions: Vec<String>,
+    /// Their projects.
+    pub projects: BTreeSet<String>,
     /// The texts that were picked out, as opposed to those of a whole session.
     pub texts: Vec<Address>,
 }
@@ -63,14 +67,16 @@ impl Archive {
 
     fn tally(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
         let sql = format!(
-            "SELECT (SELECT name FROM sessions WHERE id = session) AS name, sum(role NOT IN ('index', 'aside'))
+            "SELECT (SELECT name FROM sessions WHERE id = session) AS name, sum(role NOT IN ('index', 'aside')),
+                 (SELECT project FROM sessions WHERE id = session)
              FROM entries WHERE original NOT NULL AND {condition} GROUP BY name"
         );
         let counts = self.database.rows(&sql, [value], |row| {
-            Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)? as usize))
+            Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)? as usize, row.get::<_, String>(2)?))
         })?;
         Ok(Erased {
             entries: counts.iter().map(|it| it.1).sum(),
+            projects: counts.iter().map(|it| it.2.clone()).collect(),
             sessions: counts.into_iter().map(|it| it.0).collect(),
             texts: Vec::new(),
         })

@@ -29,7 +29,8 @@ pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
         let item = rules[index].item;
         let tokens = tokenize(&item.text);
         let (wording, is_negated) = (Wording::of(&item.text), tokens.has(NEGATIONS));
-        if wording.len() >= 2 {
+        // One telling word is enough only where there is little else.
+        if wording.len() >= if item.text.split_whitespace().count() <= 4 { 1 } else { 2 } {
             pairs.extend(by_wording.get(&(wording.clone(), !is_negated)).map(|&it| (it, index)));
             by_wording.insert((wording, is_negated), index);
         }
