@@ -1,4 +1,4 @@
-"""Measures a team: 16 machines that sync at once, then searches and a sync with nothing new.
+"""Measures a team: 16 machines that sync at once, then searches, an idle sync and hooks.
 
     python3 benches/team.py PITON URL MESSAGES FOLDER...
 
@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import json
 import random
+import socket
 import subprocess
 import sys
 import time
@@ -88,6 +89,22 @@ def measure(machines: list[Project], url: str, messages: int) -> None:
         print(f"{took:8.1f} ms  {' '.join(command)}")
 
 
+def hooks(machine: Project, url: str) -> None:
+    events = [
+        partial(machine.answer, "SessionStart", source="compact"),
+        partial(machine.answer, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"}),
+    ]
+    with socket.socket() as stopped, socket.create_server(("127.0.0.1", 0)) as silent:
+        stopped.bind(("127.0.0.1", 0))
+        dead = [f"postgres://127.0.0.1:{it.getsockname()[1]}/none" for it in (stopped, silent)]
+        for state, address in zip(
+            ["unset", "up", "stopped", "silent"], ["", url, *dead], strict=True
+        ):
+            machine.variables["PITON_TEAM_URL"] = address
+            start, call = (milliseconds(event, 51) for event in events)
+            print(f"database {state}: {start:.1f} ms for a session's start, {call:.1f} for a call")
+
+
 def main() -> None:
     piton, url, messages, *folders = sys.argv[1:]
     if sql(url, "SELECT to_regnamespace('piton')"):
@@ -96,6 +113,7 @@ def main() -> None:
         machines = [stack.enter_context(scratch(Path(piton).resolve())) for _ in range(MACHINES)]
         count = prepare(machines, int(messages), [Path(folder) for folder in folders])
         measure(machines, url, count)
+        hooks(machines[0], url)
 
 
 if __name__ == "__main__":
