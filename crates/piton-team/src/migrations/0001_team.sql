@@ -42,7 +42,7 @@ CREATE TABLE piton.originals (
     PRIMARY KEY (address, project)
 );
 CREATE INDEX ON piton.originals (id);
-CREATE INDEX ON piton.originals USING gin (terms);
+CREATE INDEX originals_by_term ON piton.originals USING gin (terms);
 
 CREATE TABLE piton.entries (
     id bigint GENERATED ALWAYS AS IDENTITY,
@@ -156,6 +156,12 @@ BEGIN
 END $$;
 CREATE TRIGGER erase AFTER INSERT ON piton.erasures FOR EACH ROW EXECUTE FUNCTION piton.erase();
 
+-- New terms wait in a list that one writer merges into the index while the others go on. Many writers
+-- outrun it, and each merge takes longer than the last. Here they wait for it instead.
+CREATE FUNCTION piton.merge_terms() RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT gin_clean_pending_list('piton.originals_by_term')
+$$;
+
 -- Adds entries, and returns how many of the history were new. Rows go in by key, so that machines
 -- with the same ones wait for each other and never deadlock; ids still follow the order given.
 CREATE FUNCTION piton.deposit(
@@ -165,6 +171,9 @@ CREATE FUNCTION piton.deposit(
 DECLARE
     added bigint;
 BEGIN
+    IF cardinality(keys) > 100 THEN
+        PERFORM piton.merge_terms();
+    END IF;
     -- No erasure can come between the look for one and the commit.
     PERFORM pg_advisory_xact_lock_shared(hashtextextended('piton erasures' || name, 0));
     WITH given AS MATERIALIZED (
