@@ -23,7 +23,7 @@ mod recollection;
 pub mod retrieval;
 pub mod rulefile;
 pub mod search;
-mod secrets;
+pub mod secrets;
 pub mod triage;
 pub mod wire;
 

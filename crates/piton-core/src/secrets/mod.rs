@@ -3,6 +3,7 @@
 //! `leakguard` knows vendors' token formats. The detectors here add the secrets that only their
 //! surroundings give away. They lean towards leaving text alone, because a mask alters a rule.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -68,17 +69,66 @@ impl Masked {
 
     /// Masks secrets and changes nothing else, for a text that is kept and not parsed.
     pub fn exactly(text: &str) -> String {
-        static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
-            Redactor::empty()
-                .with_detector(FnDetector::new(SECRET, find_formats))
-                .with_detector(FnDetector::new(SECRET, find_named_values))
-        });
-        REDACTOR.clean(text)
+        apply(text, &find(text)).into_owned()
     }
 
     /// The masked text.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+/// A secret's place in a text, and what stands in for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Redaction {
+    /// The secret's bytes.
+    pub range: Range<usize>,
+    /// The replacement, such as `[REDACTED:SECRET]`.
+    pub marker: &'static str,
+}
+
+/// The secrets in `text`, sorted and disjoint.
+pub fn find(text: &str) -> Vec<Redaction> {
+    static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+        Redactor::empty()
+            .with_detector(FnDetector::new(SECRET, find_formats))
+            .with_detector(FnDetector::new(SECRET, find_named_values))
+    });
+    let redaction = |it: Match| Redaction { range: it.start..it.end, marker: marker(&it.kind) };
+    REDACTOR.find(text).into_iter().map(redaction).collect()
+}
+
+/// Replaces each range by its marker. `redactions` must be sorted, disjoint ranges of `text`.
+pub fn apply<'a>(text: &'a str, redactions: &[Redaction]) -> Cow<'a, str> {
+    if redactions.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut copied = 0;
+    for redaction in redactions {
+        masked.push_str(&text[copied..redaction.range.start]);
+        masked.push_str(redaction.marker);
+        copied = redaction.range.end;
+    }
+    masked.push_str(&text[copied..]);
+    Cow::Owned(masked)
+}
+
+fn marker(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::AwsAccessKey => "[REDACTED:AWS_ACCESS_KEY]",
+        Kind::AzureConnectionString => "[REDACTED:AZURE_CONNECTION_STRING]",
+        Kind::DiscordToken => "[REDACTED:DISCORD_TOKEN]",
+        Kind::GitHubToken => "[REDACTED:GITHUB_TOKEN]",
+        Kind::GoogleApiKey => "[REDACTED:GOOGLE_API_KEY]",
+        Kind::Jwt => "[REDACTED:JWT]",
+        Kind::OpenAiKey => "[REDACTED:OPENAI_KEY]",
+        Kind::PrivateKey => "[REDACTED:PRIVATE_KEY]",
+        Kind::SlackToken => "[REDACTED:SLACK_TOKEN]",
+        Kind::StripeKey => "[REDACTED:STRIPE_KEY]",
+        Kind::TelegramToken => "[REDACTED:TELEGRAM_TOKEN]",
+        Kind::UrlCredentials => "[REDACTED:URL_CREDENTIALS]",
+        _ => "[REDACTED:SECRET]",
     }
 }
 
