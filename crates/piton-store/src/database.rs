@@ -1,8 +1,10 @@
 //! Opening, locking and closing one of the SQLite files.
 
-use std::fs::{self, DirBuilder, File};
+use std::collections::BTreeSet;
+use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -31,8 +33,7 @@ impl Database {
         let path = folder.join(schema.file_name);
         if !exists_intact(&path)? {
             create_folder(folder)?;
-            // SQLite gives its side files the permissions of this one.
-            open_private(&path)?;
+            create_private(&path)?;
         }
         let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
         let is_outdated = schema.is_pending(&connection)?;
@@ -240,20 +241,44 @@ fn enable_log(connection: &Connection, format: &str, patience: Duration) -> Resu
     }
 }
 
-/// SQLite would take an emptied file for a new one and delete its log, and would read an
-/// overwritten one through its log until a checkpoint destroyed the evidence.
+/// Whether the file exists. Fails if it was emptied or overwritten: SQLite would take an emptied
+/// file for a new one and delete its log, and would read an overwritten one through its log until
+/// a checkpoint destroyed the evidence.
+///
+/// Closing any descriptor of a file releases all POSIX locks that the process has on it, SQLite's
+/// too. The header is therefore read only before the process first connects to the file.
 fn exists_intact(path: &Path) -> Result<bool> {
+    static CHECKED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let mut checked = CHECKED.lock().unwrap_or_else(PoisonError::into_inner);
     let has_log = size_of(&log_of(path)) > 0;
-    let mut start = Vec::new();
-    let exists = match File::open(path) {
-        Ok(file) => file.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start).map(|_| true)?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => false,
+    let size = match fs::metadata(path) {
+        Ok(metadata) => Some(metadata.len()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error.into()),
     };
-    if start == SQLITE_MAGIC || (start.is_empty() && !has_log) {
-        Ok(exists)
-    } else {
-        Err(Error::Damaged)
+    let is_intact = match size {
+        None | Some(0) => !has_log,
+        Some(_) => checked.contains(path) || has_sqlite_header(path)?,
+    };
+    if !is_intact {
+        return Err(Error::Damaged);
+    }
+    checked.insert(path.to_owned());
+    Ok(size.is_some())
+}
+
+fn has_sqlite_header(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start == SQLITE_MAGIC)
+}
+
+/// Creates an empty file for its owner alone, unless another process or thread just has. SQLite
+/// gives its side files the same permissions.
+fn create_private(path: &Path) -> io::Result<()> {
+    match private_options().write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
     }
 }
 
@@ -265,12 +290,16 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     folders.recursive(true).create(folder)
 }
 
-/// Opens a file of the data folder for appending. A new one is its owner's alone.
+/// Opens a file of the data folder for reading and appending. A new one is its owner's alone.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    let mut file = File::options();
+    private_options().read(true).append(true).create(true).open(path)
+}
+
+fn private_options() -> OpenOptions {
+    let mut options = File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    file.append(true).create(true).open(path)
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 fn log_of(path: &Path) -> PathBuf {
