@@ -11,6 +11,7 @@ pub mod audit;
 pub mod brief;
 pub mod cut;
 pub mod document;
+pub mod forgotten;
 mod globs;
 pub mod guard;
 pub mod history;
@@ -28,6 +29,7 @@ pub mod triage;
 pub mod wire;
 
 pub use address::Address;
+pub use forgotten::{Forgotten, Redactor};
 pub use globs::Globs;
 pub use id::Id;
 pub use item::{Item, Kind, Triage};
