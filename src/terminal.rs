@@ -63,7 +63,11 @@ pub fn abridged(text: &str, longest: usize) -> String {
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    match (count, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "entry") => format!("{count} entries"),
+        _ => format!("{count} {noun}s"),
+    }
 }
 
 /// With commas between the thousands.

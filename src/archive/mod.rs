@@ -1,5 +1,7 @@
-//! Brings transcripts into the archive. One thread reads, all cores pack, and one thread writes.
+//! Brings transcripts into the archive. One thread reads, all cores parse and pack, and one thread writes.
 
+pub mod background;
+mod lines;
 mod reader;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use anyhow::Result;
 use piton_store::Archive;
 use reader::{Batch, Reader};
 
-use crate::environment::{self, Environment};
+use crate::environment::Environment;
 use crate::project::Project;
 
 /// So many of a project's transcripts are checked for growth before it is searched.
@@ -105,14 +107,5 @@ pub fn catch_up(archive: &Archive, env: &Environment, project: &Project) -> Resu
         Ok(())
     } else {
         import(archive, env, project, &sources, |_| {}).map(drop)
-    }
-}
-
-/// Starts `piton import` and does not wait for it. If it fails, the next one reads the same lines.
-pub fn import_unattended(transcript: &Path, folder: &Path) {
-    if transcript.is_file() {
-        let arguments =
-            ["import".as_ref(), "--unattended".as_ref(), "--".as_ref(), transcript.as_ref()];
-        environment::start_unattended(&arguments, folder);
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::hash_map::{self, HashMap};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::mpsc::SyncSender;
 
@@ -16,11 +16,11 @@ use piton_core::wire::UserTurns;
 use piton_store::{Archive, Bookmark, Deposit, Micros, Packed, Window};
 use rayon::prelude::*;
 
+use super::lines::{Content, Lines};
 use super::{Imported, Source};
 use crate::environment::Environment;
 use crate::project::{self, Project};
 use crate::terminal::counted;
-use crate::transcript::LONGEST_LINE;
 
 const BATCH_BYTES: u64 = 16 << 20;
 const BATCH_ENTRIES: usize = 16_000;
@@ -60,7 +60,9 @@ struct Reading {
     resumed_at: u64,
     /// The time of the last line, which never goes back.
     clock: Micros,
-    /// For lines without a time.
+    /// Whether any line so far had a time.
+    has_times: bool,
+    /// For a file whose lines have none.
     changed_at: Micros,
 }
 
@@ -104,8 +106,8 @@ impl<'a> Reader<'a> {
             .archive
             .bookmark(&name)?
             .filter(|mark| tail_of(&mut file, mark.offset).ok() == Some(mark.tail));
-        let (mut offset, window) =
-            bookmark.map_or((0, None), |mark| (mark.offset, Some(mark.window)));
+        let (mut offset, clock, window) =
+            bookmark.map_or((0, 0, None), |mark| (mark.offset, mark.clock, Some(mark.window)));
         self.batch.bytes += offset;
         self.note_project(window.as_ref());
         file.seek(SeekFrom::Start(offset))?;
@@ -115,42 +117,36 @@ impl<'a> Reader<'a> {
             prelude: Vec::new(),
             numberings: HashMap::new(),
             resumed_at: offset,
-            clock: 0,
+            clock,
+            has_times: clock > 0,
             changed_at,
         };
-        let (mut lines, mut bytes, mut damaged) =
-            (BufReader::with_capacity(256 << 10, file), Vec::new(), 0);
-        loop {
-            bytes.clear();
-            let mut length =
-                (&mut lines).take(LONGEST_LINE + 1).read_until(b'\n', &mut bytes)? as u64;
-            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-            let line = Line::read(text);
-            let is_first =
-                reading.window.is_none() && reading.prelude.is_empty() && !text.is_empty();
-            if is_first && line.as_ref().is_none_or(|line| !line.is_message) {
-                let is_document = self.read_document(path, changed_at, line.is_none())?;
-                if is_document {
-                    self.batch.bytes += metadata.len();
-                    return Ok(true);
-                }
+        let mut damaged = 0;
+        for next in Lines::new(file) {
+            let (length, content) = next?;
+            let is_first = reading.window.is_none() && reading.prelude.is_empty();
+            let may_be_document = match &content {
+                Content::Record(line) => !line.is_message,
+                Content::Blank => false,
+                Content::Damaged(_) | Content::TooLong | Content::Unfinished => true,
+            };
+            let is_record = matches!(content, Content::Record(_));
+            if is_first && may_be_document && self.read_document(path, changed_at, !is_record)? {
+                self.batch.bytes += metadata.len();
+                return Ok(true);
             }
-            match line {
-                Some(line) => self.take(&mut reading, offset, line)?,
-                None if length > LONGEST_LINE && !bytes.ends_with(b"\n") => {
-                    length += lines.skip_until(b'\n')? as u64;
-                    self.report.warnings.push(format!(
-                        "{}: skipped a line that is over the limit of 64 MB",
-                        path.display()
-                    ));
-                }
-                // The host is still writing it.
-                None if !bytes.ends_with(b"\n") => break,
-                None if text.is_empty() => {}
-                None => {
+            match content {
+                Content::Record(line) => self.take(&mut reading, offset, line)?,
+                Content::Damaged(line) => {
                     damaged += 1;
-                    self.take(&mut reading, offset, Line::damaged(text))?;
+                    self.take(&mut reading, offset, line)?;
                 }
+                Content::TooLong => self.report.warnings.push(format!(
+                    "{}: skipped a line that is over the limit of 64 MB",
+                    path.display()
+                )),
+                Content::Blank => {}
+                Content::Unfinished => break,
             }
             if reading.window.is_none() && offset > LONGEST_PRELUDE {
                 return Ok(false);
@@ -238,6 +234,7 @@ impl<'a> Reader<'a> {
         // Claude Code names the agent on each of its lines, and Codex once.
         let agent = line.agent.clone().or(line.session.as_ref().map(|_| String::new()));
         let window = Window { agent: agent.unwrap_or_else(|| main.agent.clone()), ..main.clone() };
+        reading.has_times |= line.time.is_some();
         let written = time_of(&line).or((reading.clock == 0).then_some(reading.changed_at));
         reading.clock = reading.clock.max(written.unwrap_or(0));
         let numbering = match reading.numberings.entry(window.clone()) {
@@ -297,6 +294,7 @@ impl<'a> Reader<'a> {
                 path: reading.path.clone(),
                 offset,
                 tail,
+                clock: if reading.has_times { reading.clock } else { 0 },
                 window,
             });
         }
@@ -315,10 +313,7 @@ impl<'a> Reader<'a> {
     fn send(&mut self) -> Result<()> {
         // The writer tries again, and reports it, if a text cannot be packed.
         self.batch.runs.par_iter_mut().flat_map(|(_, deposits)| deposits).for_each(|deposit| {
-            deposit.packed = Packed::of(&deposit.entry).ok();
-            if deposit.packed.is_some() && deposit.line.is_some() {
-                deposit.entry.text = String::new();
-            }
+            deposit.packed = Packed::of(&deposit.entry.text, deposit.entry.role.is_history()).ok();
         });
         self.sender
             .send(std::mem::take(&mut self.batch))

@@ -1,12 +1,13 @@
 //! Feeds a transcript's prompts, calls and compactions to a ledger of its own.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::guard::{Input, Turn};
-use piton_core::{Id, Masked};
-use piton_store::{Ledger, Micros, Origin};
+use piton_core::{Forgotten, Id, Masked};
+use piton_store::{ForgottenList, Ledger, Micros, Origin};
 
 use super::{Compaction, Fate, Session, Verdict, Violation};
 use crate::claude::MAIN_AGENT;
@@ -18,6 +19,8 @@ use crate::transcript::timeline::{self, Happening, Summary, Timeline};
 
 struct Replay {
     ledger: Ledger,
+    /// Kept out of the report.
+    forgotten: Arc<Forgotten>,
     folder: PathBuf,
     session: Session,
     /// Whether the latest prompt says yes to something.
@@ -25,10 +28,12 @@ struct Replay {
 }
 
 /// Prints nothing and saves nothing.
-pub fn replay(path: &Path) -> Result<Session> {
+pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
     let session = Session { transcript: project::text_of(path), ..Session::default() };
+    let ledger = Ledger::in_memory(ForgottenList::in_folder(data_dir))?;
+    let forgotten = ledger.forgotten().texts(None)?;
     let mut replay =
-        Replay { ledger: Ledger::in_memory()?, folder: PathBuf::new(), session, has_agreed: false };
+        Replay { ledger, forgotten, folder: PathBuf::new(), session, has_agreed: false };
     let (mut timeline, mut result) = (Timeline::default(), Ok(()));
     let mut transcript = Transcript::follow(path, 0, |transcript, line| {
         if result.is_ok() {
@@ -70,7 +75,7 @@ impl Replay {
                 utterance.turn.as_deref(),
                 &mut Outcome::default(),
             )?;
-            let said = piton_core::prompt::statements(&Masked::new(&utterance.text), Id::from(0));
+            let said = piton_core::prompt::statements(&self.masked(&utterance.text), Id::from(0));
             self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
             let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
             self.session.rules.extend(pinned.map(|it| (env.now, it.item.full_text())));
@@ -90,6 +95,10 @@ impl Replay {
             self.conversation(&env)?.answered()?;
         }
         Ok(())
+    }
+
+    fn masked(&self, text: &str) -> Masked {
+        Masked::new(text).without(&self.forgotten)
     }
 
     fn conversation<'a>(&'a self, env: &'a Environment) -> Result<Conversation<'a>> {
@@ -131,7 +140,7 @@ impl Replay {
         self.session.violations.push(Violation {
             at: env.now,
             tool: tool.to_owned(),
-            deed: Masked::exactly(&finding.breach.deed),
+            deed: self.masked(&finding.breach.deed).as_str().to_owned(),
             text: rule.item.full_text(),
             verdict: finding.verdict_name(),
             rule_fate: verdict.map(|verdict| verdict.fate),
@@ -144,10 +153,11 @@ impl Replay {
         let timeline::Compaction { host, id, at, agent, trigger, tokens_before, summary, verbatim } =
             compaction;
         let summary = match summary {
-            Summary::Readable(text) => Some(Masked::exactly(&text)),
+            Summary::Readable(text) => Some(self.masked(&text).as_str().to_owned()),
             Summary::Opaque => None,
         };
-        let verbatim = Vec::from_iter(verbatim.iter().map(|text| Masked::exactly(text)));
+        let verbatim =
+            Vec::from_iter(verbatim.iter().map(|text| self.masked(text).as_str().to_owned()));
         let remains = Remains::new(summary.as_deref(), &verbatim);
         let (conversation, mut outcome) = (self.conversation(env)?, Outcome::default());
         // A subagent never had the user's prompts.

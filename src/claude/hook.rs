@@ -4,13 +4,15 @@
 //! and only a rule can stop a call. The answer is never `allow`, so the host's own checks always
 //! run.
 
+use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use piton_store::Ledger;
+use piton_core::Address;
+use piton_store::{ForgottenList, Ledger};
 use serde_json::json;
 
 use super::event::{Event, Happening};
@@ -109,12 +111,13 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     let is_tool_call = matches!(event.happening, Happening::ToolCall { .. });
     let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
     let Err(fault) = Ledger::open(&env.data_dir, patience).and_then(|ledger| {
+        recover_missed(&ledger, &env, event, &cwd, outcome)?;
         react(&ledger, &env, event, &cwd, outcome)?;
         if matches!(
             event.happening,
             Happening::TurnEnd | Happening::Start(Arrival::Resumed | Arrival::Ongoing)
         ) {
-            event.transcript.iter().for_each(|path| crate::archive::import_unattended(path, &cwd));
+            event.transcript.iter().for_each(|path| crate::archive::background::start(path, &cwd));
         }
         if is_start && event.agent().id.is_empty() {
             crate::team::sync_unattended(&cwd);
@@ -136,9 +139,12 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     };
     let consequence = if delivers_from(copy) {
         "Rules still hold, but nothing new is saved."
-    } else if is_start && delivers_from(Ledger::in_memory().ok()) {
+    } else if is_start
+        && delivers_from(Ledger::in_memory(ForgottenList::in_folder(&env.data_dir)).ok())
+    {
         "Only the rule files and the transcript were used."
     } else if matches!(event.happening, Happening::Prompt { .. }) {
+        _ = piton_store::open_private(&missed_marker(&env, event));
         "This prompt may not have been saved."
     } else {
         "The event was skipped."
@@ -146,6 +152,32 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
     let store = Ledger::path_in(&env.data_dir);
     outcome.warn(&format!("{fault} ({}). {consequence}", store.display()));
     faults::record(&env.data_dir, "hook", &fault.to_string());
+    Ok(())
+}
+
+/// A file that exists while a session has a prompt that its hook could not save.
+fn missed_marker(env: &Environment, event: &Event) -> PathBuf {
+    env.data_dir.join(format!("missed-{}", Address::of(&event.session).reference()))
+}
+
+/// Reads such a prompt from the transcript, so that its rules hold in the same turn. The host may
+/// write it only after the turn's first call, so every event tries until the turn is over.
+fn recover_missed(
+    ledger: &Ledger,
+    env: &Environment,
+    event: &Event,
+    cwd: &Path,
+    outcome: &mut Outcome,
+) -> piton_store::Result<()> {
+    let marker = missed_marker(env, event);
+    let Some(transcript) = event.transcript.as_ref().filter(|_| marker.exists()) else {
+        return Ok(());
+    };
+    Conversation::join(ledger, env, &event.session, cwd, Arrival::Ongoing, event.agent())?
+        .catch_up(transcript, outcome)?;
+    if matches!(event.happening, Happening::TurnEnd | Happening::Prompt { .. }) {
+        _ = fs::remove_file(marker);
+    }
     Ok(())
 }
 
@@ -177,6 +209,7 @@ fn react(
         }
         Happening::Prompt { text, turn } => {
             conversation.hear(&text.text, turn.as_deref(), outcome)?;
+            conversation.pass_on_notices(outcome)?;
             if text.was_repaired {
                 outcome.warn("this prompt has a broken character, which was saved as \u{fffd}");
             }

@@ -168,14 +168,20 @@ pub struct Forget {
     /// A session with its subagents
     #[arg(long, group = "what")]
     pub session: Option<String>,
-    /// Every entry with this text in it, in every project
+    /// This text, wherever it occurs; the words around it stay
     #[arg(long, value_name = "TEXT", group = "what", allow_hyphen_values = true)]
     pub exact: Option<String>,
-    /// The same for a regular expression
+    /// The same for each text that a regular expression matches
     #[arg(long, value_name = "PATTERN", group = "what", allow_hyphen_values = true)]
     pub regex: Option<String>,
-    /// Only count what a pattern matches
-    #[arg(long, conflicts_with_all = ["reference", "session"])]
+    /// Let this text be stored again from now on; nothing erased comes back
+    #[arg(long, value_name = "TEXT", group = "what", allow_hyphen_values = true)]
+    pub undo: Option<String>,
+    /// Erase a pattern from all of the team's projects, and not only from this one
+    #[arg(long, conflicts_with_all = ["reference", "session", "undo"])]
+    pub all: bool,
+    /// Only say what a pattern would erase
+    #[arg(long, conflicts_with_all = ["reference", "session", "undo"])]
     pub dry_run: bool,
 }
 

@@ -37,7 +37,7 @@ pub(super) fn run(
         it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
     };
     let sources = Vec::from_iter(sources.into_iter().filter(is_log));
-    let (sessions, errors) = replay_all(&sources);
+    let (sessions, errors) = replay_all(&sources, &context.env.data_dir);
     let report = Report::new(sessions, sources.len() - errors.len());
 
     let is_printed = page.as_deref() == Some(Path::new("-"));
@@ -66,12 +66,12 @@ fn holds_something_else(path: &Path) -> bool {
 }
 
 /// The sessions, and why a file that was named gave none.
-fn replay_all(sources: &[Source]) -> (Vec<Session>, Vec<String>) {
+fn replay_all(sources: &[Source], data_dir: &Path) -> (Vec<Session>, Vec<String>) {
     let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
     let replay = |Source { path, is_named }: &Source| {
         bar.inc(1);
         let is_due = *is_named || audit::may_be_compacted(path)?;
-        is_due.then(|| audit::replay(path)).transpose()
+        is_due.then(|| audit::replay(path, data_dir)).transpose()
     };
     let replayed: Vec<Result<Option<Session>>> = sources.par_iter().map(replay).collect();
     drop(bar);

@@ -93,7 +93,8 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
             Err(error) => return Err(error.into()),
         }
     }
-    let erased = syncer.erasures()?;
+    syncer.erasures()?;
+    let erased = syncer.erased_here();
     for (name, Synced { sent, received, .. }, entries) in reports {
         if context.json {
             terminal::print_json([

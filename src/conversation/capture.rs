@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use piton_core::guard::{Basis, Turn};
-use piton_core::{Globs, Id, Item, Masked, prompt};
-use piton_store::{Filing, MAX_RULES, Micros, Origin, Result, Shelf};
+use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
+use piton_store::{Filing, Heard, MAX_RULES, Micros, Origin, Result, Shelf};
 
 use super::{Conversation, Outcome};
 use crate::rulebook::TOO_MANY_RULES;
@@ -12,6 +12,9 @@ use crate::terminal::abridged;
 
 /// More `@name` words than this in one prompt are code, not mentions of files.
 const MOST_MENTIONS: usize = 16;
+
+const FORGOTTEN_PROMPT: &str =
+    "Piton did not keep this prompt, as you had it forgotten (undo: piton forget --undo TEXT)";
 
 /// What the user has to be told about prompts that were just stored.
 #[derive(Default)]
@@ -49,9 +52,18 @@ impl Conversation<'_> {
     /// Stores a prompt for good, and only then tells the user what was pinned.
     pub fn hear(&self, text: &str, turn: Option<&str>, outcome: &mut Outcome) -> Result<()> {
         let mut captured = Captured::default();
-        self.record(&Masked::new(text.trim()), turn, self.env.now, &mut captured)?;
+        let heard = Heard { at: self.env.now, turn, is_from_transcript: false };
+        self.record(&Masked::new(text.trim()), heard, &mut captured)?;
         self.ledger.commit()?;
         captured.announce(outcome);
+        Ok(())
+    }
+
+    /// Tells the user what has happened to the project's rules in the background.
+    pub fn pass_on_notices(&self, outcome: &mut Outcome) -> Result<()> {
+        for notice in self.ledger.take_notices(&self.project.id)? {
+            outcome.warn(&notice);
+        }
         Ok(())
     }
 
@@ -59,16 +71,23 @@ impl Conversation<'_> {
     pub(super) fn record(
         &self,
         text: &Masked,
-        turn: Option<&str>,
-        at: Micros,
+        heard @ Heard { at, turn, .. }: Heard<'_>,
         captured: &mut Captured,
     ) -> Result<()> {
+        // From the text before anything forgotten is taken out, so that a `forget` changes no id.
         let reference = self.reference_of(text);
+        let text = &text.clone().without(&*self.ledger.forgotten().texts(Some(&self.project.id))?);
+        if text.as_str() == forgotten::MARKER {
+            if !heard.is_from_transcript {
+                captured.tell(FORGOTTEN_PROMPT.into());
+            }
+            return self.ledger.begin_turn(self.session.id, Turn::default(), turn, at);
+        }
         let statements = prompt::statements(text, reference);
         if statements.is_empty() {
             return Ok(());
         }
-        self.ledger.add_prompt(self.session.id, reference, turn, text, at)?;
+        self.ledger.add_prompt(self.session.id, reference, text, heard)?;
 
         let declared = statements.iter().filter(|statement| statement.for_project).count();
         let has_room = declared == 0

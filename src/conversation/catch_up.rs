@@ -6,11 +6,11 @@ use std::io;
 use std::path::Path;
 
 use piton_core::Masked;
-use piton_store::{Result, Session};
+use piton_store::{Heard, Micros, Result, Session};
 
 use super::capture::Captured;
 use super::{Conversation, Outcome};
-use crate::transcript::Transcript;
+use crate::transcript::{Transcript, Utterance};
 
 /// Bounds a chain of forks, which a damaged transcript could make circular.
 const MOST_ANCESTORS: usize = 8;
@@ -79,7 +79,10 @@ impl Conversation<'_> {
             && parent_path != path
             && let Ok(mut past) = Transcript::read(&parent_path, 0)
         {
-            past.utterances.retain(|utterance| utterance.at <= self.session.started_at);
+            let erased_until = self.ledger.forgotten().session_until(parent)?;
+            past.utterances.retain(|&Utterance { at, .. }| {
+                at <= self.session.started_at && erased_until.is_none_or(|until| at > until)
+            });
             past.session = None;
             self.inherit(&past, &parent_path, generations - 1)?;
             self.record_all(&past)?;
@@ -88,22 +91,31 @@ impl Conversation<'_> {
     }
 
     fn record_all(&self, transcript: &Transcript) -> Result<Captured> {
+        let erased_until = self.ledger.forgotten().session_until(&self.session.name)?;
+        let is_kept = |at: Micros| erased_until.is_none_or(|until| at > until);
+        let utterances = transcript.utterances.iter().filter(|utterance| is_kept(utterance.at));
+        let prompts = Vec::from_iter(utterances.map(|it| (Masked::new(it.text.trim()), it)));
         let mut unheard = Vec::new();
-        for utterance in &transcript.utterances {
-            let text = Masked::new(utterance.text.trim());
-            if !self.ledger.has_prompt(self.reference_of(&text))? {
+        for (text, utterance) in &prompts {
+            // A `forget` then either shows in the list or comes after the commit.
+            self.ledger.lock()?;
+            let id = self.reference_of(text);
+            if !self.ledger.match_prompt(self.session.id, id, text, utterance.at)? {
                 unheard.push((text, utterance));
             }
         }
         let mut captured = Captured::default();
-        for (text, utterance) in &unheard {
-            self.record(text, utterance.turn.as_deref(), utterance.at, &mut captured)?;
+        for (text, Utterance { at, turn, .. }) in &unheard {
+            let heard = Heard { at: *at, turn: turn.as_deref(), is_from_transcript: true };
+            self.record(text, heard, &mut captured)?;
         }
         if !unheard.is_empty() {
             captured.forget(&self.ledger.reapply_lifts(&self.project.id)?);
         }
         let mut seen = HashSet::new();
-        for (path, at) in transcript.touches.iter().filter(|(path, _)| seen.insert(path)) {
+        for (path, at) in
+            transcript.touches.iter().filter(|(path, at)| is_kept(*at) && seen.insert(path))
+        {
             self.touch(path, *at)?;
         }
         Ok(captured)

@@ -92,8 +92,12 @@ impl Placement {
             Self::Piton => {
                 let folder = tempfile::tempdir()?;
                 std::fs::create_dir(folder.path().join(".git"))?;
-                let mut hooked =
-                    Hooked { ledger: Ledger::in_memory()?, folder, clock: 0, context: text };
+                let mut hooked = Hooked {
+                    ledger: Ledger::in_memory(Default::default())?,
+                    folder,
+                    clock: 0,
+                    context: text,
+                };
                 hooked.event(|conversation, outcome| conversation.brief(outcome))?;
                 rules.iter().try_for_each(|rule| hooked.say(rule))?;
                 Memory::Piton(hooked)

@@ -144,7 +144,7 @@ impl Host for LedgerHost {
                 Some(conversation) => conversation.standing()?,
                 None => conversation::saved_rules(ledger, env, &self.project)?,
             };
-            Ok(Memory { material, is_hooked: conversation.is_some(), earlier: Vec::new() })
+            Ok(Memory { material, is_hooked: conversation.is_some(), ..Memory::default() })
         })
     }
 

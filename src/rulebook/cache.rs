@@ -97,7 +97,8 @@ impl<'a> Cache<'a> {
             "it links to a file outside the project that is not Markdown"
         );
         let file = text_file::read(File::open(path)?)?;
-        let mut parsed = rulefile::parse(&file.text);
+        let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
+        let mut parsed = rulefile::parse(&file.text.without(&forgotten));
         ensure!(parsed.items.len() <= MAX_RULES, super::TOO_MANY_RULES);
         if places::is_pinned_whole(path) {
             parsed.items.iter_mut().for_each(|item| item.triage = item.triage.declared());

@@ -9,7 +9,8 @@ use crate::Id;
 pub struct Address(pub [u8; 16]);
 
 impl Address {
-    /// The address of a text as it was before masking, so that it is known without that work.
+    /// The address of a text. Mask it first if the address will be shown or stored, since a hash of
+    /// a secret lets its reader confirm a guess.
     pub fn of(text: &str) -> Self {
         Self::from_hash(blake3::hash(text.as_bytes()).as_bytes())
     }

@@ -1,5 +1,8 @@
 //! The unit that Piton keeps: one statement from a prompt, or one block from a rule file.
 
+use std::borrow::Cow;
+
+use crate::forgotten::Redactor;
 use crate::id::Id;
 use crate::secrets::Masked;
 use crate::triage;
@@ -85,6 +88,16 @@ impl Item {
     pub fn declared(text: &Masked) -> Self {
         let text = text.as_str().trim();
         Self::new("", text, 1, triage::of_file_item("", text).declared())
+    }
+
+    /// The same item under the same id, without what `redactor` finds in it.
+    pub fn redacted(&self, redactor: &dyn Redactor) -> Cow<'_, Self> {
+        match (redactor.redact(&self.context), redactor.redact(&self.text)) {
+            (Cow::Borrowed(_), Cow::Borrowed(_)) => Cow::Borrowed(self),
+            (context, text) => {
+                Cow::Owned(Self { context: context.into(), text: text.into(), ..self.clone() })
+            }
+        }
     }
 
     /// The id that the item would have under no heading.

@@ -9,13 +9,13 @@ use parking_lot::Mutex;
 use piton_core::Address;
 use piton_core::cut::{self, Bill, Delivery, Memory, Plan, Planner, Pressure};
 use piton_core::wire::{Chain, Dialect, Outline, Overflow, Request};
-use piton_store::{Journal, Result};
+use piton_store::{ForgottenList, Journal, Result};
 
 use crate::caller::{self, Caller};
 use crate::fleet::Liaison;
 use crate::recent::Recent;
 use crate::scribe::{Deposit, Scribe};
-use crate::thread::{Correction, Look, Thread};
+use crate::thread::{Correction, Erasures, Look, Thread};
 use crate::upstream::Purpose;
 use crate::{Config, Host, Level, Shared};
 
@@ -23,6 +23,7 @@ pub(crate) struct Compactor {
     config: Arc<Config>,
     host: Arc<dyn Host>,
     journal: Arc<Shared<Journal>>,
+    forgotten: ForgottenList,
     pub scribe: Scribe,
     /// Kept apart from threads, since a body may name its session only after its messages.
     outlines: Mutex<Recent<Outline>>,
@@ -40,6 +41,8 @@ pub(crate) struct Attempt {
     pub bill: Bill,
     /// How many steps of [`Pressure::LADDER`] it has taken.
     pub rung: usize,
+    /// Of the list of what is forgotten, when the request came.
+    revision: u64,
     /// Whether the plan has yet to be stored.
     pub is_tentative: bool,
     delivery: Option<Arc<Delivery>>,
@@ -69,6 +72,7 @@ impl Compactor {
         let (entries, bytes) = (config.store_max_entries, config.store_max_bytes / 2);
         Self {
             scribe: Scribe::start(&config, Arc::clone(&journal), Arc::clone(&host)),
+            forgotten: ForgottenList::in_folder(&config.data_dir),
             outlines: Mutex::new(Recent::new(entries, bytes)),
             threads: Mutex::new(Recent::new(entries, bytes)),
             config,
@@ -108,10 +112,12 @@ impl Compactor {
         };
         let caller = Caller::new(caller_key, &parts.headers, &request);
         let thread_key = key_for(caller.key, request.head_chain());
-        let shared_thread = self.thread(thread_key);
+        let shared_thread = self.thread(thread_key, &request, &caller)?;
         let mut thread = shared_thread.lock();
 
-        self.liaison(&request, &caller).iter().try_for_each(|it| it.catch_up(&mut thread))?;
+        if let Some(liaison) = self.liaison(&thread, &request, &caller) {
+            liaison.catch_up(&mut thread)?;
+        }
         let plan = thread.plan_for(&request, &self.journal)?;
         let shared = request.shared_with(&thread.outline);
         let bill = Bill {
@@ -127,6 +133,7 @@ impl Compactor {
             correction: thread.correction.clone(),
             thread: Arc::clone(&shared_thread),
             rung: 0,
+            revision: thread.erasures.revision,
             is_tentative: false,
             delivery: None,
             caller,
@@ -174,21 +181,49 @@ impl Compactor {
         Ok(())
     }
 
-    fn thread(&self, key: Address) -> Arc<Mutex<Thread>> {
-        let mut threads = self.threads.lock();
-        threads.get(key).unwrap_or_else(|| {
-            let thread = Arc::new(Mutex::new(Thread::new(key)));
-            threads.put(key, Arc::clone(&thread), size_of::<Thread>());
-            thread
-        })
+    /// The thread with this key. It is taken up anew after a `forget`, since its plan may quote what
+    /// was forgotten.
+    fn thread(
+        &self,
+        key: Address,
+        request: &Request<Bytes>,
+        caller: &Caller,
+    ) -> Result<Arc<Mutex<Thread>>> {
+        let revision = self.forgotten.revision()?;
+        let mut erasures = Erasures::default();
+        if revision > 0 {
+            erasures = Erasures {
+                revision,
+                texts: self.forgotten.texts(Some(&self.host.project(&caller.reader)))?,
+                has_session: self
+                    .forgotten
+                    .session_until(&caller.reader.name_for(request))?
+                    .is_some(),
+            };
+        }
+        let thread = {
+            let mut threads = self.threads.lock();
+            threads.get(key).unwrap_or_else(|| {
+                let thread = Arc::new(Mutex::new(Thread::new(key, erasures.clone())));
+                threads.put(key, Arc::clone(&thread), size_of::<Thread>());
+                thread
+            })
+        };
+        thread.lock().follow(erasures);
+        Ok(thread)
     }
 
     fn liaison<'a>(
         &'a self,
+        thread: &Thread,
         request: &'a Request<Bytes>,
         caller: &'a Caller,
     ) -> Option<Liaison<'a>> {
         let fleet = self.host.fleet().filter(|_| !self.config.shadow)?;
+        let Erasures { revision, has_session, .. } = thread.erasures;
+        if has_session || self.forgotten.revision().ok()? != revision {
+            return None;
+        }
         let is_served = fleet.serves(&self.host.project(&caller.reader));
         is_served.then_some(Liaison { fleet, journal: &self.journal, request, caller })
     }
@@ -212,7 +247,9 @@ impl Compactor {
             let user_turns = self.config.cut.user_turns;
             is_sequel =
                 thread.hear(&request, &attempt.caller, shared, user_turns, &self.journal)?;
-            self.liaison(&request, &attempt.caller).iter().try_for_each(|it| it.tell(thread))?;
+            if let Some(liaison) = self.liaison(thread, &request, &attempt.caller) {
+                liaison.tell(thread)?;
+            }
         }
         if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !is_sequel) {
             return Ok(());
@@ -299,6 +336,7 @@ impl Compactor {
                     .log(Level::Warning, &format!("saved rules were not delivered: {fault}")),
             }
         }
+        memory.forgotten = Arc::clone(&thread.erasures.texts);
         if thread.has_earlier {
             memory.earlier = self.journal.with(|journal| journal.earlier_prompts(thread.key))?;
         }
@@ -306,12 +344,12 @@ impl Compactor {
     }
 
     fn commit(&self, attempt: &mut Attempt, thread: &mut Thread) -> Result<()> {
-        if !attempt.is_tentative {
+        if !attempt.is_tentative || attempt.revision != thread.erasures.revision {
             return Ok(());
         }
         thread.adopt(&attempt.request, &attempt.plan, &self.journal)?;
         attempt.is_tentative = false;
-        if let Some(liaison) = self.liaison(&attempt.request, &attempt.caller) {
+        if let Some(liaison) = self.liaison(thread, &attempt.request, &attempt.caller) {
             liaison.offer(thread, &attempt.plan)?;
             attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
         }
@@ -340,6 +378,7 @@ impl Compactor {
                 start,
                 plan,
                 has_failed,
+                forgotten: Arc::clone(&thread.erasures.texts),
                 reader: attempt.caller.reader.clone(),
                 thread: thread.key,
             });

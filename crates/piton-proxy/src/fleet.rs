@@ -135,6 +135,7 @@ impl Liaison<'_> {
     fn take(&self, thread: &mut Thread, chain: Chain, json: &str) -> Result<()> {
         thread.in_step.plan = Some((chain, Address::of(json)));
         let plan = serde_json::from_str::<Plan>(json).ok();
+        let plan = plan.filter(|plan| !plan.quotes(&*thread.erasures.texts));
         let Some(plan) = plan.filter(|plan| self.request.chain(plan.length) == Some(chain)) else {
             return Ok(());
         };

@@ -12,7 +12,7 @@ use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
 use piton_core::cut::{self, Bill, Plan};
 use piton_core::wire::{Request, UserTurns};
-use piton_core::{Address, history};
+use piton_core::{Address, Forgotten, history};
 use piton_store::{Archive, Journal, Micros, Window};
 
 use crate::{Config, Host, Level, Reader, Shared, now};
@@ -31,6 +31,7 @@ pub(crate) struct Deposit {
     pub start: usize,
     /// A plan whose index may be missing.
     pub plan: Option<Arc<Plan>>,
+    pub forgotten: Arc<Forgotten>,
     /// Set if the deposit fails, so that it is made again.
     pub has_failed: Arc<AtomicBool>,
 }
@@ -117,7 +118,7 @@ impl Desk {
 
     fn write(
         &self,
-        Deposit { request, start, plan, reader, thread, .. }: &Deposit,
+        Deposit { request, start, plan, reader, thread, forgotten, .. }: &Deposit,
     ) -> piton_store::Result<()> {
         let session = reader.name_for(request);
         if plan.is_some() {
@@ -125,7 +126,8 @@ impl Desk {
         }
         let window =
             Window { session, agent: reader.agent.clone(), project: self.host.project(reader) };
-        let index = plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns));
+        let index =
+            plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns, forgotten));
         let (mut entries, at) =
             (history::of_request(request, *start, self.user_turns).chain(index).peekable(), now());
         while entries.peek().is_some() {

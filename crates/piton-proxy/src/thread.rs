@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use bytes::Bytes;
-use piton_core::Address;
 use piton_core::cut::{self, Plan};
 use piton_core::wire::{Chain, Outline, Request, UserTurns};
+use piton_core::{Address, Forgotten};
 use piton_store::{Journal, Result};
 
 use crate::caller::Caller;
@@ -27,11 +27,23 @@ pub(crate) struct Thread {
     /// another key, or in the session that it was forked from.
     pub is_foreign: bool,
     pub in_step: InStep,
+    pub erasures: Erasures,
     is_main: bool,
     /// `None` until the journal has been read.
     planned: Option<Vec<(usize, Chain)>>,
     /// The plan that was last in force.
     plan: (Option<Chain>, Arc<Plan>),
+}
+
+/// What had been forgotten when a thread was taken up. After any change, it is taken up anew.
+#[derive(Clone, Default)]
+pub(crate) struct Erasures {
+    /// Of the list of what is forgotten.
+    pub revision: u64,
+    pub texts: Arc<Forgotten>,
+    /// Whether its session was. The client still sends all of that, so the thread is cut as usual
+    /// but only in memory.
+    pub has_session: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,9 +72,10 @@ impl Correction {
 }
 
 impl Thread {
-    pub fn new(key: Address) -> Self {
+    pub fn new(key: Address, erasures: Erasures) -> Self {
         Self {
             key,
+            erasures,
             outline: Outline::default(),
             correction: Correction(Arc::new(1.0_f64.to_bits().into())),
             has_archive_failed: Arc::default(),
@@ -73,6 +86,13 @@ impl Thread {
             is_main: false,
             planned: None,
             plan: Default::default(),
+        }
+    }
+
+    /// Drops all that it has in memory, if something was forgotten since it was taken up.
+    pub fn follow(&mut self, erasures: Erasures) {
+        if erasures.revision != self.erasures.revision {
+            *self = Self { correction: self.correction.clone(), ..Self::new(self.key, erasures) };
         }
     }
 
@@ -103,7 +123,9 @@ impl Thread {
             let plan = chain
                 .map(|chain| journal.with(|journal| journal.plan(self.key, chain)))
                 .transpose()?;
-            self.plan = (chain, Arc::new(plan.flatten().unwrap_or_default()));
+            // A `forget` that is under way may not have deleted it yet.
+            let plan = plan.flatten().filter(|plan| !plan.quotes(&*self.erasures.texts));
+            self.plan = (chain, Arc::new(plan.unwrap_or_default()));
         }
         Ok(Arc::clone(&self.plan.1))
     }
@@ -116,7 +138,10 @@ impl Thread {
         journal: &Shared<Journal>,
     ) -> Result<()> {
         let chain = request.chain(plan.length).unwrap_or_default();
-        journal.with(|journal| journal.add_plan(self.key, chain, plan, now()))?;
+        let Erasures { revision, has_session, .. } = self.erasures;
+        if !has_session {
+            journal.with(|journal| journal.add_plan(self.key, chain, plan, revision, now()))?;
+        }
         self.planned.iter_mut().for_each(|planned| planned.push((plan.length, chain)));
         self.plan = (Some(chain), Arc::clone(plan));
         Ok(())
@@ -133,7 +158,10 @@ impl Thread {
         journal: &Shared<Journal>,
     ) -> Result<bool> {
         let follows_summary = request.follows_summary();
-        if !caller.is_named || !(request.is_dialogue() || follows_summary) {
+        if !caller.is_named
+            || self.erasures.has_session
+            || !(request.is_dialogue() || follows_summary)
+        {
             return Ok(false);
         }
         let record = piton_store::Thread {
@@ -155,9 +183,11 @@ impl Thread {
             self.has_earlier = journal.with(|journal| journal.has_earlier_prompts(self.key))?;
         }
         let start = if is_sequel { 0 } else { shared };
-        let prompts = cut::prompts_in(request, start..request.length(), user_turns);
+        let Erasures { revision, texts, .. } = &self.erasures;
+        let prompts = cut::prompts_in(request, start..request.length(), user_turns, texts);
         if !prompts.is_empty() || has_turned || record.is_main != self.is_main {
-            journal.with(|journal| journal.set_prompts(&record, start, &prompts, now()))?;
+            journal
+                .with(|journal| journal.set_prompts(&record, start, &prompts, *revision, now()))?;
             (self.is_main, self.in_step.has_news) = (record.is_main, true);
         }
         if request.asks_for_summary() {

@@ -134,6 +134,12 @@ impl Ledger {
         )
     }
 
+    /// Every book of a project, or of all projects and the user.
+    pub(crate) fn books_of(&self, project: Option<&str>) -> Result<Vec<Book>> {
+        let sql = format!("SELECT {COLUMNS} FROM books WHERE coalesce(project = ?, 1) ORDER BY id");
+        self.rows(&sql, [project], read)
+    }
+
     /// The books of a project's latest sessions, oldest first.
     pub fn chat_books(&self, project: &str, most: u32) -> Result<Vec<Book>> {
         let sql = format!(

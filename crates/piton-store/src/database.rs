@@ -1,5 +1,6 @@
 //! Opening, locking and closing one of the SQLite files.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read};
@@ -25,9 +26,15 @@ pub struct Database {
     /// `None` in memory.
     path: Option<PathBuf>,
     schema: &'static Schema,
+    /// The log is emptied once a commit leaves it longer than this.
+    longest_log: Cell<u64>,
 }
 
 impl Database {
+    fn new(connection: Connection, path: Option<PathBuf>, schema: &'static Schema) -> Self {
+        Self { connection, path, schema, longest_log: schema.longest_log.into() }
+    }
+
     /// Opens or creates the file, and waits up to `patience` whenever it is locked.
     pub(crate) fn open(folder: &Path, schema: &'static Schema, patience: Duration) -> Result<Self> {
         let path = folder.join(schema.file_name);
@@ -44,7 +51,7 @@ impl Database {
         // A commit survives the death of its process; only a power cut can lose the last ones.
         connection.execute_batch("PRAGMA synchronous = NORMAL")?;
         connection.execute_batch(schema.tuning)?;
-        let database = Self { connection, path: Some(path), schema };
+        let database = Self::new(connection, Some(path), schema);
         if is_outdated {
             database.checkpoint();
         }
@@ -65,19 +72,19 @@ impl Database {
             }
         }
         schema.apply(&mut connection)?;
-        Ok(Self { connection, path: None, schema })
+        Ok(Self::new(connection, None, schema))
     }
 
     pub(crate) fn fork(&self) -> Result<Self> {
         let mut connection = Connection::open_in_memory()?;
         Backup::new(&self.connection, &mut connection)?.step(-1)?;
-        Ok(Self { connection, path: None, schema: self.schema })
+        Ok(Self::new(connection, None, self.schema))
     }
 
     pub(crate) fn in_memory(schema: &'static Schema) -> Result<Self> {
         let mut connection = Connection::open_in_memory()?;
         schema.apply(&mut connection)?;
-        Ok(Self { connection, path: None, schema })
+        Ok(Self::new(connection, None, schema))
     }
 
     /// Commits all of some work or none of it, for a connection that outlives a fault.
@@ -121,7 +128,7 @@ impl Database {
             if self
                 .path
                 .as_ref()
-                .is_some_and(|path| size_of(&log_of(path)) > self.schema.longest_log)
+                .is_some_and(|path| size_of(&log_of(path)) > self.longest_log.get())
             {
                 self.checkpoint();
             }
@@ -129,11 +136,55 @@ impl Database {
         Ok(())
     }
 
-    /// Rewrites the file and empties its log, so that nothing deleted is left in either.
-    pub fn scrub(&self) -> Result<()> {
-        self.connection.execute_batch("VACUUM")?;
+    /// Prepares for deleting on a disk that may be nearly full: the log is kept within a quarter of
+    /// the free space, and what is deleted is overwritten where that takes no further writes.
+    pub(crate) fn conserve_space(&self) -> Result<()> {
+        self.checkpoint();
+        self.longest_log.set(self.schema.longest_log.min(self.free_space()? / 4));
+        self.tune("PRAGMA secure_delete = FAST")
+    }
+
+    /// The bytes that the file takes, or will once its free pages are given back.
+    pub(crate) fn size(&self) -> Result<u64> {
+        let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        Ok(self.row(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0).cast_unsigned())
+    }
+
+    fn free_space(&self) -> Result<u64> {
+        Ok(self.path.as_ref().map_or(Ok(u64::MAX), fs4::available_space)?)
+    }
+
+    /// Rewrites the file and empties its log, so that nothing deleted is left in either. That takes
+    /// room for two copies of what stays. Without it the file is left as it is, and the result is
+    /// false.
+    pub(crate) fn scrub(&self) -> Result<bool> {
+        let has_room = self.free_space()? / 2 > self.size()?;
+        if has_room {
+            // A file from an earlier release takes on today's settings as it is rewritten.
+            self.connection.execute_batch(self.schema.format)?;
+            self.connection.execute_batch("VACUUM")?;
+        }
         let is_busy = self.row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if is_busy == Some(true) { Err(Error::Locked) } else { Ok(()) }
+        if is_busy == Some(true) { Err(Error::Locked) } else { Ok(has_room) }
+    }
+
+    /// Runs `mask` if the file holds text that an earlier release stored under weaker masking. If
+    /// the disk is full or the file is in use, it runs again the next time, and the file can be
+    /// used meanwhile.
+    pub(crate) fn mask_if_due(&self, mask: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.row("SELECT 1 FROM masking_due", [], |_| Ok(()))?.is_none() {
+            return Ok(());
+        }
+        let finish = || {
+            self.tune("PRAGMA secure_delete = ON")?;
+            mask()?;
+            self.scrub()?;
+            self.change(|| self.write("DELETE FROM masking_due", []))
+        };
+        match finish() {
+            Ok(_) | Err(Error::Full | Error::Locked) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Reads every page, to find damage that ordinary queries have not met.
@@ -150,6 +201,11 @@ impl Database {
         if let Ok(eager) = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO) {
             _ = eager.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_checkpoint(TRUNCATE)");
         }
+    }
+
+    /// How many rows this connection has changed so far.
+    pub(crate) fn total_changes(&self) -> u64 {
+        self.connection.total_changes()
     }
 
     pub(crate) fn write(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -290,12 +346,13 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     folders.recursive(true).create(folder)
 }
 
-/// Opens a file of the data folder for reading and appending. A new one is its owner's alone.
+/// Opens a file of the data folder for appending. A new one is its owner's alone.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    private_options().read(true).append(true).create(true).open(path)
+    private_options().append(true).create(true).open(path)
 }
 
-fn private_options() -> OpenOptions {
+/// Options under which a new file is its owner's alone.
+pub fn private_options() -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

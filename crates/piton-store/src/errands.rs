@@ -1,6 +1,6 @@
 //! What subagents were asked to do. The event that starts one does not say, but the call did.
 
-use piton_core::Masked;
+use piton_core::{Masked, Redactor};
 use rusqlite::params;
 
 use crate::{Ledger, Micros, Result, SessionId};
@@ -12,8 +12,8 @@ impl Ledger {
     /// Notes an errand.
     pub fn add_errand(&self, session: SessionId, text: &Masked, at: Micros) -> Result<()> {
         self.write("DELETE FROM errands WHERE at < ?", [at - LIFETIME])?;
-        self.write("INSERT INTO errands VALUES (?, ?, ?)", params![session.0, at, text.as_str()])
-            .map(drop)
+        let text = self.forgotten().texts(None)?.redact(text.as_str());
+        self.write("INSERT INTO errands VALUES (?, ?, ?)", params![session.0, at, text]).map(drop)
     }
 
     /// Removes and returns the errand that has waited longest.

@@ -5,15 +5,19 @@ use std::path::Path;
 use std::time::Duration;
 
 use piton_core::cut::{Bill, Plan};
+use piton_core::forgotten::Secrets;
 use piton_core::wire::Chain;
 use piton_core::{Address, brief};
 use rusqlite::params;
 
 use crate::database::Database;
-use crate::{Error, Micros, Result, migrations};
+use crate::{Error, ForgottenList, Micros, Result, migrations};
 
 /// A connection to the journal. Each method commits.
-pub struct Journal(Database);
+pub struct Journal {
+    database: Database,
+    forgotten: ForgottenList,
+}
 
 /// A history in a named session.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +35,10 @@ pub struct Thread {
 impl Journal {
     /// Opens or creates the journal, and waits up to `patience` whenever it is locked.
     pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
-        Database::open(folder, &migrations::PROXY, patience).map(Self)
+        let database = Database::open(folder, &migrations::PROXY, patience)?;
+        let journal = Self { database, forgotten: ForgottenList::in_folder(folder) };
+        journal.database.mask_if_due(|| journal.redact(None, &Secrets).map(drop))?;
+        Ok(journal)
     }
 
     /// Whether a data folder has one.
@@ -40,20 +47,22 @@ impl Journal {
     }
 
     pub(crate) fn database(&self) -> &Database {
-        &self.0
+        &self.database
     }
 
     /// Notes which session of the archive a thread belongs to.
     pub fn name_thread(&self, thread: Address, session: &str) -> Result<()> {
         let values = params![thread.0, piton_core::Masked::exactly(session)];
-        self.0.change(|| {
-            self.0.write("INSERT OR IGNORE INTO thread_names VALUES (?, ?)", values).map(drop)
+        self.database.change(|| {
+            self.database
+                .write("INSERT OR IGNORE INTO thread_names VALUES (?, ?)", values)
+                .map(drop)
         })
     }
 
     /// The lengths and chains of the histories that a thread has plans for.
     pub fn planned(&self, thread: Address) -> Result<Vec<(usize, Chain)>> {
-        self.0.rows("SELECT length, chain FROM plans WHERE thread = ?", [thread.0], |row| {
+        self.database.rows("SELECT length, chain FROM plans WHERE thread = ?", [thread.0], |row| {
             Ok((row.get::<_, u32>(0)? as usize, Chain::from_be_bytes(row.get(1)?)))
         })
     }
@@ -62,22 +71,42 @@ impl Journal {
     pub fn plan(&self, thread: Address, chain: Chain) -> Result<Option<Plan>> {
         let sql = "SELECT plan FROM plans WHERE thread = ? AND chain = ?";
         let json: Option<String> =
-            self.0.row(sql, [thread.0, chain.to_be_bytes()], |row| row.get(0))?;
+            self.database.row(sql, [thread.0, chain.to_be_bytes()], |row| row.get(0))?;
         json.map(|json| serde_json::from_str(&json).map_err(|_| Error::Damaged)).transpose()
     }
 
-    /// Stores a plan, in place of any for the same history.
-    pub fn add_plan(&self, thread: Address, chain: Chain, plan: &Plan, now: Micros) -> Result<()> {
+    /// Whether the [list](ForgottenList) still has this revision. It takes the lock, so that a
+    /// `forget` either shows here or comes after the commit.
+    fn is_current(&self, revision: u64) -> Result<bool> {
+        self.database.lock()?;
+        Ok(self.forgotten.revision()? == revision)
+    }
+
+    /// Stores a plan, in place of any for the same history. It does not if something was forgotten
+    /// after the plan was made, at `revision` of the list.
+    pub fn add_plan(
+        &self,
+        thread: Address,
+        chain: Chain,
+        plan: &Plan,
+        revision: u64,
+        now: Micros,
+    ) -> Result<()> {
         let json = serde_json::to_string(plan).map_err(std::io::Error::from)?;
         let values = params![thread.0, chain.to_be_bytes(), plan.length as i64, now, json];
-        self.0.change(|| {
-            self.0.write("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?)", values).map(drop)
+        self.database.change(|| {
+            if self.is_current(revision)? {
+                self.database
+                    .write("INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?)", values)?;
+            }
+            Ok(())
         })
     }
 
     /// When the newest plan was made.
     pub fn last_planned_at(&self) -> Result<Option<Micros>> {
-        self.0.row("SELECT made_at FROM plans ORDER BY rowid DESC LIMIT 1", [], |row| row.get(0))
+        self.database
+            .row("SELECT made_at FROM plans ORDER BY rowid DESC LIMIT 1", [], |row| row.get(0))
     }
 
     /// Registers a thread, at its start or where its history has changed course. Returns whether it
@@ -87,8 +116,8 @@ impl Journal {
     /// preamble. A known one does so after a summary, since two summaries can read alike.
     pub fn join(&self, thread: &Thread, follows_summary: bool, now: Micros) -> Result<bool> {
         let (key, session) = (thread.key.0, thread.session.0);
-        self.0.change(|| {
-            let source: Option<[u8; 16]> = self.0.row(
+        self.database.change(|| {
+            let source: Option<[u8; 16]> = self.database.row(
                 "SELECT thread FROM threads WHERE session = ?2 AND (?4 AND is_summarised
                      OR (?4 OR is_main AND preamble = ?3) AND NOT EXISTS (SELECT 1 FROM threads WHERE thread = ?1))
                  ORDER BY is_main DESC, active_at DESC",
@@ -97,11 +126,11 @@ impl Journal {
             )?;
             match source {
                 Some(source) if source == key => {
-                    self.0.write("UPDATE prompts SET message = NULL WHERE thread = ?", [key])?;
+                    self.database.write("UPDATE prompts SET message = NULL WHERE thread = ?", [key])?;
                 }
                 Some(source) => {
-                    self.0.write("DELETE FROM prompts WHERE thread = ?", [key])?;
-                    self.0.write(
+                    self.database.write("DELETE FROM prompts WHERE thread = ?", [key])?;
+                    self.database.write(
                         "INSERT INTO prompts (thread, reference, text)
                          SELECT ?, reference, text FROM prompts WHERE thread = ? ORDER BY id",
                         [key, source],
@@ -110,7 +139,7 @@ impl Journal {
                 None => {}
             }
             if source.is_some() && follows_summary {
-                self.0.write("UPDATE threads SET is_summarised = 0 WHERE session = ?", [session])?;
+                self.database.write("UPDATE threads SET is_summarised = 0 WHERE session = ?", [session])?;
             }
             self.mark_active(thread, now).map(|()| source.is_some())
         })
@@ -118,30 +147,38 @@ impl Journal {
 
     /// Whether a thread is registered.
     pub fn knows(&self, thread: Address) -> Result<bool> {
-        Ok(self.0.row("SELECT 1 FROM threads WHERE thread = ?", [thread.0], |_| Ok(()))?.is_some())
+        Ok(self
+            .database
+            .row("SELECT 1 FROM threads WHERE thread = ?", [thread.0], |_| Ok(()))?
+            .is_some())
     }
 
     /// Whether a thread has prompts that its history no longer holds.
     pub fn has_earlier_prompts(&self, thread: Address) -> Result<bool> {
         let sql = "SELECT 1 FROM prompts WHERE thread = ? AND message IS NULL";
-        Ok(self.0.row(sql, [thread.0], |_| Ok(()))?.is_some())
+        Ok(self.database.row(sql, [thread.0], |_| Ok(()))?.is_some())
     }
 
-    /// Replaces the prompts of a thread's messages from `start` on.
+    /// Replaces the prompts of a thread's messages from `start` on, on the same condition as
+    /// [`Journal::add_plan`].
     pub fn set_prompts(
         &self,
         thread: &Thread,
         start: usize,
         prompts: &[(usize, brief::Request)],
+        revision: u64,
         now: Micros,
     ) -> Result<()> {
-        self.0.change(|| {
-            self.0.write(
+        self.database.change(|| {
+            if !self.is_current(revision)? {
+                return Ok(());
+            }
+            self.database.write(
                 "DELETE FROM prompts WHERE thread = ? AND message >= ?",
                 params![thread.key.0, start as i64],
             )?;
             for (message, prompt) in prompts {
-                self.0.write(
+                self.database.write(
                     "INSERT INTO prompts (thread, message, reference, text) VALUES (?, ?, ?, ?)",
                     params![
                         thread.key.0,
@@ -157,8 +194,8 @@ impl Journal {
 
     /// Notes that the host is about to replace a thread's messages by a summary.
     pub fn mark_summarised(&self, thread: Address) -> Result<()> {
-        self.0.change(|| {
-            self.0
+        self.database.change(|| {
+            self.database
                 .write("UPDATE threads SET is_summarised = 1 WHERE thread = ?", [thread.0])
                 .map(drop)
         })
@@ -168,7 +205,7 @@ impl Journal {
     pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::Request>> {
         let sql =
             "SELECT reference, text FROM prompts WHERE thread = ? AND message IS NULL ORDER BY id";
-        self.0.rows(sql, [thread.0], |row| {
+        self.database.rows(sql, [thread.0], |row| {
             Ok(brief::Request { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
         })
     }
@@ -183,15 +220,15 @@ impl Journal {
             thread.is_main,
             now
         ];
-        self.0.write(sql, values).map(drop)
+        self.database.write(sql, values).map(drop)
     }
 
     /// Records requests, each with its time and thread.
     pub fn add_bills(&self, bills: &[(Micros, Address, Bill)]) -> Result<()> {
-        self.0.change(|| {
+        self.database.change(|| {
             bills.iter().try_for_each(|(at, thread, bill)| {
                 let json = serde_json::to_string(bill).map_err(std::io::Error::from)?;
-                self.0
+                self.database
                     .write("INSERT INTO requests VALUES (?, ?, ?)", params![at, thread.0, json])
                     .map(drop)
             })
@@ -201,7 +238,7 @@ impl Journal {
     /// Shows `visit` the requests since a time, oldest first.
     pub fn each_bill(&self, since: Micros, mut visit: impl FnMut(Address, &Bill)) -> Result<()> {
         let sql = "SELECT thread, bill FROM requests WHERE at >= ? ORDER BY rowid";
-        let read = self.0.rows(sql, [since], |row| {
+        let read = self.database.rows(sql, [since], |row| {
             let thread = Address(row.get(0)?);
             Ok(serde_json::from_str(row.get_ref(1)?.as_str()?)
                 .map(|bill| visit(thread, &bill))

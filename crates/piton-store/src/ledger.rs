@@ -4,12 +4,17 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::Result;
+use piton_core::forgotten::Secrets;
+
 use crate::database::Database;
 use crate::migrations::LEDGER;
+use crate::{ForgottenList, Result};
 
 /// A connection to the ledger. Dropping it discards what was not committed.
-pub struct Ledger(Database);
+pub struct Ledger {
+    database: Database,
+    forgotten: ForgottenList,
+}
 
 impl Ledger {
     /// Where the ledger of a data folder is.
@@ -19,22 +24,33 @@ impl Ledger {
 
     /// Opens or creates the ledger, and waits up to `patience` whenever it is locked.
     pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
-        Database::open(folder, &LEDGER, patience).map(Self)
+        Self::of(Database::open(folder, &LEDGER, patience)?, folder)
     }
 
     /// A private copy in memory, for previews and for carrying on when the file cannot be written.
     pub fn copy_of(folder: &Path, patience: Duration) -> Result<Self> {
-        Database::copy_of(folder, &LEDGER, patience).map(Self)
+        Self::of(Database::copy_of(folder, &LEDGER, patience)?, folder)
     }
 
-    /// A copy in memory of what is committed.
+    fn of(database: Database, folder: &Path) -> Result<Self> {
+        let ledger = Self { database, forgotten: ForgottenList::in_folder(folder) };
+        ledger.mask_if_due(|| ledger.change(|| ledger.redact(None, &Secrets)).map(drop))?;
+        Ok(ledger)
+    }
+
+    /// A copy in memory of what is committed. It knows of nothing forgotten.
     pub fn fork(&self) -> Result<Self> {
-        self.0.fork().map(Self)
+        Ok(Self { database: self.database.fork()?, forgotten: ForgottenList::default() })
     }
 
-    /// A ledger that starts empty and is never saved.
-    pub fn in_memory() -> Result<Self> {
-        Database::in_memory(&LEDGER).map(Self)
+    /// A ledger that starts empty and is never saved. It still keeps out what is on `forgotten`.
+    pub fn in_memory(forgotten: ForgottenList) -> Result<Self> {
+        Ok(Self { database: Database::in_memory(&LEDGER)?, forgotten })
+    }
+
+    /// What must be kept out of it.
+    pub fn forgotten(&self) -> &ForgottenList {
+        &self.forgotten
     }
 }
 
@@ -42,6 +58,6 @@ impl Deref for Ledger {
     type Target = Database;
 
     fn deref(&self) -> &Database {
-        &self.0
+        &self.database
     }
 }

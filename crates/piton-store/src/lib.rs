@@ -9,15 +9,17 @@ mod archive;
 mod books;
 mod checks;
 mod database;
+mod erase;
 mod errands;
 mod error;
-mod forgetting;
+mod forgotten_list;
 mod handover;
 mod index;
 mod journal;
 mod ledger;
 mod lifts;
 mod migrations;
+mod notices;
 mod prompts;
 mod readers;
 mod rules;
@@ -26,18 +28,20 @@ mod stops;
 mod team;
 
 pub use archive::{
-    Archive, Archived, Bookmark, Deposit, Erased, Erasure, Filter, Hit, Packed, SessionSummary,
+    Archive, Archived, Bookmark, Deposit, Erasure, Filter, Hit, Packed, SessionSummary,
     SharedEntry, Window,
 };
 pub use books::{Book, BookId, FileFacts, Shelf};
 pub use checks::Filed;
-pub use database::{create_folder, open_private};
+pub use database::{create_folder, open_private, private_options};
+pub use erase::{ChangedRule, Erased, Stores, plan_matches, redact_state};
 pub use error::{Error, Result};
+pub use forgotten_list::ForgottenList;
 pub use handover::{Handover, SharedPlan};
 pub use journal::{Journal, Thread};
 pub use ledger::Ledger;
 pub use lifts::Waivers;
-pub use prompts::Prompt;
+pub use prompts::{Heard, Prompt};
 pub use readers::{Given, Reader};
 pub use rules::{Filing, MAX_RULES, Origin, Rule, State};
 pub use sessions::{Session, SessionId, Whereabouts};

@@ -18,6 +18,17 @@ pub struct Prompt {
     pub text: String,
 }
 
+/// When and how a prompt reached Piton.
+#[derive(Clone, Copy, Debug)]
+pub struct Heard<'a> {
+    /// When it was said.
+    pub at: Micros,
+    /// The host's id for its turn.
+    pub turn: Option<&'a str>,
+    /// True if it was read from the transcript, and false if a hook reported it.
+    pub is_from_transcript: bool,
+}
+
 fn read(row: &Row<'_>) -> rusqlite::Result<Prompt> {
     Ok(Prompt { id: row.get::<_, i64>(0)?.into(), said_at: row.get(1)?, text: row.get(2)? })
 }
@@ -28,25 +39,47 @@ impl Ledger {
         &self,
         session: SessionId,
         id: Id,
-        turn: Option<&str>,
         text: &Masked,
-        at: Micros,
+        heard: Heard<'_>,
     ) -> Result<()> {
+        let (unmatched, matched_at) = if heard.is_from_transcript { (0, heard.at) } else { (1, 0) };
         self.write(
-            "INSERT INTO prompts (id, session, turn, said_at, text) VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT (id) DO UPDATE SET session = ?2, turn = ?3, said_at = ?4",
-            params![i64::from(id), session.0, turn, at, text.as_str()],
+            "INSERT INTO prompts (id, session, turn, said_at, text, unmatched, matched_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT (id) DO UPDATE SET session = ?2, turn = ?3, said_at = ?4, text = ?5,
+                 unmatched = unmatched + ?6, matched_at = max(matched_at, ?7)",
+            params![i64::from(id), session.0, heard.turn, heard.at, text.as_str(), unmatched, matched_at],
         )?;
         self.write(
             "UPDATE sessions SET active_at = max(active_at, ?) WHERE id = ?",
-            [at, session.0],
+            [heard.at, session.0],
         )
         .map(drop)
     }
 
-    /// Whether a prompt is stored.
-    pub fn has_prompt(&self, id: Id) -> Result<bool> {
-        Ok(self.row("SELECT 1 FROM prompts WHERE id = ?", [i64::from(id)], |_| Ok(()))?.is_some())
+    /// Pairs a prompt that the transcript has at time `at` with one that a hook reported. Returns
+    /// false if there is none left to pair it with, so that it has yet to be stored.
+    pub fn match_prompt(
+        &self,
+        session: SessionId,
+        id: Id,
+        text: &Masked,
+        at: Micros,
+    ) -> Result<bool> {
+        let read =
+            |row: &Row<'_>| Ok([row.get::<_, i64>(0)?, row.get(1)?, row.get(2)?, row.get(3)?]);
+        let select = "SELECT id, said_at, unmatched, matched_at FROM prompts WHERE";
+        let mut stored = self.row(&format!("{select} id = ?"), [i64::from(id)], read)?;
+        // A prompt that was masked only after it was stored has the id of its earlier text.
+        if stored.is_none() && text.as_str().contains("[REDACTED") {
+            let values = params![session.0, text.as_str()];
+            stored = self.row(&format!("{select} session = ? AND text = ?"), values, read)?;
+        }
+        let Some([id, said_at, unmatched, matched_at]) = stored else { return Ok(false) };
+        if at > matched_at && unmatched > 0 {
+            let sql = "UPDATE prompts SET unmatched = unmatched - 1, matched_at = ? WHERE id = ?";
+            return self.write(sql, [at, id]).map(|_| true);
+        }
+        Ok(at <= matched_at.max(said_at))
     }
 
     /// When the last prompt before a time was said, or 0.

@@ -13,7 +13,7 @@ use crate::{Book, BookId, FileFacts, Ledger, Micros, Result, Shelf, checks};
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
 
-const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis";
+pub(crate) const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis";
 
 /// A restatement revives a rule and can raise its rank, unless it is pasted or older than the
 /// rule's last change. It does not weaken the checks of a rule in force, unless it spells out its
@@ -97,7 +97,7 @@ pub struct Filing<'a> {
     pub at: Micros,
 }
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
+pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
     let state = match row.get_ref(1)?.as_str()? {
         "active" => State::Active,
         "lifted" => State::Lifted,
@@ -149,11 +149,14 @@ impl Ledger {
                 "SELECT 1 FROM rules WHERE book = ? AND id = ? AND pinned AND state = 'active'";
             self.row(sql, [book.0, item.id.into()], |_| Ok(())).map(|row| row.is_some())
         };
+        let forgotten = self.forgotten().texts(Some(filing.shelf.project()))?;
+        let filing = &Filing { basis: filing.basis.redacted(&*forgotten), ..filing.clone() };
         let mut newly_pinned = Vec::new();
         for item in items {
             let was_pinned = item.triage.pinned && is_pinned(item)?;
-            if let Some(basis) = self.insert(book, item, filing, State::Active, WHEN_SAID_AGAIN)? {
-                self.replace_checks(book, item, &basis)?;
+            let kept = item.redacted(&*forgotten);
+            if let Some(basis) = self.insert(book, &kept, filing, State::Active, WHEN_SAID_AGAIN)? {
+                self.replace_checks(book, &kept, &basis)?;
                 newly_pinned.extend((item.triage.pinned && !was_pinned).then_some(item));
             }
         }

@@ -1,5 +1,6 @@
 //! Sessions, and the paths that they have touched.
 
+use piton_core::Redactor;
 use piton_core::guard::Turn;
 use rusqlite::{Row, params};
 
@@ -132,6 +133,7 @@ impl Ledger {
             |_| Ok(()),
         )?;
         if known.is_none() {
+            let path = self.forgotten().texts(None)?.redact(path);
             self.write(
                 "INSERT OR IGNORE INTO touches VALUES (?, ?, ?)",
                 params![session.0, path, at],

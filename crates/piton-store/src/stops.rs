@@ -1,6 +1,6 @@
 //! What the guard has stopped, and how strict it is.
 
-use piton_core::Id;
+use piton_core::{Id, Redactor};
 use rusqlite::params;
 
 use crate::{Ledger, Micros, Result, SessionId};
@@ -71,6 +71,7 @@ impl Ledger {
     /// Adds to the log.
     pub fn log_stop(&self, session: SessionId, stop: &Stop) -> Result<()> {
         let Stop { at, verdict, tool, deed, rule, rule_text } = stop;
+        let deed = self.forgotten().texts(None)?.redact(deed);
         let values = params![session.0, at, verdict, tool, deed, rule.map(i64::from), rule_text];
         self.write("INSERT INTO stops VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
     }

@@ -4,7 +4,7 @@
 //! hook has to know about teams.
 
 use piton_core::guard::Basis;
-use piton_core::{Globs, Id, Item, Masked};
+use piton_core::{Globs, Id, Item, Masked, Redactor};
 use rusqlite::params;
 
 use crate::{BookId, Filing, Ledger, Micros, Origin, Result, Shelf, State, checks};
@@ -34,6 +34,20 @@ pub struct SharedRule {
     pub checks: String,
     /// Who shared it.
     pub author: String,
+}
+
+impl SharedRule {
+    /// The same rule without what `redactor` finds in it.
+    #[must_use]
+    pub fn redacted(&self, redactor: &dyn Redactor) -> Self {
+        let checks = checks::read_basis(&self.checks).map(|basis| basis.redacted(redactor));
+        Self {
+            context: redactor.redact(&self.context).into_owned(),
+            text: redactor.redact(&self.text).into_owned(),
+            checks: checks.map_or_else(|_| self.checks.clone(), |basis| checks::basis_text(&basis)),
+            ..self.clone()
+        }
+    }
 }
 
 /// How a project stands with the team.
@@ -150,6 +164,7 @@ impl Ledger {
     ///
     /// It counts as said `now`, so that running sessions get it as news.
     pub fn receive_rule(&self, project: &str, rule: &SharedRule, now: Micros) -> Result<bool> {
+        let rule = &rule.redacted(&*self.forgotten().texts(Some(project))?);
         let shelf = shelf_of(project, rule);
         let key = [self.book(&shelf)?.0, rule.id.into()];
         let known = |condition: &str| {

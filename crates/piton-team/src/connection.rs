@@ -34,8 +34,13 @@ impl Team {
             Ok((client, tokio::spawn(async { _ = connection.await })))
         })?;
         let mut team = Self { client, store: String::new(), patience, driver };
-        team.store = schema::prepare(&team)?;
-        Ok(team)
+        let stored = schema::prepare(&team)?;
+        team.store = stored.id;
+        if stored.must_mask {
+            team = team.with_patience(schema::PATIENCE);
+            team.mask_again()?;
+        }
+        Ok(team.with_patience(patience))
     }
 
     /// Sets how long each later statement may take.

@@ -3,14 +3,15 @@
 use piton_store::Erasure;
 
 use crate::connection::address_in;
-use crate::{Result, Team, label};
+use crate::{Error, Result, Team, label};
 
 impl Team {
-    /// Erases in one project, and in any other that has the same and that the role may change.
+    /// Records erasures in a project. A session or a whole text is erased there, and in any other
+    /// project that has it and that the role may change.
     pub(crate) fn send_erasures(&self, project: &str, erasures: &[&Erasure]) -> Result<()> {
         self.query(
-            "INSERT INTO piton.erasures (project, session, address)
-             SELECT p.project, x.session, x.address FROM unnest($2, $3) AS x (session, address), LATERAL (
+            "INSERT INTO piton.erasures (project, session, address, fingerprint)
+             SELECT p.project, x.session, x.address, x.fingerprint FROM unnest($2, $3, $4) AS x (session, address, fingerprint), LATERAL (
                  SELECT $1 AS project UNION SELECT project FROM piton.entries WHERE session = x.session
                  UNION SELECT project FROM piton.entries WHERE address = x.address
              ) p WHERE ARRAY[p.project, '*'] && (SELECT piton.projects(true)) ORDER BY 1 ON CONFLICT DO NOTHING",
@@ -18,6 +19,7 @@ impl Team {
                 &project,
                 &Vec::from_iter(erasures.iter().map(|erasure| erasure.session().map(label))),
                 &Vec::from_iter(erasures.iter().map(|erasure| erasure.text().map(|it| it.0))),
+                &Vec::from_iter(erasures.iter().map(|erasure| erasure.fingerprint_json())),
             ],
         )
         .map(drop)
@@ -34,13 +36,12 @@ impl Team {
 
     /// Those after a change, each with its number.
     pub(crate) fn erasures_since(&self, project: &str, change: i64) -> Result<Vec<(i64, Erasure)>> {
-        let sql = "SELECT change, session, address FROM piton.erasures WHERE project = $1 AND change > $2 ORDER BY change";
+        let sql = "SELECT change, session, address, fingerprint FROM piton.erasures WHERE project = $1 AND change > $2 ORDER BY change";
         let rows = self.query(sql, &[&project, &change])?;
         let read = rows.iter().map(|row| {
-            let erasure = match row.try_get(1)? {
-                Some(session) => Erasure::Session(session),
-                None => Erasure::Text(address_in(row, 2)?),
-            };
+            let erasure =
+                Erasure::from_columns(row.try_get(1)?, address_in(row, 2).ok(), row.try_get(3)?)
+                    .ok_or_else(|| Error::Refused("an erasure cannot be read".into()))?;
             Ok((row.try_get(0)?, erasure))
         });
         read.collect()

@@ -31,6 +31,11 @@ pub enum Error {
     /// The role has no row in `piton.members`.
     #[error("your role is no member of {0}; ask the team's admin to add it to piton.members")]
     NoMember(String),
+    /// An earlier release made it, and this role may not migrate it.
+    #[error(
+        "the team's database is from an earlier Piton; have its owner run `piton sync` with this release"
+    )]
+    Outdated,
     /// A later release has migrated it.
     #[error("the team's database has format {0}, from a newer Piton; upgrade Piton")]
     Newer(i32),

@@ -40,7 +40,7 @@ impl Team {
     }
 }
 
-fn terms_of(text: &str) -> String {
+pub(crate) fn terms_of(text: &str) -> String {
     let mut terms = index_terms(text);
     let end = terms.as_bytes().iter().take(MOST_TERMS).rposition(|&byte| byte == b' ');
     terms.truncate(end.unwrap_or(0));

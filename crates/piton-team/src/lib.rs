@@ -10,6 +10,7 @@ mod erasures;
 mod error;
 mod history;
 mod plans;
+mod redact;
 mod rules;
 mod schema;
 mod search;
@@ -18,6 +19,7 @@ mod url;
 
 pub use connection::Team;
 pub use error::{Error, Result};
+pub use redact::Matches;
 pub use search::Found;
 pub use sync::{Synced, Syncer};
 pub use url::Url;

@@ -30,6 +30,11 @@ impl Team {
         Ok(self.access(project)? != Access::None)
     }
 
+    /// Whether it may change one.
+    pub fn may_write(&self, project: &str) -> Result<bool> {
+        Ok(self.access(project)? == Access::Write)
+    }
+
     /// Between equal versions, a lifting stands, and then the bytes decide.
     pub(crate) fn send_rules(&self, project: &str, rules: &[&SharedRule]) -> Result<()> {
         let bytes = |field: fn(&SharedRule) -> &String| {

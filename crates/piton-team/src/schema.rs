@@ -5,38 +5,58 @@ use std::time::Duration;
 use crate::connection::within;
 use crate::{Error, Result, Team};
 
-const STEPS: [&str; 1] = [include_str!("migrations/0001_team.sql")];
-const PATIENCE: Duration = Duration::from_secs(60);
+const STEPS: [&str; 2] =
+    [include_str!("migrations/0001_team.sql"), include_str!("migrations/0002_forgetting.sql")];
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Returns the database's id.
-pub(crate) fn prepare(team: &Team) -> Result<String> {
-    match stored(team)? {
-        Some((id, steps)) if steps == STEPS.len() => return Ok(id),
-        _ => {}
+/// What the database says of itself.
+#[derive(Default)]
+pub(crate) struct Stored {
+    pub id: String,
+    steps: usize,
+    /// Whether it holds text from before today's masking, and this role owns it and so can mend that.
+    pub must_mask: bool,
+}
+
+/// Creates or migrates the schema, if need be.
+pub(crate) fn prepare(team: &Team) -> Result<Stored> {
+    let before = stored(team)?;
+    if before.steps == STEPS.len() {
+        return Ok(before);
     }
     let run = |sql: &str| within(PATIENCE, team.client.batch_execute(sql));
     // Machines that start at once take turns, and one that stalls is cut off.
     run("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
          SELECT pg_advisory_xact_lock(hashtextextended('piton schema', 0))")?;
-    let done = stored(team)?.map_or(0, |(_, steps)| steps);
+    let done = stored(team)?.steps;
     if done < STEPS.len() {
-        STEPS[done..].iter().try_for_each(|step| run(step))?;
+        STEPS[done..].iter().try_for_each(|step| run(step)).map_err(|error| match error {
+            Error::Refused(_) if done > 0 => Error::Outdated,
+            error => error,
+        })?;
         run(&format!("UPDATE piton.store SET steps = {}", STEPS.len()))?;
     }
     run("COMMIT")?;
-    Ok(stored(team)?.unwrap_or_default().0)
+    stored(team)
 }
 
-fn stored(team: &Team) -> Result<Option<(String, usize)>> {
+fn stored(team: &Team) -> Result<Stored> {
     let sql =
         "SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = 'piton' AND tablename = 'store'";
     if team.query(sql, &[])?.is_empty() {
-        return Ok(None);
+        return Ok(Stored::default());
     }
-    let Some(row) = team.query("SELECT id::text, steps FROM piton.store", &[])?.pop() else {
+    // The first step has no such column.
+    let sql = "SELECT id::text, steps, to_jsonb(store) @> '{\"masking_due\": true}' AND has_table_privilege('piton.store', 'UPDATE')
+               FROM piton.store";
+    let Some(row) = team.query(sql, &[])?.pop() else {
         return Err(Error::Refused("piton.store is empty".into()));
     };
     let steps: i32 = row.try_get(1)?;
     let known = usize::try_from(steps).ok().filter(|&steps| steps <= STEPS.len());
-    Ok(Some((row.try_get(0)?, known.ok_or(Error::Newer(steps))?)))
+    Ok(Stored {
+        id: row.try_get(0)?,
+        steps: known.ok_or(Error::Newer(steps))?,
+        must_mask: row.try_get(2)?,
+    })
 }

@@ -135,7 +135,7 @@ impl Team {
             "SELECT {ENTRY} FROM piton.originals o JOIN piton.entries e ON {PASSES}
              WHERE o.id = $8 AND ($1 IS NULL OR o.project = $1) ORDER BY e.at DESC LIMIT $9"
         );
-        self.scan(pattern, conditions.project, |id, _, text| {
+        self.scan(Some(pattern), conditions.project, |id, _, text| {
             let (wanted, Some(place)) =
                 (i64::try_from(limit - hits.len()).unwrap_or(i64::MAX), pattern.find(text))
             else {
@@ -149,25 +149,16 @@ impl Team {
         Ok(hits)
     }
 
-    /// The addresses of the texts that match, in every project that the role may read.
-    pub fn matching(&self, pattern: &Pattern) -> Result<Vec<Address>> {
-        let mut addresses = Vec::new();
-        self.scan(pattern, None, |_, address, text| {
-            addresses.extend(pattern.is_in(text).then_some(address));
-            Ok(true)
-        })?;
-        Ok(addresses)
-    }
-
-    /// Shows `visit` each text that may match, until it returns false.
-    fn scan(
+    /// Shows `visit` each text that may match, the newest first, until it returns false. Without a
+    /// pattern, that is every text.
+    pub(crate) fn scan(
         &self,
-        pattern: &Pattern,
+        pattern: Option<&Pattern>,
         project: Option<&str>,
         mut visit: impl FnMut(i64, Address, &str) -> Result<bool>,
     ) -> Result<()> {
-        let [first, last] = [pattern.literals().first(), pattern.literals().last()]
-            .map(|it| it.map(String::as_bytes));
+        let literals = pattern.map_or(&[][..], Pattern::literals);
+        let [first, last] = [literals.first(), literals.last()].map(|it| it.map(String::as_bytes));
         let stride = if first.is_some() { STRIDES.0 } else { STRIDES.1 };
         let sql = "SELECT id, address, text FROM piton.originals WHERE id < $2 AND id >= $2 - $3 AND ($1 IS NULL OR project = $1)
                        AND ($4 IS NULL OR position($4 IN text) > 0 OR $5 != $4 AND position($5 IN text) > 0) ORDER BY id DESC";

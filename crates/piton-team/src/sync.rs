@@ -1,13 +1,16 @@
 //! Brings this machine's stores and the team's together. No local lock is held across a call to the
 //! server, so hooks never wait for it.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::time::Duration;
 
-use piton_store::{Archive, Erasure, Journal, Ledger, Link, Micros};
+use piton_core::Forgotten;
+use piton_core::forgotten::Reach;
+use piton_store::{Erasure, Link, Micros, Stores};
 
 use crate::rules::Access;
-use crate::{Error, Result, Team};
+use crate::{Error, Matches, Result, Team};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The ledger is locked for this many rules at a time.
@@ -30,31 +33,33 @@ pub struct Synced {
 /// A connection with the stores of one data folder.
 pub struct Syncer<'a> {
     team: &'a Team,
-    folder: &'a Path,
-    ledger: Ledger,
-    archive: Archive,
+    stores: Stores,
+    erased_here: Cell<usize>,
 }
 
 impl<'a> Syncer<'a> {
     /// Opens the stores.
-    pub fn new(team: &'a Team, folder: &'a Path) -> Result<Self> {
-        Ok(Self {
-            team,
-            folder,
-            ledger: Ledger::open(folder, PATIENCE)?,
-            archive: Archive::open(folder, PATIENCE)?,
-        })
+    pub fn new(team: &'a Team, folder: &Path) -> Result<Self> {
+        Ok(Self { team, stores: Stores::open(folder, PATIENCE)?, erased_here: Cell::new(0) })
+    }
+
+    /// How many entries it has erased or changed on this machine for the team.
+    pub fn erased_here(&self) -> usize {
+        self.erased_here.get()
     }
 
     /// Sends and receives the rules of a project, which the team calls `name`.
     pub fn rules(&self, project: &str, name: &str) -> Result<Synced> {
-        let (ledger, access) = (&self.ledger, self.team.access(name)?);
+        let (ledger, access) = (&self.stores.ledger, self.team.access(name)?);
         if access == Access::None {
             return Err(Error::NoMember(name.into()));
         }
         let left = ledger.link(project)?.filter(|old| old.name != name && old.rules_read > 0);
         let mut synced = Synced { left: left.map(|old| old.name), ..Synced::default() };
-        let mut read = self.link(project, name)?.rules_read;
+        let link = self.link(project, name)?;
+        // First, so that nothing which a teammate has had forgotten is sent back.
+        self.receive_erasures(&link, &[])?;
+        let mut read = link.rules_read;
         let unsent = ledger.unsent_rules(project)?;
         if access == Access::Read && !unsent.is_empty() {
             // All in one step, so that the guard is never without the team's rules.
@@ -109,9 +114,9 @@ impl<'a> Syncer<'a> {
             Access::Read => return Err(Error::ReadOnly(name.into())),
             Access::Write => {}
         }
-        self.link(project, name)?;
+        self.receive_erasures(&self.link(project, name)?, &[])?;
         let mut added = 0;
-        self.archive.share(project, session, BYTES_AT_ONCE, |batch| {
+        self.stores.archive.share(project, session, BYTES_AT_ONCE, |batch| {
             added += self.team.send_entries(name, batch)?;
             progress(batch.len());
             Result::Ok(())
@@ -120,75 +125,88 @@ impl<'a> Syncer<'a> {
     }
 
     /// Sends what was forgotten here, and forgets what was forgotten elsewhere in any project that
-    /// has synced. Returns how many entries went from this machine.
-    pub fn erasures(&self) -> Result<usize> {
-        for queued in self.archive.queued_erasures()?.chunk_by(|a, b| a.1 == b.1) {
-            for batch in queued.chunks(200) {
-                let (last, name, _) = &batch[batch.len() - 1];
-                self.team.send_erasures(
-                    name,
-                    &Vec::from_iter(batch.iter().map(|(_, _, erasure)| erasure)),
-                )?;
-                self.archive.dequeue_erasures(*last)?;
-            }
+    /// has synced. Returns where the team had the words that were forgotten here.
+    pub fn erasures(&self) -> Result<Matches> {
+        let Stores { archive, ledger, .. } = &self.stores;
+        let (queue, mut matches) = (archive.queued_erasures()?, Matches::default());
+        for queued in queue.chunk_by(|a, b| a.1 == b.1) {
+            let (last, name, _) = &queued[queued.len() - 1];
+            let found = self.send_erasures(name, queued.iter().map(|(_, _, it)| it).collect())?;
+            matches.entries += found.entries;
+            matches.rules += found.rules;
+            archive.dequeue_erasures(*last)?;
         }
-        let mut count = 0;
-        for link in self.ledger.links()?.iter().filter(|link| link.store == self.team.store) {
-            let (changes, erasures): (Vec<i64>, Vec<Erasure>) =
-                self.team.erasures_since(&link.name, link.erasures_read)?.into_iter().unzip();
-            let Some(&last) = changes.last() else { continue };
-            count += self.erase(&link.project, &erasures)?;
-            self.advance(&link.project, |link| {
-                link.erasures_read = link.erasures_read.max(last);
-                Ok(())
-            })?;
+        let sent = Vec::from_iter(queue.into_iter().map(|(_, _, erasure)| erasure));
+        for link in ledger.links()?.iter().filter(|link| link.store == self.team.store) {
+            self.receive_erasures(link, &sent)?;
         }
-        Ok(count)
+        Ok(matches)
     }
 
-    fn erase(&self, project: &str, erasures: &[Erasure]) -> piton_store::Result<usize> {
-        let (ledger, texts) = (&self.ledger, self.archive.erased_texts(project, erasures)?);
-        let matches = |text: &str| texts.iter().any(|erased| erased.trim() == text.trim());
-        // The ledger comes first, since only the archive can tell a text from its address.
-        let prompts = ledger.change(|| {
-            let mut prompts = if texts.is_empty() {
-                0
-            } else {
-                ledger.forget_matching(Some(project), &matches)?
-            };
-            for name in erasures.iter().filter_map(Erasure::session) {
-                if ledger
-                    .session(name)?
-                    .is_some_and(|session| session.whereabouts.project == project)
-                {
-                    prompts += ledger.forget_session(name)?;
+    fn send_erasures(&self, name: &str, mut erasures: Vec<&Erasure>) -> Result<Matches> {
+        let forgotten =
+            Forgotten::from_iter(erasures.iter().filter_map(|it| it.fingerprint().cloned()));
+        // A fingerprint lets its reader test a guess, so a team that shares only rules gets none for
+        // what is in no rule.
+        let sends_words = !forgotten.is_empty()
+            && self.team.may_write(name)?
+            && self.team.may_hold(name, &forgotten)?;
+        erasures.retain(|erasure| sends_words || erasure.fingerprint().is_none());
+        for batch in erasures.chunks(200) {
+            self.team.send_erasures(name, batch)?;
+        }
+        if sends_words { self.team.forget(name, &forgotten, None) } else { Ok(Matches::default()) }
+    }
+
+    /// Carries out the team's new erasures in the link's project alone. `own` are done already.
+    fn receive_erasures(&self, link: &Link, own: &[Erasure]) -> Result<()> {
+        let (stores, project) = (&self.stores, Some(link.project.as_str()));
+        let news = self.team.erasures_since(&link.name, link.erasures_read)?;
+        let Some(&(last, _)) = news.last() else { return Ok(()) };
+        let (mut results, mut fingerprints) = (Vec::new(), Vec::new());
+        for (_, erasure) in news.into_iter().filter(|(_, erasure)| !own.contains(erasure)) {
+            match erasure {
+                Erasure::Session(name) => {
+                    results.push(stores.forget_session(project, &name, now())?)
+                }
+                Erasure::Words(fingerprint) => fingerprints.push(fingerprint),
+                Erasure::Text(address) => {
+                    if let Some(text) = stores.archive.text_at(&link.project, address)? {
+                        let list = stores.ledger.forgotten();
+                        fingerprints.extend(list.fingerprints_of(&text, Reach::Whole)?);
+                    }
                 }
             }
-            Ok(prompts)
-        })?;
-        let erased = self.archive.erase_for_team(project, erasures)?;
-        if prompts > 0 {
-            ledger.scrub()?;
         }
-        if !erased.sessions.is_empty() {
-            if Journal::exists_in(self.folder) {
-                Journal::open(self.folder, PATIENCE)?.forget(&erased.sessions, &|_| false)?;
+        if !fingerprints.is_empty() {
+            let erased = stores.forget_texts(project, &fingerprints)?;
+            // This machine may have been sending those texts while the teammate erased them.
+            if !erased.texts.is_empty() && self.team.may_write(&link.name)? {
+                let forgotten = Forgotten::from_iter(fingerprints);
+                self.team.forget(&link.name, &forgotten, Some(erased.texts.clone()))?;
             }
-            self.archive.scrub()?;
+            results.push(erased);
         }
-        Ok(erased.entries)
+        for erased in &results {
+            stores.announce(&link.project, erased)?;
+            self.erased_here.update(|count| count + erased.entries);
+        }
+        Ok(self.advance(&link.project, |link| {
+            link.erasures_read = link.erasures_read.max(last);
+            Ok(())
+        })?)
     }
 
     /// The project's link, made anew if its name or the database is another than before.
     fn link(&self, project: &str, name: &str) -> piton_store::Result<Link> {
-        let (ledger, store) = (&self.ledger, &self.team.store);
+        let (ledger, store) = (&self.stores.ledger, &self.team.store);
         let is_current = |link: &Link| link.name == name && link.store == *store;
         let old = ledger.link(project)?;
         if let Some(link) = old.clone().filter(is_current) {
             return Ok(link);
         }
         if old.is_some() {
-            self.archive.unshare(project)?;
+            self.stores.archive.unshare(project)?;
         }
         ledger.change(|| {
             ledger.lock()?;
@@ -214,11 +232,11 @@ impl<'a> Syncer<'a> {
         project: &str,
         work: impl FnOnce(&mut Link) -> piton_store::Result<()>,
     ) -> piton_store::Result<()> {
-        self.ledger.change(|| {
-            self.ledger.lock()?;
-            let Some(mut link) = self.ledger.link(project)? else { return Ok(()) };
+        self.stores.ledger.change(|| {
+            self.stores.ledger.lock()?;
+            let Some(mut link) = self.stores.ledger.link(project)? else { return Ok(()) };
             work(&mut link)?;
-            self.ledger.set_link(&link)
+            self.stores.ledger.set_link(&link)
         })
     }
 }

@@ -1,37 +1,23 @@
 //! `piton import`.
 
-use std::time::Duration;
-
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
-use crate::archive::{self, Source};
+use crate::archive;
 use crate::cli::history::Import;
 use crate::commands::Context;
 use crate::terminal::{self, counted, grouped};
-
-/// A host writes its transcript a little after it runs its hooks.
-const HOST_LAG: Duration = Duration::from_millis(1500);
 
 pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
     let Context { env, project, .. } = context;
     let hosts = if import.all { archive::host_folders(env) } else { Vec::new() };
     let paths = [import.paths.clone(), hosts].concat();
-    let sources =
-        || Vec::<Source>::from_iter(paths.iter().flat_map(|path| archive::sources_at(path)));
     if import.unattended {
-        for pause in [Duration::ZERO, HOST_LAG] {
-            std::thread::sleep(pause);
-            // The hook made the folder, so if it is gone, the user has erased it.
-            if env.data_dir.is_dir() && paths.iter().all(|path| path.exists()) {
-                archive::import(&context.archive()?, env, project, &sources(), |_| {})?;
-            }
-        }
-        return Ok(());
+        return archive::background::run(env, &project.worktree, &paths);
     }
 
-    let sources = sources();
+    let sources = Vec::from_iter(paths.iter().flat_map(|path| archive::sources_at(path)));
     let bytes = sources
         .iter()
         .filter_map(|source| source.path.metadata().ok())

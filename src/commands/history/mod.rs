@@ -1,7 +1,8 @@
 //! The commands of the archive. What they find is separate from how they print it, since the MCP
 //! server shows the same.
 
-mod erase;
+mod forget;
+mod gc;
 mod import;
 pub(super) mod outline;
 mod passages;
@@ -28,8 +29,8 @@ pub(super) fn run(context: &Context, command: History) -> Result<()> {
         History::Sessions { all } => sessions::list(context, all),
         History::Outline(outline) => outline::run(context, &outline),
         History::Export { session } => sessions::export(context, session.as_deref()),
-        History::Forget(forget) => erase::forget(context, &forget),
-        History::Gc(gc) => erase::gc(context, &gc),
+        History::Forget(forget) => forget::run(context, &forget),
+        History::Gc(gc) => gc::run(context, &gc),
     }
 }
 

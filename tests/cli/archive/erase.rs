@@ -33,7 +33,7 @@ fn a_dry_run_only_counts_and_a_pattern_for_everything_is_refused() {
     let sandbox = archived();
     assert_has(
         &sandbox.ok(&["forget", "--exact", "database", "--dry-run"]),
-        &["Would forget 2 entries"],
+        &["Would forget it in 2 entries"],
     );
     assert_has(&sandbox.error(&["forget", "--regex", "x*"]), &["matches everything"]);
     assert_eq!(search(&sandbox, "", "database").len(), 2);

@@ -7,14 +7,11 @@ use std::ops::Range;
 
 use super::Settings;
 use super::originals::{label, readable, reference_to};
-use crate::secrets::KEY_BLOCK;
 use crate::wire::{Json, Kind, Part, Request, Role, Voices, estimate};
-use crate::{Masked, prose};
+use crate::{Forgotten, Masked, prose};
 
 const GAP: &str = "[…]";
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
-/// Masking must see a secret whole, so it reads up to this far past a clip.
-const LONGEST_SECRET: usize = 4096;
 const LONGEST_PATH: usize = 500;
 
 /// Tokens for the lines that say what was done, and for the quotations beyond those.
@@ -30,6 +27,7 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
     voices: &Voices<'_, B>,
     stretch: Range<usize>,
     settings: &Settings,
+    forgotten: &Forgotten,
     mut budget: Budget,
 ) -> Vec<String> {
     let spend = |budget: &mut usize, entry: String| {
@@ -38,7 +36,7 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
     };
     let mut entries = Vec::new();
     for (index, _, part) in request.parts(stretch).rev() {
-        let quoted = Quoted { request, voices, settings, index, part };
+        let quoted = Quoted { request, voices, settings, forgotten, index, part };
         let full = quoted
             .quotation(budget.quotations)
             .and_then(|entry| spend(&mut budget.quotations, entry));
@@ -60,6 +58,7 @@ struct Quoted<'a, B> {
     request: &'a Request<B>,
     voices: &'a Voices<'a, B>,
     settings: &'a Settings,
+    forgotten: &'a Forgotten,
     index: usize,
     part: &'a Part,
 }
@@ -93,7 +92,7 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
         let (label, (reference, length)) = (self.label(), reference_to(self.part, self.value()));
         match self.part.kind {
             Kind::Call { .. } => {
-                let shown = arguments(self.value(), self.settings.cmd_max_chars);
+                let shown = arguments(self.value(), self.settings.cmd_max_chars, self.forgotten);
                 let label =
                     if shown.contains(GAP) { format!("{label} {reference}") } else { label };
                 entry(&label, &shown)
@@ -114,14 +113,17 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
                 let (reference, length) = reference_to(self.part, self.value());
                 let text = (length <= result_max_chars && self.part.tokens <= budget)
                     .then(|| readable(self.value()))?;
-                return Some(entry(&format!("result {reference}"), &clipped(&text, 0)));
+                return Some(entry(
+                    &format!("result {reference}"),
+                    &clipped(&text, 0, self.forgotten),
+                ));
             }
             Kind::Text if self.role() == Role::Model => thought_max_chars,
             Kind::Thinking { .. } if keep_thinking => thinking_max_chars,
             _ => return None,
         };
         (most > 0 || self.part.tokens <= budget)
-            .then(|| entry(&self.label(), &clipped(&self.value().text(), most)))
+            .then(|| entry(&self.label(), &clipped(&self.value().text(), most, self.forgotten)))
     }
 }
 
@@ -134,31 +136,26 @@ pub(crate) fn one_line(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric() || "_-.:/".contains(*c)).take(80).collect()
 }
 
-/// The start of a text, masked.
-pub(super) fn clipped(text: &str, most: usize) -> String {
-    let end = |text: &str| text.char_indices().nth(most).filter(|_| most > 0).map(|(end, _)| end);
-    let read = end(text).map_or(text.len(), |end| {
-        let ahead = &text[..prose::floor_boundary(text, end + LONGEST_SECRET)];
-        let line_end = ahead[end..].find('\n').filter(|_| !text[..end].contains(KEY_BLOCK));
-        line_end.map_or(ahead.len(), |line_end| end + line_end)
-    });
-    let masked = Masked::new(&text[..read]);
-    match end(masked.as_str()) {
-        None if read == text.len() => masked.as_str().to_owned(),
-        end => format!("{}{GAP}", &masked.as_str()[..end.unwrap_or(masked.as_str().len())]),
+/// The first `most` characters of a text, or all of it for 0. The whole text is masked first, since
+/// half a secret is not recognised.
+pub(super) fn clipped(text: &str, most: usize, forgotten: &Forgotten) -> String {
+    let masked = Masked::new(text).without(forgotten);
+    match masked.as_str().char_indices().nth(most) {
+        Some((end, _)) if most > 0 => format!("{}{GAP}", &masked.as_str()[..end]),
+        _ => masked.as_str().to_owned(),
     }
 }
 
 /// The start of a call's arguments, and any path among those that were clipped off.
-pub(super) fn arguments(value: Json<'_>, most: usize) -> String {
+pub(super) fn arguments(value: Json<'_>, most: usize, forgotten: &Forgotten) -> String {
     let text = value.text();
-    let mut shown = clipped(&text, most);
+    let mut shown = clipped(&text, most, forgotten);
     if shown.ends_with(GAP) {
         for field in crate::wire::Object::parse(text.as_bytes()).unwrap_or_default().fields {
             let (key, path) = (String::from_utf8_lossy(field.key), field.value.bytes);
             let is_path = ["path", "file"].iter().any(|word| key.to_lowercase().contains(word));
             if is_path && path.len() <= LONGEST_PATH {
-                let path = clipped(&String::from_utf8_lossy(path), 0);
+                let path = clipped(&String::from_utf8_lossy(path), 0, forgotten);
                 if !shown.contains(&path) {
                     shown += &format!(" \"{key}\":{path}");
                 }
@@ -168,31 +165,33 @@ pub(super) fn arguments(value: Json<'_>, most: usize) -> String {
     shown
 }
 
-/// Stands in for a result, and keeps about `tokens` of it: more of its start than of its end.
-pub(super) fn stub(part: &Part, value: Json<'_>, tokens: usize) -> String {
+/// Stands in for a result.
+pub(super) fn stub(part: &Part, value: Json<'_>) -> String {
     let (reference, length) = reference_to(part, value);
-    if tokens == 0 {
-        return format!(
-            "[Piton took out this result of {length} characters; `piton show {reference}` prints it.]"
-        );
-    }
-    let text = readable(value);
+    format!(
+        "[Piton took out this result of {length} characters; `piton show {reference}` prints it.]"
+    )
+}
+
+/// Stands in for a result, and keeps about `tokens` of it: twice as much of its start as of its end.
+pub(super) fn clipped_stub(
+    part: &Part,
+    value: Json<'_>,
+    tokens: usize,
+    forgotten: &Forgotten,
+) -> String {
+    let (reference, length) = reference_to(part, value);
+    let text = clipped(&readable(value), 0, forgotten);
     let share = tokens as f64 / estimate(text.as_bytes()).max(1) as f64;
     if share >= 1.0 {
         return format!(
-            "{}\n[Piton took out all but this result's text; `piton show {reference}` prints it.]",
-            clipped(&text, 0)
+            "{text}\n[Piton took out all but this result's text; `piton show {reference}` prints it.]"
         );
     }
     let third = (text.len() as f64 * share / 3.0) as usize;
-    let start =
-        clipped(&text, text[..prose::floor_boundary(&text, 2 * third)].chars().count().max(1));
-    let end = Masked::new(
-        &text[prose::floor_boundary(&text, text.len().saturating_sub(third + LONGEST_SECRET))..],
-    );
-    let end = &end.as_str()
-        [prose::floor_boundary(end.as_str(), end.as_str().len().saturating_sub(third))..];
+    let start = &text[..prose::floor_boundary(&text, 2 * third)];
+    let end = &text[prose::floor_boundary(&text, text.len() - third)..];
     format!(
-        "{start}\n[Piton clipped this result of {length} characters; `piton show {reference}` prints all of it.]\n{end}"
+        "{start}{GAP}\n[Piton clipped this result of {length} characters; `piton show {reference}` prints all of it.]\n{end}"
     )
 }

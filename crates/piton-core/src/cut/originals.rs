@@ -2,26 +2,28 @@
 
 use std::fmt::Write;
 
-use super::Plan;
 use super::excerpts::{self, one_line};
+use super::plan::{Plan, Removal};
+use super::words::Delivery;
+use crate::forgotten::Secrets;
 use crate::history::{self, Entry};
 use crate::wire::{Json, Kind, Part, Request, Role, UserTurns, Voices};
-use crate::{Address, Id};
+use crate::{Address, Forgotten, Id, Redactor};
 
 /// A shorter result, such as "ok", repeats by chance.
 const SHORTEST_REREAD: usize = 200;
 
-/// A part's content with its address. Of a list of blocks, those that are no text are kept as JSON.
-pub(crate) fn content_of(part: &Part, value: Json<'_>) -> (Address, String) {
-    let text = joined(value, |block| block.text());
-    (part.archived.get_or_init(|| (Address::of(&text), text.chars().count())).0, text)
+/// A part's content. Of a list of blocks, those that are no text are kept as JSON.
+pub(crate) fn content_of(value: Json<'_>) -> String {
+    joined(value, |block| block.text())
 }
 
-/// The reference of a part's content, and its length in characters.
+/// The reference of a part's content as it is archived, and its length in characters.
 pub(super) fn reference_to(part: &Part, value: Json<'_>) -> (Id, usize) {
     let &(address, length) = part.archived.get_or_init(|| {
-        let text = joined(value, |block| block.text());
-        (Address::of(&text), text.chars().count())
+        let content = content_of(value);
+        let masked = Secrets.redact(&content);
+        (Address::of(&masked), masked.chars().count())
     });
     (address.reference(), length)
 }
@@ -39,9 +41,27 @@ fn joined(value: Json<'_>, of_other: impl Fn(Json<'_>) -> String) -> String {
     Vec::from_iter(texts).join("\n")
 }
 
-/// Depends on the history's hash and not on the index's text, so that a cut need not wait for that.
-pub(super) fn address_of_index<B: AsRef<[u8]>>(request: &Request<B>, tail: usize) -> Address {
-    Address::derived("piton index", &[&request.chain(tail).unwrap_or_default().to_le_bytes()])
+/// Names an index by the history's outline and by what its digest says, so that a cut need not wait
+/// for the index's text. The history's own hash would depend on the secrets in it.
+pub(super) fn address_of_index<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    tail: usize,
+    delivery: &Delivery,
+    excerpts: &[String],
+) -> Address {
+    let mut outline = Vec::new();
+    for (index, _, part) in request.parts(0..tail) {
+        match part.kind {
+            Kind::Call { id, .. } => outline.extend(id.to_le_bytes()),
+            Kind::Text if index < request.head => {
+                let (reference, _) = reference_to(part, request.value(index, &part.value));
+                outline.extend(i64::from(reference).to_le_bytes());
+            }
+            _ => outline.push(0),
+        }
+    }
+    let brief = delivery.brief.as_ref().map_or("", |brief| &brief.text);
+    Address::derived("piton index", &[&outline, brief.as_bytes(), excerpts.concat().as_bytes()])
 }
 
 /// A line for each part that a plan's digest stands for, with its reference.
@@ -49,9 +69,14 @@ pub fn index_of<B: AsRef<[u8]>>(
     request: &Request<B>,
     plan: &Plan,
     user_turns: UserTurns,
+    forgotten: &Forgotten,
 ) -> Option<Entry> {
     const PREVIEW: usize = 100;
-    let tail = plan.removal.as_ref()?.tail;
+    let &Removal { tail, index, .. } = plan.removal.as_ref()?;
+    // A plan of format 1 has no address, and its digest cites one that is made from the history.
+    let address = index.map(Address).unwrap_or_else(|| {
+        Address::derived("piton index", &[&request.chain(tail).unwrap_or_default().to_le_bytes()])
+    });
     let voices = Voices::new(request, user_turns);
     let mut text =
         "The history before a cut, oldest first. `piton show REF` prints an entry whole."
@@ -62,15 +87,17 @@ pub fn index_of<B: AsRef<[u8]>>(
         let label = || label(&voices, request, index, part);
         let (label, preview) = match (&part.kind, voices.prompt(index, part)) {
             _ if length == 0 => continue,
-            (_, Some(prompt)) => ("user".to_owned(), excerpts::clipped(&prompt, 20 * PREVIEW)),
-            (Kind::Call { .. }, _) => (label(), excerpts::arguments(value, PREVIEW)),
-            (Kind::Text, _) => (label(), excerpts::clipped(&value.text(), PREVIEW)),
+            (_, Some(prompt)) => {
+                ("user".to_owned(), excerpts::clipped(&prompt, 20 * PREVIEW, forgotten))
+            }
+            (Kind::Call { .. }, _) => (label(), excerpts::arguments(value, PREVIEW, forgotten)),
+            (Kind::Text, _) => (label(), excerpts::clipped(&value.text(), PREVIEW, forgotten)),
             _ => (label(), format!("{length} chars")),
         };
         let preview = Vec::from_iter(preview.split_whitespace()).join(" ");
         _ = write!(text, "\n{reference} {label}: {preview}");
     }
-    Some(Entry::at(address_of_index(request, tail), history::Role::Index, text, 0))
+    Some(Entry::at(address, history::Role::Index, text, 0))
 }
 
 /// What a part is, for any part but a person's words.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Id;
 use crate::wire::{Dialect, Kind, Request, Role, estimate};
+use crate::{Id, Redactor};
 
 /// How to rewrite any history that starts with the one it was made for. The default changes
 /// nothing. Every text in it is masked.
@@ -47,6 +47,9 @@ pub(super) struct Removal {
     pub system: Vec<usize>,
     /// All messages from here on are kept.
     pub tail: usize,
+    /// The address of the list of all that was taken out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub index: Option<[u8; 16]>,
 }
 
 /// Stands in for the content of a result.
@@ -90,13 +93,18 @@ impl Plan {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let texts = self
-            .stubs
-            .iter()
-            .map(|stub| &stub.text)
-            .chain(self.notes.iter().map(|note| &note.text));
-        let texts = texts.chain(self.removal.iter().map(|removal| &removal.digest));
-        texts.map(String::len).sum::<usize>() + size_of_val(self.offered.as_slice())
+        self.texts().map(str::len).sum::<usize>() + size_of_val(self.offered.as_slice())
+    }
+
+    /// Whether `redactor` finds anything in what it adds to a history.
+    pub fn quotes(&self, redactor: &dyn Redactor) -> bool {
+        self.texts().any(|text| redactor.matches(text))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let stubs = self.stubs.iter().map(|stub| stub.text.as_str());
+        let notes = self.notes.iter().map(|note| note.text.as_str());
+        stubs.chain(notes).chain(self.removal.iter().map(|removal| removal.digest.as_str()))
     }
 
     /// How many messages go out.

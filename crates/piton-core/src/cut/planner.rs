@@ -7,6 +7,7 @@ use super::originals::address_of_index;
 use super::plan::{Note, Plan, Removal, Stub, place_for_note};
 use super::words::{self, Delivery, Memory};
 use super::{Settings, Strategy, digest, system, turns};
+use crate::Forgotten;
 use crate::wire::{Request, Role, Voices};
 
 /// A cut comes this much early. The estimate may be low, and the reply needs room too.
@@ -117,7 +118,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         // A result that no cut could make room for is clipped first, which may be enough.
         let last = turns.last()?.clone();
         if self.size_of(&plan, last.clone()) > room.share(GIANT_SHARE) {
-            self.clip(&mut plan, last.clone(), room);
+            self.clip(&mut plan, last.clone(), room, &memory.forgotten);
         }
         if pressure > Pressure::Usual || plan.size(request) > room.limit - room.share(GROWTH_SHARE)
         {
@@ -138,7 +139,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
                 Strategy::Digest => {}
             }
             if plan.size(request) > room.limit {
-                self.clip(&mut plan, tail..request.length(), room);
+                self.clip(&mut plan, tail..request.length(), room, &memory.forgotten);
             }
         }
         plan.settled = plan.size(request);
@@ -253,7 +254,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
 
         plan.stubs.retain(|stub| stub.message >= tail);
         loading.into_iter().for_each(|turn| self.clear(plan, turn.clone()));
-        plan.removal = Some(Removal { lead, spared, system, tail, digest: String::new() });
+        plan.removal = Some(Removal { lead, spared, system, tail, ..Removal::default() });
         (plan.notes, plan.offered) = Default::default();
         (plan.unsigned, plan.checkpoint) = (request.length(), checkpoint);
 
@@ -265,14 +266,17 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         };
         let budget = Budget { trail: room.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
-        let mut excerpts = excerpts::excerpts(request, &voices, stretch, self.settings, budget);
+        let mut excerpts =
+            excerpts::excerpts(request, &voices, stretch, self.settings, &memory.forgotten, budget);
         // The model may have repeated a rule that is now lifted.
         excerpts.retain(|entry| {
             !entry.starts_with("[assistant]") && !entry.starts_with("[thinking]")
                 || !delivery.ended.iter().any(|words| entry.contains(words.trim_end_matches('.')))
         });
-        let index = address_of_index(request, tail).reference();
-        plan.removal.as_mut()?.digest = digest::digest(&delivery, &excerpts, index, left_out);
+        let index = address_of_index(request, tail, &delivery, &excerpts);
+        let removal = plan.removal.as_mut()?;
+        removal.index = Some(index.0);
+        removal.digest = digest::digest(&delivery, &excerpts, index.reference(), left_out);
         Some(delivery)
     }
 
@@ -315,7 +319,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             let stub = plan.stubs_in(message).iter().find(|stub| stub.part == part);
             let length = stub.map_or(content.value.len(), |stub| stub.text.len());
             if length > longest && voices.is_plain_result(message, content) {
-                let text = excerpts::stub(content, self.request.value(message, &content.value), 0);
+                let text = excerpts::stub(content, self.request.value(message, &content.value));
                 plan.set_stub(Stub { message, part, text });
                 plan.unsign(self.request, message);
             }
@@ -323,7 +327,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     }
 
     /// Clips the longest results to one size, at which all together fit their share.
-    fn clip(&self, plan: &mut Plan, messages: Range<usize>, room: Room) {
+    fn clip(&self, plan: &mut Plan, messages: Range<usize>, room: Room, forgotten: &Forgotten) {
         let voices = Voices::new(self.request, self.settings.user_turns);
         let results = Vec::from_iter(self.request.parts(messages).filter(|(index, _, part)| {
             voices.is_plain_result(*index, part) || voices.is_hosts(*index, part)
@@ -341,7 +345,8 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         for (message, part, content) in
             results.into_iter().filter(|(_, _, part)| part.tokens > most + most / 4 + 50)
         {
-            let text = excerpts::stub(content, self.request.value(message, &content.value), most);
+            let value = self.request.value(message, &content.value);
+            let text = excerpts::clipped_stub(content, value, most, forgotten);
             plan.set_stub(Stub { message, part, text });
             plan.unsign(self.request, message);
         }

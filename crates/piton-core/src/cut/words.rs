@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::plan::{Plan, Slot};
 use crate::brief::{self, Brief, Group, Material, Safety, Source};
 use crate::recollection::recollect;
 use crate::wire::{Kind, Request, Role, UserTurns, Voices};
-use crate::{Address, Id, Item, Masked, prompt};
+use crate::{Address, Forgotten, Id, Item, Masked, forgotten, prompt};
 
 /// Prompts that were sent together with the latest one.
 const MOST_QUEUED: usize = 3;
@@ -28,6 +29,8 @@ pub struct Memory {
     pub is_hooked: bool,
     /// The session's prompts from before the host compacted it.
     pub earlier: Vec<brief::Request>,
+    /// What no digest, note or stub may repeat.
+    pub forgotten: Arc<Forgotten>,
 }
 
 /// The user's words as they go out.
@@ -59,13 +62,17 @@ pub fn prompts_in<B: AsRef<[u8]>>(
     request: &Request<B>,
     messages: Range<usize>,
     user_turns: UserTurns,
+    forgotten: &Forgotten,
 ) -> Vec<(usize, brief::Request)> {
-    let voices = Voices::new(request, user_turns);
-    let prompts = voices.prompts(messages).map(|(index, text)| {
-        let reference = Address::of(&text).reference();
-        (index, brief::Request { reference, text: Masked::new(&text).as_str().to_owned() })
-    });
-    prompts.collect()
+    let mut prompts = Vec::new();
+    for (index, text) in Voices::new(request, user_turns).prompts(messages) {
+        let reference = Address::of(&Masked::exactly(&text)).reference();
+        let text = Masked::new(&text).without(forgotten).as_str().to_owned();
+        if text != forgotten::MARKER {
+            prompts.push((index, brief::Request { reference, text }));
+        }
+    }
+    prompts
 }
 
 /// `budget` is in characters: the usual, and the most that pinned words may take.
@@ -76,7 +83,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     user_turns: UserTurns,
     budget: Range<usize>,
 ) -> Delivery {
-    let own = prompts_in(request, 0..request.length(), user_turns);
+    let own = prompts_in(request, 0..request.length(), user_turns, &memory.forgotten);
     let kept: HashSet<usize> =
         HashSet::from_iter(plan.seen_slots(request).iter().filter_map(|slot| match slot {
             Slot::Kept(index) => Some(*index),

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::check::{Access, Check, Paths, Stance, Target};
 use super::compile::{self, Span};
+use crate::forgotten::Redactor;
 use crate::globs::Globs;
 use crate::item::Item;
 
@@ -81,6 +82,19 @@ fn is_loose_path(check: &Check, text: &str) -> bool {
         && !pattern.contains(['.', '*'])
         && !pattern.ends_with('/')
         && !text.contains(&format!("{pattern}`"))
+}
+
+impl Basis {
+    /// The same, less the explicit checks in which `redactor` finds something. With a part of it
+    /// replaced, a check would be about other calls.
+    #[must_use]
+    pub fn redacted(&self, redactor: &dyn Redactor) -> Self {
+        let mut basis = self.clone();
+        if let Self::Given(given) = &mut basis {
+            given.retain(|check| !redactor.matches(&check.text));
+        }
+        basis
+    }
 }
 
 impl Given {

@@ -46,9 +46,12 @@ pub fn of_request<B: AsRef<[u8]>>(
             _ = part.key.set(entry.key);
             numbering.number(&mut entry);
             // A brief refers to a prompt without the host's wrapping.
-            let prompt = wire::prompt_in(&entry.text)
-                .filter(|prompt| entry.role == Role::User && *prompt != entry.text);
-            let aside = prompt.map(|prompt| Entry::new(Role::Aside, prompt.to_owned()));
+            let mut aside = None;
+            if entry.role == Role::User {
+                let text = content_of(request.value(index, &part.value));
+                let prompt = wire::prompt_in(&text).filter(|prompt| *prompt != text);
+                aside = prompt.map(|prompt| Entry::new(Role::Aside, prompt.to_owned()));
+            }
             if index >= start { [Some(entry), aside] } else { [None, None] }
         })
         .flatten()
@@ -61,7 +64,7 @@ pub(super) fn of_message(bytes: &[u8]) -> Option<Vec<Entry>> {
 }
 
 fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Option<Entry> {
-    let (address, text) = content_of(part, Json::at(bytes, &part.value));
+    let text = content_of(Json::at(bytes, &part.value));
     let (role, call) = match (&part.kind, message.role) {
         (Kind::Call { id, .. }, _) => (Role::Call, *id),
         (Kind::Result { id, .. }, _) => (Role::Result, *id),
@@ -75,11 +78,12 @@ fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Opt
         (Kind::Text, wire::Role::User) if wire::prompt_in(&text).is_some() => (Role::User, 0),
         (Kind::Text, _) => (Role::System, 0),
     };
-    let mut entry = Entry::at(address, role, text, call);
+    let mut entry = Entry::of_call(role, text, call);
+    part.archived.get_or_init(|| (entry.address, entry.text.chars().count()));
     match &part.kind {
         Kind::Call { name, .. } => {
             let name = one_line(&Masked::exactly(&Json::at(bytes, name).text()));
-            entry.tool = Tool { name, paths: Masked::exactly(&paths_in(&entry.text)) };
+            entry.tool = Tool { name, paths: paths_in(&entry.text) };
         }
         Kind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
         _ => {}

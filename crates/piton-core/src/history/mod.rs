@@ -7,13 +7,15 @@ mod entries;
 pub mod outline;
 mod records;
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use entries::{name_of, of_request};
 pub use records::{Line, request_in};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Address;
+use crate::forgotten::Secrets;
+use crate::{Address, Redactor};
 
 /// What an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,10 +83,13 @@ pub struct Entry {
     pub role: Role,
     /// Where its text is kept.
     pub address: Address,
-    /// The text, not yet masked.
+    /// The text, with secrets masked.
     pub text: String,
     /// The same by every route.
     pub key: u64,
+    /// If the text had a secret, the key under which archive format 1 filed it. It is only looked
+    /// up and never stored, since it depends on the secret.
+    pub unmasked_key: Option<u64>,
     /// How many earlier entries of its session have that key.
     pub occurrence: u32,
     /// Of a call or a result.
@@ -106,26 +111,28 @@ pub struct Tool {
 
 impl Entry {
     pub(crate) fn new(role: Role, text: String) -> Self {
-        Self::at(Address::of(&text), role, text, 0)
+        Self::of_call(role, text, 0)
     }
 
-    pub(crate) fn at(address: Address, role: Role, text: String, call: u64) -> Self {
-        let mut key = Xxh3::with_seed(call);
-        // Routes disagree on whether a text is the user's or the host's, and on how JSON is spaced.
-        key.update(&[
-            if matches!(role, Role::System | Role::Summary) { Role::User } else { role } as u8
-        ]);
-        match role {
-            Role::Call => {
-                text.split_ascii_whitespace().for_each(|piece| key.update(piece.as_bytes()))
-            }
-            _ => key.update(&address.0),
+    /// Masks the text. `call` is 0 for an entry that is neither a call nor a result.
+    pub(crate) fn of_call(role: Role, text: String, call: u64) -> Self {
+        match Secrets.redact(&text) {
+            Cow::Borrowed(_) => Self::at(Address::of(&text), role, text, call),
+            Cow::Owned(masked) => Self {
+                unmasked_key: Some(key_of(Address::of(&text), role, &text, call)),
+                ..Self::at(Address::of(&masked), role, masked, call)
+            },
         }
+    }
+
+    /// The text must be masked already.
+    pub(crate) fn at(address: Address, role: Role, text: String, call: u64) -> Self {
         Self {
+            key: key_of(address, role, &text, call),
+            unmasked_key: None,
             role,
             address,
             text,
-            key: key.digest(),
             occurrence: 0,
             tool: Tool::default(),
             call,
@@ -138,6 +145,19 @@ impl Entry {
     pub fn aside(&self) -> Self {
         Self::at(self.address, Role::Aside, self.text.clone(), 0)
     }
+}
+
+fn key_of(address: Address, role: Role, text: &str, call: u64) -> u64 {
+    let mut key = Xxh3::with_seed(call);
+    // Routes disagree on whether a text is the user's or the host's, and on how JSON is spaced.
+    key.update(&[
+        if matches!(role, Role::System | Role::Summary) { Role::User } else { role } as u8
+    ]);
+    match role {
+        Role::Call => text.split_ascii_whitespace().for_each(|piece| key.update(piece.as_bytes())),
+        _ => key.update(&address.0),
+    }
+    key.digest()
 }
 
 /// What has gone before in one session of a transcript.

@@ -54,6 +54,11 @@ impl Pattern {
         self.regex.is_match(text)
     }
 
+    /// Every stretch of a text that matches.
+    pub fn matches_in<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.regex.find_iter(text).map(|found| found.as_str())
+    }
+
     /// Where it first does.
     pub fn find(&self, text: &str) -> Option<Place> {
         self.regex.find(text).map(|found| Place::at(text, found.start()))

@@ -15,8 +15,8 @@ pub(crate) use message::{Kind, Message, Part, Role};
 pub use reply::{Overflow, StreamEvent, Usage};
 pub use request::{Chain, Outline, Request};
 pub use size::estimate;
-pub use voice::UserTurns;
-pub(crate) use voice::{Voices, is_summary, prompt_in};
+pub use voice::{UserTurns, prompt_in};
+pub(crate) use voice::{Voices, is_summary};
 
 /// A model API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

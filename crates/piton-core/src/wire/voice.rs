@@ -88,7 +88,7 @@ impl<B: AsRef<[u8]>> Request<B> {
 }
 
 /// What a person said in a text of the `user` role, unless it is all the host's.
-pub(crate) fn prompt_in(text: &str) -> Option<&str> {
+pub fn prompt_in(text: &str) -> Option<&str> {
     let whole = text.trim();
     let unwrapped = whole.strip_prefix("<system-reminder>").map_or(whole, str::trim_start);
     if let Some(queued) = unwrapped.strip_prefix(QUEUED_START) {

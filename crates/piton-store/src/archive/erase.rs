@@ -1,182 +1,191 @@
-//! Takes things out of the archive, and out of its file.
+//! Takes text and sessions out of the archive.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
-use piton_core::Address;
+use piton_core::forgotten::{MARKER, Secrets};
+use piton_core::{Address, Forgotten, Redactor};
+use rusqlite::{ToSql, params};
+use serde_json::json;
 
-use super::{Archive, sheets};
-use crate::{Micros, Result};
+use super::{Archive, Packed, sheets};
+use crate::erase::redacted_rows;
+use crate::{Erased, Result};
 
-/// What was taken out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Erased {
-    /// How many entries of the history.
-    pub entries: usize,
-    /// The sessions that had them.
-    pub sessions: Vec<String>,
-    /// Their projects.
-    pub projects: BTreeSet<String>,
-    /// The texts that were picked out, as opposed to those of a whole session.
-    pub texts: Vec<Address>,
-}
-
+/// The row stays, so that the entry is not archived again.
 const BLANK: &str = "UPDATE entries SET original = NULL, reference = NULL, tool = '', paths = ''";
 
+/// Conditions on an entry: that it is of the session named `?1`, or of the project `?1` if that is
+/// not NULL.
+pub(super) const IN_SESSION: &str = "session IN (SELECT id FROM sessions WHERE name = ?1)";
+const IN_PROJECT: &str = "session IN (SELECT id FROM sessions WHERE coalesce(project = ?1, 1))";
+
+/// That it has one of the texts in the JSON object `?1`, and is of the project there.
+const HAS_TEXT: &str = "original IN (SELECT value FROM json_each(?1, '$.originals'))
+    AND session IN (SELECT id FROM sessions WHERE coalesce(project = ?1 ->> 'project', 1))";
+
+/// The archive is locked for this many rewritten texts at a time.
+const TEXTS_AT_ONCE: usize = 32;
+
+/// An original in which something was found.
+struct Match {
+    original: i64,
+    address: Address,
+    /// True if nothing else is in it.
+    is_whole: bool,
+}
+
 impl Archive {
-    /// Forgets a session's entries. Like all that is forgotten, they are not archived again.
-    pub fn forget_session(&self, name: &str) -> Result<Erased> {
-        self.forget("session IN (SELECT id FROM sessions WHERE name = ?)", name)
+    pub(crate) fn forget_session(&self, name: &str) -> Result<Erased> {
+        let erased = self.tally(IN_SESSION, name)?;
+        self.database
+            .change(|| self.database.write(&format!("{BLANK} WHERE {IN_SESSION}"), [name]))?;
+        self.drop_unused().map(|()| erased)
     }
 
-    /// Forgets a text, in every session that has it.
-    pub fn forget_text(&self, address: Address) -> Result<Erased> {
-        let erased =
-            self.forget("original IN (SELECT id FROM originals WHERE address = ?)", address.0)?;
-        Ok(Erased { texts: vec![address], ..erased })
+    /// Replaces forgotten text in one project's entries, or in all. An entry keeps its reference,
+    /// unless nothing else was in it.
+    pub(crate) fn forget_texts(
+        &self,
+        project: Option<&str>,
+        forgotten: &Forgotten,
+    ) -> Result<Erased> {
+        let matches = self.matches(project, forgotten)?;
+        let (whole, partial): (Vec<&Match>, _) = matches.iter().partition(|it| it.is_whole);
+        let all = selection(project, &matches);
+        let mut erased = self.tally(HAS_TEXT, &all)?;
+        erased.texts = matches.iter().map(|it| it.address).collect();
+        let database = &self.database;
+        database.change(|| {
+            let (whole, sessions) = (
+                selection(project, whole),
+                format!("SELECT session FROM entries WHERE {HAS_TEXT}"),
+            );
+            // A digest's list quotes the start of other entries, an aside repeats a prompt, and a
+            // result bears its call's paths.
+            database.write(
+                &format!("{BLANK} WHERE role = 'index' AND session IN ({sessions})"),
+                [&all],
+            )?;
+            let prompts = format!("{sessions} AND role = 'user'");
+            database.write(
+                &format!("{BLANK} WHERE role = 'aside' AND session IN ({prompts})"),
+                [&whole],
+            )?;
+            let calls =
+                format!("SELECT session, call FROM entries WHERE role = 'call' AND {HAS_TEXT}");
+            database.write(
+                &format!("UPDATE entries SET paths = '' WHERE (session, call) IN ({calls})"),
+                [&whole],
+            )?;
+            database.write(&format!("{BLANK} WHERE {HAS_TEXT}"), [&whole])
+        })?;
+        self.drop_unused()?;
+        self.redact(project, &partial, forgotten).map(|()| erased)
     }
 
-    /// Forgets every entry with a text or a path that matches. A dry run only counts.
-    pub fn forget_matching(&self, matches: impl Fn(&str) -> bool, is_dry: bool) -> Result<Erased> {
-        let (mut ids, mut texts) = (Vec::new(), Vec::new());
-        let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, Address(row.get(1)?)));
-        for (original, address) in
-            self.database.rows("SELECT id, address FROM originals", [], read)?
-        {
-            if matches(&self.unpack(original)?) {
-                texts.push(address);
-                ids.extend(self.database.rows(
-                    "SELECT id FROM entries WHERE original = ?",
-                    [original],
-                    |row| row.get::<_, i64>(0),
-                )?);
-            }
-        }
-        let named =
-            self.database.rows("SELECT id, paths FROM entries WHERE paths != ''", [], |row| {
-                Ok(matches(row.get_ref(1)?.as_str()?).then_some(row.get::<_, i64>(0)?))
-            })?;
-        ids.extend(named.into_iter().flatten());
-        let (condition, ids) = (
-            "entries.id IN (SELECT value FROM json_each(?))",
-            serde_json::Value::from(ids).to_string(),
+    /// What [`Archive::forget_texts`] would change in every project.
+    pub(crate) fn count_matches(&self, forgotten: &Forgotten) -> Result<Erased> {
+        self.tally(HAS_TEXT, selection(None, &self.matches(None, forgotten)?))
+    }
+
+    /// Masks what an earlier release stored in clear. Every reference stays.
+    pub(super) fn mask_again(&self) -> Result<()> {
+        let matches = self.matches(None, &Secrets)?;
+        self.redact(None, &Vec::from_iter(&matches), &Secrets)?;
+        self.compact()
+    }
+
+    /// Shows `visit` every text.
+    pub(crate) fn each_text(&self, visit: &mut dyn FnMut(&str)) -> Result<()> {
+        self.each_original(None, |_, _, text| visit(text))
+    }
+
+    fn each_original(
+        &self,
+        project: Option<&str>,
+        mut visit: impl FnMut(i64, Address, &str),
+    ) -> Result<()> {
+        let sql = format!(
+            "SELECT id, address, packed FROM originals o
+             WHERE ?1 IS NULL OR EXISTS (SELECT 1 FROM entries WHERE original = o.id AND +{IN_PROJECT})"
         );
-        let erased =
-            if is_dry { self.tally(condition, &ids) } else { self.forget(condition, &ids) };
-        Ok(Erased { texts, ..erased? })
+        self.database.visit(&sql, [project], |row| {
+            let packed = row.get_ref(2)?.as_blob().map_err(rusqlite::Error::from)?;
+            visit(row.get(0)?, Address(row.get(1)?), &super::read::decompress(packed)?);
+            Ok(true)
+        })
     }
 
-    fn tally(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
+    fn matches(&self, project: Option<&str>, redactor: &dyn Redactor) -> Result<Vec<Match>> {
+        let mut matches = Vec::new();
+        self.each_original(project, |original, address, text| {
+            if let Cow::Owned(redacted) = redactor.redact(text) {
+                matches.push(Match { original, address, is_whole: redacted == MARKER });
+            }
+        })?;
+        Ok(matches)
+    }
+
+    /// Rewrites texts with their indexes, and the paths of entries.
+    fn redact(
+        &self,
+        project: Option<&str>,
+        matches: &[&Match],
+        redactor: &dyn Redactor,
+    ) -> Result<()> {
+        let database = &self.database;
+        for batch in matches.chunks(TEXTS_AT_ONCE) {
+            database.change(|| {
+                database.lock()?;
+                let mut sketches = sheets::Changes::new();
+                for &&Match { original, .. } in batch {
+                    let exists = "SELECT 1 FROM originals WHERE id = ?";
+                    if database.row(exists, [original], |_| Ok(()))?.is_none() {
+                        continue;
+                    }
+                    let is_searched = self.sketch_size(original)?.is_some();
+                    let packed =
+                        Packed::of(&redactor.redact(&self.unpack(original)?), is_searched)?;
+                    let sql = "UPDATE originals SET packed = ? WHERE id = ?";
+                    database.write(sql, params![packed.bytes, original])?;
+                    if let Some((sketch, terms)) = packed.index {
+                        sketches.insert(original, Some(sketch));
+                        let sql = "REPLACE INTO words (rowid, terms) VALUES (?, ?)";
+                        database.write(sql, params![original, terms])?;
+                    }
+                }
+                self.change_sketches(&sketches)
+            })?;
+        }
+        database.change(|| {
+            let sql = format!("SELECT id, paths FROM entries WHERE paths != '' AND {IN_PROJECT}");
+            for (id, paths) in redacted_rows::<i64>(database, &sql, [project], redactor)? {
+                database.write("UPDATE entries SET paths = ? WHERE id = ?", params![paths, id])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Counts the entries that meet a condition.
+    pub(super) fn tally(&self, condition: &str, value: impl ToSql) -> Result<Erased> {
         let sql = format!(
             "SELECT (SELECT name FROM sessions WHERE id = session) AS name, sum(role NOT IN ('index', 'aside')),
                  (SELECT project FROM sessions WHERE id = session)
              FROM entries WHERE original NOT NULL AND {condition} GROUP BY name"
         );
-        let counts = self.database.rows(&sql, [value], |row| {
-            Ok((row.get::<_, String>(0)?, row.get::<_, u32>(1)? as usize, row.get::<_, String>(2)?))
+        let mut erased = Erased::default();
+        self.database.rows(&sql, [value], |row| {
+            erased.sessions.push(row.get(0)?);
+            erased.entries += row.get::<_, u32>(1)? as usize;
+            erased.projects.insert(row.get(2)?);
+            Ok(())
         })?;
-        Ok(Erased {
-            entries: counts.iter().map(|it| it.1).sum(),
-            projects: counts.iter().map(|it| it.2.clone()).collect(),
-            sessions: counts.into_iter().map(|it| it.0).collect(),
-            texts: Vec::new(),
-        })
+        Ok(erased)
     }
+}
 
-    pub(super) fn forget(&self, condition: &str, value: impl rusqlite::ToSql) -> Result<Erased> {
-        self.database.change(|| {
-            self.database.lock()?;
-            let erased = self.tally(condition, &value)?;
-            // A digest's list quotes the start of other entries, and a result bears its call's paths.
-            let touched =
-                format!("SELECT session FROM entries WHERE original NOT NULL AND {condition}");
-            self.database.write(
-                &format!("{BLANK} WHERE role IN ('index', 'aside') AND session IN ({touched})"),
-                [&value],
-            )?;
-            let calls =
-                format!("SELECT session, call FROM entries WHERE role = 'call' AND {condition}");
-            self.database.write(
-                &format!("UPDATE entries SET paths = '' WHERE (session, call) IN ({calls})"),
-                [&value],
-            )?;
-            self.database.write(&format!("{BLANK} WHERE {condition}"), [&value])?;
-            self.drop_unused().map(|()| erased)
-        })
-    }
-
-    /// Removes the sessions that were last active before a time, and then the oldest others until
-    /// the archive has at most `size` bytes. An import can bring them back.
-    pub fn collect(&self, before: Option<Micros>, size: Option<u64>) -> Result<Erased> {
-        let (mut erased, mut left) = (Erased::default(), self.sessions(None)?);
-        let mut due = left
-            .iter()
-            .filter(|session| before.is_some_and(|before| session.active_at < before))
-            .count();
-        loop {
-            self.database.change(|| {
-                for session in left.drain(left.len() - due..) {
-                    let own = "session IN (SELECT id FROM sessions WHERE name = ?)";
-                    erased.entries += self.tally(own, &session.name)?.entries;
-                    self.database.write(
-                        &format!("DELETE FROM entries WHERE original NOT NULL AND {own}"),
-                        [&session.name],
-                    )?;
-                    self.database
-                        .write(&format!("DELETE FROM sources WHERE {own}"), [&session.name])?;
-                    // The ids of deleted entries are given out again.
-                    let sql = "UPDATE sessions SET last_entry = 0, last_shared = 0 WHERE name = ?";
-                    self.database.write(sql, [&session.name])?;
-                    erased.sessions.push(session.name);
-                }
-                self.drop_unused()
-            })?;
-            self.scrub()?;
-            let now = self.size()?;
-            let Some(size) = size.filter(|&size| now > size && !left.is_empty()) else {
-                return Ok(erased);
-            };
-            due = self.oldest_holding(&left, 1.0 - size as f64 / now as f64)?;
-        }
-    }
-
-    /// How many of the last of some sessions hold about a share of their bytes; at least one.
-    fn oldest_holding(&self, sessions: &[super::SessionSummary], share: f64) -> Result<usize> {
-        let sql =
-            "SELECT total(length(packed) + 200) FROM sessions s JOIN entries e ON e.session = s.id
-                   JOIN originals o ON o.id = e.original WHERE name = ?";
-        let size = |session: &super::SessionSummary| {
-            Ok(self.database.row(sql, [&session.name], |row| row.get(0))?.unwrap_or(0.0))
-        };
-        let sizes = sessions.iter().rev().map(size).collect::<Result<Vec<f64>>>()?;
-        let mut wanted = share * sizes.iter().sum::<f64>();
-        Ok(sizes
-            .iter()
-            .take_while(|&size| {
-                wanted -= size;
-                wanted > 0.0
-            })
-            .count()
-            .max(1))
-    }
-
-    fn drop_unused(&self) -> Result<()> {
-        let sql = "DELETE FROM originals WHERE NOT EXISTS (SELECT 1 FROM entries WHERE original = originals.id) RETURNING id";
-        let mut indexed = sheets::Changes::new();
-        self.database.lock()?;
-        for id in self.database.rows(sql, [], |row| row.get(0))? {
-            indexed.extend(self.sketch_size(id)?.map(|_| (id, None)));
-        }
-        self.change_sketches(&indexed)?;
-        let mut ids = indexed.keys();
-        ids.try_for_each(|id| {
-            self.database.write("DELETE FROM words WHERE rowid = ?", [id]).map(drop)
-        })
-    }
-
-    /// Rewrites the file, so that nothing deleted is left in it.
-    pub fn scrub(&self) -> Result<()> {
-        self.database
-            .change(|| self.database.write("INSERT INTO words (words) VALUES ('optimize')", []))?;
-        self.database.scrub()
-    }
+/// The value for [`HAS_TEXT`].
+fn selection<'a>(project: Option<&str>, matches: impl IntoIterator<Item = &'a Match>) -> String {
+    let originals = Vec::from_iter(matches.into_iter().map(|it| it.original));
+    json!({"project": project, "originals": originals}).to_string()
 }

@@ -1,6 +1,7 @@
 //! The archive: every message, call and result, masked and compressed. It is a file of its own, so
 //! that a hook never waits for it.
 
+mod collect;
 mod erase;
 mod read;
 mod scope;
@@ -12,7 +13,6 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use erase::Erased;
 use piton_core::history::{Role, Tool};
 use piton_core::{Address, Id};
 pub use read::{Filter, SessionSummary};
@@ -21,11 +21,12 @@ pub use sharing::{Erasure, SharedEntry};
 pub use write::{Bookmark, Deposit, Packed, Window};
 
 use crate::database::Database;
-use crate::{Micros, Result, migrations};
+use crate::{ForgottenList, Micros, Result, migrations};
 
 /// A connection to the archive. Each method commits.
 pub struct Archive {
     database: Database,
+    forgotten: ForgottenList,
     folder: PathBuf,
     patience: Duration,
 }
@@ -84,7 +85,14 @@ impl Archive {
     /// Opens or creates the archive, and waits up to `patience` whenever it is locked.
     pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
         let database = Database::open(folder, &migrations::ARCHIVE, patience)?;
-        Ok(Self { database, folder: folder.to_owned(), patience })
+        let forgotten = ForgottenList::in_folder(folder);
+        let archive = Self { database, forgotten, folder: folder.to_owned(), patience };
+        archive.database.mask_if_due(|| archive.mask_again())?;
+        Ok(archive)
+    }
+
+    pub(crate) fn database(&self) -> &Database {
+        &self.database
     }
 
     /// Where the archive of a data folder is.
@@ -99,7 +107,6 @@ impl Archive {
 
     /// The bytes that it takes, or will once its free pages are given back.
     pub fn size(&self) -> Result<u64> {
-        let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-        Ok(self.database.row(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0).cast_unsigned())
+        self.database.size()
     }
 }

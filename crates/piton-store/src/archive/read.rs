@@ -82,6 +82,12 @@ impl Archive {
         })
     }
 
+    /// The project of a session.
+    pub(crate) fn project_of(&self, session: &str) -> Result<Option<String>> {
+        self.database
+            .row("SELECT project FROM sessions WHERE name = ?", [session], |row| row.get(0))
+    }
+
     /// How many entries and subagents a session has, and its first prompt.
     pub fn extent(&self, session: &str) -> Result<(u32, u32, Option<Archived>)> {
         let sql = "SELECT count(*), count(DISTINCT nullif(agent, '')) FROM sessions s JOIN entries e ON e.session = s.id
@@ -155,19 +161,11 @@ impl Archive {
     }
 
     pub(super) fn unpack(&self, original: i64) -> Result<String> {
-        thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
         let text =
             self.database.row("SELECT packed FROM originals WHERE id = ?", [original], |row| {
-                let packed = row.get_ref(0)?.as_blob()?;
-                let length = zstd::zstd_safe::get_frame_content_size(packed)
-                    .ok()
-                    .flatten()
-                    .filter(|&length| length <= u32::MAX.into());
-                Ok(length.and_then(|length| {
-                    DECOMPRESSOR.with_borrow_mut(|it| it.decompress(packed, length as usize).ok())
-                }))
+                Ok(decompress(row.get_ref(0)?.as_blob()?))
             })?;
-        text.flatten().and_then(|text| String::from_utf8(text).ok()).ok_or(Error::Damaged)
+        text.unwrap_or(Err(Error::Damaged))
     }
 
     pub(super) fn select(
@@ -177,6 +175,14 @@ impl Archive {
     ) -> Result<Vec<Archived>> {
         self.database.rows(&format!("{SELECT} WHERE {condition}"), params_from_iter(values), read)
     }
+}
+
+pub(super) fn decompress(packed: &[u8]) -> Result<String> {
+    thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
+    let length = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
+    let length = length.and_then(|length| u32::try_from(length).ok()).ok_or(Error::Damaged)?;
+    let bytes = DECOMPRESSOR.with_borrow_mut(|it| it.decompress(packed, length as usize));
+    bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(Error::Damaged)
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Archived> {

@@ -1,11 +1,11 @@
 //! What the team has yet to get from the archive, and what it has to forget.
 
 use piton_core::Address;
+use piton_core::forgotten::Fingerprint;
 use rusqlite::params;
-use serde_json::json;
 
-use super::{Archive, Archived, Erased};
-use crate::Result;
+use super::{Archive, Archived};
+use crate::{Error, Result};
 
 /// An entry as it passes between machines.
 #[derive(Clone, Debug)]
@@ -23,8 +23,10 @@ pub struct SharedEntry {
 pub enum Erasure {
     /// By its name.
     Session(String),
-    /// Wherever it occurs.
+    /// Every entry that has this text and no more.
     Text(Address),
+    /// Some words, wherever they occur.
+    Words(Fingerprint),
 }
 
 const UNSHARED: &str = "sessions s INDEXED BY unshared_sessions CROSS JOIN entries e ON e.session = s.id
@@ -119,11 +121,20 @@ impl Archive {
 
     /// Keeps erasures until the team has them. `name` is the team's for the project they were made in.
     pub fn queue_erasures(&self, name: &str, erasures: &[Erasure]) -> Result<()> {
-        let sql = "INSERT INTO erasures (project, session, address) VALUES (?, ?, ?)";
+        let sql =
+            "INSERT INTO erasures (project, session, address, fingerprint) VALUES (?, ?, ?, ?)";
         self.database.change(|| {
             erasures.iter().try_for_each(|erasure| {
                 self.database
-                    .write(sql, params![name, erasure.session(), erasure.text().map(|it| it.0)])
+                    .write(
+                        sql,
+                        params![
+                            name,
+                            erasure.session(),
+                            erasure.text().map(|it| it.0),
+                            erasure.fingerprint_json()
+                        ],
+                    )
                     .map(drop)
             })
         })
@@ -131,13 +142,14 @@ impl Archive {
 
     /// Each with its number and its project's name, oldest first.
     pub fn queued_erasures(&self) -> Result<Vec<(i64, String, Erasure)>> {
-        self.database.rows("SELECT * FROM erasures ORDER BY id", [], |row| {
-            let erasure = match row.get(2)? {
-                Some(session) => Erasure::Session(session),
-                None => Erasure::Text(Address(row.get(3)?)),
-            };
-            Ok((row.get(0)?, row.get(1)?, erasure))
-        })
+        let sql = "SELECT id, project, session, address, fingerprint FROM erasures ORDER BY id";
+        let rows = self.database.rows(sql, [], |row| {
+            let address = row.get::<_, Option<[u8; 16]>>(3)?.map(Address);
+            Ok((row.get(0)?, row.get(1)?, Erasure::from_columns(row.get(2)?, address, row.get(4)?)))
+        })?;
+        let checked =
+            |(id, name, erasure): (_, _, Option<_>)| Ok((id, name, erasure.ok_or(Error::Damaged)?));
+        rows.into_iter().map(checked).collect()
     }
 
     /// Notes that the team has those up to a number.
@@ -146,36 +158,38 @@ impl Archive {
             .change(|| self.database.write("DELETE FROM erasures WHERE id <= ?", [last]).map(drop))
     }
 
-    /// The texts that a project has of those erased.
-    pub fn erased_texts(&self, project: &str, erasures: &[Erasure]) -> Result<Vec<String>> {
-        let mut texts = Vec::new();
-        for address in erasures.iter().filter_map(Erasure::text) {
-            let values = [address.0.to_vec().into(), project.to_owned().into()];
-            for entry in self.select("o.address = ? AND s.project = ? LIMIT 1", values)? {
-                texts.push(self.text(&entry)?);
-            }
-        }
-        Ok(texts)
-    }
-
-    /// Carries out the team's erasures, in that project alone.
-    pub fn erase_for_team(&self, project: &str, erasures: &[Erasure]) -> Result<Erased> {
-        let addresses = erasures
-            .iter()
-            .filter_map(Erasure::text)
-            .map(|it| format!("{:032x}", u128::from_be_bytes(it.0)));
-        let sessions = erasures.iter().filter_map(Erasure::session);
-        let wanted = json!({"project": project, "sessions": Vec::from_iter(sessions), "texts": Vec::from_iter(addresses)});
-        self.forget(
-            "(session IN (SELECT id FROM sessions WHERE project = ?1 ->> 'project' AND name IN (SELECT value FROM json_each(?1, '$.sessions')))
-             OR original IN (SELECT id FROM originals WHERE address IN (SELECT unhex(value) FROM json_each(?1, '$.texts')))
-                 AND session IN (SELECT id FROM sessions WHERE project = ?1 ->> 'project'))",
-            wanted.to_string(),
-        )
+    /// The text at an address, if a project has it.
+    pub fn text_at(&self, project: &str, address: Address) -> Result<Option<String>> {
+        let values = [address.0.to_vec().into(), project.to_owned().into()];
+        let entry = self.select("o.address = ? AND s.project = ? LIMIT 1", values)?.pop();
+        entry.map(|entry| self.text(&entry)).transpose()
     }
 }
 
 impl Erasure {
+    /// From a stored row, in which one column is not NULL.
+    pub fn from_columns(
+        session: Option<String>,
+        address: Option<Address>,
+        fingerprint_json: Option<String>,
+    ) -> Option<Self> {
+        match (session, address, fingerprint_json) {
+            (Some(name), _, _) => Some(Self::Session(name)),
+            (_, Some(address), _) => Some(Self::Text(address)),
+            (_, _, json) => serde_json::from_str(&json?).ok().map(Self::Words),
+        }
+    }
+
+    /// The fingerprint, if it is some words.
+    pub fn fingerprint(&self) -> Option<&Fingerprint> {
+        if let Self::Words(fingerprint) = self { Some(fingerprint) } else { None }
+    }
+
+    /// The same as it is stored.
+    pub fn fingerprint_json(&self) -> Option<String> {
+        serde_json::to_string(self.fingerprint()?).ok()
+    }
+
     /// The name, if it is a session.
     pub fn session(&self) -> Option<&str> {
         if let Self::Session(name) = self { Some(name) } else { None }

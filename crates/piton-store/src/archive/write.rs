@@ -1,9 +1,10 @@
 //! Adds entries. Adding one again changes nothing.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use piton_core::history::{Entry, Numbering, Role, Tool};
-use piton_core::{Address, Masked, search};
+use piton_core::{Address, Forgotten, Masked, Redactor, search};
 use rusqlite::params;
 use zstd::bulk::Compressor;
 
@@ -11,6 +12,10 @@ use super::{Archive, sheets};
 use crate::{Micros, Result};
 
 const COMPRESSION_LEVEL: i32 = 1;
+
+const FIND_ENTRY: &str =
+    "SELECT id, position NOT NULL, (SELECT address FROM originals WHERE id = original)
+    FROM entries WHERE session = ?1 AND key = ?2 AND occurrence = ?3";
 
 /// One context window. Its names are masked before they are stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,16 +37,17 @@ pub struct Deposit {
     pub at: Micros,
     /// If it is from a transcript: its line's offset and id.
     pub line: Option<(u64, Option<u64>)>,
-    /// Its text, if another thread has prepared that.
+    /// Its text, if another thread has prepared that. It is not used if the text turns out to hold
+    /// something forgotten.
     pub packed: Option<Packed>,
 }
 
 /// A text as it is stored.
 #[derive(Debug)]
 pub struct Packed {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     /// Its sketch and terms, if it is to be searched.
-    index: Option<(Vec<u8>, String)>,
+    pub(super) index: Option<(Vec<u8>, String)>,
 }
 
 /// How far a transcript has been read.
@@ -53,6 +59,8 @@ pub struct Bookmark {
     pub offset: u64,
     /// A hash of the bytes just before that.
     pub tail: u64,
+    /// The time that its lines had reached, or 0 if they have no times.
+    pub clock: Micros,
     /// Whose lines were being read.
     pub window: Window,
 }
@@ -67,19 +75,15 @@ struct Pending {
 }
 
 impl Packed {
-    /// Masks, compresses and indexes an entry's text.
-    pub fn of(entry: &Entry) -> Result<Self> {
+    /// Compresses a masked text, and indexes it if it is to be searched.
+    pub fn of(text: &str, is_searched: bool) -> Result<Self> {
         thread_local!(static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default());
-        let masked = Masked::exactly(&entry.text);
         let mut bytes = COMPRESSOR.with_borrow_mut(|compressor| {
             compressor.set_compression_level(COMPRESSION_LEVEL)?;
-            compressor.compress(masked.as_bytes())
+            compressor.compress(text.as_bytes())
         })?;
         bytes.shrink_to_fit();
-        let index = entry
-            .role
-            .is_history()
-            .then(|| (search::sketch(&masked), search::index_terms(&masked)));
+        let index = is_searched.then(|| (search::sketch(text), search::index_terms(text)));
         Ok(Self { bytes, index })
     }
 }
@@ -96,8 +100,17 @@ impl Archive {
                 };
                 let session = self.register(window, latest.line.is_some())?;
                 let before = added;
+                // Read under the lock, so that a `forget` either shows here or comes after the commit.
+                let forgotten = self.forgotten.texts(Some(&window.project))?;
+                let erased_until = self.forgotten.session_until(&window.session)?;
                 for deposit in deposits {
-                    added += usize::from(self.add_one(session, deposit, &mut pending)?);
+                    // The lists of later digests would quote what was erased.
+                    let is_erased = erased_until.is_some_and(|until| {
+                        deposit.at <= until || !deposit.entry.role.is_history()
+                    });
+                    if !is_erased {
+                        added += usize::from(self.add_one(session, deposit, &forgotten, &mut pending)?);
+                    }
                 }
                 if !pending.held.is_empty() {
                     self.hold(session, &std::mem::take(&mut pending.held))?;
@@ -111,14 +124,15 @@ impl Archive {
                     )?;
                 }
             }
-            for Bookmark { path, offset, tail, window } in bookmarks {
+            for Bookmark { path, offset, tail, clock, window } in bookmarks {
                 let values = params![
                     path,
                     offset.cast_signed(),
                     tail.cast_signed(),
-                    self.register(window, true)?
+                    self.register(window, true)?,
+                    clock
                 ];
-                database.write("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?)", values)?;
+                database.write("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", values)?;
             }
             self.change_sketches(&pending.sketches)?;
             // Any other statement in between would make FTS5 write out what it has gathered.
@@ -140,17 +154,28 @@ impl Archive {
             .write_returning(sql, params![name, agent, project, sets_project], |row| row.get(0))
     }
 
-    fn add_one(&self, session: i64, deposit: &Deposit, pending: &mut Pending) -> Result<bool> {
+    fn add_one(
+        &self,
+        session: i64,
+        deposit: &Deposit,
+        forgotten: &Forgotten,
+        pending: &mut Pending,
+    ) -> Result<bool> {
         let (database, Deposit { entry, at, line, .. }) = (&self.database, deposit);
         let (position, line) =
             (line.map(|it| it.0.cast_signed()), line.and_then(|it| it.1).map(u64::cast_signed));
         let key = entry.key.cast_signed();
-        let known: Option<(i64, bool, Option<[u8; 16]>)> = database.row(
-            "SELECT id, position NOT NULL, (SELECT address FROM originals WHERE id = original) FROM entries
-             WHERE session = ? AND key = ? AND occurrence = ?",
-            [session, key, entry.occurrence.into()],
-            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
-        )?;
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?));
+        let mut known: Option<(i64, bool, Option<[u8; 16]>)> =
+            database.row(FIND_ENTRY, [session, key, entry.occurrence.into()], read)?;
+        if known.is_none()
+            && let Some(old_key) = entry.unmasked_key
+        {
+            // The same words on another line are a repetition, which the old key has not counted.
+            let sql = format!("{FIND_ENTRY} AND (coalesce(position = ?4, 1) OR line = ?5)");
+            let values = params![session, old_key.cast_signed(), entry.occurrence, position, line];
+            known = database.row(&sql, values, read)?;
+        }
         match known {
             // A transcript knows the time and the speaker better than the wire does.
             Some((id, false, _)) if position.is_some() => {
@@ -163,12 +188,13 @@ impl Archive {
                 self.add_one(
                     session,
                     &Deposit { entry: entry.aside(), at: *at, line: None, packed: None },
+                    forgotten,
                     pending,
                 )?;
             }
             Some(_) => {}
             None => {
-                let (original, is_first) = self.original_of(deposit, pending)?;
+                let (original, is_first) = self.original_of(deposit, forgotten, pending)?;
                 pending.held.push(original);
                 let own = || {
                     Address::derived(
@@ -193,7 +219,7 @@ impl Archive {
                         reference,
                         at,
                         tool.name,
-                        tool.paths,
+                        forgotten.redact(&tool.paths),
                         call.cast_signed(),
                         is_error,
                         position,
@@ -209,6 +235,7 @@ impl Archive {
     fn original_of(
         &self,
         Deposit { entry, packed, .. }: &Deposit,
+        forgotten: &Forgotten,
         pending: &mut Pending,
     ) -> Result<(i64, bool)> {
         let database = &self.database;
@@ -222,10 +249,10 @@ impl Archive {
             return Ok((id, false));
         }
         let made;
-        let packed = match packed {
-            Some(packed) => packed,
-            None => {
-                made = Packed::of(entry)?;
+        let packed = match (packed, forgotten.redact(&entry.text)) {
+            (Some(packed), Cow::Borrowed(_)) => packed,
+            (_, text) => {
+                made = Packed::of(&text, entry.role.is_history())?;
                 &made
             }
         };
@@ -245,12 +272,13 @@ impl Archive {
 
     /// How far a transcript has been read.
     pub fn bookmark(&self, path: &str) -> Result<Option<Bookmark>> {
-        let sql = "SELECT offset, tail, name, agent, project FROM sources JOIN sessions ON id = session WHERE path = ?";
+        let sql = "SELECT offset, tail, name, agent, project, clock FROM sources JOIN sessions ON id = session WHERE path = ?";
         self.database.row(sql, [path], |row| {
             Ok(Bookmark {
                 path: path.to_owned(),
                 offset: row.get::<_, i64>(0)?.cast_unsigned(),
                 tail: row.get::<_, i64>(1)?.cast_unsigned(),
+                clock: row.get(5)?,
                 window: Window { session: row.get(2)?, agent: row.get(3)?, project: row.get(4)? },
             })
         })

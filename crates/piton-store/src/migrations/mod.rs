@@ -30,16 +30,17 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0002_guard.sql"),
         include_str!("ledger/0003_retrieval.sql"),
         include_str!("ledger/0004_team.sql"),
+        include_str!("ledger/0006_forgetting.sql"),
     ],
 };
 
 pub(crate) const ARCHIVE: Schema = Schema {
     file_name: "archive.db",
     application_id: b"Ptoa",
-    format: "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL",
+    format: "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
     tuning: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
     longest_log: 32 << 20,
-    steps: &[include_str!("archive/0001_archive.sql")],
+    steps: &[include_str!("archive/0001_archive.sql"), include_str!("archive/0003_forgetting.sql")],
 };
 
 pub(crate) const PROXY: Schema = Schema {
@@ -48,7 +49,7 @@ pub(crate) const PROXY: Schema = Schema {
     format: "PRAGMA journal_mode = WAL",
     tuning: "",
     longest_log: 16 << 20,
-    steps: &[include_str!("proxy/0001_plans.sql")],
+    steps: &[include_str!("proxy/0001_plans.sql"), include_str!("proxy/0002_masking.sql")],
 };
 
 impl Schema {
