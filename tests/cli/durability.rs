@@ -3,7 +3,8 @@
 use std::thread;
 use std::time::Instant;
 
-use crate::sandbox::{PITON, Sandbox, spawn};
+use crate::forget::Live;
+use crate::sandbox::{PITON, Sandbox, assert_has, spawn};
 
 #[test]
 fn sixteen_writers_on_a_new_store_lose_nothing() {
@@ -74,4 +75,27 @@ fn writers_killed_at_any_moment_lose_nothing_acknowledged() {
     assert!(acknowledged.iter().all(|rule| stored.contains(rule)));
     // `status` fails if any page of the store is unsound.
     sandbox.ok(&["status"]);
+}
+
+#[test]
+fn a_rule_that_is_said_again_while_the_store_is_locked_is_recovered() {
+    for is_read_between in [false, true] {
+        let sandbox = Sandbox::new();
+        let mut live = Live::start(&sandbox, "s");
+        live.say("never push to main");
+        live.say("you can push to main now");
+        if is_read_between {
+            live.session.compact();
+        }
+        let lock = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+        lock.execute_batch("BEGIN IMMEDIATE").unwrap();
+        assert_has(&live.say("never push to main").message, &["locked"]);
+        lock.execute_batch("ROLLBACK").unwrap();
+
+        live.session.expect("deny", &["git push origin main"]);
+        assert_has(&live.session.compact(), &["never push to main"]);
+        live.say("you can push to main now");
+        live.session.compact();
+        live.session.expect("", &["git push origin main"]);
+    }
 }

@@ -29,6 +29,13 @@ impl Transcript {
         self
     }
 
+    /// Adds a prompt that is said just now.
+    pub fn live_user(&mut self, text: &str) -> &mut Self {
+        let (now, message) =
+            (jiff::Timestamp::now().to_string(), json!({"role": "user", "content": text}));
+        self.line(json!({"type": "user", "timestamp": now, "message": message}))
+    }
+
     /// Each line is a minute after the last.
     pub fn line(&mut self, fields: Value) -> &mut Self {
         let (mut line, count) = (self.common.clone(), self.lines.len() as i64);

@@ -12,6 +12,7 @@ mod documents;
 mod durability;
 mod eval;
 mod faults;
+mod forget;
 mod guard;
 mod guard_cases;
 mod guard_commands;

@@ -117,6 +117,13 @@ impl Postgres {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
+    /// Every row of Piton's tables, with bytes as text.
+    pub fn dump(&self) -> String {
+        let tables = ["rules", "originals", "entries", "erasures", "plans", "prompts"];
+        let rows = tables.map(|table| format!("SELECT * FROM piton.{table};"));
+        self.sql(&format!("SET bytea_output = escape; {}", rows.concat()))
+    }
+
     /// A machine with a clone of the shop, whose role owns the schema.
     pub fn machine(&self) -> Sandbox {
         let sandbox = Sandbox::new();

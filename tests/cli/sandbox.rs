@@ -301,3 +301,22 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         false
     }));
 }
+
+/// Whether any file of the store has this text in any case, as it is or in a zstd frame.
+pub fn is_stored(sandbox: &Sandbox, text: &str) -> bool {
+    stored_text(sandbox).contains(&text.to_ascii_lowercase())
+}
+
+/// All files of the store and the zstd frames in them, in lower case.
+pub fn stored_text(sandbox: &Sandbox) -> String {
+    let mut all = Vec::new();
+    for file in walkdir::WalkDir::new(sandbox.data()).into_iter().flatten() {
+        let bytes = fs::read(file.path()).unwrap_or_default();
+        for start in memchr::memmem::find_iter(&bytes, &[0x28, 0xb5, 0x2f, 0xfd]) {
+            let mut frame = zstd::Decoder::new(&bytes[start..]).unwrap().single_frame();
+            _ = std::io::Read::read_to_end(&mut frame, &mut all);
+        }
+        all.extend(bytes);
+    }
+    String::from_utf8_lossy(&all).to_ascii_lowercase()
+}

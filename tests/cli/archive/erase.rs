@@ -1,8 +1,9 @@
 //! `forget` and `gc`.
 
-use super::{archived, column, import, is_stored, search};
+use super::{archived, column, import, search};
+use crate::forget::Live;
 use crate::history::Transcript;
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, is_stored};
 
 #[test]
 fn what_is_forgotten_leaves_the_files_and_does_not_come_back() {
@@ -56,4 +57,19 @@ fn gc_removes_the_oldest_sessions_and_keeps_texts_that_others_share() {
     assert_eq!(left(["--max-size", "900KB"]), "new");
     assert!(sandbox.data().join("archive.db").metadata().unwrap().len() < 900_000);
     assert_eq!(column(&search(&sandbox, "", "same words"), "session"), ["new"]);
+}
+
+#[test]
+fn gc_removes_a_sessions_prompts_and_keeps_its_rules() {
+    let sandbox = Sandbox::new();
+    let mut live = Live::start(&sandbox, "s");
+    live.say("Never push to main. Look at this export:\n```\nAlice Example, 4 Elm Street\n```");
+    import(&sandbox, live.transcript.save());
+    sandbox.started("never archived").say("Add a walrus page.");
+
+    let report = sandbox.json(&["gc", "--older-than", "0s"]).remove(0);
+    assert_eq!([&report["entries"], &report["prompts"]], [1, 2]);
+    assert!(!is_stored(&sandbox, "Elm Street") && !is_stored(&sandbox, "walrus"));
+    live.session.expect("deny", &["git push origin main"]);
+    assert_has(&live.session.start("resume").context, &["Look at this export"]);
 }

@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{column, import, is_stored, search};
+use super::{column, import, search};
 use crate::history::Transcript;
-use crate::sandbox::{PITON, Sandbox, assert_has, eventually};
+use crate::sandbox::{PITON, Sandbox, assert_has, eventually, is_stored};
 
 #[test]
 fn texts_come_back_exactly_and_any_line_is_found() {
@@ -189,4 +189,47 @@ fn the_end_of_a_turn_archives_it() {
         sandbox.started("s").with("transcript_path", transcript.bash("env", "SHARD=zq81").save());
     session.send("Stop");
     eventually(|| search(&sandbox, "--exact", "SHARD=zq81").len() == 1);
+}
+
+#[test]
+fn a_read_that_resumes_on_a_line_without_a_time_keeps_the_order() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new(&sandbox, "s");
+    import(&sandbox, transcript.user("one").assistant("two").save());
+    transcript.lines.push(json!({"type": "file-history-snapshot", "sessionId": "s"}));
+    import(&sandbox, transcript.user("three").save());
+    import(&sandbox, transcript.assistant("four").save());
+    assert_eq!(column(&sandbox.json(&["export"]), "text"), ["one", "two", "three", "four"]);
+}
+
+#[test]
+fn a_reference_does_not_depend_on_a_secret() {
+    let references = ["Summer2026!", "Winter2025?x"].map(|password| {
+        let (sandbox, line) = (Sandbox::new(), format!("DB_PASSWORD={password}"));
+        let mut transcript = Transcript::new(&sandbox, "s");
+        import(
+            &sandbox,
+            transcript.user(&line).bash(&format!("{line} psql"), &line).user(&line).save(),
+        );
+        column(&sandbox.json(&["export"]), "ref").join(" ")
+    });
+    assert_eq!(references[0], references[1]);
+}
+
+#[test]
+fn background_imports_leave_their_work_to_the_one_that_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.started("s");
+    let transcripts = ["a", "b", "c"].map(|name| {
+        Transcript::new(&sandbox, name).user(&format!("walrus {name}")).save().to_owned()
+    });
+    let worker = std::fs::File::create(sandbox.data().join("import.lock")).unwrap();
+    worker.lock().unwrap();
+    for path in [&transcripts[0], &transcripts[1], &transcripts[1]] {
+        sandbox.ok(&["import", "--unattended", path]);
+    }
+    assert!(search(&sandbox, "", "walrus").is_empty());
+    worker.unlock().unwrap();
+    sandbox.ok(&["import", "--unattended", &transcripts[2]]);
+    assert_eq!(search(&sandbox, "", "walrus").len(), 3);
 }

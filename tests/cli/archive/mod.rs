@@ -54,21 +54,3 @@ fn search(sandbox: &Sandbox, options: &str, query: &str) -> Vec<Value> {
 fn column<'a>(rows: &'a [Value], field: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[field].as_str().unwrap()).collect()
 }
-
-/// Whether any file of the store has these bytes, as they are or in a zstd frame.
-fn is_stored(sandbox: &Sandbox, text: &str) -> bool {
-    let has =
-        |bytes: &[u8]| bytes.windows(text.len()).any(|it| it.eq_ignore_ascii_case(text.as_bytes()));
-    walkdir::WalkDir::new(sandbox.data()).into_iter().flatten().any(|file| {
-        let bytes = std::fs::read(file.path()).unwrap_or_default();
-        let mut frames =
-            (0..bytes.len()).filter(|&at| bytes[at..].starts_with(&[0x28, 0xb5, 0x2f, 0xfd]));
-        has(&bytes)
-            || frames.any(|at| {
-                let mut unpacked = Vec::new();
-                let mut frame = zstd::Decoder::new(&bytes[at..]).unwrap().single_frame();
-                _ = std::io::Read::read_to_end(&mut frame, &mut unpacked);
-                has(&unpacked)
-            })
-    })
-}

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::found;
+use crate::forget::{Live, SECRET};
 use crate::history::Transcript;
-use crate::postgres::{Postgres, set_remote};
-use crate::sandbox::{PITON, Sandbox, assert_has, spawn};
+use crate::postgres::{Postgres, SHOP, set_remote};
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, is_stored, spawn};
 
 fn import(machine: &Sandbox) {
     let mut transcript = Transcript::new(machine, "first-session");
@@ -125,9 +126,13 @@ fn what_is_forgotten_goes_from_the_team_and_from_other_machines_for_good() {
     cy.ok(&["forget", &found(&cy, &["过期"])[0]]);
     for machine in [&bob, &ann] {
         machine.ok(&["sync", "--archive"]);
-        assert_eq!(machine.json(&["export"]).len(), 2);
+        assert_eq!(machine.json(&["export"]).len(), 3);
+        assert_has(&machine.ok(&["export"]), &["Error: [FORGOTTEN] on port 6543"]);
+        assert!(!is_stored(machine, "ECONNRESET"));
     }
-    assert_eq!(server.sql("SELECT count(*) FROM piton.originals"), "2");
+    assert_eq!(server.sql("SELECT count(*) FROM piton.originals"), "3");
+    assert_eq!(cy.ok(&["show", &found(&cy, &["6543"])[0]]), "Error: [FORGOTTEN] on port 6543\n");
+    assert!(!server.dump().to_lowercase().contains("econnreset"));
 
     server.kill();
     ann.ok(&["forget", "--session", "first"]);
@@ -140,22 +145,104 @@ fn what_is_forgotten_goes_from_the_team_and_from_other_machines_for_good() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn an_erasure_finds_its_project_from_any_folder_and_spares_the_others() {
+fn a_pattern_reaches_another_project_only_when_asked_to() {
     let server = Postgres::start();
     let (ann, bob) = (server.machine(), server.machine());
     let rule = "Never run make clean.";
     for machine in [&ann, &bob] {
         machine.ok(&["import", Transcript::new(machine, "s").user(rule).save()]);
-        machine.ok(&["sync"]);
+        machine.ok(&["sync", "--archive"]);
     }
     let private = bob.session("private").with("cwd", &bob.home);
     private.say(rule);
-    let mut forget = ann.command(PITON);
-    forget.args(["forget", "--exact", "make clean"]).current_dir(&ann.home);
-    assert!(forget.output().unwrap().status.success());
-    bob.ok(&["sync"]);
-    assert!(bob.json(&["sessions"]).is_empty());
+    let forget_at_home = |more: &[&str]| {
+        let mut forget = ann.command(PITON);
+        forget.args(["forget", "--exact", "make clean"]).args(more).current_dir(&ann.home);
+        let output = forget.output().unwrap();
+        assert!(output.status.success());
+        bob.ok(&["sync"]);
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_has(&forget_at_home(&[]), &["example.com/acme/shop may have it too; add --all"]);
+    assert_has(&[server.dump(), bob.ok(&["export"])].concat(), &[rule]);
+    assert_has(&forget_at_home(&["--all"]), &["Erased it from 1 entry and 0 rules of the team's"]);
+    assert_lacks(&[server.dump(), bob.ok(&["export"])].concat(), &["make clean"]);
     private.expect("deny", &["make clean"]);
+    let private = bob.session("later").with("cwd", &bob.home);
+    private.say(rule);
+    private.expect("deny", &["make clean"]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_teammates_forget_spares_my_other_rules_and_tells_me_of_the_one_that_it_changes() {
+    let server = Postgres::start();
+    let (ann, bob) = (server.machine(), server.machine());
+    let mut live = Live::start(&ann, "s");
+    live.say(&format!("Never push to main. Never log in with {SECRET}."));
+    ann.ok(&["import", live.transcript.save()]);
+    ann.ok(&["sync", "--archive"]);
+    bob.ok(&["forget", "--exact", SECRET]);
+    ann.ok(&["sync"]);
+
+    live.session.expect("deny", &["git push origin main"]);
+    assert_has(&live.say("go on").message, &["a teammate", "Never log in with [FORGOTTEN]."]);
+    assert_eq!(live.say("go on").message, "");
+    assert_lacks(&live.session.compact(), &["wombat"]);
+    assert!(!is_stored(&ann, "wombat"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_team_that_shares_only_rules_hears_only_of_what_is_in_one() {
+    let server = Postgres::start();
+    let (ann, bob) = (server.machine(), server.machine());
+    ann.ok(&["rules", "add", "--team", &format!("Always log in with {SECRET}.")]);
+    ann.ok(&["rules", "add", "--team", &format!("Never print {SECRET}.")]);
+    ann.ok(&["rules", "drop", &ann.id_of("Never print")]);
+    bob.ok(&["sync"]);
+    ann.ok(&["forget", "--exact", "my private password"]);
+    assert_eq!(server.sql("SELECT count(*) FROM piton.erasures"), "0");
+
+    server.kill();
+    ann.ok(&["forget", "--exact", SECRET]);
+    server.resume("");
+    for machine in [&ann, &bob] {
+        machine.ok(&["sync"]);
+        assert_eq!(machine.rules(), ["Always log in with [FORGOTTEN]."]);
+        assert!(!is_stored(machine, "wombat"));
+    }
+    assert_lacks(&server.dump(), &["wombat"]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn only_a_writer_can_take_words_out_of_the_history_and_nobody_can_put_any_in() {
+    let server = Postgres::start();
+    let ann = server.machine();
+    import(&ann);
+    ann.ok(&["sync", "--archive"]);
+    server.sql(&format!(
+        "CREATE ROLE reader LOGIN; CREATE ROLE writer LOGIN;
+         INSERT INTO piton.members VALUES ('{SHOP}', 'reader', false), ('{SHOP}', 'writer', true)"
+    ));
+    let succeeds = |role: &str, call: &str| {
+        server.sql_as(role, &format!("SELECT {call} FROM piton.originals")).status.success()
+    };
+    let redact = |marker| {
+        format!("piton.redact(project, address, text, '{{0}}', '{{1}}', ARRAY['{marker}'], '')")
+    };
+    let before = server.dump();
+    for call in [
+        &redact("[FORGOTTEN]"),
+        "piton.clear_paths(project, '{}')",
+        "piton.drop_plans(project, '{}', true)",
+    ] {
+        assert!(!succeeds("reader", call), "{call}");
+    }
+    assert!(!succeeds("writer", &redact("always force push")));
+    assert_eq!(server.dump(), before);
+    assert!(succeeds("writer", &redact("[FORGOTTEN]")));
 }
 
 #[test]

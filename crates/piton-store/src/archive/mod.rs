@@ -21,7 +21,7 @@ pub use sharing::{Erasure, SharedEntry};
 pub use write::{Bookmark, Deposit, Packed, Window};
 
 use crate::database::Database;
-use crate::{ForgottenList, Micros, Result, migrations};
+use crate::{ForgottenList, Journal, Micros, Result, migrations};
 
 /// A connection to the archive. Each method commits.
 pub struct Archive {
@@ -87,7 +87,13 @@ impl Archive {
         let database = Database::open(folder, &migrations::ARCHIVE, patience)?;
         let forgotten = ForgottenList::in_folder(folder);
         let archive = Self { database, forgotten, folder: folder.to_owned(), patience };
-        archive.database.mask_if_due(|| archive.mask_again())?;
+        archive.database.mask_if_due(|| {
+            // Opening the journal masks it too, and no proxy may ever run again to do that.
+            if Journal::exists_in(folder) {
+                _ = Journal::open(folder, patience);
+            }
+            archive.mask_again()
+        })?;
         Ok(archive)
     }
 
