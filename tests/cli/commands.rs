@@ -178,3 +178,13 @@ fn a_project_holds_at_most_a_hundred_thousand_rules() {
         &["this session only", "100,000"],
     );
 }
+
+/// The proxy is a network server that handles keys, so its code must load at a random address.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_binary_is_position_independent() {
+    const ELF_TYPE_SHARED: u16 = 3;
+    let mut header = [0; 18];
+    std::io::Read::read_exact(&mut std::fs::File::open(PITON).unwrap(), &mut header).unwrap();
+    assert_eq!(u16::from_ne_bytes([header[16], header[17]]), ELF_TYPE_SHARED);
+}
