@@ -12,17 +12,21 @@ pub struct HostFile {
     pub path: PathBuf,
     /// `None` if there is no file.
     original: Option<String>,
-    /// What a file that Piton creates starts as. One that is back to this is deleted again.
+    /// What a file that Piton creates starts as.
     blank: &'static str,
 }
 
 /// What a file is to become.
 pub struct Rewrite {
     pub path: PathBuf,
+    /// `None` if there is no file yet.
+    pub original: Option<String>,
     pub text: String,
-    pub is_new: bool,
     pub is_changed: bool,
-    is_blank: bool,
+    /// True if the text is no more than what Piton starts a new file with.
+    pub is_blank: bool,
+    /// Set for a file that Piton created and has no more use for.
+    pub is_deleted: bool,
 }
 
 impl HostFile {
@@ -61,14 +65,20 @@ impl HostFile {
         Rewrite {
             path: self.path.clone(),
             text: text.to_owned(),
-            is_new: !self.exists(),
+            original: self.original.clone(),
             is_changed: text != self.text() && !(was_empty && text == self.blank),
             is_blank: text == self.blank,
+            is_deleted: false,
         }
     }
 }
 
 impl Rewrite {
+    /// True if the text itself shows that Piton created the file.
+    pub fn has_creation_mark(&self) -> bool {
+        self.text.contains("Made by piton init") || self.text.contains("config.json#\"")
+    }
+
     /// Replaces the file in one step, so that a crash leaves the old one or the new one.
     pub fn save(&self) -> Result<()> {
         self.write()
@@ -76,7 +86,7 @@ impl Rewrite {
     }
 
     fn write(&self) -> io::Result<()> {
-        if !self.is_blank || self.path.is_symlink() {
+        if !self.is_deleted {
             return text_file::replace(&self.path, self.text.as_bytes());
         }
         fs::remove_file(&self.path)?;

@@ -178,6 +178,12 @@ fn expanded(url: String) -> String {
     name.and_then(text_from).unwrap_or(url)
 }
 
+/// The files that Piton may write to.
+pub fn files(project: &Project, env: &Environment, is_users: bool) -> Result<Vec<PathBuf>> {
+    let folder = folder(project, env, is_users)?;
+    Ok(NAMES.map(|name| folder.join(name)).into())
+}
+
 fn folder(project: &Project, env: &Environment, is_users: bool) -> Result<PathBuf> {
     let folder = if is_users { env.opencode_dir.as_ref() } else { Some(&project.worktree) };
     folder.cloned().context("there is no home folder; set HOME")

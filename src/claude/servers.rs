@@ -71,6 +71,21 @@ impl Servers {
         }
     }
 
+    /// Leaves Piton's entry as `shared`, another version of the file, has it. Returns false, and
+    /// does nothing, unless both have one.
+    pub fn revert_to(&mut self, shared: &str) -> Result<bool> {
+        let shared = Document::parse(shared, false).and_then(|it| it.value()).unwrap_or_default();
+        let (Some(program), Some(shared)) =
+            (self.program(), shared[SERVERS][NAME]["command"].as_str())
+        else {
+            return Ok(false);
+        };
+        if program != shared {
+            self.document.replace(&[SERVERS, NAME, "command"], &json!(shared))?;
+        }
+        Ok(true)
+    }
+
     pub fn unregister(&mut self) -> Result<()> {
         let value = self.document.value()?;
         if value[SERVERS][NAME]["args"] != json!(["mcp"]) {

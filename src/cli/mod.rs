@@ -44,6 +44,8 @@ Examples:
     Init(Init),
     /// Take Piton out of the agents' settings; your rules are kept
     #[command(after_help = "\
+With --user and no --agent, it also undoes `piton enable`.
+
 Examples:
   piton uninstall
   piton uninstall --user --agent claude")]

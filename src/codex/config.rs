@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
-use super::Seal;
+use super::{Seal, lines};
 use crate::environment::Environment;
 use crate::host_file::{HostFile, Rewrite};
 use crate::{project, settings};
@@ -106,19 +106,15 @@ impl Config {
     }
 
     pub fn rewrite(&self) -> Rewrite {
-        let (original, mut text) = (self.file.text(), self.document.to_string());
-        if text == self.unedited {
+        let (original, printed) = (self.file.text(), self.document.to_string());
+        if printed == self.unedited {
             return self.file.rewrite(original);
         }
-        // The printer ends every line alike, and leaves out a byte order mark.
-        if !original.ends_with('\n') && !original.is_empty() && text.ends_with('\n') {
-            text.pop();
-        }
-        if original.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-        }
-        let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        self.file.rewrite(&format!("{mark}{text}"))
+        let text = lines::carry_over(original, &self.unedited, &printed);
+        // A layout that the printer rearranges too much must not cost the file its meaning.
+        let is_sound = settings::parse_toml(&text)
+            .is_ok_and(|reread| lines::content(&reread.to_string()) == lines::content(&printed));
+        self.file.rewrite(if is_sound { &text } else { &printed })
     }
 
     fn has_own_server(&self) -> bool {

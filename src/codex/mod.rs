@@ -1,6 +1,7 @@
 //! The adapter for Codex. Its hook events are read by [`crate::claude`], whose form they have.
 
 mod config;
+mod lines;
 mod trust;
 
 use std::path::PathBuf;
@@ -25,6 +26,11 @@ const BLANK: &str = "{\n  \"description\": \"Made by piton init\"\n}\n";
 /// The user's hooks. A project's own would run only once the project is trusted too.
 pub fn hooks(env: &Environment) -> Result<Settings> {
     Settings::of(HostFile::load(&file(env, "hooks.json")?, BLANK)?, &WIRED)
+}
+
+/// The files that Piton writes to.
+pub fn files(env: &Environment) -> Result<Vec<PathBuf>> {
+    Ok(vec![file(env, "hooks.json")?, file(env, "config.toml")?])
 }
 
 fn file(env: &Environment, name: &str) -> Result<PathBuf> {

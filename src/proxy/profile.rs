@@ -28,6 +28,13 @@ pub fn of_shell() -> Result<PathBuf> {
     })
 }
 
+/// True if a profile has Piton's block, or half of it.
+pub fn has_block(path: &Path) -> bool {
+    let bytes = fs::read(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    text.contains(START) || text.contains(END)
+}
+
 /// A profile with another block, or with none, that has not been written yet.
 pub struct Edit {
     path: PathBuf,

@@ -37,6 +37,18 @@ impl Record {
         serde_json::from_slice(&fs::read(path(data_dir, name, role)).ok()?).ok()
     }
 
+    /// The named instances that `enable` has recorded.
+    pub fn service_names(data_dir: &Path) -> Vec<String> {
+        let name_of = |entry: fs::DirEntry| {
+            let file = entry.file_name().into_string().ok()?;
+            Some(file.strip_prefix("service-")?.strip_suffix(".json")?.to_owned())
+        };
+        let entries = fs::read_dir(data_dir).into_iter().flatten().flatten();
+        let mut names = Vec::from_iter(entries.filter_map(name_of));
+        names.sort();
+        names
+    }
+
     pub fn write(&self, data_dir: &Path, name: &str, role: Role) -> io::Result<()> {
         piton_store::create_folder(data_dir)?;
         text_file::replace(&path(data_dir, name, role), &serde_json::to_vec(self)?)

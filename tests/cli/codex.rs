@@ -20,6 +20,9 @@ fn init_keeps_comments_and_uninstall_restores_every_byte() {
         &windows,
         theirs.trim_end(),
         "model = 'big'",
+        "",
+        "model = 'big'\r\n\n[mcp_servers.db]\ncommand = 'db'\r\n\n[tui]\r\nx = '''\na\r\nb'''",
+        "a.x = 1\nb = 2\r\na.y = 3\n[ 'mcp_servers' . db ]\ncommand = 'db'\n[mcp_servers.\"ci\"]\n",
         "[hooks.state]\n",
         "mcp_servers.db.command = 'db'\n",
     ] {
@@ -39,11 +42,26 @@ fn init_keeps_comments_and_uninstall_restores_every_byte() {
 }
 
 #[test]
+fn mixed_line_ends_stay_while_wired_and_after_the_users_own_edits() {
+    let (top, rest) =
+        ("\u{feff}model = 'big'\n[mcp_servers.db]\ncommand = 'db'\r\n", "\n[tui]\r\nx = 1\ny = 2");
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, format!("{top}{rest}"));
+    sandbox.ok(&INIT);
+    let wired = sandbox.read(CONFIG);
+    assert_has(&wired, &[top, rest]);
+    sandbox.write(CONFIG, wired.replace("'big'", "'small'"));
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(sandbox.read(CONFIG), format!("{top}{rest}").replace("'big'", "'small'"));
+}
+
+#[test]
 fn uninstall_spares_a_provider_of_the_users_and_goes_on_past_another_hosts_fault() {
     let (sandbox, theirs) = (Sandbox::new(), "[model_providers.piton]\nbase_url = 'http://mine'\n");
     sandbox.write(CONFIG, theirs);
     sandbox.ok(&INIT[..3]);
-    sandbox.write(".claude/settings.local.json", "{");
+    sandbox.ok(&["init"]);
+    sandbox.write(".claude/settings.local.json", sandbox.read(".claude/settings.local.json") + "{");
     assert_has(&sandbox.error(&["uninstall"]), &["settings.local.json is not valid JSON"]);
     assert_eq!(sandbox.read(CONFIG), theirs);
 }

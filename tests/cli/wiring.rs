@@ -93,7 +93,10 @@ fn settings_that_cannot_be_understood_are_left_alone() {
         let sandbox = Sandbox::new();
         sandbox.write(LOCAL, broken);
         for command in ["init", "uninstall"] {
-            assert_has(&sandbox.error(&[command]), &[LOCAL, cause, "left as it is"]);
+            assert_has(
+                &sandbox.error(&[command, "--agent", "claude"]),
+                &[LOCAL, cause, "left as it is"],
+            );
         }
         assert_eq!(sandbox.read(LOCAL), broken);
     }
@@ -156,4 +159,67 @@ fn the_mcp_server_is_registered_beside_others_and_leaves_them_as_they_were() {
         sandbox.ok(&Vec::from_iter(["uninstall"].into_iter().chain(scope)));
         assert_eq!(sandbox.read(file), theirs);
     }
+}
+
+#[test]
+fn a_file_that_init_did_not_create_comes_back_however_little_is_in_it() {
+    let schema =
+        "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
+    for (agent, file, original) in [
+        ("claude", ".mcp.json", "{\n  \"mcpServers\": {}\n}\n"),
+        ("claude", ".mcp.json", "{\"mcpServers\": { }, \"n\": 1}"),
+        ("claude", ".mcp.json", "{}"),
+        ("claude", ".mcp.json", ""),
+        ("claude", LOCAL, schema),
+        ("claude", LOCAL, "{\n\"hooks\": {\"Stop\": []},\r\n\"enabledMcpjsonServers\": [\n]}"),
+        ("codex", "../home/.codex/hooks.json", "\u{feff}\n"),
+        ("opencode", "opencode.json", ""),
+        ("opencode", "opencode.json", "{\"mcp\": {}, \"provider\": {\"openai\": {}}}"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, original);
+        sandbox.ok(&["init", "--agent", agent]);
+        assert_ne!(sandbox.read(file), original);
+        sandbox.ok(&["uninstall"]);
+        assert_eq!(sandbox.read(file), original);
+    }
+}
+
+#[test]
+fn without_a_record_only_files_that_show_their_origin_are_deleted() {
+    let (sandbox, theirs) = (Sandbox::new(), "{\n  \"mcpServers\": {}\n}\n");
+    sandbox.write(".mcp.json", theirs);
+    sandbox.ok(&["init"]);
+    sandbox.ok(&["init", "--agent", "codex"]);
+    fs::remove_dir_all(sandbox.data()).unwrap();
+    sandbox.ok(&["uninstall"]);
+    assert_eq!(sandbox.read(".mcp.json"), theirs);
+    assert!(!sandbox.project.join(".claude").exists() && !sandbox.home.join(".codex").exists());
+}
+
+#[test]
+fn a_server_that_the_team_has_in_git_stays() {
+    let theirs = r#"{"mcpServers": {"piton": {"command": "piton", "args": ["mcp"]}}}"#;
+    let sandbox = Sandbox::new();
+    sandbox.write(".mcp.json", theirs);
+    for arguments in [&["init", "-q"][..], &["add", ".mcp.json"]] {
+        assert!(sandbox.command("git").args(arguments).output().unwrap().status.success());
+    }
+    sandbox.ok(&["init"]);
+    assert_has(
+        &String::from_utf8_lossy(&sandbox.run(&["uninstall"]).stderr),
+        &["stays in .mcp.json"],
+    );
+    assert_eq!(sandbox.read(".mcp.json"), theirs);
+}
+
+#[test]
+fn broken_settings_of_agents_that_were_never_wired_do_not_stop_uninstall() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["init"]);
+    sandbox.write("../home/.codex/config.toml", "[projects.\"/src/piton\"]\nmodel = big");
+    sandbox.write("opencode.json", "{");
+    assert_has(&sandbox.ok(&["uninstall"]), &["Removed Piton"]);
+    sandbox.write(LOCAL, "{");
+    assert_eq!(sandbox.json(&["uninstall"])[0]["changed"], false);
 }

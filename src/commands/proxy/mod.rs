@@ -1,11 +1,13 @@
 //! The proxy's commands.
 
+mod enabled;
 mod serve;
 mod service;
 mod stats;
 mod watch;
 
 use anyhow::{Context as _, Result};
+pub(super) use enabled::Enabled;
 use serde_json::{Map, Value};
 pub use serve::Exit;
 

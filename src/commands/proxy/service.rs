@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{Config, Upstream};
 use serde_json::{Value, json};
 
-use super::serve;
+use super::{Enabled, serve};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::Context;
 use crate::environment::{self, text_from};
@@ -155,34 +155,13 @@ fn launch(config: &Config) -> Result<Launch> {
 }
 
 pub(super) fn disable(context: &Context, name: &str, profile: Option<PathBuf>) -> Result<()> {
-    let (service, data_dir) = (Service::named(name)?, &context.env.data_dir);
-    let recorded = Record::read(data_dir, name, Role::Service).and_then(|record| record.profile);
-    let mut profiles =
-        Vec::from_iter(profile.into_iter().chain(recorded).chain(profile::of_shell().ok()));
-    profiles.retain(|_| name.is_empty());
-    let mut changed = None;
-    for path in profiles {
-        if Edit::new(&path, &[])?.save()? {
-            changed = Some(path);
-        }
-    }
-    let was_installed = service.is_installed();
-    if was_installed {
-        service.uninstall()?;
-    }
-    Record::remove(data_dir, name, Role::Service);
-    let mut text =
-        if was_installed { "The service is removed." } else { "There was no service." }.to_owned();
-    if let Some(path) = &changed {
-        text += &format!(
-            "\nPiton's lines are out of {}. Open shells still point at the proxy; start new ones.",
-            path.display()
-        );
-    }
+    let enabled = Enabled::find(context, name, profile)?;
+    enabled.remove(context)?;
+    let service = enabled.service.as_ref().map(|service| &service.file);
     report(
         context,
-        &text,
-        &json!({"service": was_installed.then_some(&service.file), "profile": changed}),
+        &enabled.summary(),
+        &json!({"service": service, "profile": enabled.profiles.last()}),
     )
 }
 

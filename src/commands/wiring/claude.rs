@@ -4,51 +4,67 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Context, Plan};
+use super::{Context, Plan, git};
 use crate::claude::servers::Servers;
 use crate::claude::settings::{self, Settings};
-use crate::host_file::Rewrite;
-use crate::{environment, terminal};
+use crate::environment;
 
 pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
-    let (mut loaded, program) = (load(context, is_users)?, environment::own_path()?);
+    let mut plan = Plan {
+        advice: "Start or resume a session: what you say in it now survives compaction.".into(),
+        ..Plan::default()
+    };
+    let (mut loaded, program) = (load(context, is_users, &mut plan)?, environment::own_path()?);
     loaded[0].wire(&program)?;
     if !is_users {
         loaded[0].approve_server()?;
     }
+    plan.files.push(loaded[0].rewrite());
     for settings in loaded.iter().filter(|settings| settings.disables_hooks()) {
-        terminal::warn(&format!(
+        plan.warnings.push(format!(
             "{} sets \"disableAllHooks\"; remove that, or Piton will not run",
             settings.file.path.display()
         ));
     }
-    let server = edit_servers(context, is_users, |servers| servers.register(&program));
-    Ok(Plan {
-        files: [loaded[0].rewrite()].into_iter().chain(server).collect(),
-        advice: "Start or resume a session: what you say in it now survives compaction.".into(),
-    })
+    edit_servers(context, is_users, &mut plan, |servers| servers.register(&program));
+    Ok(plan)
 }
 
 pub(super) fn uninstall(context: &Context, is_users: bool) -> Result<Plan> {
-    let mut files = Vec::new();
-    for mut settings in load(context, is_users)? {
+    let mut plan = Plan::default();
+    for mut settings in load(context, is_users, &mut plan)? {
         settings.unwire()?;
-        files.push(settings.rewrite());
+        plan.files.push(settings.rewrite());
     }
-    files.extend(edit_servers(context, is_users, Servers::unregister));
-    Ok(Plan { files, advice: String::new() })
+    let mut is_shared = false;
+    edit_servers(context, is_users, &mut plan, |servers| {
+        if !is_users && let Some(tracked) = git::tracked_text(&servers.file.path) {
+            is_shared = servers.revert_to(&tracked)?;
+        }
+        if is_shared { Ok(()) } else { servers.unregister() }
+    });
+    if is_shared {
+        plan.warnings.push(
+            "Piton's server stays in .mcp.json, as git has it there; take it out yourself if nobody needs it".into(),
+        );
+    }
+    Ok(plan)
+}
+
+/// The settings files that can have hooks; Piton writes to the first.
+pub(super) fn files(context: &Context, is_users: bool) -> Result<Vec<PathBuf>> {
+    Ok(match is_users {
+        true => vec![settings::user_file(&context.env)?],
+        false => settings::project_files(&context.project),
+    })
 }
 
 /// The file that Piton writes to, and any other that can be read.
-fn load(context: &Context, is_users: bool) -> Result<Vec<Settings>> {
-    let paths: Vec<PathBuf> = match is_users {
-        true => vec![settings::user_file(&context.env)?],
-        false => settings::project_files(&context.project),
-    };
+fn load(context: &Context, is_users: bool, plan: &mut Plan) -> Result<Vec<Settings>> {
     let mut loaded = Vec::new();
-    for path in paths {
+    for path in files(context, is_users)? {
         match Settings::load(&path) {
-            Err(error) if !loaded.is_empty() => terminal::warn(&error.to_string()),
+            Err(error) if !loaded.is_empty() => plan.warnings.push(error.to_string()),
             settings => loaded.push(settings?),
         }
     }
@@ -59,10 +75,13 @@ fn load(context: &Context, is_users: bool) -> Result<Vec<Settings>> {
 fn edit_servers(
     context: &Context,
     is_users: bool,
+    plan: &mut Plan,
     edit: impl FnOnce(&mut Servers) -> Result<()>,
-) -> Option<Rewrite> {
-    Servers::load(&context.project, &context.env, is_users)
-        .and_then(|mut servers| edit(&mut servers).map(|()| servers.rewrite()))
-        .inspect_err(|error| terminal::warn(&format!("the MCP server was not changed: {error:#}")))
-        .ok()
+) {
+    let edited = Servers::load(&context.project, &context.env, is_users)
+        .and_then(|mut servers| edit(&mut servers).map(|()| servers.rewrite()));
+    match edited {
+        Ok(file) => plan.files.push(file),
+        Err(error) => plan.warnings.push(format!("the MCP server was not changed: {error:#}")),
+    }
 }

@@ -30,6 +30,7 @@ pub(super) fn init(context: &Context, init: &Init) -> Result<Plan> {
     Ok(Plan {
         files: vec![hooks.rewrite(), config.rewrite()],
         advice: format!("{next}{}", if init.proxy { PROVIDER } else { "" }),
+        ..Plan::default()
     })
 }
 
@@ -43,5 +44,6 @@ pub(super) fn uninstall(context: &Context) -> Result<Plan> {
     Ok(Plan {
         files: vec![hooks.rewrite(), config.rewrite()],
         advice: advice.unwrap_or_default().into(),
+        ..Plan::default()
     })
 }

@@ -1,20 +1,31 @@
 //! Keeps the settings files that Piton creates out of commits, as they name paths on this machine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use crate::project::{self, Project};
 use crate::terminal;
 
+/// The text that git has for a file, if it is tracked.
+pub(super) fn tracked_text(file: &Path) -> Option<String> {
+    let in_index = format!(":./{}", file.file_name()?.to_str()?);
+    let mut git = Command::new("git");
+    git.args(["cat-file", "blob", &in_index]).current_dir(file.parent()?).stdin(Stdio::null());
+    let output = git.output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// True if [`exclude`] has listed the file.
+pub(super) fn is_excluded(project: &Project, file: &Path) -> bool {
+    let Some((git_dir, file)) = locate(project, file) else { return false };
+    fs::read_to_string(git_dir.join("info/exclude")).is_ok_and(|text| text.contains(&entry(&file)))
+}
+
 /// Does nothing for a file outside the project.
 pub(super) fn exclude(project: &Project, file: &Path, is_excluded: bool) {
-    let Some((git_dir, file)) =
-        project::common_git_dir(&project.worktree).zip(project.relative(file))
-    else {
-        return;
-    };
-    let (path, entry) =
-        (git_dir.join("info/exclude"), format!("\n# Added by piton init\n/{file}\n"));
+    let Some((git_dir, file)) = locate(project, file) else { return };
+    let (path, entry) = (git_dir.join("info/exclude"), entry(&file));
     let edit = || -> io::Result<()> {
         let old = if path.exists() { fs::read_to_string(&path)? } else { String::new() };
         let new = old.replace(&entry, "") + if is_excluded { &entry } else { "" };
@@ -30,4 +41,13 @@ pub(super) fn exclude(project: &Project, file: &Path, is_excluded: bool) {
             path.display()
         ));
     }
+}
+
+/// The project's git folder, and the file's name in the project.
+fn locate(project: &Project, file: &Path) -> Option<(PathBuf, String)> {
+    project::common_git_dir(&project.worktree).zip(project.relative(file))
+}
+
+fn entry(file: &str) -> String {
+    format!("\n# Added by piton init\n/{file}\n")
 }

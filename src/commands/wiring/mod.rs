@@ -5,9 +5,13 @@ mod claude;
 mod codex;
 mod git;
 mod opencode;
+mod originals;
+mod uninstall;
 
 use anyhow::{Result, ensure};
+use originals::Originals;
 use serde_json::json;
+pub(super) use uninstall::run as uninstall;
 
 use super::Context;
 use crate::cli::{Agent, Init, Wiring};
@@ -15,11 +19,13 @@ use crate::host_file::Rewrite;
 use crate::{project, terminal};
 
 /// What to do for one host.
+#[derive(Default)]
 struct Plan {
     /// The first has the hooks, if the host has any.
     files: Vec<Rewrite>,
     /// What the user has to know or do next.
     advice: String,
+    warnings: Vec<String>,
 }
 
 impl Plan {
@@ -38,13 +44,27 @@ impl Plan {
         if names.is_empty() { name(&self.files[0]) } else { names.join(" and ") }
     }
 
-    fn carry_out(&self, context: &Context, wiring: &Wiring, summary: &str) -> Result<()> {
-        for file in self.changed().filter(|_| !wiring.dry_run) {
+    fn warn(&self) {
+        for warning in &self.warnings {
+            terminal::warn(warning);
+        }
+    }
+
+    fn save(&self, context: &Context, wiring: &Wiring) -> Result<()> {
+        if wiring.dry_run {
+            return Ok(());
+        }
+        for file in self.changed() {
             file.save()?;
-            if file.is_new || !file.path.exists() {
-                git::exclude(&context.project, &file.path, file.is_new);
+            let is_new = file.original.is_none();
+            if is_new || file.is_deleted {
+                git::exclude(&context.project, &file.path, is_new);
             }
         }
+        Ok(())
+    }
+
+    fn report(&self, context: &Context, wiring: &Wiring, summary: &str) -> Result<()> {
         let first = self.changed().next().unwrap_or(&self.files[0]);
         let file = project::text_of(&first.path);
         if context.json {
@@ -54,7 +74,12 @@ impl Plan {
             ])?;
         } else if wiring.dry_run && first.is_changed {
             for other in self.changed().skip(1) {
-                terminal::note(&format!("{} would change too", other.path.display()));
+                let fate = if other.is_deleted { "be deleted" } else { "change too" };
+                terminal::note(&format!("{} would {fate}", other.path.display()));
+            }
+            if first.is_deleted {
+                terminal::note(&format!("nothing was written; {file} would be deleted"));
+                return Ok(());
             }
             terminal::note(&format!("nothing was written; {file} would become:"));
             terminal::print_verbatim(first.text.trim_end())?;
@@ -81,37 +106,34 @@ pub(super) fn init(context: &Context, init @ Init { wiring, .. }: &Init) -> Resu
         true => format!("Piton is already wired in {}.", plan.names(context)),
         false => format!("Wired {} for {reach} in {}.", agent.name(), plan.names(context)),
     };
-    plan.carry_out(context, wiring, &summary)
+    plan.warn();
+    let before = uninstall::plan_for(context, agent, wiring.user).unwrap_or_default();
+    let saved = plan.save(context, wiring);
+    if !wiring.dry_run && !plan.is_idle() {
+        let after = uninstall::plan_for(context, agent, wiring.user).unwrap_or_default();
+        remember_originals(context, &before, &after);
+    }
+    saved?;
+    plan.report(context, wiring, &summary)
 }
 
-pub(super) fn uninstall(context: &Context, wiring: &Wiring) -> Result<()> {
-    let (mut plans, mut faults) = (Vec::new(), Vec::new());
-    let agents = [Agent::Claude, Agent::Codex, Agent::Opencode];
-    for agent in agents.into_iter().filter(|&agent| wiring.agent.is_none_or(|it| it == agent)) {
-        let plan = match agent {
-            Agent::Claude => claude::uninstall(context, wiring.user),
-            Agent::Codex => codex::uninstall(context),
-            Agent::Opencode => opencode::uninstall(context, wiring.user),
-        };
-        match plan {
-            Ok(plan) => plans.push(plan),
-            Err(error) => faults.push(error.to_string()),
+/// Records the files that Piton has just entered, given what `uninstall` would have done before
+/// and would do now.
+fn remember_originals(context: &Context, before: &Plan, after: &Plan) {
+    let mut originals = Originals::load(&context.env.data_dir);
+    for unwired in after.changed() {
+        let found = before.files.iter().find(|file| file.path == unwired.path && !file.is_changed);
+        if let Some(found) = found {
+            originals.remember(&found.path, found.original.as_deref(), &unwired.text);
         }
     }
-    let data = context.env.display(&context.env.data_dir, &context.project.worktree);
-    for plan in plans.iter().filter(|plan| !plan.is_idle()) {
-        let summary =
-            format!("Removed Piton from {}. Your rules are still in {data}.", plan.names(context));
-        plan.carry_out(context, wiring, &summary)?;
+    save_originals(&originals);
+}
+
+fn save_originals(originals: &Originals) {
+    if let Err(error) = originals.save() {
+        terminal::warn(&format!(
+            "cannot write to the data folder ({error}), so `piton uninstall` may leave empty settings behind"
+        ));
     }
-    ensure!(faults.is_empty(), faults.join("\n  and "));
-    if plans.iter().all(Plan::is_idle) {
-        let other = match wiring.user {
-            true => "a project, run `piton uninstall` in it",
-            false => "every project, add --user",
-        };
-        let summary = format!("Piton is not wired here. If it was wired for {other}.");
-        plans[0].carry_out(context, wiring, &summary)?;
-    }
-    Ok(())
 }

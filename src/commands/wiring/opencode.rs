@@ -41,11 +41,11 @@ pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
     if config.file.exists() && !is_users && config.rewrite().is_changed {
         advice += "\nThe change is for this machine: keep it out of your commits, or use --user.";
     }
-    Ok(Plan { files: vec![config.rewrite()], advice })
+    Ok(Plan { files: vec![config.rewrite()], advice, ..Plan::default() })
 }
 
 pub(super) fn uninstall(context: &Context, is_users: bool) -> Result<Plan> {
     let mut configs = Config::both(&context.project, &context.env, is_users)?;
     configs.iter_mut().try_for_each(Config::unwire)?;
-    Ok(Plan { files: configs.iter().map(Config::rewrite).collect(), advice: String::new() })
+    Ok(Plan { files: configs.iter().map(Config::rewrite).collect(), ..Plan::default() })
 }

@@ -193,6 +193,42 @@ fn enable_and_disable_leave_the_profile_as_it_was() {
     );
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_users_uninstall_undoes_enable_and_a_projects_says_that_it_is_on() {
+    let (sandbox, provider) = (Sandbox::new(), Provider::start());
+    let fake = sandbox.write("bin/systemctl", "#!/bin/sh\n");
+    fs::set_permissions(&fake, fs::Permissions::from_mode(0o755)).unwrap();
+    let run = |arguments: &str| {
+        let mut command = sandbox.command(PITON);
+        let (code, said) =
+            output_of(command.env("PATH", fake.parent().unwrap()).args(arguments.split(' ')));
+        assert_eq!(code, Some(0), "{said}");
+        said
+    };
+    let held = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (port, url) = (held.local_addr().unwrap().port(), provider.url());
+    let flags = format!("--port {port} --anthropic-upstream {url} --openai-upstream {url}");
+    let profile = sandbox.write("../home/.bashrc", "alias a=b\n");
+    run("init");
+    run(&format!("enable --host 127.0.0.2 {flags}"));
+    run(&format!("enable --name work --host 127.0.0.3 {flags}"));
+    let enabled = fs::read(&profile).unwrap();
+    let units = || fs::read_dir(sandbox.home.join(".config/systemd/user")).unwrap().count();
+
+    for arguments in ["uninstall", "uninstall --user --agent claude"] {
+        assert_has(&run(arguments), &[".bashrc", "`piton disable`", "`piton disable --name work`"]);
+    }
+    let planned = run("uninstall --user --dry-run --json");
+    assert_has(&planned, &[".bashrc", "piton.service", "piton-work.service"]);
+    assert_eq!(planned.matches(r#""changed":true,"dry_run":true}"#).count(), 3, "{planned}");
+    assert_eq!((fs::read(&profile).unwrap(), units()), (enabled, 2));
+
+    assert_has(&run("uninstall --user"), &["start new ones"]);
+    assert_eq!((fs::read(&profile).unwrap(), units()), (b"alias a=b\n".to_vec(), 0));
+    assert_has(&run("uninstall --user"), &["not wired"]);
+}
+
 /// Scenario 21.
 #[test]
 fn stats_come_from_reported_usage() {

@@ -1,0 +1,106 @@
+//! What `init` found in each file, as far as taking Piton out of it does not give that back.
+//!
+//! A wired file does not show whether it existed before, or had an empty `"hooks"`. The record has
+//! only such differences and no copy, since settings hold secrets.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use piton_core::Address;
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::{project, text_file};
+
+const FILE: &str = "wiring.json";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Original {
+    /// `init` created the file.
+    Absent,
+    /// `edits` turn the text whose hash is `unwired` into the original.
+    Present { unwired: String, edits: Vec<(Range<usize>, Vec<u8>)> },
+}
+
+pub(super) struct Originals {
+    data_dir: PathBuf,
+    by_path: BTreeMap<String, Original>,
+}
+
+impl Originals {
+    /// Without a record, `uninstall` still takes Piton out, and leaves the files in place.
+    pub fn load(data_dir: &Path) -> Self {
+        let json = fs::read(data_dir.join(FILE)).unwrap_or_default();
+        Self {
+            data_dir: data_dir.into(),
+            by_path: serde_json::from_slice(&json).unwrap_or_default(),
+        }
+    }
+
+    pub fn save(&self) -> io::Result<()> {
+        let path = self.data_dir.join(FILE);
+        if self.by_path.is_empty() {
+            return if path.exists() { fs::remove_file(path) } else { Ok(()) };
+        }
+        piton_store::create_folder(&self.data_dir)?;
+        text_file::replace(&path, &serde_json::to_vec(&self.by_path)?)
+    }
+
+    /// `unwired` is what taking Piton out of the file would leave.
+    pub fn remember(&mut self, path: &Path, original: Option<&str>, unwired: &str) {
+        let record = match original {
+            None => Original::Absent,
+            Some(original) => {
+                Original::Present { unwired: hash(unwired), edits: edits(unwired, original) }
+            }
+        };
+        self.by_path.insert(project::text_of(path), record);
+    }
+
+    pub fn forget(&mut self, path: &Path) {
+        self.by_path.remove(&project::text_of(path));
+    }
+
+    /// Whether `init` created a file, if there is a record of it.
+    pub fn was_created(&self, path: &Path) -> Option<bool> {
+        Some(matches!(self.by_path.get(&project::text_of(path))?, Original::Absent))
+    }
+
+    /// The file as `init` found it, unless it has been edited since.
+    pub fn restore(&self, path: &Path, text: &str) -> Option<String> {
+        let Original::Present { unwired, edits } = self.by_path.get(&project::text_of(path))?
+        else {
+            return None;
+        };
+        if hash(text) != *unwired {
+            return None;
+        }
+        let (mut original, mut done) = (Vec::new(), 0);
+        for (range, bytes) in edits {
+            original.extend(text.as_bytes().get(done..range.start)?);
+            original.extend(bytes);
+            done = range.end;
+        }
+        original.extend(text.as_bytes().get(done..)?);
+        String::from_utf8(original).ok()
+    }
+}
+
+fn edits(from: &str, to: &str) -> Vec<(Range<usize>, Vec<u8>)> {
+    let (mut edits, mut at) = (Vec::new(), 0);
+    for change in capture_diff_slices(Algorithm::Myers, from.as_bytes(), to.as_bytes()) {
+        let range = at..at + change.old_range().len();
+        at = range.end;
+        if change.tag() != DiffTag::Equal {
+            edits.push((range, to.as_bytes()[change.new_range()].to_vec()));
+        }
+    }
+    edits
+}
+
+fn hash(text: &str) -> String {
+    Address::of(text).reference().to_string()
+}
