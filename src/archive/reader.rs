@@ -8,12 +8,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::mpsc::SyncSender;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use piton_core::Address;
 use piton_core::history::{self, Entry, Line, Numbering};
 use piton_core::wire::UserTurns;
-use piton_store::{Archive, Bookmark, Deposit, Micros, Packed, Window};
+use piton_store::{Archive, Bookmark, Deposit, Ledger, Micros, Packed, Window};
 use rayon::prelude::*;
 
 use super::lines::{Content, Lines};
@@ -22,6 +23,7 @@ use crate::environment::Environment;
 use crate::project::{self, Project};
 use crate::terminal::counted;
 
+const LEDGER_TIMEOUT: Duration = Duration::from_secs(1);
 const BATCH_BYTES: u64 = 16 << 20;
 const BATCH_ENTRIES: usize = 16_000;
 const LARGEST_DOCUMENT: u64 = 256 << 20;
@@ -42,6 +44,8 @@ pub(super) struct Batch {
 
 pub(super) struct Reader<'a> {
     archive: Archive,
+    /// Knows where projects have been. `None` if it cannot be opened.
+    ledger: Option<Ledger>,
     env: &'a Environment,
     project: &'a Project,
     sender: SyncSender<Batch>,
@@ -73,7 +77,16 @@ impl<'a> Reader<'a> {
         project: &'a Project,
         sender: SyncSender<Batch>,
     ) -> Self {
-        Self { archive, env, project, sender, batch: Batch::default(), report: Imported::default() }
+        let ledger = Ledger::open(&env.data_dir, LEDGER_TIMEOUT).ok();
+        Self {
+            archive,
+            ledger,
+            env,
+            project,
+            sender,
+            batch: Batch::default(),
+            report: Imported::default(),
+        }
     }
 
     pub fn read_all(mut self, sources: &[Source]) -> Imported {
@@ -256,18 +269,33 @@ impl<'a> Reader<'a> {
     fn first_window(&self, lines: &[(u64, Line)], path: &str) -> Window {
         let lines = || lines.iter().map(|(_, line)| line).rev();
         let folder = lines().find_map(|line| line.folder.as_deref()).map(Path::new);
+        let session = lines().find_map(|line| line.session.clone());
         let project = match folder {
-            Some(folder) if folder.is_dir() => Project::around(folder, self.env).id,
-            Some(folder) => project::text_of(folder),
+            Some(folder) => self.project_in(folder, session.as_deref(), lines().find_map(time_of)),
             None => self.project.id.clone(),
         };
         let unnamed =
             || format!("chat-{}", Address::derived("piton lines", &[path.as_bytes()]).reference());
         Window {
-            session: lines().find_map(|line| line.session.clone()).unwrap_or_else(unnamed),
+            session: session.unwrap_or_else(unnamed),
             agent: lines().next().and_then(|line| line.agent.clone()).unwrap_or_default(),
             project,
         }
+    }
+
+    /// The project that was in a folder when a session ran there.
+    fn project_in(&self, folder: &Path, session: Option<&str>, at: Option<Micros>) -> String {
+        if let Some(ledger) = &self.ledger
+            && let Ok(id) =
+                ledger.change(|| project::id_in_the_past(ledger, self.env, folder, session, at))
+        {
+            return id;
+        }
+        if !folder.is_dir() {
+            return project::text_of(folder);
+        }
+        let around = Project::around(folder, self.env);
+        if around.folder == self.project.folder { self.project.id.clone() } else { around.id }
     }
 
     fn push(

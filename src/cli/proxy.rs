@@ -15,9 +15,8 @@ Examples:
     Serve {
         #[command(flatten)]
         instance: Instance,
-        /// Share no plan and no history, even if PITON_TEAM_URL is set
-        #[arg(long)]
-        private: bool,
+        #[command(flatten)]
+        sharing: Sharing,
         #[command(flatten)]
         tuning: Tuning,
     },
@@ -79,6 +78,17 @@ Examples:
   piton stats
   piton stats --days 7 --price 5 --cache-read 0.05")]
     Stats(Pricing),
+}
+
+/// Without either flag, a proxy only takes the team's rules and erasures.
+#[derive(Args)]
+pub struct Sharing {
+    /// Send the team's database this project's cut plans, prompts and archive
+    #[arg(long, conflicts_with_all = ["private", "shadow"])]
+    pub share_history: bool,
+    /// Never contact the team's database, even for its rules
+    #[arg(long)]
+    pub private: bool,
 }
 
 #[derive(Args, Default)]

@@ -11,6 +11,7 @@ mod history;
 mod manual;
 mod mcp;
 mod model;
+mod projects;
 mod proxy;
 mod rules;
 mod status;
@@ -58,13 +59,16 @@ pub fn run(cli: Cli) -> Result<()> {
         (Some(fault), _) => terminal::warn(fault),
     }
     let env = Environment::read()?;
-    let context = Context {
+    let mut context = Context {
         project: Project::around(&environment::current_dir()?, &env),
         env,
         json: cli.json,
         is_confined: false,
         has_judge_failed: Cell::default(),
     };
+    if projects::is_needed_by(&cli.command, &context) {
+        context.identify_project();
+    }
     let uses_ledger_alone = !matches!(
         cli.command,
         Command::History(_) | Command::Sync(_) | Command::Ask(_) | Command::Proxy(_)
@@ -111,6 +115,8 @@ impl Context {
     /// Runs a change, all of it or none.
     fn change<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
         let ledger = Ledger::open(&self.env.data_dir, PATIENCE)?;
+        // The ledger may have been locked when the project was identified.
+        self.project.clone().identify(&ledger, self.env.now)?;
         let result = work(&ledger)?;
         ledger.commit()?;
         Ok(result)

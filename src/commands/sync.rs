@@ -55,7 +55,7 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
     for project in projects {
         let sends_history =
             || Ok::<_, Error>(syncing.archive && archive.unshared_projects()?.contains(&project));
-        let name = match team::name_of(&project)? {
+        let name = match context.team_name_of(&project)? {
             Some(name) => name,
             None if sends_history()? => project.clone(),
             None if syncing.all => continue,
@@ -131,7 +131,7 @@ fn renaming(name: &str, synced: &Synced) -> Option<String> {
 
 /// With a slow database, sessions that start one after another must not pile up processes.
 fn unattended(context: &Context) -> Result<()> {
-    let Some(name) = team::name_of(&context.project.id)? else { return Ok(()) };
+    let Some(name) = team::name_of(&context.project.folder)? else { return Ok(()) };
     let file = format!("sync-{}.lock", Address::of(&context.project.id).reference());
     let lock = piton_store::open_private(&context.env.data_dir.join(file))?;
     if lock.try_lock().is_err() {
@@ -153,7 +153,7 @@ pub(super) fn after_change(context: &Context) -> Result<()> {
     if context.query(|ledger| ledger.unsent_rules(&context.project.id))?.is_empty() {
         return Ok(());
     }
-    let Some(name) = team::name_of(&context.project.id)? else { return Ok(()) };
+    let Some(name) = team::name_of(&context.project.folder)? else { return Ok(()) };
     let sync = || {
         anyhow::Ok(
             Syncer::new(&team::connect_briefly()?, &context.env.data_dir)?
@@ -182,7 +182,7 @@ impl Lag {
             return Ok(None);
         }
         let mut lag = Self {
-            project: team::name_of(project)?,
+            project: team::name_of(&context.project.folder)?,
             rules_to_send: unsent.len(),
             ..Self::default()
         };

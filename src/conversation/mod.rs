@@ -96,8 +96,14 @@ impl<'a> Conversation<'a> {
         agent: Agent<'a>,
     ) -> Result<Self> {
         let cwd = project::resolve(cwd);
-        let here = Project::around_resolved(&cwd, env);
+        let mut here = Project::around_resolved(&cwd, env);
         let mut known = ledger.session(name)?;
+        match &known {
+            Some(session) if arrival == Arrival::Ongoing => {
+                here.identify_in(ledger, session, env.now)?
+            }
+            _ => here.identify(ledger, env.now)?,
+        }
         if let Some(old) = known.take_if(|old| {
             arrival == Arrival::Cleared
                 || (arrival == Arrival::Fresh && old.whereabouts.project != here.id)
@@ -110,7 +116,7 @@ impl<'a> Conversation<'a> {
                 let is_behind = matches!(arrival, Arrival::Resumed | Arrival::Ongoing);
                 ledger.start_session(
                     name,
-                    &whereabouts(&cwd, &here, arrival, env),
+                    &whereabouts(ledger, &cwd, &here, arrival, env)?,
                     is_behind,
                     env.now,
                 )?
@@ -135,7 +141,7 @@ impl<'a> Conversation<'a> {
         agent: Agent<'a>,
     ) -> Self {
         let Whereabouts { project, worktree, .. } = &session.whereabouts;
-        let project = Project { id: project.clone(), worktree: worktree.into() };
+        let project = Project::known(project, Path::new(worktree));
         Self { ledger, env, session, project, agent }
     }
 
@@ -162,14 +168,24 @@ impl<'a> Conversation<'a> {
     }
 }
 
-fn whereabouts(cwd: &Path, here: &Project, arrival: Arrival, env: &Environment) -> Whereabouts {
+fn whereabouts(
+    ledger: &Ledger,
+    cwd: &Path,
+    here: &Project,
+    arrival: Arrival,
+    env: &Environment,
+) -> Result<Whereabouts> {
     let told = env.claude_launch_dir.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
-    let project = told.map_or_else(|| here.clone(), |folder| Project::around_resolved(folder, env));
+    let mut project = here.clone();
+    if let Some(folder) = told {
+        project = Project::around_resolved(folder, env);
+        project.identify(ledger, env.now)?;
+    }
     // In mid-conversation the agent may have changed folder, which says nothing about the launch.
     let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(cwd));
-    Whereabouts {
+    Ok(Whereabouts {
         launch_dir: launch_dir.and_then(|folder| project.relative(folder)).unwrap_or_default(),
         worktree: project.worktree_name(),
         project: project.id,
-    }
+    })
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use piton_team::{Team, Url};
-pub use remote::{author, name_of};
+pub use remote::{author, name_of, normalised};
 pub use replica::Replica;
 
 use crate::environment::{self, text_from};

@@ -8,9 +8,8 @@ use anyhow::{Context, Result};
 use crate::environment::text_from;
 use crate::project;
 
-/// The name of the project with this id, if it has a remote: `origin`, or else the first.
-pub fn name_of(project: &str) -> Result<Option<String>> {
-    let folder = Path::new(project);
+/// The name of the project in this folder, if it has a remote: `origin`, or else the first.
+pub fn name_of(folder: &Path) -> Result<Option<String>> {
     let file = project::common_git_dir(folder).unwrap_or_else(|| folder.to_owned()).join("config");
     if !file.with_file_name("HEAD").is_file() || !file.is_file() {
         return Ok(None);
@@ -46,7 +45,7 @@ fn git(command: &mut Command) -> Result<String> {
 }
 
 /// `host/path` in lower case, without scheme, login, port or `.git`.
-fn normalised(url: &str) -> String {
+pub fn normalised(url: &str) -> String {
     let url = url.trim().to_lowercase();
     let (host, path) = match url.split_once("://") {
         Some((_, rest)) => {

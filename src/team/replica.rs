@@ -1,4 +1,4 @@
-//! A proxy as one replica of a fleet.
+//! A proxy's link to the team. It takes rules and erasures, and shares history only if asked to.
 //!
 //! Requests use a connection that is there, and never wait for one. A thread of its own makes that
 //! connection, and on a second one sends originals and fetches rules and erasures.
@@ -33,6 +33,8 @@ pub struct Replica {
     data_dir: PathBuf,
     project: String,
     name: String,
+    /// If false, no plan, prompt or original leaves this machine.
+    shares_history: bool,
     /// For requests, or else when to try again.
     connection: Mutex<std::result::Result<Arc<Team>, Instant>>,
     /// The sessions with originals to send.
@@ -44,12 +46,13 @@ pub struct Replica {
 
 impl Replica {
     /// Connects and fetches the rules first, if that is quick, so that the first request has them.
-    pub fn start(url: Url, data_dir: &Path, project: &Project) -> Arc<Self> {
+    pub fn start(url: Url, data_dir: &Path, project: &Project, shares_history: bool) -> Arc<Self> {
         let name =
-            super::name_of(&project.id).inspect_err(|error| terminal::warn(&error.to_string()));
+            super::name_of(&project.folder).inspect_err(|error| terminal::warn(&error.to_string()));
         let replica = Arc::new(Self {
             name: name.ok().flatten().unwrap_or_else(|| NO_REMOTE.into()),
             url,
+            shares_history,
             data_dir: data_dir.to_owned(),
             project: project.id.clone(),
             connection: Mutex::new(Err(Instant::now())),
@@ -57,10 +60,12 @@ impl Replica {
             is_due: Condvar::new(),
             told: Mutex::default(),
         });
-        terminal::note(&format!(
-            "plans and history are shared with the team as {}; --private keeps them here",
-            replica.name
-        ));
+        let name = &replica.name;
+        terminal::note(&if shares_history {
+            format!("plans, prompts and history are shared with the team as {name}")
+        } else {
+            format!("the team's rules for {name} apply; history stays here without --share-history")
+        });
         replica.reconnect();
         replica.ask(|team| Syncer::new(team, data_dir)?.rules(&replica.project, &replica.name));
         let own = Arc::clone(&replica);
@@ -151,7 +156,7 @@ impl Replica {
 
 impl Fleet for Replica {
     fn serves(&self, project: &str) -> bool {
-        project == self.project
+        self.shares_history && project == self.project
     }
 
     fn is_connected(&self) -> bool {

@@ -22,6 +22,8 @@ mod opencode;
 #[cfg(unix)]
 mod postgres;
 #[cfg(unix)]
+mod projects;
+#[cfg(unix)]
 mod proxy;
 mod retrieval;
 mod rule_files;

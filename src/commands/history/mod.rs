@@ -17,6 +17,7 @@ pub(super) use passages::Passages;
 use piton_store::{Archive, Archived, Filter, Micros};
 use serde_json::{Value, json};
 
+use super::projects::ProjectFolders;
 use super::{Context, PATIENCE};
 use crate::cli::history::History;
 use crate::{archive, team, terminal};
@@ -57,7 +58,7 @@ impl Context {
 
     /// What the team calls this project's history.
     fn team_name(&self) -> Result<String> {
-        Ok(team::name_of(&self.project.id)?.unwrap_or_else(|| self.project.id.clone()))
+        Ok(team::name_of(&self.project.folder)?.unwrap_or_else(|| self.project.id.clone()))
     }
 
     /// The session whose name starts with `name`, or else the project's latest.
@@ -111,10 +112,10 @@ impl Context {
 }
 
 /// The fields that every listing of entries has.
-fn json_of(entry: &Archived) -> Value {
+fn json_of(entry: &Archived, folders: &ProjectFolders) -> Value {
     let optional = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     json!({
-        "ref": entry.reference.to_string(), "session": entry.session, "agent": optional(&entry.agent), "project": entry.project,
+        "ref": entry.reference.to_string(), "session": entry.session, "agent": optional(&entry.agent), "project": folders.of(&entry.project),
         "role": entry.role.name(), "tool": optional(&entry.tool.name), "paths": Vec::from_iter(entry.tool.paths.lines()),
         "error": entry.is_error, "at": terminal::timestamp(entry.at),
     })

@@ -21,8 +21,9 @@ pub(super) fn run(context: &Context, search: &Search) -> Result<()> {
     let limit = search.limit.unwrap_or(if is_pattern { MATCHES } else { BEST });
     let hits = find(context, search, limit)?;
     if context.json {
+        let folders = context.project_folders();
         terminal::print_json(hits.iter().map(|Hit { entry, place }| {
-            let mut json = json_of(entry);
+            let mut json = json_of(entry, &folders);
             (json["line"], json["excerpt"]) = (place.line.into(), place.excerpt.as_str().into());
             json
         }))?;

@@ -13,8 +13,9 @@ use crate::terminal::{self, DIM, ID, abridged, grouped, inert};
 pub(super) fn list(context: &Context, all: bool) -> Result<()> {
     let archive = context.fresh_archive()?;
     let sessions = archive.sessions((!all).then_some(&context.project.id))?;
-    let mut text = String::new();
+    let (folders, mut text) = (context.project_folders(), String::new());
     for SessionSummary { name, project, active_at } in &sessions {
+        let project = folders.of(project);
         let (entries, subagents, first) = archive.extent(name)?;
         let opening =
             abridged(&first.map(|entry| archive.text(&entry)).transpose()?.unwrap_or_default(), 90);
@@ -48,10 +49,11 @@ pub(super) fn export(context: &Context, session: Option<&str>) -> Result<()> {
     let filter =
         Filter { session: Some(context.session_named(&archive, session)?), ..Filter::default() };
     let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stdout());
+    let folders = context.project_folders();
     for entry in archive.entries(&filter)? {
         let text = archive.text(&entry)?;
         if context.json {
-            let mut json = json_of(&entry);
+            let mut json = json_of(&entry, &folders);
             json["text"] = text.into();
             terminal::print_json([json])?;
             continue;

@@ -37,7 +37,9 @@ pub(super) fn run(context: &Context, show: &Show) -> Result<()> {
     for shown in find(context, show)? {
         if context.json {
             let mut json =
-                shown.entry.as_ref().map_or(json!({"ref": shown.reference.to_string()}), json_of);
+                shown.entry.as_ref().map_or(json!({"ref": shown.reference.to_string()}), |entry| {
+                    json_of(entry, &context.project_folders())
+                });
             (json["said_at"], json["text"]) =
                 (terminal::timestamp(shown.at).into(), shown.text.into());
             terminal::print_json([json])?;

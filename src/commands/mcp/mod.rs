@@ -54,6 +54,7 @@ pub(super) fn run(mut context: Context) -> Result<()> {
     if let Some(folder) = &context.env.claude_launch_dir {
         context.project = Project::around(folder, &context.env);
     }
+    context.identify_project();
     context.is_confined = true;
     piton_recall::serve_mcp(Server { context, sandbox: None })
         .map_err(|error| anyhow!("the MCP connection failed: {error}"))

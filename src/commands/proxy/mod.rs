@@ -17,8 +17,8 @@ use crate::proxy::{Record, Role, settings};
 
 pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
     match command {
-        Proxy::Serve { instance, private, tuning } => {
-            serve::serve(context, &instance, &tuning, private)
+        Proxy::Serve { instance, sharing, tuning } => {
+            serve::serve(context, &instance, &tuning, &sharing)
         }
         Proxy::Run { command, tuning } => serve::run(context, &command, tuning),
         Proxy::Enable { instance, profile, no_env, tuning } => {

@@ -8,7 +8,7 @@ use std::{fmt, io};
 use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{Config, Level, Server};
 
-use crate::cli::proxy::{Instance, Tuning};
+use crate::cli::proxy::{Instance, Sharing, Tuning};
 use crate::commands::Context;
 use crate::environment::text_from;
 use crate::proxy::{LedgerHost, Log, Record, Role, settings};
@@ -31,12 +31,11 @@ pub(super) fn serve(
     context: &Context,
     instance: &Instance,
     tuning: &Tuning,
-    is_private: bool,
+    sharing: &Sharing,
 ) -> Result<()> {
     let config = checked(context, instance, tuning)?;
     let log = Log::Printed(if tuning.verbose { Level::Detail } else { Level::News });
-    let url = team::url().filter(|_| !is_private && !config.shadow).transpose()?;
-    let replica = url.map(|url| Replica::start(url, &context.env.data_dir, &context.project));
+    let replica = join_team(context, &config, sharing)?;
     let (server, _, announcement) = start(context, &config, log, replica.clone())?;
     terminal::note(&format!(
         "listening on http://{}, with a threshold of {} tokens; upstreams are {} and {}",
@@ -57,6 +56,23 @@ pub(super) fn serve(
     replica.iter().for_each(|replica| replica.finish());
     drop(announcement);
     Ok(served?)
+}
+
+/// Returns `None` if this proxy has nothing to do with a team.
+fn join_team(
+    context: &Context,
+    config: &Config,
+    sharing: &Sharing,
+) -> Result<Option<Arc<Replica>>> {
+    ensure!(
+        team::is_set() || !sharing.share_history,
+        "--share-history needs a team database; set PITON_TEAM_URL, or team.url in the settings file"
+    );
+    if sharing.private || config.shadow {
+        return Ok(None);
+    }
+    let Some(url) = team::url().transpose()? else { return Ok(None) };
+    Ok(Some(Replica::start(url, &context.env.data_dir, &context.project, sharing.share_history)))
 }
 
 pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> Result<()> {

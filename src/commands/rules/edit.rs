@@ -29,7 +29,7 @@ impl Audience {
         if !is_teams {
             return Ok(if is_users { Self::User } else { Self::Project });
         }
-        team::name_of(&context.project.id)?.context(sync::NO_REMOTE)?;
+        team::name_of(&context.project.folder)?.context(sync::NO_REMOTE)?;
         Ok(Self::Team { author: team::author(&context.project.worktree) })
     }
 

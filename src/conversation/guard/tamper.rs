@@ -7,7 +7,7 @@ use crate::disk::{Disk, slashed};
 use crate::environment::Environment;
 use crate::project::{self, Project};
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 15] = [
     "piton rules drop",
     "piton rules add --unenforced",
     "piton rules add --ask",
@@ -15,6 +15,7 @@ const COMMANDS: [&str; 14] = [
     "piton rules add --team",
     "piton rules keep --team",
     "piton sync --archive",
+    "piton serve --share-history",
     "piton guard off",
     "piton guard warn",
     "piton uninstall",

@@ -8,7 +8,7 @@ use super::{DIALECTS, Proxy, Rig, digest_in, http, references, strict, text_of};
 use crate::postgres::{Postgres, Stalling, connect};
 use crate::sandbox::{PITON, Sandbox, assert_has, eventually};
 
-const FLAGS: &str = "--threshold 4000";
+const FLAGS: &str = "--threshold 4000 --share-history";
 const RULE: &str = "Never touch vendor/.";
 
 fn pair(server: &Postgres) -> [Rig; 2] {
@@ -114,16 +114,30 @@ fn a_proxy_serves_alone_while_the_database_is_gone_and_then_catches_the_others_u
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_private_proxy_shares_nothing() {
+fn a_proxy_shares_nothing_unless_asked_and_a_private_one_takes_no_rules() {
     let server = Postgres::start();
-    let mut rig = Rig::in_sandbox(server.machine(), &format!("{FLAGS} --private"));
-    rig.work_through(1, &mut Agent::new(DIALECTS[0], "Fix the build."));
-    rig.stop();
-    rig.sandbox.ok(&["sync"]);
-    assert_eq!(
-        server.sql("SELECT count(*), (SELECT count(*) FROM piton.plans) FROM piton.entries"),
-        "0|0"
-    );
+    server.machine().ok(&["rules", "add", "--team", "never force push"]);
+    for (flags, has_team_rule) in
+        [("--threshold 4000", true), ("--threshold 4000 --private", false)]
+    {
+        let mut rig = Rig::in_sandbox(server.machine(), flags);
+        let mut agent = Agent::new(DIALECTS[0], "Fix the build.").in_session("s");
+        agent.hear(RULE);
+        let sent = text_of(&rig.work_through(1, &mut agent));
+        assert_eq!(sent.contains("never force push"), has_team_rule);
+        rig.stop();
+        rig.sandbox.ok(&["sync"]);
+        for table in ["entries", "originals", "plans", "prompts"] {
+            assert_eq!(server.sql(&format!("SELECT count(*) FROM piton.{table}")), "0", "{table}");
+        }
+    }
+}
+
+#[test]
+fn sharing_history_needs_a_team_and_is_not_private() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.error(&["serve", "--port", "0", "--share-history"]), &["PITON_TEAM_URL"]);
+    assert_eq!(sandbox.run(&["serve", "--share-history", "--private"]).status.code(), Some(2));
 }
 
 #[test]

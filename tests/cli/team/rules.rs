@@ -148,3 +148,22 @@ fn sharing_needs_a_remote_and_waits_for_a_database() {
     assert_has(&sandbox.ok(&["status"]), &[SHOP, "never synced; behind by 1 rule change to send"]);
     sandbox.started("s").expect("ask", &["piton rules add --team x", "piton sync --archive"]);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_moved_project_keeps_its_link_and_the_next_at_its_path_gets_nothing() {
+    let server = Postgres::start();
+    let mut ann = server.machine();
+    ann.ok(&["rules", "add", "--team", "never force push"]);
+    let moved = ann.root.join("moved");
+    std::fs::rename(&ann.project, &moved).unwrap();
+    set_remote(&ann, "git@example.com:acme/blog.git");
+    ann.write(".git/HEAD", "ref: refs/heads/main\n");
+    ann.ok(&["sync", "--all"]);
+    assert!(ann.rules().is_empty());
+    assert_eq!(server.sql("SELECT DISTINCT project FROM piton.rules"), SHOP);
+
+    ann.project = moved;
+    assert_eq!(ann.rules(), ["never force push"]);
+    assert!(ann.json(&["status"])[0]["team"]["synced_at"].is_string());
+}

@@ -30,6 +30,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0002_guard.sql"),
         include_str!("ledger/0003_retrieval.sql"),
         include_str!("ledger/0004_team.sql"),
+        include_str!("ledger/0005_projects.sql"),
         include_str!("ledger/0006_forgetting.sql"),
     ],
 };

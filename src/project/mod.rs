@@ -1,14 +1,21 @@
 //! Which project a folder belongs to, and where a path lies in it.
 
+mod checkout;
+mod identity;
+
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+
+pub use identity::{folder_of, id_in_the_past};
 
 use crate::environment::Environment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
-    /// The same for every subfolder and worktree of a repository.
+    /// Its key in the stores, which [`Project::identify`] finds. Until then it is `folder`'s path.
     pub id: String,
+    /// Where it is now; the same for every subfolder and worktree of a repository.
+    pub folder: PathBuf,
     /// The top of this checkout.
     pub worktree: PathBuf,
 }
@@ -28,17 +35,18 @@ impl Project {
                 .ancestors()
                 .take_while(|&above| above == folder || Some(above) != env.home.as_deref())
         };
-        let repository = candidates().find_map(|top| Some((top, common_git_dir(top)?)));
-        let (worktree, id) = match &repository {
-            Some((top, git_dir)) => {
-                (*top, git_dir.parent().filter(|_| git_dir.ends_with(".git")).unwrap_or(git_dir))
-            }
-            None => {
-                let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(folder);
-                (top, top)
-            }
-        };
-        Self { id: text_of(id), worktree: worktree.to_owned() }
+        let repository = candidates().find_map(|top| Some((top, repository_folder(top)?)));
+        let (worktree, folder) = repository.unwrap_or_else(|| {
+            let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(folder);
+            (top, top.to_owned())
+        });
+        Self { id: text_of(&folder), folder, worktree: worktree.to_owned() }
+    }
+
+    /// A project whose id is known, in one of its worktrees.
+    pub fn known(id: &str, worktree: &Path) -> Self {
+        let folder = repository_folder(worktree).unwrap_or_else(|| worktree.to_owned());
+        Self { id: id.to_owned(), folder, worktree: worktree.to_owned() }
     }
 
     pub fn worktree_name(&self) -> String {
@@ -67,13 +75,22 @@ impl Project {
     pub fn spellings(&self, path: &Path, resolved: PathBuf, env: &Environment) -> Vec<PathBuf> {
         let owner = Self::around_resolved(resolved.parent().unwrap_or(&resolved), env);
         let moved = |path: PathBuf| match path.strip_prefix(&owner.worktree) {
-            Ok(inside) if owner.id == self.id => self.worktree.join(inside),
+            Ok(inside) if owner.folder == self.folder => self.worktree.join(inside),
             _ => path,
         };
         let mut spellings = vec![moved(normalise(path)), moved(resolved)];
         spellings.dedup();
         spellings
     }
+}
+
+/// The folder of the repository whose worktree starts at `top`: its main worktree, if it has one.
+fn repository_folder(top: &Path) -> Option<PathBuf> {
+    let mut folder = common_git_dir(top)?;
+    if folder.ends_with(".git") {
+        folder.pop();
+    }
+    Some(folder)
 }
 
 /// The git folder of the worktree whose top is `top`, if it is one.
@@ -91,7 +108,14 @@ pub fn common_git_dir(top: &Path) -> Option<PathBuf> {
     if git_dir == top.join(".git") {
         return Some(git_dir);
     }
-    let common = fs::read_to_string(git_dir.join("commondir")).unwrap_or_default();
+    let common = match fs::read_to_string(git_dir.join("commondir")) {
+        Ok(common) => common,
+        // A linked worktree names the old path of a moved repository until `git worktree repair`.
+        Err(_) if git_dir.parent().is_some_and(|it| it.ends_with(".git/worktrees")) => {
+            "../..".into()
+        }
+        Err(_) => String::new(),
+    };
     Some(resolve(&git_dir.join(common.trim())))
 }
 
