@@ -29,8 +29,10 @@ pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
         archive::import(&context.archive()?, env, project, &sources, move |bytes| bar.inc(bytes))?;
     imported.warnings.iter().for_each(|warning| terminal::warn(warning));
     if context.json {
+        let folders = context.project_folders();
+        let projects = Vec::from_iter(imported.projects.iter().map(|id| folders.of(id)));
         terminal::print_json([
-            json!({"files": sources.len(), "read": imported.read, "added": imported.added, "projects": imported.projects}),
+            json!({"files": sources.len(), "read": imported.read, "added": imported.added, "projects": projects}),
         ])?;
     } else {
         let entries = if imported.added == 1 { "entry" } else { "entries" };
