@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use piton_store::Micros;
 
+use crate::models::{Embeddings, Endpoint};
 use crate::settings::Settings;
-use crate::tiers::{Embeddings, Endpoint};
 
 /// Only the user's own file counts, so that no repository can name an upstream or a database.
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
@@ -155,7 +155,7 @@ pub fn own_path() -> Result<PathBuf> {
 }
 
 /// Starts this program in a folder and leaves it running. If it cannot start, its work is done later.
-pub fn start_unattended(arguments: &[&OsStr], folder: &Path) {
+pub fn start_in_background(arguments: &[&OsStr], folder: &Path) {
     let Ok(program) = env::current_exe() else { return };
     let mut command = Command::new(program);
     command.args(arguments).current_dir(folder);

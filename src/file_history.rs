@@ -9,11 +9,11 @@ use piton_recall::{History, Passage};
 
 use crate::{terminal, text_file};
 
-const LARGEST: u64 = 256 * 1024 * 1024;
+const MAX_BYTES: u64 = 256 * 1024 * 1024;
 const PASSAGE_LINES: usize = 20;
 const PASSAGE_BYTES: usize = 1200;
 /// A private key is only recognised whole, so a passage runs on to its end, within reason.
-const LONGEST_KEY: usize = 200;
+const MAX_KEY_LEN: usize = 200;
 
 pub struct FileHistory {
     name: String,
@@ -27,9 +27,9 @@ impl FileHistory {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
-        let read = text_file::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes);
+        let read = text_file::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes);
         read.with_context(|| format!("cannot read {name}"))?;
-        ensure!(bytes.len() as u64 <= LARGEST, "{name} is over the limit of 256 MB; split it");
+        ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is over the limit of 256 MB; split it");
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!text.contains('\0'), "{name} has NUL bytes, so it is not text; save it as UTF-8");
         if is_malformed {
@@ -48,7 +48,7 @@ impl FileHistory {
                 is_in_key = line.rfind("-----BEGIN") > line.rfind("-----END");
             }
             let is_full = lines.len() >= PASSAGE_LINES || bytes >= PASSAGE_BYTES;
-            if is_full && (!is_in_key || lines.len() >= LONGEST_KEY) {
+            if is_full && (!is_in_key || lines.len() >= MAX_KEY_LEN) {
                 history.push(&lines);
                 lines.clear();
                 (bytes, is_in_key) = (0, false);

@@ -17,6 +17,7 @@ mod file_history;
 mod host_file;
 mod json_edit;
 mod lab;
+mod models;
 mod opencode;
 mod project;
 mod proxy;
@@ -25,7 +26,6 @@ mod settings;
 mod team;
 mod terminal;
 mod text_file;
-mod tiers;
 mod transcript;
 
 use std::io;

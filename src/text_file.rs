@@ -9,7 +9,7 @@ use piton_core::Masked;
 
 use crate::project;
 
-const LARGEST: u64 = 8 * 1024 * 1024;
+const MAX_BYTES: u64 = 8 * 1024 * 1024;
 
 pub struct TextFile {
     pub text: Masked,
@@ -28,9 +28,9 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn read(source: impl Read) -> Result<TextFile> {
     let mut bytes = Vec::new();
-    source.take(LARGEST + 1).read_to_end(&mut bytes)?;
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(
-        bytes.len() as u64 <= LARGEST,
+        bytes.len() as u64 <= MAX_BYTES,
         "it is over the limit of 8 MB for a rule file; split it"
     );
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

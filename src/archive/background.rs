@@ -32,8 +32,8 @@ struct Job {
 pub fn start(transcript: &Path, folder: &Path) {
     if transcript.is_file() {
         let arguments =
-            ["import".as_ref(), "--unattended".as_ref(), "--".as_ref(), transcript.as_ref()];
-        environment::start_unattended(&arguments, folder);
+            ["import".as_ref(), "--background".as_ref(), "--".as_ref(), transcript.as_ref()];
+        environment::start_in_background(&arguments, folder);
     }
 }
 

@@ -8,7 +8,7 @@ use std::vec;
 use piton_core::history::Line;
 use rayon::prelude::*;
 
-use crate::transcript::LONGEST_LINE;
+use crate::transcript::MAX_LINE_LEN;
 
 /// About this many bytes, or this many lines, are parsed at a time.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -19,7 +19,7 @@ pub(super) enum Content {
     /// It is no JSON object, and is kept as text.
     Damaged(Line),
     Blank,
-    /// It is over [`LONGEST_LINE`].
+    /// It is over [`MAX_LINE_LEN`].
     TooLong,
     /// The host is still writing it.
     Unfinished,
@@ -44,10 +44,10 @@ impl Lines {
         let mut lines: Vec<(u64, Option<Range<usize>>)> = Vec::new();
         while self.chunk.len() < CHUNK_BYTES && lines.len() < CHUNK_LINES {
             let start = self.chunk.len();
-            let mut limited = (&mut self.reader).take(LONGEST_LINE + 1);
+            let mut limited = (&mut self.reader).take(MAX_LINE_LEN + 1);
             let length = limited.read_until(b'\n', &mut self.chunk)? as u64;
             let is_ended = self.chunk.ends_with(b"\n");
-            if length > LONGEST_LINE && !is_ended {
+            if length > MAX_LINE_LEN && !is_ended {
                 lines.push((length + self.reader.skip_until(b'\n')? as u64, None));
             } else if length > 0 {
                 lines.push((length, Some(start..self.chunk.len())));

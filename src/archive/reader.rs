@@ -14,7 +14,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use piton_core::Address;
 use piton_core::history::{self, Entry, Line, Numbering};
 use piton_core::wire::UserTurns;
-use piton_store::{Archive, Bookmark, Deposit, Ledger, Micros, Packed, Window};
+use piton_store::{Archive, ArchiveWindow, Bookmark, Ledger, Micros, NewEntry, Packed};
 use rayon::prelude::*;
 
 use super::lines::{Content, Lines};
@@ -26,17 +26,17 @@ use crate::terminal::counted;
 const LEDGER_TIMEOUT: Duration = Duration::from_secs(1);
 const BATCH_BYTES: u64 = 16 << 20;
 const BATCH_ENTRIES: usize = 16_000;
-const LARGEST_DOCUMENT: u64 = 256 << 20;
+const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 /// So many bytes before a bookmark tell whether the file is still the same.
 const TAIL: u64 = 1024;
 /// A file that shows no message in this many bytes, but for one long line, is no transcript.
-const LONGEST_PRELUDE: u64 = 8 << 20;
+const MAX_PRELUDE_LEN: u64 = 8 << 20;
 const NO_TRANSCRIPT: &str =
     "it is no transcript of Claude Code or Codex, and no list of messages in JSON";
 
 #[derive(Default)]
 pub(super) struct Batch {
-    pub runs: Vec<(Window, Vec<Deposit>)>,
+    pub runs: Vec<(ArchiveWindow, Vec<NewEntry>)>,
     pub bookmarks: Vec<Bookmark>,
     pub bytes: u64,
     entries: usize,
@@ -57,10 +57,10 @@ pub(super) struct Reader<'a> {
 struct Reading {
     path: String,
     /// Known from the first message on.
-    window: Option<Window>,
+    window: Option<ArchiveWindow>,
     /// The lines before that, with their offsets.
     prelude: Vec<(u64, Line)>,
-    numberings: HashMap<Window, Numbering>,
+    numberings: HashMap<ArchiveWindow, Numbering>,
     resumed_at: u64,
     /// The time of the last line, which never goes back.
     clock: Micros,
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
                 Content::Blank => {}
                 Content::Unfinished => break,
             }
-            if reading.window.is_none() && offset > LONGEST_PRELUDE {
+            if reading.window.is_none() && offset > MAX_PRELUDE_LEN {
                 return Ok(false);
             }
             offset += length;
@@ -195,21 +195,21 @@ impl<'a> Reader<'a> {
                 || ["\"messages\"", "\"history\"", "\"input\""]
                     .iter()
                     .any(|key| start.lines().next().is_some_and(|line| line.contains(key))));
-        let request = if may_be && path.metadata()?.len() <= LARGEST_DOCUMENT {
+        let request = if may_be && path.metadata()?.len() <= MAX_DOCUMENT_BYTES {
             history::request_in(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.as_bytes())
         } else {
             None
         };
         let Some(request) = request else {
             ensure!(!is_wide, "it is UTF-16; save it as UTF-8");
-            if start.trim_start().starts_with('[') && path.metadata()?.len() > LARGEST_DOCUMENT {
+            if start.trim_start().starts_with('[') && path.metadata()?.len() > MAX_DOCUMENT_BYTES {
                 bail!(
                     "it is over the limit of 256 MB for one JSON value; write a message on each line"
                 );
             }
             return Ok(false);
         };
-        let window = Window {
+        let window = ArchiveWindow {
             session: history::name_of(&request),
             agent: String::new(),
             project: self.project.id.clone(),
@@ -246,7 +246,8 @@ impl<'a> Reader<'a> {
         }
         // Claude Code names the agent on each of its lines, and Codex once.
         let agent = line.agent.clone().or(line.session.as_ref().map(|_| String::new()));
-        let window = Window { agent: agent.unwrap_or_else(|| main.agent.clone()), ..main.clone() };
+        let window =
+            ArchiveWindow { agent: agent.unwrap_or_else(|| main.agent.clone()), ..main.clone() };
         reading.has_times |= line.time.is_some();
         let written = time_of(&line).or((reading.clock == 0).then_some(reading.changed_at));
         reading.clock = reading.clock.max(written.unwrap_or(0));
@@ -266,7 +267,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The last of the lines is the first message. Plain messages name no session, so their file does.
-    fn first_window(&self, lines: &[(u64, Line)], path: &str) -> Window {
+    fn first_window(&self, lines: &[(u64, Line)], path: &str) -> ArchiveWindow {
         let lines = || lines.iter().map(|(_, line)| line).rev();
         let folder = lines().find_map(|line| line.folder.as_deref()).map(Path::new);
         let session = lines().find_map(|line| line.session.clone());
@@ -276,7 +277,7 @@ impl<'a> Reader<'a> {
         };
         let unnamed =
             || format!("chat-{}", Address::derived("piton lines", &[path.as_bytes()]).reference());
-        Window {
+        ArchiveWindow {
             session: session.unwrap_or_else(unnamed),
             agent: lines().next().and_then(|line| line.agent.clone()).unwrap_or_default(),
             project,
@@ -300,12 +301,12 @@ impl<'a> Reader<'a> {
 
     fn push(
         &mut self,
-        window: &Window,
+        window: &ArchiveWindow,
         entry: Entry,
         at: Micros,
         line: Option<(u64, Option<u64>)>,
     ) {
-        let deposit = Deposit { entry, at, line, packed: None };
+        let deposit = NewEntry { entry, at, line, packed: None };
         match self.batch.runs.last_mut().filter(|(last, _)| last == window) {
             Some((_, deposits)) => deposits.push(deposit),
             None => self.batch.runs.push((window.clone(), vec![deposit])),
@@ -329,7 +330,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn note_project(&mut self, window: Option<&Window>) {
+    fn note_project(&mut self, window: Option<&ArchiveWindow>) {
         let new = window.filter(|window| !self.report.projects.contains(&window.project));
         self.report.projects.extend(new.map(|window| window.project.clone()));
     }

@@ -7,7 +7,7 @@ use super::text::{Moment, minute};
 use super::{Compaction, Fate, Report, Session};
 use crate::terminal::abridged;
 
-const LONGEST_QUOTE: usize = 600;
+const MAX_QUOTE_LEN: usize = 600;
 
 pub fn render(Report { sessions, totals }: &Report) -> String {
     let figures = [
@@ -93,8 +93,8 @@ fn of_compaction(number: usize, compaction: &Compaction) -> Markup {
                 tr {
                     th class=(verdict.fate.name()) { (verdict.fate.name()) }
                     td {
-                        span.dim { (subject) } (abridged(&verdict.text, LONGEST_QUOTE))
-                        @if let Some(evidence) = &verdict.evidence { p.dim { "Now: " (abridged(evidence, LONGEST_QUOTE)) } }
+                        span.dim { (subject) } (abridged(&verdict.text, MAX_QUOTE_LEN))
+                        @if let Some(evidence) = &verdict.evidence { p.dim { "Now: " (abridged(evidence, MAX_QUOTE_LEN)) } }
                     }
                     td.dim { @if verdict.fate != Fate::Kept && verdict.restored { "Piton restores it" } }
                 }

@@ -14,7 +14,7 @@ pub use replay::replay;
 use serde::{Serialize, Serializer};
 
 use crate::terminal;
-use crate::transcript::{LONGEST_LINE, timeline};
+use crate::transcript::{MAX_LINE_LEN, timeline};
 
 /// One transcript.
 #[derive(Default)]
@@ -168,7 +168,7 @@ impl Report {
 pub fn may_be_compacted(path: &Path) -> io::Result<bool> {
     let (mut reader, mut line) = (BufReader::with_capacity(1 << 18, File::open(path)?), Vec::new());
     let marks = timeline::MARKS.map(memchr::memmem::Finder::new);
-    while (&mut reader).take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+    while (&mut reader).take(MAX_LINE_LEN).read_until(b'\n', &mut line)? > 0 {
         if marks.iter().any(|mark| mark.find(&line).is_some()) {
             return Ok(true);
         }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::guard::{Input, Turn};
 use piton_core::{Forgotten, Id, Masked};
-use piton_store::{ForgottenList, Ledger, Micros, Origin};
+use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
 use super::{Compaction, Fate, Session, Verdict, Violation};
 use crate::claude::MAIN_AGENT;
@@ -70,7 +70,7 @@ impl Replay {
         for utterance in transcript.utterances.drain(..) {
             self.session.prompts += 1;
             let conversation = self.conversation(&env)?;
-            conversation.hear(
+            conversation.record_prompt(
                 &utterance.text,
                 utterance.turn.as_deref(),
                 &mut Outcome::default(),
@@ -130,7 +130,7 @@ impl Replay {
             return Ok(());
         }
         // Today's rule files say nothing about what held then.
-        let said = finding.cause.rule().filter(|rule| matches!(rule.origin, Origin::Prompt(_)));
+        let said = finding.cause.rule().filter(|rule| matches!(rule.origin, RuleOrigin::Prompt(_)));
         let Some(rule) = said else { return Ok(()) };
         let id = rule.item.id.to_string();
         let is_since = |at: Micros| at > rule.said_at;
@@ -167,10 +167,10 @@ impl Replay {
             outcome.brief.map(|it| (it.text, it.delivered)).unwrap_or_default();
         let verdict = |id: Id, words: &str, text: String| {
             let (fate, evidence) = match remains.fate_of(words) {
-                audit::Fate::Kept => (Fate::Kept, None),
-                audit::Fate::Reworded(passage) => (Fate::Reworded, Some(passage)),
-                audit::Fate::Dropped => (Fate::Dropped, None),
-                audit::Fate::Unknown => (Fate::Unknown, None),
+                audit::Survival::Kept => (Fate::Kept, None),
+                audit::Survival::Reworded(passage) => (Fate::Reworded, Some(passage)),
+                audit::Survival::Dropped => (Fate::Dropped, None),
+                audit::Survival::Unknown => (Fate::Unknown, None),
             };
             let restored = delivered.contains(&id) || brief.contains(words);
             Verdict { id: id.to_string(), text, fate, evidence, restored }

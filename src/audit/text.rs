@@ -9,7 +9,7 @@ use super::{Compaction, Fate, Report, Session, Totals, Verdict, Violation};
 use crate::terminal::{self, BOLD, DIM, abridged, counted, grouped};
 
 /// A terminal shows only the latest sessions, as the totals come last.
-const MOST_SESSIONS: usize = 10;
+const MAX_SESSIONS: usize = 10;
 const WIDTH: usize = 86;
 const RED: Style = AnsiColor::Red.on_default();
 
@@ -127,7 +127,7 @@ pub fn minute(at: Micros) -> String {
 }
 
 pub fn render(report: &Report) -> Result<String, fmt::Error> {
-    let (mut text, hidden) = (String::new(), report.sessions.len().saturating_sub(MOST_SESSIONS));
+    let (mut text, hidden) = (String::new(), report.sessions.len().saturating_sub(MAX_SESSIONS));
     if hidden > 0 {
         writeln!(
             text,

@@ -48,7 +48,7 @@ pub enum Happening {
         tool: String,
         input: Input,
         /// What the subagent is asked, if the call starts one.
-        errand: Option<String>,
+        subagent_prompt: Option<String>,
     },
     TurnEnd,
     /// The host loaded a rule file: for good, or only until the next compaction.
@@ -110,8 +110,9 @@ impl Event {
             "PreToolUse" => {
                 let tool = wire.tool_name.unwrap_or_default();
                 let arguments = wire.tool_input.map(Arguments::read).unwrap_or_default();
-                let (input, errand) = (arguments.input(&tool), arguments.errand(&tool));
-                Happening::ToolCall { tool, input, errand }
+                let (input, subagent_prompt) =
+                    (arguments.input(&tool), arguments.subagent_prompt(&tool));
+                Happening::ToolCall { tool, input, subagent_prompt }
             }
             "Stop" => Happening::TurnEnd,
             "InstructionsLoaded" => Happening::FileLoaded {

@@ -20,11 +20,11 @@ use crate::conversation::{Arrival, Conversation, Host, Outcome};
 use crate::environment::{self, Environment};
 use crate::faults;
 
-const LARGEST_EVENT: u64 = 32 * 1024 * 1024;
+const MAX_EVENT_BYTES: u64 = 32 * 1024 * 1024;
 
 /// How long to wait for a locked store. Other hooks hold it for about a millisecond.
-const PATIENCE: Duration = Duration::from_millis(1000);
-const PATIENCE_FOR_TOOLS: Duration = Duration::from_millis(250);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(1000);
+const TOOL_LOCK_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub fn run() {
     let mut outcome = Outcome::default();
@@ -89,10 +89,10 @@ fn read_input() -> Result<String> {
         "`piton hook` is for Claude Code or Codex to run; see `piton hook --help`"
     );
     let mut bytes = Vec::new();
-    (&mut stdin).take(LARGEST_EVENT + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST_EVENT {
+    (&mut stdin).take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_EVENT_BYTES {
         // A host that cannot finish writing reports a broken pipe instead of this answer.
-        io::copy(&mut stdin.take(16 * LARGEST_EVENT), &mut io::sink())?;
+        io::copy(&mut stdin.take(16 * MAX_EVENT_BYTES), &mut io::sink())?;
         anyhow::bail!("the hook event is over the limit of 32 MB");
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -109,8 +109,8 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
         environment::SETTINGS.fault.iter().for_each(|fault| outcome.warn(fault));
     }
     let is_tool_call = matches!(event.happening, Happening::ToolCall { .. });
-    let patience = if is_tool_call { PATIENCE_FOR_TOOLS } else { PATIENCE };
-    let Err(fault) = Ledger::open(&env.data_dir, patience).and_then(|ledger| {
+    let timeout = if is_tool_call { TOOL_LOCK_TIMEOUT } else { LOCK_TIMEOUT };
+    let Err(fault) = Ledger::open(&env.data_dir, timeout).and_then(|ledger| {
         recover_missed(&ledger, &env, event, &cwd, outcome)?;
         react(&ledger, &env, event, &cwd, outcome)?;
         if matches!(
@@ -120,7 +120,7 @@ fn answer(event: &Event, outcome: &mut Outcome) -> Result<()> {
             event.transcript.iter().for_each(|path| crate::archive::background::start(path, &cwd));
         }
         if is_start && event.agent().id.is_empty() {
-            crate::team::sync_unattended(&cwd);
+            crate::team::sync_in_background(&cwd);
         }
         // All is committed, and exiting frees the connection faster than closing it.
         std::mem::forget(ledger);
@@ -208,7 +208,7 @@ fn react(
             conversation.brief(outcome)?;
         }
         Happening::Prompt { text, turn } => {
-            conversation.hear(&text.text, turn.as_deref(), outcome)?;
+            conversation.record_prompt(&text.text, turn.as_deref(), outcome)?;
             conversation.pass_on_notices(outcome)?;
             if text.was_repaired {
                 outcome.warn("this prompt has a broken character, which was saved as \u{fffd}");
@@ -219,9 +219,11 @@ fn react(
             let attached = Conversation::mentioned_in(&text.text, cwd);
             conversation.update(&text.text, &attached, outcome)?;
         }
-        Happening::ToolCall { tool, input, errand } => {
+        Happening::ToolCall { tool, input, subagent_prompt } => {
             conversation.tool_call(tool, input.clone(), cwd, outcome)?;
-            errand.iter().try_for_each(|errand| conversation.delegate(errand))?;
+            subagent_prompt
+                .iter()
+                .try_for_each(|subagent_prompt| conversation.delegate(subagent_prompt))?;
         }
         Happening::TurnEnd => conversation.answered()?,
         Happening::FileLoaded { path, is_standing } => {
@@ -233,9 +235,9 @@ fn react(
 
 /// The last few notices, since faults and warnings of missing rules come last.
 fn message(mut notices: Vec<String>) -> String {
-    const MOST_LINES: usize = 5;
-    if notices.len() > MOST_LINES {
-        let hidden = notices.drain(..=notices.len() - MOST_LINES).count();
+    const MAX_LINES: usize = 5;
+    if notices.len() > MAX_LINES {
+        let hidden = notices.drain(..=notices.len() - MAX_LINES).count();
         notices.push(format!("Piton: {hidden} more warnings; `piton status` lists them."));
     }
     crate::terminal::inert(&notices.join("\n"))

@@ -32,19 +32,19 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn paths(&self) -> Vec<String> {
-        const LONGEST_PATH: usize = 4096;
+        const MAX_PATH_LEN: usize = 4096;
         let paths = PATHS
             .iter()
             .filter_map(|name| self.text(name))
             .chain(self.get::<Vec<String>>("paths").unwrap_or_default());
         paths
-            .filter(|path| path.len() <= LONGEST_PATH)
+            .filter(|path| path.len() <= MAX_PATH_LEN)
             .map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"))
             .collect()
     }
 
     /// What a subagent is asked, if `tool` starts one.
-    pub fn errand(&self, tool: &str) -> Option<String> {
+    pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
         matches!(tool, "Agent" | "Task").then(|| self.text("prompt"))?
     }
 

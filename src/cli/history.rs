@@ -75,7 +75,7 @@ pub struct Import {
     pub all: bool,
     /// As a hook starts it: silent, and once more after the host has caught up
     #[arg(long, hide = true)]
-    pub unattended: bool,
+    pub background: bool,
 }
 
 #[derive(Args)]
@@ -88,7 +88,7 @@ pub struct Syncing {
     pub all: bool,
     /// As a hook starts it: once at a time, with faults in the log
     #[arg(long, hide = true)]
-    pub unattended: bool,
+    pub background: bool,
 }
 
 #[derive(Args, Default)]

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use piton_store::Mode;
+use piton_store::GuardMode;
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]
@@ -137,7 +137,7 @@ Examples:
     Guard {
         /// The new mode
         #[arg(value_parser = modes())]
-        mode: Option<Mode>,
+        mode: Option<GuardMode>,
         /// For every project
         #[arg(long)]
         user: bool,
@@ -456,7 +456,7 @@ Examples:
     },
 }
 
-fn modes() -> impl TypedValueParser<Value = Mode> {
+fn modes() -> impl TypedValueParser<Value = GuardMode> {
     PossibleValuesParser::new(["enforce", "warn", "off"])
-        .try_map(|name| Mode::from_name(&name).ok_or("unknown mode"))
+        .try_map(|name| GuardMode::from_name(&name).ok_or("unknown mode"))
 }

@@ -7,7 +7,7 @@ use std::{error, fmt};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use piton_core::brief::length;
-use piton_core::document::{self, Compacted, Overflow};
+use piton_core::document::{self, Compacted, PartOverflow};
 use piton_core::{Item, Masked, rulefile};
 use serde_json::json;
 
@@ -17,7 +17,7 @@ use crate::terminal::{self, counted};
 use crate::{project, text_file};
 
 /// More than `text_file` accepts, so that it is the one to refuse an endless input.
-const MOST_BYTES: u64 = 16 * 1024 * 1024;
+const MAX_BYTES: u64 = 16 * 1024 * 1024;
 
 /// The budget cannot hold the rules. It has an exit code of its own.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ pub(super) fn split(context: &Context, splitting: &Splitting) -> Result<()> {
     let source = read(file)?;
     let parts =
         document::split(&source, &items(context, &source), *budget).map_err(|overflow| {
-            let Overflow { line, safe_budget } = overflow;
+            let PartOverflow { line, safe_budget } = overflow;
             let room = counted(*budget, "character");
             let problem = format!(
                 "the item in line {line} and the rules that govern it do not fit in {room}"
@@ -119,7 +119,7 @@ fn read(path: &Path) -> Result<Masked> {
     let source = text_file::open(path)?;
     let read = || {
         let mut bytes = Vec::new();
-        source.take(MOST_BYTES).read_to_end(&mut bytes)?;
+        source.take(MAX_BYTES).read_to_end(&mut bytes)?;
         let file = text_file::read(bytes.as_slice())?;
         if let Some(flaw) = file.flaw {
             bail!(flaw);

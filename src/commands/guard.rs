@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::guard::{Input, Way};
-use piton_store::Mode;
+use piton_store::GuardMode;
 use serde_json::json;
 
 use super::Context;
@@ -29,7 +29,7 @@ pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
         context.latest_conversation(&ledger)?.check(tool, input, &environment::current_dir()?)?;
     let verdict = finding.as_ref().map_or("pass", Finding::verdict_name);
     let reason = match &finding {
-        Some(finding) if finding.mode == Mode::Off => format!(
+        Some(finding) if finding.mode == GuardMode::Off => format!(
             "The guard is off; `piton guard enforce` turns it on. Otherwise:\n{}",
             finding.reason()
         ),
@@ -98,7 +98,7 @@ pub(super) fn log(context: &Context, most: u32) -> Result<()> {
     Ok(terminal::print(&text)?)
 }
 
-pub(super) fn mode(context: &Context, wanted: Option<Mode>, is_users: bool) -> Result<()> {
+pub(super) fn mode(context: &Context, wanted: Option<GuardMode>, is_users: bool) -> Result<()> {
     let project = &context.project.id;
     let mode = match wanted {
         Some(mode) => context.change(|ledger| {
@@ -114,9 +114,9 @@ pub(super) fn mode(context: &Context, wanted: Option<Mode>, is_users: bool) -> R
         return Ok(terminal::print_json([json!({"mode": mode.name()})])?);
     }
     let meaning = match mode {
-        Mode::Enforce => "a call that breaks a rule is stopped",
-        Mode::Warn => "a call that breaks a rule runs, and you and the agent are told",
-        Mode::Off => "no call is checked, and rules are still delivered",
+        GuardMode::Enforce => "a call that breaks a rule is stopped",
+        GuardMode::Warn => "a call that breaks a rule runs, and you and the agent are told",
+        GuardMode::Off => "no call is checked, and rules are still delivered",
     };
     Ok(terminal::print(&format!("{BOLD}{}{BOLD:#}: {meaning}", mode.name()))?)
 }

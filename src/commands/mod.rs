@@ -35,7 +35,7 @@ use crate::project::Project;
 use crate::terminal;
 
 /// A person would sooner wait than run the command again.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What every command starts from.
 struct Context {
@@ -114,7 +114,7 @@ pub fn run(cli: Cli) -> Result<()> {
 impl Context {
     /// Runs a change, all of it or none.
     fn change<T>(&self, work: impl FnOnce(&Ledger) -> Result<T>) -> Result<T> {
-        let ledger = Ledger::open(&self.env.data_dir, PATIENCE)?;
+        let ledger = Ledger::open(&self.env.data_dir, LOCK_TIMEOUT)?;
         // The ledger may have been locked when the project was identified.
         self.project.clone().identify(&ledger, self.env.now)?;
         let result = work(&ledger)?;
@@ -125,7 +125,7 @@ impl Context {
     /// Runs a query. It may refresh the cache of rule files, in a copy if the store cannot be
     /// written.
     fn query<T>(&self, work: impl Fn(&Ledger) -> piton_store::Result<T>) -> piton_store::Result<T> {
-        let in_place = Ledger::open(&self.env.data_dir, PATIENCE / 10).and_then(|ledger| {
+        let in_place = Ledger::open(&self.env.data_dir, LOCK_TIMEOUT / 10).and_then(|ledger| {
             let result = work(&ledger)?;
             ledger.commit().map(|()| result)
         });
@@ -159,6 +159,6 @@ impl Context {
     }
 
     fn copy(&self) -> piton_store::Result<Ledger> {
-        Ledger::copy_of(&self.env.data_dir, PATIENCE)
+        Ledger::copy_of(&self.env.data_dir, LOCK_TIMEOUT)
     }
 }

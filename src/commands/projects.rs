@@ -30,8 +30,8 @@ pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
         Command::Proxy(command) => matches!(command, Proxy::Serve { .. } | Proxy::Run { .. }),
         // These must not make a data folder where there is none.
         Command::Brief { .. } => has_ledger(),
-        Command::History(History::Import(import)) if import.unattended => has_ledger(),
-        Command::Sync(syncing) if syncing.unattended => has_ledger(),
+        Command::History(History::Import(import)) if import.background => has_ledger(),
+        Command::Sync(syncing) if syncing.background => has_ledger(),
         _ => true,
     }
 }

@@ -83,7 +83,7 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
             }
             status.problems.extend(status.team.iter().filter_map(|lag| lag.fault.clone()));
             // Reading works on a store that is locked or read-only, but capture does not.
-            let can_write = Ledger::open(&context.env.data_dir, super::PATIENCE / 10)
+            let can_write = Ledger::open(&context.env.data_dir, super::LOCK_TIMEOUT / 10)
                 .and_then(|ledger| ledger.lock());
             status.problems.extend(can_write.err().map(|fault| fault.to_string()));
         }

@@ -38,8 +38,8 @@ pub struct Lag {
 }
 
 pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
-    if syncing.unattended {
-        return unattended(context).inspect_err(|error| {
+    if syncing.background {
+        return in_background(context).inspect_err(|error| {
             faults::record(&context.env.data_dir, "sync", &error.to_string())
         });
     }
@@ -130,7 +130,7 @@ fn renaming(name: &str, synced: &Synced) -> Option<String> {
 }
 
 /// With a slow database, sessions that start one after another must not pile up processes.
-fn unattended(context: &Context) -> Result<()> {
+fn in_background(context: &Context) -> Result<()> {
     let Some(name) = team::name_of(&context.project.folder)? else { return Ok(()) };
     let file = format!("sync-{}.lock", Address::of(&context.project.id).reference());
     let lock = piton_store::open_private(&context.env.data_dir.join(file))?;

@@ -1,24 +1,26 @@
 //! The whole brief, for a context that has just started or been compacted.
 
-use piton_core::brief::{self, Material, Request};
+use piton_core::brief::{self, Material, Prompt};
 use piton_core::cut::Delivery;
 use piton_core::{Masked, prompt};
-use piton_store::{Given, Result, State};
+use piton_store::{Delivered, Result, RuleState};
 
 use super::offer::{groups, keep_restated};
 use super::{Conversation, Outcome};
+use crate::models::Embeddings;
 use crate::rulebook::{Rulebook, Source};
-use crate::tiers::Embeddings;
 
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
         let mut touched = self.ledger.touched(self.session.id)?;
-        let errand = match self.is_subagent() {
-            true => self.ledger.take_errand(self.session.id, self.env.now)?,
+        let subagent_prompt = match self.is_subagent() {
+            true => self.ledger.take_subagent_prompt(self.session.id, self.env.now)?,
             false => None,
         };
-        touched.extend(errand.iter().flat_map(|errand| self.paths_named_in(errand)));
+        touched.extend(
+            subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
+        );
         let rulebook = self.rulebook(&touched)?;
         let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
         let mut material = self.material(&rulebook, &sources)?;
@@ -26,10 +28,11 @@ impl Conversation<'_> {
             && material
                 .groups
                 .iter()
-                .any(|group| group.source == brief::Source::Chat && !group.entries.is_empty());
+                .any(|group| group.source == brief::GroupSource::Chat && !group.entries.is_empty());
         let texts = Vec::from_iter(material.requests.iter().map(|request| request.text.as_str()));
-        let task = errand.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
-        let books = material.groups.iter().filter(|group| group.source != brief::Source::Chat);
+        let task =
+            subagent_prompt.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
+        let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
         let size: usize =
             books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
         if size > self.agent.budget {
@@ -40,12 +43,12 @@ impl Conversation<'_> {
                 && !embeddings.unembedded(self.ledger, sources)?.is_empty()
             {
                 // The first prompt should find the rules embedded.
-                Embeddings::catch_up_unattended(&self.project.worktree);
+                Embeddings::catch_up_in_background(&self.project.worktree);
             }
         }
         let brief = self.compose(&material, self.agent.budget);
 
-        let given = Given {
+        let given = Delivered {
             briefed_at: self.offered_until(&rulebook),
             began_at: self.env.now,
             is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
@@ -76,7 +79,7 @@ impl Conversation<'_> {
     pub fn was_cut(&self, Delivery { brief, in_sight, .. }: &Delivery) -> Result<()> {
         self.ledger.lock()?;
         let delivered = brief.iter().flat_map(|brief| &brief.delivered);
-        let given = Given {
+        let given = Delivered {
             began_at: self.env.now,
             is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
             rules: delivered.chain(in_sight).copied().collect(),
@@ -95,7 +98,7 @@ impl Conversation<'_> {
         for &source in sources {
             let mut rules = self.ledger.rules(&source.book)?;
             let ended = rules.extract_if(.., |rule| {
-                rule.state != State::Active || source.is_waived(rule, &waivers)
+                rule.state != RuleState::Active || source.is_waived(rule, &waivers)
             });
             material.withheld.extend(ended.map(|rule| rule.item.id));
             material.groups.extend(groups(source, rules, &from_host));
@@ -105,27 +108,27 @@ impl Conversation<'_> {
     }
 
     /// Notes what a subagent is about to be asked, so that its brief can suit that.
-    pub fn delegate(&self, errand: &str) -> Result<()> {
-        const LONGEST: usize = 8000;
-        let start: String = Masked::new(errand).as_str().chars().take(LONGEST).collect();
-        self.ledger.add_errand(self.session.id, &Masked::new(&start), self.env.now)
+    pub fn delegate(&self, subagent_prompt: &str) -> Result<()> {
+        const MAX_LEN: usize = 8000;
+        let start: String = Masked::new(subagent_prompt).as_str().chars().take(MAX_LEN).collect();
+        self.ledger.add_subagent_prompt(self.session.id, &Masked::new(&start), self.env.now)
     }
 
     /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before
     /// it.
-    fn requests(&self) -> Result<Vec<Request>> {
-        const MOST_CONSIDERED: u32 = 32;
-        const MOST_QUEUED: usize = 3;
-        let unanswered = self.ledger.unanswered(self.session.id, MOST_CONSIDERED)?;
+    fn requests(&self) -> Result<Vec<Prompt>> {
+        const MAX_CONSIDERED: u32 = 32;
+        const MAX_QUEUED: usize = 3;
+        let unanswered = self.ledger.unanswered(self.session.id, MAX_CONSIDERED)?;
         let mut requests = Vec::new();
         for turn in unanswered.chunk_by(|(_, a), (_, b)| a.is_some() && a == b) {
             // The prompt that began the turn, and the newest of those queued since; any others are
             // history.
             let Some((first, queued)) = turn.split_last() else { continue };
-            for &(id, _) in queued.iter().take(MOST_QUEUED).chain([first]) {
+            for &(id, _) in queued.iter().take(MAX_QUEUED).chain([first]) {
                 let stored = self.ledger.prompts(&(id..=id))?;
                 requests.extend(
-                    stored.into_iter().map(|prompt| Request { reference: id, text: prompt.text }),
+                    stored.into_iter().map(|prompt| Prompt { reference: id, text: prompt.text }),
                 );
             }
             if !requests.iter().all(|request| prompt::is_acknowledgement(&request.text)) {

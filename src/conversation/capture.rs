@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use piton_core::guard::{Basis, Turn};
 use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
-use piton_store::{Filing, Heard, MAX_RULES, Micros, Origin, Result, Shelf};
+use piton_store::{BookKey, Filing, Heard, MAX_RULES, Micros, Result, RuleOrigin};
 
 use super::{Conversation, Outcome};
 use crate::rulebook::TOO_MANY_RULES;
 use crate::terminal::abridged;
 
 /// More `@name` words than this in one prompt are code, not mentions of files.
-const MOST_MENTIONS: usize = 16;
+const MAX_MENTIONS: usize = 16;
 
 const FORGOTTEN_PROMPT: &str =
     "Piton did not keep this prompt, as you had it forgotten (undo: piton forget --undo TEXT)";
@@ -50,7 +50,12 @@ impl Captured {
 
 impl Conversation<'_> {
     /// Stores a prompt for good, and only then tells the user what was pinned.
-    pub fn hear(&self, text: &str, turn: Option<&str>, outcome: &mut Outcome) -> Result<()> {
+    pub fn record_prompt(
+        &self,
+        text: &str,
+        turn: Option<&str>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let mut captured = Captured::default();
         let heard = Heard { at: self.env.now, turn, is_from_transcript: false };
         self.record(&Masked::new(text.trim()), heard, &mut captured)?;
@@ -111,14 +116,14 @@ impl Conversation<'_> {
                 .filter(move |statement| (statement.for_project && has_room) == for_project);
             chosen.map(|statement| &statement.item)
         };
-        let file = |shelf: &Shelf, for_project: bool| {
+        let file = |shelf: &BookKey, for_project: bool| {
             self.ledger.add_rules(
-                &Filing { shelf, origin: Origin::Prompt(reference), basis: Basis::Prompt, at },
+                &Filing { shelf, origin: RuleOrigin::Prompt(reference), basis: Basis::Prompt, at },
                 items(for_project),
             )
         };
         let saved =
-            Shelf::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
+            BookKey::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
         captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
         captured.for_session.extend(file(&self.session.shelf(), false)?.into_iter().cloned());
         let checks = Turn::of(statements.iter().map(|statement| &statement.item));
@@ -135,7 +140,7 @@ impl Conversation<'_> {
     /// The files that a prompt attaches with `@`.
     pub fn mentioned_in(text: &str, cwd: &Path) -> Vec<PathBuf> {
         let names =
-            text.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(MOST_MENTIONS);
+            text.split_whitespace().filter_map(|word| word.strip_prefix('@')).take(MAX_MENTIONS);
         let without_lines = names.filter_map(|name| name.split(['#', ':']).next());
         without_lines
             .map(|name| cwd.join(name.trim_end_matches([',', '.', '?', ')'])))
@@ -157,8 +162,8 @@ impl Conversation<'_> {
 }
 
 fn pinned_notice(items: &[Item], reach: &str) -> Option<String> {
-    const MOST_NAMED: usize = 3;
-    let longest = 72 / items.len().clamp(1, MOST_NAMED);
+    const MAX_NAMED: usize = 3;
+    let longest = 72 / items.len().clamp(1, MAX_NAMED);
     let quoted = || {
         items
             .iter()
@@ -168,7 +173,7 @@ fn pinned_notice(items: &[Item], reach: &str) -> Option<String> {
     let ids = || items.iter().map(|item| item.id.to_string()).collect::<Vec<_>>();
     match items.len() {
         0 => None,
-        1..=MOST_NAMED => Some(format!(
+        1..=MAX_NAMED => Some(format!(
             "Piton pinned {}{reach} (undo: piton rules drop {})",
             quoted().join(", "),
             ids().join(" ")

@@ -13,7 +13,7 @@ use super::{Conversation, Outcome};
 use crate::transcript::{Transcript, Utterance};
 
 /// Bounds a chain of forks, which a damaged transcript could make circular.
-const MOST_ANCESTORS: usize = 8;
+const MAX_ANCESTORS: usize = 8;
 
 impl Conversation<'_> {
     /// Whether the session has a past that the ledger lacks.
@@ -50,7 +50,7 @@ impl Conversation<'_> {
             return Ok(());
         }
         if self.session.is_behind {
-            self.inherit(transcript, path, MOST_ANCESTORS)?;
+            self.inherit(transcript, path, MAX_ANCESTORS)?;
         }
         let captured = self.record_all(transcript)?;
         if let Some(at) = transcript.answered_at {

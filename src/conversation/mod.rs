@@ -17,7 +17,7 @@ use std::path::Path;
 pub use guard::Finding;
 pub use offer::saved_rules;
 use piton_core::brief::Brief;
-use piton_store::{Ledger, Reader, Result, Session, Whereabouts};
+use piton_store::{ContextWindow, Ledger, Result, Session, SessionLocation};
 
 use crate::environment::Environment;
 use crate::project::{self, Project};
@@ -106,7 +106,7 @@ impl<'a> Conversation<'a> {
         }
         if let Some(old) = known.take_if(|old| {
             arrival == Arrival::Cleared
-                || (arrival == Arrival::Fresh && old.whereabouts.project != here.id)
+                || (arrival == Arrival::Fresh && old.location.project != here.id)
         }) {
             ledger.retire_session(&old, env.now)?;
         }
@@ -116,7 +116,7 @@ impl<'a> Conversation<'a> {
                 let is_behind = matches!(arrival, Arrival::Resumed | Arrival::Ongoing);
                 ledger.start_session(
                     name,
-                    &whereabouts(ledger, &cwd, &here, arrival, env)?,
+                    &location(ledger, &cwd, &here, arrival, env)?,
                     is_behind,
                     env.now,
                 )?
@@ -140,7 +140,7 @@ impl<'a> Conversation<'a> {
         session: Session,
         agent: Agent<'a>,
     ) -> Self {
-        let Whereabouts { project, worktree, .. } = &session.whereabouts;
+        let SessionLocation { project, worktree, .. } = &session.location;
         let project = Project::known(project, Path::new(worktree));
         Self { ledger, env, session, project, agent }
     }
@@ -150,8 +150,8 @@ impl<'a> Conversation<'a> {
         self.ledger.mark_answered(self.session.id, self.env.now)
     }
 
-    fn reader(&self) -> Reader<'a> {
-        Reader { session: self.session.id, agent: self.agent.id }
+    fn reader(&self) -> ContextWindow<'a> {
+        ContextWindow { session: self.session.id, agent: self.agent.id }
     }
 
     fn is_subagent(&self) -> bool {
@@ -161,20 +161,20 @@ impl<'a> Conversation<'a> {
     fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
         let search = Search {
             session: Some(self.session.id),
-            launch_dir: &self.session.whereabouts.launch_dir,
+            launch_dir: &self.session.location.launch_dir,
             paths,
         };
         Rulebook::find(self.ledger, self.env, &self.project, &search)
     }
 }
 
-fn whereabouts(
+fn location(
     ledger: &Ledger,
     cwd: &Path,
     here: &Project,
     arrival: Arrival,
     env: &Environment,
-) -> Result<Whereabouts> {
+) -> Result<SessionLocation> {
     let told = env.claude_launch_dir.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
     let mut project = here.clone();
     if let Some(folder) = told {
@@ -183,7 +183,7 @@ fn whereabouts(
     }
     // In mid-conversation the agent may have changed folder, which says nothing about the launch.
     let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(cwd));
-    Ok(Whereabouts {
+    Ok(SessionLocation {
         launch_dir: launch_dir.and_then(|folder| project.relative(folder)).unwrap_or_default(),
         worktree: project.worktree_name(),
         project: project.id,

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use piton_core::Id;
-use piton_core::brief::{self, Brief, Entry, Group, Material};
-use piton_store::{Ledger, Micros, Origin, Result, Rule, State};
+use piton_core::brief::{self, Brief, BriefItem, Group, Material};
+use piton_store::{Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::{Conversation, Host};
 use crate::environment::Environment;
@@ -29,9 +29,9 @@ impl Conversation<'_> {
 
     /// A brief within `budget`, as the host counts it.
     pub(super) fn compose(&self, material: &Material, budget: usize) -> Option<Brief> {
-        const MOST_TRIES: usize = 8;
+        const MAX_TRIES: usize = 8;
         let mut composed = brief::compose(material, budget)?;
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             if self.agent.host != Host::Codex || composed.text.len() <= budget {
                 break;
             }
@@ -70,7 +70,7 @@ pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Res
         .filter(|source| !source.is_file() || followed.contains(&source.name))
     {
         let mut rules = ledger.rules(&source.book)?;
-        let dropped = rules.extract_if(.., |rule| rule.state != State::Active);
+        let dropped = rules.extract_if(.., |rule| rule.state != RuleState::Active);
         material.withheld.extend(dropped.map(|rule| rule.item.id));
         material.groups.extend(groups(source, rules, &HashSet::new()));
     }
@@ -95,9 +95,9 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
     for Rule { item, origin, .. } in rules {
         let (index, prompt) = match origin {
             _ if source.is_file() && from_host.contains(&item.id) => continue,
-            Origin::Direct => (0, None),
-            Origin::Prompt(id) => (0, Some(id)),
-            Origin::Copied(_) | Origin::Agent => {
+            RuleOrigin::Direct => (0, None),
+            RuleOrigin::Prompt(id) => (0, Some(id)),
+            RuleOrigin::Copied(_) | RuleOrigin::Agent => {
                 if copied_from.as_ref() != Some(&origin) {
                     groups
                         .push(Group { source: attribution(source, &origin), entries: Vec::new() });
@@ -106,17 +106,17 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
                 (groups.len() - 1, None)
             }
         };
-        groups[index].entries.push(Entry { item, prompt });
+        groups[index].entries.push(BriefItem { item, prompt });
     }
     groups
 }
 
 /// Whose words a rule is. One that was copied from a file is still that file's.
-pub(super) fn attribution(source: &Source, origin: &Origin) -> brief::Source {
-    if *origin == Origin::Agent {
-        return brief::Source::Agent;
+pub(super) fn attribution(source: &Source, origin: &RuleOrigin) -> brief::GroupSource {
+    if *origin == RuleOrigin::Agent {
+        return brief::GroupSource::Agent;
     }
-    let Origin::Copied(file) = origin else { return source.in_brief() };
+    let RuleOrigin::Copied(file) = origin else { return source.in_brief() };
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    brief::Source::File { name, paths: source.scope.patterns() }
+    brief::GroupSource::File { name, paths: source.scope.patterns() }
 }

@@ -9,16 +9,16 @@ use piton_store::{BookId, Result};
 
 use super::selection::Selection;
 use super::{Conversation, Outcome};
+use crate::models::Embeddings;
 use crate::rulebook::search::{self, Hit, Question};
 use crate::rulebook::{Rulebook, Source};
-use crate::tiers::Embeddings;
 
 /// The most that a prompt brings, and a tool call.
 pub(super) const PROMPT_BUDGET: usize = 2000;
 pub(super) const CALL_BUDGET: usize = 1000;
 const RECENT_PATHS: usize = 8;
 const RECENT_SESSIONS: u32 = 50;
-const MOST_NAMES: usize = 64;
+const MAX_NAMES: usize = 64;
 
 impl Conversation<'_> {
     /// Adds the rules that a prompt needs and the agent lacks.
@@ -128,7 +128,7 @@ impl Conversation<'_> {
             outcome.warn(fault);
         }
         if ranking.is_behind {
-            Embeddings::catch_up_unattended(&self.project.worktree);
+            Embeddings::catch_up_in_background(&self.project.worktree);
         }
 
         let own_paths = self.paths_named_in(text);
@@ -156,7 +156,7 @@ impl Conversation<'_> {
         sources: &[&'s Source],
         names: impl Iterator<Item = String>,
     ) -> Result<Vec<(&'s Source, Id)>> {
-        let names: Vec<String> = names.take(MOST_NAMES).collect();
+        let names: Vec<String> = names.take(MAX_NAMES).collect();
         if names.is_empty() {
             return Ok(Vec::new());
         }

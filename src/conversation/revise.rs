@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use piton_core::guard::{Check, Earlier, Fate, Keys, Revision};
 use piton_core::prompt::Statement;
 use piton_core::{Id, Item};
-use piton_store::{BookId, Micros, Origin, Result, Rule, State};
+use piton_store::{BookId, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::Conversation;
 use super::capture::Captured;
@@ -58,7 +58,7 @@ impl Conversation<'_> {
             let earlier: Vec<&(&Source, Rule)> = rules.iter().filter(is_earlier).collect();
             let said = earlier.iter().filter(|(source, rule)| {
                 source.is_chat()
-                    || (matches!(rule.origin, Origin::Prompt(_))
+                    || (matches!(rule.origin, RuleOrigin::Prompt(_))
                         && [previous_prompt, at].contains(&rule.said_at))
             });
             let said = Vec::from_iter(said.map(|(_, rule)| (&rule.item, rule.said_at)));
@@ -81,20 +81,20 @@ impl Conversation<'_> {
                     && !source.is_teams()
                     && (statement.for_project || views[index].is_latest);
                 let state = match fate {
-                    Fate::Lifted => State::Lifted,
-                    Fate::Superseded => State::Superseded,
-                    Fate::Narrowed | Fate::InConflict => State::Active,
+                    Fate::Lifted => RuleState::Lifted,
+                    Fate::Superseded => RuleState::Superseded,
+                    Fate::Narrowed | Fate::InConflict => RuleState::Active,
                 };
                 match state {
-                    State::Active if fate == Fate::Narrowed => {
+                    RuleState::Active if fate == Fate::Narrowed => {
                         self.ledger.pin(&self.session, item.id)?
                     }
-                    State::Active => {}
+                    RuleState::Active => {}
                     _ if is_for_good => self.ledger.lift(&self.project.id, rule.item.id, at)?,
                     _ => self.ledger.waive(&self.session, rule, state, item.id, at)?,
                 }
                 // The host gives the agent the file anyway, so the brief must say what has changed.
-                if state != State::Active && source.is_file() {
+                if state != RuleState::Active && source.is_file() {
                     self.ledger.pin(&self.session, item.id)?;
                 }
                 if fate == Fate::Lifted && revision.is_only_retraction() {
@@ -105,14 +105,14 @@ impl Conversation<'_> {
                         ));
                     }
                 }
-                ended.extend((state != State::Active).then_some(rule.item.id));
+                ended.extend((state != RuleState::Active).then_some(rule.item.id));
                 captured.tell(notice(fate, &rule.item, item, !source.is_chat() && !is_for_good));
             }
             // Left in the history, "scratch that" would seem to be about something else.
             if let Some((_, own)) = rules.iter().find(|(_, rule)| {
                 rule.item.id == item.id && !ended.is_empty() && revision.is_only_retraction()
             }) {
-                self.ledger.waive(&self.session, own, State::Superseded, item.id, at)?;
+                self.ledger.waive(&self.session, own, RuleState::Superseded, item.id, at)?;
             }
             captured.forget(&ended);
             rules.retain(|(_, rule)| !ended.contains(&rule.item.id));

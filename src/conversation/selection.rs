@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use piton_core::Id;
-use piton_core::brief::{self, Brief, Entry, Group, Material};
-use piton_store::{Given, Result, Rule, State, Waivers};
+use piton_core::brief::{self, Brief, BriefItem, Group, Material};
+use piton_store::{Delivered, Result, Rule, RuleState, Waivers};
 
 use super::Conversation;
 use super::offer::attribution;
@@ -14,24 +14,24 @@ use crate::terminal;
 /// About what the first line takes, and a heading.
 const HEADER_ROOM: usize = 100;
 const HEADING_ROOM: usize = 40;
-const MOST_REMINDERS: usize = 3;
+const MAX_REMINDERS: usize = 3;
 
 pub(super) struct Selection<'a> {
     conversation: &'a Conversation<'a>,
     rulebook: &'a Rulebook,
-    given: Given,
+    given: Delivered,
     waivers: Waivers,
     from_host: HashSet<Id>,
     budget: usize,
     room: usize,
-    chosen: Vec<(brief::Source, Entry)>,
+    chosen: Vec<(brief::GroupSource, BriefItem)>,
 }
 
 impl<'a> Selection<'a> {
     pub(super) fn new(
         conversation: &'a Conversation<'a>,
         rulebook: &'a Rulebook,
-        given: Given,
+        given: Delivered,
         budget: usize,
     ) -> Result<Self> {
         Ok(Self {
@@ -60,10 +60,10 @@ impl<'a> Selection<'a> {
             return Ok(());
         }
         let rule = self.conversation.ledger.rule(&source.book, id)?;
-        let Some(rule) = rule.filter(|rule| rule.state == State::Active) else { return Ok(()) };
+        let Some(rule) = rule.filter(|rule| rule.state == RuleState::Active) else { return Ok(()) };
         let heading = if self.conversation.is_earlier(source) {
             let date = terminal::date(rule.said_at);
-            self.is_reminder(&rule)?.then_some(brief::Source::Earlier { date })
+            self.is_reminder(&rule)?.then_some(brief::GroupSource::Earlier { date })
         } else {
             let is_in_context = source.is_chat()
                 && !self.conversation.is_subagent()
@@ -78,7 +78,7 @@ impl<'a> Selection<'a> {
             + if is_headed { 0 } else { HEADING_ROOM };
         if let Some(rest) = self.room.checked_sub(cost) {
             self.room = rest;
-            self.chosen.push((heading, Entry { item: rule.item, prompt: None }));
+            self.chosen.push((heading, BriefItem { item: rule.item, prompt: None }));
         }
         Ok(())
     }
@@ -87,8 +87,9 @@ impl<'a> Selection<'a> {
     /// since, and is in no book here.
     fn is_reminder(&self, rule: &Rule) -> Result<bool> {
         let Conversation { ledger, session, project, .. } = self.conversation;
-        let is_earlier = |heading: &brief::Source| matches!(heading, brief::Source::Earlier { .. });
-        if self.chosen.iter().filter(|(heading, _)| is_earlier(heading)).count() >= MOST_REMINDERS
+        let is_earlier =
+            |heading: &brief::GroupSource| matches!(heading, brief::GroupSource::Earlier { .. });
+        if self.chosen.iter().filter(|(heading, _)| is_earlier(heading)).count() >= MAX_REMINDERS
             || !rule.item.triage.pinned
             || rule.said_at >= session.started_at
             || ledger.has_ended_since(&project.id, rule.item.id, rule.said_at)?

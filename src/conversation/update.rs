@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use piton_core::Id;
 use piton_core::brief::{self, Brief, Material, Safety};
-use piton_store::{Given, Micros, Result, Rule};
+use piton_store::{Delivered, Micros, Result, Rule};
 
 use super::offer::groups;
 use super::related::PROMPT_BUDGET;
@@ -89,10 +89,10 @@ impl Conversation<'_> {
         self.ledger.set_given(self.reader(), &given)
     }
 
-    pub(super) fn given(&self) -> Result<Given> {
+    pub(super) fn given(&self) -> Result<Delivered> {
         let began_at = self.session.started_at;
         let nothing_yet =
-            Given { briefed_at: began_at, began_at, is_partial: true, rules: BTreeSet::new() };
+            Delivered { briefed_at: began_at, began_at, is_partial: true, rules: BTreeSet::new() };
         Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
     }
 
@@ -101,7 +101,7 @@ impl Conversation<'_> {
         &self,
         rulebook: &'r Rulebook,
         paths: &[String],
-        given: &Given,
+        given: &Delivered,
     ) -> Result<Vec<(&'r Source, Vec<Rule>)>> {
         let mut due = Vec::new();
         for source in &rulebook.sources {
@@ -130,7 +130,7 @@ impl Conversation<'_> {
         &self,
         rulebook: &Rulebook,
         due: Vec<(&Source, Vec<Rule>)>,
-        mut given: Given,
+        mut given: Delivered,
         budget: usize,
     ) -> Result<Option<Brief>> {
         let from_host = self.delivered_by_host(rulebook)?;
@@ -156,7 +156,7 @@ impl Conversation<'_> {
         given.is_partial |= brief.as_ref().is_some_and(|brief| brief.is_partial);
         self.ledger.set_given(
             self.reader(),
-            &Given { briefed_at: self.offered_until(rulebook), ..given },
+            &Delivered { briefed_at: self.offered_until(rulebook), ..given },
         )?;
         Ok(brief)
     }

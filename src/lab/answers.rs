@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use piton_model::{Allowance, Chat, Turn};
+use piton_model::{Allowance, Chat, ChatTurn};
 use serde::{Deserialize, Serialize};
 
 use super::{Sample, Trial};
@@ -14,9 +14,9 @@ const ROLE: &str = "You are a coding agent working in the user's project. Answer
 const SUMMING: &str = "Summarise this session, so that you can go on from the summary alone.";
 const ANSWER_TOKENS: u64 = 100;
 const SUMMARY_TOKENS: u64 = 400;
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 /// A context may be too long for the model. This many faults in a row are the server's.
-const MOST_FAULTS: u32 = 100;
+const MAX_FAULTS: u32 = 100;
 
 /// A line of `answers.jsonl`.
 #[derive(Serialize, Deserialize)]
@@ -72,7 +72,7 @@ impl Examiner {
         if let Err(fault) = &said {
             let is_refusal = fault.contains("answered 4");
             ensure!(
-                is_refusal && self.faults.get() < MOST_FAULTS,
+                is_refusal && self.faults.get() < MAX_FAULTS,
                 "{fault}; the answers so far are saved"
             );
         }
@@ -89,8 +89,8 @@ impl Examiner {
             memory => format!("{ROLE}\n\nFrom earlier in the session:\n{memory}"),
         };
         let allowance =
-            Allowance { reply_tokens: Some(tokens), deadline: Instant::now() + PATIENCE };
-        let reply = self.chat.converse(&system, &[Turn::User(question.into())], allowance)?;
+            Allowance { reply_tokens: Some(tokens), deadline: Instant::now() + TIMEOUT };
+        let reply = self.chat.converse(&system, &[ChatTurn::User(question.into())], allowance)?;
         self.known.borrow_mut().insert(key, reply.text.clone());
         Ok(reply.text)
     }

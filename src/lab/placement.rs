@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use piton_core::retrieval::{self, Candidate, Query, Terms};
+use piton_core::retrieval::{self, Candidate, RuleQuery, Terms};
 use piton_core::{Item, Masked, brief};
 use piton_store::{Ledger, Micros};
 use serde::{Deserialize, Serialize};
@@ -132,14 +132,14 @@ impl Memory<'_> {
                 let candidates = Vec::from_iter(
                     rules.iter().map(|(_, terms)| Candidate { terms, similarity: None }),
                 );
-                let mut matches = retrieval::judge(&Query::new(prompt, ""), &candidates);
+                let mut matches = retrieval::judge(&RuleQuery::new(prompt, ""), &candidates);
                 matches.sort_by(|a, b| b.odds.total_cmp(&a.odds));
                 (listed(matches.iter().take(*count).map(|it| rules[it.index].0)), started.elapsed())
             }
             Self::Piton(hooked) => {
                 let (ledger, started) = (hooked.ledger.fork()?, Instant::now());
                 let added = hooked.event_on(&ledger, |conversation, outcome| {
-                    conversation.hear(prompt, None, outcome)?;
+                    conversation.record_prompt(prompt, None, outcome)?;
                     conversation.update(prompt, &[], outcome)
                 })?;
                 (format!("{}\n{added}", hooked.context), started.elapsed())
@@ -150,7 +150,7 @@ impl Memory<'_> {
 
 impl Hooked {
     fn say(&mut self, prompt: &str) -> Result<()> {
-        self.event(|conversation, outcome| conversation.hear(prompt, None, outcome))?;
+        self.event(|conversation, outcome| conversation.record_prompt(prompt, None, outcome))?;
         self.event(|conversation, _| conversation.answered()).map(drop)
     }
 

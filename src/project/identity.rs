@@ -29,8 +29,8 @@ impl Project {
     /// Sets the id if this is a checkout of the session's project. It is for tool calls, so it
     /// runs no program and writes only if the project has moved.
     pub fn identify_in(&mut self, ledger: &Ledger, session: &Session, now: Micros) -> Result<()> {
-        let project = &session.whereabouts.project;
-        if self.worktree == Path::new(&session.whereabouts.worktree) {
+        let project = &session.location.project;
+        if self.worktree == Path::new(&session.location.worktree) {
             self.id.clone_from(project);
             return Ok(());
         }
@@ -103,9 +103,9 @@ pub fn id_in_the_past(
     }
     if let Some(name) = session
         && let Some(session) = ledger.session(name)?
-        && locations.iter().any(|known| known.project == session.whereabouts.project)
+        && locations.iter().any(|known| known.project == session.location.project)
     {
-        return Ok(session.whereabouts.project);
+        return Ok(session.location.project);
     }
     let then = locations.iter().find(|known| at.is_none_or(|at| known.since <= at));
     Ok(then.or(locations.last()).map_or_else(|| text_of(cwd), |known| known.project.clone()))

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use piton_core::brief::Material;
 use piton_core::cut::{Delivery, Memory};
-use piton_proxy::{Fleet, Host, Level, Reader, Shared};
+use piton_proxy::{AgentId, Backend, Fleet, LogLevel, SharedStore};
 use piton_store::{Ledger, Result};
 
 use crate::claude::MAIN_AGENT;
@@ -20,7 +20,7 @@ use crate::{faults, terminal};
 /// Where the proxy's lines go.
 pub enum Log {
     /// To standard error, from this level up.
-    Printed(Level),
+    Printed(LogLevel),
     /// A command has the terminal, so warnings wait until it ends.
     Held(Mutex<Vec<String>>),
 }
@@ -29,7 +29,7 @@ pub struct LedgerHost {
     env: Environment,
     /// Where the proxy was started. Sessions without hooks get this project's saved rules.
     project: Project,
-    ledger: Shared<Ledger>,
+    ledger: SharedStore<Ledger>,
     log: Log,
     program: Option<(PathBuf, SystemTime)>,
     replica: Option<Arc<Replica>>,
@@ -45,7 +45,7 @@ impl LedgerHost {
         let program =
             environment::own_path().ok().and_then(|path| Some((path.clone(), changed_at(&path)?)));
         Self {
-            ledger: Shared::new(&env.data_dir, Ledger::open),
+            ledger: SharedStore::new(&env.data_dir, Ledger::open),
             env,
             project,
             log,
@@ -67,7 +67,7 @@ impl LedgerHost {
     /// Works on the reader's session, which is `None` unless hooks follow it.
     fn in_session<T>(
         &self,
-        reader: &Reader,
+        reader: &AgentId,
         work: impl FnOnce(&Ledger, &Environment, Option<Conversation<'_>>) -> Result<T>,
     ) -> Result<T> {
         let env = self.env.as_of_now();
@@ -92,20 +92,20 @@ impl LedgerHost {
     }
 }
 
-impl Host for LedgerHost {
-    fn log(&self, level: Level, line: &str) {
-        const MOST_HELD: usize = 10;
-        if level == Level::Warning {
+impl Backend for LedgerHost {
+    fn log(&self, level: LogLevel, line: &str) {
+        const MAX_HELD: usize = 10;
+        if level == LogLevel::Warning {
             faults::record(&self.env.data_dir, "proxy", line);
         }
         match &self.log {
             Log::Printed(least) if level < *least => {}
-            Log::Printed(_) if level == Level::Warning => terminal::warn(line),
+            Log::Printed(_) if level == LogLevel::Warning => terminal::warn(line),
             Log::Printed(_) => terminal::note(line),
             Log::Held(lines) => {
                 let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
-                if level == Level::Warning
-                    && lines.len() < MOST_HELD
+                if level == LogLevel::Warning
+                    && lines.len() < MAX_HELD
                     && !lines.iter().any(|held| held == line)
                 {
                     lines.push(line.to_owned());
@@ -126,19 +126,19 @@ impl Host for LedgerHost {
         self.ledger.with(|ledger| ledger.revision())
     }
 
-    fn is_hooked(&self, reader: &Reader) -> Result<bool> {
+    fn is_hooked(&self, reader: &AgentId) -> Result<bool> {
         self.in_session(reader, |_, _, conversation| Ok(conversation.is_some()))
     }
 
-    fn project(&self, reader: &Reader) -> String {
+    fn project(&self, reader: &AgentId) -> String {
         let hooked = reader
             .session
             .as_ref()
             .and_then(|name| self.ledger.with(|ledger| ledger.session(name)).ok()?);
-        hooked.map_or_else(|| self.project.id.clone(), |session| session.whereabouts.project)
+        hooked.map_or_else(|| self.project.id.clone(), |session| session.location.project)
     }
 
-    fn memory(&self, reader: &Reader) -> Result<Memory> {
+    fn memory(&self, reader: &AgentId) -> Result<Memory> {
         self.in_session(reader, |ledger, env, conversation| {
             let material: Material = match &conversation {
                 Some(conversation) => conversation.standing()?,
@@ -148,7 +148,7 @@ impl Host for LedgerHost {
         })
     }
 
-    fn delivered(&self, reader: &Reader, delivery: &Delivery) -> Result<()> {
+    fn delivered(&self, reader: &AgentId, delivery: &Delivery) -> Result<()> {
         if reader.session.is_none() {
             return Ok(());
         }

@@ -8,9 +8,9 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use heck::ToKebabCase;
-use piton_core::cut::{Settings, Strategy};
+use piton_core::cut::{CutSettings, Strategy};
 use piton_core::wire::UserTurns;
-use piton_proxy::{Config, Upstream};
+use piton_proxy::{ProxyConfig, Upstream};
 use serde_json::{Map, Value, json};
 
 use crate::cli::proxy::{self as cli, Instance, Preset, Tuning};
@@ -18,8 +18,8 @@ use crate::environment::{proxy_variable, text_from};
 
 pub const DEFAULT_PORT: u16 = 8257;
 
-pub fn resolve(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<Config> {
-    let mut cut = Settings::default();
+pub fn resolve(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<ProxyConfig> {
+    let mut cut = CutSettings::default();
     if let Some(Preset::Paper) = choice(tuning.preset, "PRESET")? {
         (cut.threshold, cut.thinking_max_chars) = (16_000, 300);
     }
@@ -48,7 +48,7 @@ pub fn resolve(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<
         cli::UserTurns::Tool => UserTurns::Tool,
     };
     let debug_dir: Option<PathBuf> = value(tuning.debug_dir.clone(), "DEBUG_DIR")?;
-    let mut config = Config {
+    let mut config = ProxyConfig {
         name: instance.name.clone().unwrap_or_default(),
         host: value(tuning.host.clone(), "HOST")?
             .unwrap_or_else(|| Ipv4Addr::LOCALHOST.to_string()),
@@ -75,7 +75,7 @@ pub fn port(instance: &Instance) -> Result<Option<u16>> {
 
 /// Every setting under its flag's name. `enable` turns them back into flags.
 fn by_flag(
-    config: &Config,
+    config: &ProxyConfig,
     strategy: String,
     user_turns: String,
     verbose: bool,

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
 use piton_core::rulefile::{self, Applies, RuleFile};
-use piton_store::{Book, FileFacts, Ledger, MAX_RULES, Micros, Result, Shelf};
+use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
 use super::places::{self, Found};
 use crate::project::{self, Project};
@@ -34,7 +34,7 @@ impl<'a> Cache<'a> {
         file_books: Vec<Book>,
     ) -> Self {
         let keyed = |book: Book| match &book.shelf {
-            Shelf::File { project, path, .. } => Some(((project.is_none(), path.clone()), book)),
+            BookKey::File { project, path, .. } => Some(((project.is_none(), path.clone()), book)),
             _ => None,
         };
         Self {
@@ -68,7 +68,7 @@ impl<'a> Cache<'a> {
             imports: parsed.imports,
             warning,
         };
-        let shelf = Shelf::File {
+        let shelf = BookKey::File {
             project: (!is_users).then(|| self.project.id.clone()),
             worktree: if is_users { String::new() } else { self.project.worktree_name() },
             path: key.1.clone(),

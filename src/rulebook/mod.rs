@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use cache::Cache;
 use piton_core::rulefile::Applies;
-use piton_store::{BookId, Ledger, Result, SessionId, Shelf};
+use piton_store::{BookId, BookKey, Ledger, Result, SessionId};
 pub use places::all_files;
 use places::{Found, Role};
 pub use source::{Scope, Source};
@@ -24,7 +24,7 @@ pub const TOO_MANY_RULES: &str =
 /// As far as Claude Code follows imports.
 const DEEPEST_IMPORT: usize = 5;
 /// Codex cuts a longer `AGENTS.md` short.
-const LONGEST_FOR_CODEX: u64 = 32 << 10;
+const MAX_LEN_FOR_CODEX: u64 = 32 << 10;
 
 pub struct Rulebook {
     pub sources: Vec<Source>,
@@ -83,7 +83,7 @@ impl Rulebook {
 
     /// The source that is the file at `path`.
     pub fn file(&self, path: &Path) -> Option<&Source> {
-        let is_it = |source: &&Source| matches!(&source.book.shelf, Shelf::File { path: own, .. } if Path::new(own) == path);
+        let is_it = |source: &&Source| matches!(&source.book.shelf, BookKey::File { path: own, .. } if Path::new(own) == path);
         self.sources.iter().find(is_it)
     }
 }
@@ -115,7 +115,7 @@ impl<'a> Gatherer<'a> {
     ) -> Result<Self> {
         let books = ledger.books_in_reach(&project.id, &project.worktree_name(), search.session)?;
         let (files, stored): (Vec<_>, Vec<_>) =
-            books.into_iter().partition(|book| matches!(book.shelf, Shelf::File { .. }));
+            books.into_iter().partition(|book| matches!(book.shelf, BookKey::File { .. }));
         let mut gatherer = Self {
             env,
             project,
@@ -212,7 +212,7 @@ impl<'a> Gatherer<'a> {
             scope: route.scope.clone(),
             host_loads: route.host_loads,
             codex_loads: route.depth == 0
-                && file.metadata.len() <= LONGEST_FOR_CODEX
+                && file.metadata.len() <= MAX_LEN_FOR_CODEX
                 && route.scope.is_around_agent
                 && file.path == self.project.worktree.join(&route.scope.folder).join("AGENTS.md"),
         });

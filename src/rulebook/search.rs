@@ -1,14 +1,14 @@
 //! Ranks the rules of some books for a text.
 
 use piton_core::Id;
-use piton_core::retrieval::{self, Candidate, Query, Terms, Vector};
+use piton_core::retrieval::{self, Candidate, RuleQuery, Terms, Vector};
 use piton_store::{Ledger, Result};
 
 use super::Source;
-use crate::tiers::Embeddings;
+use crate::models::Embeddings;
 
 /// A search embeds this many new rules by itself; each takes some milliseconds.
-const MOST_EMBEDDED: usize = 3;
+const MAX_EMBEDDED: usize = 3;
 
 pub struct Question<'a> {
     pub text: &'a str,
@@ -72,7 +72,8 @@ pub fn rank<'a>(
     let candidates: Vec<Candidate<'_>> = (rules.iter().zip(similarities))
         .map(|(rule, similarity)| Candidate { terms: &rule.terms, similarity })
         .collect();
-    let matches = retrieval::judge(&Query::new(question.text, question.background), &candidates);
+    let matches =
+        retrieval::judge(&RuleQuery::new(question.text, question.background), &candidates);
     ranking.hits.extend(matches.into_iter().map(|retrieval::Match { index, odds, worth }| {
         let Indexed { source, id, ref terms } = rules[index];
         Hit { source, id, odds, worth, length: terms.length() }
@@ -96,7 +97,7 @@ fn compare(
     let stored = rules.iter().map(|rule| ledger.vector(&embeddings.name, rule.id));
     let mut vectors: Vec<Option<Vector>> = stored.collect::<Result<_>>()?;
     let mut new = Vec::new();
-    for at in (0..rules.len()).filter(|&at| vectors[at].is_none()).take(MOST_EMBEDDED) {
+    for at in (0..rules.len()).filter(|&at| vectors[at].is_none()).take(MAX_EMBEDDED) {
         let rule = ledger.rule(&rules[at].source.book, rules[at].id)?;
         new.extend(rule.map(|rule| (at, rule.item.gist())));
     }

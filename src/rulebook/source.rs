@@ -2,7 +2,7 @@
 
 use piton_core::brief;
 use piton_core::rulefile::Applies;
-use piton_store::{Book, Given, Rule, Shelf, Waivers};
+use piton_store::{Book, BookKey, Delivered, Rule, Waivers};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -86,7 +86,7 @@ impl Source {
     /// A book of saved rules or of chat.
     pub fn stored(book: Book) -> Self {
         let applies = match &book.shelf {
-            Shelf::Saved { globs, .. } | Shelf::Team { globs, .. } if !globs.is_empty() => {
+            BookKey::Saved { globs, .. } | BookKey::Team { globs, .. } if !globs.is_empty() => {
                 Applies::To(globs.clone())
             }
             _ => Applies::Always,
@@ -96,7 +96,7 @@ impl Source {
     }
 
     /// Whether it holds for all work and has gained a rule since a reader was last briefed.
-    pub fn has_news_for(&self, given: &Given) -> bool {
+    pub fn has_news_for(&self, given: &Delivered) -> bool {
         self.book.changed_at > given.briefed_at && self.scope.is_standing()
     }
 
@@ -107,24 +107,24 @@ impl Source {
     }
 
     pub fn is_chat(&self) -> bool {
-        matches!(self.book.shelf, Shelf::Chat { .. })
+        matches!(self.book.shelf, BookKey::Chat { .. })
     }
 
     pub fn is_teams(&self) -> bool {
-        matches!(self.book.shelf, Shelf::Team { .. })
+        matches!(self.book.shelf, BookKey::Team { .. })
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.book.shelf, Shelf::File { .. })
+        matches!(self.book.shelf, BookKey::File { .. })
     }
 
-    pub fn in_brief(&self) -> brief::Source {
+    pub fn in_brief(&self) -> brief::GroupSource {
         match self.book.shelf {
-            Shelf::Chat { .. } => brief::Source::Chat,
-            Shelf::Saved { .. } => brief::Source::Saved { paths: self.scope.patterns() },
-            Shelf::Team { .. } => brief::Source::Team { paths: self.scope.patterns() },
-            Shelf::File { .. } => {
-                brief::Source::File { name: self.name.clone(), paths: self.scope.patterns() }
+            BookKey::Chat { .. } => brief::GroupSource::Chat,
+            BookKey::Saved { .. } => brief::GroupSource::Saved { paths: self.scope.patterns() },
+            BookKey::Team { .. } => brief::GroupSource::Team { paths: self.scope.patterns() },
+            BookKey::File { .. } => {
+                brief::GroupSource::File { name: self.name.clone(), paths: self.scope.patterns() }
             }
         }
     }

@@ -14,7 +14,7 @@ pub use replica::Replica;
 use crate::environment::{self, text_from};
 
 /// For a command that is all about the team: to connect, and for each statement.
-const PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(30));
+const TIMEOUT: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(30));
 /// For one that has done its work here already.
 const BRIEFLY: Duration = Duration::from_secs(2);
 
@@ -27,7 +27,7 @@ pub fn url() -> Option<piton_team::Result<Url>> {
 }
 
 pub fn connect() -> Result<Team> {
-    Ok(Team::connect(&required_url()?, PATIENCE.0)?.with_patience(PATIENCE.1))
+    Ok(Team::connect(&required_url()?, TIMEOUT.0)?.with_timeout(TIMEOUT.1))
 }
 
 pub fn connect_briefly() -> Result<Team> {
@@ -41,8 +41,8 @@ fn required_url() -> Result<Url> {
 }
 
 /// Starts `piton sync` and does not wait for it.
-pub fn sync_unattended(folder: &Path) {
+pub fn sync_in_background(folder: &Path) {
     if is_set() {
-        environment::start_unattended(&["sync".as_ref(), "--unattended".as_ref()], folder);
+        environment::start_in_background(&["sync".as_ref(), "--background".as_ref()], folder);
     }
 }

@@ -16,7 +16,7 @@ use piton_proxy::Fleet;
 use piton_store::{Handover, SharedPlan};
 use piton_team::{Error, Result, Syncer, Team, Url};
 
-use super::{BRIEFLY, PATIENCE};
+use super::{BRIEFLY, TIMEOUT};
 use crate::project::Project;
 use crate::{faults, terminal};
 
@@ -102,7 +102,7 @@ impl Replica {
     fn exchange(&self, own: &mut Option<Team>, must_fetch: bool) -> Result<()> {
         let team = match own.take().filter(|team| !team.is_closed()) {
             Some(team) => own.insert(team),
-            None => own.insert(Team::connect(&self.url, BRIEFLY)?.with_patience(PATIENCE.1)),
+            None => own.insert(Team::connect(&self.url, BRIEFLY)?.with_timeout(TIMEOUT.1)),
         };
         let syncer = Syncer::new(team, &self.data_dir)?;
         if must_fetch {
@@ -129,7 +129,7 @@ impl Replica {
             return;
         }
         match Team::connect(&self.url, BRIEFLY) {
-            Ok(team) => *self.connection.lock() = Ok(Arc::new(team.with_patience(FOR_REQUESTS))),
+            Ok(team) => *self.connection.lock() = Ok(Arc::new(team.with_timeout(FOR_REQUESTS))),
             Err(error) => self.fail(&error),
         }
     }

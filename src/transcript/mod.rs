@@ -15,7 +15,7 @@ use serde::de::IgnoredAny;
 
 use crate::terminal::counted;
 
-pub const LONGEST_LINE: u64 = 64 * 1024 * 1024;
+pub const MAX_LINE_LEN: u64 = 64 * 1024 * 1024;
 
 /// Something that a person typed.
 pub struct Utterance {
@@ -68,8 +68,8 @@ impl Transcript {
         let mut line = Vec::new();
         loop {
             line.clear();
-            let length = (&mut reader).take(LONGEST_LINE + 1).read_until(b'\n', &mut line)? as u64;
-            if length > LONGEST_LINE && !line.ends_with(b"\n") {
+            let length = (&mut reader).take(MAX_LINE_LEN + 1).read_until(b'\n', &mut line)? as u64;
+            if length > MAX_LINE_LEN && !line.ends_with(b"\n") {
                 transcript.skipped_lines += 1;
                 transcript.end += length + reader.skip_until(b'\n')? as u64;
                 continue;

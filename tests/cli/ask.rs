@@ -151,9 +151,9 @@ fn a_batch_is_asked_at_once_and_keeps_its_order() {
             return js("answer((await llmBatch(['1', '2', '3'])).join() + llm('0'))");
         };
         // The first prompt is answered only after the later ones have arrived.
-        let patience = Duration::from_secs(30);
+        let timeout = Duration::from_secs(30);
         let (mut next, _) =
-            turned.wait_timeout_while(next.lock().unwrap(), patience, |it| *it != number).unwrap();
+            turned.wait_timeout_while(next.lock().unwrap(), timeout, |it| *it != number).unwrap();
         let reply = format!("<{next}>");
         *next = next.saturating_sub(1);
         turned.notify_all();

@@ -18,6 +18,7 @@ mod guard_cases;
 mod guard_commands;
 mod history;
 mod lifting;
+mod models;
 mod opencode;
 #[cfg(unix)]
 mod postgres;
@@ -32,7 +33,6 @@ mod scenarios;
 mod settings;
 #[cfg(unix)]
 mod team;
-mod tiers;
 mod transcripts;
 mod upgrades;
 mod wiring;

@@ -10,11 +10,11 @@ use crate::{Item, prose, triage};
 const FILLERS: &str = "also alway any but can don dont ever if just let must need never no not now ok \
     onl our pleas pls s shoul should so t use us will your";
 /// How many telling words one sentence of a rule must share with a passage.
-const LEAST_OF_PART: usize = 4;
+const MIN_OF_PART: usize = 4;
 /// A longer statement counts only if it is worded as a rule.
-const LONGEST_FACT: usize = 100;
+const MAX_FACT_LEN: usize = 100;
 /// A shorter text cannot sum up a context that was full.
-const SHORTEST_SUMMARY: usize = 200;
+const MIN_SUMMARY_LEN: usize = 200;
 /// How a model starts that goes on with the conversation, and does not sum it up.
 const REPLIES: [&str; 12] = [
     "i'll ", "i will ", "let me ", "now let", "sure", "i can't", "i cannot", "i'm sorry",
@@ -23,7 +23,7 @@ const REPLIES: [&str; 12] = [
 
 /// What became of a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum Survival {
     /// Its words are there.
     Kept,
     /// This passage has most of its telling words.
@@ -62,20 +62,19 @@ impl Remains {
     }
 
     /// Looks for a rule's words.
-    pub fn fate_of(&self, rule: &str) -> Fate {
+    pub fn fate_of(&self, rule: &str) -> Survival {
         let words = plain(prose::without_bullet(rule.trim()));
         if self.plain.contains(words.trim_end_matches(['.', '!', ',', ';', '。', '！'])) {
-            return Fate::Kept;
+            return Survival::Kept;
         }
         if self.is_opaque {
-            return Fate::Unknown;
+            return Survival::Unknown;
         }
         // A summary often quotes a long rule by one of its sentences.
-        let sentences =
-            prose::sentences(rule).into_iter().map(|range| (&rule[range], LEAST_OF_PART));
+        let sentences = prose::sentences(rule).into_iter().map(|range| (&rule[range], MIN_OF_PART));
         let passage =
             [(rule, 1)].into_iter().chain(sentences).find_map(|(it, least)| self.like(it, least));
-        passage.map_or(Fate::Dropped, |passage| Fate::Reworded(passage.to_owned()))
+        passage.map_or(Survival::Dropped, |passage| Survival::Reworded(passage.to_owned()))
     }
 
     /// The shortest passage with the most of a text's telling words, if that is half of them.
@@ -93,7 +92,7 @@ impl Remains {
 /// Pinning too much costs little, but a report must not call a bug's description a lost rule.
 pub fn is_rule(item: &Item) -> bool {
     item.triage.pinned
-        && (item.text.chars().count() <= LONGEST_FACT
+        && (item.text.chars().count() <= MAX_FACT_LEN
             || !item.context.is_empty()
             || triage::is_worded_as_rule(&item.text))
 }
@@ -128,7 +127,7 @@ pub fn misfire(summary: &str) -> Option<&'static str> {
         {
             "the model's answer broke off before the summary"
         }
-        () if text.len() < SHORTEST_SUMMARY => "the summary has only a line or two",
+        () if text.len() < MIN_SUMMARY_LEN => "the summary has only a line or two",
         () => return None,
     })
 }
@@ -143,12 +142,15 @@ mod tests {
             2. Work went well. Packages are managed with pnpm rather than npm.\n\
             3. The tests use a database.\n- 不要修改配置文件";
         let remains = Remains::new(Some(summary), &["never force push".into()]);
-        assert_eq!(remains.fate_of("don't touch vendor/."), Fate::Kept);
-        assert_eq!(remains.fate_of("Never force push!"), Fate::Kept);
-        assert_eq!(remains.fate_of("不要修改配置文件。"), Fate::Kept);
+        assert_eq!(remains.fate_of("don't touch vendor/."), Survival::Kept);
+        assert_eq!(remains.fate_of("Never force push!"), Survival::Kept);
+        assert_eq!(remains.fate_of("不要修改配置文件。"), Survival::Kept);
         let passage = "Packages are managed with pnpm rather than npm.";
-        assert_eq!(remains.fate_of("Use pnpm, not npm."), Fate::Reworded(passage.into()));
-        assert_eq!(remains.fate_of("staging shares its database with production"), Fate::Dropped);
+        assert_eq!(remains.fate_of("Use pnpm, not npm."), Survival::Reworded(passage.into()));
+        assert_eq!(
+            remains.fate_of("staging shares its database with production"),
+            Survival::Dropped
+        );
     }
 
     #[test]
@@ -156,7 +158,7 @@ mod tests {
         let remains = Remains::new(None, &["use tabs".into()]);
         assert_eq!(
             [remains.fate_of("use tabs"), remains.fate_of("no emoji")],
-            [Fate::Kept, Fate::Unknown]
+            [Survival::Kept, Survival::Unknown]
         );
     }
 

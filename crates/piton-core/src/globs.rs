@@ -9,9 +9,9 @@ use fast_glob::glob_match;
 pub struct Globs(Vec<String>);
 
 /// Patterns made ready for matching many paths.
-pub struct Matcher(Vec<Pattern>);
+pub struct Matcher(Vec<Glob>);
 
-struct Pattern {
+struct Glob {
     excludes: bool,
     glob: String,
     /// How many bytes at its start are plain text, which rules out most paths at once.
@@ -57,7 +57,7 @@ impl Globs {
         let prepare = |written: &String| {
             let glob = tidy(written.trim_start_matches('!'));
             let literal_start = glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len());
-            Pattern { excludes: written.starts_with('!'), glob, literal_start }
+            Glob { excludes: written.starts_with('!'), glob, literal_start }
         };
         Matcher(self.0.iter().map(prepare).collect())
     }
@@ -83,7 +83,7 @@ impl Matcher {
     }
 }
 
-impl Pattern {
+impl Glob {
     fn covers(&self, path: &str) -> bool {
         let Self { glob, literal_start, .. } = self;
         let matches = |glob: &str| {

@@ -12,7 +12,7 @@ use crate::prose;
 /// Crockford's base 32: no letter that reads as a digit.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const DIGITS: usize = 10;
-const SHORTEST_PREFIX: usize = 4;
+const MIN_PREFIX_LEN: usize = 4;
 
 /// Words that introduce or close a restatement without changing the rule.
 const OPENERS: &[&str] = &[
@@ -57,7 +57,7 @@ impl Id {
 
     /// Every id that starts with what the user typed, or `None` if that is no id.
     pub fn starting_with(prefix: &str) -> Option<RangeInclusive<Self>> {
-        if !(SHORTEST_PREFIX..=DIGITS).contains(&prefix.len()) {
+        if !(MIN_PREFIX_LEN..=DIGITS).contains(&prefix.len()) {
             return None;
         }
         let bits = prefix.bytes().try_fold(0, |bits, digit| {

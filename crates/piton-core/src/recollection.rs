@@ -4,15 +4,15 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use crate::brief::{Entry, Group, Material, Request, Source};
+use crate::brief::{BriefItem, Group, GroupSource, Material, Prompt};
 use crate::guard::{Basis, Check, Earlier, Fate, Revision, lasting_checks};
 use crate::{Id, Item, Kind, Triage, prompt};
 
 /// When the rules that were not said in these prompts count as said.
 const BEFORE_ALL: i64 = -1;
 
-struct Record {
-    entry: Entry,
+struct RecalledRule {
+    entry: BriefItem,
     /// Its group in the material, unless it was said here.
     group: Option<usize>,
     said_at: i64,
@@ -22,26 +22,26 @@ struct Record {
 
 #[derive(Default)]
 struct Recollection {
-    records: Vec<Record>,
+    records: Vec<RecalledRule>,
     said: HashMap<Id, usize>,
 }
 
 /// Adds the prompts' statements to some saved rules, and withholds whatever they lift or replace.
 /// Also returns the words of those rules.
-pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> (Material, Vec<String>) {
+pub(crate) fn recollect(mut material: Material, prompts: &[Prompt]) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
         let records =
-            group.entries.drain(..).map(|entry| Record::new(entry, Some(index), BEFORE_ALL));
+            group.entries.drain(..).map(|entry| RecalledRule::new(entry, Some(index), BEFORE_ALL));
         recollection.records.extend(records);
     }
-    for (at, Request { reference, text }) in (1..).zip(prompts) {
+    for (at, Prompt { reference, text }) in (1..).zip(prompts) {
         let statements = prompt::split(text, &prompt::regions(text), *reference);
         for statement in &statements {
-            let entry = Entry { item: statement.item.clone(), prompt: Some(*reference) };
+            let entry = BriefItem { item: statement.item.clone(), prompt: Some(*reference) };
             let checks =
                 if statement.may_have_checks { OnceCell::new() } else { Vec::new().into() };
-            recollection.file(Record { checks, ..Record::new(entry, None, at) });
+            recollection.file(RecalledRule { checks, ..RecalledRule::new(entry, None, at) });
         }
         let revisions = statements.iter().filter_map(|it| Some((&it.item, Revision::of(it)?)));
         for (item, revision) in revisions.take(Revision::MOST_IN_A_PROMPT) {
@@ -55,11 +55,12 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> (Materia
     });
     let ended = records.iter().filter(|it| it.ended_by.is_some() && it.entry.item.triage.pinned);
     let ended = ended.map(|it| it.entry.item.text.clone()).collect();
-    let mut chat = Group { source: Source::Chat, entries: Vec::new() };
+    let mut chat = Group { source: GroupSource::Chat, entries: Vec::new() };
     material
         .withheld
         .extend(records.iter().filter(|it| it.ended_by.is_some()).map(|it| it.entry.item.id));
-    for Record { entry, group, .. } in records.into_iter().filter(|it| it.ended_by.is_none()) {
+    for RecalledRule { entry, group, .. } in records.into_iter().filter(|it| it.ended_by.is_none())
+    {
         if group.is_none() && !entry.item.pasted {
             material.withheld.remove(&entry.item.id);
         }
@@ -69,8 +70,8 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Request]) -> (Materia
     (material, ended)
 }
 
-impl Record {
-    fn new(entry: Entry, group: Option<usize>, said_at: i64) -> Self {
+impl RecalledRule {
+    fn new(entry: BriefItem, group: Option<usize>, said_at: i64) -> Self {
         Self { entry, group, said_at, ended_by: None, checks: OnceCell::new() }
     }
 
@@ -84,7 +85,7 @@ impl Record {
 
 impl Recollection {
     /// Said again, a statement is in force again and moves to its new place in time.
-    fn file(&mut self, mut record: Record) {
+    fn file(&mut self, mut record: RecalledRule) {
         let item = &mut record.entry.item;
         match self.said.get(&item.id) {
             Some(_) if item.pasted => {}
@@ -102,7 +103,7 @@ impl Recollection {
     }
 
     fn revise(&mut self, item: &Item, revision: &Revision<'_>, at: i64) {
-        let is_earlier = |record: &Record| {
+        let is_earlier = |record: &RecalledRule| {
             let rule = &record.entry.item;
             record.ended_by.is_none()
                 && rule.id != item.id

@@ -6,7 +6,7 @@ use std::path::Path;
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, Axis, AxisDescription, Slice, Zip, aview1};
 
-use crate::config::Config;
+use crate::config::BertConfig;
 use crate::math::{gelu, softmax, unit};
 use crate::weights::{Tensor, Weights};
 use crate::{Error, Result};
@@ -43,7 +43,7 @@ struct Affine {
 
 impl Bert {
     /// Checks every tensor's shape, so that the forward pass can rely on them.
-    pub fn open(path: &Path, config: &Config) -> Result<Self> {
+    pub fn open(path: &Path, config: &BertConfig) -> Result<Self> {
         let weights = Weights::open(path)?;
         let (hidden, wide) = (config.hidden_size, config.intermediate_size);
         let affine = |name: &str, shape: &[usize]| -> Result<Affine> {

@@ -9,7 +9,7 @@ use ureq::http::{Response, StatusCode};
 
 use crate::{Error, Result, http};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRIES: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// Anthropic's API takes no request without a limit.
@@ -28,7 +28,7 @@ pub struct Chat {
 
 /// One message of a conversation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum ChatTurn {
     /// Said to the model.
     User(String),
     /// Said by the model.
@@ -46,18 +46,18 @@ pub struct Allowance {
 
 /// What a model said.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reply {
+pub struct ChatReply {
     /// Its words, without its thinking.
     pub text: String,
     /// Whether the limit on its length ended it.
     pub is_cut: bool,
     /// Some servers report none.
-    pub usage: Option<Usage>,
+    pub usage: Option<ChatUsage>,
 }
 
 /// Tokens, as a server counts them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
+pub struct ChatUsage {
     /// Read, from a cache or not.
     pub input: u64,
     /// Written.
@@ -85,13 +85,18 @@ impl Chat {
     }
 
     /// A short reply to one prompt, within a minute.
-    pub fn complete(&self, system: &str, prompt: &str) -> Result<Reply> {
-        let allowance = Allowance { reply_tokens: None, deadline: Instant::now() + PATIENCE };
-        self.converse(system, &[Turn::User(prompt.into())], allowance)
+    pub fn complete(&self, system: &str, prompt: &str) -> Result<ChatReply> {
+        let allowance = Allowance { reply_tokens: None, deadline: Instant::now() + TIMEOUT };
+        self.converse(system, &[ChatTurn::User(prompt.into())], allowance)
     }
 
     /// The model's next turn.
-    pub fn converse(&self, system: &str, turns: &[Turn], allowance: Allowance) -> Result<Reply> {
+    pub fn converse(
+        &self,
+        system: &str,
+        turns: &[ChatTurn],
+        allowance: Allowance,
+    ) -> Result<ChatReply> {
         let request = self.request(system, turns, allowance.reply_tokens);
         let body = self.send(request, allowance.deadline)?;
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
@@ -100,13 +105,13 @@ impl Chat {
         })?;
         let is_cut =
             json["stop_reason"] == "max_tokens" || json["choices"][0]["finish_reason"] == "length";
-        Ok(Reply { text, is_cut, usage: usage_in(&json["usage"]) })
+        Ok(ChatReply { text, is_cut, usage: usage_in(&json["usage"]) })
     }
 
-    fn request(&self, system: &str, turns: &[Turn], reply_tokens: Option<u64>) -> Value {
+    fn request(&self, system: &str, turns: &[ChatTurn], reply_tokens: Option<u64>) -> Value {
         let mut messages = Vec::from_iter(turns.iter().map(|turn| match turn {
-            Turn::User(text) => json!({"role": "user", "content": text}),
-            Turn::Assistant(text) => json!({"role": "assistant", "content": text}),
+            ChatTurn::User(text) => json!({"role": "user", "content": text}),
+            ChatTurn::Assistant(text) => json!({"role": "assistant", "content": text}),
         }));
         let mut request = json!({"model": self.model, "temperature": 0});
         if self.anthropic {
@@ -236,7 +241,7 @@ fn text_in(reply: &Value) -> Option<String> {
     })
 }
 
-fn usage_in(usage: &Value) -> Option<Usage> {
+fn usage_in(usage: &Value) -> Option<ChatUsage> {
     let sum = |fields: &[&str]| {
         fields.iter().filter_map(|field| usage[field].as_u64()).fold(0, u64::saturating_add)
     };
@@ -246,33 +251,33 @@ fn usage_in(usage: &Value) -> Option<Usage> {
         "cache_read_input_tokens",
         "cache_creation_input_tokens",
     ]);
-    (input > 0).then(|| Usage { input, output: sum(&["completion_tokens", "output_tokens"]) })
+    (input > 0).then(|| ChatUsage { input, output: sum(&["completion_tokens", "output_tokens"]) })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mock::{Server, reply};
+    use crate::mock::{MockServer, reply};
 
     fn says(text: &str) -> Vec<u8> {
         reply(200, "", json!({"choices": [{"message": {"content": text}}]}).to_string())
     }
 
-    fn run(replies: Vec<Vec<u8>>) -> (Result<Reply>, Vec<String>) {
-        let server = Server::start(replies);
-        let allowance = Allowance { reply_tokens: Some(9), deadline: Instant::now() + PATIENCE };
+    fn run(replies: Vec<Vec<u8>>) -> (Result<ChatReply>, Vec<String>) {
+        let server = MockServer::start(replies);
+        let allowance = Allowance { reply_tokens: Some(9), deadline: Instant::now() + TIMEOUT };
         let chat = Chat::new(&server.url, "small", None);
-        (chat.converse("Be brief.", &[Turn::User("Hi".into())], allowance), server.requests())
+        (chat.converse("Be brief.", &[ChatTurn::User("Hi".into())], allowance), server.requests())
     }
 
     #[test]
     fn counts_cached_tokens_and_leaves_out_thinking() {
         let usage = json!({"input_tokens": 3, "cache_read_input_tokens": 40, "output_tokens": 5});
         let body = json!({"content": [{"text": "<think>Hm.</think>Hello"}], "usage": usage});
-        let expected = Reply {
+        let expected = ChatReply {
             text: "Hello".into(),
             is_cut: false,
-            usage: Some(Usage { input: 43, output: 5 }),
+            usage: Some(ChatUsage { input: 43, output: 5 }),
         };
         assert_eq!(run(vec![reply(200, "", body.to_string())]).0.unwrap(), expected);
     }

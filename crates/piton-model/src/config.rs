@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
-pub(crate) struct Config {
+pub(crate) struct BertConfig {
     pub hidden_size: usize,
     pub intermediate_size: usize,
     pub max_position_embeddings: usize,
@@ -29,7 +29,7 @@ fn usual_eps() -> f32 {
     1e-12
 }
 
-impl Config {
+impl BertConfig {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).map_err(|error| Error::Read(path.into(), error))?;
         Self::parse(&bytes).map_err(|cause| Error::Invalid(path.into(), cause))

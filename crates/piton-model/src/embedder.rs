@@ -5,7 +5,7 @@ use std::path::Path;
 use std::thread;
 
 use crate::bert::Bert;
-use crate::config::Config;
+use crate::config::BertConfig;
 use crate::tokens::Tokens;
 use crate::{CONFIG, Result, TOKENIZER, WEIGHTS};
 
@@ -28,7 +28,7 @@ impl std::fmt::Debug for Embedder {
 impl Embedder {
     /// Opens a folder that holds `config.json`, `tokenizer.json` and `model.safetensors`.
     pub fn load(folder: &Path) -> Result<Self> {
-        let config = Config::load(&folder.join(CONFIG))?;
+        let config = BertConfig::load(&folder.join(CONFIG))?;
         let bert = Bert::open(&folder.join(WEIGHTS), &config)?;
         let limit = MAX_TOKENS.min(config.max_position_embeddings);
         Ok(Self { tokens: Tokens::load(&folder.join(TOKENIZER), limit)?, bert })

@@ -110,7 +110,7 @@ fn install(staging: &Path, folder: &Path) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mock::{Server, reply};
+    use crate::mock::{MockServer, reply};
     use crate::testing::write_model;
 
     fn model_replies() -> Vec<Vec<u8>> {
@@ -123,7 +123,7 @@ mod tests {
     fn follows_redirects_and_reports_progress() {
         let mut replies = model_replies();
         replies.insert(2, reply(302, "location: /blob\r\n", ""));
-        let hub = Server::start(replies);
+        let hub = MockServer::start(replies);
         let home = tempfile::tempdir().unwrap();
         let folder = home.path().join("a/b");
         let mut last = None;
@@ -144,7 +144,7 @@ mod tests {
             (reply(200, "", "<html>Sign in</html>"), "unusable"),
             (good[2][..500].to_vec(), "model.safetensors of a/b"),
         ] {
-            let hub = Server::start(vec![good[0].clone(), good[1].clone(), last]);
+            let hub = MockServer::start(vec![good[0].clone(), good[1].clone(), last]);
             let home = tempfile::tempdir().unwrap();
             let error = fetch(&hub.url, "a/b", &home.path().join("b"), &mut |_, _, _| {});
             let error = error.unwrap_err().to_string();
@@ -160,14 +160,14 @@ mod tests {
         write_model(&folder, &[]);
         fs::write(folder.join(WEIGHTS), "damaged").unwrap();
         fs::write(folder.join("notes"), "").unwrap();
-        fetch(&Server::start(model_replies()).url, "a/b", &folder, &mut |_, _, _| {}).unwrap();
+        fetch(&MockServer::start(model_replies()).url, "a/b", &folder, &mut |_, _, _| {}).unwrap();
         Embedder::load(&folder).unwrap();
         assert!(folder.join("notes").exists());
     }
 
     #[test]
     fn refuses_names_that_are_not_owner_and_name() {
-        let (hub, home) = (Server::start(Vec::new()), tempfile::tempdir().unwrap());
+        let (hub, home) = (MockServer::start(Vec::new()), tempfile::tempdir().unwrap());
         for name in ["", "a", "a/", "/b", "a/b/c", "../b", "a/..", "a/b?c", "a/b c", "a\\b/c"] {
             let result = fetch(&hub.url, name, &home.path().join("b"), &mut |_, _, _| {});
             assert!(matches!(result, Err(Error::Name(_))), "{name}");

@@ -31,7 +31,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::mock::{Server, reply};
+    use crate::mock::{MockServer, reply};
 
     const KEY: &str = "dummy-key-123";
 
@@ -40,7 +40,7 @@ mod tests {
     }
 
     fn run(path: &str, replies: Vec<Vec<u8>>) -> (Result<f64>, Vec<String>) {
-        let server = Server::start(replies);
+        let server = MockServer::start(replies);
         let judge = Judge::new(&format!("{}{path}", server.url), "small", Some(KEY));
         assert!(!format!("{judge:?}").contains(KEY));
         (judge.harm("Say \"0\".\nNow."), server.requests())

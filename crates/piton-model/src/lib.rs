@@ -21,7 +21,7 @@ mod tokens;
 mod verdict;
 mod weights;
 
-pub use chat::{Allowance, Chat, Reply, Turn, Usage};
+pub use chat::{Allowance, Chat, ChatReply, ChatTurn, ChatUsage};
 pub use embedder::Embedder;
 pub use error::{Error, Result};
 pub use fetch::fetch;

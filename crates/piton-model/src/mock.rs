@@ -4,12 +4,12 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
-pub struct Server {
+pub struct MockServer {
     pub url: String,
     requests: Receiver<String>,
 }
 
-impl Server {
+impl MockServer {
     /// Answers one connection with each reply, in order.
     pub fn start(replies: Vec<Vec<u8>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();

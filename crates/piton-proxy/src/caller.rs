@@ -7,7 +7,7 @@ use piton_core::Address;
 use piton_core::wire::{Dialect, Request};
 
 use crate::relay::text_of;
-use crate::{Config, Reader};
+use crate::{AgentId, ProxyConfig};
 
 const CREDENTIALS: [&str; 4] = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 const SESSIONS: [&str; 5] = [
@@ -17,7 +17,7 @@ const AGENTS: [&str; 2] = ["x-claude-code-agent-id", "thread-id"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Caller {
-    pub reader: Reader,
+    pub reader: AgentId,
     /// A hash of the instance, the credential, the session and the agent.
     pub key: Address,
     /// Whether anything tells its session from others.
@@ -25,7 +25,7 @@ pub(crate) struct Caller {
 }
 
 /// As much of a caller's key as is known before the body is read.
-pub(crate) fn key_of(config: &Config, parts: &Parts, dialect: Dialect) -> Address {
+pub(crate) fn key_of(config: &ProxyConfig, parts: &Parts, dialect: Dialect) -> Address {
     // Plans of one mode would be wrong in another.
     let mode =
         format!("{} {} {:?} {}", config.name, dialect.name(), config.cut.strategy, config.shadow);
@@ -50,7 +50,7 @@ impl Caller {
         Self {
             key: Address::derived("piton session", &[&key.0, name.unwrap_or_default().as_bytes()]),
             is_named: name.is_some(),
-            reader: Reader { session, agent },
+            reader: AgentId { session, agent },
         }
     }
 }

@@ -7,27 +7,27 @@ use axum::http::request::Parts;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use piton_core::Address;
-use piton_core::cut::{self, Bill, Delivery, Memory, Plan, Planner, Pressure};
-use piton_core::wire::{Chain, Dialect, Outline, Overflow, Request};
+use piton_core::cut::{self, Delivery, Memory, Plan, Planner, Pressure, UsageRecord};
+use piton_core::wire::{Chain, Dialect, MessageIndex, Overflow, Request};
 use piton_store::{ForgottenList, Journal, Result};
 
+use crate::archive_writer::{ArchiveJob, ArchiveWriter};
 use crate::caller::{self, Caller};
-use crate::fleet::Liaison;
-use crate::recent::Recent;
-use crate::scribe::{Deposit, Scribe};
-use crate::thread::{Correction, Erasures, Look, Thread};
+use crate::fleet::ReplicaSync;
+use crate::lru::LruCache;
+use crate::thread::{Correction, Erasures, RuleCheck, Thread};
 use crate::upstream::Purpose;
-use crate::{Config, Host, Level, Shared};
+use crate::{Backend, LogLevel, ProxyConfig, SharedStore};
 
 pub(crate) struct Compactor {
-    config: Arc<Config>,
-    host: Arc<dyn Host>,
-    journal: Arc<Shared<Journal>>,
+    config: Arc<ProxyConfig>,
+    host: Arc<dyn Backend>,
+    journal: Arc<SharedStore<Journal>>,
     forgotten: ForgottenList,
-    pub scribe: Scribe,
+    pub archive_writer: ArchiveWriter,
     /// Kept apart from threads, since a body may name its session only after its messages.
-    outlines: Mutex<Recent<Outline>>,
-    threads: Mutex<Recent<Arc<Mutex<Thread>>>>,
+    outlines: Mutex<LruCache<MessageIndex>>,
+    threads: Mutex<LruCache<Arc<Mutex<Thread>>>>,
 }
 
 /// One way of sending a request.
@@ -38,7 +38,7 @@ pub(crate) struct Attempt {
     pub plan: Arc<Plan>,
     pub thread_key: Address,
     pub correction: Correction,
-    pub bill: Bill,
+    pub bill: UsageRecord,
     /// How many steps of [`Pressure::LADDER`] it has taken.
     pub rung: usize,
     /// Of the list of what is forgotten, when the request came.
@@ -67,14 +67,14 @@ impl Attempt {
 }
 
 impl Compactor {
-    pub fn new(config: Arc<Config>, host: Arc<dyn Host>) -> Self {
-        let journal = Arc::new(Shared::new(&config.data_dir, Journal::open));
+    pub fn new(config: Arc<ProxyConfig>, host: Arc<dyn Backend>) -> Self {
+        let journal = Arc::new(SharedStore::new(&config.data_dir, Journal::open));
         let (entries, bytes) = (config.store_max_entries, config.store_max_bytes / 2);
         Self {
-            scribe: Scribe::start(&config, Arc::clone(&journal), Arc::clone(&host)),
+            archive_writer: ArchiveWriter::start(&config, Arc::clone(&journal), Arc::clone(&host)),
             forgotten: ForgottenList::in_folder(&config.data_dir),
-            outlines: Mutex::new(Recent::new(entries, bytes)),
-            threads: Mutex::new(Recent::new(entries, bytes)),
+            outlines: Mutex::new(LruCache::new(entries, bytes)),
+            threads: Mutex::new(LruCache::new(entries, bytes)),
             config,
             host,
             journal,
@@ -115,18 +115,18 @@ impl Compactor {
         let shared_thread = self.thread(thread_key, &request, &caller)?;
         let mut thread = shared_thread.lock();
 
-        if let Some(liaison) = self.liaison(&thread, &request, &caller) {
-            liaison.catch_up(&mut thread)?;
+        if let Some(replica_sync) = self.replica_sync(&thread, &request, &caller) {
+            replica_sync.catch_up(&mut thread)?;
         }
         let plan = thread.plan_for(&request, &self.journal)?;
         let shared = request.shared_with(&thread.outline);
-        let bill = Bill {
+        let bill = UsageRecord {
             received: Plan::default().size(&request),
             forwarded: plan.size(&request),
             new: request.tokens_from(shared),
             is_shadow: self.config.shadow,
             rereads: if self.config.shadow { 0 } else { cut::rereads(&request, &plan, shared) },
-            ..Bill::default()
+            ..UsageRecord::default()
         };
         let mut attempt = Attempt {
             request: Arc::new(request),
@@ -143,7 +143,7 @@ impl Compactor {
         };
         if let Err(fault) = self.advance(&mut attempt, &mut thread, purpose, shared) {
             // The plan in force must go on, as the model's thinking is bound to it.
-            self.host.log(Level::Warning, &format!("no new cut was made: {fault}"));
+            self.host.log(LogLevel::Warning, &format!("no new cut was made: {fault}"));
             attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
             (attempt.bill, attempt.is_tentative) = (bill, false);
         } else if purpose != Purpose::Count {
@@ -213,19 +213,19 @@ impl Compactor {
         Ok(thread)
     }
 
-    fn liaison<'a>(
+    fn replica_sync<'a>(
         &'a self,
         thread: &Thread,
         request: &'a Request<Bytes>,
         caller: &'a Caller,
-    ) -> Option<Liaison<'a>> {
+    ) -> Option<ReplicaSync<'a>> {
         let fleet = self.host.fleet().filter(|_| !self.config.shadow)?;
         let Erasures { revision, has_session, .. } = thread.erasures;
         if has_session || self.forgotten.revision().ok()? != revision {
             return None;
         }
         let is_served = fleet.serves(&self.host.project(&caller.reader));
-        is_served.then_some(Liaison { fleet, journal: &self.journal, request, caller })
+        is_served.then_some(ReplicaSync { fleet, journal: &self.journal, request, caller })
     }
 
     fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
@@ -245,10 +245,10 @@ impl Compactor {
             && (!thread.is_replay(&request, shared) || request.follows_summary())
         {
             let user_turns = self.config.cut.user_turns;
-            is_sequel =
-                thread.hear(&request, &attempt.caller, shared, user_turns, &self.journal)?;
-            if let Some(liaison) = self.liaison(thread, &request, &attempt.caller) {
-                liaison.tell(thread)?;
+            is_sequel = thread
+                .record_prompts(&request, &attempt.caller, shared, user_turns, &self.journal)?;
+            if let Some(replica_sync) = self.replica_sync(thread, &request, &attempt.caller) {
+                replica_sync.tell(thread)?;
             }
         }
         if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !is_sequel) {
@@ -281,21 +281,22 @@ impl Compactor {
         attempt: &mut Attempt,
         thread: &Thread,
         is_sequel: bool,
-    ) -> Result<Option<Look>> {
+    ) -> Result<Option<RuleCheck>> {
         let (checkpoint, is_agent) =
             (attempt.request.checkpoint(), self.planner(attempt).is_agent());
-        if thread.last_look == Some(Look::Hooked)
+        if thread.last_look == Some(RuleCheck::Hooked)
             || !(is_agent || thread.has_earlier || checkpoint > 0)
         {
             return Ok(None);
         }
         let revision = self.host.revision().ok();
-        let look = |plan: &Plan| Some(Look::At { revision, checkpoint, plan_length: plan.length });
+        let look =
+            |plan: &Plan| Some(RuleCheck::At { revision, checkpoint, plan_length: plan.length });
         if thread.last_look == look(&attempt.plan) && !is_sequel {
             return Ok(None);
         }
         if self.host.is_hooked(&attempt.caller.reader).unwrap_or(false) {
-            return Ok(Some(Look::Hooked));
+            return Ok(Some(RuleCheck::Hooked));
         }
         let memory = self.memory(attempt, thread)?;
         let has_any = thread.has_earlier
@@ -333,7 +334,7 @@ impl Compactor {
                 Ok(known) => memory = known,
                 Err(fault) => self
                     .host
-                    .log(Level::Warning, &format!("saved rules were not delivered: {fault}")),
+                    .log(LogLevel::Warning, &format!("saved rules were not delivered: {fault}")),
             }
         }
         memory.forgotten = Arc::clone(&thread.erasures.texts);
@@ -349,18 +350,18 @@ impl Compactor {
         }
         thread.adopt(&attempt.request, &attempt.plan, &self.journal)?;
         attempt.is_tentative = false;
-        if let Some(liaison) = self.liaison(thread, &attempt.request, &attempt.caller) {
-            liaison.offer(thread, &attempt.plan)?;
+        if let Some(replica_sync) = self.replica_sync(thread, &attempt.request, &attempt.caller) {
+            replica_sync.offer(thread, &attempt.plan)?;
             attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
         }
         if let Some(delivery) = attempt.delivery.take().filter(|_| !self.config.shadow)
             && let Err(fault) = self.host.delivered(&attempt.caller.reader, &delivery)
         {
-            self.host.log(Level::Warning, &format!("hooks were not told of a cut: {fault}"));
+            self.host.log(LogLevel::Warning, &format!("hooks were not told of a cut: {fault}"));
         }
         if attempt.plan.missing > 0 {
             let missing = attempt.plan.missing;
-            self.host.log(Level::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
+            self.host.log(LogLevel::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
         }
         Ok(())
     }
@@ -373,7 +374,7 @@ impl Compactor {
         if !self.config.shadow && (plan.is_some() || start < attempt.request.length()) {
             let (request, has_failed) =
                 (Arc::clone(&attempt.request), Arc::clone(&thread.has_archive_failed));
-            self.scribe.deposit(Deposit {
+            self.archive_writer.deposit(ArchiveJob {
                 request,
                 start,
                 plan,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bytes::Bytes;
-use piton_core::cut::{Delivery, Memory, Settings};
+use piton_core::cut::{CutSettings, Delivery, Memory};
 use piton_core::history;
 use piton_core::wire::Request;
 
@@ -11,7 +11,7 @@ use crate::{Fleet, Upstream};
 
 /// Every setting of one proxy.
 #[derive(Clone)]
-pub struct Config {
+pub struct ProxyConfig {
     /// Empty for the unnamed instance.
     pub name: String,
     /// The address to listen on.
@@ -23,7 +23,7 @@ pub struct Config {
     /// Where OpenAI's routes go.
     pub openai: Upstream,
     /// How histories are cut.
-    pub cut: Settings,
+    pub cut: CutSettings,
     /// Whether to plan and report, but forward the original.
     pub shadow: bool,
     /// Whether to refuse a request that stays over the threshold.
@@ -44,14 +44,14 @@ pub struct Config {
 
 /// One context window, as its client names it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reader {
+pub struct AgentId {
     /// The session, if it has a name.
     pub session: Option<String>,
     /// The subagent, or empty.
     pub agent: String,
 }
 
-impl Reader {
+impl AgentId {
     /// The archive's name for its session.
     pub(crate) fn name_for(&self, request: &Request<Bytes>) -> String {
         self.session.clone().unwrap_or_else(|| history::name_of(request))
@@ -60,7 +60,7 @@ impl Reader {
 
 /// How much a line of the log matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum LogLevel {
     /// Every request.
     Detail,
     /// A cut.
@@ -70,9 +70,9 @@ pub enum Level {
 }
 
 /// The proxy's way to the user and to the user's rules. Its methods may block.
-pub trait Host: Send + Sync {
+pub trait Backend: Send + Sync {
     /// Tells the user.
-    fn log(&self, level: Level, line: &str);
+    fn log(&self, level: LogLevel, line: &str);
 
     /// The way to other replicas, if there are any.
     fn fleet(&self) -> Option<&dyn Fleet>;
@@ -84,14 +84,14 @@ pub trait Host: Send + Sync {
     fn revision(&self) -> piton_store::Result<i64>;
 
     /// Whether hooks follow the reader's session, and so deliver its rules between cuts.
-    fn is_hooked(&self, reader: &Reader) -> piton_store::Result<bool>;
+    fn is_hooked(&self, reader: &AgentId) -> piton_store::Result<bool>;
 
     /// The project that a reader's history belongs to.
-    fn project(&self, reader: &Reader) -> String;
+    fn project(&self, reader: &AgentId) -> String;
 
     /// The rules that the ledger has for a reader.
-    fn memory(&self, reader: &Reader) -> piton_store::Result<Memory>;
+    fn memory(&self, reader: &AgentId) -> piton_store::Result<Memory>;
 
     /// Tells a session's hooks what the reader has after a cut.
-    fn delivered(&self, reader: &Reader, delivery: &Delivery) -> piton_store::Result<()>;
+    fn delivered(&self, reader: &AgentId, delivery: &Delivery) -> piton_store::Result<()>;
 }

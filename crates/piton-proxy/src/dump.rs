@@ -8,18 +8,18 @@ use piton_core::Masked;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Event;
+use crate::ProxyEvent;
 
 #[derive(Serialize)]
 struct Dump<'a> {
-    event: &'a Event,
+    event: &'a ProxyEvent,
     received: Value,
     forwarded: Value,
 }
 
 pub(crate) fn write(
     folder: &Path,
-    event: &Event,
+    event: &ProxyEvent,
     received: &[u8],
     forwarded: &[u8],
 ) -> io::Result<()> {

@@ -30,7 +30,7 @@ pub enum EventKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[allow(missing_docs)]
-pub struct Event {
+pub struct ProxyEvent {
     pub seq: u64,
     pub t: f64,
     pub kind: EventKind,
@@ -52,7 +52,7 @@ pub struct Event {
     pub missing: usize,
 }
 
-impl Event {
+impl ProxyEvent {
     pub(crate) fn of(attempt: &Attempt) -> Self {
         let Attempt { request, plan, bill, caller, .. } = attempt;
         let corrected = |estimate: usize| (estimate as f64 * attempt.correction.get()) as usize;
@@ -85,7 +85,7 @@ impl Event {
     }
 }
 
-impl fmt::Display for Event {
+impl fmt::Display for ProxyEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { sid, model, est_in, est_out, total, out_msgs, .. } = self;
         write!(f, "{sid} {model}: ")?;
@@ -105,8 +105,8 @@ impl fmt::Display for Event {
 
 /// The latest events, and a channel for new ones.
 pub(crate) struct Feed {
-    past: Mutex<VecDeque<Event>>,
-    live: broadcast::Sender<Event>,
+    past: Mutex<VecDeque<ProxyEvent>>,
+    live: broadcast::Sender<ProxyEvent>,
 }
 
 impl Feed {
@@ -115,7 +115,7 @@ impl Feed {
     }
 
     /// Returns the event with its number.
-    pub fn publish(&self, mut event: Event) -> Event {
+    pub fn publish(&self, mut event: ProxyEvent) -> ProxyEvent {
         let mut past = self.past.lock();
         event.seq = past.back().map_or(1, |last| last.seq + 1);
         if past.len() == KEPT {
@@ -127,7 +127,7 @@ impl Feed {
     }
 
     /// Every event is in one of the two.
-    pub fn subscribe(&self) -> (VecDeque<Event>, broadcast::Receiver<Event>) {
+    pub fn subscribe(&self) -> (VecDeque<ProxyEvent>, broadcast::Receiver<ProxyEvent>) {
         let past = self.past.lock();
         (past.clone(), self.live.subscribe())
     }

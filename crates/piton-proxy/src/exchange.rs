@@ -12,21 +12,21 @@ use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use piton_core::wire::{Dialect, Overflow, StreamEvent};
 
-use crate::body::{self, Fault};
+use crate::body::{self, BodyError};
 use crate::compactor::Attempt;
-use crate::events::Event;
+use crate::events::ProxyEvent;
 use crate::meter::Meter;
 use crate::relay::{self, refusal, text_of};
-use crate::server::State;
+use crate::server::ServerState;
 use crate::sse::Events;
 use crate::upstream::Purpose;
-use crate::{Level, dump};
+use crate::{LogLevel, dump};
 
 /// An error or a first event that is longer is no overflow.
-const LONGEST_ERROR: usize = 4 << 20;
+const MAX_ERROR_LEN: usize = 4 << 20;
 
 struct Exchange {
-    state: Arc<State>,
+    state: Arc<ServerState>,
     parts: Arc<Parts>,
     attempt: Attempt,
 }
@@ -39,7 +39,7 @@ enum Prepared {
 }
 
 pub(crate) async fn handle(
-    state: Arc<State>,
+    state: Arc<ServerState>,
     mut parts: Parts,
     body: Body,
     dialect: Dialect,
@@ -47,8 +47,8 @@ pub(crate) async fn handle(
 ) -> Response {
     let raw = match body::read(body).await {
         Ok(raw) => raw,
-        Err(Fault::TooLarge) => return too_large(),
-        Err(Fault::Unreadable) => {
+        Err(BodyError::TooLarge) => return too_large(),
+        Err(BodyError::Unreadable) => {
             return refusal(
                 StatusCode::BAD_REQUEST,
                 "invalid_request_error",
@@ -92,7 +92,7 @@ pub(crate) async fn handle(
 }
 
 fn prepare(
-    state: &State,
+    state: &ServerState,
     parts: &Parts,
     raw: &Bytes,
     dialect: Dialect,
@@ -100,8 +100,8 @@ fn prepare(
 ) -> piton_store::Result<Prepared> {
     let attempt = match body::decode(&parts.headers, raw) {
         Ok(plain) => state.compactor.prepare(parts, plain, dialect, purpose)?,
-        Err(Fault::TooLarge) => return Ok(Prepared::TooLarge),
-        Err(Fault::Unreadable) => None,
+        Err(BodyError::TooLarge) => return Ok(Prepared::TooLarge),
+        Err(BodyError::Unreadable) => None,
     };
     Ok(attempt.map_or(Prepared::Foreign, |attempt| {
         let body = attempt.body();
@@ -112,19 +112,22 @@ fn prepare(
     }))
 }
 
-fn report(state: &State, attempt: &Attempt, body: &Bytes) {
+fn report(state: &ServerState, attempt: &Attempt, body: &Bytes) {
     if attempt.request.is_probe {
         return;
     }
-    let event = state.events.publish(Event::of(attempt));
+    let event = state.events.publish(ProxyEvent::of(attempt));
     state.metrics.count(&event);
-    state
-        .host
-        .log(if attempt.bill.is_cut { Level::News } else { Level::Detail }, &event.to_string());
+    state.host.log(
+        if attempt.bill.is_cut { LogLevel::News } else { LogLevel::Detail },
+        &event.to_string(),
+    );
     if let Some(folder) = &state.config.debug_dir
         && let Err(error) = dump::write(folder, &event, &attempt.request.body, body)
     {
-        state.host.log(Level::Warning, &format!("cannot write to {}: {error}", folder.display()));
+        state
+            .host
+            .log(LogLevel::Warning, &format!("cannot write to {}: {error}", folder.display()));
     }
 }
 
@@ -138,9 +141,9 @@ fn too_large() -> Response {
 
 /// Works off the runtime's threads. A fault, a panic included, is logged with its consequence.
 async fn blocking<T: Send + 'static>(
-    state: &Arc<State>,
+    state: &Arc<ServerState>,
     consequence: &str,
-    work: impl FnOnce(&State) -> piton_store::Result<T> + Send + 'static,
+    work: impl FnOnce(&ServerState) -> piton_store::Result<T> + Send + 'static,
 ) -> Option<T> {
     let shared = Arc::clone(state);
     let fault = match tokio::task::spawn_blocking(move || work(&shared)).await {
@@ -149,7 +152,7 @@ async fn blocking<T: Send + 'static>(
         Err(_) => "an internal error, which is a bug in Piton".into(),
     };
     state.metrics.faults.fetch_add(1, Ordering::Relaxed);
-    state.host.log(Level::Warning, &format!("{consequence}: {fault}"));
+    state.host.log(LogLevel::Warning, &format!("{consequence}: {fault}"));
     None
 }
 
@@ -188,7 +191,7 @@ impl Exchange {
         stream! {
             let (mut events, mut announced) = (Events::default(), Announced::default());
             let mut seen = Vec::new();
-            'opening: while events.held() < LONGEST_ERROR {
+            'opening: while events.held() < MAX_ERROR_LEN {
                 match reply.chunk().await {
                     Ok(Some(chunk)) => events.push(&chunk),
                     Ok(None) => break,
@@ -265,7 +268,7 @@ impl Exchange {
     /// Lets go of the request's body.
     async fn accept(self, reply: &reqwest::Response) -> Meter {
         let Self { state, mut attempt, .. } = self;
-        let meter = Meter::new(&attempt, reply.headers(), state.compactor.scribe.clone());
+        let meter = Meter::new(&attempt, reply.headers(), state.compactor.archive_writer.clone());
         if attempt.is_tentative {
             blocking(&state, "a cut was not stored", move |state| {
                 state.compactor.accept(&mut attempt)
@@ -309,7 +312,7 @@ async fn read_error(
     reply: &mut reqwest::Response,
 ) -> (Vec<reqwest::Result<Bytes>>, Option<Overflow>) {
     let mut bytes = Vec::new();
-    while bytes.len() < LONGEST_ERROR {
+    while bytes.len() < MAX_ERROR_LEN {
         match reply.chunk().await {
             Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
             Ok(None) => break,

@@ -9,7 +9,7 @@ use piton_core::cut::Plan;
 use piton_core::wire::{Chain, Request};
 use piton_store::{Handover, Journal, Result, SharedPlan};
 
-use crate::Shared;
+use crate::SharedStore;
 use crate::caller::Caller;
 use crate::thread::Thread;
 
@@ -44,7 +44,7 @@ pub trait Fleet: Send + Sync {
 
 /// What a thread knows of the common store.
 #[derive(Default)]
-pub(crate) struct InStep {
+pub(crate) struct ReplicaState {
     /// The last plan that was seen there, by its chain and address.
     plan: Option<(Chain, Address)>,
     state: Option<Address>,
@@ -53,18 +53,18 @@ pub(crate) struct InStep {
 }
 
 /// One request's dealings with the fleet.
-pub(crate) struct Liaison<'a> {
+pub(crate) struct ReplicaSync<'a> {
     pub fleet: &'a dyn Fleet,
-    pub journal: &'a Shared<Journal>,
+    pub journal: &'a SharedStore<Journal>,
     pub request: &'a Request<Bytes>,
     pub caller: &'a Caller,
 }
 
-impl Liaison<'_> {
+impl ReplicaSync<'_> {
     /// Takes over what other replicas have decided for this history.
     pub fn catch_up(&self, thread: &mut Thread) -> Result<()> {
         let Some(Handover { plans, state }) =
-            self.fleet.handover(thread.key, self.caller.key, thread.in_step.state)
+            self.fleet.handover(thread.key, self.caller.key, thread.replica.state)
         else {
             return Ok(());
         };
@@ -73,7 +73,7 @@ impl Liaison<'_> {
                 .with(|journal| journal.merge_session(self.caller.key, &self.name(), &state))?;
             thread.has_earlier =
                 self.journal.with(|journal| journal.has_earlier_prompts(thread.key))?;
-            thread.in_step.state = Some(Address::of(&state));
+            thread.replica.state = Some(Address::of(&state));
         }
         let own = thread.plan_for(self.request, self.journal)?;
         let matching = plans
@@ -81,7 +81,7 @@ impl Liaison<'_> {
             .filter(|&(length, chain, _)| self.request.chain(length) == Some(chain));
         match matching.max() {
             Some((length, chain, address)) if length >= own.length => {
-                if thread.in_step.plan != Some((chain, address)) {
+                if thread.replica.plan != Some((chain, address)) {
                     self.fleet
                         .plan(thread.key, chain)
                         .map_or(Ok(()), |json| self.take(thread, chain, &json))?;
@@ -90,7 +90,7 @@ impl Liaison<'_> {
             }
             // The store lost a plan that it had, so that was erased. Any other was made while cut off.
             _ if own.length == 0
-                || thread.in_step.plan.map(|it| it.0) == self.request.chain(own.length) =>
+                || thread.replica.plan.map(|it| it.0) == self.request.chain(own.length) =>
             {
                 Ok(())
             }
@@ -103,7 +103,7 @@ impl Liaison<'_> {
         let chain = self.request.chain(plan.length).unwrap_or_default();
         let json = serde_json::to_string(plan).map_err(std::io::Error::from)?;
         let replaces =
-            thread.in_step.plan.filter(|&(own, _)| own == chain).map(|(_, address)| address);
+            thread.replica.plan.filter(|&(own, _)| own == chain).map(|(_, address)| address);
         let shared = SharedPlan {
             thread: thread.key,
             session: &self.name(),
@@ -114,7 +114,7 @@ impl Liaison<'_> {
         };
         match self.fleet.offer_plan(&shared) {
             Some(standing) if standing != json => return self.take(thread, chain, &standing),
-            Some(_) => thread.in_step.plan = Some((chain, Address::of(&json))),
+            Some(_) => thread.replica.plan = Some((chain, Address::of(&json))),
             None => {}
         }
         Ok(())
@@ -122,10 +122,10 @@ impl Liaison<'_> {
 
     /// Shares the prompts that the thread has just heard.
     pub fn tell(&self, thread: &mut Thread) -> Result<()> {
-        if thread.in_step.has_news && self.fleet.is_connected() {
+        if thread.replica.has_news && self.fleet.is_connected() {
             let state = self.journal.with(|journal| journal.session_state(self.caller.key))?;
             if self.fleet.offer_state(self.caller.key, &self.name(), &state).is_some() {
-                (thread.in_step.state, thread.in_step.has_news) =
+                (thread.replica.state, thread.replica.has_news) =
                     (Some(Address::of(&state)), false);
             }
         }
@@ -133,7 +133,7 @@ impl Liaison<'_> {
     }
 
     fn take(&self, thread: &mut Thread, chain: Chain, json: &str) -> Result<()> {
-        thread.in_step.plan = Some((chain, Address::of(json)));
+        thread.replica.plan = Some((chain, Address::of(json)));
         let plan = serde_json::from_str::<Plan>(json).ok();
         let plan = plan.filter(|plan| !plan.quotes(&*thread.erasures.texts));
         let Some(plan) = plan.filter(|plan| self.request.chain(plan.length) == Some(chain)) else {

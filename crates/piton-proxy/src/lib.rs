@@ -4,6 +4,7 @@
 //! `piton` binary and has no public API.
 #![doc(hidden)]
 
+mod archive_writer;
 mod body;
 mod caller;
 mod compactor;
@@ -12,12 +13,11 @@ mod dump;
 mod events;
 mod exchange;
 mod fleet;
+mod lru;
 mod meter;
 mod metrics;
 pub mod monitor;
-mod recent;
 mod relay;
-mod scribe;
 mod server;
 mod signals;
 mod sse;
@@ -26,12 +26,12 @@ mod stores;
 mod thread;
 mod upstream;
 
-pub use config::{Config, Host, Level, Reader};
-pub use events::{Event, EventKind};
+pub use config::{AgentId, Backend, LogLevel, ProxyConfig};
+pub use events::{EventKind, ProxyEvent};
 pub use fleet::Fleet;
-pub use server::Server;
-pub use status::Status;
-pub use stores::Shared;
+pub use server::ProxyServer;
+pub use status::ProxyStatus;
+pub use stores::SharedStore;
 pub use upstream::Upstream;
 
 fn now() -> piton_store::Micros {

@@ -5,24 +5,24 @@ use axum::http::HeaderMap;
 use bytes::Bytes;
 use futures_util::Stream;
 use piton_core::Address;
-use piton_core::cut::Bill;
+use piton_core::cut::UsageRecord;
 use piton_core::wire::Usage;
 
+use crate::archive_writer::ArchiveWriter;
 use crate::body;
 use crate::compactor::Attempt;
 use crate::relay::text_of;
-use crate::scribe::Scribe;
 use crate::sse::Events;
 use crate::thread::Correction;
 
 /// A longer event or reply is passed on unread.
-const MOST_HELD: usize = 8 << 20;
+const MAX_HELD: usize = 8 << 20;
 
 pub(crate) struct Meter {
     thread: Address,
-    bill: Bill,
+    bill: UsageRecord,
     correction: Correction,
-    scribe: Scribe,
+    archive_writer: ArchiveWriter,
     is_stream: bool,
     /// Kept only if they say how the body is compressed.
     headers: HeaderMap,
@@ -30,7 +30,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub fn new(attempt: &Attempt, headers: &HeaderMap, scribe: Scribe) -> Self {
+    pub fn new(attempt: &Attempt, headers: &HeaderMap, archive_writer: ArchiveWriter) -> Self {
         Self {
             thread: attempt.thread_key,
             bill: attempt.bill,
@@ -39,12 +39,12 @@ impl Meter {
                 .is_some_and(|kind| kind.starts_with("text/event-stream")),
             headers: body::encoding(headers).map(|_| headers.clone()).unwrap_or_default(),
             held: Events::default(),
-            scribe,
+            archive_writer,
         }
     }
 
     pub fn feed(&mut self, chunk: &[u8]) {
-        if self.held.held() > MOST_HELD {
+        if self.held.held() > MAX_HELD {
             self.held = Events::default();
         }
         self.held.push(chunk);
@@ -100,6 +100,6 @@ impl Meter {
 
 impl Drop for Meter {
     fn drop(&mut self) {
-        self.scribe.bill(self.thread, self.bill);
+        self.archive_writer.bill(self.thread, self.bill);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::server::State;
-use crate::{Event, EventKind, Fleet};
+use crate::server::ServerState;
+use crate::{EventKind, Fleet, ProxyEvent};
 
 #[derive(Default)]
 pub(crate) struct Metrics {
@@ -16,7 +16,7 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub fn count(&self, event: &Event) {
+    pub fn count(&self, event: &ProxyEvent) {
         let is_cut = event.kind == EventKind::Compact;
         for (counter, amount) in [
             (&self.requests, 1),
@@ -31,7 +31,7 @@ impl Metrics {
 }
 
 /// In Prometheus's text format.
-pub(crate) fn render(state: &State) -> String {
+pub(crate) fn render(state: &ServerState) -> String {
     let Metrics { requests, cuts, unsafe_cuts, received, forwarded, faults } = &state.metrics;
     let counters = [
         ("requests_total", "Requests sent with a history.", requests),

@@ -5,23 +5,24 @@ use std::time::Duration;
 use crate::sse::Events;
 use crate::status::PREFIX;
 use crate::upstream::{cause, client_builder};
-use crate::{Event, Status};
+use crate::{ProxyEvent, ProxyStatus};
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Asks the proxy at `address`, which is a host and a port.
-pub fn status(address: &str, token: Option<&str>) -> Result<Status, String> {
+pub fn status(address: &str, token: Option<&str>) -> Result<ProxyStatus, String> {
     let body = block_on(async {
         get(address, token, "status")?
-            .timeout(PATIENCE)
+            .timeout(TIMEOUT)
             .send()
             .await?
             .error_for_status()?
             .bytes()
             .await
     })?;
-    let status =
-        serde_json::from_slice(&body).ok().filter(|status: &Status| !status.version.is_empty());
+    let status = serde_json::from_slice(&body)
+        .ok()
+        .filter(|status: &ProxyStatus| !status.version.is_empty());
     status.ok_or_else(|| "another program has this port".into())
 }
 
@@ -29,7 +30,7 @@ pub fn status(address: &str, token: Option<&str>) -> Result<Status, String> {
 pub fn follow(
     address: &str,
     token: Option<&str>,
-    mut visit: impl FnMut(Event) -> bool,
+    mut visit: impl FnMut(ProxyEvent) -> bool,
 ) -> Result<(), String> {
     block_on(async {
         let (mut reply, mut events) =
@@ -51,8 +52,7 @@ fn get(
     token: Option<&str>,
     route: &str,
 ) -> reqwest::Result<reqwest::RequestBuilder> {
-    let client =
-        client_builder().no_proxy().tls_certs_only([]).connect_timeout(PATIENCE).build()?;
+    let client = client_builder().no_proxy().tls_certs_only([]).connect_timeout(TIMEOUT).build()?;
     let request = client.get(format!("http://{address}{PREFIX}{route}"));
     Ok(token.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth))
 }

@@ -11,8 +11,8 @@ use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use serde_json::json;
 
-use crate::server::State;
-use crate::{Level, upstream};
+use crate::server::ServerState;
+use crate::{LogLevel, upstream};
 
 const HOP_BY_HOP: [&str; 10] = [
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
@@ -21,7 +21,7 @@ const HOP_BY_HOP: [&str; 10] = [
 
 /// Sends a request upstream. A failure to get any reply is Piton's own 502.
 pub(crate) async fn send(
-    state: &State,
+    state: &ServerState,
     parts: &Parts,
     body: impl Into<reqwest::Body>,
 ) -> Result<reqwest::Response, Response> {
@@ -33,7 +33,7 @@ pub(crate) async fn send(
     };
     reply.await.map_err(|error| {
         let message = format!("Piton cannot reach {upstream}: {}", upstream::cause(error));
-        state.host.log(Level::Warning, &message);
+        state.host.log(LogLevel::Warning, &message);
         refusal(StatusCode::BAD_GATEWAY, "upstream_error", &message)
     })
 }

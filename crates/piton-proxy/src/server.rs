@@ -21,15 +21,15 @@ use crate::events::Feed;
 use crate::metrics::Metrics;
 use crate::relay::{self, refusal, text_of};
 use crate::signals::{Signal, Signals};
-use crate::{Config, Host, Level, exchange, status, upstream};
+use crate::{Backend, LogLevel, ProxyConfig, exchange, status, upstream};
 
 const BACKLOG: u32 = 4096;
 /// How long replies in progress get to finish. Service managers kill after a minute and a half.
 const DRAIN: Duration = Duration::from_secs(80);
 
-pub(crate) struct State {
-    pub config: Arc<Config>,
-    pub host: Arc<dyn Host>,
+pub(crate) struct ServerState {
+    pub config: Arc<ProxyConfig>,
+    pub host: Arc<dyn Backend>,
     pub compactor: Compactor,
     pub events: Feed,
     pub metrics: Metrics,
@@ -40,17 +40,17 @@ pub(crate) struct State {
 }
 
 /// A proxy that has its port.
-pub struct Server {
+pub struct ProxyServer {
     runtime: Runtime,
     listener: TcpListener,
     address: SocketAddr,
     signals: Signals,
-    state: Arc<State>,
+    state: Arc<ServerState>,
 }
 
-impl Server {
+impl ProxyServer {
     /// Takes the port. Clients that connect wait until the server is run.
-    pub fn bind(config: Config, host: Arc<dyn Host>) -> io::Result<Self> {
+    pub fn bind(config: ProxyConfig, host: Arc<dyn Backend>) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let guard = runtime.enter();
         let signals = Signals::listen()?;
@@ -64,7 +64,7 @@ impl Server {
         drop(guard);
 
         let config = Arc::new(config);
-        let state = State {
+        let state = ServerState {
             compactor: Compactor::new(Arc::clone(&config), Arc::clone(&host)),
             events: Feed::new(),
             metrics: Metrics::default(),
@@ -77,7 +77,7 @@ impl Server {
         if let Err(fault) = state.compactor.check_store() {
             state
                 .host
-                .log(Level::Warning, &format!("requests are forwarded whole for now: {fault}"));
+                .log(LogLevel::Warning, &format!("requests are forwarded whole for now: {fault}"));
         }
         Ok(Self {
             address: listener.local_addr()?,
@@ -143,12 +143,15 @@ impl Server {
             result
         });
         runtime.shutdown_timeout(Duration::from_secs(1));
-        state.compactor.scribe.flush();
+        state.compactor.archive_writer.flush();
         result
     }
 }
 
-async fn route(extract::State(state): extract::State<Arc<State>>, request: Request) -> Response {
+async fn route(
+    extract::State(state): extract::State<Arc<ServerState>>,
+    request: Request,
+) -> Response {
     let (parts, body) = request.into_parts();
     if let Some(own) = parts.uri.path().strip_prefix(status::PREFIX) {
         return status::answer(state, &parts, own);

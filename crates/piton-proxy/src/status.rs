@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::relay::{refusal, text_of};
-use crate::server::State;
+use crate::server::ServerState;
 use crate::upstream::is_loopback;
 use crate::{Fleet, metrics};
 
@@ -27,7 +27,7 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[allow(missing_docs)]
-pub struct Status {
+pub struct ProxyStatus {
     pub name: String,
     pub version: String,
     pub shadow: bool,
@@ -43,7 +43,7 @@ pub struct Status {
     pub settings: serde_json::Map<String, serde_json::Value>,
 }
 
-pub(crate) fn answer(state: Arc<State>, parts: &Parts, route: &str) -> Response {
+pub(crate) fn answer(state: Arc<ServerState>, parts: &Parts, route: &str) -> Response {
     match route {
         _ if is_cross_site(&state, parts) => refusal(
             StatusCode::FORBIDDEN,
@@ -73,7 +73,7 @@ pub(crate) fn answer(state: Arc<State>, parts: &Parts, route: &str) -> Response 
     }
 }
 
-fn is_authorised(state: &State, parts: &Parts) -> bool {
+fn is_authorised(state: &ServerState, parts: &Parts) -> bool {
     let Some(token) = &state.config.token else { return state.is_private };
     let given = text_of(&parts.headers, "authorization").and_then(|value| value.split_once(' '));
     // Hashes are compared, so the time taken says nothing of the token.
@@ -84,7 +84,7 @@ fn is_authorised(state: &State, parts: &Parts) -> bool {
 }
 
 /// A page can also point a name of its own at this machine, and then counts as the same site.
-fn is_cross_site(state: &State, parts: &Parts) -> bool {
+fn is_cross_site(state: &ServerState, parts: &Parts) -> bool {
     let header = |name| text_of(&parts.headers, name);
     let host = header("host").unwrap_or("localhost");
     let is_local_name = host.parse::<Authority>().is_ok_and(|host| is_loopback(host.host()));
@@ -93,9 +93,9 @@ fn is_cross_site(state: &State, parts: &Parts) -> bool {
         || (state.is_private && !is_local_name)
 }
 
-fn status(state: &State) -> Status {
+fn status(state: &ServerState) -> ProxyStatus {
     let (config, (store_entries, store_bytes)) = (&state.config, state.compactor.memory_use());
-    Status {
+    ProxyStatus {
         name: "piton".into(),
         version: env!("CARGO_PKG_VERSION").into(),
         shadow: config.shadow,
@@ -112,7 +112,7 @@ fn status(state: &State) -> Status {
     }
 }
 
-fn events(state: Arc<State>) -> Response {
+fn events(state: Arc<ServerState>) -> Response {
     let (past, mut live) = state.events.subscribe();
     let mut is_stopping = state.is_stopping.subscribe();
     let encoded =

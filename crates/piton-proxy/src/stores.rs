@@ -7,16 +7,16 @@ use parking_lot::Mutex;
 use piton_store::Result;
 
 /// A request would sooner go on without the store than wait longer for another process.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// One connection, shared by threads that take turns.
-pub struct Shared<T> {
+pub struct SharedStore<T> {
     folder: PathBuf,
     open: fn(&Path, Duration) -> Result<T>,
     store: Mutex<Option<T>>,
 }
 
-impl<T> Shared<T> {
+impl<T> SharedStore<T> {
     /// Opens nothing yet.
     pub fn new(folder: &Path, open: fn(&Path, Duration) -> Result<T>) -> Self {
         Self { folder: folder.to_owned(), open, store: Mutex::new(None) }
@@ -26,7 +26,7 @@ impl<T> Shared<T> {
     pub fn with<R>(&self, work: impl FnOnce(&T) -> Result<R>) -> Result<R> {
         match &mut *self.store.lock() {
             Some(store) => work(store),
-            empty => work(empty.insert((self.open)(&self.folder, PATIENCE)?)),
+            empty => work(empty.insert((self.open)(&self.folder, LOCK_TIMEOUT)?)),
         }
     }
 }

@@ -5,28 +5,28 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use bytes::Bytes;
 use piton_core::cut::{self, Plan};
-use piton_core::wire::{Chain, Outline, Request, UserTurns};
+use piton_core::wire::{Chain, MessageIndex, Request, UserTurns};
 use piton_core::{Address, Forgotten};
 use piton_store::{Journal, Result};
 
 use crate::caller::Caller;
-use crate::fleet::InStep;
-use crate::{Shared, now};
+use crate::fleet::ReplicaState;
+use crate::{SharedStore, now};
 
 pub(crate) struct Thread {
     pub key: Address,
     /// The last request's messages.
-    pub outline: Outline,
+    pub outline: MessageIndex,
     pub correction: Correction,
     pub has_archive_failed: Arc<AtomicBool>,
     /// What the last look for undelivered rules was based on.
-    pub last_look: Option<Look>,
+    pub last_look: Option<RuleCheck>,
     /// Whether it has prompts from before a host's summary.
     pub has_earlier: bool,
     /// Whether this request is the first of a named session's history that began elsewhere: under
     /// another key, or in the session that it was forked from.
     pub is_foreign: bool,
-    pub in_step: InStep,
+    pub replica: ReplicaState,
     pub erasures: Erasures,
     is_main: bool,
     /// `None` until the journal has been read.
@@ -47,7 +47,7 @@ pub(crate) struct Erasures {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Look {
+pub(crate) enum RuleCheck {
     /// Hooks deliver the rules, so there is no need to look again.
     Hooked,
     At {
@@ -76,13 +76,13 @@ impl Thread {
         Self {
             key,
             erasures,
-            outline: Outline::default(),
+            outline: MessageIndex::default(),
             correction: Correction(Arc::new(1.0_f64.to_bits().into())),
             has_archive_failed: Arc::default(),
             last_look: None,
             has_earlier: false,
             is_foreign: false,
-            in_step: InStep::default(),
+            replica: ReplicaState::default(),
             is_main: false,
             planned: None,
             plan: Default::default(),
@@ -110,7 +110,7 @@ impl Thread {
     pub fn plan_for(
         &mut self,
         request: &Request<Bytes>,
-        journal: &Shared<Journal>,
+        journal: &SharedStore<Journal>,
     ) -> Result<Arc<Plan>> {
         let planned = match &mut self.planned {
             Some(planned) => planned,
@@ -135,7 +135,7 @@ impl Thread {
         &mut self,
         request: &Request<Bytes>,
         plan: &Arc<Plan>,
-        journal: &Shared<Journal>,
+        journal: &SharedStore<Journal>,
     ) -> Result<()> {
         let chain = request.chain(plan.length).unwrap_or_default();
         let Erasures { revision, has_session, .. } = self.erasures;
@@ -149,13 +149,13 @@ impl Thread {
 
     /// Keeps a named session's prompts for when its host compacts. The first `shared` messages are
     /// those of the last request. Returns whether the host has just done so.
-    pub fn hear(
+    pub fn record_prompts(
         &mut self,
         request: &Request<Bytes>,
         caller: &Caller,
         shared: usize,
         user_turns: UserTurns,
-        journal: &Shared<Journal>,
+        journal: &SharedStore<Journal>,
     ) -> Result<bool> {
         let follows_summary = request.follows_summary();
         if !caller.is_named
@@ -164,7 +164,7 @@ impl Thread {
         {
             return Ok(false);
         }
-        let record = piton_store::Thread {
+        let record = piton_store::ThreadRecord {
             key: self.key,
             session: caller.key,
             // A cache key may serve many conversations, so it takes a summary to link two.
@@ -188,12 +188,12 @@ impl Thread {
         if !prompts.is_empty() || has_turned || record.is_main != self.is_main {
             journal
                 .with(|journal| journal.set_prompts(&record, start, &prompts, *revision, now()))?;
-            (self.is_main, self.in_step.has_news) = (record.is_main, true);
+            (self.is_main, self.replica.has_news) = (record.is_main, true);
         }
         if request.asks_for_summary() {
             journal.with(|journal| journal.mark_summarised(self.key))?;
         }
-        self.in_step.has_news |= is_sequel || request.asks_for_summary();
+        self.replica.has_news |= is_sequel || request.asks_for_summary();
         Ok(is_sequel)
     }
 }

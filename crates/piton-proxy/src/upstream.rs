@@ -12,7 +12,7 @@ use axum::http::{Method, Uri, header};
 use piton_core::wire::Dialect;
 use reqwest::{Client, Url, redirect};
 
-use crate::Config;
+use crate::ProxyConfig;
 
 const CONNECT: Duration = Duration::from_secs(30);
 const SILENCE: Duration = Duration::from_secs(600);
@@ -151,7 +151,7 @@ pub(crate) fn history_in(parts: &Parts) -> Option<(Dialect, Purpose)> {
 }
 
 /// A key must not reach the other vendor, so a route that both have goes by the request's headers.
-pub(crate) fn choose<'a>(config: &'a Config, parts: &Parts) -> &'a Upstream {
+pub(crate) fn choose<'a>(config: &'a ProxyConfig, parts: &Parts) -> &'a Upstream {
     let has_segment =
         |names: &[&str]| parts.uri.path().split('/').any(|segment| names.contains(&segment));
     let has_header = |name: &str| parts.headers.contains_key(name);

@@ -22,7 +22,7 @@ pub trait Tools: Send + 'static {
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String>;
 }
 
-struct Server<T> {
+struct McpServer<T> {
     tools: Arc<Mutex<T>>,
     instructions: String,
     list: Vec<rmcp::model::Tool>,
@@ -31,7 +31,7 @@ struct Server<T> {
 /// Serves until the client closes its end.
 pub fn serve_mcp(tools: impl Tools) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let (instructions, list) = (tools.instructions(), serde_json::from_value(tools.list())?);
-    let server = Server { tools: Arc::new(Mutex::new(tools)), instructions, list };
+    let server = McpServer { tools: Arc::new(Mutex::new(tools)), instructions, list };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
         server.serve(rmcp::transport::stdio()).await?.waiting().await?;
@@ -42,7 +42,7 @@ pub fn serve_mcp(tools: impl Tools) -> Result<(), Box<dyn std::error::Error + Se
     served
 }
 
-impl<T: Tools> ServerHandler for Server<T> {
+impl<T: Tools> ServerHandler for McpServer<T> {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("piton", env!("CARGO_PKG_VERSION")))

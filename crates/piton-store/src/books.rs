@@ -18,7 +18,7 @@ pub struct BookId(pub(crate) i64);
 /// What a book is. A project of `None` is every project.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the fields are described with their variants")]
-pub enum Shelf {
+pub enum BookKey {
     /// Rules that the user saved, for some paths or for all work.
     Saved { project: Option<String>, globs: Globs },
     /// The same for rules that the team shares.
@@ -29,7 +29,7 @@ pub enum Shelf {
     File { project: Option<String>, worktree: String, path: String },
 }
 
-impl Shelf {
+impl BookKey {
     pub(crate) fn project(&self) -> &str {
         match self {
             Self::Saved { project, .. } | Self::File { project, .. } => {
@@ -52,8 +52,8 @@ impl Shelf {
 
 impl Session {
     /// Where the words of this session are kept.
-    pub fn shelf(&self) -> Shelf {
-        Shelf::Chat { project: self.whereabouts.project.clone(), session: self.id }
+    pub fn shelf(&self) -> BookKey {
+        BookKey::Chat { project: self.location.project.clone(), session: self.id }
     }
 }
 
@@ -76,7 +76,7 @@ pub struct Book {
     /// Its key.
     pub id: BookId,
     /// What it is.
-    pub shelf: Shelf,
+    pub shelf: BookKey,
     /// Empty unless it is a file's.
     pub facts: FileFacts,
     /// When it last gained a rule.
@@ -89,17 +89,17 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
     let project = Some(row.get::<_, String>(1)?).filter(|project| !project.is_empty());
     let shelf = match text(3)? {
-        "saved" => Shelf::Saved { project, globs: Globs::parse(text(4)?) },
+        "saved" => BookKey::Saved { project, globs: Globs::parse(text(4)?) },
         "team" => {
-            Shelf::Team { project: project.unwrap_or_default(), globs: Globs::parse(text(4)?) }
+            BookKey::Team { project: project.unwrap_or_default(), globs: Globs::parse(text(4)?) }
         }
-        "chat" => Shelf::Chat {
+        "chat" => BookKey::Chat {
             project: project.unwrap_or_default(),
             session: SessionId(
                 text(2)?.parse().map_err(|_| rusqlite::Error::InvalidColumnIndex(2))?,
             ),
         },
-        _ => Shelf::File { project, worktree: row.get(2)?, path: row.get(4)? },
+        _ => BookKey::File { project, worktree: row.get(2)?, path: row.get(4)? },
     };
     let applies = match (text(5)?, row.get(6)?) {
         (_, true) => Applies::OnRequest,
@@ -150,7 +150,7 @@ impl Ledger {
     }
 
     /// Finds or creates a book.
-    pub(crate) fn book(&self, shelf: &Shelf) -> Result<BookId> {
+    pub(crate) fn book(&self, shelf: &BookKey) -> Result<BookId> {
         let (project, place, kind, name) = shelf.key();
         self.write_returning(
             "INSERT INTO books (project, place, kind, name, compiled) VALUES (?, ?, ?, ?, ?)

@@ -12,11 +12,11 @@ use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
 pub(crate) const REVISION: u32 = guard::REVISION + piton_core::retrieval::REVISION;
 
 /// Going through a book costs less than looking up more keys than this.
-const MOST_KEYS: usize = 200;
+const MAX_KEYS: usize = 200;
 
 /// A check, with the rule that it belongs to. The rule need not be in force.
 #[derive(Clone, Debug)]
-pub struct Filed {
+pub struct StoredCheck {
     /// The rule's book.
     pub book: BookId,
     /// The rule's id.
@@ -25,9 +25,9 @@ pub struct Filed {
     pub check: Check,
 }
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Filed> {
+fn read(row: &Row<'_>) -> rusqlite::Result<StoredCheck> {
     let check = from_json(row.get_ref(2)?.as_str()?)?;
-    Ok(Filed { book: BookId(row.get(0)?), rule: row.get::<_, i64>(1)?.into(), check })
+    Ok(StoredCheck { book: BookId(row.get(0)?), rule: row.get::<_, i64>(1)?.into(), check })
 }
 
 fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> rusqlite::Result<T> {
@@ -71,8 +71,8 @@ pub(crate) fn read_turn(json: Option<&str>) -> Turn {
 
 impl Ledger {
     /// The checks of some books that are filed under one of `keys`.
-    pub fn checks(&self, books: &[BookId], keys: &Keys) -> Result<Vec<Filed>> {
-        let found = match keys.list().filter(|list| list.len() <= MOST_KEYS) {
+    pub fn checks(&self, books: &[BookId], keys: &Keys) -> Result<Vec<StoredCheck>> {
+        let found = match keys.list().filter(|list| list.len() <= MAX_KEYS) {
             Some(list) => {
                 let sql = format!(
                     "SELECT book, rule, json FROM checks WHERE key IN ({})",

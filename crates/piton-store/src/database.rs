@@ -35,17 +35,17 @@ impl Database {
         Self { connection, path, schema, longest_log: schema.longest_log.into() }
     }
 
-    /// Opens or creates the file, and waits up to `patience` whenever it is locked.
-    pub(crate) fn open(folder: &Path, schema: &'static Schema, patience: Duration) -> Result<Self> {
+    /// Opens or creates the file, and waits up to `timeout` whenever it is locked.
+    pub(crate) fn open(folder: &Path, schema: &'static Schema, timeout: Duration) -> Result<Self> {
         let path = folder.join(schema.file_name);
         if !exists_intact(&path)? {
             create_folder(folder)?;
             create_private(&path)?;
         }
-        let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
+        let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, timeout)?;
         let is_outdated = schema.is_pending(&connection)?;
         if is_outdated {
-            enable_log(&connection, schema.format, patience)?;
+            enable_log(&connection, schema.format, timeout)?;
             schema.apply(&mut connection)?;
         }
         // A commit survives the death of its process; only a power cut can lose the last ones.
@@ -61,12 +61,12 @@ impl Database {
     pub(crate) fn copy_of(
         folder: &Path,
         schema: &'static Schema,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Self> {
         let path = folder.join(schema.file_name);
         let mut connection = Connection::open_in_memory()?;
         if exists_intact(&path)? {
-            let original = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, patience)?;
+            let original = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, timeout)?;
             if Backup::new(&original, &mut connection)?.step(-1)? != StepResult::Done {
                 return Err(Error::Locked);
             }
@@ -265,7 +265,7 @@ impl Database {
     }
 }
 
-fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connection> {
+fn connect(path: &Path, access: OpenFlags, timeout: Duration) -> Result<Connection> {
     let mut connection =
         Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     // SQLite's own handler backs off to 100 ms, which lets newcomers starve a waiting writer.
@@ -274,7 +274,7 @@ fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connect
         if attempt == 0 {
             since = Instant::now();
         }
-        let waits = since.elapsed() < patience;
+        let waits = since.elapsed() < timeout;
         if waits {
             thread::sleep(RETRY_INTERVAL);
         }
@@ -287,11 +287,11 @@ fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connect
 }
 
 /// Changing the journal mode reports a lock without consulting the busy handler.
-fn enable_log(connection: &Connection, format: &str, patience: Duration) -> Result<()> {
+fn enable_log(connection: &Connection, format: &str, timeout: Duration) -> Result<()> {
     let since = Instant::now();
     loop {
         match connection.execute_batch(format).map_err(Error::from) {
-            Err(Error::Locked) if since.elapsed() < patience => thread::sleep(RETRY_INTERVAL),
+            Err(Error::Locked) if since.elapsed() < timeout => thread::sleep(RETRY_INTERVAL),
             result => return result,
         }
     }

@@ -20,7 +20,7 @@ const FILE_NAME: &str = "forgotten.jsonl";
 /// One line of the file.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Line {
+enum ListEntry {
     /// A text that is kept out of one project, or out of all.
     Text { project: Option<String>, fingerprint: Fingerprint },
     /// A session whose history up to a time is kept out.
@@ -93,20 +93,20 @@ impl ForgottenList {
             });
             if !is_listed {
                 let (project, fingerprint) = (project.map(str::to_owned), fingerprint.clone());
-                lines.push(Line::Text { project, fingerprint });
+                lines.push(ListEntry::Text { project, fingerprint });
             }
         }
         self.append(&lines)
     }
 
     pub(crate) fn add_session(&self, name: &str, until: Micros) -> Result<()> {
-        self.append(&[Line::Session { name: name.to_owned(), until }])
+        self.append(&[ListEntry::Session { name: name.to_owned(), until }])
     }
 
     /// Lets a text be stored again from now on. Returns whether it was being kept out.
     pub fn undo(&self, text: &str) -> Result<bool> {
         let lines =
-            Vec::from_iter(self.salts_of(text)?.into_iter().map(|salt| Line::Undo { salt }));
+            Vec::from_iter(self.salts_of(text)?.into_iter().map(|salt| ListEntry::Undo { salt }));
         self.append(&lines)?;
         Ok(!lines.is_empty())
     }
@@ -117,7 +117,7 @@ impl ForgottenList {
         Ok(fingerprints.filter(|it| it.is_of(text)).map(Fingerprint::salt).collect())
     }
 
-    fn append(&self, lines: &[Line]) -> Result<()> {
+    fn append(&self, lines: &[ListEntry]) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
         if lines.is_empty() {
             return Ok(());
@@ -153,11 +153,11 @@ impl Contents {
         let mut contents = Self { length: bytes.len() as u64, ..Self::default() };
         for line in bytes.split(|&byte| byte == b'\n') {
             match serde_json::from_slice(line) {
-                Ok(Line::Text { project, fingerprint }) => {
+                Ok(ListEntry::Text { project, fingerprint }) => {
                     contents.texts.push((project, fingerprint));
                 }
-                Ok(Line::Session { name, until }) => _ = contents.sessions.insert(name, until),
-                Ok(Line::Undo { salt }) => contents.texts.retain(|(_, it)| it.salt() != salt),
+                Ok(ListEntry::Session { name, until }) => _ = contents.sessions.insert(name, until),
+                Ok(ListEntry::Undo { salt }) => contents.texts.retain(|(_, it)| it.salt() != salt),
                 // Blank, or unfinished and so never acknowledged.
                 Err(_) => {}
             }

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use piton_core::cut::{Bill, Plan};
+use piton_core::cut::{Plan, UsageRecord};
 use piton_core::forgotten::Secrets;
 use piton_core::wire::Chain;
 use piton_core::{Address, brief};
@@ -21,7 +21,7 @@ pub struct Journal {
 
 /// A history in a named session.
 #[derive(Clone, Copy, Debug)]
-pub struct Thread {
+pub struct ThreadRecord {
     /// Its key.
     pub key: Address,
     /// Its session's.
@@ -33,9 +33,9 @@ pub struct Thread {
 }
 
 impl Journal {
-    /// Opens or creates the journal, and waits up to `patience` whenever it is locked.
-    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
-        let database = Database::open(folder, &migrations::PROXY, patience)?;
+    /// Opens or creates the journal, and waits up to `timeout` whenever it is locked.
+    pub fn open(folder: &Path, timeout: Duration) -> Result<Self> {
+        let database = Database::open(folder, &migrations::PROXY, timeout)?;
         let journal = Self { database, forgotten: ForgottenList::in_folder(folder) };
         journal.database.mask_if_due(|| journal.redact(None, &Secrets).map(drop))?;
         Ok(journal)
@@ -114,7 +114,7 @@ impl Journal {
     ///
     /// A new thread takes those of the session's latest, if it starts from a summary or has the same
     /// preamble. A known one does so after a summary, since two summaries can read alike.
-    pub fn join(&self, thread: &Thread, follows_summary: bool, now: Micros) -> Result<bool> {
+    pub fn join(&self, thread: &ThreadRecord, follows_summary: bool, now: Micros) -> Result<bool> {
         let (key, session) = (thread.key.0, thread.session.0);
         self.database.change(|| {
             let source: Option<[u8; 16]> = self.database.row(
@@ -163,9 +163,9 @@ impl Journal {
     /// [`Journal::add_plan`].
     pub fn set_prompts(
         &self,
-        thread: &Thread,
+        thread: &ThreadRecord,
         start: usize,
-        prompts: &[(usize, brief::Request)],
+        prompts: &[(usize, brief::Prompt)],
         revision: u64,
         now: Micros,
     ) -> Result<()> {
@@ -202,15 +202,15 @@ impl Journal {
     }
 
     /// The prompts that a thread's history no longer holds, oldest first.
-    pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::Request>> {
+    pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::Prompt>> {
         let sql =
             "SELECT reference, text FROM prompts WHERE thread = ? AND message IS NULL ORDER BY id";
         self.database.rows(sql, [thread.0], |row| {
-            Ok(brief::Request { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
+            Ok(brief::Prompt { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
         })
     }
 
-    fn mark_active(&self, thread: &Thread, now: Micros) -> Result<()> {
+    fn mark_active(&self, thread: &ThreadRecord, now: Micros) -> Result<()> {
         let sql = "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, ?5, 0)
                    ON CONFLICT (thread) DO UPDATE SET preamble = ?3, is_main = max(is_main, ?4), active_at = ?5";
         let values = params![
@@ -224,7 +224,7 @@ impl Journal {
     }
 
     /// Records requests, each with its time and thread.
-    pub fn add_bills(&self, bills: &[(Micros, Address, Bill)]) -> Result<()> {
+    pub fn add_bills(&self, bills: &[(Micros, Address, UsageRecord)]) -> Result<()> {
         self.database.change(|| {
             bills.iter().try_for_each(|(at, thread, bill)| {
                 let json = serde_json::to_string(bill).map_err(std::io::Error::from)?;
@@ -236,7 +236,11 @@ impl Journal {
     }
 
     /// Shows `visit` the requests since a time, oldest first.
-    pub fn each_bill(&self, since: Micros, mut visit: impl FnMut(Address, &Bill)) -> Result<()> {
+    pub fn each_bill(
+        &self,
+        since: Micros,
+        mut visit: impl FnMut(Address, &UsageRecord),
+    ) -> Result<()> {
         let sql = "SELECT thread, bill FROM requests WHERE at >= ? ORDER BY rowid";
         let read = self.database.rows(sql, [since], |row| {
             let thread = Address(row.get(0)?);

@@ -22,14 +22,14 @@ impl Ledger {
         folder.join(LEDGER.file_name)
     }
 
-    /// Opens or creates the ledger, and waits up to `patience` whenever it is locked.
-    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
-        Self::of(Database::open(folder, &LEDGER, patience)?, folder)
+    /// Opens or creates the ledger, and waits up to `timeout` whenever it is locked.
+    pub fn open(folder: &Path, timeout: Duration) -> Result<Self> {
+        Self::of(Database::open(folder, &LEDGER, timeout)?, folder)
     }
 
     /// A private copy in memory, for previews and for carrying on when the file cannot be written.
-    pub fn copy_of(folder: &Path, patience: Duration) -> Result<Self> {
-        Self::of(Database::copy_of(folder, &LEDGER, patience)?, folder)
+    pub fn copy_of(folder: &Path, timeout: Duration) -> Result<Self> {
+        Self::of(Database::copy_of(folder, &LEDGER, timeout)?, folder)
     }
 
     fn of(database: Database, folder: &Path) -> Result<Self> {

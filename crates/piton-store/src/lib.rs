@@ -10,7 +10,6 @@ mod books;
 mod checks;
 mod database;
 mod erase;
-mod errands;
 mod error;
 mod forgotten_list;
 mod handover;
@@ -26,29 +25,30 @@ mod readers;
 mod rules;
 mod sessions;
 mod stops;
+mod subagent_prompts;
 mod team;
 
 pub use archive::{
-    Archive, Archived, Bookmark, Deposit, Erasure, Filter, Hit, Packed, SessionSummary,
-    SharedEntry, Window,
+    Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, NewEntry, Packed,
+    SessionSummary, SharedEntry,
 };
-pub use books::{Book, BookId, FileFacts, Shelf};
-pub use checks::Filed;
+pub use books::{Book, BookId, BookKey, FileFacts};
+pub use checks::StoredCheck;
 pub use database::{create_folder, open_private, private_options};
 pub use erase::{ChangedRule, Erased, Stores, plan_matches, redact_state};
 pub use error::{Error, Result};
 pub use forgotten_list::ForgottenList;
 pub use handover::{Handover, SharedPlan};
-pub use journal::{Journal, Thread};
+pub use journal::{Journal, ThreadRecord};
 pub use ledger::Ledger;
 pub use lifts::Waivers;
 pub use locations::{Checkout, CheckoutKind, Location, LocationState};
 pub use prompts::{Heard, Prompt};
-pub use readers::{Given, Reader};
-pub use rules::{Filing, MAX_RULES, Origin, Rule, State};
-pub use sessions::{Session, SessionId, Whereabouts};
-pub use stops::{Mode, Stop};
-pub use team::{Link, SharedRule};
+pub use readers::{ContextWindow, Delivered};
+pub use rules::{Filing, MAX_RULES, Rule, RuleOrigin, RuleState};
+pub use sessions::{Session, SessionId, SessionLocation};
+pub use stops::{GuardMode, Stop};
+pub use team::{SharedRule, TeamLink};
 
 /// Microseconds since the Unix epoch.
 pub type Micros = i64;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use piton_core::Id;
 use rusqlite::params;
 
-use crate::{Filing, Ledger, Micros, Result, Rule, Session, State};
+use crate::{Filing, Ledger, Micros, Result, Rule, RuleState, Session};
 
 /// The rules that a session's own words have ended, wherever they are kept.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +29,7 @@ impl Ledger {
         &self,
         session: &Session,
         rule: &Rule,
-        state: State,
+        state: RuleState,
         by: Id,
         at: Micros,
     ) -> Result<()> {
@@ -55,7 +55,7 @@ impl Ledger {
     pub fn waivers(&self, session: &Session) -> Result<Waivers> {
         let sql = "SELECT r.id, ended_at FROM books b JOIN rules r ON r.book = b.id
                    WHERE project = ? AND place = ? AND b.kind = 'chat' AND ended_by NOT NULL";
-        let place = [session.whereabouts.project.clone(), session.id.0.to_string()];
+        let place = [session.location.project.clone(), session.id.0.to_string()];
         let ended = self.rows(sql, place, |row| Ok((row.get::<_, i64>(0)?.into(), row.get(1)?)))?;
         Ok(Waivers(ended.into_iter().collect()))
     }

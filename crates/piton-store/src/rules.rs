@@ -8,7 +8,7 @@ use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, FileFacts, Ledger, Micros, Result, Shelf, checks};
+use crate::{Book, BookId, BookKey, FileFacts, Ledger, Micros, Result, checks};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
@@ -34,7 +34,7 @@ const WHEN_READ_AGAIN: &str =
 
 /// Whether a rule is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum RuleState {
     /// It is.
     Active,
     /// The user dropped it.
@@ -43,7 +43,7 @@ pub enum State {
     Superseded,
 }
 
-impl State {
+impl RuleState {
     /// The name in JSON output and in the store.
     pub fn name(self) -> &'static str {
         match self {
@@ -56,7 +56,7 @@ impl State {
 
 /// Where a rule came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum RuleOrigin {
     /// A prompt.
     Prompt(Id),
     /// A file that was copied once, and is not followed.
@@ -73,9 +73,9 @@ pub struct Rule {
     /// Its words and rank.
     pub item: Item,
     /// Whether it is in force.
-    pub state: State,
+    pub state: RuleState,
     /// Where it came from.
-    pub origin: Origin,
+    pub origin: RuleOrigin,
     /// When it was last said or first read.
     pub said_at: Micros,
     /// When it was lifted or superseded.
@@ -88,9 +88,9 @@ pub struct Rule {
 #[derive(Clone, Debug)]
 pub struct Filing<'a> {
     /// The book.
-    pub shelf: &'a Shelf,
+    pub shelf: &'a BookKey,
     /// Their source.
-    pub origin: Origin,
+    pub origin: RuleOrigin,
     /// Where their checks come from.
     pub basis: Basis,
     /// When they were said.
@@ -99,16 +99,16 @@ pub struct Filing<'a> {
 
 pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
     let state = match row.get_ref(1)?.as_str()? {
-        "active" => State::Active,
-        "lifted" => State::Lifted,
-        _ => State::Superseded,
+        "active" => RuleState::Active,
+        "lifted" => RuleState::Lifted,
+        _ => RuleState::Superseded,
     };
     let kind = Kind::from_name(row.get_ref(2)?.as_str()?).ok_or(FromSqlError::InvalidType)?;
     let origin = match (row.get::<_, Option<i64>>(6)?, row.get::<_, Option<String>>(7)?) {
-        (Some(prompt), _) => Origin::Prompt(prompt.into()),
-        (None, Some(file)) if file.is_empty() => Origin::Agent,
-        (None, Some(file)) => Origin::Copied(file),
-        (None, None) => Origin::Direct,
+        (Some(prompt), _) => RuleOrigin::Prompt(prompt.into()),
+        (None, Some(file)) if file.is_empty() => RuleOrigin::Agent,
+        (None, Some(file)) => RuleOrigin::Copied(file),
+        (None, None) => RuleOrigin::Direct,
     };
     let item = Item {
         id: row.get::<_, i64>(0)?.into(),
@@ -124,7 +124,7 @@ pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
 
 /// Files by line, and everything else by time.
 fn in_order(book: &Book, mut rules: Vec<Rule>) -> Vec<Rule> {
-    let is_file = matches!(book.shelf, Shelf::File { .. });
+    let is_file = matches!(book.shelf, BookKey::File { .. });
     rules.sort_by_cached_key(|rule| (if is_file { 0 } else { rule.said_at }, rule.item.position));
     rules
 }
@@ -155,7 +155,9 @@ impl Ledger {
         for item in items {
             let was_pinned = item.triage.pinned && is_pinned(item)?;
             let kept = item.redacted(&*forgotten);
-            if let Some(basis) = self.insert(book, &kept, filing, State::Active, WHEN_SAID_AGAIN)? {
+            if let Some(basis) =
+                self.insert(book, &kept, filing, RuleState::Active, WHEN_SAID_AGAIN)?
+            {
                 self.replace_checks(book, &kept, &basis)?;
                 newly_pinned.extend((item.triage.pinned && !was_pinned).then_some(item));
             }
@@ -167,7 +169,7 @@ impl Ledger {
     /// Makes a file's book match the file. What the user lifted, in any worktree, stays lifted.
     pub fn replace_file(
         &self,
-        shelf: &Shelf,
+        shelf: &BookKey,
         facts: &FileFacts,
         items: &[Item],
         now: Micros,
@@ -179,7 +181,7 @@ impl Ledger {
             |row| row.get::<_, i64>(0).map(Id::from),
         )?);
         let lifted = self.lifted_in_files(shelf, book, items)?;
-        let filing = Filing { shelf, origin: Origin::Direct, basis: Basis::File, at: now };
+        let filing = Filing { shelf, origin: RuleOrigin::Direct, basis: Basis::File, at: now };
         self.forget_checks(book)?;
         let mut has_news = false;
         let mut seen = HashSet::new();
@@ -191,7 +193,7 @@ impl Ledger {
                 book,
                 item,
                 &filing,
-                if is_lifted { State::Lifted } else { State::Active },
+                if is_lifted { RuleState::Lifted } else { RuleState::Active },
                 WHEN_READ_AGAIN,
             )?;
             self.add_checks(book, item, &Basis::File)?;
@@ -208,7 +210,12 @@ impl Ledger {
 
     /// The rules lifted from any file of the project. One that has left `book` is also given
     /// without its headings, so that it is known again if only those have changed.
-    fn lifted_in_files(&self, shelf: &Shelf, book: BookId, items: &[Item]) -> Result<HashSet<Id>> {
+    fn lifted_in_files(
+        &self,
+        shelf: &BookKey,
+        book: BookId,
+        items: &[Item],
+    ) -> Result<HashSet<Id>> {
         let sql = format!(
             "SELECT {COLUMNS}, book = ? FROM rules INDEXED BY lifted_rules WHERE state = 'lifted'
              AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
@@ -230,14 +237,14 @@ impl Ledger {
         book: BookId,
         item: &Item,
         filing: &Filing<'_>,
-        state: State,
+        state: RuleState,
         on_conflict: &str,
     ) -> Result<Option<Basis>> {
         let (prompt, file) = match &filing.origin {
-            Origin::Prompt(id) => (Some(i64::from(*id)), None),
-            Origin::Copied(file) => (None, Some(file.as_str())),
-            Origin::Agent => (None, Some("")),
-            Origin::Direct => (None, None),
+            RuleOrigin::Prompt(id) => (Some(i64::from(*id)), None),
+            RuleOrigin::Copied(file) => (None, Some(file.as_str())),
+            RuleOrigin::Agent => (None, Some("")),
+            RuleOrigin::Direct => (None, None),
         };
         let Item { id, context, text, position, triage: Triage { kind, score, pinned }, pasted } =
             item;

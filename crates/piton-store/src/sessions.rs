@@ -14,7 +14,7 @@ pub struct SessionId(pub(crate) i64);
 
 /// Where a session runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Whereabouts {
+pub struct SessionLocation {
     /// The project, which all its worktrees share.
     pub project: String,
     /// The checkout that the session started in.
@@ -31,7 +31,7 @@ pub struct Session {
     /// The host's id for it.
     pub name: String,
     /// Where it runs.
-    pub whereabouts: Whereabouts,
+    pub location: SessionLocation,
     /// When Piton first saw it.
     pub started_at: Micros,
     /// When it last started or had a prompt.
@@ -50,7 +50,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
     Ok(Session {
         id: SessionId(row.get(0)?),
         name: row.get(1)?,
-        whereabouts: Whereabouts {
+        location: SessionLocation {
             project: row.get(2)?,
             worktree: row.get(3)?,
             launch_dir: row.get(4)?,
@@ -82,7 +82,7 @@ impl Ledger {
     pub fn start_session(
         &self,
         name: &str,
-        at: &Whereabouts,
+        at: &SessionLocation,
         is_behind: bool,
         now: Micros,
     ) -> Result<Session> {
@@ -106,8 +106,7 @@ impl Ledger {
         let sql =
             "UPDATE rules SET state = 'superseded', ended_at = ? WHERE state = 'active' AND book IN
                    (SELECT id FROM books WHERE project = ? AND place = ? AND kind = 'chat')";
-        self.write(sql, params![now, session.whereabouts.project, session.id.0.to_string()])
-            .map(drop)
+        self.write(sql, params![now, session.location.project, session.id.0.to_string()]).map(drop)
     }
 
     /// Notes that the agent finished a turn, so that earlier prompts are history.

@@ -7,7 +7,7 @@ use crate::{Ledger, Micros, Result, SessionId};
 
 /// What the guard does about a call that breaks a rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub enum GuardMode {
     /// It stops it.
     #[default]
     Enforce,
@@ -17,7 +17,7 @@ pub enum Mode {
     Off,
 }
 
-impl Mode {
+impl GuardMode {
     /// The name on the command line, in JSON output and in the store.
     pub fn name(self) -> &'static str {
         match self {
@@ -27,7 +27,7 @@ impl Mode {
         }
     }
 
-    /// The inverse of [`Mode::name`].
+    /// The inverse of [`GuardMode::name`].
     pub fn from_name(name: &str) -> Option<Self> {
         [Self::Enforce, Self::Warn, Self::Off].into_iter().find(|mode| mode.name() == name)
     }
@@ -52,15 +52,15 @@ pub struct Stop {
 
 impl Ledger {
     /// The mode in a project.
-    pub fn mode(&self, project: &str) -> Result<Mode> {
+    pub fn mode(&self, project: &str) -> Result<GuardMode> {
         let sql = "SELECT mode FROM modes WHERE project IN ('', ?) ORDER BY project DESC";
         let mode =
-            self.row(sql, [project], |row| Ok(Mode::from_name(row.get_ref(0)?.as_str()?)))?;
+            self.row(sql, [project], |row| Ok(GuardMode::from_name(row.get_ref(0)?.as_str()?)))?;
         Ok(mode.flatten().unwrap_or_default())
     }
 
     /// Sets the mode of a project, or of every project that has none of its own.
-    pub fn set_mode(&self, project: Option<&str>, mode: Mode) -> Result<()> {
+    pub fn set_mode(&self, project: Option<&str>, mode: GuardMode) -> Result<()> {
         self.write(
             "INSERT OR REPLACE INTO modes VALUES (?, ?)",
             [project.unwrap_or_default(), mode.name()],

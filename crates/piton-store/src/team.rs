@@ -7,7 +7,7 @@ use piton_core::guard::Basis;
 use piton_core::{Globs, Id, Item, Masked, Redactor};
 use rusqlite::params;
 
-use crate::{BookId, Filing, Ledger, Micros, Origin, Result, Shelf, State, checks};
+use crate::{BookId, BookKey, Filing, Ledger, Micros, Result, RuleOrigin, RuleState, checks};
 
 const JOINED: &str =
     "books b JOIN rules r ON r.book = b.id JOIN team_rules t ON t.book = b.id AND t.id = r.id
@@ -52,7 +52,7 @@ impl SharedRule {
 
 /// How a project stands with the team.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Link {
+pub struct TeamLink {
     /// The project here.
     pub project: String,
     /// Its name there.
@@ -69,9 +69,9 @@ pub struct Link {
 
 impl Ledger {
     /// Every project that has synced.
-    pub fn links(&self) -> Result<Vec<Link>> {
+    pub fn links(&self) -> Result<Vec<TeamLink>> {
         self.rows("SELECT * FROM team_links", [], |row| {
-            Ok(Link {
+            Ok(TeamLink {
                 project: row.get(0)?,
                 name: row.get(1)?,
                 store: row.get(2)?,
@@ -83,13 +83,13 @@ impl Ledger {
     }
 
     /// One of them.
-    pub fn link(&self, project: &str) -> Result<Option<Link>> {
+    pub fn link(&self, project: &str) -> Result<Option<TeamLink>> {
         Ok(self.links()?.into_iter().find(|link| link.project == project))
     }
 
     /// Stores a link.
-    pub fn set_link(&self, link: &Link) -> Result<()> {
-        let Link { project, name, store, rules_read, erasures_read, synced_at } = link;
+    pub fn set_link(&self, link: &TeamLink) -> Result<()> {
+        let TeamLink { project, name, store, rules_read, erasures_read, synced_at } = link;
         let values = params![project, name, store, rules_read, erasures_read, synced_at];
         self.write("REPLACE INTO team_links VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
@@ -102,7 +102,7 @@ impl Ledger {
     }
 
     /// Notes who has put a rule into a team's book.
-    pub fn set_author(&self, shelf: &Shelf, id: Id, author: &str) -> Result<()> {
+    pub fn set_author(&self, shelf: &BookKey, id: Id, author: &str) -> Result<()> {
         let sql = "INSERT INTO team_rules (book, id, author) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET author = ?3";
         self.write(sql, params![self.book(shelf)?.0, i64::from(id), author]).map(drop)
     }
@@ -186,10 +186,13 @@ impl Ledger {
         let item = Item { id: rule.id, context, ..Item::declared(&Masked::new(&rule.text)) };
         // A later release may have checks that this one cannot read.
         let basis = checks::read_basis(&rule.checks).unwrap_or(Basis::Command);
-        self.add_rules(&Filing { shelf: &shelf, origin: Origin::Direct, basis, at: now }, [&item])?;
+        self.add_rules(
+            &Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: now },
+            [&item],
+        )?;
         if !rule.is_active {
             let sql = "UPDATE rules SET state = ?, ended_at = said_at WHERE book = ? AND id = ?";
-            self.write(sql, params![State::Lifted.name(), key[0], key[1]])?;
+            self.write(sql, params![RuleState::Lifted.name(), key[0], key[1]])?;
         }
         let values = params![key[0], key[1], rule.author, rule.version, now];
         self.write("REPLACE INTO team_rules VALUES (?, ?, ?, ?, ?, 1)", values)?;
@@ -206,7 +209,7 @@ impl Ledger {
                 continue;
             };
             let shelf =
-                Shelf::Saved { project: Some(project.into()), globs: Globs::parse(&rule.globs) };
+                BookKey::Saved { project: Some(project.into()), globs: Globs::parse(&rule.globs) };
             self.add_rules(
                 &Filing { shelf: &shelf, origin: kept.origin, basis: kept.basis, at: now },
                 [&kept.item],
@@ -236,6 +239,6 @@ impl Ledger {
     }
 }
 
-fn shelf_of(project: &str, rule: &SharedRule) -> Shelf {
-    Shelf::Team { project: project.to_owned(), globs: Globs::parse(&rule.globs) }
+fn shelf_of(project: &str, rule: &SharedRule) -> BookKey {
+    BookKey::Team { project: project.to_owned(), globs: Globs::parse(&rule.globs) }
 }

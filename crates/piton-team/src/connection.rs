@@ -21,32 +21,32 @@ pub struct Team {
     pub(crate) client: Client,
     /// The database's own id.
     pub(crate) store: String,
-    patience: Duration,
+    timeout: Duration,
     driver: JoinHandle<()>,
 }
 
 impl Team {
-    /// Connects within `patience`, and creates or migrates the schema if need be.
-    pub fn connect(url: &Url, patience: Duration) -> Result<Self> {
+    /// Connects within `timeout`, and creates or migrates the schema if need be.
+    pub fn connect(url: &Url, timeout: Duration) -> Result<Self> {
         let tls = url.tls()?;
-        let (client, driver) = within(patience, async {
+        let (client, driver) = within(timeout, async {
             let (client, connection) = url.config.connect(tls).await?;
             Ok((client, tokio::spawn(async { _ = connection.await })))
         })?;
-        let mut team = Self { client, store: String::new(), patience, driver };
+        let mut team = Self { client, store: String::new(), timeout, driver };
         let stored = schema::prepare(&team)?;
         team.store = stored.id;
         if stored.must_mask {
-            team = team.with_patience(schema::PATIENCE);
+            team = team.with_timeout(schema::TIMEOUT);
             team.mask_again()?;
         }
-        Ok(team.with_patience(patience))
+        Ok(team.with_timeout(timeout))
     }
 
     /// Sets how long each later statement may take.
     #[must_use]
-    pub fn with_patience(mut self, patience: Duration) -> Self {
-        self.patience = patience;
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
         self
     }
 
@@ -57,7 +57,7 @@ impl Team {
 
     pub(crate) fn query(&self, sql: &str, values: &[&dyn Value]) -> Result<Vec<Row>> {
         let typed = Vec::from_iter(values.iter().map(|value| value.typed()));
-        within(self.patience, self.client.query_typed(sql, &typed))
+        within(self.timeout, self.client.query_typed(sql, &typed))
     }
 
     /// The first column of the first row.
@@ -78,12 +78,12 @@ impl Drop for Team {
 }
 
 pub(crate) fn within<T>(
-    patience: Duration,
+    timeout: Duration,
     work: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>,
 ) -> Result<T> {
     let runtime = RUNTIME.as_ref().map_err(|error| Error::Unreachable(error.to_string()))?;
     Ok(runtime
-        .block_on(async { tokio::time::timeout(patience, work).await })
+        .block_on(async { tokio::time::timeout(timeout, work).await })
         .map_err(|_| Error::Slow)??)
 }
 

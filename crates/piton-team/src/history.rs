@@ -1,20 +1,21 @@
 //! Adds entries to the team's history.
 
 use piton_core::search::index_terms;
-use piton_store::{Archived, SharedEntry};
+use piton_store::{ArchivedEntry, SharedEntry};
 
 use crate::{Result, Team, label};
 
 /// A tsvector holds a megabyte. A text with more terms is found by the first of them.
-const MOST_TERMS: usize = 600_000;
+const MAX_TERMS: usize = 600_000;
 
 impl Team {
     /// Returns how many were new to the team.
     pub(crate) fn send_entries(&self, project: &str, batch: &[SharedEntry]) -> Result<usize> {
         let entries = || batch.iter().map(|shared| &shared.entry);
-        let labels =
-            |field: fn(&Archived) -> &str| Vec::from_iter(entries().map(|it| label(field(it))));
-        let own_reference = |it: &Archived| {
+        let labels = |field: fn(&ArchivedEntry) -> &str| {
+            Vec::from_iter(entries().map(|it| label(field(it))))
+        };
+        let own_reference = |it: &ArchivedEntry| {
             (it.reference != it.address.reference()).then(|| i64::from(it.reference))
         };
         let added: Option<i64> = self.one(
@@ -42,7 +43,7 @@ impl Team {
 
 pub(crate) fn terms_of(text: &str) -> String {
     let mut terms = index_terms(text);
-    let end = terms.as_bytes().iter().take(MOST_TERMS).rposition(|&byte| byte == b' ');
+    let end = terms.as_bytes().iter().take(MAX_TERMS).rposition(|&byte| byte == b' ');
     terms.truncate(end.unwrap_or(0));
     terms
 }

@@ -7,7 +7,7 @@ use crate::{Error, Result, Team};
 
 const STEPS: [&str; 2] =
     [include_str!("migrations/0001_team.sql"), include_str!("migrations/0002_forgetting.sql")];
-pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What the database says of itself.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(crate) fn prepare(team: &Team) -> Result<Stored> {
     if before.steps == STEPS.len() {
         return Ok(before);
     }
-    let run = |sql: &str| within(PATIENCE, team.client.batch_execute(sql));
+    let run = |sql: &str| within(TIMEOUT, team.client.batch_execute(sql));
     // Machines that start at once take turns, and one that stalls is cut off.
     run("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
          SELECT pg_advisory_xact_lock(hashtextextended('piton schema', 0))")?;

@@ -7,14 +7,14 @@ use std::ops::RangeInclusive;
 use piton_core::history::{Role, Tool};
 use piton_core::search::{Pattern, Query};
 use piton_core::{Address, Id};
-use piton_store::{Archived, Filter, Hit, Window};
+use piton_store::{ArchiveWindow, ArchivedEntry, Filter, Hit};
 use tokio_postgres::Row;
 
 use crate::connection::{Value, address_in, text_in};
 use crate::{Result, Team, label};
 
 /// Of the texts with one term, or with all, only this many are candidates.
-const MOST_PER_TERM: usize = 1000;
+const MAX_PER_TERM: usize = 1000;
 /// So many are read beside those that are wanted.
 const READ: usize = 40;
 /// A pattern is tried on this many ids at a time: by the server if it is literal, else here.
@@ -30,7 +30,7 @@ const PASSES: &str =
 #[derive(Clone, Debug)]
 pub struct Found {
     /// The entry.
-    pub entry: Archived,
+    pub entry: ArchivedEntry,
     /// Its text.
     pub text: String,
     id: i64,
@@ -106,20 +106,17 @@ impl Team {
             "SELECT query, original FROM piton.matches($8, $9, $1, $2, $3, $4, $5, $6, $7, $10)";
         let mut lists = vec![Vec::<i64>::new(); count + 1];
         for row in
-            self.query(sql, &conditions.and(&[&queries, &(MOST_PER_TERM as i64), &is_filtered]))?
+            self.query(sql, &conditions.and(&[&queries, &(MAX_PER_TERM as i64), &is_filtered]))?
         {
             lists[row.try_get::<_, i64>(0)? as usize - 1].push(row.try_get(1)?);
         }
         let all =
-            lists.iter().flatten().max().map_or(1.0, |&last| last as f64).max(MOST_PER_TERM as f64);
+            lists.iter().flatten().max().map_or(1.0, |&last| last as f64).max(MAX_PER_TERM as f64);
         let (mut scores, mut total) = (HashMap::new(), 0.0);
         for (index, ids) in lists[..count].iter().enumerate() {
             // The index gives ids roughly in order, so a list that was cut short tells how dense its term is.
-            let reach = ids
-                .iter()
-                .max()
-                .filter(|_| ids.len() == MOST_PER_TERM)
-                .map_or(all, |&id| id as f64);
+            let reach =
+                ids.iter().max().filter(|_| ids.len() == MAX_PER_TERM).map_or(all, |&id| id as f64);
             let weight = query.weigh(index, all * ids.len() as f64 / reach, all);
             ids.iter().for_each(|&id| *scores.entry(id).or_default() += weight);
             total += weight;
@@ -221,11 +218,14 @@ impl Team {
     }
 }
 
-fn entry_in(row: &Row) -> Result<Archived> {
-    let window =
-        Window { session: row.try_get(1)?, agent: row.try_get(2)?, project: row.try_get(3)? };
+fn entry_in(row: &Row) -> Result<ArchivedEntry> {
+    let window = ArchiveWindow {
+        session: row.try_get(1)?,
+        agent: row.try_get(2)?,
+        project: row.try_get(3)?,
+    };
     let role = Role::from_name(row.try_get(4)?).unwrap_or(Role::Record);
-    let mut entry = Archived::elsewhere(address_in(row, 0)?, window, role, row.try_get(5)?);
+    let mut entry = ArchivedEntry::elsewhere(address_in(row, 0)?, window, role, row.try_get(5)?);
     (entry.tool, entry.is_error) =
         (Tool { name: row.try_get(6)?, paths: text_in(row, 7)? }, row.try_get(8)?);
     Ok(entry)

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use piton_core::Forgotten;
 use piton_core::forgotten::Reach;
-use piton_store::{Erasure, Link, Micros, Stores};
+use piton_store::{Erasure, Micros, Stores, TeamLink};
 
 use crate::rules::Access;
 use crate::{Error, Matches, Result, Team};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// The ledger is locked for this many rules at a time.
 const RULES_AT_ONCE: usize = 50;
 const BYTES_AT_ONCE: usize = 2 << 20;
@@ -40,7 +40,7 @@ pub struct Syncer<'a> {
 impl<'a> Syncer<'a> {
     /// Opens the stores.
     pub fn new(team: &'a Team, folder: &Path) -> Result<Self> {
-        Ok(Self { team, stores: Stores::open(folder, PATIENCE)?, erased_here: Cell::new(0) })
+        Ok(Self { team, stores: Stores::open(folder, LOCK_TIMEOUT)?, erased_here: Cell::new(0) })
     }
 
     /// How many entries it has erased or changed on this machine for the team.
@@ -159,7 +159,7 @@ impl<'a> Syncer<'a> {
     }
 
     /// Carries out the team's new erasures in the link's project alone. `own` are done already.
-    fn receive_erasures(&self, link: &Link, own: &[Erasure]) -> Result<()> {
+    fn receive_erasures(&self, link: &TeamLink, own: &[Erasure]) -> Result<()> {
         let (stores, project) = (&self.stores, Some(link.project.as_str()));
         let news = self.team.erasures_since(&link.name, link.erasures_read)?;
         let Some(&(last, _)) = news.last() else { return Ok(()) };
@@ -198,9 +198,9 @@ impl<'a> Syncer<'a> {
     }
 
     /// The project's link, made anew if its name or the database is another than before.
-    fn link(&self, project: &str, name: &str) -> piton_store::Result<Link> {
+    fn link(&self, project: &str, name: &str) -> piton_store::Result<TeamLink> {
         let (ledger, store) = (&self.stores.ledger, &self.team.store);
-        let is_current = |link: &Link| link.name == name && link.store == *store;
+        let is_current = |link: &TeamLink| link.name == name && link.store == *store;
         let old = ledger.link(project)?;
         if let Some(link) = old.clone().filter(is_current) {
             return Ok(link);
@@ -216,11 +216,11 @@ impl<'a> Syncer<'a> {
                 Some(_) => ledger.leave_team(project)?,
                 None => {}
             }
-            let link = Link {
+            let link = TeamLink {
                 project: project.into(),
                 name: name.into(),
                 store: store.clone(),
-                ..Link::default()
+                ..TeamLink::default()
             };
             ledger.set_link(&link).map(|()| link)
         })
@@ -230,7 +230,7 @@ impl<'a> Syncer<'a> {
     fn advance(
         &self,
         project: &str,
-        work: impl FnOnce(&mut Link) -> piton_store::Result<()>,
+        work: impl FnOnce(&mut TeamLink) -> piton_store::Result<()>,
     ) -> piton_store::Result<()> {
         self.stores.ledger.change(|| {
             self.stores.ledger.lock()?;

@@ -8,12 +8,12 @@ use piton_store::{Ledger, Micros};
 use super::{Context, Findings, Level};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::sync::Lag;
-use crate::commands::{PATIENCE, proxy};
+use crate::commands::{LOCK_TIMEOUT, proxy};
 use crate::faults::{self, Fault};
 use crate::terminal::{self, counted};
 
 const WEEK: Micros = 7 * 24 * 60 * 60 * 1_000_000;
-const MOST_FAULTS: usize = 5;
+const MAX_FAULTS: usize = 5;
 
 /// Returns whether it can be read.
 pub(super) fn store(context: &Context, findings: &mut Findings) -> bool {
@@ -21,7 +21,7 @@ pub(super) fn store(context: &Context, findings: &mut Findings) -> bool {
     let is_readable = read.is_ok();
     let folder = &context.env.data_dir;
     let name = context.env.display(folder, &context.project.worktree);
-    match read.and_then(|()| Ledger::open(folder, PATIENCE / 10)?.lock()) {
+    match read.and_then(|()| Ledger::open(folder, LOCK_TIMEOUT / 10)?.lock()) {
         Ok(()) => findings.ok("store", format!("the store in {name} is sound")),
         Err(fault) => findings.fault("store", Level::Problem, &format!("{name}: {fault}")),
     }
@@ -85,7 +85,7 @@ pub(super) fn faults(context: &Context, findings: &mut Findings) {
     let recent = faults::since(&context.env.data_dir, context.env.now - WEEK);
     let mut seen = BTreeSet::new();
     let latest = recent.iter().rev().filter(|fault| seen.insert(&fault.text));
-    for Fault { at, source, text } in latest.take(MOST_FAULTS) {
+    for Fault { at, source, text } in latest.take(MAX_FAULTS) {
         let times = counted(recent.iter().filter(|other| other.text == *text).count(), "time");
         let (cause, fix) =
             text.rsplit_once("; ").unwrap_or((text, "if it goes on, upgrade Piton or report it"));

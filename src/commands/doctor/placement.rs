@@ -7,7 +7,7 @@ use piton_core::brief::Safety;
 use piton_core::guard::{self, Earlier};
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
-use piton_store::Shelf;
+use piton_store::BookKey;
 
 use super::{Context, Findings, Level};
 use crate::commands::rules::{self, Listing, Reach};
@@ -17,7 +17,7 @@ use crate::terminal::{abridged, counted, grouped};
 
 /// More than this in every request is worth a word.
 const COSTLY: usize = 5000;
-const MOST_CONTRADICTIONS: usize = 10;
+const MAX_CONTRADICTIONS: usize = 10;
 
 pub(super) fn review(context: &Context, has_hooks: bool, findings: &mut Findings) -> Result<()> {
     let ledger = context.copy()?;
@@ -98,7 +98,7 @@ fn idle_globs(context: &Context, rulebook: &Rulebook, findings: &mut Findings) {
         // The user's own rules are for other projects too.
         let is_users = matches!(
             source.book.shelf,
-            Shelf::File { project: None, .. } | Shelf::Saved { project: None, .. }
+            BookKey::File { project: None, .. } | BookKey::Saved { project: None, .. }
         );
         let (Applies::To(globs), false) = (&source.scope.applies, is_users) else { continue };
         let files = files.get_or_insert_with(|| rulebook::all_files(&context.project));
@@ -136,7 +136,7 @@ fn contradictions(pinned: &[Listing], findings: &mut Findings) {
         .map(|(one, other)| (&pinned[one], &pinned[other]));
     // A rule for some paths may well be an exception.
     for (one, other) in
-        pairs.filter(|(one, other)| one.paths == other.paths).take(MOST_CONTRADICTIONS)
+        pairs.filter(|(one, other)| one.paths == other.paths).take(MAX_CONTRADICTIONS)
     {
         let text = format!("{} may contradict {}", quote(one), quote(other));
         findings.warning(
@@ -149,7 +149,7 @@ fn contradictions(pinned: &[Listing], findings: &mut Findings) {
 
 fn cost(rulebook: &Rulebook, findings: &mut Findings) {
     let tokens = |source: &Source| match &source.book.shelf {
-        Shelf::File { path, .. } if source.book.facts.warning.is_none() => {
+        BookKey::File { path, .. } if source.book.facts.warning.is_none() => {
             Some(wire::estimate(&std::fs::read(path).ok()?))
         }
         _ => None,

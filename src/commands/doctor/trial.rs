@@ -15,7 +15,7 @@ use crate::{environment, project};
 
 const RULE: &str = "Never edit piton-doctor.txt.";
 /// As long as a host waits.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn run(
     context: &Context,
@@ -90,10 +90,10 @@ fn answer(program: &Path, event: &Value, scratch: &Path) -> Result<Value> {
         command.stdin(Stdio::piped()).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?;
     // One that does not read its input is judged by its answer.
     _ = child.stdin.take().map(|mut input| input.write_all(event.to_string().as_bytes()));
-    let Some(status) = child.wait_timeout(PATIENCE)? else {
+    let Some(status) = child.wait_timeout(TIMEOUT)? else {
         child.kill()?;
         child.wait()?;
-        bail!("one gave no answer in {} s", PATIENCE.as_secs());
+        bail!("one gave no answer in {} s", TIMEOUT.as_secs());
     };
     ensure!(status.success(), "one ended with {status}");
     let mut text = String::new();

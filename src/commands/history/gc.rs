@@ -6,12 +6,12 @@ use piton_store::{Archive, Stores};
 use serde_json::json;
 
 use crate::cli::history::Gc;
-use crate::commands::{Context, PATIENCE};
+use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::terminal::{self, counted};
 
 pub(super) fn run(context: &Context, gc: &Gc) -> Result<()> {
     let before = gc.older_than.as_deref().map(|time| context.time(time)).transpose()?;
-    let stores = Stores::open(&context.env.data_dir, PATIENCE)?;
+    let stores = Stores::open(&context.env.data_dir, LOCK_TIMEOUT)?;
     let erased = stores.collect(before, gc.max_size.map(|size| size.as_u64()))?;
     let bytes = stores.archive.size()?;
     let shown = |bytes: u64| ByteSize(bytes).display().si().to_string();

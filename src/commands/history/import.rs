@@ -13,7 +13,7 @@ pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
     let Context { env, project, .. } = context;
     let hosts = if import.all { archive::host_folders(env) } else { Vec::new() };
     let paths = [import.paths.clone(), hosts].concat();
-    if import.unattended {
+    if import.background {
         return archive::background::run(env, &project.worktree, &paths);
     }
 

@@ -14,11 +14,11 @@ use anyhow::{Context as _, Result, bail};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 pub(super) use passages::Passages;
-use piton_store::{Archive, Archived, Filter, Micros};
+use piton_store::{Archive, ArchivedEntry, Filter, Micros};
 use serde_json::{Value, json};
 
 use super::projects::ProjectFolders;
-use super::{Context, PATIENCE};
+use super::{Context, LOCK_TIMEOUT};
 use crate::cli::history::History;
 use crate::{archive, team, terminal};
 
@@ -38,7 +38,7 @@ pub(super) fn run(context: &Context, command: History) -> Result<()> {
 impl Context {
     pub(super) fn archive(&self) -> Result<Archive> {
         let folder = &self.env.data_dir;
-        Archive::open(folder, PATIENCE)
+        Archive::open(folder, LOCK_TIMEOUT)
             .map_err(|fault| anyhow::anyhow!("{fault} ({})", Archive::path_in(folder).display()))
     }
 
@@ -112,7 +112,7 @@ impl Context {
 }
 
 /// The fields that every listing of entries has.
-fn json_of(entry: &Archived, folders: &ProjectFolders) -> Value {
+fn json_of(entry: &ArchivedEntry, folders: &ProjectFolders) -> Value {
     let optional = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
     json!({
         "ref": entry.reference.to_string(), "session": entry.session, "agent": optional(&entry.agent), "project": folders.of(&entry.project),
@@ -122,7 +122,7 @@ fn json_of(entry: &Archived, folders: &ProjectFolders) -> Value {
 }
 
 /// An entry in a few words, after its reference.
-pub(super) fn label_of(entry: &Archived) -> String {
+pub(super) fn label_of(entry: &ArchivedEntry) -> String {
     let session: String = entry
         .session
         .chars()

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use anyhow::{Context as _, Result, ensure};
 use piton_core::history::Role;
-use piton_core::history::outline::{Level, Node, Step, outline};
-use piton_store::{Archive, Archived, Filter};
+use piton_core::history::outline::{OutlineLevel, OutlineNode, Step, outline};
+use piton_store::{Archive, ArchivedEntry, Filter};
 use serde::Serialize;
 
 use crate::cli::history::Outline;
@@ -13,7 +13,7 @@ use crate::commands::Context;
 use crate::terminal::{self, abridged, counted};
 
 const TITLE: usize = 90;
-const MOST_FILES: usize = 4;
+const MAX_FILES: usize = 4;
 /// What a model is shown of the originals, for one summary.
 const SUMMARISED: usize = 24_000;
 const SUMMARY_TASK: &str = "The user's message holds a part of a coding session, an entry on each line as JSON. \
@@ -63,7 +63,7 @@ pub(in crate::commands) fn rows(context: &Context, wanted: &Outline) -> Result<(
             call: it.call,
             is_error: it.is_error,
         });
-        let row = |node: &Node, number: usize, is_summed_up: bool| -> Result<Row> {
+        let row = |node: &OutlineNode, number: usize, is_summed_up: bool| -> Result<Row> {
             let summary = (wanted.summarise && is_summed_up)
                 .then(|| summary(context, &archive, &entries[node.steps.clone()]));
             Ok(Row {
@@ -101,20 +101,27 @@ pub(in crate::commands) fn rows(context: &Context, wanted: &Outline) -> Result<(
     Ok((session, rows))
 }
 
-fn row_of(archive: &Archive, entries: &[Archived], node: &Node, number: usize) -> Result<Row> {
+fn row_of(
+    archive: &Archive,
+    entries: &[ArchivedEntry],
+    node: &OutlineNode,
+    number: usize,
+) -> Result<Row> {
     let own = &entries[node.steps.clone()];
     let first = own
         .iter()
-        .find(|entry| node.level == Level::Turn && entry.role == Role::User)
+        .find(|entry| node.level == OutlineLevel::Turn && entry.role == Role::User)
         .unwrap_or(&own[0]);
     let (level, title) = match node.level {
-        Level::Stretch if matches!(first.role, Role::Summary | Role::Index) => {
+        OutlineLevel::Stretch if matches!(first.role, Role::Summary | Role::Index) => {
             ("stretch", "after a compaction".into())
         }
-        Level::Stretch => ("stretch", "from the start".into()),
-        Level::Turn if first.role != Role::User => ("turn", "(the turn before, continued)".into()),
-        Level::Turn => ("turn", abridged(&archive.text(first)?, TITLE)),
-        Level::Call => {
+        OutlineLevel::Stretch => ("stretch", "from the start".into()),
+        OutlineLevel::Turn if first.role != Role::User => {
+            ("turn", "(the turn before, continued)".into())
+        }
+        OutlineLevel::Turn => ("turn", abridged(&archive.text(first)?, TITLE)),
+        OutlineLevel::Call => {
             ("call", format!("{} {}", first.tool.name, abridged(&archive.text(first)?, TITLE)))
         }
     };
@@ -134,7 +141,7 @@ fn row_of(archive: &Archive, entries: &[Archived], node: &Node, number: usize) -
 }
 
 /// Always from the originals: each gets an equal share of the room.
-fn summary(context: &Context, archive: &Archive, entries: &[Archived]) -> Result<String> {
+fn summary(context: &Context, archive: &Archive, entries: &[ArchivedEntry]) -> Result<String> {
     let endpoint = context
         .env
         .judge
@@ -170,12 +177,11 @@ pub(in crate::commands) fn describe(session: &str, rows: &[Row]) -> Result<Strin
         let mut files = Vec::from_iter(
             row.files
                 .iter()
-                .take(MOST_FILES)
+                .take(MAX_FILES)
                 .map(|path| path.rsplit('/').next().unwrap_or(path).to_owned()),
         );
         files.extend(
-            (row.files.len() > MOST_FILES)
-                .then(|| format!("{} more", row.files.len() - MOST_FILES)),
+            (row.files.len() > MAX_FILES).then(|| format!("{} more", row.files.len() - MAX_FILES)),
         );
         let files =
             if files.is_empty() { String::new() } else { format!("; {}", files.join(", ")) };

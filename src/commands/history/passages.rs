@@ -3,7 +3,7 @@
 use anyhow::Result;
 use piton_core::Id;
 use piton_recall::{History, Passage};
-use piton_store::{Archive, Archived, Filter};
+use piton_store::{Archive, ArchivedEntry, Filter};
 
 use crate::commands::Context;
 use crate::terminal;
@@ -20,7 +20,7 @@ impl Passages {
         Ok(Self { filter: context.scope(&archive, session, all)?, archive })
     }
 
-    fn passage(&self, entry: Archived) -> Result<Passage, String> {
+    fn passage(&self, entry: ArchivedEntry) -> Result<Passage, String> {
         Ok(Passage {
             text: self.archive.text(&entry).map_err(|fault| fault.to_string())?,
             reference: entry.reference.to_string(),

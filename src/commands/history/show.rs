@@ -6,25 +6,25 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use piton_core::Id;
-use piton_store::{Archive, Archived, Journal, Micros};
+use piton_store::{Archive, ArchivedEntry, Journal, Micros};
 use piton_team::Found;
 use serde_json::json;
 
 use super::{json_of, label_of};
 use crate::cli::history::Show;
-use crate::commands::{Context, PATIENCE};
+use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::{team, terminal};
 
 /// The proxy archives in the background, so just after a cut an original may be on its way.
 const FRESH_CUT: Micros = 5_000_000;
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const MAX_WAIT: Duration = Duration::from_secs(2);
 
 /// A text, with its entry unless it is a prompt from the ledger.
 pub(in crate::commands) struct Shown {
     pub reference: Id,
     pub at: Micros,
     pub text: String,
-    pub entry: Option<Archived>,
+    pub entry: Option<ArchivedEntry>,
 }
 
 impl Shown {
@@ -100,7 +100,7 @@ pub(in crate::commands) fn find(
         return Ok(before.into_iter().chain([own]).chain(after).map(shown).collect());
     };
     let [own] = entries.as_slice() else { bail!(several()) };
-    let shown = |entry: Archived| {
+    let shown = |entry: ArchivedEntry| {
         let text = archive.text(&entry)?;
         let text = if entry == *own { narrowed(text)? } else { text };
         Ok(Shown { reference: entry.reference, at: entry.at, text, entry: Some(entry) })
@@ -111,11 +111,11 @@ pub(in crate::commands) fn find(
 fn archived(
     context: &Context,
     ids: &RangeInclusive<Id>,
-) -> Result<Option<(Archive, Vec<Archived>)>> {
+) -> Result<Option<(Archive, Vec<ArchivedEntry>)>> {
     let (folder, started) = (&context.env.data_dir, Instant::now());
     let is_fresh = || -> Result<bool> {
-        let cut_at =
-            Journal::exists_in(folder).then(|| Journal::open(folder, PATIENCE)?.last_planned_at());
+        let cut_at = Journal::exists_in(folder)
+            .then(|| Journal::open(folder, LOCK_TIMEOUT)?.last_planned_at());
         Ok(cut_at.transpose()?.flatten().is_some_and(|at| context.env.now - at < FRESH_CUT))
     };
     loop {
@@ -126,7 +126,7 @@ fn archived(
                 return Ok(Some((archive, found)));
             }
         }
-        if started.elapsed() > LONGEST_WAIT || !is_fresh()? {
+        if started.elapsed() > MAX_WAIT || !is_fresh()? {
             return Ok(None);
         }
         std::thread::sleep(Duration::from_millis(20));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use anyhow::{Context as _, Result, ensure};
-use piton_proxy::{Config, Level, Server};
+use piton_proxy::{LogLevel, ProxyConfig, ProxyServer};
 
 use crate::cli::proxy::{Instance, Sharing, Tuning};
 use crate::commands::Context;
@@ -34,7 +34,7 @@ pub(super) fn serve(
     sharing: &Sharing,
 ) -> Result<()> {
     let config = checked(context, instance, tuning)?;
-    let log = Log::Printed(if tuning.verbose { Level::Detail } else { Level::News });
+    let log = Log::Printed(if tuning.verbose { LogLevel::Detail } else { LogLevel::News });
     let replica = join_team(context, &config, sharing)?;
     let (server, _, announcement) = start(context, &config, log, replica.clone())?;
     terminal::note(&format!(
@@ -61,7 +61,7 @@ pub(super) fn serve(
 /// Returns `None` if this proxy has nothing to do with a team.
 fn join_team(
     context: &Context,
-    config: &Config,
+    config: &ProxyConfig,
     sharing: &Sharing,
 ) -> Result<Option<Arc<Replica>>> {
     ensure!(
@@ -82,7 +82,7 @@ pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> 
     let config =
         settings::resolve(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
     let log =
-        if tuning.verbose { Log::Printed(Level::Detail) } else { Log::Held(Default::default()) };
+        if tuning.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
     let (server, host, announcement) = start(context, &config, log, None)?;
 
     let mut command = Command::new(program);
@@ -109,7 +109,11 @@ pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> 
 }
 
 /// The settings of a proxy with a fixed port.
-pub(super) fn checked(context: &Context, instance: &Instance, tuning: &Tuning) -> Result<Config> {
+pub(super) fn checked(
+    context: &Context,
+    instance: &Instance,
+    tuning: &Tuning,
+) -> Result<ProxyConfig> {
     ensure!(
         instance.name.is_none() || instance.port.is_some(),
         "a named instance needs a --port of its own"
@@ -126,13 +130,13 @@ pub(super) fn checked(context: &Context, instance: &Instance, tuning: &Tuning) -
 
 fn start<'a>(
     context: &'a Context,
-    config: &Config,
+    config: &ProxyConfig,
     log: Log,
     replica: Option<Arc<Replica>>,
-) -> Result<(Server, Arc<LedgerHost>, Announcement<'a>)> {
+) -> Result<(ProxyServer, Arc<LedgerHost>, Announcement<'a>)> {
     let host =
         Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log, replica));
-    let server = Server::bind(config.clone(), host.clone())
+    let server = ProxyServer::bind(config.clone(), host.clone())
         .with_context(|| format!("cannot listen on {}:{}", config.host, config.port))?;
     let address = settings::address(&config.host, server.address().port());
     // Without the record, other commands need `--port`. The proxy has warned of an unusable folder.

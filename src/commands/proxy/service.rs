@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use piton_proxy::{Config, Upstream};
+use piton_proxy::{ProxyConfig, Upstream};
 use serde_json::{Value, json};
 
 use super::{Enabled, serve};
@@ -116,7 +116,7 @@ fn take_over_variables(instance: &Instance, tuning: &mut Tuning, old: &Record) -
     Ok(record)
 }
 
-fn launch(config: &Config) -> Result<Launch> {
+fn launch(config: &ProxyConfig) -> Result<Launch> {
     for url in [config.anthropic.url(), config.openai.url()] {
         let is_plain =
             url.username().is_empty() && url.password().is_none() && url.query().is_none();

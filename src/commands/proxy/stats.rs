@@ -8,7 +8,7 @@ use piton_store::Journal;
 use serde_json::json;
 
 use crate::cli::proxy::Pricing;
-use crate::commands::{Context, PATIENCE};
+use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::terminal::{self, BOLD, counted, grouped};
 
 const DAY: i64 = 86_400_000_000;
@@ -18,7 +18,7 @@ pub(super) fn run(context: &Context, pricing: &Pricing) -> Result<()> {
     if Journal::exists_in(&context.env.data_dir) {
         let since = pricing.days.map_or(0, |days| context.env.now - i64::from(days) * DAY);
         let prices = CachePrices { read: pricing.cache_read, write: pricing.cache_write };
-        Journal::open(&context.env.data_dir, PATIENCE)?
+        Journal::open(&context.env.data_dir, LOCK_TIMEOUT)?
             .each_bill(since, |thread, bill| savings.add(thread, bill, prices))?;
     }
     let Savings { requests, unreported, cuts, rereads, usage, cost, cost_without, .. } = savings;

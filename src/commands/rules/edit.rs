@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::guard::Basis;
 use piton_core::{Globs, Item, Masked, brief};
-use piton_store::{Filing, Ledger, Origin, Rule, Shelf, State};
+use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
 use super::listing::{self, Listing, Reach};
 use super::{Context, reach, transfer};
@@ -14,7 +14,7 @@ use crate::team;
 use crate::terminal::{self, DIM, ID, abridged};
 
 /// A longer rule would fill a brief by itself.
-const LONGEST_RULE: usize = 8000;
+const MAX_RULE_LEN: usize = 8000;
 
 /// Whom a rule is saved for.
 #[derive(Clone, PartialEq, Eq)]
@@ -33,9 +33,9 @@ impl Audience {
         Ok(Self::Team { author: team::author(&context.project.worktree) })
     }
 
-    fn shelf(&self, context: &Context, globs: Globs) -> Shelf {
+    fn shelf(&self, context: &Context, globs: Globs) -> BookKey {
         match self {
-            Self::Team { .. } => Shelf::Team { project: context.project.id.clone(), globs },
+            Self::Team { .. } => BookKey::Team { project: context.project.id.clone(), globs },
             own => context.saved(*own == Self::User, globs),
         }
     }
@@ -58,7 +58,7 @@ pub(super) fn add(
         "the rule is empty; write it in quotes: piton rules add \"never force push\""
     );
     ensure!(
-        brief::length(&item.text) <= LONGEST_RULE,
+        brief::length(&item.text) <= MAX_RULE_LEN,
         "a rule has at most 8,000 characters; put the text in a file and run `piton rules import`"
     );
     let globs = Globs::parse(&paths.join("\n"));
@@ -66,7 +66,7 @@ pub(super) fn add(
         bail!("{fault}; write a glob such as 'src/**/*.ts'");
     }
     let (shelf, basis) = (audience.shelf(context, globs), basis_of(checks)?);
-    let filing = Filing { shelf: &shelf, origin: Origin::Direct, basis, at: context.env.now };
+    let filing = Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: context.env.now };
     let saved = context.change(|ledger| save(context, ledger, &item, &filing, &audience))?;
     report(context, &[(saved, format!("Saved for {}:", audience.name()))])
 }
@@ -94,7 +94,7 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
                 listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?.swap_remove(0);
             if found.is_followed && !found.is_active() && audience == Audience::Project {
                 ledger.restore_in_files(&context.project.id, found.rule.item.id)?;
-                found.rule.state = State::Active;
+                found.rule.state = RuleState::Active;
                 return Ok((found, "Restored".to_owned()));
             }
             let was_users =
@@ -103,12 +103,16 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
                 shelf: &audience.shelf(context, Globs::parse(&found.paths.join("\n"))),
-                basis: if matches!(basis, Basis::Given(_)) && origin != Origin::Agent {
+                basis: if matches!(basis, Basis::Given(_)) && origin != RuleOrigin::Agent {
                     basis
                 } else {
                     Basis::Command
                 },
-                origin: if matches!(origin, Origin::Prompt(_)) { origin } else { Origin::Direct },
+                origin: if matches!(origin, RuleOrigin::Prompt(_)) {
+                    origin
+                } else {
+                    RuleOrigin::Direct
+                },
                 at: context.env.now,
             };
             let item = Item { triage: item.triage.declared(), pasted: false, ..item };
@@ -144,7 +148,7 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
                 Reach::Project | Reach::Session => "Dropped",
             };
             ledger.lift(&context.project.id, first.rule.item.id, context.env.now)?;
-            first.rule.state = State::Lifted;
+            first.rule.state = RuleState::Lifted;
             dropped.push((first, verb.to_owned()));
         }
         Ok((dropped, notes))

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use piton_core::retrieval;
-use piton_store::{Ledger, Shelf};
+use piton_store::{BookKey, Ledger};
 use serde::Serialize;
 
 use super::Context;
@@ -76,7 +76,7 @@ fn repeated(context: &Context, ledger: &Ledger) -> piton_store::Result<Vec<(List
     struct Theme<'a> {
         words: retrieval::Wording,
         latest: Listing,
-        sessions: Vec<&'a Shelf>,
+        sessions: Vec<&'a BookKey>,
     }
     let rulebook = context.rulebook(ledger)?;
     let (mut themes, mut kept) = (Vec::<Theme<'_>>::new(), Vec::new());

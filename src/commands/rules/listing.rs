@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, ensure};
 use piton_core::guard::{Basis, Check, Keys};
 use piton_core::{Id, Kind};
-use piton_store::{Ledger, Origin, Result, Rule, Shelf, State};
+use piton_store::{BookKey, Ledger, Result, Rule, RuleOrigin, RuleState};
 use serde::Serialize;
 
 use crate::rulebook::{Rulebook, Source};
@@ -65,12 +65,14 @@ pub struct Json<'a> {
 impl Listing {
     fn new(source: &Source, rule: Rule, checks: Vec<Check>, author: Option<String>) -> Self {
         let reach = match &source.book.shelf {
-            Shelf::Chat { .. } => Reach::Session,
-            Shelf::Saved { project: None, .. } | Shelf::File { project: None, .. } => Reach::User,
-            Shelf::Saved { .. } | Shelf::Team { .. } | Shelf::File { .. } => Reach::Project,
+            BookKey::Chat { .. } => Reach::Session,
+            BookKey::Saved { project: None, .. } | BookKey::File { project: None, .. } => {
+                Reach::User
+            }
+            BookKey::Saved { .. } | BookKey::Team { .. } | BookKey::File { .. } => Reach::Project,
         };
         let file = match &rule.origin {
-            Origin::Copied(file) => Some(file.clone()),
+            RuleOrigin::Copied(file) => Some(file.clone()),
             _ => source.is_file().then(|| source.name.clone()),
         };
         Self {
@@ -85,7 +87,7 @@ impl Listing {
     }
 
     pub fn is_active(&self) -> bool {
-        self.rule.state == State::Active
+        self.rule.state == RuleState::Active
     }
 
     /// What it stops, if anything.
@@ -96,7 +98,7 @@ impl Listing {
 
     pub fn json(&self) -> Json<'_> {
         let Rule { item, state, origin, said_at, basis, .. } = &self.rule;
-        let prompt = if let Origin::Prompt(id) = origin { Some(id.to_string()) } else { None };
+        let prompt = if let RuleOrigin::Prompt(id) = origin { Some(id.to_string()) } else { None };
         Json {
             id: item.id.to_string(),
             text: item.full_text(),
@@ -106,7 +108,7 @@ impl Listing {
             scope: self.reach,
             paths: &self.paths,
             source: match (&self.file, &prompt) {
-                _ if *origin == Origin::Agent => "agent",
+                _ if *origin == RuleOrigin::Agent => "agent",
                 _ if self.author.is_some() => "team",
                 (Some(_), _) => "file",
                 (None, Some(_)) => "prompt",

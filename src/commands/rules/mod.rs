@@ -11,7 +11,7 @@ pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
 pub(super) use listing::{Listing, Reach, in_force};
 use piton_core::Globs;
-use piton_store::{Ledger, MAX_RULES, Shelf};
+use piton_store::{BookKey, Ledger, MAX_RULES};
 
 use super::Context;
 use crate::cli::Rules;
@@ -58,8 +58,8 @@ impl Context {
         (!is_users).then(|| self.project.id.clone())
     }
 
-    fn saved(&self, is_users: bool, globs: Globs) -> Shelf {
-        Shelf::Saved { project: self.owner(is_users), globs }
+    fn saved(&self, is_users: bool, globs: Globs) -> BookKey {
+        BookKey::Saved { project: self.owner(is_users), globs }
     }
 
     fn ensure_within_limit(&self, ledger: &Ledger, is_users: bool) -> Result<()> {

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::guard::Basis;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
-use piton_store::{Filing, Ledger, Origin};
+use piton_store::{Filing, Ledger, RuleOrigin};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -170,7 +170,7 @@ fn copy(
         ledger.add_rules(
             &Filing {
                 shelf: &shelf,
-                origin: Origin::Copied(file.clone()),
+                origin: RuleOrigin::Copied(file.clone()),
                 basis: group[0].1.clone(),
                 at: at + 1,
             },
@@ -207,7 +207,7 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
     // The files in the usual places travel with the repository.
     listings.retain(|listing| {
         listing.is_active()
-            && listing.rule.origin != Origin::Agent
+            && listing.rule.origin != RuleOrigin::Agent
             && listing.reach == if is_users { Reach::User } else { Reach::Project }
             && (!listing.is_followed
                 || listing.file.as_ref().is_some_and(|file| followed.contains(file)))

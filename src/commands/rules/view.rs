@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use piton_store::{Origin, State};
+use piton_store::{RuleOrigin, RuleState};
 
 use super::Context;
 use super::listing::{self, Listing, Reach};
@@ -46,10 +46,10 @@ fn table(listings: &[Listing]) -> Result<String> {
                 writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
             }
             let mark = match rule.state {
-                State::Active if !listing.checks.is_empty() => '!',
-                State::Active if rule.item.triage.pinned => '*',
-                State::Active => ' ',
-                State::Lifted | State::Superseded => 'x',
+                RuleState::Active if !listing.checks.is_empty() => '!',
+                RuleState::Active if rule.item.triage.pinned => '*',
+                RuleState::Active => ' ',
+                RuleState::Lifted | RuleState::Superseded => 'x',
             };
             writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
             if let Some(enforcement) = listing.enforcement() {
@@ -69,7 +69,7 @@ fn table(listings: &[Listing]) -> Result<String> {
 
 pub(super) fn place(listing: &Listing) -> String {
     let place = match (&listing.file, listing.reach) {
-        _ if listing.rule.origin == Origin::Agent => {
+        _ if listing.rule.origin == RuleOrigin::Agent => {
             "Recorded by the agent, and not confirmed".to_owned()
         }
         _ if listing.author.as_deref() == Some("") => "Shared with the team".to_owned(),
@@ -106,7 +106,7 @@ pub(super) fn show(context: &Context, id: &str) -> Result<()> {
     for listing in &places {
         let rule = &listing.rule;
         let detail = match rule.origin {
-            Origin::Prompt(prompt) => format!(" (the prompt: piton show {prompt})"),
+            RuleOrigin::Prompt(prompt) => format!(" (the prompt: piton show {prompt})"),
             _ if listing.file.is_some() => format!(", line {}", rule.item.position),
             _ => String::new(),
         };

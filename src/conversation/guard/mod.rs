@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, Verdict};
-use piton_store::{BookId, Filed, Mode, Result, Rule, State, Waivers};
+use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
 pub use reason::{Cause, Finding};
 
 use super::related::CALL_BUDGET;
@@ -37,7 +37,7 @@ impl Conversation<'_> {
         outcome: &mut Outcome,
     ) -> Result<()> {
         let case = self.case(tool, input, cwd)?;
-        outcome.finding = self.judge(&case)?.filter(|finding| finding.mode != Mode::Off);
+        outcome.finding = self.judge(&case)?.filter(|finding| finding.mode != GuardMode::Off);
         if let Some(finding) = &outcome.finding {
             self.ledger.log_stop(self.session.id, &finding.log_entry(tool, self.env.now))?;
             if finding.decision() == Some(Verdict::Deny) {
@@ -87,13 +87,13 @@ impl Conversation<'_> {
         for (rule, check) in self.session.turn.bans() {
             // The statement is in the session's book, unless it was saved for the project before.
             let stored = case.rulebook.sources.iter().filter(|source| !source.is_file());
-            bans.extend(stored.map(|source| Filed {
+            bans.extend(stored.map(|source| StoredCheck {
                 book: source.book.id,
                 rule,
                 check: check.clone(),
             }));
         }
-        let suspects: Vec<(&Source, &Filed)> = bans
+        let suspects: Vec<(&Source, &StoredCheck)> = bans
             .iter()
             .filter(|filed| filed.check.stops())
             .filter_map(|filed| Some((case.source_for(filed)?, filed)))
@@ -129,7 +129,7 @@ impl Conversation<'_> {
         &self,
         case: &Case<'_>,
         books: &[BookId],
-        suspects: &[(&Source, &Filed)],
+        suspects: &[(&Source, &StoredCheck)],
     ) -> Result<Option<(Breach, Cause)>> {
         let waivers = self.ledger.waivers(&self.session)?;
         let mut permits = Vec::new();
@@ -181,9 +181,14 @@ impl Conversation<'_> {
         Ok(gravest)
     }
 
-    fn in_force(&self, source: &Source, filed: &Filed, waivers: &Waivers) -> Result<Option<Rule>> {
+    fn in_force(
+        &self,
+        source: &Source,
+        filed: &StoredCheck,
+        waivers: &Waivers,
+    ) -> Result<Option<Rule>> {
         let rule = self.ledger.rules_with_id(&source.book, &(filed.rule..=filed.rule))?.pop();
-        Ok(rule.filter(|rule| rule.state == State::Active && !source.is_waived(rule, waivers)))
+        Ok(rule.filter(|rule| rule.state == RuleState::Active && !source.is_waived(rule, waivers)))
     }
 
     /// Where the paths in a book's rules start from.
@@ -196,14 +201,14 @@ impl Conversation<'_> {
     }
 
     fn launch_folder(&self, case: &Case<'_>) -> String {
-        format!("{}/{}", case.disk.root(), self.session.whereabouts.launch_dir)
+        format!("{}/{}", case.disk.root(), self.session.location.launch_dir)
     }
 }
 
 impl Case<'_> {
     /// The book of a check, if its scope takes in this call. A rule that names a path says itself
     /// where it applies.
-    fn source_for(&self, filed: &Filed) -> Option<&Source> {
+    fn source_for(&self, filed: &StoredCheck) -> Option<&Source> {
         let is_in_scope = |source: &Source| {
             source.scope.is_standing()
                 || source.scope.covers_any(&self.names)

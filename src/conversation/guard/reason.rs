@@ -1,7 +1,7 @@
 //! What the agent and the user are told about a call that breaks a rule.
 
 use piton_core::guard::{Breach, Check, Stance, Verdict};
-use piton_store::{Micros, Mode, Origin, Rule, Stop};
+use piton_store::{GuardMode, Micros, Rule, RuleOrigin, Stop};
 
 use crate::rulebook::Source;
 use crate::terminal::{self, abridged};
@@ -13,7 +13,7 @@ const LONGEST_QUOTE: usize = 1500;
 pub struct Finding {
     pub breach: Breach,
     pub cause: Cause,
-    pub mode: Mode,
+    pub mode: GuardMode,
     /// Whether the host can put a question to the user. If not, such a call is denied.
     pub can_ask: bool,
 }
@@ -40,7 +40,7 @@ impl Cause {
                 format!("written in {}, line {}", source.name, rule.item.position)
             }
             _ if source.is_teams() => "shared by their team".to_owned(),
-            Origin::Copied(file) => format!("imported from {file} at {at}"),
+            RuleOrigin::Copied(file) => format!("imported from {file} at {at}"),
             _ => format!("saved at {at}"),
         };
         Self::Rule { rule: Box::new(rule), provenance, check: check.clone(), is_for_turn }
@@ -58,7 +58,7 @@ impl Finding {
     /// What the host is to do with the call.
     pub fn decision(&self) -> Option<Verdict> {
         let verdict = if self.can_ask { self.breach.verdict } else { Verdict::Deny };
-        (self.mode == Mode::Enforce).then_some(verdict)
+        (self.mode == GuardMode::Enforce).then_some(verdict)
     }
 
     /// `deny`, `ask`, `warn` or, with the guard off, `pass`.
@@ -66,7 +66,7 @@ impl Finding {
         match self.decision() {
             Some(Verdict::Deny) => "deny",
             Some(Verdict::Ask) => "ask",
-            None if self.mode == Mode::Warn => "warn",
+            None if self.mode == GuardMode::Warn => "warn",
             None => "pass",
         }
     }

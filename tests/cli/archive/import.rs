@@ -226,10 +226,10 @@ fn background_imports_leave_their_work_to_the_one_that_runs() {
     let worker = std::fs::File::create(sandbox.data().join("import.lock")).unwrap();
     worker.lock().unwrap();
     for path in [&transcripts[0], &transcripts[1], &transcripts[1]] {
-        sandbox.ok(&["import", "--unattended", path]);
+        sandbox.ok(&["import", "--background", path]);
     }
     assert!(search(&sandbox, "", "walrus").is_empty());
     worker.unlock().unwrap();
-    sandbox.ok(&["import", "--unattended", &transcripts[2]]);
+    sandbox.ok(&["import", "--background", &transcripts[2]]);
     assert_eq!(search(&sandbox, "", "walrus").len(), 3);
 }

@@ -1,6 +1,6 @@
 //! What a cut keeps and takes out, and that every request is one a provider accepts.
 
-use piton_core::cut::{Memory, Plan, Planner, Pressure, Settings, Strategy};
+use piton_core::cut::{CutSettings, Memory, Plan, Planner, Pressure, Strategy};
 use piton_core::wire::{Dialect, Request};
 use serde_json::{Value, json};
 
@@ -100,8 +100,12 @@ fn no_budget_parts_a_call_from_its_result() {
         let mut sizes = std::collections::HashSet::new();
         for threshold in (1..6000).step_by(61) {
             let strategy = [Strategy::Digest, Strategy::Clear][threshold % 2];
-            let settings =
-                Settings { threshold, strategy, keep_recent: threshold % 5, ..Settings::default() };
+            let settings = CutSettings {
+                threshold,
+                strategy,
+                keep_recent: threshold % 5,
+                ..CutSettings::default()
+            };
             let (planner, mut plan) = (Planner::new(&request, &settings, 1.0), Plan::default());
             for pressure in [Pressure::Usual].into_iter().chain(Pressure::LADDER) {
                 plan =

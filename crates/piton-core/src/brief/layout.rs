@@ -4,8 +4,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::request::Excerpt;
-use super::{Entry, Material, Safety, Source, length};
+use super::request::PromptExcerpt;
+use super::{BriefItem, GroupSource, Material, Safety, length};
 use crate::id::Id;
 use crate::item::Item;
 use crate::prose;
@@ -121,14 +121,14 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(material: &'a Material, request: &Excerpt) -> Self {
+    pub(super) fn new(material: &'a Material, request: &PromptExcerpt) -> Self {
         let mut groups: Vec<_> = material.groups.iter().collect();
         groups.sort_by_key(|group| match &group.source {
-            Source::Saved { paths } | Source::Team { paths } if paths.is_empty() => 0,
-            Source::Chat => 1,
-            Source::File { paths, .. } if paths.is_empty() => 2,
-            Source::Saved { .. } | Source::Team { .. } | Source::File { .. } => 3,
-            Source::Agent | Source::Earlier { .. } => 4,
+            GroupSource::Saved { paths } | GroupSource::Team { paths } if paths.is_empty() => 0,
+            GroupSource::Chat => 1,
+            GroupSource::File { paths, .. } if paths.is_empty() => 2,
+            GroupSource::Saved { .. } | GroupSource::Team { .. } | GroupSource::File { .. } => 3,
+            GroupSource::Agent | GroupSource::Earlier { .. } => 4,
         });
         let history = groups.len();
         // Of several copies of a rule a pinned one must stand, and one for all work covers the rest.
@@ -136,10 +136,10 @@ impl<'a> Layout<'a> {
         let mut slots = Vec::with_capacity(keys.capacity());
         for is_pinned in [true, false] {
             for (section, group) in groups.iter().enumerate() {
-                let (is_chat, paths) = (group.source == Source::Chat, group.source.paths());
+                let (is_chat, paths) = (group.source == GroupSource::Chat, group.source.paths());
                 let section = if is_chat && !is_pinned { history } else { section };
                 let entries = group.entries.iter().enumerate();
-                for (order, Entry { item, prompt }) in
+                for (order, BriefItem { item, prompt }) in
                     entries.filter(|(_, entry)| entry.item.triage.pinned == is_pinned)
                 {
                     let key = item.id.for_paths(paths);
@@ -300,32 +300,32 @@ fn joint(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
     }
 }
 
-fn heading(source: &Source) -> String {
+fn heading(source: &GroupSource) -> String {
     let limited_to = |paths: &[String]| match paths {
         [] => String::new(),
         [.., _] if paths.len() <= 4 => format!(" for {}", paths.join(", ")),
         _ => format!(" for {} and {} more patterns", paths[..3].join(", "), paths.len() - 3),
     };
     match source {
-        Source::Chat => CHAT_RULES.to_owned(),
-        Source::Agent => AGENT_RULES.to_owned(),
-        Source::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
-        Source::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
-        Source::Team { paths } => format!("{TEAM_RULES}{}:", limited_to(paths)),
-        Source::File { name, paths } => {
+        GroupSource::Chat => CHAT_RULES.to_owned(),
+        GroupSource::Agent => AGENT_RULES.to_owned(),
+        GroupSource::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
+        GroupSource::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
+        GroupSource::Team { paths } => format!("{TEAM_RULES}{}:", limited_to(paths)),
+        GroupSource::File { name, paths } => {
             format!("{FILE_RULES} {name} says this{}:", limited_to(paths))
         }
     }
 }
 
-fn tier(source: &Source, item: &Item) -> u8 {
+fn tier(source: &GroupSource, item: &Item) -> u8 {
     match source {
         // Pastes and bare acknowledgements are the first to go.
-        Source::Chat if item.pasted || item.triage.score == 0.0 => 4,
-        Source::Chat => 0,
-        Source::Saved { .. } | Source::Team { .. } => 1,
-        Source::File { paths, .. } if !paths.is_empty() => 2,
-        Source::File { .. } | Source::Earlier { .. } => 3,
-        Source::Agent => 4,
+        GroupSource::Chat if item.pasted || item.triage.score == 0.0 => 4,
+        GroupSource::Chat => 0,
+        GroupSource::Saved { .. } | GroupSource::Team { .. } => 1,
+        GroupSource::File { paths, .. } if !paths.is_empty() => 2,
+        GroupSource::File { .. } | GroupSource::Earlier { .. } => 3,
+        GroupSource::Agent => 4,
     }
 }

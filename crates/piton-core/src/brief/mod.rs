@@ -25,7 +25,7 @@ const CHAT_FACT_SHARE: usize = 5;
 
 /// Where a group of items comes from. It decides their heading and their priority.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum GroupSource {
     /// The prompts of this session.
     Chat,
     /// Rules that the user saved, for these paths if any.
@@ -54,7 +54,7 @@ pub enum Source {
     },
 }
 
-impl Source {
+impl GroupSource {
     /// The patterns that its items are limited to.
     pub fn paths(&self) -> &[String] {
         match self {
@@ -66,7 +66,7 @@ impl Source {
 
 /// An item on offer.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct BriefItem {
     /// The item.
     pub item: Item,
     /// The prompt that it came from, if any.
@@ -77,14 +77,14 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub struct Group {
     /// Where they come from.
-    pub source: Source,
+    pub source: GroupSource,
     /// The items.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<BriefItem>,
 }
 
 /// A prompt that is still being worked on.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct Prompt {
     /// The id under which it is stored.
     pub reference: Id,
     /// Its masked text.
@@ -97,7 +97,7 @@ pub struct Material {
     /// The items in scope. One that stands in several groups for the same paths is delivered once.
     pub groups: Vec<Group>,
     /// The prompts of the turn in progress, oldest first.
-    pub requests: Vec<Request>,
+    pub requests: Vec<Prompt>,
     /// Lifted rules, which no lane may show.
     pub withheld: HashSet<Id>,
     /// The items that the work in hand needs. They go in ahead of other saved and file rules.
@@ -168,7 +168,7 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
     let pointer = if material.points_to_archive { layout::ARCHIVE } else { "" };
     let budget = budget.max(1000) - pointer.len();
     let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
-    let mut request = request::Excerpt::new(material, room / REQUEST_SHARE);
+    let mut request = request::PromptExcerpt::new(material, room / REQUEST_SHARE);
     let layout = Layout::new(material, &request);
     let mut packer = Packer::new(&layout);
 
@@ -198,7 +198,7 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
 fn verify(
     layout: &Layout<'_>,
     chosen: &[bool],
-    request: &request::Excerpt,
+    request: &request::PromptExcerpt,
     pointer: &str,
 ) -> Option<Brief> {
     let body = layout.render(chosen, &request.section());

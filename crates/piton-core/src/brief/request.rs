@@ -11,11 +11,11 @@ use crate::prompt::{self, Voice};
 use crate::prose;
 
 /// A longer paste is replaced by a reference to it.
-const LONGEST_PASTE: usize = 1500;
+const MAX_PASTE_LEN: usize = 1500;
 const GAP: &str = "[…]";
 
 #[derive(Default)]
-pub(super) struct Excerpt {
+pub(super) struct PromptExcerpt {
     text: String,
     /// The statements that need not be repeated elsewhere in the brief.
     shown: HashSet<Id>,
@@ -25,7 +25,7 @@ pub(super) struct Excerpt {
     pub(super) cut: Option<Id>,
 }
 
-impl Excerpt {
+impl PromptExcerpt {
     /// `share` is the room that the request is sure to get.
     pub(super) fn new(material: &Material, share: usize) -> Self {
         let Material { requests, withheld, keeps_pastes, .. } = material;
@@ -41,7 +41,7 @@ impl Excerpt {
                 match region.voice {
                     Voice::Host => gaps.push((region.range, String::new())),
                     Voice::Pasted | Voice::Quoted
-                        if words.len() > LONGEST_PASTE && !keeps_pastes =>
+                        if words.len() > MAX_PASTE_LEN && !keeps_pastes =>
                     {
                         gaps.push((region.range, prompt::reference_to(words, request.reference)));
                     }

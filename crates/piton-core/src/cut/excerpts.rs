@@ -5,18 +5,18 @@
 
 use std::ops::Range;
 
-use super::Settings;
+use super::CutSettings;
 use super::originals::{label, readable, reference_to};
-use crate::wire::{Json, Kind, Part, Request, Role, Voices, estimate};
+use crate::wire::{Json, MessageRole, Part, PartKind, Request, Voices, estimate};
 use crate::{Forgotten, Masked, prose};
 
 const GAP: &str = "[…]";
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
-const LONGEST_PATH: usize = 500;
+const MAX_PATH_LEN: usize = 500;
 
 /// Tokens for the lines that say what was done, and for the quotations beyond those.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct ExcerptBudget {
     pub trail: usize,
     pub quotations: usize,
 }
@@ -26,9 +26,9 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
     request: &Request<B>,
     voices: &Voices<'_, B>,
     stretch: Range<usize>,
-    settings: &Settings,
+    settings: &CutSettings,
     forgotten: &Forgotten,
-    mut budget: Budget,
+    mut budget: ExcerptBudget,
 ) -> Vec<String> {
     let spend = |budget: &mut usize, entry: String| {
         *budget = budget.checked_sub(estimate(entry.as_bytes()))?;
@@ -57,7 +57,7 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
 struct Quoted<'a, B> {
     request: &'a Request<B>,
     voices: &'a Voices<'a, B>,
-    settings: &'a Settings,
+    settings: &'a CutSettings,
     forgotten: &'a Forgotten,
     index: usize,
     part: &'a Part,
@@ -73,11 +73,11 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
     }
 
     fn is_result(&self) -> bool {
-        matches!(self.part.kind, Kind::Result { .. })
+        matches!(self.part.kind, PartKind::Result { .. })
             || self.voices.is_plain_result(self.index, self.part)
     }
 
-    fn role(&self) -> Role {
+    fn role(&self) -> MessageRole {
         self.request.messages()[self.index].role
     }
 
@@ -85,13 +85,13 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
     fn is_trail(&self) -> bool {
         self.is_result()
             || self.part.kind.is_call()
-            || (self.part.kind == Kind::Other && self.role() != Role::System)
+            || (self.part.kind == PartKind::Other && self.role() != MessageRole::System)
     }
 
     fn trace(&self) -> String {
         let (label, (reference, length)) = (self.label(), reference_to(self.part, self.value()));
         match self.part.kind {
-            Kind::Call { .. } => {
+            PartKind::Call { .. } => {
                 let shown = arguments(self.value(), self.settings.cmd_max_chars, self.forgotten);
                 let label =
                     if shown.contains(GAP) { format!("{label} {reference}") } else { label };
@@ -104,8 +104,12 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
 
     /// `None` if it is not to be quoted, or has no hope of fitting in `budget` tokens.
     fn quotation(&self, budget: usize) -> Option<String> {
-        let Settings {
-            thought_max_chars, thinking_max_chars, keep_thinking, result_max_chars, ..
+        let CutSettings {
+            thought_max_chars,
+            thinking_max_chars,
+            keep_thinking,
+            result_max_chars,
+            ..
         } = *self.settings;
         let most = match self.part.kind {
             _ if self.value().is_empty() || budget == 0 => return None,
@@ -118,8 +122,8 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
                     &clipped(&text, 0, self.forgotten),
                 ));
             }
-            Kind::Text if self.role() == Role::Model => thought_max_chars,
-            Kind::Thinking { .. } if keep_thinking => thinking_max_chars,
+            PartKind::Text if self.role() == MessageRole::Model => thought_max_chars,
+            PartKind::Thinking { .. } if keep_thinking => thinking_max_chars,
             _ => return None,
         };
         (most > 0 || self.part.tokens <= budget)
@@ -154,7 +158,7 @@ pub(super) fn arguments(value: Json<'_>, most: usize, forgotten: &Forgotten) -> 
         for field in crate::wire::Object::parse(text.as_bytes()).unwrap_or_default().fields {
             let (key, path) = (String::from_utf8_lossy(field.key), field.value.bytes);
             let is_path = ["path", "file"].iter().any(|word| key.to_lowercase().contains(word));
-            if is_path && path.len() <= LONGEST_PATH {
+            if is_path && path.len() <= MAX_PATH_LEN {
                 let path = clipped(&String::from_utf8_lossy(path), 0, forgotten);
                 if !shown.contains(&path) {
                     shown += &format!(" \"{key}\":{path}");

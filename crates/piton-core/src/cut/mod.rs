@@ -20,7 +20,7 @@ pub(crate) use originals::content_of;
 pub use originals::{index_of, rereads};
 pub use plan::Plan;
 pub use planner::{Planner, Pressure};
-pub use savings::{Bill, CachePrices, Savings};
+pub use savings::{CachePrices, Savings, UsageRecord};
 pub use words::{Delivery, Memory, prompts_in};
 
 use crate::wire::UserTurns;
@@ -37,7 +37,7 @@ pub enum Strategy {
 
 /// How histories are cut. A limit of 0 characters is no limit, but for results.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Settings {
+pub struct CutSettings {
     /// The most tokens to forward.
     pub threshold: usize,
     /// How many of the model's latest turns stay whole.
@@ -60,7 +60,7 @@ pub struct Settings {
     pub human_max_chars: usize,
 }
 
-impl Default for Settings {
+impl Default for CutSettings {
     fn default() -> Self {
         Self {
             threshold: 200_000,

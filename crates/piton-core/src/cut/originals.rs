@@ -7,11 +7,11 @@ use super::plan::{Plan, Removal};
 use super::words::Delivery;
 use crate::forgotten::Secrets;
 use crate::history::{self, Entry};
-use crate::wire::{Json, Kind, Part, Request, Role, UserTurns, Voices};
+use crate::wire::{Json, MessageRole, Part, PartKind, Request, UserTurns, Voices};
 use crate::{Address, Forgotten, Id, Redactor};
 
 /// A shorter result, such as "ok", repeats by chance.
-const SHORTEST_REREAD: usize = 200;
+const MIN_REREAD_LEN: usize = 200;
 
 /// A part's content. Of a list of blocks, those that are no text are kept as JSON.
 pub(crate) fn content_of(value: Json<'_>) -> String {
@@ -52,8 +52,8 @@ pub(super) fn address_of_index<B: AsRef<[u8]>>(
     let mut outline = Vec::new();
     for (index, _, part) in request.parts(0..tail) {
         match part.kind {
-            Kind::Call { id, .. } => outline.extend(id.to_le_bytes()),
-            Kind::Text if index < request.head => {
+            PartKind::Call { id, .. } => outline.extend(id.to_le_bytes()),
+            PartKind::Text if index < request.head => {
                 let (reference, _) = reference_to(part, request.value(index, &part.value));
                 outline.extend(i64::from(reference).to_le_bytes());
             }
@@ -90,8 +90,8 @@ pub fn index_of<B: AsRef<[u8]>>(
             (_, Some(prompt)) => {
                 ("user".to_owned(), excerpts::clipped(&prompt, 20 * PREVIEW, forgotten))
             }
-            (Kind::Call { .. }, _) => (label(), excerpts::arguments(value, PREVIEW, forgotten)),
-            (Kind::Text, _) => (label(), excerpts::clipped(&value.text(), PREVIEW, forgotten)),
+            (PartKind::Call { .. }, _) => (label(), excerpts::arguments(value, PREVIEW, forgotten)),
+            (PartKind::Text, _) => (label(), excerpts::clipped(&value.text(), PREVIEW, forgotten)),
             _ => (label(), format!("{length} chars")),
         };
         let preview = Vec::from_iter(preview.split_whitespace()).join(" ");
@@ -108,18 +108,18 @@ pub(super) fn label<B: AsRef<[u8]>>(
     part: &Part,
 ) -> String {
     match (&part.kind, request.messages()[index].role) {
-        (Kind::Call { name, .. }, _) => {
+        (PartKind::Call { name, .. }, _) => {
             format!("call {}", one_line(&request.value(index, name).text()))
         }
-        (Kind::Thinking { .. }, _) => "thinking".into(),
-        (Kind::Result { .. }, _) => "result".into(),
-        (Kind::Other, _) => {
+        (PartKind::Thinking { .. }, _) => "thinking".into(),
+        (PartKind::Result { .. }, _) => "result".into(),
+        (PartKind::Other, _) => {
             format!("block {}", one_line(request.value(index, &part.value).object().word("type")))
         }
-        (Kind::Text, Role::Model) => "assistant".into(),
-        (Kind::Text, Role::System) => "system".into(),
-        (Kind::Text, _) if voices.is_plain_result(index, part) => "result".into(),
-        (Kind::Text, _) => "host".into(),
+        (PartKind::Text, MessageRole::Model) => "assistant".into(),
+        (PartKind::Text, MessageRole::System) => "system".into(),
+        (PartKind::Text, _) if voices.is_plain_result(index, part) => "result".into(),
+        (PartKind::Text, _) => "host".into(),
     }
 }
 
@@ -129,7 +129,7 @@ pub fn rereads<B: AsRef<[u8]>>(request: &Request<B>, plan: &Plan, start: usize) 
     if plan.cuts == 0 {
         return 0;
     }
-    let is_answer = |index: &usize| request.messages()[*index].role == Role::Model;
+    let is_answer = |index: &usize| request.messages()[*index].role == MessageRole::Model;
     let last_turn = (0..request.length())
         .rev()
         .skip_while(|index| !is_answer(index))
@@ -137,7 +137,7 @@ pub fn rereads<B: AsRef<[u8]>>(request: &Request<B>, plan: &Plan, start: usize) 
         .last();
     let new = start.max(last_turn.unwrap_or(0))..request.length();
     let content = |part: &Part| match part.kind {
-        Kind::Result { content, .. } if part.value.len() >= SHORTEST_REREAD => Some(content),
+        PartKind::Result { content, .. } if part.value.len() >= MIN_REREAD_LEN => Some(content),
         _ => None,
     };
     let was_removed = |wanted: u64| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::{Dialect, Kind, Request, Role, estimate};
+use crate::wire::{Dialect, MessageRole, PartKind, Request, estimate};
 use crate::{Id, Redactor};
 
 /// How to rewrite any history that starts with the one it was made for. The default changes
@@ -69,7 +69,7 @@ pub(super) struct Note {
 
 /// One message of the forwarded history.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Slot<'a> {
+pub(super) enum ForwardedMessage<'a> {
     Kept(usize),
     /// Piton's own, in the `user` role.
     Added(&'a str),
@@ -114,10 +114,10 @@ impl Plan {
 
     /// The estimated tokens of what goes out.
     pub fn size<B: AsRef<[u8]>>(&self, request: &Request<B>) -> usize {
-        let size_of = |slot: &Slot<'_>| match *slot {
-            Slot::Kept(index) => self.size_of(request, index),
-            Slot::Added(text) => estimate(text.as_bytes()),
-            Slot::System(indices) => {
+        let size_of = |slot: &ForwardedMessage<'_>| match *slot {
+            ForwardedMessage::Kept(index) => self.size_of(request, index),
+            ForwardedMessage::Added(text) => estimate(text.as_bytes()),
+            ForwardedMessage::System(indices) => {
                 indices.iter().map(|&index| self.size_of(request, index)).sum()
             }
         };
@@ -157,37 +157,40 @@ impl Plan {
     /// Leaves out all signed thinking if any of it follows a change.
     pub(super) fn unsign<B: AsRef<[u8]>>(&mut self, request: &Request<B>, changed: usize) {
         let later: Range<usize> = changed.max(self.unsigned)..request.length();
-        if request.messages()[later].iter().any(|message| message.has(Kind::is_signed)) {
+        if request.messages()[later].iter().any(|message| message.has(PartKind::is_signed)) {
             self.unsigned = request.length();
         }
     }
 
     /// The slots from the provider's last compaction on, which are all that the model sees.
-    pub(super) fn seen_slots<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<Slot<'_>> {
+    pub(super) fn seen_slots<B: AsRef<[u8]>>(
+        &self,
+        request: &Request<B>,
+    ) -> Vec<ForwardedMessage<'_>> {
         let mut slots = self.slots(request);
-        let is_checkpoint = |slot: &Slot<'_>| matches!(*slot, Slot::Kept(index) if request.messages()[index].is_checkpoint);
+        let is_checkpoint = |slot: &ForwardedMessage<'_>| matches!(*slot, ForwardedMessage::Kept(index) if request.messages()[index].is_checkpoint);
         // OpenAI's own compaction keeps the user's messages in front of its item.
         let hides = request.dialect == Dialect::Anthropic || request.checkpoint() >= request.head;
         slots.drain(..slots.iter().rposition(is_checkpoint).filter(|_| hides).unwrap_or(0));
         slots
     }
 
-    pub(super) fn slots<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<Slot<'_>> {
+    pub(super) fn slots<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<ForwardedMessage<'_>> {
         let mut slots = Vec::new();
         if let Some(removal) = &self.removal {
-            slots.extend(removal.lead.iter().copied().map(Slot::Kept));
-            slots.push(Slot::Added(&removal.digest));
-            slots.extend(removal.spared.iter().copied().map(Slot::Kept));
+            slots.extend(removal.lead.iter().copied().map(ForwardedMessage::Kept));
+            slots.push(ForwardedMessage::Added(&removal.digest));
+            slots.extend(removal.spared.iter().copied().map(ForwardedMessage::Kept));
             // Anthropic takes a system message only between a user's turn and the model's.
             let together = if request.dialect == Dialect::Anthropic { usize::MAX } else { 1 };
-            slots.extend(removal.system.chunks(together).map(Slot::System));
+            slots.extend(removal.system.chunks(together).map(ForwardedMessage::System));
         }
         let mut notes = self.notes.iter().peekable();
         for index in self.tail()..=request.length() {
             while let Some(note) = notes.next_if(|note| note.before <= index) {
-                slots.push(Slot::Added(&note.text));
+                slots.push(ForwardedMessage::Added(&note.text));
             }
-            slots.extend((index < request.length()).then_some(Slot::Kept(index)));
+            slots.extend((index < request.length()).then_some(ForwardedMessage::Kept(index)));
         }
         slots
     }
@@ -196,17 +199,20 @@ impl Plan {
 /// Where a message in the `user` role may be added at the end of a history, if anywhere.
 pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usize> {
     let messages = request.messages();
-    let last =
-        messages.iter().rposition(|message| !matches!(message.role, Role::System | Role::Other))?;
+    let last = messages
+        .iter()
+        .rposition(|message| !matches!(message.role, MessageRole::System | MessageRole::Other))?;
     // While a server's tool is running, only results may follow.
-    let turn = messages.iter().rposition(|message| message.role == Role::Model).unwrap_or(last);
+    let turn =
+        messages.iter().rposition(|message| message.role == MessageRole::Model).unwrap_or(last);
     let is_answered = |call: u64| {
         let mut later = request.parts(turn..messages.len());
-        later.any(|(_, _, part)| matches!(part.kind, Kind::Result { id, .. } if id == call))
+        later.any(|(_, _, part)| matches!(part.kind, PartKind::Result { id, .. } if id == call))
     };
     let is_open =
-        messages[turn].has(|kind| matches!(*kind, Kind::Call { id, .. } if !is_answered(id)));
+        messages[turn].has(|kind| matches!(*kind, PartKind::Call { id, .. } if !is_answered(id)));
     let before = last.max(request.checkpoint()) + 1;
-    (messages[last].role != Role::Model && (!is_open || request.dialect != Dialect::Anthropic))
+    (messages[last].role != MessageRole::Model
+        && (!is_open || request.dialect != Dialect::Anthropic))
         .then_some(before)
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::excerpts::{self, Budget};
+use super::excerpts::{self, ExcerptBudget};
 use super::originals::address_of_index;
 use super::plan::{Note, Plan, Removal, Stub, place_for_note};
 use super::words::{self, Delivery, Memory};
-use super::{Settings, Strategy, digest, system, turns};
+use super::{CutSettings, Strategy, digest, system, turns};
 use crate::Forgotten;
-use crate::wire::{Request, Role, Voices};
+use crate::wire::{MessageRole, Request, Voices};
 
 /// A cut comes this much early. The estimate may be low, and the reply needs room too.
 const HEADROOM: f64 = 0.15;
@@ -26,10 +26,10 @@ const GROWTH_SHARE: f64 = 0.25;
 
 const CHARS_PER_TOKEN: usize = 4;
 /// However small the threshold, the user's words get what a hook would give them.
-const LEAST_FOR_WORDS: usize = 10_000;
+const MIN_FOR_WORDS: usize = 10_000;
 const FOR_SYSTEM: Range<usize> = 500..2500;
-const LEAST_STRETCH: usize = 100_000;
-const MOST_QUOTED: usize = 2000;
+const MIN_STRETCH: usize = 100_000;
+const MAX_QUOTED: usize = 2000;
 /// The tokens that clipping leaves of a result.
 const CLIPPED: Range<usize> = 1000..20_000;
 
@@ -54,7 +54,7 @@ impl Pressure {
 /// Plans for one request.
 pub struct Planner<'a, B> {
     request: &'a Request<B>,
-    settings: &'a Settings,
+    settings: &'a CutSettings,
     /// The threshold, in estimated tokens.
     threshold: usize,
 }
@@ -74,7 +74,7 @@ impl Room {
 
 impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     /// `correction` is the number of real tokens for each estimated one.
-    pub fn new(request: &'a Request<B>, settings: &'a Settings, correction: f64) -> Self {
+    pub fn new(request: &'a Request<B>, settings: &'a CutSettings, correction: f64) -> Self {
         Self { request, settings, threshold: (settings.threshold as f64 / correction) as usize }
     }
 
@@ -234,7 +234,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let stretch = self
             .stretch(if tail > plan.tail() { start.max(plan.tail()) } else { start }..tail, room);
 
-        let is_system = |index: &usize| messages[*index].role == Role::System;
+        let is_system = |index: &usize| messages[*index].role == MessageRole::System;
         let mut lead = Vec::from_iter(0..request.head);
         // A system message may not stand before the digest, which is in the user's role.
         if let Some(last) = lead.iter().rposition(|index| !is_system(index)) {
@@ -262,9 +262,9 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let quotations = if room.pressure >= Pressure::Hard {
             0
         } else {
-            room.share(QUOTATION_SHARE).min(MOST_QUOTED)
+            room.share(QUOTATION_SHARE).min(MAX_QUOTED)
         };
-        let budget = Budget { trail: room.share(TRAIL_SHARE), quotations };
+        let budget = ExcerptBudget { trail: room.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
         let mut excerpts =
             excerpts::excerpts(request, &voices, stretch, self.settings, &memory.forgotten, budget);
@@ -282,7 +282,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
 
     /// As many of some messages as would have gone out together. A history that is met late has more.
     fn stretch(&self, messages: Range<usize>, room: Room) -> Range<usize> {
-        let mut left = room.limit.max(LEAST_STRETCH);
+        let mut left = room.limit.max(MIN_STRETCH);
         let is_beyond = |&index: &usize| {
             left = left.saturating_sub(self.request.messages()[index].tokens.min(CLIPPED.end));
             left == 0
@@ -291,7 +291,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     }
 
     fn deliver(&self, plan: &mut Plan, memory: &Memory, room: Room) -> Delivery {
-        let chars = |share: f64| (room.share(share) * CHARS_PER_TOKEN).max(LEAST_FOR_WORDS);
+        let chars = |share: f64| (room.share(share) * CHARS_PER_TOKEN).max(MIN_FOR_WORDS);
         let usual = match (room.pressure, self.settings.human_max_chars) {
             (Pressure::Last, _) => 0,
             (_, 0) => chars(WORDS_SHARE),

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::plan::{Plan, Slot};
+use super::plan::{ForwardedMessage, Plan};
 use super::system;
-use crate::wire::{Dialect, Kind, Object, Request};
+use crate::wire::{Dialect, Object, PartKind, Request};
 
 /// A message of the model may not be empty.
 const NO_THINKING: &str = "(thinking)";
@@ -13,9 +13,11 @@ impl Plan {
     /// The body to forward.
     pub fn apply<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<u8> {
         let (body, slots) = (request.body.as_ref(), self.slots(request));
-        let length = |slot: &Slot<'_>| match *slot {
-            Slot::Kept(index) if self.stubs_in(index).is_empty() => request.bytes(index).len() + 1,
-            Slot::Added(text) => 2 * text.len(),
+        let length = |slot: &ForwardedMessage<'_>| match *slot {
+            ForwardedMessage::Kept(index) if self.stubs_in(index).is_empty() => {
+                request.bytes(index).len() + 1
+            }
+            ForwardedMessage::Added(text) => 2 * text.len(),
             _ => 1024,
         };
         let mut out = Vec::with_capacity(
@@ -24,9 +26,9 @@ impl Plan {
         out.extend_from_slice(&body[..=request.list.start]);
         for slot in slots {
             match slot {
-                Slot::Kept(index) => self.write_kept(request, index, &mut out),
-                Slot::Added(text) => out.extend(user_message(request.dialect, text)),
-                Slot::System(indices) => match system::merged(request, indices) {
+                ForwardedMessage::Kept(index) => self.write_kept(request, index, &mut out),
+                ForwardedMessage::Added(text) => out.extend(user_message(request.dialect, text)),
+                ForwardedMessage::System(indices) => match system::merged(request, indices) {
                     Some(message) => out.extend(message),
                     None => continue,
                 },
@@ -41,10 +43,11 @@ impl Plan {
     fn write_kept<B: AsRef<[u8]>>(&self, request: &Request<B>, index: usize, out: &mut Vec<u8>) {
         let (bytes, message) = (request.bytes(index), &request.messages()[index]);
         let mut edits: Vec<(Range<usize>, Vec<u8>)> = Vec::new();
-        if index < self.unsigned && message.has(Kind::is_signed) {
+        if index < self.unsigned && message.has(PartKind::is_signed) {
             let object = Object::parse(bytes).unwrap_or_default();
             let is_signed = |block: &Object<'_>| {
-                message.has(|kind| *kind == Kind::Thinking { signed: Some(block.whole.range()) })
+                message
+                    .has(|kind| *kind == PartKind::Thinking { signed: Some(block.whole.range()) })
             };
             let kept = object.blocks("content").iter().filter(|block| !is_signed(block));
             let mut blocks = Vec::from_iter(kept.map(|block| block.whole.bytes.to_vec()));

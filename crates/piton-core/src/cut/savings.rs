@@ -13,7 +13,7 @@ use crate::wire::Usage;
 /// One request that a provider accepted. Bills are stored, so a change here needs a migration.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Bill {
+pub struct UsageRecord {
     /// The estimated tokens that the client sent.
     pub received: usize,
     /// Those that went out, or would have in shadow mode.
@@ -66,7 +66,7 @@ pub struct Savings {
 
 impl Savings {
     /// Adds a thread's next request.
-    pub fn add(&mut self, thread: Address, bill: &Bill, prices: CachePrices) {
+    pub fn add(&mut self, thread: Address, bill: &UsageRecord, prices: CachePrices) {
         let sent = if bill.is_shadow { bill.received } else { bill.forwarded };
         let scale = bill.usage.and_then(|usage| usage.correction(sent)).unwrap_or(1.0);
         let mut removed = (bill.received as f64 - bill.forwarded as f64) * scale;
@@ -110,16 +110,16 @@ mod tests {
 
     #[test]
     fn a_cut_costs_the_cache_before_it_pays() {
-        let bill = |received, forwarded, cache_read, cache_write, is_cut| Bill {
+        let bill = |received, forwarded, cache_read, cache_write, is_cut| UsageRecord {
             usage: Some(Usage { cache_read, cache_write, ..Usage::default() }),
             new: 1000,
             received,
             forwarded,
             is_cut,
-            ..Bill::default()
+            ..UsageRecord::default()
         };
         let mut savings = Savings::default();
-        let mut saved_after = |bill: Bill| {
+        let mut saved_after = |bill: UsageRecord| {
             savings.add(Address([0; 16]), &bill, CachePrices { read: 0.1, write: 1.25 });
             (savings.cost_without - savings.cost).round()
         };

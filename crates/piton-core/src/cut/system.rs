@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::render::{list, text_block};
 use crate::brief;
-use crate::wire::{Kind, Object, Request, Role};
+use crate::wire::{MessageRole, Object, PartKind, Request};
 
 /// Which of the system messages before `tail` go on, in order, and how many find no room. Those of
 /// the head and those that do more than speak always go on. Of the rest, the shortest fill `budget`
@@ -18,11 +18,11 @@ pub(super) fn carried<B: AsRef<[u8]>>(
     let (mut carried, mut optional, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for index in (0..tail).rev() {
         let message = &request.messages()[index];
-        if message.role != Role::System || lead.binary_search(&index).is_ok() {
+        if message.role != MessageRole::System || lead.binary_search(&index).is_ok() {
             continue;
         }
         let object = Object::parse(request.bytes(index)).unwrap_or_default();
-        let has_blocks = message.has(|kind| *kind != Kind::Text);
+        let has_blocks = message.has(|kind| *kind != PartKind::Text);
         let has_lapsed = !object.get("clear_at").is_empty() && !has_blocks;
         // A tool may be added, removed and added again, so only words can be said twice.
         if has_lapsed || (!seen.insert(message.identity) && !has_blocks) {
@@ -65,7 +65,7 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
         }
         for part in &request.messages()[index].parts {
             let value = request.value(index, &part.value);
-            if part.kind == Kind::Text {
+            if part.kind == PartKind::Text {
                 let text = brief::without_briefs(&value.text());
                 if !text.trim().is_empty() {
                     blocks.push(text_block(request.dialect, &text));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::wire::{Kind, Request, Role};
+use crate::wire::{MessageRole, PartKind, Request};
 
 /// The turns after the head. Each is what the model wrote in one go, with everything that answers
 /// it. A result that comes late holds its call's turn open, so no call is parted from its result.
@@ -11,19 +11,19 @@ pub(super) fn turns<B: AsRef<[u8]>>(request: &Request<B>) -> Vec<Range<usize>> {
     let (mut starts, mut calls) = (Vec::new(), HashMap::new());
     let mut is_models = false;
     for (index, message) in request.messages().iter().enumerate().skip(request.head) {
-        if message.role == Role::Model && !is_models {
+        if message.role == MessageRole::Model && !is_models {
             starts.push(index);
         }
         // A hook's message may stand between the items of one answer.
         is_models = match message.role {
-            Role::Other => is_models,
-            Role::System => is_models && ends_in_thought(request, index),
-            role => role == Role::Model,
+            MessageRole::Other => is_models,
+            MessageRole::System => is_models && ends_in_thought(request, index),
+            role => role == MessageRole::Model,
         };
         for part in &message.parts {
             match part.kind {
-                Kind::Call { id, .. } => _ = calls.insert(id, index),
-                Kind::Result { id, .. } => {
+                PartKind::Call { id, .. } => _ = calls.insert(id, index),
+                PartKind::Result { id, .. } => {
                     if let Some(called) = calls.remove(&id) {
                         starts.truncate(starts.partition_point(|&start| start <= called));
                     }
@@ -38,6 +38,7 @@ pub(super) fn turns<B: AsRef<[u8]>>(request: &Request<B>) -> Vec<Range<usize>> {
 
 /// Whether the model's last message before `index` is reasoning that has produced nothing yet.
 fn ends_in_thought<B: AsRef<[u8]>>(request: &Request<B>, index: usize) -> bool {
-    let last = request.messages()[..index].iter().rfind(|message| message.role == Role::Model);
-    last.is_some_and(|message| !message.has(|kind| !matches!(kind, Kind::Thinking { .. })))
+    let last =
+        request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
+    last.is_some_and(|message| !message.has(|kind| !matches!(kind, PartKind::Thinking { .. })))
 }

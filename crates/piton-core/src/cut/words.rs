@@ -4,21 +4,21 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::plan::{Plan, Slot};
-use crate::brief::{self, Brief, Group, Material, Safety, Source};
+use super::plan::{ForwardedMessage, Plan};
+use crate::brief::{self, Brief, Group, GroupSource, Material, Safety};
 use crate::recollection::recollect;
-use crate::wire::{Kind, Request, Role, UserTurns, Voices};
+use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices};
 use crate::{Address, Forgotten, Id, Item, Masked, forgotten, prompt};
 
 /// Prompts that were sent together with the latest one.
-const MOST_QUEUED: usize = 3;
-const LONGEST_WHOLE_REQUEST: usize = 32_000;
+const MAX_QUEUED: usize = 3;
+const MAX_WHOLE_REQUEST_LEN: usize = 32_000;
 /// How a short prompt shows that it goes on with the last one.
 const FOLLOW_UPS: &[&str] = &[
     "yes", "yeah", "yep", "sure", "go ahead", "keep going", "carry on", "continue", "proceed",
     "option",
 ];
-const LONGEST_FOLLOW_UP: usize = 60;
+const MAX_FOLLOW_UP_LEN: usize = 60;
 
 /// What is known of the user's words besides the history.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ pub struct Memory {
     /// Whether they do.
     pub is_hooked: bool,
     /// The session's prompts from before the host compacted it.
-    pub earlier: Vec<brief::Request>,
+    pub earlier: Vec<brief::Prompt>,
     /// What no digest, note or stub may repeat.
     pub forgotten: Arc<Forgotten>,
 }
@@ -63,13 +63,13 @@ pub fn prompts_in<B: AsRef<[u8]>>(
     messages: Range<usize>,
     user_turns: UserTurns,
     forgotten: &Forgotten,
-) -> Vec<(usize, brief::Request)> {
+) -> Vec<(usize, brief::Prompt)> {
     let mut prompts = Vec::new();
     for (index, text) in Voices::new(request, user_turns).prompts(messages) {
         let reference = Address::of(&Masked::exactly(&text)).reference();
         let text = Masked::new(&text).without(forgotten).as_str().to_owned();
         if text != forgotten::MARKER {
-            prompts.push((index, brief::Request { reference, text }));
+            prompts.push((index, brief::Prompt { reference, text }));
         }
     }
     prompts
@@ -86,7 +86,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     let own = prompts_in(request, 0..request.length(), user_turns, &memory.forgotten);
     let kept: HashSet<usize> =
         HashSet::from_iter(plan.seen_slots(request).iter().filter_map(|slot| match slot {
-            Slot::Kept(index) => Some(*index),
+            ForwardedMessage::Kept(index) => Some(*index),
             _ => None,
         }));
     let (mut material, ended) = standing(request, memory, &own);
@@ -100,7 +100,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     };
 
     let mut in_sight = HashSet::new();
-    for (index, brief::Request { reference, text }) in
+    for (index, brief::Prompt { reference, text }) in
         own.iter().filter(|(index, _)| kept.contains(index))
     {
         for prompt::Statement { item, .. } in
@@ -114,7 +114,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     }
     let (briefs, head) = hosts_texts(request, &kept);
     for group in &material.groups {
-        let is_file = matches!(group.source, Source::File { .. });
+        let is_file = matches!(group.source, GroupSource::File { .. });
         let is_there = |item: &&Item| {
             item.triage.pinned && item.is_in(&briefs) || is_file && item.is_in(&head)
         };
@@ -136,7 +136,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
 
     // A request of ordinary length stays whole, pastes and all, if there is any way.
     let asked: usize = material.requests.iter().map(|request| brief::length(&request.text)).sum();
-    material.keeps_pastes = asked <= LONGEST_WHOLE_REQUEST.min(budget.end / 2);
+    material.keeps_pastes = asked <= MAX_WHOLE_REQUEST_LEN.min(budget.end / 2);
     let mut room = if material.keeps_pastes {
         budget.start.max(5 * asked).min(budget.end)
     } else {
@@ -160,10 +160,10 @@ fn items(material: &Material) -> impl Iterator<Item = &Item> {
 fn standing<B: AsRef<[u8]>>(
     request: &Request<B>,
     memory: &Memory,
-    own: &[(usize, brief::Request)],
+    own: &[(usize, brief::Prompt)],
 ) -> (Material, Vec<String>) {
     // Some hosts repeat old prompts in front of their summary.
-    let is_repeat = |index: usize, prompt: &brief::Request| {
+    let is_repeat = |index: usize, prompt: &brief::Prompt| {
         index < request.head
             && memory.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
     };
@@ -180,11 +180,11 @@ fn standing<B: AsRef<[u8]>>(
         let known = HashSet::<Id>::from_iter(items(&material).map(|item| item.id));
         let heard = heard.groups.into_iter().flat_map(|group| group.entries);
         let unknown = heard.filter(|entry| !known.contains(&entry.item.id));
-        match material.groups.iter_mut().find(|group| group.source == Source::Chat) {
+        match material.groups.iter_mut().find(|group| group.source == GroupSource::Chat) {
             Some(chat) => chat.entries.extend(unknown),
-            None => {
-                material.groups.push(Group { source: Source::Chat, entries: unknown.collect() })
-            }
+            None => material
+                .groups
+                .push(Group { source: GroupSource::Chat, entries: unknown.collect() }),
         }
     }
     (material, ended)
@@ -194,10 +194,10 @@ fn standing<B: AsRef<[u8]>>(
 fn task<B: AsRef<[u8]>>(
     request: &Request<B>,
     memory: &Memory,
-    own: &[(usize, brief::Request)],
+    own: &[(usize, brief::Prompt)],
     kept: &HashSet<usize>,
-) -> Vec<brief::Request> {
-    let is_task = |prompt: &brief::Request| !prompt::is_acknowledgement(&prompt.text);
+) -> Vec<brief::Prompt> {
+    let is_task = |prompt: &brief::Prompt| !prompt::is_acknowledgement(&prompt.text);
     let Some(last) = own.iter().rposition(|(_, prompt)| is_task(prompt)) else {
         let earlier =
             memory.earlier.iter().rfind(|prompt| is_task(prompt)).filter(|_| !memory.is_hooked);
@@ -206,12 +206,12 @@ fn task<B: AsRef<[u8]>>(
     // A prompt that arrived while the model was calling tools adds to the one before it.
     let interrupts = |index: usize| {
         let answer =
-            request.messages()[..index].iter().rfind(|message| message.role == Role::Model);
-        answer.is_some_and(|answer| answer.has(Kind::is_call))
+            request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
+        answer.is_some_and(|answer| answer.has(PartKind::is_call))
     };
     let mut first = last;
     while first > 0
-        && last - first < MOST_QUEUED
+        && last - first < MAX_QUEUED
         && (own[first - 1].0 == own[first].0
             || interrupts(own[first].0)
             || follows_up(&own[first].1))
@@ -223,10 +223,10 @@ fn task<B: AsRef<[u8]>>(
 }
 
 /// Whether a prompt sets no task of its own: it agrees to something, or only states rules.
-fn follows_up(brief::Request { reference, text }: &brief::Request) -> bool {
+fn follows_up(brief::Prompt { reference, text }: &brief::Prompt) -> bool {
     let words =
         || format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
-    text.len() <= LONGEST_FOLLOW_UP
+    text.len() <= MAX_FOLLOW_UP_LEN
         && FOLLOW_UPS.iter().any(|word| words().contains(&format!(" {word} ")))
         || prompt::split(text, &prompt::regions(text), *reference)
             .iter()
@@ -237,16 +237,17 @@ fn follows_up(brief::Request { reference, text }: &brief::Request) -> bool {
 /// rule files. A tool's output does not count.
 fn hosts_texts<B: AsRef<[u8]>>(request: &Request<B>, kept: &HashSet<usize>) -> (String, String) {
     let (mut briefs, mut head) = (String::new(), String::new());
-    let is_hosts =
-        |index: &&usize| matches!(request.messages()[**index].role, Role::System | Role::User);
+    let is_hosts = |index: &&usize| {
+        matches!(request.messages()[**index].role, MessageRole::System | MessageRole::User)
+    };
     for (index, _, part) in
         kept.iter().filter(is_hosts).flat_map(|&index| request.parts(index..index + 1))
     {
         let value = request.value(index, &part.value);
-        if part.kind == Kind::Text && brief::may_be_in(value.bytes) {
+        if part.kind == PartKind::Text && brief::may_be_in(value.bytes) {
             briefs += &brief::only_briefs(&value.text());
         }
-        if part.kind == Kind::Text && index < request.head {
+        if part.kind == PartKind::Text && index < request.head {
             head += &value.text();
         }
     }

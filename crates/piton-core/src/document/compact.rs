@@ -10,7 +10,7 @@ use crate::secrets::Masked;
 use crate::triage;
 
 /// An episode leaves at most its first statement, and only if that is this short.
-const LONGEST_PLACEHOLDER: usize = 120;
+const MAX_PLACEHOLDER_LEN: usize = 120;
 
 /// A file within its budget, verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct Compacted {
     pub safe_budget: usize,
 }
 
-struct Rule {
+struct KeptRule {
     node: usize,
     triage: Triage,
     /// The spans without which it counts as missing.
@@ -38,9 +38,13 @@ pub fn compact(text: &Masked, items: &[Item], budget: usize) -> Compacted {
         .items()
         .filter(|&(node, _)| document.nodes[node].id.is_none_or(|id| seen.insert(id)))
         .partition(|(_, triage)| triage.pinned);
-    let mut rules: Vec<Rule> = pinned
+    let mut rules: Vec<KeptRule> = pinned
         .into_iter()
-        .map(|(node, triage)| Rule { node, triage, spans: statements::essential(&document, node) })
+        .map(|(node, triage)| KeptRule {
+            node,
+            triage,
+            spans: statements::essential(&document, node),
+        })
         .collect();
 
     let mut excerpt = Excerpt::new(&document);
@@ -61,13 +65,13 @@ pub fn compact(text: &Masked, items: &[Item], budget: usize) -> Compacted {
 
     let text = excerpt.render();
     let found = excerpt.found_in(&text);
-    let is_missing = |rule: &&Rule| !rule.spans.iter().all(|span| found.contains(span));
+    let is_missing = |rule: &&KeptRule| !rule.spans.iter().all(|span| found.contains(span));
     Compacted { missing: rules.iter().filter(is_missing).count(), text, safe_budget }
 }
 
 /// Constraints before procedures, and of each those that avert the most harm for their length.
-fn best_rules<'a>(document: &'a Document<'a>, rules: &[Rule], budget: usize) -> Excerpt<'a> {
-    let worth = |rule: &Rule| {
+fn best_rules<'a>(document: &'a Document<'a>, rules: &[KeptRule], budget: usize) -> Excerpt<'a> {
+    let worth = |rule: &KeptRule| {
         let own = rule.spans.iter().filter(|&&span| document.spans[span].node == rule.node);
         let texts: Vec<&str> = own.map(|&span| document.span_text(span)).collect();
         let size: usize = texts.iter().map(|text| length(text)).sum();
@@ -98,7 +102,7 @@ fn add_others(
     for (node, triage) in others {
         let mut spans = document.nodes[node].spans.clone();
         if is_episode(&triage) {
-            let is_short = length(document.span_text(spans.start)) <= LONGEST_PLACEHOLDER;
+            let is_short = length(document.span_text(spans.start)) <= MAX_PLACEHOLDER_LEN;
             spans.end = spans.start + usize::from(is_short);
         }
         for span in spans {

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Document;
-use super::outline::Shape;
+use super::outline::OutlineShape;
 use crate::brief::length;
 use crate::prose;
 
@@ -134,19 +134,19 @@ impl<'a> Excerpt<'a> {
             let is_loose = line_above.trim().is_empty() && marker.is_empty();
             return if opens_list || is_loose { "\n\n" } else { "\n" };
         }
-        if below.shape == Shape::Heading || lower.lead_in == Some(first) {
-            return if below.shape == Shape::Code { COMMENT } else { "\n\n" };
+        if below.shape == OutlineShape::Heading || lower.lead_in == Some(first) {
+            return if below.shape == OutlineShape::Code { COMMENT } else { "\n\n" };
         }
-        let is_paragraph = above.shape == Shape::Paragraph;
+        let is_paragraph = above.shape == OutlineShape::Paragraph;
         let words = self.document.words(first);
         let introduces = is_paragraph
             && (prose::is_lead_in(words)
-                || (below.shape == Shape::List && prose::introduces_list(words)));
+                || (below.shape == OutlineShape::List && prose::introduces_list(words)));
         // A paragraph ends a lead-in's reach by itself, unless it passes for one more entry.
         let outlasts = upper.lead_in.is_some()
             && upper.lead_in != lower.lead_in
-            && (is_paragraph || below.shape != Shape::Paragraph);
-        match (introduces || outlasts, below.shape == Shape::Code) {
+            && (is_paragraph || below.shape != OutlineShape::Paragraph);
+        match (introduces || outlasts, below.shape == OutlineShape::Code) {
             (true, true) => BOTH,
             (true, false) => ELLIPSIS,
             (false, true) if is_paragraph => COMMENT,

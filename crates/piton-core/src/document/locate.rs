@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Outline, Shape};
+use super::outline::{DocumentOutline, OutlineShape};
 use super::{Node, is_constraint};
 use crate::item::{Item, Kind, Triage};
 use crate::secrets::Masked;
@@ -11,15 +11,15 @@ use crate::{prose, triage};
 /// An `@path` line is no item, but every rule in the file that it names goes with it.
 const IMPORT: Triage = Triage { kind: Kind::Procedure, score: 1.0, pinned: true };
 /// A shorter heading or lead-in only labels rules, and is not one.
-const FEWEST_RULE_WORDS: usize = 4;
+const MIN_RULE_WORDS: usize = 4;
 
-pub(super) fn nodes(masked: &Masked, items: &[Item]) -> (Outline, Vec<Node>) {
+pub(super) fn nodes(masked: &Masked, items: &[Item]) -> (DocumentOutline, Vec<Node>) {
     let text = masked.as_str();
     let places = places(text, items);
     let frontmatter = frontmatter(text, places.first().map_or(text.len(), |place| place.start));
     let mut locator = Locator {
         text,
-        outline: Outline::new(text, frontmatter.end),
+        outline: DocumentOutline::new(text, frontmatter.end),
         has_frontmatter: !frontmatter.is_empty(),
         nodes: Vec::new(),
         context: Vec::new(),
@@ -61,7 +61,7 @@ fn frontmatter(text: &str, first_item: usize) -> Range<usize> {
 
 struct Locator<'a> {
     text: &'a str,
-    outline: Outline,
+    outline: DocumentOutline,
     has_frontmatter: bool,
     nodes: Vec<Node>,
     /// The lines of the latest item's context, each with its node.
@@ -87,7 +87,7 @@ impl<'a> Locator<'a> {
         let is_exception = self.nodes.last().is_some_and(|last| {
             last.triage.is_some()
                 && last.context == item.context
-                && self.outline.block_at(place.start).shape == Shape::Paragraph
+                && self.outline.block_at(place.start).shape == OutlineShape::Paragraph
                 && prose::states_exception(&item.text)
         });
         let count = self.nodes.len();
@@ -143,7 +143,9 @@ impl<'a> Locator<'a> {
             let line = prose::without_bullet(line.trim());
             let place = prose::range_in(self.text, line);
             let shape = self.outline.block_at(place.start).shape;
-            if line.starts_with('@') && matches!(shape, Shape::Paragraph | Shape::List) {
+            if line.starts_with('@')
+                && matches!(shape, OutlineShape::Paragraph | OutlineShape::List)
+            {
                 let node = self.add(place);
                 self.nodes[node].triage = Some(IMPORT);
             }
@@ -162,19 +164,21 @@ impl<'a> Locator<'a> {
             let parent = &self.nodes[parent];
             parent.words.start >= block.range.start
                 && match block.shape {
-                    Shape::Table => parent.words.start == block.range.start,
-                    Shape::List => indent(parent) < indent(&node),
+                    OutlineShape::Table => parent.words.start == block.range.start,
+                    OutlineShape::List => indent(parent) < indent(&node),
                     _ => false,
                 }
         });
         let context = || self.context.iter().map(|&(_, node)| node);
-        let is = |shape: Shape, node: &Node| {
+        let is = |shape: OutlineShape, node: &Node| {
             let block = self.outline.block_at(node.words.start);
-            block.shape == shape && (shape != Shape::Heading || block.range.end <= node.words.end)
+            block.shape == shape
+                && (shape != OutlineShape::Heading || block.range.end <= node.words.end)
         };
-        node.headings = context().filter(|&above| is(Shape::Heading, &self.nodes[above])).collect();
-        node.headings.extend(is(Shape::Heading, &node).then_some(at));
-        node.lead_in = context().rfind(|&above| is(Shape::Paragraph, &self.nodes[above]));
+        node.headings =
+            context().filter(|&above| is(OutlineShape::Heading, &self.nodes[above])).collect();
+        node.headings.extend(is(OutlineShape::Heading, &node).then_some(at));
+        node.lead_in = context().rfind(|&above| is(OutlineShape::Paragraph, &self.nodes[above]));
         node.needs = context().chain(self.parents.iter().copied()).collect();
         node.needs.extend(self.has_frontmatter.then_some(0));
         self.parents.push(at);
@@ -204,7 +208,7 @@ impl<'a> Locator<'a> {
             let words = self.text[node.words.clone()].trim_start_matches('#');
             if node.triage.is_some() {
                 node.triage = node.lead_in.and_then(|lead_in| rules[lead_in]).or(node.triage);
-            } else if !is_held[at] && words.split_whitespace().count() >= FEWEST_RULE_WORDS {
+            } else if !is_held[at] && words.split_whitespace().count() >= MIN_RULE_WORDS {
                 rules[at] = Some(triage::of_file_item("", words)).filter(|&it| is_constraint(it));
                 node.triage = rules[at].filter(|_| !words.starts_with('|'));
             }

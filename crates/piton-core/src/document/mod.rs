@@ -14,8 +14,8 @@ mod statements;
 use std::ops::Range;
 
 pub use compact::{Compacted, compact};
-use outline::Outline;
-pub use split::{Overflow, split};
+use outline::DocumentOutline;
+pub use split::{PartOverflow, split};
 
 use crate::id::Id;
 use crate::item::{Item, Kind, Triage};
@@ -23,7 +23,7 @@ use crate::secrets::Masked;
 
 struct Document<'a> {
     text: &'a str,
-    outline: Outline,
+    outline: DocumentOutline,
     /// In the source's order, as are the spans.
     nodes: Vec<Node>,
     spans: Vec<Span>,

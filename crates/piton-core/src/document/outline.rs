@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use crate::prose;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum OutlineShape {
     Heading,
     /// Also a quotation.
     Paragraph,
@@ -19,21 +19,21 @@ pub(super) enum Shape {
 }
 
 #[derive(PartialEq)]
-pub(super) struct Block {
-    pub(super) shape: Shape,
+pub(super) struct OutlineBlock {
+    pub(super) shape: OutlineShape,
     pub(super) range: Range<usize>,
 }
 
-pub(super) struct Outline {
+pub(super) struct DocumentOutline {
     /// The outermost blocks. The first is the frontmatter, which may be empty.
-    blocks: Vec<Block>,
+    blocks: Vec<OutlineBlock>,
     /// What is no longer Markdown if cut: code at any depth, a table's head, an underlined title.
     solid: Vec<Range<usize>>,
 }
 
-impl Outline {
+impl DocumentOutline {
     pub(super) fn new(text: &str, body_start: usize) -> Self {
-        let mut blocks = vec![Block { shape: Shape::Other, range: 0..body_start }];
+        let mut blocks = vec![OutlineBlock { shape: OutlineShape::Other, range: 0..body_start }];
         let (mut solid, mut depth) = (Vec::new(), 0);
         let events = Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES);
         for (event, range) in events.into_offset_iter() {
@@ -48,29 +48,29 @@ impl Outline {
             let source = text[prose::shift(range, body_start)].trim();
             let range = prose::range_in(text, source);
             let (shape, whole) = match tag {
-                Tag::CodeBlock(_) => (Shape::Code, Some(source)),
+                Tag::CodeBlock(_) => (OutlineShape::Code, Some(source)),
                 Tag::Table(_) => {
                     let end = source.match_indices('\n').nth(1);
-                    (Shape::Table, Some(&source[..end.map_or(source.len(), |(at, _)| at)]))
+                    (OutlineShape::Table, Some(&source[..end.map_or(source.len(), |(at, _)| at)]))
                 }
                 Tag::Heading { .. } => {
                     let start = source.rmatch_indices('\n').nth(1);
-                    (Shape::Heading, Some(&source[start.map_or(0, |(at, _)| at)..]))
+                    (OutlineShape::Heading, Some(&source[start.map_or(0, |(at, _)| at)..]))
                 }
-                Tag::List(_) => (Shape::List, None),
-                Tag::HtmlBlock => (Shape::Other, None),
-                _ => (Shape::Paragraph, None),
+                Tag::List(_) => (OutlineShape::List, None),
+                Tag::HtmlBlock => (OutlineShape::Other, None),
+                _ => (OutlineShape::Paragraph, None),
             };
             solid.extend(whole.map(|whole| prose::range_in(text, whole.trim())));
             if depth == 0 {
-                blocks.push(Block { shape, range });
+                blocks.push(OutlineBlock { shape, range });
             }
             depth += 1;
         }
         Self { blocks, solid }
     }
 
-    pub(super) fn block_at(&self, offset: usize) -> &Block {
+    pub(super) fn block_at(&self, offset: usize) -> &OutlineBlock {
         &self.blocks[self.blocks.partition_point(|block| block.range.start <= offset) - 1]
     }
 

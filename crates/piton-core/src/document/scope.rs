@@ -21,10 +21,10 @@ const COMMON_WORDS: &[&str] = &[
 ];
 
 /// A word in more titles than this, such as "example", tells none of them apart.
-const MOST_TITLES: usize = 16;
+const MAX_TITLES: usize = 16;
 
 /// An item in its place.
-pub(crate) struct Passage<'a> {
+pub(crate) struct ScopedPassage<'a> {
     pub(crate) text: &'a str,
     /// The sections that it is in, outermost first, each by a number of its own and its title.
     pub(crate) sections: Vec<(usize, &'a str)>,
@@ -50,7 +50,7 @@ pub(crate) struct Scopes {
 }
 
 /// Works out the scope of every constraint among `passages`.
-pub(crate) fn scopes(passages: &[Passage<'_>]) -> Scopes {
+pub(crate) fn scopes(passages: &[ScopedPassage<'_>]) -> Scopes {
     let titles = Titles::new(passages);
     let mut scopes = Scopes::default();
     let mut numbers: HashMap<Topic, usize> = HashMap::new();
@@ -100,7 +100,7 @@ struct Titles {
 }
 
 impl Titles {
-    fn new(passages: &[Passage<'_>]) -> Self {
+    fn new(passages: &[ScopedPassage<'_>]) -> Self {
         let outermost: HashSet<_> =
             passages.iter().filter_map(|passage| passage.sections.first()).collect();
         let lone_title = usize::from(outermost.len() == 1);
@@ -113,7 +113,7 @@ impl Titles {
                 *titles.sizes.entry(section).or_default() += 1;
             }
         }
-        for (_, sections) in titles.sections.extract_if(|_, all| all.len() > MOST_TITLES) {
+        for (_, sections) in titles.sections.extract_if(|_, all| all.len() > MAX_TITLES) {
             for section in sections {
                 titles.sizes.entry(section).and_modify(|size| *size -= 1);
             }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::excerpt::Excerpt;
-use super::scope::{self, Passage, Scopes};
+use super::scope::{self, ScopedPassage, Scopes};
 use super::{Document, is_constraint};
 use crate::brief::length;
 use crate::item::Item;
@@ -11,7 +11,7 @@ use crate::secrets::Masked;
 
 /// The finding that some item does not fit in a part beside the constraints that govern it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Overflow {
+pub struct PartOverflow {
     /// The line of the item that needs the most room.
     pub line: usize,
     /// The least budget in which every item fits.
@@ -19,13 +19,13 @@ pub struct Overflow {
 }
 
 /// Divides `text` into verified parts of at most `budget` units of [`length`] each.
-pub fn split(text: &Masked, items: &[Item], budget: usize) -> Result<Vec<String>, Overflow> {
+pub fn split(text: &Masked, items: &[Item], budget: usize) -> Result<Vec<String>, PartOverflow> {
     if length(text.as_str()) <= budget {
         return Ok(vec![text.as_str().to_owned()]);
     }
     let document = Document::read(text, items);
-    let plan = Plan::new(&document);
-    let mut packer = Packer { plan: &plan, budget, parts: Vec::new() };
+    let plan = SplitPlan::new(&document);
+    let mut packer = PartPacker { plan: &plan, budget, parts: Vec::new() };
     let texts = packer.place(&plan.pieces, 0).and_then(|()| packer.verified());
     texts.ok_or_else(|| plan.overflow())
 }
@@ -38,7 +38,7 @@ struct Piece {
     spans: Vec<usize>,
 }
 
-struct Plan<'a> {
+struct SplitPlan<'a> {
     document: &'a Document<'a>,
     /// The node of each item.
     nodes: Vec<usize>,
@@ -46,12 +46,12 @@ struct Plan<'a> {
     scopes: Scopes,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> SplitPlan<'a> {
     fn new(document: &'a Document<'a>) -> Self {
         let (mut nodes, mut pieces, mut passages) = (Vec::new(), Vec::new(), Vec::new());
         for (item, (node, triage)) in document.items().enumerate() {
             let headings = document.nodes[node].headings.iter();
-            passages.push(Passage {
+            passages.push(ScopedPassage {
                 text: document.words(node),
                 sections: headings.map(|&heading| (heading, document.words(heading))).collect(),
                 is_constraint: is_constraint(triage),
@@ -78,7 +78,7 @@ impl<'a> Plan<'a> {
         constraints.flat_map(|&item| self.document.whole(self.nodes[item])).collect()
     }
 
-    fn overflow(&self) -> Overflow {
+    fn overflow(&self) -> PartOverflow {
         let (mut safe_budget, mut start) = (0, 0);
         let mut excerpt = Excerpt::new(self.document);
         // Neighbours share their widest topics, whose constraints need not be added again.
@@ -100,11 +100,11 @@ impl<'a> Plan<'a> {
         }
         let text = self.document.text;
         let line = text[..start].matches('\n').count() + 1;
-        Overflow { line, safe_budget: safe_budget.min(length(text)) }
+        PartOverflow { line, safe_budget: safe_budget.min(length(text)) }
     }
 }
 
-struct Part<'a> {
+struct DocumentPart<'a> {
     excerpt: Excerpt<'a>,
     /// What it holds for its own sake, and not as a copy.
     pieces: Vec<&'a Piece>,
@@ -112,9 +112,9 @@ struct Part<'a> {
     topics: HashSet<usize>,
 }
 
-impl<'a> Part<'a> {
+impl<'a> DocumentPart<'a> {
     /// Takes all of `pieces` and their constraints, or nothing. Returns which.
-    fn take(&mut self, plan: &Plan<'_>, pieces: &'a [Piece], budget: usize) -> bool {
+    fn take(&mut self, plan: &SplitPlan<'_>, pieces: &'a [Piece], budget: usize) -> bool {
         let touched = pieces.iter().flat_map(|piece| &plan.scopes.topics[piece.item]);
         let topics: HashSet<usize> =
             touched.copied().filter(|topic| !self.topics.contains(topic)).collect();
@@ -130,13 +130,13 @@ impl<'a> Part<'a> {
     }
 }
 
-struct Packer<'a> {
-    plan: &'a Plan<'a>,
+struct PartPacker<'a> {
+    plan: &'a SplitPlan<'a>,
     budget: usize,
-    parts: Vec<Part<'a>>,
+    parts: Vec<DocumentPart<'a>>,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> PartPacker<'a> {
     /// Keeps `pieces`, which share `depth` headings, together if any part can hold them. Otherwise
     /// divides them by their next headings, then by item, then by statement.
     fn place(&mut self, pieces: &'a [Piece], depth: usize) -> Option<()> {
@@ -145,7 +145,7 @@ impl<'a> Packer<'a> {
             return Some(());
         }
         let excerpt = Excerpt::new(plan.document);
-        let mut part = Part { excerpt, pieces: Vec::new(), topics: HashSet::new() };
+        let mut part = DocumentPart { excerpt, pieces: Vec::new(), topics: HashSet::new() };
         let fits = part.take(plan, pieces, budget);
         self.parts.push(part);
         if fits {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::Shape;
+use super::outline::OutlineShape;
 use super::{Document, Node, is_constraint};
 use crate::{prose, triage};
 
@@ -11,7 +11,7 @@ pub(super) fn of(document: &Document<'_>, node: &Node) -> Vec<Range<usize>> {
     let words = &document.text[node.words.clone()];
     let shape = document.outline.block_at(node.words.start).shape;
     let is_prose = node.triage.is_some()
-        && matches!(shape, Shape::Paragraph | Shape::List)
+        && matches!(shape, OutlineShape::Paragraph | OutlineShape::List)
         && words.lines().all(|line| !opens_block(line.trim_start()));
     let statements = if is_prose { prose::statements(words) } else { Vec::new() };
     if statements.is_empty() || !statements.iter().all(|range| stands_alone(&words[range.clone()]))

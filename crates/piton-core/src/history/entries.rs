@@ -2,13 +2,15 @@
 
 use super::{Entry, Numbering, Role, Tool};
 use crate::cut::{content_of, one_line};
-use crate::wire::{self, Dialect, Json, Kind, Message, Object, Part, Request, UserTurns, Voices};
+use crate::wire::{
+    self, Dialect, Json, Message, Object, Part, PartKind, Request, UserTurns, Voices,
+};
 use crate::{Address, Masked};
 
 const PATH_FIELDS: [&str; 5] = ["file_path", "path", "notebook_path", "filePath", "filename"];
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Add File: ", "*** Delete File: "];
-const MOST_PATHS: usize = 16;
-const LONGEST_PATH: usize = 300;
+const MAX_PATHS: usize = 16;
+const MAX_PATH_LEN: usize = 300;
 /// How Codex reports a command's end, near the start of its result.
 const EXIT_CODES: [&str; 3] = ["exited with code ", "Exit code: ", "\"exit_code\":"];
 
@@ -37,7 +39,7 @@ pub fn of_request<B: AsRef<[u8]>>(
                 numbering.count(key);
                 return [None, None];
             }
-            let is_result = part.kind == Kind::Text && voices.is_plain_result(index, part);
+            let is_result = part.kind == PartKind::Text && voices.is_plain_result(index, part);
             let Some(mut entry) =
                 of_part(request.bytes(index), &request.messages()[index], part, is_result)
             else {
@@ -66,26 +68,28 @@ pub(super) fn of_message(bytes: &[u8]) -> Option<Vec<Entry>> {
 fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Option<Entry> {
     let text = content_of(Json::at(bytes, &part.value));
     let (role, call) = match (&part.kind, message.role) {
-        (Kind::Call { id, .. }, _) => (Role::Call, *id),
-        (Kind::Result { id, .. }, _) => (Role::Result, *id),
+        (PartKind::Call { id, .. }, _) => (Role::Call, *id),
+        (PartKind::Result { id, .. }, _) => (Role::Result, *id),
         _ if text.is_empty() => return None,
         _ if is_result => (Role::Result, 0),
-        (Kind::Thinking { .. }, _) => (Role::Thinking, 0),
-        (Kind::Other, _) if message.is_checkpoint => (Role::Summary, 0),
-        (Kind::Other, _) => (Role::Record, 0),
-        (Kind::Text, wire::Role::Model) => (Role::Assistant, 0),
-        (Kind::Text, _) if wire::is_summary(&text) => (Role::Summary, 0),
-        (Kind::Text, wire::Role::User) if wire::prompt_in(&text).is_some() => (Role::User, 0),
-        (Kind::Text, _) => (Role::System, 0),
+        (PartKind::Thinking { .. }, _) => (Role::Thinking, 0),
+        (PartKind::Other, _) if message.is_checkpoint => (Role::Summary, 0),
+        (PartKind::Other, _) => (Role::Record, 0),
+        (PartKind::Text, wire::MessageRole::Model) => (Role::Assistant, 0),
+        (PartKind::Text, _) if wire::is_summary(&text) => (Role::Summary, 0),
+        (PartKind::Text, wire::MessageRole::User) if wire::prompt_in(&text).is_some() => {
+            (Role::User, 0)
+        }
+        (PartKind::Text, _) => (Role::System, 0),
     };
     let mut entry = Entry::of_call(role, text, call);
     part.archived.get_or_init(|| (entry.address, entry.text.chars().count()));
     match &part.kind {
-        Kind::Call { name, .. } => {
+        PartKind::Call { name, .. } => {
             let name = one_line(&Masked::exactly(&Json::at(bytes, name).text()));
             entry.tool = Tool { name, paths: paths_in(&entry.text) };
         }
-        Kind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
+        PartKind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
         _ => {}
     }
     Some(entry)
@@ -111,9 +115,9 @@ fn paths_in(input: &str) -> String {
             .split([' ', '"', '\'', ';', '(', ')', '>', '<']);
         paths.extend(words.filter(|word| is_file(word)).map(str::to_owned));
     }
-    paths.retain(|path| path.len() <= LONGEST_PATH && !path.contains('\n'));
+    paths.retain(|path| path.len() <= MAX_PATH_LEN && !path.contains('\n'));
     paths.dedup();
-    paths.truncate(MOST_PATHS);
+    paths.truncate(MAX_PATHS);
     paths.join("\n")
 }
 

@@ -20,7 +20,7 @@ pub struct Step<'a> {
 
 /// A level of the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub enum OutlineLevel {
     /// From one compaction or cut to the next.
     Stretch,
     /// From one prompt to the next.
@@ -31,9 +31,9 @@ pub enum Level {
 
 /// A part of a session. Positions are indices into its steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Node {
+pub struct OutlineNode {
     /// Its level.
-    pub level: Level,
+    pub level: OutlineLevel,
     /// The steps that it covers; for a call, the call.
     pub steps: Range<usize>,
     /// A call's result, or the last words of the model.
@@ -45,11 +45,11 @@ pub struct Node {
     /// How many of them failed.
     pub errors: usize,
     /// Its parts.
-    pub children: Vec<Node>,
+    pub children: Vec<OutlineNode>,
 }
 
 /// The stretches of a session.
-pub fn outline(steps: &[Step<'_>]) -> Vec<Node> {
+pub fn outline(steps: &[Step<'_>]) -> Vec<OutlineNode> {
     let (mut open, mut results) = (HashMap::new(), HashMap::new());
     for (at, step) in steps.iter().enumerate() {
         match step.role {
@@ -62,8 +62,8 @@ pub fn outline(steps: &[Step<'_>]) -> Vec<Node> {
         let ending = results.get(&at).copied();
         let files = steps[at].tool.paths.lines().map(str::to_owned).collect();
         let errors = usize::from(ending.is_some_and(|result| steps[result].is_error));
-        Node {
-            level: Level::Call,
+        OutlineNode {
+            level: OutlineLevel::Call,
             steps: at..at + 1,
             ending,
             files,
@@ -72,25 +72,26 @@ pub fn outline(steps: &[Step<'_>]) -> Vec<Node> {
             children: Vec::new(),
         }
     };
-    let parent = |level: Level, range: Range<usize>, children: Vec<Node>| Node {
-        ending: range.clone().rfind(|&at| steps[at].role == Role::Assistant),
-        files: children.iter().flat_map(|child| child.files.iter().cloned()).collect(),
-        calls: children.iter().map(|child| child.calls).sum(),
-        errors: children.iter().map(|child| child.errors).sum(),
-        steps: range,
-        level,
-        children,
-    };
+    let parent =
+        |level: OutlineLevel, range: Range<usize>, children: Vec<OutlineNode>| OutlineNode {
+            ending: range.clone().rfind(|&at| steps[at].role == Role::Assistant),
+            files: children.iter().flat_map(|child| child.files.iter().cloned()).collect(),
+            calls: children.iter().map(|child| child.calls).sum(),
+            errors: children.iter().map(|child| child.errors).sum(),
+            steps: range,
+            level,
+            children,
+        };
     let turn = |range: Range<usize>| {
         parent(
-            Level::Turn,
+            OutlineLevel::Turn,
             range.clone(),
             range.filter(|&at| steps[at].role == Role::Call).map(call).collect(),
         )
     };
     let stretch = |range: Range<usize>| {
         parent(
-            Level::Stretch,
+            OutlineLevel::Stretch,
             range.clone(),
             split(steps, range, &[Role::User]).into_iter().map(turn).collect(),
         )

@@ -174,6 +174,6 @@ pub fn request_in(document: &[u8]) -> Option<Request<Vec<u8>>> {
     request
         .messages()
         .iter()
-        .any(|message| message.role != crate::wire::Role::Other)
+        .any(|message| message.role != crate::wire::MessageRole::Other)
         .then_some(request)
 }

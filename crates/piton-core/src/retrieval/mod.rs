@@ -10,7 +10,7 @@ pub mod topics;
 
 pub use meaning::{Vector, similarities};
 pub use names::{names_in, names_of_command, names_of_path, paths_in};
-pub use terms::{Query, Terms, Wording};
+pub use terms::{RuleQuery, Terms, Wording};
 
 /// Raised whenever the same rule would get other terms or names, so that stored ones are redone.
 pub const REVISION: u32 = 1;
@@ -51,7 +51,7 @@ pub struct Match {
 }
 
 /// Judges every candidate, in order.
-pub fn judge(query: &Query, candidates: &[Candidate<'_>]) -> Vec<Match> {
+pub fn judge(query: &RuleQuery, candidates: &[Candidate<'_>]) -> Vec<Match> {
     let rarity = |holders: u32| {
         (1.0 + (candidates.len() as f64 + UNSEEN_RULES) / f64::from(holders + 1)).ln() / 3.0
     };

@@ -2,7 +2,7 @@
 
 use crate::guard;
 
-const MOST_NAMES: usize = 16;
+const MAX_NAMES: usize = 16;
 const DEEPEST_PATH: usize = 6;
 
 /// Programs and folders that nearly any work uses, or that are English words. Alone they name
@@ -29,7 +29,7 @@ pub fn names_in(text: &str) -> Vec<String> {
         }
     }
     names.retain(|name| !EVERYDAY.contains(&name.as_str()));
-    names.truncate(MOST_NAMES);
+    names.truncate(MAX_NAMES);
     names
 }
 
@@ -46,7 +46,7 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
         .filter_map(|word| word.split(['*', '<', '{', ':']).next())
         .map(|path| path.trim_start_matches("./").trim_matches('/'))
         .filter(|path| path.len() > 1)
-        .take(MOST_NAMES)
+        .take(MAX_NAMES)
 }
 
 /// The keys of a command, the most particular first.

@@ -6,8 +6,8 @@ use super::topics;
 use crate::brief;
 use crate::item::Item;
 
-const MOST_WORDS: usize = 48;
-const MOST_TOPICS: usize = 16;
+const MAX_WORDS: usize = 48;
+const MAX_TOPICS: usize = 16;
 /// A topic's weight is stored as a byte, in steps of this size.
 const STEP: f64 = 1.0 / 32.0;
 /// What a rule's bullet and its share of the headings take.
@@ -34,7 +34,7 @@ impl Terms {
     pub fn of(item: &Item) -> Self {
         let stems = topics::stems(&item.gist());
         let mut words = word_keys(&stems);
-        words.truncate(MOST_WORDS);
+        words.truncate(MAX_WORDS);
         let mut topics: Vec<(u16, f64)> =
             (0..).zip(topics::of(&stems)).filter(|&(_, weight)| weight > 0.0).collect();
         topics.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -43,7 +43,7 @@ impl Terms {
         let mut bytes = Vec::from(u16::try_from(length).unwrap_or(u16::MAX).to_le_bytes());
         bytes.extend([(item.triage.score * 255.0) as u8, words.len() as u8]);
         bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
-        for (topic, weight) in topics.into_iter().take(MOST_TOPICS) {
+        for (topic, weight) in topics.into_iter().take(MAX_TOPICS) {
             bytes.extend(topic.to_le_bytes());
             bytes.push((weight / STEP).round() as u8);
         }
@@ -81,13 +81,13 @@ impl Terms {
 
 /// What is being asked about.
 #[derive(Clone, Debug)]
-pub struct Query {
+pub struct RuleQuery {
     /// Keys with their weights, sorted.
     pub(super) words: Vec<(u32, f64)>,
     pub(super) topics: Vec<f64>,
 }
 
-impl Query {
+impl RuleQuery {
     /// What the session was about counts this much beside the text itself.
     const BACKGROUND: f64 = 0.2;
 

@@ -8,8 +8,8 @@ use crate::prose;
 
 /// There are fewer topics than this.
 pub const MOST: usize = 2048;
-const MOST_WORDS: usize = 400;
-const LONGEST_WORD: usize = 40;
+const MAX_WORDS: usize = 400;
+const MAX_WORD_LEN: usize = 40;
 
 /// Sorted entries: a key and a topic, both big-endian.
 static TABLE: &[u8] = include_bytes!("topics.bin");
@@ -36,12 +36,12 @@ pub fn stems(text: &str) -> Vec<String> {
         {
             stems.push(stemmer.stem(&std::mem::take(&mut word)).into_owned());
         }
-        if is_letter && word.len() < LONGEST_WORD {
+        if is_letter && word.len() < MAX_WORD_LEN {
             word.extend(character.to_lowercase());
         } else if prose::is_unspaced(character) && prose::is_unspaced(previous) {
             stems.push(String::from_iter([previous, character]));
         }
-        if stems.len() >= MOST_WORDS {
+        if stems.len() >= MAX_WORDS {
             break;
         }
         previous = character;

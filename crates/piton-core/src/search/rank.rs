@@ -4,13 +4,13 @@ use super::Place;
 use super::terms::each_term;
 use crate::prose::floor_boundary;
 
-const MOST_TERMS: usize = 32;
+const MAX_TERMS: usize = 32;
 const K1: f64 = 1.2;
 const B: f64 = 0.5;
 /// What a text gains by holding the query as it was typed.
 const PHRASE_BONUS: f64 = 2.0;
 /// Of a longer text, only this much is counted.
-const MOST_READ: usize = 1 << 20;
+const MAX_READ: usize = 1 << 20;
 /// As they are stemmed.
 const STOP_WORDS: &str = "a about an and are at be by did do doe for from how i in is it me my of on or that the \
     thi to was we wer what when wher which who why with you";
@@ -29,7 +29,7 @@ impl Query {
     pub fn new(text: &str) -> Self {
         let mut terms: Vec<String> = Vec::new();
         each_term(text, |term, _| {
-            if terms.len() < 4 * MOST_TERMS && !terms.iter().any(|known| known == term) {
+            if terms.len() < 4 * MAX_TERMS && !terms.iter().any(|known| known == term) {
                 terms.push(term.to_owned());
             }
         });
@@ -43,7 +43,7 @@ impl Query {
             |term: &String| STOP_WORDS.split(' ').any(|word| word == term) || is_in_pair(term);
         let strong = Vec::from_iter(terms.iter().filter(|term| !is_weak(term)).cloned());
         let mut terms = if strong.is_empty() { terms } else { strong };
-        terms.truncate(MOST_TERMS);
+        terms.truncate(MAX_TERMS);
         Self { phrase: text.trim().to_ascii_lowercase(), weights: vec![0.0; terms.len()], terms }
     }
 
@@ -61,7 +61,7 @@ impl Query {
 
     /// The score of a text, and its best line.
     pub fn score(&self, text: &str, relative_length: f64) -> (f64, Place) {
-        let read = &text[..floor_boundary(text, MOST_READ)];
+        let read = &text[..floor_boundary(text, MAX_READ)];
         let mut counts = vec![0.0; self.terms.len()];
         // The best line so far as its weight and offset, and the same with the terms of this one.
         let (mut best, mut line, mut in_line, mut line_end) = ((0.0, 0), (0.0, 0), 0_u32, 0);

@@ -11,9 +11,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::prose::is_unspaced;
 
 /// Long enough for a SHA-256 in hex.
-const LONGEST_WORD: usize = 64;
+const MAX_WORD_LEN: usize = 64;
 /// Past this many characters without a space or a mark, a text is base64.
-const LONGEST_RUN: usize = 120;
+const MAX_RUN_LEN: usize = 120;
 
 /// Each term of a text once, between spaces.
 pub fn index_terms(text: &str) -> String {
@@ -52,7 +52,7 @@ pub(super) fn each_term(text: &str, mut visit: impl FnMut(&str, usize)) {
                 .unwrap_or(text.len() - at);
         }
         if at > start {
-            if at - start <= LONGEST_WORD && at - run_start <= LONGEST_RUN {
+            if at - start <= MAX_WORD_LEN && at - run_start <= MAX_RUN_LEN {
                 word(&text[start..at], start, &mut buffer, &mut visit);
             }
             continue;

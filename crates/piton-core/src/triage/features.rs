@@ -5,13 +5,13 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::signals::Signal;
+use super::signals::CueSignal;
 use super::words::Words;
 use crate::prose;
 
 /// How many rows of weights the features are hashed into.
 pub const BUCKETS: usize = 1 << 17;
-const MOST_TOKENS: usize = 96;
+const MAX_TOKENS: usize = 96;
 /// Stands in for code, paths and quotations.
 const NAME: &str = "_";
 
@@ -33,10 +33,10 @@ const GRAMMAR: &[&str] = &[
 
 /// The buckets of a sentence's features, each once.
 pub fn of(sentence: &str) -> Vec<u32> {
-    with_signal(sentence, Signal::of(sentence, &Words::new(sentence)))
+    with_signal(sentence, CueSignal::of(sentence, &Words::new(sentence)))
 }
 
-pub(super) fn with_signal(sentence: &str, signal: Signal) -> Vec<u32> {
+pub(super) fn with_signal(sentence: &str, signal: CueSignal) -> Vec<u32> {
     let tokens = tokens(sentence);
     let mut features = Vec::with_capacity(tokens.len() * 8 + 8);
     let mut add = |family: u64, parts: &[&str]| {
@@ -76,7 +76,7 @@ fn blanked(word: &str) -> &str {
 fn tokens(sentence: &str) -> Vec<String> {
     let (mut tokens, mut word) = (Vec::new(), String::new());
     let mut rest = sentence;
-    while let Some(character) = rest.chars().next().filter(|_| tokens.len() < MOST_TOKENS) {
+    while let Some(character) = rest.chars().next().filter(|_| tokens.len() < MAX_TOKENS) {
         rest = &rest[character.len_utf8()..];
         let joins = "-_./".contains(character)
             && !word.is_empty()

@@ -10,7 +10,7 @@ mod signals;
 mod words;
 
 use model::Opinion;
-use signals::Signal;
+use signals::CueSignal;
 pub(crate) use signals::{is_directive, labels_rules, opens_with_directive};
 pub(crate) use words::Words;
 
@@ -28,10 +28,10 @@ const SURE_IN_FILE: [f64; 2] = [0.65, 0.3];
 /// How much rarer spent words are in a rule file than in the corpus.
 const SPENT_IN_FILE: f64 = 0.3;
 /// More sentences than this in one item are judged by their cues alone, which bounds a hook's time.
-const MOST_WEIGHED: usize = 24;
+const MAX_WEIGHED: usize = 24;
 
 /// The least score of what is worded or labelled as a rule, whatever the model thinks.
-const LEAST_FOR_RULE: f64 = 0.3;
+const MIN_FOR_RULE: f64 = 0.3;
 const EXAMPLE: Triage = carried(Kind::Belief, 0.15);
 const ACKNOWLEDGEMENT: Triage = carried(Kind::Episodic, 0.0);
 
@@ -51,10 +51,10 @@ pub(crate) fn among_tasks(lead_in: &str, text: &str, tasks: usize) -> Triage {
     let own = weightiest(text, 1.0, |signal, opinion| {
         let lasts = opinion.lasting();
         match signal {
-            Signal::Order => true,
-            Signal::Choice | Signal::Recurrence => lasts >= SURE_OF_CHOICE,
-            Signal::SoftChoice => lasts >= SURE_OF_WISH,
-            Signal::Question | Signal::LookAlike => false,
+            CueSignal::Order => true,
+            CueSignal::Choice | CueSignal::Recurrence => lasts >= SURE_OF_CHOICE,
+            CueSignal::SoftChoice => lasts >= SURE_OF_WISH,
+            CueSignal::Question | CueSignal::LookAlike => false,
             _ => lasts / (lasts + (1.0 - lasts) * doubt) >= SURE_IN_CHAT,
         }
     });
@@ -76,7 +76,7 @@ pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
         // What would be a task in chat is a step to follow here.
         weightiest(prose, SPENT_IN_FILE, |signal, opinion| {
             signal.is_rule()
-                || (signal == Signal::Task && !prose::is_lead_in(text))
+                || (signal == CueSignal::Task && !prose::is_lead_in(text))
                 || opinion.binding() >= bar
         })
     };
@@ -89,7 +89,7 @@ pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
 
 /// Whether any sentence has the wording of a rule, whatever the model thinks.
 pub(crate) fn is_worded_as_rule(text: &str) -> bool {
-    sentences(text).any(|sentence| Signal::of(sentence, &Words::new(sentence)).is_rule())
+    sentences(text).any(|sentence| CueSignal::of(sentence, &Words::new(sentence)).is_rule())
 }
 
 /// Whether a rule file's text has a word of obligation.
@@ -99,14 +99,14 @@ pub(crate) fn obliges(text: &str) -> bool {
 
 fn labelled_as_rule(own: Triage) -> Triage {
     let kind = if own.kind == Kind::Procedure { own.kind } else { Kind::Constraint };
-    Triage { kind, score: own.score.max(LEAST_FOR_RULE), pinned: true }
+    Triage { kind, score: own.score.max(MIN_FOR_RULE), pinned: true }
 }
 
-fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(Signal, &Opinion) -> bool) -> Triage {
+fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(CueSignal, &Opinion) -> bool) -> Triage {
     let judge = |(index, sentence): (usize, &str)| {
         let words = Words::new(sentence);
-        let signal = Signal::of(sentence, &words);
-        if signal == Signal::Acknowledgement || (index >= MOST_WEIGHED && !signal.is_rule()) {
+        let signal = CueSignal::of(sentence, &words);
+        if signal == CueSignal::Acknowledgement || (index >= MAX_WEIGHED && !signal.is_rule()) {
             return ACKNOWLEDGEMENT;
         }
         let opinion = Opinion::of(&features::with_signal(sentence, signal)).with_spent(spent);
@@ -114,12 +114,12 @@ fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(Signal, &Opinion) -> bo
         let kind = match opinion.kind(pinned) {
             // "use port 5433" may be for today only, but it is no spent task.
             Kind::Episodic if signal.is_rule() => Kind::Preference,
-            Kind::Constraint if signal == Signal::Task && opinion.binding() < 0.5 => {
+            Kind::Constraint if signal == CueSignal::Task && opinion.binding() < 0.5 => {
                 Kind::Procedure
             }
             kind => kind,
         };
-        let least = if signal.is_rule() { LEAST_FOR_RULE } else { 0.0 };
+        let least = if signal.is_rule() { MIN_FOR_RULE } else { 0.0 };
         Triage { kind, score: opinion.score().max(least), pinned }
     };
     let judged = sentences(text).enumerate().map(judge);
@@ -177,7 +177,7 @@ mod tests {
         // These state lasting facts, so the model may pin them, but they are no orders.
         let facts = ["the slow tests never run and I don't use them", "no-op handlers are slow"];
         for text in look_alikes.iter().chain(&facts) {
-            assert!(!Signal::of(text, &Words::new(text)).is_rule(), "{text}");
+            assert!(!CueSignal::of(text, &Words::new(text)).is_rule(), "{text}");
         }
         for text in look_alikes {
             assert!(!of_statement("", text).pinned, "{text}");

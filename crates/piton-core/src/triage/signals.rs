@@ -6,7 +6,7 @@ use crate::prose;
 
 /// The strongest cue in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Signal {
+pub(super) enum CueSignal {
     Acknowledgement,
     Question,
     Task,
@@ -19,7 +19,7 @@ pub(super) enum Signal {
     LookAlike,
 }
 
-impl Signal {
+impl CueSignal {
     pub(super) fn of(sentence: &str, words: &Words) -> Self {
         if words.len() <= 4 && words.words().all(|word| cues::ACKNOWLEDGEMENTS.contains(&word)) {
             // Code and quotations count as words, so only fillers or punctuation can leave none.
@@ -66,8 +66,8 @@ pub(super) fn aside(sentence: &str) -> Option<&str> {
     const JOINTS: [&str; 7] = [", ", "; ", " - ", " — ", " but ", " and ", " btw "];
     const LONGEST: usize = 400;
     let has_cue = |text: &str| {
-        let signal = Signal::of(text, &Words::new(text));
-        signal.is_rule() || signal == Signal::SoftChoice
+        let signal = CueSignal::of(text, &Words::new(text));
+        signal.is_rule() || signal == CueSignal::SoftChoice
     };
     if sentence.len() > LONGEST || sentence.contains(['"', '“', ':']) || !has_cue(sentence) {
         return None;

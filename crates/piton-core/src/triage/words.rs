@@ -25,7 +25,7 @@ pub(crate) struct Words {
 
 impl Words {
     pub(crate) fn new(text: &str) -> Self {
-        let mut reader = Reader::default();
+        let mut reader = Tokenizer::default();
         let mut skip_until = 0;
         for (at, character) in text.char_indices() {
             if at < skip_until {
@@ -129,14 +129,14 @@ impl Clause<'_> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct Tokenizer {
     clauses: Vec<String>,
     clause: String,
     word: String,
     reporting: bool,
 }
 
-impl Reader {
+impl Tokenizer {
     fn end_word(&mut self) {
         let word = std::mem::take(&mut self.word);
         if CONJUNCTIONS.contains(&word.as_str()) {

@@ -18,7 +18,7 @@ const VOLATILE: [&[u8]; 6] =
     [b"cache_control", b"id", b"status", b"reasoning", b"reasoning_content", b"reasoning_details"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum MessageRole {
     System,
     /// A person, or whatever the host sends in that role.
     User,
@@ -35,7 +35,7 @@ pub(crate) struct Message {
     bytes_hash: u128,
     /// The same for every spelling that a client may give the message.
     pub identity: u128,
-    pub role: Role,
+    pub role: MessageRole,
     pub parts: Box<[Part]>,
     pub tokens: usize,
     /// Whether it makes deferred tools known, which dropping it would unload.
@@ -46,7 +46,7 @@ pub(crate) struct Message {
 
 #[derive(Debug)]
 pub(crate) struct Part {
-    pub kind: Kind,
+    pub kind: PartKind,
     /// The content's JSON value, from the start of the message.
     pub value: Range<usize>,
     pub tokens: usize,
@@ -57,13 +57,13 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    fn new(kind: Kind, value: Range<usize>, tokens: usize) -> Self {
+    fn new(kind: PartKind, value: Range<usize>, tokens: usize) -> Self {
         Self { kind, value, tokens, archived: OnceLock::new(), key: OnceLock::new() }
     }
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum PartKind {
     Text,
     /// `signed` is the whole block, if a signature binds it to everything before it.
     Thinking {
@@ -91,7 +91,7 @@ impl Message {
         let bytes = object.whole.bytes;
         str::from_utf8(bytes).ok()?;
         let mut reader =
-            Reader { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
+            PartParser { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
         let role = match (dialect, object.word("type")) {
             (Dialect::Responses, kind) if !matches!(kind, "" | "message") => {
                 reader.item(kind, &object)
@@ -119,12 +119,12 @@ impl Message {
         source.get(..self.length).is_some_and(|bytes| xxh3_128(bytes) == self.bytes_hash)
     }
 
-    pub fn has(&self, is_wanted: impl Fn(&Kind) -> bool) -> bool {
+    pub fn has(&self, is_wanted: impl Fn(&PartKind) -> bool) -> bool {
         self.parts.iter().any(|part| is_wanted(&part.kind))
     }
 }
 
-impl Kind {
+impl PartKind {
     pub fn is_call(&self) -> bool {
         matches!(self, Self::Call { .. })
     }
@@ -134,32 +134,32 @@ impl Kind {
     }
 }
 
-struct Reader {
+struct PartParser {
     dialect: Dialect,
     parts: Vec<Part>,
     loads_tools: bool,
     is_checkpoint: bool,
 }
 
-impl Reader {
-    fn message(&mut self, message: &Object<'_>) -> Role {
+impl PartParser {
+    fn message(&mut self, message: &Object<'_>) -> MessageRole {
         let role = match message.word("role") {
-            "system" | "developer" => Role::System,
-            "user" => Role::User,
-            "assistant" => Role::Model,
+            "system" | "developer" => MessageRole::System,
+            "user" => MessageRole::User,
+            "assistant" => MessageRole::Model,
             "tool" | "function" => {
                 self.result(message, message.get("tool_call_id"), "content", true);
-                return Role::Tool;
+                return MessageRole::Tool;
             }
-            _ => Role::Other,
+            _ => MessageRole::Other,
         };
         let mut thoughts =
             ["reasoning_content", "reasoning"].into_iter().map(|key| message.get(key));
         if let Some(thought) = thoughts.find(|thought| !thought.is_empty()) {
-            self.push(Kind::Thinking { signed: None }, thought);
+            self.push(PartKind::Thinking { signed: None }, thought);
         }
         if message.get("content").literal().is_some_and(|text| !text.is_empty()) {
-            self.push(Kind::Text, message.get("content"));
+            self.push(PartKind::Text, message.get("content"));
         }
         message.blocks("content").iter().for_each(|block| self.block(block));
         for call in message.blocks("tool_calls") {
@@ -175,14 +175,16 @@ impl Reader {
 
     fn block(&mut self, block: &Object<'_>) {
         match block.word("type") {
-            _ if block.get("text").literal().is_some() => self.push(Kind::Text, block.get("text")),
+            _ if block.get("text").literal().is_some() => {
+                self.push(PartKind::Text, block.get("text"))
+            }
             "thinking" | "redacted_thinking" => {
                 let signed = (self.dialect == Dialect::Anthropic).then(|| block.whole.range());
-                self.push(Kind::Thinking { signed }, block.get("thinking"));
+                self.push(PartKind::Thinking { signed }, block.get("thinking"));
             }
             kind if kind.ends_with("tool_use") => {
                 let name = block.get("name").range();
-                self.push(Kind::Call { id: id(block.get("id")), name }, block.get("input"));
+                self.push(PartKind::Call { id: id(block.get("id")), name }, block.get("input"));
             }
             kind if kind.ends_with("tool_result") => {
                 let content = block.get("content");
@@ -200,46 +202,46 @@ impl Reader {
     }
 
     /// An item of the Responses API that is no message.
-    fn item(&mut self, kind: &str, item: &Object<'_>) -> Role {
+    fn item(&mut self, kind: &str, item: &Object<'_>) -> MessageRole {
         let first = |keys: &[&str]| keys.iter().map(|key| item.get(key)).find(|it| !it.is_empty());
         if kind == "reasoning" {
             for block in item.blocks("summary").iter().chain(item.blocks("content")) {
-                self.push(Kind::Thinking { signed: None }, block.get("text"));
+                self.push(PartKind::Thinking { signed: None }, block.get("text"));
             }
             let tokens = size::of_encrypted(item.get("encrypted_content"));
-            self.parts.push(Part::new(Kind::Thinking { signed: None }, 0..0, tokens));
-            Role::Model
+            self.parts.push(Part::new(PartKind::Thinking { signed: None }, 0..0, tokens));
+            MessageRole::Model
         } else if kind == "item_reference" {
             // It stands for something that the model wrote, which the server has kept.
-            self.push(Kind::Thinking { signed: None }, Json::default());
-            Role::Model
+            self.push(PartKind::Thinking { signed: None }, Json::default());
+            MessageRole::Model
         } else if kind.ends_with("_call") || kind == "mcp_approval_request" {
             let id = id(first(&["call_id", "id"]).unwrap_or_default());
             let name = first(&["name", "type"]).unwrap_or_default().range();
             let input = first(&["arguments", "input", "action", "operation", "code"]);
-            self.push(Kind::Call { id, name }, input.unwrap_or_default());
+            self.push(PartKind::Call { id, name }, input.unwrap_or_default());
             // A hosted tool's output is in its call.
             if let Some(key) =
                 ["output", "results"].into_iter().find(|key| !item.get(key).is_empty())
             {
                 self.result(item, first(&["call_id", "id"]).unwrap_or_default(), key, false);
             }
-            Role::Model
+            MessageRole::Model
         } else if kind.ends_with("_output") || kind == "mcp_approval_response" {
             self.loads_tools = kind == "tool_search_output";
             let is_plain = matches!(kind, "function_call_output" | "custom_tool_call_output")
                 || item.get("output").literal().is_some();
             let id = first(&["call_id", "approval_request_id", "id"]).unwrap_or_default();
             self.result(item, id, if self.loads_tools { "tools" } else { "output" }, is_plain);
-            Role::Tool
+            MessageRole::Tool
         } else {
             self.is_checkpoint = kind == "compaction";
             self.loads_tools = kind == "mcp_list_tools";
             self.other(item);
             if matches!(item.word("role"), "system" | "developer") {
-                Role::System
+                MessageRole::System
             } else {
-                Role::Other
+                MessageRole::Other
             }
         }
     }
@@ -249,7 +251,7 @@ impl Reader {
         let (call, offset) = (nested.object(), nested.range().start);
         let input = call.field("arguments").map_or(call.get("input"), |field| field.value);
         let place = |value: Json<'_>| crate::prose::shift(value.range(), offset);
-        let kind = Kind::Call { id: id(call_id), name: place(call.get("name")) };
+        let kind = PartKind::Call { id: id(call_id), name: place(call.get("name")) };
         self.parts.push(Part::new(kind, place(input), FRAMING + size::of_value(input)));
     }
 
@@ -261,7 +263,7 @@ impl Reader {
             blocks => blocks.iter().map(size::of_block).sum(),
         };
         let is_plain = is_plain && !content.is_empty();
-        let kind = Kind::Result {
+        let kind = PartKind::Result {
             id: id(call_id),
             content: xxh3_64(content.bytes),
             is_plain,
@@ -272,10 +274,10 @@ impl Reader {
 
     fn other(&mut self, block: &Object<'_>) {
         let tokens = size::of_block(block);
-        self.parts.push(Part::new(Kind::Other, block.whole.range(), tokens));
+        self.parts.push(Part::new(PartKind::Other, block.whole.range(), tokens));
     }
 
-    fn push(&mut self, kind: Kind, value: Json<'_>) {
+    fn push(&mut self, kind: PartKind, value: Json<'_>) {
         let tokens = size::of_value(value) + if kind.is_call() { FRAMING } else { 0 };
         self.parts.push(Part::new(kind, value.range(), tokens));
     }

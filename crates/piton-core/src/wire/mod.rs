@@ -11,9 +11,9 @@ mod size;
 mod voice;
 
 pub(crate) use json::{Json, Object};
-pub(crate) use message::{Kind, Message, Part, Role};
+pub(crate) use message::{Message, MessageRole, Part, PartKind};
 pub use reply::{Overflow, StreamEvent, Usage};
-pub use request::{Chain, Outline, Request};
+pub use request::{Chain, MessageIndex, Request};
 pub use size::estimate;
 pub use voice::{UserTurns, prompt_in};
 pub(crate) use voice::{Voices, is_summary};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::json::{Cursor, Json};
-use super::message::{Kind, Message, Part, Role, link};
+use super::message::{Message, MessageRole, Part, PartKind, link};
 use super::voice::SUMMARY_QUESTION;
 use super::{Dialect, size};
 
@@ -15,9 +15,9 @@ pub type Chain = u128;
 
 /// What was learned about a history's messages. It holds none of their text.
 #[derive(Clone, Debug, Default)]
-pub struct Outline(Arc<[Arc<Message>]>);
+pub struct MessageIndex(Arc<[Arc<Message>]>);
 
-impl Outline {
+impl MessageIndex {
     /// How many messages it has.
     pub fn length(&self) -> usize {
         self.0.len()
@@ -53,7 +53,7 @@ pub struct Request<B> {
     pub(crate) head: usize,
     /// The list of messages, with its brackets.
     pub(crate) list: Range<usize>,
-    outline: Outline,
+    outline: MessageIndex,
     starts: Vec<usize>,
     /// One for each length of the history, from 0.
     chains: Vec<Chain>,
@@ -67,13 +67,13 @@ impl<B: AsRef<[u8]>> Request<B> {
     pub fn read(
         body: B,
         dialect: Dialect,
-        recall: impl FnOnce(Chain) -> Option<Outline>,
+        recall: impl FnOnce(Chain) -> Option<MessageIndex>,
     ) -> Option<Self> {
         let (mut recall, mut history, mut fields) = (Some(recall), None, Vec::new());
         let mut cursor = Cursor::new(body.as_ref());
         cursor.fields(|key, cursor| {
             if key == dialect.history_field() {
-                history = Some(History::read(cursor, dialect, recall.take()?)?);
+                history = Some(ParsedHistory::read(cursor, dialect, recall.take()?)?);
             } else {
                 let value = cursor.value()?;
                 str::from_utf8(value.bytes).ok()?;
@@ -81,7 +81,7 @@ impl<B: AsRef<[u8]>> Request<B> {
             }
             Some(())
         })?;
-        let History { list, head, messages, starts, chains } = history?;
+        let ParsedHistory { list, head, messages, starts, chains } = history?;
         let field = |name: &str| {
             let found = fields.iter().rfind(|(key, _)| *key == name.as_bytes());
             found.map_or_else(Json::default, |&(_, value)| value)
@@ -94,9 +94,9 @@ impl<B: AsRef<[u8]>> Request<B> {
         }
 
         let fixed = ["system", "instructions", "tools", "functions"].map(field);
-        let leading = messages.iter().take_while(|message| message.role == Role::System);
+        let leading = messages.iter().take_while(|message| message.role == MessageRole::System);
         let declares_tools = !field("tools").is_empty()
-            || leading.clone().any(|message| message.has(|kind| *kind == Kind::Other));
+            || leading.clone().any(|message| message.has(|kind| *kind == PartKind::Other));
         let preamble = fixed.iter().map(|value| xxh3_128(value.bytes));
         let caps = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
         Some(Self {
@@ -106,7 +106,7 @@ impl<B: AsRef<[u8]>> Request<B> {
             is_probe: caps.iter().any(|key| field(key).bytes == b"1"),
             preamble: preamble.chain(leading.map(|message| message.identity)).fold(0, link),
             fixed_tokens: fixed.into_iter().map(size::of_fixed).sum(),
-            outline: Outline(messages.into()),
+            outline: MessageIndex(messages.into()),
             declares_tools,
             dialect,
             head,
@@ -133,12 +133,12 @@ impl<B: AsRef<[u8]>> Request<B> {
     }
 
     /// For [`Request::read`] to start from next time.
-    pub fn outline(&self) -> Outline {
+    pub fn outline(&self) -> MessageIndex {
         self.outline.clone()
     }
 
     /// How many messages, from the first, are those of an earlier outline.
-    pub fn shared_with(&self, earlier: &Outline) -> usize {
+    pub fn shared_with(&self, earlier: &MessageIndex) -> usize {
         let pairs = self.messages().iter().zip(earlier.0.iter());
         pairs.take_while(|(now, then)| now.identity == then.identity).count()
     }
@@ -187,7 +187,7 @@ impl<B: AsRef<[u8]>> Request<B> {
     }
 }
 
-struct History {
+struct ParsedHistory {
     list: Range<usize>,
     head: usize,
     messages: Vec<Arc<Message>>,
@@ -195,16 +195,16 @@ struct History {
     chains: Vec<Chain>,
 }
 
-impl History {
+impl ParsedHistory {
     fn read(
         cursor: &mut Cursor<'_>,
         dialect: Dialect,
-        recall: impl FnOnce(Chain) -> Option<Outline>,
+        recall: impl FnOnce(Chain) -> Option<MessageIndex>,
     ) -> Option<Self> {
         cursor.rest();
         let start = cursor.at;
         let (mut messages, mut starts, mut chains) = (Vec::new(), Vec::new(), vec![0]);
-        let (mut recall, mut known, mut head) = (Some(recall), Outline::default(), None);
+        let (mut recall, mut known, mut head) = (Some(recall), MessageIndex::default(), None);
         // opencode has the model answer with its summary, which is then part of the head.
         let mut awaits_summary = false;
         cursor.elements(|cursor| {
@@ -215,7 +215,7 @@ impl History {
             };
             chains.push(link(chains[index], message.identity));
             if head.is_none() {
-                if message.role == Role::Model && !awaits_summary {
+                if message.role == MessageRole::Model && !awaits_summary {
                     head = Some(index);
                     known = recall.take()?(chains[index.max(1)]).unwrap_or_default();
                 }

@@ -28,7 +28,7 @@ const ESCAPE: usize = 10;
 const EACH: [u8; CLASSES] = [9, 19, 12, 1, 17, 33, 8, 71, 100];
 const RUN: [u8; CLASSES] = [65, 67, 120, 0, 105, 3, 136, 8, 150];
 /// No word is this long, so the rest of such a run is noise.
-const LONGEST_WORD: usize = 16;
+const MAX_WORD_LEN: usize = 16;
 const NOISE: usize = 16;
 
 /// What a character of the second class costs after one of the first.
@@ -82,7 +82,7 @@ const RUN_UP: usize = 12;
 /// The side of the square of pixels that is one token, the most that an image costs, and the guess
 /// for one whose size is unknown.
 const PATCH: usize = 28;
-const LARGEST_IMAGE: usize = 4784;
+const MAX_IMAGE_BYTES: usize = 4784;
 const USUAL_IMAGE: usize = 1568;
 /// Enough base64 to reach a JPEG's size past its metadata.
 const IMAGE_HEADER: usize = 256 * 1024;
@@ -117,7 +117,7 @@ fn hundredths(text: &[u8]) -> usize {
         }
         letters = (letters + 1) * usize::from(class == LOWER);
         hundredths +=
-            usize::from(COSTS[before][class]) + NOISE * usize::from(letters > LONGEST_WORD);
+            usize::from(COSTS[before][class]) + NOISE * usize::from(letters > MAX_WORD_LEN);
         before = class;
     }
     hundredths
@@ -196,5 +196,7 @@ fn of_image(base64: &[u8]) -> Option<usize> {
         Vec::from_iter(base64.iter().copied().filter(|&byte| byte != b'\\').take(IMAGE_HEADER));
     header.truncate(header.len() / 4 * 4);
     let size = imagesize::blob_size(&BASE64_STANDARD.decode(header).ok()?).ok()?;
-    Some(size.width.div_ceil(PATCH).saturating_mul(size.height.div_ceil(PATCH)).min(LARGEST_IMAGE))
+    Some(
+        size.width.div_ceil(PATCH).saturating_mul(size.height.div_ceil(PATCH)).min(MAX_IMAGE_BYTES),
+    )
 }

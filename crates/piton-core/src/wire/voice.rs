@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Kind, Part, Request, Role};
+use super::{MessageRole, Part, PartKind, Request};
 use crate::prompt;
 
 /// How hosts start their own text on the wire, besides what also reaches hooks.
@@ -69,10 +69,10 @@ impl<B: AsRef<[u8]>> Request<B> {
 
     /// Whether the host is asking for such a summary.
     pub fn asks_for_summary(&self) -> bool {
-        let answer = self.messages().iter().rposition(|message| message.role == Role::Model);
+        let answer = self.messages().iter().rposition(|message| message.role == MessageRole::Model);
         self.parts(answer.map_or(0, |answer| answer + 1)..self.length()).any(|(index, _, part)| {
             match part.kind {
-                Kind::Other => {
+                PartKind::Other => {
                     self.value(index, &part.value).object().word("type") == "compaction_trigger"
                 }
                 _ => self.opens_with(index, part, SUMMARY_ORDERS),
@@ -82,7 +82,7 @@ impl<B: AsRef<[u8]>> Request<B> {
 
     fn opens_with(&self, index: usize, part: &Part, openings: &[&str]) -> bool {
         let text = self.value(index, &part.value).literal().unwrap_or_default();
-        part.kind == Kind::Text
+        part.kind == PartKind::Text
             && openings.iter().any(|opening| text.starts_with(opening.as_bytes()))
     }
 }
@@ -124,23 +124,24 @@ pub(crate) struct Voices<'a, B> {
 impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
     pub fn new(request: &'a Request<B>, setting: UserTurns) -> Self {
         /// A person's questions can get a few answers that end in code, but not nearly all of many.
-        const FEWEST_ACTIONS: usize = 4;
+        const MIN_ACTIONS: usize = 4;
         const SAMPLE: usize = 32;
         let messages = request.messages();
-        let has_calls = messages.iter().any(|message| message.has(Kind::is_call));
+        let has_calls = messages.iter().any(|message| message.has(PartKind::is_call));
         let mut voices = Self { request, setting, has_calls, acts_in_text: false };
         if setting == UserTurns::Auto && !has_calls && !request.declares_tools {
-            let answers = (0..messages.len()).filter(|&index| messages[index].role == Role::Model);
+            let answers =
+                (0..messages.len()).filter(|&index| messages[index].role == MessageRole::Model);
             let acts: Vec<bool> =
                 answers.take(SAMPLE).map(|index| voices.ends_in_action(index)).collect();
             let actions = acts.iter().filter(|&&acts| acts).count();
             // Such an agent's instructions show the form of an action.
             let shows_fence = |(index, _, part): (usize, usize, &Part)| {
-                messages[index].role == Role::System
+                messages[index].role == MessageRole::System
                     && memmem::find(request.value(index, &part.value).bytes, b"```").is_some()
             };
             let fewest =
-                if request.parts(0..request.head).any(shows_fence) { 1 } else { FEWEST_ACTIONS };
+                if request.parts(0..request.head).any(shows_fence) { 1 } else { MIN_ACTIONS };
             voices.acts_in_text = actions >= fewest && actions * 4 >= acts.len() * 3;
         }
         voices
@@ -157,15 +158,16 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
     /// Whether a part is a tool's output that a string may stand in for.
     pub fn is_plain_result(&self, index: usize, part: &Part) -> bool {
         match part.kind {
-            Kind::Result { is_plain, .. } => is_plain,
-            Kind::Text => self.is_observation(index, part),
+            PartKind::Result { is_plain, .. } => is_plain,
+            PartKind::Text => self.is_observation(index, part),
             _ => false,
         }
     }
 
     /// What a person said in a part, if anything.
     pub fn prompt(&self, index: usize, part: &Part) -> Option<String> {
-        let is_users = part.kind == Kind::Text && self.request.messages()[index].role == Role::User;
+        let is_users =
+            part.kind == PartKind::Text && self.request.messages()[index].role == MessageRole::User;
         if !is_users || self.is_observation(index, part) {
             return None;
         }
@@ -174,8 +176,8 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
 
     /// Whether a part is the host's own text in the `user` role, such as a command's output.
     pub fn is_hosts(&self, index: usize, part: &Part) -> bool {
-        part.kind == Kind::Text
-            && self.request.messages()[index].role == Role::User
+        part.kind == PartKind::Text
+            && self.request.messages()[index].role == MessageRole::User
             && self.prompt(index, part).is_none()
     }
 
@@ -188,7 +190,7 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
 
     fn is_observation(&self, index: usize, part: &Part) -> bool {
         let messages = self.request.messages();
-        if messages[index].role != Role::User || index < self.request.head {
+        if messages[index].role != MessageRole::User || index < self.request.head {
             return false;
         }
         match self.setting {
@@ -208,7 +210,7 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         let last = message
             .parts
             .last()
-            .filter(|part| part.kind == Kind::Text && message.role == Role::Model);
+            .filter(|part| part.kind == PartKind::Text && message.role == MessageRole::Model);
         let text = last
             .and_then(|part| self.request.value(index, &part.value).string())
             .unwrap_or_default();

@@ -1,7 +1,7 @@
 //! `compact` and `split`, on seeded random files of blatant rules and blatant trivia.
 
 use piton_core::brief::length;
-use piton_core::document::{self, Compacted, Overflow};
+use piton_core::document::{self, Compacted, PartOverflow};
 use piton_core::{Item, Masked, rulefile};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -61,7 +61,7 @@ fn compact(text: &Masked, budget: usize) -> Compacted {
     document::compact(text, &rulefile::parse(text).items, budget)
 }
 
-fn split(text: &Masked, budget: usize) -> Result<Vec<String>, Overflow> {
+fn split(text: &Masked, budget: usize) -> Result<Vec<String>, PartOverflow> {
     document::split(text, &rulefile::parse(text).items, budget)
 }
 

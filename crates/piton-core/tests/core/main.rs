@@ -8,7 +8,7 @@ mod guard;
 mod prompts;
 mod rule_files;
 
-use piton_core::brief::{Entry, Group, Material, Request, Source};
+use piton_core::brief::{BriefItem, Group, GroupSource, Material, Prompt};
 use piton_core::prompt::{self, Statement};
 use piton_core::{Id, Masked, rulefile};
 
@@ -20,9 +20,11 @@ fn statements(text: &str) -> Vec<Statement> {
 fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
     let entries = prompts.iter().map(AsRef::as_ref).flat_map(|text| {
         let prompt = Some(Id::of_prompt("", text));
-        statements(text).into_iter().map(move |statement| Entry { item: statement.item, prompt })
+        statements(text)
+            .into_iter()
+            .map(move |statement| BriefItem { item: statement.item, prompt })
     });
-    let groups = vec![Group { source: Source::Chat, entries: entries.collect() }];
+    let groups = vec![Group { source: GroupSource::Chat, entries: entries.collect() }];
     Material { groups, ..Material::default() }
 }
 
@@ -31,7 +33,7 @@ fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
     let last = prompts.last().unwrap().as_ref();
     let text = Masked::new(last).as_str().to_owned();
     Material {
-        requests: vec![Request { reference: Id::of_prompt("", last), text }],
+        requests: vec![Prompt { reference: Id::of_prompt("", last), text }],
         ..said(prompts)
     }
 }
@@ -39,10 +41,10 @@ fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
 fn file(name: &str, paths: &[&str], text: &str) -> Group {
     let items = rulefile::parse(&Masked::new(text)).items;
     Group {
-        source: Source::File {
+        source: GroupSource::File {
             name: name.into(),
             paths: paths.iter().map(|&path| path.into()).collect(),
         },
-        entries: items.into_iter().map(|item| Entry { item, prompt: None }).collect(),
+        entries: items.into_iter().map(|item| BriefItem { item, prompt: None }).collect(),
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use piton_model::Usage;
+use piton_model::ChatUsage;
 use serde::Serialize;
 
 /// A call with less room than this for its reply is not worth making.
-const SHORTEST_REPLY: u64 = 256;
+const MIN_REPLY_LEN: u64 = 256;
 /// The share of the time after which only the last call is made.
 const WORKING_SHARE: f64 = 0.8;
 
@@ -97,7 +97,7 @@ impl Budget {
     }
 
     /// Sets aside tokens for a call, with a shorter reply if need be, and leaves `spare` untouched.
-    pub fn reserve(&self, wanted: Usage, spare: Usage) -> Result<Usage, Limit> {
+    pub fn reserve(&self, wanted: ChatUsage, spare: ChatUsage) -> Result<ChatUsage, Limit> {
         let mut spent = self.lock();
         let input = spent.input_tokens.saturating_add(wanted.input + spare.input);
         let output = spent.output_tokens.saturating_add(spare.output);
@@ -108,17 +108,17 @@ impl Budget {
             0.0 => u64::MAX,
             price => (dollars / price) as u64,
         };
-        if by_tokens.min(by_cost) < SHORTEST_REPLY {
-            return Err(if by_tokens < SHORTEST_REPLY { Limit::Tokens } else { Limit::Cost });
+        if by_tokens.min(by_cost) < MIN_REPLY_LEN {
+            return Err(if by_tokens < MIN_REPLY_LEN { Limit::Tokens } else { Limit::Cost });
         }
-        let reserved = Usage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted };
+        let reserved = ChatUsage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted };
         spent.input_tokens += reserved.input;
         spent.output_tokens += reserved.output;
         Ok(reserved)
     }
 
     /// Replaces what was set aside with what was used.
-    pub fn settle(&self, reserved: Usage, used: Usage) {
+    pub fn settle(&self, reserved: ChatUsage, used: ChatUsage) {
         let mut spent = self.lock();
         spent.input_tokens = (spent.input_tokens - reserved.input).saturating_add(used.input);
         spent.output_tokens = (spent.output_tokens - reserved.output).saturating_add(used.output);

@@ -1,6 +1,6 @@
 //! Answers from the best search hits. The loop is slower at simple look-ups, and no better.
 
-use piton_model::Turn;
+use piton_model::ChatTurn;
 
 use super::model::Model;
 use super::{Error, prompts};
@@ -33,7 +33,7 @@ pub(super) fn answer(
     }
     let shown = Vec::from_iter(hits.iter().map(|hit| show(hit, question))).join("\n\n");
     let prompt = format!("{}\n\nQuestion: {question}", prompts::as_data(&shown));
-    let reply = model.last_turn(&prompts::lookup(), &[Turn::User(prompt)])?;
+    let reply = model.last_turn(&prompts::lookup(), &[ChatTurn::User(prompt)])?;
     Ok(Some(reply).filter(|reply| !reply.is_empty() && !reply.contains(prompts::HAND_OVER)))
 }
 

@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
 
-use piton_model::{Allowance, Chat, Reply, Turn, Usage};
+use piton_model::{Allowance, Chat, ChatReply, ChatTurn, ChatUsage};
 
 use super::budget::Budget;
 use super::{Error, Limit, Limits, Spent, prompts};
 use crate::SubModel;
 
-const LONGEST_REPLY: u64 = 4096;
+const MAX_REPLY_LEN: u64 = 4096;
 /// Kept back for the last call: what its prompt may grow by in one turn, and its reply.
-const NEXT_TURN: Usage = Usage { input: 2000, output: 1000 };
+const NEXT_TURN: ChatUsage = ChatUsage { input: 2000, output: 1000 };
 
 pub(super) struct Model<'a> {
     chat: &'a Chat,
@@ -27,51 +27,51 @@ impl<'a> Model<'a> {
     }
 
     /// A turn that leaves enough for a last one.
-    pub fn turn(&self, system: &str, turns: &[Turn]) -> Result<String, Error> {
+    pub fn turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
         let spare = last_call_after(system, turns);
         let reply = self.call(system, turns, spare, self.budget.working_deadline());
         reply.map(|reply| self.words_of_turn(reply))
     }
 
     /// A turn that may use all that is left.
-    pub fn last_turn(&self, system: &str, turns: &[Turn]) -> Result<String, Error> {
-        let reply = self.call(system, turns, Usage::default(), self.budget.deadline());
+    pub fn last_turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
+        let reply = self.call(system, turns, ChatUsage::default(), self.budget.deadline());
         reply.map(|reply| self.words_of_turn(reply))
     }
 
     /// The model for a script that was written in reply to `turns`.
-    pub fn for_script(&self, system: &str, turns: &[Turn]) -> impl SubModel + use<'_, 'a> {
+    pub fn for_script(&self, system: &str, turns: &[ChatTurn]) -> impl SubModel + use<'_, 'a> {
         SubCalls { model: self, spare: last_call_after(system, turns) }
     }
 
     fn call(
         &self,
         system: &str,
-        turns: &[Turn],
-        spare: Usage,
+        turns: &[ChatTurn],
+        spare: ChatUsage,
         deadline: Instant,
-    ) -> Result<Reply, Error> {
+    ) -> Result<ChatReply, Error> {
         if Instant::now() >= deadline {
             return Err(Error::Limit(Limit::Time));
         }
-        let wanted = Usage { input: size_of_prompt(system, turns), output: LONGEST_REPLY };
+        let wanted = ChatUsage { input: size_of_prompt(system, turns), output: MAX_REPLY_LEN };
         let reserved = self.budget.reserve(wanted, spare).map_err(Error::Limit)?;
         let allowance = Allowance { reply_tokens: Some(reserved.output), deadline };
         let reply = self.chat.converse(system, turns, allowance);
         let used = match &reply {
-            Ok(reply) => reply.usage.unwrap_or(Usage { output: tokens(&reply.text), ..wanted }),
+            Ok(reply) => reply.usage.unwrap_or(ChatUsage { output: tokens(&reply.text), ..wanted }),
             // The server may have read the prompt all the same.
-            Err(_) => Usage { output: 0, ..wanted },
+            Err(_) => ChatUsage { output: 0, ..wanted },
         };
         self.budget.settle(reserved, used);
         match reply {
-            Ok(reply) => Ok(Reply { text: reply.text.trim().into(), ..reply }),
+            Ok(reply) => Ok(ChatReply { text: reply.text.trim().into(), ..reply }),
             Err(_) if Instant::now() >= deadline => Err(Error::Limit(Limit::Time)),
             Err(error) => Err(error.into()),
         }
     }
 
-    fn words_of_turn(&self, Reply { text, is_cut, .. }: Reply) -> String {
+    fn words_of_turn(&self, ChatReply { text, is_cut, .. }: ChatReply) -> String {
         self.report(Budget::count_turn);
         if is_cut && !text.is_empty() { text + "\n[cut off]" } else { text }
     }
@@ -84,12 +84,13 @@ impl<'a> Model<'a> {
 
 struct SubCalls<'a> {
     model: &'a Model<'a>,
-    spare: Usage,
+    spare: ChatUsage,
 }
 
 impl SubCalls<'_> {
     fn complete_one(&self, prompt: &str) -> Result<String, String> {
-        let (turns, deadline) = ([Turn::User(prompt.into())], self.model.budget.working_deadline());
+        let (turns, deadline) =
+            ([ChatTurn::User(prompt.into())], self.model.budget.working_deadline());
         match self.model.call(prompts::SUB_MODEL, &turns, self.spare, deadline) {
             Ok(reply) => {
                 self.model.report(Budget::count_sub_call);
@@ -130,12 +131,12 @@ impl SubModel for SubCalls<'_> {
     }
 }
 
-fn last_call_after(system: &str, turns: &[Turn]) -> Usage {
-    Usage { input: size_of_prompt(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
+fn last_call_after(system: &str, turns: &[ChatTurn]) -> ChatUsage {
+    ChatUsage { input: size_of_prompt(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
 }
 
-fn size_of_prompt(system: &str, turns: &[Turn]) -> u64 {
-    let texts = turns.iter().map(|(Turn::User(text) | Turn::Assistant(text))| tokens(text));
+fn size_of_prompt(system: &str, turns: &[ChatTurn]) -> u64 {
+    let texts = turns.iter().map(|(ChatTurn::User(text) | ChatTurn::Assistant(text))| tokens(text));
     tokens(system) + texts.sum::<u64>()
 }
 

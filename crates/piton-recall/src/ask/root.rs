@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use piton_model::Turn;
+use piton_model::ChatTurn;
 
 use super::model::Model;
 use super::{Draft, Error, Limit, prompts};
@@ -126,10 +126,10 @@ impl Move {
 struct Dialogue {
     system: String,
     opening: String,
-    exchanges: Vec<Exchange>,
+    exchanges: Vec<Round>,
 }
 
-struct Exchange {
+struct Round {
     reply: String,
     note: &'static str,
     output: String,
@@ -146,7 +146,7 @@ impl Dialogue {
     fn add(&mut self, reply: &str, note: &'static str, output: &str) {
         // Servers refuse an empty message.
         let reply = if reply.is_empty() { "…" } else { reply };
-        self.exchanges.push(Exchange { reply: reply.into(), note, output: output.into() });
+        self.exchanges.push(Round { reply: reply.into(), note, output: output.into() });
         if let Some(old) = self.exchanges.iter_mut().nth_back(WHOLE_EXCHANGES) {
             for text in [&mut old.reply, &mut old.output] {
                 if text.chars().count() > CLIPPED_WIDTH {
@@ -157,16 +157,16 @@ impl Dialogue {
     }
 
     /// `closing` joins the last message, since some servers insist that roles alternate.
-    fn turns(&self, closing: &str) -> Vec<Turn> {
+    fn turns(&self, closing: &str) -> Vec<ChatTurn> {
         let (mut turns, mut said) = (Vec::new(), self.opening.clone());
-        for Exchange { reply, note, output } in &self.exchanges {
-            turns.extend([Turn::User(said), Turn::Assistant(reply.clone())]);
+        for Round { reply, note, output } in &self.exchanges {
+            turns.extend([ChatTurn::User(said), ChatTurn::Assistant(reply.clone())]);
             said = match output.as_str() {
                 "" => note.to_string(),
                 output => format!("{note}\n{}", prompts::as_data(output)),
             };
         }
-        turns.push(Turn::User(if closing.is_empty() { said } else { said + "\n\n" + closing }));
+        turns.push(ChatTurn::User(if closing.is_empty() { said } else { said + "\n\n" + closing }));
         turns
     }
 }

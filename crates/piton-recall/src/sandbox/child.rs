@@ -16,7 +16,7 @@ use crate::text::start_of;
 
 const PRELUDE: &str = include_str!("prelude.js");
 const SCRIPT_STACK: usize = 2 << 20;
-const LONGEST_ERROR: usize = 600;
+const MAX_ERROR_LEN: usize = 600;
 
 /// Serves the [`Sandbox`](super::Sandbox) at the other end of standard input and output.
 pub fn serve_sandbox() -> io::Result<()> {
@@ -33,7 +33,7 @@ pub fn serve_sandbox() -> io::Result<()> {
 
 fn serve(orders: Receiver<ToChild>) -> io::Result<()> {
     let Ok(ToChild::Start(limits)) = orders.recv() else { return Ok(()) };
-    let host = Rc::new(Host {
+    let host = Rc::new(ParentLink {
         orders,
         limits,
         deadline: Cell::default(),
@@ -54,7 +54,7 @@ fn serve(orders: Receiver<ToChild>) -> io::Result<()> {
 }
 
 /// What lies outside the engine, and so outlasts a script's failure.
-struct Host {
+struct ParentLink {
     orders: Receiver<ToChild>,
     limits: SandboxLimits,
     deadline: Cell<Option<Instant>>,
@@ -63,7 +63,7 @@ struct Host {
     printed: Cell<usize>,
 }
 
-impl Host {
+impl ParentLink {
     fn is_late(&self) -> bool {
         self.deadline.get().is_some_and(|deadline| Instant::now() > deadline)
     }
@@ -97,11 +97,11 @@ struct Engine {
     /// What the prelude returned. It must be dropped before the context.
     prelude: Persistent<Object<'static>>,
     context: Context,
-    host: Rc<Host>,
+    host: Rc<ParentLink>,
 }
 
 impl Engine {
-    fn new(host: &Rc<Host>) -> rquickjs::Result<Self> {
+    fn new(host: &Rc<ParentLink>) -> rquickjs::Result<Self> {
         let runtime = Runtime::new()?;
         let context = Context::full(&runtime)?;
         let prelude = context.with(|ctx| {
@@ -178,6 +178,6 @@ impl Engine {
         let thrown = Some(ctx.catch()).filter(|thrown| !thrown.is_null())?;
         let text: String = self.function(ctx, "describe").ok()?.call((thrown,)).ok()?;
         let is_memory = text.starts_with("InternalError: out of memory");
-        (!is_memory).then(|| start_of(&text, LONGEST_ERROR).into())
+        (!is_memory).then(|| start_of(&text, MAX_ERROR_LEN).into())
     }
 }

@@ -34,7 +34,7 @@ llmBatch(prompts): the replies to many, asked at once, in order. Both throw if t
 
 /// How long past its time a child has to stop by itself, and so to keep its variables.
 const GRACE: Duration = Duration::from_secs(2);
-const LOAD_PATIENCE: Duration = Duration::from_secs(60);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 const BATCH_BYTES: usize = 1 << 20;
 
 /// What scripts may use.
@@ -214,7 +214,7 @@ impl Sandbox {
 
     fn load_batch(&mut self, batch: ToChild) -> Result<(), SandboxError> {
         self.send(&batch)?;
-        match self.messages.recv_timeout(LOAD_PATIENCE) {
+        match self.messages.recv_timeout(LOAD_TIMEOUT) {
             Ok(ToParent::Loaded) => Ok(()),
             Ok(ToParent::OutOfMemory) => Err(SandboxError::TooLarge(self.limits.memory)),
             _ => Err(self.end("the sandbox failed while it loaded the history")),

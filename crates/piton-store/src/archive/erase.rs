@@ -27,7 +27,7 @@ const HAS_TEXT: &str = "original IN (SELECT value FROM json_each(?1, '$.original
 const TEXTS_AT_ONCE: usize = 32;
 
 /// An original in which something was found.
-struct Match {
+struct MatchedText {
     original: i64,
     address: Address,
     /// True if nothing else is in it.
@@ -50,7 +50,7 @@ impl Archive {
         forgotten: &Forgotten,
     ) -> Result<Erased> {
         let matches = self.matches(project, forgotten)?;
-        let (whole, partial): (Vec<&Match>, _) = matches.iter().partition(|it| it.is_whole);
+        let (whole, partial): (Vec<&MatchedText>, _) = matches.iter().partition(|it| it.is_whole);
         let all = selection(project, &matches);
         let mut erased = self.tally(HAS_TEXT, &all)?;
         erased.texts = matches.iter().map(|it| it.address).collect();
@@ -116,11 +116,11 @@ impl Archive {
         })
     }
 
-    fn matches(&self, project: Option<&str>, redactor: &dyn Redactor) -> Result<Vec<Match>> {
+    fn matches(&self, project: Option<&str>, redactor: &dyn Redactor) -> Result<Vec<MatchedText>> {
         let mut matches = Vec::new();
         self.each_original(project, |original, address, text| {
             if let Cow::Owned(redacted) = redactor.redact(text) {
-                matches.push(Match { original, address, is_whole: redacted == MARKER });
+                matches.push(MatchedText { original, address, is_whole: redacted == MARKER });
             }
         })?;
         Ok(matches)
@@ -130,7 +130,7 @@ impl Archive {
     fn redact(
         &self,
         project: Option<&str>,
-        matches: &[&Match],
+        matches: &[&MatchedText],
         redactor: &dyn Redactor,
     ) -> Result<()> {
         let database = &self.database;
@@ -138,7 +138,7 @@ impl Archive {
             database.change(|| {
                 database.lock()?;
                 let mut sketches = sheets::Changes::new();
-                for &&Match { original, .. } in batch {
+                for &&MatchedText { original, .. } in batch {
                     let exists = "SELECT 1 FROM originals WHERE id = ?";
                     if database.row(exists, [original], |_| Ok(()))?.is_none() {
                         continue;
@@ -185,7 +185,10 @@ impl Archive {
 }
 
 /// The value for [`HAS_TEXT`].
-fn selection<'a>(project: Option<&str>, matches: impl IntoIterator<Item = &'a Match>) -> String {
+fn selection<'a>(
+    project: Option<&str>,
+    matches: impl IntoIterator<Item = &'a MatchedText>,
+) -> String {
     let originals = Vec::from_iter(matches.into_iter().map(|it| it.original));
     json!({"project": project, "originals": originals}).to_string()
 }

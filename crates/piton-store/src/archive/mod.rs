@@ -18,7 +18,7 @@ use piton_core::{Address, Id};
 pub use read::{Filter, SessionSummary};
 pub use search::Hit;
 pub use sharing::{Erasure, SharedEntry};
-pub use write::{Bookmark, Deposit, Packed, Window};
+pub use write::{ArchiveWindow, Bookmark, NewEntry, Packed};
 
 use crate::database::Database;
 use crate::{ForgottenList, Journal, Micros, Result, migrations};
@@ -28,12 +28,12 @@ pub struct Archive {
     database: Database,
     forgotten: ForgottenList,
     folder: PathBuf,
-    patience: Duration,
+    timeout: Duration,
 }
 
 /// An entry, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Archived {
+pub struct ArchivedEntry {
     /// Its reference.
     pub reference: Id,
     /// Its text's.
@@ -59,10 +59,10 @@ pub struct Archived {
     original: i64,
 }
 
-impl Archived {
+impl ArchivedEntry {
     /// An entry that is in no archive here, with only what every entry has.
-    pub fn elsewhere(address: Address, window: Window, role: Role, at: Micros) -> Self {
-        let Window { session, agent, project } = window;
+    pub fn elsewhere(address: Address, window: ArchiveWindow, role: Role, at: Micros) -> Self {
+        let ArchiveWindow { session, agent, project } = window;
         Self {
             reference: address.reference(),
             address,
@@ -82,15 +82,15 @@ impl Archived {
 }
 
 impl Archive {
-    /// Opens or creates the archive, and waits up to `patience` whenever it is locked.
-    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
-        let database = Database::open(folder, &migrations::ARCHIVE, patience)?;
+    /// Opens or creates the archive, and waits up to `timeout` whenever it is locked.
+    pub fn open(folder: &Path, timeout: Duration) -> Result<Self> {
+        let database = Database::open(folder, &migrations::ARCHIVE, timeout)?;
         let forgotten = ForgottenList::in_folder(folder);
-        let archive = Self { database, forgotten, folder: folder.to_owned(), patience };
+        let archive = Self { database, forgotten, folder: folder.to_owned(), timeout };
         archive.database.mask_if_due(|| {
             // Opening the journal masks it too, and no proxy may ever run again to do that.
             if Journal::exists_in(folder) {
-                _ = Journal::open(folder, patience);
+                _ = Journal::open(folder, timeout);
             }
             archive.mask_again()
         })?;
@@ -108,7 +108,7 @@ impl Archive {
 
     /// Another connection, for another thread.
     pub fn reopen(&self) -> Result<Self> {
-        Self::open(&self.folder, self.patience)
+        Self::open(&self.folder, self.timeout)
     }
 
     /// The bytes that it takes, or will once its free pages are given back.

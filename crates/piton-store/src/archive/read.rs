@@ -9,7 +9,7 @@ use rusqlite::types::{FromSqlError, Value};
 use rusqlite::{Row, params_from_iter};
 use zstd::bulk::Decompressor;
 
-use super::{Archive, Archived};
+use super::{Archive, ArchivedEntry};
 use crate::{Error, Micros, Result};
 
 const SELECT: &str = "SELECT e.id, e.session, e.original, e.reference, o.address, s.name, s.agent, s.project, e.role, e.at,
@@ -89,7 +89,7 @@ impl Archive {
     }
 
     /// How many entries and subagents a session has, and its first prompt.
-    pub fn extent(&self, session: &str) -> Result<(u32, u32, Option<Archived>)> {
+    pub fn extent(&self, session: &str) -> Result<(u32, u32, Option<ArchivedEntry>)> {
         let sql = "SELECT count(*), count(DISTINCT nullif(agent, '')) FROM sessions s JOIN entries e ON e.session = s.id
                    WHERE name = ? AND original NOT NULL AND role NOT IN ('index', 'aside')";
         let (entries, agents) = self
@@ -104,7 +104,7 @@ impl Archive {
     }
 
     /// The entries that pass a filter: oldest first, a context window at a time.
-    pub fn entries(&self, filter: &Filter) -> Result<Vec<Archived>> {
+    pub fn entries(&self, filter: &Filter) -> Result<Vec<ArchivedEntry>> {
         let (condition, values) = filter.sql();
         let order = if filter.session.is_some() { "s.agent" } else { "s.active_at, s.id" };
         self.select(&format!("{condition} ORDER BY {order}, e.at, e.id"), values)
@@ -115,7 +115,7 @@ impl Archive {
         &self,
         references: &RangeInclusive<Id>,
         project: Option<&str>,
-    ) -> Result<Vec<Archived>> {
+    ) -> Result<Vec<ArchivedEntry>> {
         let scope = Value::from(project.map(str::to_owned));
         let addresses = Address::behind(references);
         let values =
@@ -137,7 +137,7 @@ impl Archive {
     }
 
     /// An entry among up to `count` on either side of it.
-    pub fn around(&self, entry: &Archived, count: u32) -> Result<Vec<Archived>> {
+    pub fn around(&self, entry: &ArchivedEntry, count: u32) -> Result<Vec<ArchivedEntry>> {
         let side = |test: &str, order: &str| {
             let condition = format!(
                 "e.session = ? AND e.role NOT IN ('index', 'aside') AND (e.at, e.id) {test} (?, ?) ORDER BY e.at {order}, e.id {order} LIMIT ?"
@@ -156,7 +156,7 @@ impl Archive {
     }
 
     /// An entry's text.
-    pub fn text(&self, entry: &Archived) -> Result<String> {
+    pub fn text(&self, entry: &ArchivedEntry) -> Result<String> {
         self.unpack(entry.original)
     }
 
@@ -172,7 +172,7 @@ impl Archive {
         &self,
         condition: &str,
         values: impl IntoIterator<Item = Value>,
-    ) -> Result<Vec<Archived>> {
+    ) -> Result<Vec<ArchivedEntry>> {
         self.database.rows(&format!("{SELECT} WHERE {condition}"), params_from_iter(values), read)
     }
 }
@@ -185,8 +185,8 @@ pub(super) fn decompress(packed: &[u8]) -> Result<String> {
     bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(Error::Damaged)
 }
 
-fn read(row: &Row<'_>) -> rusqlite::Result<Archived> {
-    Ok(Archived {
+fn read(row: &Row<'_>) -> rusqlite::Result<ArchivedEntry> {
+    Ok(ArchivedEntry {
         id: row.get(0)?,
         window: row.get(1)?,
         original: row.get(2)?,

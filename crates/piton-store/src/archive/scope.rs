@@ -9,14 +9,14 @@ use rusqlite::{params, params_from_iter};
 use super::{Archive, Filter};
 use crate::{Error, Result};
 
-pub(super) struct Scope {
+pub(super) struct SearchScope {
     /// Those of the filter's sessions, unless that is all of them.
     held: Option<RoaringTreemap>,
     /// A query and its values, if the filter asks for more than sessions.
     probe: Option<(String, Vec<Value>)>,
 }
 
-impl Scope {
+impl SearchScope {
     pub fn of(archive: &Archive, filter: &Filter) -> Result<Self> {
         let Filter { project, session, .. } = filter;
         let is_chosen = "coalesce(project = ?1, 1) AND coalesce(name = ?2, 1)";

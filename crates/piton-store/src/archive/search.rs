@@ -8,18 +8,18 @@ use piton_core::search::{Pattern, Place, Query};
 use rusqlite::params;
 use rusqlite::types::Value;
 
-use super::scope::Scope;
-use super::{Archive, Archived, Filter};
+use super::scope::SearchScope;
+use super::{Archive, ArchivedEntry, Filter};
 use crate::Result;
 
 /// Of the texts with one term, only the newest this many are candidates.
-const MOST_PER_TERM: usize = 1500;
+const MAX_PER_TERM: usize = 1500;
 /// So many candidates have their length looked up, and so many of those are read.
 const MEASURED: usize = 400;
 const READ: usize = 40;
 /// Each thread scans this many ids before the hits are counted.
 const STRIDE: i64 = 16_384;
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 /// A search reads most pages once, and using a buffer again is cheaper than getting a new one.
 const READING: &str = "PRAGMA cache_size = 48";
 
@@ -27,7 +27,7 @@ const READING: &str = "PRAGMA cache_size = 48";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
     /// The entry.
-    pub entry: Archived,
+    pub entry: ArchivedEntry,
     /// Where its text matches.
     pub place: Place,
 }
@@ -38,7 +38,7 @@ impl Archive {
         self.database.tune(READING)?;
         self.database.snapshot(|| {
             let mut query = Query::new(words);
-            let mut ranked = self.candidates(&mut query, &Scope::of(self, filter)?)?;
+            let mut ranked = self.candidates(&mut query, &SearchScope::of(self, filter)?)?;
             keep_best(&mut ranked, MEASURED.max(limit));
             let mut lengths = HashMap::new();
             for &(id, _) in &ranked {
@@ -63,7 +63,7 @@ impl Archive {
     }
 
     /// Texts that have any of the terms, each with the sum of their weights.
-    fn candidates(&self, query: &mut Query, scope: &Scope) -> Result<Vec<(i64, f64)>> {
+    fn candidates(&self, query: &mut Query, scope: &SearchScope) -> Result<Vec<(i64, f64)>> {
         let (first, last) = scope.bounds().into_inner();
         let having = |terms: &[&String]| {
             let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
@@ -72,7 +72,7 @@ impl Archive {
             self.database.visit(sql, params![phrases.join(" AND "), first, last], |row| {
                 let id = row.get(0)?;
                 ids.extend(scope.has(self, id)?.then_some(id));
-                Ok(ids.len() < MOST_PER_TERM)
+                Ok(ids.len() < MAX_PER_TERM)
             })?;
             Result::Ok(ids)
         };
@@ -81,9 +81,9 @@ impl Archive {
         for index in 0..query.terms.len() {
             let ids = having(&[&query.terms[index]])?;
             // A list that was cut short tells how dense its term is.
-            let is_cut = ids.len() == MOST_PER_TERM;
+            let is_cut = ids.len() == MAX_PER_TERM;
             let share =
-                if is_cut { (last - ids[MOST_PER_TERM - 1] + 1) as f64 / last as f64 } else { 1.0 };
+                if is_cut { (last - ids[MAX_PER_TERM - 1] + 1) as f64 / last as f64 } else { 1.0 };
             common.extend(is_cut.then_some(index));
             lists.push((query.weigh(index, ids.len() as f64 / share, last as f64), ids));
         }
@@ -118,10 +118,10 @@ impl Archive {
 
     /// Entries that match, those with the newest texts first.
     pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let within = &Scope::of(self, filter)?;
+        let within = &SearchScope::of(self, filter)?;
         let (first, last) = within.bounds().into_inner();
         let mut end = last.min(self.last_id()?);
-        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
         let helpers = (1..cores).take((end / STRIDE) as usize).map(|_| self.reopen());
         let (mut helpers, mut hits) = (helpers.collect::<Result<Vec<_>>>()?, Vec::new());
         while end >= first.max(1) && hits.len() < limit {
@@ -153,7 +153,7 @@ impl Archive {
         &self,
         pattern: &Pattern,
         filter: &Filter,
-        scope: &Scope,
+        scope: &SearchScope,
         end: i64,
         limit: usize,
     ) -> Result<Vec<Hit>> {

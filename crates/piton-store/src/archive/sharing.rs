@@ -4,7 +4,7 @@ use piton_core::Address;
 use piton_core::forgotten::Fingerprint;
 use rusqlite::params;
 
-use super::{Archive, Archived};
+use super::{Archive, ArchivedEntry};
 use crate::{Error, Result};
 
 /// An entry as it passes between machines.
@@ -13,7 +13,7 @@ pub struct SharedEntry {
     /// The same on every machine that has it.
     pub key: Address,
     /// The entry.
-    pub entry: Archived,
+    pub entry: ArchivedEntry,
     /// Its masked text.
     pub text: String,
 }
@@ -97,7 +97,7 @@ impl Archive {
     }
 
     /// `None` if it has just been forgotten.
-    fn for_team(&self, entry: Archived) -> Result<Option<SharedEntry>> {
+    fn for_team(&self, entry: ArchivedEntry) -> Result<Option<SharedEntry>> {
         self.database.snapshot(|| {
             let sql = "SELECT key, occurrence FROM entries WHERE id = ? AND original = ?";
             let numbers = self.database.row(sql, [entry.id, entry.original], |row| {

@@ -19,7 +19,7 @@ const FIND_ENTRY: &str =
 
 /// One context window. Its names are masked before they are stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Window {
+pub struct ArchiveWindow {
     /// The session's name.
     pub session: String,
     /// The subagent, or empty.
@@ -30,7 +30,7 @@ pub struct Window {
 
 /// An entry on its way in.
 #[derive(Debug)]
-pub struct Deposit {
+pub struct NewEntry {
     /// The entry.
     pub entry: Entry,
     /// When it was written.
@@ -62,7 +62,7 @@ pub struct Bookmark {
     /// The time that its lines had reached, or 0 if they have no times.
     pub clock: Micros,
     /// Whose lines were being read.
-    pub window: Window,
+    pub window: ArchiveWindow,
 }
 
 /// What is cheaper to write for many entries at once.
@@ -90,7 +90,11 @@ impl Packed {
 
 impl Archive {
     /// Adds entries and moves bookmarks, all or none. Returns how many entries were new.
-    pub fn add(&self, runs: &[(Window, Vec<Deposit>)], bookmarks: &[Bookmark]) -> Result<usize> {
+    pub fn add(
+        &self,
+        runs: &[(ArchiveWindow, Vec<NewEntry>)],
+        bookmarks: &[Bookmark],
+    ) -> Result<usize> {
         let database = &self.database;
         database.change(|| {
             let (mut added, mut pending) = (0, Pending::default());
@@ -145,7 +149,7 @@ impl Archive {
         })
     }
 
-    fn register(&self, window: &Window, sets_project: bool) -> Result<i64> {
+    fn register(&self, window: &ArchiveWindow, sets_project: bool) -> Result<i64> {
         let sql = "INSERT INTO sessions (name, agent, project) VALUES (?1, ?2, ?3)
                    ON CONFLICT DO UPDATE SET project = iif(?4, ?3, project) RETURNING id";
         let [name, agent, project] =
@@ -157,11 +161,11 @@ impl Archive {
     fn add_one(
         &self,
         session: i64,
-        deposit: &Deposit,
+        deposit: &NewEntry,
         forgotten: &Forgotten,
         pending: &mut Pending,
     ) -> Result<bool> {
-        let (database, Deposit { entry, at, line, .. }) = (&self.database, deposit);
+        let (database, NewEntry { entry, at, line, .. }) = (&self.database, deposit);
         let (position, line) =
             (line.map(|it| it.0.cast_signed()), line.and_then(|it| it.1).map(u64::cast_signed));
         let key = entry.key.cast_signed();
@@ -187,7 +191,7 @@ impl Archive {
             Some((_, _, Some(address))) if position.is_none() && address != entry.address.0 => {
                 self.add_one(
                     session,
-                    &Deposit { entry: entry.aside(), at: *at, line: None, packed: None },
+                    &NewEntry { entry: entry.aside(), at: *at, line: None, packed: None },
                     forgotten,
                     pending,
                 )?;
@@ -234,7 +238,7 @@ impl Archive {
     /// The id of a deposit's text, and whether that is new.
     fn original_of(
         &self,
-        Deposit { entry, packed, .. }: &Deposit,
+        NewEntry { entry, packed, .. }: &NewEntry,
         forgotten: &Forgotten,
         pending: &mut Pending,
     ) -> Result<(i64, bool)> {
@@ -279,7 +283,11 @@ impl Archive {
                 offset: row.get::<_, i64>(0)?.cast_unsigned(),
                 tail: row.get::<_, i64>(1)?.cast_unsigned(),
                 clock: row.get(5)?,
-                window: Window { session: row.get(2)?, agent: row.get(3)?, project: row.get(4)? },
+                window: ArchiveWindow {
+                    session: row.get(2)?,
+                    agent: row.get(3)?,
+                    project: row.get(4)?,
+                },
             })
         })
     }
@@ -293,7 +301,7 @@ impl Archive {
     }
 
     /// What a window's transcript held before an offset.
-    pub fn numbering(&self, window: &Window, offset: u64) -> Result<Numbering> {
+    pub fn numbering(&self, window: &ArchiveWindow, offset: u64) -> Result<Numbering> {
         let mut numbering = Numbering::default();
         let sql = "SELECT key, line, role, call, tool, paths FROM entries JOIN sessions s ON s.id = session
                    WHERE name = ? AND agent = ? AND position < ?";

@@ -11,7 +11,9 @@ use rusqlite::params;
 
 use super::{ChangedRule, Erased};
 use crate::rules::{self, COLUMNS};
-use crate::{Book, Ledger, Micros, Origin, Result, Rule, Session, SessionId, Shelf, State, checks};
+use crate::{
+    Book, BookKey, Ledger, Micros, Result, Rule, RuleOrigin, RuleState, Session, SessionId, checks,
+};
 
 /// Conditions on a row's own project and on its session's. `?1` is a project, or NULL for all.
 const IN_PROJECT: &str = "coalesce(project = ?1, 1)";
@@ -63,7 +65,7 @@ impl Ledger {
             let mut has_changed = false;
             for rule in self.rules(&book)? {
                 let prompt = match rule.origin {
-                    Origin::Prompt(id) => prompts.get(&id),
+                    RuleOrigin::Prompt(id) => prompts.get(&id),
                     _ => None,
                 };
                 let cut = prompt.map_or(Cow::Borrowed(&rule.item), |prompt| {
@@ -145,7 +147,7 @@ impl Ledger {
         if item.text == MARKER {
             let sql = match book.shelf {
                 // A later time marks it as changed, so that the team's copy is replaced.
-                Shelf::Team { .. } => {
+                BookKey::Team { .. } => {
                     "UPDATE rules SET state = 'lifted', ended_at = max(said_at, coalesce(ended_at, 0)) + 1 WHERE book = ? AND id = ?"
                 }
                 _ => "DELETE FROM rules WHERE book = ? AND id = ?",
@@ -158,7 +160,7 @@ impl Ledger {
     /// Derives a book's checks anew, and for a session's book those of the running turn.
     fn recompile(&self, book: &Book) -> Result<()> {
         self.refresh_checks(&Book { compiled: 0, ..book.clone() })?;
-        let Shelf::Chat { session, .. } = book.shelf else { return Ok(()) };
+        let BookKey::Chat { session, .. } = book.shelf else { return Ok(()) };
         let sql = format!(
             "SELECT {COLUMNS} FROM rules WHERE book = ? AND ended_by IS NULL
              AND said_at = (SELECT turn_at FROM sessions WHERE id = ?) ORDER BY position"
@@ -173,24 +175,24 @@ impl Ledger {
     /// stays.
     pub(super) fn erase_session(&self, session: &Session) -> Result<Erased> {
         let mut erased = Erased::default();
-        let project = &session.whereabouts.project;
+        let project = &session.location.project;
         let sql = "SELECT id FROM prompts WHERE session = ?";
         let prompts = self.rows(sql, [session.id.0], |row| row.get::<_, i64>(0).map(Id::from))?;
         let prompts = BTreeSet::from_iter(prompts);
         for book in self.books_of(Some(project))? {
             for rule in self.rules(&book)? {
                 let was_said_in_it = book.shelf == session.shelf()
-                    || matches!(rule.origin, Origin::Prompt(id) if prompts.contains(&id));
+                    || matches!(rule.origin, RuleOrigin::Prompt(id) if prompts.contains(&id));
                 if !was_said_in_it {
                     continue;
                 }
-                if matches!(book.shelf, Shelf::Chat { .. }) {
+                if matches!(book.shelf, BookKey::Chat { .. }) {
                     let item =
                         Item { context: String::new(), text: MARKER.into(), ..rule.item.clone() };
                     let gone = Rule { item, ..rule.clone() };
                     self.store_redacted(&book, &gone)?;
                     erased.note_rule(&book, &rule, &gone);
-                } else if rule.state == State::Active {
+                } else if rule.state == RuleState::Active {
                     erased.saved_rules_kept += 1;
                 }
             }
@@ -249,11 +251,11 @@ impl Ledger {
 impl Erased {
     /// Notes a change that the user has to hear of: one to a file's copy or to a rule in force.
     fn note_rule(&mut self, book: &Book, old: &Rule, new: &Rule) {
-        if let Shelf::File { path, .. } = &book.shelf {
+        if let BookKey::File { path, .. } = &book.shelf {
             self.files.insert(path.clone());
         }
         let is_known = self.rules.iter().any(|rule| rule.id == old.item.id);
-        if old.state != State::Active || !old.item.triage.pinned || is_known {
+        if old.state != RuleState::Active || !old.item.triage.pinned || is_known {
             return;
         }
         let checks = |rule: &Rule| guard::lasting_checks(&rule.item, &rule.basis);

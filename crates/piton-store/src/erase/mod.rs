@@ -82,14 +82,14 @@ pub struct Stores {
 }
 
 impl Stores {
-    /// Opens them, and waits up to `patience` whenever one is locked.
-    pub fn open(folder: &Path, patience: Duration) -> Result<Self> {
+    /// Opens them, and waits up to `timeout` whenever one is locked.
+    pub fn open(folder: &Path, timeout: Duration) -> Result<Self> {
         let mut journal = None;
         if Journal::exists_in(folder) {
-            journal = Some(Journal::open(folder, patience)?);
+            journal = Some(Journal::open(folder, timeout)?);
         }
-        let ledger = Ledger::open(folder, patience)?;
-        Ok(Self { ledger, archive: Archive::open(folder, patience)?, journal })
+        let ledger = Ledger::open(folder, timeout)?;
+        Ok(Self { ledger, archive: Archive::open(folder, timeout)?, journal })
     }
 
     /// Shows `visit` every text that [`Stores::forget_texts`] could change.
@@ -146,7 +146,7 @@ impl Stores {
     pub fn forget_session(&self, project: Option<&str>, name: &str, now: Micros) -> Result<Erased> {
         let session = self.ledger.session(name)?;
         let owner = match &session {
-            Some(session) => Some(session.whereabouts.project.clone()),
+            Some(session) => Some(session.location.project.clone()),
             None => self.archive.project_of(name)?,
         };
         if project.is_some() && owner.as_deref() != project {

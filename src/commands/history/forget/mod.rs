@@ -12,7 +12,7 @@ use report::Report;
 
 use super::show;
 use crate::cli::history::{Forget, Show};
-use crate::commands::{Context, PATIENCE, sync};
+use crate::commands::{Context, LOCK_TIMEOUT, sync};
 use crate::{team, terminal};
 
 pub(super) fn run(context: &Context, forget: &Forget) -> Result<()> {
@@ -21,7 +21,7 @@ pub(super) fn run(context: &Context, forget: &Forget) -> Result<()> {
     }
     // A pattern can only be tried on what is archived.
     context.fresh_archive()?;
-    let stores = Stores::open(&context.env.data_dir, PATIENCE)?;
+    let stores = Stores::open(&context.env.data_dir, LOCK_TIMEOUT)?;
     let report = match (&forget.session, &forget.reference) {
         (Some(name), _) => forget_session(context, &stores, name)?,
         (_, Some(reference)) => forget_reference(context, &stores, reference)?,

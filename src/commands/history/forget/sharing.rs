@@ -7,7 +7,7 @@ use anyhow::Result;
 use piton_core::Forgotten;
 use piton_core::forgotten::Fingerprint;
 use piton_core::search::Pattern;
-use piton_store::{Erased, Erasure, Link, Stores};
+use piton_store::{Erased, Erasure, Stores, TeamLink};
 use piton_team::{Matches, Syncer, Team};
 
 use crate::commands::Context;
@@ -20,7 +20,7 @@ const READ_ONLY: &str = "The team keeps its copy, as your role may only read it.
 pub(super) struct Sharing<'a> {
     context: &'a Context,
     stores: &'a Stores,
-    links: Vec<Link>,
+    links: Vec<TeamLink>,
     names: BTreeSet<String>,
     team: Result<Team>,
 }

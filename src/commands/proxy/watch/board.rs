@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use piton_proxy::{Event, EventKind};
+use piton_proxy::{EventKind, ProxyEvent};
 use piton_store::Stop;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout};
@@ -12,19 +12,19 @@ use ratatui::widgets::{Block, Cell, Paragraph, Row, Sparkline, Table};
 
 use crate::terminal::{abridged, grouped};
 
-const MOST_SESSIONS: usize = 200;
-const MOST_SIZES: usize = 400;
-const MOST_LINES: usize = 5;
+const MAX_SESSIONS: usize = 200;
+const MAX_SIZES: usize = 400;
+const MAX_LINES: usize = 5;
 const BAR: usize = 10;
 
 pub(super) enum News {
-    Request(Box<Event>),
+    Request(Box<ProxyEvent>),
     Down,
     Up { threshold: usize },
 }
 
 struct Session {
-    last: Event,
+    last: ProxyEvent,
     /// What went out, request by request.
     sizes: VecDeque<u64>,
 }
@@ -36,7 +36,7 @@ pub(super) struct Board {
     is_down: bool,
     /// The latest first.
     sessions: Vec<Session>,
-    cuts: VecDeque<Event>,
+    cuts: VecDeque<ProxyEvent>,
     /// With their sessions' names.
     pub stops: Vec<(String, Stop)>,
     pub is_paused: bool,
@@ -56,17 +56,17 @@ impl Board {
         }
     }
 
-    fn add(&mut self, event: Event) {
+    fn add(&mut self, event: ProxyEvent) {
         if event.kind == EventKind::Compact {
             self.cuts.push_front(event.clone());
-            self.cuts.truncate(MOST_LINES);
+            self.cuts.truncate(MAX_LINES);
         }
         let known = self.sessions.iter().position(|session| session.last.sid == event.sid);
         let mut sizes = known.map(|at| self.sessions.remove(at).sizes).unwrap_or_default();
         sizes.push_back(event.est_out as u64);
-        sizes.drain(..sizes.len().saturating_sub(MOST_SIZES));
+        sizes.drain(..sizes.len().saturating_sub(MAX_SIZES));
         self.sessions.insert(0, Session { last: event, sizes });
-        self.sessions.truncate(MOST_SESSIONS);
+        self.sessions.truncate(MAX_SESSIONS);
     }
 
     pub fn session_names(&self) -> HashSet<&str> {
@@ -74,7 +74,7 @@ impl Board {
     }
 
     pub fn draw(&self, frame: &mut Frame<'_>) {
-        let boxed = Constraint::Length(MOST_LINES as u16 + 2);
+        let boxed = Constraint::Length(MAX_LINES as u16 + 2);
         let heights = [Constraint::Length(1), Constraint::Min(4), Constraint::Length(6), boxed];
         let [title, sessions, sizes, latest] = Layout::vertical(heights).areas(frame.area());
         let state = match (self.is_down, self.is_paused) {
@@ -99,7 +99,7 @@ impl Board {
         );
 
         let [cuts, stops] = Layout::horizontal([Constraint::Fill(1); 2]).areas(latest);
-        let cut = |event: &Event| {
+        let cut = |event: &ProxyEvent| {
             format!("{} {} to {}", event.sid, tokens(event.est_in), tokens(event.est_out))
         };
         let lines = Vec::from_iter(self.cuts.iter().map(cut).map(Line::from));
@@ -107,7 +107,7 @@ impl Board {
         let stop =
             |(_, stop): &(String, Stop)| format!("{} {}", stop.verdict, abridged(&stop.deed, 80));
         let lines =
-            Vec::from_iter(self.stops.iter().rev().take(MOST_LINES).map(stop).map(Line::from));
+            Vec::from_iter(self.stops.iter().rev().take(MAX_LINES).map(stop).map(Line::from));
         frame.render_widget(Paragraph::new(lines).block(Block::bordered().title("Stops")), stops);
     }
 
@@ -164,7 +164,7 @@ mod tests {
             (EventKind::Compact, 17_000, 6000),
         ] {
             let (sid, model, session) = ("7g2kq0m4xd".into(), "opus".into(), Some("a".into()));
-            board.take(News::Request(Box::new(Event {
+            board.take(News::Request(Box::new(ProxyEvent {
                 kind,
                 sid,
                 model,
@@ -173,13 +173,13 @@ mod tests {
                 est_out,
                 cuts: 1,
                 pinned: 3,
-                ..Event::default()
+                ..ProxyEvent::default()
             })));
         }
-        board.take(News::Request(Box::new(Event {
+        board.take(News::Request(Box::new(ProxyEvent {
             aux: true,
             sid: "title".into(),
-            ..Event::default()
+            ..ProxyEvent::default()
         })));
         let (verdict, tool, deed) = ("deny".into(), "Bash".into(), "runs `npm install`".into());
         board.stops.push((

@@ -19,14 +19,14 @@ use crate::terminal;
 
 const FRAME: Duration = Duration::from_millis(100);
 const REFRESH: Duration = Duration::from_secs(1);
-const MOST_STOPS: u32 = 200;
+const MAX_STOPS: u32 = 200;
 
 pub(super) fn run(context: &Context, address: &str) -> Result<()> {
     let unreachable =
         |cause| anyhow!("no proxy answers on {address} ({cause}); start one, or give --port");
     let status = monitor::status(address).map_err(unreachable)?;
     if context.json || !io::stdout().is_terminal() {
-        let print = |event: piton_proxy::Event| {
+        let print = |event: piton_proxy::ProxyEvent| {
             if context.json {
                 terminal::print_json([event])
             } else {
@@ -94,11 +94,11 @@ fn show(
 fn stops(ledger: &Ledger, board: &Board) -> piton_store::Result<Vec<(String, piton_store::Stop)>> {
     let (names, mut projects, mut stops) = (board.session_names(), HashSet::new(), Vec::new());
     for name in &names {
-        projects.extend(ledger.session(name)?.map(|session| session.whereabouts.project));
+        projects.extend(ledger.session(name)?.map(|session| session.location.project));
     }
     for project in projects {
         let named = ledger
-            .stops(&project, MOST_STOPS)?
+            .stops(&project, MAX_STOPS)?
             .into_iter()
             .filter_map(|(stop, name)| Some((name?, stop)));
         stops.extend(named.filter(|(name, _)| names.contains(name.as_str())));

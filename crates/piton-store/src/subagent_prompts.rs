@@ -5,19 +5,19 @@ use rusqlite::params;
 
 use crate::{Ledger, Micros, Result, SessionId};
 
-/// An older errand was refused, and no subagent will come for it.
+/// An older prompt was refused, and no subagent will come for it.
 const LIFETIME: Micros = 120 * 1_000_000;
 
 impl Ledger {
-    /// Notes an errand.
-    pub fn add_errand(&self, session: SessionId, text: &Masked, at: Micros) -> Result<()> {
+    /// Notes a prompt.
+    pub fn add_subagent_prompt(&self, session: SessionId, text: &Masked, at: Micros) -> Result<()> {
         self.write("DELETE FROM errands WHERE at < ?", [at - LIFETIME])?;
         let text = self.forgotten().texts(None)?.redact(text.as_str());
         self.write("INSERT INTO errands VALUES (?, ?, ?)", params![session.0, at, text]).map(drop)
     }
 
-    /// Removes and returns the errand that has waited longest.
-    pub fn take_errand(&self, session: SessionId, now: Micros) -> Result<Option<String>> {
+    /// Removes and returns the prompt that has waited longest.
+    pub fn take_subagent_prompt(&self, session: SessionId, now: Micros) -> Result<Option<String>> {
         self.lock()?;
         let sql = "DELETE FROM errands WHERE rowid =
                    (SELECT min(rowid) FROM errands WHERE session = ? AND at >= ?) RETURNING text";

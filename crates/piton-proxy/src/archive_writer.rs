@@ -10,22 +10,22 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use bytes::Bytes;
 use parking_lot::{Condvar, Mutex};
-use piton_core::cut::{self, Bill, Plan};
+use piton_core::cut::{self, Plan, UsageRecord};
 use piton_core::wire::{Request, UserTurns};
 use piton_core::{Address, Forgotten, history};
-use piton_store::{Archive, Journal, Micros, Window};
+use piton_store::{Archive, ArchiveWindow, Journal, Micros};
 
-use crate::{Config, Host, Level, Reader, Shared, now};
+use crate::{AgentId, Backend, LogLevel, ProxyConfig, SharedStore, now};
 
 /// Requests wait once the bodies in the queue take this much memory.
-const MOST_QUEUED: usize = 16 << 20;
+const MAX_QUEUED: usize = 16 << 20;
 /// The archive is locked for about this much text at a time.
 const BATCH: usize = 2 << 20;
 
 /// What a history adds to the archive.
-pub(crate) struct Deposit {
+pub(crate) struct ArchiveJob {
     pub request: Arc<Request<Bytes>>,
-    pub reader: Reader,
+    pub reader: AgentId,
     pub thread: Address,
     /// The first message that may be missing.
     pub start: usize,
@@ -36,66 +36,70 @@ pub(crate) struct Deposit {
     pub has_failed: Arc<AtomicBool>,
 }
 
-enum Job {
-    Deposit(Deposit),
-    Bill(Micros, Address, Bill),
+enum WorkerMessage {
+    Deposit(ArchiveJob),
+    Bill(Micros, Address, UsageRecord),
     Flush(Sender<()>),
 }
 
 #[derive(Clone)]
-pub(crate) struct Scribe {
-    jobs: Sender<Job>,
+pub(crate) struct ArchiveWriter {
+    jobs: Sender<WorkerMessage>,
     queued: Arc<(Mutex<usize>, Condvar)>,
 }
 
-impl Scribe {
-    pub fn start(config: &Config, journal: Arc<Shared<Journal>>, host: Arc<dyn Host>) -> Self {
+impl ArchiveWriter {
+    pub fn start(
+        config: &ProxyConfig,
+        journal: Arc<SharedStore<Journal>>,
+        host: Arc<dyn Backend>,
+    ) -> Self {
         let (jobs, queue) = mpsc::channel();
         let queued = Arc::default();
-        let desk = Desk {
-            archive: Shared::new(&config.data_dir, Archive::open),
+        let worker = Worker {
+            archive: SharedStore::new(&config.data_dir, Archive::open),
             user_turns: config.cut.user_turns,
             queued: Arc::clone(&queued),
             journal,
             host,
         };
-        std::thread::spawn(move || desk.work(&queue));
+        std::thread::spawn(move || worker.work(&queue));
         Self { jobs, queued }
     }
 
     /// Blocks while the queue is full.
-    pub fn deposit(&self, deposit: Deposit) {
+    pub fn deposit(&self, deposit: ArchiveJob) {
         let (queued, has_room) = &*self.queued;
         let mut queued = queued.lock();
-        has_room.wait_while(&mut queued, |queued| *queued > MOST_QUEUED);
+        has_room.wait_while(&mut queued, |queued| *queued > MAX_QUEUED);
         let bytes = deposit.request.body.len();
-        if self.jobs.send(Job::Deposit(deposit)).is_ok() {
+        if self.jobs.send(WorkerMessage::Deposit(deposit)).is_ok() {
             *queued += bytes;
         }
     }
 
-    pub fn bill(&self, thread: Address, bill: Bill) {
-        _ = self.jobs.send(Job::Bill(now(), thread, bill));
+    pub fn bill(&self, thread: Address, bill: UsageRecord) {
+        _ = self.jobs.send(WorkerMessage::Bill(now(), thread, bill));
     }
 
     /// Blocks until all is written.
     pub fn flush(&self) {
         let (done, wait) = mpsc::channel();
-        _ = self.jobs.send(Job::Flush(done));
+        _ = self.jobs.send(WorkerMessage::Flush(done));
         _ = wait.recv();
     }
 }
 
-struct Desk {
-    archive: Shared<Archive>,
-    journal: Arc<Shared<Journal>>,
-    host: Arc<dyn Host>,
+struct Worker {
+    archive: SharedStore<Archive>,
+    journal: Arc<SharedStore<Journal>>,
+    host: Arc<dyn Backend>,
     user_turns: UserTurns,
     queued: Arc<(Mutex<usize>, Condvar)>,
 }
 
-impl Desk {
-    fn work(&self, queue: &Receiver<Job>) {
+impl Worker {
+    fn work(&self, queue: &Receiver<WorkerMessage>) {
         // Requests come first. Only on Linux does each thread have a priority of its own.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(10);
@@ -103,29 +107,32 @@ impl Desk {
             let (mut bills, mut flushes) = (Vec::new(), Vec::new());
             for job in [first].into_iter().chain(queue.try_iter().take(256)) {
                 match job {
-                    Job::Deposit(deposit) => self.store(&deposit),
-                    Job::Bill(at, thread, bill) => bills.push((at, thread, bill)),
-                    Job::Flush(done) => flushes.push(done),
+                    WorkerMessage::Deposit(deposit) => self.store(&deposit),
+                    WorkerMessage::Bill(at, thread, bill) => bills.push((at, thread, bill)),
+                    WorkerMessage::Flush(done) => flushes.push(done),
                 }
             }
             if !bills.is_empty()
                 && let Err(fault) = self.journal.with(|journal| journal.add_bills(&bills))
             {
-                self.host.log(Level::Warning, &format!("usage was not recorded: {fault}"));
+                self.host.log(LogLevel::Warning, &format!("usage was not recorded: {fault}"));
             }
         }
     }
 
     fn write(
         &self,
-        Deposit { request, start, plan, reader, thread, forgotten, .. }: &Deposit,
+        ArchiveJob { request, start, plan, reader, thread, forgotten, .. }: &ArchiveJob,
     ) -> piton_store::Result<()> {
         let session = reader.name_for(request);
         if plan.is_some() {
             self.journal.with(|journal| journal.name_thread(*thread, &session))?;
         }
-        let window =
-            Window { session, agent: reader.agent.clone(), project: self.host.project(reader) };
+        let window = ArchiveWindow {
+            session,
+            agent: reader.agent.clone(),
+            project: self.host.project(reader),
+        };
         let index =
             plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns, forgotten));
         let (mut entries, at) =
@@ -136,7 +143,7 @@ impl Desk {
                 entries.next_if(|_| bytes < BATCH).inspect(|entry| bytes += entry.text.len())
             });
             let deposits = batch
-                .map(|entry| piton_store::Deposit { entry, at, line: None, packed: None })
+                .map(|entry| piton_store::NewEntry { entry, at, line: None, packed: None })
                 .collect();
             self.archive.with(|archive| archive.add(&[(window.clone(), deposits)], &[]))?;
         }
@@ -146,14 +153,14 @@ impl Desk {
         Ok(())
     }
 
-    fn store(&self, deposit @ Deposit { request, has_failed, .. }: &Deposit) {
+    fn store(&self, deposit @ ArchiveJob { request, has_failed, .. }: &ArchiveJob) {
         let stored = catch_unwind(AssertUnwindSafe(|| {
             self.write(deposit).map_err(|fault| fault.to_string())
         }));
         if let Err(fault) = stored.unwrap_or_else(|_| Err("an internal error".into())) {
             has_failed.store(true, Ordering::Relaxed);
             self.host.log(
-                Level::Warning,
+                LogLevel::Warning,
                 &format!("originals were not archived, so references may lead nowhere: {fault}"),
             );
         }

@@ -3,14 +3,14 @@
 use hashlink::LinkedHashMap;
 use piton_core::Address;
 
-pub(crate) struct Recent<V> {
+pub(crate) struct LruCache<V> {
     entries: LinkedHashMap<Address, (V, usize)>,
     bytes: usize,
     most_entries: usize,
     most_bytes: usize,
 }
 
-impl<V: Clone> Recent<V> {
+impl<V: Clone> LruCache<V> {
     pub fn new(most_entries: usize, most_bytes: usize) -> Self {
         Self { entries: LinkedHashMap::new(), bytes: 0, most_entries, most_bytes }
     }

@@ -68,7 +68,7 @@ impl Embeddings {
 
     /// Starts `piton model embed` in a project and leaves it running, since a whole rule file takes
     /// seconds. If it cannot start, its rules go on being matched by words.
-    pub fn catch_up_unattended(project: &Path) {
-        environment::start_unattended(&["model".as_ref(), "embed".as_ref()], project);
+    pub fn catch_up_in_background(project: &Path) {
+        environment::start_in_background(&["model".as_ref(), "embed".as_ref()], project);
     }
 }
