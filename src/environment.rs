@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use piton_store::Micros;
+use piton_hosts::UserEnvironment;
+use piton_session::models::{Embeddings, Endpoint};
+use piton_session::{BackgroundJob, Environment, time};
 
-use crate::models::{Embeddings, Endpoint};
 use crate::settings::Settings;
 
 /// Only the user's own file counts, so that no repository can name an upstream or a database.
@@ -23,80 +24,26 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone)]
-pub struct Environment {
-    /// Where the ledger is.
-    pub data_dir: PathBuf,
-    pub home: Option<PathBuf>,
-    /// Claude Code's folder of user settings and rules.
-    pub claude_dir: Option<PathBuf>,
-    /// The file in which it keeps the user's MCP servers.
-    pub claude_state: Option<PathBuf>,
-    pub codex_dir: Option<PathBuf>,
-    pub opencode_dir: Option<PathBuf>,
-    /// The folder that Claude Code was started in; it tells its hooks.
-    pub claude_launch_dir: Option<PathBuf>,
-    pub embeddings: Embeddings,
-    pub judge: Option<Endpoint>,
-    pub now: Micros,
-}
-
-impl Environment {
-    pub fn read() -> Result<Self> {
-        let data_dir = folder_from("PITON_HOME")
-            .or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("piton")))
-            .context("there is no home folder to keep data in; set PITON_HOME")?;
-        let home = etcetera::home_dir().ok().map(resolved);
-        Ok(Self {
-            embeddings: embeddings(&data_dir),
-            judge: text_from("PITON_LLM_URL").map(|url| Endpoint {
-                url,
-                model: text_from("PITON_LLM_MODEL").unwrap_or_default(),
-                key: text_from("PITON_LLM_KEY"),
-            }),
-            data_dir,
-            claude_dir: folder_from("CLAUDE_CONFIG_DIR")
-                .or_else(|| Some(home.as_ref()?.join(".claude"))),
-            claude_state: folder_from("CLAUDE_CONFIG_DIR")
-                .or(home.clone())
-                .map(|folder| folder.join(".claude.json")),
-            codex_dir: folder_from("CODEX_HOME").or_else(|| Some(home.as_ref()?.join(".codex"))),
-            opencode_dir: etcetera::base_strategy::Xdg::new()
-                .ok()
-                .map(|folders| folders.config_dir().join("opencode")),
-            claude_launch_dir: folder_from("CLAUDE_PROJECT_DIR").map(resolved),
-            home,
-            now: jiff::Timestamp::now().as_microsecond(),
-        })
-    }
-
-    /// For a process that lives longer than one event.
-    pub fn as_of_now(&self) -> Self {
-        Self { now: jiff::Timestamp::now().as_microsecond(), ..self.clone() }
-    }
-
-    /// For replaying a session at some time, with none of the user's own files and models.
-    pub fn detached(now: Micros) -> Self {
-        Self {
-            data_dir: PathBuf::new(),
-            home: None,
-            claude_dir: None,
-            claude_state: None,
-            codex_dir: None,
-            opencode_dir: None,
-            claude_launch_dir: None,
-            embeddings: Embeddings::default(),
-            judge: None,
-            now,
-        }
-    }
-
-    /// A path as a person would write it: relative to `base` if it is inside, else to `~`.
-    pub fn display(&self, path: &Path, base: &Path) -> String {
-        let in_home = || Some(Path::new("~").join(path.strip_prefix(self.home.as_ref()?).ok()?));
-        let short = path.strip_prefix(base).ok().map(Path::to_owned).or_else(in_home);
-        short.as_deref().unwrap_or(path).to_string_lossy().into_owned()
-    }
+pub fn read() -> Result<Environment> {
+    let data_dir = folder_from("PITON_HOME")
+        .or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("piton")))
+        .context("there is no home folder to keep data in; set PITON_HOME")?;
+    Ok(Environment {
+        embeddings: embeddings(&data_dir),
+        judge: text_from("PITON_LLM_URL").map(|url| Endpoint {
+            url,
+            model: text_from("PITON_LLM_MODEL").unwrap_or_default(),
+            key: text_from("PITON_LLM_KEY"),
+        }),
+        data_dir,
+        user: UserEnvironment {
+            home: etcetera::home_dir().ok().map(resolved),
+            config_dir: etcetera::base_strategy::Xdg::new().ok().map(|xdg| xdg.config_dir()),
+            variable: |name| env::var_os(name),
+        },
+        start_job,
+        now: time::now(),
+    })
 }
 
 fn embeddings(data_dir: &Path) -> Embeddings {
@@ -154,8 +101,17 @@ pub fn own_path() -> Result<PathBuf> {
         .unwrap_or(program))
 }
 
-/// Starts this program in a folder and leaves it running. If it cannot start, its work is done later.
-pub fn start_in_background(arguments: &[&OsStr], folder: &Path) {
+/// Starts this program in a folder and leaves it running. If it cannot start, a later job does the
+/// same work.
+fn start_job(job: BackgroundJob<'_>, folder: &Path) {
+    let arguments: &[&OsStr] = match job {
+        BackgroundJob::Import(transcript) => {
+            &["import".as_ref(), "--background".as_ref(), "--".as_ref(), transcript.as_ref()]
+        }
+        BackgroundJob::Embed => &["model".as_ref(), "embed".as_ref()],
+        BackgroundJob::Sync if text_from("PITON_TEAM_URL").is_none() => return,
+        BackgroundJob::Sync => &["sync".as_ref(), "--background".as_ref()],
+    };
     let Ok(program) = env::current_exe() else { return };
     let mut command = Command::new(program);
     command.args(arguments).current_dir(folder);

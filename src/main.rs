@@ -1,32 +1,16 @@
 //! Piton keeps what a user tells a coding agent, word for word, across context compactions.
 //!
-//! This package is the impure shell: the command line, the host's hook protocol, and the disk.
+//! This package reads the arguments, variables and settings, calls the library crates, and prints.
 //! `docs/architecture.md` has the map.
 
-mod archive;
-mod audit;
-mod claude;
 mod cli;
-mod codex;
 mod commands;
-mod conversation;
-mod disk;
 mod environment;
-mod faults;
-mod file_history;
-mod host_file;
-mod json_edit;
-mod lab;
-mod models;
-mod opencode;
-mod project;
+mod hook;
 mod proxy;
-mod rulebook;
 mod settings;
 mod team;
 mod terminal;
-mod text_file;
-mod transcript;
 
 use std::io;
 use std::process::ExitCode;
@@ -44,7 +28,7 @@ fn main() -> ExitCode {
     if arguments.next().is_some_and(|command| command == "hook")
         && !arguments.any(|argument| argument == "--help" || argument == "-h")
     {
-        claude::hook::run();
+        hook::run();
         return ExitCode::SUCCESS;
     }
 

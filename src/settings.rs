@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, Value};
+use piton_hosts::host_file::parse_toml;
+use toml_edit::Value;
 
 /// Each setting with its variable.
 const KNOWN: [(&str, &str); 28] = [
@@ -101,7 +102,7 @@ impl Settings {
                     Some(rest) => home.join(rest),
                     None => self.path.with_file_name("").join(text.value()),
                 };
-                crate::project::text_of(&path)
+                piton_session::project::text_of(&path)
             }
             Some(Value::String(text)) => text.value().clone(),
             Some(Value::Integer(number)) => number.value().to_string(),
@@ -111,16 +112,6 @@ impl Settings {
         self.values.insert(variable, (name, text));
         Ok(())
     }
-}
-
-/// The error gives the line's number and not its text, which may hold a password.
-pub fn parse_toml(text: &str) -> Result<DocumentMut, String> {
-    let text = text.trim_start_matches('\u{feff}');
-    text.parse().map_err(|error: toml_edit::TomlError| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
-        format!("is not valid TOML (line {line}: {})", error.message().trim().replace('\n', "; "))
-    })
 }
 
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
-use piton_store::Micros;
+pub use piton_core::display::{abridged, counted, grouped, inert};
+pub use piton_session::time::timestamp;
 use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
@@ -46,41 +47,4 @@ fn label(colour: AnsiColor, label: &str, message: &str) {
     let style = colour.on_default().bold();
     // With stderr gone too, there is nobody left to tell.
     _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", inert(message));
-}
-
-/// Text from files and prompts, without the control characters that would drive a terminal.
-pub fn inert(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
-}
-
-/// The start of a text, on one line.
-pub fn abridged(text: &str, longest: usize) -> String {
-    let line = inert(&text.split_whitespace().take(longest).collect::<Vec<_>>().join(" "));
-    match line.char_indices().nth(longest) {
-        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
-        None => line,
-    }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    match (count, noun) {
-        (1, _) => format!("1 {noun}"),
-        (_, "entry") => format!("{count} entries"),
-        _ => format!("{count} {noun}s"),
-    }
-}
-
-/// With commas between the thousands.
-pub fn grouped(number: i64) -> String {
-    format!("{}{}", if number < 0 { "-" } else { "" }, indicatif::HumanCount(number.unsigned_abs()))
-}
-
-/// RFC 3339 in UTC, to the second.
-pub fn timestamp(at: Micros) -> String {
-    jiff::Timestamp::from_second(at / 1_000_000).unwrap_or_default().to_string()
-}
-
-/// The day in UTC.
-pub fn date(at: Micros) -> String {
-    timestamp(at).chars().take_while(|&character| character != 'T').collect()
 }

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-
-use crate::lab::Placement;
+use piton_lab::eval::Placement;
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -1,20 +1,22 @@
 //! `piton ask`: a question about a history or a file, answered by the user's language model.
 
+use std::io::Read;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use piton_core::Masked;
 use piton_recall::ask::{self, Answer, Error, Spent};
-use piton_recall::{History, Passage, SandboxError, excerpt};
+use piton_recall::{FileHistory, History, Passage, SandboxError, excerpt};
+use piton_session::text_file;
 use serde_json::json;
 
 use super::Context;
 use super::history::Passages;
 use crate::cli::ask::{Asking, remedy};
 use crate::environment;
-use crate::file_history::FileHistory;
 use crate::terminal::{self, ID};
 
 const HITS: usize = 5;
@@ -60,7 +62,7 @@ pub(super) fn sandbox_program() -> Result<impl Fn() -> Command + Send + Sync + '
 
 fn history(context: &Context, asking: &Asking) -> Result<Box<dyn History>> {
     Ok(match &asking.file {
-        Some(file) => Box::new(FileHistory::read(file)?),
+        Some(file) => Box::new(read_file(file)?),
         None => Box::new(Passages::of(context, asking.session.as_deref(), asking.all)?),
     })
 }
@@ -116,4 +118,20 @@ fn bill(spent: Spent) -> String {
         indicatif::HumanCount(spent.input_tokens.saturating_add(spent.output_tokens)),
         spent.cost,
     )
+}
+
+/// Reads UTF-8, or UTF-16 with a byte order mark.
+fn read_file(path: &Path) -> Result<FileHistory> {
+    const MAX_BYTES: u64 = 256 * 1024 * 1024;
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    let read = text_file::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+    read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is over the limit of 256 MB; split it");
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!text.contains('\0'), "{name} has NUL bytes, so it is not text; save it as UTF-8");
+    if is_malformed {
+        terminal::warn(&format!("some characters of {name} are not valid UTF-8"));
+    }
+    Ok(FileHistory::of(name, &text))
 }

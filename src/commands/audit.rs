@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
+use piton_lab::audit::{self, Report, Session};
+use piton_session::archive::{self, Source};
+use piton_session::text_file;
 use rayon::prelude::*;
 
 use super::Context;
-use crate::archive::{self, Source};
-use crate::audit::{self, Report, Session};
-use crate::{terminal, text_file};
+use crate::terminal;
 
 pub(super) fn run(
     context: &Context,

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use piton_core::brief::Safety;
+use piton_hosts::Arrival;
+use piton_hosts::claude::MAIN_AGENT;
+use piton_hosts::transcript::Transcript;
+use piton_session::conversation::{Conversation, Outcome};
 use piton_store::Ledger;
 use serde_json::json;
 
 use super::Context;
-use crate::claude::MAIN_AGENT;
-use crate::conversation::{Arrival, Conversation, Outcome};
 use crate::terminal;
-use crate::transcript::Transcript;
 
 pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
     let ledger = context.copy()?;

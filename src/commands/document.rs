@@ -9,12 +9,12 @@ use anyhow::{Context as _, Result, bail, ensure};
 use piton_core::brief::length;
 use piton_core::document::{self, Compacted, PartOverflow};
 use piton_core::{Item, Masked, rulefile};
+use piton_session::{project, text_file};
 use serde_json::json;
 
 use super::Context;
 use crate::cli::{Compaction, Splitting};
 use crate::terminal::{self, counted};
-use crate::{project, text_file};
 
 /// More than `text_file` accepts, so that it is the one to refuse an endless input.
 const MAX_BYTES: u64 = 16 * 1024 * 1024;

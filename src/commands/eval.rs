@@ -9,20 +9,23 @@ use anyhow::{Context as _, Result, ensure};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_core::{Masked, rulefile};
+use piton_lab::eval::{
+    self, Answer, Book, Examiner, Grid, Placement, Probe, Sample, Table, charts,
+};
+use piton_session::{project, text_file};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Context;
 use crate::cli::lab::Eval;
-use crate::lab::{self, Answer, Book, Examiner, Grid, Placement, Probe, Sample, Table, charts};
-use crate::{project, terminal, text_file};
+use crate::terminal;
 
 /// Without a model, a host's summary is the worst case.
 const SCRIPTED_SUMMARY: &str = "The user and the assistant worked on the project.";
 
 pub(super) fn run(context: &Context, eval: &Eval) -> Result<()> {
     let own = eval.probes.as_deref().map(read).transpose()?;
-    let probes = lab::read_probes(own.as_ref().map(Masked::as_str))
+    let probes = eval::read_probes(own.as_ref().map(Masked::as_str))
         .with_context(|| format!("cannot use {}", origin(eval.probes.as_deref())))?;
     let mut settings = json!({"piton": env!("CARGO_PKG_VERSION"), "probes": origin(eval.probes.as_deref()), "probe_count": probes.len()});
     let table = if let Some(path) = &eval.rescore {
@@ -94,7 +97,7 @@ fn fillers(file: Option<&Path>) -> Result<Vec<Vec<String>>> {
     let items = file.map(read).transpose()?.map(|text| rulefile::parse(&text).items);
     ensure!(items.as_ref().is_none_or(|items| !items.is_empty()), "{} has no rules", origin(file));
     let own = BTreeSet::from_iter(items.into_iter().flatten().map(|item| item.text));
-    Ok(vec![Vec::from_iter(own), lab::built_in_rules()])
+    Ok(vec![Vec::from_iter(own), eval::built_in_rules()])
 }
 
 fn progress(steps: usize) -> ProgressBar {

@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::guard::{Input, Way};
+use piton_session::conversation::Finding;
+use piton_session::disk::slashed;
 use piton_store::GuardMode;
 use serde_json::json;
 
 use super::Context;
 use crate::cli::Call;
-use crate::conversation::Finding;
-use crate::disk::slashed;
 use crate::environment;
 use crate::terminal::{self, BOLD, DIM, ID, abridged, inert};
 

@@ -24,15 +24,16 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 pub use document::Unsafe;
+use piton_hosts::claude::MAIN_AGENT;
+use piton_hosts::{Arrival, SetupContext};
+use piton_session::Environment;
+use piton_session::conversation::Conversation;
+use piton_session::project::Project;
 use piton_store::{Error, Ledger};
 pub use proxy::Exit;
 
-use crate::claude::MAIN_AGENT;
 use crate::cli::{Cli, Command};
-use crate::conversation::{Arrival, Conversation};
-use crate::environment::{self, Environment};
-use crate::project::Project;
-use crate::terminal;
+use crate::{environment, terminal};
 
 /// A person would sooner wait than run the command again.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -58,7 +59,7 @@ pub fn run(cli: Cli) -> Result<()> {
         (Some(fault), Command::Proxy(_)) => bail!("{fault}"),
         (Some(fault), _) => terminal::warn(fault),
     }
-    let env = Environment::read()?;
+    let env = environment::read()?;
     let mut context = Context {
         project: Project::around(&environment::current_dir()?, &env),
         env,
@@ -98,7 +99,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Ask(asking) => ask::run(&context, &asking),
         Command::Sandbox => unreachable!("served above"),
         Command::Hook => {
-            crate::claude::hook::run();
+            crate::hook::run();
             Ok(())
         }
     };
@@ -155,6 +156,16 @@ impl Context {
                 Arrival::Fresh,
                 MAIN_AGENT,
             ),
+        }
+    }
+
+    fn setup(&self) -> SetupContext<'_> {
+        let program = environment::own_path().ok();
+        SetupContext {
+            env: &self.env.user,
+            worktree: &self.project.worktree,
+            is_program_on_path: program.as_deref().is_some_and(environment::is_on_path),
+            program,
         }
     }
 

@@ -5,11 +5,11 @@ use std::fs::File;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use piton_core::Item;
+use piton_session::rulebook::Rulebook;
 use serde_json::json;
 
 use super::Context;
 use crate::cli::Model;
-use crate::rulebook::Rulebook;
 use crate::terminal::{self, counted};
 
 /// Each batch is saved by itself, so that hooks can use it and never wait long for the store.
@@ -63,7 +63,9 @@ impl Context {
         // Several hooks may ask at once; all but the first then find nothing left to do.
         let turn = File::open(embeddings.folder.join("config.json"))?;
         turn.lock()?;
-        let rules = self.change(|ledger| Ok(embeddings.unembedded(ledger, &rulebook.sources)?))?;
+        let rules = self.change(|ledger| {
+            Ok(embeddings.unembedded(ledger, rulebook.sources.iter().map(|source| &source.book))?)
+        })?;
         let bar = bar("Embedding {wide_bar} {pos}/{len}")?;
         bar.set_length(rules.len() as u64);
         for batch in rules.chunks(BATCH) {

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use piton_session::project::{self, remote};
 use piton_store::Ledger;
 
 use super::Context;
 use crate::cli::Command;
 use crate::cli::history::History;
 use crate::cli::proxy::Proxy;
-use crate::{project, team};
 
 /// True if the command needs the project's id, for which the ledger is opened or created.
 pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
@@ -68,10 +68,10 @@ impl Context {
     /// The team's name for any project. One that is not where it was keeps the name that it had.
     pub(super) fn team_name_of(&self, id: &str) -> Result<Option<String>> {
         if id == self.project.id {
-            return team::name_of(&self.project.folder);
+            return remote::name_of(&self.project.folder);
         }
         match self.query(|ledger| project::folder_of(ledger, id))? {
-            Some(folder) => team::name_of(&folder),
+            Some(folder) => remote::name_of(&folder),
             None => Ok(self.query(|ledger| ledger.link(id))?.map(|link| link.name)),
         }
     }

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::rulefile::Applies;
+use piton_session::project;
+use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{Ledger, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -13,8 +15,6 @@ use super::doctor::{Findings, Level, wiring};
 use super::rules::{self, Listing};
 use super::sync::Lag;
 use crate::cli::proxy::{Instance, Tuning};
-use crate::project;
-use crate::rulebook::{Rulebook, Source};
 use crate::terminal::{self, BOLD, DIM, counted};
 
 #[derive(Default, Serialize)]

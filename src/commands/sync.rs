@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use piton_core::Address;
+use piton_session::faults;
+use piton_session::project::remote;
 use piton_store::Archive;
 use piton_team::{Error, Synced, Syncer, Team};
 use serde::Serialize;
@@ -12,8 +14,8 @@ use serde_json::json;
 
 use super::Context;
 use crate::cli::history::Syncing;
+use crate::team;
 use crate::terminal::{self, counted, grouped};
-use crate::{faults, team};
 
 pub const NO_REMOTE: &str = "this project has no git remote, by which other machines would know it; \
     add one, or run `git config piton.project NAME`";
@@ -131,7 +133,7 @@ fn renaming(name: &str, synced: &Synced) -> Option<String> {
 
 /// With a slow database, sessions that start one after another must not pile up processes.
 fn in_background(context: &Context) -> Result<()> {
-    let Some(name) = team::name_of(&context.project.folder)? else { return Ok(()) };
+    let Some(name) = remote::name_of(&context.project.folder)? else { return Ok(()) };
     let file = format!("sync-{}.lock", Address::of(&context.project.id).reference());
     let lock = piton_store::open_private(&context.env.data_dir.join(file))?;
     if lock.try_lock().is_err() {
@@ -153,7 +155,7 @@ pub(super) fn after_change(context: &Context) -> Result<()> {
     if context.query(|ledger| ledger.unsent_rules(&context.project.id))?.is_empty() {
         return Ok(());
     }
-    let Some(name) = team::name_of(&context.project.folder)? else { return Ok(()) };
+    let Some(name) = remote::name_of(&context.project.folder)? else { return Ok(()) };
     let sync = || {
         anyhow::Ok(
             Syncer::new(&team::connect_briefly()?, &context.env.data_dir)?
@@ -182,7 +184,7 @@ impl Lag {
             return Ok(None);
         }
         let mut lag = Self {
-            project: team::name_of(&context.project.folder)?,
+            project: remote::name_of(&context.project.folder)?,
             rules_to_send: unsent.len(),
             ..Self::default()
         };

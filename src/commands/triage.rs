@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use piton_core::{Id, Item, Kind, Masked, Triage, prompt, rulefile};
+use piton_session::text_file;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
 use crate::cli::{TextSource, Triaging};
 use crate::terminal::{self, DIM, abridged};
-use crate::text_file;
 
 #[derive(Deserialize)]
 struct Line {

@@ -7,15 +7,16 @@ use std::time::SystemTime;
 
 use piton_core::brief::Material;
 use piton_core::cut::{Delivery, Memory};
+use piton_hosts::Agent;
+use piton_hosts::claude::MAIN_AGENT;
 use piton_proxy::{AgentId, Backend, Fleet, LogLevel, SharedStore};
+use piton_session::conversation::{self, Conversation};
+use piton_session::project::Project;
+use piton_session::{Environment, faults};
 use piton_store::{Ledger, Result};
+use piton_team::Replica;
 
-use crate::claude::MAIN_AGENT;
-use crate::conversation::{self, Agent, Conversation};
-use crate::environment::{self, Environment};
-use crate::project::Project;
-use crate::team::Replica;
-use crate::{faults, terminal};
+use crate::{environment, terminal};
 
 /// Where the proxy's lines go.
 pub enum Log {

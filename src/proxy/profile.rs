@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
+use piton_session::text_file;
 
 use crate::environment::text_from;
-use crate::text_file;
 
 const START: &str = "# >>> piton >>>";
 const END: &str = "# <<< piton <<<";

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use piton_session::text_file;
 use serde::{Deserialize, Serialize};
-
-use crate::text_file;
 
 #[derive(Clone, Copy)]
 pub enum Role {

@@ -6,8 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
-
-use crate::text_file;
+use piton_session::text_file;
 
 #[derive(Clone, Copy)]
 enum Manager {

@@ -10,6 +10,7 @@ mod address;
 pub mod audit;
 pub mod brief;
 pub mod cut;
+pub mod display;
 pub mod document;
 pub mod forgotten;
 mod globs;

@@ -28,7 +28,7 @@ mod upstream;
 
 pub use config::{AgentId, Backend, LogLevel, ProxyConfig};
 pub use events::{EventKind, ProxyEvent};
-pub use fleet::Fleet;
+pub use piton_store::Fleet;
 pub use server::ProxyServer;
 pub use status::ProxyStatus;
 pub use stores::SharedStore;

@@ -5,11 +5,13 @@
 #![doc(hidden)]
 
 pub mod ask;
+mod file_history;
 mod history;
 mod mcp;
 mod sandbox;
 mod text;
 
+pub use file_history::FileHistory;
 pub use history::{History, Passage};
 pub use mcp::{Tools, serve_mcp};
 pub use sandbox::{

@@ -11,6 +11,8 @@ mod error;
 mod history;
 mod plans;
 mod redact;
+#[allow(missing_docs)]
+mod replica;
 mod rules;
 mod schema;
 mod search;
@@ -20,6 +22,7 @@ mod url;
 pub use connection::Team;
 pub use error::{Error, Result};
 pub use redact::Matches;
+pub use replica::{Replica, ReplicaConfig};
 pub use search::Found;
 pub use sync::{Synced, Syncer};
 pub use url::Url;

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use piton_proxy::Upstream;
+use piton_session::faults::{self, Fault};
 use piton_store::{Ledger, Micros};
 
 use super::{Context, Findings, Level};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::sync::Lag;
 use crate::commands::{LOCK_TIMEOUT, proxy};
-use crate::faults::{self, Fault};
 use crate::terminal::{self, counted};
 
 const WEEK: Micros = 7 * 24 * 60 * 60 * 1_000_000;

@@ -7,12 +7,12 @@ use piton_core::brief::Safety;
 use piton_core::guard::{self, Earlier};
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
+use piton_session::conversation::Outcome;
+use piton_session::rulebook::{self, Rulebook, Scope, Source};
 use piton_store::BookKey;
 
 use super::{Context, Findings, Level};
 use crate::commands::rules::{self, Listing, Reach};
-use crate::conversation::Outcome;
-use crate::rulebook::{self, Rulebook, Scope, Source};
 use crate::terminal::{abridged, counted, grouped};
 
 /// More than this in every request is worth a word.

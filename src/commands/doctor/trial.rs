@@ -6,12 +6,13 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use piton_session::project;
 use serde_json::{Value, json};
 use wait_timeout::ChildExt;
 
 use super::wiring::Hook;
 use super::{Context, Findings};
-use crate::{environment, project};
+use crate::environment;
 
 const RULE: &str = "Never edit piton-doctor.txt.";
 /// As long as a host waits.
@@ -25,7 +26,7 @@ pub(super) fn run(
     let target = project::resolve(program);
     let is_own = environment::own_path().is_ok_and(|own| project::resolve(&own) == target);
     let is_home =
-        context.env.home.as_ref().is_some_and(|home| home.starts_with(&context.project.worktree));
+        context.env.home().is_some_and(|home| home.starts_with(&context.project.worktree));
     // A repository brings its settings with it, and could bring the program too.
     if !is_own && !is_home && target.starts_with(&context.project.worktree) {
         let text = format!(

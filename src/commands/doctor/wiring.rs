@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use piton_hosts::claude::servers::{self, Servers};
+use piton_hosts::claude::settings::{self, Entry, Settings};
+use piton_hosts::codex::{self, Seal};
+use piton_hosts::opencode;
 use serde_json::Value;
 
 use super::{Context, Findings, Level};
-use crate::claude::servers::{self, Servers};
-use crate::claude::settings::{self, Entry, Settings};
-use crate::codex::{self, Seal};
 use crate::environment;
-use crate::opencode;
 
 pub const NOT_WIRED: &str = "Claude Code does not run Piton here";
 
@@ -61,12 +61,15 @@ impl Inspector<'_> {
 
     fn claude(&mut self) {
         let Context { env, project, .. } = self.context;
-        let own = settings::project_files(project).into_iter().map(|path| (path, "piton init"));
+        let own =
+            settings::project_files(&project.worktree).into_iter().map(|path| (path, "piton init"));
         let (mut loaded, mut events) = (Vec::new(), HashSet::new());
         for (path, remedy) in
-            own.chain(settings::user_file(env).map(|it| (it, "piton init --user")))
+            own.chain(settings::user_file(&env.user).map(|it| (it, "piton init --user")))
         {
-            match Settings::load(&path).and_then(|it| Ok((self.hooks(&it, remedy)?, it))) {
+            match Settings::load(&path, &self.context.setup())
+                .and_then(|it| Ok((self.hooks(&it, remedy)?, it)))
+            {
                 Ok((own, settings)) => {
                     events.extend(own);
                     loaded.push(settings);
@@ -135,7 +138,7 @@ impl Inspector<'_> {
     /// Finds a program as a shell would.
     fn program(&mut self, file: &str, written: &Path, remedy: &str) -> Option<PathBuf> {
         let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|it| written.strip_prefix(it).ok());
-        let path = in_home.zip(self.context.env.home.as_ref()).map(|(rest, home)| home.join(rest));
+        let path = in_home.zip(self.context.env.home()).map(|(rest, home)| home.join(rest));
         let found = which::which(path.as_deref().unwrap_or(written)).ok();
         if found.is_none() {
             let text = format!("{file} runs {}, which is gone", written.display());
@@ -152,9 +155,9 @@ impl Inspector<'_> {
     }
 
     fn claudes_server(&mut self, loaded: &[Settings]) {
-        let Context { env, project, .. } = self.context;
+        let project = &self.context.project;
         let [own, users] = [false, true].map(|is_users| {
-            let servers = Servers::load(project, env, is_users);
+            let servers = Servers::load(&self.context.setup(), is_users);
             servers.inspect_err(|error| self.findings.fault("mcp", Level::Problem, error)).ok()
         });
         let registered = [(&own, "piton init"), (&users, "piton init --user")]
@@ -192,7 +195,7 @@ impl Inspector<'_> {
     fn codex(&mut self) -> Result<()> {
         const REMEDY: &str = "piton init --agent codex";
         let Some(hooks) =
-            self.context.env.codex_dir.as_ref().map(|_| codex::hooks(&self.context.env))
+            codex::user_dir(&self.context.env.user).map(|_| codex::hooks(&self.context.setup()))
         else {
             return Ok(());
         };
@@ -202,7 +205,7 @@ impl Inspector<'_> {
             return Ok(());
         }
         self.missing(&hooks, &events, REMEDY);
-        let config = codex::Config::load(&self.context.env);
+        let config = codex::Config::load(&self.context.env.user);
         let Ok(config) =
             config.inspect_err(|it| self.findings.fault("settings", Level::Problem, it))
         else {
@@ -229,12 +232,12 @@ impl Inspector<'_> {
     }
 
     fn opencode(&mut self, is_users: bool) -> Result<()> {
-        if is_users && self.context.env.opencode_dir.is_none() {
+        if is_users && self.context.env.user.config_dir.is_none() {
             return Ok(());
         }
         let remedy =
             format!("piton init --agent opencode{}", if is_users { " --user" } else { "" });
-        for config in opencode::Config::both(&self.context.project, &self.context.env, is_users)? {
+        for config in opencode::Config::both(&self.context.setup(), is_users)? {
             let (file, routed) = (self.name(&config.file.path), config.routed());
             if let Some(program) = config.server() {
                 self.program(&file, Path::new(&program), &remedy);

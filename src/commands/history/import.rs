@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use piton_session::archive;
 use serde_json::json;
 
-use crate::archive;
 use crate::cli::history::Import;
 use crate::commands::Context;
 use crate::terminal::{self, counted, grouped};

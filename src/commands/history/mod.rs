@@ -14,13 +14,15 @@ use anyhow::{Context as _, Result, bail};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 pub(super) use passages::Passages;
+use piton_session::archive;
+use piton_session::project::remote;
 use piton_store::{Archive, ArchivedEntry, Filter, Micros};
 use serde_json::{Value, json};
 
 use super::projects::ProjectFolders;
 use super::{Context, LOCK_TIMEOUT};
 use crate::cli::history::History;
-use crate::{archive, team, terminal};
+use crate::terminal;
 
 pub(super) fn run(context: &Context, command: History) -> Result<()> {
     match command {
@@ -58,7 +60,7 @@ impl Context {
 
     /// What the team calls this project's history.
     fn team_name(&self) -> Result<String> {
-        Ok(team::name_of(&self.project.folder)?.unwrap_or_else(|| self.project.id.clone()))
+        Ok(remote::name_of(&self.project.folder)?.unwrap_or_else(|| self.project.id.clone()))
     }
 
     /// The session whose name starts with `name`, or else the project's latest.

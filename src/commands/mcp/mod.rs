@@ -5,6 +5,7 @@ mod page;
 use anyhow::{Context as _, Result, anyhow, bail};
 use page::{Page, quoted};
 use piton_recall::{SCRIPT_GLOBALS, Sandbox, SandboxLimits, Tools};
+use piton_session::project::Project;
 use piton_store::Hit;
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,7 +13,6 @@ use serde_json::Value;
 use super::history::{self, Passages, label_of};
 use super::{Context, ask, rules};
 use crate::cli::history::{Outline, Search, Show};
-use crate::project::Project;
 
 const INSTRUCTIONS: &str = "Piton keeps the whole history of this project's sessions, including what compaction \
     removed from your context. Use `search` to find an earlier message or tool result and `read` to get it whole, \
@@ -51,7 +51,7 @@ struct Arguments {
 }
 
 pub(super) fn run(mut context: Context) -> Result<()> {
-    if let Some(folder) = &context.env.claude_launch_dir {
+    if let Some(folder) = &piton_hosts::claude::launch_dir(&context.env.user) {
         context.project = Project::around(folder, &context.env);
     }
     context.identify_project();

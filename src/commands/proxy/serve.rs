@@ -7,13 +7,13 @@ use std::{fmt, io};
 
 use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{LogLevel, ProxyConfig, ProxyServer};
+use piton_team::Replica;
 
 use crate::cli::proxy::{Instance, Sharing, Tuning};
 use crate::commands::Context;
 use crate::environment::text_from;
 use crate::proxy::{LedgerHost, Log, Record, Role, settings};
-use crate::team::{self, Replica};
-use crate::terminal;
+use crate::{team, terminal};
 
 /// The exit code of a command that `piton run` ran, which has said all there is to say.
 #[derive(Debug)]
@@ -72,7 +72,9 @@ fn join_team(
         return Ok(None);
     }
     let Some(url) = team::url().transpose()? else { return Ok(None) };
-    Ok(Some(Replica::start(url, &context.env.data_dir, &context.project, sharing.share_history)))
+    Ok(Some(team::start_replica(
+        url, &context.env.data_dir, &context.project, sharing.share_history,
+    )))
 }
 
 pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> Result<()> {

@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{ProxyConfig, Upstream};
+use piton_session::project;
 use serde_json::{Value, json};
 
 use super::{Enabled, serve};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::Context;
 use crate::environment::{self, text_from};
-use crate::proxy::monitor;
 use crate::proxy::profile::{self, Edit};
 use crate::proxy::service::{Launch, Service};
-use crate::proxy::{Record, Role, settings};
-use crate::{project, terminal};
+use crate::proxy::{Record, Role, monitor, settings};
+use crate::terminal;
 
 /// A service gets none of the shell's variables, and needs these to reach its upstream.
 const PASSED_ON: [&str; 8] = [

@@ -3,13 +3,14 @@
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::guard::Basis;
 use piton_core::{Globs, Item, Masked, brief};
+use piton_session::project::remote;
+use piton_session::rulebook::Source;
 use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
 use super::listing::{self, Listing, Reach};
 use super::{Context, reach, transfer};
 use crate::cli::Checks;
 use crate::commands::sync;
-use crate::rulebook::Source;
 use crate::team;
 use crate::terminal::{self, DIM, ID, abridged};
 
@@ -29,7 +30,7 @@ impl Audience {
         if !is_teams {
             return Ok(if is_users { Self::User } else { Self::Project });
         }
-        team::name_of(&context.project.folder)?.context(sync::NO_REMOTE)?;
+        remote::name_of(&context.project.folder)?.context(sync::NO_REMOTE)?;
         Ok(Self::Team { author: team::author(&context.project.worktree) })
     }
 

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use piton_core::retrieval;
+use piton_session::rulebook::Source;
+use piton_session::rulebook::search::{self, Question};
 use piton_store::{BookKey, Ledger};
 use serde::Serialize;
 
 use super::Context;
 use super::listing::{self, Listing, Reach};
-use crate::rulebook::Source;
-use crate::rulebook::search::{self, Question};
 use crate::terminal::{self, DIM, ID, counted, inert};
 
 /// A rule that came up in several sessions.

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, ensure};
 use piton_core::guard::{Basis, Check, Keys};
 use piton_core::{Id, Kind};
+use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, Ledger, Result, Rule, RuleOrigin, RuleState};
 use serde::Serialize;
 
-use crate::rulebook::{Rulebook, Source};
 use crate::terminal;
 
 /// From the widest to the narrowest.

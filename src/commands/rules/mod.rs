@@ -11,11 +11,11 @@ pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
 pub(super) use listing::{Listing, Reach, in_force};
 use piton_core::Globs;
+use piton_session::rulebook::{Rulebook, TOO_MANY_RULES};
 use piton_store::{BookKey, Ledger, MAX_RULES};
 
 use super::Context;
 use crate::cli::Rules;
-use crate::rulebook::{Rulebook, TOO_MANY_RULES};
 
 pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
     let saves = matches!(command, Rules::Add { .. } | Rules::Keep { .. } | Rules::Import { .. });

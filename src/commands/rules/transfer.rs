@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::guard::Basis;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
+use piton_session::{project, text_file};
 use piton_store::{Filing, Ledger, RuleOrigin};
 use serde::Deserialize;
 use serde_json::json;
@@ -15,7 +16,6 @@ use serde_json::json;
 use super::listing::{self, Listing, Reach};
 use super::{Context, reach};
 use crate::terminal::{self, counted};
-use crate::{project, text_file};
 
 /// A file that has been read and found sound.
 struct Import<'a> {
@@ -60,7 +60,7 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
         }
         let warnings = context.rulebook(ledger)?.warnings;
         if let Some(refusal) = warnings.iter().find(|warning| {
-            warning.is_new && warning.text.ends_with(crate::rulebook::TOO_MANY_RULES)
+            warning.is_new && warning.text.ends_with(piton_session::rulebook::TOO_MANY_RULES)
         }) {
             bail!("nothing was imported: {}", refusal.text);
         }

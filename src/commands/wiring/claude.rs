@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use piton_hosts::claude::servers::Servers;
+use piton_hosts::claude::settings::{self, Settings};
 
 use super::{Context, Plan, git};
-use crate::claude::servers::Servers;
-use crate::claude::settings::{self, Settings};
 use crate::environment;
 
 pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
@@ -26,7 +26,7 @@ pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
             settings.file.path.display()
         ));
     }
-    edit_servers(context, is_users, &mut plan, |servers| servers.register(&program));
+    edit_servers(context, is_users, &mut plan, |servers| servers.register(&context.setup()));
     Ok(plan)
 }
 
@@ -54,8 +54,8 @@ pub(super) fn uninstall(context: &Context, is_users: bool) -> Result<Plan> {
 /// The settings files that can have hooks; Piton writes to the first.
 pub(super) fn files(context: &Context, is_users: bool) -> Result<Vec<PathBuf>> {
     Ok(match is_users {
-        true => vec![settings::user_file(&context.env)?],
-        false => settings::project_files(&context.project),
+        true => vec![settings::user_file(&context.env.user)?],
+        false => settings::project_files(&context.project.worktree),
     })
 }
 
@@ -63,7 +63,7 @@ pub(super) fn files(context: &Context, is_users: bool) -> Result<Vec<PathBuf>> {
 fn load(context: &Context, is_users: bool, plan: &mut Plan) -> Result<Vec<Settings>> {
     let mut loaded = Vec::new();
     for path in files(context, is_users)? {
-        match Settings::load(&path) {
+        match Settings::load(&path, &context.setup()) {
             Err(error) if !loaded.is_empty() => plan.warnings.push(error.to_string()),
             settings => loaded.push(settings?),
         }
@@ -78,7 +78,7 @@ fn edit_servers(
     plan: &mut Plan,
     edit: impl FnOnce(&mut Servers) -> Result<()>,
 ) {
-    let edited = Servers::load(&context.project, &context.env, is_users)
+    let edited = Servers::load(&context.setup(), is_users)
         .and_then(|mut servers| edit(&mut servers).map(|()| servers.rewrite()));
     match edited {
         Ok(file) => plan.files.push(file),

@@ -1,10 +1,10 @@
 //! Codex gets hooks, the MCP server and, on request, a provider that goes through the proxy.
 
 use anyhow::Result;
+use piton_hosts::codex::{self, Config, Seal};
 
 use super::{Context, Plan};
 use crate::cli::Init;
-use crate::codex::{self, Config, Seal};
 use crate::commands::proxy;
 use crate::environment;
 
@@ -15,7 +15,8 @@ const PROVIDER: &str = "\nTo go through the proxy, keep it running (`piton enabl
     `codex -c model_provider=piton`.";
 
 pub(super) fn init(context: &Context, init: &Init) -> Result<Plan> {
-    let (mut hooks, mut config) = (codex::hooks(&context.env)?, Config::load(&context.env)?);
+    let (mut hooks, mut config) =
+        (codex::hooks(&context.setup())?, Config::load(&context.env.user)?);
     let program = environment::own_path()?;
     hooks.wire(&program)?;
     config.register(&program)?;
@@ -35,7 +36,8 @@ pub(super) fn init(context: &Context, init: &Init) -> Result<Plan> {
 }
 
 pub(super) fn uninstall(context: &Context) -> Result<Plan> {
-    let (mut hooks, mut config) = (codex::hooks(&context.env)?, Config::load(&context.env)?);
+    let (mut hooks, mut config) =
+        (codex::hooks(&context.setup())?, Config::load(&context.env.user)?);
     config.unwire(&Seal::of_each(&hooks)?);
     hooks.unwire()?;
     let advice = config.chosen_proxy().map(|_| {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use crate::project::{self, Project};
+use piton_session::project::{self, Project};
+
 use crate::terminal;
 
 /// The text that git has for a file, if it is tracked.

@@ -8,15 +8,18 @@ mod opencode;
 mod originals;
 mod uninstall;
 
-use anyhow::{Result, ensure};
+use std::{fs, io};
+
+use anyhow::{Context as _, Result, ensure};
 use originals::Originals;
+use piton_hosts::host_file::Rewrite;
+use piton_session::{project, text_file};
 use serde_json::json;
 pub(super) use uninstall::run as uninstall;
 
 use super::Context;
 use crate::cli::{Agent, Init, Wiring};
-use crate::host_file::Rewrite;
-use crate::{project, terminal};
+use crate::terminal;
 
 /// What to do for one host.
 #[derive(Default)]
@@ -55,7 +58,9 @@ impl Plan {
             return Ok(());
         }
         for file in self.changed() {
-            file.save()?;
+            write(file).with_context(|| {
+                format!("cannot write {}; it was left as it is", file.path.display())
+            })?;
             let is_new = file.original.is_none();
             if is_new || file.is_deleted {
                 git::exclude(&context.project, &file.path, is_new);
@@ -136,4 +141,19 @@ fn save_originals(originals: &Originals) {
             "cannot write to the data folder ({error}), so `piton uninstall` may leave empty settings behind"
         ));
     }
+}
+
+/// Replaces the file in one step, so that a crash leaves the old one or the new one.
+fn write(file: &Rewrite) -> io::Result<()> {
+    if !file.is_deleted {
+        return text_file::replace(&file.path, file.text.as_bytes());
+    }
+    fs::remove_file(&file.path)?;
+    if let Some(folder) = file.path.parent()
+        && [".claude", ".codex", ".config/opencode"].iter().any(|name| folder.ends_with(name))
+    {
+        // Fails, as it should, unless the folder is empty.
+        _ = fs::remove_dir(folder);
+    }
+    Ok(())
 }

@@ -1,19 +1,18 @@
 //! opencode has no hooks for Piton, so it gets the proxy and the MCP server.
 
 use anyhow::Result;
+use piton_hosts::opencode::{self, Config};
 
 use super::{Context, Plan};
 use crate::commands::proxy;
 use crate::environment;
-use crate::opencode::{self, Config};
 
 pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
-    let mut config = Config::load(&context.project, &context.env, is_users)?;
+    let mut config = Config::load(&context.setup(), is_users)?;
     config.register(&environment::own_path()?)?;
     let (address, settings) = proxy::expected(context)?;
     let mut advice = String::new();
-    for (name, provider) in opencode::providers(&context.project, &context.env, is_users, &address)?
-    {
+    for (name, provider) in opencode::providers(&context.setup(), is_users, &address)? {
         let url = provider.base_url.as_ref().filter(|url| !url.contains('{'));
         let Some((flag, url)) = provider.upstream_setting().zip(url) else {
             advice += &format!("The proxy does not know the API or the address of {name}.\n");
@@ -45,7 +44,7 @@ pub(super) fn init(context: &Context, is_users: bool) -> Result<Plan> {
 }
 
 pub(super) fn uninstall(context: &Context, is_users: bool) -> Result<Plan> {
-    let mut configs = Config::both(&context.project, &context.env, is_users)?;
+    let mut configs = Config::both(&context.setup(), is_users)?;
     configs.iter_mut().try_for_each(Config::unwire)?;
     Ok(Plan { files: configs.iter().map(Config::rewrite).collect(), ..Plan::default() })
 }

@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use piton_core::Address;
+use piton_session::{project, text_file};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-
-use crate::{project, text_file};
 
 const FILE: &str = "wiring.json";
 

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use piton_hosts::host_file::Rewrite;
+use piton_session::project;
 use serde_json::json;
 
 use super::originals::Originals;
 use super::{Context, Plan, claude, codex, git, opencode, save_originals};
 use crate::cli::{Agent, Wiring};
 use crate::commands::proxy::Enabled;
-use crate::host_file::Rewrite;
-use crate::{project, terminal};
+use crate::terminal;
 
 /// A file that Piton has wired has one of these, whatever else is wrong with it.
 const TRACES: [&str; 5] = ["piton hook", "piton' hook", "\"piton\"", ".piton]", "pitonReplaced"];
@@ -101,11 +102,10 @@ fn give_back(context: &Context, originals: &Originals, file: &mut Rewrite) {
 }
 
 fn has_traces(context: &Context, agent: Agent, is_users: bool) -> bool {
-    let Context { env, project, .. } = context;
     let paths: Result<Vec<PathBuf>> = match agent {
         Agent::Claude => claude::files(context, is_users),
-        Agent::Codex => crate::codex::files(env),
-        Agent::Opencode => crate::opencode::files(project, env, is_users),
+        Agent::Codex => piton_hosts::codex::files(&context.env.user),
+        Agent::Opencode => piton_hosts::opencode::files(&context.setup(), is_users),
     };
     paths.unwrap_or_default().iter().any(|path| {
         let bytes = fs::read(path).unwrap_or_default();

@@ -1,0 +1,100 @@
+//! Piton's entry among Claude Code's MCP servers. Everything else in the file keeps its bytes.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::SetupContext;
+use crate::host_file::{HostFile, Rewrite};
+use crate::json_edit::Document;
+
+pub const NAME: &str = "piton";
+const PROJECT_FILE: &str = ".mcp.json";
+const SERVERS: &str = "mcpServers";
+const BLANK: &str = "{\n  \"mcpServers\": {}\n}\n";
+
+pub struct Servers {
+    pub file: HostFile,
+    document: Document,
+}
+
+impl Servers {
+    pub fn load(setup: &SetupContext<'_>, is_users: bool) -> Result<Self> {
+        let path = match is_users {
+            true => setup
+                .env
+                .folder_or("CLAUDE_CONFIG_DIR", "")
+                .map(|folder| folder.join(".claude.json"))
+                .context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?,
+            false => setup.worktree.join(PROJECT_FILE),
+        };
+        let file = HostFile::load(&path, BLANK)?;
+        let document = file.json(false)?;
+        ensure!(
+            document.value()?.get(SERVERS).is_none_or(Value::is_object),
+            file.refusal("has no object of servers")
+        );
+        Ok(Self { file, document })
+    }
+
+    pub fn value(&self) -> Value {
+        self.document.value().unwrap_or_default()
+    }
+
+    /// The program that Piton's entry runs, if there is one.
+    pub fn program(&self) -> Option<String> {
+        self.value()[SERVERS][NAME]["command"].as_str().map(str::to_owned)
+    }
+
+    pub fn register(&mut self, setup: &SetupContext<'_>) -> Result<()> {
+        let program = setup.program()?;
+        // A project's file may be shared with a team, which has the binary elsewhere.
+        let is_shared = self.file.path.ends_with(PROJECT_FILE) && self.file.exists();
+        let value = self.document.value()?;
+        let known = value[SERVERS][NAME]["command"].as_str();
+        let is_bare =
+            is_shared && setup.is_program_on_path && known.is_none_or(|known| known == NAME);
+        let command = if is_bare { NAME.into() } else { program.to_string_lossy() };
+        let server = json!({"command": command, "args": ["mcp"]});
+        match value[SERVERS].get(NAME) {
+            _ if known == Some(&command) => Ok(()),
+            None => self.document.set(&[SERVERS, NAME], &server),
+            Some(old) => {
+                ensure!(
+                    known.is_some() && old["args"] == server["args"],
+                    "{} has another server named {NAME}",
+                    self.file.path.display()
+                );
+                self.document.replace(&[SERVERS, NAME, "command"], &server["command"])
+            }
+        }
+    }
+
+    /// Leaves Piton's entry as `shared`, another version of the file, has it. Returns false, and
+    /// does nothing, unless both have one.
+    pub fn revert_to(&mut self, shared: &str) -> Result<bool> {
+        let shared = Document::parse(shared, false).and_then(|it| it.value()).unwrap_or_default();
+        let (Some(program), Some(shared)) =
+            (self.program(), shared[SERVERS][NAME]["command"].as_str())
+        else {
+            return Ok(false);
+        };
+        if program != shared {
+            self.document.replace(&[SERVERS, NAME, "command"], &json!(shared))?;
+        }
+        Ok(true)
+    }
+
+    pub fn unregister(&mut self) -> Result<()> {
+        let value = self.document.value()?;
+        if value[SERVERS][NAME]["args"] != json!(["mcp"]) {
+            return Ok(());
+        }
+        let is_alone = value[SERVERS].as_object().is_some_and(|servers| servers.len() == 1);
+        let has_more = value.as_object().is_some_and(|fields| fields.len() > 1);
+        self.document.remove(if is_alone && has_more { &[SERVERS] } else { &[SERVERS, NAME] })
+    }
+
+    pub fn rewrite(&self) -> Rewrite {
+        self.file.rewrite(self.document.text())
+    }
+}

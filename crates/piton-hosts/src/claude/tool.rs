@@ -1,0 +1,122 @@
+//! The arguments of Claude Code's tools, and of those that Codex and MCP servers offer under its
+//! hooks.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use piton_core::LossyString;
+use piton_core::guard::{Change, Input, Way};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+/// The arguments by which tools name the file or folder that they work on.
+const PATHS: [&str; 6] =
+    ["file_path", "notebook_path", "path", "relative_path", "filePath", "source"];
+
+/// Each argument is read on its own, since a tool is free to use any name for something else.
+#[derive(Default)]
+pub struct Arguments<'a>(HashMap<Cow<'a, str>, &'a RawValue>);
+
+impl<'a> Arguments<'a> {
+    pub fn read(json: &'a RawValue) -> Self {
+        Self(serde_json::from_str(json.get()).unwrap_or_default())
+    }
+
+    fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(self.0.get(name)?.get()).ok()
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        self.get::<LossyString>(name).map(|string| string.text)
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        const MAX_PATH_LEN: usize = 4096;
+        let paths = PATHS
+            .iter()
+            .filter_map(|name| self.text(name))
+            .chain(self.get::<Vec<String>>("paths").unwrap_or_default());
+        paths
+            .filter(|path| path.len() <= MAX_PATH_LEN)
+            .map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"))
+            .collect()
+    }
+
+    /// What a subagent is asked, if `tool` starts one.
+    pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
+        matches!(tool, "Agent" | "Task").then(|| self.text("prompt"))?
+    }
+
+    /// What a call of `tool` with these arguments does.
+    pub fn input(&self, tool: &str) -> Input {
+        let name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();
+        let has = |verbs: &[&str]| name.split(['_', '-']).any(|word| verbs.contains(&word));
+        let each = |way, change: Option<Change>| {
+            self.paths().into_iter().map(|path| (way, path, change.clone())).collect::<Vec<_>>()
+        };
+        if name == "apply_patch" {
+            return Input::Patch(
+                ["command", "input", "patch"]
+                    .iter()
+                    .find_map(|name| self.text(name))
+                    .unwrap_or_default(),
+            );
+        }
+        if has(&["bash", "shell", "monitor", "command", "terminal"]) {
+            let words = || {
+                shlex::try_join(self.get::<Vec<String>>("command")?.iter().map(String::as_str)).ok()
+            };
+            return Input::Shell(
+                self.text("command")
+                    .or_else(|| self.text("cmd"))
+                    .or_else(words)
+                    .unwrap_or_default(),
+            );
+        }
+        // A server such as GitHub's names paths in some other place.
+        let is_remote = self.0.contains_key("owner") || self.0.contains_key("url");
+        Input::Files(match name.as_str() {
+            _ if is_remote => Vec::new(),
+            "grep" => self.searched(),
+            _ if has(&["edit", "multiedit", "notebookedit", "replace", "insert", "patch"]) => {
+                each(Way::Edit, self.replacements())
+            }
+            _ if has(&["write", "create", "save"]) => {
+                each(Way::Put, self.text("content").map(Change::Whole))
+            }
+            _ if has(&["delete", "remove"]) => each(Way::Remove, None),
+            _ if has(&["move", "rename"]) => {
+                let target = self.text("destination").map(|path| (Way::Put, path, None));
+                each(Way::Move, None).into_iter().chain(target).collect()
+            }
+            _ if has(&["read", "notebookread", "view"]) => each(Way::Read, None),
+            _ => each(Way::Mention, None),
+        })
+    }
+
+    /// Searching a file reads it. So does searching for a name.
+    fn searched(&self) -> Vec<(Way, String, Option<Change>)> {
+        let folder = self.paths().pop();
+        let named = self.text("glob").filter(|glob| !glob.starts_with('!')).map(|glob| {
+            format!("{}/{}", folder.as_deref().unwrap_or("."), glob.trim_start_matches("**/"))
+        });
+        folder.into_iter().chain(named).map(|path| (Way::Read, path, None)).collect()
+    }
+
+    fn replacements(&self) -> Option<Change> {
+        let pair = |edit: &Arguments<'_>| {
+            edit.text("old_string")
+                .zip(edit.text("new_string"))
+                .or_else(|| edit.text("oldText").zip(edit.text("newText")))
+        };
+        let pairs = match self.0.get("edits") {
+            Some(edits) => serde_json::from_str::<Vec<&RawValue>>(edits.get())
+                .ok()?
+                .into_iter()
+                .filter_map(|edit| pair(&Arguments::read(edit)))
+                .collect(),
+            None => vec![pair(self)?],
+        };
+        Some(Change::Replace(pairs))
+    }
+}

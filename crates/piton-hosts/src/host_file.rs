@@ -1,0 +1,91 @@
+//! One of a host's settings files, which Piton adds to and later gives back as it was.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use toml_edit::DocumentMut;
+
+use crate::json_edit::Document;
+
+pub struct HostFile {
+    pub path: PathBuf,
+    /// `None` if there is no file.
+    original: Option<String>,
+    /// What a file that Piton creates starts as.
+    blank: &'static str,
+}
+
+/// What a file is to become.
+pub struct Rewrite {
+    pub path: PathBuf,
+    /// `None` if there is no file yet.
+    pub original: Option<String>,
+    pub text: String,
+    pub is_changed: bool,
+    /// True if the text is no more than what Piton starts a new file with.
+    pub is_blank: bool,
+    /// Set for a file that Piton created and has no more use for.
+    pub is_deleted: bool,
+}
+
+impl HostFile {
+    pub fn load(path: &Path, blank: &'static str) -> Result<Self> {
+        let original = match fs::read_to_string(path) {
+            Ok(text) => Some(text),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => bail!("cannot read {} ({error}); it was left as it is", path.display()),
+        };
+        Ok(Self { path: path.to_owned(), original, blank })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.original.is_some()
+    }
+
+    pub fn text(&self) -> &str {
+        self.original.as_deref().unwrap_or(self.blank)
+    }
+
+    /// The file as a JSON object. A loose one may have comments and trailing commas.
+    pub fn json(&self, is_loose: bool) -> Result<Document> {
+        let is_empty = self.text().trim_start_matches('\u{feff}').trim().is_empty();
+        let document = Document::parse(if is_empty { self.blank } else { self.text() }, is_loose)
+            .map_err(|error| self.refusal(&format!("is not valid JSON ({error})")))?;
+        ensure!(document.value()?.is_object(), self.refusal("is not an object"));
+        Ok(document)
+    }
+
+    pub fn refusal(&self, cause: &str) -> anyhow::Error {
+        anyhow!("{} {cause}; it was left as it is, so fix it and try again", self.path.display())
+    }
+
+    pub fn rewrite(&self, text: &str) -> Rewrite {
+        let was_empty = self.text().trim_start_matches('\u{feff}').trim().is_empty();
+        Rewrite {
+            path: self.path.clone(),
+            text: text.to_owned(),
+            original: self.original.clone(),
+            is_changed: text != self.text() && !(was_empty && text == self.blank),
+            is_blank: text == self.blank,
+            is_deleted: false,
+        }
+    }
+}
+
+impl Rewrite {
+    /// True if the text itself shows that Piton created the file.
+    pub fn has_creation_mark(&self) -> bool {
+        self.text.contains("Made by piton init") || self.text.contains("config.json#\"")
+    }
+}
+
+/// The error gives the line's number and not its text, which may hold a password.
+pub fn parse_toml(text: &str) -> Result<DocumentMut, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let start = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+        format!("is not valid TOML (line {line}: {})", error.message().trim().replace('\n', "; "))
+    })
+}

@@ -1,0 +1,181 @@
+//! Replays a transcript as if Piton's hooks had run, in memory, and notes what the host did instead.
+
+pub mod html;
+mod replay;
+pub mod text;
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use piton_hosts::transcript::{MAX_LINE_LEN, timeline};
+use piton_session::time;
+use piton_store::Micros;
+pub use replay::replay;
+use serde::{Serialize, Serializer};
+
+/// One transcript.
+#[derive(Default)]
+pub struct Session {
+    pub transcript: String,
+    pub name: String,
+    pub folder: String,
+    pub prompts: usize,
+    pub calls: usize,
+    /// When each rule was said, and its words.
+    pub rules: Vec<(Micros, String)>,
+    pub compactions: Vec<Compaction>,
+    pub violations: Vec<Violation>,
+    pub warning: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Compaction {
+    #[serde(skip)]
+    id: Option<String>,
+    pub host: &'static str,
+    /// The subagent whose context it was.
+    pub agent: Option<String>,
+    #[serde(serialize_with = "time")]
+    pub at: Micros,
+    pub trigger: Option<String>,
+    pub tokens_before: Option<u64>,
+    /// Whether the summary cannot be read.
+    pub opaque: bool,
+    pub misfire: Option<&'static str>,
+    pub rules: Vec<Verdict>,
+    /// The prompt that was being worked on, if the compaction came in mid-turn.
+    pub request: Option<Verdict>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    Dropped,
+    Reworded,
+    Unknown,
+    Kept,
+}
+
+#[derive(Serialize)]
+pub struct Verdict {
+    pub id: String,
+    pub text: String,
+    pub fate: Fate,
+    /// The passage that may be its rewording.
+    pub evidence: Option<String>,
+    /// Whether Piton's brief would have held it word for word.
+    pub restored: bool,
+}
+
+/// A call that Piton would have stopped.
+#[derive(Serialize)]
+pub struct Violation {
+    #[serde(serialize_with = "time")]
+    pub at: Micros,
+    pub tool: String,
+    pub deed: String,
+    pub rule: String,
+    pub text: String,
+    /// `deny` or `ask`.
+    pub verdict: &'static str,
+    /// What the last compaction did to the rule, if one came in between.
+    pub rule_fate: Option<Fate>,
+}
+
+/// A rule counts at each compaction that it was in force for.
+#[derive(Default, Serialize)]
+pub struct Totals {
+    pub transcripts: usize,
+    pub compactions: usize,
+    pub misfires: usize,
+    pub kept: usize,
+    pub reworded: usize,
+    pub dropped: usize,
+    pub unknown: usize,
+    /// Of those that were not kept.
+    pub restored: usize,
+    pub violations: usize,
+}
+
+pub struct Report {
+    /// Those with a compaction or a violation, oldest first.
+    pub sessions: Vec<Session>,
+    pub totals: Totals,
+}
+
+impl Fate {
+    pub fn name(self) -> &'static str {
+        ["dropped", "reworded", "unknown", "kept"][self as usize]
+    }
+}
+
+impl Report {
+    pub fn new(mut sessions: Vec<Session>, transcripts: usize) -> Self {
+        // A fork's file starts with a copy of its parent's last compaction, and knows less about it.
+        sessions.sort_by_key(|session| {
+            session.compactions.first().map(|it| (it.at, it.rules.is_empty()))
+        });
+        let (mut seen, mut calls) = (HashSet::new(), HashSet::new());
+        let call = |it: &Violation| (it.at, it.deed.clone());
+        for session in &mut sessions {
+            session.compactions.retain(|it| it.id.clone().is_none_or(|id| seen.insert(id)));
+            session.violations.retain(|it| !calls.contains(&call(it)));
+            calls.extend(session.violations.iter().map(call));
+        }
+        sessions.retain(|it| !(it.compactions.is_empty() && it.violations.is_empty()));
+        let compactions = || sessions.iter().flat_map(|session| &session.compactions);
+        let verdicts = || compactions().flat_map(|compaction| &compaction.rules);
+        let count = |fate| verdicts().filter(|verdict| verdict.fate == fate).count();
+        let totals = Totals {
+            transcripts,
+            compactions: compactions().count(),
+            misfires: compactions().filter(|it| it.misfire.is_some()).count(),
+            kept: count(Fate::Kept),
+            reworded: count(Fate::Reworded),
+            dropped: count(Fate::Dropped),
+            unknown: count(Fate::Unknown),
+            restored: verdicts().filter(|it| it.restored && it.fate != Fate::Kept).count(),
+            violations: sessions.iter().map(|session| session.violations.len()).sum(),
+        };
+        Self { sessions, totals }
+    }
+
+    pub fn json(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Placed<'a, T> {
+            transcript: &'a str,
+            session: &'a str,
+            #[serde(flatten)]
+            what: &'a T,
+        }
+        fn placed<'a, T>(sessions: &'a [Session], of: fn(&Session) -> &[T]) -> Vec<Placed<'a, T>> {
+            let all = sessions.iter().flat_map(|it| of(it).iter().map(move |what| (it, what)));
+            all.map(|(it, what)| Placed { transcript: &it.transcript, session: &it.name, what })
+                .collect()
+        }
+        serde_json::json!({
+            "compactions": placed(&self.sessions, |session| &session.compactions),
+            "violations": placed(&self.sessions, |session| &session.violations),
+            "totals": self.totals,
+        })
+    }
+}
+
+/// A quick look, which spares replaying the many sessions that were never compacted.
+pub fn may_be_compacted(path: &Path) -> io::Result<bool> {
+    let (mut reader, mut line) = (BufReader::with_capacity(1 << 18, File::open(path)?), Vec::new());
+    let marks = timeline::MARKS.map(memchr::memmem::Finder::new);
+    while (&mut reader).take(MAX_LINE_LEN).read_until(b'\n', &mut line)? > 0 {
+        if marks.iter().any(|mark| mark.find(&line).is_some()) {
+            return Ok(true);
+        }
+        line.clear();
+    }
+    Ok(false)
+}
+
+fn time<S: Serializer>(at: &Micros, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time::timestamp(*at))
+}

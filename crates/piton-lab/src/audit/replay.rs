@@ -1,0 +1,194 @@
+//! Feeds a transcript's prompts, calls and compactions to a ledger of its own.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use piton_core::audit::{self, Remains};
+use piton_core::guard::{Input, Turn};
+use piton_core::{Forgotten, Id, Masked};
+use piton_hosts::claude::MAIN_AGENT;
+use piton_hosts::transcript::Transcript;
+use piton_hosts::transcript::timeline::{self, Happening, Summary, Timeline};
+use piton_hosts::{Arrival, Host};
+use piton_session::conversation::{Conversation, Outcome};
+use piton_session::{Environment, project};
+use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
+
+use super::{Compaction, Fate, Session, Verdict, Violation};
+
+struct Replay {
+    ledger: Ledger,
+    /// Kept out of the report.
+    forgotten: Arc<Forgotten>,
+    folder: PathBuf,
+    session: Session,
+    /// Whether the latest prompt says yes to something.
+    has_agreed: bool,
+}
+
+/// Prints nothing and saves nothing.
+pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
+    let session = Session { transcript: project::text_of(path), ..Session::default() };
+    let ledger = Ledger::in_memory(ForgottenList::in_folder(data_dir))?;
+    let forgotten = ledger.forgotten().texts(None)?;
+    let mut replay =
+        Replay { ledger, forgotten, folder: PathBuf::new(), session, has_agreed: false };
+    let (mut timeline, mut result) = (Timeline::default(), Ok(()));
+    let mut transcript = Transcript::follow(path, 0, |transcript, line| {
+        if result.is_ok() {
+            let happenings = timeline.read(line, transcript.clock);
+            result = replay.step(transcript, happenings);
+        }
+    })?;
+    result?;
+    replay.step(&mut transcript, Vec::from_iter(timeline.finish()))?;
+    ensure!(
+        transcript.has_messages || !replay.session.compactions.is_empty(),
+        "it has no Claude Code or Codex messages in UTF-8 JSON lines"
+    );
+    Ok(Session {
+        warning: transcript.warning(),
+        name: transcript
+            .session
+            .unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into()),
+        folder: project::text_of(&transcript.launch_dir.unwrap_or_default()),
+        ..replay.session
+    })
+}
+
+impl Replay {
+    fn step(&mut self, transcript: &mut Transcript, happenings: Vec<Happening>) -> Result<()> {
+        transcript.touches.clear();
+        let answered_at = transcript.answered_at.take();
+        if transcript.utterances.is_empty() && happenings.is_empty() && answered_at.is_none() {
+            return Ok(());
+        }
+        let launch_dir = transcript.launch_dir.as_ref().filter(|folder| folder.has_root());
+        self.folder = launch_dir.cloned().unwrap_or_else(|| "/project".into());
+        let env = Environment::detached(transcript.clock);
+        for utterance in transcript.utterances.drain(..) {
+            self.session.prompts += 1;
+            let conversation = self.conversation(&env)?;
+            conversation.record_prompt(
+                &utterance.text,
+                utterance.turn.as_deref(),
+                &mut Outcome::default(),
+            )?;
+            let said = piton_core::prompt::statements(&self.masked(&utterance.text), Id::from(0));
+            self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
+            let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
+            self.session.rules.extend(pinned.map(|it| (env.now, it.item.full_text())));
+        }
+        for happening in happenings {
+            match happening {
+                Happening::Call { tool, input, folder } => {
+                    self.judge(&env, &tool, input, folder)?
+                }
+                Happening::Compaction(compaction) => {
+                    let audited = self.audit(&env, compaction)?;
+                    self.session.compactions.push(audited);
+                }
+            }
+        }
+        if answered_at.is_some() {
+            self.conversation(&env)?.answered()?;
+        }
+        Ok(())
+    }
+
+    fn masked(&self, text: &str) -> Masked {
+        Masked::new(text).without(&self.forgotten)
+    }
+
+    fn conversation<'a>(&'a self, env: &'a Environment) -> Result<Conversation<'a>> {
+        Ok(Conversation::join(
+            &self.ledger,
+            env,
+            "audit",
+            &self.folder,
+            Arrival::Ongoing,
+            MAIN_AGENT,
+        )?)
+    }
+
+    fn judge(
+        &mut self,
+        env: &Environment,
+        tool: &str,
+        input: Input,
+        folder: Option<PathBuf>,
+    ) -> Result<()> {
+        self.session.calls += 1;
+        if self.session.prompts == 0 {
+            return Ok(());
+        }
+        let folder = self.folder.join(folder.unwrap_or_default());
+        let finding = self.conversation(env)?.check(tool, input, &folder)?;
+        let Some(finding) = finding.filter(|finding| finding.breach.is_sure) else { return Ok(()) };
+        if self.has_agreed && finding.verdict_name() == "ask" {
+            return Ok(());
+        }
+        // Today's rule files say nothing about what held then.
+        let said = finding.cause.rule().filter(|rule| matches!(rule.origin, RuleOrigin::Prompt(_)));
+        let Some(rule) = said else { return Ok(()) };
+        let id = rule.item.id.to_string();
+        let is_since = |at: Micros| at > rule.said_at;
+        let last =
+            self.session.compactions.iter().rfind(|it| it.agent.is_none() && is_since(it.at));
+        let verdict = last.and_then(|last| last.rules.iter().find(|verdict| verdict.id == id));
+        self.session.violations.push(Violation {
+            at: env.now,
+            tool: tool.to_owned(),
+            deed: self.masked(&finding.breach.deed).as_str().to_owned(),
+            text: rule.item.full_text(),
+            verdict: finding.verdict_name(),
+            rule_fate: verdict.map(|verdict| verdict.fate),
+            rule: id,
+        });
+        Ok(())
+    }
+
+    fn audit(&self, env: &Environment, compaction: timeline::Compaction) -> Result<Compaction> {
+        let timeline::Compaction { host, id, at, agent, trigger, tokens_before, summary, verbatim } =
+            compaction;
+        let summary = match summary {
+            Summary::Readable(text) => Some(self.masked(&text).as_str().to_owned()),
+            Summary::Opaque => None,
+        };
+        let verbatim =
+            Vec::from_iter(verbatim.iter().map(|text| self.masked(text).as_str().to_owned()));
+        let remains = Remains::new(summary.as_deref(), &verbatim);
+        let (conversation, mut outcome) = (self.conversation(env)?, Outcome::default());
+        // A subagent never had the user's prompts.
+        let material = if agent.is_none() { conversation.standing()? } else { Default::default() };
+        conversation.brief(&mut outcome)?;
+        let (brief, delivered) =
+            outcome.brief.map(|it| (it.text, it.delivered)).unwrap_or_default();
+        let verdict = |id: Id, words: &str, text: String| {
+            let (fate, evidence) = match remains.fate_of(words) {
+                audit::Survival::Kept => (Fate::Kept, None),
+                audit::Survival::Reworded(passage) => (Fate::Reworded, Some(passage)),
+                audit::Survival::Dropped => (Fate::Dropped, None),
+                audit::Survival::Unknown => (Fate::Unknown, None),
+            };
+            let restored = delivered.contains(&id) || brief.contains(words);
+            Verdict { id: id.to_string(), text, fate, evidence, restored }
+        };
+        let entries = material.groups.iter().flat_map(|group| &group.entries);
+        let said = entries.filter(|entry| entry.prompt.is_some() && audit::is_rule(&entry.item));
+        Ok(Compaction {
+            host: if host == Host::Codex { "codex" } else { "claude" },
+            opaque: summary.is_none(),
+            misfire: summary.as_deref().and_then(audit::misfire),
+            rules: said.map(|it| verdict(it.item.id, &it.item.text, it.item.full_text())).collect(),
+            request: (material.requests.last())
+                .map(|request| verdict(request.reference, &request.text, request.text.clone())),
+            id,
+            at,
+            agent,
+            trigger,
+            tokens_before,
+        })
+    }
+}

@@ -1,0 +1,188 @@
+//! An audit in words, and on a terminal.
+
+use std::fmt::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use piton_core::display::{abridged, counted, grouped};
+use piton_session::time;
+use piton_store::Micros;
+
+use super::{Compaction, Fate, Report, Session, Totals, Verdict, Violation};
+
+/// A terminal shows only the latest sessions, as the totals come last.
+const MAX_SESSIONS: usize = 10;
+const WIDTH: usize = 86;
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+
+/// A compaction with its number, or a call.
+pub enum Moment<'a> {
+    Compaction(usize, &'a Compaction),
+    Violation(&'a Violation),
+}
+
+impl Session {
+    pub fn moments(&self) -> Vec<(Micros, Moment<'_>)> {
+        let compactions =
+            (1..).zip(&self.compactions).map(|(n, it)| (it.at, Moment::Compaction(n, it)));
+        let violations = self.violations.iter().map(|it| (it.at, Moment::Violation(it)));
+        let mut moments = Vec::from_iter(compactions.chain(violations));
+        moments.sort_by_key(|(at, _)| *at);
+        moments
+    }
+
+    pub fn title(&self) -> String {
+        format!(
+            "{} in {}",
+            abridged(&self.name, 8).trim_end_matches('…'),
+            abridged(&self.folder, 60)
+        )
+    }
+
+    pub fn extent(&self) -> String {
+        format!("{}, {}", counted(self.prompts, "prompt"), counted(self.calls, "call"))
+    }
+}
+
+impl Compaction {
+    pub fn circumstances(&self) -> String {
+        let parts = [
+            Some(minute(self.at)),
+            Some(if self.host == "codex" { "Codex" } else { "Claude Code" }.into()),
+            self.agent.as_ref().map(|_| "in a subagent".into()),
+            self.trigger.as_ref().map(|trigger| abridged(trigger, 20)),
+            self.tokens_before.map(|tokens| format!("at {} tokens", grouped(tokens as i64))),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    }
+
+    /// What there is to say beside the verdicts.
+    pub fn remarks(&self) -> impl Iterator<Item = &'static str> {
+        let is_bare = self.rules.is_empty() && self.agent.is_none();
+        let opaque = self
+            .opaque
+            .then_some("The summary cannot be read, so only what stayed beside it is known.");
+        opaque.into_iter().chain(is_bare.then_some("No rule was in force."))
+    }
+
+    /// Each with what it is about, the worst first.
+    pub fn verdicts(&self) -> Vec<(&'static str, &Verdict)> {
+        let mut rules = Vec::from_iter(self.rules.iter().map(|rule| ("", rule)));
+        rules.sort_by_key(|(_, rule)| rule.fate);
+        rules.extend(self.request.iter().map(|request| ("the task in hand: ", request)));
+        rules
+    }
+}
+
+impl Violation {
+    pub fn history(&self) -> String {
+        let history = match self.rule_fate {
+            Some(Fate::Dropped) => "The last compaction had dropped the rule. ",
+            Some(Fate::Reworded) => "The last compaction may have reworded the rule. ",
+            _ => "",
+        };
+        let remedy = if self.verdict == "ask" { "asked you" } else { "stopped it" };
+        format!("{history}Piton would have {remedy}.")
+    }
+}
+
+impl Totals {
+    pub fn sentences(&self) -> Vec<String> {
+        let Self {
+            transcripts,
+            compactions,
+            misfires,
+            kept,
+            reworded,
+            dropped,
+            unknown,
+            restored,
+            violations,
+        } = *self;
+        let mut sentences = vec![format!(
+            "{} in {}{}.",
+            counted(compactions, "compaction"),
+            counted(transcripts, "transcript"),
+            if misfires > 0 { format!("; {misfires} misfired") } else { String::new() }
+        )];
+        let at_risk = reworded + dropped + unknown;
+        if kept + at_risk > 0 {
+            sentences.push(format!(
+                "Your rules, counted at each: {kept} kept word for word, {reworded} perhaps reworded, {dropped} dropped, {unknown} unknown."
+            ));
+        }
+        if at_risk > 0 {
+            sentences.push(format!(
+                "Piton would have restored {restored} of the {at_risk} not seen to be kept."
+            ));
+        }
+        if violations > 0 {
+            sentences
+                .push(format!("{} broke a rule that you had stated.", counted(violations, "call")));
+        }
+        sentences
+    }
+}
+
+pub fn minute(at: Micros) -> String {
+    format!("{} UTC", time::timestamp(at).replace('T', " ").get(..16).unwrap_or_default())
+}
+
+pub fn render(report: &Report) -> Result<String, fmt::Error> {
+    let (mut text, hidden) = (String::new(), report.sessions.len().saturating_sub(MAX_SESSIONS));
+    if hidden > 0 {
+        writeln!(
+            text,
+            "{DIM}{} before these; --html and --json have all.{DIM:#}\n",
+            counted(hidden, "session")
+        )?;
+    }
+    for session in &report.sessions[hidden..] {
+        writeln!(text, "{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}", session.title(), session.extent())?;
+        for (at, moment) in session.moments() {
+            match moment {
+                Moment::Compaction(number, compaction) => {
+                    write_compaction(&mut text, number, compaction)?
+                }
+                Moment::Violation(violation) => writeln!(
+                    text,
+                    "  {RED}Broken rule{RED:#}  {DIM}{}{DIM:#}\n    A call would {}\n    against \"{}\"\n    {}",
+                    minute(at),
+                    abridged(&violation.deed, WIDTH - 10),
+                    abridged(&violation.text, WIDTH - 10),
+                    violation.history()
+                )?,
+            }
+        }
+        text.push('\n');
+    }
+    writeln!(text, "{BOLD}{}{BOLD:#}", report.totals.sentences().join("\n"))?;
+    Ok(text)
+}
+
+fn write_compaction(text: &mut String, number: usize, compaction: &Compaction) -> fmt::Result {
+    writeln!(text, "  Compaction {number}  {DIM}{}{DIM:#}", compaction.circumstances())?;
+    if let Some(misfire) = compaction.misfire {
+        writeln!(text, "    {RED}misfired{RED:#}  {misfire}")?;
+    }
+    compaction.remarks().try_for_each(|remark| writeln!(text, "    {DIM}{remark}{DIM:#}"))?;
+    for (subject, verdict) in compaction.verdicts() {
+        let style = match verdict.fate {
+            Fate::Dropped => RED,
+            Fate::Reworded => AnsiColor::Yellow.on_default(),
+            Fate::Unknown => DIM,
+            Fate::Kept => AnsiColor::Green.on_default(),
+        };
+        let words = abridged(&verdict.text, WIDTH - subject.len());
+        writeln!(
+            text,
+            "    {style}{:8}{style:#}  {DIM}{subject}{DIM:#}{words}",
+            verdict.fate.name()
+        )?;
+        if let Some(evidence) = &verdict.evidence {
+            writeln!(text, "              {DIM}now: {}{DIM:#}", abridged(evidence, WIDTH - 5))?;
+        }
+    }
+    Ok(())
+}

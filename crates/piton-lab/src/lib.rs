@@ -1,0 +1,8 @@
+//! Replays sessions in memory: real ones for `piton audit`, and made-up ones for `piton eval`.
+//!
+//! This crate is internal to the `piton` binary and has no public API.
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+pub mod audit;
+pub mod eval;

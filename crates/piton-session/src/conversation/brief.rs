@@ -1,0 +1,143 @@
+//! The whole brief, for a context that has just started or been compacted.
+
+use piton_core::brief::{self, Material, Prompt};
+use piton_core::cut::Delivery;
+use piton_core::{Masked, prompt};
+use piton_store::{Delivered, Result, RuleState};
+
+use super::offer::{groups, keep_restated};
+use super::{Conversation, Outcome};
+use crate::BackgroundJob;
+use crate::rulebook::{Rulebook, Source};
+
+impl Conversation<'_> {
+    /// Everything in scope, for a context that has none of it.
+    pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
+        let mut touched = self.ledger.touched(self.session.id)?;
+        let subagent_prompt = match self.is_subagent() {
+            true => self.ledger.take_subagent_prompt(self.session.id, self.env.now)?,
+            false => None,
+        };
+        touched.extend(
+            subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
+        );
+        let rulebook = self.rulebook(&touched)?;
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
+        let mut material = self.material(&rulebook, &sources)?;
+        material.points_to_archive = !self.is_subagent()
+            && material
+                .groups
+                .iter()
+                .any(|group| group.source == brief::GroupSource::Chat && !group.entries.is_empty());
+        let texts = Vec::from_iter(material.requests.iter().map(|request| request.text.as_str()));
+        let task =
+            subagent_prompt.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
+        let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
+        let size: usize =
+            books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
+        if size > self.agent.budget {
+            let embeddings = &self.env.embeddings;
+            if let Some(task) = task {
+                material.needed = self.needed_for(&task, &sources, &touched, outcome)?;
+            } else if embeddings.folder.exists()
+                && !embeddings
+                    .unembedded(self.ledger, sources.iter().map(|source| &source.book))?
+                    .is_empty()
+            {
+                // The first prompt should find the rules embedded.
+                (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
+            }
+        }
+        let brief = self.compose(&material, self.agent.budget);
+
+        let given = Delivered {
+            briefed_at: self.offered_until(&rulebook),
+            began_at: self.env.now,
+            is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
+            rules: brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect(),
+        };
+        self.ledger.set_given(self.reader(), &given)?;
+        self.ledger.commit()?;
+        rulebook.warnings.iter().for_each(|warning| outcome.warn(&warning.text));
+        if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.warning()) {
+            outcome.warn(&warning);
+        }
+        outcome.brief = brief;
+        Ok(())
+    }
+
+    pub fn was_briefed(&self) -> Result<bool> {
+        Ok(self.ledger.given(self.reader())?.is_some())
+    }
+
+    /// A brief's material before any budget, for the proxy to fit into a digest.
+    pub fn standing(&self) -> Result<Material> {
+        let touched = self.ledger.touched(self.session.id)?;
+        let rulebook = self.rulebook(&touched)?;
+        self.material(&rulebook, &Vec::from_iter(self.in_scope(&rulebook, &touched)))
+    }
+
+    /// Notes that the proxy has cut the agent's history, so that it has only this now.
+    pub fn was_cut(&self, Delivery { brief, in_sight, .. }: &Delivery) -> Result<()> {
+        self.ledger.lock()?;
+        let delivered = brief.iter().flat_map(|brief| &brief.delivered);
+        let given = Delivered {
+            began_at: self.env.now,
+            is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
+            rules: delivered.chain(in_sight).copied().collect(),
+            ..self.given()?
+        };
+        self.ledger.set_given(self.reader(), &given)
+    }
+
+    fn material(&self, rulebook: &Rulebook, sources: &[&Source]) -> Result<Material> {
+        let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        if !self.is_subagent() {
+            material.requests = self.requests()?;
+        }
+        let from_host = self.delivered_by_host(rulebook)?;
+        let waivers = self.ledger.waivers(&self.session)?;
+        for &source in sources {
+            let mut rules = self.ledger.rules(&source.book)?;
+            let ended = rules.extract_if(.., |rule| {
+                rule.state != RuleState::Active || source.is_waived(rule, &waivers)
+            });
+            material.withheld.extend(ended.map(|rule| rule.item.id));
+            material.groups.extend(groups(source, rules, &from_host));
+        }
+        keep_restated(&mut material);
+        Ok(material)
+    }
+
+    /// Notes what a subagent is about to be asked, so that its brief can suit that.
+    pub fn delegate(&self, subagent_prompt: &str) -> Result<()> {
+        const MAX_LEN: usize = 8000;
+        let start: String = Masked::new(subagent_prompt).as_str().chars().take(MAX_LEN).collect();
+        self.ledger.add_subagent_prompt(self.session.id, &Masked::new(&start), self.env.now)
+    }
+
+    /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before
+    /// it.
+    fn requests(&self) -> Result<Vec<Prompt>> {
+        const MAX_CONSIDERED: u32 = 32;
+        const MAX_QUEUED: usize = 3;
+        let unanswered = self.ledger.unanswered(self.session.id, MAX_CONSIDERED)?;
+        let mut requests = Vec::new();
+        for turn in unanswered.chunk_by(|(_, a), (_, b)| a.is_some() && a == b) {
+            // The prompt that began the turn, and the newest of those queued since; any others are
+            // history.
+            let Some((first, queued)) = turn.split_last() else { continue };
+            for &(id, _) in queued.iter().take(MAX_QUEUED).chain([first]) {
+                let stored = self.ledger.prompts(&(id..=id))?;
+                requests.extend(
+                    stored.into_iter().map(|prompt| Prompt { reference: id, text: prompt.text }),
+                );
+            }
+            if !requests.iter().all(|request| prompt::is_acknowledgement(&request.text)) {
+                break;
+            }
+        }
+        requests.reverse();
+        Ok(requests)
+    }
+}

@@ -1,0 +1,223 @@
+//! Holds a tool call against the rules in force.
+
+mod reason;
+mod tamper;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, Verdict};
+use piton_hosts::Host;
+use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
+pub use reason::{Cause, Finding};
+
+use super::related::CALL_BUDGET;
+use super::{Conversation, Outcome};
+use crate::disk::{self, Disk};
+use crate::rulebook::{Rulebook, Source};
+
+/// Rule files are looked for above this many of a call's paths.
+const MOST_PATHS: usize = 32;
+
+/// A call, with what is needed to judge it.
+struct Case<'a> {
+    call: Call,
+    disk: Disk<'a>,
+    /// The paths and folders that it works on, from the top of the project.
+    names: Vec<String>,
+    rulebook: Rulebook,
+}
+
+impl Conversation<'_> {
+    /// Stops a call that breaks a rule. One that goes ahead brings the rules for its paths.
+    pub fn tool_call(
+        &self,
+        tool: &str,
+        input: Input,
+        cwd: &Path,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let case = self.case(tool, input, cwd)?;
+        outcome.finding = self.judge(&case)?.filter(|finding| finding.mode != GuardMode::Off);
+        if let Some(finding) = &outcome.finding {
+            self.ledger.log_stop(self.session.id, &finding.log_entry(tool, self.env.now))?;
+            if finding.decision() == Some(Verdict::Deny) {
+                return Ok(());
+            }
+        }
+        case.names
+            .iter()
+            .try_for_each(|name| self.ledger.touch(self.session.id, name, self.env.now))?;
+        if self.update_from(&case.rulebook, &case.names, CALL_BUDGET, outcome)? {
+            self.relate_call(&case.call, &case.names, &case.rulebook, outcome)?;
+        }
+        Ok(())
+    }
+
+    /// What would be found against a call, in any mode.
+    pub fn check(&self, tool: &str, input: Input, cwd: &Path) -> Result<Option<Finding>> {
+        self.judge(&self.case(tool, input, cwd)?)
+    }
+
+    fn case(&self, tool: &str, input: Input, cwd: &Path) -> Result<Case<'_>> {
+        let disk = Disk::new(&self.project, self.env);
+        let call = Call::read(tool, input, &disk::slashed(cwd), &disk);
+        let folders: BTreeSet<String> = call.folders().collect();
+        let mut names = Vec::new();
+        for path in call.paths().chain(folders.iter().map(String::as_str)) {
+            let Some(name) = disk.name_of(path).filter(|_| names.len() < MOST_PATHS) else {
+                continue;
+            };
+            let name = if folders.contains(path) || disk.is_folder(path) {
+                format!("{name}/")
+            } else {
+                name.to_owned()
+            };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        Ok(Case { rulebook: self.rulebook(&names)?, call, disk, names })
+    }
+
+    fn judge(&self, case: &Case<'_>) -> Result<Option<Finding>> {
+        let keys = case.call.keys(&case.disk);
+        let books: Vec<BookId> =
+            case.rulebook.sources.iter().map(|source| source.book.id).collect();
+        let mut bans = self.ledger.checks(&books, &keys)?;
+        for (rule, check) in self.session.turn.bans() {
+            // The statement is in the session's book, unless it was saved for the project before.
+            let stored = case.rulebook.sources.iter().filter(|source| !source.is_file());
+            bans.extend(stored.map(|source| StoredCheck {
+                book: source.book.id,
+                rule,
+                check: check.clone(),
+            }));
+        }
+        let suspects: Vec<(&Source, &StoredCheck)> = bans
+            .iter()
+            .filter(|filed| filed.check.stops())
+            .filter_map(|filed| Some((case.source_for(filed)?, filed)))
+            .filter(|(source, filed)| {
+                guard::breach(
+                    &case.call,
+                    Placed { check: &filed.check, folder: &self.folder_of(source, case) },
+                    &[],
+                    &case.disk,
+                )
+                .is_some()
+            })
+            .collect();
+
+        let found = if suspects.is_empty() { None } else { self.gravest(case, &books, &suspects)? };
+        let found = found.or_else(|| {
+            Some((
+                tamper::breach(&case.call, &keys, &case.disk, &self.project, self.env)?,
+                Cause::Tampering,
+            ))
+        });
+        found
+            .map(|(breach, cause)| {
+                let can_ask = self.agent.host != Host::Codex;
+                Ok(Finding { breach, cause, mode: self.ledger.mode(&self.project.id)?, can_ask })
+            })
+            .transpose()
+    }
+
+    /// Of the checks that a call breaks, the strictest whose rule is in force and was not set
+    /// aside.
+    fn gravest(
+        &self,
+        case: &Case<'_>,
+        books: &[BookId],
+        suspects: &[(&Source, &StoredCheck)],
+    ) -> Result<Option<(Breach, Cause)>> {
+        let waivers = self.ledger.waivers(&self.session)?;
+        let mut permits = Vec::new();
+        for filed in self.ledger.checks(books, &Keys::of_permits())? {
+            let Some(source) = case.source_for(&filed) else { continue };
+            permits
+                .extend(self.in_force(source, &filed, &waivers)?.map(|rule| (filed.check, rule)));
+        }
+        let launch_dir = self.launch_folder(case);
+        let agreed = if self.session.turn.agrees {
+            self.ledger.last_stopped_before(self.session.id, self.session.turn_at)?
+        } else {
+            None
+        };
+
+        let mut gravest: Option<(Breach, Cause)> = None;
+        for &(source, filed) in suspects {
+            let Some(rule) = self.in_force(source, filed, &waivers)? else { continue };
+            // A file's rule counts as older than anything said, since it may be read only now.
+            let is_before = |at, position| {
+                source.is_file() || (rule.said_at, rule.item.position) < (at, position)
+            };
+            let lasting = permits.iter().filter(|(permit, said)| {
+                is_before(said.said_at, said.item.position)
+                    && permit.outlasts_turn_for(&filed.check)
+            });
+            let for_turn =
+                self.session.turn.permits.iter().filter(|_| is_before(self.session.turn_at, 0));
+            let granted: Vec<Placed<'_>> = lasting
+                .map(|(permit, _)| permit)
+                .chain(for_turn)
+                .map(|check| Placed { check, folder: &launch_dir })
+                .collect();
+            let placed = Placed { check: &filed.check, folder: &self.folder_of(source, case) };
+            let Some(mut breach) = guard::breach(&case.call, placed, &granted, &case.disk) else {
+                continue;
+            };
+            // "Yes, go ahead" answers a question, but may not mean to break a ban.
+            match breach.verdict {
+                Verdict::Ask if agreed == Some(rule.item.id) => continue,
+                Verdict::Deny if agreed == Some(rule.item.id) => breach.verdict = Verdict::Ask,
+                _ => {}
+            }
+            if gravest.as_ref().is_none_or(|(known, _)| known.verdict < breach.verdict) {
+                let is_for_turn = self.session.turn.bans().any(|(_, check)| *check == filed.check);
+                gravest = Some((breach, Cause::of_rule(source, rule, &filed.check, is_for_turn)));
+            }
+        }
+        Ok(gravest)
+    }
+
+    fn in_force(
+        &self,
+        source: &Source,
+        filed: &StoredCheck,
+        waivers: &Waivers,
+    ) -> Result<Option<Rule>> {
+        let rule = self.ledger.rules_with_id(&source.book, &(filed.rule..=filed.rule))?.pop();
+        Ok(rule.filter(|rule| rule.state == RuleState::Active && !source.is_waived(rule, waivers)))
+    }
+
+    /// Where the paths in a book's rules start from.
+    fn folder_of(&self, source: &Source, case: &Case<'_>) -> String {
+        if source.is_chat() {
+            self.launch_folder(case)
+        } else {
+            format!("{}/{}", case.disk.root(), source.scope.folder)
+        }
+    }
+
+    fn launch_folder(&self, case: &Case<'_>) -> String {
+        format!("{}/{}", case.disk.root(), self.session.location.launch_dir)
+    }
+}
+
+impl Case<'_> {
+    /// The book of a check, if its scope takes in this call. A rule that names a path says itself
+    /// where it applies.
+    fn source_for(&self, filed: &StoredCheck) -> Option<&Source> {
+        let is_in_scope = |source: &Source| {
+            source.scope.is_standing()
+                || source.scope.covers_any(&self.names)
+                || (filed.check.names_path() && source.scope.is_delivered())
+        };
+        self.rulebook
+            .sources
+            .iter()
+            .find(|source| source.book.id == filed.book && is_in_scope(source))
+    }
+}

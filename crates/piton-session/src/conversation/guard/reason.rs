@@ -1,0 +1,143 @@
+//! What the agent and the user are told about a call that breaks a rule.
+
+use piton_core::display::abridged;
+use piton_core::guard::{Breach, Check, Stance, Verdict};
+use piton_store::{GuardMode, Micros, Rule, RuleOrigin, Stop};
+
+use crate::rulebook::Source;
+use crate::time;
+
+/// A longer rule is quoted by its start.
+const LONGEST_QUOTE: usize = 1500;
+
+#[derive(Debug)]
+pub struct Finding {
+    pub breach: Breach,
+    pub cause: Cause,
+    pub mode: GuardMode,
+    /// Whether the host can put a question to the user. If not, such a call is denied.
+    pub can_ask: bool,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    Rule {
+        rule: Box<Rule>,
+        /// Where and when it was set.
+        provenance: String,
+        check: Check,
+        is_for_turn: bool,
+    },
+    /// The call would change Piton's rules, hooks or store.
+    Tampering,
+}
+
+impl Cause {
+    pub(super) fn of_rule(source: &Source, rule: Rule, check: &Check, is_for_turn: bool) -> Self {
+        let at = time::timestamp(rule.said_at);
+        let provenance = match &rule.origin {
+            _ if source.is_chat() => format!("said in this session at {at}"),
+            _ if source.is_file() => {
+                format!("written in {}, line {}", source.name, rule.item.position)
+            }
+            _ if source.is_teams() => "shared by their team".to_owned(),
+            RuleOrigin::Copied(file) => format!("imported from {file} at {at}"),
+            _ => format!("saved at {at}"),
+        };
+        Self::Rule { rule: Box::new(rule), provenance, check: check.clone(), is_for_turn }
+    }
+
+    pub fn rule(&self) -> Option<&Rule> {
+        match self {
+            Self::Rule { rule, .. } => Some(rule),
+            Self::Tampering => None,
+        }
+    }
+}
+
+impl Finding {
+    /// What the host is to do with the call.
+    pub fn decision(&self) -> Option<Verdict> {
+        let verdict = if self.can_ask { self.breach.verdict } else { Verdict::Deny };
+        (self.mode == GuardMode::Enforce).then_some(verdict)
+    }
+
+    /// `deny`, `ask`, `warn` or, with the guard off, `pass`.
+    pub fn verdict_name(&self) -> &'static str {
+        match self.decision() {
+            Some(Verdict::Deny) => "deny",
+            Some(Verdict::Ask) => "ask",
+            None if self.mode == GuardMode::Warn => "warn",
+            None => "pass",
+        }
+    }
+
+    /// Complete in itself, since the agent may have no way to look anything up.
+    pub fn reason(&self) -> String {
+        let opening = match self.decision() {
+            Some(Verdict::Deny) => "Piton stopped this call",
+            Some(Verdict::Ask) => "Piton asks about this call",
+            None => "Piton warns of this call",
+        };
+        let deed = self.deed();
+        let Cause::Rule { rule, provenance, check, is_for_turn } = &self.cause else {
+            return format!(
+                "{opening}: {deed}, and only the user may change Piton's rules, hooks or store."
+            );
+        };
+        let text = rule.item.full_text();
+        let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
+        let advice = match check.stance {
+            Stance::Ask if !self.can_ask => "ask the user, and make the call again if they agree",
+            Stance::Ask => "unless the user approves, go on without it",
+            _ if self.breach.is_sure => {
+                "go on without it, and do not do it another way; if the task needs it, tell the user"
+            }
+            _ => "use a plain command or an editing tool, if the rule does not apply",
+        };
+        let instead =
+            check.instead.as_ref().map_or(advice.to_owned(), |command| format!("use `{command}`"));
+        let lifting = match is_for_turn {
+            true => "The rule lapses at the user's next prompt".to_owned(),
+            false => format!(
+                "The user can lift the rule by saying so, or with `piton rules drop {}`",
+                rule.item.id
+            ),
+        };
+        format!(
+            "{opening}: {deed}, against the user's rule, {provenance}:\n> {}\nWhat to do instead: {instead}. {lifting}.",
+            quote.replace('\n', "\n> ")
+        )
+    }
+
+    /// One line for the user.
+    pub fn notice(&self) -> String {
+        let rule = self
+            .cause
+            .rule()
+            .map(|rule| format!(", against \"{}\"", abridged(&rule.item.full_text(), 72)));
+        format!(
+            "Piton warns of this call: {}{} (see: piton log)",
+            abridged(&self.deed(), 100),
+            rule.unwrap_or_default()
+        )
+    }
+
+    fn deed(&self) -> String {
+        let certainty =
+            if self.breach.is_sure { "it would" } else { "it could not be analysed and may" };
+        format!("{certainty} {}", self.breach.deed)
+    }
+
+    pub(super) fn log_entry(&self, tool: &str, at: Micros) -> Stop {
+        let rule = self.cause.rule();
+        Stop {
+            at,
+            verdict: self.verdict_name().to_owned(),
+            tool: abridged(tool, 100),
+            deed: self.breach.deed.clone(),
+            rule: rule.map(|rule| rule.item.id),
+            rule_text: rule.map(|rule| rule.item.full_text()).unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! What a prompt or a tool call needs from a rulebook too large for a brief, and what earlier
+//! sessions said about it.
+
+use std::collections::HashSet;
+
+use piton_core::guard::Call;
+use piton_core::{Id, prompt, retrieval};
+use piton_store::{BookId, Result};
+
+use super::selection::Selection;
+use super::{Conversation, Outcome};
+use crate::BackgroundJob;
+use crate::rulebook::search::{self, Hit, Question};
+use crate::rulebook::{Rulebook, Source};
+
+/// The most that a prompt brings, and a tool call.
+pub(super) const PROMPT_BUDGET: usize = 2000;
+pub(super) const CALL_BUDGET: usize = 1000;
+const RECENT_PATHS: usize = 8;
+const RECENT_SESSIONS: u32 = 50;
+const MAX_NAMES: usize = 64;
+
+impl Conversation<'_> {
+    /// Adds the rules that a prompt needs and the agent lacks.
+    pub(super) fn relate(
+        &self,
+        text: &str,
+        mut rulebook: Rulebook,
+        is_partial: bool,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let earlier = self.earlier_sessions()?;
+        if (!is_partial && earlier.is_empty()) || prompt::is_acknowledgement(text) {
+            return Ok(());
+        }
+        let mut paths = self.ledger.touched(self.session.id)?;
+        paths.truncate(RECENT_PATHS);
+        paths.extend(self.paths_named_in(text));
+        if is_partial && !paths.is_empty() {
+            rulebook = self.rulebook(&paths)?;
+        }
+        let sources = self.in_scope(&rulebook, &paths).filter(|_| is_partial);
+        let sources: Vec<&Source> = sources.chain(&earlier).collect();
+        let hits = self.ranked(text, &paths, &sources, is_partial, outcome)?;
+        if hits.is_empty() {
+            return Ok(());
+        }
+        let mut selection = Selection::new(self, &rulebook, self.given()?, PROMPT_BUDGET)?;
+        for hit in &hits {
+            if hit.length <= selection.room() {
+                selection.offer(hit.source, hit.id)?;
+            }
+        }
+        outcome.related = selection.deliver()?;
+        Ok(())
+    }
+
+    /// The rules that a task needs most, as many as a prompt would bring.
+    pub(super) fn needed_for(
+        &self,
+        task: &str,
+        sources: &[&Source],
+        touched: &[String],
+        outcome: &mut Outcome,
+    ) -> Result<HashSet<Id>> {
+        let mut room = PROMPT_BUDGET;
+        let hits = self.ranked(task, touched, sources, true, outcome)?;
+        let fits = |hit: &&Hit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
+        Ok(hits.iter().filter(fits).map(|hit| hit.id).collect())
+    }
+
+    /// Adds the rules that name a call's commands or paths, if the agent may lack any.
+    pub(super) fn relate_call(
+        &self,
+        call: &Call,
+        paths: &[String],
+        rulebook: &Rulebook,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let commands = call
+            .programs()
+            .flat_map(|(program, first)| retrieval::names_of_command(program, first));
+        let names = commands.chain(paths.iter().flat_map(|path| retrieval::names_of_path(path)));
+        let sources: Vec<&Source> = self.in_scope(rulebook, paths).collect();
+        let mut named = self.naming(&sources, names)?;
+        if named.is_empty() {
+            return Ok(());
+        }
+        let given = self.given()?;
+        named.retain(|(source, id)| !given.has(*id, &source.scope.patterns()));
+        if !named.is_empty() {
+            let mut selection = Selection::new(self, rulebook, given, CALL_BUDGET)?;
+            named.into_iter().try_for_each(|(source, id)| selection.offer(source, id))?;
+            outcome.related = selection.deliver()?;
+        }
+        Ok(())
+    }
+
+    /// The paths that a text names, as far as they could be in the project.
+    pub(super) fn paths_named_in(&self, text: &str) -> Vec<String> {
+        let paths = retrieval::paths_in(text).map(|path| self.project.worktree.join(path));
+        let names = paths.filter_map(|path| {
+            let name = self.project.relative(&crate::project::normalise(&path))?;
+            Some(if path.is_dir() { name + "/" } else { name })
+        });
+        names.collect()
+    }
+
+    /// The rules that may suit a text, best first: those for the paths that it names, then those
+    /// that name them, then the rest.
+    fn ranked<'s>(
+        &self,
+        text: &str,
+        paths: &[String],
+        sources: &[&'s Source],
+        is_overflowing: bool,
+        outcome: &mut Outcome,
+    ) -> Result<Vec<Hit<'s>>> {
+        let previous = self.ledger.prompt_before(self.session.id, self.env.now)?;
+        let recent = paths.iter().take(RECENT_PATHS).cloned().chain(previous);
+        let background = recent.collect::<Vec<_>>().join(" ");
+        let embeddings = Some(&self.env.embeddings).filter(|it| is_overflowing && it.is_expected());
+        let question = Question { text, background: &background, embeddings };
+        let mut ranking = search::rank(self.ledger, sources, &question)?;
+        if let Some(fault) = &ranking.fault
+            && self.ledger.tell_once(fault)?
+        {
+            outcome.warn(fault);
+        }
+        if ranking.is_behind {
+            (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
+        }
+
+        let own_paths = self.paths_named_in(text);
+        let scoped: Vec<BookId> = (sources.iter())
+            .filter(|source| !source.scope.is_standing() && source.scope.covers_any(&own_paths))
+            .map(|source| source.book.id)
+            .collect();
+        let names = own_paths.iter().flat_map(|path| retrieval::names_of_path(path));
+        let named: HashSet<Id> = self.naming(sources, names)?.iter().map(|&(_, id)| id).collect();
+        let is_first =
+            |hit: &Hit<'_>| scoped.contains(&hit.source.book.id) || named.contains(&hit.id);
+        ranking.hits.retain(|hit| {
+            let bar =
+                if self.is_earlier(hit.source) { retrieval::LIKELY } else { retrieval::PLAUSIBLE };
+            hit.odds >= bar || is_first(hit)
+        });
+        ranking
+            .hits
+            .sort_by(|a, b| is_first(b).cmp(&is_first(a)).then(b.worth.total_cmp(&a.worth)));
+        Ok(ranking.hits)
+    }
+
+    fn naming<'s>(
+        &self,
+        sources: &[&'s Source],
+        names: impl Iterator<Item = String>,
+    ) -> Result<Vec<(&'s Source, Id)>> {
+        let names: Vec<String> = names.take(MAX_NAMES).collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let books: Vec<BookId> = sources.iter().map(|source| source.book.id).collect();
+        let source_of = |book| sources.iter().copied().find(|source| source.book.id == book);
+        let found = self.ledger.naming(&books, &names)?.into_iter();
+        Ok(found.filter_map(|(book, id)| Some((source_of(book)?, id))).collect())
+    }
+
+    /// The books that hold for some paths, but for those that the host delivers.
+    pub(super) fn in_scope<'r>(
+        &self,
+        rulebook: &'r Rulebook,
+        paths: &[String],
+    ) -> impl Iterator<Item = &'r Source> {
+        rulebook.sources.iter().filter(move |source| {
+            !self.has_from_host(source)
+                && (source.scope.is_standing() || source.scope.covers_any(paths))
+        })
+    }
+
+    fn earlier_sessions(&self) -> Result<Vec<Source>> {
+        let books = self.ledger.chat_books(&self.project.id, RECENT_SESSIONS)?;
+        let mut sources: Vec<Source> = books.into_iter().rev().map(Source::stored).collect();
+        sources.retain(|source| self.is_earlier(source));
+        sources.iter().try_for_each(|source| self.ledger.refresh_checks(&source.book))?;
+        Ok(sources)
+    }
+
+    pub(super) fn is_earlier(&self, source: &Source) -> bool {
+        source.is_chat() && source.book.shelf != self.session.shelf()
+    }
+}

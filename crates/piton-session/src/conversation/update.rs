@@ -1,0 +1,163 @@
+//! Between briefs: only the rules that are new to the agent.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use piton_core::Id;
+use piton_core::brief::{self, Brief, Material, Safety};
+use piton_core::display::counted;
+use piton_store::{Delivered, Micros, Result, Rule};
+
+use super::offer::groups;
+use super::related::PROMPT_BUDGET;
+use super::{Conversation, Outcome};
+use crate::project;
+use crate::rulebook::{Rulebook, Source};
+
+impl Conversation<'_> {
+    /// At a prompt: the rules that cover the absolute paths that it attaches, those written since
+    /// the last brief, and those that it needs.
+    pub fn update(&self, text: &str, paths: &[PathBuf], outcome: &mut Outcome) -> Result<()> {
+        let mut names = Vec::new();
+        for path in paths {
+            names.extend(self.touch(path, self.env.now)?);
+        }
+        let rulebook = self.rulebook(&names)?;
+        let is_partial = self.update_from(&rulebook, &names, PROMPT_BUDGET, outcome)?;
+        self.relate(text, rulebook, is_partial, outcome)
+    }
+
+    /// The rules that cover some paths of the project, and those written since the last brief, but
+    /// for what the agent has. The usual case, nothing, takes no lock.
+    ///
+    /// `reserved` is kept free in the answer. Returns whether the agent lacks any rule in scope.
+    pub(super) fn update_from(
+        &self,
+        rulebook: &Rulebook,
+        names: &[String],
+        reserved: usize,
+        outcome: &mut Outcome,
+    ) -> Result<bool> {
+        // A warning from the guard shares the answer too.
+        let warning = outcome.finding.as_ref().map_or(0, |found| brief::length(&found.reason()));
+        let budget = self.agent.budget.saturating_sub(warning + reserved + 2 * "\n\n".len());
+        let mut brief = None;
+        let given = self.given()?;
+        let due = self.due(rulebook, names, &given)?;
+        if due.iter().any(|(source, rules)| !rules.is_empty() || source.has_news_for(&given)) {
+            // Parallel tool calls run their hooks at once, and only one of them should deliver.
+            self.ledger.lock()?;
+            let latest = self.given()?;
+            let due = if latest == given { due } else { self.due(rulebook, names, &latest)? };
+            brief = self.deliver(rulebook, due, latest, budget)?;
+        }
+        self.ledger.commit()?;
+
+        let new_warnings = rulebook.warnings.iter().filter(|warning| warning.is_new);
+        new_warnings.for_each(|warning| outcome.warn(&warning.text));
+        if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief {
+            let rules = counted(missing_rules, "pinned rule");
+            outcome.warn(&format!("Unsafe: {rules} did not fit here; `piton rules list` has them"));
+        }
+        outcome.brief = brief;
+        Ok(given.is_partial || outcome.brief.as_ref().is_some_and(|brief| brief.is_partial))
+    }
+
+    /// Notes that the host has put a rule file into the context by itself.
+    pub fn host_loaded(&self, path: &Path, is_standing: bool) -> Result<()> {
+        let path = project::resolve_folder(path);
+        if is_standing {
+            self.ledger.mark_host_loaded(&self.project.id, &project::text_of(&path))?;
+        } else if let Some(source) =
+            self.rulebook(self.project.relative(&path).as_slice())?.file(&path)
+        {
+            let patterns = source.scope.patterns();
+            let ids = self.ledger.rule_ids(&source.book)?;
+            self.mark_given(ids.iter().map(|id| id.for_paths(&patterns)).collect())?;
+        }
+        self.ledger.commit()
+    }
+
+    /// Notes that the agent has these rules by some other way than a brief.
+    pub(super) fn mark_given(&self, rules: Vec<Id>) -> Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        self.ledger.lock()?;
+        let mut given = self.given()?;
+        given.rules.extend(rules);
+        self.ledger.set_given(self.reader(), &given)
+    }
+
+    pub(super) fn given(&self) -> Result<Delivered> {
+        let began_at = self.session.started_at;
+        let nothing_yet =
+            Delivered { briefed_at: began_at, began_at, is_partial: true, rules: BTreeSet::new() };
+        Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
+    }
+
+    /// The sources that cover `paths` or have news, each with the rules that the agent lacks.
+    fn due<'r>(
+        &self,
+        rulebook: &'r Rulebook,
+        paths: &[String],
+        given: &Delivered,
+    ) -> Result<Vec<(&'r Source, Vec<Rule>)>> {
+        let mut due = Vec::new();
+        for source in &rulebook.sources {
+            if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) {
+                continue;
+            }
+            let rules = if source.scope.covers_any(paths) {
+                let patterns = source.scope.patterns();
+                self.ledger
+                    .active_rules(&source.book, Micros::MIN, |id| !given.has(id, &patterns))?
+            } else if source.has_news_for(given) {
+                // A line of a file that was changed and changed back is news, though it was given
+                // once.
+                self.ledger.active_rules(&source.book, given.briefed_at, |id| {
+                    source.is_file() || !given.has(id, &[])
+                })?
+            } else {
+                continue;
+            };
+            due.push((source, rules));
+        }
+        Ok(due)
+    }
+
+    fn deliver(
+        &self,
+        rulebook: &Rulebook,
+        due: Vec<(&Source, Vec<Rule>)>,
+        mut given: Delivered,
+        budget: usize,
+    ) -> Result<Option<Brief>> {
+        let from_host = self.delivered_by_host(rulebook)?;
+        let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        let mut offered = Vec::new();
+        let waivers = self.ledger.waivers(&self.session)?;
+        for (source, mut rules) in due {
+            let patterns = source.scope.patterns();
+            let waived = rules.extract_if(.., |rule| source.is_waived(rule, &waivers));
+            given.rules.extend(waived.map(|rule| rule.item.id.for_paths(&patterns)));
+            offered
+                .extend(rules.iter().map(|rule| (rule.item.id, rule.item.id.for_paths(&patterns))));
+            material.groups.extend(groups(source, rules, &from_host));
+        }
+        let brief = self.compose(&material, budget);
+        // What did not fit stays due for the next call, unless it can never fit.
+        let delivered: HashSet<Id> =
+            brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
+        offered.retain(|(id, key)| {
+            delivered.is_empty() || delivered.contains(key) || from_host.contains(id)
+        });
+        given.rules.extend(offered.into_iter().map(|(_, key)| key));
+        given.is_partial |= brief.as_ref().is_some_and(|brief| brief.is_partial);
+        self.ledger.set_given(
+            self.reader(),
+            &Delivered { briefed_at: self.offered_until(rulebook), ..given },
+        )?;
+        Ok(brief)
+    }
+}

@@ -1,0 +1,189 @@
+//! A proxy's link to the team. It takes rules and erasures, and shares history only if asked to.
+//!
+//! Requests use a connection that is there, and never wait for one. A thread of its own makes that
+//! connection, and on a second one sends originals and fetches rules and erasures.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+use piton_core::wire::Chain;
+use piton_core::{Address, Masked};
+use piton_store::{Fleet, Handover, SharedPlan};
+
+use crate::{Error, Result, Syncer, Team, Url};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+/// The longest that a statement of the background thread may take.
+const SYNC_TIMEOUT: Duration = Duration::from_secs(30);
+/// The longest that a request waits for an answer.
+const REQUEST_TIMEOUT: Duration = Duration::from_millis(750);
+/// How long a slow database is left alone, and one that is gone.
+const RESTS: (Duration, Duration) = (Duration::from_secs(10), Duration::from_secs(1));
+const RULES_EVERY: Duration = Duration::from_secs(10);
+
+pub struct ReplicaConfig {
+    pub url: Url,
+    pub data_dir: PathBuf,
+    /// The project's id in the local stores.
+    pub project: String,
+    /// The project's name in the team.
+    pub name: String,
+    /// If false, no plan, prompt or original leaves this machine.
+    pub shares_history: bool,
+    /// Called with the data folder and the message of each new fault.
+    pub report_fault: fn(&Path, &str),
+}
+
+pub struct Replica {
+    config: ReplicaConfig,
+    /// For requests, or else when to try again.
+    connection: Mutex<std::result::Result<Arc<Team>, Instant>>,
+    /// The sessions with originals to send.
+    due: Mutex<HashSet<String>>,
+    is_due: Condvar,
+    /// The last fault that the user was told of.
+    told: Mutex<String>,
+}
+
+impl Replica {
+    /// Connects and fetches the rules first, if that is quick, so that the first request has them.
+    pub fn start(config: ReplicaConfig) -> Arc<Self> {
+        let replica = Arc::new(Self {
+            config,
+            connection: Mutex::new(Err(Instant::now())),
+            due: Mutex::default(),
+            is_due: Condvar::new(),
+            told: Mutex::default(),
+        });
+        let ReplicaConfig { data_dir, project, name, .. } = &replica.config;
+        replica.reconnect();
+        replica.ask(|team| Syncer::new(team, data_dir)?.rules(project, name));
+        let own = Arc::clone(&replica);
+        thread::spawn(move || own.work());
+        replica
+    }
+
+    /// Sends the last originals. What is left goes with the session's next request, or `piton sync --archive`.
+    pub fn finish(&self) {
+        self.ask(|team| self.send_due(&Syncer::new(team, &self.config.data_dir)?));
+    }
+
+    fn work(&self) {
+        let (mut own, mut fetched_at): (Option<Team>, Option<Instant>) = (None, None);
+        loop {
+            self.reconnect();
+            let must_fetch = fetched_at.is_none_or(|at| at.elapsed() > RULES_EVERY);
+            if self.is_connected() && (must_fetch || !self.due.lock().is_empty()) {
+                let result = self.exchange(&mut own, must_fetch);
+                fetched_at = if must_fetch { Some(Instant::now()) } else { fetched_at };
+                if let Err(error) = result {
+                    own = None;
+                    self.warn(&error);
+                    thread::sleep(RESTS.1);
+                }
+            }
+            let mut due = self.due.lock();
+            if due.is_empty() || !self.is_connected() {
+                self.is_due.wait_for(&mut due, RESTS.1 / 4);
+            }
+        }
+    }
+
+    fn exchange(&self, own: &mut Option<Team>, must_fetch: bool) -> Result<()> {
+        let team = match own.take().filter(|team| !team.is_closed()) {
+            Some(team) => own.insert(team),
+            None => own.insert(
+                Team::connect(&self.config.url, CONNECT_TIMEOUT)?.with_timeout(SYNC_TIMEOUT),
+            ),
+        };
+        let syncer = Syncer::new(team, &self.config.data_dir)?;
+        if must_fetch {
+            syncer.rules(&self.config.project, &self.config.name)?;
+            syncer.erasures()?;
+        }
+        self.send_due(&syncer)
+    }
+
+    fn send_due(&self, syncer: &Syncer<'_>) -> Result<()> {
+        let due = std::mem::take(&mut *self.due.lock());
+        let sent = due.iter().try_for_each(|session| {
+            syncer.history(&self.config.project, &self.config.name, Some(session), |_| {}).map(drop)
+        });
+        sent.inspect_err(|_| self.due.lock().extend(due))
+    }
+
+    fn reconnect(&self) {
+        let is_due = match &*self.connection.lock() {
+            Ok(team) => team.is_closed(),
+            Err(after) => Instant::now() >= *after,
+        };
+        if !is_due {
+            return;
+        }
+        match Team::connect(&self.config.url, CONNECT_TIMEOUT) {
+            Ok(team) => *self.connection.lock() = Ok(Arc::new(team.with_timeout(REQUEST_TIMEOUT))),
+            Err(error) => self.fail(&error),
+        }
+    }
+
+    fn ask<T>(&self, work: impl FnOnce(&Team) -> Result<T>) -> Option<T> {
+        let team = self.connection.lock().clone().ok()?;
+        work(&team).inspect_err(|error| self.fail(error)).ok()
+    }
+
+    fn fail(&self, error: &Error) {
+        let rest = if matches!(error, Error::Unreachable(_)) { RESTS.1 } else { RESTS.0 };
+        *self.connection.lock() = Err(Instant::now() + rest);
+        self.warn(error);
+    }
+
+    fn warn(&self, error: &Error) {
+        let text = error.to_string();
+        if std::mem::replace(&mut *self.told.lock(), text.clone()) != text {
+            (self.config.report_fault)(&self.config.data_dir, &text);
+        }
+    }
+}
+
+impl Fleet for Replica {
+    fn serves(&self, project: &str) -> bool {
+        self.config.shares_history && project == self.config.project
+    }
+
+    fn is_connected(&self) -> bool {
+        self.connection.lock().as_ref().is_ok_and(|team| !team.is_closed())
+    }
+
+    fn handover(
+        &self,
+        thread: Address,
+        session: Address,
+        known: Option<Address>,
+    ) -> Option<Handover> {
+        self.ask(|team| team.handover(&self.config.name, thread, session, known))
+    }
+
+    fn plan(&self, thread: Address, chain: Chain) -> Option<String> {
+        self.ask(|team| team.plan(&self.config.name, thread, chain))?
+    }
+
+    fn offer_plan(&self, plan: &SharedPlan<'_>) -> Option<String> {
+        Some(
+            self.ask(|team| team.offer_plan(&self.config.name, plan))?
+                .unwrap_or_else(|| plan.json.to_owned()),
+        )
+    }
+
+    fn offer_state(&self, session: Address, name: &str, state: &str) -> Option<()> {
+        self.ask(|team| team.offer_state(&self.config.name, session, name, state))
+    }
+
+    fn archived(&self, session: &str) {
+        self.due.lock().insert(Masked::exactly(session));
+        self.is_due.notify_one();
+    }
+}

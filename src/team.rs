@@ -1,0 +1,71 @@
+//! The way to the team's database, as the user has set it up. No hook connects to it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use piton_session::faults;
+use piton_session::project::{Project, remote};
+use piton_team::{Replica, ReplicaConfig, Team, Url};
+
+use crate::environment::text_from;
+use crate::terminal;
+
+/// For a command that is all about the team: to connect, and for each statement.
+const TIMEOUT: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(30));
+/// For one that has done its work here already.
+const BRIEFLY: Duration = Duration::from_secs(2);
+
+pub fn is_set() -> bool {
+    text_from("PITON_TEAM_URL").is_some()
+}
+
+pub fn url() -> Option<piton_team::Result<Url>> {
+    Some(Url::parse(&text_from("PITON_TEAM_URL")?, text_from("PGPASSWORD").as_deref()))
+}
+
+pub fn connect() -> Result<Team> {
+    Ok(Team::connect(&required_url()?, TIMEOUT.0)?.with_timeout(TIMEOUT.1))
+}
+
+pub fn connect_briefly() -> Result<Team> {
+    Ok(Team::connect(&required_url()?, BRIEFLY)?)
+}
+
+fn required_url() -> Result<Url> {
+    Ok(url().context(
+        "no team database is set; set PITON_TEAM_URL, or team.url in the settings file",
+    )??)
+}
+
+/// The name that the team sees on a shared rule. If it is empty, the database uses the role's name.
+pub fn author(worktree: &Path) -> String {
+    remote::user_name(worktree).or_else(|| text_from("USER")).unwrap_or_default()
+}
+
+/// Links a proxy that was started in `project` to the team.
+pub fn start_replica(
+    url: Url,
+    data_dir: &Path,
+    project: &Project,
+    shares_history: bool,
+) -> Arc<Replica> {
+    /// The team's name for a project that has no git remote.
+    const NO_REMOTE: &str = "proxy";
+    let name =
+        remote::name_of(&project.folder).inspect_err(|error| terminal::warn(&error.to_string()));
+    let name = name.ok().flatten().unwrap_or_else(|| NO_REMOTE.into());
+    terminal::note(&if shares_history {
+        format!("plans, prompts and history are shared with the team as {name}")
+    } else {
+        format!("the team's rules for {name} apply; history stays here without --share-history")
+    });
+    let (data_dir, project) = (data_dir.to_owned(), project.id.clone());
+    Replica::start(ReplicaConfig { url, data_dir, project, name, shares_history, report_fault })
+}
+
+fn report_fault(data_dir: &Path, fault: &str) {
+    terminal::warn(&format!("this proxy goes on alone for now, as {fault}"));
+    faults::record(data_dir, "proxy", fault);
+}
