@@ -3,7 +3,6 @@
 //!
 //! This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
-#![allow(missing_docs)]
 
 mod agent;
 pub mod claude;

@@ -29,7 +29,6 @@ pub enum EventKind {
 /// The fields up to `fp` are those of CliffCompaction. `docs/proxy.md` describes them all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[allow(missing_docs)]
 pub struct ProxyEvent {
     pub seq: u64,
     pub t: f64,

@@ -26,7 +26,6 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// The fields up to `uptime_s` are those of CliffCompaction. `docs/proxy.md` describes them all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-#[allow(missing_docs)]
 pub struct ProxyStatus {
     pub name: String,
     pub version: String,

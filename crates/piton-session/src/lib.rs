@@ -5,7 +5,6 @@
 //!
 //! This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
-#![allow(missing_docs)]
 
 pub mod archive;
 pub mod conversation;

@@ -17,7 +17,6 @@ pub struct BookId(pub(crate) i64);
 
 /// What a book is. A project of `None` is every project.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the fields are described with their variants")]
 pub enum BookKey {
     /// Rules that the user saved, for some paths or for all work.
     Saved { project: Option<String>, globs: Globs },

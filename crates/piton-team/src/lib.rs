@@ -11,7 +11,6 @@ mod error;
 mod history;
 mod plans;
 mod redact;
-#[allow(missing_docs)]
 mod replica;
 mod rules;
 mod schema;
