@@ -30,6 +30,7 @@ mod retrieval;
 mod rule_files;
 mod sandbox;
 mod scenarios;
+mod secrets;
 mod settings;
 #[cfg(unix)]
 mod team;

@@ -36,23 +36,40 @@ pub(crate) fn write(
     file.flush()
 }
 
+/// The body is masked as one text, so that a key is seen together with its value.
 fn masked(body: &[u8]) -> Value {
-    let mut value =
-        serde_json::from_slice(body).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
-    mask(&mut value);
+    let text = Masked::exactly(&String::from_utf8_lossy(body));
+    let mut value = serde_json::from_str(&text).unwrap_or_else(|_| Value::from(text));
+    remove_credentials(&mut value);
     value
 }
 
-fn mask(value: &mut Value) {
+/// Removes the fields in which a request passes credentials on to other servers.
+fn remove_credentials(value: &mut Value) {
     match value {
-        Value::String(text) => *text = Masked::exactly(text),
-        Value::Array(values) => values.iter_mut().for_each(mask),
+        Value::Array(values) => values.iter_mut().for_each(remove_credentials),
         Value::Object(fields) => {
             fields.retain(|key, _| {
                 !matches!(key.as_str(), "authorization" | "authorization_token" | "headers")
             });
-            fields.values_mut().for_each(mask);
+            fields.values_mut().for_each(remove_credentials);
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn masks_values_by_their_keys_and_drops_headers() {
+        let body = json!({"input": {"password": "open sesame", "port": 1}, "headers": {"a": "b"}});
+        assert_eq!(
+            masked(body.to_string().as_bytes()),
+            json!({"input": {"password": "[REDACTED:SECRET]", "port": 1}})
+        );
     }
 }

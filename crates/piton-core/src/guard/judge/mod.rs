@@ -213,7 +213,8 @@ impl Deed<'_> {
         match self {
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
             Self::Command(command) => {
-                format!("run `{}`", short(&without_passwords(&command.words)))
+                let shown = &command.words[..command.words.len().min(MOST_WORDS_SHOWN)];
+                format!("run `{}`", short(&shown.join(" ")))
             }
             Self::File(file) => {
                 let verb = match file.way {
@@ -233,21 +234,4 @@ impl Deed<'_> {
             }
         }
     }
-}
-
-/// Masks the passwords that only their place in a command gives away.
-fn without_passwords(words: &[String]) -> String {
-    let logs_in = words
-        .iter()
-        .take(3)
-        .any(|word| ["login", "sshpass", "mysql", "mysqldump", "mariadb"].contains(&word.as_str()));
-    let shown = words.iter().enumerate().take(MOST_WORDS_SHOWN).map(|(at, word)| {
-        match words[at.saturating_sub(1)].as_str() {
-            "-u" | "--user" if word.contains(':') => "[REDACTED]",
-            "-p" if logs_in && at > 0 => "[REDACTED]",
-            _ if logs_in && word.starts_with("-p") && word.len() > 2 => "-p[REDACTED]",
-            _ => word,
-        }
-    });
-    shown.collect::<Vec<_>>().join(" ")
 }
