@@ -62,10 +62,10 @@ fn a_stopped_command_is_logged_without_its_password() {
     let session = sandbox.started("s");
     let commands = [
         "mysql -u root -pswordfish app",
-        "sshpass -p swordfish ssh host",
+        "curl -u ann:swordfish a.example",
         "docker login -p swordfish",
     ];
-    session.say("never use mysql\nnever use sshpass\nnever use docker");
+    session.say("never use mysql\nnever use curl\nnever use docker");
     session.expect("deny", &commands);
     let log = sandbox.ok(&["log", "--json"]);
     assert_has(&log, &[MARKER]);

@@ -101,7 +101,7 @@ impl Level {
             let is_string = if is_closed {
                 bad_escape.is_none() && may_close(&source[end + 1..])
             } else {
-                is_in_json(&source[..quote])
+                is_in_json(&source[copied..quote])
                     && !source[end..].starts_with(OPEN)
                     && bad_escape.is_none_or(|place| length - place <= CLIP_BYTES)
             };
@@ -149,13 +149,10 @@ fn may_close(after: &str) -> bool {
         .is_none_or(|c| c.is_whitespace() || c == CLOSE || "}]),:;'`/>.…".contains(c))
 }
 
-/// True if a quote after `before` starts a value in an object or array, or the whole text.
-fn is_in_json(before: &str) -> bool {
-    let lead = before.trim_end_matches([' ', '\t', '\r', '\n', '{', '[', ':', ',']);
-    lead.is_empty()
-        || (lead.ends_with(['"', OPEN, CLOSE]) && lead.len() < before.len())
-        || lead.ends_with(OPEN)
-        || before.ends_with(", ")
+/// True if only JSON's punctuation stands between a quote and the string or the start before it.
+fn is_in_json(gap: &str) -> bool {
+    let lead = gap.trim_end_matches([' ', '\t', '\r', '\n', '{', '[', ':', ',']);
+    lead.is_empty() || lead.ends_with(OPEN)
 }
 
 /// The length of the string that `rest` starts inside of, which ends with its line at the latest,

@@ -147,7 +147,9 @@ fn is_standard(value: &str) -> bool {
 }
 
 fn is_sentence(value: &str) -> bool {
+    let lowercase_letters = value.matches(char::is_lowercase).count();
     value.contains(' ')
+        && lowercase_letters * 2 >= value.chars().count()
         && is_wordy(value)
         && (value.starts_with(' ')
             || value.ends_with([' ', ':'])
