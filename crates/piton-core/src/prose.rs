@@ -8,6 +8,8 @@ use crate::triage::{self, Words};
 /// Joining stops here, so that one long ramble cannot become one unaffordable item.
 const LONGEST_JOIN: usize = 700;
 
+const ZERO_WIDTH_SPACES: [char; 3] = ['\u{200b}', '\u{2060}', '\u{feff}'];
+
 const ABBREVIATIONS: &[&str] =
     &["e.g", "i.e", "eg", "ie", "etc", "vs", "cf", "approx", "incl", "z.b", "bzw", "т.е", "т.д"];
 
@@ -137,7 +139,7 @@ pub(crate) fn wraps(line: &str, next: &str) -> bool {
     if ends_sentence(line) || is_lead_in(line) || list_marker(next).is_some() {
         return false;
     }
-    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    let last_word = line.rsplit(is_space).next().unwrap_or_default();
     line.ends_with([',', ';', '\\', '-', '—', '，', '、'])
         || OPEN_ENDS.contains(&last_word)
         || (line.len() >= NARROWEST_WRAP && !triage::opens_with_directive(next))
@@ -229,13 +231,24 @@ pub(crate) fn is_lead_in(line: &str) -> bool {
 
 /// The length of a leading `- `, `* `, `1. ` or the like.
 pub(crate) fn list_marker(line: &str) -> Option<usize> {
-    let number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match line.len() - number.len() {
-        0 => line.strip_prefix(['-', '*', '+', '•'])?,
+    let start = line.trim_start_matches(ZERO_WIDTH_SPACES);
+    let number = start.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match start.len() - number.len() {
+        0 => start.strip_prefix(['-', '*', '+', '•'])?,
         1..=6 => number.strip_prefix(['.', ')'])?,
         _ => return None,
     };
-    rest.starts_with(char::is_whitespace).then(|| line.len() - rest.trim_start().len())
+    rest.starts_with(is_space).then(|| line.len() - rest.trim_start_matches(is_space).len())
+}
+
+/// Whether a character is white space of any kind, or a space without width.
+pub(crate) fn is_space(character: char) -> bool {
+    character.is_whitespace() || ZERO_WIDTH_SPACES.contains(&character)
+}
+
+/// How many spaces a line starts with, of any kind.
+pub(crate) fn indentation(line: &str) -> usize {
+    line.chars().take_while(|&character| is_space(character)).count()
 }
 
 /// Drops a bullet. A number stays, because the order of steps is part of a procedure.

@@ -16,8 +16,9 @@ const LONGEST_ABSORBED: usize = 600;
 /// What follows `rule:` or `remember:`, if the line starts so.
 pub(super) fn declared(line: &str) -> Option<&str> {
     let (label, rule) = prose::without_bullet(line).split_once([':', '：'])?;
-    let label = label.trim_matches([' ', '*']);
-    let rule = rule.strip_prefix("** ").unwrap_or(rule).trim();
+    let label = label.trim_matches(|c| c == '*' || prose::is_space(c));
+    let after_bold = rule.strip_prefix("**").filter(|rest| rest.starts_with(prose::is_space));
+    let rule = after_bold.unwrap_or(rule).trim_matches(prose::is_space);
     // A linter's `rule: no-unused-vars`, or a router's `rule: Host("a.com")`.
     let first_word = rule.split(' ').next().unwrap_or_default();
     let is_setting = rule.is_ascii()
@@ -174,20 +175,21 @@ impl<'a> Reader<'a> {
 fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
     let mut blocks: Vec<Part> = Vec::new();
     let (mut starts_paragraph, mut block_indent) = (true, 0);
-    let leading_spaces =
-        prompt[..region.start].bytes().rev().take_while(|&byte| byte == b' ').count();
-    let mut lines = prompt[region.start - leading_spaces..region.end].lines().peekable();
+    let before = prompt[..region.start].trim_end_matches(|c| c != '\n' && prose::is_space(c));
+    let mut lines = prompt[before.len()..region.end].lines().peekable();
     while let Some(raw) = lines.next() {
         let line = raw.trim();
         if line.is_empty() {
             starts_paragraph = true;
             continue;
         }
-        let (range, indent) = (prose::range_in(prompt, line), prose::offset_in(raw, line));
+        let (range, indent) = (prose::range_in(prompt, line), prose::indentation(raw));
         let shape = match line {
             _ if declared(line).is_some() => Shape::Declaration,
             _ if prose::list_marker(line).is_some() => Shape::Entry,
-            _ if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') => {
+            _ if line.starts_with('#')
+                && line.trim_start_matches('#').starts_with(prose::is_space) =>
+            {
                 Shape::Heading
             }
             _ => Shape::Prose,

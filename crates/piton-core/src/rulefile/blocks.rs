@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
+use super::spaces::PlainCopy;
 use crate::item::Item;
 use crate::{prose, triage};
 
@@ -57,7 +58,9 @@ fn outline(body: &str) -> (Vec<Block>, Vec<String>) {
     let (mut top, mut imports) = (Vec::new(), Vec::new());
     let mut open: Vec<Option<Block>> = Vec::new();
     let mut in_code = false;
-    for (event, range) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+    let plain = PlainCopy::of(body);
+    for (event, range) in Parser::new_ext(&plain.text, Options::ENABLE_TABLES).into_offset_iter() {
+        let range = plain.in_original(range);
         match event {
             Event::Start(tag) => {
                 in_code = matches!(tag, Tag::CodeBlock(_));
@@ -121,7 +124,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn text(&self, range: &Range<usize>) -> &'a str {
-        self.body[range.clone()].trim()
+        self.body[range.clone()].trim_matches(prose::is_space)
     }
 
     fn read(&mut self, blocks: &[Block]) {
@@ -252,7 +255,7 @@ impl<'a> Reader<'a> {
 
     fn column(&self, block: &Block) -> usize {
         let before = &self.body[..prose::offset_in(self.body, self.text(&block.range))];
-        before.bytes().rev().take_while(|&byte| byte != b'\n').count()
+        before.chars().rev().take_while(|&character| character != '\n').count()
     }
 
     fn long_entry(&mut self, entry: &Block, outer: &[&'a str]) {

@@ -2,13 +2,14 @@
 
 mod blocks;
 mod frontmatter;
+mod spaces;
 
 use crate::globs::Globs;
 use crate::item::Item;
 use crate::secrets::Masked;
 
 /// Raised whenever the same file would parse differently, so that cached parses are redone.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// When a file's frontmatter says that it applies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -188,3 +188,16 @@ fn rules_that_resemble_pastes_are_pinned() {
     }
     assert!(kept("Follow these rules:\n```\nNever push.\n```").contains("Never push."));
 }
+
+#[test]
+fn any_space_marks_a_list_a_heading_or_a_declaration() {
+    let template = "##~Never\n-~use npm\n~~-~even in CI\n-~use sudo\n\nSteps:\n~1.~tag it\n~2.~ship it\n\n\
+        **rule:**~no tabs\n\nremember~: use UTC";
+    let plain = template.replace('~', " ");
+    assert_eq!(for_project(&plain), ["no tabs", "use UTC"]);
+    for space in ["\u{a0}", "\u{202f}", "\u{3000}"] {
+        let prompt = template.replace('~', space);
+        assert_eq!(kept(&prompt).replace(space, " "), kept(&plain), "{space:?}");
+        assert_eq!(for_project(&prompt), for_project(&plain), "{space:?}");
+    }
+}

@@ -72,6 +72,32 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn any_space_marks_a_list_or_a_heading() {
+    let read = |text: &str, space: &str| {
+        let items = parse(text).items;
+        assert!(items.iter().all(|item| text.contains(&item.text)), "{space:?}");
+        let plain = items.iter().map(|item| (item.position, item.full_text().replace(space, " ")));
+        plain.collect::<Vec<_>>()
+    };
+    let template = "#~Rules\n\n- Never push\n-~Never~use sudo\n*~No tabs\n~\n##~Steps\n1.~Tag it\n2)~Ship it\n\n\
+        Never:\n-~log bodies\n~~-~not in tests\n-~panic\n\n-~Always use:\n~-~UTC\n-~Dates are ISO\n";
+    let expected = read(&template.replace('~', " "), " ");
+    assert_eq!(expected.len(), 9);
+    for space in ["\u{a0}", "\u{2002}", "\u{2009}", "\u{202f}", "\u{3000}", "\u{200b}"] {
+        assert_eq!(read(&template.replace('~', space), space), expected, "{space:?}");
+    }
+}
+
+#[test]
+fn a_list_indented_with_no_break_spaces_is_not_code() {
+    let text =
+        "# Rules\n\n~~~~- Never push\n~~~~- No tabs\n~~~~~~- even in YAML\n".replace('~', "\u{a0}");
+    let items = parse(&text).items;
+    let texts: Vec<String> = items.iter().map(|item| item.text.replace('\u{a0}', "~")).collect();
+    assert_eq!(texts, ["Never push", "No tabs\n~~~~~~- even in YAML"]);
+}
+
+#[test]
 fn one_rule_a_line_needs_no_bullets() {
     let lines: String = (0..500)
         .map(|n| format!("Never call service {n} from a request handler without a timeout\n"))
