@@ -164,6 +164,155 @@ fn huge_and_broken_commands_are_answered() {
 }
 
 #[test]
+fn a_request_permits_no_way_that_a_saved_rule_or_a_file_forbids() {
+    let setups: [fn(&Sandbox); 4] = [
+        |sandbox| _ = sandbox.ok(&["rules", "add", "use pnpm, not npm"]),
+        |sandbox| _ = sandbox.ok(&["rules", "add", "--no-run", "npm", "we are on pnpm"]),
+        |sandbox| _ = sandbox.ok(&["rules", "add", "--no-run", "npm install", "we are on pnpm"]),
+        |sandbox| _ = sandbox.write("CLAUDE.md", "- Use `pnpm`, not `npm`.\n"),
+    ];
+    for setup in setups {
+        let sandbox = Sandbox::new();
+        setup(&sandbox);
+        let session = sandbox.started("s");
+        session.say("add zod");
+        session.expect("deny", &["npm install zod"]);
+        session.expect("", &["pnpm add zod"]);
+        session.say("run npm install this once");
+        session.expect("", &["npm install"]);
+    }
+}
+
+/// `count` texts with `#` replaced by a number, and `middle` halfway through them.
+fn many(count: usize, text: &str, middle: &str) -> String {
+    let numbered = |number: usize| text.replace('#', &number.to_string());
+    let before: String = (0..count / 2).map(numbered).collect();
+    let after: String = (count / 2..count).map(numbered).collect();
+    format!("{before}{middle}{after}")
+}
+
+#[test]
+fn a_long_call_is_judged_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("infra/main.tf", "");
+    symlink("infra", sandbox.project.join("ops")).unwrap();
+    sandbox.write("web/AGENTS.md", "Never edit `gen/`.\n");
+    let session = sandbox.started("s");
+    session.say("hands off infra/. never run `make purge`.");
+    let files = |count| many(count, "src/#.ts ", "");
+    for (decision, start, bad, end) in [
+        ("deny", format!("rm {}", files(5000)), "infra/a", ""),
+        ("deny", format!("touch {}", files(300)), "ops/a", ""),
+        ("deny", format!("touch {}", files(40)), "web/gen/a", ""),
+        ("deny", format!("for f in {}", files(100)), "infra/a", "; do rm $f; done"),
+        ("deny", format!("echo {}", files(100)), "infra/a", " | xargs -I{} rm {}"),
+        ("deny", format!("rm {{{}", many(300, "#,", "")), "infra", "}/a"),
+        ("deny", format!("FILES='{}", files(1000)), "infra/a", "'; rm $FILES"),
+        ("deny", format!("{}F=", many(100, "V#=1; ", "")), "infra/a", "; rm $F"),
+        ("deny", "sh -c 'rm $5' sh a b c d ".into(), "infra/a", ""),
+        ("deny", format!("make {}", many(40, "task# ", "")), "purge", ""),
+        ("deny", format!("rm {}", "src/../".repeat(700)), "infra/a", ""),
+        (
+            "ask",
+            format!("python3 -c \"for f in [{}'", many(300, "'a/#',", "")),
+            "infra/a",
+            "']: os.remove(f)\"",
+        ),
+        ("ask", format!("if then; rm {}", files(30)), "infra/a", ""),
+    ] {
+        let decide = |word: &str| session.bash(&format!("{start}{word}{end}")).decision;
+        assert_eq!([decide(bad), decide("other")], [decision, ""], "{start:.30}");
+    }
+}
+
+#[test]
+fn past_a_limit_a_call_is_asked_about_only_if_a_rule_could_concern_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("web/AGENTS.md", "Never edit `gen/`.\n");
+    sandbox.write("web/gen/a.ts", "");
+    let session = sandbox.started("s");
+    session.say("hands off infra/. never push. no npm");
+    let late = |command: &str| many(5000, "touch a#\n", &format!("{command}\n"));
+    let rounds = |last: &str| format!("for f in {}{last}; do rm $f; done", many(3000, "a# ", ""));
+    let wrapped = |command: &str| format!("{}{command}", "env ".repeat(100));
+    let words = |last: &str| format!("rm {}{last}", many(100_000, "a ", ""));
+    let is_asked = |command: String| match session.bash(&command) {
+        reply if reply.decision == "ask" => reply.reason.contains("could not be analysed"),
+        reply => {
+            assert_eq!(reply, Default::default());
+            false
+        }
+    };
+    for command in ["rm infra/a", "git push", "npm ci", "rm web/gen/a.ts"] {
+        assert!(is_asked(late(command)), "{command}");
+    }
+    assert!(!is_asked(late("git status")));
+    assert!(is_asked(rounds("infra/a")) && !is_asked(rounds("src/a")));
+    assert!(is_asked(wrapped("git push")) && !is_asked(wrapped("git status")));
+    assert!(is_asked(words("infra/a")) && !is_asked(words("src/a")));
+
+    let patch = |last: &str| {
+        let files = "*** Delete File: src/a.ts\n".repeat(20_000);
+        let patch = format!("*** Begin Patch\n{files}*** Delete File: {last}\n*** End Patch");
+        session.call("apply_patch", json!({"command": patch})).decision
+    };
+    assert_eq!([patch("infra/a"), patch("src/b.ts")], ["ask", ""]);
+
+    session.say("push it");
+    assert!(!is_asked(late("git push")));
+}
+
+#[test]
+fn a_large_folder_is_searched_whole() {
+    let sandbox = Sandbox::new();
+    for number in 0..6000 {
+        sandbox.write(&format!("big/{}/{number}.ts", number % 50), "");
+    }
+    sandbox.write("small/db/migrations/1.sql", "");
+    let session = sandbox.started("s");
+    session.say("never touch the migrations");
+    let folders = many(50, "big/# ", "");
+    session.expect("deny", &["rm -r big small", &format!("rm -r {folders} small")]);
+    session.expect(
+        "",
+        &["rm -r big", &format!("rm -r {folders}"), "rm *.log", "find . -name '*.ts' -delete"],
+    );
+}
+
+#[test]
+fn a_long_prompt_loses_no_ban() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.ask(&many(80, "- don't touch src/f#.ts yet\n", ""));
+    session.expect("deny", &["rm src/f0.ts", "rm src/f79.ts"]);
+    sandbox.ok(&["rules", "add", &format!("{}Never push.", "We like it so. ".repeat(120))]);
+    session.expect("deny", &["git push"]);
+}
+
+#[test]
+fn an_erased_name_lifts_and_replaces_nothing() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    let rules = ["never push", "never log [FORGOTTEN]", "always use port 5432", "no npm"];
+    rules.iter().for_each(|rule| _ = session.say(rule));
+    for prompt in [
+        "you can push to [FORGOTTEN] now",
+        "forget the rule about [FORGOTTEN]",
+        "you can log [FORGOTTEN] now",
+        "use [REDACTED:SECRET] instead of 5432",
+        "you can use npm to fetch [FORGOTTEN] now",
+        "push to [FORGOTTEN]",
+    ] {
+        assert_eq!(session.say(prompt).message.find("Piton lifted"), None, "{prompt}");
+        session.expect("deny", &["git push origin main"]);
+    }
+    session.expect("deny", &["npm ci"]);
+    assert_has(&sandbox.rules().join("\n"), &rules);
+    session.say("Log in with [FORGOTTEN]. You can push now.");
+    session.expect("", &["git push origin main"]);
+}
+
+#[test]
 fn the_branch_is_the_one_that_the_command_will_be_on() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");

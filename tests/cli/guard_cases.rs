@@ -77,6 +77,11 @@ fn varied_phrasings_hold() {
 }
 
 #[test]
+fn a_request_permits_no_banned_way_of_doing_it() {
+    hold(include_str!("../fixtures/guard/requests.jsonl"), 80);
+}
+
+#[test]
 fn near_misses_hold() {
     hold(include_str!("../fixtures/guard/near-misses.jsonl"), 300);
 }

@@ -1,6 +1,6 @@
 //! The real disk, as the guard sees it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::Path;
@@ -11,7 +11,9 @@ use crate::project::{self, Project};
 use crate::{Environment, text_file};
 
 /// A call looks at no more entries than this, however many folders it names.
-const MOST_WALKED: usize = 5000;
+const MAX_WALKED: usize = 250_000;
+/// Each walk starts at the top, so after this many, one walk of the whole project serves the rest.
+const MAX_WALKS: usize = 32;
 /// Folders that are removed without a thought, whether or not git is told to ignore them.
 const DISPOSABLE: [&str; 6] = [".git", ".venv", "__pycache__", "dist", "node_modules", "target"];
 
@@ -20,13 +22,30 @@ pub struct Disk<'a> {
     env: &'a Environment,
     root: String,
     home: Option<String>,
-    walked: RefCell<(usize, HashMap<String, Vec<String>>)>,
+    /// By the folder and depth that were walked.
+    listings: RefCell<HashMap<(String, Option<usize>), Listing>>,
+    entries_left: Cell<usize>,
+}
+
+/// What a walk found.
+struct Listing {
+    /// Sorted.
+    paths: Vec<String>,
+    /// False if the walk reached [`MAX_WALKED`].
+    is_whole: bool,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project, env: &'a Environment) -> Self {
         let (root, home) = (slashed(&project.worktree), env.home().map(slashed));
-        Self { project, env, root, home, walked: RefCell::default() }
+        Self {
+            project,
+            env,
+            root,
+            home,
+            listings: RefCell::default(),
+            entries_left: Cell::new(MAX_WALKED),
+        }
     }
 
     /// An absolute path from the top of the project, if it is inside.
@@ -34,22 +53,29 @@ impl<'a> Disk<'a> {
         path.strip_prefix(&self.root)?.strip_prefix('/').filter(|name| !name.is_empty())
     }
 
-    fn walk(&self, folder: &Path, budget: &mut usize) -> Vec<String> {
+    /// Walks `folder`, down to `depth` levels below it.
+    fn walk(&self, folder: &Path, depth: Option<usize>) -> Listing {
         // From the top, so that a folder that is itself ignored is never entered.
         let wanted = folder.to_owned();
         let is_entered = move |entry: &ignore::DirEntry| {
             (entry.path().starts_with(&wanted) || wanted.starts_with(entry.path()))
                 && !DISPOSABLE.iter().any(|name| entry.file_name() == *name)
         };
-        let walk = ignore::WalkBuilder::new(&self.project.worktree)
+        let top = &self.project.worktree;
+        let levels_above = folder.components().count().saturating_sub(top.components().count());
+        let mut walk = ignore::WalkBuilder::new(top)
             .hidden(false)
             .require_git(false)
+            .max_depth(depth.map(|depth| levels_above + depth))
             .filter_entry(is_entered)
-            .build();
-        let found: Vec<String> =
-            walk.flatten().take(*budget).map(|entry| slashed(entry.path())).collect();
-        *budget -= found.len();
-        found
+            .build()
+            .flatten();
+        let budget = self.entries_left.get();
+        let mut paths: Vec<String> =
+            walk.by_ref().take(budget).map(|entry| slashed(entry.path())).collect();
+        self.entries_left.set(budget - paths.len());
+        paths.sort_unstable();
+        Listing { paths, is_whole: walk.next().is_none() }
     }
 }
 
@@ -92,19 +118,28 @@ impl Surroundings for Disk<'_> {
         Some(text_file::read(file).ok()?.text.as_str().to_owned())
     }
 
-    fn files_below(&self, folder: &str) -> Vec<String> {
-        let (count, by_folder) = &mut *self.walked.borrow_mut();
-        let found = by_folder.entry(folder.to_owned()).or_insert_with(|| {
-            let mut budget = MOST_WALKED.saturating_sub(*count);
-            let found = if self.is_folder(folder) {
-                self.walk(Path::new(folder), &mut budget)
-            } else {
-                Vec::new()
-            };
-            *count = MOST_WALKED - budget;
-            found
-        });
-        found.clone()
+    fn any_below(
+        &self,
+        folder: &str,
+        depth: Option<usize>,
+        test: &dyn Fn(&str) -> bool,
+    ) -> Option<bool> {
+        if !self.is_folder(folder) {
+            return Some(false);
+        }
+        let mut listings = self.listings.borrow_mut();
+        let mut key = (folder.to_owned(), depth);
+        if listings.len() >= MAX_WALKS && !listings.contains_key(&key) {
+            key = (self.root.clone(), None);
+        }
+        let Listing { paths, is_whole } = listings
+            .entry(key)
+            .or_insert_with_key(|(folder, depth)| self.walk(Path::new(folder), *depth));
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        let first = paths.partition_point(|path| *path < prefix);
+        let mut below = paths[first..].iter().take_while(|path| path.starts_with(&prefix));
+        let is_found = test(folder) || below.any(|path| test(path));
+        if is_found || *is_whole { Some(is_found) } else { None }
     }
 
     fn names_below(&self, folder: &str, most: usize) -> Option<Vec<String>> {
@@ -126,5 +161,29 @@ impl Surroundings for Disk<'_> {
             project::normalise(Path::new(folder)).ancestors().find_map(project::git_dir)?;
         let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
         Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_that_is_cut_short_says_so() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = project::resolve(scratch.path());
+        fs::create_dir(top.join("big")).unwrap();
+        for number in 0..50 {
+            fs::write(top.join(format!("big/{number}")), "").unwrap();
+        }
+        let project = Project { id: slashed(&top), worktree: top.clone() };
+        let env = Environment::detached(0);
+        let finds_nothing = |depth| {
+            let disk = Disk::new(&project, &env);
+            disk.entries_left.set(10);
+            disk.any_below(&slashed(&top), depth, &|_| false)
+        };
+        assert_eq!(finds_nothing(None), None);
+        assert_eq!(finds_nothing(Some(1)), Some(false));
     }
 }

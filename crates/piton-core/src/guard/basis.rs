@@ -32,7 +32,8 @@ pub struct Given {
 /// The checks of a rule that hold until it is lifted.
 pub fn lasting_checks(item: &Item, basis: &Basis) -> Vec<Check> {
     if let Basis::Given(given) = basis {
-        return given.iter().map(|given| given.check.clone()).collect();
+        let checks = given.iter().map(|given| given.check.clone());
+        return checks.filter(|check| !check.is_erased()).collect();
     }
     if item.pasted || (*basis == Basis::File && !may_be_exact_ban(item)) {
         return Vec::new();

@@ -22,6 +22,9 @@ pub struct Check {
     /// What the rule says to use instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instead: Option<String>,
+    /// Ways of changing its files that a request does not name. A ban on one of them still holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unasked: Vec<Access>,
 }
 
 /// What the user said of a target.
@@ -101,7 +104,14 @@ pub enum Suite {
 
 impl Check {
     pub(crate) fn new(stance: Stance, target: Target) -> Self {
-        Self { stance, target, naming: Vec::new(), except: Vec::new(), instead: None }
+        Self {
+            stance,
+            target,
+            naming: Vec::new(),
+            except: Vec::new(),
+            instead: None,
+            unasked: Vec::new(),
+        }
     }
 
     /// Whether it can stop a call, as opposed to permitting one.

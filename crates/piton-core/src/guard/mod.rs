@@ -8,6 +8,7 @@ mod basis;
 mod call;
 mod check;
 mod compile;
+mod erased;
 mod invocation;
 mod judge;
 mod path;
@@ -26,7 +27,7 @@ pub use turn::Turn;
 use compile::Span;
 
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// How a statement's words would be enforced, for the splitting and ranking of prompts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub(crate) enum Force {
 pub(crate) fn force_of(context: &str, text: &str) -> (Force, bool) {
     let reading = compile::read_lasting(context, text);
     let bans = || reading.orders.iter().filter(|order| order.check.stops());
-    let force = if bans().any(|order| order.span == Span::Lasting) {
+    let force = if reading.has_erased_ban || bans().any(|order| order.span == Span::Lasting) {
         Force::Lasting
     } else if reading.lacks_subject {
         Force::LacksSubject

@@ -10,8 +10,8 @@ use super::tables::ACTIONS;
 use crate::id::Id;
 use crate::item::Item;
 
-/// A hook reads all of them, so a very long prompt keeps only its last ones.
-const MOST_CHECKS: usize = 64;
+/// A hook reads all of them, so a very long prompt keeps only its last permits.
+const MAX_PERMITS: usize = 64;
 
 /// The checks of the user's latest prompt.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,15 +45,14 @@ impl Turn {
             turn.bans.append(&mut unless_task);
         }
         turn.relate();
-        turn.bans.drain(..turn.bans.len().saturating_sub(MOST_CHECKS));
-        turn.permits.drain(..turn.permits.len().saturating_sub(MOST_CHECKS));
+        turn.permits.drain(..turn.permits.len().saturating_sub(MAX_PERMITS));
         turn
     }
 
     /// A prompt that was typed while the agent worked does not take back what the last one asked
     /// for.
     pub fn keep_permits_of(&mut self, earlier: Self) {
-        let room = MOST_CHECKS.saturating_sub(self.permits.len());
+        let room = MAX_PERMITS.saturating_sub(self.permits.len());
         self.permits.extend(earlier.permits.into_iter().take(room));
     }
 

@@ -13,10 +13,14 @@ use proptest::test_runner::RngSeed;
 
 use crate::statements;
 
-/// A project with no files.
-struct Empty;
+/// A project in which no file is found.
+struct Project {
+    is_too_large_to_search: bool,
+}
 
-impl Surroundings for Empty {
+const EMPTY: Project = Project { is_too_large_to_search: false };
+
+impl Surroundings for Project {
     fn root(&self) -> &str {
         "/app"
     }
@@ -35,8 +39,8 @@ impl Surroundings for Empty {
     fn text_of(&self, _: &str) -> Option<String> {
         None
     }
-    fn files_below(&self, _: &str) -> Vec<String> {
-        Vec::new()
+    fn any_below(&self, _: &str, _: Option<usize>, _: &dyn Fn(&str) -> bool) -> Option<bool> {
+        if self.is_too_large_to_search { None } else { Some(false) }
     }
     fn names_below(&self, _: &str, _: usize) -> Option<Vec<String>> {
         Some(Vec::new())
@@ -47,11 +51,11 @@ impl Surroundings for Empty {
 }
 
 fn read(script: &str) -> Call {
-    Call::read("Bash", Input::Shell(script.to_owned()), "/app", &Empty)
+    Call::read("Bash", Input::Shell(script.to_owned()), "/app", &EMPTY)
 }
 
 fn verdict(call: &Call, check: &Check) -> Option<Verdict> {
-    guard::breach(call, Placed { check, folder: "/app" }, &[], &Empty).map(|breach| breach.verdict)
+    guard::breach(call, Placed { check, folder: "/app" }, &[], &EMPTY).map(|breach| breach.verdict)
 }
 
 /// Whether a real shell runs `zap go` for the script, with a `zap` that only takes notes.
@@ -150,6 +154,119 @@ fn checks_of(prompt: &str) -> Vec<Check> {
         .collect()
 }
 
+fn described(prompt: &str) -> Vec<String> {
+    checks_of(prompt).iter().map(Check::to_string).collect()
+}
+
+#[test]
+fn a_folder_too_large_to_search_is_asked_about_only_if_a_rule_could_concern_it() {
+    let huge = Project { is_too_large_to_search: true };
+    for (rule, script, expected) in [
+        ("never touch the migrations", "rm -r api", Some(Verdict::Ask)),
+        ("never touch the migrations", "find . -name '*.sql' -delete", Some(Verdict::Ask)),
+        ("never touch the migrations", "find . -name '*.pyc' -delete", None),
+        ("never touch the migrations", "find . -name '*.sql' | xargs cat", None),
+        ("never edit *.lock", "find . -name 'yarn.*' -delete", Some(Verdict::Ask)),
+        ("never read .env", "find . -name '*.ts' | xargs grep TODO", None),
+        ("never edit ./db/*.sql", "rm -r web", None),
+    ] {
+        let call = Call::read("Bash", Input::Shell(script.into()), "/app", &huge);
+        let placed = Placed { check: &checks_of(rule)[0], folder: "/app" };
+        let found = guard::breach(&call, placed, &[], &huge).map(|breach| breach.verdict);
+        assert_eq!(found, expected, "{rule}: {script}");
+    }
+}
+
+const MARKERS: [&str; 2] = ["[FORGOTTEN]", "[REDACTED:SECRET]"];
+
+#[test]
+fn a_rule_whose_target_is_erased_compiles_to_nothing() {
+    for rule in [
+        "never push to @",
+        "never push @",
+        "never push to release/@",
+        "never push to `@`",
+        "never commit to the @ branch",
+        "@ is protected, never push to it",
+        "never deploy to @",
+        "ask before pushing to @",
+        "don't touch `@/config`",
+        "don't touch config/@.yml",
+        "don't touch a@b/",
+        "hands off @",
+        "don't edit files in @",
+        "never edit *.sql in @",
+        "never run curl @.example.com",
+        "never run `curl @.example.com`",
+        "never run `curl @`",
+        "never run `git push origin @`",
+        "never run rm -rf @",
+        "never run `@ --force`",
+        "never use `--token=@`",
+        "never use --delete with @",
+        "when you call @, never use --delete",
+        "never run the @ tests",
+        "never run the tests in @",
+        "never use the @ MCP server",
+        "never commit @",
+        "@ holds secrets, never commit it",
+        "never connect to @.example.com",
+        "only change @",
+        "only change src/ and @",
+        "don't touch src/ except @",
+        "don't touch src/ except src/a and src/@",
+        "don't touch anything outside @",
+        "don't touch src/, but you can edit @",
+        "don't touch src/. @ is fine though",
+        "vendor/ is ours and @ is generated. Don't edit it.",
+        "you can push to @ now",
+        "you can deploy to @ now",
+        "you can run `git push @` now",
+        "you can edit src/ except @",
+        "no need to ask before pushing to @",
+        "use `@ install`",
+    ] {
+        for marker in MARKERS {
+            let rule = rule.replace('@', marker);
+            assert_eq!(described(&rule), [""; 0], "{rule}");
+        }
+    }
+    let given: Given = "deny write [FORGOTTEN]/config".parse().unwrap();
+    assert_eq!(guard::lasting_checks(&statements("x")[0].item, &Basis::Given(vec![given])), []);
+}
+
+#[test]
+fn a_request_whose_place_is_erased_permits_nothing() {
+    for request in ["push to @", "deploy to @", "run `git push @`", "run the @ tests", "add @"] {
+        let statements = statements(&request.replace('@', MARKERS[0]));
+        assert_eq!(Turn::of(statements.iter().map(|it| &it.item)).permits, [], "{request}");
+    }
+}
+
+#[test]
+fn the_rest_of_a_rule_holds_beside_an_erased_word() {
+    for (rule, rest) in [
+        ("Log in as deploy with @. Never push to main.", "Never push to main."),
+        ("Log in with @ and never push to main", "never push to main"),
+        ("the token is @, don't touch infra/", "don't touch infra/"),
+        ("never push to main or @", "never push to main"),
+        ("never push to @, and never force push", "never force push"),
+        ("don't touch a/, @ or b/", "don't touch a/ or b/"),
+        ("never use @ or npm", "never use npm"),
+        ("use @, not npm", "never use npm"),
+        ("I keep @ in .env, never commit it", "never commit .env"),
+        ("Never:\n- push to @\n- use sudo", "never use sudo"),
+        ("Never run `curl @`. Use pnpm, not npm.", "Use pnpm, not npm."),
+    ] {
+        for marker in MARKERS {
+            let rule = rule.replace('@', marker);
+            assert_eq!(described(&rule), described(rest), "{rule}");
+            assert!(statements(&rule).last().unwrap().item.triage.pinned, "{rule}");
+        }
+    }
+    assert!(statements("[FORGOTTEN]/gen is frozen")[0].item.triage.pinned);
+}
+
 fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
@@ -190,7 +307,7 @@ proptest! {
         });
         prop_assert_eq!(CHECKS.len(), 7);
         let call = read(&parts.concat());
-        let keys = call.keys(&Empty);
+        let keys = call.keys(&EMPTY);
         for check in CHECKS.iter().filter(|check| verdict(&call, check).is_some()) {
             prop_assert!(check.keys().iter().any(|key| keys.has(key)), "{check}");
         }

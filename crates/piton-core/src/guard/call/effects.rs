@@ -2,11 +2,11 @@
 
 use super::{Change, Named, Surroundings, Way};
 use crate::guard::invocation::Invocation;
-use crate::guard::path;
 use crate::guard::shell::{self, Command};
+use crate::guard::{judge, path};
 
-/// A command's other operands are looked for on the disk, but only the first few.
-const MOST_MENTIONS: usize = 8;
+/// What `tee` writes is copied for this many of its files, and for any manifest.
+const MAX_COPIES: usize = 8;
 
 pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Named> {
     let invocation = &command.invocation;
@@ -113,11 +113,12 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
         }
         (_, Some("put")) => {
             let change = if invocation.has_flag("-a") { Change::Append } else { Change::Whole };
-            let text = command.input.as_ref().filter(|_| operands.len() <= MOST_MENTIONS);
-            files.extend(each(Way::Put).map(|named| Named {
-                change: text.cloned().or(invocation.has_flag("-a").then(String::new)).map(change),
-                ..named
-            }));
+            for (index, named) in each(Way::Put).enumerate() {
+                let is_copied = index < MAX_COPIES || judge::is_manifest(&named.path);
+                let text = if is_copied { command.input.clone() } else { None };
+                let text = text.or(invocation.has_flag("-a").then(String::new));
+                files.push(Named { change: text.map(change), ..named });
+            }
         }
         (_, Some("remove")) => {
             let is_deep = invocation.has_flag("-r") || invocation.is("deep");
@@ -157,9 +158,7 @@ pub(super) fn of(command: &Command, surroundings: &dyn Surroundings) -> Vec<Name
             }
         }
         _ if invocation.is("text") => {}
-        _ => files.extend(
-            each(Way::Mention).filter(|named| named.path.contains(['/', '.'])).take(MOST_MENTIONS),
-        ),
+        _ => files.extend(each(Way::Mention).filter(|named| named.path.contains(['/', '.']))),
     }
     // Any other word may be a branch, a package or a pattern.
     let is_there = |named: &Named| {

@@ -14,8 +14,6 @@ const REMOVING: &[&str] =
 const RUNNING: &[&str] =
     &["subprocess.", "os.system", "os.popen", "execSync", "spawnSync", "exec(", "system("];
 
-const MOST_LITERALS: usize = 200;
-
 pub(super) fn code_of(command: &Command) -> Option<&str> {
     let invocation = &command.invocation;
     invocation.field("code").next()?;
@@ -28,9 +26,7 @@ pub(super) fn files(code: &str) -> Vec<Named> {
     let has_any = |text: &str, cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
     let (writes, removes) = (has_any(code, WRITING), has_any(code, REMOVING));
     let mut files = Vec::new();
-    for (before, literal, after) in
-        literals(code).filter(|(_, literal, _)| is_path(literal)).take(MOST_LITERALS)
-    {
+    for (before, literal, after) in literals(code).filter(|(_, literal, _)| is_path(literal)) {
         let is_only_read = (before.ends_with("open(") && after.starts_with(')'))
             || before.ends_with("readFileSync(")
             || before.ends_with("require(")
@@ -54,14 +50,8 @@ pub(super) fn commands(code: &str) -> Option<String> {
     let calls = code
         .lines()
         .filter_map(|line| Some(&line[RUNNING.iter().filter_map(|cue| line.find(cue)).min()?..]));
-    let words = |call| {
-        literals(call)
-            .map(|(_, literal, _)| literal)
-            .take(MOST_LITERALS)
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let script: Vec<String> = calls.take(MOST_LITERALS).map(words).collect();
+    let words = |call| literals(call).map(|(_, literal, _)| literal).collect::<Vec<_>>().join(" ");
+    let script: Vec<String> = calls.map(words).collect();
     (!script.is_empty()).then(|| script.join("\n"))
 }
 

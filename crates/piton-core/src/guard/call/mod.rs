@@ -3,15 +3,18 @@
 mod effects;
 mod inline;
 mod patch;
+mod unread;
 
 use std::collections::HashMap;
+
+pub(super) use unread::Unread;
 
 use super::path::{self, UNKNOWN};
 use super::shell::{self, Command, Mode};
 
-/// Paths past this many in one call are taken as written, without following links.
-const MOST_RESOLVED: usize = 256;
-const MOST_FILES: usize = 4000;
+/// Each file is looked up on the disk, so of any more only the words are kept.
+const MAX_FILES: usize = 20_000;
+/// No file has a longer path.
 const LONGEST_PATH: usize = 4096;
 
 /// The disk and the project, as the guard needs to see them. Paths are absolute, with `/`.
@@ -29,8 +32,14 @@ pub trait Surroundings {
     fn is_folder(&self, path: &str) -> bool;
     /// The content of a small text file.
     fn text_of(&self, path: &str) -> Option<String>;
-    /// The files below a folder that git does not ignore, as far as a quick look finds them.
-    fn files_below(&self, folder: &str) -> Vec<String>;
+    /// Whether `test` holds for a file below a folder that git does not ignore. Those more than
+    /// `depth` levels down may be passed over. `None` if there are too many to tell.
+    fn any_below(
+        &self,
+        folder: &str,
+        depth: Option<usize>,
+        test: &dyn Fn(&str) -> bool,
+    ) -> Option<bool>;
     /// The names of the files and folders below a folder; `None` if there are more than `most`.
     fn names_below(&self, folder: &str, most: usize) -> Option<Vec<String>>;
     /// The git branch that is checked out in a folder.
@@ -100,6 +109,7 @@ pub struct Call {
     /// Each with whether it is sure to be run as read.
     pub(super) commands: Vec<(Command, bool)>,
     pub(super) files: Vec<FileUse>,
+    pub(super) unread: Unread,
 }
 
 impl Call {
@@ -123,6 +133,13 @@ impl Call {
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let sure = self.files.iter().filter(|file| file.is_sure);
         sure.flat_map(|file| &file.spellings).map(|spelling| path::literal_start(spelling))
+    }
+
+    /// The paths that it may work on besides, where it could not be analysed.
+    pub fn possible_paths(&self) -> impl Iterator<Item = &str> {
+        let unsure = self.files.iter().filter(|file| !file.is_sure);
+        let paths = unsure.flat_map(|file| &file.spellings).map(|it| path::literal_start(it));
+        paths.chain(self.unread.folders.iter().map(String::as_str))
     }
 
     /// The programs that it runs, each with its first operand.
@@ -166,12 +183,17 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn script(&mut self, source: &str, folder: &str, is_sure: bool) {
+    /// `is_own` is false for commands that were found in a program in another language.
+    fn script(&mut self, source: &str, folder: &str, is_own: bool) {
         let (root, home) = (self.surroundings.root(), self.surroundings.home());
         let mut script = shell::read(source, folder, root, home);
-        let is_sure = is_sure && !script.is_unclear;
+        let is_sure = is_own && !script.is_unclear;
         if script.is_unclear {
-            let mut rough = shell::read(&shell::flatten(source), folder, root, home);
+            let (flat, is_whole) = shell::flatten(source);
+            let mut rough = shell::read(&flat, folder, root, home);
+            if script.is_cut_short || rough.is_cut_short || !is_whole {
+                self.call.unread.add(source, folder, self.surroundings);
+            }
             script.commands.append(&mut rough.commands);
             script.redirections.append(&mut rough.redirections);
         }
@@ -196,8 +218,8 @@ impl Reader<'_> {
                 inline::files(code)
                     .into_iter()
                     .for_each(|named| self.file(named, &command.folder, false));
-                // Only from a script that was sure, so that this goes one level deep.
-                if is_sure && let Some(commands) = inline::commands(code) {
+                // Only from the call's own script, so that this goes one level deep.
+                if is_own && let Some(commands) = inline::commands(code) {
                     self.script(&commands, &command.folder, false);
                 }
             }
@@ -210,9 +232,11 @@ impl Reader<'_> {
     }
 
     fn file(&mut self, named: Named, folder: &str, is_sure: bool) {
-        let is_full = self.call.files.len()
-            >= if named.way == Way::Mention { MOST_RESOLVED } else { MOST_FILES };
-        if matches!(named.path.as_str(), "" | "-") || named.path.len() > LONGEST_PATH || is_full {
+        if matches!(named.path.as_str(), "" | "-") {
+            return;
+        }
+        if self.call.files.len() >= MAX_FILES {
+            self.call.unread.add(&named.path, folder, self.surroundings);
             return;
         }
         let mut is_sure = is_sure && named.is_sure;
@@ -222,10 +246,15 @@ impl Reader<'_> {
             let Some((_, rest)) = rest.split_once('/') else { return };
             (absolute, is_sure) = (path::join(self.surroundings.root(), rest), false);
         }
+        if absolute.len() > LONGEST_PATH {
+            absolute = path::normalise(&absolute);
+            if absolute.len() > LONGEST_PATH {
+                return;
+            }
+        }
         let key = (absolute, !matches!(named.way, Way::Remove | Way::Move));
         let spellings = match self.resolved.get(&key) {
             Some(known) => known.clone(),
-            None if self.resolved.len() >= MOST_RESOLVED => vec![path::normalise(&key.0)],
             None => {
                 let spellings = self.surroundings.spellings(&key.0, key.1);
                 self.resolved.insert(key, spellings.clone());

@@ -21,6 +21,8 @@ use phrases::Phrases;
 use tokens::{Token, tokenize};
 
 use super::check::Check;
+use super::erased;
+use crate::prose;
 
 /// How long an order holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,8 @@ pub(super) struct Reading {
     /// Whether it forbids something that only an earlier statement names.
     pub lacks_subject: bool,
     pub asks_for_edits: bool,
+    /// Whether it forbids something for good whose name was erased.
+    pub has_erased_ban: bool,
 }
 
 impl Reading {
@@ -80,7 +84,8 @@ fn read_for(context: &str, text: &str, hears_requests: bool) -> Reading {
         reconcile::reconcile(&mut reading, &choices, tokens);
         reading
     };
-    let label = tokenize(context.lines().last().unwrap_or_default().trim_start_matches(['#', ' ']));
+    let label = context.lines().last().unwrap_or_default();
+    let label = tokenize(label.trim_start_matches(|c| c == '#' || prose::is_space(c)));
     if labels::is_condition(&label) {
         return Reading { has_other_rules: true, ..Reading::default() };
     }
@@ -93,5 +98,18 @@ fn read_for(context: &str, text: &str, hears_requests: bool) -> Reading {
         }
         reading.orders.retain(|order| order.check.stops());
     }
+    drop_erased(&mut reading);
     reading
+}
+
+fn drop_erased(reading: &mut Reading) {
+    for order in reading.orders.extract_if(.., |order| order.check.is_erased()) {
+        if order.check.stops() {
+            reading.has_other_rules = true;
+            reading.has_erased_ban |= order.span == Span::Lasting;
+        }
+    }
+    for order in &mut reading.orders {
+        order.check.naming.retain(|name| !erased::has_marker(name));
+    }
 }

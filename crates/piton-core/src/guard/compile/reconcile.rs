@@ -7,7 +7,7 @@ use super::tokens::Token;
 use super::{Order, Reading, Span};
 use crate::guard::check::{Access, Check, Paths, Stance, Target};
 use crate::guard::invocation::Invocation;
-use crate::guard::judge;
+use crate::guard::{erased, judge};
 
 pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Token<'_>]) {
     for choice in choices.iter().filter(|choice| choice.is_exclusive) {
@@ -34,9 +34,10 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
             *span = Span::Turn;
         }
         let is_narrower = |permit: &&Check| {
-            judge::speaks_of(permit, check)
+            let is_part = judge::speaks_of(permit, check)
                 && !judge::covers(permit, check)
-                && permit.naming.is_empty()
+                && permit.naming.is_empty();
+            is_part || may_be_erased_exception(permit, check, choices)
         };
         let narrower: Vec<Target> =
             permits.iter().filter(is_narrower).map(|permit| permit.target.clone()).collect();
@@ -65,6 +66,15 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
         }
         _ => None,
     });
+}
+
+/// "don't touch src/, but [FORGOTTEN] is fine": the erased name may have been inside the folder.
+fn may_be_erased_exception(permit: &Check, ban: &Check, choices: &[Choice]) -> bool {
+    let name = permit.target.pattern().or(permit.target.words().first().map(String::as_str));
+    name.is_some_and(erased::starts_with_marker)
+        && matches!(ban.target, Target::Files(..))
+        && !ban.target.is_one_file()
+        && !choices.iter().any(|choice| choice.aim.target == permit.target)
 }
 
 /// Choosing one package manager rules out the others.
@@ -114,6 +124,12 @@ fn offer_instead(ban: &mut Check, choices: &[Choice]) {
     if let Target::Command(words) = &mut free {
         ban.instead = Some(words.join(" "));
         words.truncate(words.len() - Invocation::parse(words).wrapped.len().min(words.len() - 1));
+        if let Some(at) = words.iter().position(|word| erased::has_marker(word)) {
+            words.truncate(at);
+        }
+        if words.is_empty() {
+            return;
+        }
     }
     // "use git, but never git push"
     let is_wider = judge::speaks_of(

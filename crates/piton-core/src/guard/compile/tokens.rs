@@ -2,10 +2,11 @@
 
 use super::lexicon as lex;
 use super::phrases::Phrases;
+use crate::guard::erased;
 use crate::prose;
 
-/// The rest of a longer statement is not compiled.
-const MOST_TOKENS: usize = 400;
+/// The rest of a longer statement is not compiled. A rule file's lines are cut before this length.
+const MOST_TOKENS: usize = 3000;
 
 const SHORTHAND: [(&str, &str); 16] = [
     ("w", "with"),
@@ -34,7 +35,7 @@ const MISTYPED: [&str; 12] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::guard) enum Kind {
     Word,
-    /// In backticks or quotation marks. An order can name it, but it holds none.
+    /// In backticks or quotation marks, or with an erased part. An order can name it, but it holds none.
     Code,
     /// Ends a clause.
     Pause,
@@ -75,6 +76,11 @@ impl<'a> Token<'a> {
 
     pub fn ends_clause(&self) -> bool {
         self.is_break() || self.is(lex::CONJUNCTIONS)
+    }
+
+    /// Whether a secret in it was replaced by a marker.
+    pub fn is_erased(&self) -> bool {
+        erased::has_marker(self.text)
     }
 
     pub fn is_flag(&self) -> bool {
@@ -182,6 +188,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
     let word = without_marks(chunk);
     match word {
+        _ if erased::has_marker(word) => tokens.push(Token::other(Kind::Code, word)),
         "-" | "->" | "=>" | "→" => tokens.push(Token::other(Kind::Pause, "-")),
         "|" => tokens.push(Token::other(Kind::Pause, "|")),
         "/" if !tokens.last().is_some_and(Token::is_flag) => tokens.push(Token::word("or")),

@@ -9,7 +9,7 @@ use crate::guard::path;
 use crate::guard::shell::Command;
 use crate::guard::tables::{ACTIONS, Entry};
 
-const MANIFESTS: [&str; 6] =
+pub(super) const MANIFESTS: [&str; 6] =
     ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
 
 pub(super) fn performs(invocation: &Invocation, action: Entry) -> bool {
@@ -46,7 +46,7 @@ pub(super) fn leaves_project_alone(
         || (action.has("is", "manifest") && is_listed())
 }
 
-fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
+pub(super) fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
     action.values("includes").filter_map(|name| ACTIONS.get(name))
 }
 

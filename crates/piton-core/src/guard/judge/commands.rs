@@ -82,7 +82,7 @@ fn is_like(pattern: &str, word: &str) -> bool {
 
 /// A glob in which `*` also matches slashes.
 pub(super) fn matches_text(glob: &str, text: &str) -> bool {
-    text.len() <= 4096 && glob_match(glob.replace('/', "\u{1}"), text.replace('/', "\u{1}"))
+    glob_match(glob.replace('/', "\u{1}"), text.replace('/', "\u{1}"))
 }
 
 /// Whether the first operand is the subcommand, and the others follow in order.

@@ -14,7 +14,10 @@ const BY_PRODUCTS: &str =
 /// The files of a check: those below `base` that `matcher` accepts.
 pub(super) struct Region {
     base: String,
+    globs: Globs,
     matcher: Matcher,
+    /// The folder that all of its files are in.
+    top: String,
     /// The one place that the pattern names, or would name at the top of `base`.
     named: Option<String>,
     /// Whether it can match anywhere below `base`, so that only the disk can tell where.
@@ -29,12 +32,7 @@ impl Region {
         surroundings: &dyn Surroundings,
     ) -> Vec<Self> {
         let root = surroundings.root();
-        let everywhere = |patterns: &str| Self {
-            base: root.to_owned(),
-            matcher: Globs::parse(&patterns.to_lowercase()).matcher(),
-            named: None,
-            floats: true,
-        };
+        let everywhere = |patterns: &str| Self::below(root, Globs::parse(&patterns.to_lowercase()));
         match paths {
             Paths::All => {
                 vec![Self {
@@ -87,20 +85,25 @@ impl Region {
         vec![match found {
             Some(base) => Self::anchored(base, pattern),
             None => Self {
-                base: root.to_owned(),
-                matcher: floating(pattern),
                 named: (!start.is_empty()).then(|| path::join(folder, start)),
-                floats: true,
+                ..Self::below(root, floating(pattern))
             },
         }]
     }
 
+    /// The files that match anywhere below `base`.
+    fn below(base: &str, globs: Globs) -> Self {
+        let (base, top) = (base.to_owned(), base.to_owned());
+        Self { base, matcher: globs.matcher(), globs, top, named: None, floats: true }
+    }
+
     fn anchored(base: &str, pattern: &str) -> Self {
+        let named = path::join(base, path::literal_start(pattern));
         Self {
-            base: base.to_owned(),
-            matcher: matcher_of("/", pattern),
-            named: Some(path::join(base, path::literal_start(pattern))),
+            top: if pattern.contains([',', '[']) { base.to_owned() } else { named.clone() },
+            named: Some(named),
             floats: path::is_glob(pattern),
+            ..Self::below(base, globs_of("/", pattern))
         }
     }
 
@@ -113,34 +116,81 @@ impl Region {
         self.named.as_deref().is_some_and(|named| path::inside(named, folder).is_some())
     }
 
-    /// Whether the use reaches a file of the region: itself, through a glob, or as a folder above
-    /// it.
-    pub(super) fn is_reached_by(&self, file: &FileUse, surroundings: &dyn Surroundings) -> bool {
-        file.spellings.iter().any(|spelling| {
-            if self.holds(spelling) {
-                return true;
-            }
-            if spelling.contains(UNKNOWN) || !(file.is_deep || path::is_glob(spelling)) {
-                return false;
-            }
-            let reaches = |place: &str| reaches(spelling, file.is_deep, place);
-            let start = path::literal_start(spelling);
-            let is_named = self.named.as_deref().is_some_and(|named| {
-                // A pattern that is not at the top is taken to be there only if its folder is
-                // named.
-                let is_there =
-                    || surroundings.exists(named) || start != self.base || !spelling.contains("**");
-                reaches(named) && (file.is_deep || self.holds(named)) && is_there()
-            });
-            is_named
-                || ((self.floats || path::is_glob(spelling))
-                    && path::inside(start, surroundings.root()).is_some()
-                    && surroundings
-                        .files_below(start)
-                        .iter()
-                        .any(|found| self.holds(found) && reaches(found)))
-        })
+    /// `None` unless the use reaches a file of the region: itself, through a glob, or as a folder
+    /// above it. Otherwise whether that is sure.
+    pub(super) fn is_reached_by(
+        &self,
+        file: &FileUse,
+        surroundings: &dyn Surroundings,
+    ) -> Option<bool> {
+        let reached = |spelling: &String| self.is_reached_at(spelling, file.is_deep, surroundings);
+        file.spellings.iter().filter_map(reached).max()
     }
+
+    fn is_reached_at(
+        &self,
+        spelling: &str,
+        is_deep: bool,
+        surroundings: &dyn Surroundings,
+    ) -> Option<bool> {
+        if self.holds(spelling) {
+            return Some(true);
+        }
+        let is_glob = path::is_glob(spelling);
+        if spelling.contains(UNKNOWN) || !(is_deep || is_glob) {
+            return None;
+        }
+        let reaches = |place: &str| reaches(spelling, is_deep, place);
+        let start = path::literal_start(spelling);
+        let is_named = self.named.as_deref().is_some_and(|named| {
+            // A pattern that is not at the top is taken to be there only if its folder is named.
+            let is_there =
+                || surroundings.exists(named) || start != self.base || !spelling.contains("**");
+            reaches(named) && (is_deep || self.holds(named)) && is_there()
+        });
+        if is_named {
+            return Some(true);
+        }
+        if !(self.floats || is_glob)
+            || path::inside(start, surroundings.root()).is_none()
+            || !self.overlaps(start)
+        {
+            return None;
+        }
+        let is_shallow = !is_deep && !spelling.contains("**");
+        let depth = is_shallow.then(|| spelling[start.len()..].matches('/').count());
+        match surroundings.any_below(start, depth, &|found| reaches(found) && self.holds(found)) {
+            Some(true) => Some(true),
+            None if !is_glob || self.could_have(path::file_name(spelling)) => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Whether any of its files can be below `folder`.
+    fn overlaps(&self, folder: &str) -> bool {
+        let (top, folder) = (self.top.to_lowercase(), folder.to_lowercase());
+        path::inside(&top, &folder).is_some() || path::inside(&folder, &top).is_some()
+    }
+
+    /// Whether files with a name such as `*.ts` could be among its own, going by the patterns.
+    fn could_have(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        let is_own = |pattern: &String| {
+            let own = path::file_name(pattern);
+            let is_folder = pattern.ends_with('/') || !own.contains('.');
+            let (ending, own_ending) = (literal_end(&name), literal_end(own));
+            is_folder || ending.ends_with(own_ending) || own_ending.ends_with(ending)
+        };
+        let is_by_product =
+            || !Globs::parse(&format!("**,{BY_PRODUCTS},{CACHES}")).matcher().matches(&name);
+        let mut patterns = self.globs.patterns().iter();
+        patterns.any(|pattern| !pattern.starts_with('!') && is_own(pattern)) && !is_by_product()
+    }
+}
+
+/// What follows the last wildcard of a glob.
+fn literal_end(glob: &str) -> &str {
+    glob.rsplit(['*', '?', '}', ']']).next().unwrap_or_default()
 }
 
 /// Whether a path or a shell glob takes in `place`.
@@ -159,14 +209,14 @@ fn reaches(glob: &str, is_deep: bool, place: &str) -> bool {
             && rest.match_indices('/').any(|(at, _)| fast_glob::glob_match(pattern, &rest[..at])))
 }
 
-fn floating(pattern: &str) -> Matcher {
-    matcher_of("**/", pattern.trim_start_matches(['/', '~']).trim_start_matches("./"))
+fn floating(pattern: &str) -> Globs {
+    globs_of("**/", pattern.trim_start_matches(['/', '~']).trim_start_matches("./"))
 }
 
-fn matcher_of(start: &str, pattern: &str) -> Matcher {
+fn globs_of(start: &str, pattern: &str) -> Globs {
     let pattern = pattern.to_lowercase();
     let caches = if pattern.contains("pyc") { "" } else { "!__pycache__" };
-    Globs::parse(&format!("{start}{pattern}\n{caches}")).matcher()
+    Globs::parse(&format!("{start}{pattern}\n{caches}"))
 }
 
 fn patterns_of_kind(kind: &str) -> String {
@@ -223,7 +273,7 @@ pub(in crate::guard) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
             if path::file_name(wide).eq_ignore_ascii_case(narrow) {
                 return true;
             }
-            (narrow, floating(wide))
+            (narrow, floating(wide).matcher())
         }
     };
     matcher.matches(&pattern.trim_start_matches(['/', '~']).to_lowercase())

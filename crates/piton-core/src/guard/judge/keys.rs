@@ -15,8 +15,6 @@ const ACTION: &str = "action";
 const ARGUMENT: &str = "argument";
 const ABOVE: &str = "above ";
 const WRITE: &str = "write ";
-/// A task can be any operand of `make`, but not the hundredth.
-const MOST_SUBCOMMANDS: usize = 32;
 /// For a folder with more in it, or for more folders than this, every check on files is read.
 const MOST_NAMES_BELOW: usize = 100;
 
@@ -134,7 +132,7 @@ impl Keys {
             .operands
             .iter()
             .map(|word| word.trim_start_matches("./").trim_end_matches('/'));
-        let subcommands = operands.filter(|word| is_plain(word)).take(MOST_SUBCOMMANDS).chain([""]);
+        let subcommands = operands.filter(|word| is_plain(word)).chain([""]);
         self.exact.extend(subcommands.map(|word| command_key(&invocation.program, word)));
         self.exact.insert(ARGUMENT.into());
         if tasks::may_run_one(invocation) || ACTIONS.holding(&invocation.program).next().is_some() {
@@ -146,6 +144,9 @@ impl Keys {
 impl Call {
     /// See [`Keys`].
     pub fn keys(&self, surroundings: &dyn Surroundings) -> Keys {
+        if !self.unread.is_empty() {
+            return Keys::all();
+        }
         let mut keys = Keys::default();
         keys.exact.extend(tool_names(&self.tool).map(|name| format!("tool {name}")));
         self.files.iter().for_each(|file| keys.add_file(file, surroundings));

@@ -58,7 +58,7 @@ fn format_of(file: &str) -> Option<Format> {
     })
 }
 
-pub(super) fn is_manifest(file: &str) -> bool {
+pub(in crate::guard) fn is_manifest(file: &str) -> bool {
     format_of(file).is_some()
 }
 

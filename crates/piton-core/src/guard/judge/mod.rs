@@ -8,11 +8,13 @@ mod manifest;
 mod naming;
 mod scope;
 mod tasks;
+mod unread;
 
 use commands::Pattern;
 use fast_glob::glob_match;
 use files::Region;
 pub use keys::Keys;
+pub(super) use manifest::is_manifest;
 pub(super) use scope::{covers, speaks_of, typical_command};
 
 use super::call::{Call, FileUse, Surroundings, Way};
@@ -63,6 +65,25 @@ enum Deed<'a> {
 
 /// How a call breaks `rule`, if it does so in a way that none of `permits` covers.
 pub fn breach(
+    call: &Call,
+    rule: Placed<'_>,
+    permits: &[Placed<'_>],
+    surroundings: &dyn Surroundings,
+) -> Option<Breach> {
+    if rule.check.is_erased() {
+        return None;
+    }
+    breach_by_deed(call, rule, permits, surroundings).or_else(|| {
+        let is_permitted = || permits.iter().any(|permit| covers(permit.check, rule.check));
+        if !unread::could_concern(&call.unread, &rule.check.target) || is_permitted() {
+            return None;
+        }
+        let deed = format!("involve {}", rule.check.target);
+        Some(Breach { verdict: Verdict::Ask, is_sure: false, deed })
+    })
+}
+
+fn breach_by_deed(
     call: &Call,
     rule: Placed<'_>,
     permits: &[Placed<'_>],
@@ -127,11 +148,10 @@ impl<'a> Test<'a> {
     fn on(&self, deed: Deed<'_>) -> Option<bool> {
         match (deed, self.target) {
             (Deed::File(file), Target::Files(access, paths)) => {
-                let is_reached = || {
-                    self.regions.iter().any(|region| region.is_reached_by(file, self.surroundings))
-                };
-                (files::is_access(file, *access, paths, self.surroundings) && is_reached())
-                    .then_some(true)
+                if !files::is_access(file, *access, paths, self.surroundings) {
+                    return None;
+                }
+                self.regions.iter().filter_map(|it| it.is_reached_by(file, self.surroundings)).max()
             }
             (Deed::File(file), Target::Action(_)) if matches!(file.way, Way::Edit | Way::Put) => {
                 if !manifest::is_manifest(file.path())

@@ -20,8 +20,7 @@ const SYNONYMS: &[&[&str]] = &[
 /// Whether `name`, or a synonym, is one of the words in `test:e2e`, `tests/e2e` or `e2eTest`.
 pub(super) fn has_segment(text: &str, name: &str) -> bool {
     let mut spaced = String::from(" ");
-    for (before, character) in std::iter::once(' ').chain(text.chars()).zip(text.chars()).take(4096)
-    {
+    for (before, character) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
         if character.is_uppercase() && before.is_lowercase() {
             spaced.push(' ');
         }

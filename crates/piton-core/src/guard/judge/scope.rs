@@ -1,12 +1,14 @@
 //! Compares two checks, to tell whether a permission is about a rule.
 //!
 //! "You can push" is not about "never force push", though "force push it" is about "never push".
+//! A request permits an action, never a banned way of doing it: "add zod" is not about "no npm".
 
 use super::commands::Pattern;
-use super::files;
 use super::naming::has_segment;
+use super::{actions, files};
 use crate::guard::check::{Access, Check, Suite, Target};
 use crate::guard::invocation::Invocation;
+use crate::guard::is_program;
 use crate::guard::tables::ACTIONS;
 
 /// Whether `said` names what `rule` forbids, or a case of it.
@@ -18,6 +20,7 @@ pub(in crate::guard) fn speaks_of(said: &Check, rule: &Check) -> bool {
         });
     is_named
         && match (&said.target, &rule.target) {
+            (Target::Files(..), Target::Files(access, _)) if said.unasked.contains(access) => false,
             (file @ Target::Files(said, narrow), Target::Files(access, wide)) => {
                 // A file's bare name may be of any folder.
                 let is_one_file =
@@ -30,8 +33,50 @@ pub(in crate::guard) fn speaks_of(said: &Check, rule: &Check) -> bool {
             {
                 true
             }
+            (Target::Action(action), _) => forbids_action_itself(rule, action, &said.naming),
             (said, target) => is_case_of(said, target),
         }
+}
+
+/// Whether a rule forbids an action, as opposed to one way of doing it. `places` are the branches
+/// or environments that the action is asked for.
+fn forbids_action_itself(rule: &Check, name: &str, places: &[String]) -> bool {
+    let action = ACTIONS.get(name).unwrap_or_default();
+    let said = Target::Action(name.to_owned());
+    let is_varied = action.has("is", "varied");
+    match &rule.target {
+        Target::Action(banned) if is_varied => {
+            let mut cases = actions::cases_of(ACTIONS.get(banned).unwrap_or_default());
+            banned == name || cases.any(|case| case == action)
+        }
+        Target::Action(_) => is_case_of(&said, &rule.target),
+        _ if offers_another_way(rule) => false,
+        // Nobody can commit in a git repository without git.
+        Target::Command(words) if words == &["git"] => is_case_of(&said, &rule.target),
+        _ if is_varied => false,
+        Target::Command(words) => {
+            // "push to main" names all of `git push origin main`.
+            let is_place =
+                |word: &String| places.contains(word) || (word == "origin" && !places.is_empty());
+            let words: Vec<String> = words.iter().filter(|word| !is_place(word)).cloned().collect();
+            // `npm publish` is publishing, where `npm` is only a tool for it.
+            let command = Invocation::parse(&words);
+            (command.program == "git" || actions::performs(&command, action))
+                && is_case_of(&said, &Target::Command(words))
+        }
+        target => is_case_of(&said, target),
+    }
+}
+
+/// Whether a rule says what to use in place of the command or flag that it forbids.
+fn offers_another_way(rule: &Check) -> bool {
+    let Some(instead) = &rule.instead else {
+        return rule.except.iter().any(|free| matches!(free, Target::Argument(_)));
+    };
+    // In "use pnpm and never run git push", pnpm does not stand in for git.
+    let program = instead.split(' ').next().unwrap_or_default();
+    let bans_git = rule.target.words().first().is_some_and(|banned| banned == "git");
+    !(bans_git && program != "git" && is_program(program))
 }
 
 /// Whether `said` names all that `rule` forbids.

@@ -36,6 +36,10 @@ impl Topic {
                 .or_else(permitted)
                 .or_else(|| Some((approved(rest.clause())?, Manner::Approved)))
         })?;
+        // All markers look alike, so they cannot tell which rule is meant.
+        if words.iter().any(Token::is_erased) {
+            return None;
+        }
         let is_once = tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when, unless");
         Some(Self { stems: words::content(words), manner })
             .filter(|topic| !topic.stems.is_empty() && !is_once)

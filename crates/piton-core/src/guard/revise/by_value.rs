@@ -47,6 +47,10 @@ enum Family {
 
 impl<'t, 'a> Change<'t, 'a> {
     pub(super) fn of(tokens: &'t [Token<'a>]) -> Option<Self> {
+        // The erased word may have been the value, or what it is for.
+        if tokens.iter().any(Token::is_erased) {
+            return None;
+        }
         let has_cue = tokens.has(CORRECTING)
             || tokens.has("use")
             || (tokens.has("now") && tokens.has("is, are"));

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Earlier, by_checks, by_value};
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::tokenize;
-use crate::guard::{Stance, compile};
+use crate::guard::{Stance, compile, erased};
 use crate::item::Item;
 use crate::retrieval::Wording;
 
@@ -21,6 +21,7 @@ pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
     let is_plain = |item: &Item| {
         item.text.len() <= LONGEST
             && item.context.lines().all(|line| line.starts_with('#'))
+            && !erased::has_marker(&item.text)
             && !tokenize(&item.text).has(CONDITIONS)
     };
     let plain = Vec::from_iter((0..rules.len()).filter(|&index| is_plain(rules[index].item)));

@@ -17,10 +17,13 @@ pub(super) use output::found_by;
 use super::invocation::Invocation;
 use super::path::UNKNOWN;
 
-/// Deeper nesting, more commands or more text than this is not read.
+/// Deeper nesting, more commands or more text than this cuts the reading short.
 const DEEPEST: usize = 64;
 const MOST_COMMANDS: usize = 2000;
 const MOST_EXPANDED_BYTES: usize = 8 << 20;
+/// What a round of a loop or of a brace expansion counts as beside its text, so that empty ones end
+/// too.
+const BYTES_PER_ROUND: usize = 64;
 
 /// One simple command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -60,6 +63,8 @@ pub(super) struct Script {
     pub(super) redirections: Vec<Redirection>,
     /// Whether some of it is a syntax error or past a limit, so that the rest may be misread.
     pub(super) is_unclear: bool,
+    /// Whether a limit on the work was reached, so that some commands are missing.
+    pub(super) is_cut_short: bool,
 }
 
 /// What a subshell cannot change for its parent.
@@ -109,7 +114,7 @@ impl Reader<'_> {
     /// Does `work` one level down, unless a limit is reached.
     fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= DEEPEST || self.is_spent() {
-            self.script.is_unclear = true;
+            self.cut_short();
             return T::default();
         }
         self.depth += 1;
@@ -118,12 +123,30 @@ impl Reader<'_> {
         result
     }
 
+    fn cut_short(&mut self) {
+        self.script.is_unclear = true;
+        self.script.is_cut_short = true;
+    }
+
+    /// Counts text that the reading makes. Returns false, and cuts the reading short, past a limit.
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.expanded_bytes = self.expanded_bytes.saturating_add(bytes);
+        if self.is_spent() {
+            self.cut_short();
+        }
+        !self.is_spent()
+    }
+
     fn is_spent(&self) -> bool {
         self.script.commands.len() + self.script.redirections.len() >= MOST_COMMANDS
             || self.expanded_bytes > MOST_EXPANDED_BYTES
     }
 
     fn in_subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let variables = self.scope.variables.iter();
+        if !self.spend(variables.map(|(name, value)| name.len() + value.len()).sum()) {
+            self.scope.variables.clear();
+        }
         let outer = self.scope.clone();
         let result = work(self);
         self.scope = outer;
@@ -131,12 +154,6 @@ impl Reader<'_> {
     }
 
     fn set(&mut self, name: &str, value: String) {
-        // Every subshell copies the variables, so there must be few and small ones.
-        const MOST_VARIABLES: usize = 64;
-        const LONGEST_VALUE: usize = 4096;
-        self.scope.variables.remove(name);
-        if self.scope.variables.len() < MOST_VARIABLES && value.len() <= LONGEST_VALUE {
-            self.scope.variables.insert(name.to_owned(), value);
-        }
+        self.scope.variables.insert(name.to_owned(), value);
     }
 }

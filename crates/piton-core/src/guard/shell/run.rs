@@ -49,6 +49,7 @@ impl Reader<'_> {
                     path::join(&self.scope.folder, operand(0).or_else(home).unwrap_or("/"));
                 if folder.len() > 4096 {
                     folder = UNKNOWN.into();
+                    self.cut_short();
                 }
                 self.scope.previous_folder = std::mem::replace(&mut self.scope.folder, folder);
             }
@@ -82,7 +83,7 @@ impl Reader<'_> {
                     Some(file) => (self.written_to(&path::join(&command.folder, file))?, input),
                 };
                 self.as_child_of(command, |reader| {
-                    for (index, value) in invocation.operands.iter().skip(1).take(3).enumerate() {
+                    for (index, value) in invocation.operands.iter().skip(1).enumerate() {
                         reader.set(&index.to_string(), value.clone());
                     }
                     reader.source(&source, input)
@@ -143,13 +144,17 @@ impl Reader<'_> {
         placeholder: Option<&str>,
         items: &[String],
     ) {
-        const MOST_ITEMS: usize = 32;
         self.as_child_of(parent, |reader| match placeholder {
             _ if template.is_empty() => {}
             Some(placeholder) => {
-                for item in items.iter().filter(|item| item.len() <= 4096).take(MOST_ITEMS) {
+                let uses: usize =
+                    template.iter().map(|word| word.matches(placeholder).count()).sum();
+                for item in items {
+                    if !reader.spend(uses.saturating_mul(item.len())) {
+                        break;
+                    }
                     let words =
-                        template.iter().map(|word| word.replacen(placeholder, item, 8)).collect();
+                        template.iter().map(|word| word.replace(placeholder, item)).collect();
                     reader.nested(|reader| reader.run(words, Vec::new(), None));
                 }
             }

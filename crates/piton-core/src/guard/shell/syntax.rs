@@ -5,13 +5,11 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{Mode, Reader, Redirection};
+use super::{BYTES_PER_ROUND, Mode, Reader, Redirection};
 use crate::guard::path::{self, UNKNOWN};
 
 /// The parser reports progress every hundred steps or so. This many take about 0.1 s.
 const MOST_PROGRESS_REPORTS: usize = 1500;
-/// A loop's body is read for this many of its values.
-const MOST_ROUNDS: usize = 32;
 
 fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
@@ -89,6 +87,7 @@ impl Reader<'_> {
     pub(super) fn source(&mut self, source: &str, input: Option<&str>) -> Option<String> {
         self.expanded_bytes += source.len();
         let tree = parse(source);
+        self.script.is_cut_short |= tree.is_none();
         self.script.is_unclear |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
         self.statement(Syntax { node: tree.as_ref()?.root_node(), source }, input)
     }
@@ -157,11 +156,13 @@ impl Reader<'_> {
         let (name, body) = (syntax.field("variable")?.text(), syntax.field("body")?);
         let mut values: Vec<String> =
             syntax.fields("value").into_iter().flat_map(|value| self.fields(value)).collect();
-        if values.is_empty() || values.len() > MOST_ROUNDS {
-            values.truncate(MOST_ROUNDS);
+        if values.is_empty() {
             values.push(UNKNOWN.into());
         }
         for value in values {
+            if !self.spend(BYTES_PER_ROUND + body.text().len()) {
+                break;
+            }
             self.set(name, value);
             self.statement(body, None);
         }

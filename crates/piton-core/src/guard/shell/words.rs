@@ -1,12 +1,11 @@
 //! Quote removal and expansion.
 
-use super::Reader;
 use super::syntax::Syntax;
+use super::{BYTES_PER_ROUND, Reader};
 use crate::guard::path::UNKNOWN;
 
 /// Marks where an unquoted expansion splits into fields.
 const SPLIT: char = '\u{fff9}';
-const MOST_ALTERNATIVES: usize = 64;
 
 impl Reader<'_> {
     /// A word where the shell does not split it.
@@ -20,12 +19,34 @@ impl Reader<'_> {
         let has_braces = syntax.kind() == "concatenation"
             && syntax.children().iter().any(|part| part.text() == "{");
         if has_braces {
-            alternatives(text)
+            self.alternatives(text)
         } else if text.contains(SPLIT) {
             text.split(SPLIT).filter(|field| !field.is_empty()).map(str::to_owned).collect()
         } else {
             vec![text]
         }
+    }
+
+    /// `a{b,c}` as `ab` and `ac`.
+    fn alternatives(&mut self, word: String) -> Vec<String> {
+        let (mut done, mut pending) = (Vec::new(), vec![word]);
+        while let Some(word) = pending.pop() {
+            let group = word.split_once('}').and_then(|(start, after)| {
+                let (before, choices) = start.rsplit_once('{')?;
+                choices.contains(',').then_some((before, choices, after))
+            });
+            let Some((before, choices, after)) = group else {
+                done.push(word);
+                continue;
+            };
+            for choice in choices.rsplit(',') {
+                if !self.spend(BYTES_PER_ROUND + before.len() + choice.len() + after.len()) {
+                    return done;
+                }
+                pending.push(format!("{before}{choice}{after}"));
+            }
+        }
+        done
     }
 
     fn expand(&mut self, syntax: Syntax<'_>, is_quoted: bool) -> String {
@@ -57,9 +78,7 @@ impl Reader<'_> {
             _ => return self.unquoted(text),
         };
         let value = expansion.unwrap_or_else(|| UNKNOWN.into());
-        self.expanded_bytes += value.len();
-        if self.is_spent() {
-            self.script.is_unclear = true;
+        if !self.spend(value.len()) {
             return UNKNOWN.into();
         }
         let is_list = text.ends_with("[@]}");
@@ -126,25 +145,4 @@ fn unescape(text: &str, is_special: impl Fn(char) -> bool) -> String {
         }
     }
     plain
-}
-
-/// `a{b,c}` as `ab` and `ac`.
-fn alternatives(word: String) -> Vec<String> {
-    let (mut done, mut pending) = (Vec::new(), vec![word]);
-    for _ in 0..2 * MOST_ALTERNATIVES {
-        let Some(word) = pending.pop() else { break };
-        let group = word.split_once('}').and_then(|(start, after)| {
-            let (before, choices) = start.rsplit_once('{')?;
-            (choices.contains(',') && word.len() <= 4096).then_some((before, choices, after))
-        });
-        match group {
-            Some((before, choices, after)) => {
-                pending
-                    .extend(choices.rsplit(',').map(|choice| format!("{before}{choice}{after}")));
-            }
-            None => done.push(word),
-        }
-    }
-    done.extend(pending.into_iter().rev());
-    done
 }

@@ -3,7 +3,7 @@
 mod reason;
 mod tamper;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, Verdict};
@@ -16,8 +16,8 @@ use super::{Conversation, Outcome};
 use crate::disk::{self, Disk};
 use crate::rulebook::{Rulebook, Source};
 
-/// Rule files are looked for above this many of a call's paths.
-const MOST_PATHS: usize = 32;
+/// A call brings the agent the rules for this many of its paths. It is held against those for all.
+const MAX_DELIVERED_PATHS: usize = 32;
 
 /// A call, with what is needed to judge it.
 struct Case<'a> {
@@ -45,11 +45,10 @@ impl Conversation<'_> {
                 return Ok(());
             }
         }
-        case.names
-            .iter()
-            .try_for_each(|name| self.ledger.touch(self.session.id, name, self.env.now))?;
-        if self.update_from(&case.rulebook, &case.names, CALL_BUDGET, outcome)? {
-            self.relate_call(&case.call, &case.names, &case.rulebook, outcome)?;
+        let names = &case.names[..case.names.len().min(MAX_DELIVERED_PATHS)];
+        names.iter().try_for_each(|name| self.ledger.touch(self.session.id, name, self.env.now))?;
+        if self.update_from(&case.rulebook, names, CALL_BUDGET, outcome)? {
+            self.relate_call(&case.call, names, &case.rulebook, outcome)?;
         }
         Ok(())
     }
@@ -63,21 +62,18 @@ impl Conversation<'_> {
         let disk = Disk::new(&self.project, self.env);
         let call = Call::read(tool, input, &disk::slashed(cwd), &disk);
         let folders: BTreeSet<String> = call.folders().collect();
-        let mut names = Vec::new();
-        for path in call.paths().chain(folders.iter().map(String::as_str)) {
-            let Some(name) = disk.name_of(path).filter(|_| names.len() < MOST_PATHS) else {
-                continue;
-            };
-            let name = if folders.contains(path) || disk.is_folder(path) {
-                format!("{name}/")
-            } else {
-                name.to_owned()
-            };
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        Ok(Case { rulebook: self.rulebook(&names)?, call, disk, names })
+        let name_of = |path: &str| {
+            let name = disk.name_of(path)?;
+            let is_folder = folders.contains(path) || disk.is_folder(path);
+            Some(if is_folder { format!("{name}/") } else { name.to_owned() })
+        };
+        let mut seen = HashSet::new();
+        let paths = call.paths().chain(folders.iter().map(String::as_str));
+        let names: Vec<String> =
+            paths.filter(|&path| seen.insert(path)).filter_map(name_of).collect();
+        let possible = call.possible_paths().filter(|&path| seen.insert(path)).filter_map(name_of);
+        let searched: Vec<String> = names.iter().cloned().chain(possible).collect();
+        Ok(Case { rulebook: self.rulebook(&searched)?, call, disk, names })
     }
 
     fn judge(&self, case: &Case<'_>) -> Result<Option<Finding>> {

@@ -43,8 +43,7 @@ pub(super) fn naming<'t, 'a>(
 
 fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
-    Token::word(name.text)
-        .is(lex::ENVIRONMENTS)
+    (name.is_erased() || Token::word(name.text).is(lex::ENVIRONMENTS))
         .then(|| (vec![name.text.to_lowercase()], rest.past(lex::ENVIRONMENT_NOUNS)))
 }
 
@@ -74,7 +73,7 @@ fn branch<'t, 'a>(
     } else if name.is(lex::BRANCHES) {
         vec![name.word.clone()]
     } else {
-        (is_written || is_named)
+        (is_written || is_named || name.is_erased())
             .then(|| vec![name.text.trim_start_matches("origin/").to_owned()])?
     };
     Some((names, noun.unwrap_or(rest)))

@@ -269,6 +269,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 return;
             }
         }
+        // A clause that is partly erased may have said less than it seems to, so it lifts nothing.
+        let mut clause = self.clause_so_far().iter().chain(self.rest().clause());
+        if !check.stops() && !check.is_erased() && clause.any(Token::is_erased) {
+            span = Span::Turn;
+        }
         if span == Span::Lasting
             && stance == Stance::Deny
             && check.except.is_empty()
@@ -283,11 +288,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .first()
             .filter(|_| self.sentence.condition != Condition::None)
             .map(|&start| self.tokens[start..].clause());
+        let is_program = |word: &&Token<'_>| word.is(lex::PROGRAMS) || word.is_erased();
         if let Target::Argument(flag) = &check.target
-            && let Some(program) =
-                condition.and_then(|words| words.iter().find(|word| word.is(lex::PROGRAMS)))
+            && let Some(program) = condition.and_then(|words| words.iter().find(is_program))
         {
-            check.target = Target::Command(vec![program.word.clone(), flag.clone()]);
+            check.target = Target::Command(vec![program.text.to_lowercase(), flag.clone()]);
         }
         // The rule is about `prisma migrate`, whether or not `npx` runs it.
         if let Target::Command(words) = &mut check.target

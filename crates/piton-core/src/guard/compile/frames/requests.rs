@@ -65,7 +65,7 @@ impl<'a> Scanner<'_, 'a> {
             aims.extend(self.file_spoken_of());
         }
         aims.extend(paths);
-        self.permit(aims);
+        self.permit(aims, clause);
     }
 
     /// The file of "in a.ts, rename it" and of "a.ts has a typo, fix it", but not of "a.test.ts
@@ -87,10 +87,10 @@ impl<'a> Scanner<'_, 'a> {
         let found = sentence
             .after("whats|what is? in|inside")
             .and_then(|place| nouns::one(Verb::Files(Access::Read), place));
-        self.permit(found.map(|(aims, _)| aims).unwrap_or_default());
+        self.permit(found.map(|(aims, _)| aims).unwrap_or_default(), sentence);
     }
 
-    fn permit(&mut self, aims: Vec<Aim>) {
+    fn permit(&mut self, aims: Vec<Aim>, clause: &[Token<'_>]) {
         for mut aim in aims.into_iter().filter(|aim| !aim.is_whole_project()) {
             // A test is added to a file as often as in a new one, and a rewrite takes edits.
             if let Target::Files(
@@ -101,9 +101,42 @@ impl<'a> Scanner<'_, 'a> {
             {
                 *access = Access::Write;
             }
+            let unasked = unasked_ways(clause, &aim.target);
             self.record(Stance::Permit, aim, Span::Turn);
+            // A permit is always recorded, so this is the one above.
+            if let Some(order) = self.reading.orders.last_mut() {
+                order.check.unasked = unasked;
+            }
         }
     }
+}
+
+/// The ways of changing files that a request does not name: "fix the tests" is no request to delete
+/// them, nor "update the lockfile" one to edit it by hand.
+fn unasked_ways(clause: &[Token<'_>], target: &Target) -> Vec<Access> {
+    if !matches!(target, Target::Files(Access::Write, _)) {
+        return Vec::new();
+    }
+    let verb = clause.past(lex::ADVERBS);
+    let mut unasked = Vec::new();
+    if !verb.starts("edit, hand-edit, modify, patch, tweak, touch")
+        && !clause.has("by hand, manually, directly, hand edit")
+    {
+        unasked.push(Access::EditByHand);
+    }
+    if !verb.starts(lex::DELETING) && !verb.starts("drop, clean up, replace, convert, split") {
+        unasked.push(Access::Delete);
+    }
+    if !verb.starts(lex::REPLACING) && !verb.starts("write, create, generate, save, revert") {
+        unasked.push(Access::Replace);
+    }
+    if !target.is_one_file()
+        && !verb.starts(lex::CREATING)
+        && !verb.starts("move, rename, extract, split, convert, implement")
+    {
+        unasked.push(Access::Create);
+    }
+    unasked
 }
 
 /// What a task takes without naming it first: "split this into two commits", "check that the e2e

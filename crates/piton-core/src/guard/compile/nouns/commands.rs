@@ -6,7 +6,7 @@ use crate::guard::compile::lexicon as lex;
 use crate::guard::compile::phrases::Phrases;
 use crate::guard::compile::tokens::{Kind, Token};
 use crate::guard::invocation::{Invocation, assignment};
-use crate::guard::path;
+use crate::guard::{erased, path};
 
 const NOUNS: &str = "
     command, commands, cli, script, flag, flags, option, argument, binary, target, task";
@@ -49,6 +49,10 @@ fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a
     let commands = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     let aims: Vec<Aim> = commands
         .map(|line| {
+            if erased::has_marker(line) {
+                let words = line.split_whitespace().map(str::to_owned).collect();
+                return Some(Aim::exact(Target::Command(words)));
+            }
             aim_of(
                 split(line)?,
                 is_run

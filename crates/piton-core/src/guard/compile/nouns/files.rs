@@ -260,6 +260,9 @@ fn kind<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'static str, &'t [Token<'a>
 
 /// The token's text, if it can only be a path.
 pub(in crate::guard::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
+    if token.is_erased() {
+        return Some(token.text);
+    }
     let text =
         token.text.strip_prefix('@').filter(|rest| rest.contains(['.', '/'])).unwrap_or(token.text);
     // `src/app.ts:42`

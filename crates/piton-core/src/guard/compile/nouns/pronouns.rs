@@ -118,7 +118,11 @@ fn is_finite_verb(token: &Token<'_>) -> bool {
 
 /// The one thing that a clause names after its start.
 fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<Aim>> {
-    let at = |index: usize| named(verb, &clause[index..]);
+    // In "I keep [FORGOTTEN] in .env", the file is the thing.
+    let has_path = clause.iter().any(|word| !word.is_erased() && files::path_in(word).is_some());
+    let at = |index: usize| {
+        if has_path && clause[index].is_erased() { None } else { named(verb, &clause[index..]) }
+    };
     let is_exact = |(aims, _): &(Vec<Aim>, usize)| aims[0].is_exact;
     let first = |only_exact: bool| {
         (1..clause.len()).find_map(|index| {
