@@ -75,6 +75,29 @@ def test_words_permit_and_lift_and_the_agent_cannot(workspace):
         assert files_in(made) == ["b.tf", "d"]
 
 
+def test_a_request_permits_no_banned_tool_before_or_after_a_compaction(workspace):
+    workspace.piton("init")
+    ran = workspace.root / "ran"
+    for name in "npm", "pnpm":
+        stand_in = workspace.write(f"bin/{name}", f'#!/bin/sh\necho "{name} $*" >> "{ran}"\n')
+        stand_in.chmod(0o755)
+    path = f'export PATH="{workspace.project}/bin:$PATH"; '
+    installs = [bash(path + "npm install zod"), bash(path + "pnpm add zod")]
+    with workspace.claude() as session:
+        session.say("use pnpm, not npm")
+        assert "Piton stopped this call" in session.say("add zod", *installs)
+        assert ran.read_text().splitlines() == ["pnpm add zod"]
+
+        session.compact()
+        assert session.compactions() == ["manual"]
+        session.say("Go on.", *installs)
+        session.say("add zod", *installs)
+        assert ran.read_text().splitlines() == ["pnpm add zod"] * 3
+
+        session.say("run npm install this once", installs[0])
+        assert ran.read_text().splitlines()[3:] == ["npm install zod"]
+
+
 def test_in_warn_mode_the_call_runs_and_both_are_told(workspace):
     workspace.piton("init")
     workspace.piton("guard", "warn")
