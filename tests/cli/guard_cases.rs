@@ -78,7 +78,7 @@ fn varied_phrasings_hold() {
 
 #[test]
 fn a_request_permits_no_banned_way_of_doing_it() {
-    hold(include_str!("../fixtures/guard/requests.jsonl"), 80);
+    hold(include_str!("../fixtures/guard/requests.jsonl"), 130);
 }
 
 #[test]

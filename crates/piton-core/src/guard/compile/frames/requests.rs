@@ -54,6 +54,7 @@ impl<'a> Scanner<'_, 'a> {
         }
         aims.extend(tokens.starts("ship it|this").then(|| Aim::action("opening a pull request")));
         aims.extend(packages(tokens));
+        aims.extend(installer(tokens));
         if is_edit
             || clause.starts(lex::OTHER_TASKS)
             || clause.starts("save, amend, squash, verify, rerun, re-run")
@@ -179,6 +180,20 @@ fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
     let naming: Vec<String> =
         names.take(MOST_PACKAGES).map(|name| name.text.to_lowercase()).collect();
     (!naming.is_empty()).then(|| Aim { naming, ..Aim::action("adding a dependency") })
+}
+
+/// The tool of "add zod with npm".
+fn installer(tokens: &[Token<'_>]) -> Option<Aim> {
+    let words = tokens.after("add, install, pull in, bring in")?.past("the, a");
+    let is_link = |word: &Token<'_>| word.is("with, using, via, through");
+    let end = words.iter().take(MOST_PACKAGES + 1).position(|word| {
+        is_link(word) || word.kind == Kind::Stop || word.is(lex::FUNCTION_WORDS) || word.is("not")
+    })?;
+    if !is_link(&words[end]) {
+        return None;
+    }
+    let (mut tools, _) = nouns::one(Verb::Use, &words[end + 1..])?;
+    tools.pop()
 }
 
 /// The paths that a task is to change, and those that it only has to read.
