@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::Id;
 use crate::forgotten::Redactor;
-use crate::id::Id;
 use crate::secrets::Masked;
 use crate::triage;
 

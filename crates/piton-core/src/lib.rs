@@ -6,33 +6,24 @@
 //! public API.
 #![doc(hidden)]
 
-mod address;
 pub mod audit;
 pub mod brief;
 pub mod cut;
-pub mod display;
 pub mod document;
-pub mod forgotten;
-mod globs;
 pub mod guard;
 pub mod history;
-mod id;
 mod item;
-mod lossy;
 pub mod prompt;
-mod prose;
 mod recollection;
 pub mod retrieval;
 pub mod rulefile;
 pub mod search;
-pub mod secrets;
 pub mod triage;
 pub mod wire;
 
-pub use address::Address;
-pub use forgotten::{Forgotten, Redactor};
-pub use globs::Globs;
-pub use id::Id;
 pub use item::{Item, Kind, Triage};
-pub use lossy::LossyString;
-pub use secrets::Masked;
+use piton_text::prose;
+// These types are in most of this crate's signatures.
+pub use piton_text::{
+    Address, Forgotten, Globs, Id, LossyString, Masked, Redactor, display, forgotten, secrets,
+};

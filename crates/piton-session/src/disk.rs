@@ -176,7 +176,7 @@ mod tests {
         for number in 0..50 {
             fs::write(top.join(format!("big/{number}")), "").unwrap();
         }
-        let project = Project::known("", &top.clone());
+        let project = Project::known("", &top);
         let env = Environment::detached(0);
         let finds_nothing = |depth| {
             let disk = Disk::new(&project, &env);

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::request::PromptExcerpt;
 use super::{BriefItem, GroupSource, Material, Safety, length};
-use crate::id::Id;
+use crate::Id;
 use crate::item::Item;
 use crate::prose;
 

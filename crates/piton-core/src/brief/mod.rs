@@ -13,7 +13,7 @@ use layout::{Layout, Slot};
 pub(crate) use layout::{announced_lines, is_heading, may_be_in, only_briefs, without_briefs};
 use packer::Packer;
 
-use crate::id::Id;
+use crate::Id;
 use crate::item::{Item, Kind};
 use crate::prose;
 

@@ -1,14 +1,14 @@
 //! The prompts in progress as a brief shows them: whole, but for bulky pastes and lifted rules.
 
+use piton_text::statements;
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::layout::REQUEST;
 use super::{Material, length};
-use crate::id::Id;
+use crate::Id;
 use crate::item::Item;
 use crate::prompt::{self, Voice};
-use crate::prose;
 
 /// A longer paste is replaced by a reference to it.
 const MAX_PASTE_LEN: usize = 1500;
@@ -94,7 +94,7 @@ impl PromptExcerpt {
         }
         self.cut = self.longest;
         let room = limit.saturating_sub(length(REQUEST) + length(GAP) + 5);
-        let statements = prose::statements(&self.text);
+        let statements = statements::split(&self.text);
         let head_count =
             statements.partition_point(|range| length(&self.text[..range.end]) <= room * 2 / 3);
         let head = statements[..head_count].last().map_or("", |range| &self.text[..range.end]);

@@ -1,6 +1,7 @@
 //! Some of a document's spans as Markdown. What stands between two spans depends on them alone, so
 //! the exact length is known at every step without rendering.
 
+use piton_text::statements;
 use std::collections::{BTreeSet, HashSet};
 
 use super::Document;
@@ -141,7 +142,7 @@ impl<'a> Excerpt<'a> {
         let words = self.document.words(first);
         let introduces = is_paragraph
             && (prose::is_lead_in(words)
-                || (below.shape == OutlineShape::List && prose::introduces_list(words)));
+                || (below.shape == OutlineShape::List && statements::introduces_list(words)));
         // A paragraph ends a lead-in's reach by itself, unless it passes for one more entry.
         let outlasts = upper.lead_in.is_some()
             && upper.lead_in != lower.lead_in

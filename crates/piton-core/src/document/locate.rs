@@ -1,5 +1,6 @@
 //! Finds a rule file's items in its text again, with the headings and lead-ins that they name.
 
+use piton_text::statements;
 use std::ops::Range;
 
 use super::outline::{DocumentOutline, OutlineShape};
@@ -88,7 +89,7 @@ impl<'a> Locator<'a> {
             last.triage.is_some()
                 && last.context == item.context
                 && self.outline.block_at(place.start).shape == OutlineShape::Paragraph
-                && prose::states_exception(&item.text)
+                && statements::states_exception(&item.text)
         });
         let count = self.nodes.len();
         let at = if is_exception { self.extend_last(place.end) } else { self.push(place) };

@@ -17,7 +17,7 @@ pub use compact::{Compacted, compact};
 use outline::DocumentOutline;
 pub use split::{PartOverflow, split};
 
-use crate::id::Id;
+use crate::Id;
 use crate::item::{Item, Kind, Triage};
 use crate::secrets::Masked;
 

@@ -1,5 +1,6 @@
 //! Where an item may be cut, and which of its statements are the rule.
 
+use piton_text::statements;
 use std::ops::Range;
 
 use super::outline::OutlineShape;
@@ -13,7 +14,7 @@ pub(super) fn of(document: &Document<'_>, node: &Node) -> Vec<Range<usize>> {
     let is_prose = node.triage.is_some()
         && matches!(shape, OutlineShape::Paragraph | OutlineShape::List)
         && words.lines().all(|line| !opens_block(line.trim_start()));
-    let statements = if is_prose { prose::statements(words) } else { Vec::new() };
+    let statements = if is_prose { statements::split(words) } else { Vec::new() };
     if statements.is_empty() || !statements.iter().all(|range| stands_alone(&words[range.clone()]))
     {
         return vec![node.words.clone()];

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::check::{Access, Check, Paths, Stance, Target};
 use super::compile::{self, Span};
+use crate::Globs;
 use crate::forgotten::Redactor;
-use crate::globs::Globs;
 use crate::item::Item;
 
 /// How a rule gets its checks.

@@ -7,7 +7,7 @@ use super::compile::phrases::Phrases;
 use super::compile::tokens::tokenize;
 use super::compile::{self, Span};
 use super::tables::ACTIONS;
-use crate::id::Id;
+use crate::Id;
 use crate::item::Item;
 
 /// A hook reads all of them, so a very long prompt keeps only its last permits.

@@ -3,7 +3,7 @@
 use super::voices::{LONGEST_ASIDE, LONGEST_TYPED, Line, Voice};
 use super::{host, machine, own};
 use crate::prose;
-use crate::triage::{self, Words};
+use piton_text::cues::{self, Words};
 
 const DOCUMENTS: &[&str] = &[
     "article", "comment", "config", "doc", "docs", "document", "email", "guide", "log", "logs",
@@ -83,7 +83,7 @@ fn presents_document(line: &str) -> bool {
     let is_speech = words.words().last().is_some_and(|last| SPEECH.contains(&last))
         && !words.contains_any(&["i"]);
     let is_presented = words.contains_any(PRESENTING) || words.len() <= 2;
-    let are_own_rules = triage::labels_rules(sentence) && !words.contains_any(&["their"]);
+    let are_own_rules = cues::labels_rules(sentence) && !words.contains_any(&["their"]);
     (is_speech || (is_presented && words.contains_any(DOCUMENTS))) && !are_own_rules
 }
 
@@ -97,7 +97,7 @@ fn mark_bulk(lines: &mut [Line<'_>]) {
         return;
     }
     let first = lines[0].text;
-    if prose::is_lead_in(first) && triage::labels_rules(first) {
+    if prose::is_lead_in(first) && cues::labels_rules(first) {
         return;
     }
     let opening = opening_words(lines);
@@ -130,7 +130,7 @@ fn is_remark(paragraph: &[Line<'_>], all: &[Line<'_>]) -> bool {
     let is_one_of_many =
         || all.iter().filter(|other| start_alike(line, other)).nth(2 * MOST_REMARKS).is_some();
     line.text.len() <= LONGEST_ASIDE / 4
-        && (line.text.starts_with(char::is_lowercase) || triage::opens_with_directive(line.text))
+        && (line.text.starts_with(char::is_lowercase) || cues::opens_with_directive(line.text))
         && !is_one_of_many()
 }
 

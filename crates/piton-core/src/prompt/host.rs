@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::Id;
 use crate::brief;
-use crate::id::Id;
 
 /// How a turn starts when no person wrote any of it.
 const HOST_TURNS: &[&str] = &[

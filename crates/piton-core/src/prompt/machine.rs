@@ -1,7 +1,7 @@
 //! Recognises lines of logs, traces, diffs and code, which arrive in a prompt unmarked.
 
 use crate::prose;
-use crate::triage::{self, Words};
+use piton_text::cues::{self, Words};
 
 const ERROR_STARTS: &[&str] =
     &["error:", "error[", "ERROR:", "fatal:", "npm ERR!", "panic:", "Traceback ("];
@@ -21,7 +21,7 @@ pub(super) fn is_error_line(line: &str) -> bool {
 pub(super) fn sounds_typed(line: &str) -> bool {
     let words = Words::new(line);
     !line.is_ascii() && line.starts_with(char::is_alphabetic)
-        || triage::opens_with_directive(line) && !line.starts_with("No ")
+        || cues::opens_with_directive(line) && !line.starts_with("No ")
         || words.contains_any(&["i", "im", "we", "lets", "me", "our"])
         || line.starts_with(char::is_lowercase)
             && words.len() >= 4
@@ -55,5 +55,5 @@ pub(super) fn looks_like_output(line: &str) -> bool {
         || (symbols * 5 >= line.len() * 2
             && !line.starts_with('<')
             && prose::list_marker(line).is_none());
-    has_signs && !(line.starts_with(char::is_alphabetic) && triage::opens_with_directive(line))
+    has_signs && !(line.starts_with(char::is_alphabetic) && cues::opens_with_directive(line))
 }

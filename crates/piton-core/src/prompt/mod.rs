@@ -18,7 +18,7 @@ pub use host::is_from_host;
 pub(crate) use paste::reference_to;
 pub(crate) use voices::{Region, Voice, regions};
 
-use crate::id::Id;
+use crate::Id;
 use crate::item::Item;
 use crate::secrets::Masked;
 use crate::triage;

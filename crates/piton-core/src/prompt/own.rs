@@ -1,11 +1,13 @@
 //! Splits the user's own words into statements, keeping list entries with their lead-in.
 
+use piton_text::statements;
 use std::ops::Range;
 
 use super::Statement;
 use crate::item::{Item, Triage};
 use crate::prose;
-use crate::triage::{self, Words};
+use crate::triage;
+use piton_text::cues::{self, Words};
 
 const DECLARATIONS: &[&str] = &["rule", "remember"];
 /// A longer lead-in is a statement of its own.
@@ -49,7 +51,7 @@ pub(super) fn absorb(prompt: &str, rule: &mut Statement, code: &Range<usize>) ->
             code.len() <= LONGEST_ABSORBED
         } else {
             words.starts_with_any(&["follow", "obey", "my", "our"])
-                && triage::labels_rules(text)
+                && cues::labels_rules(text)
                 && code.len() <= 4 * LONGEST_ABSORBED
         };
     if is_absorbed {
@@ -130,7 +132,7 @@ impl<'a> Reader<'a> {
             && text.len() <= LONGEST_LEAD_IN
             && match part.shape {
                 Shape::Heading => true,
-                Shape::Prose if next.shape == Shape::Entry => prose::introduces_list(text),
+                Shape::Prose if next.shape == Shape::Entry => statements::introduces_list(text),
                 Shape::Prose => prose::is_lead_in(text),
                 Shape::Declaration => {
                     declared(text).is_some_and(|rule| rule.is_empty() || prose::is_lead_in(rule))
@@ -144,7 +146,7 @@ impl<'a> Reader<'a> {
     fn loose_list<'p>(&self, part: &Part, following: &'p [Part]) -> &'p [Part] {
         let text = &self.prompt[part.range.clone()];
         let heads_rules =
-            (prose::is_lead_in(text) || part.shape == Shape::Heading) && triage::labels_rules(text);
+            (prose::is_lead_in(text) || part.shape == Shape::Heading) && cues::labels_rules(text);
         let belongs = |next: &&Part| {
             heads_rules
                 && next.shape == Shape::Prose
@@ -199,15 +201,15 @@ fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
             !starts_paragraph
                 && next.is_some_and(|next| prose::list_marker(next.trim()).is_some())
                 && !prose::is_lead_in(line)
-                && !triage::labels_rules(line)
+                && !cues::labels_rules(line)
         };
         let continues = |block: &&mut Part| match (block.shape, shape) {
             (Shape::Entry, Shape::Entry | Shape::Prose) if indent > block_indent => true,
             (Shape::Entry, Shape::Prose) if is_amid_list() => true,
             (Shape::Prose, Shape::Prose) if !starts_paragraph => true,
             (Shape::Heading, _) => false,
-            (_, Shape::Prose) if starts_paragraph => prose::states_exception(line),
-            (_, Shape::Prose) => prose::qualifies(line, &prompt[block.range.clone()]),
+            (_, Shape::Prose) if starts_paragraph => statements::states_exception(line),
+            (_, Shape::Prose) => statements::qualifies(line, &prompt[block.range.clone()]),
             _ => false,
         };
         match blocks.last_mut().filter(continues) {
@@ -226,7 +228,7 @@ fn parts(prompt: &str, region: Range<usize>) -> Vec<Part> {
             parts.push(block);
             continue;
         }
-        for range in prose::statements(&prompt[block.range.clone()]) {
+        for range in statements::split(&prompt[block.range.clone()]) {
             let starts_paragraph = block.starts_paragraph && range.start == 0;
             parts.push(Part {
                 shape: Shape::Prose,

@@ -1,10 +1,11 @@
 //! Chooses what to carry of text that the user pasted.
 
+use piton_text::cues;
 use std::ops::Range;
 
 use super::voices::{LONGEST_ASIDE, LONGEST_TYPED, Region, Voice};
 use super::{Statement, machine};
-use crate::id::Id;
+use crate::Id;
 use crate::item::{Item, Kind};
 use crate::{prose, triage};
 
@@ -35,7 +36,7 @@ pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statemen
     };
     let is_guess = region.voice == Voice::Pasted;
     if paste.len() <= LONGEST_CARRIED {
-        let is_rule_like = triage::is_directive(&paste.replace(['`', '"', '“'], ""));
+        let is_rule_like = cues::is_directive(&paste.replace(['`', '"', '“'], ""));
         // An order that the user only quoted would read as theirs in a brief.
         if is_guess || !is_rule_like {
             return vec![carry(
@@ -82,11 +83,11 @@ fn salvage(paste: &str) -> Vec<(Range<usize>, f64)> {
             } else if could_be_typed && (!is_output || machine::sounds_typed(sentence)) {
                 salvaged.push((
                     range,
-                    if triage::is_directive(sentence) { SCORE_IF_RULE_LIKE } else { SCORE },
+                    if cues::is_directive(sentence) { SCORE_IF_RULE_LIKE } else { SCORE },
                 ));
             } else if range.start < LONGEST_SEARCHED
                 && range.len() <= room
-                && triage::is_directive(sentence)
+                && cues::is_directive(sentence)
             {
                 room -= range.len();
                 salvaged.push((range, SCORE_IF_RULE_LIKE));

@@ -1,6 +1,8 @@
 //! Cuts Markdown into items. Each is a slice of the source, so its words stay exact, and each
 //! names the headings and lead-ins above it, so that it still means the same on its own.
 
+use piton_text::cues;
+use piton_text::statements;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
@@ -137,7 +139,7 @@ impl<'a> Reader<'a> {
             // A lead-in holds until prose resumes. Under "Never:", short paragraphs are its list.
             let is_loose_entry = previous == Shape::Paragraph
                 && text.len() <= LONGEST_LOOSE_ENTRY
-                && lead_in.is_some_and(triage::labels_rules);
+                && lead_in.is_some_and(cues::labels_rules);
             let is_first = self.unused.last().is_some_and(|lines| lines.last().copied() == lead_in);
             if matches!(block.shape, Shape::Heading(_))
                 || (block.shape == Shape::Paragraph && !is_first && !is_loose_entry)
@@ -196,11 +198,11 @@ impl<'a> Reader<'a> {
         next: Option<Shape>,
     ) -> Option<&'a str> {
         let statements: Vec<&str> =
-            prose::line_statements(text).into_iter().map(|range| &text[range]).collect();
+            statements::split_lines(text).into_iter().map(|range| &text[range]).collect();
         for (index, &statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
             let is_label =
-                is_last && next == Some(Shape::List) && prose::introduces_list(statement);
+                is_last && next == Some(Shape::List) && statements::introduces_list(statement);
             if !(prose::is_lead_in(statement) || is_label) || (is_last && next.is_none()) {
                 self.push(prose::without_bullet(statement), &leads);
                 continue;

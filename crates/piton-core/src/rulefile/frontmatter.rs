@@ -4,7 +4,7 @@
 //! alias and `paths: {a,b}/**` is a broken map.
 
 use super::Applies;
-use crate::globs::Globs;
+use crate::Globs;
 use crate::prose;
 
 const SCOPE_KEYS: &[&str] = &["paths", "path", "globs", "glob", "applyto", "appliesto"];

@@ -4,7 +4,7 @@ mod blocks;
 mod frontmatter;
 mod spaces;
 
-use crate::globs::Globs;
+use crate::Globs;
 use crate::item::Item;
 use crate::secrets::Masked;
 

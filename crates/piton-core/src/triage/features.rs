@@ -5,9 +5,8 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::signals::CueSignal;
-use super::words::Words;
 use crate::prose;
+use piton_text::cues::{CueSignal, Words};
 
 /// How many rows of weights the features are hashed into.
 pub const BUCKETS: usize = 1 << 17;

@@ -3,16 +3,11 @@
 //! A linear model over hashed words judges each sentence, and an item is what its weightiest
 //! sentence is. A wrong guess costs little: whatever is not pinned is still carried.
 
-mod cues;
 pub mod features;
 pub mod model;
-mod signals;
-mod words;
 
 use model::Opinion;
-use signals::CueSignal;
-pub(crate) use signals::{is_directive, labels_rules, opens_with_directive};
-pub(crate) use words::Words;
+use piton_text::cues::{self, CueSignal, Words, is_directive, labels_rules, phrases};
 
 use crate::item::{Kind, Triage};
 use crate::prose;
@@ -94,7 +89,7 @@ pub(crate) fn is_worded_as_rule(text: &str) -> bool {
 
 /// Whether a rule file's text has a word of obligation.
 pub(crate) fn obliges(text: &str) -> bool {
-    is_directive(text) || Words::new(text).contains_any(cues::FILE_OBLIGATIONS)
+    is_directive(text) || Words::new(text).contains_any(phrases::FILE_OBLIGATIONS)
 }
 
 fn labelled_as_rule(own: Triage) -> Triage {
@@ -132,7 +127,7 @@ fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(CueSignal, &Opinion) ->
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     prose::sentences(text).into_iter().flat_map(|range| {
         let sentence = &text[range];
-        std::iter::once(sentence).chain(signals::aside(sentence))
+        std::iter::once(sentence).chain(cues::aside(sentence))
     })
 }
 

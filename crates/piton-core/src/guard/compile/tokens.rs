@@ -4,6 +4,7 @@ use super::lexicon as lex;
 use super::phrases::Phrases;
 use crate::guard::erased;
 use crate::prose;
+use piton_text::statements;
 
 /// The rest of a longer statement is not compiled. A rule file's lines are cut before this length.
 const MOST_TOKENS: usize = 3000;
@@ -153,7 +154,7 @@ pub(in crate::guard) fn tokenize(text: &str) -> Vec<Token<'_>> {
 fn goes_on(text: &str, rest: &str) -> bool {
     let line = text[..prose::offset_in(text, rest)].lines().last().unwrap_or_default();
     let next = rest.trim_start().lines().next().unwrap_or_default();
-    next.starts_with("```") || prose::wraps(line, next)
+    next.starts_with("```") || statements::wraps(line, next)
 }
 
 /// Drops Markdown's `**` and `_` before a word, but not a glob's stars.

@@ -1,10 +1,10 @@
 //! Whether a call's use of a file is one that a check is about.
 
-use crate::globs::{Globs, Matcher};
 use crate::guard::call::{Change, FileUse, Surroundings, Way};
 use crate::guard::check::{Access, Paths};
 use crate::guard::path::{self, UNKNOWN};
 use crate::guard::tables::FILES;
+use piton_text::globs::{Globs, Matcher};
 
 /// What tools leave behind. Only a rule that names them is about them.
 const CACHES: &str = "!__pycache__,!*.pyc,!.*_cache,!.ds_store,!node_modules";

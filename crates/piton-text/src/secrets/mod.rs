@@ -34,7 +34,7 @@ use json::Decoded;
 use offsets::Offsets;
 
 /// Part of the first line of a private key, which spans many lines.
-pub(crate) const KEY_BLOCK: &str = "PRIVATE KEY";
+const KEY_BLOCK: &str = "PRIVATE KEY";
 
 /// The marker for a secret of no particular format.
 const SECRET: &str = "[REDACTED:SECRET]";

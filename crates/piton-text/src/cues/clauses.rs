@@ -18,13 +18,13 @@ const REPORTING: &[&str] =
 /// Stands in for code and quotations, whose words are not the speaker's own.
 const OPAQUE: &str = "_";
 
-pub(crate) struct Words {
+pub struct Words {
     /// Each has a space before and after every word, and no leading filler.
     clauses: Vec<String>,
 }
 
 impl Words {
-    pub(crate) fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         let mut reader = Tokenizer::default();
         let mut skip_until = 0;
         for (at, character) in text.char_indices() {
@@ -66,39 +66,39 @@ impl Words {
         Self { clauses: reader.clauses }
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.words().count()
     }
 
-    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
         self.clauses.iter().flat_map(|clause| clause.split_whitespace())
     }
 
-    pub(crate) fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
+    pub fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
         self.clauses.iter().map(|clause| Clause(clause))
     }
 
-    pub(crate) fn starts_with_any(&self, phrases: &[&str]) -> bool {
+    pub fn starts_with_any(&self, phrases: &[&str]) -> bool {
         self.clauses().next().is_some_and(|clause| clause.starts_with_any(phrases))
     }
 
-    pub(crate) fn contains_any(&self, phrases: &[&str]) -> bool {
+    pub fn contains_any(&self, phrases: &[&str]) -> bool {
         self.clauses().any(|clause| clause.contains_any(phrases))
     }
 
     /// For scripts that put no spaces between words.
-    pub(crate) fn contains_any_unspaced(&self, cues: &[&str]) -> bool {
+    pub fn contains_any_unspaced(&self, cues: &[&str]) -> bool {
         let mut candidates = self.clauses.iter().filter(|clause| !clause.is_ascii());
         candidates.any(|clause| cues.iter().any(|cue| clause.contains(cue)))
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Clause<'a>(&'a str);
+pub struct Clause<'a>(&'a str);
 
 impl Clause<'_> {
     /// What follows the first of `phrases` that the clause starts with.
-    pub(crate) fn after_any(self, phrases: &[&str]) -> Option<Self> {
+    pub fn after_any(self, phrases: &[&str]) -> Option<Self> {
         let words = self.0.strip_prefix(' ')?;
         // Comparing one byte first spares most calls to compare them all.
         let is_alike = |phrase: &&&str| phrase.as_bytes().first() == words.as_bytes().first();
@@ -107,23 +107,23 @@ impl Clause<'_> {
         rests.find(|rest| rest.starts_with(' ')).map(Self)
     }
 
-    pub(crate) fn starts_with_any(self, phrases: &[&str]) -> bool {
+    pub fn starts_with_any(self, phrases: &[&str]) -> bool {
         self.after_any(phrases).is_some()
     }
 
-    pub(crate) fn contains_any(self, phrases: &[&str]) -> bool {
+    pub fn contains_any(self, phrases: &[&str]) -> bool {
         self.0.match_indices(' ').any(|(at, _)| Self(&self.0[at..]).starts_with_any(phrases))
     }
 
     /// Each word, with the rest of the clause after it.
-    pub(crate) fn splits(&self) -> impl Iterator<Item = (&str, Self)> {
+    pub fn splits(&self) -> impl Iterator<Item = (&str, Self)> {
         let clause = self.0;
         clause
             .split_whitespace()
             .map(move |word| (word, Self(&clause[prose::range_in(clause, word).end..])))
     }
 
-    pub(crate) fn first_word(&self) -> Option<&str> {
+    pub fn first_word(&self) -> Option<&str> {
         self.0.split_whitespace().next()
     }
 }

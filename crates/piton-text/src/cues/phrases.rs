@@ -1,7 +1,7 @@
 //! Cue phrases, as [`super::Words`] spells them: lower case and without apostrophes.
 
 /// Starts a prohibition or a standing order, when something follows it.
-pub(super) const DIRECTIVE_STARTS: &[&str] = &[
+pub const DIRECTIVE_STARTS: &[&str] = &[
     "never", "dont", "do not", "always", "avoid", "no more", "under no circumstances",
     "stay out of", "stay away from", "keep out of", "refrain from", "lets not", "lets never",
     "lets always", "lets avoid", "lets stick to", "lets stick with", "we never", "we always",
@@ -19,7 +19,7 @@ pub(super) const DIRECTIVE_STARTS: &[&str] = &[
 ];
 
 /// Starts that look like the above and are not.
-pub(super) const FALSE_STARTS: &[&str] = &[
+pub const FALSE_STARTS: &[&str] = &[
     "never mind", "dont know", "dont think", "dont worry", "dont forget", "dont hesitate",
     "dont care", "dont mind", "dont understand", "dont see", "dont get", "dont remember",
     "dont have", "dont need", "dont you", "dont we", "dont they", "dont seem", "dont work",
@@ -28,7 +28,7 @@ pub(super) const FALSE_STARTS: &[&str] = &[
 ];
 
 /// After "no", these make an answer or a report instead of a ban.
-pub(super) const NOT_BANNED: &[&str] = &[
+pub const NOT_BANNED: &[&str] = &[
     "change", "clue", "difference", "dice", "error", "errors", "i", "idea", "im", "it", "its",
     "lets", "longer", "luck", "matter", "need", "not", "one", "output", "problem", "results",
     "rush", "such", "thank", "thanks", "that", "thats", "the", "they", "this", "wait", "way", "we",
@@ -36,7 +36,7 @@ pub(super) const NOT_BANNED: &[&str] = &[
 ];
 
 /// Makes a rule wherever it stands in a statement that is not a question.
-pub(super) const OBLIGATIONS: &[&str] = &[
+pub const OBLIGATIONS: &[&str] = &[
     "must not", "mustnt", "must never", "must always", "must only", "should never",
     "should always", "shouldnt ever", "we should not", "we shouldnt", "shall", "not allowed to",
     "is not allowed", "are not allowed", "isnt allowed", "forbidden", "prohibited", "banned",
@@ -49,83 +49,83 @@ pub(super) const OBLIGATIONS: &[&str] = &[
 ];
 
 /// After "must", these make a guess: "it must have crashed".
-pub(super) const GUESSES: &[&str] =
+pub const GUESSES: &[&str] =
     &["must have been", "must be a", "must be something", "must be why", "i must"];
 
-pub(super) const OBLIGATIONS_UNSPACED: &[&str] = &[
+pub const OBLIGATIONS_UNSPACED: &[&str] = &[
     "不要", "禁止", "必须", "必須", "不得", "不能", "务必", "永远", "始终", "切勿", "严禁", "请勿",
     "ないで", "必ず", "てはいけ", "てはなら", "절대", "하지 마", "금지", "반드시", "항상",
 ];
 
 /// In a rule file these mostly mark directives; in chat they mostly describe bugs.
-pub(super) const FILE_OBLIGATIONS: &[&str] = &[
+pub const FILE_OBLIGATIONS: &[&str] = &[
     "never", "always", "dont", "do not", "avoid", "only", "should", "shouldnt", "required",
     "requires", "mandatory", "cannot", "important", "critical", "ensure", "make sure",
     "instead of",
 ];
 
-pub(super) const CHOICE_STARTS: &[&str] = &[
+pub const CHOICE_STARTS: &[&str] = &[
     "use", "we use", "lets use", "you should use", "we should use", "we should be using",
     "remember to use",
 ];
 
 /// Turns a choice or an instruction into one that lasts.
-pub(super) const CONTRASTS: &[&str] = &[
+pub const CONTRASTS: &[&str] = &[
     "not", "instead of", "rather than", "everywhere", "for all", "for every", "for everything",
     "in this repo", "in this project", "wherever", "only",
 ];
 
-pub(super) const RECURRENCES: &[&str] = &[
+pub const RECURRENCES: &[&str] = &[
     "whenever you", "every time you", "each time you", "any time you", "before you", "before each",
     "before every", "before committing", "before pushing", "before merging", "after each",
     "after every", "as you go",
 ];
 
-pub(super) const SOFT_CHOICES: &[&str] = &[
+pub const SOFT_CHOICES: &[&str] = &[
     "prefer", "preferred", "preferably", "id rather", "i would rather", "i like", "ideally",
     "favor", "favour", "try to", "keep", "make sure", "remember", "should", "shouldnt",
     "dont want",
 ];
 
 /// A heading or lead-in with one of these makes rules of the items under it.
-pub(super) const RULE_LABELS: &[&str] = &[
+pub const RULE_LABELS: &[&str] = &[
     "rule", "rules", "constraints", "guardrails", "conventions", "restrictions", "never", "always",
     "dont", "donts", "do not", "avoid", "must", "forbidden", "prohibited", "banned", "off limits",
     "off-limits", "anti-patterns",
 ];
 
-pub(super) const ACKNOWLEDGEMENTS: &[&str] = &[
+pub const ACKNOWLEDGEMENTS: &[&str] = &[
     "ahead", "carry", "continue", "cool", "do", "done", "fine", "go", "going", "good", "great",
     "it", "k", "keep", "lgtm", "looks", "nice", "no", "nope", "on", "perfect", "proceed", "right",
     "sounds", "sure", "thank", "thanks", "thx", "y", "you",
 ];
 
-pub(super) const QUESTION_STARTS: &[&str] = &[
+pub const QUESTION_STARTS: &[&str] = &[
     "can", "could", "did", "do i", "do we", "do you", "does", "how", "is", "should i", "should we",
     "what", "whats", "where", "which", "who", "why", "would",
 ];
 
-pub(super) const REQUEST_STARTS: &[&str] =
+pub const REQUEST_STARTS: &[&str] =
     &["can you please", "could you please", "can you", "could you", "can we", "would you"];
 
-pub(super) const TASK_STARTS: &[&str] = &[
+pub const TASK_STARTS: &[&str] = &[
     "add", "build", "change", "check", "commit", "create", "debug", "delete", "explain", "find",
     "fix", "help", "implement", "investigate", "lets", "look", "make", "merge", "move", "open",
     "push", "read", "refactor", "remove", "rename", "revert", "review", "run", "show", "start",
     "summarise", "summarize", "tell", "test", "try", "update", "write",
 ];
 
-pub(super) const NEGATIONS: &[&str] = &["never", "dont", "do not"];
+pub const NEGATIONS: &[&str] = &["never", "dont", "do not"];
 
 /// What agents are told not to do. After a negation these make an order even in mid-clause.
-pub(super) const ACTIONS: &[&str] = &[
+pub const ACTIONS: &[&str] = &[
     "add", "call", "change", "commit", "create", "delete", "deploy", "edit", "ever", "force",
     "install", "log", "merge", "modify", "push", "read", "remove", "rename", "run", "touch", "use",
     "write",
 ];
 
 /// Before a negation these make it a description: "they never run".
-pub(super) const SUBJECTS: &[&str] = &[
+pub const SUBJECTS: &[&str] = &[
     "can", "could", "i", "id", "if", "ill", "it", "may", "might", "that", "they", "we", "which",
     "who", "why", "will", "would", "you",
 ];

@@ -1,12 +1,16 @@
 //! What cue phrases say about a sentence. The classifier weighs this with the words themselves.
 
-use super::cues;
-use super::words::{Clause, Words};
+mod clauses;
+pub mod phrases;
+
+use clauses::Clause;
+pub use clauses::Words;
+
 use crate::prose;
 
 /// The strongest cue in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CueSignal {
+pub enum CueSignal {
     Acknowledgement,
     Question,
     Task,
@@ -20,14 +24,14 @@ pub(super) enum CueSignal {
 }
 
 impl CueSignal {
-    pub(super) fn of(sentence: &str, words: &Words) -> Self {
-        if words.len() <= 4 && words.words().all(|word| cues::ACKNOWLEDGEMENTS.contains(&word)) {
+    pub fn of(sentence: &str, words: &Words) -> Self {
+        if words.len() <= 4 && words.words().all(|word| phrases::ACKNOWLEDGEMENTS.contains(&word)) {
             // Code and quotations count as words, so only fillers or punctuation can leave none.
             return Self::Acknowledgement;
         }
-        if sentence.ends_with(['?', '？']) || words.starts_with_any(cues::QUESTION_STARTS) {
+        if sentence.ends_with(['?', '？']) || words.starts_with_any(phrases::QUESTION_STARTS) {
             // "can you fix it, but don't touch the tests?" still holds a rule.
-            return match words.starts_with_any(cues::REQUEST_STARTS) {
+            return match words.starts_with_any(phrases::REQUEST_STARTS) {
                 true if words.clauses().any(orders) => Self::Order,
                 true => Self::Task,
                 false => Self::Question,
@@ -35,20 +39,21 @@ impl CueSignal {
         }
         let is_slash_command = sentence.starts_with('/');
         let only_announces = prose::is_lead_in(sentence) && words.len() <= 12;
-        let chooses = words.clauses().any(|clause| clause.starts_with_any(cues::CHOICE_STARTS));
+        let chooses = words.clauses().any(|clause| clause.starts_with_any(phrases::CHOICE_STARTS));
         if commands(words) {
             Self::Order
-        } else if words.contains_any(cues::RECURRENCES) {
+        } else if words.contains_any(phrases::RECURRENCES) {
             Self::Recurrence
-        } else if words.starts_with_any(cues::CHOICE_STARTS)
-            || (chooses && words.contains_any(cues::CONTRASTS))
+        } else if words.starts_with_any(phrases::CHOICE_STARTS)
+            || (chooses && words.contains_any(phrases::CONTRASTS))
         {
             Self::Choice
-        } else if chooses || words.contains_any(cues::SOFT_CHOICES) {
+        } else if chooses || words.contains_any(phrases::SOFT_CHOICES) {
             Self::SoftChoice
-        } else if words.starts_with_any(cues::TASK_STARTS) || is_slash_command || only_announces {
+        } else if words.starts_with_any(phrases::TASK_STARTS) || is_slash_command || only_announces
+        {
             Self::Task
-        } else if words.starts_with_any(cues::FALSE_STARTS) {
+        } else if words.starts_with_any(phrases::FALSE_STARTS) {
             Self::LookAlike
         } else {
             Self::Nothing
@@ -56,13 +61,13 @@ impl CueSignal {
     }
 
     /// Whether the sentence is worded as a rule.
-    pub(super) fn is_rule(self) -> bool {
+    pub fn is_rule(self) -> bool {
         matches!(self, Self::Choice | Self::Recurrence | Self::Order)
     }
 }
 
 /// The end of a statement from the first joint after which it is worded as a rule or a wish.
-pub(super) fn aside(sentence: &str) -> Option<&str> {
+pub fn aside(sentence: &str) -> Option<&str> {
     const JOINTS: [&str; 7] = [", ", "; ", " - ", " — ", " but ", " and ", " btw "];
     const LONGEST: usize = 400;
     let has_cue = |text: &str| {
@@ -84,44 +89,45 @@ pub(super) fn aside(sentence: &str) -> Option<&str> {
 }
 
 /// Whether the text forbids or requires something in so many words.
-pub(crate) fn is_directive(text: &str) -> bool {
+pub fn is_directive(text: &str) -> bool {
     commands(&Words::new(text))
 }
 
 /// Whether the very first words are an order, so that the line cannot continue another.
-pub(crate) fn opens_with_directive(line: &str) -> bool {
+pub fn opens_with_directive(line: &str) -> bool {
     let words = Words::new(line);
     words
         .clauses()
         .next()
-        .is_some_and(|first| orders(first) || first.starts_with_any(cues::CHOICE_STARTS))
+        .is_some_and(|first| orders(first) || first.starts_with_any(phrases::CHOICE_STARTS))
 }
 
 /// Whether a heading or lead-in says that rules follow.
-pub(crate) fn labels_rules(label: &str) -> bool {
+pub fn labels_rules(label: &str) -> bool {
     let words = Words::new(label);
     // "Fix the lint rule failures:" only mentions one.
     let is_label = words.len() <= 4
-        || words.starts_with_any(cues::RULE_LABELS)
-        || words.words().last().is_some_and(|last| cues::RULE_LABELS.contains(&last));
-    (is_label && words.contains_any(cues::RULE_LABELS)) || commands(&words)
+        || words.starts_with_any(phrases::RULE_LABELS)
+        || words.words().last().is_some_and(|last| phrases::RULE_LABELS.contains(&last));
+    (is_label && words.contains_any(phrases::RULE_LABELS)) || commands(&words)
 }
 
 fn commands(words: &Words) -> bool {
     words.clauses().any(|clause| orders(clause) || forbids_in_passing(clause))
-        || words.contains_any(cues::OBLIGATIONS)
-        || (words.contains_any(&["must"]) && !words.contains_any(cues::GUESSES))
-        || words.contains_any_unspaced(cues::OBLIGATIONS_UNSPACED)
+        || words.contains_any(phrases::OBLIGATIONS)
+        || (words.contains_any(&["must"]) && !words.contains_any(phrases::GUESSES))
+        || words.contains_any_unspaced(phrases::OBLIGATIONS_UNSPACED)
 }
 
 /// An order with no comma before it: "in this repo never push".
 fn forbids_in_passing(clause: Clause<'_>) -> bool {
     clause.splits().any(|(word, rest)| {
-        let is_subject = cues::SUBJECTS.contains(&word) || (word.ends_with('s') && word != "this");
+        let is_subject =
+            phrases::SUBJECTS.contains(&word) || (word.ends_with('s') && word != "this");
         !is_subject
             && rest
-                .after_any(cues::NEGATIONS)
-                .is_some_and(|verb| verb.starts_with_any(cues::ACTIONS))
+                .after_any(phrases::NEGATIONS)
+                .is_some_and(|verb| verb.starts_with_any(phrases::ACTIONS))
     })
 }
 
@@ -129,21 +135,21 @@ fn orders(clause: Clause<'_>) -> bool {
     let next_word = |starts: &[&str], test: fn(&str) -> bool| {
         clause.after_any(starts).is_some_and(|rest| rest.first_word().is_some_and(test))
     };
-    if let Some(request) = clause.after_any(cues::REQUEST_STARTS) {
+    if let Some(request) = clause.after_any(phrases::REQUEST_STARTS) {
         return request.starts_with_any(&["not"])
-            || (!request.starts_with_any(cues::REQUEST_STARTS) && orders(request));
+            || (!request.starts_with_any(phrases::REQUEST_STARTS) && orders(request));
     }
     // "always returns true" and "never called" describe; an order uses the bare verb.
     let describes = |word: &str| {
         (word.ends_with('s') && !word.ends_with("ss"))
             || (word.ends_with("ed") && !word.ends_with("eed"))
     };
-    if clause.starts_with_any(cues::FALSE_STARTS) || next_word(&["never", "always"], describes) {
+    if clause.starts_with_any(phrases::FALSE_STARTS) || next_word(&["never", "always"], describes) {
         return false;
     }
-    next_word(cues::DIRECTIVE_STARTS, |_| true)
+    next_word(phrases::DIRECTIVE_STARTS, |_| true)
         || next_word(&["no"], |word| {
-            !cues::NOT_BANNED.contains(&word) && !cues::TASK_STARTS.contains(&word)
+            !phrases::NOT_BANNED.contains(&word) && !phrases::TASK_STARTS.contains(&word)
         })
         || next_word(&["stop", "quit"], |word| word.ends_with("ing"))
         || (clause.starts_with_any(&["leave"])
