@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use piton_core::guard::{Input, Way};
+use piton_guard::{FileEffect, ToolInput};
 use piton_session::conversation::Finding;
 use piton_session::disk::slashed;
 use piton_store::GuardMode;
@@ -16,12 +16,16 @@ use crate::terminal::{self, BOLD, DIM, ID, abridged, inert};
 
 pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
     let (tool, input) = match (&call.write, &call.read, call.command.as_slice()) {
-        (Some(path), ..) => ("Write", Input::Files(vec![(Way::Put, slashed(path), None)])),
-        (_, Some(path), _) => ("Read", Input::Files(vec![(Way::Read, slashed(path), None)])),
-        (.., [script]) => ("Bash", Input::Shell(script.clone())),
+        (Some(path), ..) => {
+            ("Write", ToolInput::Files(vec![(FileEffect::Put, slashed(path), None)]))
+        }
+        (_, Some(path), _) => {
+            ("Read", ToolInput::Files(vec![(FileEffect::Read, slashed(path), None)]))
+        }
+        (.., [script]) => ("Bash", ToolInput::Shell(script.clone())),
         (.., words) => (
             "Bash",
-            Input::Shell(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")),
+            ToolInput::Shell(words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")),
         ),
     };
     let ledger = context.copy()?;

@@ -1,21 +1,23 @@
 //! What Piton decides, as pure functions: no files, network, clock or environment.
 //!
 //! [`prompt`] and [`rulefile`] turn text into [`Item`]s, and [`brief`] turns items into the text
-//! that an agent is given. [`guard`] holds tool calls against them. [`wire`] reads requests to
+//! that an agent is given. [`checks`] gives them to the guard, and [`revise`] finds the rule that a
+//! statement lifts. [`wire`] reads requests to
 //! model APIs, and [`cut`] shortens them. This crate is internal to the `piton` binary and has no
 //! public API.
 #![doc(hidden)]
 
 pub mod audit;
 pub mod brief;
+pub mod checks;
 pub mod cut;
 pub mod document;
-pub mod guard;
 pub mod history;
 mod item;
 pub mod prompt;
 mod recollection;
 pub mod retrieval;
+pub mod revise;
 pub mod rulefile;
 pub mod search;
 pub mod triage;

@@ -5,8 +5,10 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use crate::brief::{BriefItem, Group, GroupSource, Material, Prompt};
-use crate::guard::{Basis, Check, Earlier, Fate, Revision, lasting_checks};
+use crate::checks::{CheckOrigin, lasting_checks};
+use crate::revise::{Earlier, Fate, Revision};
 use crate::{Id, Item, Kind, Triage, prompt};
+use piton_guard::Check;
 
 /// When the rules that were not said in these prompts count as said.
 const BEFORE_ALL: i64 = -1;
@@ -77,7 +79,7 @@ impl RecalledRule {
 
     fn view(&self, latest: &[Id]) -> Earlier<'_> {
         let (item, is_chat) = (&self.entry.item, self.group.is_none());
-        let basis = if is_chat { Basis::Prompt } else { Basis::Command };
+        let basis = if is_chat { CheckOrigin::Prompt } else { CheckOrigin::Command };
         let checks = self.checks.get_or_init(|| lasting_checks(item, &basis));
         Earlier { item, checks, is_latest: latest.contains(&item.id), is_chat }
     }

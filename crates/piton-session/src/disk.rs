@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use piton_core::guard::Surroundings;
+use piton_guard::FileSystem;
 
 use crate::project::{self, Project};
 use crate::{Environment, text_file};
@@ -84,7 +84,7 @@ pub fn slashed(path: &Path) -> String {
     project::text_of(path).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-impl Surroundings for Disk<'_> {
+impl FileSystem for Disk<'_> {
     fn root(&self) -> &str {
         &self.root
     }

@@ -1,15 +1,16 @@
 //! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them
 //! up.
 
-use piton_core::guard::{self, Basis, Check, Keys, Turn};
+use piton_core::checks::{CheckOrigin, Turn};
 use piton_core::{Id, Item};
+use piton_guard::{Check, CheckKeys};
 use rusqlite::types::{FromSqlError, Type};
 use rusqlite::{Row, params, params_from_iter};
 
 use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
 
 /// What made a book's checks and terms. Raising either revision raises it.
-pub(crate) const REVISION: u32 = guard::REVISION + piton_core::retrieval::REVISION;
+pub(crate) const REVISION: u32 = piton_guard::REVISION + piton_core::retrieval::REVISION;
 
 /// Going through a book costs less than looking up more keys than this.
 const MAX_KEYS: usize = 200;
@@ -40,21 +41,21 @@ pub(crate) fn to_json(value: &impl serde::Serialize) -> rusqlite::Result<String>
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-pub(crate) fn basis_text(basis: &Basis) -> String {
+pub(crate) fn basis_text(basis: &CheckOrigin) -> String {
     match basis {
-        Basis::Prompt => "prompt".into(),
-        Basis::Command => "command".into(),
-        Basis::File => "file".into(),
-        Basis::Given(given) => given.iter().map(|check| format!("{check}\n")).collect(),
+        CheckOrigin::Prompt => "prompt".into(),
+        CheckOrigin::Command => "command".into(),
+        CheckOrigin::File => "file".into(),
+        CheckOrigin::Explicit(given) => given.iter().map(|check| format!("{check}\n")).collect(),
     }
 }
 
-pub(crate) fn read_basis(text: &str) -> rusqlite::Result<Basis> {
+pub(crate) fn read_basis(text: &str) -> rusqlite::Result<CheckOrigin> {
     Ok(match text {
-        "prompt" => Basis::Prompt,
-        "command" => Basis::Command,
-        "file" => Basis::File,
-        given => Basis::Given(
+        "prompt" => CheckOrigin::Prompt,
+        "command" => CheckOrigin::Command,
+        "file" => CheckOrigin::File,
+        given => CheckOrigin::Explicit(
             given
                 .lines()
                 .map(|line| line.parse().ok())
@@ -71,7 +72,7 @@ pub(crate) fn read_turn(json: Option<&str>) -> Turn {
 
 impl Ledger {
     /// The checks of some books that are filed under one of `keys`.
-    pub fn checks(&self, books: &[BookId], keys: &Keys) -> Result<Vec<StoredCheck>> {
+    pub fn checks(&self, books: &[BookId], keys: &CheckKeys) -> Result<Vec<StoredCheck>> {
         let found = match keys.list().filter(|list| list.len() <= MAX_KEYS) {
             Some(list) => {
                 let sql = format!(
@@ -119,17 +120,22 @@ impl Ledger {
             .map(drop)
     }
 
-    pub(crate) fn replace_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
+    pub(crate) fn replace_checks(
+        &self,
+        book: BookId,
+        item: &Item,
+        basis: &CheckOrigin,
+    ) -> Result<()> {
         self.write("DELETE FROM checks WHERE book = ? AND rule = ?", [book.0, item.id.into()])?;
         self.add_checks(book, item, basis)
     }
 
     /// Derives a rule's checks, and its terms with them.
-    pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &Basis) -> Result<()> {
-        if !(item.is_spent() && *basis == Basis::Prompt) {
+    pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &CheckOrigin) -> Result<()> {
+        if !(item.is_spent() && *basis == CheckOrigin::Prompt) {
             self.add_terms(book, item)?;
         }
-        for check in guard::lasting_checks(item, basis) {
+        for check in piton_core::checks::lasting_checks(item, basis) {
             let json = to_json(&check)?;
             for key in check.keys() {
                 let values = params![key, book.0, i64::from(item.id), json];

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use piton_core::guard::Basis;
+use piton_core::checks::CheckOrigin;
 use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
@@ -81,7 +81,7 @@ pub struct Rule {
     /// When it was lifted or superseded.
     pub ended_at: Option<Micros>,
     /// Where its checks come from.
-    pub basis: Basis,
+    pub basis: CheckOrigin,
 }
 
 /// How to file items.
@@ -92,7 +92,7 @@ pub struct Filing<'a> {
     /// Their source.
     pub origin: RuleOrigin,
     /// Where their checks come from.
-    pub basis: Basis,
+    pub basis: CheckOrigin,
     /// When they were said.
     pub at: Micros,
 }
@@ -181,7 +181,8 @@ impl Ledger {
             |row| row.get::<_, i64>(0).map(Id::from),
         )?);
         let lifted = self.lifted_in_files(shelf, book, items)?;
-        let filing = Filing { shelf, origin: RuleOrigin::Direct, basis: Basis::File, at: now };
+        let filing =
+            Filing { shelf, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
         self.forget_checks(book)?;
         let mut has_news = false;
         let mut seen = HashSet::new();
@@ -196,7 +197,7 @@ impl Ledger {
                 if is_lifted { RuleState::Lifted } else { RuleState::Active },
                 WHEN_READ_AGAIN,
             )?;
-            self.add_checks(book, item, &Basis::File)?;
+            self.add_checks(book, item, &CheckOrigin::File)?;
         }
         self.mark_compiled(book)?;
         for id in gone {
@@ -239,7 +240,7 @@ impl Ledger {
         filing: &Filing<'_>,
         state: RuleState,
         on_conflict: &str,
-    ) -> Result<Option<Basis>> {
+    ) -> Result<Option<CheckOrigin>> {
         let (prompt, file) = match &filing.origin {
             RuleOrigin::Prompt(id) => (Some(i64::from(*id)), None),
             RuleOrigin::Copied(file) => (None, Some(file.as_str())),

@@ -1,7 +1,7 @@
 //! Sessions, and the paths that they have touched.
 
 use piton_core::Redactor;
-use piton_core::guard::Turn;
+use piton_core::checks::Turn;
 use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, checks};

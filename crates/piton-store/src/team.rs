@@ -3,7 +3,7 @@
 //! Rules are added and lifted as in any other book. A change is noticed from the rule's times, so no
 //! hook has to know about teams.
 
-use piton_core::guard::Basis;
+use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Id, Item, Masked, Redactor};
 use rusqlite::params;
 
@@ -185,7 +185,7 @@ impl Ledger {
         let context = Masked::new(&rule.context).as_str().to_owned();
         let item = Item { id: rule.id, context, ..Item::declared(&Masked::new(&rule.text)) };
         // A later release may have checks that this one cannot read.
-        let basis = checks::read_basis(&rule.checks).unwrap_or(Basis::Command);
+        let basis = checks::read_basis(&rule.checks).unwrap_or(CheckOrigin::Command);
         self.add_rules(
             &Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: now },
             [&item],

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use piton_core::brief::Safety;
-use piton_core::guard::{self, Earlier};
+use piton_core::revise::Earlier;
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
 use piton_session::conversation::Outcome;
@@ -131,7 +131,7 @@ fn contradictions(pinned: &[Listing], findings: &mut Findings) {
             .map_or(rule.item.id.to_string(), |file| format!("{file}:{}", rule.item.position));
         format!("\"{}\" ({place})", abridged(&rule.item.text, 60))
     };
-    let pairs = guard::contradictions(&views)
+    let pairs = piton_core::revise::contradictions(&views)
         .into_iter()
         .map(|(one, other)| (&pinned[one], &pinned[other]));
     // A rule for some paths may well be an exception.

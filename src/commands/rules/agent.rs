@@ -1,7 +1,7 @@
 //! What an agent may do with the rules: read them, and record its own.
 
 use anyhow::{Result, ensure};
-use piton_core::guard::Basis;
+use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked};
 use piton_store::{Filing, RuleOrigin};
 
@@ -51,7 +51,7 @@ pub fn record(context: &Context, text: &str) -> Result<String> {
             return Ok(format!("This rule is kept already, as {}.", item.id));
         }
         let shelf = context.saved(false, Globs::default());
-        let filing = Filing { shelf: &shelf, origin: RuleOrigin::Agent, basis: Basis::Given(Vec::new()), at: context.env.now };
+        let filing = Filing { shelf: &shelf, origin: RuleOrigin::Agent, basis: CheckOrigin::Explicit(Vec::new()), at: context.env.now };
         ledger.add_rules(&filing, [&item])?;
         context.ensure_within_limit(ledger, false)?;
         Ok(format!("Recorded as yours. The user can adopt it with `piton rules keep {0}` or remove it with `piton rules drop {0}`.", item.id))

@@ -1,7 +1,7 @@
 //! `piton rules add`, `drop` and `keep`.
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use piton_core::guard::Basis;
+use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked, brief};
 use piton_session::project::remote;
 use piton_session::rulebook::Source;
@@ -72,7 +72,7 @@ pub(super) fn add(
     report(context, &[(saved, format!("Saved for {}:", audience.name()))])
 }
 
-fn basis_of(checks: &Checks) -> Result<Basis> {
+fn basis_of(checks: &Checks) -> Result<CheckOrigin> {
     let Checks { no_write, no_read, no_run, no_tool, ask, unenforced } = checks;
     let stance = if *ask { "ask" } else { "deny" };
     let mut given = Vec::new();
@@ -84,7 +84,11 @@ fn basis_of(checks: &Checks) -> Result<Basis> {
             given.push(line.as_str().parse().map_err(|fault| anyhow!("--no-{kind}: {fault}"))?);
         }
     }
-    Ok(if given.is_empty() && !unenforced { Basis::Command } else { Basis::Given(given) })
+    Ok(if given.is_empty() && !unenforced {
+        CheckOrigin::Command
+    } else {
+        CheckOrigin::Explicit(given)
+    })
 }
 
 pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Result<()> {
@@ -104,10 +108,10 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
                 shelf: &audience.shelf(context, Globs::parse(&found.paths.join("\n"))),
-                basis: if matches!(basis, Basis::Given(_)) && origin != RuleOrigin::Agent {
+                basis: if matches!(basis, CheckOrigin::Explicit(_)) && origin != RuleOrigin::Agent {
                     basis
                 } else {
-                    Basis::Command
+                    CheckOrigin::Command
                 },
                 origin: if matches!(origin, RuleOrigin::Prompt(_)) {
                     origin

@@ -4,8 +4,9 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, ensure};
-use piton_core::guard::{Basis, Check, Keys};
+use piton_core::checks::CheckOrigin;
 use piton_core::{Id, Kind};
+use piton_guard::{Check, CheckKeys};
 use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, Ledger, Result, Rule, RuleOrigin, RuleState};
 use serde::Serialize;
@@ -122,7 +123,9 @@ impl Listing {
             checks: self.checks.iter().map(Check::to_string).collect(),
             author: self.author.as_deref(),
             explicit_checks: match basis {
-                Basis::Given(given) => Some(given.iter().map(ToString::to_string).collect()),
+                CheckOrigin::Explicit(given) => {
+                    Some(given.iter().map(ToString::to_string).collect())
+                }
                 _ => None,
             },
         }
@@ -142,7 +145,7 @@ pub fn of_book(
     let mut checks: HashMap<Id, Vec<Check>> = HashMap::new();
     if !rules.is_empty() && source.scope.is_delivered() {
         for filed in ledger
-            .checks(&[source.book.id], &Keys::all())?
+            .checks(&[source.book.id], &CheckKeys::all())?
             .into_iter()
             .filter(|filed| filed.check.stops())
         {

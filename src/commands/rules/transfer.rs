@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use piton_core::guard::Basis;
+use piton_core::checks::CheckOrigin;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
 use piton_session::{project, text_file};
@@ -23,7 +23,7 @@ struct Import<'a> {
     path: PathBuf,
     /// Its name in the project, if it is to be followed instead of copied.
     followed_as: Option<String>,
-    items: Vec<(Globs, Basis, Item)>,
+    items: Vec<(Globs, CheckOrigin, Item)>,
 }
 
 /// What an import needs of a line of `export --json`.
@@ -121,7 +121,11 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
         given,
         path,
         followed_as,
-        items: parsed.items.into_iter().map(|item| (globs.clone(), Basis::File, item)).collect(),
+        items: parsed
+            .items
+            .into_iter()
+            .map(|item| (globs.clone(), CheckOrigin::File, item))
+            .collect(),
     })
 }
 
@@ -129,7 +133,7 @@ fn located(given: &Path) -> io::Result<PathBuf> {
     Ok(project::resolve_folder(&std::path::absolute(given)?))
 }
 
-fn read_export(text: &str) -> Result<Vec<(Globs, Basis, Item)>> {
+fn read_export(text: &str) -> Result<Vec<(Globs, CheckOrigin, Item)>> {
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let read_line = |(position, line): (u32, &str)| {
         let rule: Exported = serde_json::from_str(line).with_context(|| {
@@ -143,10 +147,10 @@ fn read_export(text: &str) -> Result<Vec<(Globs, Basis, Item)>> {
         let basis = match rule.explicit_checks {
             Some(checks) => {
                 let given = checks.iter().map(|check| check.parse()).collect::<Result<_, String>>();
-                Basis::Given(given.map_err(|fault| anyhow!("line {position}: {fault}"))?)
+                CheckOrigin::Explicit(given.map_err(|fault| anyhow!("line {position}: {fault}"))?)
             }
-            None if rule.source.as_deref() == Some("file") => Basis::File,
-            None => Basis::Command,
+            None if rule.source.as_deref() == Some("file") => CheckOrigin::File,
+            None => CheckOrigin::Command,
         };
         Ok((Globs::parse(&rule.paths.join("\n")), basis, item))
     };

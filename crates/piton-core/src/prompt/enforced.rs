@@ -1,20 +1,49 @@
 //! Fits statements to what the guard makes of them: a rule that stops calls is pinned, and holds
 //! the sentence that names its subject.
 
+use piton_guard::compile::{self, Span};
+
 use super::Statement;
-use crate::guard::{self, Force};
 use crate::item::{Item, Triage};
 use crate::prose;
 
 /// How many statements back the subject of "don't touch it" may stand.
 const FARTHEST_SUBJECT: usize = 2;
 
+/// How a statement's words would be enforced, for the splitting and ranking of prompts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Force {
+    /// It forbids something until it is lifted.
+    Lasting,
+    /// It forbids something until the next prompt, and holds no other rule.
+    ForTurn,
+    /// It forbids something that it does not name: "hands off".
+    LacksSubject,
+    None,
+}
+
+/// Also returns whether the words forbid or permit anything for good.
+fn force_of(context: &str, text: &str) -> (Force, bool) {
+    let reading = compile::read_lasting(context, text);
+    let bans = || reading.orders.iter().filter(|order| order.check.stops());
+    let force = if reading.has_erased_ban || bans().any(|order| order.span == Span::Lasting) {
+        Force::Lasting
+    } else if reading.lacks_subject {
+        Force::LacksSubject
+    } else if bans().next().is_some() && !reading.has_other_rules {
+        Force::ForTurn
+    } else {
+        Force::None
+    };
+    (force, reading.orders.iter().any(|order| order.span == Span::Lasting))
+}
+
 pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
     let mut settled: Vec<Statement> = Vec::with_capacity(statements.len());
     for mut statement in statements {
         let (force, has_checks) = match &statement.item {
             Item { pasted: true, .. } => (Force::None, false),
-            Item { context, text, .. } => guard::force_of(context, text),
+            Item { context, text, .. } => force_of(context, text),
         };
         statement.may_have_checks = has_checks || force == Force::LacksSubject;
         let force = if force == Force::LacksSubject {
@@ -52,9 +81,9 @@ fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement
             break;
         }
         let words = prose::without_bullet(words);
-        let (force, _) = guard::force_of(&item.context, words);
+        let (force, _) = force_of(&item.context, words);
         if matches!(force, Force::Lasting | Force::ForTurn)
-            && guard::force_of(&item.context, &item.text).0 == Force::None
+            && force_of(&item.context, &item.text).0 == Force::None
         {
             rule.range.start = range.start;
             rule.item = Item::new(&item.context, words, 0, rule.item.triage);

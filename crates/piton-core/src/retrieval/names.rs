@@ -1,7 +1,5 @@
 //! The paths and commands that a rule names, as keys by which a tool call finds it.
 
-use crate::guard;
-
 const MAX_NAMES: usize = 16;
 const DEEPEST_PATH: usize = 6;
 
@@ -20,7 +18,7 @@ pub fn names_in(text: &str) -> Vec<String> {
     for (part, is_code) in text.split('`').zip([false, true].into_iter().cycle()) {
         let words: Vec<&str> = part.split_whitespace().map(bare).collect();
         for (at, word) in words.iter().enumerate() {
-            if (is_code && at == 0) || guard::is_program(word) {
+            if (is_code && at == 0) || piton_guard::is_program(word) {
                 let next = words.get(at + 1).copied().filter(|next| !next.starts_with('-'));
                 let keys = names_of_command(word, next);
                 // `npm publish` is not about every use of npm; in prose, the next word may be any.

@@ -3,9 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
-use piton_core::guard::{
-    self, Basis, Call, Check, Given, Input, Placed, Revision, Surroundings, Turn, Verdict,
-};
+use piton_core::checks::{CheckOrigin, Turn};
+use piton_core::revise::Revision;
+use piton_guard::{AnchoredCheck, Check, ExplicitCheck, FileSystem, ToolCall, ToolInput, Verdict};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -20,7 +20,7 @@ struct Project {
 
 const EMPTY: Project = Project { is_too_large_to_search: false };
 
-impl Surroundings for Project {
+impl FileSystem for Project {
     fn root(&self) -> &str {
         "/app"
     }
@@ -50,12 +50,13 @@ impl Surroundings for Project {
     }
 }
 
-fn read(script: &str) -> Call {
-    Call::read("Bash", Input::Shell(script.to_owned()), "/app", &EMPTY)
+fn read(script: &str) -> ToolCall {
+    ToolCall::read("Bash", ToolInput::Shell(script.to_owned()), "/app", &EMPTY)
 }
 
-fn verdict(call: &Call, check: &Check) -> Option<Verdict> {
-    guard::breach(call, Placed { check, folder: "/app" }, &[], &EMPTY).map(|breach| breach.verdict)
+fn verdict(call: &ToolCall, check: &Check) -> Option<Verdict> {
+    piton_guard::find_violation(call, AnchoredCheck { check, folder: "/app" }, &[], &EMPTY)
+        .map(|breach| breach.verdict)
 }
 
 /// Whether a real shell runs `zap go` for the script, with a `zap` that only takes notes.
@@ -150,7 +151,9 @@ fn prose() -> impl Strategy<Value = String> {
 fn checks_of(prompt: &str) -> Vec<Check> {
     statements(prompt)
         .iter()
-        .flat_map(|statement| guard::lasting_checks(&statement.item, &Basis::Prompt))
+        .flat_map(|statement| {
+            piton_core::checks::lasting_checks(&statement.item, &CheckOrigin::Prompt)
+        })
         .collect()
 }
 
@@ -170,9 +173,10 @@ fn a_folder_too_large_to_search_is_asked_about_only_if_a_rule_could_concern_it()
         ("never read .env", "find . -name '*.ts' | xargs grep TODO", None),
         ("never edit ./db/*.sql", "rm -r web", None),
     ] {
-        let call = Call::read("Bash", Input::Shell(script.into()), "/app", &huge);
-        let placed = Placed { check: &checks_of(rule)[0], folder: "/app" };
-        let found = guard::breach(&call, placed, &[], &huge).map(|breach| breach.verdict);
+        let call = ToolCall::read("Bash", ToolInput::Shell(script.into()), "/app", &huge);
+        let placed = AnchoredCheck { check: &checks_of(rule)[0], folder: "/app" };
+        let found =
+            piton_guard::find_violation(&call, placed, &[], &huge).map(|breach| breach.verdict);
         assert_eq!(found, expected, "{rule}: {script}");
     }
 }
@@ -231,8 +235,14 @@ fn a_rule_whose_target_is_erased_compiles_to_nothing() {
             assert_eq!(described(&rule), [""; 0], "{rule}");
         }
     }
-    let given: Given = "deny write [FORGOTTEN]/config".parse().unwrap();
-    assert_eq!(guard::lasting_checks(&statements("x")[0].item, &Basis::Given(vec![given])), []);
+    let given: ExplicitCheck = "deny write [FORGOTTEN]/config".parse().unwrap();
+    assert_eq!(
+        piton_core::checks::lasting_checks(
+            &statements("x")[0].item,
+            &CheckOrigin::Explicit(vec![given])
+        ),
+        []
+    );
 }
 
 #[test]
@@ -281,7 +291,7 @@ proptest! {
 
     #[test]
     fn a_command_is_stopped_if_and_only_if_bash_would_run_it(script in script()) {
-        let given: Given = "deny run zap go".parse().unwrap();
+        let given: ExplicitCheck = "deny run zap go".parse().unwrap();
         prop_assert_eq!(verdict(&read(&script), given.check()).is_some(), bash_runs_it(&script), "{}", script);
     }
 
@@ -316,9 +326,9 @@ proptest! {
     #[test]
     fn any_words_compile_and_pasted_ones_to_nothing(words in prose()) {
         for statement in statements(&words) {
-            let checks = guard::lasting_checks(&statement.item, &Basis::File);
+            let checks = piton_core::checks::lasting_checks(&statement.item, &CheckOrigin::File);
             prop_assert!(checks.iter().all(Check::stops));
-            let rule = guard::Earlier { item: &statement.item, checks: &checks, is_latest: true, is_chat: true };
+            let rule = piton_core::revise::Earlier { item: &statement.item, checks: &checks, is_latest: true, is_chat: true };
             prop_assert!(Revision::of(&statement).is_none_or(|revision| revision.fates(&[rule]).len() <= 1));
         }
         for pasted in [format!("```\n{words}\n```"), format!("> {}", words.replace('\n', "\n> "))] {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use piton_core::LossyString;
-use piton_core::guard::Input;
+use piton_guard::ToolInput;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -46,7 +46,7 @@ pub enum Happening {
     },
     ToolCall {
         tool: String,
-        input: Input,
+        input: ToolInput,
         /// What the subagent is asked, if the call starts one.
         subagent_prompt: Option<String>,
     },

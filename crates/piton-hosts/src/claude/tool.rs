@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use piton_core::LossyString;
-use piton_core::guard::{Change, Input, Way};
+use piton_guard::{FileEffect, TextChange, ToolInput};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -48,14 +48,14 @@ impl<'a> Arguments<'a> {
     }
 
     /// What a call of `tool` with these arguments does.
-    pub fn input(&self, tool: &str) -> Input {
+    pub fn input(&self, tool: &str) -> ToolInput {
         let name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-']).any(|word| verbs.contains(&word));
-        let each = |way, change: Option<Change>| {
+        let each = |way, change: Option<TextChange>| {
             self.paths().into_iter().map(|path| (way, path, change.clone())).collect::<Vec<_>>()
         };
         if name == "apply_patch" {
-            return Input::Patch(
+            return ToolInput::Patch(
                 ["command", "input", "patch"]
                     .iter()
                     .find_map(|name| self.text(name))
@@ -66,7 +66,7 @@ impl<'a> Arguments<'a> {
             let words = || {
                 shlex::try_join(self.get::<Vec<String>>("command")?.iter().map(String::as_str)).ok()
             };
-            return Input::Shell(
+            return ToolInput::Shell(
                 self.text("command")
                     .or_else(|| self.text("cmd"))
                     .or_else(words)
@@ -75,35 +75,35 @@ impl<'a> Arguments<'a> {
         }
         // A server such as GitHub's names paths in some other place.
         let is_remote = self.0.contains_key("owner") || self.0.contains_key("url");
-        Input::Files(match name.as_str() {
+        ToolInput::Files(match name.as_str() {
             _ if is_remote => Vec::new(),
             "grep" => self.searched(),
             _ if has(&["edit", "multiedit", "notebookedit", "replace", "insert", "patch"]) => {
-                each(Way::Edit, self.replacements())
+                each(FileEffect::Edit, self.replacements())
             }
             _ if has(&["write", "create", "save"]) => {
-                each(Way::Put, self.text("content").map(Change::Whole))
+                each(FileEffect::Put, self.text("content").map(TextChange::Whole))
             }
-            _ if has(&["delete", "remove"]) => each(Way::Remove, None),
+            _ if has(&["delete", "remove"]) => each(FileEffect::Remove, None),
             _ if has(&["move", "rename"]) => {
-                let target = self.text("destination").map(|path| (Way::Put, path, None));
-                each(Way::Move, None).into_iter().chain(target).collect()
+                let target = self.text("destination").map(|path| (FileEffect::Put, path, None));
+                each(FileEffect::Move, None).into_iter().chain(target).collect()
             }
-            _ if has(&["read", "notebookread", "view"]) => each(Way::Read, None),
-            _ => each(Way::Mention, None),
+            _ if has(&["read", "notebookread", "view"]) => each(FileEffect::Read, None),
+            _ => each(FileEffect::Mention, None),
         })
     }
 
     /// Searching a file reads it. So does searching for a name.
-    fn searched(&self) -> Vec<(Way, String, Option<Change>)> {
+    fn searched(&self) -> Vec<(FileEffect, String, Option<TextChange>)> {
         let folder = self.paths().pop();
         let named = self.text("glob").filter(|glob| !glob.starts_with('!')).map(|glob| {
             format!("{}/{}", folder.as_deref().unwrap_or("."), glob.trim_start_matches("**/"))
         });
-        folder.into_iter().chain(named).map(|path| (Way::Read, path, None)).collect()
+        folder.into_iter().chain(named).map(|path| (FileEffect::Read, path, None)).collect()
     }
 
-    fn replacements(&self) -> Option<Change> {
+    fn replacements(&self) -> Option<TextChange> {
         let pair = |edit: &Arguments<'_>| {
             edit.text("old_string")
                 .zip(edit.text("new_string"))
@@ -117,6 +117,6 @@ impl<'a> Arguments<'a> {
                 .collect(),
             None => vec![pair(self)?],
         };
-        Some(Change::Replace(pairs))
+        Some(TextChange::Replace(pairs))
     }
 }

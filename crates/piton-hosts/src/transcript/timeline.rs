@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 
-use piton_core::guard::Input;
+use piton_guard::ToolInput;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ pub const MARKS: [&str; 3] = ["\"compact_boundary\"", "\"isCompactSummary\"", "\
 const TAIL: usize = 200;
 
 pub enum Happening {
-    Call { tool: String, input: Input, folder: Option<PathBuf> },
+    Call { tool: String, input: ToolInput, folder: Option<PathBuf> },
     Compaction(Compaction),
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
-use piton_core::guard::{Input, Turn};
+use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
+use piton_guard::ToolInput;
 use piton_hosts::claude::MAIN_AGENT;
 use piton_hosts::transcript::Transcript;
 use piton_hosts::transcript::timeline::{self, Happening, Summary, Timeline};
@@ -116,7 +117,7 @@ impl Replay {
         &mut self,
         env: &Environment,
         tool: &str,
-        input: Input,
+        input: ToolInput,
         folder: Option<PathBuf>,
     ) -> Result<()> {
         self.session.calls += 1;
@@ -140,7 +141,7 @@ impl Replay {
         self.session.violations.push(Violation {
             at: env.now,
             tool: tool.to_owned(),
-            deed: self.masked(&finding.breach.deed).as_str().to_owned(),
+            deed: self.masked(&finding.breach.operation).as_str().to_owned(),
             text: rule.item.full_text(),
             verdict: finding.verdict_name(),
             rule_fate: verdict.map(|verdict| verdict.fate),

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use piton_core::checks::{CheckOrigin, Turn};
 use piton_core::display::abridged;
-use piton_core::guard::{Basis, Turn};
 use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
 use piton_store::{BookKey, Filing, Heard, MAX_RULES, Micros, Result, RuleOrigin};
 
@@ -118,7 +118,12 @@ impl Conversation<'_> {
         };
         let file = |shelf: &BookKey, for_project: bool| {
             self.ledger.add_rules(
-                &Filing { shelf, origin: RuleOrigin::Prompt(reference), basis: Basis::Prompt, at },
+                &Filing {
+                    shelf,
+                    origin: RuleOrigin::Prompt(reference),
+                    basis: CheckOrigin::Prompt,
+                    at,
+                },
                 items(for_project),
             )
         };

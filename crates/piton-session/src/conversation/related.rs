@@ -3,8 +3,8 @@
 
 use std::collections::HashSet;
 
-use piton_core::guard::Call;
 use piton_core::{Id, prompt, retrieval};
+use piton_guard::ToolCall;
 use piton_store::{BookId, Result};
 
 use super::selection::Selection;
@@ -72,7 +72,7 @@ impl Conversation<'_> {
     /// Adds the rules that name a call's commands or paths, if the agent may lack any.
     pub(super) fn relate_call(
         &self,
-        call: &Call,
+        call: &ToolCall,
         paths: &[String],
         rulebook: &Rulebook,
         outcome: &mut Outcome,

@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 
 use piton_core::display::abridged;
-use piton_core::guard::{Check, Earlier, Fate, Keys, Revision};
 use piton_core::prompt::Statement;
+use piton_core::revise::{Earlier, Fate, Revision};
 use piton_core::{Id, Item};
+use piton_guard::{Check, CheckKeys};
 use piton_store::{BookId, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::Conversation;
@@ -43,7 +44,7 @@ impl Conversation<'_> {
         }
         let books: Vec<BookId> = rulebook.sources.iter().map(|source| source.book.id).collect();
         let mut checks: HashMap<(BookId, Id), Vec<Check>> = HashMap::new();
-        for filed in self.ledger.checks(&books, &Keys::all())? {
+        for filed in self.ledger.checks(&books, &CheckKeys::all())? {
             checks.entry((filed.book, filed.rule)).or_default().push(filed.check);
         }
 

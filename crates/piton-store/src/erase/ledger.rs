@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
+use piton_core::checks::Turn;
 use piton_core::forgotten::MARKER;
-use piton_core::guard::{self, Turn};
 use piton_core::secrets::{self, Redaction};
 use piton_core::{Id, Item, Redactor};
 use rusqlite::params;
@@ -258,7 +258,7 @@ impl Erased {
         if old.state != RuleState::Active || !old.item.triage.pinned || is_known {
             return;
         }
-        let checks = |rule: &Rule| guard::lasting_checks(&rule.item, &rule.basis);
+        let checks = |rule: &Rule| piton_core::checks::lasting_checks(&rule.item, &rule.basis);
         let kept_checks = checks(new);
         self.rules.push(ChangedRule {
             id: old.item.id,

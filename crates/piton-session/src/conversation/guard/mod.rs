@@ -6,7 +6,7 @@ mod tamper;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use piton_core::guard::{self, Breach, Call, Input, Keys, Placed, Surroundings, Verdict};
+use piton_guard::{AnchoredCheck, CheckKeys, FileSystem, ToolCall, ToolInput, Verdict, Violation};
 use piton_hosts::Host;
 use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
 pub use reason::{Cause, Finding};
@@ -21,7 +21,7 @@ const MAX_DELIVERED_PATHS: usize = 32;
 
 /// A call, with what is needed to judge it.
 struct Case<'a> {
-    call: Call,
+    call: ToolCall,
     disk: Disk<'a>,
     /// The paths and folders that it works on, from the top of the project.
     names: Vec<String>,
@@ -33,7 +33,7 @@ impl Conversation<'_> {
     pub fn tool_call(
         &self,
         tool: &str,
-        input: Input,
+        input: ToolInput,
         cwd: &Path,
         outcome: &mut Outcome,
     ) -> Result<()> {
@@ -54,13 +54,13 @@ impl Conversation<'_> {
     }
 
     /// What would be found against a call, in any mode.
-    pub fn check(&self, tool: &str, input: Input, cwd: &Path) -> Result<Option<Finding>> {
+    pub fn check(&self, tool: &str, input: ToolInput, cwd: &Path) -> Result<Option<Finding>> {
         self.judge(&self.case(tool, input, cwd)?)
     }
 
-    fn case(&self, tool: &str, input: Input, cwd: &Path) -> Result<Case<'_>> {
+    fn case(&self, tool: &str, input: ToolInput, cwd: &Path) -> Result<Case<'_>> {
         let disk = Disk::new(&self.project, self.env);
-        let call = Call::read(tool, input, &disk::slashed(cwd), &disk);
+        let call = ToolCall::read(tool, input, &disk::slashed(cwd), &disk);
         let folders: BTreeSet<String> = call.folders().collect();
         let name_of = |path: &str| {
             let name = disk.name_of(path)?;
@@ -95,9 +95,9 @@ impl Conversation<'_> {
             .filter(|filed| filed.check.stops())
             .filter_map(|filed| Some((case.source_for(filed)?, filed)))
             .filter(|(source, filed)| {
-                guard::breach(
+                piton_guard::find_violation(
                     &case.call,
-                    Placed { check: &filed.check, folder: &self.folder_of(source, case) },
+                    AnchoredCheck { check: &filed.check, folder: &self.folder_of(source, case) },
                     &[],
                     &case.disk,
                 )
@@ -127,10 +127,10 @@ impl Conversation<'_> {
         case: &Case<'_>,
         books: &[BookId],
         suspects: &[(&Source, &StoredCheck)],
-    ) -> Result<Option<(Breach, Cause)>> {
+    ) -> Result<Option<(Violation, Cause)>> {
         let waivers = self.ledger.waivers(&self.session)?;
         let mut permits = Vec::new();
-        for filed in self.ledger.checks(books, &Keys::of_permits())? {
+        for filed in self.ledger.checks(books, &CheckKeys::of_permits())? {
             let Some(source) = case.source_for(&filed) else { continue };
             permits
                 .extend(self.in_force(source, &filed, &waivers)?.map(|rule| (filed.check, rule)));
@@ -142,7 +142,7 @@ impl Conversation<'_> {
             None
         };
 
-        let mut gravest: Option<(Breach, Cause)> = None;
+        let mut gravest: Option<(Violation, Cause)> = None;
         for &(source, filed) in suspects {
             let Some(rule) = self.in_force(source, filed, &waivers)? else { continue };
             // A file's rule counts as older than anything said, since it may be read only now.
@@ -155,13 +155,16 @@ impl Conversation<'_> {
             });
             let for_turn =
                 self.session.turn.permits.iter().filter(|_| is_before(self.session.turn_at, 0));
-            let granted: Vec<Placed<'_>> = lasting
+            let granted: Vec<AnchoredCheck<'_>> = lasting
                 .map(|(permit, _)| permit)
                 .chain(for_turn)
-                .map(|check| Placed { check, folder: &launch_dir })
+                .map(|check| AnchoredCheck { check, folder: &launch_dir })
                 .collect();
-            let placed = Placed { check: &filed.check, folder: &self.folder_of(source, case) };
-            let Some(mut breach) = guard::breach(&case.call, placed, &granted, &case.disk) else {
+            let placed =
+                AnchoredCheck { check: &filed.check, folder: &self.folder_of(source, case) };
+            let Some(mut breach) =
+                piton_guard::find_violation(&case.call, placed, &granted, &case.disk)
+            else {
                 continue;
             };
             // "Yes, go ahead" answers a question, but may not mean to break a ban.

@@ -1,7 +1,7 @@
 //! What the agent and the user are told about a call that breaks a rule.
 
 use piton_core::display::abridged;
-use piton_core::guard::{Breach, Check, Stance, Verdict};
+use piton_guard::{Check, Policy, Verdict, Violation};
 use piton_store::{GuardMode, Micros, Rule, RuleOrigin, Stop};
 
 use crate::rulebook::Source;
@@ -12,7 +12,7 @@ const LONGEST_QUOTE: usize = 1500;
 
 #[derive(Debug)]
 pub struct Finding {
-    pub breach: Breach,
+    pub breach: Violation,
     pub cause: Cause,
     pub mode: GuardMode,
     /// Whether the host can put a question to the user. If not, such a call is denied.
@@ -87,9 +87,9 @@ impl Finding {
         };
         let text = rule.item.full_text();
         let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
-        let advice = match check.stance {
-            Stance::Ask if !self.can_ask => "ask the user, and make the call again if they agree",
-            Stance::Ask => "unless the user approves, go on without it",
+        let advice = match check.policy {
+            Policy::Ask if !self.can_ask => "ask the user, and make the call again if they agree",
+            Policy::Ask => "unless the user approves, go on without it",
             _ if self.breach.is_sure => {
                 "go on without it, and do not do it another way; if the task needs it, tell the user"
             }
@@ -126,7 +126,7 @@ impl Finding {
     fn deed(&self) -> String {
         let certainty =
             if self.breach.is_sure { "it would" } else { "it could not be analysed and may" };
-        format!("{certainty} {}", self.breach.deed)
+        format!("{certainty} {}", self.breach.operation)
     }
 
     pub(super) fn log_entry(&self, tool: &str, at: Micros) -> Stop {
@@ -135,7 +135,7 @@ impl Finding {
             at,
             verdict: self.verdict_name().to_owned(),
             tool: abridged(tool, 100),
-            deed: self.breach.deed.clone(),
+            deed: self.breach.operation.clone(),
             rule: rule.map(|rule| rule.item.id),
             rule_text: rule.map(|rule| rule.item.full_text()).unwrap_or_default(),
         }

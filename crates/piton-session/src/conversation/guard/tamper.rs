@@ -1,6 +1,6 @@
 //! Calls that would change Piton itself. Only the user lifts a rule, so the user is asked.
 
-use piton_core::guard::{self, Breach, Call, Given, Keys, Placed, Surroundings};
+use piton_guard::{AnchoredCheck, CheckKeys, ExplicitCheck, FileSystem, ToolCall, Violation};
 use piton_hosts::claude::settings;
 
 use crate::Environment;
@@ -28,15 +28,20 @@ const COMMANDS: [&str; 15] = [
 
 /// `keys` are the call's own, by which nearly every call is passed without any work.
 pub(super) fn breach(
-    call: &Call,
-    keys: &Keys,
+    call: &ToolCall,
+    keys: &CheckKeys,
     disk: &Disk<'_>,
     project: &Project,
     env: &Environment,
-) -> Option<Breach> {
+) -> Option<Violation> {
     let does = |kind: &str, what: &str| {
-        let given: Given = format!("ask {kind} {what}").parse().ok()?;
-        guard::breach(call, Placed { check: given.check(), folder: disk.root() }, &[], disk)
+        let given: ExplicitCheck = format!("ask {kind} {what}").parse().ok()?;
+        piton_guard::find_violation(
+            call,
+            AnchoredCheck { check: given.check(), folder: disk.root() },
+            &[],
+            disk,
+        )
     };
     let by_command = || {
         let may = keys.may_run("piton") || keys.may_run("cargo uninstall");

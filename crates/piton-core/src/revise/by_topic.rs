@@ -1,0 +1,86 @@
+//! "You can add comments again" and "forget the rule about tabs", held against a rule's words.
+
+use super::words::{self, Stems};
+use super::{Earlier, Fate};
+use piton_guard::Check;
+use piton_guard::compile::phrases::Phrases;
+use piton_guard::compile::tokens::{Token, tokenize};
+use piton_guard::compile::{self, lexicon as lex};
+
+pub(super) struct Topic {
+    stems: Stems,
+    manner: Manner,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    /// "forget the rule about …"
+    Retracted,
+    /// "you can … now"
+    Permitted,
+    /// "… are fine now", which may only report that they work.
+    Approved,
+}
+
+impl Topic {
+    pub(super) fn of(tokens: &[Token<'_>]) -> Option<Self> {
+        let (words, manner) = words::clause_starts(tokens).find_map(|rest| {
+            let retracted = || Some((compile::retracted_topic(rest)?, Manner::Retracted));
+            let permitted = || {
+                let verb = rest.after(lex::PERMISSIONS).filter(|verb| !verb.starts("not, only"))?;
+                tokens
+                    .has("now, again, after all, actually")
+                    .then(|| (verb.clause(), Manner::Permitted))
+            };
+            retracted()
+                .or_else(permitted)
+                .or_else(|| Some((approved(rest.clause())?, Manner::Approved)))
+        })?;
+        // All markers look alike, so they cannot tell which rule is meant.
+        if words.iter().any(Token::is_erased) {
+            return None;
+        }
+        let is_once = tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when, unless");
+        Some(Self { stems: words::content(words), manner })
+            .filter(|topic| !topic.stems.is_empty() && !is_once)
+    }
+
+    pub(super) fn fate(&self, rule: &Earlier<'_>) -> Option<Fate> {
+        if !rule.item.triage.pinned || !words::may_share(&self.stems, &rule.item.text) {
+            return None;
+        }
+        let tokens = tokenize(&rule.item.text);
+        let bans = words::clause_starts(&tokens)
+            .filter_map(|rest| rest.after(lex::PROHIBITIONS).or(rest.after(lex::BANS)));
+        let banned: Vec<Stems> = bans.map(|ban| words::content(ban.clause())).collect();
+        let own_checks =
+            rule.checks.iter().filter(|check| check.stops() && check.instead.is_none());
+        let is_single = banned.len() <= 1 && own_checks.count() <= 1;
+        let (is_about_it, is_all_of_it) = match self.manner {
+            Manner::Retracted => (self.stems.is_subset(&words::content(&tokens)), true),
+            // Its checks have been asked already.
+            _ if rule.checks.iter().any(Check::stops) => return None,
+            Manner::Permitted => {
+                (banned.iter().any(|ban| self.stems.is_subset(ban)), banned.contains(&self.stems))
+            }
+            Manner::Approved => (banned.contains(&self.stems), true),
+        };
+        is_about_it.then_some(if is_single && is_all_of_it {
+            Fate::Lifted
+        } else {
+            Fate::InConflict
+        })
+    }
+}
+
+/// The subject of "comments are fine now".
+fn approved<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let is_verb = |at: &usize| {
+        clause[*at..]
+            .after(lex::COPULAS)
+            .is_some_and(|state| state.past(lex::DEGREES).starts(lex::ALLOWED))
+    };
+    let (subject, state) = clause.split_at((1..clause.len()).find(is_verb)?);
+    (state.has("now, again, after all, no longer, anymore") && !subject.starts("the"))
+        .then_some(subject)
+}

@@ -1,0 +1,172 @@
+//! "Port 6543 instead", held against a rule that names another value of the same sort.
+
+use super::words::{self, EMPTY_WORDS, Stems};
+use super::{Earlier, Fate};
+use crate::item;
+use piton_guard::compile::lexicon as lex;
+use piton_guard::compile::phrases::Phrases;
+use piton_guard::compile::tokens::{Kind, Token, tokenize};
+
+const CORRECTING: &str = "
+    instead, after all, actually, change of plan|plans, correction, i meant, scratch that, switch,
+    switched, moved, rather than";
+/// Choices that exclude each other, besides [`lex::RIVALS`].
+const OPPOSITES: [&str; 6] = [
+    "tabs, spaces",
+    "single, double",
+    "camelcase, snake_case, kebab-case, pascalcase",
+    "british, american",
+    "postgres, postgresql, mysql, sqlite, mongodb",
+    "javascript, typescript",
+];
+
+/// A statement that gives a value.
+pub(super) struct Change<'t, 'a> {
+    tokens: &'t [Token<'a>],
+    sides: Sides<'t, 'a>,
+    stems: Stems,
+}
+
+/// The words that a statement settles on, and those that it rejects.
+#[derive(Default)]
+struct Sides<'t, 'a> {
+    chosen: Vec<&'t Token<'a>>,
+    rejected: Vec<&'t Token<'a>>,
+}
+
+/// A group of values, of which a rule can choose only one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    /// A port is not replaced by a count, nor a count by a version.
+    Number {
+        is_large: bool,
+        has_dot: bool,
+    },
+    Listed(usize),
+}
+
+impl<'t, 'a> Change<'t, 'a> {
+    pub(super) fn of(tokens: &'t [Token<'a>]) -> Option<Self> {
+        // The erased word may have been the value, or what it is for.
+        if tokens.iter().any(Token::is_erased) {
+            return None;
+        }
+        let has_cue = tokens.has(CORRECTING)
+            || tokens.has("use")
+            || (tokens.has("now") && tokens.has("is, are"));
+        let has_value = tokens.has("instead of")
+            || (has_cue && tokens.iter().any(|token| family(token).is_some()));
+        let is_once = || tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when");
+        (has_value && !is_once()).then(|| Self {
+            tokens,
+            sides: Sides::of(tokens),
+            stems: words::content(tokens),
+        })
+    }
+
+    pub(super) fn fate(&self, rule: &Earlier<'_>) -> Option<Fate> {
+        let opinion = rule.item.triage;
+        let is_candidate = match rule.is_chat {
+            true => opinion.pinned || opinion.kind != item::Kind::Episodic,
+            false => opinion.pinned && words::may_share(&self.stems, &rule.item.text),
+        };
+        let tokens = is_candidate.then(|| tokenize(&rule.item.text))?;
+        let (old, new) = (Sides::of(&tokens), &self.sides);
+        let is_choice = tokens.has(lex::CHOOSING) || tokens.has("prefer");
+        let named = old.chosen.iter().find(|value| {
+            new.rejects(value)
+                && (family(value).is_some()
+                    || (is_choice && new.rejected.len() <= 2 && is_what_is_used(value, &tokens)))
+        });
+        let value =
+            named.or_else(|| old.chosen.iter().find(|value| new.has_rival_of(value, &old)))?;
+
+        let (new_matter, old_matter) = (new.matter(), old.matter());
+        let is_number = matches!(family(value), Some(Family::Number { .. }));
+        let is_port = family(value) == Some(Family::Number { is_large: true, has_dot: false });
+        let is_same_matter = new_matter.is_subset(&old_matter)
+            && (!new_matter.is_empty() || !is_number || (is_choice && (is_port || rule.is_latest)));
+        let is_correction =
+            self.tokens.has(CORRECTING) || (self.tokens.has("now, not") && opinion.pinned);
+        if !is_correction {
+            return (is_choice && new_matter == old_matter).then_some(Fate::InConflict);
+        }
+        if !is_same_matter && named.is_none() {
+            return (self.tokens.has("instead") && !new_matter.is_disjoint(&old_matter))
+                .then_some(Fate::InConflict);
+        }
+        // Ending the rule must end nothing but that value.
+        let has_other_values =
+            old.chosen.iter().any(|other| family(other).is_some() && other.text != value.text);
+        let has_other_clauses = tokens[..tokens.len() - 1]
+            .iter()
+            .any(|token| token.is("and, but") || token.kind == Kind::Stop);
+        let has_bans = rule.checks.iter().any(|check| check.stops() && check.instead.is_none());
+        Some(if has_other_values || has_other_clauses || has_bans {
+            Fate::InConflict
+        } else {
+            Fate::Superseded
+        })
+    }
+}
+
+impl<'t, 'a> Sides<'t, 'a> {
+    fn of(tokens: &'t [Token<'a>]) -> Self {
+        let (mut sides, mut is_rejecting) = (Self::default(), false);
+        for (at, token) in tokens.iter().enumerate() {
+            let is_negated = at > 0 && tokens[at - 1].is("not, never, dont");
+            if tokens[at..].starts("not, instead of, rather than, never, dont, no, avoid") {
+                is_rejecting = true;
+            } else if token.is_break() || (token.is("use, but, and") && !is_negated) {
+                is_rejecting = false;
+            } else if !token.is("of, than") {
+                if is_rejecting { &mut sides.rejected } else { &mut sides.chosen }.push(token);
+            }
+        }
+        sides
+    }
+
+    fn rejects(&self, value: &Token<'_>) -> bool {
+        holds(&self.rejected, value) && !value.is(EMPTY_WORDS) && !value.is(lex::FUNCTION_WORDS)
+    }
+
+    /// Whether it chooses another value of the same family, and one that `old` does not have.
+    fn has_rival_of(&self, value: &Token<'_>, old: &Sides<'_, '_>) -> bool {
+        let is_rival = |new: &&Token<'_>| family(new) == family(value) && !holds(&old.chosen, new);
+        family(value).is_some() && !holds(&self.chosen, value) && self.chosen.iter().any(is_rival)
+    }
+
+    /// What the value is for.
+    fn matter(&self) -> Stems {
+        words::content(self.chosen.iter().copied().filter(|token| {
+            family(token).is_none() && !token.is(CORRECTING) && !token.is(lex::PREFIXES)
+        }))
+    }
+}
+
+/// Whether it is all of the name in "use axios for requests".
+fn is_what_is_used(value: &Token<'_>, tokens: &[Token<'_>]) -> bool {
+    let is_it = |rest: &[Token<'_>]| {
+        rest.first().is_some_and(|name| name.text == value.text)
+            && (rest[1..].clause().is_empty() || rest[1..].starts(lex::FUNCTION_WORDS))
+    };
+    (0..tokens.len()).any(|at| tokens[at..].after("use, prefer").is_some_and(is_it))
+}
+
+fn holds(tokens: &[&Token<'_>], value: &Token<'_>) -> bool {
+    tokens.iter().any(|token| token.text.eq_ignore_ascii_case(value.text))
+}
+
+fn family(token: &Token<'_>) -> Option<Family> {
+    let number = token.text.trim_start_matches([':', 'v']);
+    if number.starts_with(|c: char| c.is_ascii_digit())
+        && number.chars().all(|c| c.is_ascii_digit() || c == '.')
+    {
+        return Some(Family::Number {
+            is_large: number.len() >= 4 && !number.contains('.'),
+            has_dot: number.contains('.'),
+        });
+    }
+    let word = Token::word(token.text);
+    lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(Family::Listed)
+}

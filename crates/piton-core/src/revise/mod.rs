@@ -1,0 +1,198 @@
+//! Which earlier rule a statement lifts or replaces.
+//!
+//! A rule ends only if the statement leaves no doubt that it is the one meant, and means all of it.
+//! Otherwise both stay, and the user is shown the pair.
+
+mod by_checks;
+mod by_topic;
+mod by_value;
+mod contradictions;
+mod words;
+
+pub use contradictions::contradictions;
+
+use crate::prompt::Statement;
+use crate::{Id, Item};
+use piton_guard::Check;
+use piton_guard::compile::lexicon as lex;
+use piton_guard::compile::phrases::Phrases;
+use piton_guard::compile::tokens::{Token, tokenize};
+use piton_guard::compile::{self, Reading};
+
+/// They take back what was said last, without naming it.
+const TAKE_BACK: &str = "
+    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction?,
+    scratch|scrap|strike|forget|ignore|disregard|cancel that|the last bit|part,
+    you can|may touch|edit|change|modify|use|run|read|do it|them|that now|again,
+    its ok|okay|fine to touch|edit|change|modify|use|run|read|do it|them|that now|again,
+    never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back,
+    forget|ignore|disregard what i just? said, forget i said that|anything,
+    forget|ignore|disregard|drop|scratch|lift|cancel the|my|that last|previous? rule|instruction|message|restriction";
+
+/// What becomes of an earlier rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It no longer holds.
+    Lifted,
+    /// The statement takes its place.
+    Superseded,
+    /// It holds, but for the exception that the statement makes.
+    Narrowed,
+    /// The statement may contradict it. Both stay.
+    InConflict,
+}
+
+/// A statement that may be about an earlier rule.
+pub struct Revision<'a> {
+    tokens: Vec<Token<'a>>,
+    reading: Reading,
+    topic: Option<by_topic::Topic>,
+}
+
+/// An earlier rule that is in force.
+#[derive(Clone, Copy)]
+pub struct Earlier<'a> {
+    /// Its words.
+    pub item: &'a Item,
+    /// Its lasting checks.
+    pub checks: &'a [Check],
+    /// Whether it was said in the last thing that the user said before the statement.
+    pub is_latest: bool,
+    /// Whether it was said in this session.
+    pub is_chat: bool,
+}
+
+impl<'a> Revision<'a> {
+    /// Later statements of one prompt are not held against the rules.
+    pub const MOST_IN_A_PROMPT: usize = 16;
+
+    /// `None` for most statements, which have no word of change in them.
+    pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
+        let tokens =
+            Some(statement).filter(|item| !item.pasted).map(|item| tokenize(&item.text))?;
+        if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
+            return None;
+        }
+        let reading = match may_have_checks {
+            true => compile::read_lasting(&statement.context, &statement.text),
+            false => Reading::default(),
+        };
+        let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
+        let has_cue = by_checks::permits(&revision.reading).next().is_some()
+            || by_checks::has_fence(&revision.reading)
+            || revision.ends_task()
+            || revision.taken_back().is_some()
+            || revision.topic.is_some()
+            || by_value::Change::of(&revision.tokens).is_some();
+        has_cue.then_some(revision)
+    }
+
+    /// The fates of those of `rules` that it is about, by their index.
+    pub fn fates(&self, rules: &[Earlier<'_>]) -> Vec<(usize, Fate)> {
+        let each = |fate: &dyn Fn(&Earlier<'_>) -> Option<Fate>| {
+            let fates =
+                rules.iter().enumerate().filter_map(|(index, rule)| Some((index, fate(rule)?)));
+            Some(fates.collect::<Vec<_>>()).filter(|fates| !fates.is_empty())
+        };
+        let is_for_task = |rule: &Earlier<'_>| {
+            rule.is_chat
+                && rule.item.triage.pinned
+                && rule.item.text.to_lowercase().contains("for this task")
+        };
+        let by_task =
+            |rule: &Earlier<'_>| (self.ends_task() && is_for_task(rule)).then_some(Fate::Lifted);
+        if let Some(fates) =
+            each(&|rule| by_checks::fate(&self.reading, rule).or_else(|| by_task(rule)))
+        {
+            return fates;
+        }
+        let by_topic = || self.topic.as_ref().and_then(|topic| each(&|rule| topic.fate(rule)));
+        let by_value = || {
+            by_value::Change::of(&self.tokens).and_then(|change| each(&|rule| change.fate(rule)))
+        };
+        let by_position =
+            || self.taken_back().and_then(|_| each(&|rule| self.fate_of_latest(rule)));
+        let mut fates = by_topic().or_else(by_value).or_else(by_position).unwrap_or_default();
+
+        // Words are weaker evidence than checks, so they must point at one rule, in however many
+        // books.
+        if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
+            fates.iter_mut().for_each(|(_, fate)| *fate = Fate::InConflict);
+        }
+        // A task or a remark that is taken back needs no notice, and "scratch that, call it b" says
+        // which of several things it is about.
+        let is_about_task = self.taken_back().is_some() && !self.is_only_retraction();
+        fates.retain(|&(index, fate)| match fate {
+            Fate::InConflict => rules[index].item.triage.pinned && !is_about_task,
+            fate => {
+                rules[index].item.triage.pinned
+                    || fate == Fate::Superseded
+                    || !rules[index].checks.is_empty()
+            }
+        });
+        fates
+    }
+
+    fn ends_task(&self) -> bool {
+        words::clause_starts(&self.tokens)
+            .any(|clause| clause.starts("new|next|different|another task, moving on"))
+    }
+
+    /// Whether it says nothing but "scratch that", and so means nothing once that is done.
+    pub fn is_only_retraction(&self) -> bool {
+        self.taken_back().is_some_and(|rest| {
+            rest.iter().all(|token| token.is_break() || token.is(lex::PREFIXES))
+        })
+    }
+
+    /// What "that" in "scratch that" may be: the statement before it, or else all of the previous
+    /// prompt. `said` holds the session's earlier statements, each with its prompt's time.
+    pub fn latest(&self, said: &[(&Item, i64)], previous_prompt: i64, at: i64) -> Vec<Id> {
+        let is_a_rule = self.names_rule();
+        let said = || said.iter().filter(|(item, _)| item.triage.score > 0.0);
+        let last = said()
+            .filter(|(item, _)| item.triage.pinned || !is_a_rule)
+            .max_by_key(|(item, said_at)| (said_at, item.position));
+        match last {
+            Some((last, said_at)) if is_a_rule || *said_at == at => vec![last.id],
+            _ => said().filter(|(_, at)| *at == previous_prompt).map(|(item, _)| item.id).collect(),
+        }
+    }
+
+    /// Whether "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
+    fn names_rule(&self) -> bool {
+        self.taken_back().is_some_and(|rest| self.tokens.before(rest).has("rule, restriction"))
+    }
+
+    /// What follows "scratch that".
+    fn taken_back(&self) -> Option<&[Token<'a>]> {
+        let opening = std::iter::successors(Some(self.tokens.as_slice()), |rest| {
+            rest.split_first()
+                .filter(|(first, _)| {
+                    first.is_break()
+                        || first
+                            .is("no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops")
+                })
+                .map(|(_, rest)| rest)
+        });
+        opening.last()?.after(TAKE_BACK).filter(|rest| {
+            rest.clause().is_empty() || rest.starts(lex::NEW_CLAUSES) || rest.starts("go ahead")
+        })
+    }
+
+    fn fate_of_latest(&self, rule: &Earlier<'_>) -> Option<Fate> {
+        // "nvm, found it" is about the work.
+        let is_weak = self.tokens.has("nvm, nevermind, never mind, forget it")
+            && !self.tokens.has("go ahead");
+        if !rule.is_latest || (is_weak && !self.is_only_retraction() && !self.names_rule()) {
+            return None;
+        }
+        let is_task = |clause: &[Token<'_>]| {
+            (clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS))
+                && !clause
+                    .starts("use, keep, leave, ask, do not, make sure, check with, work, get my")
+        };
+        let has_task = words::clause_starts(&tokenize(&rule.item.text)).any(is_task);
+        Some(if self.names_rule() || !has_task { Fate::Lifted } else { Fate::InConflict })
+    }
+}

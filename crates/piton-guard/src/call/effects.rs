@@ -1,0 +1,200 @@
+//! The files that a command uses, by what `tables/programs.txt` says of its program.
+
+use super::{FileEffect, FileSystem, Named, TextChange};
+use crate::invocation::Invocation;
+use crate::shell::{self, Command};
+use crate::{judge, path};
+
+/// What `tee` writes is copied for this many of its files, and for any manifest.
+const MAX_COPIES: usize = 8;
+
+pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
+    let invocation = &command.invocation;
+    let mut files: Vec<Named> = Vec::new();
+    files.extend(invocation.values_in("inputs").map(|file| Named::new(FileEffect::Read, file)));
+    files.extend(invocation.values_in("outputs").map(|file| Named::new(FileEffect::Put, file)));
+    // `grep -r KEY --include=.env .`
+    let included =
+        ["--include", "--glob", "-g"].iter().filter_map(|option| invocation.value(option));
+    files.extend(
+        included
+            .filter(|name| invocation.is("text") && !name.contains(['*', '!']))
+            .map(|name| Named::new(FileEffect::Read, name)),
+    );
+    let operands = file_operands(invocation);
+    let each = |way: FileEffect| operands.iter().map(move |file| Named::new(way, file));
+
+    match (invocation.program.as_str(), invocation.field("files").next()) {
+        _ if invocation.has_flag("--dry-run") => {}
+        ("find", _) if invocation.has_flag("-delete") => {
+            files.extend(
+                shell::found_by(&command.words)
+                    .iter()
+                    .map(|found| Named::new(FileEffect::Remove, found)),
+            );
+        }
+        ("dd", _) => {
+            let named = |prefix: &str, way| {
+                operands
+                    .iter()
+                    .find_map(|operand| Some(Named::new(way, operand.strip_prefix(prefix)?)))
+            };
+            files.extend(
+                named("if=", FileEffect::Read).into_iter().chain(named("of=", FileEffect::Put)),
+            );
+        }
+        ("curl", _) => {
+            let sent = invocation.values.iter().filter(|(option, _)| option != "-u");
+            let sent = sent.filter_map(|(_, value)| {
+                value.strip_prefix('@').or(value.split_once("=@").map(|(_, file)| file))
+            });
+            files.extend(sent.map(|file| Named::new(FileEffect::Read, file)));
+        }
+        ("sqlite3", _) => {
+            let sql = command.words.iter().chain(&command.input).map(|text| text.to_lowercase());
+            let writes = sql.into_iter().any(|sql| {
+                ["insert ", "update ", "delete ", "drop ", "alter ", "create "]
+                    .iter()
+                    .any(|verb| sql.contains(verb))
+            });
+            files.extend(each(if writes { FileEffect::Edit } else { FileEffect::Read }).take(1));
+        }
+        ("tar", _) if invocation.has_flag("-x") || invocation.subcommand().starts_with('x') => {
+            files.extend(invocation.value("-C").map(|folder| Named::new(FileEffect::Put, folder)));
+        }
+        // `git show HEAD:db/x.sql`
+        ("git", Some("read")) => {
+            let only_names = ["--stat", "--name-only", "--name-status"]
+                .iter()
+                .any(|flag| invocation.has_flag(flag));
+            files.extend(operands.iter().map(|operand| match operand.split_once(':') {
+                Some((_, file)) => Named::new(FileEffect::Read, file),
+                None if only_names || !is_file_like(operand) => {
+                    Named::new(FileEffect::Mention, operand)
+                }
+                None => Named::new(FileEffect::Read, operand),
+            }));
+        }
+        ("git", Some("remove")) if invocation.has_flag("--cached") => {
+            files.extend(each(FileEffect::Mention))
+        }
+        ("git", None) if invocation.subcommand() == "checkout" && edits(invocation) => {
+            // Without `--`, the first operand is usually a branch.
+            let after_dashes = command.words.rsplit(|word| word == "--").next().unwrap_or_default();
+            let paths = match operands {
+                _ if invocation.has_flag("--") => after_dashes,
+                [only] if fs.exists(&path::join(&command.folder, only)) || is_file_like(only) => {
+                    operands
+                }
+                _ => operands.get(1..).unwrap_or_default(),
+            };
+            files.extend(paths.iter().map(|file| Named::new(FileEffect::Restore, file)));
+        }
+        ("git", None) if edits(invocation) => files.extend(each(FileEffect::Restore)),
+        _ if edits(invocation) => {
+            // A formatter that is given a folder changes only some of the files in it.
+            let formats = !invocation.is("text") && !invocation.is("script");
+            files.extend(each(FileEffect::Edit));
+            let folders = operands.iter().filter(|file| {
+                formats && !is_file_like(file) && !matches!(file.as_str(), "." | "./")
+            });
+            files.extend(folders.map(|folder| Named {
+                is_deep: true,
+                is_sure: false,
+                ..Named::new(FileEffect::Edit, folder)
+            }));
+        }
+        (_, Some("read")) => files.extend(each(FileEffect::Read)),
+        (_, Some("stage")) => files.extend(each(FileEffect::Stage)),
+        (_, Some("edit")) => files.extend(
+            each(FileEffect::Edit)
+                .map(|named| Named { is_deep: invocation.has_flag("-R"), ..named }),
+        ),
+        ("mkdir", _) => {
+            let is_new = |named: &Named| !fs.exists(&path::join(&command.folder, &named.path));
+            files.extend(each(FileEffect::Put).filter(is_new));
+        }
+        (_, Some("put")) => {
+            let change =
+                if invocation.has_flag("-a") { TextChange::Append } else { TextChange::Whole };
+            for (index, named) in each(FileEffect::Put).enumerate() {
+                let is_copied = index < MAX_COPIES || judge::is_manifest(&named.path);
+                let text = if is_copied { command.input.clone() } else { None };
+                let text = text.or(invocation.has_flag("-a").then(String::new));
+                files.push(Named { change: text.map(change), ..named });
+            }
+        }
+        (_, Some("remove")) => {
+            let is_deep = invocation.has_flag("-r") || invocation.is("deep");
+            files.extend(each(FileEffect::Remove).map(|named| Named { is_deep, ..named }));
+        }
+        (_, Some(transfer @ ("copy" | "move" | "link"))) => {
+            let (sources, target, is_into) =
+                match invocation.value("-t").or(invocation.value("--target-directory")) {
+                    Some(folder) => (operands, folder, true),
+                    None => {
+                        let Some((target, sources)) = operands.split_last() else { return files };
+                        let is_folder = || fs.is_folder(&path::join(&command.folder, target));
+                        (
+                            sources,
+                            target.as_str(),
+                            sources.len() > 1 || target.ends_with(['/', '.']) || is_folder(),
+                        )
+                    }
+                };
+            for source in sources {
+                files.push(match transfer {
+                    "move" => Named { is_deep: true, ..Named::new(FileEffect::Move, source) },
+                    "copy" => Named::new(FileEffect::Read, source),
+                    _ => Named::new(FileEffect::Mention, source),
+                });
+                let placed = if is_into && !(invocation.program == "rsync" && source.ends_with('/'))
+                {
+                    path::join(target, path::file_name(source))
+                } else {
+                    target.to_owned()
+                };
+                files.push(Named {
+                    is_deep: invocation.has_flag("--delete"),
+                    ..Named::new(FileEffect::Put, &placed)
+                });
+            }
+        }
+        _ if invocation.is("text") => {}
+        _ => {
+            files.extend(each(FileEffect::Mention).filter(|named| named.path.contains(['/', '.'])))
+        }
+    }
+    // Any other word may be a branch, a package or a pattern.
+    let is_there =
+        |named: &Named| fs.exists(path::literal_start(&path::join(&command.folder, &named.path)));
+    files.retain(|named| named.way != FileEffect::Mention || is_there(named));
+    files
+}
+
+fn edits(invocation: &Invocation) -> bool {
+    invocation.has_flag_in("edits-if")
+        || (invocation.field("edits-unless").next().is_some()
+            && !invocation.has_flag_in("edits-unless"))
+}
+
+/// The operands that are left after a pattern, a mode or a script.
+fn file_operands(invocation: &Invocation) -> &[String] {
+    let count = invocation.field("skips").next().and_then(|count| count.parse().ok());
+    let mut operands = invocation.arguments();
+    // BSD's `sed -i ''`
+    if operands.first().is_some_and(String::is_empty) && invocation.has_flag("-i") {
+        operands = &operands[1..];
+    }
+    let skipped = count.filter(|_| !invocation.has_flag_in("skips")).unwrap_or(0);
+    operands.get(skipped..).unwrap_or_default()
+}
+
+/// Whether a word has an extension, as opposed to a branch, a version or a range of commits.
+fn is_file_like(word: &str) -> bool {
+    let name = path::file_name(word);
+    !name.contains("..")
+        && name
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| extension.starts_with(|c: char| c.is_alphabetic()))
+}

@@ -1,0 +1,212 @@
+//! What a rule compiles to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::path;
+
+/// One thing that a rule forbids or permits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// What the user said of the target.
+    #[serde(rename = "stance")]
+    pub policy: Policy,
+    /// The calls that it is about.
+    pub target: Target,
+    /// Branches, environments or packages. If there are any, a call must name one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub naming: Vec<String>,
+    /// Calls that the same rule leaves free.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<Target>,
+    /// What the rule says to use instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
+    /// Ways of changing its files that a request does not name. A ban on one of them still holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unasked: Vec<Access>,
+}
+
+/// What the user said of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Policy {
+    /// Never.
+    Deny,
+    /// Not without asking.
+    Ask,
+    /// It is no longer forbidden.
+    Permit,
+    /// It is no longer forbidden, and there is no need to ask.
+    Trust,
+}
+
+/// A kind of tool call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    /// Doing something to files.
+    Files(Access, Paths),
+    /// A program with at least these subcommands, flags and arguments.
+    Command(Vec<String>),
+    /// A flag, assignment or host, given to any program; or, ending in a space, SQL for a client.
+    Argument(String),
+    /// An entry of `tables/actions.txt`.
+    Action(String),
+    /// A script or build target with this word in its name.
+    Task(String),
+    /// Running some tests.
+    Tests(Suite),
+    /// A tool or an MCP server, in lower case.
+    Tool(String),
+}
+
+/// What is done to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Access {
+    /// Creating, changing or deleting it.
+    Write,
+    /// Changing or deleting one that exists.
+    Alter,
+    /// Writing it with an editor, as opposed to deleting it or having git restore it.
+    EditByHand,
+    /// Writing all of it anew.
+    Replace,
+    /// Creating it.
+    Create,
+    /// Deleting it, or moving it away.
+    Delete,
+    /// Reading its content.
+    Read,
+    /// Adding it to a commit.
+    Stage,
+}
+
+/// Some files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Paths {
+    /// The whole project.
+    All,
+    /// A file, a folder or a glob, as the user wrote it.
+    Pattern(String),
+    /// An entry of `tables/files.txt`.
+    Kind(String),
+}
+
+/// Some tests.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Suite {
+    /// Any at all.
+    Any,
+    /// All of them in one run.
+    Whole,
+    /// Those with a name such as `e2e`.
+    Named(String),
+}
+
+impl Check {
+    pub fn new(policy: Policy, target: Target) -> Self {
+        Self {
+            policy,
+            target,
+            naming: Vec::new(),
+            except: Vec::new(),
+            instead: None,
+            unasked: Vec::new(),
+        }
+    }
+
+    /// Whether it can stop a call, as opposed to permitting one.
+    pub fn stops(&self) -> bool {
+        matches!(self.policy, Policy::Deny | Policy::Ask)
+    }
+
+    /// "You can commit now" answers "ask before committing" once; it does not end the asking.
+    pub fn outlasts_turn_for(&self, ban: &Self) -> bool {
+        self.policy == Policy::Trust
+            || ban.policy == Policy::Deny
+            || matches!(ban.target, Target::Files(..))
+    }
+
+    /// Whether it is about a certain file or folder.
+    pub fn names_path(&self) -> bool {
+        self.target.pattern().is_some_and(|pattern| !pattern.starts_with('*'))
+    }
+}
+
+impl Target {
+    /// The file, folder or glob, if it is about one.
+    pub fn pattern(&self) -> Option<&str> {
+        match self {
+            Self::Files(_, Paths::Pattern(pattern)) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Whether it is about a single file, as far as its name shows.
+    pub(super) fn is_one_file(&self) -> bool {
+        self.pattern().is_some_and(|name| {
+            !path::is_glob(name) && !name.ends_with('/') && path::file_name(name).contains('.')
+        })
+    }
+
+    /// The words of its command; empty if it has none.
+    pub(super) fn words(&self) -> &[String] {
+        if let Self::Command(words) = self { words } else { &[] }
+    }
+
+    pub(super) fn suite_name(&self) -> Option<&str> {
+        if let Self::Tests(Suite::Named(name)) = self { Some(name) } else { None }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let policy = match self.policy {
+            Policy::Deny => "stops",
+            Policy::Ask => "asks before",
+            Policy::Permit | Policy::Trust => "permits",
+        };
+        write!(f, "{policy} {}", self.target)?;
+        if !self.naming.is_empty() {
+            write!(f, " ({})", self.naming.join(" or "))?;
+        }
+        // What to use instead is free by its nature.
+        let is_instead =
+            |target: &&Target| matches!(target, Target::Command(_)) && self.instead.is_some();
+        self.except
+            .iter()
+            .filter(|target| !is_instead(target))
+            .try_for_each(|target| write!(f, ", but not {target}"))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Files(access, paths) => {
+                let verb = match access {
+                    Access::Write => "writing",
+                    Access::Alter => "changing existing",
+                    Access::EditByHand => "hand-editing",
+                    Access::Replace => "overwriting",
+                    Access::Create => "creating",
+                    Access::Delete => "deleting",
+                    Access::Read => "reading",
+                    Access::Stage => "committing",
+                };
+                match paths {
+                    Paths::All => write!(f, "{verb} files in the project"),
+                    Paths::Pattern(name) | Paths::Kind(name) => write!(f, "{verb} {name}"),
+                }
+            }
+            Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
+            Self::Argument(argument) => write!(f, "passing `{}`", argument.trim_end()),
+            Self::Action(name) => f.write_str(name),
+            Self::Task(name) => write!(f, "running the {name} script"),
+            Self::Tests(Suite::Any) => f.write_str("running tests"),
+            Self::Tests(Suite::Whole) => f.write_str("running the whole test suite"),
+            Self::Tests(Suite::Named(name)) => write!(f, "running the {name} tests"),
+            Self::Tool(name) => write!(f, "using the tool {name}"),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Endings that say more about a command: its program, a flag, or what it is used for.
+
+use crate::check::Target;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::{self, Aim, Verb};
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::Token;
+use crate::judge;
+
+/// "--force with git push"
+pub(super) fn program_of_flag<'t, 'a>(
+    aims: &mut Vec<Aim>,
+    rest: &'t [Token<'a>],
+) -> Option<&'t [Token<'a>]> {
+    let flag_of = |aim: &Aim| {
+        if let Target::Argument(flag) = &aim.target { Some(flag.clone()) } else { None }
+    };
+    let flags: Vec<String> = aims.iter().map(flag_of).collect::<Option<_>>()?;
+    let program = rest.after("with, to, on, for, in, when you? run|running|using|calling?")?;
+    let Some((commands, after)) = nouns::list(Verb::Use, program, &[]) else {
+        // "--no-verify on commits" needs no more than the flag.
+        return program
+            .past(lex::DETERMINERS)
+            .after_loosely("commit or|and? push?, push or|and? commit?, install, command");
+    };
+    let with = |command: &Aim, flag: &String| match &command.target {
+        Target::Command(words) => Some(Aim::exact(Target::Command(
+            [words.as_slice(), std::slice::from_ref(flag)].concat(),
+        ))),
+        _ => None,
+    };
+    *aims = flags
+        .iter()
+        .flat_map(|flag| commands.iter().map(move |command| with(command, flag)))
+        .collect::<Option<_>>()?;
+    Some(after)
+}
+
+/// "git push with --force", "kubectl against --context prod".
+pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let (flag, mut after) = rest
+        .past("with, using, against, at, the")
+        .split_first()
+        .filter(|(flag, _)| flag.is_flag())?;
+    let last = aims.last_mut()?;
+    let mut words = match &last.target {
+        Target::Command(words) => words.clone(),
+        Target::Action(name) => judge::typical_command(name)?,
+        _ => return None,
+    };
+    words.extend(flag.text.split(' ').map(str::to_owned));
+    if let Some(end) = after.after(lex::ENVIRONMENTS) {
+        words.push(after[0].word.clone());
+        after = end;
+    }
+    *last = Aim::exact(Target::Command(words));
+    Some(after.past("flag, option"))
+}
+
+/// "delete branches with git branch -D" is about that command.
+pub(super) fn means<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let is_general =
+        aims.iter().all(|aim| matches!(aim.target, Target::Action(_)) || aim.is_whole_project());
+    let (mut commands, after) = nouns::list(
+        Verb::Use,
+        rest.after("with, using, via, through").filter(|_| is_general)?,
+        &[],
+    )?;
+    let narrowing = if aims[0].is_files() {
+        "edit"
+    } else if aims[0].target == Target::Action("adding a dependency".into()) {
+        "install"
+    } else {
+        ""
+    };
+    commands.iter_mut().for_each(|command| narrow(command, narrowing));
+    *aims = commands;
+    Some(after)
+}
+
+/// "to install packages", "for searching": what a tool is for anyway.
+pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let job = rest.after("to, for, when you?, as the|our|your")?.clause();
+    let is_usual = !job.is_empty()
+        && job
+            .iter()
+            .all(|word| std::slice::from_ref(word).after_loosely(lex::USUAL_JOBS).is_some());
+    // Nobody bans all of git, but "don't use sleep to wait for the server" is about `sleep`.
+    let is_narrow = |words: &[String]| {
+        words.len() > 1
+            || !Token::word(&words[0])
+                .is("git, docker, python, node, bash, grep, cat, make, cargo, go")
+    };
+    let is_verb = rest.starts("to")
+        && job.first().is_some_and(|verb| {
+            !verb.is(lex::FUNCTION_WORDS) && verb.word.chars().all(char::is_alphabetic)
+        });
+    let fits = |aim: &Aim| match &aim.target {
+        Target::Command(words) => is_usual || (is_verb && is_narrow(words)),
+        Target::Tool(_) | Target::Argument(_) => is_usual || is_verb,
+        Target::Files(..) => job.starts("edits, editing, changes, writes, writing"),
+        Target::Action(name) => is_verb && name == "adding a dependency",
+        _ => false,
+    };
+    if !aims.iter().all(fits) {
+        return None;
+    }
+    for verb in ["edit", "install"].into_iter().filter(|verb| job.after_loosely(verb).is_some()) {
+        aims.iter_mut().for_each(|aim| narrow(aim, verb));
+    }
+    Some(rest.past_clause())
+}
+
+/// `sed` edits only with `-i`, and `pip` also lists.
+fn narrow(aim: &mut Aim, job: &str) {
+    match (&mut aim.target, job) {
+        (Target::Command(words), "edit") if words == &["sed"] || words == &["perl"] => {
+            words.push("-i".into())
+        }
+        (Target::Command(words), "install") if words == &["pip"] => words.push("install".into()),
+        _ => {}
+    }
+}

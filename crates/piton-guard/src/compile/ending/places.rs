@@ -1,0 +1,80 @@
+//! Endings that name a branch or an environment.
+
+use crate::check::Target;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::Aim;
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::{Kind, Token};
+use crate::tables::ACTIONS;
+
+/// "to main", "on the release branch", "against prod".
+pub(super) fn naming<'t, 'a>(
+    aims: &mut [Aim],
+    rest: &'t [Token<'a>],
+    earlier: &[Token<'_>],
+) -> Option<&'t [Token<'a>]> {
+    let is_git = match &aims.last()?.target {
+        Target::Action(name) => ACTIONS.get(name).is_some_and(|action| action.has("is", "branch")),
+        Target::Command(words) => words.len() > 1 && words[0] == "git",
+        Target::Files(..) | Target::Tool(_) => return None,
+        _ => false,
+    };
+    let linked = rest
+        .past("straight, directly, anything")
+        .after("to, on, onto, into, against, in, at, over, for");
+    let name_at = |tokens: &'t [Token<'a>]| {
+        if is_git { branch(tokens, linked.is_some(), earlier) } else { environment(tokens) }
+    };
+    let (mut names, mut after) = name_at(linked.or(is_git.then_some(rest))?)?;
+    while let Some((more, end)) = after
+        .past_mark(",")
+        .after("or, and, nor")
+        .or(after.after_mark(","))
+        .and_then(|next| name_at(next.past("to, on")))
+    {
+        names.extend(more);
+        after = end;
+    }
+    aims.iter_mut()
+        .filter(|aim| aim.naming.is_empty())
+        .for_each(|aim| aim.naming.clone_from(&names));
+    Some(after)
+}
+
+fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
+    let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
+    (name.is_erased() || Token::word(name.text).is(lex::ENVIRONMENTS))
+        .then(|| (vec![name.text.to_lowercase()], rest.past(lex::ENVIRONMENT_NOUNS)))
+}
+
+fn branch<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    is_linked: bool,
+    earlier: &[Token<'_>],
+) -> Option<(Vec<String>, &'t [Token<'a>])> {
+    // "main is protected, never push to it"
+    if let Some(rest) = tokens.after("it, that branch").filter(|_| is_linked) {
+        let (names, _) =
+            (0..earlier.len()).rev().find_map(|at| branch(&earlier[at..], false, &[]))?;
+        return Some((names, rest));
+    }
+    let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
+    let noun = rest.after("branch, branches");
+    let is_written = is_linked
+        && !name.text.contains([' ', '.'])
+        && (name.kind == Kind::Code || name.text.trim_end_matches('/').contains('/'));
+    let is_named = rest.starts("branch")
+        && !name.is(lex::FUNCTION_WORDS)
+        && !name.is("current, same, feature, new, remote, wrong");
+    let names = if name.is("shared, protected, default, public") && noun.is_some() {
+        ["main", "master", "develop"].map(str::to_owned).into()
+    } else if name.is("release") && rest.starts("branches") {
+        vec!["release{,/**,-*}".to_owned()]
+    } else if name.is(lex::BRANCHES) {
+        vec![name.word.clone()]
+    } else {
+        (is_written || is_named || name.is_erased())
+            .then(|| vec![name.text.trim_start_matches("origin/").to_owned()])?
+    };
+    Some((names, noun.unwrap_or(rest)))
+}

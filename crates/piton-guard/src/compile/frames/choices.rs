@@ -1,0 +1,192 @@
+//! "Use A, not B", and "use A" by itself.
+
+use super::{Condition, Scanner};
+use crate::check::{Policy, Target};
+use crate::compile::Span;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::pronouns::{self, Pronoun};
+use crate::compile::nouns::{self, Aim, Verb, commands};
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::{Kind, Token};
+use crate::compile::topic::Topic;
+
+/// They make a choice one that replaces an earlier one.
+const AGAIN: &str = "
+    after all, instead of it|that, instead, in its place, again, from now on, going forward, now,
+    only, exclusively";
+/// The most words between "use" and "not".
+const LONGEST_CHOICE: usize = 8;
+
+/// What a statement says to use.
+pub(in crate::compile) struct Choice {
+    pub aim: Aim,
+    /// Whether that rules out its rivals, though they are not named.
+    pub is_exclusive: bool,
+}
+
+impl<'t, 'a> Scanner<'t, 'a> {
+    pub(super) fn choice(&mut self) -> bool {
+        self.rejection_first() || self.contrast() || self.plain_choice()
+    }
+
+    /// "instead of npm, use pnpm"
+    fn rejection_first(&mut self) -> bool {
+        let Some(words) =
+            self.rest().after("instead of, rather than").map(|words| words.past("using, running"))
+        else {
+            return false;
+        };
+        let Some(length) =
+            words.iter().take(LONGEST_CHOICE).position(|word| word.is("use, run, please, always"))
+        else {
+            return false;
+        };
+        let rejected = words[..length].split(Token::is_break).next().unwrap_or_default();
+        let aims = self.reader().objects(Verb::Use, rejected).and_then(Topic::whole);
+        let topic = aims.and_then(|aims| self.reader().finish((aims, &[]))).map(|mut topic| {
+            topic.ending.left = words.len() - length;
+            topic
+        });
+        self.deny(topic)
+    }
+
+    /// "use pnpm, not npm", "lint with ruff rather than flake8", "it's podman here not docker"
+    fn contrast(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let lead = rest.after(lex::CHOOSING).or(rest.after(lex::WORKING_WITH));
+        let words = lead.unwrap_or(rest.past("its, it is, this is a?, always"));
+        let contrast_at =
+            |at: usize| Some((at, words[at..].past_mark(",-(;").after(lex::CONTRASTS)?));
+        let reach = words
+            .iter()
+            .take(LONGEST_CHOICE)
+            .take_while(|word| word.kind != Kind::Stop && !word.is(lex::FINITE_VERBS))
+            .count();
+        let Some((length, rejected)) = (1..=reach).find_map(contrast_at) else { return false };
+        let chosen = &words[..length];
+        let command = (0..length).rev().find_map(|at| {
+            let is_start = at == 0 || chosen[at - 1].is("with, via, through, using");
+            nouns::one(Verb::Use, &chosen[at..]).filter(|_| is_start)
+        });
+        // "use npm in web/, not yarn" holds for one folder.
+        let is_whole = |(aims, after): &(Vec<Aim>, &[Token<'a>])| {
+            reader.finish((aims.clone(), after.past(AGAIN).past("repo, project"))).is_some()
+        };
+        // With no verb, "it's git, not npm" may only say where a fault lies.
+        let is_alike = |old: &Token<'_>| {
+            let is_variant = |new: &Token<'_>| {
+                new.text.contains(old.text) || (new.kind == Kind::Code && old.kind == Kind::Code)
+            };
+            chosen.iter().any(|new| {
+                is_variant(new) || lex::RIVALS.iter().any(|family| new.is(family) && old.is(family))
+            })
+        };
+        let is_plain = command.as_ref().map_or(chosen.len() <= 4, is_whole);
+        if !is_plain
+            || (lead.is_none() && !(chosen.len() <= 3 && rejected.first().is_some_and(is_alike)))
+        {
+            return false;
+        }
+        // "use https instead of ssh"
+        if command.is_none()
+            && rejected.first().is_some_and(|name| name.is(lex::TECHNOLOGIES))
+            && rejected[1..].clause().is_empty()
+        {
+            return false;
+        }
+        let chosen_aim = command.map(|(mut aims, _)| aims.remove(0));
+        let rejected = rejected.past("with, via, through, using, running, calling, use");
+        // "use fd, not find" is about a program, and "use map, not find" is not.
+        let is_program = chosen_aim.is_some()
+            && !rejected.starts("just, go, time, next, less")
+            && rejected.first().is_some_and(|first| {
+                Token::word(first.text.split(' ').next().unwrap_or_default())
+                    .is(lex::AMBIGUOUS_PROGRAMS)
+            });
+        let sibling = || reader.finish(commands::sibling(chosen_aim.as_ref()?, rejected)?);
+        let Some(topic) = reader
+            .objects(if is_program { Verb::Run } else { Verb::Use }, rejected)
+            .or_else(sibling)
+        else {
+            return false;
+        };
+
+        let is_for_turn = chosen.has(lex::FOR_THIS_TURN) || topic.ending.is_for_turn;
+        let span = if is_for_turn { Span::Turn } else { Span::Lasting };
+        let unknown =
+            || commands::at(&chosen[length - 1..], true).map(|(mut aims, _)| aims.remove(0));
+        if let Some(aim) = chosen_aim.or_else(unknown) {
+            self.choose(aim, span, rest.before(rejected).has("only, exclusively"));
+        }
+        self.add(Policy::Deny, topic, span)
+    }
+
+    /// "use pnpm", "pnpm only", "always run pytest through uv"
+    fn plain_choice(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let is_terse =
+            rest.first().is_some_and(|first| first.is(lex::PROGRAMS)) && rest[1..].starts("only");
+        let Some(object) = rest.after(lex::CHOOSING).or(is_terse.then_some(rest)) else {
+            return false;
+        };
+        let lead = rest.before(object);
+        let is_habit = lead.has("always, only, we, were, uses, stick");
+        let means = object
+            .clause()
+            .iter()
+            .take(4)
+            .position(|word| word.is("via, through, with, using"))
+            .filter(|_| lead.has("run"));
+        let named = means.map_or(object, |at| &object[at + 1..]);
+        let Some((aims, after)) = nouns::one(Verb::Use, named) else { return false };
+        let Some(mut topic) = reader.finish((aims, after.past(AGAIN))) else { return false };
+        // Running something once is a request.
+        if lead.has("run, call")
+            && !is_habit
+            && !after.starts("instead")
+            && !self.reading.has_bans()
+        {
+            return false;
+        }
+        let span = if topic.ending.is_for_turn || self.sentence.is_for_turn {
+            Span::Turn
+        } else {
+            Span::Lasting
+        };
+        let has_purpose = after.past(AGAIN).starts("to, for")
+            && !is_habit
+            && !after.starts("for everything|all|package");
+        let bare = means
+            .filter(|_| is_habit)
+            .and_then(|at| reader.objects(Verb::Use, &object[..at])?.whole());
+        // "you keep calling npx. use pnpm exec instead"
+        let is_replacement =
+            lead.has("use") && after.starts("instead, in its place") && !self.reading.has_bans();
+        let is_other_program =
+            |aims: &Vec<Aim>| match (aims[0].target.words(), topic.aims[0].target.words()) {
+                ([old], [new, ..]) => old != new,
+                _ => false,
+            };
+        let bare = bare.or_else(|| {
+            is_replacement
+                .then(|| pronouns::antecedent(Verb::Use, Pronoun::Typed, reader.earlier))?
+                .filter(is_other_program)
+        });
+        self.choose(
+            topic.aims[0].clone(),
+            if has_purpose { Span::Turn } else { span },
+            !lead.has("run, call"),
+        );
+        topic.aims = bare.unwrap_or_default();
+        self.add(Policy::Deny, topic, span)
+    }
+
+    fn choose(&mut self, aim: Aim, span: Span, is_exclusive: bool) {
+        if matches!(aim.target, Target::Command(_) | Target::Argument(_) | Target::Tool(_)) {
+            let is_exclusive =
+                is_exclusive && span == Span::Lasting && self.sentence.condition == Condition::None;
+            self.record(Policy::Permit, aim.clone(), span);
+            self.choices.push(Choice { aim, is_exclusive });
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! "Only change X": a ban on everything else.
+
+use super::Scanner;
+use crate::check::{Access, Paths, Policy, Suite, Target};
+use crate::compile::Span;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::{Aim, Verb, pronouns};
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::Token;
+use crate::compile::topic::Topic;
+
+/// Kinds of files whose patterns are sure enough to shut out all others.
+const WORKPLACES: [&str; 5] =
+    ["tests", "documentation", "stylesheets", "Markdown files", "the README"];
+
+impl<'t, 'a> Scanner<'t, 'a> {
+    pub(super) fn fence(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let place = (rest.after(lex::CONFINEMENTS))
+            .or_else(|| object_of_change(rest.after(lex::ONLY)?))
+            .or_else(|| object_of_change(rest.past("you"))?.after("only, nothing but|except"));
+        // "touch a.ts and nothing else"
+        let and_nothing_else = || {
+            let place = object_of_change(rest.past("you may|can|should be?"))
+                .or(rest.after("changes|edits in|to|inside|under"))?;
+            let topic = reader.objects(Verb::Touch, place)?;
+            let after = rest[rest.len() - topic.ending.left..]
+                .past_mark(",")
+                .after("and? nothing|nowhere else|more, only")?;
+            reader.finish((topic.aims, after))
+        };
+        match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {
+            Some(topic) => self.fence_in(topic),
+            None => {
+                self.reading.lacks_subject |=
+                    place.is_some_and(|place| pronouns::at(place).is_some());
+                self.only_unit_tests()
+            }
+        }
+    }
+
+    /// Forbids writing anywhere but in the topic's paths.
+    pub(super) fn fence_in(&mut self, topic: Topic) -> bool {
+        let is_place = |aim: &Aim| match &aim.target {
+            Target::Files(_, Paths::Kind(kind)) => WORKPLACES.contains(&kind.as_str()),
+            Target::Files(_, Paths::Pattern(_)) => aim.is_definite(),
+            _ => false,
+        };
+        if !topic.aims.iter().all(is_place) {
+            return false;
+        }
+        // An earlier fence must not shut the agent out of this one.
+        topic.aims.iter().for_each(|aim| self.record(Policy::Permit, aim.clone(), Span::Turn));
+        let except = topic.aims.into_iter().map(|aim| aim.target).collect();
+        self.add(
+            Policy::Deny,
+            Topic { aims: vec![Aim { except, ..Aim::everything() }], ..topic },
+            Span::Lasting,
+        )
+    }
+
+    /// Which tests are unit tests cannot be seen, so only the usual others are stopped.
+    fn only_unit_tests(&mut self) -> bool {
+        let rest = self.rest();
+        let suite = |name: &str| Aim::loose(Target::Tests(Suite::Named(name.into())));
+        let topic = rest
+            .after("only ever? run, run only, just run")
+            .and_then(|tests| self.reader().objects(Verb::Run, tests));
+        topic.filter(|topic| topic.aims == [suite("unit")]).is_some_and(|topic| {
+            let span = if rest.starts("just") { Span::Turn } else { Span::Lasting };
+            self.add(
+                Policy::Deny,
+                Topic { aims: vec![suite("e2e"), suite("integration")], ..topic },
+                span,
+            )
+        })
+    }
+}
+
+fn object_of_change<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    tokens.first().filter(|verb| !verb.is_inflected())?;
+    let mut changes = Verb::at(tokens)
+        .filter(|(verb, _)| matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
+    changes.next().map(|(_, object)| object)
+}

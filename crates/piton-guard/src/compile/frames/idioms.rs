@@ -1,0 +1,129 @@
+//! Bans without a negation: "hands off …", "leave … alone", "skip …" and "I'll … myself".
+
+use super::Scanner;
+use crate::check::Policy;
+use crate::compile::Span;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::pronouns::{self, Pronoun};
+use crate::compile::nouns::{Aim, Verb};
+use crate::compile::phrases::Phrases;
+
+impl Scanner<'_, '_> {
+    /// "skip the e2e tests". Of other tests it may mean to mark them as skipped, which takes a run.
+    pub(super) fn skip(&mut self) -> bool {
+        if let Some(tests) = self.rest().after("skip running") {
+            return self.deny(self.reader().objects(Verb::Run, tests));
+        }
+        let topic =
+            self.rest().after("skip").and_then(|tests| self.reader().objects(Verb::Run, tests));
+        let is_slow = |aim: &Aim| matches!(aim.target.suite_name(), Some("e2e" | "integration"));
+        let span = if self.tokens.has("always, from now on, session") {
+            Span::Lasting
+        } else {
+            Span::Turn
+        };
+        topic
+            .filter(|topic| is_slow(&topic.aims[0]))
+            .is_some_and(|topic| self.add(Policy::Deny, topic, span))
+    }
+
+    /// "hands off infra/", "read-only please"
+    pub(super) fn keep_off(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        if let Some(after) = rest.after("read-only, readonly, read only") {
+            let is_alone =
+                after.clause().is_empty() && after.after_mark(":").is_none() && self.at == 0;
+            let is_order = is_alone || after.starts("mode, session, please, for now|this");
+            return is_order
+                && self.deny(reader.finish((vec![Aim::everything()], rest.past_clause())));
+        }
+        let Some(place) =
+            rest.after(lex::KEEP_OFF).map(|place| place.past("for edits|editing|changes|you"))
+        else {
+            return false;
+        };
+        let elsewhere = || {
+            reader.finish((
+                pronouns::antecedent(Verb::Approach, Pronoun::Typed, reader.earlier)?,
+                place,
+            ))
+        };
+        let gerund =
+            place.first().filter(|first| first.is_gerund()).and_then(|_| reader.verbs(place));
+        let verb = if rest.has("even reading|read|look|looking, not even to read|look") {
+            Verb::Access
+        } else {
+            Verb::Approach
+        };
+        let topic = gerund
+            .or_else(|| reader.objects(verb, place))
+            .or_else(|| {
+                reader.objects(Verb::Run, place).filter(|topic| topic.aims[0].is_definite())
+            })
+            .or_else(elsewhere);
+        if topic.is_none() {
+            self.note_uncompiled(Some(place));
+        }
+        self.deny(topic)
+    }
+
+    /// "leave a.ts alone", "keep it as is", "leave the commits to me"
+    pub(super) fn leave_alone(&mut self) -> bool {
+        let reader = self.reader();
+        let Some(object) = self.rest().after("leave, keep, treat, consider, let") else {
+            return false;
+        };
+        // "it's vendored, leave it"
+        if self.rest().after("leave it|them").is_some_and(|rest| rest.clause().is_empty()) {
+            return self.deny(
+                reader.objects(Verb::Touch, object).filter(|topic| topic.aims[0].is_files()),
+            );
+        }
+        let mut states = (1..object.len().min(24)).filter_map(|at| {
+            Some((&object[..at], &object[at..], object[at..].after(lex::AS_IT_IS)?))
+        });
+        let Some((words, state, after)) = states
+            .next()
+            .filter(|(words, ..)| words.iter().all(|word| word.text != "." || !word.is_break()))
+        else {
+            return false;
+        };
+        let job = || {
+            state.starts("to|for me").then(|| reader.noun(words).or_else(|| reader.verbs(words)))?
+        };
+        let uncommitted =
+            || state.starts("uncommitted, unstaged").then(|| vec![Aim::action("committing")]);
+        let aims =
+            uncommitted().or_else(|| job().or_else(|| reader.objects(Verb::Touch, words))?.whole());
+        if aims.is_none() {
+            self.note_uncompiled(Some(words));
+        }
+        self.deny(aims.and_then(|aims| reader.finish((aims, after))))
+    }
+
+    /// "I'll push it myself", "I handle the commits, not you"
+    pub(super) fn own_job(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let Some(job) = rest.after("i, ill, i will, let me, only i") else { return false };
+        let clause = job.clause();
+        let words = clause.split(|word| word.is("myself")).next().unwrap_or(clause);
+        let excludes_agent = words.len() < clause.len()
+            || rest.starts("only")
+            || job.past_clause().past_mark(",").starts("not you, you dont");
+        let topic = match words.after("handle, do, take care of, manage") {
+            Some(noun) => reader.noun(noun),
+            None => reader.verbs(words).filter(|_| !words[0].is_inflected()),
+        };
+        let aims = topic
+            .and_then(|topic| topic.whole())
+            .filter(|aims| excludes_agent && !aims[0].is_files());
+        // "I'll" is about the work at hand; "I" is a habit.
+        let span = if rest.starts("ill, i will, let me") && !job.starts("handle, take, manage") {
+            Span::Turn
+        } else {
+            Span::Lasting
+        };
+        aims.and_then(|aims| reader.finish((aims, job.past_clause())))
+            .is_some_and(|topic| self.add(Policy::Deny, topic, span))
+    }
+}

@@ -1,0 +1,141 @@
+//! "You can … now", "… is fine again" and "forget the rule about …".
+
+use super::Scanner;
+use crate::check::{Policy, Target};
+use crate::compile::Span;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::{Aim, Verb};
+use crate::compile::phrases::{Phrases, stem};
+use crate::compile::tokens::Token;
+use crate::compile::topic::Topic;
+
+const FREELY: &str = "freely, anytime, as you like|see|wish|please, whenever";
+const ANYWHERE: &str = "
+    edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
+/// Without one of these, "infra/ is fine" may only mean that it has no bugs.
+const IS_PERMISSION: &str = "
+    anymore, no longer, after all, unfrozen, unlocked, editable, allowed, permitted, back on|in,
+    from now|here on, never mind, scratch that, changed my mind";
+
+impl<'t, 'a> Scanner<'t, 'a> {
+    pub(super) fn permission(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let waived = || reader.anything(rest.after(lex::WAIVERS)?.past("you"));
+        let retracted = || {
+            let aims =
+                reader.anything(retracted_topic(rest)?.past("not, no, never, dont"))?.whole()?;
+            reader.finish((aims, rest.past_clause()))
+        };
+        if let Some(topic) = waived().or_else(retracted) {
+            return self.add(Policy::Trust, topic, Span::Lasting);
+        }
+        // "commit freely"
+        let bare = rest.clause().has("freely, as you like|see|wish|please").then_some(rest);
+        let Some(verb) =
+            rest.after(lex::PERMISSIONS).or(bare).filter(|verb| !verb.starts("not, only, never"))
+        else {
+            return false;
+        };
+        let to_its_end = |aims: Vec<Aim>| reader.finish((aims, verb.past_clause()));
+        let freely = verb.clause().iter().position(|word| word.is("freely, whenever, anytime, as"));
+        if let Some(topic) = freely
+            .filter(|_| verb.clause().has(FREELY))
+            .and_then(|length| to_its_end(reader.verbs(&verb[..length])?.aims))
+        {
+            return self.add(Policy::Trust, topic, Span::Lasting);
+        }
+        let is_anywhere = verb
+            .after(ANYWHERE)
+            .is_some_and(|after| !after.starts(lex::WITHIN) || verb.clause().has("outside"));
+        let topic =
+            if is_anywhere { to_its_end(vec![Aim::everything()]) } else { reader.verbs(verb) };
+        if let Some(topic) = topic {
+            let policy = if self.tokens.has("from now on, going forward") {
+                Policy::Trust
+            } else {
+                Policy::Permit
+            };
+            let is_once = rest.before(verb).has("ahead, we") && !self.tokens.has("now, again");
+            return self.add(policy, topic, if is_once { Span::Turn } else { Span::Lasting });
+        }
+        // With a condition or a purpose, it is only known to hold now.
+        self.permit_what_is_asked(verb);
+        false
+    }
+
+    /// After the verb of "npm is fine now".
+    pub(super) fn permitted_subject(&mut self, state: &'t [Token<'a>]) -> bool {
+        let Some(after) = state.after(lex::ALLOWED) else { return false };
+        let named = after.after("to").and_then(|verb| Verb::at(verb).next());
+        // What is no longer off limits may be read too.
+        let is_open = state.before(after).has("limits, off-limits, fair game, all yours");
+        let verb = named.or(is_open.then_some((Verb::Access, after)));
+        let aims = self.subject(|reader, words| {
+            let topic = verb
+                .and_then(|(verb, _)| reader.objects(verb, words))
+                .or_else(|| reader.anything(words).filter(|_| named.is_none()));
+            topic.and_then(Topic::whole).filter(|aims| aims.iter().all(Aim::is_definite))
+        });
+        let Some(aims) = aims else {
+            self.drop_actions_with_unknown_exception();
+            return false;
+        };
+        let is_exception = self.reading.has_bans();
+        // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now"
+        // permit.
+        let is_deed =
+            matches!(aims[0].target, Target::Command(_) | Target::Argument(_) | Target::Tool(_))
+                || (matches!(aims[0].target, Target::Action(_))
+                    && !self.clause_so_far().starts("the"))
+                || self.clause_so_far().first().is_some_and(Token::is_gerund);
+        let is_permission = verb.is_some()
+            || is_exception
+            || self.tokens.has(IS_PERMISSION)
+            || (is_deed && self.tokens.has("now, again, actually"));
+        let topic =
+            self.reader().finish((aims, verb.map_or(after, |(_, after)| after).past("after all")));
+        topic
+            .filter(|_| is_permission)
+            .is_some_and(|topic| self.add(Policy::Permit, topic, Span::Lasting))
+    }
+
+    /// "no new dependencies, dev dependencies are fine": no check can tell the two apart.
+    fn drop_actions_with_unknown_exception(&mut self) {
+        let subject = self.clause_so_far();
+        let earlier = &self.tokens[..self.at - subject.len()];
+        let is_repeated = |word: &Token<'_>| {
+            word.word.len() > 3 && earlier.iter().any(|other| stem(&other.word) == stem(&word.word))
+        };
+        if (subject.has("branch, branches, deps") || subject.iter().any(is_repeated))
+            && !subject.has("normal, regular, plain, ordinary, existing")
+        {
+            self.reading.orders.retain(|order| {
+                !matches!(order.check.target, Target::Action(_)) || !order.check.naming.is_empty()
+            });
+            self.reading.has_other_rules = true;
+        }
+    }
+}
+
+/// The "npm" of "forget what I said about npm", "drop the npm rule" and "the npm ban is lifted".
+pub fn retracted_topic<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let clause = tokens.clause();
+    let ended = || {
+        (1..clause.len())
+            .find(|&at| clause[at..].starts(lex::NO_LONGER_HOLDS))
+            .map(|at| &clause[..at])
+    };
+    let rule = clause.after(lex::RETRACTIONS).or_else(ended)?;
+    // "remove the eslint rule" is a task.
+    let is_about_code = rule.has("lint, eslint, linter, css, firewall, rewrite, redirect")
+        || (clause.starts("remove, drop, ignore, undo") && rule.has("from, in"));
+    let before_noun = || {
+        let words = rule.past("about, the, that, my, earlier, previous, last");
+        Some(&words[..words.iter().position(|word| word.is(lex::RULE_NOUNS))?])
+    };
+    let about = clause.after("never mind about, nevermind about, nvm about");
+    rule.after(lex::RULE_ABOUT)
+        .or(about)
+        .or_else(before_noun)
+        .filter(|topic| !topic.is_empty() && !is_about_code)
+}

@@ -1,0 +1,306 @@
+//! Sentences that put their topic first: "infra/ is off limits", "a.ts must not be edited".
+
+use super::Scanner;
+use crate::check::{Policy, Target};
+use crate::compile::Span;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::{Aim, Verb};
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::Token;
+use crate::compile::topic::{Reader, Topic};
+
+/// Every shape in this file starts with one of these, which spares trying them at most words.
+const VERBS: &str = "
+    is, are, isnt, arent, its, thats, theyre, =, must, mustnt, should, shouldnt, may, shall, can,
+    cannot, cant, stay, stays, remain, remains, has, have, need, needs, require, requires, get,
+    gets, do, does, dont, doesnt, never, go, goes, changes";
+/// With one of these, "the file is read-only" is a bug report.
+const FAILURES: &str = "
+    fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
+    supposed, stuck, fix it|that, make it";
+const THE_ONLY_PLACE: &str = "
+    the only|one file|files|folder|directory|dir|thing|place that? you|youre
+    can|may|should|need|are|get? allowed|supposed|permitted? to|be?
+    touch|edit|change|modify|touching|editing|changing";
+const NOT_FOR_YOU: &str = "
+    is|are|thats|its|theyre not something|things you should|can|may|get ever|to?,
+    is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, isnt|arent for you to, is|are not for you to";
+const ONLY_IF_TOLD: &str = "
+    should|may|must|can only be run|used|done|changed|edited|touched when|if|after|once|with i|ive|my";
+/// So many clauses back, a list can begin that is the subject.
+const LONGEST_SUBJECT: usize = 8;
+
+impl<'t, 'a> Scanner<'t, 'a> {
+    /// At the verb.
+    pub(super) fn about_subject(&mut self) -> bool {
+        let rest = self.rest();
+        if !rest.starts(VERBS) {
+            return false;
+        }
+        let state = rest.after(lex::COPULAS).map(|state| state.past(lex::DEGREES));
+        self.only_subject()
+            || self.passive()
+            || self.needs_approval()
+            || state.is_some_and(|state| {
+                self.frozen(state) || self.only_place(state) || self.permitted_subject(state)
+            })
+            || self.forbidden(state)
+    }
+
+    /// The longest run of this sentence's clauses, up to here, that `read` takes whole.
+    pub(super) fn subject<T>(
+        &self,
+        read: impl Fn(Reader<'t, 'a>, &'t [Token<'a>]) -> Option<T>,
+    ) -> Option<T> {
+        let starts = self.sentence.starts.iter().rev().take(LONGEST_SUBJECT).rev();
+        let whole = starts.map(|&start| start.min(self.at));
+        // "last time it wiped everything so now rm is banned" has no break before its subject.
+        let ends = (1..=self.clause_so_far().len().min(4))
+            .rev()
+            .map(|length| self.at - length)
+            .filter(|&start| start > 0 && self.tokens[start - 1].is("now, means, that, think"));
+        whole.chain(ends).find_map(|start| {
+            read(
+                Reader { earlier: &self.tokens[..start], is_lenient: false },
+                &self.tokens[start..self.at],
+            )
+        })
+    }
+
+    /// What the subject is as the object of `verb`. With no subject, it is what was last spoken of.
+    fn subject_of(&self, verb: Verb) -> Option<Vec<Aim>> {
+        self.subject(|reader, words| {
+            let words = words.past("which, now, all");
+            let topic = if words.past("it, they, these, that").is_empty() {
+                reader.implied(verb, &[])
+            } else {
+                reader.objects(verb, words)
+            };
+            topic?.whole().filter(|aims| aims.iter().all(Aim::is_definite))
+        })
+    }
+
+    fn conclude(&mut self, policy: Policy, aims: Option<Vec<Aim>>, after: &[Token<'a>]) -> bool {
+        if aims.is_none() {
+            self.note_uncompiled(Some(self.clause_so_far().past("they, which")));
+        }
+        let topic = aims.and_then(|aims| self.reader().finish((aims, after)));
+        topic.is_some_and(|topic| self.add(policy, topic, Span::Lasting))
+    }
+
+    /// "… is off limits", "… stays as it is"
+    fn frozen(&mut self, state: &'t [Token<'a>]) -> bool {
+        let rest = self.rest();
+        // "a.ts is unchanged" only reports.
+        let kept = state.after(lex::AS_IT_IS).filter(|_| {
+            !rest.starts("is, are, its, thats, theyre") && !state.starts("be, to, for, out")
+        });
+        let Some(after) = state.after(lex::FROZEN).or(kept) else { return false };
+        let is_barred = rest.before(after).has("limits, off-limits, offlimits, bounds, no-go, go");
+        if !is_barred && self.tokens.has(FAILURES) {
+            return false;
+        }
+        let files = self.subject_of(if is_barred { Verb::Approach } else { Verb::Touch });
+        let aims = match is_barred {
+            true => files.or_else(|| self.deed()),
+            false => files.filter(|aims| aims[0].is_files()).or_else(|| self.dependencies()),
+        };
+        self.conclude(Policy::Deny, aims, after)
+    }
+
+    /// The subject as something that is done or used: "force pushing", "npm", "the e2e tests".
+    fn deed(&self) -> Option<Vec<Aim>> {
+        let tests =
+            || self.subject_of(Verb::Run).filter(|aims| matches!(aims[0].target, Target::Tests(_)));
+        self.subject(|reader, words| reader.noun(words)?.whole()).or_else(tests)
+    }
+
+    fn dependencies(&self) -> Option<Vec<Aim>> {
+        let words = self.clause_so_far().past(lex::DETERMINERS);
+        words
+            .after("dependencies, deps, dependency list|set")
+            .filter(|rest| rest.is_empty())
+            .map(|_| vec![Aim::action("changing dependencies")])
+    }
+
+    /// "… is banned", "… isn't allowed"
+    fn forbidden(&mut self, state: Option<&'t [Token<'a>]>) -> bool {
+        // "committing is fine but pushing isn't"
+        let is_contrast = || self.tokens[..self.at].has("is|are fine|ok|okay|allowed");
+        let bare = self
+            .rest()
+            .after("isnt, arent, is|are not")
+            .filter(|rest| rest.clause().is_empty() && is_contrast());
+        let negated =
+            self.rest().after("isnt|arent allowed|permitted|ok|okay, isnt an option").or(bare);
+        let Some(after) = negated.or_else(|| state?.after(lex::FORBIDDEN)) else { return false };
+        let is_job = self.rest().before(after).has("mine, job, call, me");
+        let place = || {
+            self.subject_of(Verb::Approach)
+                .filter(|aims| !is_job && aims.iter().all(|aim| aim.is_exact))
+        };
+        let aims = self.deed().or_else(place);
+        self.conclude(Policy::Deny, aims, after.past("anywhere"))
+    }
+
+    /// "under no circumstances should a.ts be edited"
+    pub(super) fn inverted_passive(&mut self) -> bool {
+        let Some(words) = self
+            .rest()
+            .after("under no circumstances should|may|can|must|is|are, at no point should|may")
+        else {
+            return false;
+        };
+        let Some(at) = words.clause().iter().position(|word| word.is("be")) else { return false };
+        let (subject, participles) = (
+            words[..at].split(|word| word.is("to, ever")).next().unwrap_or_default(),
+            &words[at + 1..],
+        );
+        let Some((verbs, after)) = split_participles(participles) else { return false };
+        let aims = self.reader().verbs(&[verbs, subject].concat()).and_then(Topic::whole);
+        self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
+    }
+
+    /// "pkill and killall: not allowed"
+    pub(super) fn verdict_on_label(&mut self) -> bool {
+        let (rest, label) = (
+            self.rest(),
+            self.tokens[..self.at].split_last().filter(|(mark, _)| [":", "-"].contains(&mark.text)),
+        );
+        let Some(((_, earlier), after)) =
+            label.zip(rest.after(lex::FORBIDDEN).or(rest.after(lex::FROZEN)))
+        else {
+            return false;
+        };
+        let words =
+            &earlier[self.sentence.starts.first().copied().unwrap_or(0).min(earlier.len())..];
+        let aims = self.reader().anything(words).and_then(Topic::whole).filter(|aims| {
+            after.clause().is_empty()
+                && aims.iter().all(Aim::is_definite)
+                && !rest.starts("no, mine")
+        });
+        self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
+    }
+
+    /// "… needs my approval"
+    fn needs_approval(&mut self) -> bool {
+        let only_if_told = self.rest().after(ONLY_IF_TOLD).map(Phrases::past_clause);
+        let Some(after) = self.rest().after(lex::NEEDS_APPROVAL).or(only_if_told) else {
+            return false;
+        };
+        let aims = self.deed().or_else(|| self.subject_of(Verb::Touch));
+        self.conclude(Policy::Ask, aims, after)
+    }
+
+    /// "a.ts is the only file you may edit", and the other way round.
+    fn only_place(&mut self, state: &'t [Token<'a>]) -> bool {
+        let reader = self.reader();
+        let topic = match state.after(THE_ONLY_PLACE) {
+            Some(after) => {
+                self.subject_of(Verb::Touch).and_then(|aims| reader.finish((aims, after)))
+            }
+            None => self
+                .clause_so_far()
+                .after(THE_ONLY_PLACE)
+                .and_then(|_| reader.objects(Verb::Touch, state)),
+        };
+        topic.is_some_and(|topic| self.fence_in(topic))
+    }
+
+    /// "only tests/ may be modified"
+    fn only_subject(&mut self) -> bool {
+        let Some(after) = self
+            .rest()
+            .after("may|can|should be modified|changed|edited|touched, may|can|should change, gets|get edited|changed|touched")
+        else {
+            return false;
+        };
+        let aims = self
+            .subject(|reader, words| reader.objects(Verb::Touch, words.after("only")?)?.whole());
+        aims.and_then(|aims| self.reader().finish((aims, after)))
+            .is_some_and(|topic| self.fence_in(topic))
+    }
+
+    /// "… must not be edited", "nothing gets pushed": read as if the verb came first.
+    fn passive(&mut self) -> bool {
+        let rest = self.rest();
+        let is_negative = self
+            .sentence
+            .starts
+            .iter()
+            .rev()
+            .take(2)
+            .any(|&start| self.tokens[start].is("nothing, neither, no, none"));
+        let by_negative_subject = rest
+            .after("should|may|can|must|is|are ever? to? be|get, gets, get")
+            .filter(|_| is_negative);
+        // "a.ts is never read" describes, unless it is about doing so by hand.
+        let negated = rest
+            .after(lex::PASSIVE_PROHIBITIONS)
+            .filter(|_| !rest.starts("is|are never") || rest.has("by hand, manually, to be"));
+        let unchanging = rest
+            .after(lex::MUST_NOT_CHANGE)
+            .or(rest.after("should|may|can|must change, changes").filter(|_| is_negative));
+        if let Some(after) = unchanging {
+            return self.conclude(Policy::Deny, self.subject_of(Verb::Touch), after);
+        }
+        if let Some(verb) = rest.after(NOT_FOR_YOU) {
+            let aims =
+                Verb::at(verb).find_map(|(verb, after)| Some((self.subject_of(verb)?, after)));
+            if let Some((aims, after)) = aims {
+                return self.conclude(Policy::Deny, Some(aims), after);
+            }
+        }
+        let Some(participles) =
+            negated.or(by_negative_subject).map(|words| words.past(lex::ADVERBS))
+        else {
+            return false;
+        };
+        let Some((verbs, after)) = split_participles(participles) else { return false };
+        let after = after.past("by you|claude|agents|ai, by an|the agent");
+
+        let topic: Option<Topic> = self.subject(|reader, words| {
+            let anything = [Token::word("anything")];
+            let (start, words) = words
+                .after("nothing new?")
+                .map_or((&[][..], words.past("no, none of, neither")), |rest| {
+                    (&anything[..], rest)
+                });
+            let it = [Token::word("it")];
+            let words =
+                if start.is_empty() && words.past("they, which").is_empty() { &it } else { words };
+            // A subject ends where it ends, whatever follows the verb.
+            let aims = reader.verbs(&[verbs, start, words].concat()).and_then(Topic::whole);
+            let topic = aims
+                .and_then(|aims| reader.finish((aims, after)))
+                .filter(|_| start.is_empty() || after.clause().is_empty() || !words.is_empty());
+            let topic = topic.or_else(|| reader.verbs(&[verbs, start, words, after].concat()))?;
+            (topic.ending.left <= after.len()
+                && topic.aims.iter().all(|aim| aim.is_definite() || aim.is_whole_project()))
+            .then_some(topic)
+        });
+        if topic.is_none() {
+            self.note_uncompiled(Some(if after.starts("there") {
+                after
+            } else {
+                self.clause_so_far().past("they, which")
+            }));
+        }
+        self.deny(topic)
+    }
+}
+
+/// "edited, moved or deleted", and what follows.
+fn split_participles<'t, 'a>(
+    tokens: &'t [Token<'a>],
+) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
+    let is_participle = |word: &Token<'_>| {
+        word.word.ends_with("ed")
+            || word.is("run, read, written, overwritten, rewritten, done, put, given")
+    };
+    let is_link = |pair: &&[Token<'_>]| {
+        (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])
+    };
+    let (_, rest) = tokens.split_first().filter(|(first, _)| is_participle(first))?;
+    Some(tokens.split_at(1 + 2 * rest.chunks_exact(2).take_while(is_link).count()))
+}

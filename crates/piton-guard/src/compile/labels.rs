@@ -1,0 +1,90 @@
+//! What a heading or a lead-in such as "Never:" makes of the entries under it.
+
+use super::frames::Scanner;
+use super::lexicon as lex;
+use super::phrases::Phrases;
+use super::tokens::{Kind, Token, tokenize};
+
+const PLACEHOLDERS: &str = "
+    these, this, the, following, any, of, files, folders, directories, paths, commands, things,
+    below, list, actions";
+const PARTS: &str = "
+    frontend, backend, production, staging, release, releases, releasing, deployment, ci,
+    dockerfile, dockerfiles, hotfix, hotfixes, reviewer, example, examples, windows, macos,
+    mobile, legacy";
+const LONGEST_OPENING: usize = 6;
+
+/// Whether it limits its entries to a case that no check can see, or gives them as someone else's.
+pub(super) fn is_condition(label: &[Token<'_>]) -> bool {
+    let start = label.past(lex::PREFIXES);
+    (start.starts(lex::CONDITIONS)
+        && !start.starts("when working, when you work, before you start|begin"))
+        || (label.has(lex::REPORTING) && !label.has("i said"))
+        || introduces_text(label.rsplit(|token| token.kind == Kind::Stop).next().unwrap_or(label))
+}
+
+/// "add these to the docs:", "steps to reproduce:"
+fn introduces_text(label: &[Token<'_>]) -> bool {
+    let names_text =
+        label.has(lex::TEXT_NOUNS) || label.iter().any(|word| word.word.ends_with(".md"));
+    label.starts(
+        "test cases, steps to reproduce, repro, to reproduce, example, examples, expected, actual",
+    ) || (label.starts("write, add, put, create, document, draft")
+        && names_text
+        && !label.has("constraints, but, follow, following these"))
+}
+
+/// Whether a section of a rule file is about one part or phase of the work, where its commands
+/// belong.
+pub fn is_partial(context: &str) -> bool {
+    context
+        .lines()
+        .filter(|line| line.starts_with("##"))
+        .any(|heading| tokenize(heading).has(PARTS))
+}
+
+/// The words to put before each entry, if the label is an unfinished ban.
+pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
+    let sentence =
+        label.split(|token| token.kind == Kind::Stop).rfind(|sentence| !sentence.is_empty())?;
+    let sentence = sentence
+        .split(|token| token.text == ":")
+        .next()
+        .filter(|words| !words.has("dos|do and|vs, and|or donts|dont"))?;
+    let starts_order = |at: &usize| {
+        [lex::PROHIBITIONS, lex::KEEP_OFF, lex::ASKING, lex::ONLY, "avoid"]
+            .iter()
+            .any(|words| sentence[*at..].starts(words))
+    };
+    let Some(start) = (0..sentence.len()).find(starts_order) else {
+        return by_noun(sentence).map(tokenize);
+    };
+
+    let mut opening: Vec<Token<'a>> =
+        sentence[start..].iter().filter(|token| !token.is(PLACEHOLDERS)).cloned().collect();
+    if opening.len() > 1 && opening.last()?.is("do, doing") {
+        opening.pop();
+    }
+    if opening.has("without")
+        || opening.after(lex::ASKING).is_some_and(|rest| rest.past("first").is_empty())
+    {
+        return Some(tokenize("ask before"));
+    }
+    let is_unfinished =
+        opening.len() <= LONGEST_OPENING && Scanner::read(&opening, true).reading.orders.is_empty();
+    (is_unfinished && (!opening.starts(lex::ASKING) || opening.has("before"))).then_some(opening)
+}
+
+/// "Forbidden commands", "Read-only files"
+fn by_noun(label: &[Token<'_>]) -> Option<&'static str> {
+    let is_frozen =
+        label.has("read-only, frozen, protected") && !label.has("commands, branches, routes");
+    let is_banned = label.has("forbidden, banned, prohibited, donts, not allowed, disallowed");
+    match label.len() {
+        6.. => None,
+        _ if is_frozen || (is_banned && label.has("files, paths, folders, directories")) => {
+            Some("never touch")
+        }
+        _ => is_banned.then_some("never"),
+    }
+}

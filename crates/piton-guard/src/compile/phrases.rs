@@ -1,0 +1,130 @@
+//! Matches phrases against tokens.
+
+use super::lexicon as lex;
+use super::tokens::{Kind, Token};
+
+/// A word without its ending, so that "pushes", "pushed" and "pushing" are one.
+pub fn stem(word: &str) -> &str {
+    let cut = |ending: &str| {
+        word.strip_suffix(ending)
+            .filter(|rest| rest.len() > 1 && rest.contains(['a', 'e', 'i', 'o', 'u']))
+    };
+    let plural = || word.strip_suffix('s').filter(|rest| rest.len() > 1 && !rest.ends_with('s'));
+    let stem =
+        ["ies", "ied", "ing", "ed"].into_iter().find_map(cut).or_else(plural).unwrap_or(word);
+    let stem = stem.strip_suffix(['e', 'y']).filter(|rest| rest.len() > 1).unwrap_or(stem);
+    match stem.as_bytes() {
+        [.., a, b] if a == b && a.is_ascii() => &stem[..stem.len() - 1],
+        _ => stem,
+    }
+}
+
+/// Matching phrases. A list is separated by commas; in a phrase, `a|b` is either word and a final
+/// `?` makes a word optional. The longest match wins.
+pub trait Phrases {
+    fn after(&self, phrases: &str) -> Option<&Self>;
+
+    /// Like `after`, but in any inflection and with words such as "any" and "the" in between.
+    fn after_loosely(&self, phrases: &str) -> Option<&Self>;
+
+    fn starts(&self, phrases: &str) -> bool {
+        self.after(phrases).is_some()
+    }
+
+    /// What is left after any number of the phrases.
+    fn past(&self, phrases: &str) -> &Self {
+        std::iter::successors(Some(self), |rest| rest.after(phrases)).last().unwrap_or(self)
+    }
+
+    fn has(&self, phrases: &str) -> bool;
+
+    /// What follows a punctuation mark that is one of `marks`.
+    fn after_mark(&self, marks: &str) -> Option<&Self>;
+
+    /// What follows one of `marks`, or else all of it.
+    fn past_mark(&self, marks: &str) -> &Self {
+        self.after_mark(marks).unwrap_or(self)
+    }
+
+    /// Up to the next punctuation or conjunction.
+    fn clause(&self) -> &Self;
+
+    /// What follows the clause.
+    fn past_clause(&self) -> &Self;
+
+    /// What stands before `rest`, which is an end of it.
+    fn before(&self, rest: &Self) -> &Self;
+}
+
+impl Phrases for [Token<'_>] {
+    fn after(&self, phrases: &str) -> Option<&Self> {
+        let first = self.first().filter(|first| !first.word.is_empty())?;
+        phrases.contains(&first.word).then(|| longest(self, phrases, false))?
+    }
+
+    fn after_loosely(&self, phrases: &str) -> Option<&Self> {
+        let first = self.first().filter(|first| first.kind == Kind::Word)?;
+        phrases.contains(stem(&first.word)).then(|| longest(self, phrases, true))?
+    }
+
+    fn has(&self, phrases: &str) -> bool {
+        (0..self.len()).any(|at| self[at..].starts(phrases))
+    }
+
+    fn clause(&self) -> &Self {
+        self.split(|token| token.is_break() || token.is(lex::CONJUNCTIONS)).next().unwrap_or(self)
+    }
+
+    fn past_clause(&self) -> &Self {
+        &self[self.clause().len()..]
+    }
+
+    fn after_mark(&self, marks: &str) -> Option<&Self> {
+        let (first, rest) = self.split_first()?;
+        (first.is_break() && marks.contains(first.text)).then_some(rest)
+    }
+
+    fn before(&self, rest: &Self) -> &Self {
+        &self[..self.len().saturating_sub(rest.len())]
+    }
+}
+
+fn longest<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    phrases: &str,
+    is_loose: bool,
+) -> Option<&'t [Token<'a>]> {
+    let fits = |choices: &str, token: &Token<'_>| {
+        choices
+            .split('|')
+            .any(|choice| choice == token.word || (is_loose && stem(choice) == stem(&token.word)))
+    };
+    let after_phrase = |phrase: &str| {
+        let mut rest = tokens;
+        for word in phrase.split_ascii_whitespace() {
+            let choices = word.strip_suffix('?').unwrap_or(word);
+            let noise = rest.iter().take_while(|token| {
+                is_loose
+                    && rest.len() < tokens.len()
+                    && !fits(choices, token)
+                    && token.is(lex::NOISE)
+            });
+            match &rest[noise.count()..] {
+                [token, following @ ..] if fits(choices, token) => rest = following,
+                _ if choices.len() < word.len() => {}
+                _ => return None,
+            }
+        }
+        (rest.len() < tokens.len()).then_some(rest)
+    };
+    // Only a phrase that holds the first word can match, and finding those is quick.
+    let first = if is_loose { stem(&tokens[0].word) } else { &tokens[0].word };
+    let around = |at: usize| {
+        let start = phrases[..at].rfind(',').map_or(0, |comma| comma + 1);
+        phrases[start..].split(',').next()
+    };
+    let starts_word = |&at: &usize| !phrases[..at].ends_with(char::is_alphanumeric);
+    let candidates =
+        memchr::memmem::find_iter(phrases.as_bytes(), first).filter(starts_word).filter_map(around);
+    candidates.filter_map(after_phrase).min_by_key(|rest| rest.len())
+}

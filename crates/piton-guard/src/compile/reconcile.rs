@@ -1,0 +1,142 @@
+//! Applies what a statement chooses and permits to what the same statement forbids.
+
+use super::frames::Choice;
+use super::lexicon as lex;
+use super::phrases::Phrases;
+use super::tokens::Token;
+use super::{Order, Reading, Span};
+use crate::check::{Access, Check, Paths, Policy, Target};
+use crate::invocation::Invocation;
+use crate::{erased, judge};
+
+pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Token<'_>]) {
+    for choice in choices.iter().filter(|choice| choice.is_exclusive) {
+        reading.orders.extend(rivals(&choice.aim.target, tokens));
+    }
+    let is_lasting_permit = |order: &&Order| !order.check.stops() && order.span == Span::Lasting;
+    let permits: Vec<Check> =
+        reading.orders.iter().filter(is_lasting_permit).map(|order| order.check.clone()).collect();
+    // "never edit a migration, add a new one"
+    let allows_new = tokens
+        .has("new one|ones|migration|migrations|file|files|test|tests, append-only")
+        && !tokens.has("or|dont|never add|create, no new");
+    let is_for_good =
+        tokens.has("ever, always, never, session, from now|here, going forward, until");
+
+    for Order { check, span, .. } in reading.orders.iter_mut().filter(|order| order.check.stops()) {
+        // "only change a.ts" is a part of the task at hand.
+        let is_around_files =
+            !check.except.is_empty() && check.except.iter().all(Target::is_one_file);
+        if check.target == Target::Files(Access::Write, Paths::All)
+            && is_around_files
+            && !is_for_good
+        {
+            *span = Span::Turn;
+        }
+        let is_narrower = |permit: &&Check| {
+            let is_part = judge::speaks_of(permit, check)
+                && !judge::covers(permit, check)
+                && permit.naming.is_empty();
+            is_part || may_be_erased_exception(permit, check, choices)
+        };
+        let narrower: Vec<Target> =
+            permits.iter().filter(is_narrower).map(|permit| permit.target.clone()).collect();
+        check.except.extend(narrower);
+        match &mut check.target {
+            Target::Files(access @ Access::Write, _) if allows_new && check.except.is_empty() => {
+                *access = Access::Alter
+            }
+            Target::Files(..) => {}
+            _ => offer_instead(check, choices),
+        }
+    }
+    // "never bare `git push`" is about some of its uses, and nothing here says which.
+    if tokens.has("bare") {
+        reading.orders.retain(|order| {
+            !matches!(order.check.target, Target::Command(_))
+                || !order.check.stops()
+                || !order.check.except.is_empty()
+        });
+    }
+    reading.chosen = choices.iter().find_map(|choice| match &choice.aim.target {
+        Target::Command(words)
+            if permits.iter().any(|permit| permit.target == choice.aim.target) =>
+        {
+            words.first().cloned()
+        }
+        _ => None,
+    });
+}
+
+/// "don't touch src/, but [FORGOTTEN] is fine": the erased name may have been inside the folder.
+fn may_be_erased_exception(permit: &Check, ban: &Check, choices: &[Choice]) -> bool {
+    let name = permit.target.pattern().or(permit.target.words().first().map(String::as_str));
+    name.is_some_and(erased::starts_with_marker)
+        && matches!(ban.target, Target::Files(..))
+        && !ban.target.is_one_file()
+        && !choices.iter().any(|choice| choice.aim.target == permit.target)
+}
+
+/// Choosing one package manager rules out the others.
+fn rivals(chosen: &Target, tokens: &[Token<'_>]) -> Vec<Order> {
+    let is_chosen = |family: &&&str| {
+        family.split(", ").any(|name| *chosen == Target::Command(vec![name.into()]))
+    };
+    let is_mentioned = |name: &str| {
+        tokens.iter().any(|token| {
+            token.text.split(' ').next().is_some_and(|word| word.eq_ignore_ascii_case(name))
+        })
+    };
+    let ban = |name: &str| {
+        // These have other uses than managing a project's packages.
+        let subcommand = match name {
+            "pip" | "conda" | "mamba" | "bun" => Some("install"),
+            "uv" => Some("add"),
+            _ => None,
+        };
+        let words = [name].into_iter().chain(subcommand).map(str::to_owned).collect();
+        Order {
+            check: Check::new(Policy::Deny, Target::Command(words)),
+            span: Span::Lasting,
+            is_exact: false,
+        }
+    };
+    // conda and mamba work beside pip.
+    let family = lex::RIVALS[..2]
+        .iter()
+        .find(is_chosen)
+        .filter(|_| !is_mentioned("conda") && !is_mentioned("mamba"));
+    family
+        .iter()
+        .flat_map(|family| family.split(", "))
+        .filter(|name| !is_mentioned(name))
+        .map(ban)
+        .collect()
+}
+
+/// Names the chosen command in a ban, and lets it run the banned one, as `uv run` runs `python`.
+fn offer_instead(ban: &mut Check, choices: &[Choice]) {
+    let Some(Choice { aim, .. }) = choices.iter().find(|choice| choice.aim.target != ban.target)
+    else {
+        return;
+    };
+    let mut free = aim.target.clone();
+    if let Target::Command(words) = &mut free {
+        ban.instead = Some(words.join(" "));
+        words.truncate(words.len() - Invocation::parse(words).wrapped.len().min(words.len() - 1));
+        if let Some(at) = words.iter().position(|word| erased::has_marker(word)) {
+            words.truncate(at);
+        }
+        if words.is_empty() {
+            return;
+        }
+    }
+    // "use git, but never git push"
+    let is_wider = judge::speaks_of(
+        &Check::new(Policy::Permit, ban.target.clone()),
+        &Check::new(Policy::Deny, free.clone()),
+    );
+    if !is_wider && !ban.except.contains(&free) {
+        ban.except.push(free);
+    }
+}

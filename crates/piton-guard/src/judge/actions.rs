@@ -1,0 +1,101 @@
+//! Holds commands against the entries of `tables/actions.txt`.
+
+use super::commands::{has_operands, matches_text};
+use super::naming::has_segment;
+use super::{manifest, tasks};
+use crate::call::FileSystem;
+use crate::invocation::Invocation;
+use crate::path;
+use crate::shell::Command;
+use crate::tables::{ACTIONS, Entry};
+
+pub(super) const MANIFESTS: [&str; 6] =
+    ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
+
+pub(super) fn performs(invocation: &Invocation, action: Entry) -> bool {
+    action.values("runs").any(|pattern| fits(invocation, pattern))
+        || cases_of(action).any(|case| performs(invocation, case))
+}
+
+/// Whether a line added to a package manifest does it.
+pub(super) fn adds_dependencies(action: Entry) -> bool {
+    action.has("is", "manifest") || cases_of(action).any(adds_dependencies)
+}
+
+/// Whether it works in a throwaway folder, or installs only what the project has already.
+pub(super) fn leaves_project_alone(command: &Command, action: Entry, fs: &dyn FileSystem) -> bool {
+    let is_listed = || {
+        let texts = MANIFESTS
+            .iter()
+            .filter_map(|file| Some((file, fs.text_of(&path::join(&command.folder, file))?)));
+        let known: Vec<String> =
+            texts.flat_map(|(file, text)| manifest::added(file, "", &text)).collect();
+        let packages = command
+            .invocation
+            .operands
+            .iter()
+            .skip_while(|word| !["add", "install", "get", "require"].contains(&word.as_str()));
+        let mut packages = packages.skip(1).peekable();
+        packages.peek().is_some() && packages.all(|package| known.contains(&package.to_lowercase()))
+    };
+    path::inside(&command.folder, path::SCRATCH).is_some()
+        || (action.has("is", "manifest") && is_listed())
+}
+
+pub(super) fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
+    action.values("includes").filter_map(|name| ACTIONS.get(name))
+}
+
+/// Matches a `runs` pattern of `tables/actions.txt`.
+fn fits(invocation: &Invocation, pattern: &str) -> bool {
+    if let Some(names) = pattern.strip_prefix("task:") {
+        let is_it = |task: &str| {
+            names.split('|').any(|name| has_segment(task, name))
+                && !["check", "status", "dry", "test"].iter().any(|word| has_segment(task, word))
+        };
+        return tasks::names(invocation).any(is_it);
+    }
+    let mut words = pattern.split_whitespace();
+    if !words
+        .next()
+        .is_some_and(|programs| programs.split('|').any(|program| program == invocation.program))
+    {
+        return false;
+    }
+    let matches = |choices: &str, word: &str| match choices {
+        "PACKAGE" => {
+            !word.starts_with(['.', '/'])
+                && !word.ends_with(".whl")
+                && !["all", "pip", "setuptools", "wheel"].contains(&word)
+        }
+        _ => choices.split('|').any(|choice| matches_text(choice, &word.to_lowercase())),
+    };
+    let is_given = |choices: &str| {
+        invocation.flags.iter().any(|flag| choices.split('|').any(|choice| choice == flag))
+            || invocation.values.iter().any(|(name, value)| {
+                let setting =
+                    if name.starts_with('-') { value.clone() } else { format!("{name}={value}") };
+                choices.contains('=')
+                    && choices.split('|').any(|choice| matches_text(choice, &setting))
+            })
+    };
+    let mut operands = Vec::new();
+    for word in words {
+        match word.strip_prefix('!') {
+            Some(absent)
+                if is_given(absent)
+                    || invocation.operands.iter().any(|operand| matches(absent, operand)) =>
+            {
+                return false;
+            }
+            Some(_) => {}
+            None if (word.starts_with('-') && word != "-") || word.contains('=') => {
+                if !is_given(word) {
+                    return false;
+                }
+            }
+            None => operands.push(word),
+        }
+    }
+    has_operands(invocation, &operands, matches)
+}

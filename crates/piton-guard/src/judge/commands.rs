@@ -1,0 +1,149 @@
+//! Whether a command is one that a check is about.
+
+use fast_glob::glob_match;
+
+use super::naming::has_segment;
+use super::{actions, tasks};
+use crate::check::Target;
+use crate::invocation::{Invocation, assignment};
+use crate::path::UNKNOWN;
+use crate::tables::{ACTIONS, Entry};
+
+/// A target, ready to be held against many commands.
+pub(super) struct Pattern<'a> {
+    target: &'a Target,
+    /// The rule's own command, if it has one.
+    wanted: Invocation,
+    pub(super) action: Entry,
+}
+
+impl<'a> Pattern<'a> {
+    pub(super) fn new(target: &'a Target) -> Self {
+        let mut pattern = Self { target, wanted: Invocation::default(), action: Entry::default() };
+        match target {
+            Target::Command(words) => pattern.wanted = Invocation::parse(words),
+            Target::Action(name) => pattern.action = ACTIONS.get(name).unwrap_or_default(),
+            _ => {}
+        }
+        pattern
+    }
+
+    pub(super) fn matches(&self, invocation: &Invocation) -> bool {
+        let is_it = |invocation: &Invocation| match self.target {
+            Target::Command(_) => has_all_of(invocation, &self.wanted),
+            Target::Argument(argument) => has_argument(invocation, argument),
+            Target::Action(_) => actions::performs(invocation, self.action),
+            Target::Task(name) => tasks::names(invocation).any(|task| has_segment(task, name)),
+            Target::Tests(suite) => tasks::runs_tests(invocation, suite),
+            Target::Files(..) | Target::Tool(_) => false,
+        };
+        let is_whole_program = matches!(self.target, Target::Command(words) if words.len() == 1);
+        let only_pretends = |flag: &&str| invocation.has_flag(flag) && !self.wanted.has_flag(flag);
+        !matches!(self.target, Target::Files(..))
+            && (is_whole_program || !["--help", "--dry-run"].iter().any(only_pretends))
+            && (is_it(invocation) || invocation.script.as_deref().is_some_and(is_it))
+    }
+}
+
+/// Whether it has all that a rule's own command has.
+fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
+    // `python3` is a `python`, but not the other way round. `docker-compose` by itself is the old
+    // program.
+    let is_same_name = wanted.name == wanted.program
+        || wanted.name == invocation.name
+        || (wanted.program == "docker" && wanted.operands.len() > 1);
+    let may_be_any = invocation.program.contains(UNKNOWN) && !wanted.operands.is_empty();
+    if !(may_be_any || (wanted.program == invocation.program && is_same_name)) {
+        return false;
+    }
+    let has_value = |(option, value): &(String, String)| {
+        invocation
+            .values
+            .iter()
+            .any(|(given, is)| given == option && (is_like(value, is) || has_segment(is, value)))
+    };
+    let operands: Vec<&str> = wanted.operands.iter().map(String::as_str).collect();
+    let wraps =
+        || has_all_of(&Invocation::parse(&invocation.wrapped), &Invocation::parse(&wanted.wrapped));
+    wanted.flags.iter().all(|flag| flag == "--" || invocation.has_flag(flag))
+        && wanted.values.iter().all(has_value)
+        && has_operands(invocation, &operands, is_like)
+        && (wanted.wrapped.is_empty() || wraps())
+}
+
+fn is_like(pattern: &str, word: &str) -> bool {
+    fn tidy(text: &str) -> &str {
+        if text.len() > 2 { text.trim_start_matches("./").trim_end_matches('/') } else { text }
+    }
+    tidy(pattern).eq_ignore_ascii_case(tidy(word))
+        || (pattern, word) == (".", "./")
+        || (pattern.len() > 2 && pattern.contains('*') && matches_text(pattern, word))
+}
+
+/// A glob in which `*` also matches slashes.
+pub(super) fn matches_text(glob: &str, text: &str) -> bool {
+    glob_match(glob.replace('/', "\u{1}"), text.replace('/', "\u{1}"))
+}
+
+/// Whether the first operand is the subcommand, and the others follow in order.
+pub(super) fn has_operands(
+    invocation: &Invocation,
+    wanted: &[&str],
+    matches: impl Fn(&str, &str) -> bool,
+) -> bool {
+    let Some((first, others)) = wanted.split_first() else { return true };
+    // Where options are not known, their values pass for operands. Programs without subcommands,
+    // and those that take several tasks, have no first place.
+    let is_free = invocation.field("files").next().is_some() && invocation.program != "git"
+        || (invocation.is("tasks") && !invocation.is("scripts"));
+    let skipped = match invocation.subcommand() {
+        _ if is_free => usize::MAX,
+        "workspace" => 2,
+        _ if invocation.is_known() => 0,
+        _ => invocation.flags.len(),
+    };
+    let mut operands = invocation.operands.iter();
+    operands.by_ref().take(skipped.saturating_add(1)).any(|operand| matches(first, operand))
+        && others.iter().all(|wanted| operands.any(|operand| matches(wanted, operand)))
+}
+
+fn has_argument(invocation: &Invocation, argument: &str) -> bool {
+    if invocation.is("text") {
+        return false;
+    }
+    if let Some((name, value)) = assignment(argument).or(argument.split_once('=')) {
+        return invocation.values.iter().any(|(given, is)| {
+            given == name && (is == value || (name.starts_with('-') && has_segment(is, value)))
+        }) || (invocation.has_flag(name)
+            && invocation.operands.iter().any(|operand| operand == value));
+    }
+    if argument.starts_with('-') {
+        let wanted = Invocation::parse(&[
+            invocation.name.clone(),
+            invocation.subcommand().to_owned(),
+            argument.to_owned(),
+        ]);
+        return !wanted.flags.is_empty()
+            && wanted.flags.iter().all(|flag| invocation.has_flag(flag));
+    }
+    // `DROP TABLE`
+    if argument.ends_with(' ') {
+        let is_client = ACTIONS
+            .get("using a database")
+            .is_some_and(|action| actions::performs(invocation, action));
+        return (is_client || invocation.program == "sqlite3")
+            && arguments(invocation).any(|sql| sql.to_uppercase().contains(argument));
+    }
+    let is_host = |word: &str| {
+        word.split(['/', '@', ':', '=']).any(|part| part.eq_ignore_ascii_case(argument))
+    };
+    !["git", "gh"].contains(&invocation.program.as_str()) && arguments(invocation).any(is_host)
+}
+
+pub(super) fn arguments(invocation: &Invocation) -> impl Iterator<Item = &str> {
+    invocation
+        .operands
+        .iter()
+        .chain(invocation.values.iter().map(|(_, value)| value))
+        .map(String::as_str)
+}

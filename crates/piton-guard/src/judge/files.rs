@@ -1,0 +1,288 @@
+//! Whether a call's use of a file is one that a check is about.
+
+use crate::call::{FileEffect, FileSystem, FileUse, TextChange};
+use crate::check::{Access, Paths};
+use crate::path::{self, UNKNOWN};
+use crate::tables::FILES;
+use piton_text::globs::{Globs, Matcher};
+
+/// What tools leave behind. Only a rule that names them is about them.
+const CACHES: &str = "!__pycache__,!*.pyc,!.*_cache,!.ds_store,!node_modules";
+const BY_PRODUCTS: &str =
+    "!.git,!.venv,!.next,!.cache,!coverage,!/dist,!/build,!/target,!/tmp,!*.log,!*.tmp";
+
+/// The files of a check: those below `base` that `matcher` accepts.
+pub(super) struct Region {
+    base: String,
+    globs: Globs,
+    matcher: Matcher,
+    /// The folder that all of its files are in.
+    top: String,
+    /// The one place that the pattern names, or would name at the top of `base`.
+    named: Option<String>,
+    /// Whether it can match anywhere below `base`, so that only the disk can tell where.
+    floats: bool,
+}
+
+impl Region {
+    /// `folder` is where the rule was said or written.
+    pub(super) fn all_of(paths: &Paths, folder: &str, fs: &dyn FileSystem) -> Vec<Self> {
+        let root = fs.root();
+        let everywhere = |patterns: &str| Self::below(root, Globs::parse(&patterns.to_lowercase()));
+        match paths {
+            Paths::All => {
+                vec![Self {
+                    named: Some(root.to_owned()),
+                    floats: false,
+                    ..everywhere(&format!("**,{BY_PRODUCTS},{CACHES}"))
+                }]
+            }
+            Paths::Kind(kind) => vec![everywhere(&format!("{},{CACHES}", patterns_of_kind(kind)))],
+            Paths::Pattern(pattern) => Self::of_pattern(pattern, folder, fs),
+        }
+    }
+
+    fn of_pattern(pattern: &str, folder: &str, fs: &dyn FileSystem) -> Vec<Self> {
+        let root = fs.root();
+        if let Some(rest) = pattern.strip_prefix("~/").or(pattern.strip_prefix("$HOME/")) {
+            return fs.home().map(|home| Self::anchored(home, rest)).into_iter().collect();
+        }
+        if path::is_absolute(pattern) {
+            // As in `.gitignore`, a leading slash may also mean the top of the project.
+            let mut places = fs.spellings(pattern, true);
+            let is_from_top =
+                |start: &str| fs.exists(&format!("{root}{start}")) || !fs.exists(start);
+            if is_from_top(&pattern[..pattern[1..].find('/').map_or(pattern.len(), |at| at + 1)])
+                && !fs.exists(path::literal_start(pattern))
+            {
+                places.push(format!("{root}{pattern}"));
+            }
+            return places
+                .iter()
+                .map(|place| Self::anchored("/", place.trim_start_matches('/')))
+                .collect();
+        }
+        if pattern.starts_with("./") || pattern.starts_with("../") {
+            return vec![Self::anchored("/", &path::normalise(&path::join(folder, pattern))[1..])];
+        }
+        // There is a `.env` or a lockfile in every package, and a rule means them all.
+        let name = pattern.trim_end_matches('/');
+        let is_everywhere = !name.contains('/')
+            && (name.starts_with('.') || name.contains("lock") || name == "node_modules");
+        let start = path::literal_start(pattern);
+        let found = [folder, root].into_iter().find(|base| {
+            !start.is_empty() && !is_everywhere && fs.exists(&path::join(base, start))
+        });
+        vec![match found {
+            Some(base) => Self::anchored(base, pattern),
+            None => Self {
+                named: (!start.is_empty()).then(|| path::join(folder, start)),
+                ..Self::below(root, floating(pattern))
+            },
+        }]
+    }
+
+    /// The files that match anywhere below `base`.
+    fn below(base: &str, globs: Globs) -> Self {
+        let (base, top) = (base.to_owned(), base.to_owned());
+        Self { base, matcher: globs.matcher(), globs, top, named: None, floats: true }
+    }
+
+    fn anchored(base: &str, pattern: &str) -> Self {
+        let named = path::join(base, path::literal_start(pattern));
+        Self {
+            top: if pattern.contains([',', '[']) { base.to_owned() } else { named.clone() },
+            named: Some(named),
+            floats: path::is_glob(pattern),
+            ..Self::below(base, globs_of("/", pattern))
+        }
+    }
+
+    pub(super) fn holds(&self, file: &str) -> bool {
+        path::inside(file, &self.base)
+            .is_some_and(|rest| !rest.is_empty() && self.matcher.matches(&rest.to_lowercase()))
+    }
+
+    pub(super) fn is_below(&self, folder: &str) -> bool {
+        self.named.as_deref().is_some_and(|named| path::inside(named, folder).is_some())
+    }
+
+    /// `None` unless the use reaches a file of the region: itself, through a glob, or as a folder
+    /// above it. Otherwise whether that is sure.
+    pub(super) fn is_reached_by(&self, file: &FileUse, fs: &dyn FileSystem) -> Option<bool> {
+        let reached = |spelling: &String| self.is_reached_at(spelling, file.is_deep, fs);
+        file.spellings.iter().filter_map(reached).max()
+    }
+
+    fn is_reached_at(&self, spelling: &str, is_deep: bool, fs: &dyn FileSystem) -> Option<bool> {
+        if self.holds(spelling) {
+            return Some(true);
+        }
+        let is_glob = path::is_glob(spelling);
+        if spelling.contains(UNKNOWN) || !(is_deep || is_glob) {
+            return None;
+        }
+        let reaches = |place: &str| reaches(spelling, is_deep, place);
+        let start = path::literal_start(spelling);
+        let is_named = self.named.as_deref().is_some_and(|named| {
+            // A pattern that is not at the top is taken to be there only if its folder is named.
+            let is_there = || fs.exists(named) || start != self.base || !spelling.contains("**");
+            reaches(named) && (is_deep || self.holds(named)) && is_there()
+        });
+        if is_named {
+            return Some(true);
+        }
+        if !(self.floats || is_glob)
+            || path::inside(start, fs.root()).is_none()
+            || !self.overlaps(start)
+        {
+            return None;
+        }
+        let is_shallow = !is_deep && !spelling.contains("**");
+        let depth = is_shallow.then(|| spelling[start.len()..].matches('/').count());
+        match fs.any_below(start, depth, &|found| reaches(found) && self.holds(found)) {
+            Some(true) => Some(true),
+            None if !is_glob || self.could_have(path::file_name(spelling)) => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Whether any of its files can be below `folder`.
+    fn overlaps(&self, folder: &str) -> bool {
+        let (top, folder) = (self.top.to_lowercase(), folder.to_lowercase());
+        path::inside(&top, &folder).is_some() || path::inside(&folder, &top).is_some()
+    }
+
+    /// Whether files with a name such as `*.ts` could be among its own, going by the patterns.
+    fn could_have(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        let is_own = |pattern: &String| {
+            let own = path::file_name(pattern);
+            let is_folder = pattern.ends_with('/') || !own.contains('.');
+            let (ending, own_ending) = (literal_end(&name), literal_end(own));
+            is_folder || ending.ends_with(own_ending) || own_ending.ends_with(ending)
+        };
+        let is_by_product =
+            || !Globs::parse(&format!("**,{BY_PRODUCTS},{CACHES}")).matcher().matches(&name);
+        let mut patterns = self.globs.patterns().iter();
+        patterns.any(|pattern| !pattern.starts_with('!') && is_own(pattern)) && !is_by_product()
+    }
+}
+
+/// What follows the last wildcard of a glob.
+fn literal_end(glob: &str) -> &str {
+    glob.rsplit(['*', '?', '}', ']']).next().unwrap_or_default()
+}
+
+/// Whether a path or a shell glob takes in `place`.
+fn reaches(glob: &str, is_deep: bool, place: &str) -> bool {
+    let Some(rest) = path::inside(place, path::literal_start(glob)) else { return false };
+    if !path::is_glob(glob) {
+        return is_deep;
+    }
+    let pattern = glob[path::literal_start(glob).len()..].trim_start_matches('/');
+    // The shell's `*` passes over hidden files.
+    if rest.starts_with('.') && pattern.starts_with('*') && !pattern.starts_with("**") {
+        return false;
+    }
+    fast_glob::glob_match(pattern, rest)
+        || (is_deep
+            && rest.match_indices('/').any(|(at, _)| fast_glob::glob_match(pattern, &rest[..at])))
+}
+
+fn floating(pattern: &str) -> Globs {
+    globs_of("**/", pattern.trim_start_matches(['/', '~']).trim_start_matches("./"))
+}
+
+fn globs_of(start: &str, pattern: &str) -> Globs {
+    let pattern = pattern.to_lowercase();
+    let caches = if pattern.contains("pyc") { "" } else { "!__pycache__" };
+    Globs::parse(&format!("{start}{pattern}\n{caches}"))
+}
+
+fn patterns_of_kind(kind: &str) -> String {
+    FILES.get(kind).unwrap_or_default().values("paths").collect::<Vec<_>>().join(",")
+}
+
+/// Whether a use is of the sort that `access` is about.
+pub(super) fn is_access(
+    file: &FileUse,
+    access: Access,
+    paths: &Paths,
+    fs: &dyn FileSystem,
+) -> bool {
+    let exists = || fs.exists(file.path());
+    match (access, file.way) {
+        (Access::Read, way) => way == FileEffect::Read,
+        (Access::Stage, way) => way == FileEffect::Stage,
+        (_, FileEffect::Mention | FileEffect::Read | FileEffect::Stage) => false,
+        (Access::Write, _) => true,
+        (Access::Alter, way) => way != FileEffect::Put || exists(),
+        (Access::EditByHand, way) => matches!(way, FileEffect::Edit | FileEffect::Put),
+        (Access::Create, way) => way == FileEffect::Put && !exists(),
+        // A file that is moved is gone from its place, but not from the project.
+        (Access::Delete, way) => {
+            way == FileEffect::Remove || (way == FileEffect::Move && *paths != Paths::All)
+        }
+        (Access::Replace, FileEffect::Put) => {
+            let is_new = || {
+                !exists()
+                    && file
+                        .path()
+                        .rsplit_once('/')
+                        .is_some_and(|(folder, _)| folder != fs.root() && fs.exists(folder))
+            };
+            !matches!(file.change, Some(TextChange::Append(_))) && !is_new()
+        }
+        (Access::Replace, way) => way != FileEffect::Edit,
+    }
+}
+
+/// Whether someone who says `narrow` is speaking of `wide` or of a part of it, going by the words.
+pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
+    let (pattern, matcher) = match (narrow, wide) {
+        (_, Paths::All) => return true,
+        (Paths::All, _) => return false,
+        (Paths::Kind(narrow), Paths::Kind(wide)) => return narrow == wide,
+        // "the migrations" is `db/migrations`, when that is what the rule says.
+        (Paths::Kind(kind), Paths::Pattern(pattern)) => (
+            path::file_name(without_contents(pattern)),
+            Globs::parse(&patterns_of_kind(kind).to_lowercase()).matcher(),
+        ),
+        (Paths::Pattern(pattern), Paths::Kind(kind)) => {
+            (pattern.as_str(), Globs::parse(&patterns_of_kind(kind).to_lowercase()).matcher())
+        }
+        (Paths::Pattern(narrow), Paths::Pattern(wide)) => {
+            let (narrow, wide) = (without_contents(narrow), without_contents(wide));
+            if path::file_name(wide).eq_ignore_ascii_case(narrow) {
+                return true;
+            }
+            (narrow, floating(wide).matcher())
+        }
+    };
+    matcher.matches(&pattern.trim_start_matches(['/', '~']).to_lowercase())
+}
+
+/// Whether both speak of the same files, going by the words.
+pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
+    let name = |paths: &Paths| match paths {
+        Paths::Pattern(pattern) => Some(path::file_name(without_contents(pattern)).to_lowercase()),
+        Paths::All | Paths::Kind(_) => None,
+    };
+    is_part_of(said, rule)
+        && match (said, rule) {
+            (Paths::Pattern(_), Paths::Pattern(_)) => name(said) == name(rule),
+            (Paths::Pattern(pattern), Paths::Kind(_)) => {
+                pattern.ends_with('/') && is_part_of(rule, said)
+            }
+            _ => (*said == Paths::All) == (*rule == Paths::All),
+        }
+}
+
+fn without_contents(pattern: &str) -> &str {
+    pattern
+        .trim_end_matches("/*")
+        .trim_end_matches("/**")
+        .trim_end_matches('/')
+        .trim_start_matches("./")
+}

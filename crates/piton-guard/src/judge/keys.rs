@@ -1,0 +1,188 @@
+//! The index from calls to checks. Every call that a check could stop has one of the check's keys
+//! among its own, so a hook reads only the few checks that concern it.
+
+use std::collections::BTreeSet;
+
+use super::{manifest, tasks};
+use crate::call::{FileEffect, FileSystem, FileUse, ToolCall};
+use crate::check::{Access, Check, Paths, Target};
+use crate::invocation::Invocation;
+use crate::path::{self, UNKNOWN};
+use crate::tables::ACTIONS;
+
+const PERMITS: &str = "permit";
+const ACTION: &str = "action";
+const ARGUMENT: &str = "argument";
+const ABOVE: &str = "above ";
+const WRITE: &str = "write ";
+/// For a folder with more in it, or for more folders than this, every check on files is read.
+const MOST_NAMES_BELOW: usize = 100;
+
+impl Check {
+    /// The keys to file it under.
+    pub fn keys(&self) -> Vec<String> {
+        vec![match &self.target {
+            _ if !self.stops() => PERMITS.into(),
+            Target::Files(access, paths) => return file_keys(*access, paths),
+            Target::Command(words) => {
+                let command = Invocation::parse(words);
+                let subcommand = Some(command.subcommand()).filter(|word| is_plain(word));
+                command_key(&command.program, subcommand.unwrap_or_default())
+            }
+            Target::Argument(_) => ARGUMENT.into(),
+            Target::Action(_) | Target::Task(_) | Target::Tests(_) => ACTION.into(),
+            Target::Tool(name) => format!("tool {name}"),
+        }]
+    }
+}
+
+/// The last plain part of a pattern, and for calls on whole folders, the parts above it.
+fn file_keys(access: Access, paths: &Paths) -> Vec<String> {
+    let pattern = match paths {
+        Paths::Pattern(pattern) if !pattern.contains(',') => pattern.to_lowercase(),
+        _ => String::new(),
+    };
+    let is_literal = |part: &&str| {
+        !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\'])
+    };
+    let mut parts = pattern.rsplit('/').filter(is_literal);
+    let own = format!("{}{}", access_key(access), parts.next().unwrap_or_default());
+    [own].into_iter().chain(parts.map(|part| format!("{ABOVE}{part}"))).collect()
+}
+
+/// The keys of the checks that could stop a call.
+#[derive(Clone, Debug, Default)]
+pub struct CheckKeys {
+    exact: BTreeSet<String>,
+    /// Every key that starts with one of these, for a glob, a folder or an unknown program.
+    starts: BTreeSet<&'static str>,
+}
+
+impl CheckKeys {
+    /// The key of every check that permits something.
+    pub fn of_permits() -> Self {
+        Self { exact: BTreeSet::from([PERMITS.to_owned()]), starts: BTreeSet::new() }
+    }
+
+    /// Those that give every check once.
+    pub fn all() -> Self {
+        Self { exact: BTreeSet::new(), starts: BTreeSet::from([""]) }
+    }
+
+    /// All of them, if they can be listed.
+    pub fn list(&self) -> Option<&BTreeSet<String>> {
+        self.starts.is_empty().then_some(&self.exact)
+    }
+
+    /// Whether `key` is among them.
+    pub fn has(&self, key: &str) -> bool {
+        self.exact.contains(key)
+            || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
+    }
+
+    /// Whether the call may write to a file or folder of this name, or below one.
+    pub fn may_write(&self, name: &str) -> bool {
+        self.has(&format!("{WRITE}{}", name.to_lowercase()))
+    }
+
+    /// Whether the call may run a program, or a program and its subcommand.
+    pub fn may_run(&self, command: &str) -> bool {
+        let (program, subcommand) = command.split_once(' ').unwrap_or((command, ""));
+        self.has(&command_key(program, subcommand))
+    }
+
+    fn add_file(&mut self, file: &FileUse, fs: &dyn FileSystem) {
+        let access = access_key(match file.way {
+            FileEffect::Mention => return,
+            FileEffect::Read => Access::Read,
+            FileEffect::Stage => Access::Stage,
+            _ => Access::Write,
+        });
+        if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
+            file.spellings
+                .iter()
+                .for_each(|spelling| self.add_folder(path::literal_start(spelling), access, fs));
+        }
+        // The empty part is the key of patterns that have no literal one.
+        let parts = file.spellings.iter().flat_map(|spelling| spelling.split('/')).chain([""]);
+        self.exact.extend(parts.map(|part| format!("{access}{}", part.to_lowercase())));
+        if access == WRITE && manifest::is_manifest(file.path()) {
+            self.exact.insert(ACTION.into());
+        }
+    }
+
+    fn add_folder(&mut self, folder: &str, access: &'static str, fs: &dyn FileSystem) {
+        let is_part = path::inside(folder, fs.root()).is_some_and(|name| !name.is_empty());
+        let room = MOST_NAMES_BELOW.saturating_sub(self.exact.len());
+        match (is_part && room > 0).then(|| fs.names_below(folder, room)).flatten() {
+            Some(names) => self
+                .exact
+                .extend(names.iter().map(|name| format!("{access}{}", name.to_lowercase()))),
+            None => _ = self.starts.insert(access),
+        }
+        self.exact.insert(format!("{ABOVE}{}", path::file_name(folder).to_lowercase()));
+    }
+
+    fn add_command(&mut self, invocation: &Invocation) {
+        if invocation.program.contains(UNKNOWN) {
+            self.starts.insert("run ");
+        }
+        let operands = invocation
+            .operands
+            .iter()
+            .map(|word| word.trim_start_matches("./").trim_end_matches('/'));
+        let subcommands = operands.filter(|word| is_plain(word)).chain([""]);
+        self.exact.extend(subcommands.map(|word| command_key(&invocation.program, word)));
+        self.exact.insert(ARGUMENT.into());
+        if tasks::may_run_one(invocation) || ACTIONS.holding(&invocation.program).next().is_some() {
+            self.exact.insert(ACTION.into());
+        }
+    }
+}
+
+impl ToolCall {
+    /// See [`CheckKeys`].
+    pub fn keys(&self, fs: &dyn FileSystem) -> CheckKeys {
+        if !self.unread.is_empty() {
+            return CheckKeys::all();
+        }
+        let mut keys = CheckKeys::default();
+        keys.exact.extend(tool_names(&self.tool).map(|name| format!("tool {name}")));
+        self.files.iter().for_each(|file| keys.add_file(file, fs));
+        for invocation in self.commands.iter().map(|(command, _)| &command.invocation) {
+            keys.add_command(invocation);
+            invocation.script.iter().for_each(|script| keys.add_command(script));
+        }
+        if self.tool.starts_with("mcp__") || (self.files.is_empty() && self.commands.is_empty()) {
+            keys.exact.insert(ACTION.into());
+        }
+        keys
+    }
+}
+
+fn command_key(program: &str, subcommand: &str) -> String {
+    format!("run {program} {}", subcommand.to_lowercase())
+}
+
+fn access_key(access: Access) -> &'static str {
+    match access {
+        Access::Read => "read ",
+        Access::Stage => "stage ",
+        _ => WRITE,
+    }
+}
+
+fn is_plain(word: &str) -> bool {
+    word.len() <= 64 && !word.contains(['*', '/', '.', ' '])
+}
+
+/// The names by which a rule can mean a tool: its own, and an MCP tool's server and short name.
+pub(super) fn tool_names(tool: &str) -> impl Iterator<Item = &str> {
+    let parts = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
+    let of_server = parts.into_iter().flat_map(move |(server, name)| {
+        ["mcp", name, server, &tool[..tool.len() - name.len() - 2]]
+            .into_iter()
+            .chain(server.split(['_', '-']))
+    });
+    std::iter::once(tool).chain(of_server)
+}

@@ -1,0 +1,138 @@
+//! Compares two checks, to tell whether a permission is about a rule.
+//!
+//! "You can push" is not about "never force push", though "force push it" is about "never push".
+//! A request permits an action, never a banned way of doing it: "add zod" is not about "no npm".
+
+use super::commands::Pattern;
+use super::naming::has_segment;
+use super::{actions, files};
+use crate::check::{Access, Check, Suite, Target};
+use crate::invocation::Invocation;
+use crate::is_program;
+use crate::tables::ACTIONS;
+
+/// Whether `said` names what `rule` forbids, or a case of it.
+pub fn speaks_of(said: &Check, rule: &Check) -> bool {
+    let is_named = rule.naming.is_empty()
+        || rule.naming.iter().any(|name| {
+            let in_command = said.target.words().iter().any(|word| has_segment(word, name));
+            in_command || said.naming.iter().any(|said| has_segment(said, name))
+        });
+    is_named
+        && match (&said.target, &rule.target) {
+            (Target::Files(..), Target::Files(access, _)) if said.unasked.contains(access) => false,
+            (file @ Target::Files(said, narrow), Target::Files(access, wide)) => {
+                // A file's bare name may be of any folder.
+                let is_one_file =
+                    file.is_one_file() && file.pattern().is_some_and(|name| !name.contains('/'));
+                overlaps(*said, *access) && (is_one_file || files::is_part_of(narrow, wide))
+            }
+            // "pip is fine" is about the `pip install` that "use uv" implied.
+            (Target::Command(said), Target::Command(words))
+                if rule.instead.is_some() && said.len() == 1 && said[0] == words[0] =>
+            {
+                true
+            }
+            (Target::Action(action), _) => forbids_action_itself(rule, action, &said.naming),
+            (said, target) => is_case_of(said, target),
+        }
+}
+
+/// Whether a rule forbids an action, as opposed to one way of doing it. `places` are the branches
+/// or environments that the action is asked for.
+fn forbids_action_itself(rule: &Check, name: &str, places: &[String]) -> bool {
+    let action = ACTIONS.get(name).unwrap_or_default();
+    let said = Target::Action(name.to_owned());
+    let is_varied = action.has("is", "varied");
+    match &rule.target {
+        Target::Action(banned) if is_varied => {
+            let mut cases = actions::cases_of(ACTIONS.get(banned).unwrap_or_default());
+            banned == name || cases.any(|case| case == action)
+        }
+        Target::Action(_) => is_case_of(&said, &rule.target),
+        _ if offers_another_way(rule) => false,
+        // Nobody can commit in a git repository without git.
+        Target::Command(words) if words == &["git"] => is_case_of(&said, &rule.target),
+        _ if is_varied => false,
+        Target::Command(words) => {
+            // "push to main" names all of `git push origin main`.
+            let is_place =
+                |word: &String| places.contains(word) || (word == "origin" && !places.is_empty());
+            let words: Vec<String> = words.iter().filter(|word| !is_place(word)).cloned().collect();
+            // `npm publish` is publishing, where `npm` is only a tool for it.
+            let command = Invocation::parse(&words);
+            (command.program == "git" || actions::performs(&command, action))
+                && is_case_of(&said, &Target::Command(words))
+        }
+        target => is_case_of(&said, target),
+    }
+}
+
+/// Whether a rule says what to use in place of the command or flag that it forbids.
+fn offers_another_way(rule: &Check) -> bool {
+    let Some(instead) = &rule.instead else {
+        return rule.except.iter().any(|free| matches!(free, Target::Argument(_)));
+    };
+    // In "use pnpm and never run git push", pnpm does not stand in for git.
+    let program = instead.split(' ').next().unwrap_or_default();
+    let bans_git = rule.target.words().first().is_some_and(|banned| banned == "git");
+    !(bans_git && program != "git" && is_program(program))
+}
+
+/// Whether `said` names all that `rule` forbids.
+pub fn covers(said: &Check, rule: &Check) -> bool {
+    speaks_of(said, rule)
+        && (said.naming.is_empty() || !rule.naming.is_empty())
+        && said.except.is_empty()
+        && match (&said.target, &rule.target) {
+            (Target::Files(said, paths), Target::Files(access, all)) => {
+                (said == access
+                    || (*said == Access::Write && overlaps(*said, *access))
+                    || *said == Access::EditByHand)
+                    && files::is_all_of(paths, all)
+            }
+            (said, target) => is_case_of(target, said),
+        }
+}
+
+fn overlaps(a: Access, b: Access) -> bool {
+    let writes = |access| !matches!(access, Access::Read | Access::Stage);
+    a == b || (writes(a) && writes(b))
+}
+
+fn is_case_of(narrow: &Target, wide: &Target) -> bool {
+    let is_wide = |words: Vec<String>| Pattern::new(wide).matches(&Invocation::parse(&words));
+    match (narrow, wide) {
+        _ if narrow == wide => true,
+        (Target::Tests(_), Target::Tests(Suite::Any))
+        | (Target::Tests(Suite::Any), Target::Tests(Suite::Whole)) => true,
+        (Target::Tests(Suite::Named(narrow)), Target::Tests(Suite::Named(wide))) => {
+            has_segment(narrow, wide)
+        }
+        (Target::Command(words), _) => is_wide(words.clone()),
+        (Target::Argument(argument), Target::Command(words)) => words.contains(argument),
+        (Target::Argument(argument), Target::Action(name)) => ACTIONS
+            .get(name)
+            .unwrap_or_default()
+            .values("runs")
+            .any(|pattern| pattern.split([' ', '|']).any(|word| word == argument)),
+        (Target::Action(name), _) => typical_command(name).is_some_and(is_wide),
+        _ => false,
+    }
+}
+
+/// The first command in an action's entry.
+pub(crate) fn typical_command(action: &str) -> Option<Vec<String>> {
+    let words = ACTIONS
+        .get(action)?
+        .values("runs")
+        .next()?
+        .split_whitespace()
+        .filter(|word| !word.starts_with('!'));
+    let words: Vec<String> =
+        words.filter_map(|choices| choices.split('|').next()).map(str::to_owned).collect();
+    Some(match words.first()?.strip_prefix("task:") {
+        Some(task) => vec!["make".into(), task.into()],
+        None => words,
+    })
+}

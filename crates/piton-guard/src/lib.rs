@@ -1,0 +1,38 @@
+//! Stops the tool call that breaks a rule.
+//!
+//! [`compile`] turns a rule's words into [`Check`]s, once. A tool call is read into a [`ToolCall`],
+//! and [`find_violation`] tests it against a check. A wrong stop costs more trust than a missed
+//! one, so each step gives nothing where it is in doubt.
+//!
+//! This crate does no I/O. It is internal to the `piton` binary and has no public API.
+#![doc(hidden)]
+
+mod call;
+mod check;
+pub mod compile;
+mod erased;
+mod explicit;
+mod invocation;
+mod judge;
+mod path;
+mod shell;
+mod tables;
+
+pub use call::{FileEffect, FileSystem, TextChange, ToolCall, ToolInput};
+pub use check::{Access, Check, Paths, Policy, Suite, Target};
+pub use erased::has_marker;
+pub use explicit::ExplicitCheck;
+pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_violation, speaks_of};
+
+/// Raised whenever the same words would compile differently, so that stored checks are made again.
+pub const REVISION: u32 = 2;
+
+/// Whether a word is the name of a well-known program.
+pub fn is_program(word: &str) -> bool {
+    tables::PROGRAMS.get(word).is_some()
+}
+
+/// The actions that a request for `action` also permits.
+pub fn needed_by(action: &str) -> impl Iterator<Item = &'static str> + use<> {
+    tables::ACTIONS.get(action).unwrap_or_default().values("needs")
+}

@@ -1,0 +1,274 @@
+//! Walks tree-sitter's syntax tree. Each statement takes its standard input and gives its standard
+//! output, where the script shows them.
+
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::{BYTES_PER_ROUND, Mode, Reader, Redirection};
+use crate::path::{self, UNKNOWN};
+
+/// The parser reports progress every hundred steps or so. This many take about 0.1 s.
+const MOST_PROGRESS_REPORTS: usize = 1500;
+
+fn parse(source: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    let mut reports = 0;
+    let mut limit = |state: &ParseState| {
+        // Recovering from an error is far slower than parsing.
+        reports += if state.has_error() { 20 } else { 1 };
+        if reports < MOST_PROGRESS_REPORTS {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    parser.parse_with_options(
+        &mut |offset, _| source.as_bytes().get(offset..).unwrap_or_default(),
+        None,
+        Some(ParseOptions::new().progress_callback(&mut limit)),
+    )
+}
+
+/// A node with the text that it was parsed from.
+#[derive(Clone, Copy)]
+pub(super) struct Syntax<'a> {
+    pub(super) node: Node<'a>,
+    pub(super) source: &'a str,
+}
+
+impl<'a> Syntax<'a> {
+    pub(super) fn kind(self) -> &'a str {
+        self.node.kind()
+    }
+
+    pub(super) fn text(self) -> &'a str {
+        self.source.get(self.node.byte_range()).unwrap_or_default()
+    }
+
+    pub(super) fn children(self) -> Vec<Self> {
+        self.node.named_children(&mut self.node.walk()).map(|node| Self { node, ..self }).collect()
+    }
+
+    fn fields(self, name: &str) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        self.node
+            .children_by_field_name(name, &mut cursor)
+            .map(|node| Self { node, ..self })
+            .collect()
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        self.node.child_by_field_name(name).map(|node| Self { node, ..self })
+    }
+
+    /// The statement that a redirection written after this one belongs to.
+    fn last_statement(self) -> Self {
+        let is_compound =
+            |syntax: &Self| matches!(syntax.kind(), "list" | "pipeline" | "negated_command");
+        let last = |syntax: &Self| is_compound(syntax).then(|| syntax.children().pop())?;
+        std::iter::successors(Some(self), last).last().unwrap_or(self)
+    }
+}
+
+/// What a statement's redirections say.
+#[derive(Default)]
+struct Plumbing<'a> {
+    input: Option<String>,
+    files: Vec<(Mode, Syntax<'a>)>,
+    arguments: Vec<String>,
+    /// The grammar puts the rest of a heredoc's first line inside the heredoc.
+    piped_to: Option<Syntax<'a>>,
+    followed_by: Option<Syntax<'a>>,
+}
+
+impl Reader<'_> {
+    pub(super) fn source(&mut self, source: &str, input: Option<&str>) -> Option<String> {
+        self.expanded_bytes += source.len();
+        let tree = parse(source);
+        self.script.is_cut_short |= tree.is_none();
+        self.script.is_unclear |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
+        self.statement(Syntax { node: tree.as_ref()?.root_node(), source }, input)
+    }
+
+    pub(super) fn statement(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
+        self.nested(|reader| match syntax.kind() {
+            "command" => reader.command(syntax, input),
+            "redirected_statement" => reader.redirected(syntax, input),
+            // `$(< file)`
+            "file_redirect" => {
+                let mut plumbing = Plumbing::default();
+                reader.plumb(syntax, &mut plumbing);
+                reader.open(&plumbing, None)
+            }
+            "pipeline" => reader.pipeline(syntax, input),
+            "list" => reader.list(syntax, input),
+            "for_statement" => reader.for_loop(syntax),
+            "variable_assignment" => {
+                let (name, value) = reader.assignment(syntax);
+                reader.set(&name, value);
+                None
+            }
+            "subshell"
+            | "command_substitution"
+            | "process_substitution"
+            | "function_definition" => {
+                reader.in_subshell(|reader| reader.sequence(syntax.children(), input))
+            }
+            _ => reader.sequence(syntax.children(), input),
+        })
+    }
+
+    fn sequence(&mut self, statements: Vec<Syntax<'_>>, input: Option<&str>) -> Option<String> {
+        let outputs = statements.into_iter().map(|statement| self.statement(statement, input));
+        outputs.reduce(|all, next| Some(all? + &next?))?
+    }
+
+    /// `a && b && c` nests to the left, but is no deeper for that.
+    fn list(&mut self, mut syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
+        let mut statements = Vec::new();
+        while syntax.kind() == "list" {
+            let children = syntax.children();
+            let (first, rest) = children.split_first()?;
+            statements.extend(rest.iter().rev());
+            syntax = *first;
+        }
+        statements.push(syntax);
+        statements.reverse();
+        self.sequence(statements, input)
+    }
+
+    fn pipeline(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
+        let mut flowing = input.map(str::to_owned);
+        for stage in syntax.children() {
+            // The grammar reads `cd x && a > f | b` as if the pipe began at `cd`.
+            flowing = if stage.kind() == "redirected_statement" {
+                self.statement(stage, flowing.as_deref())
+            } else {
+                self.in_subshell(|reader| reader.statement(stage, flowing.as_deref()))
+            };
+        }
+        flowing
+    }
+
+    fn for_loop(&mut self, syntax: Syntax<'_>) -> Option<String> {
+        let (name, body) = (syntax.field("variable")?.text(), syntax.field("body")?);
+        let mut values: Vec<String> =
+            syntax.fields("value").into_iter().flat_map(|value| self.fields(value)).collect();
+        if values.is_empty() {
+            values.push(UNKNOWN.into());
+        }
+        for value in values {
+            if !self.spend(BYTES_PER_ROUND + body.text().len()) {
+                break;
+            }
+            self.set(name, value);
+            self.statement(body, None);
+        }
+        None
+    }
+
+    fn assignment(&mut self, syntax: Syntax<'_>) -> (String, String) {
+        let name = syntax.field("name").map_or("", Syntax::text);
+        (name.to_owned(), syntax.field("value").map(|value| self.word(value)).unwrap_or_default())
+    }
+
+    fn command(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
+        let (mut words, mut settings, mut plumbing) = (Vec::new(), Vec::new(), Plumbing::default());
+        for child in syntax.children() {
+            match child.kind() {
+                "variable_assignment" => settings.push(self.assignment(child)),
+                "file_redirect" | "herestring_redirect" => self.plumb(child, &mut plumbing),
+                _ => words.extend(self.fields(child)),
+            }
+        }
+        words.append(&mut plumbing.arguments);
+        let stray = self.stray_arguments.take_if(|(start, _)| *start == syntax.node.start_byte());
+        words.extend(stray.into_iter().flat_map(|(_, arguments)| arguments));
+        let output = self.run(words, settings, plumbing.input.as_deref().or(input));
+        self.open(&plumbing, output)
+    }
+
+    fn redirected(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
+        let mut plumbing = Plumbing::default();
+        let body = syntax.field("body");
+        for child in
+            syntax.children().into_iter().filter(|child| child.kind().ends_with("_redirect"))
+        {
+            self.plumb(child, &mut plumbing);
+        }
+        let output = body.and_then(|body| {
+            if !plumbing.arguments.is_empty() {
+                let start = body.last_statement().node.start_byte();
+                self.stray_arguments = Some((start, std::mem::take(&mut plumbing.arguments)));
+            }
+            let mut statements = if body.kind() == "list" { body.children() } else { vec![body] };
+            let last = statements.pop()?;
+            self.sequence(statements, input);
+            self.statement(last, plumbing.input.as_deref().or(input))
+        });
+        let mut output = self.open(&plumbing, output);
+        if let Some(next) = plumbing.piped_to {
+            output = self.sequence(next.children(), output.as_deref());
+        }
+        plumbing.followed_by.map_or(output, |next| self.statement(next, None))
+    }
+
+    fn plumb<'s>(&mut self, redirect: Syntax<'s>, plumbing: &mut Plumbing<'s>) {
+        match redirect.kind() {
+            "file_redirect" => {
+                let mut words = redirect.fields("destination").into_iter();
+                let operator =
+                    redirect.text().trim_start_matches(|c: char| c.is_ascii_digit() || c == '&');
+                let mode = match operator.as_bytes() {
+                    [b'<', ..] => Mode::Read,
+                    [b'>', b'>', ..] => Mode::Append,
+                    _ => Mode::Replace,
+                };
+                let copies_descriptor = operator.get(1..2) == Some("&");
+                plumbing
+                    .files
+                    .extend(words.next().filter(|_| !copies_descriptor).map(|file| (mode, file)));
+                words.for_each(|word| plumbing.arguments.extend(self.fields(word)));
+            }
+            "herestring_redirect" => {
+                plumbing.input = redirect.children().pop().map(|text| self.word(text));
+            }
+            _ => {
+                for argument in redirect.fields("argument") {
+                    plumbing.arguments.extend(self.fields(argument));
+                }
+                plumbing.followed_by = redirect.field("right");
+                for child in redirect.children() {
+                    match child.kind() {
+                        "file_redirect" => self.plumb(child, plumbing),
+                        "pipeline" if plumbing.followed_by.is_none() => {
+                            plumbing.piped_to = Some(child)
+                        }
+                        "heredoc_body" => {
+                            // Substitutions run, unless the delimiter is quoted and so none are
+                            // parsed.
+                            self.sequence(child.children(), None);
+                            plumbing.input = Some(child.text().to_owned());
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+    }
+
+    /// Records the files of a statement that has run. Returns the output that is not sent to one.
+    fn open(&mut self, plumbing: &Plumbing<'_>, mut output: Option<String>) -> Option<String> {
+        for &(mode, file) in &plumbing.files {
+            let path = self.word(file);
+            if !path.starts_with("/dev/") {
+                let text = if mode == Mode::Read { None } else { output.take() };
+                let path = path::join(&self.scope.folder, &path);
+                self.script.redirections.push(Redirection { path, mode, text });
+            }
+        }
+        output
+    }
+}
