@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
+use piton_hosts::transcript;
 use piton_lab::audit::{self, Report, Session};
-use piton_session::archive::{self, Source};
+use piton_session::archive::{self, SourceFile};
 use piton_session::text_file;
 use rayon::prelude::*;
 
@@ -29,12 +30,12 @@ pub(super) fn run(
         bail!("{} is no page, and would be written over; name another file", path.display());
     }
     let is_named = !paths.is_empty();
-    let paths = if is_named { paths } else { archive::host_folders(&context.env) };
+    let paths = if is_named { paths } else { transcript::folders(&context.env.user) };
     let sources = Vec::from_iter(paths.iter().flat_map(|path| match path.is_dir() {
         true => archive::sources_at(path),
-        false => vec![Source { path: path.clone(), is_named: true }],
+        false => vec![SourceFile { path: path.clone(), is_named: true }],
     }));
-    let is_log = |it: &Source| {
+    let is_log = |it: &SourceFile| {
         it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
     };
     let sources = Vec::from_iter(sources.into_iter().filter(is_log));
@@ -67,17 +68,17 @@ fn holds_something_else(path: &Path) -> bool {
 }
 
 /// The sessions, and why a file that was named gave none.
-fn replay_all(sources: &[Source], data_dir: &Path) -> (Vec<Session>, Vec<String>) {
+fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<Session>, Vec<String>) {
     let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
-    let replay = |Source { path, is_named }: &Source| {
+    let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
-        let is_due = *is_named || audit::may_be_compacted(path)?;
+        let is_due = *is_named || transcript::may_be_compacted(path)?;
         is_due.then(|| audit::replay(path, data_dir)).transpose()
     };
     let replayed: Vec<Result<Option<Session>>> = sources.par_iter().map(replay).collect();
     drop(bar);
     let (mut sessions, mut errors) = (Vec::new(), Vec::new());
-    for (Source { path, is_named }, result) in sources.iter().zip(replayed) {
+    for (SourceFile { path, is_named }, result) in sources.iter().zip(replayed) {
         match result {
             Ok(session) => sessions.extend(session),
             Err(error) if *is_named => errors.push(format!("{}: {error}", path.display())),

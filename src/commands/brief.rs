@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, ensure};
 use piton_core::brief::Safety;
 use piton_hosts::Arrival;
 use piton_hosts::claude::MAIN_AGENT;
-use piton_hosts::transcript::Transcript;
+use piton_hosts::transcript::TranscriptScan;
 use piton_session::conversation::{Conversation, Outcome};
 use piton_store::Ledger;
 use serde_json::json;
@@ -50,8 +50,10 @@ fn of_transcript<'a>(
     path: &Path,
 ) -> Result<Conversation<'a>> {
     let transcript =
-        Transcript::read(path, 0).with_context(|| format!("cannot read {}", path.display()))?;
-    transcript.warning().iter().for_each(|warning| terminal::warn(warning));
+        TranscriptScan::read(path, 0).with_context(|| format!("cannot read {}", path.display()))?;
+    if let Some(warning) = transcript.warning() {
+        terminal::warn(&warning);
+    }
     ensure!(
         transcript.has_messages,
         "{} has no Claude Code or Codex messages in UTF-8 JSON lines; Claude Code keeps its transcripts in ~/.claude/projects",

@@ -33,6 +33,7 @@ mod scenarios;
 mod secrets;
 mod settings;
 #[cfg(unix)]
+mod speakers;
 mod team;
 mod transcripts;
 mod upgrades;

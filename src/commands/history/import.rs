@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use piton_hosts::transcript;
 use piton_session::archive;
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use crate::terminal::{self, counted, grouped};
 
 pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
     let Context { env, project, .. } = context;
-    let hosts = if import.all { archive::host_folders(env) } else { Vec::new() };
+    let hosts = if import.all { transcript::folders(&env.user) } else { Vec::new() };
     let paths = [import.paths.clone(), hosts].concat();
     if import.background {
         return archive::background::run(env, &project.worktree, &paths);

@@ -108,18 +108,14 @@ fn row_of(
     number: usize,
 ) -> Result<Row> {
     let own = &entries[node.steps.clone()];
-    let first = own
-        .iter()
-        .find(|entry| node.level == OutlineLevel::Turn && entry.role == Role::User)
-        .unwrap_or(&own[0]);
+    let prompt = if node.level == OutlineLevel::Turn { prompt_of(own) } else { None };
+    let first = prompt.unwrap_or(&own[0]);
     let (level, title) = match node.level {
         OutlineLevel::Stretch if matches!(first.role, Role::Summary | Role::Index) => {
             ("stretch", "after a compaction".into())
         }
         OutlineLevel::Stretch => ("stretch", "from the start".into()),
-        OutlineLevel::Turn if first.role != Role::User => {
-            ("turn", "(the turn before, continued)".into())
-        }
+        OutlineLevel::Turn if prompt.is_none() => ("turn", "(the turn before, continued)".into()),
         OutlineLevel::Turn => ("turn", abridged(&archive.text(first)?, TITLE)),
         OutlineLevel::Call => {
             ("call", format!("{} {}", first.tool.name, abridged(&archive.text(first)?, TITLE)))
@@ -215,4 +211,14 @@ pub(in crate::commands) fn describe(session: &str, rows: &[Row]) -> Result<Strin
         }
     }
     Ok(terminal::inert(&text))
+}
+
+/// The entry that started a turn. A subagent's prompt is not the user's, and has the `system` role.
+fn prompt_of(turn: &[ArchivedEntry]) -> Option<&ArchivedEntry> {
+    let of_user = turn.iter().find(|entry| entry.role == Role::User);
+    if of_user.is_some() || turn[0].agent.is_empty() {
+        return of_user;
+    }
+    let before_work = turn.iter().take_while(|it| !matches!(it.role, Role::Assistant | Role::Call));
+    before_work.filter(|entry| entry.role == Role::System).last()
 }

@@ -40,8 +40,12 @@ pub fn of_request<B: AsRef<[u8]>>(
                 return [None, None];
             }
             let is_result = part.kind == PartKind::Text && voices.is_plain_result(index, part);
-            let Some(mut entry) =
-                of_part(request.bytes(index), &request.messages()[index], part, is_result)
+            let message = &request.messages()[index];
+            let role_of = |text: &str| match message.role {
+                wire::MessageRole::User if wire::prompt_in(text).is_some() => Role::User,
+                _ => Role::System,
+            };
+            let Some(mut entry) = of_part(request.bytes(index), message, part, is_result, &role_of)
             else {
                 return [None, None];
             };
@@ -59,13 +63,21 @@ pub fn of_request<B: AsRef<[u8]>>(
         .flatten()
 }
 
-/// The entries of a message of any dialect, unless it is none.
-pub(super) fn of_message(bytes: &[u8]) -> Option<Vec<Entry>> {
-    let message = Message::parse(bytes, Dialect::Responses)?;
-    Some(message.parts.iter().filter_map(|part| of_part(bytes, &message, part, false)).collect())
+/// The entries of a message of any dialect, or `None` if it is empty or not UTF-8. `role_of` gives
+/// the role of each text that is neither the model's nor recognised as a summary.
+pub fn of_message(object: &Object<'_>, role_of: &dyn Fn(&str) -> Role) -> Option<Vec<Entry>> {
+    let message = Message::of_object(object, Dialect::Responses)?;
+    let entry_of = |part| of_part(object.whole.bytes, &message, part, false, role_of);
+    Some(message.parts.iter().filter_map(entry_of).collect())
 }
 
-fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Option<Entry> {
+fn of_part(
+    bytes: &[u8],
+    message: &Message,
+    part: &Part,
+    is_result: bool,
+    role_of: &dyn Fn(&str) -> Role,
+) -> Option<Entry> {
     let text = content_of(Json::at(bytes, &part.value));
     let (role, call) = match (&part.kind, message.role) {
         (PartKind::Call { id, .. }, _) => (Role::Call, *id),
@@ -77,10 +89,7 @@ fn of_part(bytes: &[u8], message: &Message, part: &Part, is_result: bool) -> Opt
         (PartKind::Other, _) => (Role::Record, 0),
         (PartKind::Text, wire::MessageRole::Model) => (Role::Assistant, 0),
         (PartKind::Text, _) if wire::is_summary(&text) => (Role::Summary, 0),
-        (PartKind::Text, wire::MessageRole::User) if wire::prompt_in(&text).is_some() => {
-            (Role::User, 0)
-        }
-        (PartKind::Text, _) => (Role::System, 0),
+        (PartKind::Text, _) => (role_of(&text), 0),
     };
     let mut entry = Entry::of_call(role, text, call);
     part.archived.get_or_init(|| (entry.address, entry.text.chars().count()));

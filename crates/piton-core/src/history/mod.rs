@@ -3,15 +3,15 @@
 //! An entry is known by what it says and by how often its session has said that before. A turn that
 //! arrives by two routes is therefore one entry, and a turn that was repeated is two.
 
+mod document;
 mod entries;
 pub mod outline;
-mod records;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-pub use entries::{name_of, of_request};
-pub use records::{Line, request_in};
+pub use document::request_in;
+pub use entries::{name_of, of_message, of_request};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::forgotten::Secrets;
@@ -110,8 +110,20 @@ pub struct Tool {
 }
 
 impl Entry {
-    pub(crate) fn new(role: Role, text: String) -> Self {
+    /// An entry that is neither a call nor a result. Masks the text.
+    pub fn new(role: Role, text: String) -> Self {
         Self::of_call(role, text, 0)
+    }
+
+    /// Words of the user that a request holds only inside a longer text, such as a tool's result.
+    ///
+    /// The proxy makes no entry for them, so they get a key of their own. Sharing the key of a
+    /// prompt with the same words would number that prompt differently on the two routes.
+    pub fn embedded_prompt(words: &str) -> Self {
+        const SEED: u64 = 1;
+        let entry = Self::new(Role::User, words.to_owned());
+        let key = key_of(entry.address, entry.role, &entry.text, SEED);
+        Self { key, unmasked_key: None, ..entry }
     }
 
     /// Masks the text. `call` is 0 for an entry that is neither a call nor a result.

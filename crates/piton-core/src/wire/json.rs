@@ -13,24 +13,29 @@ const DEEPEST: u8 = 2;
 
 /// A well-formed value.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Json<'a> {
+pub struct Json<'a> {
     pub bytes: &'a [u8],
     start: usize,
 }
 
 /// A value with its fields, of which anything but an object has none.
-#[derive(Debug, Default)]
-pub(crate) struct Object<'a> {
+#[derive(Clone, Debug, Default)]
+pub struct Object<'a> {
     pub whole: Json<'a>,
-    pub fields: Vec<Field<'a>>,
+    pub(crate) fields: Vec<Field<'a>>,
 }
 
-#[derive(Debug)]
+static EMPTY_OBJECT: Object<'static> =
+    Object { whole: Json { bytes: b"", start: 0 }, fields: Vec::new() };
+
+#[derive(Clone, Debug)]
 pub(crate) struct Field<'a> {
     pub key: &'a [u8],
     pub value: Json<'a>,
     /// The value's elements, if it is one of [`BLOCK_LISTS`].
     pub blocks: Vec<Object<'a>>,
+    /// The value with its fields, if [`Object::parse_nested`] mapped them.
+    nested: Option<Box<Object<'a>>>,
 }
 
 impl<'a> Json<'a> {
@@ -58,6 +63,11 @@ impl<'a> Json<'a> {
         self.string().unwrap_or_else(|| String::from_utf8_lossy(self.bytes).into_owned())
     }
 
+    /// The value, if it is a whole number that is not negative.
+    pub fn integer(self) -> Option<u64> {
+        str::from_utf8(self.bytes).ok()?.parse().ok()
+    }
+
     pub fn is_empty(self) -> bool {
         matches!(self.bytes, b"" | b"null" | b"\"\"" | b"[]")
     }
@@ -79,7 +89,41 @@ impl<'a> Object<'a> {
         Cursor::new(source).object(0)
     }
 
-    pub fn field(&self, key: &str) -> Option<&Field<'a>> {
+    /// Reads the object that `source` starts with, and in the same pass the objects that are its
+    /// fields' values. Places in each of those count from its own start.
+    pub fn parse_nested(source: &'a [u8]) -> Option<Self> {
+        let (mut cursor, mut fields) = (Cursor::new(source), Vec::new());
+        cursor.rest();
+        let start = cursor.at;
+        cursor.fields(|key, cursor| {
+            if !cursor.rest().starts_with(b"{") {
+                fields.push(cursor.field(key, 0)?);
+                return Some(());
+            }
+            let (start, nested) = (cursor.at, Self::parse(cursor.rest())?);
+            cursor.at += nested.whole.bytes.len();
+            let (value, nested) = (cursor.since(start), Some(Box::new(nested)));
+            fields.push(Field { key, value, blocks: Vec::new(), nested });
+            Some(())
+        })?;
+        Some(Self { whole: cursor.since(start), fields })
+    }
+
+    /// True if it has no fields.
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    /// An object that [`Object::parse_nested`] found under `key`, or an empty one.
+    pub fn object(&self, key: &str) -> &Self {
+        self.field(key).and_then(|field| field.nested.as_deref()).unwrap_or(&EMPTY_OBJECT)
+    }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        self.get(key).bytes == b"true"
+    }
+
+    pub(crate) fn field(&self, key: &str) -> Option<&Field<'a>> {
         self.fields.iter().rfind(|field| field.key == key.as_bytes())
     }
 
@@ -166,17 +210,22 @@ impl<'a> Cursor<'a> {
         }
         let (start, mut fields) = (self.at, Vec::new());
         self.fields(|key, cursor| {
-            let is_list = cursor.rest().starts_with(b"[");
-            let start = cursor.at;
-            let blocks = if is_list && depth < DEEPEST && BLOCK_LISTS.contains(&key) {
-                cursor.blocks(depth + 1)?
-            } else {
-                cursor.value().map(|_| Vec::new())?
-            };
-            fields.push(Field { key, value: cursor.since(start), blocks });
+            fields.push(cursor.field(key, depth)?);
             Some(())
         })?;
         Some(Object { whole: self.since(start), fields })
+    }
+
+    /// Reads the value of a field of an object at `depth`.
+    fn field(&mut self, key: &'a [u8], depth: u8) -> Option<Field<'a>> {
+        let is_list = self.rest().starts_with(b"[");
+        let start = self.at;
+        let blocks = if is_list && depth < DEEPEST && BLOCK_LISTS.contains(&key) {
+            self.blocks(depth + 1)?
+        } else {
+            self.value().map(|_| Vec::new())?
+        };
+        Some(Field { key, value: self.since(start), blocks, nested: None })
     }
 
     fn blocks(&mut self, depth: u8) -> Option<Vec<Object<'a>>> {

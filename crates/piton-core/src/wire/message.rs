@@ -87,16 +87,23 @@ pub(crate) enum PartKind {
 impl Message {
     /// Reads the message that `source` starts with.
     pub fn parse(source: &[u8], dialect: Dialect) -> Option<Self> {
-        let object = Object::parse(source).filter(|object| !object.fields.is_empty())?;
+        Self::of_object(&Object::parse(source)?, dialect)
+    }
+
+    /// Reads a message that is mapped already. Places in `object` must count from its start.
+    pub fn of_object(object: &Object<'_>, dialect: Dialect) -> Option<Self> {
+        if object.is_empty() {
+            return None;
+        }
         let bytes = object.whole.bytes;
         str::from_utf8(bytes).ok()?;
         let mut reader =
             PartParser { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
         let role = match (dialect, object.word("type")) {
             (Dialect::Responses, kind) if !matches!(kind, "" | "message") => {
-                reader.item(kind, &object)
+                reader.item(kind, object)
             }
-            _ => reader.message(&object),
+            _ => reader.message(object),
         };
         Some(Self {
             length: bytes.len(),
@@ -104,7 +111,7 @@ impl Message {
             identity: if object.word("type") == "item_reference" {
                 xxh3_128(object.get("id").bytes)
             } else {
-                identity(&object)
+                identity(object)
             },
             role,
             tokens: FRAMING + reader.parts.iter().map(|part| part.tokens).sum::<usize>(),

@@ -10,7 +10,7 @@ mod request;
 mod size;
 mod voice;
 
-pub(crate) use json::{Json, Object};
+pub use json::{Json, Object};
 pub(crate) use message::{Message, MessageRole, Part, PartKind};
 pub use reply::{Overflow, StreamEvent, Usage};
 pub use request::{Chain, MessageIndex, Request};

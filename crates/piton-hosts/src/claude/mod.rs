@@ -5,6 +5,7 @@ pub mod event;
 pub mod servers;
 pub mod settings;
 pub mod tool;
+pub(crate) mod transcript;
 
 use std::path::PathBuf;
 

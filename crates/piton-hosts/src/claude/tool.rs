@@ -22,6 +22,11 @@ impl<'a> Arguments<'a> {
         Self(serde_json::from_str(json.get()).unwrap_or_default())
     }
 
+    /// Reads JSON that may be malformed, in which case there are no arguments.
+    pub(crate) fn parse(json: &'a [u8]) -> Self {
+        Self(serde_json::from_slice(json).unwrap_or_default())
+    }
+
     fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         serde_json::from_str(self.0.get(name)?.get()).ok()
     }

@@ -2,6 +2,7 @@
 
 mod config;
 mod lines;
+pub(crate) mod transcript;
 mod trust;
 
 use std::path::PathBuf;

@@ -5,11 +5,7 @@ mod replay;
 pub mod text;
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
 
-use piton_hosts::transcript::{MAX_LINE_LEN, timeline};
 use piton_session::time;
 use piton_store::Micros;
 pub use replay::replay;
@@ -33,7 +29,7 @@ pub struct Session {
 #[derive(Serialize)]
 pub struct Compaction {
     #[serde(skip)]
-    id: Option<String>,
+    id: Option<(u64, Option<Micros>)>,
     pub host: &'static str,
     /// The subagent whose context it was.
     pub agent: Option<String>,
@@ -161,19 +157,6 @@ impl Report {
             "totals": self.totals,
         })
     }
-}
-
-/// A quick look, which spares replaying the many sessions that were never compacted.
-pub fn may_be_compacted(path: &Path) -> io::Result<bool> {
-    let (mut reader, mut line) = (BufReader::with_capacity(1 << 18, File::open(path)?), Vec::new());
-    let marks = timeline::MARKS.map(memchr::memmem::Finder::new);
-    while (&mut reader).take(MAX_LINE_LEN).read_until(b'\n', &mut line)? > 0 {
-        if marks.iter().any(|mark| mark.find(&line).is_some()) {
-            return Ok(true);
-        }
-        line.clear();
-    }
-    Ok(false)
 }
 
 fn time<S: Serializer>(at: &Micros, serializer: S) -> Result<S::Ok, S::Error> {

@@ -7,10 +7,8 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
-use piton_guard::ToolInput;
 use piton_hosts::claude::MAIN_AGENT;
-use piton_hosts::transcript::Transcript;
-use piton_hosts::transcript::timeline::{self, Happening, Summary, Timeline};
+use piton_hosts::transcript::{HostCompaction, Timeline, TimelineEvent, ToolCall, TranscriptScan};
 use piton_hosts::{Arrival, Host};
 use piton_session::conversation::{Conversation, Outcome};
 use piton_session::{Environment, project};
@@ -36,10 +34,10 @@ pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
     let mut replay =
         Replay { ledger, forgotten, folder: PathBuf::new(), session, has_agreed: false };
     let (mut timeline, mut result) = (Timeline::default(), Ok(()));
-    let mut transcript = Transcript::follow(path, 0, |transcript, line| {
+    let mut transcript = TranscriptScan::follow(path, 0, |transcript, record| {
         if result.is_ok() {
-            let happenings = timeline.read(line, transcript.clock);
-            result = replay.step(transcript, happenings);
+            let events = timeline.add(transcript, record);
+            result = replay.step(transcript, events);
         }
     })?;
     result?;
@@ -59,10 +57,14 @@ pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
 }
 
 impl Replay {
-    fn step(&mut self, transcript: &mut Transcript, happenings: Vec<Happening>) -> Result<()> {
+    fn step(
+        &mut self,
+        transcript: &mut TranscriptScan,
+        events: Vec<TimelineEvent<'_>>,
+    ) -> Result<()> {
         transcript.touches.clear();
         let answered_at = transcript.answered_at.take();
-        if transcript.utterances.is_empty() && happenings.is_empty() && answered_at.is_none() {
+        if transcript.utterances.is_empty() && events.is_empty() && answered_at.is_none() {
             return Ok(());
         }
         let launch_dir = transcript.launch_dir.as_ref().filter(|folder| folder.has_root());
@@ -81,12 +83,10 @@ impl Replay {
             let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
             self.session.rules.extend(pinned.map(|it| (env.now, it.item.full_text())));
         }
-        for happening in happenings {
-            match happening {
-                Happening::Call { tool, input, folder } => {
-                    self.judge(&env, &tool, input, folder)?
-                }
-                Happening::Compaction(compaction) => {
+        for event in events {
+            match event {
+                TimelineEvent::Call(call) => self.judge(&env, &call)?,
+                TimelineEvent::Compaction(compaction) => {
                     let audited = self.audit(&env, compaction)?;
                     self.session.compactions.push(audited);
                 }
@@ -113,19 +113,13 @@ impl Replay {
         )?)
     }
 
-    fn judge(
-        &mut self,
-        env: &Environment,
-        tool: &str,
-        input: ToolInput,
-        folder: Option<PathBuf>,
-    ) -> Result<()> {
+    fn judge(&mut self, env: &Environment, call: &ToolCall<'_>) -> Result<()> {
         self.session.calls += 1;
         if self.session.prompts == 0 {
             return Ok(());
         }
-        let folder = self.folder.join(folder.unwrap_or_default());
-        let finding = self.conversation(env)?.check(tool, input, &folder)?;
+        let folder = self.folder.join(call.folder.as_deref().unwrap_or_default());
+        let finding = self.conversation(env)?.check(&call.tool, call.input(), &folder)?;
         let Some(finding) = finding.filter(|finding| finding.breach.is_sure) else { return Ok(()) };
         if self.has_agreed && finding.verdict_name() == "ask" {
             return Ok(());
@@ -140,7 +134,7 @@ impl Replay {
         let verdict = last.and_then(|last| last.rules.iter().find(|verdict| verdict.id == id));
         self.session.violations.push(Violation {
             at: env.now,
-            tool: tool.to_owned(),
+            tool: call.tool.clone(),
             deed: self.masked(&finding.breach.operation).as_str().to_owned(),
             text: rule.item.full_text(),
             verdict: finding.verdict_name(),
@@ -150,19 +144,17 @@ impl Replay {
         Ok(())
     }
 
-    fn audit(&self, env: &Environment, compaction: timeline::Compaction) -> Result<Compaction> {
-        let timeline::Compaction { host, id, at, agent, trigger, tokens_before, summary, verbatim } =
+    fn audit(&self, env: &Environment, compaction: HostCompaction) -> Result<Compaction> {
+        let HostCompaction { host, id, at, subagent, trigger, tokens_before, summary, kept_texts } =
             compaction;
-        let summary = match summary {
-            Summary::Readable(text) => Some(self.masked(&text).as_str().to_owned()),
-            Summary::Opaque => None,
-        };
+        let summary = summary.map(|text| self.masked(&text).as_str().to_owned());
         let verbatim =
-            Vec::from_iter(verbatim.iter().map(|text| self.masked(text).as_str().to_owned()));
+            Vec::from_iter(kept_texts.iter().map(|text| self.masked(text).as_str().to_owned()));
         let remains = Remains::new(summary.as_deref(), &verbatim);
         let (conversation, mut outcome) = (self.conversation(env)?, Outcome::default());
         // A subagent never had the user's prompts.
-        let material = if agent.is_none() { conversation.standing()? } else { Default::default() };
+        let material =
+            if subagent.is_none() { conversation.standing()? } else { Default::default() };
         conversation.brief(&mut outcome)?;
         let (brief, delivered) =
             outcome.brief.map(|it| (it.text, it.delivered)).unwrap_or_default();
@@ -187,7 +179,7 @@ impl Replay {
                 .map(|request| verdict(request.reference, &request.text, request.text.clone())),
             id,
             at,
-            agent,
+            agent: subagent,
             trigger,
             tokens_before,
         })

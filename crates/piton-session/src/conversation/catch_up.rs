@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use piton_core::Masked;
-use piton_hosts::transcript::{Transcript, Utterance};
+use piton_hosts::transcript::{TranscriptScan, Utterance};
 use piton_store::{Heard, Micros, Result, Session};
 
 use super::capture::Captured;
@@ -25,9 +25,11 @@ impl Conversation<'_> {
     pub fn catch_up(&self, path: &Path, outcome: &mut Outcome) -> Result<()> {
         // Other sessions must not wait while a long file is read.
         self.ledger.commit()?;
-        match Transcript::read(path, self.session.transcript_read) {
+        match TranscriptScan::read(path, self.session.transcript_read) {
             Ok(transcript) => {
-                transcript.warning().iter().for_each(|warning| outcome.warn(warning));
+                if let Some(warning) = transcript.warning() {
+                    outcome.warn(&warning);
+                }
                 self.take_in(&transcript, path, outcome)
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -42,7 +44,7 @@ impl Conversation<'_> {
     /// Records a transcript that was read from `path`.
     pub fn take_in(
         &self,
-        transcript: &Transcript,
+        transcript: &TranscriptScan,
         path: &Path,
         outcome: &mut Outcome,
     ) -> Result<()> {
@@ -63,7 +65,7 @@ impl Conversation<'_> {
     }
 
     /// A fork's transcript starts at its parent's last compaction, so the rest is with the parent.
-    fn inherit(&self, transcript: &Transcript, path: &Path, generations: usize) -> Result<()> {
+    fn inherit(&self, transcript: &TranscriptScan, path: &Path, generations: usize) -> Result<()> {
         let ancestors = [&transcript.session, &transcript.parent].into_iter().flatten();
         let Some(parent) = ancestors.rev().find(|&name| *name != self.session.name) else {
             return Ok(());
@@ -77,7 +79,7 @@ impl Conversation<'_> {
             && generations > 0
             && parent_path.parent() == path.parent()
             && parent_path != path
-            && let Ok(mut past) = Transcript::read(&parent_path, 0)
+            && let Ok(mut past) = TranscriptScan::read(&parent_path, 0)
         {
             let erased_until = self.ledger.forgotten().session_until(parent)?;
             past.utterances.retain(|&Utterance { at, .. }| {
@@ -90,7 +92,7 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    fn record_all(&self, transcript: &Transcript) -> Result<Captured> {
+    fn record_all(&self, transcript: &TranscriptScan) -> Result<Captured> {
         let erased_until = self.ledger.forgotten().session_until(&self.session.name)?;
         let is_kept = |at: Micros| erased_until.is_none_or(|until| at > until);
         let utterances = transcript.utterances.iter().filter(|utterance| is_kept(utterance.at));

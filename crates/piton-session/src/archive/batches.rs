@@ -10,39 +10,41 @@ use std::path::Path;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use piton_core::Address;
 use piton_core::display::counted;
-use piton_core::history::{self, Entry, Line, Numbering};
-use piton_core::wire::UserTurns;
+use piton_core::history::{self, Entry, Numbering, Role};
+use piton_core::wire::{Request, UserTurns};
 use piton_store::{Archive, ArchiveWindow, Bookmark, Ledger, Micros, NewEntry, Packed};
 use rayon::prelude::*;
 
-use super::lines::{Content, Lines};
-use super::{Imported, Source};
+use super::lines::{MaskedLine, MaskedLines, MaskedRecord};
+use super::{Imported, SourceFile, document};
 use crate::Environment;
 use crate::project::{self, Project};
 
 const LEDGER_TIMEOUT: Duration = Duration::from_secs(1);
 const BATCH_BYTES: u64 = 16 << 20;
 const BATCH_ENTRIES: usize = 16_000;
-const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
-/// So many bytes before a bookmark tell whether the file is still the same.
-const TAIL: u64 = 1024;
-/// A file that shows no message in this many bytes, but for one long line, is no transcript.
+/// This many bytes before a bookmark tell whether the file is still the same.
+const TAIL_BYTES: u64 = 1024;
+/// A file that shows no message in this many bytes, apart from one long line, is not a transcript.
 const MAX_PRELUDE_LEN: u64 = 8 << 20;
 const NO_TRANSCRIPT: &str =
     "it is no transcript of Claude Code or Codex, and no list of messages in JSON";
 
+/// What the archive writes in one transaction.
 #[derive(Default)]
 pub(super) struct Batch {
     pub runs: Vec<(ArchiveWindow, Vec<NewEntry>)>,
     pub bookmarks: Vec<Bookmark>,
+    /// How many bytes of the files it covers, for the progress bar.
     pub bytes: u64,
     entries: usize,
 }
 
-pub(super) struct Reader<'a> {
+/// Reads files and sends their entries to the thread that writes.
+pub(super) struct BatchMaker<'a> {
     archive: Archive,
     /// Knows where projects have been. `None` if it cannot be opened.
     ledger: Option<Ledger>,
@@ -53,24 +55,25 @@ pub(super) struct Reader<'a> {
     report: Imported,
 }
 
-/// The state of one file of lines.
-struct Reading {
+/// What is known so far about the file that is being read.
+struct FileProgress {
     path: String,
-    /// Known from the first message on.
+    /// The session and subagent of the file. `None` until its first message.
     window: Option<ArchiveWindow>,
-    /// The lines before that, with their offsets.
-    prelude: Vec<(u64, Line)>,
+    /// The records before the first message, with their offsets.
+    prelude: Vec<(u64, MaskedRecord)>,
     numberings: HashMap<ArchiveWindow, Numbering>,
+    /// The offset at which an earlier import stopped, or 0.
     resumed_at: u64,
     /// The time of the last line, which never goes back.
     clock: Micros,
     /// Whether any line so far had a time.
     has_times: bool,
-    /// For a file whose lines have none.
+    /// When the file was last changed, which dates its lines if they have no times.
     changed_at: Micros,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BatchMaker<'a> {
     pub fn new(
         archive: Archive,
         env: &'a Environment,
@@ -89,8 +92,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read_all(mut self, sources: &[Source]) -> Imported {
-        for Source { path, is_named } in sources {
+    pub fn read_all(mut self, sources: &[SourceFile]) -> Imported {
+        for SourceFile { path, is_named } in sources {
             match self.read(path) {
                 Ok(true) => {}
                 Ok(false) if !is_named => {}
@@ -108,7 +111,7 @@ impl<'a> Reader<'a> {
         self.report
     }
 
-    /// Returns whether it is a transcript.
+    /// Reads what is new in a file. Returns false if the file is not a transcript.
     fn read(&mut self, path: &Path) -> Result<bool> {
         let mut file = File::open(path)?;
         let (metadata, name) =
@@ -124,7 +127,7 @@ impl<'a> Reader<'a> {
         self.batch.bytes += offset;
         self.note_project(window.as_ref());
         file.seek(SeekFrom::Start(offset))?;
-        let mut reading = Reading {
+        let mut reading = FileProgress {
             path: name,
             window,
             prelude: Vec::new(),
@@ -135,31 +138,34 @@ impl<'a> Reader<'a> {
             changed_at,
         };
         let mut damaged = 0;
-        for next in Lines::new(file) {
-            let (length, content) = next?;
+        for next in MaskedLines::new(file) {
+            let (length, line) = next?;
             let is_first = reading.window.is_none() && reading.prelude.is_empty();
-            let may_be_document = match &content {
-                Content::Record(line) => !line.is_message,
-                Content::Blank => false,
-                Content::Damaged(_) | Content::TooLong | Content::Unfinished => true,
+            let may_be_document = match &line {
+                MaskedLine::Record(record) => !record.header.is_message,
+                MaskedLine::Blank => false,
+                MaskedLine::Damaged(_) | MaskedLine::TooLong | MaskedLine::Unfinished => true,
             };
-            let is_record = matches!(content, Content::Record(_));
-            if is_first && may_be_document && self.read_document(path, changed_at, !is_record)? {
+            if is_first
+                && may_be_document
+                && let Some(request) = document::read(path, matches!(line, MaskedLine::Record(_)))?
+            {
+                self.add_document(&request, changed_at);
                 self.batch.bytes += metadata.len();
                 return Ok(true);
             }
-            match content {
-                Content::Record(line) => self.take(&mut reading, offset, line)?,
-                Content::Damaged(line) => {
+            match line {
+                MaskedLine::Record(record) => self.add_record(&mut reading, offset, record)?,
+                MaskedLine::Damaged(record) => {
                     damaged += 1;
-                    self.take(&mut reading, offset, line)?;
+                    self.add_record(&mut reading, offset, record)?;
                 }
-                Content::TooLong => self.report.warnings.push(format!(
+                MaskedLine::TooLong => self.report.warnings.push(format!(
                     "{}: skipped a line that is over the limit of 64 MB",
                     path.display()
                 )),
-                Content::Blank => {}
-                Content::Unfinished => break,
+                MaskedLine::Blank => {}
+                MaskedLine::Unfinished => break,
             }
             if reading.window.is_none() && offset > MAX_PRELUDE_LEN {
                 return Ok(false);
@@ -167,12 +173,12 @@ impl<'a> Reader<'a> {
             offset += length;
             self.batch.bytes += length;
             if self.is_full() {
-                self.mark(offset, &reading)?;
+                self.add_bookmark(offset, &reading)?;
                 self.send()?;
             }
         }
         if offset > reading.resumed_at {
-            self.mark(offset, &reading)?;
+            self.add_bookmark(offset, &reading)?;
         }
         if damaged > 0 && reading.window.is_some() {
             self.report.warnings.push(format!(
@@ -184,102 +190,99 @@ impl<'a> Reader<'a> {
         Ok(reading.window.is_some() || metadata.len() == 0)
     }
 
-    /// Reads a file that is one JSON value, if it is. `is_likely` if its first line is none.
-    fn read_document(&mut self, path: &Path, at: Micros, is_likely: bool) -> Result<bool> {
-        let mut start = Vec::new();
-        File::open(path)?.take(64 << 10).read_to_end(&mut start)?;
-        let (start, encoding, _) = encoding_rs::UTF_8.decode(&start);
-        let is_wide = encoding != encoding_rs::UTF_8;
-        let may_be = start.trim_start().starts_with(['[', '{'])
-            && (is_likely
-                || ["\"messages\"", "\"history\"", "\"input\""]
-                    .iter()
-                    .any(|key| start.lines().next().is_some_and(|line| line.contains(key))));
-        let request = if may_be && path.metadata()?.len() <= MAX_DOCUMENT_BYTES {
-            history::request_in(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.as_bytes())
-        } else {
-            None
-        };
-        let Some(request) = request else {
-            ensure!(!is_wide, "it is UTF-16; save it as UTF-8");
-            if start.trim_start().starts_with('[') && path.metadata()?.len() > MAX_DOCUMENT_BYTES {
-                bail!(
-                    "it is over the limit of 256 MB for one JSON value; write a message on each line"
-                );
-            }
-            return Ok(false);
-        };
+    fn add_document(&mut self, request: &Request<Vec<u8>>, at: Micros) {
         let window = ArchiveWindow {
-            session: history::name_of(&request),
+            session: history::name_of(request),
             agent: String::new(),
             project: self.project.id.clone(),
         };
         self.note_project(Some(&window));
-        for entry in history::of_request(&request, 0, UserTurns::Auto)
-            .filter(|entry| entry.role.is_history())
-        {
-            self.push(&window, entry, at, None);
+        for entry in history::of_request(request, 0, UserTurns::Auto) {
+            if entry.role.is_history() {
+                self.push(&window, entry, at, None);
+            }
         }
-        Ok(true)
     }
 
-    fn take(&mut self, reading: &mut Reading, offset: u64, line: Line) -> Result<()> {
-        let Some(main) = &mut reading.window else {
-            let is_message = line.is_message;
-            reading.prelude.push((offset, line));
-            if is_message {
-                reading.window = Some(self.first_window(&reading.prelude, &reading.path));
-                self.note_project(reading.window.as_ref());
-                let prelude = std::mem::take(&mut reading.prelude);
-                reading.clock = prelude
-                    .iter()
-                    .find_map(|(_, line)| time_of(line))
-                    .unwrap_or(reading.changed_at);
-                prelude
-                    .into_iter()
-                    .try_for_each(|(offset, line)| self.take(reading, offset, line))?;
-            }
-            return Ok(());
+    fn add_record(
+        &mut self,
+        reading: &mut FileProgress,
+        offset: u64,
+        record: MaskedRecord,
+    ) -> Result<()> {
+        let Some(file_window) = &mut reading.window else {
+            return self.add_to_prelude(reading, offset, record);
         };
-        if let Some(session) = line.session.as_ref().filter(|&session| *session != main.session) {
-            main.session.clone_from(session);
+        let MaskedRecord { header, entries } = record;
+        if let Some(session) = &header.session {
+            file_window.session.clone_from(session);
         }
-        // Claude Code names the agent on each of its lines, and Codex once.
-        let agent = line.agent.clone().or(line.session.as_ref().map(|_| String::new()));
-        let window =
-            ArchiveWindow { agent: agent.unwrap_or_else(|| main.agent.clone()), ..main.clone() };
-        reading.has_times |= line.time.is_some();
-        let written = time_of(&line).or((reading.clock == 0).then_some(reading.changed_at));
-        reading.clock = reading.clock.max(written.unwrap_or(0));
+        let agent = header.subagent_or(Some(&file_window.agent)).unwrap_or_default().to_owned();
+        let window = ArchiveWindow { agent, ..file_window.clone() };
+        match header.time {
+            Some(time) => (reading.clock, reading.has_times) = (reading.clock.max(time), true),
+            None if reading.clock == 0 => reading.clock = reading.changed_at,
+            None => {}
+        }
         let numbering = match reading.numberings.entry(window.clone()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
             hash_map::Entry::Vacant(new) => {
                 new.insert(self.archive.numbering(&window, reading.resumed_at)?)
             }
         };
-        if numbering.is_new(line.id.filter(|_| !line.entries.is_empty())) {
-            for mut entry in line.entries {
-                numbering.number(&mut entry);
-                self.push(&window, entry, reading.clock, Some((offset, line.id)));
+        if entries.is_empty() || !numbering.is_new(header.id) {
+            return Ok(());
+        }
+        for mut entry in entries {
+            // A subagent's prompts come from the main agent. Both roles give the same key.
+            if entry.role == Role::User && !window.agent.is_empty() {
+                entry.role = Role::System;
             }
+            numbering.number(&mut entry);
+            self.push(&window, entry, reading.clock, Some((offset, header.id)));
         }
         Ok(())
     }
 
-    /// The last of the lines is the first message. Plain messages name no session, so their file does.
-    fn first_window(&self, lines: &[(u64, Line)], path: &str) -> ArchiveWindow {
-        let lines = || lines.iter().map(|(_, line)| line).rev();
-        let folder = lines().find_map(|line| line.folder.as_deref()).map(Path::new);
-        let session = lines().find_map(|line| line.session.clone());
+    /// Holds records back until the first message tells which session they belong to.
+    fn add_to_prelude(
+        &mut self,
+        reading: &mut FileProgress,
+        offset: u64,
+        record: MaskedRecord,
+    ) -> Result<()> {
+        let is_message = record.header.is_message;
+        reading.prelude.push((offset, record));
+        if !is_message {
+            return Ok(());
+        }
+        let prelude = std::mem::take(&mut reading.prelude);
+        reading.window = Some(self.first_window(&prelude, &reading.path));
+        self.note_project(reading.window.as_ref());
+        let first_time = prelude.iter().find_map(|(_, record)| record.header.time);
+        reading.clock = first_time.unwrap_or(reading.changed_at);
+        for (offset, record) in prelude {
+            self.add_record(reading, offset, record)?;
+        }
+        Ok(())
+    }
+
+    /// The window of a file's first message, which is the last of `records`. Plain messages name
+    /// no session, so theirs is named after the file.
+    fn first_window(&self, records: &[(u64, MaskedRecord)], path: &str) -> ArchiveWindow {
+        let headers = || records.iter().map(|(_, record)| &record.header).rev();
+        let folder = headers().find_map(|header| header.folder.as_deref()).map(Path::new);
+        let session = headers().find_map(|header| header.session.clone());
+        let time = headers().find_map(|header| header.time);
         let project = match folder {
-            Some(folder) => self.project_in(folder, session.as_deref(), lines().find_map(time_of)),
+            Some(folder) => self.project_in(folder, session.as_deref(), time),
             None => self.project.id.clone(),
         };
         let unnamed =
             || format!("chat-{}", Address::derived("piton lines", &[path.as_bytes()]).reference());
         ArchiveWindow {
             session: session.unwrap_or_else(unnamed),
-            agent: lines().next().and_then(|line| line.agent.clone()).unwrap_or_default(),
+            agent: headers().next().and_then(|header| header.subagent.clone()).unwrap_or_default(),
             project,
         }
     }
@@ -306,16 +309,16 @@ impl<'a> Reader<'a> {
         at: Micros,
         line: Option<(u64, Option<u64>)>,
     ) {
-        let deposit = NewEntry { entry, at, line, packed: None };
+        let new_entry = NewEntry { entry, at, line, packed: None };
         match self.batch.runs.last_mut().filter(|(last, _)| last == window) {
-            Some((_, deposits)) => deposits.push(deposit),
-            None => self.batch.runs.push((window.clone(), vec![deposit])),
+            Some((_, run)) => run.push(new_entry),
+            None => self.batch.runs.push((window.clone(), vec![new_entry])),
         }
         self.batch.entries += 1;
         self.report.read += 1;
     }
 
-    fn mark(&mut self, offset: u64, reading: &Reading) -> Result<()> {
+    fn add_bookmark(&mut self, offset: u64, reading: &FileProgress) -> Result<()> {
         if let Some(window) = reading.window.clone() {
             let tail = tail_of(&mut File::open(&reading.path)?, offset)
                 .context("it was cut short while it was read")?;
@@ -331,8 +334,11 @@ impl<'a> Reader<'a> {
     }
 
     fn note_project(&mut self, window: Option<&ArchiveWindow>) {
-        let new = window.filter(|window| !self.report.projects.contains(&window.project));
-        self.report.projects.extend(new.map(|window| window.project.clone()));
+        if let Some(window) = window
+            && !self.report.projects.contains(&window.project)
+        {
+            self.report.projects.push(window.project.clone());
+        }
     }
 
     fn is_full(&self) -> bool {
@@ -341,8 +347,9 @@ impl<'a> Reader<'a> {
 
     fn send(&mut self) -> Result<()> {
         // The writer tries again, and reports it, if a text cannot be packed.
-        self.batch.runs.par_iter_mut().flat_map(|(_, deposits)| deposits).for_each(|deposit| {
-            deposit.packed = Packed::of(&deposit.entry.text, deposit.entry.role.is_history()).ok();
+        self.batch.runs.par_iter_mut().flat_map(|(_, run)| run).for_each(|new_entry| {
+            new_entry.packed =
+                Packed::of(&new_entry.entry.text, new_entry.entry.role.is_history()).ok();
         });
         self.sender
             .send(std::mem::take(&mut self.batch))
@@ -350,13 +357,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn time_of(line: &Line) -> Option<Micros> {
-    Some(line.time.as_ref()?.parse::<jiff::Timestamp>().ok()?.as_microsecond())
-}
-
+/// A hash of the bytes just before `offset`.
 fn tail_of(file: &mut File, offset: u64) -> std::io::Result<u64> {
-    let mut tail = vec![0; offset.min(TAIL) as usize];
-    file.seek(SeekFrom::Start(offset.saturating_sub(TAIL)))?;
+    let mut tail = vec![0; offset.min(TAIL_BYTES) as usize];
+    file.seek(SeekFrom::Start(offset.saturating_sub(TAIL_BYTES)))?;
     file.read_exact(&mut tail)?;
     Ok(i64::from(Address::derived("piton tail", &[&tail]).reference()).cast_unsigned())
 }

@@ -1,0 +1,237 @@
+//! One line of a transcript, in terms that all hosts share.
+//!
+//! A hook reads long transcripts only for the user's words and the paths of calls. A record
+//! therefore points into its line, and decodes, masks and hashes the rest only on request.
+
+use std::borrow::Cow;
+
+use piton_core::history::{self, Entry, Role};
+use piton_core::wire::{Json, Object};
+use piton_guard::ToolInput;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::UserTexts;
+use crate::claude::tool::Arguments;
+use crate::{Host, Micros};
+
+/// Archived in place of a summary that the provider encrypted.
+const OPAQUE_SUMMARY: &str = "(The provider compacted the history. Its summary cannot be read.)";
+
+/// Where and when a record was written.
+#[derive(Debug, Default)]
+pub struct RecordHeader {
+    /// The session, if the line names it. Otherwise it is that of the last line that did.
+    pub session: Option<String>,
+    /// The subagent, if the line names one. Read it through [`RecordHeader::subagent_or`].
+    pub subagent: Option<String>,
+    /// The session that a fork copied this line from.
+    pub parent: Option<String>,
+    /// The agent's working directory.
+    pub folder: Option<String>,
+    pub time: Option<Micros>,
+    /// A hash of the line's id, which stays the same when a host writes the line again.
+    pub id: Option<u64>,
+    /// True for a message or the start of a session, which show that the file is a transcript.
+    pub is_message: bool,
+}
+
+impl RecordHeader {
+    /// The subagent whose line this is. Some hosts name it on every line, and others only with the
+    /// session, in the file's first message. `of_file` is the subagent of that message.
+    pub fn subagent_or<'a>(&'a self, of_file: Option<&'a str>) -> Option<&'a str> {
+        match (&self.subagent, &self.session) {
+            (Some(subagent), _) => Some(subagent),
+            (None, Some(_)) => None,
+            (None, None) => of_file,
+        }
+    }
+}
+
+/// What one line says.
+pub struct TranscriptRecord<'a> {
+    pub header: RecordHeader,
+    /// `None` for a plain message or a line that no host knows.
+    pub(crate) host: Option<Host>,
+    /// What the user said. In a subagent's record these are the main agent's words.
+    pub(crate) prompt: Option<TypedPrompt>,
+    /// What the archive keeps. Empty for a line that only repeats others or keeps count.
+    pub(crate) parts: Vec<RecordPart<'a>>,
+    /// True for a message of the model.
+    pub(crate) is_reply: bool,
+    /// True if the agent finished its turn here.
+    pub(crate) ends_turn: bool,
+    pub(crate) line: &'a Object<'a>,
+    /// Reads the tool calls from `line`.
+    pub(crate) read_calls: fn(&'a Object<'a>) -> Vec<ToolCall<'a>>,
+    /// Reads what `line` tells about the context window.
+    pub(crate) read_context_change: fn(&'a Object<'a>) -> Option<ContextChange>,
+}
+
+/// Words that a person typed.
+pub(crate) struct TypedPrompt {
+    pub text: String,
+    /// The host's id for the turn.
+    pub turn: Option<String>,
+    /// True if it was typed while the agent worked, and so belongs to the running turn.
+    pub is_queued: bool,
+}
+
+/// A piece of a record that becomes archive entries.
+pub(crate) enum RecordPart<'a> {
+    /// A message in any API's form, which gives an entry for each block. A text that is neither
+    /// the model's nor among `user_texts` gets the role `other_role`.
+    Message { message: Cow<'a, Object<'a>>, user_texts: UserTexts, other_role: Role },
+    /// One entry: a string's text, or any other value as JSON.
+    Value(Role, Json<'a>),
+    /// Words of the user that the other parts hold only inside a longer text.
+    EmbeddedPrompt(String),
+    /// A compaction whose summary cannot be read.
+    OpaqueSummary,
+}
+
+/// What a line tells about the context window.
+pub(crate) enum ContextChange {
+    /// The latest request had this many input tokens.
+    Size(u64),
+    /// A compaction whose summary follows on a later line.
+    Boundary {
+        trigger: Option<String>,
+        tokens_before: Option<u64>,
+        /// The [`RecordHeader::id`] of each message that stays as it was.
+        kept_ids: Vec<u64>,
+    },
+    /// The summary for the last boundary, without the host's own words around it.
+    Summary(String),
+    /// A whole compaction on one line.
+    Compacted {
+        /// `None` if the provider encrypted it.
+        summary: Option<String>,
+        /// The text of each message that stays as it was.
+        kept_texts: Vec<String>,
+    },
+}
+
+/// The model's use of a tool.
+pub struct ToolCall<'a> {
+    pub tool: String,
+    /// The folder that it ran in, if the line says. It may be relative to the session's folder.
+    pub folder: Option<String>,
+    /// A JSON object.
+    pub(crate) arguments: Cow<'a, [u8]>,
+}
+
+impl<'a> TranscriptRecord<'a> {
+    /// A record that says nothing yet, with the time in the line's `timestamp`.
+    pub(crate) fn new(line: &'a Object<'a>) -> Self {
+        let time = line.word("timestamp").parse::<jiff::Timestamp>().ok();
+        Self {
+            header: RecordHeader { time: time.map(|it| it.as_microsecond()), ..Default::default() },
+            host: None,
+            prompt: None,
+            parts: Vec::new(),
+            is_reply: false,
+            ends_turn: false,
+            line,
+            read_calls: |_| Vec::new(),
+            read_context_change: |_| None,
+        }
+    }
+
+    /// Has the archive keep the whole line as JSON, because its form is not known.
+    pub(crate) fn keep_whole(&mut self) {
+        self.parts.push(RecordPart::Value(Role::Record, self.line.whole));
+    }
+
+    /// Adds a message, or keeps the whole line if `message` is empty or not an object.
+    pub(crate) fn add_message(
+        &mut self,
+        message: Cow<'a, Object<'a>>,
+        user_texts: UserTexts,
+        other_role: Role,
+    ) {
+        if message.is_empty() {
+            return self.keep_whole();
+        }
+        self.header.is_message = true;
+        self.parts.push(RecordPart::Message { message, user_texts, other_role });
+    }
+
+    /// The entries for the archive, masked but not yet numbered.
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for part in &self.parts {
+            match part {
+                RecordPart::Message { message, user_texts, other_role } => {
+                    let role_of = |text: &str| {
+                        if user_texts.contains(text) { Role::User } else { *other_role }
+                    };
+                    match history::of_message(message, &role_of) {
+                        Some(blocks) if !blocks.is_empty() || has_known_form(message) => {
+                            entries.extend(blocks);
+                        }
+                        _ => entries.push(Entry::new(Role::Record, self.line.whole.text())),
+                    }
+                }
+                RecordPart::Value(role, value) => entries.push(Entry::new(*role, value.text())),
+                RecordPart::EmbeddedPrompt(words) => entries.push(Entry::embedded_prompt(words)),
+                RecordPart::OpaqueSummary => {
+                    entries.push(Entry::new(Role::Summary, OPAQUE_SUMMARY.to_owned()));
+                }
+            }
+        }
+        entries
+    }
+
+    pub(crate) fn calls(&self) -> Vec<ToolCall<'a>> {
+        (self.read_calls)(self.line)
+    }
+
+    pub(crate) fn context_change(&self) -> Option<ContextChange> {
+        (self.read_context_change)(self.line)
+    }
+
+    /// The text of the record's message, without its calls and results.
+    pub(crate) fn message_text(&self) -> Option<String> {
+        self.parts.iter().find_map(|part| match part {
+            RecordPart::Message { message, .. } => Some(text_of(message)),
+            _ => None,
+        })
+    }
+}
+
+impl ToolCall<'_> {
+    /// The files and folders that the arguments name.
+    pub fn paths(&self) -> Vec<String> {
+        self.parsed_arguments().paths()
+    }
+
+    /// What the call does, for the guard.
+    pub fn input(&self) -> ToolInput {
+        self.parsed_arguments().input(&self.tool)
+    }
+
+    fn parsed_arguments(&self) -> Arguments<'_> {
+        Arguments::parse(&self.arguments)
+    }
+}
+
+/// True if a message that gives no entries is simply empty, and not of some unknown form.
+fn has_known_form(message: &Object<'_>) -> bool {
+    !message.get("role").is_empty() || !message.get("type").is_empty()
+}
+
+/// The value for [`RecordHeader::id`]. The archive stores it, so it must not change.
+pub(crate) fn id_hash(id: Json<'_>) -> Option<u64> {
+    id.literal().map(xxh3_64)
+}
+
+/// The texts in a message's `content`, which is a string or a list of blocks.
+pub(crate) fn texts_of(message: &Object<'_>) -> Vec<String> {
+    let blocks = message.blocks("content").iter().map(|block| block.get("text"));
+    [message.get("content")].into_iter().chain(blocks).filter_map(Json::string).collect()
+}
+
+/// The texts in a message's `content`, joined by line ends.
+pub(crate) fn text_of(message: &Object<'_>) -> String {
+    texts_of(message).join("\n")
+}

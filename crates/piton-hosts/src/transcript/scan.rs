@@ -1,0 +1,144 @@
+//! Collects from a transcript what hooks would have reported: prompts, touched files and turn ends.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use piton_core::display::counted;
+
+use super::{JsonLine, LineReader, RecordHeader, TranscriptRecord, TypedPrompt, read_record};
+use crate::Micros;
+
+/// Something that a person typed.
+pub struct Utterance {
+    pub text: String,
+    pub at: Micros,
+    /// The host's id for the turn.
+    pub turn: Option<String>,
+}
+
+/// What the main agent's records hold, in the part of a transcript that was read.
+#[derive(Default)]
+pub struct TranscriptScan {
+    pub utterances: Vec<Utterance>,
+    /// Files that tools were called on, and when.
+    pub touches: Vec<(PathBuf, Micros)>,
+    /// The session of the last message.
+    pub session: Option<String>,
+    /// The session that this one was forked from.
+    pub parent: Option<String>,
+    /// The first working directory that a record names.
+    pub launch_dir: Option<PathBuf>,
+    /// When the agent last finished a turn.
+    pub answered_at: Option<Micros>,
+    /// True if any record was a message or a prompt.
+    pub has_messages: bool,
+    /// The byte offset at which the next read starts.
+    pub end: u64,
+    /// The time of the last record. It advances with every record, which keeps those without a
+    /// time in order.
+    pub clock: Micros,
+    /// The subagent of the first message.
+    file_subagent: Option<String>,
+    /// How many lines were not JSON objects or were too long.
+    skipped_lines: usize,
+}
+
+impl TranscriptScan {
+    /// Reads from a byte offset, or from the start if the file has since become shorter.
+    pub fn read(path: &Path, offset: u64) -> io::Result<Self> {
+        Self::follow(path, offset, |_, _| {})
+    }
+
+    /// Like [`TranscriptScan::read`], and calls `visit` after each record is added.
+    pub fn follow(
+        path: &Path,
+        offset: u64,
+        mut visit: impl FnMut(&mut Self, &TranscriptRecord<'_>),
+    ) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let mut scan = Self::default();
+        if offset > 0 && offset <= file.metadata()?.len() {
+            scan.end = file.seek(SeekFrom::Start(offset))?;
+        }
+        let (mut lines, mut buffer) = (LineReader::new(file), Vec::new());
+        while let Some(span) = lines.read_into(&mut buffer)? {
+            match span.parse(&buffer) {
+                JsonLine::Object(line) => {
+                    let record = read_record(&line);
+                    scan.add(&record);
+                    visit(&mut scan, &record);
+                }
+                JsonLine::Damaged(_) | JsonLine::TooLong => scan.skipped_lines += 1,
+                JsonLine::Blank => {}
+                JsonLine::Unfinished => break,
+            }
+            scan.end += span.length;
+            buffer.clear();
+        }
+        Ok(scan)
+    }
+
+    /// Tells the user about skipped lines, if there were any.
+    pub fn warning(&self) -> Option<String> {
+        if self.skipped_lines == 0 {
+            return None;
+        }
+        let lines = counted(self.skipped_lines, "line");
+        Some(format!("skipped {lines} of the transcript: not JSON, or over the limit of 64 MB"))
+    }
+
+    /// The subagent that a record of this transcript belongs to.
+    pub(super) fn subagent_of<'a>(&'a self, header: &'a RecordHeader) -> Option<&'a str> {
+        header.subagent_or(self.file_subagent.as_deref())
+    }
+
+    fn add(&mut self, record: &TranscriptRecord<'_>) {
+        let header = &record.header;
+        self.clock = header.time.unwrap_or(0).max(self.clock + 1);
+        if !self.has_messages && (header.is_message || record.prompt.is_some()) {
+            self.has_messages = true;
+            self.file_subagent.clone_from(&header.subagent);
+        }
+        if self.launch_dir.is_none() {
+            self.launch_dir = header.folder.as_ref().map(PathBuf::from);
+        }
+        if self.subagent_of(header).is_some() {
+            return;
+        }
+        if header.is_message {
+            self.note_lineage(header);
+        }
+        if record.ends_turn {
+            self.answered_at = Some(self.clock);
+        }
+        for call in record.calls() {
+            for path in call.paths() {
+                let folder = self.launch_dir.clone().unwrap_or_default();
+                let folder = folder.join(call.folder.as_deref().unwrap_or_default());
+                self.touches.push((folder.join(path), self.clock));
+            }
+        }
+        if let Some(prompt) = &record.prompt {
+            self.add_prompt(prompt);
+        }
+    }
+
+    fn note_lineage(&mut self, header: &RecordHeader) {
+        if header.session.is_some() && header.session != self.session {
+            let earlier = std::mem::replace(&mut self.session, header.session.clone());
+            self.parent = earlier.or(self.parent.take());
+        }
+        if header.parent.is_some() && header.parent != self.session {
+            self.parent.clone_from(&header.parent);
+        }
+    }
+
+    fn add_prompt(&mut self, prompt: &TypedPrompt) {
+        let mut turn = prompt.turn.clone();
+        if turn.is_none() && prompt.is_queued {
+            turn = self.utterances.last().and_then(|running| running.turn.clone());
+        }
+        self.utterances.push(Utterance { text: prompt.text.clone(), at: self.clock, turn });
+    }
+}
