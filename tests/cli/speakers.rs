@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::history::Transcript;
-use crate::sandbox::{Sandbox, assert_has};
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
 fn markers(text: &str) -> BTreeSet<&str> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric());
@@ -179,6 +179,24 @@ fn what_a_subagent_of_codex_is_told_is_not_the_users() {
         codex_item("Never touch OTHER1.", Some("user.text")),
         codex_event("Never touch OTHER1."),
     ]);
+}
+
+#[test]
+fn a_hook_goes_on_in_a_rollout_but_not_in_a_subagents() {
+    let sandbox = Sandbox::new();
+    let compact_with = |name: &str, lines: &[Value]| {
+        let text = String::from_iter(lines.iter().map(|line| format!("{line}\n")));
+        let path = sandbox.write(&format!("../home/rollout-{name}.jsonl"), text);
+        sandbox.session("t").with("transcript_path", path).compact()
+    };
+    let meta = |payload: Value| json!({"type": "session_meta", "payload": payload});
+    let main = [meta(json!({"id": "t"})), codex_event("Never push."), codex_event("Never rebase.")];
+    assert_has(&compact_with("t", &main[..2]), &["Never push."]);
+
+    let mut subagent = vec![meta(json!({"id": "child", "parent_thread_id": "t"}))];
+    subagent.resize(4, codex_event("Never delegate."));
+    assert_lacks(&compact_with("child", &subagent), &["delegate"]);
+    assert_has(&compact_with("t", &main), &["Never push.", "Never rebase."]);
 }
 
 #[test]

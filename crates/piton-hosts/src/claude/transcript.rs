@@ -46,9 +46,9 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
     record.header.session = session;
     record.header.folder = line.get("cwd").string();
     record.header.id = id_hash(line.get("uuid"));
-    record.header.parent = (line.object("forkedFrom").get("sessionId").string())
-        // The session in which an answer was first given. A fork copies the field unchanged.
-        .or_else(|| line.get("requestSessionId").string());
+    if matches!(kind, "user" | "assistant") {
+        record.header.parent = parent_named_in(line);
+    }
     if line.is_true("isSidechain") {
         record.header.subagent = Some(subagent_named_in(line));
     }
@@ -150,6 +150,12 @@ fn read_subagent_progress(record: &mut TranscriptRecord<'_>) {
     record.header.id = id_hash(inner_line.get("uuid")).or(record.header.id);
     let message = Cow::Owned(inner_line.object("message").clone());
     record.add_message(message, UserTexts::default(), Role::System);
+}
+
+/// The session in which a line was first written. A fork copies `requestSessionId` unchanged.
+fn parent_named_in(line: &Object<'_>) -> Option<String> {
+    let forked_from = line.object("forkedFrom").get("sessionId").string();
+    forked_from.or_else(|| line.get("requestSessionId").string())
 }
 
 fn subagent_named_in(holder: &Object<'_>) -> String {

@@ -78,3 +78,56 @@ impl LineSpan {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    /// The kind and the length of the next line.
+    fn next(reader: &mut LineReader) -> Option<(&'static str, u64)> {
+        let mut buffer = Vec::new();
+        let span = reader.read_into(&mut buffer).unwrap()?;
+        let kind = match span.parse(&buffer) {
+            JsonLine::Object(_) => "object",
+            JsonLine::Damaged(_) => "damaged",
+            JsonLine::Blank => "blank",
+            JsonLine::TooLong => "too long",
+            JsonLine::Unfinished => "unfinished",
+        };
+        Some((kind, span.length))
+    }
+
+    fn file_with(bytes: &[u8]) -> (tempfile::NamedTempFile, LineReader) {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(bytes).unwrap();
+        let reader = LineReader::new(file.reopen().unwrap());
+        (file, reader)
+    }
+
+    #[test]
+    fn every_byte_belongs_to_one_line() {
+        let (_file, mut reader) = file_with("\u{feff}{}\r\n\r\n[1]\n{} {}\n{\"a\":{}}".as_bytes());
+        assert_eq!(
+            Vec::from_iter(std::iter::from_fn(|| next(&mut reader))),
+            [("object", 7), ("blank", 2), ("damaged", 4), ("damaged", 6), ("object", 8)]
+        );
+    }
+
+    #[test]
+    fn the_rest_of_an_unfinished_line_is_not_read_as_a_line() {
+        let (mut file, mut reader) = file_with(b"{\"a\":");
+        assert_eq!(next(&mut reader), Some(("unfinished", 5)));
+        file.write_all(b"{}}\n").unwrap();
+        assert_eq!(next(&mut reader), None);
+    }
+
+    #[test]
+    fn a_line_over_the_limit_is_skipped() {
+        let long = vec![b'x'; MAX_LINE_LEN as usize + 1];
+        let (_file, mut reader) = file_with(&[&long, &b"\n{}\n"[..]].concat());
+        assert_eq!(next(&mut reader), Some(("too long", MAX_LINE_LEN + 2)));
+        assert_eq!(next(&mut reader), Some(("object", 3)));
+    }
+}

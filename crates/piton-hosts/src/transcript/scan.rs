@@ -38,8 +38,10 @@ pub struct TranscriptScan {
     /// The time of the last record. It advances with every record, which keeps those without a
     /// time in order.
     pub clock: Micros,
-    /// The subagent of the first message.
+    /// The subagent that the file's first message names.
     file_subagent: Option<String>,
+    /// True if the read did not start at the start of the file.
+    is_resumed: bool,
     /// How many lines were not JSON objects or were too long.
     skipped_lines: usize,
 }
@@ -59,7 +61,12 @@ impl TranscriptScan {
         let mut file = File::open(path)?;
         let mut scan = Self::default();
         if offset > 0 && offset <= file.metadata()?.len() {
+            if let Some(header) = first_header(file.try_clone()?)? {
+                scan.file_subagent = header.subagent;
+                scan.launch_dir = header.folder.map(PathBuf::from);
+            }
             scan.end = file.seek(SeekFrom::Start(offset))?;
+            scan.is_resumed = true;
         }
         let (mut lines, mut buffer) = (LineReader::new(file), Vec::new());
         while let Some(span) = lines.read_into(&mut buffer)? {
@@ -77,6 +84,11 @@ impl TranscriptScan {
             buffer.clear();
         }
         Ok(scan)
+    }
+
+    /// True if this is a subagent's own transcript, which has nothing of the main agent.
+    pub fn is_subagents(&self) -> bool {
+        self.file_subagent.is_some() && self.session.is_none()
     }
 
     /// Tells the user about skipped lines, if there were any.
@@ -98,7 +110,9 @@ impl TranscriptScan {
         self.clock = header.time.unwrap_or(0).max(self.clock + 1);
         if !self.has_messages && (header.is_message || record.prompt.is_some()) {
             self.has_messages = true;
-            self.file_subagent.clone_from(&header.subagent);
+            if !self.is_resumed {
+                self.file_subagent.clone_from(&header.subagent);
+            }
         }
         if self.launch_dir.is_none() {
             self.launch_dir = header.folder.as_ref().map(PathBuf::from);
@@ -141,4 +155,12 @@ impl TranscriptScan {
         }
         self.utterances.push(Utterance { text: prompt.text.clone(), at: self.clock, turn });
     }
+}
+
+/// The header of a file's first line. Some hosts name the subagent and the folder only there.
+fn first_header(file: File) -> io::Result<Option<RecordHeader>> {
+    let mut buffer = Vec::new();
+    let Some(span) = LineReader::new(file).read_into(&mut buffer)? else { return Ok(None) };
+    let JsonLine::Object(line) = span.parse(&buffer) else { return Ok(None) };
+    Ok(Some(read_record(&line).header))
 }

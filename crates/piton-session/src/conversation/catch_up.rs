@@ -48,7 +48,8 @@ impl Conversation<'_> {
         path: &Path,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        if !transcript.has_messages {
+        // A subagent's hooks may name its own file, whose offsets are not the session's.
+        if !transcript.has_messages || transcript.is_subagents() {
             return Ok(());
         }
         if self.session.is_behind {
