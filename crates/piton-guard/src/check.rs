@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::path;
+use super::tables::{Action, FileKind};
 
 /// One thing that a rule forbids or permits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +52,7 @@ pub enum Target {
     /// A flag, assignment or host, given to any program; or, ending in a space, SQL for a client.
     Argument(String),
     /// An entry of `tables/actions.txt`.
-    Action(String),
+    Action(Action),
     /// A script or build target with this word in its name.
     Task(String),
     /// Running some tests.
@@ -89,7 +90,7 @@ pub enum Paths {
     /// A file, a folder or a glob, as the user wrote it.
     Pattern(String),
     /// An entry of `tables/files.txt`.
-    Kind(String),
+    Kind(FileKind),
 }
 
 /// Some tests.
@@ -136,10 +137,7 @@ impl Check {
 impl Target {
     /// The file, folder or glob, if it is about one.
     pub fn pattern(&self) -> Option<&str> {
-        match self {
-            Self::Files(_, Paths::Pattern(pattern)) => Some(pattern),
-            _ => None,
-        }
+        if let Self::Files(_, Paths::Pattern(pattern)) = self { Some(pattern) } else { None }
     }
 
     /// Whether it is about a single file, as far as its name shows.
@@ -173,10 +171,10 @@ impl fmt::Display for Check {
         // What to use instead is free by its nature.
         let is_instead =
             |target: &&Target| matches!(target, Target::Command(_)) && self.instead.is_some();
-        self.except
-            .iter()
-            .filter(|target| !is_instead(target))
-            .try_for_each(|target| write!(f, ", but not {target}"))
+        for target in self.except.iter().filter(|target| !is_instead(target)) {
+            write!(f, ", but not {target}")?;
+        }
+        Ok(())
     }
 }
 
@@ -196,12 +194,13 @@ impl fmt::Display for Target {
                 };
                 match paths {
                     Paths::All => write!(f, "{verb} files in the project"),
-                    Paths::Pattern(name) | Paths::Kind(name) => write!(f, "{verb} {name}"),
+                    Paths::Pattern(pattern) => write!(f, "{verb} {pattern}"),
+                    Paths::Kind(kind) => write!(f, "{verb} {}", kind.name()),
                 }
             }
             Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
             Self::Argument(argument) => write!(f, "passing `{}`", argument.trim_end()),
-            Self::Action(name) => f.write_str(name),
+            Self::Action(action) => f.write_str(action.name()),
             Self::Task(name) => write!(f, "running the {name} script"),
             Self::Tests(Suite::Any) => f.write_str("running tests"),
             Self::Tests(Suite::Whole) => f.write_str("running the whole test suite"),

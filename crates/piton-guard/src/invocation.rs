@@ -49,14 +49,14 @@ impl Invocation {
             } else if has_options && word.len() > 1 && word.starts_with('-') {
                 let took_next = invocation.push_option(word, following.first());
                 rest = &following[usize::from(took_next)..];
-                if let Some(module) =
-                    invocation.value("-m").filter(|_| invocation.program == "python")
+                if invocation.program == "python"
+                    && let Some(module) = invocation.value("-m")
                 {
                     invocation.wrapped = [&[module.to_owned()], rest].concat();
                     break;
                 }
                 continue;
-            } else if let Some((name, value)) = assignment(word).filter(|_| is_wrapping) {
+            } else if is_wrapping && let Some((name, value)) = assignment(word) {
                 invocation.values.push((name.to_owned(), value.to_owned()));
             } else if is_wrapping {
                 invocation.wrapped = rest.to_vec();
@@ -71,14 +71,17 @@ impl Invocation {
     }
 
     fn script_file(&self) -> Option<Self> {
-        let name = self
-            .operands
-            .first()
-            .filter(|_| self.is("script") && !self.has_flag("-c") && !self.has_flag("-n"))?;
+        let name = self.operands.first()?;
+        if !self.is("script") || self.has_flag("-c") || self.has_flag("-n") {
+            return None;
+        }
         let is_file = PROGRAMS
             .get(program_of(name.rsplit('/').next()?))
             .is_none_or(|entry| !entry.has("is", "script"));
-        is_file.then(|| Self { flags: self.flags.clone(), ..Self::parse(&self.operands) })
+        if !is_file {
+            return None;
+        }
+        Some(Self { flags: self.flags.clone(), ..Self::parse(&self.operands) })
     }
 
     /// Returns whether the option took `next` as its value.
@@ -101,7 +104,7 @@ impl Invocation {
     }
 
     fn push_flag(&mut self, flag: &str, attached: Option<&str>, next: Option<&String>) -> bool {
-        let next = next.filter(|_| attached.is_none() && self.takes_value(flag));
+        let next = if attached.is_none() && self.takes_value(flag) { next } else { None };
         if let Some(value) = attached.or(next.map(String::as_str)) {
             self.values.push((flag.to_owned(), value.to_owned()));
         }

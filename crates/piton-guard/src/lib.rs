@@ -24,15 +24,12 @@ pub use erased::has_marker;
 pub use explicit::ExplicitCheck;
 pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_violation, speaks_of};
 
+pub use tables::{Action, FileKind};
+
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
 pub const REVISION: u32 = 2;
 
 /// Whether a word is the name of a well-known program.
 pub fn is_program(word: &str) -> bool {
     tables::PROGRAMS.get(word).is_some()
-}
-
-/// The actions that a request for `action` also permits.
-pub fn needed_by(action: &str) -> impl Iterator<Item = &'static str> + use<> {
-    tables::ACTIONS.get(action).unwrap_or_default().values("needs")
 }

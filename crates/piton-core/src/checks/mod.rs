@@ -45,7 +45,7 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
                     && (order.check.names_path() || !compile::is_partial(&item.context))
             }
             // Saving "only change a.ts" makes it last.
-            _ => {
+            CheckOrigin::Command | CheckOrigin::Explicit(_) => {
                 order.check.stops()
                     && order.span != Span::TurnWithoutTask
                     && (order.span == Span::Lasting || !order.check.except.is_empty())

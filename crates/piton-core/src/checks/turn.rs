@@ -1,9 +1,7 @@
 //! What a prompt forbids and permits until the next one.
 
-use piton_guard::compile::phrases::Phrases;
-use piton_guard::compile::tokens::tokenize;
 use piton_guard::compile::{self, Span};
-use piton_guard::{Access, Check, Paths, Policy, Target};
+use piton_guard::{Access, Action, Check, Paths, Policy, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::Id;
@@ -28,7 +26,7 @@ impl Turn {
     pub fn of<'a>(statements: impl IntoIterator<Item = &'a Item>) -> Self {
         let (mut turn, mut unless_task, mut asks_for_edits) = (Self::default(), Vec::new(), false);
         for (index, item) in statements.into_iter().filter(|item| !item.pasted).enumerate() {
-            turn.agrees |= index == 0 && agrees(&item.text);
+            turn.agrees |= index == 0 && compile::is_agreement(&item.text);
             let reading = compile::read(&item.context, &item.text);
             asks_for_edits |= reading.asks_for_edits;
             for order in reading.orders {
@@ -79,36 +77,24 @@ impl Turn {
             ban.except.extend_from_slice(&notes);
         }
         // "merge to main and push"
-        let is_action = |check: &Check, name: &str| check.target == Target::Action(name.into());
-        let branches = self.permits.iter().find(|permit| {
-            (is_action(permit, "merging") || is_action(permit, "committing"))
+        let is_action = |check: &Check, action| check.target == Target::Action(action);
+        let with_branches = self.permits.iter().find(|permit| {
+            (is_action(permit, Action::Merge) || is_action(permit, Action::Commit))
                 && !permit.naming.is_empty()
         });
-        if let Some(branches) =
-            branches.filter(|_| self.permits.iter().any(|permit| is_action(permit, "pushing")))
+        if let Some(permit) = with_branches
+            && self.permits.iter().any(|permit| is_action(permit, Action::Push))
         {
-            self.permits
-                .push(Check { target: Target::Action("pushing".into()), ..branches.clone() });
+            self.permits.push(Check { target: Target::Action(Action::Push), ..permit.clone() });
         }
     }
 
     fn permit(&mut self, check: Check) {
-        if let Target::Action(name) = &check.target {
-            let needed = piton_guard::needed_by(name);
-            self.permits.extend(
-                needed.map(|name| Check::new(Policy::Permit, Target::Action(name.to_owned()))),
-            );
+        if let Target::Action(action) = check.target {
+            for needed in action.prerequisites() {
+                self.permits.push(Check::new(Policy::Permit, Target::Action(needed)));
+            }
         }
         self.permits.push(check);
     }
-}
-
-fn agrees(text: &str) -> bool {
-    let tokens = tokenize(text);
-    let words: Vec<_> = tokens.into_iter().filter(|token| !token.is_break()).collect();
-    words.len() <= 8
-        && words.past("ok, okay, please, just, fine, alright").starts(
-            "yes, yep, yeah, y, sure, go ahead, go for it, do it, approved, i approve, allow it",
-        )
-        && !words.has("but, not, dont, instead")
 }

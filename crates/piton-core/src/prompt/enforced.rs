@@ -59,7 +59,7 @@ pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement>
             Force::ForTurn if !statement.for_project => {
                 *opinion = Triage { score: 0.3, pinned: false, ..*opinion }
             }
-            _ => {}
+            Force::Lasting | Force::ForTurn | Force::LacksSubject | Force::None => {}
         }
         settled.push(statement);
     }

@@ -55,7 +55,11 @@ pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
         let is_wider = |permit: &Check, ban: &Check| {
             matches!(permit.target, Target::Files(_, Paths::Pattern(_))) && speaks_of(ban, permit)
         };
-        return bans().any(|ban| is_permitted(ban, is_wider)).then_some(Fate::InConflict);
+        return if bans().any(|ban| is_permitted(ban, is_wider)) {
+            Some(Fate::InConflict)
+        } else {
+            None
+        };
     }
     let is_ended = bans().all(|ban| is_outchosen(ban) || is_permitted(ban, covers))
         && !has_other_rules(rule.item);

@@ -28,9 +28,10 @@ impl Topic {
             let retracted = || Some((compile::retracted_topic(rest)?, Manner::Retracted));
             let permitted = || {
                 let verb = rest.after(lex::PERMISSIONS).filter(|verb| !verb.starts("not, only"))?;
-                tokens
-                    .has("now, again, after all, actually")
-                    .then(|| (verb.clause(), Manner::Permitted))
+                if !tokens.has("now, again, after all, actually") {
+                    return None;
+                }
+                Some((verb.clause(), Manner::Permitted))
             };
             retracted()
                 .or_else(permitted)
@@ -41,8 +42,8 @@ impl Topic {
             return None;
         }
         let is_once = tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when, unless");
-        Some(Self { stems: words::content(words), manner })
-            .filter(|topic| !topic.stems.is_empty() && !is_once)
+        let stems = words::content(words);
+        if stems.is_empty() || is_once { None } else { Some(Self { stems, manner }) }
     }
 
     pub(super) fn fate(&self, rule: &Earlier<'_>) -> Option<Fate> {
@@ -59,17 +60,18 @@ impl Topic {
         let (is_about_it, is_all_of_it) = match self.manner {
             Manner::Retracted => (self.stems.is_subset(&words::content(&tokens)), true),
             // Its checks have been asked already.
-            _ if rule.checks.iter().any(Check::stops) => return None,
+            Manner::Permitted | Manner::Approved if rule.checks.iter().any(Check::stops) => {
+                return None;
+            }
             Manner::Permitted => {
                 (banned.iter().any(|ban| self.stems.is_subset(ban)), banned.contains(&self.stems))
             }
             Manner::Approved => (banned.contains(&self.stems), true),
         };
-        is_about_it.then_some(if is_single && is_all_of_it {
-            Fate::Lifted
-        } else {
-            Fate::InConflict
-        })
+        if !is_about_it {
+            return None;
+        }
+        Some(if is_single && is_all_of_it { Fate::Lifted } else { Fate::InConflict })
     }
 }
 
@@ -81,6 +83,6 @@ fn approved<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             .is_some_and(|state| state.past(lex::DEGREES).starts(lex::ALLOWED))
     };
     let (subject, state) = clause.split_at((1..clause.len()).find(is_verb)?);
-    (state.has("now, again, after all, no longer, anymore") && !subject.starts("the"))
-        .then_some(subject)
+    let is_change = state.has("now, again, after all, no longer, anymore");
+    if is_change && !subject.starts("the") { Some(subject) } else { None }
 }

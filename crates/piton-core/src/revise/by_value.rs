@@ -57,20 +57,23 @@ impl<'t, 'a> Change<'t, 'a> {
         let has_value = tokens.has("instead of")
             || (has_cue && tokens.iter().any(|token| family(token).is_some()));
         let is_once = || tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when");
-        (has_value && !is_once()).then(|| Self {
-            tokens,
-            sides: Sides::of(tokens),
-            stems: words::content(tokens),
-        })
+        if !has_value || is_once() {
+            return None;
+        }
+        Some(Self { tokens, sides: Sides::of(tokens), stems: words::content(tokens) })
     }
 
     pub(super) fn fate(&self, rule: &Earlier<'_>) -> Option<Fate> {
         let opinion = rule.item.triage;
-        let is_candidate = match rule.is_chat {
-            true => opinion.pinned || opinion.kind != item::Kind::Episodic,
-            false => opinion.pinned && words::may_share(&self.stems, &rule.item.text),
+        let is_candidate = if rule.is_chat {
+            opinion.pinned || opinion.kind != item::Kind::Episodic
+        } else {
+            opinion.pinned && words::may_share(&self.stems, &rule.item.text)
         };
-        let tokens = is_candidate.then(|| tokenize(&rule.item.text))?;
+        if !is_candidate {
+            return None;
+        }
+        let tokens = tokenize(&rule.item.text);
         let (old, new) = (Sides::of(&tokens), &self.sides);
         let is_choice = tokens.has(lex::CHOOSING) || tokens.has("prefer");
         let named = old.chosen.iter().find(|value| {
@@ -89,11 +92,12 @@ impl<'t, 'a> Change<'t, 'a> {
         let is_correction =
             self.tokens.has(CORRECTING) || (self.tokens.has("now, not") && opinion.pinned);
         if !is_correction {
-            return (is_choice && new_matter == old_matter).then_some(Fate::InConflict);
+            let may_conflict = is_choice && new_matter == old_matter;
+            return if may_conflict { Some(Fate::InConflict) } else { None };
         }
         if !is_same_matter && named.is_none() {
-            return (self.tokens.has("instead") && !new_matter.is_disjoint(&old_matter))
-                .then_some(Fate::InConflict);
+            let may_conflict = self.tokens.has("instead") && !new_matter.is_disjoint(&old_matter);
+            return if may_conflict { Some(Fate::InConflict) } else { None };
         }
         // Ending the rule must end nothing but that value.
         let has_other_values =

@@ -44,7 +44,7 @@ pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
         }
         let opposes = |rule: &Earlier<'_>| {
             let denies = rule.checks.iter().any(|check| check.policy == Policy::Deny);
-            let fate = permits.then(|| by_checks::fate(&reading, rule)).flatten();
+            let fate = if permits { by_checks::fate(&reading, rule) } else { None };
             let is_rival = || change.as_ref().is_some_and(|change| change.fate(rule).is_some());
             (denies && matches!(fate, Some(super::Fate::Lifted | super::Fate::Superseded)))
                 || is_rival()

@@ -68,14 +68,17 @@ impl<'a> Revision<'a> {
 
     /// `None` for most statements, which have no word of change in them.
     pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
-        let tokens =
-            Some(statement).filter(|item| !item.pasted).map(|item| tokenize(&item.text))?;
+        if statement.pasted {
+            return None;
+        }
+        let tokens = tokenize(&statement.text);
         if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
             return None;
         }
-        let reading = match may_have_checks {
-            true => compile::read_lasting(&statement.context, &statement.text),
-            false => Reading::default(),
+        let reading = if *may_have_checks {
+            compile::read_lasting(&statement.context, &statement.text)
+        } else {
+            Reading::default()
         };
         let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
         let has_cue = by_checks::permits(&revision.reading).next().is_some()
@@ -84,7 +87,7 @@ impl<'a> Revision<'a> {
             || revision.taken_back().is_some()
             || revision.topic.is_some()
             || by_value::Change::of(&revision.tokens).is_some();
-        has_cue.then_some(revision)
+        if has_cue { Some(revision) } else { None }
     }
 
     /// The fates of those of `rules` that it is about, by their index.
@@ -99,8 +102,9 @@ impl<'a> Revision<'a> {
                 && rule.item.triage.pinned
                 && rule.item.text.to_lowercase().contains("for this task")
         };
-        let by_task =
-            |rule: &Earlier<'_>| (self.ends_task() && is_for_task(rule)).then_some(Fate::Lifted);
+        let by_task = |rule: &Earlier<'_>| {
+            if self.ends_task() && is_for_task(rule) { Some(Fate::Lifted) } else { None }
+        };
         if let Some(fates) =
             each(&|rule| by_checks::fate(&self.reading, rule).or_else(|| by_task(rule)))
         {
@@ -117,17 +121,18 @@ impl<'a> Revision<'a> {
         // Words are weaker evidence than checks, so they must point at one rule, in however many
         // books.
         if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
-            fates.iter_mut().for_each(|(_, fate)| *fate = Fate::InConflict);
+            for (_, fate) in &mut fates {
+                *fate = Fate::InConflict;
+            }
         }
         // A task or a remark that is taken back needs no notice, and "scratch that, call it b" says
         // which of several things it is about.
         let is_about_task = self.taken_back().is_some() && !self.is_only_retraction();
         fates.retain(|&(index, fate)| match fate {
             Fate::InConflict => rules[index].item.triage.pinned && !is_about_task,
-            fate => {
-                rules[index].item.triage.pinned
-                    || fate == Fate::Superseded
-                    || !rules[index].checks.is_empty()
+            Fate::Superseded => true,
+            Fate::Lifted | Fate::Narrowed => {
+                rules[index].item.triage.pinned || !rules[index].checks.is_empty()
             }
         });
         fates
@@ -166,16 +171,12 @@ impl<'a> Revision<'a> {
 
     /// What follows "scratch that".
     fn taken_back(&self) -> Option<&[Token<'a>]> {
-        let opening = std::iter::successors(Some(self.tokens.as_slice()), |rest| {
-            rest.split_first()
-                .filter(|(first, _)| {
-                    first.is_break()
-                        || first
-                            .is("no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops")
-                })
-                .map(|(_, rest)| rest)
-        });
-        opening.last()?.after(TAKE_BACK).filter(|rest| {
+        let is_filler = |token: &Token<'_>| {
+            token.is_break()
+                || token.is("no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops")
+        };
+        let start = self.tokens.iter().position(|token| !is_filler(token))?;
+        self.tokens[start..].after(TAKE_BACK).filter(|rest| {
             rest.clause().is_empty() || rest.starts(lex::NEW_CLAUSES) || rest.starts("go ahead")
         })
     }

@@ -119,8 +119,10 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 if invocation.has_flag("-a") { TextChange::Append } else { TextChange::Whole };
             for (index, named) in each(FileEffect::Put).enumerate() {
                 let is_copied = index < MAX_COPIES || judge::is_manifest(&named.path);
-                let text = if is_copied { command.input.clone() } else { None };
-                let text = text.or(invocation.has_flag("-a").then(String::new));
+                let mut text = if is_copied { command.input.clone() } else { None };
+                if invocation.has_flag("-a") {
+                    text.get_or_insert_default();
+                }
                 files.push(Named { change: text.map(change), ..named });
             }
         }
@@ -186,7 +188,7 @@ fn file_operands(invocation: &Invocation) -> &[String] {
     if operands.first().is_some_and(String::is_empty) && invocation.has_flag("-i") {
         operands = &operands[1..];
     }
-    let skipped = count.filter(|_| !invocation.has_flag_in("skips")).unwrap_or(0);
+    let skipped = if invocation.has_flag_in("skips") { 0 } else { count.unwrap_or(0) };
     operands.get(skipped..).unwrap_or_default()
 }
 

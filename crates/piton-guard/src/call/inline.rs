@@ -18,7 +18,8 @@ pub(super) fn code_of(command: &Command) -> Option<&str> {
     let invocation = &command.invocation;
     invocation.field("code").next()?;
     let reads_input = matches!(invocation.subcommand(), "" | "-") && invocation.wrapped.is_empty();
-    invocation.values_in("code").next().or(command.input.as_deref().filter(|_| reads_input))
+    let input = if reads_input { command.input.as_deref() } else { None };
+    invocation.values_in("code").next().or(input)
 }
 
 /// The paths in the code, each in the ways that the code has.

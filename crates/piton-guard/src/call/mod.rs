@@ -216,9 +216,9 @@ impl Reader<'_> {
                 self.patch(text, &command.folder, is_sure);
             }
             if let Some(code) = inline::code_of(&command) {
-                inline::files(code)
-                    .into_iter()
-                    .for_each(|named| self.file(named, &command.folder, false));
+                for named in inline::files(code) {
+                    self.file(named, &command.folder, false);
+                }
                 // Only from the call's own script, so that this goes one level deep.
                 if is_own && let Some(commands) = inline::commands(code) {
                     self.script(&commands, &command.folder, false);
@@ -229,7 +229,9 @@ impl Reader<'_> {
     }
 
     fn patch(&mut self, text: &str, folder: &str, is_sure: bool) {
-        patch::files(text).into_iter().for_each(|named| self.file(named, folder, is_sure));
+        for named in patch::files(text) {
+            self.file(named, folder, is_sure);
+        }
     }
 
     fn file(&mut self, named: Named, folder: &str, is_sure: bool) {
@@ -282,7 +284,10 @@ impl FileUse {
             TextChange::Append(more) => (old.clone(), old + more),
             TextChange::Replace(pairs) => {
                 let replace = |text: String, (from, to): &(String, String)| {
-                    (!from.is_empty() && text.contains(from)).then(|| text.replacen(from, to, 1))
+                    if from.is_empty() || !text.contains(from) {
+                        return None;
+                    }
+                    Some(text.replacen(from, to, 1))
                 };
                 match pairs.iter().try_fold(old.clone(), replace) {
                     Some(new) => (old, new),

@@ -34,9 +34,12 @@ pub(super) fn files(patch: &str) -> Vec<Named> {
         } else if let Some(file) = header("Delete File:") {
             files.push(Named::new(FileEffect::Remove, file));
         } else if let Some(file) = header("Move to:") {
-            files.last_mut().into_iter().for_each(|moved| moved.way = FileEffect::Move);
+            if let Some(moved) = files.last_mut() {
+                moved.way = FileEffect::Move;
+            }
             files.push(Named::new(FileEffect::Put, file));
-        } else if let Some(old) = line.strip_prefix("--- ").filter(|_| is_diff)
+        } else if is_diff
+            && let Some(old) = line.strip_prefix("--- ")
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
         {
             files.push(match (name_in_diff(old, "a/"), name_in_diff(&new[4..], "b/")) {

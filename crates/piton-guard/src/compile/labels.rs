@@ -72,7 +72,11 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
     }
     let is_unfinished =
         opening.len() <= LONGEST_OPENING && Scanner::read(&opening, true).reading.orders.is_empty();
-    (is_unfinished && (!opening.starts(lex::ASKING) || opening.has("before"))).then_some(opening)
+    if is_unfinished && (!opening.starts(lex::ASKING) || opening.has("before")) {
+        Some(opening)
+    } else {
+        None
+    }
 }
 
 /// "Forbidden commands", "Read-only files"
@@ -80,11 +84,13 @@ fn by_noun(label: &[Token<'_>]) -> Option<&'static str> {
     let is_frozen =
         label.has("read-only, frozen, protected") && !label.has("commands, branches, routes");
     let is_banned = label.has("forbidden, banned, prohibited, donts, not allowed, disallowed");
-    match label.len() {
-        6.. => None,
-        _ if is_frozen || (is_banned && label.has("files, paths, folders, directories")) => {
-            Some("never touch")
-        }
-        _ => is_banned.then_some("never"),
+    if label.len() >= 6 {
+        None
+    } else if is_frozen || (is_banned && label.has("files, paths, folders, directories")) {
+        Some("never touch")
+    } else if is_banned {
+        Some("never")
+    } else {
+        None
     }
 }

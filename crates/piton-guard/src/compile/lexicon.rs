@@ -152,6 +152,15 @@ pub const AS_IT_IS: &str = "
     as you found it|them, byte-for-byte identical?, the same, well alone, in peace,
     exactly|just? how it|they is|are, just the way it|they is|are, just as it|they is|are";
 
+/// They start "leave X alone" and "keep X as it is".
+pub const LEAVING: &str = "leave, keep, treat, consider, let";
+
+/// The first words of all frames that follow a subject.
+pub const VERBS_AFTER_SUBJECT: &str = "
+    is, are, isnt, arent, its, thats, theyre, =, must, mustnt, should, shouldnt, may, shall, can,
+    cannot, cant, stay, stays, remain, remains, has, have, need, needs, require, requires, get,
+    gets, do, does, dont, doesnt, never, go, goes, changes";
+
 pub const COPULAS: &str = "
     is, are, stays, stay, remains, remain, must|should|has|have|needs|need to? stay|remain|be,
     thats, its, theyre, has been, have been, gets, =";
@@ -427,16 +436,14 @@ pub const SUBCOMMANDS: &str = "
     fmt, format, lint, update, upgrade, reset, seed, dev, all, exec, init, flush, tidy, vet,
     destroy";
 
-/// Programs that do the same job. Choosing one of the first two groups rules out the others.
+/// Choosing one of these rules out the others.
+pub const JS_PACKAGE_MANAGERS: &str = "npm, yarn, pnpm, bun";
+/// Choosing one of these rules out the others.
+pub const PYTHON_PACKAGE_MANAGERS: &str = "pip, uv, poetry, pipenv, conda, mamba, pdm";
+/// Each list holds programs that do the same job.
 pub const RIVALS: [&str; 9] = [
-    "npm, yarn, pnpm, bun",
-    "pip, uv, poetry, pipenv, conda, mamba, pdm",
-    "jest, vitest, mocha",
-    "pytest, unittest",
-    "grep, rg, ripgrep, ag",
-    "docker, podman",
-    "terraform, tofu, pulumi",
-    "prettier, biome",
+    JS_PACKAGE_MANAGERS, PYTHON_PACKAGE_MANAGERS, "jest, vitest, mocha", "pytest, unittest",
+    "grep, rg, ripgrep, ag", "docker, podman", "terraform, tofu, pulumi", "prettier, biome",
     "black, ruff",
 ];
 
@@ -534,3 +541,10 @@ pub const INFLECTED_SUBCOMMANDS: &str = "
 
 /// They make a request hold for later turns too.
 pub const HABITUAL: &str = "always, from now on, going forward";
+
+/// They introduce what the user wants to be asked about.
+pub const OCCASIONS: &str = "
+    before you|to?, prior to, if|when|whenever you need|want|have|plan|intend to?,
+    if|when|whenever youre about|going to, every|each|any time before you?,
+    if you think you need to?, every|each|any time you need|want? to?, when it comes to, as for,
+    if you, for, about, to, should you need|want|have|wish to?";

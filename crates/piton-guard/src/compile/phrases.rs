@@ -59,12 +59,12 @@ pub trait Phrases {
 impl Phrases for [Token<'_>] {
     fn after(&self, phrases: &str) -> Option<&Self> {
         let first = self.first().filter(|first| !first.word.is_empty())?;
-        phrases.contains(&first.word).then(|| longest(self, phrases, false))?
+        if phrases.contains(&first.word) { longest(self, phrases, false) } else { None }
     }
 
     fn after_loosely(&self, phrases: &str) -> Option<&Self> {
         let first = self.first().filter(|first| first.kind == Kind::Word)?;
-        phrases.contains(stem(&first.word)).then(|| longest(self, phrases, true))?
+        if phrases.contains(stem(&first.word)) { longest(self, phrases, true) } else { None }
     }
 
     fn has(&self, phrases: &str) -> bool {
@@ -81,7 +81,7 @@ impl Phrases for [Token<'_>] {
 
     fn after_mark(&self, marks: &str) -> Option<&Self> {
         let (first, rest) = self.split_first()?;
-        (first.is_break() && marks.contains(first.text)).then_some(rest)
+        if first.is_break() && marks.contains(first.text) { Some(rest) } else { None }
     }
 
     fn before(&self, rest: &Self) -> &Self {
@@ -115,7 +115,7 @@ fn longest<'t, 'a>(
                 _ => return None,
             }
         }
-        (rest.len() < tokens.len()).then_some(rest)
+        if rest.len() < tokens.len() { Some(rest) } else { None }
     };
     // Only a phrase that holds the first word can match, and finding those is quick.
     let first = if is_loose { stem(&tokens[0].word) } else { &tokens[0].word };

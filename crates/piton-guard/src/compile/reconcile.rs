@@ -11,7 +11,7 @@ use crate::{erased, judge};
 
 pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Token<'_>]) {
     for choice in choices.iter().filter(|choice| choice.is_exclusive) {
-        reading.orders.extend(rivals(&choice.aim.target, tokens));
+        reading.orders.extend(rivals(choice, tokens));
     }
     let is_lasting_permit = |order: &&Order| !order.check.stops() && order.span == Span::Lasting;
     let permits: Vec<Check> =
@@ -47,7 +47,12 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
                 *access = Access::Alter
             }
             Target::Files(..) => {}
-            _ => offer_instead(check, choices),
+            Target::Command(_)
+            | Target::Argument(_)
+            | Target::Action(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_) => offer_instead(check, choices),
         }
     }
     // "never bare `git push`" is about some of its uses, and nothing here says which.
@@ -58,14 +63,9 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
                 || !order.check.except.is_empty()
         });
     }
-    reading.chosen = choices.iter().find_map(|choice| match &choice.aim.target {
-        Target::Command(words)
-            if permits.iter().any(|permit| permit.target == choice.aim.target) =>
-        {
-            words.first().cloned()
-        }
-        _ => None,
-    });
+    let is_lasting = |target: &&Target| permits.iter().any(|permit| permit.target == **target);
+    let lasting = choices.iter().map(|choice| &choice.aim.target).filter(is_lasting);
+    reading.chosen = lasting.flat_map(Target::words).next().cloned();
 }
 
 /// "don't touch src/, but [FORGOTTEN] is fine": the erased name may have been inside the folder.
@@ -78,9 +78,13 @@ fn may_be_erased_exception(permit: &Check, ban: &Check, choices: &[Choice]) -> b
 }
 
 /// Choosing one package manager rules out the others.
-fn rivals(chosen: &Target, tokens: &[Token<'_>]) -> Vec<Order> {
-    let is_chosen = |family: &&&str| {
-        family.split(", ").any(|name| *chosen == Target::Command(vec![name.into()]))
+fn rivals(choice: &Choice, tokens: &[Token<'_>]) -> Vec<Order> {
+    let is_chosen =
+        |family: &&str| family.split(", ").any(|name| choice.aim.target.words() == [name]);
+    let Some(family) =
+        [lex::JS_PACKAGE_MANAGERS, lex::PYTHON_PACKAGE_MANAGERS].into_iter().find(is_chosen)
+    else {
+        return Vec::new();
     };
     let is_mentioned = |name: &str| {
         tokens.iter().any(|token| {
@@ -99,19 +103,14 @@ fn rivals(chosen: &Target, tokens: &[Token<'_>]) -> Vec<Order> {
             check: Check::new(Policy::Deny, Target::Command(words)),
             span: Span::Lasting,
             is_exact: false,
+            frame: choice.frame,
         }
     };
     // conda and mamba work beside pip.
-    let family = lex::RIVALS[..2]
-        .iter()
-        .find(is_chosen)
-        .filter(|_| !is_mentioned("conda") && !is_mentioned("mamba"));
-    family
-        .iter()
-        .flat_map(|family| family.split(", "))
-        .filter(|name| !is_mentioned(name))
-        .map(ban)
-        .collect()
+    if is_mentioned("conda") || is_mentioned("mamba") {
+        return Vec::new();
+    }
+    family.split(", ").filter(|name| !is_mentioned(name)).map(ban).collect()
 }
 
 /// Names the chosen command in a ban, and lets it run the banned one, as `uv run` runs `python`.

@@ -122,7 +122,7 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
         {
             tokens.push(Token::other(Kind::Stop, "."));
         }
-        let marker = prose::list_marker(next).filter(|_| starts_line || tokens.is_empty());
+        let marker = if starts_line || tokens.is_empty() { prose::list_marker(next) } else { None };
         rest = without_emphasis(&next[marker.unwrap_or(0)..]);
         if rest.is_empty() {
             break;
@@ -196,7 +196,9 @@ fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
         // "commit/push" and "npm/yarn" are not paths.
         _ if word.contains('/') && word.split('/').all(is_alternative) => {
             for (index, part) in word.split('/').enumerate() {
-                tokens.extend((index > 0).then(|| Token::word("or")));
+                if index > 0 {
+                    tokens.push(Token::word("or"));
+                }
                 tokens.push(Token::word(part));
             }
         }
@@ -231,7 +233,7 @@ fn without_marks(chunk: &str) -> &str {
 fn is_alternative(word: &str) -> bool {
     let token = Token::word(word);
     token.is(lex::COORDINATED_VERBS)
-        || token.is(lex::RIVALS[0])
-        || token.is(lex::RIVALS[1])
+        || token.is(lex::JS_PACKAGE_MANAGERS)
+        || token.is(lex::PYTHON_PACKAGE_MANAGERS)
         || token.is("grep, rg, sed, awk, cat, find, curl, wget, main, master")
 }

@@ -7,7 +7,7 @@ use super::nouns::{self, Aim, Found, Verb, files};
 use super::phrases::{Phrases, stem};
 use super::tokens::{Kind, Token};
 use crate::check::{Access, Suite, Target};
-use crate::tables::{ACTIONS, Entry};
+use crate::tables::{ACTIONS, Action};
 
 const ANY_CHANGE: &str = "
     make code|file? change|edit|modification, write code, start coding|implementing|editing, code";
@@ -27,7 +27,7 @@ pub(super) struct Topic {
 impl Topic {
     /// Its aims, if it took up all the tokens that it was read from.
     pub(super) fn whole(self) -> Option<Vec<Aim>> {
-        (self.ending.left == 0).then_some(self.aims)
+        if self.ending.left == 0 { Some(self.aims) } else { None }
     }
 
     fn rest<'t, 'a>(&self, tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
@@ -57,7 +57,7 @@ impl<'a> Reader<'_, 'a> {
     /// One or more verbs with their objects: "commit, push or open a PR".
     pub(super) fn verbs(self, tokens: &[Token<'a>]) -> Option<Topic> {
         let mut topic = self.verb_group(tokens)?;
-        loop {
+        while topic.aims.len() < 4 * MOST_VERBS {
             let rest = topic.rest(tokens);
             let is_list = |words: &&[Token<'_>]| {
                 let list = words
@@ -68,14 +68,13 @@ impl<'a> Reader<'_, 'a> {
             };
             let next =
                 rest.past_mark(",").after("or, nor").or(rest.after_mark(",").filter(is_list));
-            match next.filter(|_| topic.aims.len() < 4 * MOST_VERBS).and_then(|next| {
-                let earlier = [self.earlier, tokens.before(next)].concat();
-                Reader { earlier: &earlier, ..self }.verb_group(next)
-            }) {
-                Some(more) => topic.join(more),
-                None => return Some(topic),
-            }
+            let Some(next) = next else { break };
+            let earlier = [self.earlier, tokens.before(next)].concat();
+            let reader = Reader { earlier: &earlier, ..self };
+            let Some(more) = reader.verb_group(next) else { break };
+            topic.join(more);
         }
+        Some(topic)
     }
 
     /// Verbs that share an object: "edit, move or delete it".
@@ -87,8 +86,8 @@ impl<'a> Reader<'_, 'a> {
             .and_then(|rest| rest.after(lex::ADVERBS))
             .map_or(start, |rest| rest.past_mark(","));
         let mut others = Vec::new();
-        while let Some(rest) =
-            last.after_loosely(lex::COORDINATED_VERBS).filter(|_| others.len() < MOST_VERBS)
+        while others.len() < MOST_VERBS
+            && let Some(rest) = last.after_loosely(lex::COORDINATED_VERBS)
         {
             let next = rest.past_mark(",").past("or, nor, and, and/or, otherwise");
             let is_list = next.len() < rest.len()
@@ -120,55 +119,62 @@ impl<'a> Reader<'_, 'a> {
         Some(topic)
     }
 
+    /// One verb with its object.
     fn verb(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let with_object = || {
-            // "don't do it" is about anything at all.
-            let is_vague = |object: &[Token<'_>]| {
-                tokens.after_loosely("do, type").is_some() && object.starts(lex::PRONOUNS)
-            };
-            Verb::at(tokens)
-                .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
-                .find_map(|(verb, object)| self.objects(verb, object))
-                // "don't remove anything" is more often about code.
-                .filter(|topic| {
-                    !topic.aims[0].is_whole_project()
-                        || tokens
-                            .after_loosely("remove|move|rename|replace|rewrite anything")
-                            .is_none()
-                })
-                .or_else(|| {
-                    self.objects(
-                        Verb::Files(Access::Write),
-                        tokens.after_loosely(lex::RESHAPING).filter(|_| self.is_lenient)?,
-                    )
-                })
-        };
         // "commit .env" and "add package.json" are about the files.
         let names_file =
             tokens.clause().iter().skip(1).any(|token| files::path_in(token).is_some());
-        let about_files = || with_object().filter(|topic| topic.aims.iter().all(Aim::is_files));
-        // "never rm -rf", "don't `git stash`"
-        let bare_command = || {
-            let found =
-                nouns::list(Verb::Use, tokens, &[]).filter(|_| !tokens.starts(lex::DETERMINERS))?;
-            // "git commit -m 'wip'" is a request, but "`npm i` fails" is none.
-            let rest = if self.is_lenient
-                && tokens.before(found.1).iter().any(Token::is_flag)
-                && tokens[0].kind == Kind::Word
-                && !tokens.clause().has(lex::FINITE_VERBS)
-            {
-                tokens.past_clause()
-            } else {
-                found.1
-            };
-            Self { is_lenient: false, ..self }.finish((found.0, rest))
-        };
-        (names_file.then(about_files).flatten())
-            .or_else(|| self.action(tokens))
+        if names_file
+            && let Some(topic) = self.verb_with_object(tokens)
+            && topic.aims.iter().all(Aim::is_files)
+        {
+            return Some(topic);
+        }
+        self.action(tokens)
             .or_else(|| self.any_change(tokens))
-            .or_else(with_object)
+            .or_else(|| self.verb_with_object(tokens))
             .or_else(|| self.flag(tokens))
-            .or_else(bare_command)
+            .or_else(|| self.bare_command(tokens))
+    }
+
+    /// "edit a.ts", "run the tests"
+    fn verb_with_object(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        // "don't do it" is about anything at all.
+        let is_vague = |object: &[Token<'_>]| {
+            tokens.after_loosely("do, type").is_some() && object.starts(lex::PRONOUNS)
+        };
+        let topic = Verb::at(tokens)
+            .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
+            .find_map(|(verb, object)| self.objects(verb, object));
+        // "don't remove anything" is more often about code.
+        let is_about_code = |topic: &Topic| {
+            topic.aims[0].is_whole_project()
+                && tokens.after_loosely("remove|move|rename|replace|rewrite anything").is_some()
+        };
+        match topic {
+            Some(topic) if !is_about_code(&topic) => Some(topic),
+            _ if self.is_lenient => {
+                self.objects(Verb::Files(Access::Write), tokens.after_loosely(lex::RESHAPING)?)
+            }
+            _ => None,
+        }
+    }
+
+    /// A command in the place of a verb: "never rm -rf", "don't `git stash`".
+    fn bare_command(self, tokens: &[Token<'a>]) -> Option<Topic> {
+        if tokens.starts(lex::DETERMINERS) {
+            return None;
+        }
+        let (aims, mut rest) = nouns::list(Verb::Use, tokens, &[])?;
+        // "git commit -m 'wip'" is a request, but "`npm i` fails" is none.
+        if self.is_lenient
+            && tokens.before(rest).iter().any(Token::is_flag)
+            && tokens[0].kind == Kind::Word
+            && !tokens.clause().has(lex::FINITE_VERBS)
+        {
+            rest = tokens.past_clause();
+        }
+        Self { is_lenient: false, ..self }.finish((aims, rest))
     }
 
     pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<Topic> {
@@ -195,7 +201,12 @@ impl<'a> Reader<'_, 'a> {
                     !words.has("file, files, anything")
                 }
                 Verb::Files(Access::Read | Access::Stage) | Verb::Access => true,
-                _ => {
+                Verb::Files(Access::Write | Access::Alter | Access::EditByHand)
+                | Verb::Touch
+                | Verb::Approach
+                | Verb::Run
+                | Verb::Use
+                | Verb::Reach => {
                     words.has("else, other, the, that, this, those, these")
                         && !rest.past_mark(",").starts(lex::EXCEPTIONS)
                         && !rest.starts("than")
@@ -227,13 +238,16 @@ impl<'a> Reader<'_, 'a> {
             self.objects(Verb::Run, tokens)
                 .filter(|topic| is_known(topic) && !tokens.starts("new, more"))
         };
-        let mut topic = (is_gerund.then(|| self.verbs(tokens)).flatten())
+        let action = || {
+            if is_environment {
+                return None;
+            }
+            self.action(bare).or_else(|| self.action(bare.after(lex::NOISE)?))
+        };
+        let gerund = if is_gerund { self.verbs(tokens) } else { None };
+        let mut topic = gerund
             .or_else(|| self.changes(bare))
-            .or_else(|| {
-                self.action(bare)
-                    .or_else(|| self.action(bare.after(lex::NOISE)?))
-                    .filter(|_| !is_environment)
-            })
+            .or_else(action)
             .or_else(|| self.objects(Verb::Use, tokens))
             .or_else(|| {
                 self.objects(Verb::Files(Access::Create), tokens.past("more").after("new")?)
@@ -262,11 +276,19 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
-        let named = place.after(lex::WITHIN).or(place.starts("outside, there").then_some(place));
-        named.and_then(|named| self.objects(Verb::Touch, named)).or_else(|| {
-            self.finish((vec![Aim::everything()], place))
-                .filter(|_| !place.starts("to|in it|that|them"))
-        })
+        let named = match place.after(lex::WITHIN) {
+            None if place.starts("outside, there") => Some(place),
+            named => named,
+        };
+        if let Some(named) = named
+            && let Some(topic) = self.objects(Verb::Touch, named)
+        {
+            return Some(topic);
+        }
+        if place.starts("to|in it|that|them") {
+            return None;
+        }
+        self.finish((vec![Aim::everything()], place))
     }
 
     /// "make any changes", "write code", "implement it yet".
@@ -281,42 +303,50 @@ impl<'a> Reader<'_, 'a> {
             .after("implement, fix, apply, edit, change, do")?
             .past("it, anything, this, that, them, the fix|plan|change|changes");
         let topic = self.finish((vec![Aim::everything()], rest))?;
-        (topic.ending.is_for_turn || tokens.starts("implement|fix anything")).then_some(topic)
+        if topic.ending.is_for_turn || tokens.starts("implement|fix anything") {
+            Some(topic)
+        } else {
+            None
+        }
     }
 
+    /// An entry of `tables/actions.txt`: "force push", "add dependencies".
     fn action(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let said = ACTIONS
-            .saying(stem(&tokens.first()?.word))
-            .filter_map(|(action, phrases)| Some((action, tokens.after_loosely(phrases)?)));
+        let said = ACTIONS.saying(stem(&tokens.first()?.word)).filter_map(|(entry, phrases)| {
+            let rest = tokens.after_loosely(phrases)?;
+            Some((Action::named(entry.name())?, rest))
+        });
         let mut said: Vec<_> = said.chain(self.action_by_pronoun(tokens)).collect();
         said.sort_by_key(|(_, rest)| rest.len());
         said.into_iter().find_map(|(action, rest)| {
-            let topic =
-                self.finish((vec![Aim::action(action.name())], rest.past(lex::ACTION_OBJECTS)))?;
+            let topic = self.finish((vec![Aim::action(action)], rest.past(lex::ACTION_OBJECTS)))?;
             // "use the library" and "package it" add no dependency.
-            let is_other_sense = action.has("is", "manifest")
-                && tokens.starts(
-                    "use|import the|this|our|my|it, package|lib|library|crate it|this|the|anything",
-                );
-            let is_anywhere = action.has("is", "remote")
+            let is_other_sense = tokens.starts(
+                "use|import the|this|our|my|it, package|lib|library|crate it|this|the|anything",
+            ) && action.is_done_by_manifest();
+            let is_anywhere = action.needs_environment()
                 && topic.aims[0].naming.is_empty()
                 && !tokens.before(rest).has("database, db");
             let nearby = tokens.split(|token| token.kind == Kind::Stop).next().unwrap_or(tokens);
             let is_about_code = tokens.before(rest).len() == 1
-                && action.lines("unless").any(|words| nearby.has(words));
-            (!is_other_sense && !is_anywhere && !is_about_code).then_some(topic)
+                && action.entry().lines("unless").any(|words| nearby.has(words));
+            if is_other_sense || is_anywhere || is_about_code { None } else { Some(topic) }
         })
     }
 
     /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
-    fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Entry, &'t [Token<'a>])> {
-        let more = tokens.after(ADDING_MORE);
-        let more = more.filter(|_| self.earlier.has(DEPENDENCIES));
-        let forced = tokens.after("force it").filter(|_| self.earlier.has("push, pushing"));
-        let (name, rest) = more
-            .map(|rest| ("adding a dependency", rest))
-            .or(forced.map(|rest| ("force-pushing", rest)))?;
-        Some((ACTIONS.get(name)?, rest))
+    fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Action, &'t [Token<'a>])> {
+        if let Some(rest) = tokens.after(ADDING_MORE)
+            && self.earlier.has(DEPENDENCIES)
+        {
+            return Some((Action::AddDependency, rest));
+        }
+        if let Some(rest) = tokens.after("force it")
+            && self.earlier.has("push, pushing")
+        {
+            return Some((Action::ForcePush, rest));
+        }
+        None
     }
 
     /// "pass -f to rm" and "give it --delete", where the flag needs its program.
@@ -327,9 +357,7 @@ impl<'a> Reader<'_, 'a> {
                 .filter(|topic| matches!(topic.aims[0].target, Target::Argument(_)));
         }
         if let Some(rest) = tokens.after_loosely("give|pass it") {
-            return self
-                .implied(Verb::Use, rest)
-                .filter(|_| rest.first().is_some_and(Token::is_flag));
+            return if rest.first()?.is_flag() { self.implied(Verb::Use, rest) } else { None };
         }
         let (flag, rest) = tokens
             .after_loosely(lex::USING)?
@@ -340,7 +368,7 @@ impl<'a> Reader<'_, 'a> {
             vec![Aim::exact(Target::Argument(flag.text.to_owned()))],
             rest.past("flag, option"),
         ))?;
-        matches!(topic.aims[0].target, Target::Command(_)).then_some(topic)
+        if matches!(topic.aims[0].target, Target::Command(_)) { Some(topic) } else { None }
     }
 
     /// Whatever the words are about, as in "forget what I said about …".

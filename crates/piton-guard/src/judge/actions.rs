@@ -7,7 +7,7 @@ use crate::call::FileSystem;
 use crate::invocation::Invocation;
 use crate::path;
 use crate::shell::Command;
-use crate::tables::{ACTIONS, Entry};
+use crate::tables::{Action, Entry};
 
 pub(super) const MANIFESTS: [&str; 6] =
     ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
@@ -43,7 +43,7 @@ pub(super) fn leaves_project_alone(command: &Command, action: Entry, fs: &dyn Fi
 }
 
 pub(super) fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
-    action.values("includes").filter_map(|name| ACTIONS.get(name))
+    action.values("includes").filter_map(Action::named).map(Action::entry)
 }
 
 /// Matches a `runs` pattern of `tables/actions.txt`.

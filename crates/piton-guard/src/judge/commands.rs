@@ -7,7 +7,7 @@ use super::{actions, tasks};
 use crate::check::Target;
 use crate::invocation::{Invocation, assignment};
 use crate::path::UNKNOWN;
-use crate::tables::{ACTIONS, Entry};
+use crate::tables::{Action, Entry};
 
 /// A target, ready to be held against many commands.
 pub(super) struct Pattern<'a> {
@@ -22,8 +22,12 @@ impl<'a> Pattern<'a> {
         let mut pattern = Self { target, wanted: Invocation::default(), action: Entry::default() };
         match target {
             Target::Command(words) => pattern.wanted = Invocation::parse(words),
-            Target::Action(name) => pattern.action = ACTIONS.get(name).unwrap_or_default(),
-            _ => {}
+            Target::Action(action) => pattern.action = action.entry(),
+            Target::Files(..)
+            | Target::Argument(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_) => {}
         }
         pattern
     }
@@ -128,9 +132,7 @@ fn has_argument(invocation: &Invocation, argument: &str) -> bool {
     }
     // `DROP TABLE`
     if argument.ends_with(' ') {
-        let is_client = ACTIONS
-            .get("using a database")
-            .is_some_and(|action| actions::performs(invocation, action));
+        let is_client = actions::performs(invocation, Action::UseDatabase.entry());
         return (is_client || invocation.program == "sqlite3")
             && arguments(invocation).any(|sql| sql.to_uppercase().contains(argument));
     }

@@ -3,7 +3,7 @@
 use crate::call::{FileEffect, FileSystem, FileUse, TextChange};
 use crate::check::{Access, Paths};
 use crate::path::{self, UNKNOWN};
-use crate::tables::FILES;
+use crate::tables::FileKind;
 use piton_text::globs::{Globs, Matcher};
 
 /// What tools leave behind. Only a rule that names them is about them.
@@ -76,7 +76,7 @@ impl Region {
         vec![match found {
             Some(base) => Self::anchored(base, pattern),
             None => Self {
-                named: (!start.is_empty()).then(|| path::join(folder, start)),
+                named: if start.is_empty() { None } else { Some(path::join(folder, start)) },
                 ..Self::below(root, floating(pattern))
             },
         }]
@@ -139,7 +139,8 @@ impl Region {
             return None;
         }
         let is_shallow = !is_deep && !spelling.contains("**");
-        let depth = is_shallow.then(|| spelling[start.len()..].matches('/').count());
+        let depth =
+            if is_shallow { Some(spelling[start.len()..].matches('/').count()) } else { None };
         match fs.any_below(start, depth, &|found| reaches(found) && self.holds(found)) {
             Some(true) => Some(true),
             None if !is_glob || self.could_have(path::file_name(spelling)) => Some(false),
@@ -200,8 +201,8 @@ fn globs_of(start: &str, pattern: &str) -> Globs {
     Globs::parse(&format!("{start}{pattern}\n{caches}"))
 }
 
-fn patterns_of_kind(kind: &str) -> String {
-    FILES.get(kind).unwrap_or_default().values("paths").collect::<Vec<_>>().join(",")
+fn patterns_of_kind(kind: &FileKind) -> String {
+    kind.globs().collect::<Vec<_>>().join(",")
 }
 
 /// Whether a use is of the sort that `access` is about.
@@ -275,7 +276,8 @@ pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
             (Paths::Pattern(pattern), Paths::Kind(_)) => {
                 pattern.ends_with('/') && is_part_of(rule, said)
             }
-            _ => (*said == Paths::All) == (*rule == Paths::All),
+            (Paths::All, Paths::All) | (Paths::Kind(_), Paths::Kind(_) | Paths::Pattern(_)) => true,
+            (Paths::All, _) | (_, Paths::All) => false,
         }
 }
 

@@ -40,7 +40,7 @@ impl Check {
 fn file_keys(access: Access, paths: &Paths) -> Vec<String> {
     let pattern = match paths {
         Paths::Pattern(pattern) if !pattern.contains(',') => pattern.to_lowercase(),
-        _ => String::new(),
+        Paths::Pattern(_) | Paths::Kind(_) | Paths::All => String::new(),
     };
     let is_literal = |part: &&str| {
         !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\'])
@@ -71,7 +71,7 @@ impl CheckKeys {
 
     /// All of them, if they can be listed.
     pub fn list(&self) -> Option<&BTreeSet<String>> {
-        self.starts.is_empty().then_some(&self.exact)
+        if self.starts.is_empty() { Some(&self.exact) } else { None }
     }
 
     /// Whether `key` is among them.
@@ -96,12 +96,16 @@ impl CheckKeys {
             FileEffect::Mention => return,
             FileEffect::Read => Access::Read,
             FileEffect::Stage => Access::Stage,
-            _ => Access::Write,
+            FileEffect::Edit
+            | FileEffect::Put
+            | FileEffect::Restore
+            | FileEffect::Remove
+            | FileEffect::Move => Access::Write,
         });
         if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
-            file.spellings
-                .iter()
-                .for_each(|spelling| self.add_folder(path::literal_start(spelling), access, fs));
+            for spelling in &file.spellings {
+                self.add_folder(path::literal_start(spelling), access, fs);
+            }
         }
         // The empty part is the key of patterns that have no literal one.
         let parts = file.spellings.iter().flat_map(|spelling| spelling.split('/')).chain([""]);
@@ -114,7 +118,8 @@ impl CheckKeys {
     fn add_folder(&mut self, folder: &str, access: &'static str, fs: &dyn FileSystem) {
         let is_part = path::inside(folder, fs.root()).is_some_and(|name| !name.is_empty());
         let room = MOST_NAMES_BELOW.saturating_sub(self.exact.len());
-        match (is_part && room > 0).then(|| fs.names_below(folder, room)).flatten() {
+        let names = if is_part && room > 0 { fs.names_below(folder, room) } else { None };
+        match names {
             Some(names) => self
                 .exact
                 .extend(names.iter().map(|name| format!("{access}{}", name.to_lowercase()))),
@@ -148,10 +153,14 @@ impl ToolCall {
         }
         let mut keys = CheckKeys::default();
         keys.exact.extend(tool_names(&self.tool).map(|name| format!("tool {name}")));
-        self.files.iter().for_each(|file| keys.add_file(file, fs));
+        for file in &self.files {
+            keys.add_file(file, fs);
+        }
         for invocation in self.commands.iter().map(|(command, _)| &command.invocation) {
             keys.add_command(invocation);
-            invocation.script.iter().for_each(|script| keys.add_command(script));
+            if let Some(script) = &invocation.script {
+                keys.add_command(script);
+            }
         }
         if self.tool.starts_with("mcp__") || (self.files.is_empty() && self.commands.is_empty()) {
             keys.exact.insert(ACTION.into());
@@ -168,7 +177,12 @@ fn access_key(access: Access) -> &'static str {
     match access {
         Access::Read => "read ",
         Access::Stage => "stage ",
-        _ => WRITE,
+        Access::Write
+        | Access::Alter
+        | Access::EditByHand
+        | Access::Replace
+        | Access::Create
+        | Access::Delete => WRITE,
     }
 }
 

@@ -140,13 +140,16 @@ fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         if let Some(header) = line.strip_prefix('[') {
             let header = header.split(']').next().unwrap_or_default();
             let (parent, last) = header.rsplit_once('.').unwrap_or(("", header));
-            names.extend(lists_dependencies(parent).then_some(last));
+            if lists_dependencies(parent) {
+                names.push(last);
+            }
             let is_own = lists_dependencies(last) && !header.contains("setuptools");
             section = if is_own { Section::Dependencies } else { Section::Other };
             continue;
         }
         let mut items = line;
-        if let Some((key, value)) = line.split_once('=').filter(|_| !line.starts_with(['"', '\'']))
+        if !line.starts_with(['"', '\''])
+            && let Some((key, value)) = line.split_once('=')
         {
             let (key, value) = (key.trim(), value.trim());
             let is_list = section == Section::Dependencies || lists_dependencies(key);
@@ -183,9 +186,9 @@ fn in_yaml(text: &str) -> Vec<&str> {
         if !line.starts_with([' ', '-']) {
             section = if lists_dependencies(key) { Section::Dependencies } else { Section::Other };
         } else if let Some(item) = line.trim().strip_prefix("- ") {
-            names.extend(
-                (section == Section::Dependencies || item.contains('=')).then(|| requirement(item)),
-            );
+            if section == Section::Dependencies || item.contains('=') {
+                names.push(requirement(item));
+            }
         } else if !line.starts_with("   ") && is_entry(section, key, value) {
             names.push(key);
         }

@@ -91,10 +91,10 @@ fn violation_by_operation(
     fs: &dyn FileSystem,
 ) -> Option<Violation> {
     let forbidden = Test::of(rule, fs);
-    let operations =
-        (call.commands.iter().map(|(command, is_sure)| (Operation::Command(command), *is_sure)))
-            .chain(call.files.iter().map(|file| (Operation::File(file), file.is_sure)))
-            .chain([(Operation::Tool(&call.tool), true)]);
+    let commands =
+        call.commands.iter().map(|(command, is_sure)| (Operation::Command(command), *is_sure));
+    let files = call.files.iter().map(|file| (Operation::File(file), file.is_sure));
+    let operations = commands.chain(files).chain([(Operation::Tool(&call.tool), true)]);
     let mut hits = operations
         .filter_map(|(operation, is_sure)| Some((operation, forbidden.on(operation)? && is_sure)))
         .peekable();
@@ -136,7 +136,12 @@ impl<'a> Test<'a> {
     fn new(target: &'a Target, naming: &'a [String], folder: &str, fs: &'a dyn FileSystem) -> Self {
         let regions = match target {
             Target::Files(_, paths) => Region::all_of(paths, folder, fs),
-            _ => Vec::new(),
+            Target::Command(_)
+            | Target::Argument(_)
+            | Target::Action(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_) => Vec::new(),
         };
         Self { target, naming, regions, pattern: Pattern::new(target), fs }
     }
@@ -188,7 +193,7 @@ impl<'a> Test<'a> {
                 .values("tools")
                 .any(|glob| glob_match(glob, tool))
                 .then_some(self.naming.is_empty()),
-            _ => None,
+            (Operation::File(_) | Operation::Command(_), _) => None,
         }
     }
 
@@ -211,7 +216,7 @@ impl<'a> Test<'a> {
                 self.on(operation).is_some()
                     || (self.naming.is_empty() && command.via.iter().any(is_outer))
             }
-            _ => self.on(operation).is_some(),
+            (Operation::File(_) | Operation::Tool(_), _) => self.on(operation).is_some(),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{actions, files};
 use crate::check::{Access, Check, Suite, Target};
 use crate::invocation::Invocation;
 use crate::is_program;
-use crate::tables::ACTIONS;
+use crate::tables::Action;
 
 /// Whether `said` names what `rule` forbids, or a case of it.
 pub fn speaks_of(said: &Check, rule: &Check) -> bool {
@@ -33,21 +33,19 @@ pub fn speaks_of(said: &Check, rule: &Check) -> bool {
             {
                 true
             }
-            (Target::Action(action), _) => forbids_action_itself(rule, action, &said.naming),
+            (Target::Action(action), _) => forbids_action_itself(rule, *action, &said.naming),
             (said, target) => is_case_of(said, target),
         }
 }
 
 /// Whether a rule forbids an action, as opposed to one way of doing it. `places` are the branches
 /// or environments that the action is asked for.
-fn forbids_action_itself(rule: &Check, name: &str, places: &[String]) -> bool {
-    let action = ACTIONS.get(name).unwrap_or_default();
-    let said = Target::Action(name.to_owned());
-    let is_varied = action.has("is", "varied");
+fn forbids_action_itself(rule: &Check, action: Action, places: &[String]) -> bool {
+    let said = Target::Action(action);
+    let is_varied = action.is_varied();
     match &rule.target {
         Target::Action(banned) if is_varied => {
-            let mut cases = actions::cases_of(ACTIONS.get(banned).unwrap_or_default());
-            banned == name || cases.any(|case| case == action)
+            *banned == action || banned.cases().any(|case| case == action)
         }
         Target::Action(_) => is_case_of(&said, &rule.target),
         _ if offers_another_way(rule) => false,
@@ -61,10 +59,14 @@ fn forbids_action_itself(rule: &Check, name: &str, places: &[String]) -> bool {
             let words: Vec<String> = words.iter().filter(|word| !is_place(word)).cloned().collect();
             // `npm publish` is publishing, where `npm` is only a tool for it.
             let command = Invocation::parse(&words);
-            (command.program == "git" || actions::performs(&command, action))
+            (command.program == "git" || actions::performs(&command, action.entry()))
                 && is_case_of(&said, &Target::Command(words))
         }
-        target => is_case_of(&said, target),
+        Target::Files(..)
+        | Target::Argument(_)
+        | Target::Task(_)
+        | Target::Tests(_)
+        | Target::Tool(_) => is_case_of(&said, &rule.target),
     }
 }
 
@@ -111,20 +113,26 @@ fn is_case_of(narrow: &Target, wide: &Target) -> bool {
         }
         (Target::Command(words), _) => is_wide(words.clone()),
         (Target::Argument(argument), Target::Command(words)) => words.contains(argument),
-        (Target::Argument(argument), Target::Action(name)) => ACTIONS
-            .get(name)
-            .unwrap_or_default()
+        (Target::Argument(argument), Target::Action(action)) => action
+            .entry()
             .values("runs")
             .any(|pattern| pattern.split([' ', '|']).any(|word| word == argument)),
-        (Target::Action(name), _) => typical_command(name).is_some_and(is_wide),
-        _ => false,
+        (Target::Action(action), _) => typical_command(*action).is_some_and(is_wide),
+        (
+            Target::Files(..)
+            | Target::Argument(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_),
+            _,
+        ) => false,
     }
 }
 
 /// The first command in an action's entry.
-pub(crate) fn typical_command(action: &str) -> Option<Vec<String>> {
-    let words = ACTIONS
-        .get(action)?
+pub(crate) fn typical_command(action: Action) -> Option<Vec<String>> {
+    let words = action
+        .entry()
         .values("runs")
         .next()?
         .split_whitespace()

@@ -5,7 +5,7 @@ use crate::call::Unread;
 use crate::check::{Paths, Target};
 use crate::invocation::Invocation;
 use crate::path;
-use crate::tables::{ACTIONS, Entry, FILES, PROGRAMS};
+use crate::tables::{Entry, PROGRAMS};
 
 pub(super) fn could_concern(unread: &Unread, target: &Target) -> bool {
     if unread.is_empty() {
@@ -15,15 +15,14 @@ pub(super) fn could_concern(unread: &Unread, target: &Target) -> bool {
         Target::Files(_, Paths::All) => true,
         Target::Files(_, Paths::Pattern(pattern)) => mentions_path(unread, pattern),
         Target::Files(_, Paths::Kind(kind)) => {
-            let mut patterns = FILES.get(kind).unwrap_or_default().values("paths");
-            patterns.any(|pattern| !pattern.starts_with('!') && mentions_path(unread, pattern))
+            kind.globs().any(|pattern| !pattern.starts_with('!') && mentions_path(unread, pattern))
         }
         Target::Command(words) => {
             let command = Invocation::parse(words);
             mentions_command(unread, &command.program, command.subcommand())
         }
         Target::Argument(name) | Target::Task(name) => unread.mentions(name),
-        Target::Action(name) => mentions_action(unread, ACTIONS.get(name).unwrap_or_default()),
+        Target::Action(action) => mentions_action(unread, action.entry()),
         Target::Tests(_) => unread.words().any(|word| {
             ["test", "tests", "e2e", "spec"].contains(&word)
                 || PROGRAMS.get(word).is_some_and(|program| program.has("is", "tests"))

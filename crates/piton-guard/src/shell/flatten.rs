@@ -33,7 +33,10 @@ pub(crate) fn flatten(source: &str) -> (String, bool) {
 
 /// The word that ends a heredoc opened on this line, unless the heredoc is fed to a shell.
 fn data_delimiter(line: &str) -> Option<&str> {
-    let (_, rest) = line.split_once("<<").filter(|_| !line.contains("sh "))?;
+    let (_, rest) = line.split_once("<<")?;
+    if line.contains("sh ") {
+        return None;
+    }
     let rest = rest.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|word| !word.is_empty())
 }

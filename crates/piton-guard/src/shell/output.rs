@@ -8,6 +8,9 @@ pub(super) fn of(command: &Command, root: &str) -> Option<String> {
     let Command { invocation, words, input, folder, .. } = command;
     let operands = invocation.operands.as_slice();
     let some_of = |places: &[String]| {
+        if places.is_empty() {
+            return None;
+        }
         let described = places.iter().map(|place| {
             let is_file = path::file_name(place).trim_start_matches('.').contains('.');
             if is_file {
@@ -16,7 +19,7 @@ pub(super) fn of(command: &Command, root: &str) -> Option<String> {
                 format!("{}/{UNKNOWN}", place.trim_end_matches('/'))
             }
         });
-        (!places.is_empty()).then(|| described.collect::<Vec<_>>().join("\n"))
+        Some(described.collect::<Vec<_>>().join("\n"))
     };
     match (invocation.program.as_str(), invocation.subcommand()) {
         ("echo", _) => {

@@ -67,7 +67,7 @@ impl<'a> Syntax<'a> {
     fn last_statement(self) -> Self {
         let is_compound =
             |syntax: &Self| matches!(syntax.kind(), "list" | "pipeline" | "negated_command");
-        let last = |syntax: &Self| is_compound(syntax).then(|| syntax.children().pop())?;
+        let last = |syntax: &Self| if is_compound(syntax) { syntax.children().pop() } else { None };
         std::iter::successors(Some(self), last).last().unwrap_or(self)
     }
 }
@@ -227,10 +227,14 @@ impl Reader<'_> {
                     _ => Mode::Replace,
                 };
                 let copies_descriptor = operator.get(1..2) == Some("&");
-                plumbing
-                    .files
-                    .extend(words.next().filter(|_| !copies_descriptor).map(|file| (mode, file)));
-                words.for_each(|word| plumbing.arguments.extend(self.fields(word)));
+                if let Some(file) = words.next()
+                    && !copies_descriptor
+                {
+                    plumbing.files.push((mode, file));
+                }
+                for word in words {
+                    plumbing.arguments.extend(self.fields(word));
+                }
             }
             "herestring_redirect" => {
                 plumbing.input = redirect.children().pop().map(|text| self.word(text));

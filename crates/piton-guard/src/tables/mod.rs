@@ -3,6 +3,50 @@
 //! The tables are searched as text: a hook needs two or three entries, and building a map of all
 //! of them would cost more than the hook's other work on a command.
 
+mod actions;
+mod files;
+
+pub use actions::Action;
+pub use files::FileKind;
+
+/// Declares an enum with a variant for each entry of a table, and a test that the two agree. A
+/// variant is stored and displayed as its entry's name.
+macro_rules! table_enum {
+    ($(#[$doc:meta])* $type:ident in $table:ident { $($variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub enum $type {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl $type {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn entry(self) -> super::Entry {
+                $table.get(self.name()).unwrap_or_default()
+            }
+        }
+
+        #[test]
+        fn the_variants_are_the_entries_of_the_table() {
+            let entries: Vec<&str> = $table.entries().map(super::Entry::name).collect();
+            assert_eq!(entries, [$($name),*]);
+        }
+    };
+}
+use table_enum;
+
 /// Entries that start `[name, other name]` and go on with `field: value, value` lines.
 #[derive(Clone, Copy)]
 pub(super) struct Table(&'static str);
@@ -28,16 +72,28 @@ impl Table {
     pub(super) fn holding(self, text: &str) -> impl Iterator<Item = Entry> {
         let mut rest = &self.0[self.0.find("\n[").unwrap_or(0)..];
         let is_findable = !text.is_empty() && !text.contains('\n') && rest.contains(text);
+        if !is_findable {
+            rest = "";
+        }
         std::iter::from_fn(move || {
+            if rest.is_empty() {
+                return None;
+            }
             let starts_word =
                 |&(at, _): &(usize, &str)| !rest[..at].ends_with(char::is_alphanumeric);
-            let (at, _) = is_findable.then(|| rest.match_indices(text).find(starts_word))??;
+            let (at, _) = rest.match_indices(text).find(starts_word)?;
             let (found, after) =
                 rest.split_at(rest[at..].find("\n[").map_or(rest.len(), |length| at + length));
             rest = after;
             let (names, fields) = found.rsplit_once("\n[")?.1.split_once(']')?;
             Some(Entry { names, fields })
         })
+    }
+
+    #[cfg(test)]
+    fn entries(self) -> impl Iterator<Item = Entry> {
+        let parts = self.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap());
+        parts.map(|(names, fields)| Entry { names, fields })
     }
 
     pub(super) fn get(self, name: &str) -> Option<Entry> {
@@ -75,16 +131,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn actions_refer_only_to_actions_and_qualities_that_exist() {
+        for entry in ACTIONS.entries() {
+            for name in entry.values("includes").chain(entry.values("needs")) {
+                assert!(Action::named(name).is_some(), "{}: unknown action {name}", entry.names);
+            }
+            for quality in entry.values("is") {
+                let is_known = ["branch", "manifest", "remote", "varied"].contains(&quality);
+                assert!(is_known, "{}: unknown quality {quality}", entry.names);
+            }
+        }
+    }
+
+    #[test]
     fn names_are_unique_and_every_field_is_explained() {
         for table in [PROGRAMS, ACTIONS, FILES] {
             let legend = table.0.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
-            for (names, fields) in
-                table.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap())
-            {
-                let entry = Entry { names, fields };
+            for entry in table.entries() {
                 assert_eq!(table.get(entry.name()), Some(entry));
-                entry.names().for_each(|name| assert!(seen.insert(name), "{name} is there twice"));
+                for name in entry.names() {
+                    assert!(seen.insert(name), "{name} is there twice");
+                }
                 for line in
                     entry.fields.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
                 {

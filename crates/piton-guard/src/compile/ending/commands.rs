@@ -6,6 +6,7 @@ use crate::compile::nouns::{self, Aim, Verb};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::judge;
+use crate::tables::Action;
 
 /// "--force with git push"
 pub(super) fn program_of_flag<'t, 'a>(
@@ -23,11 +24,9 @@ pub(super) fn program_of_flag<'t, 'a>(
             .past(lex::DETERMINERS)
             .after_loosely("commit or|and? push?, push or|and? commit?, install, command");
     };
-    let with = |command: &Aim, flag: &String| match &command.target {
-        Target::Command(words) => Some(Aim::exact(Target::Command(
-            [words.as_slice(), std::slice::from_ref(flag)].concat(),
-        ))),
-        _ => None,
+    let with = |command: &Aim, flag: &String| {
+        let Target::Command(words) = &command.target else { return None };
+        Some(Aim::exact(Target::Command([words.as_slice(), std::slice::from_ref(flag)].concat())))
     };
     *aims = flags
         .iter()
@@ -45,8 +44,12 @@ pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'
     let last = aims.last_mut()?;
     let mut words = match &last.target {
         Target::Command(words) => words.clone(),
-        Target::Action(name) => judge::typical_command(name)?,
-        _ => return None,
+        Target::Action(action) => judge::typical_command(*action)?,
+        Target::Files(..)
+        | Target::Argument(_)
+        | Target::Task(_)
+        | Target::Tests(_)
+        | Target::Tool(_) => return None,
     };
     words.extend(flag.text.split(' ').map(str::to_owned));
     if let Some(end) = after.after(lex::ENVIRONMENTS) {
@@ -61,19 +64,16 @@ pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'
 pub(super) fn means<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let is_general =
         aims.iter().all(|aim| matches!(aim.target, Target::Action(_)) || aim.is_whole_project());
-    let (mut commands, after) = nouns::list(
-        Verb::Use,
-        rest.after("with, using, via, through").filter(|_| is_general)?,
-        &[],
-    )?;
-    let narrowing = if aims[0].is_files() {
-        "edit"
-    } else if aims[0].target == Target::Action("adding a dependency".into()) {
-        "install"
-    } else {
-        ""
-    };
-    commands.iter_mut().for_each(|command| narrow(command, narrowing));
+    if !is_general {
+        return None;
+    }
+    let (mut commands, after) =
+        nouns::list(Verb::Use, rest.after("with, using, via, through")?, &[])?;
+    if aims[0].is_files() {
+        narrow_to_editing(&mut commands);
+    } else if aims[0].target == Target::Action(Action::AddDependency) {
+        narrow_to_installing(&mut commands);
+    }
     *aims = commands;
     Some(after)
 }
@@ -99,25 +99,39 @@ pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option
         Target::Command(words) => is_usual || (is_verb && is_narrow(words)),
         Target::Tool(_) | Target::Argument(_) => is_usual || is_verb,
         Target::Files(..) => job.starts("edits, editing, changes, writes, writing"),
-        Target::Action(name) => is_verb && name == "adding a dependency",
-        _ => false,
+        Target::Action(action) => is_verb && *action == Action::AddDependency,
+        Target::Task(_) | Target::Tests(_) => false,
     };
     if !aims.iter().all(fits) {
         return None;
     }
-    for verb in ["edit", "install"].into_iter().filter(|verb| job.after_loosely(verb).is_some()) {
-        aims.iter_mut().for_each(|aim| narrow(aim, verb));
+    if job.after_loosely("edit").is_some() {
+        narrow_to_editing(aims);
+    }
+    if job.after_loosely("install").is_some() {
+        narrow_to_installing(aims);
     }
     Some(rest.past_clause())
 }
 
-/// `sed` edits only with `-i`, and `pip` also lists.
-fn narrow(aim: &mut Aim, job: &str) {
-    match (&mut aim.target, job) {
-        (Target::Command(words), "edit") if words == &["sed"] || words == &["perl"] => {
-            words.push("-i".into())
+/// `sed` and `perl` edit files only with `-i`.
+fn narrow_to_editing(aims: &mut [Aim]) {
+    for aim in aims {
+        if let Target::Command(words) = &mut aim.target
+            && (words == &["sed"] || words == &["perl"])
+        {
+            words.push("-i".into());
         }
-        (Target::Command(words), "install") if words == &["pip"] => words.push("install".into()),
-        _ => {}
+    }
+}
+
+/// `pip` does more than install.
+fn narrow_to_installing(aims: &mut [Aim]) {
+    for aim in aims {
+        if let Target::Command(words) = &mut aim.target
+            && words == &["pip"]
+        {
+            words.push("install".into());
+        }
     }
 }

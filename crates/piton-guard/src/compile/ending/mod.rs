@@ -12,6 +12,7 @@ use super::nouns::{self, Aim, Verb};
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token};
 use crate::check::{Access, Paths, Target};
+use crate::tables::Action;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ending {
@@ -53,15 +54,19 @@ pub(super) fn read(
             || rest.starts("when making|editing|changing|implementing|fixing"))
             && !aims.iter().any(|aim| matches!(aim.target, Target::Command(_)));
         // "rewrite them to make a test pass" is about any change.
-        for aim in aims.iter_mut().filter(|_| rest.starts("to make|get")) {
-            if let Target::Files(access @ Access::Replace, _) = &mut aim.target {
-                *access = Access::Write;
+        if rest.starts("to make|get") {
+            for aim in aims.iter_mut() {
+                if let Target::Files(access @ Access::Replace, _) = &mut aim.target {
+                    *access = Access::Write;
+                }
             }
         }
         let to_its_end =
             is_phase || rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
-        let next = (rest.after(lex::FOR_THIS_TURN))
-            .or(to_its_end.then(|| rest.past_clause()))
+        let skipped = if to_its_end { Some(rest.past_clause()) } else { None };
+        let next = rest
+            .after(lex::FOR_THIS_TURN)
+            .or(skipped)
             .or_else(|| exception(aims, rest))
             .or_else(|| places::naming(aims, rest, earlier))
             .or_else(|| commands::program_of_flag(aims, rest))
@@ -104,7 +109,7 @@ fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             .is_some_and(|words| words.len() <= 5);
     let qualifies =
         [lex::WITHOUT_ASKING, lex::EXCEPTIONS, "unless"].iter().any(|words| after.starts(words));
-    (qualifies || limits_time || is_condition).then_some(after)
+    if qualifies || limits_time || is_condition { Some(after) } else { None }
 }
 
 /// In writing that has no commas: "don't touch infra/ fix the app instead".
@@ -124,7 +129,8 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
     let phrase = rest
         .after("in, for, on, at, to, during, throughout, from, within, under, as part of")?
         .clause();
-    if let Some([noun, ..]) = phrase.after("this").filter(|_| !rest.starts("at"))
+    if let Some([noun, ..]) = phrase.after("this")
+        && !rest.starts("at")
         && !noun.is(lex::FUNCTION_WORDS)
         && phrase[2..].past(lex::HARMLESS_ENDS).is_empty()
         && !noun.is(lex::PARTS_OF_WORK)
@@ -140,10 +146,11 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
             .past("this, the, our, my, your, a, any, all, whole, entire, rest of, current, local");
         modifiers.is_empty() || phrase[*head].is("reasons, reason, sake") || phrase.starts("this")
     };
-    let length = head.filter(is_whole).map(|head| head + 1).or(phrase
-        .after("it, this, that, you, me")
-        .filter(|end| end.past(lex::HARMLESS_ENDS).is_empty())
-        .map(|_| 1))?;
+    let length = match head.filter(is_whole) {
+        Some(head) => head + 1,
+        None if phrase.after("it, this, that, you, me")?.past(lex::HARMLESS_ENDS).is_empty() => 1,
+        None => return None,
+    };
     Some(&rest[rest.len() - rest.past_clause().len() - phrase.len() + length..])
 }
 
@@ -151,14 +158,12 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
 fn by_hand<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let after = rest.after("by hand, manually, directly")?;
     for aim in aims {
-        match &mut aim.target {
-            Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) => {
-                *access = Access::EditByHand
-            }
-            Target::Command(words) if words.len() == 1 && rest.starts("directly") => {
-                aim.except.push(Target::Action("running it through the project's tools".into()))
-            }
-            _ => {}
+        if let Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) =
+            &mut aim.target
+        {
+            *access = Access::EditByHand;
+        } else if aim.target.words().len() == 1 && rest.starts("directly") {
+            aim.except.push(Target::Action(Action::RunThroughProjectTools));
         }
     }
     Some(after)
@@ -169,7 +174,11 @@ fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Tok
     let verb = match aims.first()?.target {
         Target::Files(..) => Verb::Touch,
         Target::Tests(_) => Verb::Run,
-        _ => Verb::Use,
+        Target::Command(_)
+        | Target::Argument(_)
+        | Target::Action(_)
+        | Target::Task(_)
+        | Target::Tool(_) => Verb::Use,
     };
     let (free, after) = nouns::list(
         verb,

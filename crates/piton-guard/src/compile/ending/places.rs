@@ -5,7 +5,6 @@ use crate::compile::lexicon as lex;
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Kind, Token};
-use crate::tables::ACTIONS;
 
 /// "to main", "on the release branch", "against prod".
 pub(super) fn naming<'t, 'a>(
@@ -14,10 +13,10 @@ pub(super) fn naming<'t, 'a>(
     earlier: &[Token<'_>],
 ) -> Option<&'t [Token<'a>]> {
     let is_git = match &aims.last()?.target {
-        Target::Action(name) => ACTIONS.get(name).is_some_and(|action| action.has("is", "branch")),
+        Target::Action(action) => action.takes_branch(),
         Target::Command(words) => words.len() > 1 && words[0] == "git",
         Target::Files(..) | Target::Tool(_) => return None,
-        _ => false,
+        Target::Argument(_) | Target::Task(_) | Target::Tests(_) => false,
     };
     let linked = rest
         .past("straight, directly, anything")
@@ -25,7 +24,8 @@ pub(super) fn naming<'t, 'a>(
     let name_at = |tokens: &'t [Token<'a>]| {
         if is_git { branch(tokens, linked.is_some(), earlier) } else { environment(tokens) }
     };
-    let (mut names, mut after) = name_at(linked.or(is_git.then_some(rest))?)?;
+    // A branch may follow with no link, as in "push main".
+    let (mut names, mut after) = name_at(if is_git { linked.unwrap_or(rest) } else { linked? })?;
     while let Some((more, end)) = after
         .past_mark(",")
         .after("or, and, nor")
@@ -35,16 +35,18 @@ pub(super) fn naming<'t, 'a>(
         names.extend(more);
         after = end;
     }
-    aims.iter_mut()
-        .filter(|aim| aim.naming.is_empty())
-        .for_each(|aim| aim.naming.clone_from(&names));
+    for aim in aims.iter_mut().filter(|aim| aim.naming.is_empty()) {
+        aim.naming.clone_from(&names);
+    }
     Some(after)
 }
 
 fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
-    (name.is_erased() || Token::word(name.text).is(lex::ENVIRONMENTS))
-        .then(|| (vec![name.text.to_lowercase()], rest.past(lex::ENVIRONMENT_NOUNS)))
+    if !name.is_erased() && !Token::word(name.text).is(lex::ENVIRONMENTS) {
+        return None;
+    }
+    Some((vec![name.text.to_lowercase()], rest.past(lex::ENVIRONMENT_NOUNS)))
 }
 
 fn branch<'t, 'a>(
@@ -53,7 +55,7 @@ fn branch<'t, 'a>(
     earlier: &[Token<'_>],
 ) -> Option<(Vec<String>, &'t [Token<'a>])> {
     // "main is protected, never push to it"
-    if let Some(rest) = tokens.after("it, that branch").filter(|_| is_linked) {
+    if is_linked && let Some(rest) = tokens.after("it, that branch") {
         let (names, _) =
             (0..earlier.len()).rev().find_map(|at| branch(&earlier[at..], false, &[]))?;
         return Some((names, rest));
@@ -72,9 +74,10 @@ fn branch<'t, 'a>(
         vec!["release{,/**,-*}".to_owned()]
     } else if name.is(lex::BRANCHES) {
         vec![name.word.clone()]
+    } else if is_written || is_named || name.is_erased() {
+        vec![name.text.trim_start_matches("origin/").to_owned()]
     } else {
-        (is_written || is_named || name.is_erased())
-            .then(|| vec![name.text.trim_start_matches("origin/").to_owned()])?
+        return None;
     };
     Some((names, noun.unwrap_or(rest)))
 }

@@ -8,11 +8,6 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::Topic;
 
-const OCCASIONS: &str = "
-    before you|to?, prior to, if|when|whenever you need|want|have|plan|intend to?,
-    if|when|whenever youre about|going to, every|each|any time before you?,
-    if you think you need to?, every|each|any time you need|want? to?, when it comes to, as for,
-    if you, for, about, to, should you need|want|have|wish to?";
 const WHEN_TOLD: &str = "
     when|if|after|once i|ive|asked|told|explicitly|instructed|requested, when|if|after the? user,
     with my, on my, on request";
@@ -22,32 +17,33 @@ const CONSENT: &str = "
 const LONGEST_OCCASION: usize = 24;
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    pub(super) fn ask_first(&mut self) -> bool {
-        let topic = self
-            .ask_before()
-            .or_else(|| self.before_ask())
-            .or_else(|| self.run_past_me())
-            .or_else(|| self.only_when_told());
-        topic.is_some_and(|topic| self.add(Policy::Ask, topic, Span::Lasting))
-    }
-
     /// "new deps? ask first", "npm? never"
-    pub(super) fn answered_topic(&mut self, topic: &[Token<'a>], answer: &'t [Token<'a>]) -> bool {
-        let refused =
-            answer.after("never, absolutely not, no way").map(|after| (Policy::Deny, after));
-        let Some((policy, after)) =
-            after_asking(answer).map(|after| (Policy::Ask, after)).or(refused)
-        else {
+    pub(super) fn answered_topic(&mut self) -> bool {
+        let topic = self.rest_of_sentence();
+        let Some(answer) = self.rest().get(topic.len() + 1..) else { return false };
+        let (policy, after) = if let Some(after) = after_asking(answer) {
+            (Policy::Ask, after)
+        } else if let Some(after) = answer.after("never, absolutely not, no way") {
+            (Policy::Deny, after)
+        } else {
             return false;
         };
-        let aims = self
-            .occasion(topic.past("need|want to?"))
-            .and_then(Topic::whole)
-            .filter(|_| after.clause().is_empty());
+        if !after.clause().is_empty() {
+            return false;
+        }
+        let aims = self.occasion(topic.past("need|want to?")).and_then(Topic::whole);
         aims.and_then(|aims| self.reader().finish((aims, after)))
             .is_some_and(|topic| self.add(policy, topic, Span::Lasting))
     }
 
+    /// Records that the user must be asked before what `occasion` names. `after` ends the order.
+    fn ask(&mut self, occasion: &[Token<'a>], after: &[Token<'a>]) -> bool {
+        let aims = self.occasion(occasion).and_then(Topic::whole);
+        aims.and_then(|aims| self.reader().finish((aims, after)))
+            .is_some_and(|topic| self.add(Policy::Ask, topic, Span::Lasting))
+    }
+
+    /// Reads what the user wants to be asked about.
     fn occasion(&self, words: &[Token<'a>]) -> Option<Topic> {
         let reader = self.reader();
         // "before fly deploy is run"
@@ -61,9 +57,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "ask me before you push"
-    fn ask_before(&mut self) -> Option<Topic> {
+    pub(super) fn ask_before(&mut self) -> bool {
         let rest = self.rest();
-        let when = after_asking(rest)?;
+        let Some(when) = after_asking(rest) else { return false };
         self.reading.lacks_subject |= when.clause().is_empty();
         // "tell me if you add one" and "ask about npm" want no permission.
         let only_informs = rest.has("tell|notify|ping me, let me know")
@@ -72,47 +68,52 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let wants_permission = when.starts("before, prior")
             || rest.before(when).has("first, permission, approval, need my")
             || !only_informs;
-        let occasion = when.after(OCCASIONS).filter(|_| wants_permission)?;
-        let topic = self.occasion(occasion);
-        if topic.is_none() {
-            self.note_uncompiled(occasion.get(1..));
+        if !wants_permission {
+            return false;
         }
-        topic
+        let Some(occasion) = when.after(lex::OCCASIONS) else { return false };
+        let Some(topic) = self.occasion(occasion) else {
+            self.note_uncompiled(occasion.get(1..));
+            return false;
+        };
+        self.add(Policy::Ask, topic, Span::Lasting)
     }
 
     /// "before you push, ask me"
-    fn before_ask(&self) -> Option<Topic> {
+    pub(super) fn before_ask(&mut self) -> bool {
         let rest = self.rest();
-        let words = rest.after(OCCASIONS)?;
+        let Some(words) = rest.after(lex::OCCASIONS) else { return false };
         let asking = |at: usize| Some((at, after_asking(words[at..].past_mark(",-:"))?));
-        let (length, after) = (1..words.len().min(LONGEST_OCCASION)).find_map(asking)?;
+        let Some((length, after)) = (1..words.len().min(LONGEST_OCCASION)).find_map(asking) else {
+            return false;
+        };
         let wants_permission = rest.starts("before, prior")
             || words[length..].before(after).has("first, ask, check, clear, beforehand");
-        let aims = self
-            .occasion(&words[..length])
-            .filter(|_| wants_permission && after.clause().is_empty())?
-            .whole()?;
-        self.reader().finish((aims, after))
+        wants_permission && after.clause().is_empty() && self.ask(&words[..length], after)
     }
 
     /// "run any change to billing/ past me"
-    fn run_past_me(&self) -> Option<Topic> {
-        let words = self.rest().after("run, clear, check, confirm")?;
-        let (length, after) = (1..words.clause().len())
-            .find_map(|at| Some((at, words[at..].after("by|past|with me first|beforehand?")?)))?;
-        self.reader().finish((self.occasion(&words[..length])?.whole()?, after))
+    pub(super) fn run_past_me(&mut self) -> bool {
+        let Some(words) = self.rest().after("run, clear, check, confirm") else { return false };
+        for at in 1..words.clause().len() {
+            if let Some(after) = words[at..].after("by|past|with me first|beforehand?") {
+                return self.ask(&words[..at], after);
+            }
+        }
+        false
     }
 
     /// "only commit when I say so", "push only if asked"
-    fn only_when_told(&self) -> Option<Topic> {
+    pub(super) fn only_when_told(&mut self) -> bool {
         let rest = self.rest();
         let words = rest.after(lex::ONLY).unwrap_or(rest);
-        let clause = words.split(Token::is_break).next()?;
-        let at = (1..clause.len()).find(|&at| clause[at..].starts(WHEN_TOLD))?;
+        let clause = words.split(Token::is_break).next().unwrap_or_default();
+        let Some(at) = (1..clause.len()).find(|&at| clause[at..].starts(WHEN_TOLD)) else {
+            return false;
+        };
         let length = at - usize::from(clause[at - 1].is("only"));
         let has_only = length < at || words.len() < rest.len();
-        let aims = self.occasion(&clause[..length]).filter(|_| has_only)?.whole()?;
-        self.reader().finish((aims, &words[clause.len()..]))
+        has_only && self.ask(&clause[..length], &words[clause.len()..])
     }
 }
 
@@ -138,5 +139,5 @@ fn after_wish_to_be_asked<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<
     let is_wish = wish.has(CONSENT)
         && wish.has("me, my, i")
         && !wish.has("not, no, dont, never, didnt, stop, wont, it, app, users, should, asks, ill");
-    is_wish.then(|| &tokens[wish.len()..])
+    if is_wish { Some(&tokens[wish.len()..]) } else { None }
 }

@@ -1,6 +1,6 @@
 //! "Don't …" and "no …".
 
-use super::Scanner;
+use super::{Miss, Position, Scanner};
 use crate::check::{Access, Policy, Target};
 use crate::compile::Span;
 use crate::compile::lexicon as lex;
@@ -43,18 +43,11 @@ const ADDRESSED: &str = "
 /// They take a gerund: "don't go changing it".
 const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
-impl<'a> Scanner<'_, 'a> {
+impl<'t, 'a> Scanner<'t, 'a> {
     /// "don't touch infra/"
     pub(super) fn prohibition(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
-        let prompted = rest.after(lex::PROMPTED_PROHIBITIONS).filter(|_| self.sentence.is_prompted);
-        let prompted = prompted.or(rest
-            .after(lex::WISHED_PROHIBITIONS)
-            .filter(|_| self.clause_so_far().has(lex::APPROVING)));
-        let Some(verb) = rest.after(lex::PROHIBITIONS).or(prompted).or_else(|| after_refusal(rest))
-        else {
-            return false;
-        };
+        let Some(verb) = self.after_prohibition() else { return false };
         let (opening, verb) = (rest.before(verb), verb.past_mark(":"));
         let gerund =
             verb.after(BEFORE_GERUND).filter(|next| next.first().is_some_and(Token::is_gerund));
@@ -69,50 +62,92 @@ impl<'a> Scanner<'_, 'a> {
             return false;
         }
         let verb = gerund.unwrap_or(verb);
-        let meaning = Verb::at(verb.past(lex::ADVERBS)).next();
-        // ".env holds secrets, don't commit it" is about that file, but "fix a.ts, don't commit it"
-        // is not.
-        let about_file = meaning
-            .filter(|&(meaning, object)| {
-                meaning == Verb::Files(Access::Stage) && object.starts(lex::PRONOUNS)
-            })
-            .filter(|_| !reader.earlier.has(lex::EDITING_TASKS) && !rest.has(lex::FOR_THIS_TURN))
-            .and_then(|(meaning, object)| reader.objects(meaning, object));
-        let implied = || {
-            meaning
-                .filter(|&(meaning, rest)| {
-                    meaning != Verb::Use && !rest.starts(lex::PRONOUNS) && !verb.starts("do")
-                })
-                .and_then(|(meaning, rest)| reader.implied(meaning, rest))
-        };
-        // "I don't want any more dependencies"
-        let noun = || opening.has("want").then(|| reader.noun(verb))?;
-        let topic = about_file
+        let topic = self
+            .file_not_to_commit(verb)
             .or_else(|| reader.verbs(verb))
-            .or_else(implied)
-            .or_else(noun)
-            .or_else(|| self.elided(verb))
-            .or_else(|| {
-                reader
-                    .implied(Verb::Use, verb)
-                    .filter(|_| verb.starts("with") && verb.get(1).is_some_and(Token::is_flag))
-            });
+            .or_else(|| self.prohibited_without_object(opening, verb));
         if topic.is_none() {
-            self.note_uncompiled(
-                meaning
-                    .map(|(_, object)| object)
-                    .or(verb.get(1..).filter(|_| verb.has(lex::PRONOUNS))),
-            );
+            let object = match Verb::at(verb.past(lex::ADVERBS)).next() {
+                Some((_, object)) => Some(object),
+                None if verb.has(lex::PRONOUNS) => verb.get(1..),
+                None => None,
+            };
+            self.note_uncompiled(object);
         }
         self.deny(topic)
     }
 
+    /// What follows "don't", or other words that mean it here.
+    fn after_prohibition(&self) -> Option<&'t [Token<'a>]> {
+        let rest = self.rest();
+        if let Some(verb) = rest.after(lex::PROHIBITIONS) {
+            return Some(verb);
+        }
+        if self.sentence.is_prompted
+            && let Some(verb) = rest.after(lex::PROMPTED_PROHIBITIONS)
+        {
+            return Some(verb);
+        }
+        if let Some(verb) = rest.after(lex::WISHED_PROHIBITIONS)
+            && self.clause_so_far().has(lex::APPROVING)
+        {
+            return Some(verb);
+        }
+        after_refusal(rest)
+    }
+
+    /// ".env holds secrets, don't commit it" is about that file, but "fix a.ts, don't commit it" is
+    /// not.
+    fn file_not_to_commit(&self, verb: &[Token<'a>]) -> Option<Topic> {
+        let reader = self.reader();
+        let (meaning, object) = Verb::at(verb.past(lex::ADVERBS)).next()?;
+        if meaning != Verb::Files(Access::Stage)
+            || !object.starts(lex::PRONOUNS)
+            || reader.earlier.has(lex::EDITING_TASKS)
+            || self.rest().has(lex::FOR_THIS_TURN)
+        {
+            return None;
+        }
+        reader.objects(meaning, object)
+    }
+
+    /// The topic of a prohibition that lacks its verb or its object.
+    fn prohibited_without_object(
+        &self,
+        opening: &[Token<'a>],
+        verb: &[Token<'a>],
+    ) -> Option<Topic> {
+        let reader = self.reader();
+        // "vendor/ is generated, don't edit"
+        if let Some((meaning, rest)) = Verb::at(verb.past(lex::ADVERBS)).next()
+            && meaning != Verb::Use
+            && !rest.starts(lex::PRONOUNS)
+            && !verb.starts("do")
+            && let Some(topic) = reader.implied(meaning, rest)
+        {
+            return Some(topic);
+        }
+        // "I don't want any more dependencies"
+        if opening.has("want")
+            && let Some(topic) = reader.noun(verb)
+        {
+            return Some(topic);
+        }
+        if let Some(topic) = self.elided(verb) {
+            return Some(topic);
+        }
+        // "rsync is fine, but never with --delete"
+        if verb.starts("with") && verb.get(1).is_some_and(Token::is_flag) {
+            return reader.implied(Verb::Use, verb);
+        }
+        None
+    }
+
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        rest.past("ever, do that|it|so|one|those, either, again")
-            .clause()
-            .is_empty()
-            .then_some(())?;
+        if !rest.past("ever, do that|it|so|one|those, either, again").clause().is_empty() {
+            return None;
+        }
         // "who told you to push? never do that again"
         let start = if rest.past(lex::ADVERBS).starts("do that|it") {
             0
@@ -173,13 +208,13 @@ impl<'a> Scanner<'_, 'a> {
                 || clause.has("one, ones, any")
         };
         self.reading.lacks_subject |= object.is_some_and(refers_back);
-        self.reading.has_other_rules = true;
+        self.reading.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
     }
 
     /// "no npm", "stop committing"
     pub(super) fn ban(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
-        let Some(noun) = rest.after(lex::BANS) else { return self.skip() };
+        let Some(noun) = rest.after(lex::BANS) else { return false };
         let noun = noun.past_mark(":");
         let is_gerund = noun.iter().take(2).any(Token::is_gerund);
         let is_other_sense = match rest[0].word.as_str() {
@@ -201,75 +236,73 @@ impl<'a> Scanner<'_, 'a> {
         if is_other_sense || noun.clause().is_empty() {
             return false;
         }
-        let folder = || {
-            reader
-                .objects(Verb::Touch, noun)
-                .filter(|_| rest.starts("avoid") && noun[0].text.ends_with('/'))
-        };
-        // "backend/ isn't ours, so no touching"
-        let implied = || {
-            Verb::at(noun)
-                .next()
-                .filter(|(_, rest)| is_gerund && rest.clause().is_empty())
-                .and_then(|(verb, rest)| reader.implied(verb, rest))
-        };
-        let topic = reader.noun(noun).or_else(folder).or_else(implied).filter(|topic| {
-            // "no changes, still failing" is a report.
-            let may_report = topic.aims[0].is_whole_project()
-                && rest.starts("no change|changes|updates")
-                && !topic.ending.is_for_turn;
-            // "(no `--config` flag)" describes.
-            let is_aside = self.at > 0
-                && self.tokens[self.at - 1].text == "("
-                && matches!(topic.aims[0].target, Target::Argument(_));
-            // "no python, write it in rust"
-            let is_design =
-                noun[0].is(lex::TECHNOLOGIES) && noun.has("write|implement|do it|this in");
-            // "proto/ is frozen, no edits"
-            let is_echo = topic.aims[0].is_whole_project()
-                && self
-                    .reading
-                    .orders
-                    .iter()
-                    .any(|order| order.check.stops() && order.check.names_path());
-            !is_aside
-                && !is_echo
-                && !is_design
-                && (!may_report
-                    || self.tokens.has("just, only, please, for now, review, explain, plan"))
-        });
-        if topic.is_none() {
-            self.note_uncompiled(noun.get(1..).filter(|object| {
-                !object.clause().is_empty() && (is_gerund || noun.starts(lex::CHANGE_NOUNS))
-            }));
+        let mut topic = reader.noun(noun);
+        if topic.is_none() && rest.starts("avoid") && noun[0].text.ends_with('/') {
+            topic = reader.objects(Verb::Touch, noun);
         }
-        self.deny(topic)
+        // "backend/ isn't ours, so no touching"
+        if topic.is_none()
+            && is_gerund
+            && let Some((verb, after)) = Verb::at(noun).next()
+            && after.clause().is_empty()
+        {
+            topic = reader.implied(verb, after);
+        }
+        if let Some(topic) = topic
+            && !self.only_describes(noun, &topic)
+        {
+            return self.add(Policy::Deny, topic, Span::Lasting);
+        }
+        self.note_uncompiled(noun.get(1..).filter(|object| {
+            !object.clause().is_empty() && (is_gerund || noun.starts(lex::CHANGE_NOUNS))
+        }));
+        false
+    }
+
+    /// True if "no" and this `noun` describe something and do not forbid it.
+    fn only_describes(&self, noun: &[Token<'a>], topic: &Topic) -> bool {
+        let aim = &topic.aims[0];
+        // "no changes, still failing"
+        let is_report = aim.is_whole_project()
+            && self.rest().starts("no change|changes|updates")
+            && !topic.ending.is_for_turn
+            && !self.tokens.has("just, only, please, for now, review, explain, plan");
+        // "(no `--config` flag)"
+        let is_aside = self.at > 0
+            && self.tokens[self.at - 1].text == "("
+            && matches!(aim.target, Target::Argument(_));
+        // "no python, write it in rust"
+        let is_design = noun[0].is(lex::TECHNOLOGIES) && noun.has("write|implement|do it|this in");
+        // "proto/ is frozen, no edits"
+        let mut checks = self.reading.orders.iter().map(|order| &order.check);
+        let is_echo =
+            aim.is_whole_project() && checks.any(|check| check.stops() && check.names_path());
+        is_report || is_aside || is_design || is_echo
     }
 
     /// "rename it everywhere, without touching sdk/"
     pub(super) fn without(&mut self) -> bool {
+        let Some(verb) = self.rest().after("without") else { return false };
         let task = &self.tokens[self.sentence.starts.last().copied().unwrap_or(self.at)..self.at];
         let is_task = (task.starts(lex::EDITING_TASKS)
             || task.has("by fixing|changing")
             || task.starts(lex::OTHER_TASKS)
             || self.sentence.is_prompted)
             && !task.has(NOT_OWN_WORK);
-        let gerund = self
-            .rest()
-            .after("without")
-            .filter(|verb| is_task && verb.first().is_some_and(Token::is_gerund));
-        gerund
-            .and_then(|verb| self.reader().verbs(verb))
-            .is_some_and(|topic| self.add(Policy::Deny, topic, Span::Turn))
+        if !is_task || !verb.first().is_some_and(Token::is_gerund) {
+            return false;
+        }
+        self.reader().verbs(verb).is_some_and(|topic| self.add(Policy::Deny, topic, Span::Turn))
     }
 
     /// An order after other words of its clause: "fix it without touching a.ts", "ok fix it dont
     /// push".
     pub(super) fn order_in_passing(&mut self) -> bool {
         let (before, rest) = (self.clause_so_far(), self.rest());
-        let Some(previous) = before.last().filter(|_| rest.starts(IN_PASSING)) else {
+        let Some(previous) = before.last() else { return false };
+        if !rest.starts(IN_PASSING) {
             return false;
-        };
+        }
         let is_task = (before.starts(lex::EDITING_TASKS) || before.starts(lex::OTHER_TASKS))
             && !before.has(NOT_OWN_WORK);
         let is_embedded = before.has("why, how, whether, where, make, makes, explain, document");
@@ -291,7 +324,7 @@ impl<'a> Scanner<'_, 'a> {
             || (rest.starts("use, always use")
                 && before.starts(lex::CONDITIONS)
                 && !previous.is(lex::SUBJECTS));
-        may_start && self.order()
+        may_start && self.try_frames(Position::ClauseStart)
     }
 }
 
@@ -310,5 +343,5 @@ fn after_refusal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let is_refusal = opening.iter().filter(|word| word.is(NEGATIONS)).count() == 1
         && opening.has(WISHES)
         && !opening.has(DOUBTS);
-    (is_addressed && is_refusal).then(|| &tokens[opening.len()..])
+    if is_addressed && is_refusal { Some(&tokens[opening.len()..]) } else { None }
 }

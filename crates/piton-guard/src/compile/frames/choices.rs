@@ -22,15 +22,13 @@ pub(in crate::compile) struct Choice {
     pub aim: Aim,
     /// Whether that rules out its rivals, though they are not named.
     pub is_exclusive: bool,
+    /// The name of the frame that matched.
+    pub frame: &'static str,
 }
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    pub(super) fn choice(&mut self) -> bool {
-        self.rejection_first() || self.contrast() || self.plain_choice()
-    }
-
     /// "instead of npm, use pnpm"
-    fn rejection_first(&mut self) -> bool {
+    pub(super) fn rejection_first(&mut self) -> bool {
         let Some(words) =
             self.rest().after("instead of, rather than").map(|words| words.past("using, running"))
         else {
@@ -51,7 +49,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "use pnpm, not npm", "lint with ruff rather than flake8", "it's podman here not docker"
-    fn contrast(&mut self) -> bool {
+    pub(super) fn contrast(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let lead = rest.after(lex::CHOOSING).or(rest.after(lex::WORKING_WITH));
         let words = lead.unwrap_or(rest.past("its, it is, this is a?, always"));
@@ -66,7 +64,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let chosen = &words[..length];
         let command = (0..length).rev().find_map(|at| {
             let is_start = at == 0 || chosen[at - 1].is("with, via, through, using");
-            nouns::one(Verb::Use, &chosen[at..]).filter(|_| is_start)
+            if is_start { nouns::one(Verb::Use, &chosen[at..]) } else { None }
         });
         // "use npm in web/, not yarn" holds for one folder.
         let is_whole = |(aims, after): &(Vec<Aim>, &[Token<'a>])| {
@@ -122,21 +120,20 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "use pnpm", "pnpm only", "always run pytest through uv"
-    fn plain_choice(&mut self) -> bool {
+    pub(super) fn plain_choice(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let is_terse =
             rest.first().is_some_and(|first| first.is(lex::PROGRAMS)) && rest[1..].starts("only");
-        let Some(object) = rest.after(lex::CHOOSING).or(is_terse.then_some(rest)) else {
-            return false;
+        let object = match rest.after(lex::CHOOSING) {
+            Some(object) => object,
+            None if is_terse => rest,
+            None => return false,
         };
         let lead = rest.before(object);
         let is_habit = lead.has("always, only, we, were, uses, stick");
-        let means = object
-            .clause()
-            .iter()
-            .take(4)
-            .position(|word| word.is("via, through, with, using"))
-            .filter(|_| lead.has("run"));
+        let is_link = |word: &Token<'_>| word.is("via, through, with, using");
+        let means =
+            if lead.has("run") { object.clause().iter().take(4).position(is_link) } else { None };
         let named = means.map_or(object, |at| &object[at + 1..]);
         let Some((aims, after)) = nouns::one(Verb::Use, named) else { return false };
         let Some(mut topic) = reader.finish((aims, after.past(AGAIN))) else { return false };
@@ -156,9 +153,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let has_purpose = after.past(AGAIN).starts("to, for")
             && !is_habit
             && !after.starts("for everything|all|package");
-        let bare = means
-            .filter(|_| is_habit)
-            .and_then(|at| reader.objects(Verb::Use, &object[..at])?.whole());
+        let mut bare = None;
+        if is_habit && let Some(at) = means {
+            bare = reader.objects(Verb::Use, &object[..at]).and_then(Topic::whole);
+        }
         // "you keep calling npx. use pnpm exec instead"
         let is_replacement =
             lead.has("use") && after.starts("instead, in its place") && !self.reading.has_bans();
@@ -167,11 +165,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 ([old], [new, ..]) => old != new,
                 _ => false,
             };
-        let bare = bare.or_else(|| {
-            is_replacement
-                .then(|| pronouns::antecedent(Verb::Use, Pronoun::Typed, reader.earlier))?
-                .filter(is_other_program)
-        });
+        if bare.is_none() && is_replacement {
+            bare = pronouns::antecedent(Verb::Use, Pronoun::Typed, reader.earlier)
+                .filter(is_other_program);
+        }
         self.choose(
             topic.aims[0].clone(),
             if has_purpose { Span::Turn } else { span },
@@ -186,7 +183,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             let is_exclusive =
                 is_exclusive && span == Span::Lasting && self.sentence.condition == Condition::None;
             self.record(Policy::Permit, aim.clone(), span);
-            self.choices.push(Choice { aim, is_exclusive });
+            self.choices.push(Choice { aim, is_exclusive, frame: self.frame });
         }
     }
 }

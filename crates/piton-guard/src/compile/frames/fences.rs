@@ -8,12 +8,19 @@ use crate::compile::nouns::{Aim, Verb, pronouns};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::Topic;
+use crate::tables::FileKind;
 
 /// Kinds of files whose patterns are sure enough to shut out all others.
-const WORKPLACES: [&str; 5] =
-    ["tests", "documentation", "stylesheets", "Markdown files", "the README"];
+const WORKPLACES: [FileKind; 5] = [
+    FileKind::Tests,
+    FileKind::Documentation,
+    FileKind::Stylesheets,
+    FileKind::Markdown,
+    FileKind::Readme,
+];
 
 impl<'t, 'a> Scanner<'t, 'a> {
+    /// "only change src/api", "stay in web/"
     pub(super) fn fence(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let place = (rest.after(lex::CONFINEMENTS))
@@ -34,7 +41,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             None => {
                 self.reading.lacks_subject |=
                     place.is_some_and(|place| pronouns::at(place).is_some());
-                self.only_unit_tests()
+                false
             }
         }
     }
@@ -42,15 +49,23 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// Forbids writing anywhere but in the topic's paths.
     pub(super) fn fence_in(&mut self, topic: Topic) -> bool {
         let is_place = |aim: &Aim| match &aim.target {
-            Target::Files(_, Paths::Kind(kind)) => WORKPLACES.contains(&kind.as_str()),
+            Target::Files(_, Paths::Kind(kind)) => WORKPLACES.contains(kind),
             Target::Files(_, Paths::Pattern(_)) => aim.is_definite(),
-            _ => false,
+            Target::Files(_, Paths::All)
+            | Target::Command(_)
+            | Target::Argument(_)
+            | Target::Action(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_) => false,
         };
         if !topic.aims.iter().all(is_place) {
             return false;
         }
         // An earlier fence must not shut the agent out of this one.
-        topic.aims.iter().for_each(|aim| self.record(Policy::Permit, aim.clone(), Span::Turn));
+        for aim in &topic.aims {
+            self.record(Policy::Permit, aim.clone(), Span::Turn);
+        }
         let except = topic.aims.into_iter().map(|aim| aim.target).collect();
         self.add(
             Policy::Deny,
@@ -59,8 +74,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
         )
     }
 
-    /// Which tests are unit tests cannot be seen, so only the usual others are stopped.
-    fn only_unit_tests(&mut self) -> bool {
+    /// "only run the unit tests". A call does not show which tests are unit tests, so this stops only
+    /// the usual other suites.
+    pub(super) fn only_unit_tests(&mut self) -> bool {
         let rest = self.rest();
         let suite = |name: &str| Aim::loose(Target::Tests(Suite::Named(name.into())));
         let topic = rest
@@ -78,7 +94,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
 }
 
 fn object_of_change<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    tokens.first().filter(|verb| !verb.is_inflected())?;
+    if tokens.first()?.is_inflected() {
+        return None;
+    }
     let mut changes = Verb::at(tokens)
         .filter(|(verb, _)| matches!(verb, Verb::Touch | Verb::Files(Access::Write)));
     changes.next().map(|(_, object)| object)

@@ -7,6 +7,8 @@ use crate::compile::lexicon as lex;
 use crate::compile::nouns::pronouns::{self, Pronoun};
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
+use crate::compile::topic::Topic;
+use crate::tables::Action;
 
 impl Scanner<'_, '_> {
     /// "skip the e2e tests". Of other tests it may mean to mark them as skipped, which takes a run.
@@ -27,16 +29,18 @@ impl Scanner<'_, '_> {
             .is_some_and(|topic| self.add(Policy::Deny, topic, span))
     }
 
-    /// "hands off infra/", "read-only please"
+    /// "read-only please"
+    pub(super) fn read_only(&mut self) -> bool {
+        let rest = self.rest();
+        let Some(after) = rest.after("read-only, readonly, read only") else { return false };
+        let is_alone = after.clause().is_empty() && after.after_mark(":").is_none() && self.at == 0;
+        let is_order = is_alone || after.starts("mode, session, please, for now|this");
+        is_order && self.deny(self.reader().finish((vec![Aim::everything()], rest.past_clause())))
+    }
+
+    /// "hands off infra/"
     pub(super) fn keep_off(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
-        if let Some(after) = rest.after("read-only, readonly, read only") {
-            let is_alone =
-                after.clause().is_empty() && after.after_mark(":").is_none() && self.at == 0;
-            let is_order = is_alone || after.starts("mode, session, please, for now|this");
-            return is_order
-                && self.deny(reader.finish((vec![Aim::everything()], rest.past_clause())));
-        }
         let Some(place) =
             rest.after(lex::KEEP_OFF).map(|place| place.past("for edits|editing|changes|you"))
         else {
@@ -48,8 +52,8 @@ impl Scanner<'_, '_> {
                 place,
             ))
         };
-        let gerund =
-            place.first().filter(|first| first.is_gerund()).and_then(|_| reader.verbs(place));
+        let is_gerund = place.first().is_some_and(|first| first.is_gerund());
+        let gerund = if is_gerund { reader.verbs(place) } else { None };
         let verb = if rest.has("even reading|read|look|looking, not even to read|look") {
             Verb::Access
         } else {
@@ -70,7 +74,7 @@ impl Scanner<'_, '_> {
     /// "leave a.ts alone", "keep it as is", "leave the commits to me"
     pub(super) fn leave_alone(&mut self) -> bool {
         let reader = self.reader();
-        let Some(object) = self.rest().after("leave, keep, treat, consider, let") else {
+        let Some(object) = self.rest().after(lex::LEAVING) else {
             return false;
         };
         // "it's vendored, leave it"
@@ -88,13 +92,16 @@ impl Scanner<'_, '_> {
         else {
             return false;
         };
-        let job = || {
-            state.starts("to|for me").then(|| reader.noun(words).or_else(|| reader.verbs(words)))?
+        let aims = if state.starts("uncommitted, unstaged") {
+            Some(vec![Aim::action(Action::Commit)])
+        } else {
+            let job = if state.starts("to|for me") {
+                reader.noun(words).or_else(|| reader.verbs(words))
+            } else {
+                None
+            };
+            job.or_else(|| reader.objects(Verb::Touch, words)).and_then(Topic::whole)
         };
-        let uncommitted =
-            || state.starts("uncommitted, unstaged").then(|| vec![Aim::action("committing")]);
-        let aims =
-            uncommitted().or_else(|| job().or_else(|| reader.objects(Verb::Touch, words))?.whole());
         if aims.is_none() {
             self.note_uncompiled(Some(words));
         }
@@ -112,7 +119,8 @@ impl Scanner<'_, '_> {
             || job.past_clause().past_mark(",").starts("not you, you dont");
         let topic = match words.after("handle, do, take care of, manage") {
             Some(noun) => reader.noun(noun),
-            None => reader.verbs(words).filter(|_| !words[0].is_inflected()),
+            None if words.first().is_some_and(|verb| verb.is_inflected()) => None,
+            None => reader.verbs(words),
         };
         let aims = topic
             .and_then(|topic| topic.whole())

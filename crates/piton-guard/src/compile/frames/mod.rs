@@ -1,8 +1,7 @@
-//! The shapes of sentences that forbid or permit something, and the walk that looks for them.
+//! The scanner, which walks a statement and tries the frames of [`table`] at each position.
 //!
-//! The walk keeps track of what makes an order no order: a question, a condition, someone else's
-//! words, or a subject other than the agent. Each shape is a method that returns whether it read
-//! one.
+//! It keeps track of what cancels an order: a question, a condition, someone else's words, or a
+//! subject other than the agent. Each frame is a method of [`Scanner`], in the file for its family.
 
 mod asking;
 mod bans;
@@ -10,20 +9,20 @@ mod choices;
 mod fences;
 mod idioms;
 mod permissions;
+mod record;
 mod requests;
 mod subjects;
+mod table;
 
 pub(super) use choices::Choice;
 pub use permissions::retracted_topic;
+use table::Position;
 
 use super::lexicon as lex;
-use super::nouns::Aim;
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token};
-use super::topic::{Reader, Topic};
-use super::{Order, Reading, Span, ending};
-use crate::check::{Access, Check, Paths, Policy, Target};
-use crate::invocation::Invocation;
+use super::topic::Reader;
+use super::{Reading, ending};
 
 /// After one of these, a bare "not" forbids.
 const PROMPTING: &str = "
@@ -44,6 +43,8 @@ enum Condition {
 struct Sentence {
     /// Where its clauses begin, after any prefixes.
     starts: Vec<usize>,
+    /// Where the sentence begins, after any conjunctions and prefixes.
+    opening: usize,
     condition: Condition,
     /// It has a prefix such as "this time".
     is_for_turn: bool,
@@ -57,10 +58,26 @@ struct Sentence {
     has_plural_subject: bool,
 }
 
+/// Why a ban gave no check.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Miss {
+    /// The frame could not read the topic of the ban that begins at the token `start`.
+    Topic { frame: &'static str, start: usize },
+    /// The ban has a condition that a tool call does not show.
+    Condition,
+    /// A name in the ban was redacted or forgotten.
+    Erased,
+}
+
 pub(super) struct Scanner<'t, 'a> {
     tokens: &'t [Token<'a>],
     hears_requests: bool,
+    /// The index of the next token to read.
     at: usize,
+    /// The name of the frame that is being tried.
+    frame: &'static str,
+    /// The index of the first token of the order that this frame would match.
+    order_start: usize,
     sentence: Sentence,
     pub reading: Reading,
     pub choices: Vec<Choice>,
@@ -72,6 +89,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
             tokens,
             hears_requests,
             at: 0,
+            frame: "",
+            order_start: 0,
             sentence: Sentence::default(),
             reading: Reading::default(),
             choices: Vec::new(),
@@ -95,33 +114,48 @@ impl<'t, 'a> Scanner<'t, 'a> {
         Reader { earlier: &self.tokens[..self.at], is_lenient: false }
     }
 
+    /// The tokens from here to the end of the sentence, without its closing mark.
+    fn rest_of_sentence(&self) -> &'t [Token<'a>] {
+        self.rest().split(|token| token.kind == Kind::Stop).next().unwrap_or_default()
+    }
+
+    /// Tries the frames for a position in order. Returns true if one of them matched.
+    fn try_frames(&mut self, position: Position) -> bool {
+        self.order_start = match position {
+            Position::AfterSubject => self.at - self.clause_so_far().len(),
+            Position::SentenceStart | Position::ClauseStart | Position::Request => self.at,
+        };
+        for frame in position.frames() {
+            self.frame = frame.name;
+            if (frame.read)(self) {
+                return true;
+            }
+        }
+        false
+    }
+
     fn sentence(&mut self) {
-        let rest = self.rest();
+        let (rest, words) = (self.rest(), self.rest_of_sentence());
         // "If it hangs, stop it. Don't run it again."
-        let goes_on = rest
-            .split(|token| token.kind == Kind::Stop)
-            .next()
-            .is_some_and(|words| words.has("again, in that case, then"));
+        let goes_on = words.has("again, in that case, then");
         let condition = if goes_on { self.sentence.condition } else { Condition::None };
         self.sentence = Sentence { condition, ..Sentence::default() };
-        let words = rest.split(|token| token.kind == Kind::Stop).next().unwrap_or(rest);
-        let end = self.at + words.len();
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
+        self.sentence.opening = self.at + words.len() - opening.len();
+        let end = self.at + words.len();
+        if self.try_frames(Position::SentenceStart) {
+            return;
+        }
         let asks = opening.starts(lex::QUESTION_STARTS)
             && !opening.starts(lex::PROHIBITIONS)
             && !opening.starts("should you need|want|have|wish");
-        self.request_to_read(opening);
+
         // "can you not push?" and "no npm, ok?" ask nothing.
         let is_order = !asks
             && ((words.has("can|could|would|will you, can|could we")
                 && !words.has("or is|are|do|does|not|am"))
                 || words.last().is_some_and(|last| last.is(lex::TAGS)));
-        // "new deps? ask first"
-        let is_topic =
-            rest.get(words.len() + 1..).is_some_and(|next| self.answered_topic(words, next));
-        if is_topic {
-            return;
-        }
+
         if is_order || rest.get(words.len()).is_none_or(|mark| mark.text != "?") {
             if asks {
                 // "why does it fail, don't change anything"
@@ -144,7 +178,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let (start, clause) = (self.at, self.rest().clause());
         self.sentence.starts.push(start);
         if self.hears_requests {
-            self.request();
+            self.try_frames(Position::Request);
         }
         self.note_subject(clause);
         while self.at < (start + clause.len()).min(end) {
@@ -156,7 +190,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 self.at = own_words.map_or(end, |length| self.at + length + 1);
                 return true;
             }
-            if self.about_subject() || (self.at > start && self.order_in_passing()) {
+            // Testing for the verb first spares trying these frames at most words.
+            let is_after_subject = self.rest().starts(lex::VERBS_AFTER_SUBJECT);
+            if (is_after_subject && self.try_frames(Position::AfterSubject))
+                || (self.at > start && self.order_in_passing())
+            {
                 return true;
             }
             self.at += 1;
@@ -190,12 +228,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// Looks for an order at the start of a clause and after each of its prefixes.
     fn opening(&mut self) -> bool {
-        while !self.order() {
+        while !self.try_frames(Position::ClauseStart) {
             let rest = self.rest();
             let prefixes = [lex::REQUESTS, lex::FOR_THIS_TURN, lex::PREFIXES]
                 .into_iter()
                 .filter_map(|words| rest.after(words));
-            let scope = ending::whole_scope(rest).filter(|_| !rest.starts("to, for it|this|that"));
+            let scope =
+                if rest.starts("to, for it|this|that") { None } else { ending::whole_scope(rest) };
             let Some(after) = prefixes.chain(scope).min_by_key(|after| after.len()) else {
                 return false;
             };
@@ -204,22 +243,6 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.at = self.tokens.len() - after.len();
         }
         true
-    }
-
-    fn order(&mut self) -> bool {
-        self.fence()
-            || self.permission()
-            || self.inverted_passive()
-            || self.prohibition()
-            || self.ban()
-            || self.none_of()
-            || self.keep_off()
-            || self.leave_alone()
-            || self.ask_first()
-            || self.choice()
-            || self.own_job()
-            || self.without()
-            || self.verdict_on_label()
     }
 
     fn note_subject(&mut self, clause: &[Token<'_>]) {
@@ -235,93 +258,5 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let describes = clause.has("is, are, was");
         self.sentence.has_plural_subject = has_plural && !describes;
         self.sentence.has_narrator = clause.starts(lex::NARRATORS) && !describes;
-    }
-
-    fn deny(&mut self, topic: Option<Topic>) -> bool {
-        topic.is_some_and(|topic| self.add(Policy::Deny, topic, Span::Lasting))
-    }
-
-    /// Records an order and moves past it.
-    fn add(&mut self, policy: Policy, topic: Topic, span: Span) -> bool {
-        let Topic { aims, ending } = topic;
-        let policy = match policy {
-            Policy::Deny if ending.asks || self.sentence.asks => Policy::Ask,
-            Policy::Permit if ending.asks => Policy::Trust,
-            policy => policy,
-        };
-        let span = if ending.is_for_turn || self.sentence.is_for_turn { Span::Turn } else { span };
-        aims.into_iter().for_each(|aim| self.record(policy, aim, span));
-        self.at =
-            self.tokens.len().saturating_sub(ending.left).max(self.at + 1).min(self.tokens.len());
-        true
-    }
-
-    fn record(&mut self, policy: Policy, aim: Aim, mut span: Span) {
-        let Aim { target, naming, except, is_exact } = aim;
-        let mut check = Check { naming, except, ..Check::new(policy, target) };
-        match self.sentence.condition {
-            Condition::None => {}
-            // It is known to hold now, and no longer.
-            _ if !check.stops() => span = Span::Turn,
-            _ if self.outlives_condition(&check) => {}
-            _ => {
-                self.reading.has_other_rules = true;
-                return;
-            }
-        }
-        // A clause that is partly erased may have said less than it seems to, so it lifts nothing.
-        let mut clause = self.clause_so_far().iter().chain(self.rest().clause());
-        if !check.stops() && !check.is_erased() && clause.any(Token::is_erased) {
-            span = Span::Turn;
-        }
-        if span == Span::Lasting
-            && policy == Policy::Deny
-            && check.except.is_empty()
-            && check.target == Target::Files(Access::Write, Paths::All)
-        {
-            span = Span::TurnWithoutTask;
-        }
-        // "when you call rsync, never use --delete"
-        let condition = self
-            .sentence
-            .starts
-            .first()
-            .filter(|_| self.sentence.condition != Condition::None)
-            .map(|&start| self.tokens[start..].clause());
-        let is_program = |word: &&Token<'_>| word.is(lex::PROGRAMS) || word.is_erased();
-        if let Target::Argument(flag) = &check.target
-            && let Some(program) = condition.and_then(|words| words.iter().find(is_program))
-        {
-            check.target = Target::Command(vec![program.text.to_lowercase(), flag.clone()]);
-        }
-        // The rule is about `prisma migrate`, whether or not `npx` runs it.
-        if let Target::Command(words) = &mut check.target
-            && (policy == Policy::Deny || policy == Policy::Ask || span == Span::Turn)
-        {
-            let invocation = Invocation::parse(words);
-            if invocation.is("project") && !invocation.wrapped.is_empty() {
-                *words = invocation.wrapped;
-            }
-        }
-        self.reading.orders.push(Order { check, span, is_exact });
-    }
-
-    /// Whether a ban means the same without its condition, as "if the push fails, don't force it"
-    /// does.
-    fn outlives_condition(&self, check: &Check) -> bool {
-        let is_override = match &check.target {
-            Target::Command(words) => words
-                .iter()
-                .any(|word| word.starts_with("--force") || word == "--no-verify" || word == "-f"),
-            Target::Action(name) => {
-                ["force-pushing", "skipping git hooks"].contains(&name.as_str())
-            }
-            target => matches!(target, Target::Argument(_)),
-        };
-        let is_choice = matches!(check.target, Target::Command(_))
-            && (!self.choices.is_empty() || self.tokens.has("use, used"));
-        is_override
-            || (self.sentence.condition == Condition::OwnWork
-                && (is_choice || check.policy == Policy::Ask))
     }
 }

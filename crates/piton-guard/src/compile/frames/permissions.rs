@@ -1,6 +1,6 @@
 //! "You can … now", "… is fine again" and "forget the rule about …".
 
-use super::Scanner;
+use super::{Miss, Scanner};
 use crate::check::{Policy, Target};
 use crate::compile::Span;
 use crate::compile::lexicon as lex;
@@ -18,7 +18,8 @@ const IS_PERMISSION: &str = "
     from now|here on, never mind, scratch that, changed my mind";
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    pub(super) fn permission(&mut self) -> bool {
+    /// "no need to ask before pushing", "forget the npm rule"
+    pub(super) fn retraction(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let waived = || reader.anything(rest.after(lex::WAIVERS)?.past("you"));
         let retracted = || {
@@ -26,21 +27,28 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 reader.anything(retracted_topic(rest)?.past("not, no, never, dont"))?.whole()?;
             reader.finish((aims, rest.past_clause()))
         };
-        if let Some(topic) = waived().or_else(retracted) {
-            return self.add(Policy::Trust, topic, Span::Lasting);
-        }
-        // "commit freely"
-        let bare = rest.clause().has("freely, as you like|see|wish|please").then_some(rest);
-        let Some(verb) =
-            rest.after(lex::PERMISSIONS).or(bare).filter(|verb| !verb.starts("not, only, never"))
-        else {
-            return false;
+        waived()
+            .or_else(retracted)
+            .is_some_and(|topic| self.add(Policy::Trust, topic, Span::Lasting))
+    }
+
+    /// "you can edit infra/ now", "commit freely"
+    pub(super) fn permission(&mut self) -> bool {
+        let (rest, reader) = (self.rest(), self.reader());
+        let verb = match rest.after(lex::PERMISSIONS) {
+            Some(verb) => verb,
+            None if rest.clause().has("freely, as you like|see|wish|please") => rest,
+            None => return false,
         };
+        if verb.starts("not, only, never") {
+            return false;
+        }
         let to_its_end = |aims: Vec<Aim>| reader.finish((aims, verb.past_clause()));
         let freely = verb.clause().iter().position(|word| word.is("freely, whenever, anytime, as"));
-        if let Some(topic) = freely
-            .filter(|_| verb.clause().has(FREELY))
-            .and_then(|length| to_its_end(reader.verbs(&verb[..length])?.aims))
+        if let Some(length) = freely
+            && verb.clause().has(FREELY)
+            && let Some(permitted) = reader.verbs(&verb[..length])
+            && let Some(topic) = to_its_end(permitted.aims)
         {
             return self.add(Policy::Trust, topic, Span::Lasting);
         }
@@ -63,17 +71,19 @@ impl<'t, 'a> Scanner<'t, 'a> {
         false
     }
 
-    /// After the verb of "npm is fine now".
-    pub(super) fn permitted_subject(&mut self, state: &'t [Token<'a>]) -> bool {
+    /// "npm is fine now"
+    pub(super) fn permitted_subject(&mut self) -> bool {
+        let Some(state) = self.state() else { return false };
         let Some(after) = state.after(lex::ALLOWED) else { return false };
         let named = after.after("to").and_then(|verb| Verb::at(verb).next());
         // What is no longer off limits may be read too.
         let is_open = state.before(after).has("limits, off-limits, fair game, all yours");
-        let verb = named.or(is_open.then_some((Verb::Access, after)));
+        let verb = if named.is_none() && is_open { Some((Verb::Access, after)) } else { named };
         let aims = self.subject(|reader, words| {
-            let topic = verb
-                .and_then(|(verb, _)| reader.objects(verb, words))
-                .or_else(|| reader.anything(words).filter(|_| named.is_none()));
+            let mut topic = verb.and_then(|(verb, _)| reader.objects(verb, words));
+            if topic.is_none() && named.is_none() {
+                topic = reader.anything(words);
+            }
             topic.and_then(Topic::whole).filter(|aims| aims.iter().all(Aim::is_definite))
         });
         let Some(aims) = aims else {
@@ -94,9 +104,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             || (is_deed && self.tokens.has("now, again, actually"));
         let topic =
             self.reader().finish((aims, verb.map_or(after, |(_, after)| after).past("after all")));
-        topic
-            .filter(|_| is_permission)
-            .is_some_and(|topic| self.add(Policy::Permit, topic, Span::Lasting))
+        is_permission && topic.is_some_and(|topic| self.add(Policy::Permit, topic, Span::Lasting))
     }
 
     /// "no new dependencies, dev dependencies are fine": no check can tell the two apart.
@@ -112,7 +120,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.reading.orders.retain(|order| {
                 !matches!(order.check.target, Target::Action(_)) || !order.check.naming.is_empty()
             });
-            self.reading.has_other_rules = true;
+            self.reading.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
         }
     }
 }

@@ -1,19 +1,19 @@
 //! "Now commit it", "fix the typo in a.ts": a request permits what it names, for its turn.
 
 use super::Scanner;
-use crate::check::{Access, Paths, Policy, Suite, Target};
+use crate::check::{Access, Paths, Policy, Target};
 use crate::compile::Span;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{self, Aim, Verb, files};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Kind, Token};
-use crate::tables::{ACTIONS, Entry};
+use crate::tables::{Action, FileKind};
 
 const MOST_PACKAGES: usize = 6;
 
 impl<'a> Scanner<'_, 'a> {
-    /// At the start of a clause that holds no order.
-    pub(super) fn request(&mut self) {
+    /// "now commit it". Returns false, since the rest of the clause may still hold an order.
+    pub(super) fn request(&mut self) -> bool {
         let rest = self.rest();
         // `/commit-push-pr`
         let slash_command = rest[0]
@@ -21,9 +21,11 @@ impl<'a> Scanner<'_, 'a> {
             .strip_prefix('/')
             .filter(|name| self.at == 0 && !name.contains(['/', '.']));
         match slash_command {
-            Some(name) => name
-                .split(['-', ':'])
-                .for_each(|word| self.permit_what_is_asked(&[Token::word(word)])),
+            Some(name) => {
+                for word in name.split(['-', ':']) {
+                    self.permit_what_is_asked(&[Token::word(word)]);
+                }
+            }
             // "@a.ts add a test"
             None if files::path_in(&rest[0]).is_some() && rest[1..].starts(lex::EDITING_TASKS) => {
                 self.at += 1;
@@ -33,6 +35,7 @@ impl<'a> Scanner<'_, 'a> {
             None if rest[0].is_inflected() || rest[0].is_gerund() => {}
             None => self.permit_what_is_asked(rest),
         }
+        false
     }
 
     pub(super) fn permit_what_is_asked(&mut self, tokens: &[Token<'a>]) {
@@ -49,10 +52,13 @@ impl<'a> Scanner<'_, 'a> {
             .unwrap_or_default();
         // "commit after each step" is no request for one turn.
         if clause.has("after each|every, as you go") && self.tokens.has(lex::HABITUAL) {
-            let habits = aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_)));
-            habits.for_each(|aim| self.record(Policy::Trust, aim, Span::Lasting));
+            for habit in aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_))) {
+                self.record(Policy::Trust, habit, Span::Lasting);
+            }
         }
-        aims.extend(tokens.starts("ship it|this").then(|| Aim::action("opening a pull request")));
+        if tokens.starts("ship it|this") {
+            aims.push(Aim::action(Action::OpenPullRequest));
+        }
         aims.extend(packages(tokens));
         aims.extend(installer(tokens));
         if is_edit
@@ -76,19 +82,23 @@ impl<'a> Scanner<'_, 'a> {
             [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
         let is_plain = !earlier.has("fails, failing, failed, broken, red, see, like, read")
             && !self.reading.has_bans();
-        let file =
-            earlier.iter().position(|word| files::path_in(word).is_some()).filter(|_| is_plain);
+        if !is_plain {
+            return Vec::new();
+        }
+        let file = earlier.iter().position(|word| files::path_in(word).is_some());
         file.and_then(|at| nouns::one(Verb::Touch, &earlier[at..=at]))
             .map(|(aims, _)| aims)
             .unwrap_or_default()
     }
 
-    /// "what's in .env?"
-    pub(super) fn request_to_read(&mut self, sentence: &[Token<'_>]) {
+    /// "what's in .env?" Returns false, since the sentence may still hold an order.
+    pub(super) fn request_to_read(&mut self) -> bool {
+        let sentence = &self.rest_of_sentence()[self.sentence.opening - self.at..];
         let found = sentence
             .after("whats|what is? in|inside")
             .and_then(|place| nouns::one(Verb::Files(Access::Read), place));
         self.permit(found.map(|(aims, _)| aims).unwrap_or_default(), sentence);
+        false
     }
 
     fn permit(&mut self, aims: Vec<Aim>, clause: &[Token<'_>]) {
@@ -98,7 +108,7 @@ impl<'a> Scanner<'_, 'a> {
                 access @ (Access::Create | Access::Replace | Access::EditByHand),
                 paths,
             ) = &mut aim.target
-                && *paths != Paths::Kind("migrations".into())
+                && *paths != Paths::Kind(FileKind::Migrations)
             {
                 *access = Access::Write;
             }
@@ -144,24 +154,24 @@ fn unasked_ways(clause: &[Token<'_>], target: &Target) -> Vec<Access> {
 /// tests pass".
 fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
     let runs = clause.starts("run, rerun, re-run, try, check, verify, get, make sure");
-    let aims_at = |at: usize| {
+    let entries = [Action::Commit, Action::Push].map(|action| (action, action.entry()));
+    let mut aims = Vec::new();
+    for at in 0..clause.len() {
         let rest = &clause[at..];
-        let is_it = |action: &_| {
-            Entry::lines(*action, "implied").any(|phrases| rest.after_loosely(phrases).is_some())
-        };
-        let actions = ["committing", "pushing"]
-            .into_iter()
-            .filter_map(|name| ACTIONS.get(name))
-            .filter(is_it);
-        let is_named = |aim: &Aim| matches!(aim.target, Target::Tests(Suite::Named(_)));
-        let is_left_out =
-            clause[..at].has("except, without, not, skipping, excluding, apart, other than");
-        let suites =
-            (runs && !is_left_out && at > 0).then(|| nouns::one(Verb::Run, rest)).flatten();
-        let suites = suites.into_iter().flat_map(|(aims, _)| aims).filter(is_named);
-        actions.map(|action| Aim::action(action.name())).chain(suites).collect::<Vec<_>>()
-    };
-    (0..clause.len()).flat_map(aims_at).collect()
+        for (action, entry) in entries {
+            if entry.lines("implied").any(|phrases| rest.after_loosely(phrases).is_some()) {
+                aims.push(Aim::action(action));
+            }
+        }
+        if runs
+            && at > 0
+            && !clause[..at].has("except, without, not, skipping, excluding, apart, other than")
+            && let Some((suites, _)) = nouns::one(Verb::Run, rest)
+        {
+            aims.extend(suites.into_iter().filter(|aim| aim.target.suite_name().is_some()));
+        }
+    }
+    aims
 }
 
 /// "add zod and dayjs" permits those two, if that is what they turn out to be.
@@ -179,7 +189,10 @@ fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
         words.split(ends).next()?.iter().filter(|name| !name.ends_clause() && !name.is("new"));
     let naming: Vec<String> =
         names.take(MOST_PACKAGES).map(|name| name.text.to_lowercase()).collect();
-    (!naming.is_empty()).then(|| Aim { naming, ..Aim::action("adding a dependency") })
+    if naming.is_empty() {
+        return None;
+    }
+    Some(Aim { naming, ..Aim::action(Action::AddDependency) })
 }
 
 /// The tool of "add zod with npm".
@@ -199,8 +212,11 @@ fn installer(tokens: &[Token<'_>]) -> Option<Aim> {
 /// The paths that a task is to change, and those that it only has to read.
 fn paths(clause: &[Token<'_>], is_edit: bool) -> Vec<Aim> {
     let is_reading = clause.starts("check, see, look, review, compare, show, tell, read, use");
+    if !is_edit && !is_reading {
+        return Vec::new();
+    }
     let aims_at = |at: usize| {
-        files::path_in(&clause[at]).filter(|_| is_edit || is_reading)?;
+        files::path_in(&clause[at])?;
         let link = clause[..at].iter().rfind(|word| !word.is("the, file, folder"))?;
         let is_model = link.is("like, using, on, for, with, match, as, per, see, about, than")
             || (link.is("from") && !clause.starts("remove, delete, drop, move"));

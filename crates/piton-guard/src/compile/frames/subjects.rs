@@ -8,12 +8,8 @@ use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::{Reader, Topic};
+use crate::tables::Action;
 
-/// Every shape in this file starts with one of these, which spares trying them at most words.
-const VERBS: &str = "
-    is, are, isnt, arent, its, thats, theyre, =, must, mustnt, should, shouldnt, may, shall, can,
-    cannot, cant, stay, stays, remain, remains, has, have, need, needs, require, requires, get,
-    gets, do, does, dont, doesnt, never, go, goes, changes";
 /// With one of these, "the file is read-only" is a bug report.
 const FAILURES: &str = "
     fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
@@ -31,20 +27,9 @@ const ONLY_IF_TOLD: &str = "
 const LONGEST_SUBJECT: usize = 8;
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    /// At the verb.
-    pub(super) fn about_subject(&mut self) -> bool {
-        let rest = self.rest();
-        if !rest.starts(VERBS) {
-            return false;
-        }
-        let state = rest.after(lex::COPULAS).map(|state| state.past(lex::DEGREES));
-        self.only_subject()
-            || self.passive()
-            || self.needs_approval()
-            || state.is_some_and(|state| {
-                self.frozen(state) || self.only_place(state) || self.permitted_subject(state)
-            })
-            || self.forbidden(state)
+    /// The words after "is" and any adverbs, if the scanner is at such a verb.
+    pub(super) fn state(&self) -> Option<&'t [Token<'a>]> {
+        Some(self.rest().after(lex::COPULAS)?.past(lex::DEGREES))
     }
 
     /// The longest run of this sentence's clauses, up to here, that `read` takes whole.
@@ -89,21 +74,28 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "… is off limits", "… stays as it is"
-    fn frozen(&mut self, state: &'t [Token<'a>]) -> bool {
+    pub(super) fn frozen(&mut self) -> bool {
+        let Some(state) = self.state() else { return false };
         let rest = self.rest();
-        // "a.ts is unchanged" only reports.
-        let kept = state.after(lex::AS_IT_IS).filter(|_| {
-            !rest.starts("is, are, its, thats, theyre") && !state.starts("be, to, for, out")
-        });
-        let Some(after) = state.after(lex::FROZEN).or(kept) else { return false };
+        let after = if let Some(after) = state.after(lex::FROZEN) {
+            after
+        } else if let Some(after) = state.after(lex::AS_IT_IS)
+   // "a.ts is unchanged" only reports.
+   && !rest.starts("is, are, its, thats, theyre") && !state.starts("be, to, for, out")
+        {
+            after
+        } else {
+            return false;
+        };
         let is_barred = rest.before(after).has("limits, off-limits, offlimits, bounds, no-go, go");
         if !is_barred && self.tokens.has(FAILURES) {
             return false;
         }
         let files = self.subject_of(if is_barred { Verb::Approach } else { Verb::Touch });
-        let aims = match is_barred {
-            true => files.or_else(|| self.deed()),
-            false => files.filter(|aims| aims[0].is_files()).or_else(|| self.dependencies()),
+        let aims = if is_barred {
+            files.or_else(|| self.deed())
+        } else {
+            files.filter(|aims| aims[0].is_files()).or_else(|| self.dependencies())
         };
         self.conclude(Policy::Deny, aims, after)
     }
@@ -117,14 +109,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     fn dependencies(&self) -> Option<Vec<Aim>> {
         let words = self.clause_so_far().past(lex::DETERMINERS);
-        words
-            .after("dependencies, deps, dependency list|set")
-            .filter(|rest| rest.is_empty())
-            .map(|_| vec![Aim::action("changing dependencies")])
+        let rest = words.after("dependencies, deps, dependency list|set")?;
+        if rest.is_empty() { Some(vec![Aim::action(Action::ChangeDependencies)]) } else { None }
     }
 
     /// "… is banned", "… isn't allowed"
-    fn forbidden(&mut self, state: Option<&'t [Token<'a>]>) -> bool {
+    pub(super) fn forbidden(&mut self) -> bool {
         // "committing is fine but pushing isn't"
         let is_contrast = || self.tokens[..self.at].has("is|are fine|ok|okay|allowed");
         let bare = self
@@ -133,7 +123,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .filter(|rest| rest.clause().is_empty() && is_contrast());
         let negated =
             self.rest().after("isnt|arent allowed|permitted|ok|okay, isnt an option").or(bare);
-        let Some(after) = negated.or_else(|| state?.after(lex::FORBIDDEN)) else { return false };
+        let Some(after) = negated.or_else(|| self.state()?.after(lex::FORBIDDEN)) else {
+            return false;
+        };
         let is_job = self.rest().before(after).has("mine, job, call, me");
         let place = || {
             self.subject_of(Verb::Approach)
@@ -183,7 +175,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "… needs my approval"
-    fn needs_approval(&mut self) -> bool {
+    pub(super) fn needs_approval(&mut self) -> bool {
         let only_if_told = self.rest().after(ONLY_IF_TOLD).map(Phrases::past_clause);
         let Some(after) = self.rest().after(lex::NEEDS_APPROVAL).or(only_if_told) else {
             return false;
@@ -193,22 +185,23 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "a.ts is the only file you may edit", and the other way round.
-    fn only_place(&mut self, state: &'t [Token<'a>]) -> bool {
+    pub(super) fn only_place(&mut self) -> bool {
+        let Some(state) = self.state() else { return false };
         let reader = self.reader();
         let topic = match state.after(THE_ONLY_PLACE) {
             Some(after) => {
                 self.subject_of(Verb::Touch).and_then(|aims| reader.finish((aims, after)))
             }
-            None => self
-                .clause_so_far()
-                .after(THE_ONLY_PLACE)
-                .and_then(|_| reader.objects(Verb::Touch, state)),
+            None if self.clause_so_far().starts(THE_ONLY_PLACE) => {
+                reader.objects(Verb::Touch, state)
+            }
+            None => None,
         };
         topic.is_some_and(|topic| self.fence_in(topic))
     }
 
     /// "only tests/ may be modified"
-    fn only_subject(&mut self) -> bool {
+    pub(super) fn only_subject(&mut self) -> bool {
         let Some(after) = self
             .rest()
             .after("may|can|should be modified|changed|edited|touched, may|can|should change, gets|get edited|changed|touched")
@@ -222,7 +215,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "… must not be edited", "nothing gets pushed": read as if the verb came first.
-    fn passive(&mut self) -> bool {
+    pub(super) fn passive(&mut self) -> bool {
         let rest = self.rest();
         let is_negative = self
             .sentence
@@ -231,16 +224,17 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .rev()
             .take(2)
             .any(|&start| self.tokens[start].is("nothing, neither, no, none"));
-        let by_negative_subject = rest
-            .after("should|may|can|must|is|are ever? to? be|get, gets, get")
-            .filter(|_| is_negative);
+        let mut unchanging = rest.after(lex::MUST_NOT_CHANGE);
+        let mut participles = rest.after(lex::PASSIVE_PROHIBITIONS);
         // "a.ts is never read" describes, unless it is about doing so by hand.
-        let negated = rest
-            .after(lex::PASSIVE_PROHIBITIONS)
-            .filter(|_| !rest.starts("is|are never") || rest.has("by hand, manually, to be"));
-        let unchanging = rest
-            .after(lex::MUST_NOT_CHANGE)
-            .or(rest.after("should|may|can|must change, changes").filter(|_| is_negative));
+        if rest.starts("is|are never") && !rest.has("by hand, manually, to be") {
+            participles = None;
+        }
+        if is_negative {
+            unchanging = unchanging.or(rest.after("should|may|can|must change, changes"));
+            participles = participles
+                .or(rest.after("should|may|can|must|is|are ever? to? be|get, gets, get"));
+        }
         if let Some(after) = unchanging {
             return self.conclude(Policy::Deny, self.subject_of(Verb::Touch), after);
         }
@@ -251,12 +245,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 return self.conclude(Policy::Deny, Some(aims), after);
             }
         }
-        let Some(participles) =
-            negated.or(by_negative_subject).map(|words| words.past(lex::ADVERBS))
-        else {
+        let Some(participles) = participles else { return false };
+        let Some((verbs, after)) = split_participles(participles.past(lex::ADVERBS)) else {
             return false;
         };
-        let Some((verbs, after)) = split_participles(participles) else { return false };
         let after = after.past("by you|claude|agents|ai, by an|the agent");
 
         let topic: Option<Topic> = self.subject(|reader, words| {
@@ -271,13 +263,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 if start.is_empty() && words.past("they, which").is_empty() { &it } else { words };
             // A subject ends where it ends, whatever follows the verb.
             let aims = reader.verbs(&[verbs, start, words].concat()).and_then(Topic::whole);
-            let topic = aims
-                .and_then(|aims| reader.finish((aims, after)))
-                .filter(|_| start.is_empty() || after.clause().is_empty() || !words.is_empty());
+            let is_complete = start.is_empty() || after.clause().is_empty() || !words.is_empty();
+            let topic = match aims {
+                Some(aims) if is_complete => reader.finish((aims, after)),
+                _ => None,
+            };
             let topic = topic.or_else(|| reader.verbs(&[verbs, start, words, after].concat()))?;
-            (topic.ending.left <= after.len()
-                && topic.aims.iter().all(|aim| aim.is_definite() || aim.is_whole_project()))
-            .then_some(topic)
+            let is_clear = topic.aims.iter().all(|aim| aim.is_definite() || aim.is_whole_project());
+            if topic.ending.left <= after.len() && is_clear { Some(topic) } else { None }
         });
         if topic.is_none() {
             self.note_uncompiled(Some(if after.starts("there") {

@@ -6,6 +6,7 @@ use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Kind, Token};
 use crate::invocation::{Invocation, assignment};
+use crate::tables::Action;
 use crate::{erased, path};
 
 const NOUNS: &str = "
@@ -23,13 +24,14 @@ pub(in crate::compile) fn at<'t, 'a>(
         bare.after(NOUNS).filter(|rest| rest.first().is_some_and(|next| !next.is_break()));
     let (is_run, bare) = announced.map_or((is_run, bare), |rest| (true, rest));
     if let Some(rest) = after_piped_download(bare) {
-        return Some((vec![Aim::exact(Target::Action("piping into a shell".into()))], rest));
+        return Some((vec![Aim::exact(Target::Action(Action::PipeIntoShell))], rest));
     }
-    let found = match bare.first()?.kind {
-        Kind::Code => in_code(bare, is_run),
-        _ => script(bare).filter(|_| is_run).or_else(|| {
-            in_words(bare, is_run && (bare.len() == tokens.len() || bare[1..].starts(NOUNS)))
-        }),
+    let found = if bare.first()?.kind == Kind::Code {
+        in_code(bare, is_run)
+    } else if is_run && let Some(found) = script(bare) {
+        Some(found)
+    } else {
+        in_words(bare, is_run && (bare.len() == tokens.len() || bare[1..].starts(NOUNS)))
     };
     found.or_else(|| in_brackets(bare)).map(|(aims, rest)| (aims, rest.past(NOUNS)))
 }
@@ -64,17 +66,17 @@ fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a
             )
         })
         .collect::<Option<_>>()?;
-    (!aims.is_empty()).then_some((aims, rest))
+    if aims.is_empty() { None } else { Some((aims, rest)) }
 }
 
 /// "watch mode (`--watch`)"
 fn in_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
-    let inner = tokens
-        .past_clause()
-        .after_mark("(")
-        .filter(|_| (1..=3).contains(&tokens.clause().len()))?;
-    let (aims, rest) = at(inner, false)?;
-    rest.first().is_none_or(Token::is_break).then(|| (aims, rest.past_mark(")")))
+    let (name, after) = tokens.split_at(tokens.clause().len());
+    if !(1..=3).contains(&name.len()) {
+        return None;
+    }
+    let (aims, rest) = at(after.after_mark("(")?, false)?;
+    if rest.first().is_none_or(Token::is_break) { Some((aims, rest.past_mark(")"))) } else { None }
 }
 
 /// "the deploy script"
@@ -82,7 +84,7 @@ fn script<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let (name, rest) = (&tokens[0], tokens[1..].after("script, scripts")?);
     let is_word =
         !name.text.contains(['.', '/']) && !name.is(lex::FUNCTION_WORDS) && !name.is(lex::PROGRAMS);
-    is_word.then(|| (vec![Aim::loose(Target::Task(name.word.clone()))], rest))
+    if is_word { Some((vec![Aim::loose(Target::Task(name.word.clone()))], rest)) } else { None }
 }
 
 fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a>> {
@@ -98,7 +100,7 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     }
     let (mut words, mut plain_words) = (vec![program_name(first).to_owned()], 0);
     while let [next, following @ ..] = rest {
-        let is_install = words.len() == 1 && first.is(lex::RIVALS[0]) && next.text == "i";
+        let is_install = words.len() == 1 && first.is(lex::JS_PACKAGE_MANAGERS) && next.text == "i";
         let is_plain = is_install || (plain_words < MOST_PLAIN_WORDS && !ends_command(rest));
         // A flag by itself takes one value at most.
         let is_past_flag =
@@ -117,8 +119,12 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
         rest = following;
     }
     // "no git conflicts", "no docker needed"
-    let second = tokens.get(1).filter(|_| plain_words > 0 && words.len() == 2 && !is_run);
-    if second.is_some_and(|word| word.is_inflected() && !word.is(lex::INFLECTED_SUBCOMMANDS)) {
+    if !is_run
+        && plain_words > 0
+        && words.len() == 2
+        && tokens[1].is_inflected()
+        && !tokens[1].is(lex::INFLECTED_SUBCOMMANDS)
+    {
         return None;
     }
     // "don't make assumptions", "don't kill user sessions"
@@ -245,7 +251,9 @@ pub(in crate::compile) fn sibling<'t, 'a>(
     let is_english = ends_command(tokens)
         || tokens.starts(lex::PREFIXES)
         || tokens.starts("else, whatever, similar, etc");
+    if !is_alone || is_english || word.is_flag() != replaced.starts_with('-') {
+        return None;
+    }
     let target = Target::Command([start, &[word.text.to_owned()]].concat());
-    (is_alone && !is_english && word.is_flag() == replaced.starts_with('-'))
-        .then(|| (vec![Aim { target, ..last.clone() }], rest))
+    Some((vec![Aim { target, ..last.clone() }], rest))
 }

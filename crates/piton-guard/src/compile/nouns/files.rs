@@ -7,7 +7,7 @@ use crate::compile::lexicon as lex;
 use crate::compile::phrases::{Phrases, stem};
 use crate::compile::tokens::{Kind, Token};
 use crate::path;
-use crate::tables::FILES;
+use crate::tables::{FILES, FileKind};
 
 const EXTENSIONS: &str = "
     sql, json, toml, xml, csv, svg, png, html, js, ts, tsx, jsx, py, rs, go, rb, sh, snap, pem,
@@ -41,7 +41,7 @@ impl Named {
 
     pub(super) fn is_secret(&self) -> bool {
         match &self.paths {
-            Paths::Kind(kind) => FILES.get(kind).is_some_and(|kind| kind.has("is", "secret")),
+            Paths::Kind(kind) => kind.is_secret(),
             Paths::Pattern(name) => SIGNS_OF_SECRETS.iter().any(|sign| name.contains(sign)),
             Paths::All => false,
         }
@@ -63,9 +63,11 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t
         if let Some(found) = place(rest, verb, rest.len() == tokens.len()) {
             break found;
         }
-        age = age
-            .or(rest.starts(lex::EXISTING).then_some(Access::Alter))
-            .or(rest.starts("new").then_some(Access::Create));
+        if rest.starts(lex::EXISTING) {
+            age.get_or_insert(Access::Alter);
+        } else if rest.starts("new") {
+            age.get_or_insert(Access::Create);
+        }
         let modifiers = [
             lex::DETERMINERS,
             lex::EXISTING,
@@ -81,7 +83,9 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t
 
 /// `is_bare` says that no article came first.
 fn place<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<Found<'t, 'a>> {
-    tokens.first().filter(|first| !first.is_break())?;
+    if tokens.first()?.is_break() {
+        return None;
+    }
     by_extension(tokens, verb)
         .or_else(|| by_path(tokens, verb))
         .or_else(|| all_outside(tokens))
@@ -100,8 +104,9 @@ fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
         first.text.strip_prefix('.').filter(|name| !name.starts_with("env") && !name.contains('/'));
     let extension = match dotted {
         // "the .gitignore file" is one file.
-        Some(name) => (name.len() <= 5 || tokens[1].is("files")).then_some(name)?,
-        None => (first.is(EXTENSIONS) && tokens[1].is("files")).then_some(first.word.as_str())?,
+        Some(name) if name.len() <= 5 || tokens[1].is("files") => name,
+        None if first.is(EXTENSIONS) && tokens[1].is("files") => first.word.as_str(),
+        Some(_) | None => return None,
     };
     let (named, rest) = in_folder(&format!("*.{extension}"), rest, verb);
     Some((Named { is_exact: dotted.is_some(), ..named }, rest))
@@ -109,7 +114,10 @@ fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
 
 fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
     let (first, rest) = tokens.split_first()?;
-    let path = path_in(first).filter(|_| !tokens.starts("ci/cd, .env files"))?;
+    let path = path_in(first)?;
+    if tokens.starts("ci/cd, .env files") {
+        return None;
+    }
     let noun = [lex::FOLDER_NOUNS, lex::UNIT_NOUNS, "file, files, script, config"]
         .into_iter()
         .find_map(|nouns| rest.after(nouns));
@@ -162,9 +170,10 @@ fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
     }
     let inner_verb = if verb == Verb::Files(Access::Read) { verb } else { Verb::Touch };
     let is_whole = !tokens.starts("line, content, contents, something");
-    by_path(rest, verb)
-        .or_else(|| at(rest.after(lex::WITHIN)?, inner_verb))
-        .or_else(|| is_whole.then(|| (Named::new(Paths::All, false), rest)))
+    match by_path(rest, verb).or_else(|| at(rest.after(lex::WITHIN)?, inner_verb)) {
+        None if is_whole => Some((Named::new(Paths::All, false), rest)),
+        found => found,
+    }
 }
 
 /// "the billing code in src/billing" and "the lockfile (yarn.lock)", but not "the header in
@@ -183,17 +192,18 @@ fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'
     let is_folder = !path::file_name(place).trim_start_matches('.').contains('.');
     // "the tests in src/" and "the imports in src/" are only a part of what is there.
     let fills_folder = kind(words)
-        .is_some_and(|(kind, _)| !["tests", "documentation"].contains(&kind))
+        .is_some_and(|(kind, _)| !matches!(kind, FileKind::Tests | FileKind::Documentation))
         || head.is(lex::FILE_NOUNS)
         || verb == Verb::Files(Access::Read)
         || words.iter().any(describes);
     let is_it = link.text == "(" || describes(head) || (is_folder && fills_folder);
     let is_plain =
         words.iter().all(|word| word.kind == Kind::Word && !word.is_gerund() || describes(word));
-    let age = words.has(lex::EXISTING).then_some(Access::Alter);
-    (is_it && is_plain).then(|| {
-        (Named { age, ..Named::exact(place) }, rest[1..].past(lex::FOLDER_NOUNS).past_mark(")"))
-    })
+    if !is_it || !is_plain {
+        return None;
+    }
+    let age = if words.has(lex::EXISTING) { Some(Access::Alter) } else { None };
+    Some((Named { age, ..Named::exact(place) }, rest[1..].past(lex::FOLDER_NOUNS).past_mark(")")))
 }
 
 /// "the legacy folder", "the lockfile", "vendor".
@@ -206,20 +216,16 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
         && !first.text.is_empty();
     let folder =
         || Named::new(Paths::Pattern(format!("{}/", first.text)), first.kind == Kind::Code);
-    if let Some(after) = rest.after(lex::FOLDER_NOUNS).filter(|_| is_name) {
+    if is_name && let Some(after) = rest.after(lex::FOLDER_NOUNS) {
         return Some((folder(), after));
     }
     if let Some((kind, after)) = kind(tokens) {
         let is_exact = KNOWN_IN_CAPITALS.contains(&first.text);
-        return Some((
-            Named::new(Paths::Kind(kind.to_owned()), is_exact),
-            after.past("file, files"),
-        ));
+        return Some((Named::new(Paths::Kind(kind), is_exact), after.past("file, files")));
     }
     let touches = matches!(verb, Verb::Touch | Verb::Approach);
-    let unit = rest
-        .after(lex::UNIT_NOUNS)
-        .filter(|_| (touches || !rest.starts("code, stuff")) && !first.is(lex::DESCRIBING));
+    let may_be_unit = (touches || !rest.starts("code, stuff")) && !first.is(lex::DESCRIBING);
+    let unit = if may_be_unit { rest.after(lex::UNIT_NOUNS) } else { None };
     if !is_name
         || first.is(lex::PROGRAMS)
         || matches!(verb, Verb::Files(Access::Create | Access::Stage))
@@ -238,24 +244,21 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
             && (touches || is_capitals)
             && !first.is(lex::BRANCHES)
             && !first.is(lex::DESCRIBING);
-        is_place.then(|| {
-            (
-                Named::new(
-                    Paths::Pattern(first.text.to_owned()),
-                    is_capitals && first.is("notice, authors, copying, version, contributing"),
-                ),
-                rest,
-            )
-        })
+        if !is_place {
+            return None;
+        }
+        let is_exact = is_capitals && first.is("notice, authors, copying, version, contributing");
+        Some((Named::new(Paths::Pattern(first.text.to_owned()), is_exact), rest))
     }
 }
 
-fn kind<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'static str, &'t [Token<'a>])> {
+fn kind<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(FileKind, &'t [Token<'a>])> {
     let first = tokens.first().filter(|first| !first.is_gerund())?;
     let found = FILES
         .saying(stem(&first.word))
         .filter_map(|(kind, phrases)| Some((kind.name(), tokens.after_loosely(phrases)?)));
-    found.min_by_key(|(_, rest)| rest.len())
+    let (name, rest) = found.min_by_key(|(_, rest)| rest.len())?;
+    Some((FileKind::named(name)?, rest))
 }
 
 /// The token's text, if it can only be a path.
@@ -298,5 +301,5 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
         || Token::word(text).is(lex::NO_FILES);
     let is_known = Token::word(text).is(lex::FILE_NAMES)
         || (token.kind == Kind::Code && KNOWN_IN_CAPITALS.contains(&text));
-    (!is_other && (text.contains('/') || has_extension || is_known)).then_some(text)
+    if !is_other && (text.contains('/') || has_extension || is_known) { Some(text) } else { None }
 }

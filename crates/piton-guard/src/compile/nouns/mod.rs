@@ -10,6 +10,7 @@ use super::lexicon as lex;
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token};
 use crate::check::{Access, Paths, Target};
+use crate::tables::Action;
 
 /// What a verb does to its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +70,8 @@ impl Aim {
         Self { is_exact: false, ..Self::exact(target) }
     }
 
-    pub(super) fn action(name: &str) -> Self {
-        Self::loose(Target::Action(name.to_owned()))
+    pub(super) fn action(action: Action) -> Self {
+        Self::loose(Target::Action(action))
     }
 
     /// Any write in the project.
@@ -92,7 +93,12 @@ impl Aim {
             Target::Files(_, Paths::Pattern(name)) => self.is_exact || name.ends_with('/'),
             Target::Files(_, Paths::All) => !self.except.is_empty(),
             Target::Command(_) => self.is_exact,
-            _ => true,
+            Target::Files(_, Paths::Kind(_))
+            | Target::Argument(_)
+            | Target::Action(_)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_) => true,
         }
     }
 }
@@ -180,8 +186,11 @@ fn next_in_list<'t, 'a>(
 pub(super) fn one<'t, 'a>(verb: Verb, tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let files = |accesses: &[Access]| {
         let (named, rest) = files::at(tokens, verb)?;
-        let reading = (verb == Verb::Approach && named.is_secret()).then_some(&Access::Read);
-        Some((accesses.iter().chain(reading).map(|&access| named.aim(access)).collect(), rest))
+        let mut aims: Vec<Aim> = accesses.iter().map(|&access| named.aim(access)).collect();
+        if verb == Verb::Approach && named.is_secret() {
+            aims.push(named.aim(Access::Read));
+        }
+        Some((aims, rest))
     };
     let (server, tool) = (|| services::environment(tokens), || services::tool(tokens));
     match verb {

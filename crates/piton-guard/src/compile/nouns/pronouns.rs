@@ -30,8 +30,10 @@ pub(in crate::compile) fn at<'t, 'a>(
         return Some((Pronoun::Typed, rest));
     }
     let is_container = tokens.before(within).has(lex::CONTAINERS);
-    let rest =
-        within.after(lex::PRONOUNS).filter(|_| is_container || !tokens.starts("in, to, into"))?;
+    let rest = within.after(lex::PRONOUNS)?;
+    if !is_container && tokens.starts("in, to, into") {
+        return None;
+    }
     Some((if is_container { Pronoun::Typed } else { Pronoun::Open }, rest))
 }
 
@@ -84,8 +86,11 @@ fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
     let subject = tokens.split(|token| token.is(lex::FINITE_VERBS)).next()?;
     // A command ends at its verb, where it would otherwise be taken for English.
     let found = list(verb, subject, &[]).or_else(|| {
-        list(verb, subject.get(..1).filter(|_| subject.get(1).is_some_and(is_finite_verb))?, &[])
-            .map(|(aims, _)| (aims, &subject[1..]))
+        if !is_finite_verb(subject.get(1)?) {
+            return None;
+        }
+        let (aims, _) = list(verb, &subject[..1], &[])?;
+        Some((aims, &subject[1..]))
     });
     let is_script = |aim: &Aim| {
         verb == Verb::Run
@@ -151,5 +156,5 @@ fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<A
         && !before.has("from, like, using, on, match, against, called");
     let has_rival =
         (clause.len() - left..clause.len()).any(|index| at(index).as_ref().is_some_and(is_exact));
-    (!is_part && !is_to_be_edited && !has_rival).then_some(aims)
+    if is_part || is_to_be_edited || has_rival { None } else { Some(aims) }
 }

@@ -5,6 +5,7 @@ use crate::check::Target;
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
+use crate::tables::Action;
 
 const MCP: &str = "mcp server|servers|tool|tools?, mcps";
 const DOMAINS: [&str; 12] = [
@@ -33,37 +34,48 @@ pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     if name.is_break() || name.text.contains(' ') || name.is(lex::FUNCTION_WORDS) {
         return None;
     }
-    let is_service = name.is(lex::MCP_SERVERS);
-    if let Some(after) = rest.after(MCP).or(rest.after("tools, integration").filter(|_| is_service))
-    {
+    let after_service =
+        if name.is(lex::MCP_SERVERS) { rest.after("tools, integration") } else { None };
+    if let Some(after) = rest.after(MCP).or(after_service) {
         return Some(or_its_tool(name.text, after));
     }
     let is_capital = name.text.starts_with(char::is_uppercase);
-    let after_noun = rest.after("tool").filter(|_| is_capital || !name.is(lex::PROGRAMS));
-    let server = after_noun.unwrap_or(rest).after("from|on|in|of the?");
-    let after_server = server
-        .and_then(|server| server.get(1..)?.after("mcp server?, server"))
-        .filter(|_| name.text.contains('_'));
+    let after_noun = if is_capital || !name.is(lex::PROGRAMS) { rest.after("tool") } else { None };
+    // "delete_issue from the GitHub server"
+    if name.text.contains('_')
+        && let Some([_, noun @ ..]) = after_noun.unwrap_or(rest).after("from|on|in|of the?")
+        && let Some(after) = noun.after("mcp server?, server")
+    {
+        return Some((aim(name.text), after));
+    }
     let is_known = Token::word(name.text).is(lex::BUILT_IN_TOOLS) || name.text.starts_with("mcp__");
-    Some((aim(name.text), after_server.or(after_noun).or(is_known.then_some(rest))?))
+    match after_noun {
+        Some(after) => Some((aim(name.text), after)),
+        None if is_known => Some((aim(name.text), rest)),
+        None => None,
+    }
 }
 
 /// "prod", "the staging database".
 pub(super) fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
     let (action, rest) = match rest.after("database, databases, db, postgres, data") {
-        Some(after) => ("using a database", after),
-        None => ("reaching a server", rest.past(lex::ENVIRONMENT_NOUNS)),
+        Some(after) => (Action::UseDatabase, after),
+        None => (Action::ReachServer, rest.past(lex::ENVIRONMENT_NOUNS)),
     };
-    let is_place = name.is(lex::ENVIRONMENTS) && !rest.starts(lex::FOLDER_NOUNS);
-    is_place.then(|| (vec![Aim { naming: vec![name.word.clone()], ..Aim::action(action) }], rest))
+    if !name.is(lex::ENVIRONMENTS) || rest.starts(lex::FOLDER_NOUNS) {
+        return None;
+    }
+    Some((vec![Aim { naming: vec![name.word.clone()], ..Aim::action(action) }], rest))
 }
 
 pub(super) fn host<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
     let host = name.text.rsplit("://").next()?.trim_end_matches('/');
-    (is_host(host) && !host.contains([' ', '/']))
-        .then(|| (vec![Aim::exact(Target::Argument(host.to_owned()))], rest))
+    if !is_host(host) || host.contains([' ', '/']) {
+        return None;
+    }
+    Some((vec![Aim::exact(Target::Argument(host.to_owned()))], rest))
 }
 
 pub(super) fn is_host(text: &str) -> bool {

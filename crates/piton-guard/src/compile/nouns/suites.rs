@@ -52,11 +52,12 @@ fn names<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>
             return Some((names, after));
         }
         if has_noun {
-            names.push(name)
+            names.push(name);
+            rest = joined.unwrap_or(after);
         } else {
-            adjectives += 1
+            adjectives += 1;
+            rest = after;
         }
-        rest = joined.filter(|_| has_noun).unwrap_or(after);
     }
     None
 }
@@ -68,5 +69,5 @@ fn name<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(String, &'t [Token<'a>])> {
         (name.is(lex::PROGRAMS) || name.is(lex::AMBIGUOUS_PROGRAMS) || name.text.contains('.'))
             && !(after.starts("tests, suite, specs") && name.is("playwright, cypress, docker"));
     let is_word = !name.ends_clause() && !name.is(lex::FUNCTION_WORDS) && !name.text.contains(' ');
-    (is_word && !is_program).then(|| (name.text.to_lowercase(), after))
+    if is_word && !is_program { Some((name.text.to_lowercase(), after)) } else { None }
 }

@@ -1,0 +1,86 @@
+//! The entries of `actions.txt`, as a type.
+
+use super::{ACTIONS, table_enum};
+
+table_enum! {
+    /// Something that people forbid by name and that several commands or tools can do.
+    Action in ACTIONS {
+        ForcePush = "force-pushing",
+        Push = "pushing",
+        Amend = "amending",
+        Commit = "committing",
+        Stage = "staging files",
+        Rebase = "rebasing",
+        RewriteHistory = "rewriting history",
+        Merge = "merging",
+        HardReset = "a hard reset",
+        DiscardChanges = "discarding changes",
+        Stash = "stashing",
+        CherryPick = "cherry-picking",
+        CreateBranch = "creating a branch",
+        SwitchBranch = "switching branches",
+        DeleteBranch = "deleting a branch",
+        Tag = "tagging",
+        SkipGitHooks = "skipping git hooks",
+        ConfigureGit = "changing git's settings",
+        OpenPullRequest = "opening a pull request",
+        OpenIssue = "opening an issue",
+        CloseIssue = "closing an issue",
+        CommentOnIssue = "commenting on an issue",
+        PostToSlack = "posting to Slack",
+        InstallGlobally = "installing globally",
+        AddDependency = "adding a dependency",
+        Install = "installing anything",
+        UpgradeDependency = "upgrading a dependency",
+        RemoveDependency = "removing a dependency",
+        ChangeDependencies = "changing dependencies",
+        Publish = "publishing",
+        Deploy = "deploying",
+        Migrate = "running migrations",
+        ResetDatabase = "resetting the database",
+        StartDevServer = "starting the dev server",
+        Build = "building",
+        Format = "running a formatter",
+        Lint = "running the linter",
+        KillProcess = "killing a process",
+        RunInlinePython = "running inline Python",
+        PipeIntoShell = "piping into a shell",
+        RunThroughProjectTools = "running it through the project's tools",
+        SearchWeb = "searching the web",
+        StartSubagent = "starting a subagent",
+        UseDatabase = "using a database",
+        ReachServer = "reaching a server",
+    }
+}
+
+impl Action {
+    /// The actions that a request for this one also permits.
+    pub fn prerequisites(self) -> impl Iterator<Item = Self> {
+        self.entry().values("needs").filter_map(Self::named)
+    }
+
+    /// The other actions that are a case of this one, as amending is of rewriting history.
+    pub(crate) fn cases(self) -> impl Iterator<Item = Self> {
+        self.entry().values("includes").filter_map(Self::named)
+    }
+
+    /// True if "to main" after this action names a git branch.
+    pub(crate) fn takes_branch(self) -> bool {
+        self.entry().has("is", "branch")
+    }
+
+    /// True if the action means something only with an environment, as in "on prod".
+    pub(crate) fn needs_environment(self) -> bool {
+        self.entry().has("is", "remote")
+    }
+
+    /// True if adding a line to a package manifest performs the action.
+    pub(crate) fn is_done_by_manifest(self) -> bool {
+        self.entry().has("is", "manifest")
+    }
+
+    /// True if unlike commands perform the action, so that a request for it names none of them.
+    pub(crate) fn is_varied(self) -> bool {
+        self.entry().has("is", "varied")
+    }
+}
