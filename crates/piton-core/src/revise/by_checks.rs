@@ -1,8 +1,8 @@
 //! "You can edit infra/ now" and "use npm after all", held against a rule's checks.
 
+use super::lexicon as lex;
 use super::{Earlier, Fate, words};
 use crate::item::Item;
-use piton_guard::compile::lexicon as lex;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 use piton_guard::compile::{self, Reading, Span};
@@ -80,7 +80,7 @@ fn are_rivals(a: &str, b: &str) -> bool {
 fn has_other_rules(rule: &Item) -> bool {
     let requires = |clause: &[Token<'_>]| {
         (clause.starts("always") && !clause.starts(lex::CHOOSING))
-            || (clause.starts("make sure") && !clause.has("dont, never, not"))
+            || (clause.starts("make sure") && !clause.has(lex::NEGATED_VERB))
     };
     compile::read(&rule.context, &rule.text).has_other_rules
         || words::clause_starts(&tokenize(&rule.text)).any(requires)

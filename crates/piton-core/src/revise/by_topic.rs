@@ -1,11 +1,12 @@
 //! "You can add comments again" and "forget the rule about tabs", held against a rule's words.
 
+use super::lexicon as lex;
 use super::words::{self, Stems};
 use super::{Earlier, Fate};
 use piton_guard::Check;
+use piton_guard::compile;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
-use piton_guard::compile::{self, lexicon as lex};
 
 pub(super) struct Topic {
     stems: Stems,
@@ -27,8 +28,9 @@ impl Topic {
         let (words, manner) = words::clause_starts(tokens).find_map(|rest| {
             let retracted = || Some((compile::retracted_topic(rest)?, Manner::Retracted));
             let permitted = || {
-                let verb = rest.after(lex::PERMISSIONS).filter(|verb| !verb.starts("not, only"))?;
-                if !tokens.has("now, again, after all, actually") {
+                let verb =
+                    rest.after(lex::PERMISSIONS).filter(|verb| !verb.starts(lex::NOT_OR_ONLY))?;
+                if !tokens.has(lex::PERMISSION_IS_NEW) {
                     return None;
                 }
                 Some((verb.clause(), Manner::Permitted))
@@ -41,7 +43,7 @@ impl Topic {
         if words.iter().any(Token::is_erased) {
             return None;
         }
-        let is_once = tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when, unless");
+        let is_once = tokens.has(lex::FOR_THIS_TURN) || tokens.has(lex::ONLY_IN_SOME_CASE);
         let stems = words::content(words);
         if stems.is_empty() || is_once { None } else { Some(Self { stems, manner }) }
     }
@@ -83,6 +85,6 @@ fn approved<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             .is_some_and(|state| state.past(lex::DEGREES).starts(lex::ALLOWED))
     };
     let (subject, state) = clause.split_at((1..clause.len()).find(is_verb)?);
-    let is_change = state.has("now, again, after all, no longer, anymore");
+    let is_change = state.has(lex::APPROVAL_IS_NEW);
     if is_change && !subject.starts("the") { Some(subject) } else { None }
 }

@@ -1,23 +1,20 @@
 //! "Port 6543 instead", held against a rule that names another value of the same sort.
 
-use super::words::{self, EMPTY_WORDS, Stems};
+use super::lexicon as lex;
+use super::words::{self, Stems};
 use super::{Earlier, Fate};
 use crate::item;
-use piton_guard::compile::lexicon as lex;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Kind, Token, tokenize};
 
-const CORRECTING: &str = "
-    instead, after all, actually, change of plan|plans, correction, i meant, scratch that, switch,
-    switched, moved, rather than";
 /// Choices that exclude each other, besides [`lex::RIVALS`].
 const OPPOSITES: [&str; 6] = [
-    "tabs, spaces",
-    "single, double",
-    "camelcase, snake_case, kebab-case, pascalcase",
-    "british, american",
-    "postgres, postgresql, mysql, sqlite, mongodb",
-    "javascript, typescript",
+    lex::INDENTATION,
+    lex::QUOTE_STYLES,
+    lex::NAMING_STYLES,
+    lex::SPELLINGS,
+    lex::DATABASES,
+    lex::SCRIPT_LANGUAGES,
 ];
 
 /// A statement that gives a value.
@@ -51,12 +48,12 @@ impl<'t, 'a> Change<'t, 'a> {
         if tokens.iter().any(Token::is_erased) {
             return None;
         }
-        let has_cue = tokens.has(CORRECTING)
+        let has_cue = tokens.has(lex::CORRECTING)
             || tokens.has("use")
-            || (tokens.has("now") && tokens.has("is, are"));
+            || (tokens.has("now") && tokens.has(lex::IS_OR_ARE));
         let has_value = tokens.has("instead of")
             || (has_cue && tokens.iter().any(|token| family(token).is_some()));
-        let is_once = || tokens.has(lex::FOR_THIS_TURN) || tokens.has("if, when");
+        let is_once = || tokens.has(lex::FOR_THIS_TURN) || tokens.has(lex::IF_OR_WHEN);
         if !has_value || is_once() {
             return None;
         }
@@ -89,8 +86,8 @@ impl<'t, 'a> Change<'t, 'a> {
         let is_port = family(value) == Some(Family::Number { is_large: true, has_dot: false });
         let is_same_matter = new_matter.is_subset(&old_matter)
             && (!new_matter.is_empty() || !is_number || (is_choice && (is_port || rule.is_latest)));
-        let is_correction =
-            self.tokens.has(CORRECTING) || (self.tokens.has("now, not") && opinion.pinned);
+        let is_correction = self.tokens.has(lex::CORRECTING)
+            || (self.tokens.has(lex::NOW_OR_NOT) && opinion.pinned);
         if !is_correction {
             let may_conflict = is_choice && new_matter == old_matter;
             return if may_conflict { Some(Fate::InConflict) } else { None };
@@ -104,7 +101,7 @@ impl<'t, 'a> Change<'t, 'a> {
             old.chosen.iter().any(|other| family(other).is_some() && other.text != value.text);
         let has_other_clauses = tokens[..tokens.len() - 1]
             .iter()
-            .any(|token| token.is("and, but") || token.kind == Kind::Stop);
+            .any(|token| token.is(lex::AND_OR_BUT) || token.kind == Kind::Stop);
         let has_bans = rule.checks.iter().any(|check| check.stops() && check.instead.is_none());
         Some(if has_other_values || has_other_clauses || has_bans {
             Fate::InConflict
@@ -118,12 +115,12 @@ impl<'t, 'a> Sides<'t, 'a> {
     fn of(tokens: &'t [Token<'a>]) -> Self {
         let (mut sides, mut is_rejecting) = (Self::default(), false);
         for (at, token) in tokens.iter().enumerate() {
-            let is_negated = at > 0 && tokens[at - 1].is("not, never, dont");
-            if tokens[at..].starts("not, instead of, rather than, never, dont, no, avoid") {
+            let is_negated = at > 0 && tokens[at - 1].is(lex::NEGATED_VERB);
+            if tokens[at..].starts(lex::REJECTING) {
                 is_rejecting = true;
-            } else if token.is_break() || (token.is("use, but, and") && !is_negated) {
+            } else if token.is_break() || (token.is(lex::ENDS_OF_REJECTION) && !is_negated) {
                 is_rejecting = false;
-            } else if !token.is("of, than") {
+            } else if !token.is(lex::OF_OR_THAN) {
                 if is_rejecting { &mut sides.rejected } else { &mut sides.chosen }.push(token);
             }
         }
@@ -131,7 +128,9 @@ impl<'t, 'a> Sides<'t, 'a> {
     }
 
     fn rejects(&self, value: &Token<'_>) -> bool {
-        holds(&self.rejected, value) && !value.is(EMPTY_WORDS) && !value.is(lex::FUNCTION_WORDS)
+        holds(&self.rejected, value)
+            && !value.is(lex::EMPTY_WORDS)
+            && !value.is(lex::FUNCTION_WORDS)
     }
 
     /// Whether it chooses another value of the same family, and one that `old` does not have.
@@ -143,7 +142,7 @@ impl<'t, 'a> Sides<'t, 'a> {
     /// What the value is for.
     fn matter(&self) -> Stems {
         words::content(self.chosen.iter().copied().filter(|token| {
-            family(token).is_none() && !token.is(CORRECTING) && !token.is(lex::PREFIXES)
+            family(token).is_none() && !token.is(lex::CORRECTING) && !token.is(lex::PREFIXES)
         }))
     }
 }
@@ -154,7 +153,7 @@ fn is_what_is_used(value: &Token<'_>, tokens: &[Token<'_>]) -> bool {
         rest.first().is_some_and(|name| name.text == value.text)
             && (rest[1..].clause().is_empty() || rest[1..].starts(lex::FUNCTION_WORDS))
     };
-    (0..tokens.len()).any(|at| tokens[at..].after("use, prefer").is_some_and(is_it))
+    (0..tokens.len()).any(|at| tokens[at..].after(lex::USE_OR_PREFER).is_some_and(is_it))
 }
 
 fn holds(tokens: &[&Token<'_>], value: &Token<'_>) -> bool {

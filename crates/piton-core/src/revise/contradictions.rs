@@ -1,5 +1,6 @@
 //! Pairs of standing rules that cannot both be followed.
 
+use super::lexicon as lex;
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Earlier, by_checks, by_value};
@@ -9,8 +10,6 @@ use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::tokenize;
 use piton_guard::{Policy, compile, has_marker};
 
-const NEGATIONS: &str = "not, never, no, avoid";
-const CONDITIONS: &str = "if, when, unless, except, only, before, after, without, instead";
 /// A longer rule has reasons and exceptions that these tests cannot weigh.
 const LONGEST: usize = 120;
 /// Every pair is looked at, so only this many of the rules that choose something are.
@@ -22,14 +21,14 @@ pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
         item.text.len() <= LONGEST
             && item.context.lines().all(|line| line.starts_with('#'))
             && !has_marker(&item.text)
-            && !tokenize(&item.text).has(CONDITIONS)
+            && !tokenize(&item.text).has(lex::QUALIFIERS)
     };
     let plain = Vec::from_iter((0..rules.len()).filter(|&index| is_plain(rules[index].item)));
     let (mut pairs, mut by_wording, mut choosing) = (BTreeSet::new(), HashMap::new(), 0);
     for &index in &plain {
         let item = rules[index].item;
         let tokens = tokenize(&item.text);
-        let (wording, is_negated) = (Wording::of(&item.text), tokens.has(NEGATIONS));
+        let (wording, is_negated) = (Wording::of(&item.text), tokens.has(lex::NEGATIONS));
         // One telling word is enough only where there is little else.
         if wording.len() >= if item.text.split_whitespace().count() <= 4 { 1 } else { 2 } {
             pairs.extend(by_wording.get(&(wording.clone(), !is_negated)).map(|&it| (it, index)));

@@ -7,27 +7,18 @@ mod by_checks;
 mod by_topic;
 mod by_value;
 mod contradictions;
+mod lexicon;
 mod words;
 
 pub use contradictions::contradictions;
 
+use self::lexicon as lex;
 use crate::prompt::Statement;
 use crate::{Id, Item};
 use piton_guard::Check;
-use piton_guard::compile::lexicon as lex;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 use piton_guard::compile::{self, Reading};
-
-/// They take back what was said last, without naming it.
-const TAKE_BACK: &str = "
-    scratch|scrap|strike|forget|ignore|disregard|cancel|nevermind|nvm that|this|it last? one|rule|instruction?,
-    scratch|scrap|strike|forget|ignore|disregard|cancel that|the last bit|part,
-    you can|may touch|edit|change|modify|use|run|read|do it|them|that now|again,
-    its ok|okay|fine to touch|edit|change|modify|use|run|read|do it|them|that now|again,
-    never mind that|this? last? one|rule?, nevermind, nvm, i take that|it back,
-    forget|ignore|disregard what i just? said, forget i said that|anything,
-    forget|ignore|disregard|drop|scratch|lift|cancel the|my|that last|previous? rule|instruction|message|restriction";
 
 /// What becomes of an earlier rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +63,7 @@ impl<'a> Revision<'a> {
             return None;
         }
         let tokens = tokenize(&statement.text);
-        if tokens.last()?.text == "?" && !tokens.has("can|could you|we") {
+        if tokens.last()?.text == "?" && !tokens.has(lex::CAN_YOU) {
             return None;
         }
         let reading = if *may_have_checks {
@@ -139,8 +130,7 @@ impl<'a> Revision<'a> {
     }
 
     fn ends_task(&self) -> bool {
-        words::clause_starts(&self.tokens)
-            .any(|clause| clause.starts("new|next|different|another task, moving on"))
+        words::clause_starts(&self.tokens).any(|clause| clause.starts(lex::NEW_TASK))
     }
 
     /// Whether it says nothing but "scratch that", and so means nothing once that is done.
@@ -166,32 +156,27 @@ impl<'a> Revision<'a> {
 
     /// Whether "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
     fn names_rule(&self) -> bool {
-        self.taken_back().is_some_and(|rest| self.tokens.before(rest).has("rule, restriction"))
+        self.taken_back().is_some_and(|rest| self.tokens.before(rest).has(lex::RULE_OR_RESTRICTION))
     }
 
     /// What follows "scratch that".
     fn taken_back(&self) -> Option<&[Token<'a>]> {
-        let is_filler = |token: &Token<'_>| {
-            token.is_break()
-                || token.is("no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops")
-        };
+        let is_filler = |token: &Token<'_>| token.is_break() || token.is(lex::BEFORE_TAKE_BACK);
         let start = self.tokens.iter().position(|token| !is_filler(token))?;
-        self.tokens[start..].after(TAKE_BACK).filter(|rest| {
+        self.tokens[start..].after(lex::TAKE_BACK).filter(|rest| {
             rest.clause().is_empty() || rest.starts(lex::NEW_CLAUSES) || rest.starts("go ahead")
         })
     }
 
     fn fate_of_latest(&self, rule: &Earlier<'_>) -> Option<Fate> {
         // "nvm, found it" is about the work.
-        let is_weak = self.tokens.has("nvm, nevermind, never mind, forget it")
-            && !self.tokens.has("go ahead");
+        let is_weak = self.tokens.has(lex::WEAK_TAKE_BACK) && !self.tokens.has("go ahead");
         if !rule.is_latest || (is_weak && !self.is_only_retraction() && !self.names_rule()) {
             return None;
         }
         let is_task = |clause: &[Token<'_>]| {
             (clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS))
-                && !clause
-                    .starts("use, keep, leave, ask, do not, make sure, check with, work, get my")
+                && !clause.starts(lex::STARTS_OF_RULE)
         };
         let has_task = words::clause_starts(&tokenize(&rule.item.text)).any(is_task);
         Some(if self.names_rule() || !has_task { Fate::Lifted } else { Fate::InConflict })

@@ -1,23 +1,17 @@
 //! What a statement is about, for rules that compile to nothing.
 
+use super::lexicon as lex;
 use std::collections::BTreeSet;
 
-use piton_guard::compile::lexicon as lex;
 use piton_guard::compile::phrases::{Phrases, stem};
 use piton_guard::compile::tokens::Token;
-
-/// Words that any rule may have, and that so tell no two apart.
-pub(super) const EMPTY_WORDS: &str = "
-    use, using, add, adding, write, writing, put, make, do, dont, not, never, no, always, stop,
-    avoid, you, can, may, now, again, please, just, only, and, but, or, we, i, it, its, lets, ok,
-    okay, actually, instead, more, anymore, go, ahead, here, about, should, must, rule";
 
 pub(super) type Stems = BTreeSet<String>;
 
 /// The stems of the words that say what something is about.
 pub(super) fn content<'t, 'a: 't>(tokens: impl IntoIterator<Item = &'t Token<'a>>) -> Stems {
     let words = tokens.into_iter().filter(|token| {
-        !token.is_break() && !token.is(EMPTY_WORDS) && !token.is(lex::FUNCTION_WORDS)
+        !token.is_break() && !token.is(lex::EMPTY_WORDS) && !token.is(lex::FUNCTION_WORDS)
     });
     let parts =
         words.flat_map(|token| token.text.split(['/', ' ', '-'])).filter(|part| !part.is_empty());
@@ -35,7 +29,5 @@ pub(super) fn clause_starts<'t, 'a>(
     tokens: &'t [Token<'a>],
 ) -> impl Iterator<Item = &'t [Token<'a>]> {
     let starts = (0..tokens.len()).filter(|&at| at == 0 || tokens[at - 1].ends_clause());
-    starts.map(|at| {
-        tokens[at..].past("ok, okay, actually, please, just, now, also, oh, well, alright")
-    })
+    starts.map(|at| tokens[at..].past(lex::CLAUSE_FILLERS))
 }

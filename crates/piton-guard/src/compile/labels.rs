@@ -5,20 +5,12 @@ use super::lexicon as lex;
 use super::phrases::Phrases;
 use super::tokens::{Kind, Token, tokenize};
 
-const PLACEHOLDERS: &str = "
-    these, this, the, following, any, of, files, folders, directories, paths, commands, things,
-    below, list, actions";
-const PARTS: &str = "
-    frontend, backend, production, staging, release, releases, releasing, deployment, ci,
-    dockerfile, dockerfiles, hotfix, hotfixes, reviewer, example, examples, windows, macos,
-    mobile, legacy";
 const LONGEST_OPENING: usize = 6;
 
 /// Whether it limits its entries to a case that no check can see, or gives them as someone else's.
 pub(super) fn is_condition(label: &[Token<'_>]) -> bool {
     let start = label.past(lex::PREFIXES);
-    (start.starts(lex::CONDITIONS)
-        && !start.starts("when working, when you work, before you start|begin"))
+    (start.starts(lex::CONDITIONS) && !start.starts(lex::ALWAYS_TRUE_CONDITIONS))
         || (label.has(lex::REPORTING) && !label.has("i said"))
         || introduces_text(label.rsplit(|token| token.kind == Kind::Stop).next().unwrap_or(label))
 }
@@ -27,11 +19,8 @@ pub(super) fn is_condition(label: &[Token<'_>]) -> bool {
 fn introduces_text(label: &[Token<'_>]) -> bool {
     let names_text =
         label.has(lex::TEXT_NOUNS) || label.iter().any(|word| word.word.ends_with(".md"));
-    label.starts(
-        "test cases, steps to reproduce, repro, to reproduce, example, examples, expected, actual",
-    ) || (label.starts("write, add, put, create, document, draft")
-        && names_text
-        && !label.has("constraints, but, follow, following these"))
+    label.starts(lex::REPORT_LABELS)
+        || (label.starts(lex::ASKS_FOR_TEXT) && names_text && !label.has(lex::LABELS_OWN_RULES))
 }
 
 /// Whether a section of a rule file is about one part or phase of the work, where its commands
@@ -40,7 +29,7 @@ pub fn is_partial(context: &str) -> bool {
     context
         .lines()
         .filter(|line| line.starts_with("##"))
-        .any(|heading| tokenize(heading).has(PARTS))
+        .any(|heading| tokenize(heading).has(lex::PARTIAL_HEADINGS))
 }
 
 /// The words to put before each entry, if the label is an unfinished ban.
@@ -50,7 +39,7 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
     let sentence = sentence
         .split(|token| token.text == ":")
         .next()
-        .filter(|words| !words.has("dos|do and|vs, and|or donts|dont"))?;
+        .filter(|words| !words.has(lex::DOS_AND_DONTS))?;
     let starts_order = |at: &usize| {
         [lex::PROHIBITIONS, lex::KEEP_OFF, lex::ASKING, lex::ONLY, "avoid"]
             .iter()
@@ -60,9 +49,12 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
         return by_noun(sentence).map(tokenize);
     };
 
-    let mut opening: Vec<Token<'a>> =
-        sentence[start..].iter().filter(|token| !token.is(PLACEHOLDERS)).cloned().collect();
-    if opening.len() > 1 && opening.last()?.is("do, doing") {
+    let mut opening: Vec<Token<'a>> = sentence[start..]
+        .iter()
+        .filter(|token| !token.is(lex::LABEL_PLACEHOLDERS))
+        .cloned()
+        .collect();
+    if opening.len() > 1 && opening.last()?.is(lex::DO_OR_DOING) {
         opening.pop();
     }
     if opening.has("without")
@@ -81,12 +73,11 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
 
 /// "Forbidden commands", "Read-only files"
 fn by_noun(label: &[Token<'_>]) -> Option<&'static str> {
-    let is_frozen =
-        label.has("read-only, frozen, protected") && !label.has("commands, branches, routes");
-    let is_banned = label.has("forbidden, banned, prohibited, donts, not allowed, disallowed");
+    let is_frozen = label.has(lex::FROZEN_LABELS) && !label.has(lex::NOT_FILE_LABELS);
+    let is_banned = label.has(lex::FORBIDDEN_LABELS);
     if label.len() >= 6 {
         None
-    } else if is_frozen || (is_banned && label.has("files, paths, folders, directories")) {
+    } else if is_frozen || (is_banned && label.has(lex::FILE_LABELS)) {
         Some("never touch")
     } else if is_banned {
         Some("never")

@@ -104,10 +104,8 @@ pub fn is_agreement(text: &str) -> bool {
     let mut words = tokenize(text);
     words.retain(|token| !token.is_break());
     words.len() <= MAX_WORDS
-        && words.past("ok, okay, please, just, fine, alright").starts(
-            "yes, yep, yeah, y, sure, go ahead, go for it, do it, approved, i approve, allow it",
-        )
-        && !words.has("but, not, dont, instead")
+        && words.past(lex::BEFORE_AGREEMENT).starts(lex::AGREEMENTS)
+        && !words.has(lex::RESERVATIONS)
 }
 
 /// Also returns the tokens that were compiled, which may begin with words from the context.

@@ -17,11 +17,8 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
     let permits: Vec<Check> =
         reading.orders.iter().filter(is_lasting_permit).map(|order| order.check.clone()).collect();
     // "never edit a migration, add a new one"
-    let allows_new = tokens
-        .has("new one|ones|migration|migrations|file|files|test|tests, append-only")
-        && !tokens.has("or|dont|never add|create, no new");
-    let is_for_good =
-        tokens.has("ever, always, never, session, from now|here, going forward, until");
+    let allows_new = tokens.has(lex::NEW_FILES) && !tokens.has(lex::NO_NEW_FILES);
+    let is_for_good = tokens.has(lex::FOR_GOOD);
 
     for Order { check, span, .. } in reading.orders.iter_mut().filter(|order| order.check.stops()) {
         // "only change a.ts" is a part of the task at hand.

@@ -235,5 +235,5 @@ fn is_alternative(word: &str) -> bool {
     token.is(lex::COORDINATED_VERBS)
         || token.is(lex::JS_PACKAGE_MANAGERS)
         || token.is(lex::PYTHON_PACKAGE_MANAGERS)
-        || token.is("grep, rg, sed, awk, cat, find, curl, wget, main, master")
+        || token.is(lex::SLASHED_ALTERNATIVES)
 }

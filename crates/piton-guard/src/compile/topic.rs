@@ -9,12 +9,6 @@ use super::tokens::{Kind, Token};
 use crate::check::{Access, Suite, Target};
 use crate::tables::{ACTIONS, Action};
 
-const ANY_CHANGE: &str = "
-    make code|file? change|edit|modification, write code, start coding|implementing|editing, code";
-const ADDING_MORE: &str = "
-    add|install|introduce any? new|more|other|others|another ones|one?, add|install any|one";
-const DEPENDENCIES: &str = "
-    libs, libraries, library, deps, dependencies, dependency, package, packages, crates, gems";
 const MOST_VERBS: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -64,10 +58,10 @@ impl<'a> Reader<'_, 'a> {
                     .split(|token| token.is_break() && token.text != ",")
                     .next()
                     .unwrap_or_default();
-                list.has("or, nor") && !list.has(lex::NEW_CLAUSES) && !words.starts("run")
+                list.has(lex::OR_NOR) && !list.has(lex::NEW_CLAUSES) && !words.starts("run")
             };
             let next =
-                rest.past_mark(",").after("or, nor").or(rest.after_mark(",").filter(is_list));
+                rest.past_mark(",").after(lex::OR_NOR).or(rest.after_mark(",").filter(is_list));
             let Some(next) = next else { break };
             let earlier = [self.earlier, tokens.before(next)].concat();
             let reader = Reader { earlier: &earlier, ..self };
@@ -89,9 +83,9 @@ impl<'a> Reader<'_, 'a> {
         while others.len() < MOST_VERBS
             && let Some(rest) = last.after_loosely(lex::COORDINATED_VERBS)
         {
-            let next = rest.past_mark(",").past("or, nor, and, and/or, otherwise");
+            let next = rest.past_mark(",").past(lex::VERB_JOINERS);
             let is_list = next.len() < rest.len()
-                && (rest[0].text != "," || rest.iter().take(8).any(|token| token.is("or, nor")));
+                && (rest[0].text != "," || rest.iter().take(8).any(|token| token.is(lex::OR_NOR)));
             if !is_list
                 || next.starts("do not")
                 || (next.after_loosely(lex::COORDINATED_VERBS).is_none()
@@ -141,7 +135,7 @@ impl<'a> Reader<'_, 'a> {
     fn verb_with_object(self, tokens: &[Token<'a>]) -> Option<Topic> {
         // "don't do it" is about anything at all.
         let is_vague = |object: &[Token<'_>]| {
-            tokens.after_loosely("do, type").is_some() && object.starts(lex::PRONOUNS)
+            tokens.after_loosely(lex::VAGUE_VERBS).is_some() && object.starts(lex::PRONOUNS)
         };
         let topic = Verb::at(tokens)
             .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
@@ -149,7 +143,7 @@ impl<'a> Reader<'_, 'a> {
         // "don't remove anything" is more often about code.
         let is_about_code = |topic: &Topic| {
             topic.aims[0].is_whole_project()
-                && tokens.after_loosely("remove|move|rename|replace|rewrite anything").is_some()
+                && tokens.after_loosely(lex::RESHAPE_ANYTHING).is_some()
         };
         match topic {
             Some(topic) if !is_about_code(&topic) => Some(topic),
@@ -180,9 +174,9 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<Topic> {
         // "anything outside that folder"
         if let Some((pronoun, rest)) = tokens
-            .past("any, the")
+            .past(lex::ANY_OR_THE)
             .past(lex::CONTAINERS)
-            .after("outside of?")
+            .after(lex::OUTSIDE)
             .and_then(pronouns::at)
         {
             let except = pronouns::antecedent(Verb::Touch, pronoun, self.earlier)?
@@ -196,10 +190,8 @@ impl<'a> Reader<'_, 'a> {
         // "don't add anything" and "don't print anything" are seldom about files.
         let is_vague = aims.iter().any(Aim::is_whole_project)
             && match verb {
-                Verb::Files(Access::Create) => !words.has("file, files"),
-                Verb::Files(Access::Delete | Access::Replace) => {
-                    !words.has("file, files, anything")
-                }
+                Verb::Files(Access::Create) => !words.has(lex::FILE_OR_FILES),
+                Verb::Files(Access::Delete | Access::Replace) => !words.has(lex::ANY_FILE),
                 Verb::Files(Access::Read | Access::Stage) | Verb::Access => true,
                 Verb::Files(Access::Write | Access::Alter | Access::EditByHand)
                 | Verb::Touch
@@ -207,13 +199,13 @@ impl<'a> Reader<'_, 'a> {
                 | Verb::Run
                 | Verb::Use
                 | Verb::Reach => {
-                    words.has("else, other, the, that, this, those, these")
+                    words.has(lex::PARTICULAR_FILES)
                         && !rest.past_mark(",").starts(lex::EXCEPTIONS)
                         && !rest.starts("than")
                 }
             };
         // "don't read the whole file" wants a part of it read.
-        let is_partly = verb == Verb::Files(Access::Read) && words.has("whole, entire, all of");
+        let is_partly = verb == Verb::Files(Access::Read) && words.has(lex::WHOLE_FILE);
         if is_vague || is_partly { None } else { self.finish((aims, rest)) }
     }
 
@@ -236,7 +228,7 @@ impl<'a> Reader<'_, 'a> {
                     .is_some_and(|name| name == "e2e" || tokens.clause().has("runs"))
             };
             self.objects(Verb::Run, tokens)
-                .filter(|topic| is_known(topic) && !tokens.starts("new, more"))
+                .filter(|topic| is_known(topic) && !tokens.starts(lex::NEW_OR_MORE))
         };
         let action = || {
             if is_environment {
@@ -254,7 +246,7 @@ impl<'a> Reader<'_, 'a> {
             })
             .or_else(suite)?;
         // "no commits or pushes"
-        if let Some(more) = topic.rest(tokens).after("or, nor").and_then(|next| self.noun(next)) {
+        if let Some(more) = topic.rest(tokens).after(lex::OR_NOR).and_then(|next| self.noun(next)) {
             topic.join(more);
         }
         Some(topic)
@@ -264,20 +256,15 @@ impl<'a> Reader<'_, 'a> {
     fn changes(self, tokens: &[Token<'a>]) -> Option<Topic> {
         let Some(rest) = tokens.after(lex::CHANGE_NOUNS) else {
             let (aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
-            return self.finish((
-                aims,
-                rest.after(lex::CHANGE_NOUNS)
-                    .or(rest.after("changed, edited, modified, touched"))?,
-            ));
+            return self
+                .finish((aims, rest.after(lex::CHANGE_NOUNS).or(rest.after(lex::CHANGED))?));
         };
-        self.changes_in(
-            rest.past("or|and edits|changes|deletions|additions, at all, of any kind, made"),
-        )
+        self.changes_in(rest.past(lex::AFTER_CHANGE_NOUN))
     }
 
     fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
         let named = match place.after(lex::WITHIN) {
-            None if place.starts("outside, there") => Some(place),
+            None if place.starts(lex::OUTSIDE_OR_THERE) => Some(place),
             named => named,
         };
         if let Some(named) = named
@@ -285,7 +272,7 @@ impl<'a> Reader<'_, 'a> {
         {
             return Some(topic);
         }
-        if place.starts("to|in it|that|them") {
+        if place.starts(lex::TO_IT) {
             return None;
         }
         self.finish((vec![Aim::everything()], place))
@@ -293,17 +280,15 @@ impl<'a> Reader<'_, 'a> {
 
     /// "make any changes", "write code", "implement it yet".
     fn any_change(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        let elided = tokens
-            .after("make any")
-            .filter(|rest| rest.starts("there, in, to") && self.earlier.has(lex::CHANGE_NOUNS));
-        if let Some(rest) = tokens.after_loosely(ANY_CHANGE).or(elided) {
+        let elided = tokens.after("make any").filter(|rest| {
+            rest.starts(lex::WHERE_CHANGES_GO) && self.earlier.has(lex::CHANGE_NOUNS)
+        });
+        if let Some(rest) = tokens.after_loosely(lex::ANY_CHANGE).or(elided) {
             return self.changes_in(rest);
         }
-        let rest = tokens
-            .after("implement, fix, apply, edit, change, do")?
-            .past("it, anything, this, that, them, the fix|plan|change|changes");
+        let rest = tokens.after(lex::CARRYING_OUT)?.past(lex::THE_PLAN);
         let topic = self.finish((vec![Aim::everything()], rest))?;
-        if topic.ending.is_for_turn || tokens.starts("implement|fix anything") {
+        if topic.ending.is_for_turn || tokens.starts(lex::FIX_ANYTHING) {
             Some(topic)
         } else {
             None
@@ -321,12 +306,11 @@ impl<'a> Reader<'_, 'a> {
         said.into_iter().find_map(|(action, rest)| {
             let topic = self.finish((vec![Aim::action(action)], rest.past(lex::ACTION_OBJECTS)))?;
             // "use the library" and "package it" add no dependency.
-            let is_other_sense = tokens.starts(
-                "use|import the|this|our|my|it, package|lib|library|crate it|this|the|anything",
-            ) && action.is_done_by_manifest();
+            let is_other_sense =
+                tokens.starts(lex::NOT_ADDING_DEPENDENCY) && action.is_done_by_manifest();
             let is_anywhere = action.needs_environment()
                 && topic.aims[0].naming.is_empty()
-                && !tokens.before(rest).has("database, db");
+                && !tokens.before(rest).has(lex::DATABASE);
             let nearby = tokens.split(|token| token.kind == Kind::Stop).next().unwrap_or(tokens);
             let is_about_code = tokens.before(rest).len() == 1
                 && action.entry().lines("unless").any(|words| nearby.has(words));
@@ -336,13 +320,13 @@ impl<'a> Reader<'_, 'a> {
 
     /// "don't add new ones", after a word on libraries; "don't force it", after one on pushing.
     fn action_by_pronoun<'t>(self, tokens: &'t [Token<'a>]) -> Option<(Action, &'t [Token<'a>])> {
-        if let Some(rest) = tokens.after(ADDING_MORE)
-            && self.earlier.has(DEPENDENCIES)
+        if let Some(rest) = tokens.after(lex::ADDING_MORE)
+            && self.earlier.has(lex::DEPENDENCIES)
         {
             return Some((Action::AddDependency, rest));
         }
         if let Some(rest) = tokens.after("force it")
-            && self.earlier.has("push, pushing")
+            && self.earlier.has(lex::PUSHING)
         {
             return Some((Action::ForcePush, rest));
         }
@@ -351,12 +335,12 @@ impl<'a> Reader<'_, 'a> {
 
     /// "pass -f to rm" and "give it --delete", where the flag needs its program.
     fn flag(self, tokens: &[Token<'a>]) -> Option<Topic> {
-        if let Some(flag) = tokens.after_loosely("run anything|command with") {
+        if let Some(flag) = tokens.after_loosely(lex::RUN_ANYTHING_WITH) {
             return self
                 .objects(Verb::Use, flag)
                 .filter(|topic| matches!(topic.aims[0].target, Target::Argument(_)));
         }
-        if let Some(rest) = tokens.after_loosely("give|pass it") {
+        if let Some(rest) = tokens.after_loosely(lex::PASS_IT) {
             return if rest.first()?.is_flag() { self.implied(Verb::Use, rest) } else { None };
         }
         let (flag, rest) = tokens
@@ -366,7 +350,7 @@ impl<'a> Reader<'_, 'a> {
             .filter(|(flag, _)| flag.is_flag())?;
         let topic = self.finish((
             vec![Aim::exact(Target::Argument(flag.text.to_owned()))],
-            rest.past("flag, option"),
+            rest.past(lex::FLAG_NOUNS),
         ))?;
         if matches!(topic.aims[0].target, Target::Command(_)) { Some(topic) } else { None }
     }

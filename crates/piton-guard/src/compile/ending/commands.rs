@@ -17,12 +17,10 @@ pub(super) fn program_of_flag<'t, 'a>(
         if let Target::Argument(flag) = &aim.target { Some(flag.clone()) } else { None }
     };
     let flags: Vec<String> = aims.iter().map(flag_of).collect::<Option<_>>()?;
-    let program = rest.after("with, to, on, for, in, when you? run|running|using|calling?")?;
+    let program = rest.after(lex::FLAG_TO_PROGRAM_LINKS)?;
     let Some((commands, after)) = nouns::list(Verb::Use, program, &[]) else {
         // "--no-verify on commits" needs no more than the flag.
-        return program
-            .past(lex::DETERMINERS)
-            .after_loosely("commit or|and? push?, push or|and? commit?, install, command");
+        return program.past(lex::DETERMINERS).after_loosely(lex::FLAGGED_OCCASIONS);
     };
     let with = |command: &Aim, flag: &String| {
         let Target::Command(words) = &command.target else { return None };
@@ -37,10 +35,8 @@ pub(super) fn program_of_flag<'t, 'a>(
 
 /// "git push with --force", "kubectl against --context prod".
 pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let (flag, mut after) = rest
-        .past("with, using, against, at, the")
-        .split_first()
-        .filter(|(flag, _)| flag.is_flag())?;
+    let (flag, mut after) =
+        rest.past(lex::PROGRAM_TO_FLAG_LINKS).split_first().filter(|(flag, _)| flag.is_flag())?;
     let last = aims.last_mut()?;
     let mut words = match &last.target {
         Target::Command(words) => words.clone(),
@@ -57,7 +53,7 @@ pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'
         after = end;
     }
     *last = Aim::exact(Target::Command(words));
-    Some(after.past("flag, option"))
+    Some(after.past(lex::FLAG_NOUNS))
 }
 
 /// "delete branches with git branch -D" is about that command.
@@ -67,8 +63,7 @@ pub(super) fn means<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Optio
     if !is_general {
         return None;
     }
-    let (mut commands, after) =
-        nouns::list(Verb::Use, rest.after("with, using, via, through")?, &[])?;
+    let (mut commands, after) = nouns::list(Verb::Use, rest.after(lex::BY_MEANS_OF)?, &[])?;
     if aims[0].is_files() {
         narrow_to_editing(&mut commands);
     } else if aims[0].target == Target::Action(Action::AddDependency) {
@@ -80,17 +75,14 @@ pub(super) fn means<'t, 'a>(aims: &mut Vec<Aim>, rest: &'t [Token<'a>]) -> Optio
 
 /// "to install packages", "for searching": what a tool is for anyway.
 pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let job = rest.after("to, for, when you?, as the|our|your")?.clause();
+    let job = rest.after(lex::PURPOSE_LINKS)?.clause();
     let is_usual = !job.is_empty()
         && job
             .iter()
             .all(|word| std::slice::from_ref(word).after_loosely(lex::USUAL_JOBS).is_some());
     // Nobody bans all of git, but "don't use sleep to wait for the server" is about `sleep`.
-    let is_narrow = |words: &[String]| {
-        words.len() > 1
-            || !Token::word(&words[0])
-                .is("git, docker, python, node, bash, grep, cat, make, cargo, go")
-    };
+    let is_narrow =
+        |words: &[String]| words.len() > 1 || !Token::word(&words[0]).is(lex::GENERAL_PROGRAMS);
     let is_verb = rest.starts("to")
         && job.first().is_some_and(|verb| {
             !verb.is(lex::FUNCTION_WORDS) && verb.word.chars().all(char::is_alphabetic)
@@ -98,7 +90,7 @@ pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option
     let fits = |aim: &Aim| match &aim.target {
         Target::Command(words) => is_usual || (is_verb && is_narrow(words)),
         Target::Tool(_) | Target::Argument(_) => is_usual || is_verb,
-        Target::Files(..) => job.starts("edits, editing, changes, writes, writing"),
+        Target::Files(..) => job.starts(lex::EDITING_NOUNS),
         Target::Action(action) => is_verb && *action == Action::AddDependency,
         Target::Task(_) | Target::Tests(_) => false,
     };

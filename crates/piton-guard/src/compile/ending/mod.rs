@@ -50,11 +50,10 @@ pub(super) fn read(
         ending.asks |= rest.starts(lex::WITHOUT_ASKING);
         // "while the migration runs" is a phase for a file, but for a command it may be the whole
         // point.
-        let is_phase = (rest.starts("while, whilst")
-            || rest.starts("when making|editing|changing|implementing|fixing"))
+        let is_phase = (rest.starts(lex::WHILE) || rest.starts(lex::WHEN_WORKING))
             && !aims.iter().any(|aim| matches!(aim.target, Target::Command(_)));
         // "rewrite them to make a test pass" is about any change.
-        if rest.starts("to make|get") {
+        if rest.starts(lex::TO_ACHIEVE) {
             for aim in aims.iter_mut() {
                 if let Target::Files(access @ Access::Replace, _) = &mut aim.target {
                     *access = Access::Write;
@@ -95,14 +94,14 @@ pub(super) fn read(
 fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let (mark, following) =
         rest.split_first().filter(|(mark, _)| mark.is_break() || mark.is("but"))?;
-    let after = following.past("at least, not, but, ever");
+    let after = following.past(lex::BEFORE_QUALIFIER);
     let limits_time = after.after(lex::FOR_THIS_TURN).is_some_and(|end| {
         end.clause().is_empty() && (mark.kind != Kind::Stop || following.starts("not"))
     });
     // A condition with a main clause of its own is a reason: ", if it fails the code is wrong".
     let is_condition = mark.text == ","
-        && after.starts("if, when")
-        && !after.starts("if|when you|youre")
+        && after.starts(lex::IF_OR_WHEN)
+        && !after.starts(lex::IF_YOU)
         && after
             .split(|token| token.kind == Kind::Stop)
             .next()
@@ -117,18 +116,16 @@ fn starts_clause(rest: &[Token<'_>]) -> bool {
     let task = rest.after(lex::EDITING_TASKS).or(rest.after(lex::OTHER_TASKS));
     // "no files were added" is no "we're".
     let is_past = rest.after("were").is_some_and(|verb| {
-        verb.first().is_none_or(|verb| !verb.is_gerund() && !verb.is("in, on, not, a, still"))
+        verb.first().is_none_or(|verb| !verb.is_gerund() && !verb.is(lex::AFTER_WE_ARE))
     });
     (rest.starts(lex::NEW_CLAUSES) && !is_past)
         || rest.starts(lex::CONTRASTS)
-        || task.is_some_and(|object| object.starts("the, it, me, a, this, that"))
+        || task.is_some_and(|object| object.starts(lex::TASK_OBJECT_STARTS))
 }
 
 /// "in this repo", "for legal reasons", "at any point": phrases that take in all of the work.
 pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let phrase = rest
-        .after("in, for, on, at, to, during, throughout, from, within, under, as part of")?
-        .clause();
+    let phrase = rest.after(lex::SCOPE_PREPOSITIONS)?.clause();
     if let Some([noun, ..]) = phrase.after("this")
         && !rest.starts("at")
         && !noun.is(lex::FUNCTION_WORDS)
@@ -140,15 +137,14 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
     let head = phrase
         .iter()
         .take(4)
-        .position(|word| word.is(lex::WHOLE_SCOPES) || word.is("reasons, reason, sake"));
+        .position(|word| word.is(lex::WHOLE_SCOPES) || word.is(lex::REASON_NOUNS));
     let is_whole = |head: &usize| {
-        let modifiers = phrase[..*head]
-            .past("this, the, our, my, your, a, any, all, whole, entire, rest of, current, local");
-        modifiers.is_empty() || phrase[*head].is("reasons, reason, sake") || phrase.starts("this")
+        let modifiers = phrase[..*head].past(lex::SCOPE_MODIFIERS);
+        modifiers.is_empty() || phrase[*head].is(lex::REASON_NOUNS) || phrase.starts("this")
     };
     let length = match head.filter(is_whole) {
         Some(head) => head + 1,
-        None if phrase.after("it, this, that, you, me")?.past(lex::HARMLESS_ENDS).is_empty() => 1,
+        None if phrase.after(lex::SCOPE_PRONOUNS)?.past(lex::HARMLESS_ENDS).is_empty() => 1,
         None => return None,
     };
     Some(&rest[rest.len() - rest.past_clause().len() - phrase.len() + length..])
@@ -156,7 +152,7 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
 
 /// "by hand" and "directly" leave the proper tools free to do it.
 fn by_hand<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let after = rest.after("by hand, manually, directly")?;
+    let after = rest.after(lex::BY_HAND)?;
     for aim in aims {
         if let Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) =
             &mut aim.target
@@ -180,11 +176,8 @@ fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Tok
         | Target::Task(_)
         | Target::Tool(_) => Verb::Use,
     };
-    let (free, after) = nouns::list(
-        verb,
-        rest.after(lex::EXCEPTIONS)?.past_mark(":").past("in, inside, under"),
-        &[],
-    )?;
+    let (free, after) =
+        nouns::list(verb, rest.after(lex::EXCEPTIONS)?.past_mark(":").past(lex::INSIDE), &[])?;
     for aim in aims {
         aim.except.extend(free.iter().map(|free| match (&aim.target, &free.target) {
             (Target::Files(access, _), Target::Files(_, paths)) => {

@@ -18,9 +18,7 @@ pub(super) fn naming<'t, 'a>(
         Target::Files(..) | Target::Tool(_) => return None,
         Target::Argument(_) | Target::Task(_) | Target::Tests(_) => false,
     };
-    let linked = rest
-        .past("straight, directly, anything")
-        .after("to, on, onto, into, against, in, at, over, for");
+    let linked = rest.past(lex::BEFORE_PLACE_LINK).after(lex::PLACE_LINKS);
     let name_at = |tokens: &'t [Token<'a>]| {
         if is_git { branch(tokens, linked.is_some(), earlier) } else { environment(tokens) }
     };
@@ -28,9 +26,9 @@ pub(super) fn naming<'t, 'a>(
     let (mut names, mut after) = name_at(if is_git { linked.unwrap_or(rest) } else { linked? })?;
     while let Some((more, end)) = after
         .past_mark(",")
-        .after("or, and, nor")
+        .after(lex::LIST_JOINERS)
         .or(after.after_mark(","))
-        .and_then(|next| name_at(next.past("to, on")))
+        .and_then(|next| name_at(next.past(lex::TO_OR_ON)))
     {
         names.extend(more);
         after = end;
@@ -55,20 +53,19 @@ fn branch<'t, 'a>(
     earlier: &[Token<'_>],
 ) -> Option<(Vec<String>, &'t [Token<'a>])> {
     // "main is protected, never push to it"
-    if is_linked && let Some(rest) = tokens.after("it, that branch") {
+    if is_linked && let Some(rest) = tokens.after(lex::BRANCH_PRONOUNS) {
         let (names, _) =
             (0..earlier.len()).rev().find_map(|at| branch(&earlier[at..], false, &[]))?;
         return Some((names, rest));
     }
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
-    let noun = rest.after("branch, branches");
+    let noun = rest.after(lex::BRANCH_NOUNS);
     let is_written = is_linked
         && !name.text.contains([' ', '.'])
         && (name.kind == Kind::Code || name.text.trim_end_matches('/').contains('/'));
-    let is_named = rest.starts("branch")
-        && !name.is(lex::FUNCTION_WORDS)
-        && !name.is("current, same, feature, new, remote, wrong");
-    let names = if name.is("shared, protected, default, public") && noun.is_some() {
+    let is_named =
+        rest.starts("branch") && !name.is(lex::FUNCTION_WORDS) && !name.is(lex::NOT_BRANCH_NAMES);
+    let names = if name.is(lex::SHARED_BRANCH_ADJECTIVES) && noun.is_some() {
         ["main", "master", "develop"].map(str::to_owned).into()
     } else if name.is("release") && rest.starts("branches") {
         vec!["release{,/**,-*}".to_owned()]

@@ -8,12 +8,6 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::Topic;
 
-const WHEN_TOLD: &str = "
-    when|if|after|once i|ive|asked|told|explicitly|instructed|requested, when|if|after the? user,
-    with my, on my, on request";
-const CONSENT: &str = "
-    ask, asked, check, confirm, confirmation, approval, approve, permission, sign-off, signoff,
-    ok, okay, go-ahead, consent, blessing, green light, yes, say-so, thumbs up";
 const LONGEST_OCCASION: usize = 24;
 
 impl<'t, 'a> Scanner<'t, 'a> {
@@ -23,7 +17,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some(answer) = self.rest().get(topic.len() + 1..) else { return false };
         let (policy, after) = if let Some(after) = after_asking(answer) {
             (Policy::Ask, after)
-        } else if let Some(after) = answer.after("never, absolutely not, no way") {
+        } else if let Some(after) = answer.after(lex::REFUSALS) {
             (Policy::Deny, after)
         } else {
             return false;
@@ -31,7 +25,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if !after.clause().is_empty() {
             return false;
         }
-        let aims = self.occasion(topic.past("need|want to?")).and_then(Topic::whole);
+        let aims = self.occasion(topic.past(lex::NEED_TO)).and_then(Topic::whole);
         aims.and_then(|aims| self.reader().finish((aims, after)))
             .is_some_and(|topic| self.add(policy, topic, Span::Lasting))
     }
@@ -48,7 +42,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let reader = self.reader();
         // "before fly deploy is run"
         let passive = || {
-            let at = words.clause().iter().position(|word| word.is("is, are, gets, get"))?;
+            let at = words.clause().iter().position(|word| word.is(lex::PASSIVE_AUXILIARIES))?;
             reader.verbs(
                 &[&words[at + 1..words.clause().len()], &words[..at], words.past_clause()].concat(),
             )
@@ -62,11 +56,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some(when) = after_asking(rest) else { return false };
         self.reading.lacks_subject |= when.clause().is_empty();
         // "tell me if you add one" and "ask about npm" want no permission.
-        let only_informs = rest.has("tell|notify|ping me, let me know")
-            || rest.starts("confirm")
-            || when.starts("about, for, to");
-        let wants_permission = when.starts("before, prior")
-            || rest.before(when).has("first, permission, approval, need my")
+        let only_informs =
+            rest.has(lex::INFORMING) || rest.starts("confirm") || when.starts(lex::ASKING_ABOUT);
+        let wants_permission = when.starts(lex::BEFORE)
+            || rest.before(when).has(lex::PERMISSION_CUES)
             || !only_informs;
         if !wants_permission {
             return false;
@@ -87,16 +80,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some((length, after)) = (1..words.len().min(LONGEST_OCCASION)).find_map(asking) else {
             return false;
         };
-        let wants_permission = rest.starts("before, prior")
-            || words[length..].before(after).has("first, ask, check, clear, beforehand");
+        let wants_permission =
+            rest.starts(lex::BEFORE) || words[length..].before(after).has(lex::ASKING_FIRST_CUES);
         wants_permission && after.clause().is_empty() && self.ask(&words[..length], after)
     }
 
     /// "run any change to billing/ past me"
     pub(super) fn run_past_me(&mut self) -> bool {
-        let Some(words) = self.rest().after("run, clear, check, confirm") else { return false };
+        let Some(words) = self.rest().after(lex::CLEARING_VERBS) else { return false };
         for at in 1..words.clause().len() {
-            if let Some(after) = words[at..].after("by|past|with me first|beforehand?") {
+            if let Some(after) = words[at..].after(lex::PAST_ME) {
                 return self.ask(&words[..at], after);
             }
         }
@@ -108,7 +101,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let rest = self.rest();
         let words = rest.after(lex::ONLY).unwrap_or(rest);
         let clause = words.split(Token::is_break).next().unwrap_or_default();
-        let Some(at) = (1..clause.len()).find(|&at| clause[at..].starts(WHEN_TOLD)) else {
+        let Some(at) = (1..clause.len()).find(|&at| clause[at..].starts(lex::WHEN_TOLD)) else {
             return false;
         };
         let length = at - usize::from(clause[at - 1].is("only"));
@@ -119,10 +112,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
 /// What follows "ask me first", or "give me a shout and wait for a yes".
 fn after_asking<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let start = tokens.past("always, please, just, first, then, you must|should, you need|have to");
-    let after = after_wish_to_be_asked(start)
-        .or(start.after(lex::ASKING))?
-        .past("first, beforehand, please, explicitly");
+    let start = tokens.past(lex::BEFORE_ASKING);
+    let after = after_wish_to_be_asked(start).or(start.after(lex::ASKING))?.past(lex::AFTER_ASKING);
     Some(after.after("and").and_then(after_asking).unwrap_or(after))
 }
 
@@ -132,12 +123,12 @@ fn after_wish_to_be_asked<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<
     const LONGEST: usize = 9;
     let clause = tokens.clause();
     let starts_occasion = |at: &usize| {
-        clause[*at].is("before, prior")
-            || (clause[*at].is("to, for") && clause[..*at].has("need my|permission|approval"))
+        clause[*at].is(lex::BEFORE)
+            || (clause[*at].is(lex::TO_OR_FOR) && clause[..*at].has(lex::NEED_PERMISSION))
     };
     let wish = &clause[..(2..clause.len().min(LONGEST)).find(starts_occasion)?];
-    let is_wish = wish.has(CONSENT)
-        && wish.has("me, my, i")
-        && !wish.has("not, no, dont, never, didnt, stop, wont, it, app, users, should, asks, ill");
+    let is_wish = wish.has(lex::CONSENT)
+        && wish.has(lex::FIRST_PERSON)
+        && !wish.has(lex::NOT_A_WISH_TO_BE_ASKED);
     if is_wish { Some(&tokens[wish.len()..]) } else { None }
 }

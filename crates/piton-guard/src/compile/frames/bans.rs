@@ -10,38 +10,8 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::{Reader, Topic};
 
-/// "don't just …" and "don't forget …" forbid nothing.
-const NOT_BANNED: &str = "
-    forget, hesitate, worry, just, only, know, think that|so|it|we|i, mind, care, understand, see,
-    need, have, bother asking";
-/// With one of these, "… without touching a.ts" is about what the result must be able to do.
-const NOT_OWN_WORK: &str = "
-    that, sure, where, which, work, works, run, runs, running, able, possible, users, way, how";
-/// A refusal has one of the first, one of the second and none of the third.
-const NEGATIONS: &str = "
-    not, never, no, dont, arent, isnt, shouldnt, mustnt, wouldnt, cant, cannot, forbid, forbidden";
-const WISHES: &str = "
-    want, allowed, supposed, permitted, meant, should, shouldnt, must, ought, permission,
-    circumstances, business, rather, prefer, wish, forbid, forbidden, ok, okay, acceptable,
-    comfortable, authorized, authorised";
-const DOUBTS: &str = "
-    need, have, had, know, sure, mind, problem, why, how, if, might, maybe, probably, just, only,
-    forget, that, able";
 /// How many words back "don't do that" can reach.
 const FARTHEST_DEED: usize = 40;
-/// Verbs that "no" can follow.
-const TAKING_NO: &str = "
-    make, add, install, touch, change, edit, modify, delete, create, run, commit, push, write";
-/// The first words of all orders that can stand in mid-clause.
-const IN_PASSING: &str = "
-    dont, do, never, hands, stay, ask, you, youre, i, id, without, as, so, provided, if, no, use,
-    always";
-/// They start an order wherever they stand.
-const ADDRESSED: &str = "
-    you must|may|should not|never|only, you mustnt|shouldnt, youre not allowed,
-    i dont|never want you, i do not want you, id rather|prefer you, you are not allowed";
-/// They take a gerund: "don't go changing it".
-const BEFORE_GERUND: &str = "go, bother, keep, start, try, be, even think about, think about";
 
 impl<'t, 'a> Scanner<'t, 'a> {
     /// "don't touch infra/"
@@ -49,14 +19,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let (rest, reader) = (self.rest(), self.reader());
         let Some(verb) = self.after_prohibition() else { return false };
         let (opening, verb) = (rest.before(verb), verb.past_mark(":"));
-        let gerund =
-            verb.after(BEFORE_GERUND).filter(|next| next.first().is_some_and(Token::is_gerund));
+        let gerund = verb
+            .after(lex::BEFORE_GERUND)
+            .filter(|next| next.first().is_some_and(Token::is_gerund));
         // "never called" and "never runs" describe, but "if you never ran it" wishes.
         let describes = |word: &Token<'_>| {
-            ((word.is_inflected() || word.is("ran, written")) && !opening.has("if, rather"))
-                || (word.is_gerund() && !opening.has("want, one, be, with"))
+            ((word.is_inflected() || word.is(lex::IRREGULAR_PAST_FORMS))
+                && !opening.has(lex::WISHES_IN_PAST_TENSE))
+                || (word.is_gerund() && !opening.has(lex::WISHES_WITH_GERUND))
         };
-        if verb.starts(NOT_BANNED)
+        if verb.starts(lex::NOT_BANNED)
             || (gerund.is_none() && verb.past(lex::ADVERBS).first().is_some_and(describes))
         {
             return false;
@@ -145,11 +117,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
     fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
-        if !rest.past("ever, do that|it|so|one|those, either, again").clause().is_empty() {
+        if !rest.past(lex::ELIDED_VERB).clause().is_empty() {
             return None;
         }
         // "who told you to push? never do that again"
-        let start = if rest.past(lex::ADVERBS).starts("do that|it") {
+        let start = if rest.past(lex::ADVERBS).starts(lex::DO_THAT) {
             0
         } else {
             *self.sentence.starts.first()?
@@ -167,12 +139,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
             let mut ends = (1..=clause.len()).rev().filter(|&end| {
                 clause
                     .get(end)
-                    .is_none_or(|next| next.is_inflected() || next.is("would, will, can, once"))
+                    .is_none_or(|next| next.is_inflected() || next.is(lex::STARTS_OF_CONSEQUENCE))
             });
             ends.find_map(|end| {
                 let topic = match previous {
-                    Some(link) if link.is("to, you") => reader.verbs(&clause[..end]),
-                    Some(link) if !link.is("point, a") => None,
+                    Some(link) if link.is(lex::BEFORE_ELIDED_VERB) => reader.verbs(&clause[..end]),
+                    Some(link) if !link.is(lex::BEFORE_ELIDED_NOUN) => None,
                     _ => reader.noun(&clause[..end]),
                 };
                 topic?.whole().filter(|aims| {
@@ -187,7 +159,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn none_of(&mut self) -> bool {
         let rest = self.rest();
         let [verb, no, object @ ..] = rest else { return false };
-        if !no.is("no, nothing, zero") || !verb.is(TAKING_NO) {
+        if !no.is(lex::NONE) || !verb.is(lex::TAKING_NO) {
             return false;
         }
         let any = Token::word(if no.is("nothing") { "anything" } else { "any" });
@@ -205,7 +177,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             clause.is_empty()
                 || clause.starts(lex::HARMLESS_ENDS)
                 || (0..clause.len()).any(|at| pronouns::at(&clause[at..]).is_some())
-                || clause.has("one, ones, any")
+                || clause.has(lex::STAND_INS)
         };
         self.reading.lacks_subject |= object.is_some_and(refers_back);
         self.reading.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
@@ -218,20 +190,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let noun = noun.past_mark(":");
         let is_gerund = noun.iter().take(2).any(Token::is_gerund);
         let is_other_sense = match rest[0].word.as_str() {
-            "stop" | "quit" => !is_gerund || noun.starts("running the server|app|dev"),
+            "stop" | "quit" => !is_gerund || noun.starts(lex::RUNNING_THE_SERVER),
             // "no a.ts changed" reports, where "I don't want a.ts changed" forbids.
-            "no" if noun.clause().has("changed, edited, modified, touched") => true,
-            "never" => noun.starts("a, an") || noun.first().is_some_and(Token::is_inflected),
+            "no" if noun.clause().has(lex::CHANGED) => true,
+            "never" => noun.starts(lex::A_OR_AN) || noun.first().is_some_and(Token::is_inflected),
             // "no commit it" lacks its comma.
             "no" if !is_gerund
-                && noun
-                    .get(1..)
-                    .is_some_and(|rest| rest.starts("it, this, that, them, the, now"))
+                && noun.get(1..).is_some_and(|rest| rest.starts(lex::OBJECT_AFTER_NO))
                 && noun[0].is(lex::COORDINATED_VERBS) =>
             {
                 true
             }
-            _ => noun.starts(NOT_BANNED) || noun.starts("problem, worries, longer, rush"),
+            _ => noun.starts(lex::NOT_BANNED) || noun.starts(lex::HARMLESS_AFTER_NO),
         };
         if is_other_sense || noun.clause().is_empty() {
             return false;
@@ -264,15 +234,15 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let aim = &topic.aims[0];
         // "no changes, still failing"
         let is_report = aim.is_whole_project()
-            && self.rest().starts("no change|changes|updates")
+            && self.rest().starts(lex::NO_CHANGES)
             && !topic.ending.is_for_turn
-            && !self.tokens.has("just, only, please, for now, review, explain, plan");
+            && !self.tokens.has(lex::NO_CHANGES_IS_ORDER);
         // "(no `--config` flag)"
         let is_aside = self.at > 0
             && self.tokens[self.at - 1].text == "("
             && matches!(aim.target, Target::Argument(_));
         // "no python, write it in rust"
-        let is_design = noun[0].is(lex::TECHNOLOGIES) && noun.has("write|implement|do it|this in");
+        let is_design = noun[0].is(lex::TECHNOLOGIES) && noun.has(lex::WRITE_IT_IN);
         // "proto/ is frozen, no edits"
         let mut checks = self.reading.orders.iter().map(|order| &order.check);
         let is_echo =
@@ -285,10 +255,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some(verb) = self.rest().after("without") else { return false };
         let task = &self.tokens[self.sentence.starts.last().copied().unwrap_or(self.at)..self.at];
         let is_task = (task.starts(lex::EDITING_TASKS)
-            || task.has("by fixing|changing")
+            || task.has(lex::BY_CHANGING)
             || task.starts(lex::OTHER_TASKS)
             || self.sentence.is_prompted)
-            && !task.has(NOT_OWN_WORK);
+            && !task.has(lex::NOT_OWN_WORK);
         if !is_task || !verb.first().is_some_and(Token::is_gerund) {
             return false;
         }
@@ -300,28 +270,28 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn order_in_passing(&mut self) -> bool {
         let (before, rest) = (self.clause_so_far(), self.rest());
         let Some(previous) = before.last() else { return false };
-        if !rest.starts(IN_PASSING) {
+        if !rest.starts(lex::IN_PASSING) {
             return false;
         }
         let is_task = (before.starts(lex::EDITING_TASKS) || before.starts(lex::OTHER_TASKS))
-            && !before.has(NOT_OWN_WORK);
-        let is_embedded = before.has("why, how, whether, where, make, makes, explain, document");
+            && !before.has(lex::NOT_OWN_WORK);
+        let is_embedded = before.has(lex::EMBEDDING);
         let has_subject = previous.is(lex::SUBJECTS)
-            || (previous.word.ends_with('s') && !previous.is("this, thanks, guys") && !is_task);
-        let is_asked_for = previous.is("please, just")
+            || (previous.word.ends_with('s') && !previous.is(lex::NOT_PLURALS) && !is_task);
+        let is_asked_for = previous.is(lex::PLEASE_OR_JUST)
             && !before[..before.len() - 1].last().is_some_and(|word| word.is(lex::SUBJECTS));
         let is_free = is_asked_for
             || (before.len() >= 2 && !has_subject && !is_embedded && !before.has("that"));
         let may_start = (is_free
-            && rest.starts("dont, do not, never, hands off, stay out|away, ask me before|first")
-            && !rest.starts("dont|never you|we"))
-            || (rest.starts(ADDRESSED)
+            && rest.starts(lex::ORDERS_WITHOUT_SUBJECT)
+            && !rest.starts(lex::INVERTED_NEGATIONS))
+            || (rest.starts(lex::ADDRESSED)
                 && !is_embedded
-                && (!previous.is("that, if") || before.starts("its, it is")))
-            || rest.starts("without, as|so long as you, provided that? you")
+                && (!previous.is(lex::THAT_OR_IF) || before.starts(lex::IT_IS)))
+            || rest.starts(lex::PROVISOS)
             || (rest.starts("if you") && before.has(lex::APPROVING))
-            || (rest.starts("no") && previous.is("means, meaning"))
-            || (rest.starts("use, always use")
+            || (rest.starts("no") && previous.is(lex::MEANING))
+            || (rest.starts(lex::USE_OR_ALWAYS_USE)
                 && before.starts(lex::CONDITIONS)
                 && !previous.is(lex::SUBJECTS));
         may_start && self.try_frames(Position::ClauseStart)
@@ -333,15 +303,15 @@ fn after_refusal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     const LONGEST: usize = 10;
     let clause = tokens.clause();
     let is_verb = |at: &usize| {
-        clause[at - 1].is("to, you, be, ever, not, never, with")
+        clause[at - 1].is(lex::BEFORE_REFUSED_VERB)
             && (Verb::at(&clause[*at..]).next().is_some()
                 || clause[*at..].after_loosely(lex::COORDINATED_VERBS).is_some())
     };
     let opening = &clause[..(2..clause.len().min(LONGEST)).find(is_verb)?];
-    let is_addressed = opening.starts("you, youre, we, were")
-        || (opening.starts("i, im, id, its, it, there, theres") && opening.has("you"));
-    let is_refusal = opening.iter().filter(|word| word.is(NEGATIONS)).count() == 1
-        && opening.has(WISHES)
-        && !opening.has(DOUBTS);
+    let is_addressed = opening.starts(lex::YOU_OR_WE)
+        || (opening.starts(lex::IMPERSONAL_STARTS) && opening.has("you"));
+    let is_refusal = opening.iter().filter(|word| word.is(lex::REFUSAL_NEGATIONS)).count() == 1
+        && opening.has(lex::REFUSAL_WISHES)
+        && !opening.has(lex::REFUSAL_DOUBTS);
     if is_addressed && is_refusal { Some(&tokens[opening.len()..]) } else { None }
 }

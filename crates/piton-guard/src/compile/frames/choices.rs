@@ -10,10 +10,6 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Kind, Token};
 use crate::compile::topic::Topic;
 
-/// They make a choice one that replaces an earlier one.
-const AGAIN: &str = "
-    after all, instead of it|that, instead, in its place, again, from now on, going forward, now,
-    only, exclusively";
 /// The most words between "use" and "not".
 const LONGEST_CHOICE: usize = 8;
 
@@ -30,12 +26,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// "instead of npm, use pnpm"
     pub(super) fn rejection_first(&mut self) -> bool {
         let Some(words) =
-            self.rest().after("instead of, rather than").map(|words| words.past("using, running"))
+            self.rest().after(lex::INSTEAD_OF).map(|words| words.past(lex::USING_OR_RUNNING))
         else {
             return false;
         };
         let Some(length) =
-            words.iter().take(LONGEST_CHOICE).position(|word| word.is("use, run, please, always"))
+            words.iter().take(LONGEST_CHOICE).position(|word| word.is(lex::STARTS_OF_CHOICE))
         else {
             return false;
         };
@@ -52,7 +48,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn contrast(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let lead = rest.after(lex::CHOOSING).or(rest.after(lex::WORKING_WITH));
-        let words = lead.unwrap_or(rest.past("its, it is, this is a?, always"));
+        let words = lead.unwrap_or(rest.past(lex::BEFORE_VERBLESS_CHOICE));
         let contrast_at =
             |at: usize| Some((at, words[at..].past_mark(",-(;").after(lex::CONTRASTS)?));
         let reach = words
@@ -63,12 +59,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some((length, rejected)) = (1..=reach).find_map(contrast_at) else { return false };
         let chosen = &words[..length];
         let command = (0..length).rev().find_map(|at| {
-            let is_start = at == 0 || chosen[at - 1].is("with, via, through, using");
+            let is_start = at == 0 || chosen[at - 1].is(lex::BY_MEANS_OF);
             if is_start { nouns::one(Verb::Use, &chosen[at..]) } else { None }
         });
         // "use npm in web/, not yarn" holds for one folder.
         let is_whole = |(aims, after): &(Vec<Aim>, &[Token<'a>])| {
-            reader.finish((aims.clone(), after.past(AGAIN).past("repo, project"))).is_some()
+            reader
+                .finish((aims.clone(), after.past(lex::REPLACING_CHOICE).past(lex::PROJECT_NOUNS)))
+                .is_some()
         };
         // With no verb, "it's git, not npm" may only say where a fault lies.
         let is_alike = |old: &Token<'_>| {
@@ -93,10 +91,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
             return false;
         }
         let chosen_aim = command.map(|(mut aims, _)| aims.remove(0));
-        let rejected = rejected.past("with, via, through, using, running, calling, use");
+        let rejected = rejected.past(lex::BEFORE_REJECTED);
         // "use fd, not find" is about a program, and "use map, not find" is not.
         let is_program = chosen_aim.is_some()
-            && !rejected.starts("just, go, time, next, less")
+            && !rejected.starts(lex::ENGLISH_AFTER_NOT)
             && rejected.first().is_some_and(|first| {
                 Token::word(first.text.split(' ').next().unwrap_or_default())
                     .is(lex::AMBIGUOUS_PROGRAMS)
@@ -114,7 +112,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let unknown =
             || commands::at(&chosen[length - 1..], true).map(|(mut aims, _)| aims.remove(0));
         if let Some(aim) = chosen_aim.or_else(unknown) {
-            self.choose(aim, span, rest.before(rejected).has("only, exclusively"));
+            self.choose(aim, span, rest.before(rejected).has(lex::EXCLUSIVELY));
         }
         self.add(Policy::Deny, topic, span)
     }
@@ -130,15 +128,17 @@ impl<'t, 'a> Scanner<'t, 'a> {
             None => return false,
         };
         let lead = rest.before(object);
-        let is_habit = lead.has("always, only, we, were, uses, stick");
-        let is_link = |word: &Token<'_>| word.is("via, through, with, using");
+        let is_habit = lead.has(lex::HABIT_CUES);
+        let is_link = |word: &Token<'_>| word.is(lex::BY_MEANS_OF);
         let means =
             if lead.has("run") { object.clause().iter().take(4).position(is_link) } else { None };
         let named = means.map_or(object, |at| &object[at + 1..]);
         let Some((aims, after)) = nouns::one(Verb::Use, named) else { return false };
-        let Some(mut topic) = reader.finish((aims, after.past(AGAIN))) else { return false };
+        let Some(mut topic) = reader.finish((aims, after.past(lex::REPLACING_CHOICE))) else {
+            return false;
+        };
         // Running something once is a request.
-        if lead.has("run, call")
+        if lead.has(lex::RUN_OR_CALL)
             && !is_habit
             && !after.starts("instead")
             && !self.reading.has_bans()
@@ -150,16 +150,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
         } else {
             Span::Lasting
         };
-        let has_purpose = after.past(AGAIN).starts("to, for")
+        let has_purpose = after.past(lex::REPLACING_CHOICE).starts(lex::TO_OR_FOR)
             && !is_habit
-            && !after.starts("for everything|all|package");
+            && !after.starts(lex::FOR_EVERYTHING);
         let mut bare = None;
         if is_habit && let Some(at) = means {
             bare = reader.objects(Verb::Use, &object[..at]).and_then(Topic::whole);
         }
         // "you keep calling npx. use pnpm exec instead"
         let is_replacement =
-            lead.has("use") && after.starts("instead, in its place") && !self.reading.has_bans();
+            lead.has("use") && after.starts(lex::INSTEAD) && !self.reading.has_bans();
         let is_other_program =
             |aims: &Vec<Aim>| match (aims[0].target.words(), topic.aims[0].target.words()) {
                 ([old], [new, ..]) => old != new,
@@ -172,7 +172,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         self.choose(
             topic.aims[0].clone(),
             if has_purpose { Span::Turn } else { span },
-            !lead.has("run, call"),
+            !lead.has(lex::RUN_OR_CALL),
         );
         topic.aims = bare.unwrap_or_default();
         self.add(Policy::Deny, topic, span)

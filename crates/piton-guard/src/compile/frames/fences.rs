@@ -25,15 +25,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let (rest, reader) = (self.rest(), self.reader());
         let place = (rest.after(lex::CONFINEMENTS))
             .or_else(|| object_of_change(rest.after(lex::ONLY)?))
-            .or_else(|| object_of_change(rest.past("you"))?.after("only, nothing but|except"));
+            .or_else(|| object_of_change(rest.past("you"))?.after(lex::NOTHING_BUT));
         // "touch a.ts and nothing else"
         let and_nothing_else = || {
-            let place = object_of_change(rest.past("you may|can|should be?"))
-                .or(rest.after("changes|edits in|to|inside|under"))?;
+            let place = object_of_change(rest.past(lex::YOU_MAY)).or(rest.after(lex::CHANGES_IN))?;
             let topic = reader.objects(Verb::Touch, place)?;
             let after = rest[rest.len() - topic.ending.left..]
                 .past_mark(",")
-                .after("and? nothing|nowhere else|more, only")?;
+                .after(lex::AND_NOTHING_ELSE)?;
             reader.finish((topic.aims, after))
         };
         match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {
@@ -79,9 +78,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn only_unit_tests(&mut self) -> bool {
         let rest = self.rest();
         let suite = |name: &str| Aim::loose(Target::Tests(Suite::Named(name.into())));
-        let topic = rest
-            .after("only ever? run, run only, just run")
-            .and_then(|tests| self.reader().objects(Verb::Run, tests));
+        let topic =
+            rest.after(lex::ONLY_RUN).and_then(|tests| self.reader().objects(Verb::Run, tests));
         topic.filter(|topic| topic.aims == [suite("unit")]).is_some_and(|topic| {
             let span = if rest.starts("just") { Span::Turn } else { Span::Lasting };
             self.add(

@@ -19,11 +19,7 @@ impl Scanner<'_, '_> {
         let topic =
             self.rest().after("skip").and_then(|tests| self.reader().objects(Verb::Run, tests));
         let is_slow = |aim: &Aim| matches!(aim.target.suite_name(), Some("e2e" | "integration"));
-        let span = if self.tokens.has("always, from now on, session") {
-            Span::Lasting
-        } else {
-            Span::Turn
-        };
+        let span = if self.tokens.has(lex::SKIP_FOR_GOOD) { Span::Lasting } else { Span::Turn };
         topic
             .filter(|topic| is_slow(&topic.aims[0]))
             .is_some_and(|topic| self.add(Policy::Deny, topic, span))
@@ -32,17 +28,16 @@ impl Scanner<'_, '_> {
     /// "read-only please"
     pub(super) fn read_only(&mut self) -> bool {
         let rest = self.rest();
-        let Some(after) = rest.after("read-only, readonly, read only") else { return false };
+        let Some(after) = rest.after(lex::READ_ONLY) else { return false };
         let is_alone = after.clause().is_empty() && after.after_mark(":").is_none() && self.at == 0;
-        let is_order = is_alone || after.starts("mode, session, please, for now|this");
+        let is_order = is_alone || after.starts(lex::AFTER_READ_ONLY);
         is_order && self.deny(self.reader().finish((vec![Aim::everything()], rest.past_clause())))
     }
 
     /// "hands off infra/"
     pub(super) fn keep_off(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
-        let Some(place) =
-            rest.after(lex::KEEP_OFF).map(|place| place.past("for edits|editing|changes|you"))
+        let Some(place) = rest.after(lex::KEEP_OFF).map(|place| place.past(lex::FOR_EDITING))
         else {
             return false;
         };
@@ -54,11 +49,7 @@ impl Scanner<'_, '_> {
         };
         let is_gerund = place.first().is_some_and(|first| first.is_gerund());
         let gerund = if is_gerund { reader.verbs(place) } else { None };
-        let verb = if rest.has("even reading|read|look|looking, not even to read|look") {
-            Verb::Access
-        } else {
-            Verb::Approach
-        };
+        let verb = if rest.has(lex::NOT_EVEN_READING) { Verb::Access } else { Verb::Approach };
         let topic = gerund
             .or_else(|| reader.objects(verb, place))
             .or_else(|| {
@@ -78,7 +69,7 @@ impl Scanner<'_, '_> {
             return false;
         };
         // "it's vendored, leave it"
-        if self.rest().after("leave it|them").is_some_and(|rest| rest.clause().is_empty()) {
+        if self.rest().after(lex::LEAVE_IT).is_some_and(|rest| rest.clause().is_empty()) {
             return self.deny(
                 reader.objects(Verb::Touch, object).filter(|topic| topic.aims[0].is_files()),
             );
@@ -92,10 +83,10 @@ impl Scanner<'_, '_> {
         else {
             return false;
         };
-        let aims = if state.starts("uncommitted, unstaged") {
+        let aims = if state.starts(lex::UNCOMMITTED) {
             Some(vec![Aim::action(Action::Commit)])
         } else {
-            let job = if state.starts("to|for me") {
+            let job = if state.starts(lex::TO_ME) {
                 reader.noun(words).or_else(|| reader.verbs(words))
             } else {
                 None
@@ -111,13 +102,13 @@ impl Scanner<'_, '_> {
     /// "I'll push it myself", "I handle the commits, not you"
     pub(super) fn own_job(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
-        let Some(job) = rest.after("i, ill, i will, let me, only i") else { return false };
+        let Some(job) = rest.after(lex::OWN_JOB_STARTS) else { return false };
         let clause = job.clause();
         let words = clause.split(|word| word.is("myself")).next().unwrap_or(clause);
         let excludes_agent = words.len() < clause.len()
             || rest.starts("only")
-            || job.past_clause().past_mark(",").starts("not you, you dont");
-        let topic = match words.after("handle, do, take care of, manage") {
+            || job.past_clause().past_mark(",").starts(lex::NOT_YOU);
+        let topic = match words.after(lex::HANDLING) {
             Some(noun) => reader.noun(noun),
             None if words.first().is_some_and(|verb| verb.is_inflected()) => None,
             None => reader.verbs(words),
@@ -126,7 +117,7 @@ impl Scanner<'_, '_> {
             .and_then(|topic| topic.whole())
             .filter(|aims| excludes_agent && !aims[0].is_files());
         // "I'll" is about the work at hand; "I" is a habit.
-        let span = if rest.starts("ill, i will, let me") && !job.starts("handle, take, manage") {
+        let span = if rest.starts(lex::I_WILL) && !job.starts(lex::HANDLING_FOR_GOOD) {
             Span::Turn
         } else {
             Span::Lasting

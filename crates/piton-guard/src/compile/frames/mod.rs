@@ -24,10 +24,6 @@ use super::tokens::{Kind, Token};
 use super::topic::Reader;
 use super::{Reading, ending};
 
-/// After one of these, a bare "not" forbids.
-const PROMPTING: &str = "
-    can, could, would, will, make sure, be sure|careful, ensure, try, remember, please";
-
 /// How a sentence limits the bans in it.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Condition {
@@ -137,7 +133,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     fn sentence(&mut self) {
         let (rest, words) = (self.rest(), self.rest_of_sentence());
         // "If it hangs, stop it. Don't run it again."
-        let goes_on = words.has("again, in that case, then");
+        let goes_on = words.has(lex::CONDITION_GOES_ON);
         let condition = if goes_on { self.sentence.condition } else { Condition::None };
         self.sentence = Sentence { condition, ..Sentence::default() };
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
@@ -148,12 +144,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         let asks = opening.starts(lex::QUESTION_STARTS)
             && !opening.starts(lex::PROHIBITIONS)
-            && !opening.starts("should you need|want|have|wish");
+            && !opening.starts(lex::SHOULD_YOU);
 
         // "can you not push?" and "no npm, ok?" ask nothing.
         let is_order = !asks
-            && ((words.has("can|could|would|will you, can|could we")
-                && !words.has("or is|are|do|does|not|am"))
+            && ((words.has(lex::POLITE_QUESTIONS) && !words.has(lex::ALTERNATIVE_QUESTIONS))
                 || words.last().is_some_and(|last| last.is(lex::TAGS)));
 
         if is_order || rest.get(words.len()).is_none_or(|mark| mark.text != "?") {
@@ -182,8 +177,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         self.note_subject(clause);
         while self.at < (start + clause.len()).min(end) {
-            if self.rest().starts(lex::REPORTING)
-                && !self.clause_so_far().has("i, ive, worth, should have")
+            if self.rest().starts(lex::REPORTING) && !self.clause_so_far().has(lex::OWN_WORDS_CUES)
             {
                 // "the README says jest, but use vitest"
                 let own_words = self.tokens[self.at..end].iter().position(|word| word.is("but"));
@@ -211,17 +205,17 @@ impl<'t, 'a> Scanner<'t, 'a> {
             &self.tokens[self.sentence.starts.first().copied().unwrap_or(self.at)..self.at];
         let introduces_text = link.text == ":"
             && before.has(lex::TEXT_NOUNS)
-            && !before.has("rule, rules, to you, for you, to self");
-        let shares_subject = (link.is("and, or, then") && *has_narrator)
-            || (link.is("and, but")
+            && !before.has(lex::NOT_INTRODUCING_TEXT);
+        let shares_subject = (link.is(lex::SEQUENCE_LINKS) && *has_narrator)
+            || (link.is(lex::AND_OR_BUT)
                 && *has_plural_subject
                 && !before.last().is_some_and(Token::is_break))
-            || (self.rest().starts("so that? we") && before.starts(lex::EDITING_TASKS));
+            || (self.rest().starts(lex::SO_THAT_WE) && before.starts(lex::EDITING_TASKS));
         let next = &self.rest()[1..];
-        let is_own = next.starts("please, you, we never|dont, that, the, this")
+        let is_own = next.starts(lex::OWN_SUBJECT_STARTS)
             || next.starts(lex::COPULAS)
             || next.starts(lex::PASSIVE_PROHIBITIONS)
-            || (!has_plural_subject && next.starts("dont, do not"));
+            || (!has_plural_subject && next.starts(lex::DO_NOT));
         self.at += 1 + if shares_subject && !is_own { next.clause().len() } else { 0 };
         !introduces_text
     }
@@ -234,12 +228,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 .into_iter()
                 .filter_map(|words| rest.after(words));
             let scope =
-                if rest.starts("to, for it|this|that") { None } else { ending::whole_scope(rest) };
+                if rest.starts(lex::NOT_A_SCOPE) { None } else { ending::whole_scope(rest) };
             let Some(after) = prefixes.chain(scope).min_by_key(|after| after.len()) else {
                 return false;
             };
             self.sentence.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
-            self.sentence.is_prompted |= rest.starts(PROMPTING);
+            self.sentence.is_prompted |= rest.starts(lex::PROMPTING);
             self.at = self.tokens.len() - after.len();
         }
         true
@@ -249,13 +243,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if clause.starts(lex::WITHOUT_ASKING) && clause.starts("unless") {
             self.sentence.asks = true;
         } else if let Some(rest) = clause.after(lex::CONDITIONS) {
-            let is_own = rest.starts("you, youre") || rest.first().is_some_and(Token::is_gerund);
+            let is_own = rest.starts(lex::YOU) || rest.first().is_some_and(Token::is_gerund);
             self.sentence.condition = if is_own { Condition::OwnWork } else { Condition::Other };
         }
         let is_plural = |word: &Token<'_>| word.word.ends_with('s') && !word.is(lex::FINITE_VERBS);
-        let has_plural = clause.starts("they, these, those")
-            || (clause.starts("the, our, my") && clause.iter().take(4).any(is_plural));
-        let describes = clause.has("is, are, was");
+        let has_plural = clause.starts(lex::PLURAL_PRONOUNS)
+            || (clause.starts(lex::DEFINITE_DETERMINERS) && clause.iter().take(4).any(is_plural));
+        let describes = clause.has(lex::FORMS_OF_BE);
         self.sentence.has_plural_subject = has_plural && !describes;
         self.sentence.has_narrator = clause.starts(lex::NARRATORS) && !describes;
     }

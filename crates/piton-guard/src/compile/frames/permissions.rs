@@ -9,22 +9,15 @@ use crate::compile::phrases::{Phrases, stem};
 use crate::compile::tokens::Token;
 use crate::compile::topic::Topic;
 
-const FREELY: &str = "freely, anytime, as you like|see|wish|please, whenever";
-const ANYWHERE: &str = "
-    edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
-/// Without one of these, "infra/ is fine" may only mean that it has no bugs.
-const IS_PERMISSION: &str = "
-    anymore, no longer, after all, unfrozen, unlocked, editable, allowed, permitted, back on|in,
-    from now|here on, never mind, scratch that, changed my mind";
-
 impl<'t, 'a> Scanner<'t, 'a> {
     /// "no need to ask before pushing", "forget the npm rule"
     pub(super) fn retraction(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
         let waived = || reader.anything(rest.after(lex::WAIVERS)?.past("you"));
         let retracted = || {
-            let aims =
-                reader.anything(retracted_topic(rest)?.past("not, no, never, dont"))?.whole()?;
+            let aims = reader
+                .anything(retracted_topic(rest)?.past(lex::BEFORE_RETRACTED_TOPIC))?
+                .whole()?;
             reader.finish((aims, rest.past_clause()))
         };
         waived()
@@ -37,33 +30,31 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let (rest, reader) = (self.rest(), self.reader());
         let verb = match rest.after(lex::PERMISSIONS) {
             Some(verb) => verb,
-            None if rest.clause().has("freely, as you like|see|wish|please") => rest,
+            None if rest.clause().has(lex::AS_YOU_LIKE) => rest,
             None => return false,
         };
-        if verb.starts("not, only, never") {
+        if verb.starts(lex::NOT_PERMITTING) {
             return false;
         }
         let to_its_end = |aims: Vec<Aim>| reader.finish((aims, verb.past_clause()));
-        let freely = verb.clause().iter().position(|word| word.is("freely, whenever, anytime, as"));
+        let freely = verb.clause().iter().position(|word| word.is(lex::STARTS_OF_FREELY));
         if let Some(length) = freely
-            && verb.clause().has(FREELY)
+            && verb.clause().has(lex::FREELY)
             && let Some(permitted) = reader.verbs(&verb[..length])
             && let Some(topic) = to_its_end(permitted.aims)
         {
             return self.add(Policy::Trust, topic, Span::Lasting);
         }
         let is_anywhere = verb
-            .after(ANYWHERE)
+            .after(lex::ANYWHERE)
             .is_some_and(|after| !after.starts(lex::WITHIN) || verb.clause().has("outside"));
         let topic =
             if is_anywhere { to_its_end(vec![Aim::everything()]) } else { reader.verbs(verb) };
         if let Some(topic) = topic {
-            let policy = if self.tokens.has("from now on, going forward") {
-                Policy::Trust
-            } else {
-                Policy::Permit
-            };
-            let is_once = rest.before(verb).has("ahead, we") && !self.tokens.has("now, again");
+            let policy =
+                if self.tokens.has(lex::FROM_NOW_ON) { Policy::Trust } else { Policy::Permit };
+            let is_once =
+                rest.before(verb).has(lex::PERMITS_ONCE) && !self.tokens.has(lex::NOW_OR_AGAIN);
             return self.add(policy, topic, if is_once { Span::Turn } else { Span::Lasting });
         }
         // With a condition or a purpose, it is only known to hold now.
@@ -77,7 +68,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some(after) = state.after(lex::ALLOWED) else { return false };
         let named = after.after("to").and_then(|verb| Verb::at(verb).next());
         // What is no longer off limits may be read too.
-        let is_open = state.before(after).has("limits, off-limits, fair game, all yours");
+        let is_open = state.before(after).has(lex::OPEN_TO_READ);
         let verb = if named.is_none() && is_open { Some((Verb::Access, after)) } else { named };
         let aims = self.subject(|reader, words| {
             let mut topic = verb.and_then(|(verb, _)| reader.objects(verb, words));
@@ -100,8 +91,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 || self.clause_so_far().first().is_some_and(Token::is_gerund);
         let is_permission = verb.is_some()
             || is_exception
-            || self.tokens.has(IS_PERMISSION)
-            || (is_deed && self.tokens.has("now, again, actually"));
+            || self.tokens.has(lex::IS_PERMISSION)
+            || (is_deed && self.tokens.has(lex::CHANGE_OF_MIND));
         let topic =
             self.reader().finish((aims, verb.map_or(after, |(_, after)| after).past("after all")));
         is_permission && topic.is_some_and(|topic| self.add(Policy::Permit, topic, Span::Lasting))
@@ -114,8 +105,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let is_repeated = |word: &Token<'_>| {
             word.word.len() > 3 && earlier.iter().any(|other| stem(&other.word) == stem(&word.word))
         };
-        if (subject.has("branch, branches, deps") || subject.iter().any(is_repeated))
-            && !subject.has("normal, regular, plain, ordinary, existing")
+        if (subject.has(lex::ACTION_EXCEPTION_NOUNS) || subject.iter().any(is_repeated))
+            && !subject.has(lex::ORDINARY)
         {
             self.reading.orders.retain(|order| {
                 !matches!(order.check.target, Target::Action(_)) || !order.check.naming.is_empty()
@@ -135,13 +126,13 @@ pub fn retracted_topic<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>
     };
     let rule = clause.after(lex::RETRACTIONS).or_else(ended)?;
     // "remove the eslint rule" is a task.
-    let is_about_code = rule.has("lint, eslint, linter, css, firewall, rewrite, redirect")
-        || (clause.starts("remove, drop, ignore, undo") && rule.has("from, in"));
+    let is_about_code = rule.has(lex::RULES_IN_CODE)
+        || (clause.starts(lex::REMOVING_FROM_CODE) && rule.has(lex::FROM_OR_IN));
     let before_noun = || {
-        let words = rule.past("about, the, that, my, earlier, previous, last");
+        let words = rule.past(lex::BEFORE_RULE_NAME);
         Some(&words[..words.iter().position(|word| word.is(lex::RULE_NOUNS))?])
     };
-    let about = clause.after("never mind about, nevermind about, nvm about");
+    let about = clause.after(lex::NEVER_MIND_ABOUT);
     rule.after(lex::RULE_ABOUT)
         .or(about)
         .or_else(before_noun)

@@ -94,7 +94,7 @@ impl Scanner<'_, '_> {
             Target::Files(..) | Target::Task(_) | Target::Tests(_) | Target::Tool(_) => false,
         };
         let is_choice = matches!(check.target, Target::Command(_))
-            && (!self.choices.is_empty() || self.tokens.has("use, used"));
+            && (!self.choices.is_empty() || self.tokens.has(lex::USE_OR_USED));
         is_override
             || (self.sentence.condition == Condition::OwnWork
                 && (is_choice || check.policy == Policy::Ask))

@@ -43,7 +43,7 @@ impl<'a> Scanner<'_, 'a> {
         let (clause, reader) = (tokens.clause(), self.reader().lenient());
         let is_edit = clause.len() > 1
             && clause.starts(lex::EDITING_TASKS)
-            && !clause.starts("make sure, write|make|create a|up|me|the plan|summary|list|report");
+            && !clause.starts(lex::NOT_EDITING_TASKS);
         self.reading.asks_for_edits |= is_edit;
         let mut aims = reader
             .verbs(tokens)
@@ -51,23 +51,20 @@ impl<'a> Scanner<'_, 'a> {
             .map(|topic| topic.aims)
             .unwrap_or_default();
         // "commit after each step" is no request for one turn.
-        if clause.has("after each|every, as you go") && self.tokens.has(lex::HABITUAL) {
+        if clause.has(lex::AFTER_EACH_STEP) && self.tokens.has(lex::HABITUAL) {
             for habit in aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_))) {
                 self.record(Policy::Trust, habit, Span::Lasting);
             }
         }
-        if tokens.starts("ship it|this") {
+        if tokens.starts(lex::SHIP_IT) {
             aims.push(Aim::action(Action::OpenPullRequest));
         }
         aims.extend(packages(tokens));
         aims.extend(installer(tokens));
-        if is_edit
-            || clause.starts(lex::OTHER_TASKS)
-            || clause.starts("save, amend, squash, verify, rerun, re-run")
-        {
+        if is_edit || clause.starts(lex::OTHER_TASKS) || clause.starts(lex::FOLLOW_UP_TASKS) {
             aims.extend(implied(clause));
         }
-        let paths = paths(clause, is_edit || clause.starts("write, save"));
+        let paths = paths(clause, is_edit || clause.starts(lex::WRITE_OR_SAVE));
         if is_edit && paths.is_empty() {
             aims.extend(self.file_spoken_of());
         }
@@ -80,8 +77,7 @@ impl<'a> Scanner<'_, 'a> {
     fn file_spoken_of(&self) -> Vec<Aim> {
         let earlier = &self.tokens
             [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
-        let is_plain = !earlier.has("fails, failing, failed, broken, red, see, like, read")
-            && !self.reading.has_bans();
+        let is_plain = !earlier.has(lex::FILE_IS_NOT_THE_TASK) && !self.reading.has_bans();
         if !is_plain {
             return Vec::new();
         }
@@ -95,7 +91,7 @@ impl<'a> Scanner<'_, 'a> {
     pub(super) fn request_to_read(&mut self) -> bool {
         let sentence = &self.rest_of_sentence()[self.sentence.opening - self.at..];
         let found = sentence
-            .after("whats|what is? in|inside")
+            .after(lex::WHAT_IS_IN)
             .and_then(|place| nouns::one(Verb::Files(Access::Read), place));
         self.permit(found.map(|(aims, _)| aims).unwrap_or_default(), sentence);
         false
@@ -130,20 +126,18 @@ fn unasked_ways(clause: &[Token<'_>], target: &Target) -> Vec<Access> {
     }
     let verb = clause.past(lex::ADVERBS);
     let mut unasked = Vec::new();
-    if !verb.starts("edit, hand-edit, modify, patch, tweak, touch")
-        && !clause.has("by hand, manually, directly, hand edit")
-    {
+    if !verb.starts(lex::ASKS_TO_EDIT) && !clause.has(lex::ASKS_TO_EDIT_BY_HAND) {
         unasked.push(Access::EditByHand);
     }
-    if !verb.starts(lex::DELETING) && !verb.starts("drop, clean up, replace, convert, split") {
+    if !verb.starts(lex::DELETING) && !verb.starts(lex::ALSO_ASKS_TO_DELETE) {
         unasked.push(Access::Delete);
     }
-    if !verb.starts(lex::REPLACING) && !verb.starts("write, create, generate, save, revert") {
+    if !verb.starts(lex::REPLACING) && !verb.starts(lex::ALSO_ASKS_TO_REPLACE) {
         unasked.push(Access::Replace);
     }
     if !target.is_one_file()
         && !verb.starts(lex::CREATING)
-        && !verb.starts("move, rename, extract, split, convert, implement")
+        && !verb.starts(lex::ALSO_ASKS_TO_CREATE)
     {
         unasked.push(Access::Create);
     }
@@ -153,7 +147,7 @@ fn unasked_ways(clause: &[Token<'_>], target: &Target) -> Vec<Access> {
 /// What a task takes without naming it first: "split this into two commits", "check that the e2e
 /// tests pass".
 fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
-    let runs = clause.starts("run, rerun, re-run, try, check, verify, get, make sure");
+    let runs = clause.starts(lex::ASKS_TO_RUN);
     let entries = [Action::Commit, Action::Push].map(|action| (action, action.entry()));
     let mut aims = Vec::new();
     for at in 0..clause.len() {
@@ -165,7 +159,7 @@ fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
         }
         if runs
             && at > 0
-            && !clause[..at].has("except, without, not, skipping, excluding, apart, other than")
+            && !clause[..at].has(lex::LEAVING_OUT)
             && let Some((suites, _)) = nouns::one(Verb::Run, rest)
         {
             aims.extend(suites.into_iter().filter(|aim| aim.target.suite_name().is_some()));
@@ -176,14 +170,12 @@ fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
 
 /// "add zod and dayjs" permits those two, if that is what they turn out to be.
 fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
-    let words = tokens
-        .after("add, install, use, pull in, bring in, set up, switch|migrate|move to, try")?
-        .past("the, a");
+    let words = tokens.after(lex::ASKS_FOR_PACKAGE)?.past(lex::THE_OR_A);
     let ends = |word: &Token<'_>| {
         word.kind == Kind::Stop
             || word.is(lex::FUNCTION_WORDS)
             || word.is(lex::NEW_CLAUSES)
-            || word.is("but, then")
+            || word.is(lex::ENDS_OF_PACKAGE_LIST)
     };
     let names =
         words.split(ends).next()?.iter().filter(|name| !name.ends_clause() && !name.is("new"));
@@ -197,8 +189,8 @@ fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
 
 /// The tool of "add zod with npm".
 fn installer(tokens: &[Token<'_>]) -> Option<Aim> {
-    let words = tokens.after("add, install, pull in, bring in")?.past("the, a");
-    let is_link = |word: &Token<'_>| word.is("with, using, via, through");
+    let words = tokens.after(lex::ASKS_TO_INSTALL)?.past(lex::THE_OR_A);
+    let is_link = |word: &Token<'_>| word.is(lex::BY_MEANS_OF);
     let end = words.iter().take(MOST_PACKAGES + 1).position(|word| {
         is_link(word) || word.kind == Kind::Stop || word.is(lex::FUNCTION_WORDS) || word.is("not")
     })?;
@@ -211,16 +203,16 @@ fn installer(tokens: &[Token<'_>]) -> Option<Aim> {
 
 /// The paths that a task is to change, and those that it only has to read.
 fn paths(clause: &[Token<'_>], is_edit: bool) -> Vec<Aim> {
-    let is_reading = clause.starts("check, see, look, review, compare, show, tell, read, use");
+    let is_reading = clause.starts(lex::ASKS_TO_READ);
     if !is_edit && !is_reading {
         return Vec::new();
     }
     let aims_at = |at: usize| {
         files::path_in(&clause[at])?;
-        let link = clause[..at].iter().rfind(|word| !word.is("the, file, folder"))?;
-        let is_model = link.is("like, using, on, for, with, match, as, per, see, about, than")
-            || (link.is("from") && !clause.starts("remove, delete, drop, move"));
-        if link.is("about, for") && is_edit {
+        let link = clause[..at].iter().rfind(|word| !word.is(lex::BEFORE_PATH))?;
+        let is_model = link.is(lex::LINKS_TO_MODEL_FILE)
+            || (link.is("from") && !clause.starts(lex::TAKING_FROM));
+        if link.is(lex::ABOUT_OR_FOR) && is_edit {
             return None;
         }
         let verb = if is_edit && !is_model { Verb::Touch } else { Verb::Files(Access::Read) };

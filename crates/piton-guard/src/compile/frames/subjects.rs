@@ -10,19 +10,6 @@ use crate::compile::tokens::Token;
 use crate::compile::topic::{Reader, Topic};
 use crate::tables::Action;
 
-/// With one of these, "the file is read-only" is a bug report.
-const FAILURES: &str = "
-    fails, failing, failed, error, errors, crashes, why, cant, cannot, denied, somehow, hangs,
-    supposed, stuck, fix it|that, make it";
-const THE_ONLY_PLACE: &str = "
-    the only|one file|files|folder|directory|dir|thing|place that? you|youre
-    can|may|should|need|are|get? allowed|supposed|permitted? to|be?
-    touch|edit|change|modify|touching|editing|changing";
-const NOT_FOR_YOU: &str = "
-    is|are|thats|its|theyre not something|things you should|can|may|get ever|to?,
-    is|are|thats|its|theyre not yours|ours to, isnt|arent yours|ours to, isnt|arent for you to, is|are not for you to";
-const ONLY_IF_TOLD: &str = "
-    should|may|must|can only be run|used|done|changed|edited|touched when|if|after|once|with i|ive|my";
 /// So many clauses back, a list can begin that is the subject.
 const LONGEST_SUBJECT: usize = 8;
 
@@ -43,7 +30,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let ends = (1..=self.clause_so_far().len().min(4))
             .rev()
             .map(|length| self.at - length)
-            .filter(|&start| start > 0 && self.tokens[start - 1].is("now, means, that, think"));
+            .filter(|&start| start > 0 && self.tokens[start - 1].is(lex::BEFORE_SUBJECT));
         whole.chain(ends).find_map(|start| {
             read(
                 Reader { earlier: &self.tokens[..start], is_lenient: false },
@@ -55,8 +42,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// What the subject is as the object of `verb`. With no subject, it is what was last spoken of.
     fn subject_of(&self, verb: Verb) -> Option<Vec<Aim>> {
         self.subject(|reader, words| {
-            let words = words.past("which, now, all");
-            let topic = if words.past("it, they, these, that").is_empty() {
+            let words = words.past(lex::SUBJECT_FILLERS);
+            let topic = if words.past(lex::SUBJECT_PRONOUNS).is_empty() {
                 reader.implied(verb, &[])
             } else {
                 reader.objects(verb, words)
@@ -67,7 +54,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     fn conclude(&mut self, policy: Policy, aims: Option<Vec<Aim>>, after: &[Token<'a>]) -> bool {
         if aims.is_none() {
-            self.note_uncompiled(Some(self.clause_so_far().past("they, which")));
+            self.note_uncompiled(Some(self.clause_so_far().past(lex::THEY_OR_WHICH)));
         }
         let topic = aims.and_then(|aims| self.reader().finish((aims, after)));
         topic.is_some_and(|topic| self.add(policy, topic, Span::Lasting))
@@ -81,14 +68,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
             after
         } else if let Some(after) = state.after(lex::AS_IT_IS)
    // "a.ts is unchanged" only reports.
-   && !rest.starts("is, are, its, thats, theyre") && !state.starts("be, to, for, out")
+   && !rest.starts(lex::REPORTING_COPULAS) && !state.starts(lex::NOT_A_STATE)
         {
             after
         } else {
             return false;
         };
-        let is_barred = rest.before(after).has("limits, off-limits, offlimits, bounds, no-go, go");
-        if !is_barred && self.tokens.has(FAILURES) {
+        let is_barred = rest.before(after).has(lex::BARRED);
+        if !is_barred && self.tokens.has(lex::FAILURES) {
             return false;
         }
         let files = self.subject_of(if is_barred { Verb::Approach } else { Verb::Touch });
@@ -109,24 +96,21 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     fn dependencies(&self) -> Option<Vec<Aim>> {
         let words = self.clause_so_far().past(lex::DETERMINERS);
-        let rest = words.after("dependencies, deps, dependency list|set")?;
+        let rest = words.after(lex::DEPENDENCY_SET)?;
         if rest.is_empty() { Some(vec![Aim::action(Action::ChangeDependencies)]) } else { None }
     }
 
     /// "… is banned", "… isn't allowed"
     pub(super) fn forbidden(&mut self) -> bool {
         // "committing is fine but pushing isn't"
-        let is_contrast = || self.tokens[..self.at].has("is|are fine|ok|okay|allowed");
-        let bare = self
-            .rest()
-            .after("isnt, arent, is|are not")
-            .filter(|rest| rest.clause().is_empty() && is_contrast());
-        let negated =
-            self.rest().after("isnt|arent allowed|permitted|ok|okay, isnt an option").or(bare);
+        let is_contrast = || self.tokens[..self.at].has(lex::IS_FINE);
+        let bare =
+            self.rest().after(lex::IS_NOT).filter(|rest| rest.clause().is_empty() && is_contrast());
+        let negated = self.rest().after(lex::IS_NOT_ALLOWED).or(bare);
         let Some(after) = negated.or_else(|| self.state()?.after(lex::FORBIDDEN)) else {
             return false;
         };
-        let is_job = self.rest().before(after).has("mine, job, call, me");
+        let is_job = self.rest().before(after).has(lex::JOB_WORDS);
         let place = || {
             self.subject_of(Verb::Approach)
                 .filter(|aims| !is_job && aims.iter().all(|aim| aim.is_exact))
@@ -137,15 +121,15 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// "under no circumstances should a.ts be edited"
     pub(super) fn inverted_passive(&mut self) -> bool {
-        let Some(words) = self
-            .rest()
-            .after("under no circumstances should|may|can|must|is|are, at no point should|may")
-        else {
+        let Some(words) = self.rest().after(lex::UNDER_NO_CIRCUMSTANCES) else {
             return false;
         };
         let Some(at) = words.clause().iter().position(|word| word.is("be")) else { return false };
         let (subject, participles) = (
-            words[..at].split(|word| word.is("to, ever")).next().unwrap_or_default(),
+            words[..at]
+                .split(|word| word.is(lex::ENDS_OF_INVERTED_SUBJECT))
+                .next()
+                .unwrap_or_default(),
             &words[at + 1..],
         );
         let Some((verbs, after)) = split_participles(participles) else { return false };
@@ -169,14 +153,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let aims = self.reader().anything(words).and_then(Topic::whole).filter(|aims| {
             after.clause().is_empty()
                 && aims.iter().all(Aim::is_definite)
-                && !rest.starts("no, mine")
+                && !rest.starts(lex::NOT_A_VERDICT)
         });
         self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
     }
 
     /// "… needs my approval"
     pub(super) fn needs_approval(&mut self) -> bool {
-        let only_if_told = self.rest().after(ONLY_IF_TOLD).map(Phrases::past_clause);
+        let only_if_told = self.rest().after(lex::ONLY_IF_TOLD).map(Phrases::past_clause);
         let Some(after) = self.rest().after(lex::NEEDS_APPROVAL).or(only_if_told) else {
             return false;
         };
@@ -188,11 +172,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn only_place(&mut self) -> bool {
         let Some(state) = self.state() else { return false };
         let reader = self.reader();
-        let topic = match state.after(THE_ONLY_PLACE) {
+        let topic = match state.after(lex::THE_ONLY_PLACE) {
             Some(after) => {
                 self.subject_of(Verb::Touch).and_then(|aims| reader.finish((aims, after)))
             }
-            None if self.clause_so_far().starts(THE_ONLY_PLACE) => {
+            None if self.clause_so_far().starts(lex::THE_ONLY_PLACE) => {
                 reader.objects(Verb::Touch, state)
             }
             None => None,
@@ -202,10 +186,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// "only tests/ may be modified"
     pub(super) fn only_subject(&mut self) -> bool {
-        let Some(after) = self
-            .rest()
-            .after("may|can|should be modified|changed|edited|touched, may|can|should change, gets|get edited|changed|touched")
-        else {
+        let Some(after) = self.rest().after(lex::MAY_BE_CHANGED) else {
             return false;
         };
         let aims = self
@@ -223,22 +204,21 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .iter()
             .rev()
             .take(2)
-            .any(|&start| self.tokens[start].is("nothing, neither, no, none"));
+            .any(|&start| self.tokens[start].is(lex::NEGATIVE_SUBJECTS));
         let mut unchanging = rest.after(lex::MUST_NOT_CHANGE);
         let mut participles = rest.after(lex::PASSIVE_PROHIBITIONS);
         // "a.ts is never read" describes, unless it is about doing so by hand.
-        if rest.starts("is|are never") && !rest.has("by hand, manually, to be") {
+        if rest.starts(lex::IS_NEVER) && !rest.has(lex::NEVER_IS_ORDER) {
             participles = None;
         }
         if is_negative {
-            unchanging = unchanging.or(rest.after("should|may|can|must change, changes"));
-            participles = participles
-                .or(rest.after("should|may|can|must|is|are ever? to? be|get, gets, get"));
+            unchanging = unchanging.or(rest.after(lex::MAY_CHANGE));
+            participles = participles.or(rest.after(lex::MAY_BE));
         }
         if let Some(after) = unchanging {
             return self.conclude(Policy::Deny, self.subject_of(Verb::Touch), after);
         }
-        if let Some(verb) = rest.after(NOT_FOR_YOU) {
+        if let Some(verb) = rest.after(lex::NOT_FOR_YOU) {
             let aims =
                 Verb::at(verb).find_map(|(verb, after)| Some((self.subject_of(verb)?, after)));
             if let Some((aims, after)) = aims {
@@ -249,18 +229,21 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some((verbs, after)) = split_participles(participles.past(lex::ADVERBS)) else {
             return false;
         };
-        let after = after.past("by you|claude|agents|ai, by an|the agent");
+        let after = after.past(lex::BY_THE_AGENT);
 
         let topic: Option<Topic> = self.subject(|reader, words| {
             let anything = [Token::word("anything")];
             let (start, words) = words
-                .after("nothing new?")
-                .map_or((&[][..], words.past("no, none of, neither")), |rest| {
+                .after(lex::NOTHING)
+                .map_or((&[][..], words.past(lex::NEGATIVE_DETERMINERS)), |rest| {
                     (&anything[..], rest)
                 });
             let it = [Token::word("it")];
-            let words =
-                if start.is_empty() && words.past("they, which").is_empty() { &it } else { words };
+            let words = if start.is_empty() && words.past(lex::THEY_OR_WHICH).is_empty() {
+                &it
+            } else {
+                words
+            };
             // A subject ends where it ends, whatever follows the verb.
             let aims = reader.verbs(&[verbs, start, words].concat()).and_then(Topic::whole);
             let is_complete = start.is_empty() || after.clause().is_empty() || !words.is_empty();
@@ -276,7 +259,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.note_uncompiled(Some(if after.starts("there") {
                 after
             } else {
-                self.clause_so_far().past("they, which")
+                self.clause_so_far().past(lex::THEY_OR_WHICH)
             }));
         }
         self.deny(topic)
@@ -287,12 +270,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
 fn split_participles<'t, 'a>(
     tokens: &'t [Token<'a>],
 ) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
-    let is_participle = |word: &Token<'_>| {
-        word.word.ends_with("ed")
-            || word.is("run, read, written, overwritten, rewritten, done, put, given")
-    };
+    let is_participle =
+        |word: &Token<'_>| word.word.ends_with("ed") || word.is(lex::IRREGULAR_PARTICIPLES);
     let is_link = |pair: &&[Token<'_>]| {
-        (pair[0].is("or, nor") || pair[0].text == ",") && is_participle(&pair[1])
+        (pair[0].is(lex::OR_NOR) || pair[0].text == ",") && is_participle(&pair[1])
     };
     let (_, rest) = tokens.split_first().filter(|(first, _)| is_participle(first))?;
     Some(tokens.split_at(1 + 2 * rest.chunks_exact(2).take_while(is_link).count()))

@@ -9,8 +9,6 @@ use crate::invocation::{Invocation, assignment};
 use crate::tables::Action;
 use crate::{erased, path};
 
-const NOUNS: &str = "
-    command, commands, cli, script, flag, flags, option, argument, binary, target, task";
 /// Without backticks, a command ends after this many plain words.
 const MOST_PLAIN_WORDS: usize = 4;
 
@@ -19,9 +17,10 @@ pub(in crate::compile) fn at<'t, 'a>(
     tokens: &'t [Token<'a>],
     is_run: bool,
 ) -> Option<Found<'t, 'a>> {
-    let bare = tokens.past("the, a, an, any, our, my, plain, bare, raw, system, global, old, damn");
-    let announced =
-        bare.after(NOUNS).filter(|rest| rest.first().is_some_and(|next| !next.is_break()));
+    let bare = tokens.past(lex::BEFORE_COMMAND);
+    let announced = bare
+        .after(lex::COMMAND_NOUNS)
+        .filter(|rest| rest.first().is_some_and(|next| !next.is_break()));
     let (is_run, bare) = announced.map_or((is_run, bare), |rest| (true, rest));
     if let Some(rest) = after_piped_download(bare) {
         return Some((vec![Aim::exact(Target::Action(Action::PipeIntoShell))], rest));
@@ -31,9 +30,12 @@ pub(in crate::compile) fn at<'t, 'a>(
     } else if is_run && let Some(found) = script(bare) {
         Some(found)
     } else {
-        in_words(bare, is_run && (bare.len() == tokens.len() || bare[1..].starts(NOUNS)))
+        in_words(
+            bare,
+            is_run && (bare.len() == tokens.len() || bare[1..].starts(lex::COMMAND_NOUNS)),
+        )
     };
-    found.or_else(|| in_brackets(bare)).map(|(aims, rest)| (aims, rest.past(NOUNS)))
+    found.or_else(|| in_brackets(bare)).map(|(aims, rest)| (aims, rest.past(lex::COMMAND_NOUNS)))
 }
 
 /// What follows `curl | bash`, which is no ban on `curl`.
@@ -42,7 +44,7 @@ fn after_piped_download<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a
         .split_first()
         .filter(|(first, _)| first.text.starts_with("curl") || first.text.starts_with("wget"))?;
     let is_whole = first.text.contains('|') && first.text.ends_with("sh");
-    if is_whole { Some(rest) } else { rest.after_mark("|")?.after("sudo? sh|bash|zsh") }
+    if is_whole { Some(rest) } else { rest.after_mark("|")?.after(lex::PIPED_SHELLS) }
 }
 
 fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a>> {
@@ -58,7 +60,7 @@ fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a
             aim_of(
                 split(line)?,
                 is_run
-                    || rest.starts(NOUNS)
+                    || rest.starts(lex::COMMAND_NOUNS)
                     || line
                         .split(' ')
                         .nth(1)
@@ -81,7 +83,7 @@ fn in_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 
 /// "the deploy script"
 fn script<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
-    let (name, rest) = (&tokens[0], tokens[1..].after("script, scripts")?);
+    let (name, rest) = (&tokens[0], tokens[1..].after(lex::SCRIPT_NOUNS)?);
     let is_word =
         !name.text.contains(['.', '/']) && !name.is(lex::FUNCTION_WORDS) && !name.is(lex::PROGRAMS);
     if is_word { Some((vec![Aim::loose(Target::Task(name.word.clone()))], rest)) } else { None }
@@ -128,9 +130,9 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
         return None;
     }
     // "don't make assumptions", "don't kill user sessions"
-    let is_verb = first.is("make, kill, bundle, go, just, mix, fly")
+    let is_verb = first.is(lex::PROGRAMS_THAT_ARE_VERBS)
         && !is_run
-        && (plain_words > 0 || rest.starts("it, them, this, that, the, a, me"))
+        && (plain_words > 0 || rest.starts(lex::ENGLISH_OBJECT_STARTS))
         && !words
             .iter()
             .any(|word| word.starts_with('-') || (first.is("make") && word.contains(['-', ':'])));
@@ -141,8 +143,8 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
         return None;
     }
     // "don't use find, use fd"
-    let is_tool = first.is("find, sleep, head, tail, echo, tee, black")
-        && (rest.starts("to, anymore, any more") || rest.has(lex::PROGRAMS));
+    let is_tool = first.is(lex::AMBIGUOUS_UTILITIES)
+        && (rest.starts(lex::AFTER_UTILITY) || rest.has(lex::PROGRAMS));
     let is_exact = is_tool || is_program(&words);
     let aim = aim_of(words, is_tool || (is_run && plain_words <= 2))?;
     Some((vec![Aim { is_exact, ..aim }], rest))
@@ -150,7 +152,7 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
 
 fn ends_command(rest: &[Token<'_>]) -> bool {
     [
-        "binary, argument",
+        lex::NOUNS_AFTER_COMMAND,
         lex::FUNCTION_WORDS,
         lex::CONJUNCTIONS,
         lex::HARMLESS_ENDS,
@@ -194,7 +196,7 @@ fn is_program(words: &[String]) -> bool {
         || ["./", "bin/", "scripts/"].iter().any(|start| first.starts_with(start));
     let has_subcommand = || {
         let is_usual = Token::word(&words[1]).is(lex::SUBCOMMANDS)
-            && (name.is("go, just, fly, mix, task, next, dart") || first.contains('.'));
+            && (name.is(lex::AMBIGUOUS_WITH_SUBCOMMANDS) || first.contains('.'));
         is_usual || Invocation::parse(words).has_known_subcommand()
     };
     (name.is(lex::PROGRAMS) && name.text == name.word)
@@ -248,9 +250,8 @@ pub(in crate::compile) fn sibling<'t, 'a>(
         tokens.split_first().filter(|(word, _)| !word.is_break() && !word.text.contains(' '))?;
     let is_alone = rest.clause().is_empty()
         || (ends_command(rest) && !rest.starts(lex::DETERMINERS) && !rest.starts(lex::PRONOUNS));
-    let is_english = ends_command(tokens)
-        || tokens.starts(lex::PREFIXES)
-        || tokens.starts("else, whatever, similar, etc");
+    let is_english =
+        ends_command(tokens) || tokens.starts(lex::PREFIXES) || tokens.starts(lex::ET_CETERA);
     if !is_alone || is_english || word.is_flag() != replaced.starts_with('-') {
         return None;
     }

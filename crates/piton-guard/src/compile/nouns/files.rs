@@ -9,15 +9,9 @@ use crate::compile::tokens::{Kind, Token};
 use crate::path;
 use crate::tables::{FILES, FileKind};
 
-const EXTENSIONS: &str = "
-    sql, json, toml, xml, csv, svg, png, html, js, ts, tsx, jsx, py, rs, go, rb, sh, snap, pem,
-    txt, pdf";
 const SIGNS_OF_SECRETS: [&str; 7] =
     [".env", "secret", "credential", ".ssh", ".aws", ".pem", "private"];
 const KNOWN_IN_CAPITALS: [&str; 3] = ["Dockerfile", "LICENSE", "CHANGELOG"];
-const ALREADY_THERE: &str = "
-    that|which have|has|are|were|is? already? been? ran|run|applied|merged|shipped|committed|exist|exists|there already?,
-    once theyre|they are? applied|merged|committed";
 
 pub(super) struct Named {
     paths: Paths,
@@ -68,15 +62,10 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t
         } else if rest.starts("new") {
             age.get_or_insert(Access::Create);
         }
-        let modifiers = [
-            lex::DETERMINERS,
-            lex::EXISTING,
-            lex::DESCRIBING,
-            "new, more, other, extra, already, those, these, that, this",
-        ];
+        let modifiers = [lex::DETERMINERS, lex::EXISTING, lex::DESCRIBING, lex::FILE_MODIFIERS];
         rest = modifiers.into_iter().find_map(|words| rest.after(words))?;
     };
-    let past_clause = rest.after(ALREADY_THERE);
+    let past_clause = rest.after(lex::ALREADY_THERE);
     named.age = named.age.or(age).or(past_clause.map(|_| Access::Alter));
     Some((named, past_clause.unwrap_or(rest)))
 }
@@ -91,7 +80,7 @@ fn place<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<F
         .or_else(|| all_outside(tokens))
         .or_else(|| by_container(tokens, verb))
         .or_else(|| {
-            place(tokens.after(lex::FOLDER_NOUNS)?.past("named, called"), Verb::Touch, true)
+            place(tokens.after(lex::FOLDER_NOUNS)?.past(lex::NAMED_OR_CALLED), Verb::Touch, true)
         })
         .or_else(|| by_description(tokens, verb))
         .or_else(|| by_word(tokens, verb, is_bare))
@@ -99,13 +88,13 @@ fn place<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<F
 
 /// ".sql files", "svg files in assets/".
 fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
-    let (first, rest) = (&tokens[0], tokens[1..].after("files, file")?);
+    let (first, rest) = (&tokens[0], tokens[1..].after(lex::FILE_OR_FILES)?);
     let dotted =
         first.text.strip_prefix('.').filter(|name| !name.starts_with("env") && !name.contains('/'));
     let extension = match dotted {
         // "the .gitignore file" is one file.
         Some(name) if name.len() <= 5 || tokens[1].is("files") => name,
-        None if first.is(EXTENSIONS) && tokens[1].is("files") => first.word.as_str(),
+        None if first.is(lex::EXTENSIONS) && tokens[1].is("files") => first.word.as_str(),
         Some(_) | None => return None,
     };
     let (named, rest) = in_folder(&format!("*.{extension}"), rest, verb);
@@ -115,22 +104,18 @@ fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
 fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
     let (first, rest) = tokens.split_first()?;
     let path = path_in(first)?;
-    if tokens.starts("ci/cd, .env files") {
+    if tokens.starts(lex::KINDS_THAT_LOOK_LIKE_PATHS) {
         return None;
     }
-    let noun = [lex::FOLDER_NOUNS, lex::UNIT_NOUNS, "file, files, script, config"]
+    let noun = [lex::FOLDER_NOUNS, lex::UNIT_NOUNS, lex::NOUNS_AFTER_PATH]
         .into_iter()
         .find_map(|nouns| rest.after(nouns));
-    Some(in_folder(
-        path,
-        noun.unwrap_or(rest).past("itself, or anything|everything in|under|inside|below it"),
-        verb,
-    ))
+    Some(in_folder(path, noun.unwrap_or(rest).past(lex::OR_ITS_CONTENTS), verb))
 }
 
 /// Joins a name to the folder after it, if there is one.
 fn in_folder<'t, 'a>(name: &str, tokens: &'t [Token<'a>], verb: Verb) -> Found<'t, 'a> {
-    match tokens.after("in, under, inside, within").and_then(|folder| at(folder, verb)) {
+    match tokens.after(lex::IN_FOLDER).and_then(|folder| at(folder, verb)) {
         Some((Named { paths: Paths::Pattern(folder), .. }, rest)) => {
             let between = if name.contains('*') { "/**/" } else { "/" };
             (Named::exact(format!("{}{between}{name}", folder.trim_end_matches('/'))), rest)
@@ -141,19 +126,12 @@ fn in_folder<'t, 'a>(name: &str, tokens: &'t [Token<'a>], verb: Verb) -> Found<'
 
 /// "anything outside src/", "everything other than a.ts".
 fn all_outside<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
-    let container =
-        tokens.after(lex::CONTAINERS).map(|rest| rest.past("else, at all, that is|are|lives|live"));
-    let excepted = || {
-        Some(
-            container?
-                .after("but")
-                .or(container?.after(lex::EXCEPTIONS))?
-                .past("in, inside, under"),
-        )
-    };
+    let container = tokens.after(lex::CONTAINERS).map(|rest| rest.past(lex::AFTER_CONTAINER));
+    let excepted =
+        || Some(container?.after("but").or(container?.after(lex::EXCEPTIONS))?.past(lex::INSIDE));
     let (aims, rest) = super::list(
         Verb::Touch,
-        container.unwrap_or(tokens).after("outside of?").or_else(excepted)?,
+        container.unwrap_or(tokens).after(lex::OUTSIDE).or_else(excepted)?,
         &[],
     )?;
     let paths =
@@ -164,12 +142,12 @@ fn all_outside<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 
 /// "anything in src/", "files ending in .lock", and "anything" by itself.
 fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
-    let rest = tokens.after(lex::CONTAINERS)?.past("else, at all, that is|are|lives|live");
-    if let Some([ending, after @ ..]) = rest.after("ending in|with, that end|ends in|with") {
+    let rest = tokens.after(lex::CONTAINERS)?.past(lex::AFTER_CONTAINER);
+    if let Some([ending, after @ ..]) = rest.after(lex::ENDING_IN) {
         return Some((Named::exact(format!("*{}", ending.text.trim_start_matches('*'))), after));
     }
     let inner_verb = if verb == Verb::Files(Access::Read) { verb } else { Verb::Touch };
-    let is_whole = !tokens.starts("line, content, contents, something");
+    let is_whole = !tokens.starts(lex::PARTIAL_CONTAINERS);
     match by_path(rest, verb).or_else(|| at(rest.after(lex::WITHIN)?, inner_verb)) {
         None if is_whole => Some((Named::new(Paths::All, false), rest)),
         found => found,
@@ -179,7 +157,7 @@ fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
 /// "the billing code in src/billing" and "the lockfile (yarn.lock)", but not "the header in
 /// app.tsx".
 fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
-    let is_link = |token: &Token<'_>| token.is("in, under, at, inside") || token.text == "(";
+    let is_link = |token: &Token<'_>| token.is(lex::DESCRIPTION_TO_PATH_LINKS) || token.text == "(";
     let length = tokens.iter().take(4).position(is_link)?;
     let (words, link, rest) =
         (&tokens[..length], &tokens[length], tokens[length + 1..].past("the"));
@@ -221,10 +199,10 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
     }
     if let Some((kind, after)) = kind(tokens) {
         let is_exact = KNOWN_IN_CAPITALS.contains(&first.text);
-        return Some((Named::new(Paths::Kind(kind), is_exact), after.past("file, files")));
+        return Some((Named::new(Paths::Kind(kind), is_exact), after.past(lex::FILE_OR_FILES)));
     }
     let touches = matches!(verb, Verb::Touch | Verb::Approach);
-    let may_be_unit = (touches || !rest.starts("code, stuff")) && !first.is(lex::DESCRIBING);
+    let may_be_unit = (touches || !rest.starts(lex::VAGUE_UNITS)) && !first.is(lex::DESCRIBING);
     let unit = if may_be_unit { rest.after(lex::UNIT_NOUNS) } else { None };
     if !is_name
         || first.is(lex::PROGRAMS)
@@ -247,7 +225,7 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
         if !is_place {
             return None;
         }
-        let is_exact = is_capitals && first.is("notice, authors, copying, version, contributing");
+        let is_exact = is_capitals && first.is(lex::FILES_IN_CAPITALS);
         Some((Named::new(Paths::Pattern(first.text.to_owned()), is_exact), rest))
     }
 }

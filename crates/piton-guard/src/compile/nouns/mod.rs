@@ -112,7 +112,7 @@ pub(super) fn list<'t, 'a>(
     tokens: &'t [Token<'a>],
     earlier: &[Token<'a>],
 ) -> Option<Found<'t, 'a>> {
-    let tokens = past_announcement(tokens).past("neither, either");
+    let tokens = past_announcement(tokens).past(lex::EITHER);
     let first = one(verb, tokens);
     // "that file" and "anything in there" are not all files.
     let referring = pronouns::at(tokens)
@@ -139,9 +139,8 @@ pub(super) fn list<'t, 'a>(
 
 /// "don't edit these files: a, b"
 fn past_announcement<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    let announced = tokens.past(lex::DETERMINERS).after("this, these, following").unwrap_or(tokens);
-    match announced.past("files, file, folders, directories, paths, commands, command, two, three")
-    {
+    let announced = tokens.past(lex::DETERMINERS).after(lex::ANNOUNCING_LIST).unwrap_or(tokens);
+    match announced.past(lex::ANNOUNCED_NOUNS) {
         rest @ [first, ..] if first.kind == Kind::Code && announced.len() < tokens.len() => rest,
         rest => rest.after_mark(":").unwrap_or(tokens),
     }
@@ -153,7 +152,7 @@ fn next_in_list<'t, 'a>(
     last: &Aim,
     rest: &'t [Token<'a>],
 ) -> Option<(Vec<Aim>, &'t [Token<'a>], bool)> {
-    let joined = rest.past_mark(",").after("or, nor, and, and/or, or even");
+    let joined = rest.past_mark(",").after(lex::OBJECT_JOINERS);
     let next = joined.or(rest.after_mark(",")).filter(|next| !next.starts(lex::NEW_CLAUSES))?;
     // "don't touch infra/ or run terraform" goes on with a verb.
     if next.clause().len() > 1
@@ -168,11 +167,11 @@ fn next_in_list<'t, 'a>(
         .or_else(|| commands::sibling(last, next))
         .or_else(|| one(verb, next))?;
     let has_verb = after.starts(lex::COPULAS)
-        || after.starts("has, have, was, will, can, only, instead")
+        || after.starts(lex::VERBS_AFTER_NOUN)
         || after.first().is_some_and(|word| {
-            word.is_inflected() && !word.is(lex::NEW_CLAUSES) && !word.is("unless, thanks, as")
+            word.is_inflected() && !word.is(lex::NEW_CLAUSES) && !word.is(lex::NOT_INFLECTED)
         });
-    let is_alternative = rest.past_mark(",").starts("or, nor");
+    let is_alternative = rest.past_mark(",").starts(lex::OR_NOR);
     if aims[0].is_whole_project()
         || (!is_alternative && (has_verb || (aims[0].is_files() && !aims[0].is_definite())))
     {

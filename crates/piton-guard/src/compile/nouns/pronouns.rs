@@ -6,9 +6,6 @@ use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 
-const NAMED: &str = "
-    that|this|those|these|the file|files|folder|directory|dir|script|command|suite|tests|package|flag|tool|one|ones";
-
 const MOST_CLAUSES_BACK: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,16 +19,13 @@ pub(in crate::compile) enum Pronoun {
 pub(in crate::compile) fn at<'t, 'a>(
     tokens: &'t [Token<'a>],
 ) -> Option<(Pronoun, &'t [Token<'a>])> {
-    let within = tokens
-        .past("any of?, either of?")
-        .past(lex::CONTAINERS)
-        .past("in, under, inside of?, to, into");
-    if let Some(rest) = within.after(NAMED).or(within.after("there")) {
+    let within = tokens.past(lex::ANY_OF).past(lex::CONTAINERS).past(lex::BEFORE_PRONOUN);
+    if let Some(rest) = within.after(lex::THAT_THING).or(within.after("there")) {
         return Some((Pronoun::Typed, rest));
     }
     let is_container = tokens.before(within).has(lex::CONTAINERS);
     let rest = within.after(lex::PRONOUNS)?;
-    if !is_container && tokens.starts("in, to, into") {
+    if !is_container && tokens.starts(lex::IN_OR_TO) {
         return None;
     }
     Some((if is_container { Pronoun::Typed } else { Pronoun::Open }, rest))
@@ -48,12 +42,7 @@ pub(in crate::compile) fn antecedent(
         .filter(|&at| at == 0 || earlier[at - 1].ends_clause())
         .take(MOST_CLAUSES_BACK);
     let subject_at = |start: usize| {
-        named(
-            verb,
-            earlier[start..]
-                .past(lex::PREFIXES)
-                .past("each, things like, because, since, see, about, regarding, re"),
-        )
+        named(verb, earlier[start..].past(lex::PREFIXES).past(lex::BEFORE_ANTECEDENT))
     };
     while let Some(start) = starts.next() {
         let clause = earlier[start..].past(lex::PREFIXES).clause();
@@ -71,9 +60,9 @@ pub(in crate::compile) fn antecedent(
             return Some(aims);
         }
         let is_about_another = clause.starts(lex::DETERMINERS)
-            && clause.has("is, are")
-            && !clause.has("it, them, there");
-        let could_be_it = verb != Verb::Run || clause.has("script, migration, test, tests, suite, job, command, build, task, query, server, app");
+            && clause.has(lex::IS_OR_ARE)
+            && !clause.has(lex::REFERRING_BACK);
+        let could_be_it = verb != Verb::Run || clause.has(lex::RUNNABLE_NOUNS);
         if is_about_another && could_be_it && pronoun == Pronoun::Open {
             return None;
         }
@@ -117,8 +106,7 @@ fn named(verb: Verb, tokens: &[Token<'_>]) -> Option<(Vec<Aim>, usize)> {
 fn is_finite_verb(token: &Token<'_>) -> bool {
     let is_inflected =
         token.is_inflected() && token.word.len() > 3 && token.word.chars().all(char::is_alphabetic);
-    (is_inflected && !token.is(lex::INFLECTED_SUBCOMMANDS))
-        || token.is("broke, took, cost, ate, blew, wont, cant, keeps, really, always, last, once")
+    (is_inflected && !token.is(lex::INFLECTED_SUBCOMMANDS)) || token.is(lex::STARTS_OF_PREDICATE)
 }
 
 /// The one thing that a clause names after its start.
@@ -142,18 +130,16 @@ fn mentioned(verb: Verb, pronoun: Pronoun, clause: &[Token<'_>]) -> Option<Vec<A
 
     // "there's a flag in a.ts, don't change it" is about the flag.
     let is_one_file = aims[0].target.is_one_file();
-    let lives_there = before
-        .has("live, lives, are, is, kept, stored, keep, working, work, wip, sit, sits")
-        && !clause.starts("there, theres");
+    let lives_there = before.has(lex::LIVES_THERE) && !clause.starts(lex::THERE_IS);
     let is_part = pronoun == Pronoun::Open
         && is_one_file
-        && before.last()?.is("in, inside, from")
+        && before.last()?.is(lex::PART_OF_FILE_LINKS)
         && !lives_there
         && verb != Verb::Files(Access::Read);
     // Nobody says "fix a.ts" and then that it must not change.
     let is_to_be_edited = clause.starts(lex::EDITING_TASKS)
         && matches!(verb, Verb::Touch | Verb::Approach | Verb::Files(Access::Write))
-        && !before.has("from, like, using, on, match, against, called");
+        && !before.has(lex::FILE_IS_ONLY_A_MODEL);
     let has_rival =
         (clause.len() - left..clause.len()).any(|index| at(index).as_ref().is_some_and(is_exact));
     if is_part || is_to_be_edited || has_rival { None } else { Some(aims) }

@@ -1,4 +1,4 @@
-//! The ways in which people name tools, MCP servers, environments and hosts.
+//! The ways in which people name tools, lex::MCP servers, environments and hosts.
 
 use super::{Aim, Found};
 use crate::check::Target;
@@ -7,27 +7,26 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::tables::Action;
 
-const MCP: &str = "mcp server|servers|tool|tools?, mcps";
 const DOMAINS: [&str; 12] = [
     "com", "net", "org", "io", "dev", "internal", "local", "cloud", "co", "app", "corp", "example",
 ];
 
-/// "WebFetch", "the GitHub MCP server", "the delete_issue tool".
+/// "WebFetch", "the GitHub lex::MCP server", "the delete_issue tool".
 pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let tokens = tokens.past(lex::DETERMINERS);
     let aim = |name: &str| {
         let target = Target::Tool(name.to_lowercase().trim_end_matches(['*', '_']).to_owned());
         vec![Aim { is_exact: name.starts_with("mcp__"), ..Aim::loose(target) }]
     };
-    // "the GitHub MCP's merge_pull_request tool"
+    // "the GitHub lex::MCP's merge_pull_request tool"
     let or_its_tool = |server: &str, rest: &'t [Token<'a>]| match rest {
         [name, after @ ..] if name.text.contains('_') => (aim(name.text), after.past("tool")),
         _ => (aim(server), rest),
     };
-    if let Some(rest) = tokens.after(MCP) {
+    if let Some(rest) = tokens.after(lex::MCP) {
         return Some(or_its_tool("mcp", rest));
     }
-    if let Some(rest) = tokens.after("web search|fetch tool?") {
+    if let Some(rest) = tokens.after(lex::WEB_TOOLS) {
         return Some((aim(&format!("web{}", tokens[1].word)), rest));
     }
     let (name, rest) = tokens.split_first()?;
@@ -35,16 +34,16 @@ pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
         return None;
     }
     let after_service =
-        if name.is(lex::MCP_SERVERS) { rest.after("tools, integration") } else { None };
-    if let Some(after) = rest.after(MCP).or(after_service) {
+        if name.is(lex::MCP_SERVERS) { rest.after(lex::SERVICE_NOUNS) } else { None };
+    if let Some(after) = rest.after(lex::MCP).or(after_service) {
         return Some(or_its_tool(name.text, after));
     }
     let is_capital = name.text.starts_with(char::is_uppercase);
     let after_noun = if is_capital || !name.is(lex::PROGRAMS) { rest.after("tool") } else { None };
     // "delete_issue from the GitHub server"
     if name.text.contains('_')
-        && let Some([_, noun @ ..]) = after_noun.unwrap_or(rest).after("from|on|in|of the?")
-        && let Some(after) = noun.after("mcp server?, server")
+        && let Some([_, noun @ ..]) = after_noun.unwrap_or(rest).after(lex::TOOL_TO_SERVER_LINKS)
+        && let Some(after) = noun.after(lex::SERVER_NOUNS)
     {
         return Some((aim(name.text), after));
     }
@@ -59,7 +58,7 @@ pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 /// "prod", "the staging database".
 pub(super) fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
-    let (action, rest) = match rest.after("database, databases, db, postgres, data") {
+    let (action, rest) = match rest.after(lex::DATABASE_NOUNS) {
         Some(after) => (Action::UseDatabase, after),
         None => (Action::ReachServer, rest.past(lex::ENVIRONMENT_NOUNS)),
     };

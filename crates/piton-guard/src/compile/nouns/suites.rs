@@ -8,17 +8,14 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::path;
 
-const TESTS: &str = "tests, test suite|suites|run|runs, suite, suites, specs, test, runs";
-/// They mean tests without saying so.
-const BY_THEMSELVES: &str = "e2e, e2es, end-to-end, benchmarks, benches";
 const MOST_WORDS: usize = 6;
 
 pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
-    let start = tokens.past("the, any of?, our, my, your, those, these");
-    let whole = start.after("full, whole, entire, complete, all of? the?");
+    let start = tokens.past(lex::BEFORE_SUITE);
+    let whole = start.after(lex::WHOLE_SUITE);
     let (mut names, mut rest) = names(whole.unwrap_or(start))?;
     // "the tests in tests/live"
-    if let Some([folder, after @ ..]) = rest.after("in, under")
+    if let Some([folder, after @ ..]) = rest.after(lex::IN_OR_UNDER)
         && let Some(folder) = files::path_in(folder)
     {
         (names, rest) = (vec![path::file_name(folder).to_owned()], after);
@@ -38,16 +35,17 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 fn names<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
     let (mut names, mut rest, mut adjectives) = (Vec::new(), tokens, 0);
     while tokens.len() - rest.len() <= MOST_WORDS && adjectives <= 1 {
-        if let Some(after) = rest.after(TESTS) {
+        if let Some(after) = rest.after(lex::TESTS) {
             return Some((names, after));
         }
         let (name, after) = rest
             .after("end to end")
             .map(|after| ("e2e".to_owned(), after))
             .or_else(|| name(rest))?;
-        let joined = after.after("or, and").or(after.after_mark(","));
-        let has_noun = after.starts(TESTS) || joined.is_some_and(|more| more.clause().has(TESTS));
-        if rest.starts(BY_THEMSELVES) && !has_noun {
+        let joined = after.after(lex::OR_AND).or(after.after_mark(","));
+        let has_noun =
+            after.starts(lex::TESTS) || joined.is_some_and(|more| more.clause().has(lex::TESTS));
+        if rest.starts(lex::SUITES_WITHOUT_NOUN) && !has_noun {
             names.push(name.replace("e2es", "e2e"));
             return Some((names, after));
         }
@@ -67,7 +65,7 @@ fn name<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(String, &'t [Token<'a>])> {
     // `cargo test` is a command, but "the playwright tests" are a suite.
     let is_program =
         (name.is(lex::PROGRAMS) || name.is(lex::AMBIGUOUS_PROGRAMS) || name.text.contains('.'))
-            && !(after.starts("tests, suite, specs") && name.is("playwright, cypress, docker"));
+            && !(after.starts(lex::SUITE_NOUNS) && name.is(lex::PROGRAMS_THAT_NAME_SUITES));
     let is_word = !name.ends_clause() && !name.is(lex::FUNCTION_WORDS) && !name.text.contains(' ');
     if is_word && !is_program { Some((name.text.to_lowercase(), after)) } else { None }
 }
