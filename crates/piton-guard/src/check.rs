@@ -10,10 +10,9 @@ use super::tables::{Action, FileKind};
 /// One thing that a rule forbids or permits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    /// What the user said of the target.
     #[serde(rename = "stance")]
     pub policy: Policy,
-    /// The calls that it is about.
+
     pub target: Target,
     /// Branches, environments or packages. If there are any, a call must name one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -24,21 +23,22 @@ pub struct Check {
     /// What the rule says to use instead.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instead: Option<String>,
-    /// Ways of changing its files that a request does not name. A ban on one of them still holds.
+    /// For a permit, the ways of changing its files that the request did not name. "Fix the tests"
+    /// does not name deleting them, so a ban on that still holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unasked: Vec<Access>,
 }
 
-/// What the user said of a target.
+/// Whether a target is forbidden or permitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Policy {
-    /// Never.
+    /// The target is forbidden.
     Deny,
-    /// Not without asking.
+    /// The user must be asked first.
     Ask,
-    /// It is no longer forbidden.
+    /// The target is no longer forbidden.
     Permit,
-    /// It is no longer forbidden, and there is no need to ask.
+    /// The target is no longer forbidden, and there is no need to ask.
     Trust,
 }
 
@@ -82,7 +82,7 @@ pub enum Access {
     Stage,
 }
 
-/// Some files.
+/// The files that a check is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Paths {
     /// The whole project.
@@ -93,14 +93,14 @@ pub enum Paths {
     Kind(FileKind),
 }
 
-/// Some tests.
+/// The tests that a check is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Suite {
-    /// Any at all.
+    /// Any test.
     Any,
-    /// All of them in one run.
+    /// All tests in one run.
     Whole,
-    /// Those with a name such as `e2e`.
+    /// The tests with a name such as `e2e`.
     Named(String),
 }
 
@@ -116,11 +116,13 @@ impl Check {
         }
     }
 
-    /// Whether it can stop a call, as opposed to permitting one.
+    /// True if the check can stop a call, and false if it permits one.
     pub fn stops(&self) -> bool {
         matches!(self.policy, Policy::Deny | Policy::Ask)
     }
 
+    /// True if this permit sets `ban` aside for longer than the current turn.
+    ///
     /// "You can commit now" answers "ask before committing" once; it does not end the asking.
     pub fn outlasts_turn_for(&self, ban: &Self) -> bool {
         self.policy == Policy::Trust
@@ -128,26 +130,26 @@ impl Check {
             || matches!(ban.target, Target::Files(..))
     }
 
-    /// Whether it is about a certain file or folder.
+    /// True if the check is about a particular file or folder, and not a glob such as `*.lock`.
     pub fn names_path(&self) -> bool {
         self.target.pattern().is_some_and(|pattern| !pattern.starts_with('*'))
     }
 }
 
 impl Target {
-    /// The file, folder or glob, if it is about one.
+    /// The file, folder or glob that the target names, if any.
     pub fn pattern(&self) -> Option<&str> {
         if let Self::Files(_, Paths::Pattern(pattern)) = self { Some(pattern) } else { None }
     }
 
-    /// Whether it is about a single file, as far as its name shows.
+    /// True if the target is a single file, as far as its name shows.
     pub(super) fn is_one_file(&self) -> bool {
         self.pattern().is_some_and(|name| {
             !path::is_glob(name) && !name.ends_with('/') && path::file_name(name).contains('.')
         })
     }
 
-    /// The words of its command; empty if it has none.
+    /// The words of a command target; empty for any other target.
     pub(super) fn words(&self) -> &[String] {
         if let Self::Command(words) = self { words } else { &[] }
     }

@@ -8,6 +8,7 @@ use super::check::{Check, Paths, Target};
 /// In lower case, since checks hold some names so.
 const MARKERS: [&str; 3] = ["[redacted:", "[redacted]", "[forgotten]"];
 
+/// True if the text contains `[REDACTED:…]` or `[FORGOTTEN]`.
 pub fn has_marker(text: &str) -> bool {
     text.match_indices('[').any(|(at, _)| starts_with_marker(&text[at..]))
 }
@@ -19,7 +20,7 @@ pub(super) fn starts_with_marker(text: &str) -> bool {
 }
 
 impl Target {
-    /// Whether a part of its name was erased.
+    /// True if a part of the target's name was erased.
     pub(super) fn is_erased(&self) -> bool {
         match self {
             Self::Files(_, Paths::Pattern(name))
@@ -34,8 +35,8 @@ impl Target {
 }
 
 impl Check {
-    /// Whether it is no longer known which calls it is about. One that still names a branch beside
-    /// an erased one holds for that branch.
+    /// True if erasing has made it unknown which calls the check is about. A check that still names
+    /// a branch beside an erased one holds for that branch.
     pub fn is_erased(&self) -> bool {
         self.target.is_erased()
             || self.except.iter().any(Target::is_erased)

@@ -32,7 +32,7 @@ impl FromStr for ExplicitCheck {
         let policy = match words.next() {
             Some("deny") => Policy::Deny,
             Some("ask") => Policy::Ask,
-            _ => return Err(format!("the check \"{text}\" starts with neither deny nor ask")),
+            _ => return Err(format!("the check \"{text}\" must start with deny or ask")),
         };
         let (kind, value) =
             (words.next().unwrap_or_default(), words.next().unwrap_or_default().trim());
@@ -66,7 +66,7 @@ impl FromStr for ExplicitCheck {
             },
             _ => {
                 return Err(format!(
-                    "the check \"{text}\" is about none of write, read, run and tool"
+                    "the check \"{text}\" has an unknown kind; use write, read, run or tool"
                 ));
             }
         };

@@ -3,7 +3,7 @@
 //! The command that a rule names and the one that the agent runs are both read here, so `npm i -g`
 //! and `npm install --global` come out the same.
 
-use super::tables::{Entry, PROGRAMS};
+use super::tables::{PROGRAMS, TableEntry};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Invocation {
@@ -17,12 +17,12 @@ pub(super) struct Invocation {
     pub(super) values: Vec<(String, String)>,
     /// Subcommands and arguments.
     pub(super) operands: Vec<String>,
-    /// The command that it runs in turn, if it is a wrapper such as `sudo`.
+    /// For a wrapper such as `sudo`, the command that it runs.
     pub(super) wrapped: Vec<String>,
-    /// The script file that it runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`.
+    /// The script that an interpreter runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`.
     pub(super) script: Option<Box<Self>>,
     /// The entries for the program and for its subcommand.
-    entries: [Entry; 2],
+    entries: [TableEntry; 2],
 }
 
 impl Invocation {
@@ -153,16 +153,16 @@ impl Invocation {
         self.field("is").any(|known| known == quality)
     }
 
-    /// Whether the table says which of its options take a value.
+    /// True if the program is in the table, which then says which options take a value.
     pub(super) fn is_known(&self) -> bool {
-        self.entries[0] != Entry::default()
+        self.entries[0] != TableEntry::default()
     }
 
     pub(super) fn has_known_subcommand(&self) -> bool {
-        self.entries[1] != Entry::default()
+        self.entries[1] != TableEntry::default()
     }
 
-    /// Whether it is a development tool that a package manager may run by name.
+    /// True if the program is a development tool that a package manager may run by name.
     pub(super) fn is_tool(&self) -> bool {
         self.is("tests")
             || self.field("edits-if").next().is_some()
@@ -170,7 +170,7 @@ impl Invocation {
                 .contains(&self.program.as_str())
     }
 
-    /// Only its program and subcommand.
+    /// A copy with only the program and its subcommand.
     pub(super) fn outline(&self) -> Self {
         Self {
             name: self.name.clone(),

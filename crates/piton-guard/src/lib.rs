@@ -12,24 +12,26 @@ mod check;
 pub mod compile;
 mod erased;
 mod explicit;
+mod file_system;
 mod invocation;
 mod judge;
 mod path;
 mod shell;
 mod tables;
 
-pub use call::{FileEffect, FileSystem, TextChange, ToolCall, ToolInput};
+pub use call::{FileEffect, TextChange, ToolCall, ToolInput};
 pub use check::{Access, Check, Paths, Policy, Suite, Target};
 pub use erased::has_marker;
 pub use explicit::ExplicitCheck;
-pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_violation, speaks_of};
+pub use file_system::FileSystem;
+pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_violation, is_about};
 
 pub use tables::{Action, FileKind};
 
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
 pub const REVISION: u32 = 2;
 
-/// Whether a word is the name of a well-known program.
+/// True if a word is the name of a well-known program.
 pub fn is_program(word: &str) -> bool {
     tables::PROGRAMS.get(word).is_some()
 }

@@ -34,7 +34,7 @@ pub(super) fn normalise(path: &str) -> String {
 /// What is left of `path` inside `folder`; empty if they are the same.
 pub(super) fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
 pub(super) fn file_name(path: &str) -> &str {

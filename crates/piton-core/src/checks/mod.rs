@@ -2,7 +2,7 @@
 
 mod turn;
 
-use piton_guard::compile::{self, Span};
+use piton_guard::compile::{self, Lifespan};
 use piton_guard::{Check, ExplicitCheck, Paths, Target};
 pub use turn::Turn;
 
@@ -18,7 +18,7 @@ pub enum CheckOrigin {
     Command,
     /// From words in a file, where they name an exact command or path.
     File,
-    /// These, whatever the words say.
+    /// From flags such as `--no-write`, whatever the words say.
     Explicit(Vec<ExplicitCheck>),
 }
 
@@ -36,9 +36,9 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
     let mut checks: Vec<Check> = Vec::new();
     for order in read(&item.context, &item.text).orders {
         let is_kept = match origin {
-            CheckOrigin::Prompt => order.span == Span::Lasting,
+            CheckOrigin::Prompt => order.span == Lifespan::Lasting,
             CheckOrigin::File => {
-                order.span == Span::Lasting
+                order.span == Lifespan::Lasting
                     && order.check.stops()
                     && order.is_exact
                     && !is_loose_path(&order.check, &item.text)
@@ -47,8 +47,8 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
             // Saving "only change a.ts" makes it last.
             CheckOrigin::Command | CheckOrigin::Explicit(_) => {
                 order.check.stops()
-                    && order.span != Span::TurnWithoutTask
-                    && (order.span == Span::Lasting || !order.check.except.is_empty())
+                    && order.span != Lifespan::TurnWithoutTask
+                    && (order.span == Lifespan::Lasting || !order.check.except.is_empty())
             }
         };
         if is_kept && !checks.contains(&order.check) {
@@ -80,8 +80,8 @@ fn is_loose_path(check: &Check, text: &str) -> bool {
 }
 
 impl CheckOrigin {
-    /// The same, less the explicit checks in which `redactor` finds something. With a part of it
-    /// replaced, a check would be about other calls.
+    /// A copy without the explicit checks in which `redactor` finds something. With a part
+    /// replaced, such a check would be about other calls.
     #[must_use]
     pub fn redacted(&self, redactor: &dyn Redactor) -> Self {
         let mut origin = self.clone();

@@ -1,6 +1,6 @@
 //! What a prompt forbids and permits until the next one.
 
-use piton_guard::compile::{self, Span};
+use piton_guard::compile::{self, Lifespan};
 use piton_guard::{Access, Action, Check, Paths, Policy, Target};
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +13,11 @@ const MAX_PERMITS: usize = 64;
 /// The checks of the user's latest prompt.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
-    /// Each with the id of the statement that gave it.
+    /// What the prompt forbids, each with the id of the statement that says so.
     bans: Vec<(i64, Check)>,
     /// What the prompt asks for.
     pub permits: Vec<Check>,
-    /// Whether it starts by saying yes, as an answer to a stopped call would.
+    /// True if the prompt starts by saying yes, as an answer to a stopped call would.
     pub agrees: bool,
 }
 
@@ -27,14 +27,14 @@ impl Turn {
         let (mut turn, mut unless_task, mut asks_for_edits) = (Self::default(), Vec::new(), false);
         for (index, item) in statements.into_iter().filter(|item| !item.pasted).enumerate() {
             turn.agrees |= index == 0 && compile::is_agreement(&item.text);
-            let reading = compile::read(&item.context, &item.text);
-            asks_for_edits |= reading.asks_for_edits;
-            for order in reading.orders {
+            let compiled = compile::read(&item.context, &item.text);
+            asks_for_edits |= compiled.asks_for_edits;
+            for order in compiled.orders {
                 match order.span {
                     _ if !order.check.stops() => turn.permit(order.check),
-                    Span::Lasting => {}
-                    Span::Turn => turn.bans.push((item.id.into(), order.check)),
-                    Span::TurnWithoutTask => unless_task.push((item.id.into(), order.check)),
+                    Lifespan::Lasting => {}
+                    Lifespan::Turn => turn.bans.push((item.id.into(), order.check)),
+                    Lifespan::TurnWithoutTask => unless_task.push((item.id.into(), order.check)),
                 }
             }
         }
@@ -53,7 +53,7 @@ impl Turn {
         self.permits.extend(earlier.permits.into_iter().take(room));
     }
 
-    /// What it forbids, each with the id of the statement that does.
+    /// What the prompt forbids, each with the id of the statement that says so.
     pub fn bans(&self) -> impl Iterator<Item = (Id, &Check)> {
         self.bans.iter().map(|(id, check)| ((*id).into(), check))
     }

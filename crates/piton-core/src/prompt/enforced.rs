@@ -1,14 +1,14 @@
 //! Fits statements to what the guard makes of them: a rule that stops calls is pinned, and holds
 //! the sentence that names its subject.
 
-use piton_guard::compile::{self, Span};
+use piton_guard::compile::{self, Lifespan};
 
 use super::Statement;
 use crate::item::{Item, Triage};
 use crate::prose;
 
 /// How many statements back the subject of "don't touch it" may stand.
-const FARTHEST_SUBJECT: usize = 2;
+const MAX_STATEMENTS_BACK: usize = 2;
 
 /// How a statement's words would be enforced, for the splitting and ranking of prompts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,18 +24,18 @@ enum Force {
 
 /// Also returns whether the words forbid or permit anything for good.
 fn force_of(context: &str, text: &str) -> (Force, bool) {
-    let reading = compile::read_lasting(context, text);
-    let bans = || reading.orders.iter().filter(|order| order.check.stops());
-    let force = if reading.has_erased_ban || bans().any(|order| order.span == Span::Lasting) {
+    let compiled = compile::read_lasting(context, text);
+    let bans = || compiled.orders.iter().filter(|order| order.check.stops());
+    let force = if compiled.has_erased_ban || bans().any(|order| order.span == Lifespan::Lasting) {
         Force::Lasting
-    } else if reading.lacks_subject {
+    } else if compiled.lacks_subject {
         Force::LacksSubject
-    } else if bans().next().is_some() && !reading.has_other_rules {
+    } else if bans().next().is_some() && !compiled.has_other_rules {
         Force::ForTurn
     } else {
         Force::None
     };
-    (force, reading.orders.iter().any(|order| order.span == Span::Lasting))
+    (force, compiled.orders.iter().any(|order| order.span == Lifespan::Lasting))
 }
 
 pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
@@ -68,7 +68,7 @@ pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement>
 
 /// Takes the statements before `rule` into it, if that gives it a subject.
 fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement) -> Force {
-    for first in (earlier.len().saturating_sub(FARTHEST_SUBJECT)..earlier.len()).rev() {
+    for first in (earlier.len().saturating_sub(MAX_STATEMENTS_BACK)..earlier.len()).rev() {
         let Statement { item, range, for_project, .. } = &earlier[first];
         let Some(words) = prompt.get(range.start..rule.range.end) else { break };
         if item.pasted

@@ -1,22 +1,22 @@
-//! "You can edit infra/ now" and "use npm after all", held against a rule's checks.
+//! "You can edit infra/ now" and "use npm after all", compared with a rule's checks.
 
 use super::lexicon as lex;
 use super::{Earlier, Fate, words};
 use crate::item::Item;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
-use piton_guard::compile::{self, Reading, Span};
-use piton_guard::{Check, Paths, Policy, Target, covers, speaks_of};
+use piton_guard::compile::{self, CompiledStatement, Lifespan};
+use piton_guard::{Check, Paths, Policy, Target, covers, is_about};
 
 /// What a statement permits beyond its turn.
-pub(super) fn permits(reading: &Reading) -> impl Iterator<Item = &Check> {
-    let lasting = reading.orders.iter().filter(|order| order.span == Span::Lasting);
+pub(super) fn permits(compiled: &CompiledStatement) -> impl Iterator<Item = &Check> {
+    let lasting = compiled.orders.iter().filter(|order| order.span == Lifespan::Lasting);
     lasting.map(|order| &order.check).filter(|check| !check.stops())
 }
 
-/// Whether a statement says "only change X" for good, which leaves no room for an earlier "only".
-pub(super) fn has_fence(reading: &Reading) -> bool {
-    reading.orders.iter().any(|order| order.span == Span::Lasting && is_fence(&order.check))
+/// True if a statement says "only change X" for good, which leaves no room for an earlier "only".
+pub(super) fn has_fence(compiled: &CompiledStatement) -> bool {
+    compiled.orders.iter().any(|order| order.span == Lifespan::Lasting && is_fence(&order.check))
 }
 
 fn is_fence(check: &Check) -> bool {
@@ -25,17 +25,17 @@ fn is_fence(check: &Check) -> bool {
         && !check.except.is_empty()
 }
 
-pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
+pub(super) fn fate(compiled: &CompiledStatement, rule: &Earlier<'_>) -> Option<Fate> {
     let bans = || rule.checks.iter().filter(|check| check.stops());
     let is_permitted = |ban: &Check, test: fn(&Check, &Check) -> bool| {
-        permits(reading).any(|permit| permit.outlasts_turn_for(ban) && test(permit, ban))
+        permits(compiled).any(|permit| permit.outlasts_turn_for(ban) && test(permit, ban))
     };
     // The ban was a part of choosing a tool, and now another is chosen.
     let is_outchosen = |ban: &Check| {
         let old = ban.instead.as_deref().and_then(|command| command.split(' ').next());
-        old.zip(reading.chosen.as_deref()).is_some_and(|(old, new)| are_rivals(old, new))
+        old.zip(compiled.chosen.as_deref()).is_some_and(|(old, new)| are_rivals(old, new))
     };
-    if has_fence(reading)
+    if has_fence(compiled)
         && bans().next().is_some()
         && bans().all(is_fence)
         && !has_other_rules(rule.item)
@@ -49,11 +49,11 @@ pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
     if bans().count() == 1 && bans().all(|ban| is_permitted(ban, retracts)) {
         return Some(Fate::Lifted);
     }
-    let is_touched = bans().any(|ban| is_permitted(ban, speaks_of));
+    let is_touched = bans().any(|ban| is_permitted(ban, is_about));
     if !is_touched && !bans().any(is_outchosen) {
         // "you can edit src/ now", after "never edit src/legacy".
         let is_wider = |permit: &Check, ban: &Check| {
-            matches!(permit.target, Target::Files(_, Paths::Pattern(_))) && speaks_of(ban, permit)
+            matches!(permit.target, Target::Files(_, Paths::Pattern(_))) && is_about(ban, permit)
         };
         return if bans().any(|ban| is_permitted(ban, is_wider)) {
             Some(Fate::InConflict)
@@ -63,7 +63,7 @@ pub(super) fn fate(reading: &Reading, rule: &Earlier<'_>) -> Option<Fate> {
     }
     let is_ended = bans().all(|ban| is_outchosen(ban) || is_permitted(ban, covers))
         && !has_other_rules(rule.item);
-    Some(match (is_ended, &reading.chosen) {
+    Some(match (is_ended, &compiled.chosen) {
         (true, Some(_)) => Fate::Superseded,
         (true, None) => Fate::Lifted,
         (false, _) if is_touched => Fate::Narrowed,
@@ -76,7 +76,7 @@ fn are_rivals(a: &str, b: &str) -> bool {
         && lex::RIVALS.iter().any(|family| Token::word(a).is(family) && Token::word(b).is(family))
 }
 
-/// Whether ending the rule would also end one that has no check.
+/// True if ending the rule would also end one that has no check.
 fn has_other_rules(rule: &Item) -> bool {
     let requires = |clause: &[Token<'_>]| {
         (clause.starts("always") && !clause.starts(lex::CHOOSING))

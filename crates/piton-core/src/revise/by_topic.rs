@@ -1,4 +1,4 @@
-//! "You can add comments again" and "forget the rule about tabs", held against a rule's words.
+//! "You can add comments again" and "forget the rule about tabs", compared with a rule's words.
 
 use super::lexicon as lex;
 use super::words::{self, Stems};
@@ -8,7 +8,7 @@ use piton_guard::compile;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 
-pub(super) struct Topic {
+pub(super) struct RevisedTopic {
     stems: Stems,
     manner: Manner,
 }
@@ -23,7 +23,7 @@ enum Manner {
     Approved,
 }
 
-impl Topic {
+impl RevisedTopic {
     pub(super) fn of(tokens: &[Token<'_>]) -> Option<Self> {
         let (words, manner) = words::clause_starts(tokens).find_map(|rest| {
             let retracted = || Some((compile::retracted_topic(rest)?, Manner::Retracted));

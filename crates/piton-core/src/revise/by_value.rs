@@ -1,11 +1,11 @@
-//! "Port 6543 instead", held against a rule that names another value of the same sort.
+//! "Port 6543 instead", compared with a rule that names another value of the same sort.
 
 use super::lexicon as lex;
 use super::words::{self, Stems};
 use super::{Earlier, Fate};
 use crate::item;
 use piton_guard::compile::phrases::Phrases;
-use piton_guard::compile::tokens::{Kind, Token, tokenize};
+use piton_guard::compile::tokens::{Token, TokenKind, tokenize};
 
 /// Choices that exclude each other, besides [`lex::RIVALS`].
 const OPPOSITES: [&str; 6] = [
@@ -18,7 +18,7 @@ const OPPOSITES: [&str; 6] = [
 ];
 
 /// A statement that gives a value.
-pub(super) struct Change<'t, 'a> {
+pub(super) struct NewValue<'t, 'a> {
     tokens: &'t [Token<'a>],
     sides: Sides<'t, 'a>,
     stems: Stems,
@@ -33,7 +33,7 @@ struct Sides<'t, 'a> {
 
 /// A group of values, of which a rule can choose only one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
+enum ValueFamily {
     /// A port is not replaced by a count, nor a count by a version.
     Number {
         is_large: bool,
@@ -42,7 +42,7 @@ enum Family {
     Listed(usize),
 }
 
-impl<'t, 'a> Change<'t, 'a> {
+impl<'t, 'a> NewValue<'t, 'a> {
     pub(super) fn of(tokens: &'t [Token<'a>]) -> Option<Self> {
         // The erased word may have been the value, or what it is for.
         if tokens.iter().any(Token::is_erased) {
@@ -82,8 +82,8 @@ impl<'t, 'a> Change<'t, 'a> {
             named.or_else(|| old.chosen.iter().find(|value| new.has_rival_of(value, &old)))?;
 
         let (new_matter, old_matter) = (new.matter(), old.matter());
-        let is_number = matches!(family(value), Some(Family::Number { .. }));
-        let is_port = family(value) == Some(Family::Number { is_large: true, has_dot: false });
+        let is_number = matches!(family(value), Some(ValueFamily::Number { .. }));
+        let is_port = family(value) == Some(ValueFamily::Number { is_large: true, has_dot: false });
         let is_same_matter = new_matter.is_subset(&old_matter)
             && (!new_matter.is_empty() || !is_number || (is_choice && (is_port || rule.is_latest)));
         let is_correction = self.tokens.has(lex::CORRECTING)
@@ -101,7 +101,7 @@ impl<'t, 'a> Change<'t, 'a> {
             old.chosen.iter().any(|other| family(other).is_some() && other.text != value.text);
         let has_other_clauses = tokens[..tokens.len() - 1]
             .iter()
-            .any(|token| token.is(lex::AND_OR_BUT) || token.kind == Kind::Stop);
+            .any(|token| token.is(lex::AND_OR_BUT) || token.kind == TokenKind::Stop);
         let has_bans = rule.checks.iter().any(|check| check.stops() && check.instead.is_none());
         Some(if has_other_values || has_other_clauses || has_bans {
             Fate::InConflict
@@ -133,7 +133,7 @@ impl<'t, 'a> Sides<'t, 'a> {
             && !value.is(lex::FUNCTION_WORDS)
     }
 
-    /// Whether it chooses another value of the same family, and one that `old` does not have.
+    /// True if this side chooses another value of the same family, and one that `old` does not have.
     fn has_rival_of(&self, value: &Token<'_>, old: &Sides<'_, '_>) -> bool {
         let is_rival = |new: &&Token<'_>| family(new) == family(value) && !holds(&old.chosen, new);
         family(value).is_some() && !holds(&self.chosen, value) && self.chosen.iter().any(is_rival)
@@ -147,7 +147,7 @@ impl<'t, 'a> Sides<'t, 'a> {
     }
 }
 
-/// Whether it is all of the name in "use axios for requests".
+/// True if `value` is the whole name in "use axios for requests".
 fn is_what_is_used(value: &Token<'_>, tokens: &[Token<'_>]) -> bool {
     let is_it = |rest: &[Token<'_>]| {
         rest.first().is_some_and(|name| name.text == value.text)
@@ -160,16 +160,16 @@ fn holds(tokens: &[&Token<'_>], value: &Token<'_>) -> bool {
     tokens.iter().any(|token| token.text.eq_ignore_ascii_case(value.text))
 }
 
-fn family(token: &Token<'_>) -> Option<Family> {
+fn family(token: &Token<'_>) -> Option<ValueFamily> {
     let number = token.text.trim_start_matches([':', 'v']);
     if number.starts_with(|c: char| c.is_ascii_digit())
         && number.chars().all(|c| c.is_ascii_digit() || c == '.')
     {
-        return Some(Family::Number {
+        return Some(ValueFamily::Number {
             is_large: number.len() >= 4 && !number.contains('.'),
             has_dot: number.contains('.'),
         });
     }
     let word = Token::word(token.text);
-    lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(Family::Listed)
+    lex::RIVALS.iter().chain(&OPPOSITES).position(|words| word.is(words)).map(ValueFamily::Listed)
 }

@@ -11,14 +11,14 @@ use piton_guard::compile::tokens::tokenize;
 use piton_guard::{Policy, compile, has_marker};
 
 /// A longer rule has reasons and exceptions that these tests cannot weigh.
-const LONGEST: usize = 120;
+const MAX_RULE_LEN: usize = 120;
 /// Every pair is looked at, so only this many of the rules that choose something are.
-const MOST_CHOOSING: usize = 300;
+const MAX_CHOOSING: usize = 300;
 
-/// By their indices, the lower first.
+/// The indices of each pair of rules that contradict each other, the lower index first.
 pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
     let is_plain = |item: &Item| {
-        item.text.len() <= LONGEST
+        item.text.len() <= MAX_RULE_LEN
             && item.context.lines().all(|line| line.starts_with('#'))
             && !has_marker(&item.text)
             && !tokenize(&item.text).has(lex::QUALIFIERS)
@@ -34,16 +34,16 @@ pub fn contradictions(rules: &[Earlier<'_>]) -> BTreeSet<(usize, usize)> {
             pairs.extend(by_wording.get(&(wording.clone(), !is_negated)).map(|&it| (it, index)));
             by_wording.insert((wording, is_negated), index);
         }
-        let (reading, change) =
-            (compile::read_lasting("", &item.text), by_value::Change::of(&tokens));
-        let permits = by_checks::permits(&reading).next().is_some();
+        let (compiled, change) =
+            (compile::read_lasting("", &item.text), by_value::NewValue::of(&tokens));
+        let permits = by_checks::permits(&compiled).next().is_some();
         choosing += usize::from(permits || change.is_some());
-        if !(permits || change.is_some()) || choosing > MOST_CHOOSING {
+        if !(permits || change.is_some()) || choosing > MAX_CHOOSING {
             continue;
         }
         let opposes = |rule: &Earlier<'_>| {
             let denies = rule.checks.iter().any(|check| check.policy == Policy::Deny);
-            let fate = if permits { by_checks::fate(&reading, rule) } else { None };
+            let fate = if permits { by_checks::fate(&compiled, rule) } else { None };
             let is_rival = || change.as_ref().is_some_and(|change| change.fate(rule).is_some());
             (denies && matches!(fate, Some(super::Fate::Lifted | super::Fate::Superseded)))
                 || is_rival()

@@ -18,46 +18,45 @@ use crate::{Id, Item};
 use piton_guard::Check;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
-use piton_guard::compile::{self, Reading};
+use piton_guard::compile::{self, CompiledStatement};
 
 /// What becomes of an earlier rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// It no longer holds.
+    /// The rule no longer holds.
     Lifted,
-    /// The statement takes its place.
+    /// The statement replaces the rule.
     Superseded,
-    /// It holds, but for the exception that the statement makes.
+    /// The rule holds, but for the exception that the statement makes.
     Narrowed,
-    /// The statement may contradict it. Both stay.
+    /// The statement may contradict the rule. Both stay.
     InConflict,
 }
 
 /// A statement that may be about an earlier rule.
 pub struct Revision<'a> {
     tokens: Vec<Token<'a>>,
-    reading: Reading,
-    topic: Option<by_topic::Topic>,
+    compiled: CompiledStatement,
+    topic: Option<by_topic::RevisedTopic>,
 }
 
 /// An earlier rule that is in force.
 #[derive(Clone, Copy)]
 pub struct Earlier<'a> {
-    /// Its words.
     pub item: &'a Item,
-    /// Its lasting checks.
+    /// The rule's lasting checks.
     pub checks: &'a [Check],
-    /// Whether it was said in the last thing that the user said before the statement.
+    /// True if the rule is in the last thing that the user said before the statement.
     pub is_latest: bool,
-    /// Whether it was said in this session.
+    /// True if the rule was said in this session.
     pub is_chat: bool,
 }
 
 impl<'a> Revision<'a> {
-    /// Later statements of one prompt are not held against the rules.
+    /// Only this many statements of one prompt are compared with the rules.
     pub const MOST_IN_A_PROMPT: usize = 16;
 
-    /// `None` for most statements, which have no word of change in them.
+    /// Returns `None` if the statement has no sign of changing a rule, as most have not.
     pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
         if statement.pasted {
             return None;
@@ -66,22 +65,22 @@ impl<'a> Revision<'a> {
         if tokens.last()?.text == "?" && !tokens.has(lex::CAN_YOU) {
             return None;
         }
-        let reading = if *may_have_checks {
+        let compiled = if *may_have_checks {
             compile::read_lasting(&statement.context, &statement.text)
         } else {
-            Reading::default()
+            CompiledStatement::default()
         };
-        let revision = Self { topic: by_topic::Topic::of(&tokens), reading, tokens };
-        let has_cue = by_checks::permits(&revision.reading).next().is_some()
-            || by_checks::has_fence(&revision.reading)
+        let revision = Self { topic: by_topic::RevisedTopic::of(&tokens), compiled, tokens };
+        let has_cue = by_checks::permits(&revision.compiled).next().is_some()
+            || by_checks::has_fence(&revision.compiled)
             || revision.ends_task()
             || revision.taken_back().is_some()
             || revision.topic.is_some()
-            || by_value::Change::of(&revision.tokens).is_some();
+            || by_value::NewValue::of(&revision.tokens).is_some();
         if has_cue { Some(revision) } else { None }
     }
 
-    /// The fates of those of `rules` that it is about, by their index.
+    /// The index and the fate of each of `rules` that the statement is about.
     pub fn fates(&self, rules: &[Earlier<'_>]) -> Vec<(usize, Fate)> {
         let each = |fate: &dyn Fn(&Earlier<'_>) -> Option<Fate>| {
             let fates =
@@ -97,13 +96,13 @@ impl<'a> Revision<'a> {
             if self.ends_task() && is_for_task(rule) { Some(Fate::Lifted) } else { None }
         };
         if let Some(fates) =
-            each(&|rule| by_checks::fate(&self.reading, rule).or_else(|| by_task(rule)))
+            each(&|rule| by_checks::fate(&self.compiled, rule).or_else(|| by_task(rule)))
         {
             return fates;
         }
         let by_topic = || self.topic.as_ref().and_then(|topic| each(&|rule| topic.fate(rule)));
         let by_value = || {
-            by_value::Change::of(&self.tokens).and_then(|change| each(&|rule| change.fate(rule)))
+            by_value::NewValue::of(&self.tokens).and_then(|change| each(&|rule| change.fate(rule)))
         };
         let by_position =
             || self.taken_back().and_then(|_| each(&|rule| self.fate_of_latest(rule)));
@@ -133,7 +132,7 @@ impl<'a> Revision<'a> {
         words::clause_starts(&self.tokens).any(|clause| clause.starts(lex::NEW_TASK))
     }
 
-    /// Whether it says nothing but "scratch that", and so means nothing once that is done.
+    /// True if the statement is only "scratch that", and so need not be kept once it is applied.
     pub fn is_only_retraction(&self) -> bool {
         self.taken_back().is_some_and(|rest| {
             rest.iter().all(|token| token.is_break() || token.is(lex::PREFIXES))
@@ -154,7 +153,7 @@ impl<'a> Revision<'a> {
         }
     }
 
-    /// Whether "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
+    /// True if "that" in "scratch that" is said to be a rule, so that it is not the task beside it.
     fn names_rule(&self) -> bool {
         self.taken_back().is_some_and(|rest| self.tokens.before(rest).has(lex::RULE_OR_RESTRICTION))
     }

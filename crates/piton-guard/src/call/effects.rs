@@ -1,28 +1,28 @@
 //! The files that a command uses, by what `tables/programs.txt` says of its program.
 
-use super::{FileEffect, FileSystem, Named, TextChange};
+use super::{FileEffect, FileSystem, NamedFile, TextChange};
 use crate::invocation::Invocation;
-use crate::shell::{self, Command};
+use crate::shell::{self, ShellCommand};
 use crate::{judge, path};
 
 /// What `tee` writes is copied for this many of its files, and for any manifest.
 const MAX_COPIES: usize = 8;
 
-pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
+pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> {
     let invocation = &command.invocation;
-    let mut files: Vec<Named> = Vec::new();
-    files.extend(invocation.values_in("inputs").map(|file| Named::new(FileEffect::Read, file)));
-    files.extend(invocation.values_in("outputs").map(|file| Named::new(FileEffect::Put, file)));
+    let mut files: Vec<NamedFile> = Vec::new();
+    files.extend(invocation.values_in("inputs").map(|file| NamedFile::new(FileEffect::Read, file)));
+    files.extend(invocation.values_in("outputs").map(|file| NamedFile::new(FileEffect::Put, file)));
     // `grep -r KEY --include=.env .`
     let included =
         ["--include", "--glob", "-g"].iter().filter_map(|option| invocation.value(option));
     files.extend(
         included
             .filter(|name| invocation.is("text") && !name.contains(['*', '!']))
-            .map(|name| Named::new(FileEffect::Read, name)),
+            .map(|name| NamedFile::new(FileEffect::Read, name)),
     );
     let operands = file_operands(invocation);
-    let each = |way: FileEffect| operands.iter().map(move |file| Named::new(way, file));
+    let each = |effect: FileEffect| operands.iter().map(move |file| NamedFile::new(effect, file));
 
     match (invocation.program.as_str(), invocation.field("files").next()) {
         _ if invocation.has_flag("--dry-run") => {}
@@ -30,14 +30,14 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
             files.extend(
                 shell::found_by(&command.words)
                     .iter()
-                    .map(|found| Named::new(FileEffect::Remove, found)),
+                    .map(|found| NamedFile::new(FileEffect::Remove, found)),
             );
         }
         ("dd", _) => {
-            let named = |prefix: &str, way| {
+            let named = |prefix: &str, effect| {
                 operands
                     .iter()
-                    .find_map(|operand| Some(Named::new(way, operand.strip_prefix(prefix)?)))
+                    .find_map(|operand| Some(NamedFile::new(effect, operand.strip_prefix(prefix)?)))
             };
             files.extend(
                 named("if=", FileEffect::Read).into_iter().chain(named("of=", FileEffect::Put)),
@@ -48,7 +48,7 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
             let sent = sent.filter_map(|(_, value)| {
                 value.strip_prefix('@').or(value.split_once("=@").map(|(_, file)| file))
             });
-            files.extend(sent.map(|file| Named::new(FileEffect::Read, file)));
+            files.extend(sent.map(|file| NamedFile::new(FileEffect::Read, file)));
         }
         ("sqlite3", _) => {
             let sql = command.words.iter().chain(&command.input).map(|text| text.to_lowercase());
@@ -60,7 +60,9 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
             files.extend(each(if writes { FileEffect::Edit } else { FileEffect::Read }).take(1));
         }
         ("tar", _) if invocation.has_flag("-x") || invocation.subcommand().starts_with('x') => {
-            files.extend(invocation.value("-C").map(|folder| Named::new(FileEffect::Put, folder)));
+            files.extend(
+                invocation.value("-C").map(|folder| NamedFile::new(FileEffect::Put, folder)),
+            );
         }
         // `git show HEAD:db/x.sql`
         ("git", Some("read")) => {
@@ -68,11 +70,11 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 .iter()
                 .any(|flag| invocation.has_flag(flag));
             files.extend(operands.iter().map(|operand| match operand.split_once(':') {
-                Some((_, file)) => Named::new(FileEffect::Read, file),
+                Some((_, file)) => NamedFile::new(FileEffect::Read, file),
                 None if only_names || !is_file_like(operand) => {
-                    Named::new(FileEffect::Mention, operand)
+                    NamedFile::new(FileEffect::Mention, operand)
                 }
-                None => Named::new(FileEffect::Read, operand),
+                None => NamedFile::new(FileEffect::Read, operand),
             }));
         }
         ("git", Some("remove")) if invocation.has_flag("--cached") => {
@@ -88,7 +90,7 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 }
                 _ => operands.get(1..).unwrap_or_default(),
             };
-            files.extend(paths.iter().map(|file| Named::new(FileEffect::Restore, file)));
+            files.extend(paths.iter().map(|file| NamedFile::new(FileEffect::Restore, file)));
         }
         ("git", None) if edits(invocation) => files.extend(each(FileEffect::Restore)),
         _ if edits(invocation) => {
@@ -98,20 +100,20 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
             let folders = operands.iter().filter(|file| {
                 formats && !is_file_like(file) && !matches!(file.as_str(), "." | "./")
             });
-            files.extend(folders.map(|folder| Named {
+            files.extend(folders.map(|folder| NamedFile {
                 is_deep: true,
                 is_sure: false,
-                ..Named::new(FileEffect::Edit, folder)
+                ..NamedFile::new(FileEffect::Edit, folder)
             }));
         }
         (_, Some("read")) => files.extend(each(FileEffect::Read)),
         (_, Some("stage")) => files.extend(each(FileEffect::Stage)),
         (_, Some("edit")) => files.extend(
             each(FileEffect::Edit)
-                .map(|named| Named { is_deep: invocation.has_flag("-R"), ..named }),
+                .map(|named| NamedFile { is_deep: invocation.has_flag("-R"), ..named }),
         ),
         ("mkdir", _) => {
-            let is_new = |named: &Named| !fs.exists(&path::join(&command.folder, &named.path));
+            let is_new = |named: &NamedFile| !fs.exists(&path::join(&command.folder, &named.path));
             files.extend(each(FileEffect::Put).filter(is_new));
         }
         (_, Some("put")) => {
@@ -123,12 +125,12 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 if invocation.has_flag("-a") {
                     text.get_or_insert_default();
                 }
-                files.push(Named { change: text.map(change), ..named });
+                files.push(NamedFile { change: text.map(change), ..named });
             }
         }
         (_, Some("remove")) => {
             let is_deep = invocation.has_flag("-r") || invocation.is("deep");
-            files.extend(each(FileEffect::Remove).map(|named| Named { is_deep, ..named }));
+            files.extend(each(FileEffect::Remove).map(|named| NamedFile { is_deep, ..named }));
         }
         (_, Some(transfer @ ("copy" | "move" | "link"))) => {
             let (sources, target, is_into) =
@@ -146,9 +148,11 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 };
             for source in sources {
                 files.push(match transfer {
-                    "move" => Named { is_deep: true, ..Named::new(FileEffect::Move, source) },
-                    "copy" => Named::new(FileEffect::Read, source),
-                    _ => Named::new(FileEffect::Mention, source),
+                    "move" => {
+                        NamedFile { is_deep: true, ..NamedFile::new(FileEffect::Move, source) }
+                    }
+                    "copy" => NamedFile::new(FileEffect::Read, source),
+                    _ => NamedFile::new(FileEffect::Mention, source),
                 });
                 let placed = if is_into && !(invocation.program == "rsync" && source.ends_with('/'))
                 {
@@ -156,9 +160,9 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
                 } else {
                     target.to_owned()
                 };
-                files.push(Named {
+                files.push(NamedFile {
                     is_deep: invocation.has_flag("--delete"),
-                    ..Named::new(FileEffect::Put, &placed)
+                    ..NamedFile::new(FileEffect::Put, &placed)
                 });
             }
         }
@@ -168,9 +172,10 @@ pub(super) fn of(command: &Command, fs: &dyn FileSystem) -> Vec<Named> {
         }
     }
     // Any other word may be a branch, a package or a pattern.
-    let is_there =
-        |named: &Named| fs.exists(path::literal_start(&path::join(&command.folder, &named.path)));
-    files.retain(|named| named.way != FileEffect::Mention || is_there(named));
+    let is_there = |named: &NamedFile| {
+        fs.exists(path::literal_start(&path::join(&command.folder, &named.path)))
+    };
+    files.retain(|named| named.effect != FileEffect::Mention || is_there(named));
     files
 }
 
@@ -192,7 +197,7 @@ fn file_operands(invocation: &Invocation) -> &[String] {
     operands.get(skipped..).unwrap_or_default()
 }
 
-/// Whether a word has an extension, as opposed to a branch, a version or a range of commits.
+/// True if a word has an extension, as opposed to a branch, a version or a range of commits.
 fn is_file_like(word: &str) -> bool {
     let name = path::file_name(word);
     !name.contains("..")

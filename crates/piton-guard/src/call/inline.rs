@@ -2,8 +2,8 @@
 //!
 //! They are not parsed. Their string literals show what they might do, which is a reason to ask.
 
-use super::{FileEffect, Named};
-use crate::shell::Command;
+use super::{FileEffect, NamedFile};
+use crate::shell::ShellCommand;
 
 const WRITING: &[&str] = &[
     "write", "Write", "appendFile", "'w'", "\"w\"", "'a'", "\"a\"", "'wb'", "\"wb\"", ".dump(",
@@ -14,7 +14,7 @@ const REMOVING: &[&str] =
 const RUNNING: &[&str] =
     &["subprocess.", "os.system", "os.popen", "execSync", "spawnSync", "exec(", "system("];
 
-pub(super) fn code_of(command: &Command) -> Option<&str> {
+pub(super) fn code_of(command: &ShellCommand) -> Option<&str> {
     let invocation = &command.invocation;
     invocation.field("code").next()?;
     let reads_input = matches!(invocation.subcommand(), "" | "-") && invocation.wrapped.is_empty();
@@ -23,7 +23,7 @@ pub(super) fn code_of(command: &Command) -> Option<&str> {
 }
 
 /// The paths in the code, each in the ways that the code has.
-pub(super) fn files(code: &str) -> Vec<Named> {
+pub(super) fn files(code: &str) -> Vec<NamedFile> {
     let has_any = |text: &str, cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
     let (writes, removes) = (has_any(code, WRITING), has_any(code, REMOVING));
     let mut files = Vec::new();
@@ -32,14 +32,14 @@ pub(super) fn files(code: &str) -> Vec<Named> {
             || before.ends_with("readFileSync(")
             || before.ends_with("require(")
             || after.starts_with(").read_");
-        files.push(Named::new(FileEffect::Read, literal));
+        files.push(NamedFile::new(FileEffect::Read, literal));
         if writes && !is_only_read {
-            files.push(Named::new(FileEffect::Put, literal));
+            files.push(NamedFile::new(FileEffect::Put, literal));
         }
         if removes && !is_only_read {
-            files.push(Named {
+            files.push(NamedFile {
                 is_deep: before.ends_with("rmtree("),
-                ..Named::new(FileEffect::Remove, literal)
+                ..NamedFile::new(FileEffect::Remove, literal)
             });
         }
     }
@@ -53,7 +53,7 @@ pub(super) fn commands(code: &str) -> Option<String> {
         .filter_map(|line| Some(&line[RUNNING.iter().filter_map(|cue| line.find(cue)).min()?..]));
     let words = |call| literals(call).map(|(_, literal, _)| literal).collect::<Vec<_>>().join(" ");
     let script: Vec<String> = calls.map(words).collect();
-    (!script.is_empty()).then(|| script.join("\n"))
+    if script.is_empty() { None } else { Some(script.join("\n")) }
 }
 
 /// Each string literal, between the code before it and the code after it.

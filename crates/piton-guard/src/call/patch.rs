@@ -1,10 +1,10 @@
 //! The files that a patch changes, in Codex's `apply_patch` format or as a unified diff.
 
-use super::{FileEffect, Named, TextChange};
-use crate::shell::Command;
+use super::{FileEffect, NamedFile, TextChange};
+use crate::shell::ShellCommand;
 
 /// The patch that a shell command applies, if the script shows it.
-pub(super) fn applied_by(command: &Command) -> Option<&str> {
+pub(super) fn applied_by(command: &ShellCommand) -> Option<&str> {
     let invocation = &command.invocation;
     let only_checks =
         ["--check", "--stat", "--dry-run"].iter().any(|flag| invocation.has_flag(flag));
@@ -16,8 +16,8 @@ pub(super) fn applied_by(command: &Command) -> Option<&str> {
     }
 }
 
-pub(super) fn files(patch: &str) -> Vec<Named> {
-    let mut files: Vec<Named> = Vec::new();
+pub(super) fn files(patch: &str) -> Vec<NamedFile> {
+    let mut files: Vec<NamedFile> = Vec::new();
     let mut lines = patch.lines().peekable();
     let is_diff = !patch.contains("*** Begin Patch");
     while let Some(line) = lines.next() {
@@ -25,29 +25,29 @@ pub(super) fn files(patch: &str) -> Vec<Named> {
             line.trim_start().strip_prefix("*** ")?.strip_prefix(label).map(str::trim)
         };
         if let Some(file) = header("Add File:") {
-            files.push(Named {
+            files.push(NamedFile {
                 change: Some(TextChange::Whole(String::new())),
-                ..Named::new(FileEffect::Put, file)
+                ..NamedFile::new(FileEffect::Put, file)
             });
         } else if let Some(file) = header("Update File:") {
             files.push(edit(file));
         } else if let Some(file) = header("Delete File:") {
-            files.push(Named::new(FileEffect::Remove, file));
+            files.push(NamedFile::new(FileEffect::Remove, file));
         } else if let Some(file) = header("Move to:") {
             if let Some(moved) = files.last_mut() {
-                moved.way = FileEffect::Move;
+                moved.effect = FileEffect::Move;
             }
-            files.push(Named::new(FileEffect::Put, file));
+            files.push(NamedFile::new(FileEffect::Put, file));
         } else if is_diff
             && let Some(old) = line.strip_prefix("--- ")
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
         {
             files.push(match (name_in_diff(old, "a/"), name_in_diff(&new[4..], "b/")) {
-                ("/dev/null", new) => Named {
+                ("/dev/null", new) => NamedFile {
                     change: Some(TextChange::Whole(String::new())),
-                    ..Named::new(FileEffect::Put, new)
+                    ..NamedFile::new(FileEffect::Put, new)
                 },
-                (old, "/dev/null") => Named::new(FileEffect::Remove, old),
+                (old, "/dev/null") => NamedFile::new(FileEffect::Remove, old),
                 (_, new) => edit(new),
             });
         } else if let Some(change) = files.last_mut().and_then(|file| file.change.as_mut()) {
@@ -57,8 +57,11 @@ pub(super) fn files(patch: &str) -> Vec<Named> {
     files
 }
 
-fn edit(file: &str) -> Named {
-    Named { change: Some(TextChange::Replace(Vec::new())), ..Named::new(FileEffect::Edit, file) }
+fn edit(file: &str) -> NamedFile {
+    NamedFile {
+        change: Some(TextChange::Replace(Vec::new())),
+        ..NamedFile::new(FileEffect::Edit, file)
+    }
 }
 
 fn name_in_diff<'a>(header: &'a str, prefix: &str) -> &'a str {

@@ -33,13 +33,13 @@ pub enum Explanation {
 ///
 /// This compiles the statement several times, so call it only when the answer will be shown.
 pub fn explain(context: &str, text: &str) -> Explanation {
-    let (reading, tokens) = super::read_tokens(context, text, super::Requests::IfHabitual);
-    let mut frames: Vec<&str> = reading.orders.iter().map(|order| order.frame).collect();
+    let (compiled, tokens) = super::read_tokens(context, text, super::Requests::IfHabitual);
+    let mut frames: Vec<&str> = compiled.orders.iter().map(|order| order.frame).collect();
     frames.dedup();
-    if reading.has_bans() {
+    if compiled.has_bans() {
         return Explanation::Matched(frames);
     }
-    match reading.miss {
+    match compiled.miss {
         Some(Miss::Topic { frame, start }) => match unknown_word(&tokens, start) {
             Some(word) => Explanation::UnknownWord { frame, word: word.text.to_owned() },
             None => Explanation::NoObject { frame },
@@ -56,7 +56,7 @@ fn unknown_word<'t, 'a>(tokens: &'t [Token<'a>], start: usize) -> Option<&'t Tok
     let ban = tokens[start..].clause();
     // If the ban compiles without its last words, the first of those is at fault.
     for length in (1..ban.len().min(MAX_WORDS_SEARCHED)).rev() {
-        if Scanner::read(&ban[..length], false).reading.has_bans() {
+        if Scanner::read(&ban[..length], false).compiled.has_bans() {
             return Some(&ban[length]);
         }
     }

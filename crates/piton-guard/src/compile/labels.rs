@@ -3,16 +3,18 @@
 use super::frames::Scanner;
 use super::lexicon as lex;
 use super::phrases::Phrases;
-use super::tokens::{Kind, Token, tokenize};
+use super::tokens::{Token, TokenKind, tokenize};
 
-const LONGEST_OPENING: usize = 6;
+const MAX_OPENING_WORDS: usize = 6;
 
-/// Whether it limits its entries to a case that no check can see, or gives them as someone else's.
+/// True if the label limits its entries to a case that no check can see, or quotes someone else.
 pub(super) fn is_condition(label: &[Token<'_>]) -> bool {
     let start = label.past(lex::PREFIXES);
     (start.starts(lex::CONDITIONS) && !start.starts(lex::ALWAYS_TRUE_CONDITIONS))
         || (label.has(lex::REPORTING) && !label.has("i said"))
-        || introduces_text(label.rsplit(|token| token.kind == Kind::Stop).next().unwrap_or(label))
+        || introduces_text(
+            label.rsplit(|token| token.kind == TokenKind::Stop).next().unwrap_or(label),
+        )
 }
 
 /// "add these to the docs:", "steps to reproduce:"
@@ -23,7 +25,7 @@ fn introduces_text(label: &[Token<'_>]) -> bool {
         || (label.starts(lex::ASKS_FOR_TEXT) && names_text && !label.has(lex::LABELS_OWN_RULES))
 }
 
-/// Whether a section of a rule file is about one part or phase of the work, where its commands
+/// True if a section of a rule file is about one part or phase of the work, where its commands
 /// belong.
 pub fn is_partial(context: &str) -> bool {
     context
@@ -34,8 +36,9 @@ pub fn is_partial(context: &str) -> bool {
 
 /// The words to put before each entry, if the label is an unfinished ban.
 pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
-    let sentence =
-        label.split(|token| token.kind == Kind::Stop).rfind(|sentence| !sentence.is_empty())?;
+    let sentence = label
+        .split(|token| token.kind == TokenKind::Stop)
+        .rfind(|sentence| !sentence.is_empty())?;
     let sentence = sentence
         .split(|token| token.text == ":")
         .next()
@@ -62,8 +65,8 @@ pub(super) fn opening_of<'a>(label: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
     {
         return Some(tokenize("ask before"));
     }
-    let is_unfinished =
-        opening.len() <= LONGEST_OPENING && Scanner::read(&opening, true).reading.orders.is_empty();
+    let is_unfinished = opening.len() <= MAX_OPENING_WORDS
+        && Scanner::read(&opening, true).compiled.orders.is_empty();
     if is_unfinished && (!opening.starts(lex::ASKING) || opening.has("before")) {
         Some(opening)
     } else {

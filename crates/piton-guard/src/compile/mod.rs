@@ -2,6 +2,16 @@
 //!
 //! The grammar is small on purpose: an order compiles only if its verb, its object and every word
 //! after them are understood. Anything else stays a rule for the agent to read, and stops no call.
+//!
+//! "Please don't push to main without asking" is compiled in these steps:
+//!
+//! 1. `tokens` splits it into words, code and punctuation.
+//! 2. `frames` passes over "please" and matches the frame "prohibition" at "don't".
+//! 3. `topic` reads "push" as an action. For a verb such as "edit", `nouns` reads the object.
+//! 4. `ending` reads "to main" as a branch, and "without asking" as a wish to be asked.
+//! 5. `reconcile` applies what the same statement chooses or permits to its bans.
+//!
+//! Every step takes its words from `lexicon`, and matches them with `phrases`.
 
 mod ending;
 mod explain;
@@ -28,7 +38,8 @@ use piton_text::prose;
 
 /// How long an order holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Span {
+pub enum Lifespan {
+    /// Until the user lifts it.
     Lasting,
     /// Until the user's next prompt.
     Turn,
@@ -36,28 +47,30 @@ pub enum Span {
     TurnWithoutTask,
 }
 
+/// One thing that a statement forbids or permits.
 #[derive(Clone, Debug)]
 pub struct Order {
     pub check: Check,
-    pub span: Span,
-    /// Whether the words name an exact command or path.
+    pub span: Lifespan,
+    /// True if the words name an exact command or path.
     pub is_exact: bool,
     /// The name of the frame that matched.
     pub frame: &'static str,
 }
 
-/// What a statement says.
+/// What the compiler made of one statement.
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct CompiledStatement {
     pub orders: Vec<Order>,
-    /// The program that it settles on.
+    /// The program that the statement chooses for good, as `pnpm` in "use pnpm".
     pub chosen: Option<String>,
-    /// Whether it also holds a rule that did not compile.
+    /// True if the statement also holds a rule that did not compile.
     pub has_other_rules: bool,
-    /// Whether it forbids something that only an earlier statement names.
+    /// True if the statement forbids something that only an earlier statement names.
     pub lacks_subject: bool,
+    /// True if the statement is a task that changes files, such as "fix the typo".
     pub asks_for_edits: bool,
-    /// Whether it forbids something for good whose name was erased.
+    /// True if the statement has a lasting ban on something whose name was erased.
     pub has_erased_ban: bool,
     /// Why the first ban that gave no check failed.
     miss: Option<Miss>,
@@ -72,7 +85,7 @@ enum Requests {
     IfHabitual,
 }
 
-impl Reading {
+impl CompiledStatement {
     /// Notes a ban that gave no check.
     fn note_miss(&mut self, miss: Miss) {
         self.has_other_rules = true;
@@ -83,18 +96,18 @@ impl Reading {
     }
 }
 
-/// `context` is the headings and lead-ins above the text, one a line.
-pub fn read(context: &str, text: &str) -> Reading {
+/// Compiles a statement. `context` is the headings and lead-ins above it, one a line.
+pub fn read(context: &str, text: &str) -> CompiledStatement {
     read_tokens(context, text, Requests::Read).0
 }
 
-/// Like [`read`], but blind to requests, which are most of the work.
-pub fn read_bans(context: &str, text: &str) -> Reading {
+/// Like [`read`], but faster, because it skips requests such as "now commit it".
+pub fn read_bans(context: &str, text: &str) -> CompiledStatement {
     read_tokens(context, text, Requests::Skip).0
 }
 
-/// Like [`read`] in all that outlasts the turn, and as quick as [`read_bans`] on most statements.
-pub fn read_lasting(context: &str, text: &str) -> Reading {
+/// Gives the same lasting orders as [`read`], and is as fast as [`read_bans`] on most statements.
+pub fn read_lasting(context: &str, text: &str) -> CompiledStatement {
     read_tokens(context, text, Requests::IfHabitual).0
 }
 
@@ -113,13 +126,13 @@ fn read_tokens<'a>(
     context: &'a str,
     text: &'a str,
     requests: Requests,
-) -> (Reading, Vec<Token<'a>>) {
+) -> (CompiledStatement, Vec<Token<'a>>) {
     let label = context.lines().last().unwrap_or_default();
     let label = tokenize(label.trim_start_matches(|c| c == '#' || prose::is_space(c)));
     if labels::is_condition(&label) {
-        let mut reading = Reading::default();
-        reading.note_miss(Miss::Condition);
-        return (reading, Vec::new());
+        let mut compiled = CompiledStatement::default();
+        compiled.note_miss(Miss::Condition);
+        return (compiled, Vec::new());
     }
     let mut tokens = tokenize(text);
     let reads_requests = match requests {
@@ -128,33 +141,33 @@ fn read_tokens<'a>(
         Requests::IfHabitual => tokens.has(lex::HABITUAL),
     };
     let scan = |tokens: &[Token<'_>]| {
-        let Scanner { mut reading, choices, .. } = Scanner::read(tokens, reads_requests);
-        reconcile::reconcile(&mut reading, &choices, tokens);
-        reading
+        let Scanner { mut compiled, choices, .. } = Scanner::read(tokens, reads_requests);
+        reconcile::reconcile(&mut compiled, &choices, tokens);
+        compiled
     };
-    let mut reading = scan(&tokens);
+    let mut compiled = scan(&tokens);
     // "Never:" gives its entries their verb, and turns a request into a ban.
     if let Some(opening) = labels::opening_of(&label) {
-        if !reading.has_bans() || tokens.starts(lex::CHOOSING) {
+        if !compiled.has_bans() || tokens.starts(lex::CHOOSING) {
             tokens = [opening, tokens].concat();
-            reading = scan(&tokens);
+            compiled = scan(&tokens);
         }
-        reading.orders.retain(|order| order.check.stops());
+        compiled.orders.retain(|order| order.check.stops());
     }
-    drop_erased(&mut reading);
-    (reading, tokens)
+    drop_erased(&mut compiled);
+    (compiled, tokens)
 }
 
-fn drop_erased(reading: &mut Reading) {
+fn drop_erased(compiled: &mut CompiledStatement) {
     let erased: Vec<Order> =
-        reading.orders.extract_if(.., |order| order.check.is_erased()).collect();
+        compiled.orders.extract_if(.., |order| order.check.is_erased()).collect();
     for order in erased {
         if order.check.stops() {
-            reading.note_miss(Miss::Erased);
-            reading.has_erased_ban |= order.span == Span::Lasting;
+            compiled.note_miss(Miss::Erased);
+            compiled.has_erased_ban |= order.span == Lifespan::Lasting;
         }
     }
-    for order in &mut reading.orders {
+    for order in &mut compiled.orders {
         order.check.naming.retain(|name| !erased::has_marker(name));
     }
 }

@@ -1,7 +1,7 @@
 //! Matches phrases against tokens.
 
 use super::lexicon as lex;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 
 /// A word without its ending, so that "pushes", "pushed" and "pushing" are one.
 pub fn stem(word: &str) -> &str {
@@ -19,40 +19,46 @@ pub fn stem(word: &str) -> &str {
     }
 }
 
-/// Matching phrases. A list is separated by commas; in a phrase, `a|b` is either word and a final
-/// `?` makes a word optional. The longest match wins.
+/// Matches a [`PhraseList`](lex::PhraseList), or a single phrase, against tokens.
 pub trait Phrases {
+    /// The tokens after the longest of the phrases that they start with.
     fn after(&self, phrases: &str) -> Option<&Self>;
 
     /// Like `after`, but in any inflection and with words such as "any" and "the" in between.
     fn after_loosely(&self, phrases: &str) -> Option<&Self>;
 
+    /// True if the tokens start with one of the phrases.
     fn starts(&self, phrases: &str) -> bool {
         self.after(phrases).is_some()
     }
 
-    /// What is left after any number of the phrases.
+    /// Skips any number of the phrases, or none.
     fn past(&self, phrases: &str) -> &Self {
-        std::iter::successors(Some(self), |rest| rest.after(phrases)).last().unwrap_or(self)
+        let mut rest = self;
+        while let Some(after) = rest.after(phrases) {
+            rest = after;
+        }
+        rest
     }
 
+    /// True if one of the phrases is anywhere in the tokens.
     fn has(&self, phrases: &str) -> bool;
 
     /// What follows a punctuation mark that is one of `marks`.
     fn after_mark(&self, marks: &str) -> Option<&Self>;
 
-    /// What follows one of `marks`, or else all of it.
+    /// Skips one of `marks`, if the tokens start with one.
     fn past_mark(&self, marks: &str) -> &Self {
         self.after_mark(marks).unwrap_or(self)
     }
 
-    /// Up to the next punctuation or conjunction.
+    /// The tokens up to the next punctuation or conjunction.
     fn clause(&self) -> &Self;
 
     /// What follows the clause.
     fn past_clause(&self) -> &Self;
 
-    /// What stands before `rest`, which is an end of it.
+    /// The tokens before `rest`, which must be a suffix of them.
     fn before(&self, rest: &Self) -> &Self;
 }
 
@@ -63,7 +69,7 @@ impl Phrases for [Token<'_>] {
     }
 
     fn after_loosely(&self, phrases: &str) -> Option<&Self> {
-        let first = self.first().filter(|first| first.kind == Kind::Word)?;
+        let first = self.first().filter(|first| first.kind == TokenKind::Word)?;
         if phrases.contains(stem(&first.word)) { longest(self, phrases, true) } else { None }
     }
 

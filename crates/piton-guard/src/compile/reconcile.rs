@@ -4,23 +4,29 @@ use super::frames::Choice;
 use super::lexicon as lex;
 use super::phrases::Phrases;
 use super::tokens::Token;
-use super::{Order, Reading, Span};
+use super::{CompiledStatement, Lifespan, Order};
 use crate::check::{Access, Check, Paths, Policy, Target};
 use crate::invocation::Invocation;
 use crate::{erased, judge};
 
-pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Token<'_>]) {
+pub(super) fn reconcile(
+    compiled: &mut CompiledStatement,
+    choices: &[Choice],
+    tokens: &[Token<'_>],
+) {
     for choice in choices.iter().filter(|choice| choice.is_exclusive) {
-        reading.orders.extend(rivals(choice, tokens));
+        compiled.orders.extend(rivals(choice, tokens));
     }
-    let is_lasting_permit = |order: &&Order| !order.check.stops() && order.span == Span::Lasting;
+    let is_lasting_permit =
+        |order: &&Order| !order.check.stops() && order.span == Lifespan::Lasting;
     let permits: Vec<Check> =
-        reading.orders.iter().filter(is_lasting_permit).map(|order| order.check.clone()).collect();
+        compiled.orders.iter().filter(is_lasting_permit).map(|order| order.check.clone()).collect();
     // "never edit a migration, add a new one"
     let allows_new = tokens.has(lex::NEW_FILES) && !tokens.has(lex::NO_NEW_FILES);
     let is_for_good = tokens.has(lex::FOR_GOOD);
 
-    for Order { check, span, .. } in reading.orders.iter_mut().filter(|order| order.check.stops()) {
+    for Order { check, span, .. } in compiled.orders.iter_mut().filter(|order| order.check.stops())
+    {
         // "only change a.ts" is a part of the task at hand.
         let is_around_files =
             !check.except.is_empty() && check.except.iter().all(Target::is_one_file);
@@ -28,10 +34,10 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
             && is_around_files
             && !is_for_good
         {
-            *span = Span::Turn;
+            *span = Lifespan::Turn;
         }
         let is_narrower = |permit: &&Check| {
-            let is_part = judge::speaks_of(permit, check)
+            let is_part = judge::is_about(permit, check)
                 && !judge::covers(permit, check)
                 && permit.naming.is_empty();
             is_part || may_be_erased_exception(permit, check, choices)
@@ -54,7 +60,7 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
     }
     // "never bare `git push`" is about some of its uses, and nothing here says which.
     if tokens.has("bare") {
-        reading.orders.retain(|order| {
+        compiled.orders.retain(|order| {
             !matches!(order.check.target, Target::Command(_))
                 || !order.check.stops()
                 || !order.check.except.is_empty()
@@ -62,7 +68,7 @@ pub(super) fn reconcile(reading: &mut Reading, choices: &[Choice], tokens: &[Tok
     }
     let is_lasting = |target: &&Target| permits.iter().any(|permit| permit.target == **target);
     let lasting = choices.iter().map(|choice| &choice.aim.target).filter(is_lasting);
-    reading.chosen = lasting.flat_map(Target::words).next().cloned();
+    compiled.chosen = lasting.flat_map(Target::words).next().cloned();
 }
 
 /// "don't touch src/, but [FORGOTTEN] is fine": the erased name may have been inside the folder.
@@ -98,7 +104,7 @@ fn rivals(choice: &Choice, tokens: &[Token<'_>]) -> Vec<Order> {
         let words = [name].into_iter().chain(subcommand).map(str::to_owned).collect();
         Order {
             check: Check::new(Policy::Deny, Target::Command(words)),
-            span: Span::Lasting,
+            span: Lifespan::Lasting,
             is_exact: false,
             frame: choice.frame,
         }
@@ -128,7 +134,7 @@ fn offer_instead(ban: &mut Check, choices: &[Choice]) {
         }
     }
     // "use git, but never git push"
-    let is_wider = judge::speaks_of(
+    let is_wider = judge::is_about(
         &Check::new(Policy::Permit, ban.target.clone()),
         &Check::new(Policy::Deny, free.clone()),
     );

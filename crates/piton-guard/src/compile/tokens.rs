@@ -7,7 +7,7 @@ use piton_text::prose;
 use piton_text::statements;
 
 /// The rest of a longer statement is not compiled. A rule file's lines are cut before this length.
-const MOST_TOKENS: usize = 3000;
+const MAX_TOKENS: usize = 3000;
 
 const SHORTHAND: [(&str, &str); 16] = [
     ("w", "with"),
@@ -34,7 +34,7 @@ const MISTYPED: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// In backticks or quotation marks, or with an erased part. An order can name it, but it holds none.
     Code,
@@ -46,7 +46,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// As written, without quotes.
     pub text: &'a str,
     /// In lower case, spelled out and without apostrophes; empty for code.
@@ -60,26 +60,28 @@ impl<'a> Token<'a> {
         let spelled_out = SHORTHAND.iter().find(|(short, _)| *short == word).map(|&(_, long)| long);
         let meant =
             spelled_out.or_else(|| MISTYPED.into_iter().find(|known| is_typo(&word, known)));
-        Self { kind: Kind::Word, text, word: meant.map_or(word, str::to_owned) }
+        Self { kind: TokenKind::Word, text, word: meant.map_or(word, str::to_owned) }
     }
 
-    fn other(kind: Kind, text: &'a str) -> Self {
+    fn other(kind: TokenKind, text: &'a str) -> Self {
         Self { kind, text, word: String::new() }
     }
 
+    /// True if the token is one of the listed words.
     pub fn is(&self, words: &str) -> bool {
         std::slice::from_ref(self).starts(words)
     }
 
+    /// True if the token is punctuation.
     pub fn is_break(&self) -> bool {
-        matches!(self.kind, Kind::Pause | Kind::Stop)
+        matches!(self.kind, TokenKind::Pause | TokenKind::Stop)
     }
 
     pub fn ends_clause(&self) -> bool {
         self.is_break() || self.is(lex::CONJUNCTIONS)
     }
 
-    /// Whether a secret in it was replaced by a marker.
+    /// True if a secret in the token was replaced by a marker.
     pub fn is_erased(&self) -> bool {
         erased::has_marker(self.text)
     }
@@ -88,7 +90,7 @@ impl<'a> Token<'a> {
         self.text.starts_with('-') && !self.is_break()
     }
 
-    /// Whether it ends like a verb that describes, as "pushes" and "called" do.
+    /// True if the word ends like a verb that describes, as "pushes" and "called" do.
     pub fn is_inflected(&self) -> bool {
         let ends = |ending, but: &str| self.word.ends_with(ending) && !self.word.ends_with(but);
         (ends("s", "ss") || ends("ed", "eed")) && !self.is(lex::PROGRAMS)
@@ -115,12 +117,12 @@ fn is_typo(typed: &str, known: &str) -> bool {
 pub fn tokenize(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token<'_>> = Vec::new();
     let mut rest = text;
-    while tokens.len() < MOST_TOKENS {
+    while tokens.len() < MAX_TOKENS {
         let (blank, next) = rest.split_at(rest.len() - rest.trim_start().len());
         let starts_line = blank.contains('\n');
         if starts_line && tokens.last().is_some_and(|last| !last.is_break()) && !goes_on(text, rest)
         {
-            tokens.push(Token::other(Kind::Stop, "."));
+            tokens.push(Token::other(TokenKind::Stop, "."));
         }
         let marker = if starts_line || tokens.is_empty() { prose::list_marker(next) } else { None };
         rest = without_emphasis(&next[marker.unwrap_or(0)..]);
@@ -128,13 +130,16 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
             break;
         }
         if let Some(inner) = rest.strip_prefix(['(', '—', '–']) {
-            tokens.push(Token::other(Kind::Pause, if rest.starts_with('(') { "(" } else { "-" }));
+            tokens.push(Token::other(
+                TokenKind::Pause,
+                if rest.starts_with('(') { "(" } else { "-" },
+            ));
             rest = inner;
         } else if let Some((code, after)) = quoted(rest) {
-            tokens.push(Token::other(Kind::Code, code));
+            tokens.push(Token::other(TokenKind::Code, code));
             rest = after.trim_start_matches(['*', '_']);
             if let Some(next) = rest.strip_prefix('.') {
-                tokens.push(Token::other(Kind::Stop, "."));
+                tokens.push(Token::other(TokenKind::Stop, "."));
                 rest = next;
             } else if rest.starts_with("/`") {
                 tokens.push(Token::word("or"));
@@ -150,7 +155,7 @@ pub fn tokenize(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Whether the line that `rest` begins with a break belongs to the sentence before it.
+/// True if the line that `rest` begins with a break belongs to the sentence before it.
 fn goes_on(text: &str, rest: &str) -> bool {
     let line = text[..prose::offset_in(text, rest)].lines().last().unwrap_or_default();
     let next = rest.trim_start().lines().next().unwrap_or_default();
@@ -189,9 +194,9 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
     let word = without_marks(chunk);
     match word {
-        _ if erased::has_marker(word) => tokens.push(Token::other(Kind::Code, word)),
-        "-" | "->" | "=>" | "→" => tokens.push(Token::other(Kind::Pause, "-")),
-        "|" => tokens.push(Token::other(Kind::Pause, "|")),
+        _ if erased::has_marker(word) => tokens.push(Token::other(TokenKind::Code, word)),
+        "-" | "->" | "=>" | "→" => tokens.push(Token::other(TokenKind::Pause, "-")),
+        "|" => tokens.push(Token::other(TokenKind::Pause, "|")),
         "/" if !tokens.last().is_some_and(Token::is_flag) => tokens.push(Token::word("or")),
         // "commit/push" and "npm/yarn" are not paths.
         _ if word.contains('/') && word.split('/').all(is_alternative) => {
@@ -210,9 +215,9 @@ fn push_chunk<'a>(chunk: &'a str, tokens: &mut Vec<Token<'a>>) {
     }
     let marks = &chunk[word.len()..];
     if marks.contains(['?', '.', '!', '…']) {
-        tokens.push(Token::other(Kind::Stop, if marks.contains('?') { "?" } else { "." }));
+        tokens.push(Token::other(TokenKind::Stop, if marks.contains('?') { "?" } else { "." }));
     } else if let Some(mark) = [":", ";", ",", ")"].into_iter().find(|mark| marks.contains(mark)) {
-        tokens.push(Token::other(Kind::Pause, mark));
+        tokens.push(Token::other(TokenKind::Pause, mark));
     }
 }
 

@@ -3,23 +3,23 @@
 use super::ending::{self, Ending};
 use super::lexicon as lex;
 use super::nouns::pronouns::{self, Pronoun};
-use super::nouns::{self, Aim, Found, Verb, files};
+use super::nouns::{self, Aim, ParsedAims, Verb, files};
 use super::phrases::{Phrases, stem};
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use crate::check::{Access, Suite, Target};
 use crate::tables::{ACTIONS, Action};
 
-const MOST_VERBS: usize = 8;
+const MAX_VERBS: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(super) struct Topic {
+pub(super) struct OrderTopic {
     /// Never empty.
     pub aims: Vec<Aim>,
     pub ending: Ending,
 }
 
-impl Topic {
-    /// Its aims, if it took up all the tokens that it was read from.
+impl OrderTopic {
+    /// The aims, if the topic took up all the tokens that it was read from.
     pub(super) fn whole(self) -> Option<Vec<Aim>> {
         if self.ending.left == 0 { Some(self.aims) } else { None }
     }
@@ -36,22 +36,22 @@ impl Topic {
 
 /// Reads topics at one place of a statement.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'t, 'a> {
+pub(super) struct TopicReader<'t, 'a> {
     /// What was said before, for pronouns.
     pub earlier: &'t [Token<'a>],
     /// See [`ending::read`].
     pub is_lenient: bool,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> TopicReader<'_, 'a> {
     pub(super) fn lenient(self) -> Self {
         Self { is_lenient: true, ..self }
     }
 
     /// One or more verbs with their objects: "commit, push or open a PR".
-    pub(super) fn verbs(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    pub(super) fn verbs(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let mut topic = self.verb_group(tokens)?;
-        while topic.aims.len() < 4 * MOST_VERBS {
+        while topic.aims.len() < 4 * MAX_VERBS {
             let rest = topic.rest(tokens);
             let is_list = |words: &&[Token<'_>]| {
                 let list = words
@@ -64,7 +64,7 @@ impl<'a> Reader<'_, 'a> {
                 rest.past_mark(",").after(lex::OR_NOR).or(rest.after_mark(",").filter(is_list));
             let Some(next) = next else { break };
             let earlier = [self.earlier, tokens.before(next)].concat();
-            let reader = Reader { earlier: &earlier, ..self };
+            let reader = TopicReader { earlier: &earlier, ..self };
             let Some(more) = reader.verb_group(next) else { break };
             topic.join(more);
         }
@@ -72,7 +72,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Verbs that share an object: "edit, move or delete it".
-    fn verb_group(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn verb_group(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let start = tokens.past(lex::ADVERBS);
         // "never, ever, push"
         let mut last = start
@@ -80,7 +80,7 @@ impl<'a> Reader<'_, 'a> {
             .and_then(|rest| rest.after(lex::ADVERBS))
             .map_or(start, |rest| rest.past_mark(","));
         let mut others = Vec::new();
-        while others.len() < MOST_VERBS
+        while others.len() < MAX_VERBS
             && let Some(rest) = last.after_loosely(lex::COORDINATED_VERBS)
         {
             let next = rest.past_mark(",").past(lex::VERB_JOINERS);
@@ -114,7 +114,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// One verb with its object.
-    fn verb(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn verb(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         // "commit .env" and "add package.json" are about the files.
         let names_file =
             tokens.clause().iter().skip(1).any(|token| files::path_in(token).is_some());
@@ -132,7 +132,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// "edit a.ts", "run the tests"
-    fn verb_with_object(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn verb_with_object(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         // "don't do it" is about anything at all.
         let is_vague = |object: &[Token<'_>]| {
             tokens.after_loosely(lex::VAGUE_VERBS).is_some() && object.starts(lex::PRONOUNS)
@@ -141,7 +141,7 @@ impl<'a> Reader<'_, 'a> {
             .filter(|&(verb, object)| verb != Verb::Run || !is_vague(object))
             .find_map(|(verb, object)| self.objects(verb, object));
         // "don't remove anything" is more often about code.
-        let is_about_code = |topic: &Topic| {
+        let is_about_code = |topic: &OrderTopic| {
             topic.aims[0].is_whole_project()
                 && tokens.after_loosely(lex::RESHAPE_ANYTHING).is_some()
         };
@@ -155,7 +155,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A command in the place of a verb: "never rm -rf", "don't `git stash`".
-    fn bare_command(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn bare_command(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         if tokens.starts(lex::DETERMINERS) {
             return None;
         }
@@ -163,7 +163,7 @@ impl<'a> Reader<'_, 'a> {
         // "git commit -m 'wip'" is a request, but "`npm i` fails" is none.
         if self.is_lenient
             && tokens.before(rest).iter().any(Token::is_flag)
-            && tokens[0].kind == Kind::Word
+            && tokens[0].kind == TokenKind::Word
             && !tokens.clause().has(lex::FINITE_VERBS)
         {
             rest = tokens.past_clause();
@@ -171,7 +171,7 @@ impl<'a> Reader<'_, 'a> {
         Self { is_lenient: false, ..self }.finish((aims, rest))
     }
 
-    pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<Topic> {
+    pub(super) fn objects(self, verb: Verb, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         // "anything outside that folder"
         if let Some((pronoun, rest)) = tokens
             .past(lex::ANY_OR_THE)
@@ -210,18 +210,18 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// What a verb without an object is about: "vendor/ is generated, don't edit".
-    pub(super) fn implied(self, verb: Verb, rest: &[Token<'a>]) -> Option<Topic> {
+    pub(super) fn implied(self, verb: Verb, rest: &[Token<'a>]) -> Option<OrderTopic> {
         self.finish((pronouns::antecedent(verb, Pronoun::Open, self.earlier)?, rest))
     }
 
     /// A topic with no verb, or with a gerund: "npm", "force pushes", "edits to a.ts".
-    pub(super) fn noun(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    pub(super) fn noun(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let is_environment = tokens.past(lex::DETERMINERS).starts(lex::ENVIRONMENTS);
         let is_gerund =
             tokens.past(lex::ADVERBS).iter().take(2).any(Token::is_gerund) && !is_environment;
         let bare = tokens.past(lex::DETERMINERS).past(lex::NOUN_MODIFIERS);
         let suite = || {
-            let is_known = |topic: &Topic| {
+            let is_known = |topic: &OrderTopic| {
                 topic.aims[0]
                     .target
                     .suite_name()
@@ -253,7 +253,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// "changes to a.ts", "a.ts changes", "edits there", "changes".
-    fn changes(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn changes(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let Some(rest) = tokens.after(lex::CHANGE_NOUNS) else {
             let (aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
             return self
@@ -262,7 +262,7 @@ impl<'a> Reader<'_, 'a> {
         self.changes_in(rest.past(lex::AFTER_CHANGE_NOUN))
     }
 
-    fn changes_in(self, place: &[Token<'a>]) -> Option<Topic> {
+    fn changes_in(self, place: &[Token<'a>]) -> Option<OrderTopic> {
         let named = match place.after(lex::WITHIN) {
             None if place.starts(lex::OUTSIDE_OR_THERE) => Some(place),
             named => named,
@@ -279,7 +279,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// "make any changes", "write code", "implement it yet".
-    fn any_change(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn any_change(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let elided = tokens.after("make any").filter(|rest| {
             rest.starts(lex::WHERE_CHANGES_GO) && self.earlier.has(lex::CHANGE_NOUNS)
         });
@@ -296,7 +296,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// An entry of `tables/actions.txt`: "force push", "add dependencies".
-    fn action(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn action(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let said = ACTIONS.saying(stem(&tokens.first()?.word)).filter_map(|(entry, phrases)| {
             let rest = tokens.after_loosely(phrases)?;
             Some((Action::named(entry.name())?, rest))
@@ -311,7 +311,8 @@ impl<'a> Reader<'_, 'a> {
             let is_anywhere = action.needs_environment()
                 && topic.aims[0].naming.is_empty()
                 && !tokens.before(rest).has(lex::DATABASE);
-            let nearby = tokens.split(|token| token.kind == Kind::Stop).next().unwrap_or(tokens);
+            let nearby =
+                tokens.split(|token| token.kind == TokenKind::Stop).next().unwrap_or(tokens);
             let is_about_code = tokens.before(rest).len() == 1
                 && action.entry().lines("unless").any(|words| nearby.has(words));
             if is_other_sense || is_anywhere || is_about_code { None } else { Some(topic) }
@@ -334,7 +335,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// "pass -f to rm" and "give it --delete", where the flag needs its program.
-    fn flag(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    fn flag(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         if let Some(flag) = tokens.after_loosely(lex::RUN_ANYTHING_WITH) {
             return self
                 .objects(Verb::Use, flag)
@@ -356,7 +357,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Whatever the words are about, as in "forget what I said about …".
-    pub(super) fn anything(self, tokens: &[Token<'a>]) -> Option<Topic> {
+    pub(super) fn anything(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let tests = || {
             self.objects(Verb::Run, tokens)
                 .filter(|topic| matches!(topic.aims[0].target, Target::Tests(Suite::Named(_))))
@@ -367,8 +368,9 @@ impl<'a> Reader<'_, 'a> {
             .or_else(|| self.objects(Verb::Approach, tokens))
     }
 
-    pub(super) fn finish(self, (mut aims, rest): Found<'_, 'a>) -> Option<Topic> {
+    /// Reads the ending that follows the aims. Returns `None` if it is not understood.
+    pub(super) fn finish(self, (mut aims, rest): ParsedAims<'_, 'a>) -> Option<OrderTopic> {
         let ending = ending::read(&mut aims, rest, self.earlier, self.is_lenient)?;
-        Some(Topic { aims, ending })
+        Some(OrderTopic { aims, ending })
     }
 }

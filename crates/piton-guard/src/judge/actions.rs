@@ -1,29 +1,33 @@
-//! Holds commands against the entries of `tables/actions.txt`.
+//! Matches commands against the entries of `tables/actions.txt`.
 
 use super::commands::{has_operands, matches_text};
 use super::naming::has_segment;
 use super::{manifest, tasks};
-use crate::call::FileSystem;
+use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path;
-use crate::shell::Command;
-use crate::tables::{Action, Entry};
+use crate::shell::ShellCommand;
+use crate::tables::{Action, TableEntry};
 
 pub(super) const MANIFESTS: [&str; 6] =
     ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
 
-pub(super) fn performs(invocation: &Invocation, action: Entry) -> bool {
+pub(super) fn performs(invocation: &Invocation, action: TableEntry) -> bool {
     action.values("runs").any(|pattern| fits(invocation, pattern))
         || cases_of(action).any(|case| performs(invocation, case))
 }
 
-/// Whether a line added to a package manifest does it.
-pub(super) fn adds_dependencies(action: Entry) -> bool {
+/// True if adding a line to a package manifest performs the action or a case of it.
+pub(super) fn adds_dependencies(action: TableEntry) -> bool {
     action.has("is", "manifest") || cases_of(action).any(adds_dependencies)
 }
 
-/// Whether it works in a throwaway folder, or installs only what the project has already.
-pub(super) fn leaves_project_alone(command: &Command, action: Entry, fs: &dyn FileSystem) -> bool {
+/// True if the command works in a throwaway folder, or installs only what the project has already.
+pub(super) fn leaves_project_alone(
+    command: &ShellCommand,
+    action: TableEntry,
+    fs: &dyn FileSystem,
+) -> bool {
     let is_listed = || {
         let texts = MANIFESTS
             .iter()
@@ -42,7 +46,7 @@ pub(super) fn leaves_project_alone(command: &Command, action: Entry, fs: &dyn Fi
         || (action.has("is", "manifest") && is_listed())
 }
 
-pub(super) fn cases_of(action: Entry) -> impl Iterator<Item = Entry> {
+pub(super) fn cases_of(action: TableEntry) -> impl Iterator<Item = TableEntry> {
     action.values("includes").filter_map(Action::named).map(Action::entry)
 }
 

@@ -7,19 +7,20 @@ use super::{actions, tasks};
 use crate::check::Target;
 use crate::invocation::{Invocation, assignment};
 use crate::path::UNKNOWN;
-use crate::tables::{Action, Entry};
+use crate::tables::{Action, TableEntry};
 
-/// A target, ready to be held against many commands.
-pub(super) struct Pattern<'a> {
+/// A target, prepared for matching against many commands.
+pub(super) struct CommandMatcher<'a> {
     target: &'a Target,
     /// The rule's own command, if it has one.
     wanted: Invocation,
-    pub(super) action: Entry,
+    pub(super) action: TableEntry,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> CommandMatcher<'a> {
     pub(super) fn new(target: &'a Target) -> Self {
-        let mut pattern = Self { target, wanted: Invocation::default(), action: Entry::default() };
+        let mut pattern =
+            Self { target, wanted: Invocation::default(), action: TableEntry::default() };
         match target {
             Target::Command(words) => pattern.wanted = Invocation::parse(words),
             Target::Action(action) => pattern.action = action.entry(),
@@ -49,7 +50,7 @@ impl<'a> Pattern<'a> {
     }
 }
 
-/// Whether it has all that a rule's own command has.
+/// True if `invocation` has the program, flags and operands of the rule's command, `wanted`.
 fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
     // `python3` is a `python`, but not the other way round. `docker-compose` by itself is the old
     // program.
@@ -89,7 +90,7 @@ pub(super) fn matches_text(glob: &str, text: &str) -> bool {
     glob_match(glob.replace('/', "\u{1}"), text.replace('/', "\u{1}"))
 }
 
-/// Whether the first operand is the subcommand, and the others follow in order.
+/// True if the first operand is the subcommand, and the others follow in order.
 pub(super) fn has_operands(
     invocation: &Invocation,
     wanted: &[&str],

@@ -1,7 +1,8 @@
 //! Whether a call's use of a file is one that a check is about.
 
-use crate::call::{FileEffect, FileSystem, FileUse, TextChange};
+use crate::call::{FileEffect, FileUse, TextChange};
 use crate::check::{Access, Paths};
+use crate::file_system::FileSystem;
 use crate::path::{self, UNKNOWN};
 use crate::tables::FileKind;
 use piton_text::globs::{Globs, Matcher};
@@ -12,7 +13,7 @@ const BY_PRODUCTS: &str =
     "!.git,!.venv,!.next,!.cache,!coverage,!/dist,!/build,!/target,!/tmp,!*.log,!*.tmp";
 
 /// The files of a check: those below `base` that `matcher` accepts.
-pub(super) struct Region {
+pub(super) struct FileSet {
     base: String,
     globs: Globs,
     matcher: Matcher,
@@ -20,11 +21,11 @@ pub(super) struct Region {
     top: String,
     /// The one place that the pattern names, or would name at the top of `base`.
     named: Option<String>,
-    /// Whether it can match anywhere below `base`, so that only the disk can tell where.
+    /// True if the pattern can match anywhere below `base`, so that only the disk can tell where.
     floats: bool,
 }
 
-impl Region {
+impl FileSet {
     /// `folder` is where the rule was said or written.
     pub(super) fn all_of(paths: &Paths, folder: &str, fs: &dyn FileSystem) -> Vec<Self> {
         let root = fs.root();
@@ -107,8 +108,8 @@ impl Region {
         self.named.as_deref().is_some_and(|named| path::inside(named, folder).is_some())
     }
 
-    /// `None` unless the use reaches a file of the region: itself, through a glob, or as a folder
-    /// above it. Otherwise whether that is sure.
+    /// Tests whether the use reaches one of these files: directly, through a glob, or as a folder
+    /// above it. Returns `None` if it does not, `Some(true)` if it does, and `Some(false)` if it may.
     pub(super) fn is_reached_by(&self, file: &FileUse, fs: &dyn FileSystem) -> Option<bool> {
         let reached = |spelling: &String| self.is_reached_at(spelling, file.is_deep, fs);
         file.spellings.iter().filter_map(reached).max()
@@ -144,17 +145,17 @@ impl Region {
         match fs.any_below(start, depth, &|found| reaches(found) && self.holds(found)) {
             Some(true) => Some(true),
             None if !is_glob || self.could_have(path::file_name(spelling)) => Some(false),
-            _ => None,
+            Some(false) | None => None,
         }
     }
 
-    /// Whether any of its files can be below `folder`.
+    /// True if any of its files can be below `folder`.
     fn overlaps(&self, folder: &str) -> bool {
         let (top, folder) = (self.top.to_lowercase(), folder.to_lowercase());
         path::inside(&top, &folder).is_some() || path::inside(&folder, &top).is_some()
     }
 
-    /// Whether files with a name such as `*.ts` could be among its own, going by the patterns.
+    /// True if files with a name such as `*.ts` could be among its own, going by the patterns.
     fn could_have(&self, name: &str) -> bool {
         let name = name.to_lowercase();
         let is_own = |pattern: &String| {
@@ -175,7 +176,7 @@ fn literal_end(glob: &str) -> &str {
     glob.rsplit(['*', '?', '}', ']']).next().unwrap_or_default()
 }
 
-/// Whether a path or a shell glob takes in `place`.
+/// True if a path or a shell glob takes in `place`.
 fn reaches(glob: &str, is_deep: bool, place: &str) -> bool {
     let Some(rest) = path::inside(place, path::literal_start(glob)) else { return false };
     if !path::is_glob(glob) {
@@ -205,7 +206,7 @@ fn patterns_of_kind(kind: &FileKind) -> String {
     kind.globs().collect::<Vec<_>>().join(",")
 }
 
-/// Whether a use is of the sort that `access` is about.
+/// True if a use is of the sort that `access` is about.
 pub(super) fn is_access(
     file: &FileUse,
     access: Access,
@@ -213,17 +214,17 @@ pub(super) fn is_access(
     fs: &dyn FileSystem,
 ) -> bool {
     let exists = || fs.exists(file.path());
-    match (access, file.way) {
-        (Access::Read, way) => way == FileEffect::Read,
-        (Access::Stage, way) => way == FileEffect::Stage,
+    match (access, file.effect) {
+        (Access::Read, effect) => effect == FileEffect::Read,
+        (Access::Stage, effect) => effect == FileEffect::Stage,
         (_, FileEffect::Mention | FileEffect::Read | FileEffect::Stage) => false,
         (Access::Write, _) => true,
-        (Access::Alter, way) => way != FileEffect::Put || exists(),
-        (Access::EditByHand, way) => matches!(way, FileEffect::Edit | FileEffect::Put),
-        (Access::Create, way) => way == FileEffect::Put && !exists(),
+        (Access::Alter, effect) => effect != FileEffect::Put || exists(),
+        (Access::EditByHand, effect) => matches!(effect, FileEffect::Edit | FileEffect::Put),
+        (Access::Create, effect) => effect == FileEffect::Put && !exists(),
         // A file that is moved is gone from its place, but not from the project.
-        (Access::Delete, way) => {
-            way == FileEffect::Remove || (way == FileEffect::Move && *paths != Paths::All)
+        (Access::Delete, effect) => {
+            effect == FileEffect::Remove || (effect == FileEffect::Move && *paths != Paths::All)
         }
         (Access::Replace, FileEffect::Put) => {
             let is_new = || {
@@ -235,11 +236,11 @@ pub(super) fn is_access(
             };
             !matches!(file.change, Some(TextChange::Append(_))) && !is_new()
         }
-        (Access::Replace, way) => way != FileEffect::Edit,
+        (Access::Replace, effect) => effect != FileEffect::Edit,
     }
 }
 
-/// Whether someone who says `narrow` is speaking of `wide` or of a part of it, going by the words.
+/// True if someone who says `narrow` is speaking of `wide` or of a part of it, going by the words.
 pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
     let (pattern, matcher) = match (narrow, wide) {
         (_, Paths::All) => return true,
@@ -264,7 +265,7 @@ pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
     matcher.matches(&pattern.trim_start_matches(['/', '~']).to_lowercase())
 }
 
-/// Whether both speak of the same files, going by the words.
+/// True if both speak of the same files, going by the words.
 pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
     let name = |paths: &Paths| match paths {
         Paths::Pattern(pattern) => Some(path::file_name(without_contents(pattern)).to_lowercase()),

@@ -4,8 +4,9 @@
 use std::collections::BTreeSet;
 
 use super::{manifest, tasks};
-use crate::call::{FileEffect, FileSystem, FileUse, ToolCall};
+use crate::call::{FileEffect, FileUse, ToolCall};
 use crate::check::{Access, Check, Paths, Target};
+use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path::{self, UNKNOWN};
 use crate::tables::ACTIONS;
@@ -16,10 +17,10 @@ const ARGUMENT: &str = "argument";
 const ABOVE: &str = "above ";
 const WRITE: &str = "write ";
 /// For a folder with more in it, or for more folders than this, every check on files is read.
-const MOST_NAMES_BELOW: usize = 100;
+const MAX_NAMES_BELOW: usize = 100;
 
 impl Check {
-    /// The keys to file it under.
+    /// The keys under which the store indexes this check.
     pub fn keys(&self) -> Vec<String> {
         vec![match &self.target {
             _ if !self.stops() => PERMITS.into(),
@@ -64,35 +65,34 @@ impl CheckKeys {
         Self { exact: BTreeSet::from([PERMITS.to_owned()]), starts: BTreeSet::new() }
     }
 
-    /// Those that give every check once.
+    /// Keys that find every check exactly once.
     pub fn all() -> Self {
         Self { exact: BTreeSet::new(), starts: BTreeSet::from([""]) }
     }
 
-    /// All of them, if they can be listed.
+    /// The keys as a list, or `None` if they include every key with some prefix.
     pub fn list(&self) -> Option<&BTreeSet<String>> {
         if self.starts.is_empty() { Some(&self.exact) } else { None }
     }
 
-    /// Whether `key` is among them.
     pub fn has(&self, key: &str) -> bool {
         self.exact.contains(key)
             || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
     }
 
-    /// Whether the call may write to a file or folder of this name, or below one.
+    /// True if the call may write to a file or folder of this name, or below one.
     pub fn may_write(&self, name: &str) -> bool {
         self.has(&format!("{WRITE}{}", name.to_lowercase()))
     }
 
-    /// Whether the call may run a program, or a program and its subcommand.
+    /// True if the call may run a program, or a program and its subcommand.
     pub fn may_run(&self, command: &str) -> bool {
         let (program, subcommand) = command.split_once(' ').unwrap_or((command, ""));
         self.has(&command_key(program, subcommand))
     }
 
     fn add_file(&mut self, file: &FileUse, fs: &dyn FileSystem) {
-        let access = access_key(match file.way {
+        let access = access_key(match file.effect {
             FileEffect::Mention => return,
             FileEffect::Read => Access::Read,
             FileEffect::Stage => Access::Stage,
@@ -117,7 +117,7 @@ impl CheckKeys {
 
     fn add_folder(&mut self, folder: &str, access: &'static str, fs: &dyn FileSystem) {
         let is_part = path::inside(folder, fs.root()).is_some_and(|name| !name.is_empty());
-        let room = MOST_NAMES_BELOW.saturating_sub(self.exact.len());
+        let room = MAX_NAMES_BELOW.saturating_sub(self.exact.len());
         let names = if is_part && room > 0 { fs.names_below(folder, room) } else { None };
         match names {
             Some(names) => self
@@ -146,7 +146,7 @@ impl CheckKeys {
 }
 
 impl ToolCall {
-    /// See [`CheckKeys`].
+    /// The keys of the checks that could stop this call.
     pub fn keys(&self, fs: &dyn FileSystem) -> CheckKeys {
         if !self.unread.is_empty() {
             return CheckKeys::all();

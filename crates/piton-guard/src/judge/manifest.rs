@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use crate::path;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum ManifestFormat {
     Json,
     Toml,
     Yaml,
@@ -19,7 +19,7 @@ enum Format {
 
 /// Where a line stands, if the text shows it.
 #[derive(Clone, Copy, PartialEq)]
-enum Section {
+enum ManifestSection {
     Unknown,
     Dependencies,
     Other,
@@ -31,28 +31,28 @@ const OWN_KEYS: &[&str] = &[
     "rust-version", "sdk", "version", "vscode", "yarn", "target-version", "line-length",
 ];
 
-fn format_of(file: &str) -> Option<Format> {
+fn format_of(file: &str) -> Option<ManifestFormat> {
     let name = path::file_name(file).to_lowercase();
     Some(match name.as_str() {
-        "package.json" | "composer.json" | "deno.json" => Format::Json,
-        "cargo.toml" | "pyproject.toml" | "pipfile" | "pixi.toml" => Format::Toml,
-        "pubspec.yaml" | "environment.yml" | "environment.yaml" => Format::Yaml,
-        "go.mod" => Format::GoModule,
-        "gemfile" | "podfile" => Format::Declarations(&["gem ", "pod "]),
-        "pom.xml" => Format::Declarations(&["<artifactId>", "<dependency>"]),
-        "mix.exs" => Format::Declarations(&["{:"]),
-        "package.swift" => Format::Declarations(&[".package("]),
-        "build.gradle" | "build.gradle.kts" => Format::Declarations(&[
+        "package.json" | "composer.json" | "deno.json" => ManifestFormat::Json,
+        "cargo.toml" | "pyproject.toml" | "pipfile" | "pixi.toml" => ManifestFormat::Toml,
+        "pubspec.yaml" | "environment.yml" | "environment.yaml" => ManifestFormat::Yaml,
+        "go.mod" => ManifestFormat::GoModule,
+        "gemfile" | "podfile" => ManifestFormat::Declarations(&["gem ", "pod "]),
+        "pom.xml" => ManifestFormat::Declarations(&["<artifactId>", "<dependency>"]),
+        "mix.exs" => ManifestFormat::Declarations(&["{:"]),
+        "package.swift" => ManifestFormat::Declarations(&[".package("]),
+        "build.gradle" | "build.gradle.kts" => ManifestFormat::Declarations(&[
             "implementation", "api ", "api(", "compileOnly", "runtimeOnly", "testImplementation",
             "androidTestImplementation", "kapt",
         ]),
         _ if name.ends_with("proj") || name == "directory.packages.props" => {
-            Format::Declarations(&["<PackageReference", "<PackageVersion"])
+            ManifestFormat::Declarations(&["<PackageReference", "<PackageVersion"])
         }
         _ if (name.ends_with(".txt") || name.ends_with(".in"))
             && (name.contains("requirements") || file.contains("/requirements/")) =>
         {
-            Format::Requirements
+            ManifestFormat::Requirements
         }
         _ => return None,
     })
@@ -68,18 +68,20 @@ pub(super) fn added(file: &str, old: &str, new: &str) -> Vec<String> {
     names(format, new).difference(&names(format, old)).cloned().collect()
 }
 
-fn names(format: Format, text: &str) -> BTreeSet<String> {
+fn names(format: ManifestFormat, text: &str) -> BTreeSet<String> {
     let text = text.trim_start_matches('\u{feff}');
     let lines = || text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/']));
     let names: Vec<&str> = match format {
-        Format::Json => in_json(text),
-        Format::Toml => in_toml(lines()),
-        Format::Yaml => in_yaml(text),
-        Format::Requirements => {
+        ManifestFormat::Json => in_json(text),
+        ManifestFormat::Toml => in_toml(lines()),
+        ManifestFormat::Yaml => in_yaml(text),
+        ManifestFormat::Requirements => {
             lines().filter(|line| !line.starts_with('-')).map(requirement).collect()
         }
-        Format::GoModule => lines().filter_map(go_requirement).collect(),
-        Format::Declarations(starts) => lines().filter_map(|line| declared(line, starts)).collect(),
+        ManifestFormat::GoModule => lines().filter_map(go_requirement).collect(),
+        ManifestFormat::Declarations(starts) => {
+            lines().filter_map(|line| declared(line, starts)).collect()
+        }
     };
     names.into_iter().filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
 }
@@ -91,7 +93,7 @@ fn lists_dependencies(key: &str) -> bool {
             .contains(&key.as_str())
 }
 
-fn is_entry(section: Section, key: &str, value: &str) -> bool {
+fn is_entry(section: ManifestSection, key: &str, value: &str) -> bool {
     let version = value.trim_start_matches([' ', '"', '\'', '^', '~', '>', '<', '=', 'v']);
     let is_version = version.starts_with(|c: char| c.is_ascii_digit())
         && version.len() < value.trim_start().len();
@@ -100,8 +102,8 @@ fn is_entry(section: Section, key: &str, value: &str) -> bool {
             .iter()
             .any(|start| version.starts_with(start));
     !OWN_KEYS.contains(&key)
-        && (section == Section::Dependencies
-            || (section == Section::Unknown && (is_version || has_source)))
+        && (section == ManifestSection::Dependencies
+            || (section == ManifestSection::Unknown && (is_version || has_source)))
 }
 
 fn in_json(text: &str) -> Vec<&str> {
@@ -118,13 +120,17 @@ fn in_json(text: &str) -> Vec<&str> {
         match after.trim_start().strip_prefix(':').map(str::trim_start) {
             Some(value) if value.starts_with('{') => {
                 sections.push(if lists_dependencies(key) {
-                    Section::Dependencies
+                    ManifestSection::Dependencies
                 } else {
-                    Section::Other
+                    ManifestSection::Other
                 });
             }
             Some(value)
-                if is_entry(sections.last().copied().unwrap_or(Section::Unknown), key, value) =>
+                if is_entry(
+                    sections.last().copied().unwrap_or(ManifestSection::Unknown),
+                    key,
+                    value,
+                ) =>
             {
                 names.push(key)
             }
@@ -135,7 +141,8 @@ fn in_json(text: &str) -> Vec<&str> {
 }
 
 fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let (mut names, mut section, mut array) = (Vec::new(), Section::Unknown, Section::Unknown);
+    let (mut names, mut section, mut array) =
+        (Vec::new(), ManifestSection::Unknown, ManifestSection::Unknown);
     for line in lines {
         if let Some(header) = line.strip_prefix('[') {
             let header = header.split(']').next().unwrap_or_default();
@@ -144,7 +151,7 @@ fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
                 names.push(last);
             }
             let is_own = lists_dependencies(last) && !header.contains("setuptools");
-            section = if is_own { Section::Dependencies } else { Section::Other };
+            section = if is_own { ManifestSection::Dependencies } else { ManifestSection::Other };
             continue;
         }
         let mut items = line;
@@ -152,15 +159,15 @@ fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
             && let Some((key, value)) = line.split_once('=')
         {
             let (key, value) = (key.trim(), value.trim());
-            let is_list = section == Section::Dependencies || lists_dependencies(key);
+            let is_list = section == ManifestSection::Dependencies || lists_dependencies(key);
             array = if is_list && value.starts_with('[') {
-                Section::Dependencies
+                ManifestSection::Dependencies
             } else {
-                Section::Other
+                ManifestSection::Other
             };
             if !value.starts_with('[')
                 && (is_entry(section, key, value)
-                    || (section == Section::Unknown
+                    || (section == ManifestSection::Unknown
                         && key.ends_with(".workspace")
                         && is_entry(section, key.trim_end_matches(".workspace"), "latest")))
             {
@@ -169,8 +176,8 @@ fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
             items = value;
         }
         let is_item = |item: &&str| {
-            array == Section::Dependencies
-                || (array == Section::Unknown && item.contains(['=', '>', '<']))
+            array == ManifestSection::Dependencies
+                || (array == ManifestSection::Unknown && item.contains(['=', '>', '<']))
         };
         let quote = if items.contains('"') { '"' } else { '\'' };
         names.extend(items.split(quote).skip(1).step_by(2).filter(is_item).map(requirement));
@@ -179,14 +186,18 @@ fn in_toml<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
 }
 
 fn in_yaml(text: &str) -> Vec<&str> {
-    let (mut names, mut section) = (Vec::new(), Section::Unknown);
+    let (mut names, mut section) = (Vec::new(), ManifestSection::Unknown);
     for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
     {
         let (key, value) = line.trim().split_once(':').unwrap_or((line, ""));
         if !line.starts_with([' ', '-']) {
-            section = if lists_dependencies(key) { Section::Dependencies } else { Section::Other };
+            section = if lists_dependencies(key) {
+                ManifestSection::Dependencies
+            } else {
+                ManifestSection::Other
+            };
         } else if let Some(item) = line.trim().strip_prefix("- ") {
-            if section == Section::Dependencies || item.contains('=') {
+            if section == ManifestSection::Dependencies || item.contains('=') {
                 names.push(requirement(item));
             }
         } else if !line.starts_with("   ") && is_entry(section, key, value) {
@@ -203,8 +214,8 @@ fn requirement(line: &str) -> &str {
 
 fn go_requirement(line: &str) -> Option<&str> {
     let (module, version) = line.strip_prefix("require ").unwrap_or(line).split_once(' ')?;
-    (module.contains('.') && version.starts_with('v') && !version.ends_with("// indirect"))
-        .then_some(module)
+    let is_direct = version.starts_with('v') && !version.ends_with("// indirect");
+    if module.contains('.') && is_direct { Some(module) } else { None }
 }
 
 fn declared<'a>(line: &'a str, starts: &[&str]) -> Option<&'a str> {

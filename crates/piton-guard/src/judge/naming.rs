@@ -3,9 +3,9 @@
 use fast_glob::glob_match;
 
 use super::commands::arguments;
-use crate::call::FileSystem;
+use crate::file_system::FileSystem;
 use crate::path::UNKNOWN;
-use crate::shell::Command;
+use crate::shell::ShellCommand;
 
 /// Names that mean the same suite or environment.
 const SYNONYMS: &[&[&str]] = &[
@@ -17,7 +17,7 @@ const SYNONYMS: &[&[&str]] = &[
     &["staging", "stg"],
 ];
 
-/// Whether `name`, or a synonym, is one of the words in `test:e2e`, `tests/e2e` or `e2eTest`.
+/// True if `name`, or a synonym, is one of the words in `test:e2e`, `tests/e2e` or `e2eTest`.
 pub(super) fn has_segment(text: &str, name: &str) -> bool {
     let mut spaced = String::from(" ");
     for (before, character) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
@@ -40,8 +40,9 @@ pub(super) fn has_segment(text: &str, name: &str) -> bool {
             .any(|names| names.iter().any(|name| has(name)))
 }
 
-/// Whether it acts on the branch, environment or package `name`; `None` if that cannot be told.
-pub(super) fn names(command: &Command, name: &str, fs: &dyn FileSystem) -> Option<bool> {
+/// Whether the command acts on the branch, environment or package `name`, or `None` if that is
+/// unknown.
+pub(super) fn names(command: &ShellCommand, name: &str, fs: &dyn FileSystem) -> Option<bool> {
     let invocation = &command.invocation;
     let current = || command.branch.clone().or_else(|| fs.branch_in(&command.folder));
     let is_branch = |branch: &str| match branch.trim_start_matches("refs/heads/") {

@@ -14,7 +14,7 @@ const EXCLUDING: &[&str] = &[
 const CHORES: &[&str] =
     &["lint", "format", "fmt", "typecheck", "build", "compile", "clean", "list"];
 
-/// The names of the scripts or build targets that it runs.
+/// The names of the scripts or build targets that a command runs.
 pub(super) fn names(invocation: &Invocation) -> impl Iterator<Item = &str> {
     let is_script_file = !invocation.is_known()
         && [".sh", ".py", ".js", ".ts", ".mjs", ".rb"]
@@ -28,10 +28,10 @@ pub(super) fn names(invocation: &Invocation) -> impl Iterator<Item = &str> {
         _ => (0, usize::MAX),
     };
     let named = invocation.operands.iter().skip(skipped).take(count).map(String::as_str);
-    named.chain(is_script_file.then_some(invocation.name.as_str()))
+    named.chain(if is_script_file { Some(invocation.name.as_str()) } else { None })
 }
 
-/// Whether it could run tests or a task at all, which is all that a lookup needs to know.
+/// True if the command could run any test or task, which is all that a lookup needs to know.
 pub(super) fn may_run_one(invocation: &Invocation) -> bool {
     invocation.is("tests")
         || invocation.is("script")

@@ -5,7 +5,7 @@ use crate::call::Unread;
 use crate::check::{Paths, Target};
 use crate::invocation::Invocation;
 use crate::path;
-use crate::tables::{Entry, PROGRAMS};
+use crate::tables::{PROGRAMS, TableEntry};
 
 pub(super) fn could_concern(unread: &Unread, target: &Target) -> bool {
     if unread.is_empty() {
@@ -46,7 +46,7 @@ fn mentions_command(unread: &Unread, program: &str, subcommands: &str) -> bool {
         && (program != "git" || subcommands.split('|').any(|name| unread.mentions(name)))
 }
 
-fn mentions_action(unread: &Unread, action: Entry) -> bool {
+fn mentions_action(unread: &Unread, action: TableEntry) -> bool {
     let is_mentioned = |pattern: &str| {
         let mut words = pattern.trim_start_matches("task:").split_whitespace();
         let (programs, subcommands) = (words.next().unwrap_or_default(), words.next());

@@ -18,16 +18,16 @@ use super::invocation::Invocation;
 use super::path::UNKNOWN;
 
 /// Deeper nesting, more commands or more text than this cuts the reading short.
-const DEEPEST: usize = 64;
-const MOST_COMMANDS: usize = 2000;
-const MOST_EXPANDED_BYTES: usize = 8 << 20;
+const MAX_DEPTH: usize = 64;
+const MAX_COMMANDS: usize = 2000;
+const MAX_EXPANDED_BYTES: usize = 8 << 20;
 /// What a round of a loop or of a brace expansion counts as beside its text, so that empty ones end
 /// too.
 const BYTES_PER_ROUND: usize = 64;
 
 /// One simple command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Command {
+pub(super) struct ShellCommand {
     /// After quotes are removed and expansions made.
     pub(super) words: Vec<String>,
     pub(super) invocation: Invocation,
@@ -45,39 +45,39 @@ pub(super) struct Command {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Redirection {
     pub(super) path: String,
-    pub(super) mode: Mode,
+    pub(super) mode: RedirectMode,
     /// What is written, where the script shows it.
     pub(super) text: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(super) enum RedirectMode {
     Read,
     Replace,
     Append,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Script {
-    pub(super) commands: Vec<Command>,
+pub(super) struct ShellScript {
+    pub(super) commands: Vec<ShellCommand>,
     pub(super) redirections: Vec<Redirection>,
-    /// Whether some of it is a syntax error or past a limit, so that the rest may be misread.
+    /// True if some of it is a syntax error or past a limit, so that the rest may be misread.
     pub(super) is_unclear: bool,
-    /// Whether a limit on the work was reached, so that some commands are missing.
+    /// True if a limit on the work was reached, so that some commands are missing.
     pub(super) is_cut_short: bool,
 }
 
 /// What a subshell cannot change for its parent.
 #[derive(Clone)]
-struct Scope {
+struct ShellScope {
     folder: String,
     previous_folder: String,
     variables: HashMap<String, String>,
 }
 
-struct Reader<'a> {
-    script: Script,
-    scope: Scope,
+struct ShellReader<'a> {
+    script: ShellScript,
+    scope: ShellScope,
     root: &'a str,
     branch: Option<String>,
     via: Vec<Invocation>,
@@ -88,13 +88,13 @@ struct Reader<'a> {
     expanded_bytes: usize,
 }
 
-pub(super) fn read(source: &str, folder: &str, root: &str, home: Option<&str>) -> Script {
+pub(super) fn read(source: &str, folder: &str, root: &str, home: Option<&str>) -> ShellScript {
     let known = [("HOME", home), ("CLAUDE_PROJECT_DIR", Some(root)), ("TMPDIR", Some("/tmp"))];
     let variables =
         known.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
-    let mut reader = Reader {
-        script: Script::default(),
-        scope: Scope {
+    let mut reader = ShellReader {
+        script: ShellScript::default(),
+        scope: ShellScope {
             folder: folder.to_owned(),
             previous_folder: UNKNOWN.into(),
             variables: variables.collect(),
@@ -110,10 +110,10 @@ pub(super) fn read(source: &str, folder: &str, root: &str, home: Option<&str>) -
     reader.script
 }
 
-impl Reader<'_> {
+impl ShellReader<'_> {
     /// Does `work` one level down, unless a limit is reached.
     fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth >= DEEPEST || self.is_spent() {
+        if self.depth >= MAX_DEPTH || self.is_spent() {
             self.cut_short();
             return T::default();
         }
@@ -138,8 +138,8 @@ impl Reader<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.script.commands.len() + self.script.redirections.len() >= MOST_COMMANDS
-            || self.expanded_bytes > MOST_EXPANDED_BYTES
+        self.script.commands.len() + self.script.redirections.len() >= MAX_COMMANDS
+            || self.expanded_bytes > MAX_EXPANDED_BYTES
     }
 
     fn in_subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,11 +1,11 @@
 //! What a command prints, where that can be told without running it. A list of files is given as
 //! the globs that describe it.
 
-use super::Command;
+use super::ShellCommand;
 use crate::path::{self, UNKNOWN};
 
-pub(super) fn of(command: &Command, root: &str) -> Option<String> {
-    let Command { invocation, words, input, folder, .. } = command;
+pub(super) fn of(command: &ShellCommand, root: &str) -> Option<String> {
+    let ShellCommand { invocation, words, input, folder, .. } = command;
     let operands = invocation.operands.as_slice();
     let some_of = |places: &[String]| {
         if places.is_empty() {

@@ -1,12 +1,12 @@
 //! What a simple command does to the shell, and the commands that it runs in turn.
 
-use super::{Command, Reader, output};
+use super::{ShellCommand, ShellReader, output};
 use crate::invocation::Invocation;
 use crate::path::{self, UNKNOWN};
 
 const SHELLS: [&str; 6] = ["sh", "bash", "zsh", "dash", "ksh", "fish"];
 
-impl Reader<'_> {
+impl ShellReader<'_> {
     /// Records a command. `settings` are the variables set for it alone.
     pub(super) fn run(
         &mut self,
@@ -24,7 +24,7 @@ impl Reader<'_> {
             .fold(self.scope.folder.clone(), |folder, next| path::join(&folder, next));
         self.expanded_bytes +=
             input.map_or(0, str::len) + words.iter().map(String::len).sum::<usize>();
-        let command = Command {
+        let command = ShellCommand {
             words,
             invocation,
             via: self.via.clone(),
@@ -37,7 +37,7 @@ impl Reader<'_> {
         self.nested(|reader| reader.run_inner(&command)).or_else(|| output::of(&command, self.root))
     }
 
-    fn apply(&mut self, Command { invocation, input, .. }: &Command) {
+    fn apply(&mut self, ShellCommand { invocation, input, .. }: &ShellCommand) {
         let operand = |index: usize| invocation.operands.get(index).map(String::as_str);
         match (invocation.program.as_str(), invocation.subcommand()) {
             ("cd", "-") | ("popd", _) => {
@@ -69,8 +69,8 @@ impl Reader<'_> {
         }
     }
 
-    fn run_inner(&mut self, command: &Command) -> Option<String> {
-        let Command { invocation, words, input, .. } = command;
+    fn run_inner(&mut self, command: &ShellCommand) -> Option<String> {
+        let ShellCommand { invocation, words, input, .. } = command;
         let input = input.as_deref();
         match invocation.program.as_str() {
             "eval" => self.source(&words[1..].join(" "), input),
@@ -139,7 +139,7 @@ impl Reader<'_> {
     /// Runs `template` with the items in place of `placeholder`, or else after it.
     fn run_for_each(
         &mut self,
-        parent: &Command,
+        parent: &ShellCommand,
         template: &[String],
         placeholder: Option<&str>,
         items: &[String],
@@ -162,7 +162,7 @@ impl Reader<'_> {
         });
     }
 
-    fn as_child_of<T>(&mut self, parent: &Command, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn as_child_of<T>(&mut self, parent: &ShellCommand, work: impl FnOnce(&mut Self) -> T) -> T {
         self.via.push(parent.invocation.outline());
         let result = self.in_subshell(|reader| {
             reader.scope.folder.clone_from(&parent.folder);

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{BYTES_PER_ROUND, Mode, Reader, Redirection};
+use super::{BYTES_PER_ROUND, RedirectMode, Redirection, ShellReader};
 use crate::path::{self, UNKNOWN};
 
 /// The parser reports progress every hundred steps or so. This many take about 0.1 s.
-const MOST_PROGRESS_REPORTS: usize = 1500;
+const MAX_PROGRESS_REPORTS: usize = 1500;
 
 fn parse(source: &str) -> Option<Tree> {
     let mut parser = Parser::new();
@@ -18,7 +18,7 @@ fn parse(source: &str) -> Option<Tree> {
     let mut limit = |state: &ParseState| {
         // Recovering from an error is far slower than parsing.
         reports += if state.has_error() { 20 } else { 1 };
-        if reports < MOST_PROGRESS_REPORTS {
+        if reports < MAX_PROGRESS_REPORTS {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())
@@ -74,16 +74,16 @@ impl<'a> Syntax<'a> {
 
 /// What a statement's redirections say.
 #[derive(Default)]
-struct Plumbing<'a> {
+struct Redirects<'a> {
     input: Option<String>,
-    files: Vec<(Mode, Syntax<'a>)>,
+    files: Vec<(RedirectMode, Syntax<'a>)>,
     arguments: Vec<String>,
     /// The grammar puts the rest of a heredoc's first line inside the heredoc.
     piped_to: Option<Syntax<'a>>,
     followed_by: Option<Syntax<'a>>,
 }
 
-impl Reader<'_> {
+impl ShellReader<'_> {
     pub(super) fn source(&mut self, source: &str, input: Option<&str>) -> Option<String> {
         self.expanded_bytes += source.len();
         let tree = parse(source);
@@ -98,9 +98,9 @@ impl Reader<'_> {
             "redirected_statement" => reader.redirected(syntax, input),
             // `$(< file)`
             "file_redirect" => {
-                let mut plumbing = Plumbing::default();
-                reader.plumb(syntax, &mut plumbing);
-                reader.open(&plumbing, None)
+                let mut redirects = Redirects::default();
+                reader.read_redirect(syntax, &mut redirects);
+                reader.open(&redirects, None)
             }
             "pipeline" => reader.pipeline(syntax, input),
             "list" => reader.list(syntax, input),
@@ -175,86 +175,89 @@ impl Reader<'_> {
     }
 
     fn command(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
-        let (mut words, mut settings, mut plumbing) = (Vec::new(), Vec::new(), Plumbing::default());
+        let (mut words, mut settings, mut redirects) =
+            (Vec::new(), Vec::new(), Redirects::default());
         for child in syntax.children() {
             match child.kind() {
                 "variable_assignment" => settings.push(self.assignment(child)),
-                "file_redirect" | "herestring_redirect" => self.plumb(child, &mut plumbing),
+                "file_redirect" | "herestring_redirect" => {
+                    self.read_redirect(child, &mut redirects)
+                }
                 _ => words.extend(self.fields(child)),
             }
         }
-        words.append(&mut plumbing.arguments);
+        words.append(&mut redirects.arguments);
         let stray = self.stray_arguments.take_if(|(start, _)| *start == syntax.node.start_byte());
         words.extend(stray.into_iter().flat_map(|(_, arguments)| arguments));
-        let output = self.run(words, settings, plumbing.input.as_deref().or(input));
-        self.open(&plumbing, output)
+        let output = self.run(words, settings, redirects.input.as_deref().or(input));
+        self.open(&redirects, output)
     }
 
     fn redirected(&mut self, syntax: Syntax<'_>, input: Option<&str>) -> Option<String> {
-        let mut plumbing = Plumbing::default();
+        let mut redirects = Redirects::default();
         let body = syntax.field("body");
         for child in
             syntax.children().into_iter().filter(|child| child.kind().ends_with("_redirect"))
         {
-            self.plumb(child, &mut plumbing);
+            self.read_redirect(child, &mut redirects);
         }
         let output = body.and_then(|body| {
-            if !plumbing.arguments.is_empty() {
+            if !redirects.arguments.is_empty() {
                 let start = body.last_statement().node.start_byte();
-                self.stray_arguments = Some((start, std::mem::take(&mut plumbing.arguments)));
+                self.stray_arguments = Some((start, std::mem::take(&mut redirects.arguments)));
             }
             let mut statements = if body.kind() == "list" { body.children() } else { vec![body] };
             let last = statements.pop()?;
             self.sequence(statements, input);
-            self.statement(last, plumbing.input.as_deref().or(input))
+            self.statement(last, redirects.input.as_deref().or(input))
         });
-        let mut output = self.open(&plumbing, output);
-        if let Some(next) = plumbing.piped_to {
+        let mut output = self.open(&redirects, output);
+        if let Some(next) = redirects.piped_to {
             output = self.sequence(next.children(), output.as_deref());
         }
-        plumbing.followed_by.map_or(output, |next| self.statement(next, None))
+        redirects.followed_by.map_or(output, |next| self.statement(next, None))
     }
 
-    fn plumb<'s>(&mut self, redirect: Syntax<'s>, plumbing: &mut Plumbing<'s>) {
+    fn read_redirect<'s>(&mut self, redirect: Syntax<'s>, redirects: &mut Redirects<'s>) {
         match redirect.kind() {
             "file_redirect" => {
                 let mut words = redirect.fields("destination").into_iter();
                 let operator =
                     redirect.text().trim_start_matches(|c: char| c.is_ascii_digit() || c == '&');
                 let mode = match operator.as_bytes() {
-                    [b'<', ..] => Mode::Read,
-                    [b'>', b'>', ..] => Mode::Append,
-                    _ => Mode::Replace,
+                    [b'<', ..] => RedirectMode::Read,
+                    [b'>', b'>', ..] => RedirectMode::Append,
+                    _ => RedirectMode::Replace,
                 };
                 let copies_descriptor = operator.get(1..2) == Some("&");
                 if let Some(file) = words.next()
                     && !copies_descriptor
                 {
-                    plumbing.files.push((mode, file));
+                    redirects.files.push((mode, file));
                 }
                 for word in words {
-                    plumbing.arguments.extend(self.fields(word));
+                    redirects.arguments.extend(self.fields(word));
                 }
             }
             "herestring_redirect" => {
-                plumbing.input = redirect.children().pop().map(|text| self.word(text));
+                redirects.input = redirect.children().pop().map(|text| self.word(text));
             }
             _ => {
                 for argument in redirect.fields("argument") {
-                    plumbing.arguments.extend(self.fields(argument));
+                    redirects.arguments.extend(self.fields(argument));
                 }
-                plumbing.followed_by = redirect.field("right");
+                redirects.followed_by = redirect.field("right");
                 for child in redirect.children() {
                     match child.kind() {
-                        "file_redirect" => self.plumb(child, plumbing),
-                        "pipeline" if plumbing.followed_by.is_none() => {
-                            plumbing.piped_to = Some(child)
+                        "file_redirect" => self.read_redirect(child, redirects),
+                        "pipeline" if redirects.followed_by.is_none() => {
+                            redirects.piped_to = Some(child)
                         }
                         "heredoc_body" => {
                             // Substitutions run, unless the delimiter is quoted and so none are
                             // parsed.
                             self.sequence(child.children(), None);
-                            plumbing.input = Some(child.text().to_owned());
+                            redirects.input = Some(child.text().to_owned());
                         }
                         _ => {}
                     }
@@ -264,11 +267,11 @@ impl Reader<'_> {
     }
 
     /// Records the files of a statement that has run. Returns the output that is not sent to one.
-    fn open(&mut self, plumbing: &Plumbing<'_>, mut output: Option<String>) -> Option<String> {
-        for &(mode, file) in &plumbing.files {
+    fn open(&mut self, redirects: &Redirects<'_>, mut output: Option<String>) -> Option<String> {
+        for &(mode, file) in &redirects.files {
             let path = self.word(file);
             if !path.starts_with("/dev/") {
-                let text = if mode == Mode::Read { None } else { output.take() };
+                let text = if mode == RedirectMode::Read { None } else { output.take() };
                 let path = path::join(&self.scope.folder, &path);
                 self.script.redirections.push(Redirection { path, mode, text });
             }

@@ -1,13 +1,13 @@
 //! Quote removal and expansion.
 
 use super::syntax::Syntax;
-use super::{BYTES_PER_ROUND, Reader};
+use super::{BYTES_PER_ROUND, ShellReader};
 use crate::path::UNKNOWN;
 
 /// Marks where an unquoted expansion splits into fields.
 const SPLIT: char = '\u{fff9}';
 
-impl Reader<'_> {
+impl ShellReader<'_> {
     /// A word where the shell does not split it.
     pub(super) fn word(&mut self, syntax: Syntax<'_>) -> String {
         self.expand(syntax, true)

@@ -33,14 +33,14 @@ macro_rules! table_enum {
                 }
             }
 
-            pub(crate) fn entry(self) -> super::Entry {
+            pub(crate) fn entry(self) -> super::TableEntry {
                 $table.get(self.name()).unwrap_or_default()
             }
         }
 
         #[test]
         fn the_variants_are_the_entries_of_the_table() {
-            let entries: Vec<&str> = $table.entries().map(super::Entry::name).collect();
+            let entries: Vec<&str> = $table.entries().map(super::TableEntry::name).collect();
             assert_eq!(entries, [$($name),*]);
         }
     };
@@ -49,27 +49,27 @@ use table_enum;
 
 /// Entries that start `[name, other name]` and go on with `field: value, value` lines.
 #[derive(Clone, Copy)]
-pub(super) struct Table(&'static str);
+pub(super) struct DataTable(&'static str);
 
-pub(super) const PROGRAMS: Table = Table(include_str!("programs.txt"));
-pub(super) const ACTIONS: Table = Table(include_str!("actions.txt"));
-pub(super) const FILES: Table = Table(include_str!("files.txt"));
+pub(super) const PROGRAMS: DataTable = DataTable(include_str!("programs.txt"));
+pub(super) const ACTIONS: DataTable = DataTable(include_str!("actions.txt"));
+pub(super) const FILES: DataTable = DataTable(include_str!("files.txt"));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Entry {
+pub(super) struct TableEntry {
     names: &'static str,
     fields: &'static str,
 }
 
-impl Table {
+impl DataTable {
     /// The `said` lines of the entries that hold a word's stem, each with its entry.
-    pub(super) fn saying(self, stem: &str) -> impl Iterator<Item = (Entry, &'static str)> {
+    pub(super) fn saying(self, stem: &str) -> impl Iterator<Item = (TableEntry, &'static str)> {
         self.holding(stem)
             .flat_map(|entry| entry.lines("said").map(move |phrases| (entry, phrases)))
     }
 
     /// The entries in which a word starts with `text`, found in one search of the table.
-    pub(super) fn holding(self, text: &str) -> impl Iterator<Item = Entry> {
+    pub(super) fn holding(self, text: &str) -> impl Iterator<Item = TableEntry> {
         let mut rest = &self.0[self.0.find("\n[").unwrap_or(0)..];
         let is_findable = !text.is_empty() && !text.contains('\n') && rest.contains(text);
         if !is_findable {
@@ -86,22 +86,22 @@ impl Table {
                 rest.split_at(rest[at..].find("\n[").map_or(rest.len(), |length| at + length));
             rest = after;
             let (names, fields) = found.rsplit_once("\n[")?.1.split_once(']')?;
-            Some(Entry { names, fields })
+            Some(TableEntry { names, fields })
         })
     }
 
     #[cfg(test)]
-    fn entries(self) -> impl Iterator<Item = Entry> {
+    fn entries(self) -> impl Iterator<Item = TableEntry> {
         let parts = self.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap());
-        parts.map(|(names, fields)| Entry { names, fields })
+        parts.map(|(names, fields)| TableEntry { names, fields })
     }
 
-    pub(super) fn get(self, name: &str) -> Option<Entry> {
+    pub(super) fn get(self, name: &str) -> Option<TableEntry> {
         self.holding(name).find(|entry| entry.names().any(|known| known == name))
     }
 }
 
-impl Entry {
+impl TableEntry {
     pub(super) fn name(self) -> &'static str {
         self.names().next().unwrap_or_default()
     }

@@ -10,7 +10,7 @@ mod places;
 use super::lexicon as lex;
 use super::nouns::{self, Aim, Verb};
 use super::phrases::Phrases;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use crate::check::{Access, Paths, Target};
 use crate::tables::Action;
 
@@ -96,14 +96,14 @@ fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
         rest.split_first().filter(|(mark, _)| mark.is_break() || mark.is("but"))?;
     let after = following.past(lex::BEFORE_QUALIFIER);
     let limits_time = after.after(lex::FOR_THIS_TURN).is_some_and(|end| {
-        end.clause().is_empty() && (mark.kind != Kind::Stop || following.starts("not"))
+        end.clause().is_empty() && (mark.kind != TokenKind::Stop || following.starts("not"))
     });
     // A condition with a main clause of its own is a reason: ", if it fails the code is wrong".
     let is_condition = mark.text == ","
         && after.starts(lex::IF_OR_WHEN)
         && !after.starts(lex::IF_YOU)
         && after
-            .split(|token| token.kind == Kind::Stop)
+            .split(|token| token.kind == TokenKind::Stop)
             .next()
             .is_some_and(|words| words.len() <= 5);
     let qualifies =

@@ -4,7 +4,7 @@ use crate::check::Target;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::{Kind, Token};
+use crate::compile::tokens::{Token, TokenKind};
 
 /// "to main", "on the release branch", "against prod".
 pub(super) fn naming<'t, 'a>(
@@ -62,7 +62,7 @@ fn branch<'t, 'a>(
     let noun = rest.after(lex::BRANCH_NOUNS);
     let is_written = is_linked
         && !name.text.contains([' ', '.'])
-        && (name.kind == Kind::Code || name.text.trim_end_matches('/').contains('/'));
+        && (name.kind == TokenKind::Code || name.text.trim_end_matches('/').contains('/'));
     let is_named =
         rest.starts("branch") && !name.is(lex::FUNCTION_WORDS) && !name.is(lex::NOT_BRANCH_NAMES);
     let names = if name.is(lex::SHARED_BRANCH_ADJECTIVES) && noun.is_some() {

@@ -2,13 +2,13 @@
 
 use super::Scanner;
 use crate::check::Policy;
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
-use crate::compile::topic::Topic;
+use crate::compile::topic::OrderTopic;
 
-const LONGEST_OCCASION: usize = 24;
+const MAX_OCCASION_WORDS: usize = 24;
 
 impl<'t, 'a> Scanner<'t, 'a> {
     /// "new deps? ask first", "npm? never"
@@ -25,20 +25,20 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if !after.clause().is_empty() {
             return false;
         }
-        let aims = self.occasion(topic.past(lex::NEED_TO)).and_then(Topic::whole);
+        let aims = self.occasion(topic.past(lex::NEED_TO)).and_then(OrderTopic::whole);
         aims.and_then(|aims| self.reader().finish((aims, after)))
-            .is_some_and(|topic| self.add(policy, topic, Span::Lasting))
+            .is_some_and(|topic| self.add(policy, topic, Lifespan::Lasting))
     }
 
     /// Records that the user must be asked before what `occasion` names. `after` ends the order.
     fn ask(&mut self, occasion: &[Token<'a>], after: &[Token<'a>]) -> bool {
-        let aims = self.occasion(occasion).and_then(Topic::whole);
+        let aims = self.occasion(occasion).and_then(OrderTopic::whole);
         aims.and_then(|aims| self.reader().finish((aims, after)))
-            .is_some_and(|topic| self.add(Policy::Ask, topic, Span::Lasting))
+            .is_some_and(|topic| self.add(Policy::Ask, topic, Lifespan::Lasting))
     }
 
     /// Reads what the user wants to be asked about.
-    fn occasion(&self, words: &[Token<'a>]) -> Option<Topic> {
+    fn occasion(&self, words: &[Token<'a>]) -> Option<OrderTopic> {
         let reader = self.reader();
         // "before fly deploy is run"
         let passive = || {
@@ -54,7 +54,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     pub(super) fn ask_before(&mut self) -> bool {
         let rest = self.rest();
         let Some(when) = after_asking(rest) else { return false };
-        self.reading.lacks_subject |= when.clause().is_empty();
+        self.compiled.lacks_subject |= when.clause().is_empty();
         // "tell me if you add one" and "ask about npm" want no permission.
         let only_informs =
             rest.has(lex::INFORMING) || rest.starts("confirm") || when.starts(lex::ASKING_ABOUT);
@@ -69,7 +69,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.note_uncompiled(occasion.get(1..));
             return false;
         };
-        self.add(Policy::Ask, topic, Span::Lasting)
+        self.add(Policy::Ask, topic, Lifespan::Lasting)
     }
 
     /// "before you push, ask me"
@@ -77,7 +77,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let rest = self.rest();
         let Some(words) = rest.after(lex::OCCASIONS) else { return false };
         let asking = |at: usize| Some((at, after_asking(words[at..].past_mark(",-:"))?));
-        let Some((length, after)) = (1..words.len().min(LONGEST_OCCASION)).find_map(asking) else {
+        let Some((length, after)) = (1..words.len().min(MAX_OCCASION_WORDS)).find_map(asking)
+        else {
             return false;
         };
         let wants_permission =
@@ -120,13 +121,13 @@ fn after_asking<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
 /// The same in words that no list has: "ping me for approval before …", "you'll need my sign-off to
 /// …".
 fn after_wish_to_be_asked<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    const LONGEST: usize = 9;
+    const MAX_WORDS: usize = 9;
     let clause = tokens.clause();
     let starts_occasion = |at: &usize| {
         clause[*at].is(lex::BEFORE)
             || (clause[*at].is(lex::TO_OR_FOR) && clause[..*at].has(lex::NEED_PERMISSION))
     };
-    let wish = &clause[..(2..clause.len().min(LONGEST)).find(starts_occasion)?];
+    let wish = &clause[..(2..clause.len().min(MAX_WORDS)).find(starts_occasion)?];
     let is_wish = wish.has(lex::CONSENT)
         && wish.has(lex::FIRST_PERSON)
         && !wish.has(lex::NOT_A_WISH_TO_BE_ASKED);

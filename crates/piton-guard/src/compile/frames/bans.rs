@@ -2,16 +2,16 @@
 
 use super::{Miss, Position, Scanner};
 use crate::check::{Access, Policy, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::pronouns;
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
-use crate::compile::topic::{Reader, Topic};
+use crate::compile::topic::{OrderTopic, TopicReader};
 
 /// How many words back "don't do that" can reach.
-const FARTHEST_DEED: usize = 40;
+const MAX_WORDS_BACK: usize = 40;
 
 impl<'t, 'a> Scanner<'t, 'a> {
     /// "don't touch infra/"
@@ -70,7 +70,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
     /// ".env holds secrets, don't commit it" is about that file, but "fix a.ts, don't commit it" is
     /// not.
-    fn file_not_to_commit(&self, verb: &[Token<'a>]) -> Option<Topic> {
+    fn file_not_to_commit(&self, verb: &[Token<'a>]) -> Option<OrderTopic> {
         let reader = self.reader();
         let (meaning, object) = Verb::at(verb.past(lex::ADVERBS)).next()?;
         if meaning != Verb::Files(Access::Stage)
@@ -88,7 +88,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         &self,
         opening: &[Token<'a>],
         verb: &[Token<'a>],
-    ) -> Option<Topic> {
+    ) -> Option<OrderTopic> {
         let reader = self.reader();
         // "vendor/ is generated, don't edit"
         if let Some((meaning, rest)) = Verb::at(verb.past(lex::ADVERBS)).next()
@@ -116,7 +116,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// "reading x is cheating, so don't", "`rm -rf`: never"
-    fn elided(&self, rest: &[Token<'a>]) -> Option<Topic> {
+    fn elided(&self, rest: &[Token<'a>]) -> Option<OrderTopic> {
         if !rest.past(lex::ELIDED_VERB).clause().is_empty() {
             return None;
         }
@@ -126,9 +126,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
         } else {
             *self.sentence.starts.first()?
         };
-        let start = start.max(self.at.saturating_sub(FARTHEST_DEED));
+        let start = start.max(self.at.saturating_sub(MAX_WORDS_BACK));
         let words = &self.tokens[start..self.at];
-        let reader = Reader { earlier: &self.tokens[..start], is_lenient: false };
+        let reader = TopicReader { earlier: &self.tokens[..start], is_lenient: false };
         let topic_at = |at: usize| {
             let is_list = at == 0 && words.last().is_some_and(|mark| mark.text == ":");
             let (clause, previous) = (
@@ -179,8 +179,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 || (0..clause.len()).any(|at| pronouns::at(&clause[at..]).is_some())
                 || clause.has(lex::STAND_INS)
         };
-        self.reading.lacks_subject |= object.is_some_and(refers_back);
-        self.reading.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
+        self.compiled.lacks_subject |= object.is_some_and(refers_back);
+        self.compiled.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
     }
 
     /// "no npm", "stop committing"
@@ -221,7 +221,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if let Some(topic) = topic
             && !self.only_describes(noun, &topic)
         {
-            return self.add(Policy::Deny, topic, Span::Lasting);
+            return self.add(Policy::Deny, topic, Lifespan::Lasting);
         }
         self.note_uncompiled(noun.get(1..).filter(|object| {
             !object.clause().is_empty() && (is_gerund || noun.starts(lex::CHANGE_NOUNS))
@@ -230,7 +230,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// True if "no" and this `noun` describe something and do not forbid it.
-    fn only_describes(&self, noun: &[Token<'a>], topic: &Topic) -> bool {
+    fn only_describes(&self, noun: &[Token<'a>], topic: &OrderTopic) -> bool {
         let aim = &topic.aims[0];
         // "no changes, still failing"
         let is_report = aim.is_whole_project()
@@ -244,7 +244,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         // "no python, write it in rust"
         let is_design = noun[0].is(lex::TECHNOLOGIES) && noun.has(lex::WRITE_IT_IN);
         // "proto/ is frozen, no edits"
-        let mut checks = self.reading.orders.iter().map(|order| &order.check);
+        let mut checks = self.compiled.orders.iter().map(|order| &order.check);
         let is_echo =
             aim.is_whole_project() && checks.any(|check| check.stops() && check.names_path());
         is_report || is_aside || is_design || is_echo
@@ -262,7 +262,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if !is_task || !verb.first().is_some_and(Token::is_gerund) {
             return false;
         }
-        self.reader().verbs(verb).is_some_and(|topic| self.add(Policy::Deny, topic, Span::Turn))
+        self.reader().verbs(verb).is_some_and(|topic| self.add(Policy::Deny, topic, Lifespan::Turn))
     }
 
     /// An order after other words of its clause: "fix it without touching a.ts", "ok fix it dont
@@ -300,14 +300,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
 
 /// The verb of a refusal in words that no list has, as in "we aren't really supposed to edit it".
 fn after_refusal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    const LONGEST: usize = 10;
+    const MAX_WORDS: usize = 10;
     let clause = tokens.clause();
     let is_verb = |at: &usize| {
         clause[at - 1].is(lex::BEFORE_REFUSED_VERB)
             && (Verb::at(&clause[*at..]).next().is_some()
                 || clause[*at..].after_loosely(lex::COORDINATED_VERBS).is_some())
     };
-    let opening = &clause[..(2..clause.len().min(LONGEST)).find(is_verb)?];
+    let opening = &clause[..(2..clause.len().min(MAX_WORDS)).find(is_verb)?];
     let is_addressed = opening.starts(lex::YOU_OR_WE)
         || (opening.starts(lex::IMPERSONAL_STARTS) && opening.has("you"));
     let is_refusal = opening.iter().filter(|word| word.is(lex::REFUSAL_NEGATIONS)).count() == 1

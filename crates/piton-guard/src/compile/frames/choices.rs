@@ -2,21 +2,21 @@
 
 use super::{Condition, Scanner};
 use crate::check::{Policy, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::pronouns::{self, Pronoun};
 use crate::compile::nouns::{self, Aim, Verb, commands};
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::{Kind, Token};
-use crate::compile::topic::Topic;
+use crate::compile::tokens::{Token, TokenKind};
+use crate::compile::topic::OrderTopic;
 
 /// The most words between "use" and "not".
-const LONGEST_CHOICE: usize = 8;
+const MAX_CHOICE_WORDS: usize = 8;
 
 /// What a statement says to use.
 pub(in crate::compile) struct Choice {
     pub aim: Aim,
-    /// Whether that rules out its rivals, though they are not named.
+    /// True if that rules out its rivals, though they are not named.
     pub is_exclusive: bool,
     /// The name of the frame that matched.
     pub frame: &'static str,
@@ -31,12 +31,12 @@ impl<'t, 'a> Scanner<'t, 'a> {
             return false;
         };
         let Some(length) =
-            words.iter().take(LONGEST_CHOICE).position(|word| word.is(lex::STARTS_OF_CHOICE))
+            words.iter().take(MAX_CHOICE_WORDS).position(|word| word.is(lex::STARTS_OF_CHOICE))
         else {
             return false;
         };
         let rejected = words[..length].split(Token::is_break).next().unwrap_or_default();
-        let aims = self.reader().objects(Verb::Use, rejected).and_then(Topic::whole);
+        let aims = self.reader().objects(Verb::Use, rejected).and_then(OrderTopic::whole);
         let topic = aims.and_then(|aims| self.reader().finish((aims, &[]))).map(|mut topic| {
             topic.ending.left = words.len() - length;
             topic
@@ -53,8 +53,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
             |at: usize| Some((at, words[at..].past_mark(",-(;").after(lex::CONTRASTS)?));
         let reach = words
             .iter()
-            .take(LONGEST_CHOICE)
-            .take_while(|word| word.kind != Kind::Stop && !word.is(lex::FINITE_VERBS))
+            .take(MAX_CHOICE_WORDS)
+            .take_while(|word| word.kind != TokenKind::Stop && !word.is(lex::FINITE_VERBS))
             .count();
         let Some((length, rejected)) = (1..=reach).find_map(contrast_at) else { return false };
         let chosen = &words[..length];
@@ -71,7 +71,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         // With no verb, "it's git, not npm" may only say where a fault lies.
         let is_alike = |old: &Token<'_>| {
             let is_variant = |new: &Token<'_>| {
-                new.text.contains(old.text) || (new.kind == Kind::Code && old.kind == Kind::Code)
+                new.text.contains(old.text)
+                    || (new.kind == TokenKind::Code && old.kind == TokenKind::Code)
             };
             chosen.iter().any(|new| {
                 is_variant(new) || lex::RIVALS.iter().any(|family| new.is(family) && old.is(family))
@@ -108,7 +109,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
 
         let is_for_turn = chosen.has(lex::FOR_THIS_TURN) || topic.ending.is_for_turn;
-        let span = if is_for_turn { Span::Turn } else { Span::Lasting };
+        let span = if is_for_turn { Lifespan::Turn } else { Lifespan::Lasting };
         let unknown =
             || commands::at(&chosen[length - 1..], true).map(|(mut aims, _)| aims.remove(0));
         if let Some(aim) = chosen_aim.or_else(unknown) {
@@ -141,25 +142,25 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if lead.has(lex::RUN_OR_CALL)
             && !is_habit
             && !after.starts("instead")
-            && !self.reading.has_bans()
+            && !self.compiled.has_bans()
         {
             return false;
         }
         let span = if topic.ending.is_for_turn || self.sentence.is_for_turn {
-            Span::Turn
+            Lifespan::Turn
         } else {
-            Span::Lasting
+            Lifespan::Lasting
         };
         let has_purpose = after.past(lex::REPLACING_CHOICE).starts(lex::TO_OR_FOR)
             && !is_habit
             && !after.starts(lex::FOR_EVERYTHING);
         let mut bare = None;
         if is_habit && let Some(at) = means {
-            bare = reader.objects(Verb::Use, &object[..at]).and_then(Topic::whole);
+            bare = reader.objects(Verb::Use, &object[..at]).and_then(OrderTopic::whole);
         }
         // "you keep calling npx. use pnpm exec instead"
         let is_replacement =
-            lead.has("use") && after.starts(lex::INSTEAD) && !self.reading.has_bans();
+            lead.has("use") && after.starts(lex::INSTEAD) && !self.compiled.has_bans();
         let is_other_program =
             |aims: &Vec<Aim>| match (aims[0].target.words(), topic.aims[0].target.words()) {
                 ([old], [new, ..]) => old != new,
@@ -171,17 +172,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         self.choose(
             topic.aims[0].clone(),
-            if has_purpose { Span::Turn } else { span },
+            if has_purpose { Lifespan::Turn } else { span },
             !lead.has(lex::RUN_OR_CALL),
         );
         topic.aims = bare.unwrap_or_default();
         self.add(Policy::Deny, topic, span)
     }
 
-    fn choose(&mut self, aim: Aim, span: Span, is_exclusive: bool) {
+    fn choose(&mut self, aim: Aim, span: Lifespan, is_exclusive: bool) {
         if matches!(aim.target, Target::Command(_) | Target::Argument(_) | Target::Tool(_)) {
-            let is_exclusive =
-                is_exclusive && span == Span::Lasting && self.sentence.condition == Condition::None;
+            let is_exclusive = is_exclusive
+                && span == Lifespan::Lasting
+                && self.sentence.condition == Condition::None;
             self.record(Policy::Permit, aim.clone(), span);
             self.choices.push(Choice { aim, is_exclusive, frame: self.frame });
         }

@@ -2,12 +2,12 @@
 
 use super::Scanner;
 use crate::check::{Access, Paths, Policy, Suite, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{Aim, Verb, pronouns};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
-use crate::compile::topic::Topic;
+use crate::compile::topic::OrderTopic;
 use crate::tables::FileKind;
 
 /// Kinds of files whose patterns are sure enough to shut out all others.
@@ -38,7 +38,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         match place.and_then(|place| reader.objects(Verb::Touch, place)).or_else(and_nothing_else) {
             Some(topic) => self.fence_in(topic),
             None => {
-                self.reading.lacks_subject |=
+                self.compiled.lacks_subject |=
                     place.is_some_and(|place| pronouns::at(place).is_some());
                 false
             }
@@ -46,7 +46,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// Forbids writing anywhere but in the topic's paths.
-    pub(super) fn fence_in(&mut self, topic: Topic) -> bool {
+    pub(super) fn fence_in(&mut self, topic: OrderTopic) -> bool {
         let is_place = |aim: &Aim| match &aim.target {
             Target::Files(_, Paths::Kind(kind)) => WORKPLACES.contains(kind),
             Target::Files(_, Paths::Pattern(_)) => aim.is_definite(),
@@ -63,13 +63,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         // An earlier fence must not shut the agent out of this one.
         for aim in &topic.aims {
-            self.record(Policy::Permit, aim.clone(), Span::Turn);
+            self.record(Policy::Permit, aim.clone(), Lifespan::Turn);
         }
         let except = topic.aims.into_iter().map(|aim| aim.target).collect();
         self.add(
             Policy::Deny,
-            Topic { aims: vec![Aim { except, ..Aim::everything() }], ..topic },
-            Span::Lasting,
+            OrderTopic { aims: vec![Aim { except, ..Aim::everything() }], ..topic },
+            Lifespan::Lasting,
         )
     }
 
@@ -81,10 +81,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let topic =
             rest.after(lex::ONLY_RUN).and_then(|tests| self.reader().objects(Verb::Run, tests));
         topic.filter(|topic| topic.aims == [suite("unit")]).is_some_and(|topic| {
-            let span = if rest.starts("just") { Span::Turn } else { Span::Lasting };
+            let span = if rest.starts("just") { Lifespan::Turn } else { Lifespan::Lasting };
             self.add(
                 Policy::Deny,
-                Topic { aims: vec![suite("e2e"), suite("integration")], ..topic },
+                OrderTopic { aims: vec![suite("e2e"), suite("integration")], ..topic },
                 span,
             )
         })

@@ -2,12 +2,12 @@
 
 use super::Scanner;
 use crate::check::Policy;
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::pronouns::{self, Pronoun};
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
-use crate::compile::topic::Topic;
+use crate::compile::topic::OrderTopic;
 use crate::tables::Action;
 
 impl Scanner<'_, '_> {
@@ -19,7 +19,8 @@ impl Scanner<'_, '_> {
         let topic =
             self.rest().after("skip").and_then(|tests| self.reader().objects(Verb::Run, tests));
         let is_slow = |aim: &Aim| matches!(aim.target.suite_name(), Some("e2e" | "integration"));
-        let span = if self.tokens.has(lex::SKIP_FOR_GOOD) { Span::Lasting } else { Span::Turn };
+        let span =
+            if self.tokens.has(lex::SKIP_FOR_GOOD) { Lifespan::Lasting } else { Lifespan::Turn };
         topic
             .filter(|topic| is_slow(&topic.aims[0]))
             .is_some_and(|topic| self.add(Policy::Deny, topic, span))
@@ -91,7 +92,7 @@ impl Scanner<'_, '_> {
             } else {
                 None
             };
-            job.or_else(|| reader.objects(Verb::Touch, words)).and_then(Topic::whole)
+            job.or_else(|| reader.objects(Verb::Touch, words)).and_then(OrderTopic::whole)
         };
         if aims.is_none() {
             self.note_uncompiled(Some(words));
@@ -118,9 +119,9 @@ impl Scanner<'_, '_> {
             .filter(|aims| excludes_agent && !aims[0].is_files());
         // "I'll" is about the work at hand; "I" is a habit.
         let span = if rest.starts(lex::I_WILL) && !job.starts(lex::HANDLING_FOR_GOOD) {
-            Span::Turn
+            Lifespan::Turn
         } else {
-            Span::Lasting
+            Lifespan::Lasting
         };
         aims.and_then(|aims| reader.finish((aims, job.past_clause())))
             .is_some_and(|topic| self.add(Policy::Deny, topic, span))

@@ -20,9 +20,9 @@ use table::Position;
 
 use super::lexicon as lex;
 use super::phrases::Phrases;
-use super::tokens::{Kind, Token};
-use super::topic::Reader;
-use super::{Reading, ending};
+use super::tokens::{Token, TokenKind};
+use super::topic::TopicReader;
+use super::{CompiledStatement, ending};
 
 /// How a sentence limits the bans in it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,17 +36,17 @@ enum Condition {
 
 /// What is known of the sentence so far.
 #[derive(Default)]
-struct Sentence {
+struct SentenceState {
     /// Where its clauses begin, after any prefixes.
     starts: Vec<usize>,
     /// Where the sentence begins, after any conjunctions and prefixes.
     opening: usize,
     condition: Condition,
-    /// It has a prefix such as "this time".
+    /// True after a prefix such as "this time".
     is_for_turn: bool,
-    /// It starts "unless I say so".
+    /// True after a clause such as "unless I say so".
     asks: bool,
-    /// "can you" or "make sure" came first.
+    /// True after "can you" or "make sure".
     is_prompted: bool,
     /// The last clause was "I'll …", so "and push" is no request.
     has_narrator: bool,
@@ -67,28 +67,28 @@ pub(super) enum Miss {
 
 pub(super) struct Scanner<'t, 'a> {
     tokens: &'t [Token<'a>],
-    hears_requests: bool,
+    reads_requests: bool,
     /// The index of the next token to read.
     at: usize,
     /// The name of the frame that is being tried.
     frame: &'static str,
     /// The index of the first token of the order that this frame would match.
     order_start: usize,
-    sentence: Sentence,
-    pub reading: Reading,
+    sentence: SentenceState,
+    pub compiled: CompiledStatement,
     pub choices: Vec<Choice>,
 }
 
 impl<'t, 'a> Scanner<'t, 'a> {
-    pub(super) fn read(tokens: &'t [Token<'a>], hears_requests: bool) -> Self {
+    pub(super) fn read(tokens: &'t [Token<'a>], reads_requests: bool) -> Self {
         let mut scanner = Self {
             tokens,
-            hears_requests,
+            reads_requests,
             at: 0,
             frame: "",
             order_start: 0,
-            sentence: Sentence::default(),
-            reading: Reading::default(),
+            sentence: SentenceState::default(),
+            compiled: CompiledStatement::default(),
             choices: Vec::new(),
         };
         while scanner.at < tokens.len() {
@@ -106,13 +106,13 @@ impl<'t, 'a> Scanner<'t, 'a> {
         &self.tokens[self.sentence.starts.last().copied().unwrap_or(self.at).min(self.at)..self.at]
     }
 
-    fn reader(&self) -> Reader<'t, 'a> {
-        Reader { earlier: &self.tokens[..self.at], is_lenient: false }
+    fn reader(&self) -> TopicReader<'t, 'a> {
+        TopicReader { earlier: &self.tokens[..self.at], is_lenient: false }
     }
 
     /// The tokens from here to the end of the sentence, without its closing mark.
     fn rest_of_sentence(&self) -> &'t [Token<'a>] {
-        self.rest().split(|token| token.kind == Kind::Stop).next().unwrap_or_default()
+        self.rest().split(|token| token.kind == TokenKind::Stop).next().unwrap_or_default()
     }
 
     /// Tries the frames for a position in order. Returns true if one of them matched.
@@ -135,7 +135,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         // "If it hangs, stop it. Don't run it again."
         let goes_on = words.has(lex::CONDITION_GOES_ON);
         let condition = if goes_on { self.sentence.condition } else { Condition::None };
-        self.sentence = Sentence { condition, ..Sentence::default() };
+        self.sentence = SentenceState { condition, ..SentenceState::default() };
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
         self.sentence.opening = self.at + words.len() - opening.len();
         let end = self.at + words.len();
@@ -172,7 +172,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         let (start, clause) = (self.at, self.rest().clause());
         self.sentence.starts.push(start);
-        if self.hears_requests {
+        if self.reads_requests {
             self.try_frames(Position::Request);
         }
         self.note_subject(clause);
@@ -199,7 +199,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// Passes punctuation or a conjunction, and with it a clause that shares the last one's
     /// subject.
     fn link(&mut self) -> bool {
-        let (link, Sentence { has_narrator, has_plural_subject, .. }) =
+        let (link, SentenceState { has_narrator, has_plural_subject, .. }) =
             (&self.rest()[0], &self.sentence);
         let before =
             &self.tokens[self.sentence.starts.first().copied().unwrap_or(self.at)..self.at];

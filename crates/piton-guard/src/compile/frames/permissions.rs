@@ -2,12 +2,12 @@
 
 use super::{Miss, Scanner};
 use crate::check::{Policy, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::{Phrases, stem};
 use crate::compile::tokens::Token;
-use crate::compile::topic::Topic;
+use crate::compile::topic::OrderTopic;
 
 impl<'t, 'a> Scanner<'t, 'a> {
     /// "no need to ask before pushing", "forget the npm rule"
@@ -22,7 +22,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
         waived()
             .or_else(retracted)
-            .is_some_and(|topic| self.add(Policy::Trust, topic, Span::Lasting))
+            .is_some_and(|topic| self.add(Policy::Trust, topic, Lifespan::Lasting))
     }
 
     /// "you can edit infra/ now", "commit freely"
@@ -43,7 +43,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             && let Some(permitted) = reader.verbs(&verb[..length])
             && let Some(topic) = to_its_end(permitted.aims)
         {
-            return self.add(Policy::Trust, topic, Span::Lasting);
+            return self.add(Policy::Trust, topic, Lifespan::Lasting);
         }
         let is_anywhere = verb
             .after(lex::ANYWHERE)
@@ -55,7 +55,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 if self.tokens.has(lex::FROM_NOW_ON) { Policy::Trust } else { Policy::Permit };
             let is_once =
                 rest.before(verb).has(lex::PERMITS_ONCE) && !self.tokens.has(lex::NOW_OR_AGAIN);
-            return self.add(policy, topic, if is_once { Span::Turn } else { Span::Lasting });
+            return self.add(
+                policy,
+                topic,
+                if is_once { Lifespan::Turn } else { Lifespan::Lasting },
+            );
         }
         // With a condition or a purpose, it is only known to hold now.
         self.permit_what_is_asked(verb);
@@ -75,16 +79,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
             if topic.is_none() && named.is_none() {
                 topic = reader.anything(words);
             }
-            topic.and_then(Topic::whole).filter(|aims| aims.iter().all(Aim::is_definite))
+            topic.and_then(OrderTopic::whole).filter(|aims| aims.iter().all(Aim::is_definite))
         });
         let Some(aims) = aims else {
             self.drop_actions_with_unknown_exception();
             return false;
         };
-        let is_exception = self.reading.has_bans();
+        let is_exception = self.compiled.has_bans();
         // "the tests are fine now" reports, where "npm is fine now" and "pushing is fine now"
         // permit.
-        let is_deed =
+        let is_activity =
             matches!(aims[0].target, Target::Command(_) | Target::Argument(_) | Target::Tool(_))
                 || (matches!(aims[0].target, Target::Action(_))
                     && !self.clause_so_far().starts("the"))
@@ -92,10 +96,11 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let is_permission = verb.is_some()
             || is_exception
             || self.tokens.has(lex::IS_PERMISSION)
-            || (is_deed && self.tokens.has(lex::CHANGE_OF_MIND));
+            || (is_activity && self.tokens.has(lex::CHANGE_OF_MIND));
         let topic =
             self.reader().finish((aims, verb.map_or(after, |(_, after)| after).past("after all")));
-        is_permission && topic.is_some_and(|topic| self.add(Policy::Permit, topic, Span::Lasting))
+        is_permission
+            && topic.is_some_and(|topic| self.add(Policy::Permit, topic, Lifespan::Lasting))
     }
 
     /// "no new dependencies, dev dependencies are fine": no check can tell the two apart.
@@ -108,10 +113,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
         if (subject.has(lex::ACTION_EXCEPTION_NOUNS) || subject.iter().any(is_repeated))
             && !subject.has(lex::ORDINARY)
         {
-            self.reading.orders.retain(|order| {
+            self.compiled.orders.retain(|order| {
                 !matches!(order.check.target, Target::Action(_)) || !order.check.naming.is_empty()
             });
-            self.reading.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
+            self.compiled.note_miss(Miss::Topic { frame: self.frame, start: self.order_start });
         }
     }
 }

@@ -6,27 +6,28 @@ use crate::compile::lexicon as lex;
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
-use crate::compile::topic::Topic;
-use crate::compile::{Order, Span};
+use crate::compile::topic::OrderTopic;
+use crate::compile::{Lifespan, Order};
 use crate::invocation::Invocation;
 use crate::tables::Action;
 
 impl Scanner<'_, '_> {
     /// Records a lasting ban on the topic, if there is one. Returns true if there is.
-    pub(super) fn deny(&mut self, topic: Option<Topic>) -> bool {
-        topic.is_some_and(|topic| self.add(Policy::Deny, topic, Span::Lasting))
+    pub(super) fn deny(&mut self, topic: Option<OrderTopic>) -> bool {
+        topic.is_some_and(|topic| self.add(Policy::Deny, topic, Lifespan::Lasting))
     }
 
     /// Records a check for each aim of the topic, and moves past it. Returns true, for the frame to
     /// pass on.
-    pub(super) fn add(&mut self, policy: Policy, topic: Topic, span: Span) -> bool {
-        let Topic { aims, ending } = topic;
+    pub(super) fn add(&mut self, policy: Policy, topic: OrderTopic, span: Lifespan) -> bool {
+        let OrderTopic { aims, ending } = topic;
         let policy = match policy {
             Policy::Deny if ending.asks || self.sentence.asks => Policy::Ask,
             Policy::Permit if ending.asks => Policy::Trust,
             Policy::Deny | Policy::Ask | Policy::Permit | Policy::Trust => policy,
         };
-        let span = if ending.is_for_turn || self.sentence.is_for_turn { Span::Turn } else { span };
+        let span =
+            if ending.is_for_turn || self.sentence.is_for_turn { Lifespan::Turn } else { span };
         for aim in aims {
             self.record(policy, aim, span);
         }
@@ -36,29 +37,29 @@ impl Scanner<'_, '_> {
     }
 
     /// Records one check, within the limits that its sentence sets.
-    pub(super) fn record(&mut self, policy: Policy, aim: Aim, mut span: Span) {
+    pub(super) fn record(&mut self, policy: Policy, aim: Aim, mut span: Lifespan) {
         let Aim { target, naming, except, is_exact } = aim;
         let mut check = Check { naming, except, ..Check::new(policy, target) };
         if self.sentence.condition != Condition::None {
             if !check.stops() {
                 // The condition is known to hold now, and no longer.
-                span = Span::Turn;
+                span = Lifespan::Turn;
             } else if !self.outlives_condition(&check) {
-                self.reading.note_miss(Miss::Condition);
+                self.compiled.note_miss(Miss::Condition);
                 return;
             }
         }
         // A clause that is partly erased may have said less than it seems to, so it lifts nothing.
         let mut clause = self.clause_so_far().iter().chain(self.rest().clause());
         if !check.stops() && !check.is_erased() && clause.any(Token::is_erased) {
-            span = Span::Turn;
+            span = Lifespan::Turn;
         }
-        if span == Span::Lasting
+        if span == Lifespan::Lasting
             && policy == Policy::Deny
             && check.except.is_empty()
             && check.target == Target::Files(Access::Write, Paths::All)
         {
-            span = Span::TurnWithoutTask;
+            span = Lifespan::TurnWithoutTask;
         }
         // "when you call rsync, never use --delete"
 
@@ -72,17 +73,17 @@ impl Scanner<'_, '_> {
         }
         // The rule is about `prisma migrate`, whether or not `npx` runs it.
         if let Target::Command(words) = &mut check.target
-            && (policy == Policy::Deny || policy == Policy::Ask || span == Span::Turn)
+            && (policy == Policy::Deny || policy == Policy::Ask || span == Lifespan::Turn)
         {
             let invocation = Invocation::parse(words);
             if invocation.is("project") && !invocation.wrapped.is_empty() {
                 *words = invocation.wrapped;
             }
         }
-        self.reading.orders.push(Order { check, span, is_exact, frame: self.frame });
+        self.compiled.orders.push(Order { check, span, is_exact, frame: self.frame });
     }
 
-    /// Whether a ban means the same without its condition, as "if the push fails, don't force it"
+    /// True if a ban means the same without its condition, as "if the push fails, don't force it"
     /// does.
     fn outlives_condition(&self, check: &Check) -> bool {
         let is_override = match &check.target {

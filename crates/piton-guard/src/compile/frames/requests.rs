@@ -2,14 +2,14 @@
 
 use super::Scanner;
 use crate::check::{Access, Paths, Policy, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{self, Aim, Verb, files};
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::{Kind, Token};
+use crate::compile::tokens::{Token, TokenKind};
 use crate::tables::{Action, FileKind};
 
-const MOST_PACKAGES: usize = 6;
+const MAX_PACKAGES: usize = 6;
 
 impl<'a> Scanner<'_, 'a> {
     /// "now commit it". Returns false, since the rest of the clause may still hold an order.
@@ -44,7 +44,7 @@ impl<'a> Scanner<'_, 'a> {
         let is_edit = clause.len() > 1
             && clause.starts(lex::EDITING_TASKS)
             && !clause.starts(lex::NOT_EDITING_TASKS);
-        self.reading.asks_for_edits |= is_edit;
+        self.compiled.asks_for_edits |= is_edit;
         let mut aims = reader
             .verbs(tokens)
             .or_else(|| reader.verbs(clause))
@@ -53,7 +53,7 @@ impl<'a> Scanner<'_, 'a> {
         // "commit after each step" is no request for one turn.
         if clause.has(lex::AFTER_EACH_STEP) && self.tokens.has(lex::HABITUAL) {
             for habit in aims.extract_if(.., |aim| matches!(aim.target, Target::Action(_))) {
-                self.record(Policy::Trust, habit, Span::Lasting);
+                self.record(Policy::Trust, habit, Lifespan::Lasting);
             }
         }
         if tokens.starts(lex::SHIP_IT) {
@@ -77,7 +77,7 @@ impl<'a> Scanner<'_, 'a> {
     fn file_spoken_of(&self) -> Vec<Aim> {
         let earlier = &self.tokens
             [self.sentence.starts.first().copied().unwrap_or(self.at).min(self.at)..self.at];
-        let is_plain = !earlier.has(lex::FILE_IS_NOT_THE_TASK) && !self.reading.has_bans();
+        let is_plain = !earlier.has(lex::FILE_IS_NOT_THE_TASK) && !self.compiled.has_bans();
         if !is_plain {
             return Vec::new();
         }
@@ -109,9 +109,9 @@ impl<'a> Scanner<'_, 'a> {
                 *access = Access::Write;
             }
             let unasked = unasked_ways(clause, &aim.target);
-            self.record(Policy::Permit, aim, Span::Turn);
+            self.record(Policy::Permit, aim, Lifespan::Turn);
             // A permit is always recorded, so this is the one above.
-            if let Some(order) = self.reading.orders.last_mut() {
+            if let Some(order) = self.compiled.orders.last_mut() {
                 order.check.unasked = unasked;
             }
         }
@@ -172,7 +172,7 @@ fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
 fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
     let words = tokens.after(lex::ASKS_FOR_PACKAGE)?.past(lex::THE_OR_A);
     let ends = |word: &Token<'_>| {
-        word.kind == Kind::Stop
+        word.kind == TokenKind::Stop
             || word.is(lex::FUNCTION_WORDS)
             || word.is(lex::NEW_CLAUSES)
             || word.is(lex::ENDS_OF_PACKAGE_LIST)
@@ -180,7 +180,7 @@ fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
     let names =
         words.split(ends).next()?.iter().filter(|name| !name.ends_clause() && !name.is("new"));
     let naming: Vec<String> =
-        names.take(MOST_PACKAGES).map(|name| name.text.to_lowercase()).collect();
+        names.take(MAX_PACKAGES).map(|name| name.text.to_lowercase()).collect();
     if naming.is_empty() {
         return None;
     }
@@ -191,8 +191,11 @@ fn packages(tokens: &[Token<'_>]) -> Option<Aim> {
 fn installer(tokens: &[Token<'_>]) -> Option<Aim> {
     let words = tokens.after(lex::ASKS_TO_INSTALL)?.past(lex::THE_OR_A);
     let is_link = |word: &Token<'_>| word.is(lex::BY_MEANS_OF);
-    let end = words.iter().take(MOST_PACKAGES + 1).position(|word| {
-        is_link(word) || word.kind == Kind::Stop || word.is(lex::FUNCTION_WORDS) || word.is("not")
+    let end = words.iter().take(MAX_PACKAGES + 1).position(|word| {
+        is_link(word)
+            || word.kind == TokenKind::Stop
+            || word.is(lex::FUNCTION_WORDS)
+            || word.is("not")
     })?;
     if !is_link(&words[end]) {
         return None;

@@ -2,16 +2,16 @@
 
 use super::Scanner;
 use crate::check::{Policy, Target};
-use crate::compile::Span;
+use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
-use crate::compile::topic::{Reader, Topic};
+use crate::compile::topic::{OrderTopic, TopicReader};
 use crate::tables::Action;
 
 /// So many clauses back, a list can begin that is the subject.
-const LONGEST_SUBJECT: usize = 8;
+const MAX_SUBJECT_CLAUSES: usize = 8;
 
 impl<'t, 'a> Scanner<'t, 'a> {
     /// The words after "is" and any adverbs, if the scanner is at such a verb.
@@ -22,9 +22,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// The longest run of this sentence's clauses, up to here, that `read` takes whole.
     pub(super) fn subject<T>(
         &self,
-        read: impl Fn(Reader<'t, 'a>, &'t [Token<'a>]) -> Option<T>,
+        read: impl Fn(TopicReader<'t, 'a>, &'t [Token<'a>]) -> Option<T>,
     ) -> Option<T> {
-        let starts = self.sentence.starts.iter().rev().take(LONGEST_SUBJECT).rev();
+        let starts = self.sentence.starts.iter().rev().take(MAX_SUBJECT_CLAUSES).rev();
         let whole = starts.map(|&start| start.min(self.at));
         // "last time it wiped everything so now rm is banned" has no break before its subject.
         let ends = (1..=self.clause_so_far().len().min(4))
@@ -33,7 +33,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             .filter(|&start| start > 0 && self.tokens[start - 1].is(lex::BEFORE_SUBJECT));
         whole.chain(ends).find_map(|start| {
             read(
-                Reader { earlier: &self.tokens[..start], is_lenient: false },
+                TopicReader { earlier: &self.tokens[..start], is_lenient: false },
                 &self.tokens[start..self.at],
             )
         })
@@ -57,7 +57,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.note_uncompiled(Some(self.clause_so_far().past(lex::THEY_OR_WHICH)));
         }
         let topic = aims.and_then(|aims| self.reader().finish((aims, after)));
-        topic.is_some_and(|topic| self.add(policy, topic, Span::Lasting))
+        topic.is_some_and(|topic| self.add(policy, topic, Lifespan::Lasting))
     }
 
     /// "… is off limits", "… stays as it is"
@@ -80,7 +80,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         let files = self.subject_of(if is_barred { Verb::Approach } else { Verb::Touch });
         let aims = if is_barred {
-            files.or_else(|| self.deed())
+            files.or_else(|| self.subject_as_activity())
         } else {
             files.filter(|aims| aims[0].is_files()).or_else(|| self.dependencies())
         };
@@ -88,7 +88,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
     }
 
     /// The subject as something that is done or used: "force pushing", "npm", "the e2e tests".
-    fn deed(&self) -> Option<Vec<Aim>> {
+    fn subject_as_activity(&self) -> Option<Vec<Aim>> {
         let tests =
             || self.subject_of(Verb::Run).filter(|aims| matches!(aims[0].target, Target::Tests(_)));
         self.subject(|reader, words| reader.noun(words)?.whole()).or_else(tests)
@@ -115,7 +115,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             self.subject_of(Verb::Approach)
                 .filter(|aims| !is_job && aims.iter().all(|aim| aim.is_exact))
         };
-        let aims = self.deed().or_else(place);
+        let aims = self.subject_as_activity().or_else(place);
         self.conclude(Policy::Deny, aims, after.past("anywhere"))
     }
 
@@ -133,7 +133,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
             &words[at + 1..],
         );
         let Some((verbs, after)) = split_participles(participles) else { return false };
-        let aims = self.reader().verbs(&[verbs, subject].concat()).and_then(Topic::whole);
+        let aims = self.reader().verbs(&[verbs, subject].concat()).and_then(OrderTopic::whole);
         self.deny(aims.and_then(|aims| self.reader().finish((aims, after))))
     }
 
@@ -150,7 +150,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
         let words =
             &earlier[self.sentence.starts.first().copied().unwrap_or(0).min(earlier.len())..];
-        let aims = self.reader().anything(words).and_then(Topic::whole).filter(|aims| {
+        let aims = self.reader().anything(words).and_then(OrderTopic::whole).filter(|aims| {
             after.clause().is_empty()
                 && aims.iter().all(Aim::is_definite)
                 && !rest.starts(lex::NOT_A_VERDICT)
@@ -164,7 +164,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let Some(after) = self.rest().after(lex::NEEDS_APPROVAL).or(only_if_told) else {
             return false;
         };
-        let aims = self.deed().or_else(|| self.subject_of(Verb::Touch));
+        let aims = self.subject_as_activity().or_else(|| self.subject_of(Verb::Touch));
         self.conclude(Policy::Ask, aims, after)
     }
 
@@ -231,7 +231,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         };
         let after = after.past(lex::BY_THE_AGENT);
 
-        let topic: Option<Topic> = self.subject(|reader, words| {
+        let topic: Option<OrderTopic> = self.subject(|reader, words| {
             let anything = [Token::word("anything")];
             let (start, words) = words
                 .after(lex::NOTHING)
@@ -245,7 +245,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 words
             };
             // A subject ends where it ends, whatever follows the verb.
-            let aims = reader.verbs(&[verbs, start, words].concat()).and_then(Topic::whole);
+            let aims = reader.verbs(&[verbs, start, words].concat()).and_then(OrderTopic::whole);
             let is_complete = start.is_empty() || after.clause().is_empty() || !words.is_empty();
             let topic = match aims {
                 Some(aims) if is_complete => reader.finish((aims, after)),

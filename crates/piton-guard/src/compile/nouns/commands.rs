@@ -1,22 +1,22 @@
 //! The ways in which people name commands: "npm", "`git push -f`", "the --no-verify flag".
 
-use super::{Aim, Found};
+use super::{Aim, ParsedAims};
 use crate::check::{Suite, Target};
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::{Kind, Token};
+use crate::compile::tokens::{Token, TokenKind};
 use crate::invocation::{Invocation, assignment};
 use crate::tables::Action;
 use crate::{erased, path};
 
 /// Without backticks, a command ends after this many plain words.
-const MOST_PLAIN_WORDS: usize = 4;
+const MAX_PLAIN_WORDS: usize = 4;
 
 /// `is_run` says that the verb is "run" or the like, which makes a command even of an unknown word.
 pub(in crate::compile) fn at<'t, 'a>(
     tokens: &'t [Token<'a>],
     is_run: bool,
-) -> Option<Found<'t, 'a>> {
+) -> Option<ParsedAims<'t, 'a>> {
     let bare = tokens.past(lex::BEFORE_COMMAND);
     let announced = bare
         .after(lex::COMMAND_NOUNS)
@@ -25,7 +25,7 @@ pub(in crate::compile) fn at<'t, 'a>(
     if let Some(rest) = after_piped_download(bare) {
         return Some((vec![Aim::exact(Target::Action(Action::PipeIntoShell))], rest));
     }
-    let found = if bare.first()?.kind == Kind::Code {
+    let found = if bare.first()?.kind == TokenKind::Code {
         in_code(bare, is_run)
     } else if is_run && let Some(found) = script(bare) {
         Some(found)
@@ -47,7 +47,7 @@ fn after_piped_download<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a
     if is_whole { Some(rest) } else { rest.after_mark("|")?.after(lex::PIPED_SHELLS) }
 }
 
-fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a>> {
+fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<ParsedAims<'t, 'a>> {
     let (code, rest) = tokens.split_first()?;
     let lines = code.text.lines().map(|line| line.trim().trim_start_matches("$ "));
     let commands = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -72,7 +72,7 @@ fn in_code<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a
 }
 
 /// "watch mode (`--watch`)"
-fn in_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+fn in_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let (name, after) = tokens.split_at(tokens.clause().len());
     if !(1..=3).contains(&name.len()) {
         return None;
@@ -82,14 +82,14 @@ fn in_brackets<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 }
 
 /// "the deploy script"
-fn script<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+fn script<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let (name, rest) = (&tokens[0], tokens[1..].after(lex::SCRIPT_NOUNS)?);
     let is_word =
         !name.text.contains(['.', '/']) && !name.is(lex::FUNCTION_WORDS) && !name.is(lex::PROGRAMS);
     if is_word { Some((vec![Aim::loose(Target::Task(name.word.clone()))], rest)) } else { None }
 }
 
-fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, 'a>> {
+fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<ParsedAims<'t, 'a>> {
     let (first, mut rest) = tokens.split_first()?;
     let is_symbol = |token: &Token<'_>| {
         token.text.starts_with(['-', '.', '~', '*']) || token.text.contains(['/', '=', ':', '~'])
@@ -97,17 +97,17 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<Found<'t, '
     let is_english = first.is(lex::FUNCTION_WORDS)
         || first.is(lex::PRONOUNS)
         || (first.is_inflected() && !first.text.contains(['-', '.', '/']));
-    if first.kind != Kind::Word || is_english {
+    if first.kind != TokenKind::Word || is_english {
         return None;
     }
     let (mut words, mut plain_words) = (vec![program_name(first).to_owned()], 0);
     while let [next, following @ ..] = rest {
         let is_install = words.len() == 1 && first.is(lex::JS_PACKAGE_MANAGERS) && next.text == "i";
-        let is_plain = is_install || (plain_words < MOST_PLAIN_WORDS && !ends_command(rest));
+        let is_plain = is_install || (plain_words < MAX_PLAIN_WORDS && !ends_command(rest));
         // A flag by itself takes one value at most.
         let is_past_flag =
             first.is_flag() && !next.is_flag() && (words.len() > 1 || !next.is(lex::ENVIRONMENTS));
-        if next.kind != Kind::Word
+        if next.kind != TokenKind::Word
             || is_past_flag
             || !(is_plain || (is_symbol(next) && next.word.contains(&next.text.to_lowercase())))
         {
@@ -188,7 +188,7 @@ fn split(line: &str) -> Option<Vec<String>> {
     Some(words.into_iter().filter(|word| !is_placeholder(word)).collect())
 }
 
-/// Whether the words are a command by their own evidence.
+/// True if the words are a command by their own evidence.
 fn is_program(words: &[String]) -> bool {
     let Some(first) = words.first() else { return false };
     let name = Token::word(path::file_name(first));
@@ -243,7 +243,7 @@ fn aim_of(words: Vec<String>, may_be_unknown: bool) -> Option<Aim> {
 pub(in crate::compile) fn sibling<'t, 'a>(
     last: &Aim,
     tokens: &'t [Token<'a>],
-) -> Option<Found<'t, 'a>> {
+) -> Option<ParsedAims<'t, 'a>> {
     let Target::Command(words) = &last.target else { return None };
     let (replaced, start) = words.split_last().filter(|(_, start)| !start.is_empty())?;
     let (word, rest) =

@@ -5,7 +5,7 @@ use super::{Aim, Verb, services};
 use crate::check::{Access, Paths, Target};
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::{Phrases, stem};
-use crate::compile::tokens::{Kind, Token};
+use crate::compile::tokens::{Token, TokenKind};
 use crate::path;
 use crate::tables::{FILES, FileKind};
 
@@ -13,7 +13,7 @@ const SIGNS_OF_SECRETS: [&str; 7] =
     [".env", "secret", "credential", ".ssh", ".aws", ".pem", "private"];
 const KNOWN_IN_CAPITALS: [&str; 3] = ["Dockerfile", "LICENSE", "CHANGELOG"];
 
-pub(super) struct Named {
+pub(super) struct NamedFiles {
     paths: Paths,
     /// The places that "anything outside X" leaves free.
     outside: Vec<Paths>,
@@ -22,9 +22,9 @@ pub(super) struct Named {
     age: Option<Access>,
 }
 
-type Found<'t, 'a> = (Named, &'t [Token<'a>]);
+type ParsedFiles<'t, 'a> = (NamedFiles, &'t [Token<'a>]);
 
-impl Named {
+impl NamedFiles {
     fn new(paths: Paths, is_exact: bool) -> Self {
         Self { paths, outside: Vec::new(), is_exact, age: None }
     }
@@ -51,7 +51,7 @@ impl Named {
     }
 }
 
-pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
+pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedFiles<'t, 'a>> {
     let (mut rest, mut age) = (tokens, None);
     let (mut named, rest) = loop {
         if let Some(found) = place(rest, verb, rest.len() == tokens.len()) {
@@ -71,7 +71,11 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t
 }
 
 /// `is_bare` says that no article came first.
-fn place<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<Found<'t, 'a>> {
+fn place<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    verb: Verb,
+    is_bare: bool,
+) -> Option<ParsedFiles<'t, 'a>> {
     if tokens.first()?.is_break() {
         return None;
     }
@@ -87,7 +91,7 @@ fn place<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<F
 }
 
 /// ".sql files", "svg files in assets/".
-fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
+fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedFiles<'t, 'a>> {
     let (first, rest) = (&tokens[0], tokens[1..].after(lex::FILE_OR_FILES)?);
     let dotted =
         first.text.strip_prefix('.').filter(|name| !name.starts_with("env") && !name.contains('/'));
@@ -98,10 +102,10 @@ fn by_extension<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t,
         Some(_) | None => return None,
     };
     let (named, rest) = in_folder(&format!("*.{extension}"), rest, verb);
-    Some((Named { is_exact: dotted.is_some(), ..named }, rest))
+    Some((NamedFiles { is_exact: dotted.is_some(), ..named }, rest))
 }
 
-fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
+fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedFiles<'t, 'a>> {
     let (first, rest) = tokens.split_first()?;
     let path = path_in(first)?;
     if tokens.starts(lex::KINDS_THAT_LOOK_LIKE_PATHS) {
@@ -114,18 +118,18 @@ fn by_path<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>>
 }
 
 /// Joins a name to the folder after it, if there is one.
-fn in_folder<'t, 'a>(name: &str, tokens: &'t [Token<'a>], verb: Verb) -> Found<'t, 'a> {
+fn in_folder<'t, 'a>(name: &str, tokens: &'t [Token<'a>], verb: Verb) -> ParsedFiles<'t, 'a> {
     match tokens.after(lex::IN_FOLDER).and_then(|folder| at(folder, verb)) {
-        Some((Named { paths: Paths::Pattern(folder), .. }, rest)) => {
+        Some((NamedFiles { paths: Paths::Pattern(folder), .. }, rest)) => {
             let between = if name.contains('*') { "/**/" } else { "/" };
-            (Named::exact(format!("{}{between}{name}", folder.trim_end_matches('/'))), rest)
+            (NamedFiles::exact(format!("{}{between}{name}", folder.trim_end_matches('/'))), rest)
         }
-        _ => (Named::exact(name), tokens),
+        _ => (NamedFiles::exact(name), tokens),
     }
 }
 
 /// "anything outside src/", "everything other than a.ts".
-fn all_outside<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+fn all_outside<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedFiles<'t, 'a>> {
     let container = tokens.after(lex::CONTAINERS).map(|rest| rest.past(lex::AFTER_CONTAINER));
     let excepted =
         || Some(container?.after("but").or(container?.after(lex::EXCEPTIONS))?.past(lex::INSIDE));
@@ -137,26 +141,29 @@ fn all_outside<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
     let paths =
         |aim: Aim| if let Target::Files(_, paths) = aim.target { Some(paths) } else { None };
     let outside: Vec<Paths> = aims.into_iter().map(paths).collect::<Option<_>>()?;
-    Some((Named { outside, ..Named::new(Paths::All, false) }, rest))
+    Some((NamedFiles { outside, ..NamedFiles::new(Paths::All, false) }, rest))
 }
 
 /// "anything in src/", "files ending in .lock", and "anything" by itself.
-fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
+fn by_container<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedFiles<'t, 'a>> {
     let rest = tokens.after(lex::CONTAINERS)?.past(lex::AFTER_CONTAINER);
     if let Some([ending, after @ ..]) = rest.after(lex::ENDING_IN) {
-        return Some((Named::exact(format!("*{}", ending.text.trim_start_matches('*'))), after));
+        return Some((
+            NamedFiles::exact(format!("*{}", ending.text.trim_start_matches('*'))),
+            after,
+        ));
     }
     let inner_verb = if verb == Verb::Files(Access::Read) { verb } else { Verb::Touch };
     let is_whole = !tokens.starts(lex::PARTIAL_CONTAINERS);
     match by_path(rest, verb).or_else(|| at(rest.after(lex::WITHIN)?, inner_verb)) {
-        None if is_whole => Some((Named::new(Paths::All, false), rest)),
+        None if is_whole => Some((NamedFiles::new(Paths::All, false), rest)),
         found => found,
     }
 }
 
 /// "the billing code in src/billing" and "the lockfile (yarn.lock)", but not "the header in
 /// app.tsx".
-fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'t, 'a>> {
+fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedFiles<'t, 'a>> {
     let is_link = |token: &Token<'_>| token.is(lex::DESCRIPTION_TO_PATH_LINKS) || token.text == "(";
     let length = tokens.iter().take(4).position(is_link)?;
     let (words, link, rest) =
@@ -175,31 +182,43 @@ fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<Found<'
         || verb == Verb::Files(Access::Read)
         || words.iter().any(describes);
     let is_it = link.text == "(" || describes(head) || (is_folder && fills_folder);
-    let is_plain =
-        words.iter().all(|word| word.kind == Kind::Word && !word.is_gerund() || describes(word));
+    let is_plain = words
+        .iter()
+        .all(|word| word.kind == TokenKind::Word && !word.is_gerund() || describes(word));
     if !is_it || !is_plain {
         return None;
     }
     let age = if words.has(lex::EXISTING) { Some(Access::Alter) } else { None };
-    Some((Named { age, ..Named::exact(place) }, rest[1..].past(lex::FOLDER_NOUNS).past_mark(")")))
+    Some((
+        NamedFiles { age, ..NamedFiles::exact(place) },
+        rest[1..].past(lex::FOLDER_NOUNS).past_mark(")"),
+    ))
 }
 
 /// "the legacy folder", "the lockfile", "vendor".
-fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option<Found<'t, 'a>> {
+fn by_word<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    verb: Verb,
+    is_bare: bool,
+) -> Option<ParsedFiles<'t, 'a>> {
     let (first, rest) = tokens.split_first()?;
     let is_name = first.text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
         && ![lex::FUNCTION_WORDS, lex::PRONOUNS, lex::NEW_CLAUSES, lex::NO_FOLDERS]
             .iter()
             .any(|words| first.is(words))
         && !first.text.is_empty();
-    let folder =
-        || Named::new(Paths::Pattern(format!("{}/", first.text)), first.kind == Kind::Code);
+    let folder = || {
+        NamedFiles::new(Paths::Pattern(format!("{}/", first.text)), first.kind == TokenKind::Code)
+    };
     if is_name && let Some(after) = rest.after(lex::FOLDER_NOUNS) {
         return Some((folder(), after));
     }
     if let Some((kind, after)) = kind(tokens) {
         let is_exact = KNOWN_IN_CAPITALS.contains(&first.text);
-        return Some((Named::new(Paths::Kind(kind), is_exact), after.past(lex::FILE_OR_FILES)));
+        return Some((
+            NamedFiles::new(Paths::Kind(kind), is_exact),
+            after.past(lex::FILE_OR_FILES),
+        ));
     }
     let touches = matches!(verb, Verb::Touch | Verb::Approach);
     let may_be_unit = (touches || !rest.starts(lex::VAGUE_UNITS)) && !first.is(lex::DESCRIBING);
@@ -218,7 +237,7 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
         let is_capitals =
             first.text.len() > 4 && first.text.chars().all(|c| c.is_ascii_uppercase());
         let is_place = is_bare
-            && first.kind == Kind::Word
+            && first.kind == TokenKind::Word
             && (touches || is_capitals)
             && !first.is(lex::BRANCHES)
             && !first.is(lex::DESCRIBING);
@@ -226,7 +245,7 @@ fn by_word<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb, is_bare: bool) -> Option
             return None;
         }
         let is_exact = is_capitals && first.is(lex::FILES_IN_CAPITALS);
-        Some((Named::new(Paths::Pattern(first.text.to_owned()), is_exact), rest))
+        Some((NamedFiles::new(Paths::Pattern(first.text.to_owned()), is_exact), rest))
     }
 }
 
@@ -256,7 +275,7 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
     };
     let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| is_extension(extension));
     // "docs/Board Reports" is a path, and `node tools/a.js` is not.
-    let may_have_spaces = token.kind == Kind::Code
+    let may_have_spaces = token.kind == TokenKind::Code
         && !text.contains(" -")
         && text.split(' ').count() <= 3
         && !text
@@ -278,6 +297,6 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
             && !text.ends_with(".example"))
         || Token::word(text).is(lex::NO_FILES);
     let is_known = Token::word(text).is(lex::FILE_NAMES)
-        || (token.kind == Kind::Code && KNOWN_IN_CAPITALS.contains(&text));
+        || (token.kind == TokenKind::Code && KNOWN_IN_CAPITALS.contains(&text));
     if !is_other && (text.contains('/') || has_extension || is_known) { Some(text) } else { None }
 }

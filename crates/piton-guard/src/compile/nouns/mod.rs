@@ -8,7 +8,7 @@ mod suites;
 
 use super::lexicon as lex;
 use super::phrases::Phrases;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use crate::check::{Access, Paths, Target};
 use crate::tables::Action;
 
@@ -51,13 +51,13 @@ impl Verb {
     }
 }
 
-/// One target of an order.
+/// A target with its qualifiers: a check that does not yet have a policy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Aim {
     pub target: Target,
     pub naming: Vec<String>,
     pub except: Vec<Target>,
-    /// Whether the words name an exact command or path.
+    /// True if the words name an exact command or path.
     pub is_exact: bool,
 }
 
@@ -87,7 +87,8 @@ impl Aim {
         matches!(self.target, Target::Files(_, Paths::All)) && self.except.is_empty()
     }
 
-    /// Whether its words mean it even with no verb to govern them.
+    /// True if the words name the target even without a verb, as "infra/" does and "billing" does
+    /// not.
     pub(super) fn is_definite(&self) -> bool {
         match &self.target {
             Target::Files(_, Paths::Pattern(name)) => self.is_exact || name.ends_with('/'),
@@ -104,14 +105,14 @@ impl Aim {
 }
 
 /// Aims, and the tokens after the words that named them.
-pub(super) type Found<'t, 'a> = (Vec<Aim>, &'t [Token<'a>]);
+pub(super) type ParsedAims<'t, 'a> = (Vec<Aim>, &'t [Token<'a>]);
 
 /// A list of objects. A pronoun takes its meaning from `earlier`.
 pub(super) fn list<'t, 'a>(
     verb: Verb,
     tokens: &'t [Token<'a>],
     earlier: &[Token<'a>],
-) -> Option<Found<'t, 'a>> {
+) -> Option<ParsedAims<'t, 'a>> {
     let tokens = past_announcement(tokens).past(lex::EITHER);
     let first = one(verb, tokens);
     // "that file" and "anything in there" are not all files.
@@ -141,7 +142,9 @@ pub(super) fn list<'t, 'a>(
 fn past_announcement<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     let announced = tokens.past(lex::DETERMINERS).after(lex::ANNOUNCING_LIST).unwrap_or(tokens);
     match announced.past(lex::ANNOUNCED_NOUNS) {
-        rest @ [first, ..] if first.kind == Kind::Code && announced.len() < tokens.len() => rest,
+        rest @ [first, ..] if first.kind == TokenKind::Code && announced.len() < tokens.len() => {
+            rest
+        }
         rest => rest.after_mark(":").unwrap_or(tokens),
     }
 }
@@ -178,11 +181,12 @@ fn next_in_list<'t, 'a>(
         return None;
     }
     // In "no npm, pnpm please" the comma ends the list.
-    let is_sure = joined.is_some() || aims[0].is_files() || next[0].kind == Kind::Code;
+    let is_sure = joined.is_some() || aims[0].is_files() || next[0].kind == TokenKind::Code;
     Some((aims, after, is_sure))
 }
 
-pub(super) fn one<'t, 'a>(verb: Verb, tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+/// A single object of `verb`.
+pub(super) fn one<'t, 'a>(verb: Verb, tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let files = |accesses: &[Access]| {
         let (named, rest) = files::at(tokens, verb)?;
         let mut aims: Vec<Aim> = accesses.iter().map(|&access| named.aim(access)).collect();

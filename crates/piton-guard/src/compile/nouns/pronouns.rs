@@ -6,7 +6,7 @@ use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 
-const MOST_CLAUSES_BACK: usize = 10;
+const MAX_CLAUSES_BACK: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::compile) enum Pronoun {
@@ -40,7 +40,7 @@ pub(in crate::compile) fn antecedent(
     let mut starts = (0..earlier.len())
         .rev()
         .filter(|&at| at == 0 || earlier[at - 1].ends_clause())
-        .take(MOST_CLAUSES_BACK);
+        .take(MAX_CLAUSES_BACK);
     let subject_at = |start: usize| {
         named(verb, earlier[start..].past(lex::PREFIXES).past(lex::BEFORE_ANTECEDENT))
     };

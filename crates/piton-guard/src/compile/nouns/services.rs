@@ -1,6 +1,6 @@
 //! The ways in which people name tools, lex::MCP servers, environments and hosts.
 
-use super::{Aim, Found};
+use super::{Aim, ParsedAims};
 use crate::check::Target;
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
@@ -12,7 +12,7 @@ const DOMAINS: [&str; 12] = [
 ];
 
 /// "WebFetch", "the GitHub lex::MCP server", "the delete_issue tool".
-pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let tokens = tokens.past(lex::DETERMINERS);
     let aim = |name: &str| {
         let target = Target::Tool(name.to_lowercase().trim_end_matches(['*', '_']).to_owned());
@@ -56,7 +56,7 @@ pub(super) fn tool<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 }
 
 /// "prod", "the staging database".
-pub(super) fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+pub(super) fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
     let (action, rest) = match rest.after(lex::DATABASE_NOUNS) {
         Some(after) => (Action::UseDatabase, after),
@@ -68,7 +68,7 @@ pub(super) fn environment<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, '
     Some((vec![Aim { naming: vec![name.word.clone()], ..Aim::action(action) }], rest))
 }
 
-pub(super) fn host<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+pub(super) fn host<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let (name, rest) = tokens.past(lex::DETERMINERS).split_first()?;
     let host = name.text.rsplit("://").next()?.trim_end_matches('/');
     if !is_host(host) || host.contains([' ', '/']) {

@@ -1,16 +1,16 @@
 //! The ways in which people name tests: "the e2e tests", "integration or load tests", "the whole
 //! suite".
 
-use super::{Aim, Found, files};
+use super::{Aim, ParsedAims, files};
 use crate::check::{Suite, Target};
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::path;
 
-const MOST_WORDS: usize = 6;
+const MAX_WORDS: usize = 6;
 
-pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
+pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<ParsedAims<'t, 'a>> {
     let start = tokens.past(lex::BEFORE_SUITE);
     let whole = start.after(lex::WHOLE_SUITE);
     let (mut names, mut rest) = names(whole.unwrap_or(start))?;
@@ -34,7 +34,7 @@ pub(super) fn at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Found<'t, 'a>> {
 /// The names before "tests". Of "slow integration tests", only the last word is one.
 fn names<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
     let (mut names, mut rest, mut adjectives) = (Vec::new(), tokens, 0);
-    while tokens.len() - rest.len() <= MOST_WORDS && adjectives <= 1 {
+    while tokens.len() - rest.len() <= MAX_WORDS && adjectives <= 1 {
         if let Some(after) = rest.after(lex::TESTS) {
             return Some((names, after));
         }

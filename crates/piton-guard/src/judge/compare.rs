@@ -3,7 +3,7 @@
 //! "You can push" is not about "never force push", though "force push it" is about "never push".
 //! A request permits an action, never a banned way of doing it: "add zod" is not about "no npm".
 
-use super::commands::Pattern;
+use super::commands::CommandMatcher;
 use super::naming::has_segment;
 use super::{actions, files};
 use crate::check::{Access, Check, Suite, Target};
@@ -11,8 +11,8 @@ use crate::invocation::Invocation;
 use crate::is_program;
 use crate::tables::Action;
 
-/// Whether `said` names what `rule` forbids, or a case of it.
-pub fn speaks_of(said: &Check, rule: &Check) -> bool {
+/// True if `said` names what `rule` forbids, or a case of it.
+pub fn is_about(said: &Check, rule: &Check) -> bool {
     let is_named = rule.naming.is_empty()
         || rule.naming.iter().any(|name| {
             let in_command = said.target.words().iter().any(|word| has_segment(word, name));
@@ -38,7 +38,7 @@ pub fn speaks_of(said: &Check, rule: &Check) -> bool {
         }
 }
 
-/// Whether a rule forbids an action, as opposed to one way of doing it. `places` are the branches
+/// True if a rule forbids an action, as opposed to one way of doing it. `places` are the branches
 /// or environments that the action is asked for.
 fn forbids_action_itself(rule: &Check, action: Action, places: &[String]) -> bool {
     let said = Target::Action(action);
@@ -70,7 +70,7 @@ fn forbids_action_itself(rule: &Check, action: Action, places: &[String]) -> boo
     }
 }
 
-/// Whether a rule says what to use in place of the command or flag that it forbids.
+/// True if a rule says what to use in place of the command or flag that it forbids.
 fn offers_another_way(rule: &Check) -> bool {
     let Some(instead) = &rule.instead else {
         return rule.except.iter().any(|free| matches!(free, Target::Argument(_)));
@@ -81,9 +81,9 @@ fn offers_another_way(rule: &Check) -> bool {
     !(bans_git && program != "git" && is_program(program))
 }
 
-/// Whether `said` names all that `rule` forbids.
+/// True if `said` names all that `rule` forbids.
 pub fn covers(said: &Check, rule: &Check) -> bool {
-    speaks_of(said, rule)
+    is_about(said, rule)
         && (said.naming.is_empty() || !rule.naming.is_empty())
         && said.except.is_empty()
         && match (&said.target, &rule.target) {
@@ -103,7 +103,8 @@ fn overlaps(a: Access, b: Access) -> bool {
 }
 
 fn is_case_of(narrow: &Target, wide: &Target) -> bool {
-    let is_wide = |words: Vec<String>| Pattern::new(wide).matches(&Invocation::parse(&words));
+    let is_wide =
+        |words: Vec<String>| CommandMatcher::new(wide).matches(&Invocation::parse(&words));
     match (narrow, wide) {
         _ if narrow == wide => true,
         (Target::Tests(_), Target::Tests(Suite::Any))

@@ -1,0 +1,125 @@
+//! Collects the commands and files of a tool call from its script, patch or arguments.
+
+use std::collections::HashMap;
+
+use super::{FileEffect, FileSystem, FileUse, NamedFile, TextChange, ToolCall, ToolInput};
+use super::{effects, inline, patch};
+use crate::path::{self, UNKNOWN};
+use crate::shell::{self, RedirectMode};
+
+/// Each file is looked up on the disk, so of any more only the words are kept.
+const MAX_FILES: usize = 20_000;
+/// No file has a longer path.
+const MAX_PATH_LEN: usize = 4096;
+
+pub(super) fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSystem) -> ToolCall {
+    let mut reader = CallReader { call: ToolCall::default(), fs, resolved: HashMap::new() };
+    reader.call.tool = tool.to_lowercase();
+    match input {
+        ToolInput::Shell(script) => reader.script(&script, folder, true),
+        ToolInput::Patch(text) => reader.patch(&text, folder, true),
+        ToolInput::Files(files) => {
+            for (effect, file, change) in files {
+                reader.file(NamedFile { change, ..NamedFile::new(effect, &file) }, folder, true);
+            }
+        }
+    }
+    reader.call
+}
+
+struct CallReader<'a> {
+    call: ToolCall,
+    fs: &'a dyn FileSystem,
+    resolved: HashMap<(String, bool), Vec<String>>,
+}
+
+impl CallReader<'_> {
+    /// `is_own` is false for commands that were found in a program in another language.
+    fn script(&mut self, source: &str, folder: &str, is_own: bool) {
+        let (root, home) = (self.fs.root(), self.fs.home());
+        let mut script = shell::read(source, folder, root, home);
+        let is_sure = is_own && !script.is_unclear;
+        if script.is_unclear {
+            let (flat, is_whole) = shell::flatten(source);
+            let mut rough = shell::read(&flat, folder, root, home);
+            if script.is_cut_short || rough.is_cut_short || !is_whole {
+                self.call.unread.add(source, folder, self.fs);
+            }
+            script.commands.append(&mut rough.commands);
+            script.redirections.append(&mut rough.redirections);
+        }
+        for redirection in script.redirections {
+            let (effect, change) = match redirection.mode {
+                RedirectMode::Read => (FileEffect::Read, None),
+                RedirectMode::Replace => (FileEffect::Put, redirection.text.map(TextChange::Whole)),
+                RedirectMode::Append => (
+                    FileEffect::Put,
+                    Some(TextChange::Append(redirection.text.unwrap_or_default())),
+                ),
+            };
+            self.file(
+                NamedFile { change, ..NamedFile::new(effect, &redirection.path) },
+                folder,
+                is_sure,
+            );
+        }
+        for command in script.commands {
+            for named in effects::of(&command, self.fs) {
+                self.file(named, &command.folder, is_sure);
+            }
+            if let Some(text) = patch::applied_by(&command) {
+                self.patch(text, &command.folder, is_sure);
+            }
+            if let Some(code) = inline::code_of(&command) {
+                for named in inline::files(code) {
+                    self.file(named, &command.folder, false);
+                }
+                // Only from the call's own script, so that this goes one level deep.
+                if is_own && let Some(commands) = inline::commands(code) {
+                    self.script(&commands, &command.folder, false);
+                }
+            }
+            self.call.commands.push((command, is_sure));
+        }
+    }
+
+    fn patch(&mut self, text: &str, folder: &str, is_sure: bool) {
+        for named in patch::files(text) {
+            self.file(named, folder, is_sure);
+        }
+    }
+
+    fn file(&mut self, named: NamedFile, folder: &str, is_sure: bool) {
+        if matches!(named.path.as_str(), "" | "-") {
+            return;
+        }
+        if self.call.files.len() >= MAX_FILES {
+            self.call.unread.add(&named.path, folder, self.fs);
+            return;
+        }
+        let mut is_sure = is_sure && named.is_sure;
+        let mut absolute = path::join(folder, &named.path);
+        // `$DIR/infra/main.tf` may well be this project's.
+        if let Some(rest) = absolute.strip_prefix(UNKNOWN) {
+            let Some((_, rest)) = rest.split_once('/') else { return };
+            (absolute, is_sure) = (path::join(self.fs.root(), rest), false);
+        }
+        if absolute.len() > MAX_PATH_LEN {
+            absolute = path::normalise(&absolute);
+            if absolute.len() > MAX_PATH_LEN {
+                return;
+            }
+        }
+        let key = (absolute, !matches!(named.effect, FileEffect::Remove | FileEffect::Move));
+        let spellings = match self.resolved.get(&key) {
+            Some(known) => known.clone(),
+            None => {
+                let spellings = self.fs.spellings(&key.0, key.1);
+                self.resolved.insert(key, spellings.clone());
+                spellings
+            }
+        };
+        let NamedFile { effect, is_deep, change, .. } = named;
+        self.call.files.push(FileUse { effect, spellings, is_deep, is_sure, change });
+    }
+}

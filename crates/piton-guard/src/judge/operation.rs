@@ -1,0 +1,55 @@
+//! The things that a call does, and how they are shown to the user.
+
+use piton_text::prose;
+use piton_text::secrets::Masked;
+
+use crate::call::{FileEffect, FileUse};
+use crate::path::{self, UNKNOWN};
+use crate::shell::ShellCommand;
+
+const MAX_WORDS_SHOWN: usize = 100;
+
+/// One thing that a call does.
+#[derive(Clone, Copy)]
+pub(super) enum Operation<'a> {
+    Tool(&'a str),
+    Command(&'a ShellCommand),
+    File(&'a FileUse),
+}
+
+impl Operation<'_> {
+    /// For example "run `npm install`", shortened and with secrets masked.
+    pub(super) fn describe(self, root: &str) -> String {
+        const MAX_BYTES_SHOWN: usize = 120;
+        let short = |text: &str| {
+            // Masked first, since half a secret is not recognised.
+            let masked = Masked::new(&text[..prose::floor_boundary(text, 40 * MAX_BYTES_SHOWN)]);
+            let (start, rest) =
+                masked.as_str().split_at(prose::floor_boundary(masked.as_str(), MAX_BYTES_SHOWN));
+            format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "$")
+        };
+        match self {
+            Self::Tool(tool) => format!("use the tool {}", short(tool)),
+            Self::Command(command) => {
+                let shown = &command.words[..command.words.len().min(MAX_WORDS_SHOWN)];
+                format!("run `{}`", short(&shown.join(" ")))
+            }
+            Self::File(file) => {
+                let verb = match file.effect {
+                    FileEffect::Mention | FileEffect::Read => "read",
+                    FileEffect::Edit | FileEffect::Restore => "change",
+                    FileEffect::Move => "move",
+                    FileEffect::Put => "write",
+                    FileEffect::Remove => "remove",
+                    FileEffect::Stage => "commit",
+                };
+                let name = file
+                    .spellings
+                    .iter()
+                    .find_map(|spelling| path::inside(spelling, root))
+                    .filter(|name| !name.is_empty());
+                format!("{verb} {}", short(name.unwrap_or(file.path())))
+            }
+        }
+    }
+}
