@@ -87,3 +87,13 @@ fn check_starts_from_the_current_folder_and_logs_nothing() {
     assert!(output.stdout.starts_with(b"deny\n"));
     assert!(sandbox.json(&["log"]).is_empty());
 }
+
+#[test]
+fn a_rule_that_is_not_enforced_shows_the_word_that_was_not_understood() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["rules", "add", "never change the exports of a.ts"]);
+    sandbox.ok(&["rules", "add", "--unenforced", "never swallow errors"]);
+    let show = |words| sandbox.ok(&["rules", "show", &sandbox.id_of(words)]);
+    assert!(show("exports").contains("Not enforced: the guard did not understand \"exports\""));
+    assert!(!show("swallow").contains("Not enforced"));
+}

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use piton_core::checks::CheckOrigin;
+use piton_guard::compile::{self, Explanation};
 use piton_store::{RuleOrigin, RuleState};
 
 use super::Context;
@@ -86,6 +88,18 @@ pub(super) fn place(listing: &Listing) -> String {
     if listing.paths.is_empty() { place } else { format!("{place} ({})", listing.paths.join(", ")) }
 }
 
+/// Why an active rule that looks like a ban has no check.
+fn why_not_enforced(listing: &Listing) -> Option<Explanation> {
+    let rule = &listing.rule;
+    if !listing.is_active() || rule.item.pasted || matches!(rule.basis, CheckOrigin::Explicit(_)) {
+        return None;
+    }
+    match compile::explain(&rule.item.context, &rule.item.text) {
+        Explanation::Matched(_) | Explanation::NoFrame => None,
+        reason => Some(reason),
+    }
+}
+
 pub(super) fn show(context: &Context, id: &str) -> Result<()> {
     let places = context.query(|ledger| listing::places(ledger, &context.rulebook(ledger)?, id))?;
     let places = listing::of_one_rule(places, id)?;
@@ -102,6 +116,8 @@ pub(super) fn show(context: &Context, id: &str) -> Result<()> {
     );
     if let Some(enforcement) = places.iter().find_map(Listing::enforcement) {
         writeln!(text, "  Enforced: {}", inert(&enforcement))?;
+    } else if let Some(reason) = why_not_enforced(&places[0]) {
+        writeln!(text, "  Not enforced: {}", inert(&reason.to_string()))?;
     }
     for listing in &places {
         let rule = &listing.rule;
