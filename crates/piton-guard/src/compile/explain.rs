@@ -54,18 +54,18 @@ pub fn explain(context: &str, text: &str) -> Explanation {
 /// The word at which the ban that begins at `start` stops making sense.
 fn unknown_word<'t, 'a>(tokens: &'t [Token<'a>], start: usize) -> Option<&'t Token<'a>> {
     let ban = tokens[start..].clause();
-    // If the ban compiles without its last words, the first of those is at fault.
-    for length in (1..ban.len().min(MAX_WORDS_SEARCHED)).rev() {
-        if Scanner::read(&ban[..length], false).compiled.has_bans() {
-            return Some(&ban[length]);
-        }
-    }
-    // Otherwise the verb is, or the object of a known verb.
     let openings = [lex::PROHIBITIONS, lex::BANS, lex::KEEP_OFF, lex::ASKING, lex::LEAVING];
     let after_opening = openings.into_iter().filter_map(|words| ban.after(words));
     let verb = after_opening.min_by_key(|rest| rest.len()).unwrap_or(ban);
     let verb = verb.past(lex::OCCASIONS).past(lex::ADVERBS);
     let object = Verb::at(verb).next().map_or(verb, |(_, object)| object);
+    // If the ban compiles with a shorter object, the first word after that is at fault.
+    for length in (ban.before(object).len() + 1..ban.len().min(MAX_WORDS_SEARCHED)).rev() {
+        if Scanner::read(&ban[..length], false).compiled.has_bans() {
+            return Some(&ban[length]);
+        }
+    }
+    // Otherwise it is the first word of the object, or the verb if that is not known.
     object.past(lex::DETERMINERS).past(lex::PRONOUNS).first()
 }
 
@@ -95,6 +95,7 @@ mod tests {
             ("never deploy on Fridays", "on"),
             ("don't change config.ts exports", "exports"),
             ("don't change the exports of a.ts", "exports"),
+            ("never change the exports of a.ts", "exports"),
             ("please never swallow errors", "swallow"),
             ("never use `any`", "any"),
             ("no emojis", "emojis"),
