@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use corpus::Example;
 use piton_core::Kind;
 use piton_core::triage::features::BUCKETS;
@@ -23,22 +23,37 @@ const FOLDS: usize = 5;
 
 type Weights = Vec<[f64; OUTPUTS]>;
 
+/// With `--check`, it writes nothing, and fails if a file differs from what its sources give.
 fn main() -> Result<()> {
+    let is_check = std::env::args().any(|argument| argument == "--check");
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let table = thesaurus::compile(&text_of(&here.join("topics"))?)?;
-    fs::write(here.join("../piton-core/src/retrieval/topics.bin"), table)?;
-
     let examples = corpus::read(&text_of(&here.join("corpus"))?)?;
-    let fold = |is_held_out: bool| -> Vec<&Example> {
-        let numbered = examples.iter().enumerate();
-        numbered.filter(|(at, _)| (at % FOLDS == 0) == is_held_out).map(|(_, line)| line).collect()
-    };
-    report(&train(fold(false)), &fold(true));
-
+    if !is_check {
+        let fold = |is_held_out: bool| -> Vec<&Example> {
+            let numbered = examples.iter().enumerate();
+            numbered
+                .filter(|(at, _)| (at % FOLDS == 0) == is_held_out)
+                .map(|(_, line)| line)
+                .collect()
+        };
+        report(&train(fold(false)), &fold(true));
+    }
     let weights = train(examples.iter().collect());
-    let bytes: Vec<u8> =
+    let weights =
         weights.as_flattened().iter().map(|weight| (weight / STEP).round() as i8 as u8).collect();
-    fs::write(here.join("../piton-core/src/triage/weights.bin"), bytes)?;
+
+    for (name, bytes) in [("retrieval/topics.bin", table), ("triage/weights.bin", weights)] {
+        let path = here.join("../piton-core/src").join(name);
+        if is_check {
+            ensure!(
+                fs::read(path)? == bytes,
+                "{name} does not match its sources; run `cargo run -p piton-train`"
+            );
+        } else {
+            fs::write(path, bytes)?;
+        }
+    }
     println!("Trained on {} lines.", examples.len());
     Ok(())
 }

@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn look_alikes_are_only_carried() {
-        let look_alikes = [
+        for text in [
             "I don't know why the test fails",
             "the callback is never called",
             "it retries, and always returns null",
@@ -168,14 +168,18 @@ mod tests {
             "the README says: never run this as root",
             "the banner reads \"do not close this window\"",
             "`never use tabs` is the string to search for",
-        ];
-        // These state lasting facts, so the model may pin them, but they are no orders.
-        let facts = ["the slow tests never run and I don't use them", "no-op handlers are slow"];
-        for text in look_alikes.iter().chain(&facts) {
+        ] {
             assert!(!CueSignal::of(text, &Words::new(text)).is_rule(), "{text}");
-        }
-        for text in look_alikes {
             assert!(!of_statement("", text).pinned, "{text}");
+        }
+    }
+
+    /// These should only be carried too. Move one to the test above once it is.
+    #[test]
+    fn known_failure_the_classifier_pins_these_look_alikes() {
+        for text in ["the slow tests never run and I don't use them", "no-op handlers are slow"] {
+            assert!(!CueSignal::of(text, &Words::new(text)).is_rule(), "{text}");
+            assert!(of_statement("", text).pinned, "{text}");
         }
     }
 
