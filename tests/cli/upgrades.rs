@@ -45,6 +45,8 @@ fn the_first_releases_data_folder_opens_whole_and_its_secrets_are_masked() {
     }
     assert!(!is_stored(&sandbox, LEAKED));
     assert_eq!(sandbox.json(&["search", "--exact", "DB_PORT=5432"]).len(), 1);
+    // The first release filed these under "pag" and "not".
+    assert_eq!(["pages", "note"].map(|word| sandbox.json(&["search", word]).len()), [2, 1]);
 
     // Nothing is archived twice, nothing forgotten returns, and a misplaced prompt is in order again.
     std::fs::copy(sandbox.home.join("old.jsonl"), sandbox.home.join("copy.jsonl")).unwrap();
@@ -84,7 +86,7 @@ fn the_first_releases_team_database_opens_whole_and_its_secrets_are_masked() {
     for reference in strings(&known["entries"]) {
         assert_eq!(new.ok(&["show", reference]), old.ok(&["show", reference]));
     }
-    assert_eq!(new.json(&["search", "--team", "5432"]).len(), 1);
+    assert_eq!(["5432", "pages"].map(|word| new.json(&["search", "--team", word]).len()), [1, 2]);
     assert_eq!(server.sql("SELECT session FROM piton.plans"), "clean");
 }
 

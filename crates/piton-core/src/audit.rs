@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::search::{Query, index_terms};
+use piton_text::words::{self, index_terms};
+
+use crate::search::Query;
 use crate::{Item, prose, triage};
 
-/// They make a sentence a rule, and say nothing of what about. As they are stemmed.
-const FILLERS: &str = "also alway any but can don dont ever if just let must need never no not now ok \
-    onl our pleas pls s shoul should so t use us will your";
 /// How many telling words one sentence of a rule must share with a passage.
 const MIN_OF_PART: usize = 4;
 /// A longer statement counts only if it is worded as a rule.
@@ -80,9 +79,9 @@ impl Remains {
     /// The shortest passage with the most of a text's telling words, if that is half of them.
     fn like(&self, text: &str, least: usize) -> Option<&str> {
         let mut terms = Query::new(text).terms;
-        terms.retain(|term| !FILLERS.split(' ').any(|filler| filler == term));
+        terms.retain(|term| !words::is_stop_word(term));
         let scored = self.passages.iter().map(|(passage, own)| {
-            (terms.iter().filter(|term| own.contains(*term)).count(), passage)
+            (terms.iter().filter(|term| own.contains(term.as_str())).count(), passage)
         });
         let (shared, passage) = scored.max_by_key(|(shared, it)| (*shared, Reverse(it.len())))?;
         (shared >= terms.len().min(2).max(least) && 2 * shared >= terms.len()).then_some(passage)

@@ -1,6 +1,7 @@
 //! Any text file as a history: passages of a few lines, each known by its first line, as `L120`.
 
-use piton_core::Masked;
+use piton_text::Masked;
+use piton_text::words::find_terms;
 
 use crate::{History, Passage};
 
@@ -60,12 +61,14 @@ impl History for FileHistory {
 
     /// A passage scores for each word that it has, and more for a rare one.
     fn search(&self, question: &str, limit: usize) -> Result<Vec<Passage>, String> {
-        let words = crate::keywords(question);
+        let words = crate::text::keywords(question);
         let mut holders = vec![Vec::new(); words.len()];
         for (index, (_, text)) in self.passages.iter().enumerate() {
-            let text = text.to_lowercase();
-            let held = words.iter().zip(&mut holders).filter(|(word, _)| text.contains(*word));
-            held.for_each(|(_, holders)| holders.push(index));
+            for (is_found, holders) in find_terms(&words, text).into_iter().zip(&mut holders) {
+                if is_found {
+                    holders.push(index);
+                }
+            }
         }
         let mut scored = Vec::from_iter(self.passages.iter().map(|passage| (0.0, passage)));
         for holders in holders {

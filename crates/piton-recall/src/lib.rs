@@ -17,4 +17,4 @@ pub use mcp::{Tools, serve_mcp};
 pub use sandbox::{
     Output, SCRIPT_GLOBALS, Sandbox, SandboxError, SandboxLimits, SubModel, serve_sandbox,
 };
-pub use text::{excerpt, keywords};
+pub use text::excerpt;

@@ -36,9 +36,12 @@ impl Team {
         let mut team = Self { client, store: String::new(), timeout, driver };
         let stored = schema::prepare(&team)?;
         team.store = stored.id;
-        if stored.must_mask {
-            team = team.with_timeout(schema::TIMEOUT);
+        team = team.with_timeout(schema::TIMEOUT);
+        if stored.is_owner && stored.is_masking_due {
             team.mask_again()?;
+        }
+        if stored.is_owner && stored.is_reindex_due {
+            team.reindex()?;
         }
         Ok(team.with_timeout(timeout))
     }

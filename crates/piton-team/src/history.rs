@@ -1,12 +1,14 @@
 //! Adds entries to the team's history.
 
-use piton_core::search::index_terms;
 use piton_store::{ArchivedEntry, SharedEntry};
+use piton_text::words::{self, index_terms};
 
+use crate::connection::text_in;
 use crate::{Result, Team, label};
 
 /// A tsvector holds a megabyte. A text with more terms is found by the first of them.
 const MAX_TERMS: usize = 600_000;
+const REINDEXED_AT_ONCE: i64 = 2000;
 
 impl Team {
     /// Returns how many were new to the team.
@@ -38,6 +40,40 @@ impl Team {
             ],
         )?;
         Ok(added.unwrap_or(0) as usize)
+    }
+
+    /// Makes the terms of every text again, the newest first. Each batch is committed with its place,
+    /// so a later connection goes on from there.
+    pub(crate) fn reindex(&self) -> Result<()> {
+        self.query(
+            "UPDATE piton.store SET terms_revision = $1, stale_to = (SELECT coalesce(max(id), 0) FROM piton.originals)
+             WHERE terms_revision != $1",
+            &[&i64::from(words::REVISION)],
+        )?;
+        let select = "SELECT id, text FROM piton.originals WHERE id <= (SELECT stale_to FROM piton.store) ORDER BY id DESC LIMIT $1";
+        loop {
+            let (mut ids, mut terms, mut lengths) = (Vec::<i64>::new(), Vec::new(), Vec::new());
+            for row in self.query(select, &[&REINDEXED_AT_ONCE])? {
+                let text = text_in(&row, 1)?;
+                ids.push(row.try_get(0)?);
+                terms.push(terms_of(&text));
+                lengths.push(text.len() as i64);
+            }
+            // A text whose length has changed meanwhile was redacted, and has new terms already.
+            self.query(
+                "WITH done AS (
+                     UPDATE piton.originals o SET terms = new.terms FROM (
+                         SELECT id, bytes, array_to_tsvector(array_remove(string_to_array(terms, ' '), '')) AS terms
+                         FROM unnest($1, $2, $3) AS given (id, terms, bytes)
+                     ) new WHERE o.id = new.id AND length(o.text) = new.bytes AND o.terms != new.terms
+                 )
+                 UPDATE piton.store SET stale_to = least(stale_to, $4)",
+                &[&ids, &terms, &lengths, &ids.last().map_or(0, |id| id - 1)],
+            )?;
+            if ids.is_empty() {
+                return Ok(());
+            }
+        }
     }
 }
 

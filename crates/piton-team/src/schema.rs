@@ -2,11 +2,16 @@
 
 use std::time::Duration;
 
+use piton_text::words;
+
 use crate::connection::within;
 use crate::{Error, Result, Team};
 
-const STEPS: [&str; 2] =
-    [include_str!("migrations/0001_team.sql"), include_str!("migrations/0002_forgetting.sql")];
+const STEPS: [&str; 3] = [
+    include_str!("migrations/0001_team.sql"),
+    include_str!("migrations/0002_forgetting.sql"),
+    include_str!("migrations/0003_terms.sql"),
+];
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What the database says of itself.
@@ -14,8 +19,12 @@ pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) struct Stored {
     pub id: String,
     steps: usize,
-    /// Whether it holds text from before today's masking, and this role owns it and so can mend that.
-    pub must_mask: bool,
+    /// Whether this role owns it, and so can do the two kinds of work below.
+    pub is_owner: bool,
+    /// Whether it holds text from before today's masking.
+    pub is_masking_due: bool,
+    /// Whether it holds terms from before today's stemmer.
+    pub is_reindex_due: bool,
 }
 
 /// Creates or migrates the schema, if need be.
@@ -46,10 +55,12 @@ fn stored(team: &Team) -> Result<Stored> {
     if team.query(sql, &[])?.is_empty() {
         return Ok(Stored::default());
     }
-    // The first step has no such column.
-    let sql = "SELECT id::text, steps, to_jsonb(store) @> '{\"masking_due\": true}' AND has_table_privilege('piton.store', 'UPDATE')
+    // Through JSON, since earlier steps lack these columns.
+    let sql = "SELECT id::text, steps, has_table_privilege('piton.store', 'UPDATE'),
+                   to_jsonb(store) @> jsonb_build_object('masking_due', true),
+                   NOT to_jsonb(store) @> jsonb_build_object('terms_revision', $1, 'stale_to', 0)
                FROM piton.store";
-    let Some(row) = team.query(sql, &[])?.pop() else {
+    let Some(row) = team.query(sql, &[&i64::from(words::REVISION)])?.pop() else {
         return Err(Error::Refused("piton.store is empty".into()));
     };
     let steps: i32 = row.try_get(1)?;
@@ -57,6 +68,8 @@ fn stored(team: &Team) -> Result<Stored> {
     Ok(Stored {
         id: row.try_get(0)?,
         steps: known.ok_or(Error::Newer(steps))?,
-        must_mask: row.try_get(2)?,
+        is_owner: row.try_get(2)?,
+        is_masking_due: row.try_get(3)?,
+        is_reindex_due: row.try_get(4)?,
     })
 }

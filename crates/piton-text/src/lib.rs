@@ -1,7 +1,8 @@
 //! Text and what is derived from it, as pure functions that know nothing of rules or agents.
 //!
 //! [`prose`] finds sentences and list markers, [`cues`] the phrases that give orders, and
-//! [`statements`] where one statement ends and the next begins. [`secrets`] and [`forgotten`] take
+//! [`statements`] where one statement ends and the next begins. [`words`] splits and stems.
+//! [`secrets`] and [`forgotten`] take
 //! out what must not be stored. This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
 
@@ -15,6 +16,7 @@ mod lossy;
 pub mod prose;
 pub mod secrets;
 pub mod statements;
+pub mod words;
 
 pub use address::Address;
 pub use forgotten::{Forgotten, Redactor};

@@ -2,7 +2,7 @@
 
 use super::{archived, column, import, search};
 use crate::history::Transcript;
-use crate::sandbox::assert_has;
+use crate::sandbox::{Sandbox, assert_has};
 
 #[test]
 fn words_find_inflections_parts_of_identifiers_and_cjk() {
@@ -84,4 +84,19 @@ fn output() {
     insta::with_settings!({filters => [(r"## \w+ `record.*\n\n.*\n.*", "## RECORD\n")]}, {
         insta::assert_snapshot!(shown.join("\n"));
     });
+}
+
+#[test]
+fn a_word_finds_its_other_forms() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new(&sandbox, "s");
+    transcript
+        .user("We deployed on Monday.")
+        .assistant("Deploying again.")
+        .user("It copies files.");
+    import(&sandbox, transcript.save());
+    for query in ["deploy", "deployment", "deploys"] {
+        assert_eq!(search(&sandbox, "", query).len(), 2, "{query}");
+    }
+    assert_eq!(search(&sandbox, "", "copying").len(), 1);
 }

@@ -2,6 +2,9 @@
 //! any division of work, and not only that of a file.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use piton_text::words::{self, Stem, WordKind};
 
 /// A heading made only of these has no topic: its rules belong to the section around it.
 const GENERAL_WORDS: &[&str] = &[
@@ -11,13 +14,7 @@ const GENERAL_WORDS: &[&str] = &[
     "mandatory", "must", "negotiable", "never", "non", "note", "overview", "policy", "practice",
     "principle", "project", "reminder", "required", "requirement", "rule", "strict", "thing", "ts",
     "warning", "allgemein", "regeln", "wichtig", "règle", "regla", "regra", "правила", "важно",
-    "общие", "规则", "重要", "通用规则", "ルール",
-];
-/// Too common in prose to tie two passages together, even as code.
-const COMMON_WORDS: &[&str] = &[
-    "all", "an", "and", "any", "are", "as", "at", "be", "by", "do", "for", "from", "how", "if",
-    "in", "is", "it", "no", "not", "of", "on", "or", "the", "this", "to", "use", "what", "when",
-    "with", "you",
+    "общие", "规则", "重要", "通用", "用规", "ルー", "ール",
 ];
 
 /// A word in more titles than this, such as "example", tells none of them apart.
@@ -94,7 +91,7 @@ pub(crate) fn scopes(passages: &[ScopedPassage<'_>]) -> Scopes {
 /// The sections that have a topic, by the words of their titles.
 #[derive(Default)]
 struct Titles {
-    sections: HashMap<String, Vec<usize>>,
+    sections: HashMap<Stem, Vec<usize>>,
     /// How many telling words each title has.
     sizes: HashMap<usize, usize>,
 }
@@ -131,23 +128,37 @@ impl Titles {
     }
 }
 
+/// The words of a text in lower case, with identifiers whole.
 fn words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    let mut found = Vec::new();
+    let mut identifier_end = 0;
+    words::split(text, |word| {
+        if word.offset >= identifier_end {
+            found.push(word.text.to_owned());
+        }
+        if word.kind == WordKind::Identifier {
+            identifier_end = word.offset + word.text.len();
+        }
+    });
+    found
 }
 
 fn is_telling(word: &str) -> bool {
-    word.len() > 1 && word.contains(char::is_alphabetic) && !COMMON_WORDS.contains(&word)
+    word.len() > 1 && word.contains(char::is_alphabetic) && !words::is_stop_word(&words::stem(word))
 }
 
 /// Without their endings, so that a rule about "tests" names the section "Testing".
-fn topic_words(text: &str) -> HashSet<String> {
-    let stem = |word: &String| {
-        let singular = word.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(word);
-        let stem = singular.strip_suffix("ing").filter(|rest| rest.len() > 3).unwrap_or(singular);
-        (is_telling(word) && !GENERAL_WORDS.contains(&singular)).then(|| stem.to_owned())
-    };
-    words(text).iter().filter_map(stem).collect()
+fn topic_words(text: &str) -> HashSet<Stem> {
+    static GENERAL: LazyLock<HashSet<Stem>> =
+        LazyLock::new(|| GENERAL_WORDS.iter().map(|word| words::stem(word)).collect());
+    let mut stems = HashSet::new();
+    words::split(text, |word| {
+        if word.kind != WordKind::Character && is_telling(word.text) {
+            stems.insert(words::stem(word.text));
+        }
+    });
+    stems.retain(|stem| !GENERAL.contains(stem));
+    stems
 }
 
 /// The code spans and paths in a text, but not its blocks of code.

@@ -13,7 +13,7 @@ pub use names::{names_in, names_of_command, names_of_path, paths_in};
 pub use terms::{RuleQuery, Terms, Wording};
 
 /// Raised whenever the same rule would get other terms or names, so that stored ones are redone.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 1 + piton_text::words::REVISION;
 
 /// The weights of shared words, shared topics and meaning, and the log odds without any of them.
 /// All but the first are rounded from a logistic regression on `benches/probes/dev.jsonl`, whose

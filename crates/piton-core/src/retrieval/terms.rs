@@ -2,6 +2,8 @@
 
 use std::slice;
 
+use piton_text::words::{self, Stem};
+
 use super::topics;
 use crate::brief;
 use crate::item::Item;
@@ -12,17 +14,6 @@ const MAX_TOPICS: usize = 16;
 const STEP: f64 = 1.0 / 32.0;
 /// What a rule's bullet and its share of the headings take.
 const OVERHEAD: usize = 8;
-
-/// Stems that say nothing about a subject.
-const COMMON: &[&str] = &[
-    "a", "about", "after", "all", "also", "alway", "an", "and", "ani", "are", "as", "at", "be",
-    "befor", "but", "by", "can", "do", "doe", "don", "dont", "each", "everi", "for", "from", "get",
-    "has", "have", "here", "how", "i", "if", "in", "instead", "into", "is", "it", "just", "let",
-    "me", "must", "my", "need", "never", "no", "not", "now", "of", "ok", "on", "one", "onli", "or",
-    "our", "out", "pleas", "s", "should", "so", "t", "than", "that", "the", "their", "them",
-    "then", "there", "they", "this", "to", "up", "us", "use", "want", "was", "we", "what", "when",
-    "which", "whi", "will", "with", "you", "your",
-];
 
 /// What a rule is about, packed so that a prompt can go through thousands without parsing any: its
 /// length, its score, the number of its words, their keys, and topics with their weights.
@@ -134,9 +125,9 @@ impl Wording {
 }
 
 /// In the order of the text, each once.
-fn word_keys(stems: &[String]) -> Vec<u32> {
+fn word_keys(stems: &[Stem]) -> Vec<u32> {
     let mut keys = Vec::new();
-    for stem in stems.iter().filter(|stem| !COMMON.contains(&stem.as_str())) {
+    for stem in stems.iter().filter(|stem| !words::is_stop_word(stem)) {
         let key = topics::key(slice::from_ref(stem));
         if !keys.contains(&key) {
             keys.push(key);

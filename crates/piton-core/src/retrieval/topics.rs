@@ -1,7 +1,7 @@
 //! A thesaurus that links the words of tasks to the words of rules: "discount" and "cents" are both
 //! in the topic of money. `piton-train` compiles it from word lists.
 
-use rust_stemmers::{Algorithm, Stemmer};
+use piton_text::words::{self, Stem, WordKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::prose;
@@ -9,7 +9,7 @@ use crate::prose;
 /// There are fewer topics than this.
 pub const MOST: usize = 2048;
 const MAX_WORDS: usize = 400;
-const MAX_WORD_LEN: usize = 40;
+const MAX_TEXT_LEN: usize = 40 * MAX_WORDS;
 
 /// Sorted entries: a key and a topic, both big-endian.
 static TABLE: &[u8] = include_bytes!("topics.bin");
@@ -21,36 +21,24 @@ pub fn entry(key: u32, topic: u16) -> [u8; 6] {
 }
 
 /// The key of a stem, or of several that follow each other.
-pub fn key(stems: &[String]) -> u32 {
+pub fn key(stems: &[Stem]) -> u32 {
     stems.iter().fold(0, |seed, stem| xxh3_64_with_seed(stem.as_bytes(), seed)) as u32
 }
 
-/// The stems of a text's words, with identifiers and paths taken apart. In a script without spaces,
-/// each two neighbouring characters are a word.
-pub fn stems(text: &str) -> Vec<String> {
-    let stemmer = Stemmer::create(Algorithm::English);
-    let (mut stems, mut word, mut previous) = (Vec::new(), String::new(), ' ');
-    for character in text.chars().chain([' ']) {
-        let is_letter = character.is_alphanumeric() && !prose::is_unspaced(character);
-        if !word.is_empty() && (!is_letter || (character.is_uppercase() && previous.is_lowercase()))
-        {
-            stems.push(stemmer.stem(&std::mem::take(&mut word)).into_owned());
+/// The stems of a text's words in order, with identifiers and paths taken apart. In a script without
+/// spaces, each two neighbouring characters are a word.
+pub fn stems(text: &str) -> Vec<Stem> {
+    let mut stems = Vec::new();
+    words::split(&text[..prose::floor_boundary(text, MAX_TEXT_LEN)], |word| {
+        if matches!(word.kind, WordKind::Plain | WordKind::Pair) && stems.len() < MAX_WORDS {
+            stems.push(words::stem(word.text));
         }
-        if is_letter && word.len() < MAX_WORD_LEN {
-            word.extend(character.to_lowercase());
-        } else if prose::is_unspaced(character) && prose::is_unspaced(previous) {
-            stems.push(String::from_iter([previous, character]));
-        }
-        if stems.len() >= MAX_WORDS {
-            break;
-        }
-        previous = character;
-    }
+    });
     stems
 }
 
 /// How strongly the stems point to each topic. A word of many topics says little about each.
-pub(super) fn of(stems: &[String]) -> Vec<f64> {
+pub(super) fn of(stems: &[Stem]) -> Vec<f64> {
     let mut keys: Vec<u32> = stems.windows(1).chain(stems.windows(2)).map(key).collect();
     keys.sort_unstable();
     keys.dedup();

@@ -1,16 +1,14 @@
 //! Finds texts in the archive: by their words, or by a pattern.
 //!
-//! What is stored for a text, its terms and its sketch, is part of the archive's format.
+//! A text's sketch is stored, so it is part of the archive's format.
 
 mod pattern;
 mod rank;
 mod sketch;
-mod terms;
 
 pub use pattern::Pattern;
 pub use rank::Query;
 pub use sketch::sketch;
-pub use terms::index_terms;
 
 use crate::prose::floor_boundary;
 

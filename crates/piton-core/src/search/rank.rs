@@ -1,8 +1,8 @@
 //! BM25 in two steps. The index knows only which texts have a term; the few best are then read.
 
 use super::Place;
-use super::terms::each_term;
 use crate::prose::floor_boundary;
+use piton_text::words::{self, Stem};
 
 const MAX_TERMS: usize = 32;
 const K1: f64 = 1.2;
@@ -11,39 +11,20 @@ const B: f64 = 0.5;
 const PHRASE_BONUS: f64 = 2.0;
 /// Of a longer text, only this much is counted.
 const MAX_READ: usize = 1 << 20;
-/// As they are stemmed.
-const STOP_WORDS: &str = "a about an and are at be by did do doe for from how i in is it me my of on or that the \
-    thi to was we wer what when wher which who why with you";
 
 /// Words to look for.
 #[derive(Clone, Debug)]
 pub struct Query {
     phrase: String,
     /// Each has only letters and digits.
-    pub terms: Vec<String>,
+    pub terms: Vec<Stem>,
     weights: Vec<f64>,
 }
 
 impl Query {
     /// Reads any text as words.
     pub fn new(text: &str) -> Self {
-        let mut terms: Vec<String> = Vec::new();
-        each_term(text, |term, _| {
-            if terms.len() < 4 * MAX_TERMS && !terms.iter().any(|known| known == term) {
-                terms.push(term.to_owned());
-            }
-        });
-        // A pair of characters says more than either.
-        let is_in_pair = |term: &str| {
-            term.len() >= 3
-                && term.chars().count() == 1
-                && terms.iter().any(|it| it.len() > term.len() && it.contains(term))
-        };
-        let is_weak =
-            |term: &String| STOP_WORDS.split(' ').any(|word| word == term) || is_in_pair(term);
-        let strong = Vec::from_iter(terms.iter().filter(|term| !is_weak(term)).cloned());
-        let mut terms = if strong.is_empty() { terms } else { strong };
-        terms.truncate(MAX_TERMS);
+        let terms = words::query_terms(text, MAX_TERMS);
         Self { phrase: text.trim().to_ascii_lowercase(), weights: vec![0.0; terms.len()], terms }
     }
 
@@ -65,8 +46,7 @@ impl Query {
         let mut counts = vec![0.0; self.terms.len()];
         // The best line so far as its weight and offset, and the same with the terms of this one.
         let (mut best, mut line, mut in_line, mut line_end) = ((0.0, 0), (0.0, 0), 0_u32, 0);
-        each_term(read, |term, offset| {
-            let Some(index) = self.terms.iter().position(|wanted| wanted == term) else { return };
+        words::each_match(&self.terms, read, |index, offset| {
             counts[index] += 1.0;
             if offset >= line_end {
                 line_end = memchr::memchr(b'\n', &read.as_bytes()[offset..])

@@ -4,6 +4,7 @@
 mod collect;
 mod erase;
 mod read;
+mod reindex;
 mod scope;
 mod search;
 mod sharing;
@@ -94,6 +95,7 @@ impl Archive {
             }
             archive.mask_again()
         })?;
+        archive.reindex_if_stale()?;
         Ok(archive)
     }
 

@@ -11,6 +11,7 @@ use rusqlite::types::Value;
 use super::scope::SearchScope;
 use super::{Archive, ArchivedEntry, Filter};
 use crate::Result;
+use piton_text::words::Stem;
 
 /// Of the texts with one term, only the newest this many are candidates.
 const MAX_PER_TERM: usize = 1500;
@@ -65,7 +66,7 @@ impl Archive {
     /// Texts that have any of the terms, each with the sum of their weights.
     fn candidates(&self, query: &mut Query, scope: &SearchScope) -> Result<Vec<(i64, f64)>> {
         let (first, last) = scope.bounds().into_inner();
-        let having = |terms: &[&String]| {
+        let having = |terms: &[&Stem]| {
             let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
             let (phrases, mut ids) =
                 (Vec::from_iter(terms.iter().map(|term| format!("\"{term}\""))), Vec::new());

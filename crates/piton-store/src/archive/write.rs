@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use piton_core::history::{Entry, Numbering, Role, Tool};
 use piton_core::{Address, Forgotten, Masked, Redactor, search};
+use piton_text::words;
 use rusqlite::params;
 use zstd::bulk::Compressor;
 
@@ -83,7 +84,7 @@ impl Packed {
             compressor.compress(text.as_bytes())
         })?;
         bytes.shrink_to_fit();
-        let index = is_searched.then(|| (search::sketch(text), search::index_terms(text)));
+        let index = is_searched.then(|| (search::sketch(text), words::index_terms(text)));
         Ok(Self { bytes, index })
     }
 }

@@ -41,7 +41,11 @@ pub(crate) const ARCHIVE: Schema = Schema {
     format: "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
     tuning: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
     longest_log: 32 << 20,
-    steps: &[include_str!("archive/0001_archive.sql"), include_str!("archive/0002_forgetting.sql")],
+    steps: &[
+        include_str!("archive/0001_archive.sql"),
+        include_str!("archive/0002_forgetting.sql"),
+        include_str!("archive/0003_terms.sql"),
+    ],
 };
 
 pub(crate) const PROXY: Schema = Schema {
