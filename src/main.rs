@@ -24,11 +24,12 @@ fn main() -> ExitCode {
 
     // A hook skips the argument parser, whose usage errors exit with 2: to a host, that means
     // "block".
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|command| command == "hook")
-        && !arguments.any(|argument| argument == "--help" || argument == "-h")
+    let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let arguments = Vec::from_iter(arguments);
+    if arguments.first().is_some_and(|command| command == "hook")
+        && !arguments.iter().any(|argument| argument == "--help" || argument == "-h")
     {
-        hook::run();
+        hook::run(hook::agent_in(&arguments));
         return ExitCode::SUCCESS;
     }
 

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
 
+use super::hosts::with_transcripts;
+
 #[derive(Subcommand)]
 pub enum History {
-    /// Archive transcripts of Claude Code or Codex, or lists of messages
+    #[command(about = format!("Archive transcripts of {}, or lists of messages", with_transcripts("or")))]
     #[command(after_help = "\
 Examples:
   piton import --all
@@ -70,7 +72,7 @@ pub struct Import {
     /// Files, or folders to look through
     #[arg(value_name = "FILE", required_unless_present = "all")]
     pub paths: Vec<PathBuf>,
-    /// Every transcript that Claude Code and Codex have on this machine
+    #[arg(help = format!("Every transcript that {} have on this machine", with_transcripts("and")))]
     #[arg(long)]
     pub all: bool,
     /// As a hook starts it: silent, and once more after the host has caught up

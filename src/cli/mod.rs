@@ -2,6 +2,7 @@
 
 pub mod ask;
 pub mod history;
+pub mod hosts;
 pub mod lab;
 pub mod proxy;
 
@@ -9,6 +10,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use piton_hosts::settings::SettingsScope;
+use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
@@ -34,7 +37,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Wire Claude Code, Codex or opencode to Piton
+    #[command(about = format!("Wire {} to Piton", hosts::all()))]
     #[command(after_help = "\
 Examples:
   piton init                Claude Code in this project, in .claude/settings.local.json
@@ -56,7 +59,10 @@ Examples:
   piton audit
   piton audit session.jsonl --html audit.html")]
     Audit {
-        /// Files or folders; by default all that Claude Code and Codex have on this machine
+        #[arg(help = format!(
+            "Files or folders; by default all that {} have on this machine",
+            hosts::with_transcripts("and")
+        ))]
         #[arg(value_name = "TRANSCRIPT")]
         paths: Vec<PathBuf>,
         /// Write one self-contained page with a timeline; without a file, print it
@@ -84,7 +90,7 @@ Examples:
   piton brief                                        The latest session in this project
   piton brief ~/.claude/projects/-my-app/1f3c.jsonl  Any transcript; nothing is saved")]
     Brief {
-        /// A Claude Code transcript or a Codex rollout
+        #[arg(help = format!("A transcript of {}", hosts::with_transcripts("or")))]
         transcript: Option<PathBuf>,
     },
     /// Add, list, drop and share rules
@@ -197,11 +203,15 @@ Examples:
     /// Run scripts for the parent process
     #[command(hide = true)]
     Sandbox,
-    /// Answer one Claude Code or Codex event on standard input; always exits with 0
+    #[command(about = format!("Answer one {} event on standard input; always exits with 0", hosts::with_hooks()))]
     #[command(after_help = "\
 Example:
   echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"test\"}' | piton hook")]
-    Hook,
+    Hook {
+        /// The host that sends the event; by default it is told from the event
+        #[arg(long, value_parser = hosts::parser(<dyn Host>::has_hooks), ignore_case = true)]
+        agent: Option<&'static dyn Host>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -241,43 +251,29 @@ pub enum TextSource {
 pub struct Init {
     #[command(flatten)]
     pub wiring: Wiring,
-    /// For Codex: mark Piton's hooks as trusted, instead of reviewing them there
-    #[arg(long)]
+    #[arg(long, help = hosts::init_flag("mark Piton's hooks as trusted, instead of reviewing them there"))]
     pub trust: bool,
-    /// For Codex: also add a provider that goes through the proxy
-    #[arg(long)]
+    #[arg(long, help = hosts::init_flag("also add a provider that goes through the proxy"))]
     pub proxy: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Agent {
-    #[value(alias = "claude-code")]
-    Claude,
-    Codex,
-    Opencode,
-}
-
-impl Agent {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Opencode => "opencode",
-        }
-    }
 }
 
 #[derive(Args)]
 pub struct Wiring {
-    /// By default, `init` wires Claude Code and `uninstall` unwires all
-    #[arg(long, value_enum, ignore_case = true)]
-    pub agent: Option<Agent>,
+    #[arg(long, value_parser = hosts::parser(|_| true), ignore_case = true)]
+    #[arg(help = format!("By default, `init` wires {} and `uninstall` unwires all", default_host().name()))]
+    pub agent: Option<&'static dyn Host>,
     /// Change your own settings, for every project
     #[arg(long)]
     pub user: bool,
     /// Print the result and write nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+impl Wiring {
+    pub fn scope(&self) -> SettingsScope {
+        if self.user { SettingsScope::User } else { SettingsScope::Project }
+    }
 }
 
 #[derive(Args)]

@@ -11,6 +11,7 @@ use piton_session::text_file;
 use rayon::prelude::*;
 
 use super::Context;
+use crate::cli::hosts;
 use crate::terminal;
 
 pub(super) fn run(
@@ -50,7 +51,10 @@ pub(super) fn run(
     } else if context.json {
         terminal::print_json([report.json()])?;
     } else if sources.is_empty() {
-        terminal::note("found no transcript of Claude Code or Codex; name a file or a folder");
+        terminal::note(&format!(
+            "found no transcript of {}; name a file or a folder",
+            hosts::with_transcripts("or")
+        ));
     } else {
         terminal::print(&audit::text::render(&report)?)?;
     }

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use piton_core::brief::Safety;
-use piton_hosts::Arrival;
-use piton_hosts::claude::MAIN_AGENT;
 use piton_hosts::transcript::TranscriptScan;
+use piton_hosts::{Agent, StartKind};
 use piton_session::conversation::{Conversation, Outcome};
 use piton_store::Ledger;
 use serde_json::json;
 
 use super::Context;
+use crate::cli::hosts;
 use crate::terminal;
 
 pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
@@ -56,13 +56,15 @@ fn of_transcript<'a>(
     }
     ensure!(
         transcript.has_messages,
-        "{} has no Claude Code or Codex messages in UTF-8 JSON lines; Claude Code keeps its transcripts in ~/.claude/projects",
-        path.display()
+        "{} has no {} messages in UTF-8 JSON lines; `piton brief --help` shows where to find a transcript",
+        path.display(),
+        hosts::with_transcripts("or")
     );
     let name = transcript.session.as_deref().unwrap_or_default();
     let folder = transcript.launch_dir.as_deref().unwrap_or(&context.project.worktree);
+    let agent = Agent { host: transcript.host, ..Agent::MAIN };
     let conversation =
-        Conversation::join(ledger, &context.env, name, folder, Arrival::Resumed, MAIN_AGENT)?;
+        Conversation::join(ledger, &context.env, name, folder, StartKind::Resumed, agent)?;
     // A preview pins nothing, so it has nothing to announce.
     conversation.take_in(&transcript, path, &mut Outcome::default())?;
     Ok(conversation)

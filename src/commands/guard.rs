@@ -29,8 +29,8 @@ pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
         ),
     };
     let ledger = context.copy()?;
-    let finding =
-        context.latest_conversation(&ledger)?.check(tool, input, &environment::current_dir()?)?;
+    let conversation = context.latest_conversation(&ledger)?;
+    let finding = conversation.check(tool, input, &environment::current_dir()?)?;
     let verdict = finding.as_ref().map_or("pass", Finding::verdict_name);
     let reason = match &finding {
         Some(finding) if finding.mode == GuardMode::Off => format!(
@@ -38,8 +38,10 @@ pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
             finding.reason()
         ),
         Some(finding) => finding.reason(),
-        None => "No enforced rule is against this call. Claude Code's own permissions still apply."
-            .to_owned(),
+        None => format!(
+            "No enforced rule is against this call. {}'s own permissions still apply.",
+            conversation.host().name()
+        ),
     };
     if context.json {
         let rule = finding

@@ -24,8 +24,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 pub use document::Unsafe;
-use piton_hosts::claude::MAIN_AGENT;
-use piton_hosts::{Arrival, SetupContext};
+use piton_hosts::settings::SetupContext;
+use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;
 use piton_session::conversation::Conversation;
 use piton_session::project::Project;
@@ -98,8 +98,8 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Mcp => return mcp::run(context),
         Command::Ask(asking) => ask::run(&context, &asking),
         Command::Sandbox => unreachable!("served above"),
-        Command::Hook => {
-            crate::hook::run();
+        Command::Hook { agent } => {
+            crate::hook::run(agent.map(|host| host.id()));
             Ok(())
         }
     };
@@ -145,7 +145,7 @@ impl Context {
     ) -> piton_store::Result<Conversation<'a>> {
         match ledger.sessions(&self.project.id)?.into_iter().next() {
             Some(latest) => {
-                Ok(Conversation::of(ledger, &self.env, latest, MAIN_AGENT)
+                Ok(Conversation::of(ledger, &self.env, latest, Agent::MAIN)
                     .in_worktree(&self.project))
             }
             None => Conversation::join(
@@ -153,8 +153,8 @@ impl Context {
                 &self.env,
                 "",
                 &self.project.worktree,
-                Arrival::Fresh,
-                MAIN_AGENT,
+                StartKind::Fresh,
+                Agent::MAIN,
             ),
         }
     }
@@ -166,6 +166,8 @@ impl Context {
             worktree: &self.project.worktree,
             is_program_on_path: program.as_deref().is_some_and(environment::is_on_path),
             program,
+            find_program: |name| which::which(name).ok(),
+            tracked_text: wiring::git::tracked_text,
         }
     }
 

@@ -24,7 +24,7 @@ pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
         | Command::Triage(_)
         | Command::Compact(_)
         | Command::Split(_)
-        | Command::Hook => false,
+        | Command::Hook { .. } => false,
         // It finds its project by itself.
         Command::Mcp => false,
         Command::Proxy(command) => matches!(command, Proxy::Serve { .. } | Proxy::Run { .. }),

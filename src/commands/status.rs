@@ -4,16 +4,17 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::rulefile::Applies;
+use piton_hosts::default_host;
+use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_session::project;
 use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{Ledger, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Context;
-use super::doctor::{Findings, Level, wiring};
 use super::rules::{self, Listing};
 use super::sync::Lag;
+use super::{Context, doctor};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::terminal::{self, BOLD, DIM, counted};
 
@@ -127,14 +128,15 @@ fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> R
 }
 
 fn check_wiring(context: &Context, status: &mut Status) {
-    let mut findings = Findings::default();
-    status.wired = wiring::inspect(context, &mut findings).files;
-    let problems = findings.0.into_iter().filter(|finding| finding.level == Level::Problem);
+    let mut diagnostics = Diagnostics::default();
+    status.wired = doctor::inspect_settings(context, &mut diagnostics).files;
+    let problems =
+        diagnostics.0.into_iter().filter(|diagnostic| diagnostic.level == Severity::Problem);
     status
         .problems
         .extend(problems.map(|it| format!("{}; {}", it.text, it.fix.unwrap_or_default())));
     if status.wired.is_empty() && status.proxy.is_none() {
-        status.problems.push(format!("{}; run `piton init`", wiring::NOT_WIRED));
+        status.problems.push(format!("{}; run `piton init`", doctor::not_wired()));
     }
 }
 
@@ -159,7 +161,7 @@ fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status
         file: source.name.clone(),
         paths: source.scope.patterns(),
         delivery: match source.scope.applies {
-            _ if source.host_loads => "host",
+            _ if source.loaded_by.contains(default_host()) => "host",
             _ if source.scope.is_standing() => "always",
             Applies::OnRequest => "on-request",
             _ => "on-touch",
@@ -228,7 +230,7 @@ fn describe(status: &Status) -> Result<String> {
     }
     for RuleFile { file, paths, delivery } in &status.files {
         let how = match *delivery {
-            "host" => "Claude Code loads it".into(),
+            "host" => format!("{} loads it", default_host().name()),
             "always" => "in every brief".into(),
             "on-request" => "not delivered: it has no globs and alwaysApply is false".into(),
             _ => format!("for {}", paths.join(", ")),

@@ -8,7 +8,6 @@ use std::time::SystemTime;
 use piton_core::brief::Material;
 use piton_core::cut::{Delivery, Memory};
 use piton_hosts::Agent;
-use piton_hosts::claude::MAIN_AGENT;
 use piton_proxy::{AgentId, Backend, Fleet, LogLevel, SharedStore};
 use piton_session::conversation::{self, Conversation};
 use piton_session::project::Project;
@@ -74,7 +73,7 @@ impl LedgerHost {
         let env = self.env.as_of_now();
         // Some kinds of subagent get no rule files. What the head does hold is not sent again.
         let agent =
-            Agent { id: &reader.agent, has_host_files: reader.agent.is_empty(), ..MAIN_AGENT };
+            Agent { id: &reader.agent, has_host_files: reader.agent.is_empty(), ..Agent::MAIN };
         self.ledger.with(|ledger| {
             ledger.change(|| {
                 let session = reader

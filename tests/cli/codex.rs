@@ -1,8 +1,8 @@
 //! Codex: its settings, and how its hooks differ from Claude Code's.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{PITON, Reply, Sandbox, assert_has, assert_lacks, reply_of, spawn};
 
 const CONFIG: &str = "../home/.codex/config.toml";
 const HOOKS: &str = "../home/.codex/hooks.json";
@@ -118,4 +118,78 @@ fn the_agent_may_not_edit_its_own_hooks() {
     let sandbox = Sandbox::new();
     sandbox.ok(&INIT);
     sandbox.started("s").with("turn_id", "1").expect("deny", &["rm ~/.codex/hooks.json"]);
+}
+
+/// Runs the command that `init` wired for an event, through a shell as Codex does.
+fn run_wired(sandbox: &Sandbox, name: &str, mut event: Value) -> Reply {
+    let hooks: Value = serde_json::from_str(&sandbox.read(HOOKS)).unwrap();
+    let command = hooks["hooks"][name][0]["hooks"][0]["command"].as_str().unwrap();
+    event["hook_event_name"] = name.into();
+    event["session_id"] = "s".into();
+    let event = event.to_string().into_bytes();
+    reply_of(spawn(sandbox.command("/bin/sh").args(["-c", command]), &event), &event)
+}
+
+fn with_a_rule_file_for_each_host() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Never rebase.");
+    sandbox.write("CLAUDE.md", "Never force push.");
+    sandbox
+}
+
+#[track_caller]
+fn assert_is_for_codex(brief: &str) {
+    assert_has(brief, &["Never force push."]);
+    assert_lacks(brief, &["Never rebase."]);
+}
+
+#[test]
+fn a_session_without_a_transcript_is_still_taken_for_codex() {
+    let sandbox = with_a_rule_file_for_each_host();
+    sandbox.ok(&INIT);
+    let event = json!({"source": "startup", "transcript_path": null});
+    assert_is_for_codex(&run_wired(&sandbox, "SessionStart", event).context);
+}
+
+#[test]
+fn previews_are_for_the_host_of_the_latest_session() {
+    let sandbox = with_a_rule_file_for_each_host();
+    // Without a transcript, a bare `piton hook` can tell the host only from the first prompt on.
+    let session = sandbox.session("s").with("transcript_path", Value::Null);
+    session.start("startup");
+    session.with("turn_id", "1").say("Ask before you push.");
+    assert_is_for_codex(&session.compact());
+    assert_is_for_codex(&sandbox.ok(&["brief"]));
+    assert_eq!(sandbox.json(&["check", "--write", "a.txt"])[0]["verdict"], "pass");
+    assert!(sandbox.ok(&["check", "git push"]).starts_with("deny"));
+}
+
+#[test]
+fn a_preview_of_a_rollout_is_for_codex() {
+    let sandbox = with_a_rule_file_for_each_host();
+    let lines = [
+        json!({"type": "session_meta", "payload": {"id": "s", "cwd": sandbox.project}}),
+        json!({"type": "event_msg", "payload": {"type": "user_message", "message": "Fix it."}}),
+    ];
+    let rollout = sandbox.write("../home/rollout-1.jsonl", format!("{}\n{}\n", lines[0], lines[1]));
+    assert_is_for_codex(&sandbox.ok(&["brief", rollout.to_str().unwrap()]));
+}
+
+#[test]
+fn hooks_that_name_no_host_are_recognised_and_moved_over_with_their_trust() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&INIT[..3]);
+    let named = sandbox.read(HOOKS);
+    assert_has(&named, &["hook --agent codex"]);
+    let bare = named.replace(" --agent codex", "");
+    sandbox.write(HOOKS, &bare);
+    assert_eq!(sandbox.json(&["status"])[0]["wired"], json!(["~/.codex/hooks.json"]));
+
+    sandbox.ok(&INIT[..4]);
+    assert_eq!(sandbox.read(HOOKS), named);
+    sandbox.ok(&["doctor"]);
+
+    sandbox.write(HOOKS, &bare);
+    sandbox.ok(&["uninstall"]);
+    assert!(!sandbox.home.join(".codex").exists());
 }

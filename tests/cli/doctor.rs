@@ -210,3 +210,22 @@ fn contradictions_are_told_from_rules_that_agree() {
         );
     }
 }
+
+#[test]
+fn a_hook_that_names_no_host_or_the_wrong_one() {
+    let (sandbox, users) = (Sandbox::new(), "../home/.claude/settings.json");
+    sandbox.ok(&["init", "--user"]);
+    let named = sandbox.read(users);
+    sandbox.write(users, named.replace(" --agent claude", ""));
+    assert_eq!(found(&sandbox, "problem") + &found(&sandbox, "warning"), "");
+
+    // Claude Code runs a hook from both files unless its command is the same in each.
+    let twice = ["briefs come twice", "run `piton init --user` again"];
+    assert_has(&String::from_utf8_lossy(&sandbox.run(&["init"]).stderr), &twice);
+    assert_has(&found(&sandbox, "warning"), &twice);
+    sandbox.ok(&["init", "--user"]);
+    assert_eq!((sandbox.read(users), found(&sandbox, "warning")), (named.clone(), String::new()));
+
+    sandbox.write(users, named.replace("--agent claude", "--agent=codex"));
+    assert_has(&found(&sandbox, "problem"), &["`--agent codex`, which is another host"]);
+}

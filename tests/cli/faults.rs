@@ -179,3 +179,17 @@ fn a_store_from_a_newer_release_or_another_program_is_left_alone() {
         assert!(fs::read(sandbox.ledger()).unwrap() == bytes);
     }
 }
+
+#[test]
+fn an_unknown_host_is_reported_and_the_rules_still_hold() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("Never force push.");
+    let call = session.with("tool_name", "Bash");
+    let event =
+        call.with("tool_input", serde_json::json!({"command": "git push -f"})).event("PreToolUse");
+    let reply =
+        reply_of(spawn(sandbox.command(PITON).args(["hook", "--agent", "hal"]), &event), &event);
+    assert_eq!(reply.decision, "deny");
+    assert_has(&reply.message, &["no hooks for `--agent hal`"]);
+}

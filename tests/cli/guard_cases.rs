@@ -10,9 +10,7 @@
 //! The cases run in this process, on a ledger in memory. Only the first examples also go through
 //! the binary.
 
-use piton_hosts::claude::MAIN_AGENT;
-use piton_hosts::claude::tool::Arguments;
-use piton_hosts::{Arrival, UserEnvironment};
+use piton_hosts::{Agent, StartKind, ToolArguments, UserEnvironment};
 use piton_session::Environment;
 use piton_session::conversation::{Conversation, Outcome};
 use piton_store::{ForgottenList, Ledger};
@@ -64,7 +62,7 @@ impl InProcess {
     fn next_event(&mut self, sandbox: &Sandbox) -> Conversation<'_> {
         self.env.now += 1_000_000;
         let (ledger, env) = (&self.ledger, &self.env);
-        Conversation::join(ledger, env, "s", &sandbox.project, Arrival::Ongoing, MAIN_AGENT)
+        Conversation::join(ledger, env, "s", &sandbox.project, StartKind::Ongoing, Agent::MAIN)
             .unwrap()
     }
 }
@@ -82,7 +80,8 @@ impl Driver for InProcess {
     }
 
     fn is_stopped(&mut self, sandbox: &Sandbox, tool: &str, input: Value) -> bool {
-        let input = Arguments::read(&serde_json::value::to_raw_value(&input).unwrap()).input(tool);
+        let input =
+            ToolArguments::read(&serde_json::value::to_raw_value(&input).unwrap()).input(tool);
         let mut outcome = Outcome::default();
         self.next_event(sandbox).tool_call(tool, input, &sandbox.project, &mut outcome).unwrap();
         assert!(outcome.notices.is_empty(), "{:?}", outcome.notices);

@@ -6,7 +6,7 @@ use std::{fs, io};
 use anyhow::{Result, anyhow, bail, ensure};
 use toml_edit::DocumentMut;
 
-use crate::json_edit::Document;
+use crate::json_edit::JsonDocument;
 
 pub struct HostFile {
     pub path: PathBuf,
@@ -47,11 +47,21 @@ impl HostFile {
         self.original.as_deref().unwrap_or(self.blank)
     }
 
-    /// The file as a JSON object. A loose one may have comments and trailing commas.
-    pub fn json(&self, is_loose: bool) -> Result<Document> {
+    /// The file as a strict JSON object.
+    pub(crate) fn json(&self) -> Result<JsonDocument> {
+        self.parse_json(false)
+    }
+
+    /// The file as a JSON object that may have comments and trailing commas.
+    pub(crate) fn jsonc(&self) -> Result<JsonDocument> {
+        self.parse_json(true)
+    }
+
+    fn parse_json(&self, is_loose: bool) -> Result<JsonDocument> {
         let is_empty = self.text().trim_start_matches('\u{feff}').trim().is_empty();
-        let document = Document::parse(if is_empty { self.blank } else { self.text() }, is_loose)
-            .map_err(|error| self.refusal(&format!("is not valid JSON ({error})")))?;
+        let document =
+            JsonDocument::parse(if is_empty { self.blank } else { self.text() }, is_loose)
+                .map_err(|error| self.refusal(&format!("is not valid JSON ({error})")))?;
         ensure!(document.value()?.is_object(), self.refusal("is not an object"));
         Ok(document)
     }
@@ -80,7 +90,16 @@ impl Rewrite {
     }
 }
 
-/// The error gives the line's number and not its text, which may hold a password.
+/// True if Piton has wired this file, whatever else is wrong with it.
+pub fn has_trace_of_piton(path: &Path) -> bool {
+    const TRACES: [&str; 5] =
+        ["piton hook", "piton' hook", "\"piton\"", ".piton]", "pitonReplaced"];
+    let bytes = fs::read(path).unwrap_or_default();
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    TRACES.iter().any(|trace| text.contains(trace))
+}
+
+/// Parses TOML. The error gives the line's number and not its text, which may hold a password.
 pub fn parse_toml(text: &str) -> Result<DocumentMut, String> {
     let text = text.trim_start_matches('\u{feff}');
     text.parse().map_err(|error: toml_edit::TomlError| {

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 /// A valid JSON text. Paths are keys and array indices from its top.
-pub struct Document {
+pub struct JsonDocument {
     text: String,
     /// Whether it may have comments and trailing commas.
     is_loose: bool,
@@ -23,7 +23,7 @@ struct Child {
     value: Range<usize>,
 }
 
-impl Document {
+impl JsonDocument {
     pub fn parse(text: &str, is_loose: bool) -> serde_json::Result<Self> {
         let document = Self { text: text.to_owned(), is_loose };
         document.value().map(|_| document)

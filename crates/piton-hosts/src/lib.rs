@@ -1,22 +1,36 @@
-//! The coding agents that Piton works with, called hosts: their hook events, settings files and
-//! transcripts.
+//! The coding agents that Piton works with, called hosts.
+//!
+//! Each host has a folder that implements [`Host`], and a line in [`HOSTS`]. No other crate asks
+//! which host it is dealing with. This crate reads a host's files but never writes them: it returns
+//! what they are to become.
 //!
 //! This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
+#![allow(missing_docs)]
 
-mod agent;
-pub mod claude;
-pub mod codex;
+mod claude;
+mod codex;
+mod opencode;
+
+pub mod diagnostics;
 mod environment;
+pub mod hook;
+mod host;
 pub mod host_file;
+pub mod inspection;
 mod json_edit;
-pub mod opencode;
-mod setup;
+mod json_fields;
+mod registry;
+pub mod rule_files;
+pub mod settings;
+mod tool_arguments;
 pub mod transcript;
 
-pub use agent::{Agent, Arrival, Host};
 pub use environment::UserEnvironment;
-pub use setup::SetupContext;
+pub use hook::{Agent, StartKind};
+pub use host::{Capabilities, Host, HostProfile};
+pub use registry::{HOSTS, HostSet, default_host, find, names};
+pub use tool_arguments::ToolArguments;
 
 /// Microseconds since the Unix epoch.
 pub type Micros = i64;

@@ -11,6 +11,7 @@ pub mod conversation;
 pub mod disk;
 mod environment;
 pub mod faults;
+pub mod hook;
 pub mod models;
 pub mod project;
 pub mod rulebook;

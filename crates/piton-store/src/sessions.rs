@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, checks};
 
-const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at";
+const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at, host";
 
 /// A session's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub struct Session {
     pub turn: Turn,
     /// When that prompt was said.
     pub turn_at: Micros,
+    /// The id of the host that runs it, if an event has shown that.
+    pub host: Option<String>,
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
@@ -61,6 +63,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
         is_behind: row.get(8)?,
         turn: checks::read_turn(row.get_ref(9)?.as_str_or_null()?),
         turn_at: row.get(10)?,
+        host: row.get(11)?,
     })
 }
 
@@ -83,21 +86,27 @@ impl Ledger {
         &self,
         name: &str,
         at: &SessionLocation,
+        host: Option<&str>,
         is_behind: bool,
         now: Micros,
     ) -> Result<Session> {
         let sql = format!(
-            "INSERT INTO sessions (name, project, worktree, launch_dir, behind, started_at, active_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
-             ON CONFLICT (name) DO UPDATE SET active_at = ?6,
+            "INSERT INTO sessions (name, project, worktree, launch_dir, behind, started_at, active_at, host)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)
+             ON CONFLICT (name) DO UPDATE SET active_at = ?6, host = coalesce(?7, host),
                  worktree = iif(project = ?2, ?3, worktree), launch_dir = iif(project = ?2, ?4, launch_dir)
              RETURNING {COLUMNS}"
         );
         self.write_returning(
             &sql,
-            params![name, at.project, at.worktree, at.launch_dir, is_behind, now],
+            params![name, at.project, at.worktree, at.launch_dir, is_behind, now, host],
             read,
         )
+    }
+
+    /// Records the id of the host that runs a session.
+    pub fn set_session_host(&self, session: SessionId, host: &str) -> Result<()> {
+        self.write("UPDATE sessions SET host = ? WHERE id = ?", params![host, session.0]).map(drop)
     }
 
     /// Ends a session for good and frees its name. Its words stay in the ledger.

@@ -3,92 +3,60 @@
 mod health;
 mod placement;
 mod trial;
-pub(super) mod wiring;
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
 use anstyle::AnsiColor;
 use anyhow::Result;
-use serde::Serialize;
+use piton_hosts::diagnostics::{Diagnostic, Diagnostics, Severity};
+use piton_hosts::inspection::{self, Installation};
 
 use super::{Context, Exit};
+use crate::environment;
 use crate::terminal::{self, BOLD, DIM, counted, inert};
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Level {
-    Ok,
-    /// Worth a look.
-    Warning,
-    /// Something does not work.
-    Problem,
+/// Reads Piton's own settings and those of every host.
+pub(super) fn inspect_settings(context: &Context, diagnostics: &mut Diagnostics) -> Installation {
+    if let Some(fault) = &environment::SETTINGS.fault {
+        diagnostics.problem("settings", fault.clone(), "correct the file");
+    }
+    inspection::inspect(&context.setup(), diagnostics)
 }
 
-#[derive(Serialize)]
-pub(super) struct Finding {
-    /// What was looked at.
-    check: &'static str,
-    pub level: Level,
-    pub text: String,
-    pub fix: Option<String>,
-}
-
-#[derive(Default)]
-pub(super) struct Findings(pub Vec<Finding>);
-
-impl Findings {
-    fn ok(&mut self, check: &'static str, text: String) {
-        self.0.push(Finding { check, level: Level::Ok, text, fix: None });
-    }
-
-    fn warning(&mut self, check: &'static str, text: String, fix: impl Into<String>) {
-        self.0.push(Finding { check, level: Level::Warning, text, fix: Some(fix.into()) });
-    }
-
-    fn problem(&mut self, check: &'static str, text: String, fix: impl Into<String>) {
-        self.0.push(Finding { check, level: Level::Problem, text, fix: Some(fix.into()) });
-    }
-
-    /// An error whose message ends in its fix, as all of Piton's own do.
-    fn fault(&mut self, check: &'static str, level: Level, error: &impl fmt::Display) {
-        let message = error.to_string();
-        let (text, fix) = message.rsplit_once("; ").unwrap_or((&message, "correct that"));
-        self.0.push(Finding { check, level, text: text.into(), fix: Some(fix.into()) });
-    }
-
-    fn count(&self, level: Level) -> usize {
-        self.0.iter().filter(|finding| finding.level == level).count()
-    }
+pub(super) fn not_wired() -> String {
+    format!("{} does not run Piton here", piton_hosts::default_host().name())
 }
 
 pub(super) fn run(context: &Context) -> Result<()> {
-    let mut findings = Findings::default();
-    let wiring = wiring::inspect(context, &mut findings);
-    wiring.hooks.iter().for_each(|hook| trial::run(context, hook, &mut findings));
-    let has_proxy = health::proxies(context, &wiring.proxies, &mut findings);
-    if wiring.files.is_empty() && !has_proxy {
-        findings.problem("hooks", wiring::NOT_WIRED.into(), "run `piton init`");
+    let mut diagnostics = Diagnostics::default();
+    let installation = inspect_settings(context, &mut diagnostics);
+    for hook in &installation.hooks {
+        trial::run(context, hook, &mut diagnostics);
     }
-    if health::store(context, &mut findings) {
-        health::team(context, &mut findings);
-        placement::review(context, wiring.has_hooks, &mut findings)?;
+    let has_proxy = health::proxies(context, &installation.proxies, &mut diagnostics);
+    if installation.files.is_empty() && !has_proxy {
+        diagnostics.problem("hooks", not_wired(), "run `piton init`");
     }
-    health::faults(context, &mut findings);
+    if health::store(context, &mut diagnostics) {
+        health::team(context, &mut diagnostics);
+        placement::review(context, installation.has_hooks, &mut diagnostics)?;
+    }
+    health::faults(context, &mut diagnostics);
     if context.json {
-        terminal::print_json(&findings.0)?;
+        terminal::print_json(&diagnostics.0)?;
     } else {
-        terminal::print(&describe(&findings)?)?;
+        terminal::print(&describe(&diagnostics)?)?;
     }
-    if findings.count(Level::Problem) == 0 { Ok(()) } else { Err(Exit(1).into()) }
+    if diagnostics.count(Severity::Problem) == 0 { Ok(()) } else { Err(Exit(1).into()) }
 }
 
-fn describe(findings: &Findings) -> Result<String> {
+fn describe(diagnostics: &Diagnostics) -> Result<String> {
     let mut report = String::new();
-    for Finding { level, text, fix, .. } in &findings.0 {
+    for Diagnostic { level, text, fix, .. } in &diagnostics.0 {
         let (label, colour) = match level {
-            Level::Ok => ("ok", AnsiColor::Green),
-            Level::Warning => ("warning", AnsiColor::Yellow),
-            Level::Problem => ("problem", AnsiColor::Red),
+            Severity::Ok => ("ok", AnsiColor::Green),
+            Severity::Warning => ("warning", AnsiColor::Yellow),
+            Severity::Problem => ("problem", AnsiColor::Red),
         };
         let style = colour.on_default();
         writeln!(report, "{style}{label:7}{style:#}  {}", inert(text))?;
@@ -96,8 +64,8 @@ fn describe(findings: &Findings) -> Result<String> {
             writeln!(report, "         {DIM}fix:{DIM:#} {}", inert(fix))?;
         }
     }
-    let [problems, warnings] = [(Level::Problem, "problem"), (Level::Warning, "warning")]
-        .map(|(level, noun)| counted(findings.count(level), noun));
+    let [problems, warnings] = [(Severity::Problem, "problem"), (Severity::Warning, "warning")]
+        .map(|(level, noun)| counted(diagnostics.count(level), noun));
     write!(report, "\n{BOLD}{problems}, {warnings}{BOLD:#}")?;
     Ok(report)
 }

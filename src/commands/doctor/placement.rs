@@ -7,11 +7,12 @@ use piton_core::brief::Safety;
 use piton_core::revise::Earlier;
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
+use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_session::conversation::Outcome;
 use piton_session::rulebook::{self, Rulebook, Scope, Source};
 use piton_store::BookKey;
 
-use super::{Context, Findings, Level};
+use super::Context;
 use crate::commands::rules::{self, Listing, Reach};
 use crate::terminal::{abridged, counted, grouped};
 
@@ -19,7 +20,11 @@ use crate::terminal::{abridged, counted, grouped};
 const COSTLY: usize = 5000;
 const MAX_CONTRADICTIONS: usize = 10;
 
-pub(super) fn review(context: &Context, has_hooks: bool, findings: &mut Findings) -> Result<()> {
+pub(super) fn review(
+    context: &Context,
+    has_hooks: bool,
+    diagnostics: &mut Diagnostics,
+) -> Result<()> {
     let ledger = context.copy()?;
     let mut rulebook = Rulebook::whole(&ledger, &context.env, &context.project)?;
     let latest = ledger.sessions(&context.project.id)?.first().map(piton_store::Session::shelf);
@@ -28,12 +33,11 @@ pub(super) fn review(context: &Context, has_hooks: bool, findings: &mut Findings
         .retain(|source| !source.is_chat() || Some(&source.book.shelf) == latest.as_ref());
     let mut pinned = rules::in_force(&ledger, &rulebook)?;
     pinned.retain(|listing| listing.rule.item.triage.pinned);
-    rulebook
-        .warnings
-        .iter()
-        .for_each(|warning| findings.fault("files", Level::Warning, &warning.text));
+    for warning in &rulebook.warnings {
+        diagnostics.error("files", Severity::Warning, &warning.text);
+    }
 
-    at_risk(&rulebook, &pinned, has_hooks, findings);
+    at_risk(&rulebook, &pinned, has_hooks, diagnostics);
     let mut outcome = Outcome::default();
     context.latest_conversation(&ledger)?.brief(&mut outcome)?;
     if let Some(Safety::Unsafe { missing_rules: missing @ 1.., .. }) =
@@ -43,19 +47,24 @@ pub(super) fn review(context: &Context, has_hooks: bool, findings: &mut Findings
             "a brief has no room for {}, which come only with a prompt that needs them",
             counted(missing, "pinned rule")
         );
-        findings.warning(
+        diagnostics.warning(
             "placement",
             text,
             "move the vital ones to CLAUDE.md or AGENTS.md, give some a --path, or drop some",
         );
     }
-    idle_globs(context, &rulebook, findings);
-    contradictions(&pinned, findings);
-    cost(&rulebook, findings);
+    idle_globs(context, &rulebook, diagnostics);
+    contradictions(&pinned, diagnostics);
+    cost(&rulebook, diagnostics);
     Ok(())
 }
 
-fn at_risk(rulebook: &Rulebook, pinned: &[Listing], has_hooks: bool, findings: &mut Findings) {
+fn at_risk(
+    rulebook: &Rulebook,
+    pinned: &[Listing],
+    has_hooks: bool,
+    diagnostics: &mut Diagnostics,
+) {
     let mut seen = HashSet::new();
     for source in rulebook.sources.iter().filter(|it| it.is_file() && seen.insert(&it.name)) {
         let name = &source.name;
@@ -65,12 +74,12 @@ fn at_risk(rulebook: &Rulebook, pinned: &[Listing], has_hooks: bool, findings: &
             let text = format!(
                 "{name} has {rules} that nothing delivers: it has no globs, and alwaysApply is false"
             );
-            findings.warning("placement", text, "set alwaysApply to true, or give it globs");
-        } else if count > 0 && !(has_hooks || source.host_loads || source.codex_loads) {
+            diagnostics.warning("placement", text, "set alwaysApply to true, or give it globs");
+        } else if count > 0 && !has_hooks && source.loaded_by.is_empty() {
             let text = format!(
                 "{name} has {rules} that the agent may lack after a compaction, as the host does not reload the file"
             );
-            findings.warning(
+            diagnostics.warning(
                 "placement",
                 text,
                 "run `piton init`, or move them to the top CLAUDE.md or AGENTS.md",
@@ -84,7 +93,7 @@ fn at_risk(rulebook: &Rulebook, pinned: &[Listing], has_hooks: bool, findings: &
             counted(said.len(), "rule"),
             abridged(&rule.item.full_text(), 50)
         );
-        findings.warning(
+        diagnostics.warning(
             "placement",
             text,
             format!("to keep one for the project, run `piton rules keep {}`", rule.item.id),
@@ -92,7 +101,7 @@ fn at_risk(rulebook: &Rulebook, pinned: &[Listing], has_hooks: bool, findings: &
     }
 }
 
-fn idle_globs(context: &Context, rulebook: &Rulebook, findings: &mut Findings) {
+fn idle_globs(context: &Context, rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
     let mut files = None;
     for source in &rulebook.sources {
         // The user's own rules are for other projects too.
@@ -108,7 +117,7 @@ fn idle_globs(context: &Context, rulebook: &Rulebook, findings: &mut Findings) {
             {
                 let place = if source.is_file() { &source.name } else { "a saved rule" };
                 let text = format!("the glob {pattern} of {place} matches no file");
-                findings.warning(
+                diagnostics.warning(
                     "globs",
                     text,
                     "correct the pattern, unless such files are still to come",
@@ -118,7 +127,7 @@ fn idle_globs(context: &Context, rulebook: &Rulebook, findings: &mut Findings) {
     }
 }
 
-fn contradictions(pinned: &[Listing], findings: &mut Findings) {
+fn contradictions(pinned: &[Listing], diagnostics: &mut Diagnostics) {
     let views = Vec::from_iter(pinned.iter().map(|listing| Earlier {
         item: &listing.rule.item,
         checks: &listing.checks,
@@ -139,7 +148,7 @@ fn contradictions(pinned: &[Listing], findings: &mut Findings) {
         pairs.filter(|(one, other)| one.paths == other.paths).take(MAX_CONTRADICTIONS)
     {
         let text = format!("{} may contradict {}", quote(one), quote(other));
-        findings.warning(
+        diagnostics.warning(
             "contradictions",
             text,
             "take one out of its file, or run `piton rules drop ID`",
@@ -147,7 +156,7 @@ fn contradictions(pinned: &[Listing], findings: &mut Findings) {
     }
 }
 
-fn cost(rulebook: &Rulebook, findings: &mut Findings) {
+fn cost(rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
     let tokens = |source: &Source| match &source.book.shelf {
         BookKey::File { path, .. } if source.book.facts.warning.is_none() => {
             Some(wire::estimate(&std::fs::read(path).ok()?))
@@ -175,12 +184,12 @@ fn cost(rulebook: &Rulebook, findings: &mut Findings) {
         grouped(*most as i64)
     );
     if always > COSTLY {
-        findings.warning(
+        diagnostics.warning(
             "tokens",
             text,
             format!("try `piton compact {} --ratio 0.5`, or give parts of it paths", largest.name),
         );
     } else {
-        findings.ok("tokens", text);
+        diagnostics.ok("tokens", text);
     }
 }

@@ -6,22 +6,23 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use piton_hosts::Host;
+use piton_hosts::diagnostics::Diagnostics;
+use piton_hosts::inspection::InstalledHook;
 use piton_session::project;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use super::wiring::Hook;
-use super::{Context, Findings};
+use super::Context;
 use crate::environment;
 
-const RULE: &str = "Never edit piton-doctor.txt.";
 /// As long as a host waits.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn run(
     context: &Context,
-    Hook { file, program, remedy }: &Hook,
-    findings: &mut Findings,
+    InstalledHook { host, file, program, init_command }: &InstalledHook,
+    diagnostics: &mut Diagnostics,
 ) {
     let target = project::resolve(program);
     let is_own = environment::own_path().is_ok_and(|own| project::resolve(&own) == target);
@@ -33,60 +34,60 @@ pub(super) fn run(
             "{file} runs {}, which is inside the project and was not tried",
             program.display()
         );
-        return findings.warning("hooks", text, format!("run `{remedy}` to use this binary"));
+        return diagnostics.warning(
+            "hooks",
+            text,
+            format!("run `{init_command}` to use this binary"),
+        );
     }
-    match attempt(program) {
-        Ok(slowest) => findings.ok("hooks", format!(
+    match attempt(program, *host) {
+        Ok(slowest) => diagnostics.ok("hooks", format!(
             "the hooks in {file} kept a rule across a compaction and stopped a call, in at most {} ms each",
             slowest.as_millis().max(1)
         )),
         Err(error) => {
-            findings.problem("hooks", format!("the hooks in {file} failed: {error:#}"), format!("run `{remedy}` again"));
+            diagnostics.problem("hooks", format!("the hooks in {file} failed: {error:#}"), format!("run `{init_command}` again"));
         }
     }
     if !is_own {
         let text =
             format!("{file} runs {}, which is another binary than this one", program.display());
-        findings.warning("binary", text, format!("run `{remedy}` with the one that you want"));
+        diagnostics.warning(
+            "binary",
+            text,
+            format!("run `{init_command}` with the one that you want"),
+        );
     }
 }
 
 /// Returns the time of the slowest event.
-fn attempt(program: &Path) -> Result<Duration> {
+fn attempt(program: &Path, host: &'static dyn Host) -> Result<Duration> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let protocol = host.hook_protocol().context("the host has no hooks")?;
     let mut slowest = Duration::ZERO;
-    let mut send = |name: &str, mut event: Value| {
-        (event["hook_event_name"], event["session_id"]) = (name.into(), "doctor".into());
-        event["cwd"] = project::text_of(scratch.path()).into();
+    protocol.run_trial(scratch.path(), &mut |event| {
         let started = Instant::now();
-        let answer = answer(program, &event, scratch.path());
+        let reply = run_hook(program, host, event, scratch.path());
         slowest = slowest.max(started.elapsed());
-        answer.map(|answer| answer["hookSpecificOutput"].clone())
-    };
-    send("SessionStart", json!({"source": "startup"}))?;
-    send("UserPromptSubmit", json!({"prompt": RULE}))?;
-    send("Stop", json!({}))?;
-    let brief = send("SessionStart", json!({"source": "compact"}))?;
-    ensure!(
-        brief["additionalContext"].as_str().is_some_and(|brief| brief.contains(RULE)),
-        "a rule did not come back after a compaction"
-    );
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": "echo > piton-doctor.txt"}});
-    ensure!(
-        send("PreToolUse", call)?["permissionDecision"] == "deny",
-        "a call that breaks a rule was not stopped"
-    );
+        reply
+    })?;
     Ok(slowest)
 }
 
-fn answer(program: &Path, event: &Value, scratch: &Path) -> Result<Value> {
+fn run_hook(
+    program: &Path,
+    host: &'static dyn Host,
+    event: &Value,
+    scratch: &Path,
+) -> Result<Value> {
     let mut output = tempfile::tempfile()?;
     let mut command = Command::new(program);
-    command.arg("hook").current_dir(scratch).env("PITON_HOME", scratch.join("data"));
-    command
-        .env_remove("CLAUDE_PROJECT_DIR")
-        .env("XDG_CONFIG_HOME", scratch)
-        .env_remove("PITON_TEAM_URL");
+    command.args(["hook", "--agent", host.id()]).current_dir(scratch);
+    command.env("PITON_HOME", scratch.join("data")).env("XDG_CONFIG_HOME", scratch);
+    command.env_remove("PITON_TEAM_URL");
+    if let Some(variable) = host.profile().launch_dir_variable {
+        command.env_remove(variable);
+    }
     let mut child =
         command.stdin(Stdio::piped()).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?;
     // One that does not read its input is judged by its answer.

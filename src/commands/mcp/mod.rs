@@ -51,7 +51,9 @@ struct Arguments {
 }
 
 pub(super) fn run(mut context: Context) -> Result<()> {
-    if let Some(folder) = &piton_hosts::claude::launch_dir(&context.env.user) {
+    if let Some(folder) =
+        &piton_hosts::HOSTS.iter().find_map(|host| host.launch_dir(&context.env.user))
+    {
         context.project = Project::around(folder, &context.env);
     }
     context.identify_project();

@@ -8,7 +8,7 @@ mod watch;
 
 use anyhow::{Context as _, Result};
 pub(super) use enabled::Enabled;
-use serde_json::{Map, Value};
+use piton_hosts::settings::ExpectedProxy;
 pub use serve::Exit;
 
 use super::Context;
@@ -56,14 +56,17 @@ pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<St
 }
 
 /// The address and settings of the usual proxy: as it runs, or else as it would start.
-pub(super) fn expected(context: &Context) -> Result<(String, Map<String, Value>)> {
+pub(super) fn expected(context: &Context) -> Result<ExpectedProxy> {
     let instance = Instance::default();
     let address = locate(context, &instance)?;
     let settings = match address.as_deref().map(crate::proxy::monitor::status) {
         Some(Ok(status)) => status.settings,
         _ => settings::resolve(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
     };
-    Ok((address.unwrap_or_else(|| local(settings::DEFAULT_PORT)), settings))
+    Ok(ExpectedProxy {
+        address: address.unwrap_or_else(|| local(settings::DEFAULT_PORT)),
+        settings,
+    })
 }
 
 fn local(port: u16) -> String {

@@ -9,7 +9,7 @@ use piton_session::project::{self, Project};
 use crate::terminal;
 
 /// The text that git has for a file, if it is tracked.
-pub(super) fn tracked_text(file: &Path) -> Option<String> {
+pub fn tracked_text(file: &Path) -> Option<String> {
     let in_index = format!(":./{}", file.file_name()?.to_str()?);
     let mut git = Command::new("git");
     git.args(["cat-file", "blob", &in_index]).current_dir(file.parent()?).stdin(Stdio::null());

@@ -1,57 +1,57 @@
 //! `piton uninstall`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use piton_hosts::host_file::Rewrite;
+use piton_hosts::host_file::{Rewrite, has_trace_of_piton};
+use piton_hosts::settings::{SettingsPlan, SettingsScope, SetupContext};
+use piton_hosts::{HOSTS, Host};
 use piton_session::project;
 use serde_json::json;
 
 use super::originals::Originals;
-use super::{Context, Plan, claude, codex, git, opencode, save_originals};
-use crate::cli::{Agent, Wiring};
+use super::{Context, file_names, git, print_warnings, report, save, save_originals};
+use crate::cli::Wiring;
 use crate::commands::proxy::Enabled;
 use crate::terminal;
-
-/// A file that Piton has wired has one of these, whatever else is wrong with it.
-const TRACES: [&str; 5] = ["piton hook", "piton' hook", "\"piton\"", ".piton]", "pitonReplaced"];
 
 pub fn run(context: &Context, wiring: &Wiring) -> Result<()> {
     let mut originals = Originals::load(&context.env.data_dir);
     let (mut plans, mut faults) = (Vec::new(), Vec::new());
-    let agents = match wiring.agent {
-        Some(agent) => vec![agent],
-        None => vec![Agent::Claude, Agent::Codex, Agent::Opencode],
-    };
-    for agent in agents {
-        match plan_for(context, agent, wiring.user) {
+    let (setup, scope) = (context.setup(), wiring.scope());
+    let hosts = if wiring.agent.is_some() { wiring.agent.as_slice() } else { HOSTS };
+    for &host in hosts {
+        match host.settings().uninstall(&setup, scope) {
             Ok(mut plan) => {
                 for file in plan.files.iter_mut().filter(|file| file.is_changed) {
                     give_back(context, &originals, file);
                 }
-                plans.push((agent, plan));
+                plans.push((host, plan));
             }
-            Err(_) if wiring.agent.is_none() && !has_traces(context, agent, wiring.user) => {}
+            Err(_) if wiring.agent.is_none() && !has_traces(&setup, host, scope) => {}
             Err(error) => faults.push(error.to_string()),
         }
     }
 
     let data = context.env.display(&context.env.data_dir, &context.project.worktree);
     let mut has_changed = false;
-    for (agent, plan) in &plans {
-        plan.warn();
-        if plan.is_idle() {
+    for (host, plan) in &plans {
+        print_warnings(plan);
+        if plan.changes_nothing() {
             continue;
         }
         has_changed = true;
-        let reach = if *agent == Agent::Codex { ", for every project" } else { "" };
+        let reach = if host.settings().is_user_wide() { ", for every project" } else { "" };
         let summary = format!(
             "Removed Piton from {}{reach}. Your rules are still in {data}.",
-            plan.names(context)
+            file_names(context, plan)
         );
-        match plan.save(context, wiring).and_then(|()| plan.report(context, wiring, &summary)) {
-            Ok(()) => plan.changed().for_each(|file| originals.forget(&file.path)),
+        match save(context, plan, wiring).and_then(|()| report(context, plan, wiring, &summary)) {
+            Ok(()) => {
+                for file in plan.changed() {
+                    originals.forget(&file.path);
+                }
+            }
             Err(error) => faults.push(format!("{error:#}")),
         }
     }
@@ -76,15 +76,6 @@ pub fn run(context: &Context, wiring: &Wiring) -> Result<()> {
     Ok(())
 }
 
-/// What a host's files are without Piton's entries.
-pub(super) fn plan_for(context: &Context, agent: Agent, is_users: bool) -> Result<Plan> {
-    match agent {
-        Agent::Claude => claude::uninstall(context, is_users),
-        Agent::Codex => codex::uninstall(context),
-        Agent::Opencode => opencode::uninstall(context, is_users),
-    }
-}
-
 /// Makes a file what it was before `init`, which is no file if `init` created it.
 fn give_back(context: &Context, originals: &Originals, file: &mut Rewrite) {
     if let Some(original) = originals.restore(&file.path, &file.text) {
@@ -101,17 +92,9 @@ fn give_back(context: &Context, originals: &Originals, file: &mut Rewrite) {
         && git::tracked_text(&file.path).is_none();
 }
 
-fn has_traces(context: &Context, agent: Agent, is_users: bool) -> bool {
-    let paths: Result<Vec<PathBuf>> = match agent {
-        Agent::Claude => claude::files(context, is_users),
-        Agent::Codex => piton_hosts::codex::files(&context.env.user),
-        Agent::Opencode => piton_hosts::opencode::files(&context.setup(), is_users),
-    };
-    paths.unwrap_or_default().iter().any(|path| {
-        let bytes = fs::read(path).unwrap_or_default();
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        TRACES.iter().any(|trace| text.contains(trace))
-    })
+fn has_traces(setup: &SetupContext<'_>, host: &dyn Host, scope: SettingsScope) -> bool {
+    let files = host.settings().files(setup, scope).unwrap_or_default();
+    files.iter().any(|path| has_trace_of_piton(path))
 }
 
 fn disable(context: &Context, wiring: &Wiring, proxy: &Enabled) -> Result<()> {
@@ -130,7 +113,7 @@ fn disable(context: &Context, wiring: &Wiring, proxy: &Enabled) -> Result<()> {
     Ok(())
 }
 
-fn report_nothing(context: &Context, wiring: &Wiring, first: Option<&Plan>) -> Result<()> {
+fn report_nothing(context: &Context, wiring: &Wiring, first: Option<&SettingsPlan>) -> Result<()> {
     if context.json {
         let file = first.map(|plan| plan.files[0].path.as_path());
         return Ok(terminal::print_json([json_of(file, false, wiring)])?);

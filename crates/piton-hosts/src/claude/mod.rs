@@ -1,29 +1,76 @@
-//! The adapter for Claude Code: its hook events, its answers and its settings files. Codex has
-//! taken over its hook protocol, so that part serves both.
+//! Claude Code. Codex has adopted its hook protocol and the format of its hook settings, so those
+//! two modules serve both.
 
-pub mod event;
-pub mod servers;
-pub mod settings;
-pub mod tool;
-pub(crate) mod transcript;
+pub(crate) mod hooks_file;
+pub(crate) mod protocol;
+mod servers;
+mod settings;
+mod transcript;
 
 use std::path::PathBuf;
 
-use crate::{Agent, Host, UserEnvironment};
+use crate::hook::HookProtocol;
+use crate::rule_files::{Loading, RuleFileLayout, RuleFileName, ToolFolder};
+use crate::settings::HostSettings;
+use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
-/// Longer hook context is replaced by a file path and a short preview.
-const BUDGET: usize = 10_000;
+const FOLDER: &str = ".claude";
+/// Replaces `~/.claude`.
+const USER_DIR_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
 
-pub const MAIN_AGENT: Agent<'static> =
-    Agent { id: "", host: Host::ClaudeCode, has_host_files: true, budget: BUDGET };
+static PROFILE: HostProfile = HostProfile {
+    id: "claude",
+    aliases: &["claude-code"],
+    name: "Claude Code",
+    capabilities: Capabilities {
+        // Longer hook context is replaced by a file path and a short preview.
+        budget: 10_000,
+        counts_bytes: false,
+        can_ask_user: true,
+        keeps_brief_on_resume: false,
+    },
+    rule_files: RuleFileLayout {
+        files: &[
+            &["CLAUDE.md", "claude.md", "Claude.md", "CLAUDE.MD"],
+            &["CLAUDE.local.md", "claude.local.md", "Claude.local.md", "CLAUDE.LOCAL.md"],
+        ],
+        folders: &[ToolFolder {
+            name: FOLDER,
+            files: &["CLAUDE.md"],
+            pinned_files: &["constraints.md", "reinject.md"],
+            trees: &["rules"],
+        }],
+    },
+    transcripts: Some(&transcript::FORMAT),
+    launch_dir_variable: Some("CLAUDE_PROJECT_DIR"),
+};
 
-/// The folder of the user's settings, rules and transcripts.
-pub fn user_dir(env: &UserEnvironment) -> Option<PathBuf> {
-    env.folder_or("CLAUDE_CONFIG_DIR", ".claude")
-}
+pub struct ClaudeCode;
 
-/// The folder that Claude Code was started in, which it passes to its hooks and MCP servers.
-pub fn launch_dir(env: &UserEnvironment) -> Option<PathBuf> {
-    let folder = env.folder("CLAUDE_PROJECT_DIR")?;
-    Some(dunce::canonicalize(&folder).unwrap_or(folder))
+impl Host for ClaudeCode {
+    fn profile(&self) -> &'static HostProfile {
+        &PROFILE
+    }
+
+    fn user_dir(&self, env: &UserEnvironment) -> Option<PathBuf> {
+        env.folder_or(USER_DIR_VARIABLE, FOLDER)
+    }
+
+    fn settings(&self) -> &dyn HostSettings {
+        self
+    }
+
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Some(&protocol::ClaudeProtocol)
+    }
+
+    fn loading(&self, file: RuleFileName, _len: u64) -> Loading {
+        match (file.folder, file.name) {
+            ("", "CLAUDE.md" | "CLAUDE.local.md") | (FOLDER, "CLAUDE.md") => Loading::Always,
+            (FOLDER, "rules") => Loading::UnlessScoped,
+            ("", "AGENTS.md") => Loading::IfReported,
+            _ => Loading::Never,
+        }
+    }
 }

@@ -3,32 +3,32 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::SetupContext;
+use super::{NO_HOME, USER_DIR_VARIABLE};
 use crate::host_file::{HostFile, Rewrite};
-use crate::json_edit::Document;
+use crate::json_edit::JsonDocument;
+use crate::settings::{SettingsScope, SetupContext};
 
 pub const NAME: &str = "piton";
 const PROJECT_FILE: &str = ".mcp.json";
 const SERVERS: &str = "mcpServers";
 const BLANK: &str = "{\n  \"mcpServers\": {}\n}\n";
 
-pub struct Servers {
+pub struct ServersFile {
     pub file: HostFile,
-    document: Document,
+    document: JsonDocument,
 }
 
-impl Servers {
-    pub fn load(setup: &SetupContext<'_>, is_users: bool) -> Result<Self> {
-        let path = match is_users {
-            true => setup
-                .env
-                .folder_or("CLAUDE_CONFIG_DIR", "")
-                .map(|folder| folder.join(".claude.json"))
-                .context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?,
-            false => setup.worktree.join(PROJECT_FILE),
+impl ServersFile {
+    pub fn load(setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Self> {
+        let path = match scope {
+            SettingsScope::Project => setup.worktree.join(PROJECT_FILE),
+            SettingsScope::User => {
+                let folder = setup.env.folder(USER_DIR_VARIABLE).or(setup.env.home.clone());
+                folder.context(NO_HOME)?.join(".claude.json")
+            }
         };
         let file = HostFile::load(&path, BLANK)?;
-        let document = file.json(false)?;
+        let document = file.json()?;
         ensure!(
             document.value()?.get(SERVERS).is_none_or(Value::is_object),
             file.refusal("has no object of servers")
@@ -72,7 +72,8 @@ impl Servers {
     /// Leaves Piton's entry as `shared`, another version of the file, has it. Returns false, and
     /// does nothing, unless both have one.
     pub fn revert_to(&mut self, shared: &str) -> Result<bool> {
-        let shared = Document::parse(shared, false).and_then(|it| it.value()).unwrap_or_default();
+        let shared =
+            JsonDocument::parse(shared, false).and_then(|it| it.value()).unwrap_or_default();
         let (Some(program), Some(shared)) =
             (self.program(), shared[SERVERS][NAME]["command"].as_str())
         else {

@@ -1,204 +1,290 @@
-//! Piton's hooks in a Claude Code settings file. Codex's `hooks.json` has the same form.
+//! Piton in Claude Code's settings: the hooks and the MCP server.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::event::WIRED;
-use super::servers;
-use crate::host_file::{HostFile, Rewrite};
-use crate::json_edit::Document;
-use crate::{SetupContext, UserEnvironment};
+use super::hooks_file::{HooksFile, elements};
+use super::servers::{self, ServersFile};
+use super::{ClaudeCode, FOLDER, NO_HOME};
+use crate::diagnostics::Severity;
+use crate::host_file::HostFile;
+use crate::inspection::Inspection;
+use crate::settings::{
+    HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope, SetupContext,
+};
+use crate::{Host, UserEnvironment};
 
-/// Seconds after which the host gives up on a hook and goes on.
-const TIMEOUT: u32 = 10;
-pub const APPROVED: &str = "enabledMcpjsonServers";
-
+const EVENTS: [&str; 6] = [
+    "SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "InstructionsLoaded",
+];
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
+/// The list of the project's MCP servers that the user has allowed to run.
+const APPROVED: &str = "enabledMcpjsonServers";
+const INIT: &str = "piton init";
+const INIT_USER: &str = "piton init --user";
 
-/// The settings that are not shared with the team, as the hooks name a path on this machine.
-const LOCAL: &str = ".claude/settings.local.json";
-
-/// A project's settings files; Piton writes to the first.
-pub fn project_files(worktree: &Path) -> Vec<PathBuf> {
-    vec![worktree.join(LOCAL), worktree.join(".claude/settings.json")]
-}
-
-pub fn user_file(env: &UserEnvironment) -> Result<PathBuf> {
-    Ok(super::user_dir(env)
-        .context("there is no home folder; set HOME or CLAUDE_CONFIG_DIR")?
-        .join("settings.json"))
-}
-
-pub struct Settings {
-    pub file: HostFile,
-    /// The events that Piton needs from this host.
-    pub events: &'static [&'static str],
-    document: Document,
-    /// A hook that runs this binary is Piton's, whatever the binary is called.
-    own_program: Option<PathBuf>,
-}
-
-/// One of Piton's hooks.
-pub struct Entry {
-    pub event: String,
-    /// The binary that it runs.
-    pub program: PathBuf,
-    /// What its group is limited to, if anything.
-    pub matcher: Option<String>,
-    /// Its place among the event's groups, and in its group.
-    pub group: String,
-    pub index: String,
-}
-
-impl Settings {
-    pub fn load(path: &Path, setup: &SetupContext<'_>) -> Result<Self> {
-        Self::of(HostFile::load(path, BLANK)?, &WIRED, setup)
+impl HostSettings for ClaudeCode {
+    fn folder_name(&self) -> &'static str {
+        FOLDER
     }
 
-    pub fn of(
-        file: HostFile,
-        events: &'static [&'static str],
+    fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>> {
+        Ok(match scope {
+            SettingsScope::Project => project_files(setup.worktree).into(),
+            SettingsScope::User => vec![user_file(setup.env).context(NO_HOME)?],
+        })
+    }
+
+    fn install(
+        &self,
         setup: &SetupContext<'_>,
-    ) -> Result<Self> {
-        let document = file.json(false)?;
-        let is_well_formed = document.value()?.get("hooks").is_none_or(|hooks| {
-            hooks.is_object()
-                && events.iter().all(|event| hooks.get(event).is_none_or(Value::is_array))
+        options: &InstallOptions<'_>,
+    ) -> Result<SettingsPlan> {
+        let mut plan = SettingsPlan { advice: READY.into(), ..SettingsPlan::default() };
+        let mut loaded = load_all(setup, options.scope, &mut plan)?;
+        loaded[0].wire(setup.program()?)?;
+        if options.scope == SettingsScope::Project {
+            approve_server(&mut loaded[0])?;
+        }
+        plan.files.push(loaded[0].rewrite());
+        for settings in loaded.iter().filter(|settings| disables_hooks(settings)) {
+            plan.warnings.push(format!(
+                "{} sets \"disableAllHooks\"; remove that, or Piton will not run",
+                settings.file.path.display()
+            ));
+        }
+        let other_file = match options.scope {
+            SettingsScope::Project => user_file(setup.env),
+            SettingsScope::User => project_files(setup.worktree).into_iter().next(),
+        };
+        if let Some(other) = other_file.and_then(|path| load(&path, setup).ok())
+            && let Some((text, fix)) = double_wiring(&loaded[0], &other, setup)
+        {
+            plan.warnings.push(format!("{text}; {fix}"));
+        }
+        edit_servers(setup, options.scope, &mut plan, |servers| servers.register(setup));
+        Ok(plan)
+    }
+
+    fn uninstall(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<SettingsPlan> {
+        let mut plan = SettingsPlan::default();
+        for mut settings in load_all(setup, scope, &mut plan)? {
+            withdraw_approval(&mut settings)?;
+            settings.unwire()?;
+            plan.files.push(settings.rewrite());
+        }
+        let mut is_shared = false;
+        edit_servers(setup, scope, &mut plan, |servers| {
+            if scope == SettingsScope::Project
+                && let Some(tracked) = (setup.tracked_text)(&servers.file.path)
+            {
+                is_shared = servers.revert_to(&tracked)?;
+            }
+            if is_shared { Ok(()) } else { servers.unregister() }
         });
-        ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
-        Ok(Self { file, events, document, own_program: setup.program.clone() })
+        if is_shared {
+            plan.warnings.push(
+                "Piton's server stays in .mcp.json, as git has it there; take it out yourself if nobody needs it".into(),
+            );
+        }
+        Ok(plan)
     }
 
-    pub fn value(&self) -> Value {
-        self.document.value().unwrap_or_default()
-    }
-
-    pub fn rewrite(&self) -> Rewrite {
-        self.file.rewrite(self.document.text())
-    }
-
-    /// Whether it turns on Piton's plugin, which brings the hooks and the MCP server.
-    pub fn enables_plugin(&self) -> bool {
-        let settings = self.value();
-        let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
-        plugins.any(|(name, is_on)| name.starts_with("piton@") && *is_on == true)
-    }
-
-    pub fn disables_hooks(&self) -> bool {
-        self.value()["disableAllHooks"] == true
-    }
-
-    /// Piton's hooks, in the order written.
-    pub fn entries(&self) -> Result<Vec<Entry>> {
-        let settings = self.document.value()?;
-        let mut entries = Vec::new();
-        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for (group, hooks) in elements(groups) {
-                let matcher = hooks["matcher"].as_str().filter(|it| !["", "*", ".*"].contains(it));
-                for (index, hook) in elements(&hooks["hooks"]) {
-                    if let Some(program) = hook["command"]
-                        .as_str()
-                        .and_then(|command| piton_run_by(command, self.own_program.as_deref()))
-                    {
-                        entries.push(Entry {
-                            event: event.clone(),
-                            program,
-                            matcher: matcher.map(str::to_owned),
-                            group: group.clone(),
-                            index,
-                        });
-                    }
+    fn inspect(&self, inspection: &mut Inspection<'_>) {
+        let setup = inspection.setup;
+        let projects = project_files(setup.worktree).map(|path| (path, INIT));
+        let users = user_file(setup.env).map(|path| (path, INIT_USER));
+        let (mut loaded, mut events) = (Vec::new(), HashSet::new());
+        for (path, init_command) in projects.into_iter().chain(users) {
+            match load(&path, setup) {
+                Ok(settings) => {
+                    events.extend(settings.inspect(inspection, init_command));
+                    loaded.push(settings);
                 }
+                Err(error) => inspection.diagnostics.error("settings", Severity::Problem, &error),
             }
         }
-        Ok(entries)
-    }
-
-    /// Makes every event that Piton needs run `program`.
-    pub fn wire(&mut self, program: &Path) -> Result<()> {
-        let quoted = program.to_str().and_then(|program| shlex::try_quote(program).ok());
-        let command = format!(
-            "{} hook",
-            quoted.context("Piton's own path is not valid text; install it elsewhere")?
-        );
-        let entries = self.entries()?;
-        for entry in entries.iter().filter(|entry| entry.program != program) {
-            self.document.replace(
-                &["hooks", &entry.event, &entry.group, "hooks", &entry.index, "command"],
-                &json!(command),
-            )?;
+        for settings in loaded.iter().filter(|settings| disables_hooks(settings)) {
+            let file = inspection.display(&settings.file.path);
+            let text = format!("{file} sets \"disableAllHooks\"");
+            inspection.diagnostics.problem("hooks", text, "remove that");
         }
-        let group = json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]});
-        let is_missing = |event: &&&str| entries.iter().all(|entry| entry.event != **event);
-        for &event in self.events.iter().filter(is_missing) {
-            match self.document.value()?.get("hooks").map(|hooks| hooks.get(event)) {
-                None => self.document.append(&[], Some("hooks"), &json!({event: [group]}))?,
-                Some(None) => self.document.append(&["hooks"], Some(event), &json!([group]))?,
-                Some(Some(_)) => self.document.append(&["hooks", event], None, &group)?,
+        if let [first, .., last] = loaded.as_slice()
+            && let Some((text, fix)) =
+                double_wiring(first, last, setup).or_else(|| double_wiring(last, first, setup))
+        {
+            inspection.diagnostics.warning("hooks", text, fix);
+        }
+        if let Some(settings) = loaded.iter().find(|settings| enables_plugin(settings)) {
+            inspection.add_hook(&inspection.display(&settings.file.path), Path::new("piton"), INIT);
+            if !events.is_empty() {
+                let text = "both the plugin and the settings run Piton, so briefs come twice";
+                let fix = "run `piton uninstall`, or turn the plugin off";
+                inspection.diagnostics.warning("hooks", text.into(), fix);
             }
         }
-        Ok(())
-    }
-
-    /// Spares the user the question whether the project's MCP server may run.
-    pub fn approve_server(&mut self) -> Result<()> {
-        match self.document.value()?.get(APPROVED).map(Value::as_array) {
-            None => self.document.append(&[], Some(APPROVED), &json!([servers::NAME])),
-            Some(Some(names)) if !names.contains(&json!(servers::NAME)) => {
-                self.document.append(&[APPROVED], None, &json!(servers::NAME))
-            }
-            Some(_) => Ok(()),
+        if !events.is_empty() {
+            loaded[0].check_events(&events, inspection, INIT);
+            inspect_server(&loaded, inspection);
         }
     }
 
-    /// Removes Piton's hooks, and the containers that held nothing else.
-    pub fn unwire(&mut self) -> Result<()> {
-        let settings = self.document.value()?;
-        let approved = Vec::from_iter(elements(&settings[APPROVED]));
-        if let Some((index, _)) = approved.iter().find(|(_, name)| *name == servers::NAME) {
-            self.document.remove(&[APPROVED, index][..approved.len().min(2)])?;
+    fn protected_files(&self, call: &PendingCall<'_>) -> Vec<PathBuf> {
+        if !["settings.json", "settings.local.json", FOLDER].into_iter().any(call.may_write) {
+            return Vec::new();
         }
-        let entries = self.entries()?;
-        for entry in entries.iter().rev() {
-            let path = ["hooks", &entry.event, &entry.group, "hooks", &entry.index];
-            let settings = self.document.value()?;
-            let is_alone = |container: &Value| {
-                container.as_array().map(Vec::len).or(container.as_object().map(|map| map.len()))
-                    == Some(1)
-            };
-            let (events, groups) = (&settings["hooks"], &settings["hooks"][&entry.event]);
-            let depth = match (
-                is_alone(&groups[entry.group.parse::<usize>()?]["hooks"]),
-                is_alone(groups),
-                is_alone(events),
-            ) {
-                (false, _, _) => 5,
-                (true, false, _) => 3,
-                (true, true, false) => 2,
-                (true, true, true) => 1,
-            };
-            self.document.remove(&path[..depth])?;
+        let mut files = Vec::from(project_files(call.worktree));
+        files.extend(user_file(call.env));
+        // Where no file has the hooks, a plugin or a flag brings them, and any file could turn them
+        // off.
+        if files.iter().any(|file| call.mentions_piton(file)) {
+            let disables =
+                |text: String| text.contains("disableAllHooks") || text.contains("PITON_");
+            files.retain(|file| {
+                call.mentions_piton(file) || (call.written_text)(file).is_some_and(disables)
+            });
         }
-        Ok(())
+        files
     }
 }
 
-fn elements(list: &Value) -> impl Iterator<Item = (String, &Value)> {
-    list.as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(index, element)| (index.to_string(), element))
+/// Piton writes to the first, which is not shared with the team, as the hooks name a local path.
+fn project_files(worktree: &Path) -> [PathBuf; 2] {
+    [".claude/settings.local.json", ".claude/settings.json"].map(|name| worktree.join(name))
 }
 
-/// The program in a command that is `piton hook` and nothing else.
-fn piton_run_by(command: &str, own_program: Option<&Path>) -> Option<PathBuf> {
-    let [program, argument] = <[String; 2]>::try_from(shlex::split(command)?).ok()?;
-    let program = PathBuf::from(program);
-    let name = program.file_stem()?;
-    let is_piton = name == "piton" || own_program == Some(&program);
-    (argument == "hook" && is_piton).then_some(program)
+fn user_file(env: &UserEnvironment) -> Option<PathBuf> {
+    Some(ClaudeCode.user_dir(env)?.join("settings.json"))
+}
+
+fn load(path: &Path, setup: &SetupContext<'_>) -> Result<HooksFile> {
+    HooksFile::parse(HostFile::load(path, BLANK)?, &ClaudeCode, &EVENTS, setup)
+}
+
+/// The file that Piton writes to, and any other of the scope that can be read.
+fn load_all(
+    setup: &SetupContext<'_>,
+    scope: SettingsScope,
+    plan: &mut SettingsPlan,
+) -> Result<Vec<HooksFile>> {
+    let mut loaded = Vec::new();
+    for path in ClaudeCode.files(setup, scope)? {
+        match load(&path, setup) {
+            Err(error) if !loaded.is_empty() => plan.warnings.push(error.to_string()),
+            settings => loaded.push(settings?),
+        }
+    }
+    Ok(loaded)
+}
+
+/// Claude Code runs a hook that is in two files once only if both spell its command alike. Returns
+/// the problem and its fix if `current` names the host in the command and `other` does not.
+fn double_wiring(
+    current: &HooksFile,
+    other: &HooksFile,
+    setup: &SetupContext<'_>,
+) -> Option<(String, String)> {
+    let is_named = current.entries().iter().any(|entry| entry.command.host.is_some());
+    if !is_named || other.entries().iter().all(|entry| entry.command.host.is_some()) {
+        return None;
+    }
+    let path = &other.file.path;
+    let init_command = if Some(path) == user_file(setup.env).as_ref() { INIT_USER } else { INIT };
+    let file = setup.env.display(path, setup.worktree);
+    Some((
+        format!("{file} runs Piton by an older command, so briefs come twice"),
+        format!("run `{init_command}` again"),
+    ))
+}
+
+fn disables_hooks(settings: &HooksFile) -> bool {
+    settings.value()["disableAllHooks"] == true
+}
+
+/// True if the file turns on Piton's plugin, which brings the hooks and the MCP server.
+fn enables_plugin(settings: &HooksFile) -> bool {
+    let settings = settings.value();
+    let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+    plugins.any(|(name, is_on)| name.starts_with("piton@") && *is_on == true)
+}
+
+/// Spares the user the question whether the project's MCP server may run.
+fn approve_server(settings: &mut HooksFile) -> Result<()> {
+    let name = json!(servers::NAME);
+    match settings.value().get(APPROVED).map(Value::as_array) {
+        None => settings.document.append(&[], Some(APPROVED), &json!([name])),
+        Some(Some(names)) if !names.contains(&name) => {
+            settings.document.append(&[APPROVED], None, &name)
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+fn withdraw_approval(settings: &mut HooksFile) -> Result<()> {
+    let value = settings.value();
+    let approved = Vec::from_iter(elements(&value[APPROVED]));
+    match approved.iter().find(|(_, name)| *name == servers::NAME) {
+        None => Ok(()),
+        Some(_) if approved.len() == 1 => settings.document.remove(&[APPROVED]),
+        Some((index, _)) => settings.document.remove(&[APPROVED, index]),
+    }
+}
+
+/// The hooks work without the MCP server, so a failure here is only a warning.
+fn edit_servers(
+    setup: &SetupContext<'_>,
+    scope: SettingsScope,
+    plan: &mut SettingsPlan,
+    edit: impl FnOnce(&mut ServersFile) -> Result<()>,
+) {
+    let edited = ServersFile::load(setup, scope)
+        .and_then(|mut servers| edit(&mut servers).map(|()| servers.rewrite()));
+    match edited {
+        Ok(file) => plan.files.push(file),
+        Err(error) => plan.warnings.push(format!("the MCP server was not changed: {error:#}")),
+    }
+}
+
+fn inspect_server(loaded: &[HooksFile], inspection: &mut Inspection<'_>) {
+    let setup = inspection.setup;
+    let [projects, users] = [SettingsScope::Project, SettingsScope::User].map(|scope| {
+        ServersFile::load(setup, scope)
+            .inspect_err(|error| inspection.diagnostics.error("mcp", Severity::Problem, error))
+            .ok()
+    });
+    let registered =
+        [(&projects, INIT), (&users, INIT_USER)].into_iter().find_map(|(servers, init_command)| {
+            let servers = servers.as_ref()?;
+            Some((servers.program()?, inspection.display(&servers.file.path), init_command))
+        });
+    let Some((program, file, init_command)) = registered else {
+        let text = "Claude Code has no MCP server of Piton's, so the agent searches by shell only";
+        return inspection.diagnostics.warning("mcp", text.into(), "run `piton init` again");
+    };
+    inspection.check_program(&file, Path::new(&program), init_command);
+    if init_command == INIT_USER {
+        // Only a project's server needs approval.
+        return;
+    }
+    // Claude Code has kept the user's answer in each of these places.
+    let worktree = setup.worktree.to_string_lossy();
+    let state = users.map(|servers| servers.value()["projects"][&*worktree].clone());
+    let places: Vec<Value> = loaded.iter().map(HooksFile::value).chain(state).collect();
+    let is_listed_in = |key: &str| {
+        let mut names = places.iter().filter_map(|place| place[key].as_array()).flatten();
+        names.any(|name| name == servers::NAME)
+    };
+    if is_listed_in("disabledMcpjsonServers") {
+        let fix = "take \"piton\" out of \"disabledMcpjsonServers\", or run `claude mcp reset-project-choices`";
+        inspection.diagnostics.problem("mcp", format!("the MCP server in {file} was refused"), fix);
+    } else if !is_listed_in(APPROVED)
+        && !places.iter().any(|place| place["enableAllProjectMcpServers"] == true)
+    {
+        let text = format!("the MCP server in {file} is not approved");
+        inspection.diagnostics.problem("mcp", text, "run `piton init` again");
+    }
 }

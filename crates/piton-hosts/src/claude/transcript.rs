@@ -9,6 +9,7 @@ use std::path::Path;
 use piton_core::history::Role;
 use piton_core::wire::Object;
 
+use crate::Host;
 use crate::transcript::{
     Author, ContextChange, RecordPart, ToolCall, TranscriptFormat, TranscriptRecord, TypedPrompt,
     UserTexts, id_hash, text_of, texts_of,
@@ -16,7 +17,9 @@ use crate::transcript::{
 
 pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
     read,
-    folders: |env| Vec::from_iter(super::user_dir(env).map(|folder| folder.join("projects"))),
+    folders: |env| {
+        Vec::from_iter(super::ClaudeCode.user_dir(env).map(|folder| folder.join("projects")))
+    },
     compaction_marks: &["\"compact_boundary\"", "\"isCompactSummary\""],
 };
 

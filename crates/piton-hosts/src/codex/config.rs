@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
-use super::{Seal, lines};
-use crate::UserEnvironment;
+use super::lines;
+use super::trust::TrustRecord;
 use crate::host_file::{HostFile, Rewrite, parse_toml};
 
 const SERVER: [&str; 2] = ["mcp_servers", "piton"];
@@ -15,16 +15,16 @@ const BLANK: &str = "# Made by piton init\n";
 /// Codex gives an MCP server only the variables that are named.
 const VARIABLES: [&str; 4] = ["PITON_HOME", "PITON_TEAM_URL", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
-pub struct Config {
+pub struct CodexConfig {
     pub file: HostFile,
     document: DocumentMut,
     /// As the document printed before any edit.
     unedited: String,
 }
 
-impl Config {
-    pub fn load(env: &UserEnvironment) -> Result<Self> {
-        let file = HostFile::load(&super::file(env, "config.toml")?, BLANK)?;
+impl CodexConfig {
+    pub fn load(path: &Path) -> Result<Self> {
+        let file = HostFile::load(path, BLANK)?;
         let document = parse_toml(file.text()).map_err(|cause| file.refusal(&cause))?;
         Ok(Self { file, unedited: document.to_string(), document })
     }
@@ -74,24 +74,24 @@ impl Config {
         is_off("hooks") || is_off("codex_hooks")
     }
 
-    /// Whether Codex will run a hook.
-    pub fn trusts(&self, seal: &Seal) -> bool {
-        let state = |field| self.get(&["hooks", "state", &seal.key, field]);
-        state("trusted_hash").and_then(Item::as_str) == Some(&seal.hash)
+    /// True if Codex will run the hook.
+    pub fn trusts(&self, record: &TrustRecord) -> bool {
+        let state = |field| self.get(&["hooks", "state", &record.key, field]);
+        state("trusted_hash").and_then(Item::as_str) == Some(&record.hash)
             && state("enabled").and_then(Item::as_bool) != Some(false)
     }
 
-    pub fn trust(&mut self, seal: &Seal) -> Result<()> {
-        if !self.trusts(seal) {
-            let state = self.table(&["hooks", "state", &seal.key])?;
-            state.insert("trusted_hash", value(&seal.hash));
+    pub fn trust(&mut self, record: &TrustRecord) -> Result<()> {
+        if !self.trusts(record) {
+            let state = self.table(&["hooks", "state", &record.key])?;
+            state.insert("trusted_hash", value(&record.hash));
             state.remove("enabled");
         }
         Ok(())
     }
 
     /// Takes out the server, the provider and the trust in some hooks.
-    pub fn unwire(&mut self, seals: &[Seal]) {
+    pub fn unwire(&mut self, records: &[TrustRecord]) {
         let (has_server, is_chosen) = (self.has_own_server(), self.chosen_proxy().is_some());
         let is_own = self.get(&PROVIDER).and_then(|it| it.get("name")?.as_str()) == Some("Piton");
         let top = self.document.as_table_mut();
@@ -102,7 +102,9 @@ impl Config {
         if is_own && !is_chosen {
             remove(top, &PROVIDER);
         }
-        seals.iter().for_each(|seal| remove(top, &["hooks", "state", &seal.key]));
+        for record in records {
+            remove(top, &["hooks", "state", &record.key]);
+        }
     }
 
     pub fn rewrite(&self) -> Rewrite {
@@ -147,8 +149,9 @@ fn remove(table: &mut dyn TableLike, path: &[&str]) {
     match path {
         [key] => _ = table.remove(key),
         [key, rest @ ..] => {
-            let inner = table.get_mut(key).and_then(Item::as_table_like_mut);
-            inner.into_iter().for_each(|inner| remove(inner, rest));
+            if let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) {
+                remove(inner, rest);
+            }
         }
         [] => {}
     }

@@ -1,44 +1,72 @@
-//! The adapter for Codex. Its hook events are read by [`crate::claude`], whose form they have.
+//! Codex. Its hook events, replies and `hooks.json` have Claude Code's format.
 
 mod config;
 mod lines;
-pub(crate) mod transcript;
+mod settings;
+mod transcript;
 mod trust;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-pub use config::Config;
-pub use trust::Seal;
+use crate::claude::protocol::ClaudeProtocol;
+use crate::hook::{HookProtocol, JsonFields};
+use crate::rule_files::{Loading, RuleFileLayout, RuleFileName};
+use crate::settings::HostSettings;
+use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
-use crate::claude::settings::Settings;
-use crate::host_file::HostFile;
-use crate::{Agent, Host, SetupContext, UserEnvironment};
+const FOLDER: &str = ".codex";
+/// Codex cuts a longer `AGENTS.md` short.
+const MAX_RULE_FILE_BYTES: u64 = 32 << 10;
 
-/// Codex cuts the middle out of hook context over 2,500 tokens, which it takes to have four bytes.
-pub const MAIN_AGENT: Agent<'static> =
-    Agent { id: "", host: Host::Codex, has_host_files: true, budget: 9900 };
+static PROFILE: HostProfile = HostProfile {
+    id: "codex",
+    aliases: &[],
+    name: "Codex",
+    capabilities: Capabilities {
+        // Codex cuts the middle out of hook context over 2,500 tokens, at four bytes a token.
+        budget: 9900,
+        counts_bytes: true,
+        // It runs a call that a hook asks about.
+        can_ask_user: false,
+        keeps_brief_on_resume: true,
+    },
+    rule_files: RuleFileLayout::NONE,
+    transcripts: Some(&transcript::FORMAT),
+    launch_dir_variable: None,
+};
 
-const WIRED: [&str; 5] =
-    ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop"];
-const BLANK: &str = "{\n  \"description\": \"Made by piton init\"\n}\n";
+pub struct Codex;
 
-/// The user's hooks. A project's own would run only once the project is trusted too.
-pub fn hooks(setup: &SetupContext<'_>) -> Result<Settings> {
-    Settings::of(HostFile::load(&file(setup.env, "hooks.json")?, BLANK)?, &WIRED, setup)
-}
+impl Host for Codex {
+    fn profile(&self) -> &'static HostProfile {
+        &PROFILE
+    }
 
-/// The files that Piton writes to.
-pub fn files(env: &UserEnvironment) -> Result<Vec<PathBuf>> {
-    Ok(vec![file(env, "hooks.json")?, file(env, "config.toml")?])
-}
+    fn user_dir(&self, env: &UserEnvironment) -> Option<PathBuf> {
+        env.folder_or("CODEX_HOME", FOLDER)
+    }
 
-/// The folder of the user's settings and transcripts.
-pub fn user_dir(env: &UserEnvironment) -> Option<PathBuf> {
-    env.folder_or("CODEX_HOME", ".codex")
-}
+    fn settings(&self) -> &dyn HostSettings {
+        self
+    }
 
-fn file(env: &UserEnvironment, name: &str) -> Result<PathBuf> {
-    let folder = user_dir(env).context("there is no home folder; set HOME or CODEX_HOME")?;
-    Ok(folder.join(name))
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Some(&ClaudeProtocol)
+    }
+
+    /// Codex names its turns. At a session's start, only its transcript's name gives it away.
+    fn is_sender_of(&self, event: &JsonFields<'_>) -> bool {
+        let is_rollout = |path: PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rollout-"))
+        };
+        event.get::<String>("turn_id").is_some()
+            || event.get("transcript_path").is_some_and(is_rollout)
+    }
+
+    fn loading(&self, file: RuleFileName, len: u64) -> Loading {
+        match (file.folder, file.name) {
+            ("", "AGENTS.md") if len <= MAX_RULE_FILE_BYTES => Loading::WithoutImports,
+            _ => Loading::Never,
+        }
+    }
 }

@@ -11,11 +11,11 @@ use piton_core::history::Role;
 use piton_core::wire::Object;
 use serde_json::json;
 
-use crate::UserEnvironment;
 use crate::transcript::{
     Author, ContextChange, RecordPart, ToolCall, TranscriptFormat, TranscriptRecord, TypedPrompt,
     UserTexts, text_of, texts_of,
 };
+use crate::{Host, UserEnvironment};
 
 pub(crate) static FORMAT: TranscriptFormat =
     TranscriptFormat { read, folders, compaction_marks: &["\"compacted\""] };
@@ -45,7 +45,7 @@ const INJECTED_OPENINGS: &[&str] = &[
 ];
 
 fn folders(env: &UserEnvironment) -> Vec<PathBuf> {
-    let Some(folder) = super::user_dir(env) else { return Vec::new() };
+    let Some(folder) = super::Codex.user_dir(env) else { return Vec::new() };
     vec![folder.join("sessions"), folder.join("archived_sessions")]
 }
 

@@ -1,33 +1,38 @@
 //! How Codex names a hook and its content. It runs only those whose hash its settings hold.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use heck::ToSnakeCase;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::claude::settings::Settings;
+use crate::claude::hooks_file::HooksFile;
 
 /// What Codex fills in for a hook that sets no timeout.
-const USUAL_TIMEOUT: u64 = 600;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 
-pub struct Seal {
+/// The entry in `config.toml` that marks one hook as trusted.
+pub struct TrustRecord {
     pub key: String,
     pub hash: String,
+    /// The binary that the hook runs.
+    pub program: PathBuf,
 }
 
-impl Seal {
-    /// One for each of Piton's hooks.
-    pub fn of_each(hooks: &Settings) -> Result<Vec<Self>> {
+impl TrustRecord {
+    /// The record for each of Piton's hooks.
+    pub fn of_each(hooks: &HooksFile) -> Result<Vec<Self>> {
         let (settings, file) = (hooks.value(), hooks.file.path.to_string_lossy().into_owned());
-        let mut seals = Vec::new();
-        for entry in hooks.entries()? {
+        let mut records = Vec::new();
+        for entry in hooks.entries() {
             let group = &settings["hooks"][&entry.event][entry.group.parse::<usize>()?];
             let (hook, event) =
                 (&group["hooks"][entry.index.parse::<usize>()?], entry.event.to_snake_case());
             let mut content = json!({"event_name": event, "hooks": [{
                 "async": hook["async"] == true,
                 "command": hook["command"],
-                "timeout": hook["timeout"].as_u64().unwrap_or(USUAL_TIMEOUT),
+                "timeout": hook["timeout"].as_u64().unwrap_or(DEFAULT_TIMEOUT_SECONDS),
                 "type": "command",
             }]});
             if let Some(matcher) = group.get("matcher") {
@@ -37,11 +42,12 @@ impl Seal {
                 content["hooks"][0]["statusMessage"] = message.clone();
             }
             content.sort_all_objects();
-            seals.push(Self {
+            records.push(Self {
                 key: format!("{file}:{event}:{}:{}", entry.group, entry.index),
                 hash: format!("sha256:{}", hex::encode(Sha256::digest(content.to_string()))),
+                program: entry.command.program,
             });
         }
-        Ok(seals)
+        Ok(records)
     }
 }

@@ -25,7 +25,7 @@ pub use record::{RecordHeader, ToolCall, TranscriptRecord};
 pub use scan::{TranscriptScan, Utterance};
 pub use timeline::{HostCompaction, Timeline, TimelineEvent};
 
-use crate::{Host, UserEnvironment, claude, codex};
+use crate::{HOSTS, Host, UserEnvironment};
 
 /// How one host writes its transcripts.
 pub struct TranscriptFormat {
@@ -38,9 +38,8 @@ pub struct TranscriptFormat {
     pub(crate) compaction_marks: &'static [&'static str],
 }
 
-fn formats() -> impl Iterator<Item = (Host, &'static TranscriptFormat)> {
-    [(Host::ClaudeCode, &claude::transcript::FORMAT), (Host::Codex, &codex::transcript::FORMAT)]
-        .into_iter()
+fn formats() -> impl Iterator<Item = (&'static dyn Host, &'static TranscriptFormat)> {
+    HOSTS.iter().filter_map(|&host| Some((host, host.profile().transcripts?)))
 }
 
 /// Reads a line of any host, or a plain message. Any other object becomes one `record` entry.

@@ -11,8 +11,7 @@ use piton_guard::ToolInput;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::UserTexts;
-use crate::claude::tool::Arguments;
-use crate::{Host, Micros};
+use crate::{Host, Micros, ToolArguments};
 
 /// Archived in place of a summary that the provider encrypted.
 const OPAQUE_SUMMARY: &str = "(The provider compacted the history. Its summary cannot be read.)";
@@ -51,7 +50,7 @@ impl RecordHeader {
 pub struct TranscriptRecord<'a> {
     pub header: RecordHeader,
     /// `None` for a plain message or a line that no host knows.
-    pub(crate) host: Option<Host>,
+    pub(crate) host: Option<&'static dyn Host>,
     /// What the user said. In a subagent's record these are the main agent's words.
     pub(crate) prompt: Option<TypedPrompt>,
     /// What the archive keeps. Empty for a line that only repeats others or keeps count.
@@ -210,8 +209,8 @@ impl ToolCall<'_> {
         self.parsed_arguments().input(&self.tool)
     }
 
-    fn parsed_arguments(&self) -> Arguments<'_> {
-        Arguments::parse(&self.arguments)
+    fn parsed_arguments(&self) -> ToolArguments<'_> {
+        ToolArguments::parse(&self.arguments)
     }
 }
 

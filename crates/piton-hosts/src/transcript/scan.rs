@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use piton_core::display::counted;
 
 use super::{JsonLine, LineReader, RecordHeader, TranscriptRecord, TypedPrompt, read_record};
-use crate::Micros;
+use crate::{Host, Micros};
 
 /// Something that a person typed.
 pub struct Utterance {
@@ -23,6 +23,8 @@ pub struct TranscriptScan {
     pub utterances: Vec<Utterance>,
     /// Files that tools were called on, and when.
     pub touches: Vec<(PathBuf, Micros)>,
+    /// The host that wrote the records, if it is known.
+    pub host: Option<&'static dyn Host>,
     /// The session of the last message.
     pub session: Option<String>,
     /// The session that this one was forked from.
@@ -107,6 +109,7 @@ impl TranscriptScan {
 
     fn add(&mut self, record: &TranscriptRecord<'_>) {
         let header = &record.header;
+        self.host = self.host.or(record.host);
         self.clock = header.time.unwrap_or(0).max(self.clock + 1);
         if !self.has_messages && (header.is_message || record.prompt.is_some()) {
             self.has_messages = true;

@@ -18,7 +18,7 @@ pub enum TimelineEvent<'a> {
 
 /// A compaction that the host carried out.
 pub struct HostCompaction {
-    pub host: Host,
+    pub host: &'static dyn Host,
     /// The same in a fork's copy of this compaction.
     pub id: Option<RecordKey>,
     pub at: Micros,

@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
-use piton_hosts::claude::MAIN_AGENT;
 use piton_hosts::transcript::{HostCompaction, Timeline, TimelineEvent, ToolCall, TranscriptScan};
-use piton_hosts::{Arrival, Host};
+use piton_hosts::{Agent, Host, StartKind};
 use piton_session::conversation::{Conversation, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
@@ -44,7 +43,8 @@ pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
     replay.step(&mut transcript, Vec::from_iter(timeline.finish()))?;
     ensure!(
         transcript.has_messages || !replay.session.compactions.is_empty(),
-        "it has no Claude Code or Codex messages in UTF-8 JSON lines"
+        "it has no {} messages in UTF-8 JSON lines",
+        piton_hosts::names(<dyn Host>::has_transcripts, "or")
     );
     Ok(Session {
         warning: transcript.warning(),
@@ -108,8 +108,8 @@ impl Replay {
             env,
             "audit",
             &self.folder,
-            Arrival::Ongoing,
-            MAIN_AGENT,
+            StartKind::Ongoing,
+            Agent::MAIN,
         )?)
     }
 
@@ -171,7 +171,7 @@ impl Replay {
         let entries = material.groups.iter().flat_map(|group| &group.entries);
         let said = entries.filter(|entry| entry.prompt.is_some() && audit::is_rule(&entry.item));
         Ok(Compaction {
-            host: if host == Host::Codex { "codex" } else { "claude" },
+            host: host.id(),
             opaque: summary.is_none(),
             misfire: summary.as_deref().and_then(audit::misfire),
             rules: said.map(|it| verdict(it.item.id, &it.item.text, it.item.full_text())).collect(),

@@ -49,7 +49,7 @@ impl Compaction {
     pub fn circumstances(&self) -> String {
         let parts = [
             Some(minute(self.at)),
-            Some(if self.host == "codex" { "Codex" } else { "Claude Code" }.into()),
+            piton_hosts::find(self.host).map(|host| host.name().into()),
             self.agent.as_ref().map(|_| "in a subagent".into()),
             self.trigger.as_ref().map(|trigger| abridged(trigger, 20)),
             self.tokens_before.map(|tokens| format!("at {} tokens", grouped(tokens as i64))),

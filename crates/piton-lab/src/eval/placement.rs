@@ -6,8 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use piton_core::retrieval::{self, Candidate, RuleQuery, Terms};
 use piton_core::{Item, Masked, brief};
-use piton_hosts::Arrival;
-use piton_hosts::claude::MAIN_AGENT;
+use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;
 use piton_session::conversation::{Conversation, Outcome};
 use piton_store::{Ledger, Micros};
@@ -79,7 +78,9 @@ impl Placement {
         Ok(match self {
             Self::None => Memory::Fixed(String::new()),
             Self::Chat => Memory::Chat(text),
-            Self::Reinjected if brief::length(&text) > MAIN_AGENT.budget => {
+            Self::Reinjected
+                if brief::length(&text) > piton_hosts::default_host().capabilities().budget =>
+            {
                 Memory::Fixed(text.chars().take(PREVIEW).collect())
             }
             Self::File | Self::Reinjected => Memory::Fixed(text),
@@ -176,8 +177,8 @@ impl Hooked {
                 &env,
                 "lab",
                 self.folder.path(),
-                Arrival::Ongoing,
-                MAIN_AGENT,
+                StartKind::Ongoing,
+                Agent::MAIN,
             )?,
             &mut outcome,
         )?;

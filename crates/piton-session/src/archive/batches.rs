@@ -15,6 +15,7 @@ use piton_core::Address;
 use piton_core::display::counted;
 use piton_core::history::{self, Entry, Numbering, Role};
 use piton_core::wire::{Request, UserTurns};
+use piton_hosts::Host;
 use piton_store::{Archive, ArchiveWindow, Bookmark, Ledger, Micros, NewEntry, Packed};
 use rayon::prelude::*;
 
@@ -30,8 +31,6 @@ const BATCH_ENTRIES: usize = 16_000;
 const TAIL_BYTES: u64 = 1024;
 /// A file that shows no message in this many bytes, apart from one long line, is not a transcript.
 const MAX_PRELUDE_LEN: u64 = 8 << 20;
-const NO_TRANSCRIPT: &str =
-    "it is no transcript of Claude Code or Codex, and no list of messages in JSON";
 
 /// What the archive writes in one transaction.
 #[derive(Default)]
@@ -98,7 +97,11 @@ impl<'a> BatchMaker<'a> {
                 Ok(true) => {}
                 Ok(false) if !is_named => {}
                 Ok(false) => {
-                    self.report.errors.push(format!("{}: {NO_TRANSCRIPT}", path.display()))
+                    let hosts = piton_hosts::names(<dyn Host>::has_transcripts, "or");
+                    self.report.errors.push(format!(
+                        "{}: it is no transcript of {hosts}, and no list of messages in JSON",
+                        path.display()
+                    ));
                 }
                 Err(error) => self.report.errors.push(format!("{}: {error:#}", path.display())),
             }

@@ -35,7 +35,7 @@ impl Conversation<'_> {
         let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
         let size: usize =
             books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
-        if size > self.agent.budget {
+        if size > self.host.capabilities().budget {
             let embeddings = &self.env.embeddings;
             if let Some(task) = task {
                 material.needed = self.needed_for(&task, &sources, &touched, outcome)?;
@@ -48,7 +48,7 @@ impl Conversation<'_> {
                 (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
             }
         }
-        let brief = self.compose(&material, self.agent.budget);
+        let brief = self.compose(&material, self.host.capabilities().budget);
 
         let given = Delivered {
             briefed_at: self.offered_until(&rulebook),

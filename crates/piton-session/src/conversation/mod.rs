@@ -7,6 +7,7 @@ mod capture;
 mod catch_up;
 mod guard;
 mod offer;
+mod outcome;
 mod related;
 mod revise;
 mod selection;
@@ -16,32 +17,13 @@ use std::path::Path;
 
 pub use guard::Finding;
 pub use offer::saved_rules;
-use piton_core::brief::Brief;
-use piton_hosts::{Agent, Arrival};
+pub use outcome::Outcome;
+use piton_hosts::{Agent, Host, StartKind};
 use piton_store::{ContextWindow, Ledger, Result, Session, SessionLocation};
 
 use crate::Environment;
 use crate::project::{self, Project};
 use crate::rulebook::{Rulebook, Search};
-
-/// What an event has to say.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    /// For the agent.
-    pub brief: Option<Brief>,
-    /// For the agent too: what this prompt or call needs, and no brief had room for.
-    pub related: Option<Brief>,
-    /// What is wrong with a tool call.
-    pub finding: Option<Finding>,
-    /// For the user, one line each.
-    pub notices: Vec<String>,
-}
-
-impl Outcome {
-    pub fn warn(&mut self, warning: &str) {
-        self.notices.push(format!("Piton: {}.", warning.trim_end_matches('.')));
-    }
-}
 
 pub struct Conversation<'a> {
     ledger: &'a Ledger,
@@ -50,6 +32,7 @@ pub struct Conversation<'a> {
     /// The session's project, in the worktree where the agent is now.
     project: Project,
     agent: Agent<'a>,
+    host: &'static dyn Host,
 }
 
 impl<'a> Conversation<'a> {
@@ -60,31 +43,40 @@ impl<'a> Conversation<'a> {
         env: &'a Environment,
         name: &str,
         cwd: &Path,
-        arrival: Arrival,
+        start: StartKind,
         agent: Agent<'a>,
     ) -> Result<Self> {
         let cwd = project::resolve(cwd);
         let mut here = Project::around_resolved(&cwd, env);
         let mut known = ledger.session(name)?;
         match &known {
-            Some(session) if arrival == Arrival::Ongoing => {
+            Some(session) if start == StartKind::Ongoing => {
                 here.identify_in(ledger, session, env.now)?
             }
             _ => here.identify(ledger, env.now)?,
         }
         if let Some(old) = known.take_if(|old| {
-            arrival == Arrival::Cleared
-                || (arrival == Arrival::Fresh && old.location.project != here.id)
+            start == StartKind::Cleared
+                || (start == StartKind::Fresh && old.location.project != here.id)
         }) {
             ledger.retire_session(&old, env.now)?;
         }
         let session = match known {
-            Some(session) if arrival == Arrival::Ongoing => session,
-            _ => {
-                let is_behind = matches!(arrival, Arrival::Resumed | Arrival::Ongoing);
+            Some(session) if start == StartKind::Ongoing => {
+                if let Some(host) = agent.host
+                    && session.host.as_deref() != Some(host.id())
+                {
+                    ledger.set_session_host(session.id, host.id())?;
+                }
+                session
+            }
+            known => {
+                let host = host_of(agent, known.as_ref());
+                let is_behind = matches!(start, StartKind::Resumed | StartKind::Ongoing);
                 ledger.start_session(
                     name,
-                    &location(ledger, &cwd, &here, arrival, env)?,
+                    &location(ledger, &cwd, &here, start, host, env)?,
+                    agent.host.map(|host| host.id()),
                     is_behind,
                     env.now,
                 )?
@@ -110,7 +102,12 @@ impl<'a> Conversation<'a> {
     ) -> Self {
         let SessionLocation { project, worktree, .. } = &session.location;
         let project = Project::known(project, Path::new(worktree));
-        Self { ledger, env, session, project, agent }
+        let host = host_of(agent, Some(&session));
+        Self { ledger, env, session, project, agent, host }
+    }
+
+    pub fn host(&self) -> &'static dyn Host {
+        self.host
     }
 
     /// Notes that the agent has finished its turn.
@@ -136,22 +133,29 @@ impl<'a> Conversation<'a> {
     }
 }
 
+/// The host that the event names, or else the one that an earlier event of the session named.
+fn host_of(agent: Agent<'_>, session: Option<&Session>) -> &'static dyn Host {
+    let stored = || piton_hosts::find(session?.host.as_deref()?);
+    agent.host.or_else(stored).unwrap_or_else(piton_hosts::default_host)
+}
+
 fn location(
     ledger: &Ledger,
     cwd: &Path,
     here: &Project,
-    arrival: Arrival,
+    start: StartKind,
+    host: &'static dyn Host,
     env: &Environment,
 ) -> Result<SessionLocation> {
-    let told = piton_hosts::claude::launch_dir(&env.user);
-    let told = told.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
+    let reported = host.launch_dir(&env.user);
+    let reported = reported.as_deref().filter(|launch_dir| cwd.starts_with(launch_dir));
     let mut project = here.clone();
-    if let Some(folder) = told {
+    if let Some(folder) = reported {
         project = Project::around_resolved(folder, env);
         project.identify(ledger, env.now)?;
     }
     // In mid-conversation the agent may have changed folder, which says nothing about the launch.
-    let launch_dir = told.or((arrival != Arrival::Ongoing).then_some(cwd));
+    let launch_dir = if start == StartKind::Ongoing { reported } else { reported.or(Some(cwd)) };
     Ok(SessionLocation {
         launch_dir: launch_dir.and_then(|folder| project.relative(folder)).unwrap_or_default(),
         worktree: project.worktree_name(),

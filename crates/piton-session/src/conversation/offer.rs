@@ -5,7 +5,6 @@ use std::path::Path;
 
 use piton_core::Id;
 use piton_core::brief::{self, Brief, BriefItem, Group, Material};
-use piton_hosts::Host;
 use piton_store::{Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::Conversation;
@@ -21,11 +20,7 @@ impl Conversation<'_> {
     }
 
     pub(super) fn has_from_host(&self, source: &Source) -> bool {
-        self.agent.has_host_files
-            && match self.agent.host {
-                Host::ClaudeCode => source.host_loads,
-                Host::Codex => source.codex_loads,
-            }
+        self.agent.has_host_files && source.loaded_by.contains(self.host)
     }
 
     /// A brief within `budget`, as the host counts it.
@@ -33,7 +28,7 @@ impl Conversation<'_> {
         const MAX_TRIES: usize = 8;
         let mut composed = brief::compose(material, budget)?;
         for _ in 0..MAX_TRIES {
-            if self.agent.host != Host::Codex || composed.text.len() <= budget {
+            if !self.host.capabilities().counts_bytes || composed.text.len() <= budget {
                 break;
             }
             let units = brief::length(&composed.text) * budget / composed.text.len();

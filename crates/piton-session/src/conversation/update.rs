@@ -40,7 +40,8 @@ impl Conversation<'_> {
     ) -> Result<bool> {
         // A warning from the guard shares the answer too.
         let warning = outcome.finding.as_ref().map_or(0, |found| brief::length(&found.reason()));
-        let budget = self.agent.budget.saturating_sub(warning + reserved + 2 * "\n\n".len());
+        let budget =
+            self.host.capabilities().budget.saturating_sub(warning + reserved + 2 * "\n\n".len());
         let mut brief = None;
         let given = self.given()?;
         let due = self.due(rulebook, names, &given)?;

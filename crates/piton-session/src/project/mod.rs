@@ -22,8 +22,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// The git repository around `folder`. Without one, the nearest folder that has Claude Code
-    /// settings, or else the folder itself.
+    /// The git repository around `folder`. Without one, the nearest folder that has a host's
+    /// settings folder, or else the folder itself.
     pub fn around(folder: &Path, env: &Environment) -> Self {
         Self::around_resolved(&resolve(folder), env)
     }
@@ -35,7 +35,7 @@ impl Project {
             || folder.ancestors().take_while(|&above| above == folder || Some(above) != env.home());
         let repository = candidates().find_map(|top| Some((top, repository_folder(top)?)));
         let (worktree, folder) = repository.unwrap_or_else(|| {
-            let top = candidates().find(|top| top.join(".claude").is_dir()).unwrap_or(folder);
+            let top = candidates().find(|top| has_host_folder(top)).unwrap_or(folder);
             (top, top.to_owned())
         });
         Self { id: text_of(&folder), folder, worktree: worktree.to_owned() }
@@ -80,6 +80,11 @@ impl Project {
         spellings.dedup();
         spellings
     }
+}
+
+fn has_host_folder(folder: &Path) -> bool {
+    let mut tools = piton_hosts::HOSTS.iter().flat_map(|host| host.profile().rule_files.folders);
+    tools.any(|tool| folder.join(tool.name).is_dir())
 }
 
 /// The folder of the repository whose worktree starts at `top`: its main worktree, if it has one.

@@ -9,7 +9,7 @@ use anyhow::ensure;
 use piton_core::rulefile::{self, Applies, RuleFile};
 use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
-use super::places::{self, Found};
+use super::places::{self, FoundFile};
 use crate::project::{self, Project};
 use crate::text_file;
 
@@ -47,7 +47,7 @@ impl<'a> Cache<'a> {
     }
 
     /// The file's book, and whether the file had to be read for it.
-    pub fn book_of(&mut self, file: &Found, is_users: bool) -> Result<(Book, bool)> {
+    pub fn book_of(&mut self, file: &FoundFile, is_users: bool) -> Result<(Book, bool)> {
         let key = (is_users, project::text_of(&file.path));
         let stamp = stamp(&file.metadata);
         if let Some(book) = self.books.get(&key).filter(|book| book.facts.stamp == stamp) {

@@ -6,101 +6,104 @@ use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
+use piton_hosts::rule_files::{self, Loading, RuleFileName, ToolFolder};
+use piton_hosts::{HOSTS, HostSet, UserEnvironment};
+
 use crate::project::Project;
 
-/// What a file is to Claude Code, which decides whether Piton has to deliver it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// A `CLAUDE.md`, which it loads whatever the frontmatter says.
-    Memory,
-    /// In `.claude/rules`, which it loads unless the file is scoped.
-    ClaudeRule,
-    /// An `AGENTS.md`, which some versions load if there is no `CLAUDE.md`.
-    Agents,
-    /// A file that it does not know.
-    Foreign,
-}
-
-pub struct Found {
+pub struct FoundFile {
     pub path: PathBuf,
     pub metadata: Metadata,
-    pub role: Role,
+    /// `None` for a file that no host finds by its name: an import, or a misspelled one.
+    name: Option<RuleFileName>,
 }
 
-impl Found {
-    pub fn at(path: PathBuf, role: Role) -> Option<Self> {
+impl FoundFile {
+    /// Returns `None` unless there is a regular file at `path`.
+    pub fn at(path: PathBuf, name: Option<RuleFileName>) -> Option<Self> {
         let metadata = fs::metadata(&path).ok().filter(Metadata::is_file)?;
-        Some(Self { path, metadata, role })
+        Some(Self { path, metadata, name })
+    }
+
+    /// The hosts that treat the file in this way.
+    pub fn hosts_with(&self, loading: Loading) -> HostSet {
+        let Some(name) = self.name else { return HostSet::EMPTY };
+        let hosts = HOSTS.iter().filter(|host| host.loading(name, self.metadata.len()) == loading);
+        hosts.fold(HostSet::EMPTY, |set, &host| set | HostSet::of(host))
+    }
+
+    /// True if the file is where some host looks for it.
+    pub fn is_known_to_a_host(&self) -> bool {
+        self.name.is_some_and(|name| {
+            HOSTS.iter().any(|host| host.loading(name, self.metadata.len()) != Loading::Never)
+        })
     }
 }
 
-/// The proper spelling, then those that work on macOS and Windows and so end up in repositories.
-const NAMED_FILES: &[(Role, &[&str])] = &[
-    (Role::Memory, &["CLAUDE.md", "claude.md", "Claude.md", "CLAUDE.MD"]),
-    (Role::Memory, &["CLAUDE.local.md", "claude.local.md", "Claude.local.md", "CLAUDE.LOCAL.md"]),
-    (Role::Agents, &["AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD"]),
-    (Role::Foreign, &[".cursorrules"]),
-];
-const TOOL_FOLDERS: [&str; 3] = [".claude", ".cursor", ".github"];
-const PINNED_WHOLE: [&str; 2] = ["constraints.md", "reinject.md"];
-
 /// The rule files that belong to a folder of the project.
-pub fn in_folder(folder: &Path, relative: &str) -> Vec<Found> {
+pub fn in_folder(folder: &Path, relative: &str) -> Vec<FoundFile> {
     // `docs/agents.md` is a page about agents.
     let is_documentation =
         relative.split('/').any(|part| matches!(part, "doc" | "docs" | "content"));
     let mut found = Vec::new();
-    for (role, spellings) in NAMED_FILES {
-        let mut spellings =
-            spellings.iter().take(if is_documentation { 1 } else { usize::MAX }).enumerate();
-        found.extend(spellings.find_map(|(index, name)| {
-            Found::at(folder.join(name), if index == 0 { *role } else { Role::Foreign })
-        }));
+    for spellings in rule_files::layouts().flat_map(|layout| layout.files) {
+        let Some((&name, misspellings)) = spellings.split_first() else { continue };
+        let mut file = FoundFile::at(folder.join(name), Some(RuleFileName { folder: "", name }));
+        if file.is_none() && !is_documentation {
+            file = misspellings.iter().find_map(|name| FoundFile::at(folder.join(name), None));
+        }
+        found.extend(file);
     }
-    for tool in TOOL_FOLDERS {
-        found.extend(in_tool_folder(&folder.join(tool), tool));
+    for tool in tool_folders() {
+        found.extend(in_tool_folder(&folder.join(tool.name), tool));
     }
     found
 }
 
-/// The rule files in a `.claude`, `.cursor` or `.github` folder.
-pub fn in_tool_folder(folder: &Path, tool: &str) -> Vec<Found> {
+fn tool_folders() -> impl Iterator<Item = &'static ToolFolder> {
+    rule_files::layouts().flat_map(|layout| layout.folders)
+}
+
+/// The folders of the user's own rule files, such as `~/.claude`, each with its layout.
+pub fn user_folders(env: &UserEnvironment) -> impl Iterator<Item = (PathBuf, &'static ToolFolder)> {
+    HOSTS.iter().filter_map(|host| {
+        let tool = host.profile().rule_files.folders.first()?;
+        Some((host.user_dir(env)?, tool))
+    })
+}
+
+/// The rule files in a folder such as `.claude` or `.cursor`.
+pub fn in_tool_folder(folder: &Path, tool: &ToolFolder) -> Vec<FoundFile> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let role_if = |proper: &str, role| if name == proper { role } else { Role::Foreign };
-        match (tool, name.to_string_lossy().to_lowercase().as_str()) {
-            (".claude", "claude.md") => {
-                found.extend(Found::at(entry.path(), role_if("CLAUDE.md", Role::Memory)))
-            }
-            (".claude", "rules") => {
-                found.extend(below(&entry.path(), role_if("rules", Role::ClaudeRule)))
-            }
-            (".cursor", "rules") | (".github", "instructions") => {
-                found.extend(below(&entry.path(), Role::Foreign))
-            }
-            (".github", "copilot-instructions.md") => {
-                found.extend(Found::at(entry.path(), Role::Foreign))
-            }
-            (".claude", name) if PINNED_WHOLE.contains(&name) => {
-                found.extend(Found::at(entry.path(), Role::Foreign))
-            }
-            _ => {}
+        let written = entry.file_name();
+        // The outer option says whether it is listed, and the inner one whether it is spelled right.
+        let look_up = |names: &[&'static str]| {
+            let name = *names.iter().find(|name| written.eq_ignore_ascii_case(name))?;
+            Some(if written == name {
+                Some(RuleFileName { folder: tool.name, name })
+            } else {
+                None
+            })
+        };
+        if let Some(name) = look_up(tool.files).or_else(|| look_up(tool.pinned_files)) {
+            found.extend(FoundFile::at(entry.path(), name));
+        } else if let Some(name) = look_up(tool.trees) {
+            found.extend(in_tree(&entry.path(), name));
         }
     }
     found.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     found
 }
 
-fn below(folder: &Path, role: Role) -> impl Iterator<Item = Found> {
+/// The Markdown files below a folder. Hosts find only those that end in `.md`.
+fn in_tree(folder: &Path, name: Option<RuleFileName>) -> impl Iterator<Item = FoundFile> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten();
-    entries.map(walkdir::DirEntry::into_path).filter(|path| is_markdown(path)).filter_map(
-        move |path| {
-            let role =
-                if path.extension() == Some(OsStr::new("md")) { role } else { Role::Foreign };
-            Found::at(path, role)
-        },
-    )
+    let paths = entries.map(walkdir::DirEntry::into_path).filter(|path| is_markdown(path));
+    paths.filter_map(move |path| {
+        let name = if path.extension() == Some(OsStr::new("md")) { name } else { None };
+        FoundFile::at(path, name)
+    })
 }
 
 pub fn is_markdown(path: &Path) -> bool {
@@ -109,12 +112,11 @@ pub fn is_markdown(path: &Path) -> bool {
     })
 }
 
-/// Whether the file exists only to hold rules, so that every item in it is pinned.
+/// True if the file exists only to hold rules, so that every item in it is pinned.
 pub fn is_pinned_whole(path: &Path) -> bool {
-    path.parent().is_some_and(|folder| folder.ends_with(".claude"))
-        && path
-            .file_name()
-            .is_some_and(|name| PINNED_WHOLE.iter().any(|known| name.eq_ignore_ascii_case(known)))
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return false };
+    let tools = tool_folders().filter(|tool| folder.ends_with(tool.name));
+    tools.flat_map(|tool| tool.pinned_files).any(|pinned| name.eq_ignore_ascii_case(pinned))
 }
 
 /// The folders above a relative path, outermost first, from the top of the worktree (`""`).

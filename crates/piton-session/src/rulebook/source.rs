@@ -2,6 +2,7 @@
 
 use piton_core::brief;
 use piton_core::rulefile::Applies;
+use piton_hosts::HostSet;
 use piton_store::{Book, BookKey, Delivered, Rule, Waivers};
 
 #[derive(Clone, Debug)]
@@ -10,10 +11,8 @@ pub struct Source {
     /// The file's path for display; empty unless it is a file.
     pub name: String,
     pub scope: Scope,
-    /// Whether Claude Code loads this file at every start and after every compaction.
-    pub host_loads: bool,
-    /// The same for Codex.
-    pub codex_loads: bool,
+    /// The hosts that load this file themselves, at every start and after every compaction.
+    pub loaded_by: HostSet,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,7 +91,7 @@ impl Source {
             _ => Applies::Always,
         };
         let scope = Scope::project_wide(applies);
-        Self { book, name: String::new(), scope, host_loads: false, codex_loads: false }
+        Self { book, name: String::new(), scope, loaded_by: HostSet::EMPTY }
     }
 
     /// Whether it holds for all work and has gained a rule since a reader was last briefed.

@@ -32,6 +32,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0004_team.sql"),
         include_str!("ledger/0005_projects.sql"),
         include_str!("ledger/0006_forgetting.sql"),
+        include_str!("ledger/0007_hosts.sql"),
     ],
 };
 

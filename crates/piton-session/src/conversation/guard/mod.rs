@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use piton_guard::{AnchoredCheck, CheckKeys, FileSystem, ToolCall, ToolInput, Verdict, Violation};
-use piton_hosts::Host;
 use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
 pub use reason::{Cause, Finding};
 
@@ -114,7 +113,7 @@ impl Conversation<'_> {
         });
         found
             .map(|(breach, cause)| {
-                let can_ask = self.agent.host != Host::Codex;
+                let can_ask = self.host.capabilities().can_ask_user;
                 Ok(Finding { breach, cause, mode: self.ledger.mode(&self.project.id)?, can_ask })
             })
             .transpose()

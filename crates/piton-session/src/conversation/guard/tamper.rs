@@ -1,7 +1,8 @@
 //! Calls that would change Piton itself. Only the user lifts a rule, so the user is asked.
 
 use piton_guard::{AnchoredCheck, CheckKeys, ExplicitCheck, FileSystem, ToolCall, Violation};
-use piton_hosts::claude::settings;
+use piton_hosts::HOSTS;
+use piton_hosts::settings::PendingCall;
 
 use crate::Environment;
 use crate::disk::{Disk, slashed};
@@ -52,32 +53,15 @@ pub(super) fn breach(
         does("write", &format!("{}/ledger.db*", slashed(&project::resolve(&env.data_dir))))
     };
     let by_settings = || {
-        ["settings.json", "settings.local.json", ".claude"]
-            .iter()
-            .any(|name| keys.may_write(name))
-            .then_some(())?;
-        let files = settings::project_files(&project.worktree)
-            .into_iter()
-            .chain(settings::user_file(&env.user));
-        let files: Vec<String> = files.map(|file| slashed(&file)).collect();
-        let has_hooks =
-            |file: &String| disk.text_of(file).is_some_and(|text| text.contains("piton"));
-        let disables = |text: String| text.contains("disableAllHooks") || text.contains("PITON_");
-        // Where no file has the hooks, a plugin or a flag brings them, and any file could turn them
-        // off.
-        let matters = |file: &String| {
-            has_hooks(file)
-                || call.text_written_to(file, disk).is_some_and(disables)
-                || !files.iter().any(has_hooks)
+        let pending = PendingCall {
+            env: &env.user,
+            worktree: &project.worktree,
+            may_write: &|name| keys.may_write(name),
+            current_text: &|file| disk.text_of(&slashed(file)),
+            written_text: &|file| call.text_written_to(&slashed(file), disk),
         };
-        files.iter().find_map(|file| does("write", file).filter(|_| matters(file)))
+        let mut files = HOSTS.iter().flat_map(|host| host.settings().protected_files(&pending));
+        files.find_map(|file| does("write", &slashed(&file)))
     };
-    let by_codex = || {
-        let name =
-            ["hooks.json", "config.toml", ".codex"].into_iter().find(|it| keys.may_write(it));
-        let folder = slashed(&name.and_then(|_| piton_hosts::codex::user_dir(&env.user))?);
-        disk.text_of(&format!("{folder}/hooks.json")).filter(|text| text.contains("piton"))?;
-        ["hooks.json", "config.toml"].iter().find_map(|it| does("write", &format!("{folder}/{it}")))
-    };
-    by_command().or_else(by_store).or_else(by_settings).or_else(by_codex)
+    by_command().or_else(by_store).or_else(by_settings)
 }

@@ -1,13 +1,12 @@
-//! The arguments of Claude Code's tools, and of those that Codex and MCP servers offer under its
-//! hooks.
-
-use std::borrow::Cow;
-use std::collections::HashMap;
+//! Works out what a tool call does from the names of the tool and its arguments, for any host and
+//! any MCP server.
 
 use piton_core::LossyString;
 use piton_guard::{FileEffect, TextChange, ToolInput};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
+
+use crate::json_fields::JsonFields;
 
 /// The arguments by which tools name the file or folder that they work on.
 const PATHS: [&str; 6] =
@@ -15,11 +14,11 @@ const PATHS: [&str; 6] =
 
 /// Each argument is read on its own, since a tool is free to use any name for something else.
 #[derive(Default)]
-pub struct Arguments<'a>(HashMap<Cow<'a, str>, &'a RawValue>);
+pub struct ToolArguments<'a>(JsonFields<'a>);
 
-impl<'a> Arguments<'a> {
+impl<'a> ToolArguments<'a> {
     pub fn read(json: &'a RawValue) -> Self {
-        Self(serde_json::from_str(json.get()).unwrap_or_default())
+        Self(JsonFields::parse(json.get()).unwrap_or_default())
     }
 
     /// Reads JSON that may be malformed, in which case there are no arguments.
@@ -28,7 +27,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_str(self.0.get(name)?.get()).ok()
+        self.0.get(name)
     }
 
     fn text(&self, name: &str) -> Option<String> {
@@ -49,7 +48,7 @@ impl<'a> Arguments<'a> {
 
     /// What a subagent is asked, if `tool` starts one.
     pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
-        matches!(tool, "Agent" | "Task").then(|| self.text("prompt"))?
+        if matches!(tool, "Agent" | "Task") { self.text("prompt") } else { None }
     }
 
     /// What a call of `tool` with these arguments does.
@@ -79,7 +78,7 @@ impl<'a> Arguments<'a> {
             );
         }
         // A server such as GitHub's names paths in some other place.
-        let is_remote = self.0.contains_key("owner") || self.0.contains_key("url");
+        let is_remote = self.0.raw("owner").is_some() || self.0.raw("url").is_some();
         ToolInput::Files(match name.as_str() {
             _ if is_remote => Vec::new(),
             "grep" => self.searched(),
@@ -109,16 +108,16 @@ impl<'a> Arguments<'a> {
     }
 
     fn replacements(&self) -> Option<TextChange> {
-        let pair = |edit: &Arguments<'_>| {
+        let pair = |edit: &ToolArguments<'_>| {
             edit.text("old_string")
                 .zip(edit.text("new_string"))
                 .or_else(|| edit.text("oldText").zip(edit.text("newText")))
         };
-        let pairs = match self.0.get("edits") {
+        let pairs = match self.0.raw("edits") {
             Some(edits) => serde_json::from_str::<Vec<&RawValue>>(edits.get())
                 .ok()?
                 .into_iter()
-                .filter_map(|edit| pair(&Arguments::read(edit)))
+                .filter_map(|edit| pair(&ToolArguments::read(edit)))
                 .collect(),
             None => vec![pair(self)?],
         };

@@ -1,0 +1,142 @@
+//! Claude Code's hook events and replies.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use piton_core::display::abridged;
+use piton_guard::Verdict;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::ToolArguments;
+use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+
+/// Events that need no reply.
+const IGNORED: &[&str] = &[
+    "Notification", "PermissionRequest", "PostCompact", "PostToolUse", "PostToolUseFailure",
+    "PreCompact", "SessionEnd", "SubagentStop", "UserPromptExpansion",
+];
+
+/// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.
+const BARE_SUBAGENTS: [&str; 2] = ["Explore", "Plan"];
+
+pub struct ClaudeProtocol;
+
+impl HookProtocol for ClaudeProtocol {
+    fn parse(&self, fields: &JsonFields<'_>) -> Result<Option<HookInput>> {
+        let text = |name| field::<String>(fields, name);
+        let event_name = text("hook_event_name")?
+            .context("the hook's input is not a valid JSON event (it has no hook_event_name)")?;
+        let mut agent_id = text("agent_id")?;
+        let event = match event_name.as_str() {
+            "SessionStart" => HookEvent::Start(match text("source")?.as_deref() {
+                _ if agent_id.is_some() => StartKind::Ongoing,
+                Some("startup") => StartKind::Fresh,
+                Some("clear") => StartKind::Cleared,
+                Some("resume" | "fork") => StartKind::Resumed,
+                _ => StartKind::Ongoing,
+            }),
+            "SubagentStart" => {
+                agent_id.get_or_insert_with(|| "subagent".into());
+                HookEvent::Start(StartKind::Ongoing)
+            }
+            "UserPromptSubmit" => HookEvent::Prompt {
+                text: field(fields, "prompt")?.context("the event has no prompt")?,
+                turn: text("prompt_id")?.or(text("turn_id")?),
+            },
+            "PreToolUse" => {
+                let tool = text("tool_name")?.unwrap_or_default();
+                let arguments =
+                    fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
+                HookEvent::ToolCall {
+                    input: arguments.input(&tool),
+                    subagent_prompt: arguments.subagent_prompt(&tool),
+                    tool,
+                }
+            }
+            "Stop" => HookEvent::TurnEnd,
+            "InstructionsLoaded" => HookEvent::FileLoaded {
+                path: field(fields, "file_path")?.context("the event has no file_path")?,
+                is_standing: matches!(
+                    text("load_reason")?.as_deref(),
+                    Some("session_start" | "compact")
+                ),
+            },
+            name if IGNORED.contains(&name) => return Ok(None),
+            name => bail!("the hook event \"{}\" is unknown to this version", abridged(name, 40)),
+        };
+        let session = text("session_id")?.filter(|id| !id.is_empty());
+        let transcript = field::<PathBuf>(fields, "transcript_path")?;
+        let agent_id = agent_id.unwrap_or_default();
+        let agent_type = text("agent_type")?.unwrap_or_default();
+        Ok(Some(HookInput {
+            event,
+            event_name,
+            session: session.context("the event has no session_id")?,
+            cwd: field(fields, "cwd")?,
+            transcript: transcript.filter(|path| !path.as_os_str().is_empty()),
+            has_host_files: agent_id.is_empty() || !BARE_SUBAGENTS.contains(&agent_type.as_str()),
+            agent_id,
+        }))
+    }
+
+    fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value> {
+        let mut output = Map::new();
+        if let Some(input) = input
+            && (reply.decision.is_some() || reply.context.is_some())
+        {
+            let mut specific = json!({"hookEventName": input.event_name});
+            if let Some((verdict, reason)) = reply.decision {
+                specific["permissionDecision"] = match verdict {
+                    Verdict::Deny => "deny".into(),
+                    Verdict::Ask => "ask".into(),
+                };
+                specific["permissionDecisionReason"] = reason.into();
+            }
+            if let Some(context) = reply.context {
+                specific["additionalContext"] = context.into();
+            }
+            output.insert("hookSpecificOutput".into(), specific);
+        }
+        if let Some(message) = reply.message {
+            output.insert("systemMessage".into(), message.into());
+        }
+        if output.is_empty() { None } else { Some(output.into()) }
+    }
+
+    fn run_trial(
+        &self,
+        folder: &Path,
+        send: &mut dyn FnMut(&Value) -> Result<Value>,
+    ) -> Result<()> {
+        const RULE: &str = "Never edit piton-doctor.txt.";
+        let mut send = |name: &str, mut event: Value| {
+            event["hook_event_name"] = name.into();
+            event["session_id"] = "doctor".into();
+            event["cwd"] = folder.to_string_lossy().into();
+            send(&event).map(|reply| reply["hookSpecificOutput"].clone())
+        };
+        send("SessionStart", json!({"source": "startup"}))?;
+        send("UserPromptSubmit", json!({"prompt": RULE}))?;
+        send("Stop", json!({}))?;
+        let brief = send("SessionStart", json!({"source": "compact"}))?;
+        ensure!(
+            brief["additionalContext"].as_str().is_some_and(|brief| brief.contains(RULE)),
+            "a rule did not come back after a compaction"
+        );
+        let call =
+            json!({"tool_name": "Bash", "tool_input": {"command": "echo > piton-doctor.txt"}});
+        ensure!(
+            send("PreToolUse", call)?["permissionDecision"] == "deny",
+            "a call that breaks a rule was not stopped"
+        );
+        Ok(())
+    }
+}
+
+fn field<'a, T: Deserialize<'a>>(fields: &JsonFields<'a>, name: &str) -> Result<Option<T>> {
+    // The parser's own message may quote the input.
+    fields.decode(name).map_err(|_| {
+        anyhow!("the hook's input is not a valid JSON event (its {name} is not valid text)")
+    })
+}

@@ -1,0 +1,143 @@
+//! Hook events and replies, in a form that is the same for every host.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use piton_core::LossyString;
+use piton_guard::{ToolInput, Verdict};
+use serde_json::Value;
+
+pub use crate::json_fields::JsonFields;
+use crate::{HOSTS, Host, default_host};
+
+/// Translates between a host's JSON and the types of this module.
+pub trait HookProtocol: Sync {
+    /// Returns `None` for a known event that Piton has no use for. Unknown fields are ignored, so
+    /// that a newer host does no harm.
+    fn parse(&self, event: &JsonFields<'_>) -> Result<Option<HookInput>>;
+
+    /// The JSON to print, if there is anything to say. `input` is `None` if it could not be parsed.
+    fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value>;
+
+    /// Plays a short session in `folder` for `piton doctor`, and fails unless a rule outlasts a
+    /// compaction and stops a call. `send` runs the installed hook on an event and returns its reply.
+    fn run_trial(&self, folder: &Path, send: &mut dyn FnMut(&Value) -> Result<Value>)
+    -> Result<()>;
+}
+
+/// One event, and the session that it belongs to.
+pub struct HookInput {
+    pub event: HookEvent,
+    /// The host's own name for the event.
+    pub event_name: String,
+    /// The host's id for the session.
+    pub session: String,
+    pub cwd: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    /// A subagent's id; empty for the main agent.
+    pub agent_id: String,
+    /// False for a subagent that the host gives none of the project's rule files.
+    pub has_host_files: bool,
+}
+
+pub enum HookEvent {
+    /// A context starts, or starts again after a compaction.
+    Start(StartKind),
+    Prompt {
+        text: LossyString,
+        turn: Option<String>,
+    },
+    ToolCall {
+        tool: String,
+        input: ToolInput,
+        /// What the subagent is asked, if the call starts one.
+        subagent_prompt: Option<String>,
+    },
+    TurnEnd,
+    /// The host loaded a rule file.
+    FileLoaded {
+        path: PathBuf,
+        /// True if it loads the file again after each compaction.
+        is_standing: bool,
+    },
+}
+
+/// How an event relates to its session's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartKind {
+    /// A new conversation begins.
+    Fresh,
+    /// A conversation begins by discarding the last one.
+    Cleared,
+    /// An earlier conversation goes on in a new process.
+    Resumed,
+    /// Any event within a conversation.
+    Ongoing,
+}
+
+/// The agent that an event concerns.
+#[derive(Clone, Copy, Debug)]
+pub struct Agent<'a> {
+    /// A subagent's id; empty for the main agent.
+    pub id: &'a str,
+    /// `None` if the event does not show its host. The session's stored host is used then.
+    pub host: Option<&'static dyn Host>,
+    /// False for a subagent that the host gives none of the project's rule files.
+    pub has_host_files: bool,
+}
+
+impl Agent<'_> {
+    /// The main agent of a session, on whichever host that has.
+    pub const MAIN: Self = Self { id: "", host: None, has_host_files: true };
+}
+
+#[derive(Default)]
+pub struct HookReply {
+    /// Text to add to the agent's context.
+    pub context: Option<String>,
+    /// Stops a tool call or asks about it, with the reason. No reply ever allows a call.
+    pub decision: Option<(Verdict, String)>,
+    /// Text for the user alone.
+    pub message: Option<String>,
+}
+
+/// One run of `piton hook`: reads the event, and writes the reply in the format of its sender.
+pub struct HookExchange {
+    host: Option<&'static dyn Host>,
+    input: Option<HookInput>,
+}
+
+impl HookExchange {
+    /// `host` is the one that the hook's command names, if it names one.
+    pub fn new(host: Option<&'static dyn Host>) -> Self {
+        Self { host, input: None }
+    }
+
+    /// Returns `None` for an event that Piton has no use for.
+    pub fn read(&mut self, json: &str) -> Result<Option<(&HookInput, Agent<'_>)>> {
+        let json = json.trim_start_matches('\u{feff}');
+        ensure!(!json.trim().is_empty(), "the hook got no event on standard input");
+        let event = JsonFields::parse(json).map_err(|error| {
+            // The parser's own message may quote the input.
+            let (line, column) = (error.line(), error.column());
+            anyhow!("the hook's input is not a valid JSON event (line {line}, column {column})")
+        })?;
+        if self.host.is_none() {
+            self.host = HOSTS.iter().copied().find(|host| host.is_sender_of(&event));
+        }
+        let Some(protocol) = self.protocol() else { return Ok(None) };
+        self.input = protocol.parse(&event)?;
+        Ok(self.input.as_ref().map(|input| {
+            let has_host_files = input.has_host_files;
+            (input, Agent { id: &input.agent_id, host: self.host, has_host_files })
+        }))
+    }
+
+    pub fn render(&self, reply: HookReply) -> Option<Value> {
+        self.protocol()?.render(self.input.as_ref(), reply)
+    }
+
+    fn protocol(&self) -> Option<&'static dyn HookProtocol> {
+        self.host.unwrap_or_else(default_host).hook_protocol()
+    }
+}

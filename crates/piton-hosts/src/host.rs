@@ -1,0 +1,108 @@
+//! The interface that every host implements.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::UserEnvironment;
+use crate::hook::{HookProtocol, JsonFields};
+use crate::rule_files::{Loading, RuleFileLayout, RuleFileName};
+use crate::settings::HostSettings;
+use crate::transcript::TranscriptFormat;
+
+/// A program that runs a coding agent.
+pub trait Host: Sync + 'static {
+    fn profile(&self) -> &'static HostProfile;
+
+    /// The folder of the user's own settings for this host, such as `~/.claude`.
+    fn user_dir(&self, env: &UserEnvironment) -> Option<PathBuf>;
+
+    /// How Piton is added to the host's settings, checked there and taken out again.
+    fn settings(&self) -> &dyn HostSettings;
+
+    /// The format of its hook events and replies. `None` if it runs no hooks.
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        None
+    }
+
+    /// True if an event shows that this host sent it. Only asked when the hook's command names no
+    /// host.
+    fn is_sender_of(&self, _event: &JsonFields<'_>) -> bool {
+        false
+    }
+
+    /// Whether the host itself gives the agent a rule file of `len` bytes, at every start and after
+    /// every compaction. Piton sends only what the host does not.
+    fn loading(&self, _file: RuleFileName, _len: u64) -> Loading {
+        Loading::Never
+    }
+}
+
+/// The fixed facts about a host.
+pub struct HostProfile {
+    /// The value of `--agent`. It is stored in the ledger and in hook commands, so it never changes.
+    pub id: &'static str,
+    /// Other values that `--agent` accepts.
+    pub aliases: &'static [&'static str],
+    /// The name in messages.
+    pub name: &'static str,
+    pub capabilities: Capabilities,
+    /// The rule files that are named for this host.
+    pub rule_files: RuleFileLayout,
+    /// Where its transcripts are and how to read them. `None` if Piton cannot.
+    pub transcripts: Option<&'static TranscriptFormat>,
+    /// The variable in which hooks and MCP servers get the folder that the host was started in.
+    pub launch_dir_variable: Option<&'static str>,
+}
+
+/// What a host does with a hook's reply.
+#[derive(Clone, Copy)]
+pub struct Capabilities {
+    /// The most context that it passes on to the agent from one event.
+    pub budget: usize,
+    /// True if the budget is in UTF-8 bytes, and false if it is in UTF-16 units.
+    pub counts_bytes: bool,
+    /// True if it can ask the user about a call. If not, Piton denies such a call.
+    pub can_ask_user: bool,
+    /// True if a resumed session still has its last brief, so that another would repeat it.
+    pub keeps_brief_on_resume: bool,
+}
+
+impl dyn Host {
+    pub fn id(&self) -> &'static str {
+        self.profile().id
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.profile().name
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        self.profile().capabilities
+    }
+
+    pub fn has_hooks(&self) -> bool {
+        self.hook_protocol().is_some()
+    }
+
+    pub fn has_transcripts(&self) -> bool {
+        self.profile().transcripts.is_some()
+    }
+
+    /// The folder that the host was started in, if the host started this process and says so.
+    pub fn launch_dir(&self, env: &UserEnvironment) -> Option<PathBuf> {
+        let folder = env.folder(self.profile().launch_dir_variable?)?;
+        Some(dunce::canonicalize(&folder).unwrap_or(folder))
+    }
+}
+
+impl PartialEq for dyn Host {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl fmt::Debug for dyn Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.id())
+    }
+}

@@ -1,0 +1,134 @@
+//! Adding Piton to a host's settings files, and taking it out again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
+
+use crate::UserEnvironment;
+use crate::host_file::Rewrite;
+use crate::inspection::Inspection;
+
+pub trait HostSettings {
+    /// The end of the path of the host's settings folder. `uninstall` removes it once it is empty.
+    fn folder_name(&self) -> &'static str;
+
+    /// True if Piton can only be wired for every project at once.
+    fn is_user_wide(&self) -> bool {
+        false
+    }
+
+    /// True if `install` has a use for [`InstallOptions::trust`] and [`InstallOptions::add_proxy`].
+    fn takes_trust_and_proxy(&self) -> bool {
+        false
+    }
+
+    /// The files that `install` and `uninstall` may change.
+    fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>>;
+
+    /// Plans `piton init`. It also brings an older wiring up to date.
+    fn install(
+        &self,
+        setup: &SetupContext<'_>,
+        options: &InstallOptions<'_>,
+    ) -> Result<SettingsPlan>;
+
+    /// Plans `piton uninstall`.
+    fn uninstall(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<SettingsPlan>;
+
+    /// Reports, for `piton doctor` and `piton status`, how Piton is wired and what is wrong.
+    fn inspect(&self, inspection: &mut Inspection<'_>);
+
+    /// The files by which this tool call could turn Piton off. It runs for every call, so it must
+    /// read nothing unless [`PendingCall::may_write`] is true of a settings file's name.
+    fn protected_files(&self, _call: &PendingCall<'_>) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+/// Whose settings to change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SettingsScope {
+    Project,
+    User,
+}
+
+/// The project and the machine on which Piton is being set up.
+pub struct SetupContext<'a> {
+    pub env: &'a UserEnvironment,
+    /// The top of the project's checkout.
+    pub worktree: &'a Path,
+    /// The path of the running `piton` binary, if it can be found.
+    pub program: Option<PathBuf>,
+    /// True if a shell finds that binary by the name `piton`.
+    pub is_program_on_path: bool,
+    /// Finds a program as a shell would.
+    pub find_program: fn(&Path) -> Option<PathBuf>,
+    /// The text that git has for a file, if the file is tracked.
+    pub tracked_text: fn(&Path) -> Option<String>,
+}
+
+impl SetupContext<'_> {
+    pub(crate) fn program(&self) -> Result<&Path> {
+        self.program.as_deref().context("cannot tell where this program is installed")
+    }
+}
+
+pub struct InstallOptions<'a> {
+    pub scope: SettingsScope,
+    /// `--trust`: mark the hooks as reviewed.
+    pub trust: bool,
+    /// `--proxy`: add a provider that goes through the proxy.
+    pub add_proxy: bool,
+    /// Asks the running proxy, or else reads the settings that it would start with.
+    pub find_proxy: &'a dyn Fn() -> Result<ExpectedProxy>,
+}
+
+pub struct ExpectedProxy {
+    /// The host and port.
+    pub address: String,
+    /// The proxy's settings, by the names of their flags.
+    pub settings: Map<String, Value>,
+}
+
+/// What a host's files are to become. Nothing has been written yet.
+#[derive(Default)]
+pub struct SettingsPlan {
+    /// The first has the hooks, if the host has any.
+    pub files: Vec<Rewrite>,
+    /// What the user has to know or do next.
+    pub advice: String,
+    pub warnings: Vec<String>,
+}
+
+impl SettingsPlan {
+    pub fn changed(&self) -> impl Iterator<Item = &Rewrite> {
+        self.files.iter().filter(|file| file.is_changed)
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.changed().next().is_none()
+    }
+}
+
+/// The advice after `init`, once the hooks are ready to run.
+pub(crate) const READY: &str =
+    "Start or resume a session: what you say in it now survives compaction.";
+
+/// A tool call that has not run yet.
+pub struct PendingCall<'a> {
+    pub env: &'a UserEnvironment,
+    pub worktree: &'a Path,
+    /// False if the call surely writes no file or folder of this name. It does not touch the disk.
+    pub may_write: &'a dyn Fn(&str) -> bool,
+    /// A file's text now.
+    pub current_text: &'a dyn Fn(&Path) -> Option<String>,
+    /// The text that the call would write to a file, if that is known.
+    pub written_text: &'a dyn Fn(&Path) -> Option<String>,
+}
+
+impl PendingCall<'_> {
+    pub(crate) fn mentions_piton(&self, file: &Path) -> bool {
+        (self.current_text)(file).is_some_and(|text| text.contains("piton"))
+    }
+}

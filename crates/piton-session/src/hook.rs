@@ -1,0 +1,167 @@
+//! What Piton does at each hook event.
+//!
+//! If the store fails, the event is handled again on a copy in memory, so that rules are still
+//! delivered and enforced.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use piton_core::Address;
+use piton_hosts::hook::{HookEvent, HookInput};
+use piton_hosts::{Agent, StartKind};
+use piton_store::{ForgottenList, Ledger, Result};
+
+use crate::conversation::{Conversation, Outcome};
+use crate::{BackgroundJob, Environment, faults};
+
+/// How long to wait for a locked store. Other hooks hold it for about a millisecond.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(1000);
+const TOOL_LOCK_TIMEOUT: Duration = Duration::from_millis(250);
+
+pub struct EventHandler<'a> {
+    pub env: &'a Environment,
+    pub input: &'a HookInput,
+    pub agent: Agent<'a>,
+    /// The absolute path of the folder that the agent is in.
+    pub cwd: &'a Path,
+}
+
+impl EventHandler<'_> {
+    /// Handles the event. A failure of the store becomes a warning in `outcome`. The ledger is left
+    /// open, so the process should exit afterwards.
+    pub fn handle(&self, outcome: &mut Outcome) {
+        let Err(error) = self.handle_on_disk(outcome) else { return };
+        let consequence = self.handle_in_memory(outcome);
+        let store = Ledger::path_in(&self.env.data_dir);
+        outcome.warn(&format!("{error} ({}). {consequence}", store.display()));
+        faults::record(&self.env.data_dir, "hook", &error.to_string());
+    }
+
+    fn handle_on_disk(&self, outcome: &mut Outcome) -> Result<()> {
+        let timeout = match self.input.event {
+            HookEvent::ToolCall { .. } => TOOL_LOCK_TIMEOUT,
+            _ => LOCK_TIMEOUT,
+        };
+        let ledger = Ledger::open(&self.env.data_dir, timeout)?;
+        self.recover_missed_prompt(&ledger, outcome)?;
+        self.dispatch(&ledger, outcome)?;
+        self.start_background_jobs();
+        // All is committed, and exiting frees the connection faster than closing it.
+        std::mem::forget(ledger);
+        Ok(())
+    }
+
+    /// A store that cannot be written can often be read. Failing that, a brief can still be made
+    /// from the rule files and the transcript. Returns what this means for the user.
+    fn handle_in_memory(&self, outcome: &mut Outcome) -> &'static str {
+        let (data_dir, event) = (&self.env.data_dir, &self.input.event);
+        if matches!(event, HookEvent::Start(_) | HookEvent::ToolCall { .. })
+            && let Ok(copy) = Ledger::copy_of(data_dir, Duration::ZERO)
+            && self.dispatch(&copy, outcome).is_ok()
+        {
+            "Rules still hold, but nothing new is saved."
+        } else if matches!(event, HookEvent::Start(_))
+            && let Ok(empty) = Ledger::in_memory(ForgottenList::in_folder(data_dir))
+            && self.dispatch(&empty, outcome).is_ok()
+        {
+            "Only the rule files and the transcript were used."
+        } else if matches!(event, HookEvent::Prompt { .. }) {
+            _ = piton_store::open_private(&self.missed_marker());
+            "This prompt may not have been saved."
+        } else {
+            "The event was skipped."
+        }
+    }
+
+    /// A file that exists while a session has a prompt that its hook could not save.
+    fn missed_marker(&self) -> PathBuf {
+        self.env.data_dir.join(format!("missed-{}", Address::of(&self.input.session).reference()))
+    }
+
+    /// Reads an unsaved prompt from the transcript, so that its rules hold in the same turn. The
+    /// host may write it only after the turn's first call, so every event tries until the turn ends.
+    fn recover_missed_prompt(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
+        let marker = self.missed_marker();
+        if let Some(transcript) = &self.input.transcript
+            && marker.exists()
+        {
+            self.join(ledger, StartKind::Ongoing)?.catch_up(transcript, outcome)?;
+            if matches!(self.input.event, HookEvent::TurnEnd | HookEvent::Prompt { .. }) {
+                _ = fs::remove_file(marker);
+            }
+        }
+        Ok(())
+    }
+
+    fn join<'a>(&'a self, ledger: &'a Ledger, start: StartKind) -> Result<Conversation<'a>> {
+        Conversation::join(ledger, self.env, &self.input.session, self.cwd, start, self.agent)
+    }
+
+    fn dispatch(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
+        let start = match self.input.event {
+            HookEvent::Start(start) => start,
+            _ => StartKind::Ongoing,
+        };
+        let conversation = self.join(ledger, start)?;
+        let catch_up = |outcome: &mut Outcome| match &self.input.transcript {
+            Some(path) => conversation.catch_up(path, outcome),
+            None => Ok(()),
+        };
+        match &self.input.event {
+            HookEvent::Start(StartKind::Fresh | StartKind::Cleared) => {
+                conversation.brief(outcome)?
+            }
+            HookEvent::Start(StartKind::Resumed)
+                if conversation.host().capabilities().keeps_brief_on_resume
+                    && conversation.was_briefed()? =>
+            {
+                catch_up(outcome)?;
+            }
+            HookEvent::Start(StartKind::Resumed | StartKind::Ongoing) => {
+                catch_up(outcome)?;
+                conversation.brief(outcome)?;
+            }
+            HookEvent::Prompt { text, turn } => {
+                conversation.record_prompt(&text.text, turn.as_deref(), outcome)?;
+                conversation.pass_on_notices(outcome)?;
+                if text.was_repaired {
+                    outcome.warn("this prompt has a broken character, which was saved as \u{fffd}");
+                }
+                if conversation.is_behind() {
+                    catch_up(outcome)?;
+                }
+                let attached = Conversation::mentioned_in(&text.text, self.cwd);
+                conversation.update(&text.text, &attached, outcome)?;
+            }
+            HookEvent::ToolCall { tool, input, subagent_prompt } => {
+                conversation.tool_call(tool, input.clone(), self.cwd, outcome)?;
+                if let Some(prompt) = subagent_prompt {
+                    conversation.delegate(prompt)?;
+                }
+            }
+            HookEvent::TurnEnd => conversation.answered()?,
+            HookEvent::FileLoaded { path, is_standing } => {
+                conversation.host_loaded(path, *is_standing)?;
+            }
+        }
+        ledger.commit()
+    }
+
+    fn start_background_jobs(&self) {
+        let event = &self.input.event;
+        let has_new_history = matches!(
+            event,
+            HookEvent::TurnEnd | HookEvent::Start(StartKind::Resumed | StartKind::Ongoing)
+        );
+        if has_new_history
+            && let Some(transcript) = &self.input.transcript
+            && transcript.is_file()
+        {
+            (self.env.start_job)(BackgroundJob::Import(transcript), self.cwd);
+        }
+        if matches!(event, HookEvent::Start(_)) && self.agent.id.is_empty() {
+            (self.env.start_job)(BackgroundJob::Sync, self.cwd);
+        }
+    }
+}
