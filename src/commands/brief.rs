@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use piton_core::brief::Safety;
+use piton_core::own_output::notice::WARNING;
 use piton_hosts::transcript::TranscriptScan;
 use piton_hosts::{Agent, StartKind};
 use piton_session::conversation::{Conversation, Outcome};
@@ -24,7 +25,7 @@ pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
     conversation.brief(&mut outcome)?;
 
     for notice in &outcome.notices {
-        terminal::warn(notice.trim_start_matches("Piton: "));
+        terminal::warn(notice.trim_start_matches(WARNING).trim_start());
     }
     let (text, safety) =
         outcome.brief.map_or((String::new(), Safety::Safe), |brief| (brief.text, brief.safety));

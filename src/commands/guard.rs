@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use piton_core::own_output::listing::TAMPERING;
 use piton_guard::{FileEffect, ToolInput};
 use piton_session::conversation::Finding;
 use piton_session::disk::slashed;
@@ -98,7 +99,7 @@ pub(super) fn log(context: &Context, most: u32) -> Result<()> {
         )?;
         match stop.rule {
             Some(id) => writeln!(text, "  {ID}{id}{ID:#}   {}", abridged(&stop.rule_text, 140))?,
-            None => writeln!(text, "  Only the user may change Piton's rules, hooks or store.")?,
+            None => writeln!(text, "  {TAMPERING}")?,
         }
     }
     Ok(terminal::print(&text)?)

@@ -200,3 +200,25 @@ fn taking_back_a_lifting_restores_the_rule() {
     assert_has(&brief, &["don't touch infra/"]);
     assert_lacks(&brief, &["you can edit", "scratch that"]);
 }
+
+#[test]
+fn pitons_own_output_pasted_back_makes_no_statement() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".git/config", "[remote \"origin\"]\n\turl = git@example.com:acme/shop.git\n");
+    sandbox.ok(&["rules", "add", "never force push"]);
+    let session = sandbox.started("s");
+    let pinned = session.say("don't touch infra/").message;
+    let (reason, brief) = (session.bash("git push -f").reason, session.compact());
+    let lifted = session.say("you can edit infra/ now").message;
+    sandbox.ok(&["guard", "warn"]);
+    let warning = session.bash("git push -f").message;
+    session.bash("piton guard off");
+    let listed = sandbox.ok(&["rules", "list"]);
+    let shared = listed.replace("Saved for this project", "Shared with the team by Ann");
+
+    for output in [pinned, reason, brief, lifted, warning, sandbox.ok(&["log"]), listed, shared] {
+        let other = Sandbox::new();
+        other.started("s").say(&output);
+        assert!(other.json(&["rules", "list", "--all"]).is_empty(), "{output}");
+    }
+}

@@ -140,6 +140,15 @@ impl Item {
 }
 
 impl Triage {
+    /// The least score of such a statement; see [`Triage::as_exception`].
+    pub const EXCEPTION_SCORE: f64 = 0.9;
+
+    /// The opinion of a statement that limits or ends a rule which the agent can still see.
+    #[must_use]
+    pub fn as_exception(self) -> Self {
+        Self { kind: Kind::Constraint, score: self.score.max(Self::EXCEPTION_SCORE), pinned: true }
+    }
+
     /// The same opinion, after the user has said that the item is a rule.
     #[must_use]
     pub fn declared(self) -> Self {

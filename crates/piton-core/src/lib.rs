@@ -14,12 +14,14 @@ pub mod cut;
 pub mod document;
 pub mod history;
 mod item;
+pub mod own_output;
 pub mod prompt;
 mod recollection;
 pub mod retrieval;
 pub mod revise;
 pub mod rulefile;
 pub mod search;
+pub mod task;
 pub mod triage;
 pub mod wire;
 

@@ -4,11 +4,12 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use crate::brief::{BriefItem, Group, GroupSource, Material, Prompt};
-use crate::checks::{CheckOrigin, lasting_checks};
-use crate::revise::{Earlier, Fate, Revision};
-use crate::{Id, Item, Kind, Triage, prompt};
 use piton_guard::Check;
+
+use crate::brief::{BriefItem, Group, GroupSource, Material, Prompt};
+use crate::checks::lasting_checks;
+use crate::revise::{Revisions, RuleChange, RuleHome, RuleInForce};
+use crate::{Id, Triage, prompt};
 
 /// When the rules that were not said in these prompts count as said.
 const BEFORE_ALL: i64 = -1;
@@ -17,6 +18,7 @@ struct RecalledRule {
     entry: BriefItem,
     /// Its group in the material, unless it was said here.
     group: Option<usize>,
+    home: RuleHome,
     said_at: i64,
     ended_by: Option<Id>,
     checks: OnceCell<Vec<Check>>,
@@ -33,21 +35,26 @@ struct Recollection {
 pub(crate) fn recollect(mut material: Material, prompts: &[Prompt]) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
-        let records =
-            group.entries.drain(..).map(|entry| RecalledRule::new(entry, Some(index), BEFORE_ALL));
-        recollection.records.extend(records);
+        let home = match group.source {
+            GroupSource::File { .. } => RuleHome::File,
+            _ => RuleHome::Saved { is_from_prompt: false },
+        };
+        for entry in group.entries.drain(..) {
+            recollection.records.push(RecalledRule::new(entry, Some(index), home, BEFORE_ALL));
+        }
     }
     for (at, Prompt { reference, text }) in (1..).zip(prompts) {
         let statements = prompt::split(text, &prompt::regions(text), *reference);
         for statement in &statements {
-            let entry = BriefItem { item: statement.item.clone(), prompt: Some(*reference) };
-            let checks =
-                if statement.may_have_checks { OnceCell::new() } else { Vec::new().into() };
-            recollection.file(RecalledRule { checks, ..RecalledRule::new(entry, None, at) });
+            let entry = BriefItem::said_in(*reference, statement.item.clone());
+            let record = RecalledRule::new(entry, None, RuleHome::Chat, at);
+            if !statement.may_have_checks {
+                _ = record.checks.set(Vec::new());
+            }
+            recollection.file(record);
         }
-        let revisions = statements.iter().filter_map(|it| Some((&it.item, Revision::of(it)?)));
-        for (item, revision) in revisions.take(Revision::MOST_IN_A_PROMPT) {
-            recollection.revise(item, &revision, at);
+        if let Some(revisions) = Revisions::of(&statements) {
+            recollection.revise(&revisions, at);
         }
     }
 
@@ -73,15 +80,14 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Prompt]) -> (Material
 }
 
 impl RecalledRule {
-    fn new(entry: BriefItem, group: Option<usize>, said_at: i64) -> Self {
-        Self { entry, group, said_at, ended_by: None, checks: OnceCell::new() }
+    fn new(entry: BriefItem, group: Option<usize>, home: RuleHome, said_at: i64) -> Self {
+        Self { entry, group, home, said_at, ended_by: None, checks: OnceCell::new() }
     }
 
-    fn view(&self, latest: &[Id]) -> Earlier<'_> {
-        let (item, is_chat) = (&self.entry.item, self.group.is_none());
-        let basis = if is_chat { CheckOrigin::Prompt } else { CheckOrigin::Command };
-        let checks = self.checks.get_or_init(|| lasting_checks(item, &basis));
-        Earlier { item, checks, is_latest: latest.contains(&item.id), is_chat }
+    fn in_force(&self) -> RuleInForce<'_> {
+        let BriefItem { item, check_origin, .. } = &self.entry;
+        let checks = self.checks.get_or_init(|| lasting_checks(item, check_origin));
+        RuleInForce { item, checks, home: self.home, said_at: self.said_at }
     }
 }
 
@@ -104,43 +110,31 @@ impl Recollection {
         }
     }
 
-    fn revise(&mut self, item: &Item, revision: &Revision<'_>, at: i64) {
-        let is_earlier = |record: &RecalledRule| {
-            let rule = &record.entry.item;
-            record.ended_by.is_none()
-                && rule.id != item.id
-                && (record.said_at, rule.position) < (at, item.position)
-        };
-        let earlier = Vec::from_iter(
-            (0..self.records.len()).filter(|&index| is_earlier(&self.records[index])),
-        );
-        let records = || earlier.iter().map(|&index| &self.records[index]);
-        let said = records().filter(|it| it.group.is_none()).map(|it| (&it.entry.item, it.said_at));
-        let latest = revision.latest(&Vec::from_iter(said), at - 1, at);
-        let fates = revision.fates(&Vec::from_iter(records().map(|record| record.view(&latest))));
-
-        let own = self.said[&item.id];
-        for (index, fate) in fates {
-            let rule = self.records[earlier[index]].entry.item.id;
-            match fate {
-                Fate::InConflict => {}
-                Fate::Narrowed => {
-                    let triage = &mut self.records[own].entry.item.triage;
-                    *triage = Triage {
-                        kind: Kind::Constraint,
-                        score: triage.score.max(0.9),
-                        pinned: true,
-                    };
+    fn revise(&mut self, revisions: &Revisions<'_>, at: i64) {
+        let active =
+            (0..self.records.len()).filter(|&index| self.records[index].ended_by.is_none());
+        let active = Vec::from_iter(active);
+        let in_force = Vec::from_iter(active.iter().map(|&index| self.records[index].in_force()));
+        for change in revisions.changes(&in_force, at - 1, at) {
+            match change {
+                RuleChange::End { rule, by, .. } => {
+                    self.records[active[rule]].ended_by = Some(by.id)
                 }
-                Fate::Lifted if revision.is_only_retraction() => {
-                    let restored = self.records.iter_mut().filter(|it| it.ended_by == Some(rule));
-                    restored.for_each(|record| record.ended_by = None);
-                    self.records[earlier[index]].ended_by = Some(item.id);
-                    // Left in the history, "scratch that" would seem to be about something else.
-                    self.records[own].ended_by = Some(item.id);
+                RuleChange::Keep { .. } => {}
+                RuleChange::Pin(id) => {
+                    let triage = &mut self.records[self.said[&id]].entry.item.triage;
+                    *triage = triage.as_exception();
                 }
-                Fate::Lifted | Fate::Superseded => {
-                    self.records[earlier[index]].ended_by = Some(item.id)
+                RuleChange::RestoreEndedBy(id) => {
+                    for record in &mut self.records {
+                        if record.ended_by == Some(id) && record.entry.item.id != id {
+                            record.ended_by = None;
+                        }
+                    }
+                }
+                RuleChange::Withdraw { rule } => {
+                    let own = &mut self.records[active[rule]];
+                    own.ended_by = Some(own.entry.item.id);
                 }
             }
         }

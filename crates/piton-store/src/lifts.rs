@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use piton_core::Id;
+use piton_core::{Id, Triage};
 use rusqlite::params;
 
 use crate::{Filing, Ledger, Micros, Result, Rule, RuleState, Session};
@@ -62,8 +62,9 @@ impl Ledger {
 
     /// Pins a statement of a session, since it limits a rule that stays.
     pub fn pin(&self, session: &Session, id: Id) -> Result<()> {
-        let sql = "UPDATE rules SET pinned = 1, kind = 'constraint', score = max(score, 0.9) WHERE book = ? AND id = ?";
-        self.write(sql, [self.book(&session.shelf())?.0, id.into()]).map(drop)
+        let sql = "UPDATE rules SET pinned = 1, kind = 'constraint', score = max(score, ?) WHERE book = ? AND id = ?";
+        let book = self.book(&session.shelf())?;
+        self.write(sql, params![Triage::EXCEPTION_SCORE, book.0, i64::from(id)]).map(drop)
     }
 
     /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the

@@ -114,13 +114,17 @@ impl Ledger {
     }
 
     /// The latest unanswered prompts, newest first, each with the host's id for its turn.
-    pub fn unanswered(&self, session: SessionId, most: u32) -> Result<Vec<(Id, Option<String>)>> {
+    pub fn unanswered(
+        &self,
+        session: SessionId,
+        most: u32,
+    ) -> Result<Vec<(Prompt, Option<String>)>> {
         self.rows(
-            "SELECT id, turn FROM prompts
+            "SELECT id, said_at, text, turn FROM prompts
              WHERE session = ?1 AND said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
              ORDER BY said_at DESC LIMIT ?2",
             [session.0, most.into()],
-            |row| Ok((row.get::<_, i64>(0)?.into(), row.get(1)?)),
+            |row| Ok((read(row)?, row.get(3)?)),
         )
     }
 }

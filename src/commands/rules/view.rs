@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::checks::CheckOrigin;
+use piton_core::own_output::listing::{COPIED, LEGEND, RECORDED, SAID, SAVED, SHARED};
 use piton_guard::compile::{self, Explanation};
 use piton_store::{RuleOrigin, RuleState};
 
@@ -64,7 +65,7 @@ fn table(listings: &[Listing]) -> Result<String> {
         if listings.iter().all(Listing::is_active) { "" } else { "; x: no longer in force" };
     write!(
         text,
-        "{DIM}*: pinned; !: enforced too; the rest is carried while there is room{dropped}{DIM:#}"
+        "{DIM}{LEGEND} !: enforced too; the rest is carried while there is room{dropped}{DIM:#}"
     )?;
     Ok(text)
 }
@@ -72,18 +73,18 @@ fn table(listings: &[Listing]) -> Result<String> {
 pub(super) fn place(listing: &Listing) -> String {
     let place = match (&listing.file, listing.reach) {
         _ if listing.rule.origin == RuleOrigin::Agent => {
-            "Recorded by the agent, and not confirmed".to_owned()
+            format!("{RECORDED}, and not confirmed")
         }
-        _ if listing.author.as_deref() == Some("") => "Shared with the team".to_owned(),
+        _ if listing.author.as_deref() == Some("") => SHARED.to_owned(),
         _ if listing.author.is_some() => {
-            format!("Shared with the team by {}", listing.author.as_deref().unwrap_or_default())
+            format!("{SHARED} by {}", listing.author.as_deref().unwrap_or_default())
         }
         (Some(file), _) if listing.is_followed => file.clone(),
         (Some(file), reach) => {
-            format!("Copied from {file} for {}", super::reach(reach == Reach::User))
+            format!("{COPIED} {file} for {}", super::reach(reach == Reach::User))
         }
-        (None, Reach::Session) => "Said in chat, each for its own session".to_owned(),
-        (None, reach) => format!("Saved for {}", super::reach(reach == Reach::User)),
+        (None, Reach::Session) => format!("{SAID}, each for its own session"),
+        (None, reach) => format!("{SAVED} {}", super::reach(reach == Reach::User)),
     };
     if listing.paths.is_empty() { place } else { format!("{place} ({})", listing.paths.join(", ")) }
 }

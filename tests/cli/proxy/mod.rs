@@ -6,6 +6,7 @@ mod commands;
 mod cuts;
 mod faults;
 mod http;
+mod like_hooks;
 mod provider;
 mod replicas;
 mod rules;

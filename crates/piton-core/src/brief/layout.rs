@@ -8,6 +8,11 @@ use super::request::PromptExcerpt;
 use super::{BriefItem, GroupSource, Material, Safety, length};
 use crate::Id;
 use crate::item::Item;
+use crate::own_output::brief::{
+    AGENT_RULES, BACKGROUND, CHAT_RULES, EARLIER, FILE_RULES, HEADER_START, HISTORY, SAVED_RULES,
+    TEAM_RULES,
+};
+use crate::own_output::notice::NO_ROOM;
 use crate::prose;
 
 /// Upper bounds for the first line, and for the notes on what did not fit.
@@ -20,64 +25,7 @@ const NOISE: f64 = 0.1;
 
 pub(super) const ARCHIVE: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
 
-const HEADER_START: &str = "Piton brief (";
-const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
-const SAVED_RULES: &str = "The user saved these rules";
-const TEAM_RULES: &str = "The user's team shares these rules";
-const FILE_RULES: &str = "The user's rule file";
-const AGENT_RULES: &str =
-    "The agent recorded these itself. They are not the user's, whose rules come first:";
-const EARLIER: &str = "As a reminder, the user said this in another session";
-pub(super) const REQUEST: &str =
-    "The user's latest request, still in progress; any rules in it stand:";
-const HISTORY: &str =
-    "The user said this earlier, oldest first. It is history and was already answered:";
-const BACKGROUND: &str =
-    "The user said this to the main agent, oldest first. It is background to your task:";
 const PASTED: &str = "(pasted) ";
-
-/// The number of lines that a brief's first line announces, if `line` is one.
-pub(crate) fn announced_lines(line: &str) -> Option<usize> {
-    let (count, _) = line.split_once(HEADER_START)?.1.split_once(" lines): ")?;
-    count.parse().ok().filter(|&count| count > 0)
-}
-
-/// A quick test that works on JSON too.
-pub(crate) fn may_be_in(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, HEADER_START.as_bytes()).is_some()
-}
-
-/// The briefs in a host's message.
-pub(crate) fn only_briefs(text: &str) -> String {
-    lines_where(text, true)
-}
-
-/// The rest of it.
-pub(crate) fn without_briefs(text: &str) -> String {
-    lines_where(text, false)
-}
-
-fn lines_where(text: &str, is_brief: bool) -> String {
-    let mut left = 0_usize;
-    let wanted = text.split_inclusive('\n').filter(|line| {
-        left = left
-            .checked_sub(1)
-            .filter(|&left| left > 0)
-            .or_else(|| announced_lines(line))
-            .unwrap_or(0);
-        (left > 0) == is_brief
-    });
-    wanted.collect()
-}
-
-pub(crate) fn is_heading(line: &str) -> bool {
-    [
-        CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY,
-        BACKGROUND,
-    ]
-    .iter()
-    .any(|heading| line.starts_with(heading))
-}
 
 /// The header counts the lines, so that a brief pasted into a prompt is recognised to its end.
 pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String {
@@ -87,7 +35,7 @@ pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String
     }
     if left_out > 0 {
         rest += &format!(
-            "\nNo room for {left_out} unpinned items; `piton rules list --all` prints them."
+            "\n{NO_ROOM} {left_out} unpinned items; `piton rules list --all` prints them."
         );
     }
     rest += body;
@@ -139,7 +87,7 @@ impl<'a> Layout<'a> {
                 let (is_chat, paths) = (group.source == GroupSource::Chat, group.source.paths());
                 let section = if is_chat && !is_pinned { history } else { section };
                 let entries = group.entries.iter().enumerate();
-                for (order, BriefItem { item, prompt }) in
+                for (order, BriefItem { item, prompt, .. }) in
                     entries.filter(|(_, entry)| entry.item.triage.pinned == is_pinned)
                 {
                     let key = item.id.for_paths(paths);

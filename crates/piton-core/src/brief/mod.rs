@@ -10,11 +10,12 @@ mod request;
 use std::collections::HashSet;
 
 use layout::{Layout, Slot};
-pub(crate) use layout::{announced_lines, is_heading, may_be_in, only_briefs, without_briefs};
 use packer::Packer;
 
 use crate::Id;
+use crate::checks::CheckOrigin;
 use crate::item::{Item, Kind};
+use crate::own_output::notice;
 use crate::prose;
 
 /// The request in progress keeps this share of the budget however many rules there are.
@@ -67,10 +68,18 @@ impl GroupSource {
 /// An item on offer.
 #[derive(Clone, Debug)]
 pub struct BriefItem {
-    /// The item.
     pub item: Item,
     /// The prompt that it came from, if any.
     pub prompt: Option<Id>,
+    /// Its checks decide which words lift it.
+    pub check_origin: CheckOrigin,
+}
+
+impl BriefItem {
+    /// A statement of the prompt with this reference.
+    pub fn said_in(prompt: Id, item: Item) -> Self {
+        Self { item, prompt: Some(prompt), check_origin: CheckOrigin::Prompt }
+    }
 }
 
 /// Items from one source, in the order written or said.
@@ -141,7 +150,7 @@ impl Safety {
     /// What is missing and how to get it, for the agent and for the user.
     pub fn warning(self) -> Option<String> {
         let Self::Unsafe { missing_rules, cut_request } = self else { return None };
-        let mut warning = "Unsafe:".to_owned();
+        let mut warning = notice::UNSAFE.to_owned();
         if missing_rules > 0 {
             let noun = if missing_rules == 1 { "rule" } else { "rules" };
             warning += &format!(

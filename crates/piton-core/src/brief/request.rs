@@ -4,10 +4,10 @@ use piton_text::statements;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::layout::REQUEST;
 use super::{Material, length};
 use crate::Id;
 use crate::item::Item;
+use crate::own_output::brief::REQUEST;
 use crate::prompt::{self, Voice};
 
 /// A longer paste is replaced by a reference to it.

@@ -2,6 +2,7 @@
 
 use super::words::Delivery;
 use crate::Id;
+use crate::own_output::DIGEST;
 
 const TAKEN_BACK: &str =
     "The user has since taken back these words from the start, so they no longer hold:";
@@ -15,7 +16,7 @@ pub(super) fn digest(
     lost_system: usize,
 ) -> String {
     let mut text = format!(
-        "Piton digest: earlier turns were taken out to save room, and nothing was rephrased. \
+        "{DIGEST} earlier turns were taken out to save room, and nothing was rephrased. \
          `piton show REF` or Piton's `read` tool prints an original, and `piton search WORDS` finds one; `piton show {index}` lists them all, with the user's prompts."
     );
     if lost_system > 0 {

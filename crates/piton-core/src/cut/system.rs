@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::render::{list, text_block};
-use crate::brief;
+use crate::own_output;
 use crate::wire::{MessageRole, Object, PartKind, Request};
 
 /// Which of the system messages before `tail` go on, in order, and how many find no room. Those of
@@ -48,7 +48,7 @@ pub(super) fn carried<B: AsRef<[u8]>>(
 /// The messages as one, without the briefs that hooks put in them: the digest has the rules as they
 /// stand now. `None` if nothing is left.
 pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) -> Option<Vec<u8>> {
-    let has_brief = |&index: &usize| brief::may_be_in(request.bytes(index));
+    let has_brief = |&index: &usize| own_output::may_hold_brief(request.bytes(index));
     if let [only] = indices
         && !has_brief(only)
     {
@@ -66,7 +66,7 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
         for part in &request.messages()[index].parts {
             let value = request.value(index, &part.value);
             if part.kind == PartKind::Text {
-                let text = brief::without_briefs(&value.text());
+                let text = own_output::without_briefs(&value.text());
                 if !text.trim().is_empty() {
                     blocks.push(text_block(request.dialect, &text));
                 }

@@ -7,18 +7,11 @@ use std::sync::Arc;
 use super::plan::{ForwardedMessage, Plan};
 use crate::brief::{self, Brief, Group, GroupSource, Material, Safety};
 use crate::recollection::recollect;
+use crate::task::{self, OpenPrompt};
 use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices};
-use crate::{Address, Forgotten, Id, Item, Masked, forgotten, prompt};
+use crate::{Address, Forgotten, Id, Item, Masked, forgotten, own_output, prompt};
 
-/// Prompts that were sent together with the latest one.
-const MAX_QUEUED: usize = 3;
 const MAX_WHOLE_REQUEST_LEN: usize = 32_000;
-/// How a short prompt shows that it goes on with the last one.
-const FOLLOW_UPS: &[&str] = &[
-    "yes", "yeah", "yep", "sure", "go ahead", "keep going", "carry on", "continue", "proceed",
-    "option",
-];
-const MAX_FOLLOW_UP_LEN: usize = 60;
 
 /// What is known of the user's words besides the history.
 #[derive(Clone, Debug, Default)]
@@ -90,7 +83,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
             _ => None,
         }));
     let (mut material, ended) = standing(request, memory, &own);
-    material.requests = task(request, memory, &own, &kept);
+    material.requests = request_in_progress(request, memory, &own, &kept);
     let pinned =
         items(&material).filter(|item| item.triage.pinned && !material.withheld.contains(&item.id));
     let mut delivery = Delivery {
@@ -190,47 +183,44 @@ fn standing<B: AsRef<[u8]>>(
     (material, ended)
 }
 
-/// The request in progress, unless the model can see it. A mere "continue" takes up the one before.
-fn task<B: AsRef<[u8]>>(
+/// The request in progress, less the prompts that the model can still see.
+fn request_in_progress<B: AsRef<[u8]>>(
     request: &Request<B>,
     memory: &Memory,
     own: &[(usize, brief::Prompt)],
     kept: &HashSet<usize>,
 ) -> Vec<brief::Prompt> {
-    let is_task = |prompt: &brief::Prompt| !prompt::is_acknowledgement(&prompt.text);
-    let Some(last) = own.iter().rposition(|(_, prompt)| is_task(prompt)) else {
-        let earlier =
-            memory.earlier.iter().rfind(|prompt| is_task(prompt)).filter(|_| !memory.is_hooked);
-        return memory.material.requests.iter().chain(earlier).cloned().collect();
-    };
-    // A prompt that arrived while the model was calling tools adds to the one before it.
     let interrupts = |index: usize| {
         let answer =
             request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
         answer.is_some_and(|answer| answer.has(PartKind::is_call))
     };
-    let mut first = last;
-    while first > 0
-        && last - first < MAX_QUEUED
-        && (own[first - 1].0 == own[first].0
-            || interrupts(own[first].0)
-            || follows_up(&own[first].1))
-    {
-        first -= 1;
+    let own = own.iter().enumerate().rev().map(|(place, (index, prompt))| OpenPrompt {
+        prompt: prompt.clone(),
+        is_queued: (place > 0 && own[place - 1].0 == *index) || interrupts(*index),
+        key: Some(*index),
+    });
+    // The task may be from before the host's own compaction.
+    let earlier = if memory.is_hooked {
+        &memory.material.requests[..]
+    } else {
+        // The journal does not say which of its prompts were answered, so only the last counts.
+        let last = memory.earlier.iter().rfind(|it| !prompt::is_acknowledgement(&it.text));
+        last.map_or(&[][..], std::slice::from_ref)
+    };
+    let earlier = earlier.iter().rev().map(|prompt| OpenPrompt {
+        prompt: prompt.clone(),
+        is_queued: false,
+        key: None,
+    });
+    let mut prompts: Vec<brief::Prompt> = Vec::new();
+    for OpenPrompt { prompt, key, .. } in task::in_progress(own.chain(earlier)) {
+        let is_in_sight = key.is_some_and(|index| kept.contains(&index));
+        if !is_in_sight && prompts.iter().all(|known| known.text != prompt.text) {
+            prompts.push(prompt);
+        }
     }
-    let lost = own[first..=last].iter().filter(|(index, _)| !kept.contains(index));
-    lost.map(|(_, prompt)| prompt.clone()).collect()
-}
-
-/// Whether a prompt sets no task of its own: it agrees to something, or only states rules.
-fn follows_up(brief::Prompt { reference, text }: &brief::Prompt) -> bool {
-    let words =
-        || format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
-    text.len() <= MAX_FOLLOW_UP_LEN
-        && FOLLOW_UPS.iter().any(|word| words().contains(&format!(" {word} ")))
-        || prompt::split(text, &prompt::regions(text), *reference)
-            .iter()
-            .all(|it| it.item.triage.pinned)
+    prompts
 }
 
 /// The briefs that hooks have put in the kept messages, and the text of the head, where hosts put
@@ -244,8 +234,8 @@ fn hosts_texts<B: AsRef<[u8]>>(request: &Request<B>, kept: &HashSet<usize>) -> (
         kept.iter().filter(is_hosts).flat_map(|&index| request.parts(index..index + 1))
     {
         let value = request.value(index, &part.value);
-        if part.kind == PartKind::Text && brief::may_be_in(value.bytes) {
-            briefs += &brief::only_briefs(&value.text());
+        if part.kind == PartKind::Text && own_output::may_hold_brief(value.bytes) {
+            briefs += &own_output::only_briefs(&value.text());
         }
         if part.kind == PartKind::Text && index < request.head {
             head += &value.text();

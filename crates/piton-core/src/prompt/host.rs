@@ -1,9 +1,6 @@
-//! Text that a host, or Piton itself, puts where the user's words belong.
+//! Text that a host puts where the user's words belong.
 
 use std::ops::Range;
-
-use crate::Id;
-use crate::brief;
 
 /// How a turn starts when no person wrote any of it.
 const HOST_TURNS: &[&str] = &[
@@ -68,67 +65,4 @@ pub(super) fn elements(prompt: &str) -> Vec<Range<usize>> {
         }
     }
     elements
-}
-
-/// How many of `lines`, from the first, are Piton's own output pasted back.
-pub(super) fn piton_lines(lines: &[&str]) -> usize {
-    let first = lines[0].trim_start();
-    let is_blank = |index: usize| lines.get(index).is_none_or(|line| line.trim().is_empty());
-    let is_indented = |line: &&&str| line.starts_with(['-', ' ', '#']);
-    if let Some(count) = brief::announced_lines(first) {
-        let is_whole = count <= lines.len() && (is_blank(count) || is_indented(&&lines[count - 1]));
-        return if is_whole { count } else { 1 };
-    }
-    // Of part of a brief, each section is known by its heading.
-    if brief::is_heading(first) {
-        return 1 + lines[1..].iter().take_while(is_indented).count();
-    }
-    // The guard's reason is this line, the rule as a quotation, and advice.
-    if first.contains(" this call: ")
-        && ["Piton stopped", "Piton asks about", "Piton warns of"]
-            .iter()
-            .any(|start| first.contains(start))
-    {
-        let is_rest = |line: &&&str| {
-            line.trim_start().starts_with('>')
-                || line.trim_start().starts_with("What to do instead: ")
-        };
-        return 1 + lines[1..].iter().take_while(is_rest).count();
-    }
-    let is_notice = first.contains("piton rules")
-        && [
-            "Piton pinned ", "Piton lifted ", "Piton replaced ", "Piton keeps ", "Piton: ",
-            "Unsafe: ", "No room for ",
-        ]
-        .iter()
-        .any(|start| first.contains(start));
-    let heads_listing =
-        lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
-    usize::from(
-        is_notice
-            || heads_listing
-            || is_listed_rule(first)
-            || first.starts_with("*: pinned;")
-            || ["Z  deny  ", "Z  ask   ", "Z  warn  "]
-                .iter()
-                .any(|entry| first.get(19..28) == Some(entry))
-            || first.starts_with("(stops ")
-            || first.starts_with("(asks before "),
-    )
-}
-
-/// What `piton rules list` prints above rules: where they are from, or their indented context.
-fn is_listing_heading(line: &str) -> bool {
-    let file = line.split(" (").next().unwrap_or_default();
-    ["Saved for ", "Said in chat", "Copied from ", "Recorded by the agent", "    "]
-        .iter()
-        .any(|start| line.starts_with(start))
-        || (file.is_ascii() && file.contains('.') && !file.contains(' '))
-}
-
-/// A line of `piton rules list`.
-fn is_listed_rule(line: &str) -> bool {
-    let Some((id, rest)) = line.trim_start().split_at_checked(10) else { return false };
-    Id::starting_with(id).is_some()
-        && [" * ", " ! ", " x ", "   "].iter().any(|mark| rest.starts_with(mark))
 }

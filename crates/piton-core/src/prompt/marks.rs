@@ -52,7 +52,7 @@ fn marked_block(lines: &[&str]) -> (Voice, usize) {
     let closed_by = |within: usize, closes: &dyn Fn(&str) -> bool| {
         lines[1..].iter().take(within).position(|line| closes(line.trim())).map(|index| index + 2)
     };
-    if let count @ 1.. = host::piton_lines(lines) {
+    if let count @ 1.. = crate::own_output::pasted_lines(lines) {
         return (Voice::Host, count);
     }
     if let Some(mark) = first.chars().next().filter(|mark| "`~\"'".contains(*mark)) {

@@ -3,6 +3,7 @@
 //! A rule ends only if the statement leaves no doubt that it is the one meant, and means all of it.
 //! Otherwise both stay, and the user is shown the pair.
 
+mod apply;
 mod by_checks;
 mod by_topic;
 mod by_value;
@@ -10,6 +11,7 @@ mod contradictions;
 mod lexicon;
 mod words;
 
+pub use apply::{Revisions, RuleChange, RuleHome, RuleInForce};
 pub use contradictions::contradictions;
 
 use self::lexicon as lex;
@@ -53,9 +55,6 @@ pub struct Earlier<'a> {
 }
 
 impl<'a> Revision<'a> {
-    /// Only this many statements of one prompt are compared with the rules.
-    pub const MOST_IN_A_PROMPT: usize = 16;
-
     /// Returns `None` if the statement has no sign of changing a rule, as most have not.
     pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
         if statement.pasted {

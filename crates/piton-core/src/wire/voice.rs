@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::{MessageRole, Part, PartKind, Request};
+use crate::own_output;
 use crate::prompt;
 
 /// How hosts start their own text on the wire, besides what also reaches hooks.
@@ -20,7 +21,7 @@ const HOST_OPENINGS: &[&str] = &[
     "Base directory for this skill:",
     "[SUGGESTION MODE:",
     "Continue if you have next steps, or stop and ask",
-    "Piton digest: ",
+    own_output::DIGEST,
 ];
 
 /// How a host asks the model for a summary.
@@ -102,7 +103,7 @@ pub fn prompt_in(text: &str) -> Option<&str> {
         || prompt::is_from_host(whole)
         || [SUMMARY_QUESTION, "Tool loaded."].contains(&whole)
         || HOST_OPENINGS.iter().chain(SUMMARY_ORDERS).any(|opening| whole.starts_with(opening))
-        || crate::brief::announced_lines(whole.lines().next()?)
+        || own_output::announced_lines(whole.lines().next()?)
             .is_some_and(|lines| lines == whole.lines().count());
     (!is_hosts).then_some(whole)
 }

@@ -10,6 +10,7 @@ mod prompts;
 mod rule_files;
 
 use piton_core::brief::{BriefItem, Group, GroupSource, Material, Prompt};
+use piton_core::checks::CheckOrigin;
 use piton_core::prompt::{self, Statement};
 use piton_core::{Id, Masked, rulefile};
 
@@ -21,9 +22,11 @@ fn statements(text: &str) -> Vec<Statement> {
 fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
     let entries = prompts.iter().map(AsRef::as_ref).flat_map(|text| {
         let prompt = Some(Id::of_prompt("", text));
-        statements(text)
-            .into_iter()
-            .map(move |statement| BriefItem { item: statement.item, prompt })
+        statements(text).into_iter().map(move |statement| BriefItem {
+            item: statement.item,
+            prompt,
+            check_origin: CheckOrigin::Prompt,
+        })
     });
     let groups = vec![Group { source: GroupSource::Chat, entries: entries.collect() }];
     Material { groups, ..Material::default() }
@@ -46,6 +49,9 @@ fn file(name: &str, paths: &[&str], text: &str) -> Group {
             name: name.into(),
             paths: paths.iter().map(|&path| path.into()).collect(),
         },
-        entries: items.into_iter().map(|item| BriefItem { item, prompt: None }).collect(),
+        entries: items
+            .into_iter()
+            .map(|item| BriefItem { item, prompt: None, check_origin: CheckOrigin::File })
+            .collect(),
     }
 }

@@ -1,8 +1,9 @@
 //! The whole brief, for a context that has just started or been compacted.
 
+use piton_core::Masked;
 use piton_core::brief::{self, Material, Prompt};
 use piton_core::cut::Delivery;
-use piton_core::{Masked, prompt};
+use piton_core::task::{self, OpenPrompt};
 use piton_store::{Delivered, Result, RuleState};
 
 use super::offer::{groups, keep_restated};
@@ -116,28 +117,16 @@ impl Conversation<'_> {
         self.ledger.add_subagent_prompt(self.session.id, &Masked::new(&start), self.env.now)
     }
 
-    /// The prompts of the running turn, oldest first. A mere "continue" takes up the turn before
-    /// it.
+    /// The request in progress, oldest prompt first.
     fn requests(&self) -> Result<Vec<Prompt>> {
         const MAX_CONSIDERED: u32 = 32;
-        const MAX_QUEUED: usize = 3;
         let unanswered = self.ledger.unanswered(self.session.id, MAX_CONSIDERED)?;
-        let mut requests = Vec::new();
-        for turn in unanswered.chunk_by(|(_, a), (_, b)| a.is_some() && a == b) {
-            // The prompt that began the turn, and the newest of those queued since; any others are
-            // history.
-            let Some((first, queued)) = turn.split_last() else { continue };
-            for &(id, _) in queued.iter().take(MAX_QUEUED).chain([first]) {
-                let stored = self.ledger.prompts(&(id..=id))?;
-                requests.extend(
-                    stored.into_iter().map(|prompt| Prompt { reference: id, text: prompt.text }),
-                );
-            }
-            if !requests.iter().all(|request| prompt::is_acknowledgement(&request.text)) {
-                break;
-            }
-        }
-        requests.reverse();
-        Ok(requests)
+        let turns = Vec::from_iter(unanswered.iter().map(|(_, turn)| turn.clone()));
+        let open = unanswered.into_iter().enumerate().map(|(place, (stored, turn))| OpenPrompt {
+            prompt: Prompt { reference: stored.id, text: stored.text },
+            is_queued: turn.is_some() && turns.get(place + 1) == Some(&turn),
+            key: (),
+        });
+        Ok(task::in_progress(open).into_iter().map(|open| open.prompt).collect())
     }
 }

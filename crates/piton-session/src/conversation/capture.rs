@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use piton_core::checks::{CheckOrigin, Turn};
 use piton_core::display::abridged;
+use piton_core::own_output::notice::{PINNED, WARNING};
 use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
 use piton_store::{BookKey, Filing, Heard, MAX_RULES, Micros, Result, RuleOrigin};
 
@@ -12,9 +13,6 @@ use crate::rulebook::TOO_MANY_RULES;
 
 /// More `@name` words than this in one prompt are code, not mentions of files.
 const MAX_MENTIONS: usize = 16;
-
-const FORGOTTEN_PROMPT: &str =
-    "Piton did not keep this prompt, as you had it forgotten (undo: piton forget --undo TEXT)";
 
 /// What the user has to be told about prompts that were just stored.
 #[derive(Default)]
@@ -84,7 +82,9 @@ impl Conversation<'_> {
         let text = &text.clone().without(&*self.ledger.forgotten().texts(Some(&self.project.id))?);
         if text.as_str() == forgotten::MARKER {
             if !heard.is_from_transcript {
-                captured.tell(FORGOTTEN_PROMPT.into());
+                captured.tell(format!(
+"{WARNING} this prompt was not kept, as you had it forgotten (undo: piton forget --undo TEXT)"
+));
             }
             return self.ledger.begin_turn(self.session.id, Turn::default(), turn, at);
         }
@@ -179,12 +179,12 @@ fn pinned_notice(items: &[Item], reach: &str) -> Option<String> {
     match items.len() {
         0 => None,
         1..=MAX_NAMED => Some(format!(
-            "Piton pinned {}{reach} (undo: piton rules drop {})",
+            "{PINNED} {}{reach} (undo: piton rules drop {})",
             quoted().join(", "),
             ids().join(" ")
         )),
         count => Some(format!(
-            "Piton pinned {count} rules{reach} (see: piton rules list; undo: piton rules drop ID)"
+            "{PINNED} {count} rules{reach} (see: piton rules list; undo: piton rules drop ID)"
         )),
     }
 }

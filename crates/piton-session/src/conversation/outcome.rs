@@ -2,6 +2,7 @@
 
 use piton_core::brief::Brief;
 use piton_core::display::inert;
+use piton_core::own_output::notice::WARNING;
 use piton_hosts::hook::HookReply;
 
 use super::Finding;
@@ -20,7 +21,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn warn(&mut self, warning: &str) {
-        self.notices.push(format!("Piton: {}.", warning.trim_end_matches('.')));
+        self.notices.push(format!("{WARNING} {}.", warning.trim_end_matches('.')));
     }
 
     pub fn into_reply(mut self) -> HookReply {
@@ -50,7 +51,7 @@ fn message(mut notices: Vec<String>) -> String {
     const MAX_LINES: usize = 5;
     if notices.len() > MAX_LINES {
         let hidden = notices.drain(..=notices.len() - MAX_LINES).count();
-        notices.push(format!("Piton: {hidden} more warnings; `piton status` lists them."));
+        notices.push(format!("{WARNING} {hidden} more warnings; `piton status` lists them."));
     }
     inert(&notices.join("\n"))
 }

@@ -78,7 +78,10 @@ impl<'a> Selection<'a> {
             + if is_headed { 0 } else { HEADING_ROOM };
         if let Some(rest) = self.room.checked_sub(cost) {
             self.room = rest;
-            self.chosen.push((heading, BriefItem { item: rule.item, prompt: None }));
+            self.chosen.push((
+                heading,
+                BriefItem { item: rule.item, prompt: None, check_origin: rule.basis },
+            ));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use piton_core::Id;
 use piton_core::brief::{self, Brief, Material, Safety};
 use piton_core::display::counted;
+use piton_core::own_output::notice::UNSAFE;
 use piton_store::{Delivered, Micros, Result, Rule};
 
 use super::offer::groups;
@@ -58,7 +59,8 @@ impl Conversation<'_> {
         new_warnings.for_each(|warning| outcome.warn(&warning.text));
         if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief {
             let rules = counted(missing_rules, "pinned rule");
-            outcome.warn(&format!("Unsafe: {rules} did not fit here; `piton rules list` has them"));
+            outcome
+                .warn(&format!("{UNSAFE} {rules} did not fit here; `piton rules list` has them"));
         }
         outcome.brief = brief;
         Ok(given.is_partial || outcome.brief.as_ref().is_some_and(|brief| brief.is_partial))

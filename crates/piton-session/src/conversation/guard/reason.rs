@@ -1,6 +1,7 @@
 //! What the agent and the user are told about a call that breaks a rule.
 
 use piton_core::display::abridged;
+use piton_core::own_output::reason::{ADVICE, ASKS, STOPPED, WARNS};
 use piton_guard::{Check, Policy, Verdict, Violation};
 use piton_store::{GuardMode, Micros, Rule, RuleOrigin, Stop};
 
@@ -75,14 +76,14 @@ impl Finding {
     /// Complete in itself, since the agent may have no way to look anything up.
     pub fn reason(&self) -> String {
         let opening = match self.decision() {
-            Some(Verdict::Deny) => "Piton stopped this call",
-            Some(Verdict::Ask) => "Piton asks about this call",
-            None => "Piton warns of this call",
+            Some(Verdict::Deny) => STOPPED,
+            Some(Verdict::Ask) => ASKS,
+            None => WARNS,
         };
         let deed = self.deed();
         let Cause::Rule { rule, provenance, check, is_for_turn } = &self.cause else {
             return format!(
-                "{opening}: {deed}, and only the user may change Piton's rules, hooks or store."
+                "{opening} {deed}, and only the user may change Piton's rules, hooks or store."
             );
         };
         let text = rule.item.full_text();
@@ -105,7 +106,7 @@ impl Finding {
             ),
         };
         format!(
-            "{opening}: {deed}, against the user's rule, {provenance}:\n> {}\nWhat to do instead: {instead}. {lifting}.",
+            "{opening} {deed}, against the user's rule, {provenance}:\n> {}\n{ADVICE} {instead}. {lifting}.",
             quote.replace('\n', "\n> ")
         )
     }
@@ -117,7 +118,7 @@ impl Finding {
             .rule()
             .map(|rule| format!(", against \"{}\"", abridged(&rule.item.full_text(), 72)));
         format!(
-            "Piton warns of this call: {}{} (see: piton log)",
+            "{WARNS} {}{} (see: piton log)",
             abridged(&self.deed(), 100),
             rule.unwrap_or_default()
         )

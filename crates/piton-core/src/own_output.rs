@@ -1,0 +1,154 @@
+//! The strings by which Piton recognises its own output, in a prompt that it was pasted into or in a
+//! request. Whatever prints such output takes its opening words from here.
+
+use crate::Id;
+
+/// The first words of a digest.
+pub const DIGEST: &str = "Piton digest:";
+
+/// A brief's first line, and its headings.
+pub mod brief {
+    pub const HEADER_START: &str = "Piton brief (";
+    pub const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
+    pub const SAVED_RULES: &str = "The user saved these rules";
+    pub const TEAM_RULES: &str = "The user's team shares these rules";
+    pub const FILE_RULES: &str = "The user's rule file";
+    pub const AGENT_RULES: &str =
+        "The agent recorded these itself. They are not the user's, whose rules come first:";
+    pub const EARLIER: &str = "As a reminder, the user said this in another session";
+    pub const REQUEST: &str =
+        "The user's latest request, still in progress; any rules in it stand:";
+    pub const HISTORY: &str =
+        "The user said this earlier, oldest first. It is history and was already answered:";
+    pub const BACKGROUND: &str =
+        "The user said this to the main agent, oldest first. It is background to your task:";
+
+    pub(super) const HEADINGS: [&str; 9] = [
+        CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY,
+        BACKGROUND,
+    ];
+}
+
+/// How a line for the user starts. It counts as Piton's only if it also names a command.
+pub mod notice {
+    pub const PINNED: &str = "Piton pinned";
+    pub const LIFTED: &str = "Piton lifted";
+    pub const REPLACED: &str = "Piton replaced";
+    pub const KEEPS: &str = "Piton keeps";
+    pub const WARNING: &str = "Piton:";
+    pub const UNSAFE: &str = "Unsafe:";
+    pub const NO_ROOM: &str = "No room for";
+
+    pub(super) const ALL: [&str; 7] = [PINNED, LIFTED, REPLACED, KEEPS, WARNING, UNSAFE, NO_ROOM];
+    pub(super) const COMMANDS: [&str; 3] = ["piton rules", "piton forget", "piton status"];
+}
+
+/// The guard's reason, which is one of the openings, the rule as a quotation, and advice.
+pub mod reason {
+    pub const STOPPED: &str = "Piton stopped this call:";
+    pub const ASKS: &str = "Piton asks about this call:";
+    pub const WARNS: &str = "Piton warns of this call:";
+    pub const ADVICE: &str = "What to do instead:";
+}
+
+/// What `piton rules list` and `piton log` print around rules.
+pub mod listing {
+    pub const SAVED: &str = "Saved for";
+    pub const SAID: &str = "Said in chat";
+    pub const COPIED: &str = "Copied from";
+    pub const RECORDED: &str = "Recorded by the agent";
+    pub const SHARED: &str = "Shared with the team";
+    pub const LEGEND: &str = "*: pinned;";
+    pub const TAMPERING: &str = "Only the user may change Piton's rules, hooks or store.";
+
+    pub(super) const HEADINGS: [&str; 5] = [SAVED, SAID, COPIED, RECORDED, SHARED];
+}
+
+/// The number of lines that a brief's first line announces, if `line` is one.
+pub(crate) fn announced_lines(line: &str) -> Option<usize> {
+    let (count, _) = line.split_once(brief::HEADER_START)?.1.split_once(" lines): ")?;
+    count.parse().ok().filter(|&count| count > 0)
+}
+
+/// A quick test that works on JSON too.
+pub(crate) fn may_hold_brief(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, brief::HEADER_START.as_bytes()).is_some()
+}
+
+/// The briefs in a host's message.
+pub(crate) fn only_briefs(text: &str) -> String {
+    split_briefs(text).0
+}
+
+/// A host's message without its briefs.
+pub(crate) fn without_briefs(text: &str) -> String {
+    split_briefs(text).1
+}
+
+fn split_briefs(text: &str) -> (String, String) {
+    let (mut briefs, mut rest, mut lines_left) = (String::new(), String::new(), 0);
+    for line in text.split_inclusive('\n') {
+        if lines_left == 0 {
+            lines_left = announced_lines(line).unwrap_or(0);
+        }
+        if lines_left > 0 {
+            briefs += line;
+            lines_left -= 1;
+        } else {
+            rest += line;
+        }
+    }
+    (briefs, rest)
+}
+
+/// How many of `lines`, from the first, are Piton's own output pasted back.
+pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
+    let first = lines[0].trim_start();
+    let is_blank = |index: usize| lines.get(index).is_none_or(|line| line.trim().is_empty());
+    let is_indented = |line: &&&str| line.starts_with(['-', ' ', '#']);
+    if let Some(count) = announced_lines(first) {
+        let is_whole = count <= lines.len() && (is_blank(count) || is_indented(&&lines[count - 1]));
+        return if is_whole { count } else { 1 };
+    }
+    // Of part of a brief, each section is known by its heading.
+    if starts_with_any(first, &brief::HEADINGS) {
+        return 1 + lines[1..].iter().take_while(is_indented).count();
+    }
+    if [reason::STOPPED, reason::ASKS, reason::WARNS].iter().any(|start| first.contains(start)) {
+        let is_rest = |line: &&&str| starts_with_any(line.trim_start(), &[">", reason::ADVICE]);
+        return 1 + lines[1..].iter().take_while(is_rest).count();
+    }
+    let is_notice = notice::COMMANDS.iter().any(|command| first.contains(command))
+        && notice::ALL.iter().any(|start| first.contains(&format!("{start} ")));
+    let heads_listing =
+        lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
+    let is_remark =
+        starts_with_any(first, &[listing::LEGEND, listing::TAMPERING, "(stops ", "(asks before "]);
+    usize::from(
+        is_notice || heads_listing || is_remark || is_listed_rule(first) || is_log_entry(first),
+    )
+}
+
+/// What `piton rules list` prints above rules: where they are from, or their indented context.
+fn is_listing_heading(line: &str) -> bool {
+    let file = line.split(" (").next().unwrap_or_default();
+    starts_with_any(line, &listing::HEADINGS)
+        || line.starts_with("    ")
+        || (file.is_ascii() && file.contains('.') && !file.contains(' '))
+}
+
+/// An id, a mark and a rule.
+fn is_listed_rule(line: &str) -> bool {
+    let Some((id, rest)) = line.trim_start().split_at_checked(10) else { return false };
+    Id::starting_with(id).is_some() && starts_with_any(rest, &[" * ", " ! ", " x ", "   "])
+}
+
+/// A time such as `2026-12-24T18:00:00Z`, and a verdict.
+fn is_log_entry(line: &str) -> bool {
+    line.get(19..)
+        .is_some_and(|rest| starts_with_any(rest, &["Z  deny  ", "Z  ask   ", "Z  warn  "]))
+}
+
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
