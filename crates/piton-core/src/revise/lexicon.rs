@@ -21,7 +21,10 @@ pub const TAKE_BACK: PhraseList = "
     forget|ignore|disregard what i just? said, forget i said that|anything,
     forget|ignore|disregard|drop|scratch|lift|cancel the|my|that last|previous? rule|instruction|message|restriction";
 
-/// Words that any rule may have, and that so tell no two apart.
+/// Words that any rule may have, so that they tell no two apart.
+///
+/// The stop list for search is too wide here. It would drop "why", "did" and "uses", and "the
+/// script uses npm instead of pnpm" would then replace the rule "use yarn".
 pub const EMPTY_WORDS: PhraseList = "
     use, using, add, adding, write, writing, put, make, do, dont, not, never, no, always, stop,
     avoid, you, can, may, now, again, please, just, only, and, but, or, we, i, it, its, lets, ok,

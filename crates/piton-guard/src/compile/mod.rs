@@ -16,6 +16,7 @@
 mod ending;
 mod explain;
 mod frames;
+pub mod inflection;
 mod labels;
 pub mod lexicon;
 mod nouns;

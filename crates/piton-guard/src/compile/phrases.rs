@@ -1,23 +1,8 @@
 //! Matches phrases against tokens.
 
+use super::inflection::is_same_word;
 use super::lexicon as lex;
 use super::tokens::{Token, TokenKind};
-
-/// A word without its ending, so that "pushes", "pushed" and "pushing" are one.
-pub fn stem(word: &str) -> &str {
-    let cut = |ending: &str| {
-        word.strip_suffix(ending)
-            .filter(|rest| rest.len() > 1 && rest.contains(['a', 'e', 'i', 'o', 'u']))
-    };
-    let plural = || word.strip_suffix('s').filter(|rest| rest.len() > 1 && !rest.ends_with('s'));
-    let stem =
-        ["ies", "ied", "ing", "ed"].into_iter().find_map(cut).or_else(plural).unwrap_or(word);
-    let stem = stem.strip_suffix(['e', 'y']).filter(|rest| rest.len() > 1).unwrap_or(stem);
-    match stem.as_bytes() {
-        [.., a, b] if a == b && a.is_ascii() => &stem[..stem.len() - 1],
-        _ => stem,
-    }
-}
 
 /// Matches a [`PhraseList`](lex::PhraseList), or a single phrase, against tokens.
 pub trait Phrases {
@@ -70,7 +55,7 @@ impl Phrases for [Token<'_>] {
 
     fn after_loosely(&self, phrases: &str) -> Option<&Self> {
         let first = self.first().filter(|first| first.kind == TokenKind::Word)?;
-        if phrases.contains(stem(&first.word)) { longest(self, phrases, true) } else { None }
+        if phrases.contains(first.common_start()) { longest(self, phrases, true) } else { None }
     }
 
     fn has(&self, phrases: &str) -> bool {
@@ -101,9 +86,9 @@ fn longest<'t, 'a>(
     is_loose: bool,
 ) -> Option<&'t [Token<'a>]> {
     let fits = |choices: &str, token: &Token<'_>| {
-        choices
-            .split('|')
-            .any(|choice| choice == token.word || (is_loose && stem(choice) == stem(&token.word)))
+        choices.split('|').any(|choice| {
+            if is_loose { is_same_word(choice, &token.word) } else { choice == token.word }
+        })
     };
     let after_phrase = |phrase: &str| {
         let mut rest = tokens;
@@ -124,7 +109,7 @@ fn longest<'t, 'a>(
         if rest.len() < tokens.len() { Some(rest) } else { None }
     };
     // Only a phrase that holds the first word can match, and finding those is quick.
-    let first = if is_loose { stem(&tokens[0].word) } else { &tokens[0].word };
+    let first = if is_loose { tokens[0].common_start() } else { &tokens[0].word };
     let around = |at: usize| {
         let start = phrases[..at].rfind(',').map_or(0, |comma| comma + 1);
         phrases[start..].split(',').next()

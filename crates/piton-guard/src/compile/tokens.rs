@@ -1,10 +1,14 @@
 //! A statement as words, code and punctuation.
 
+use std::cell::OnceCell;
+
+use piton_text::words::Stem;
+use piton_text::{prose, statements};
+
+use super::inflection;
 use super::lexicon as lex;
 use super::phrases::Phrases;
 use crate::erased;
-use piton_text::prose;
-use piton_text::statements;
 
 /// The rest of a longer statement is not compiled. A rule file's lines are cut before this length.
 const MAX_TOKENS: usize = 3000;
@@ -51,6 +55,7 @@ pub struct Token<'a> {
     pub text: &'a str,
     /// In lower case, spelled out and without apostrophes; empty for code.
     pub word: String,
+    stem: OnceCell<Stem>,
 }
 
 impl<'a> Token<'a> {
@@ -60,11 +65,25 @@ impl<'a> Token<'a> {
         let spelled_out = SHORTHAND.iter().find(|(short, _)| *short == word).map(|&(_, long)| long);
         let meant =
             spelled_out.or_else(|| MISTYPED.into_iter().find(|known| is_typo(&word, known)));
-        Self { kind: TokenKind::Word, text, word: meant.map_or(word, str::to_owned) }
+        Self {
+            kind: TokenKind::Word,
+            text,
+            word: meant.map_or(word, str::to_owned),
+            stem: OnceCell::new(),
+        }
     }
 
     fn other(kind: TokenKind, text: &'a str) -> Self {
-        Self { kind, text, word: String::new() }
+        Self { kind, text, word: String::new(), stem: OnceCell::new() }
+    }
+
+    pub fn stem(&self) -> &str {
+        self.stem.get_or_init(|| inflection::stem(&self.word))
+    }
+
+    /// The letters that every form of the word starts with.
+    pub(super) fn common_start(&self) -> &str {
+        inflection::common_start(self.stem())
     }
 
     /// True if the token is one of the listed words.

@@ -4,7 +4,7 @@ use super::ending::{self, Ending};
 use super::lexicon as lex;
 use super::nouns::pronouns::{self, Pronoun};
 use super::nouns::{self, Aim, ParsedAims, Verb, files};
-use super::phrases::{Phrases, stem};
+use super::phrases::Phrases;
 use super::tokens::{Token, TokenKind};
 use crate::check::{Access, Suite, Target};
 use crate::tables::{ACTIONS, Action};
@@ -297,7 +297,7 @@ impl<'a> TopicReader<'_, 'a> {
 
     /// An entry of `tables/actions.txt`: "force push", "add dependencies".
     fn action(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
-        let said = ACTIONS.saying(stem(&tokens.first()?.word)).filter_map(|(entry, phrases)| {
+        let said = ACTIONS.saying(tokens.first()?.common_start()).filter_map(|(entry, phrases)| {
             let rest = tokens.after_loosely(phrases)?;
             Some((Action::named(entry.name())?, rest))
         });

@@ -62,9 +62,9 @@ pub(super) struct TableEntry {
 }
 
 impl DataTable {
-    /// The `said` lines of the entries that hold a word's stem, each with its entry.
-    pub(super) fn saying(self, stem: &str) -> impl Iterator<Item = (TableEntry, &'static str)> {
-        self.holding(stem)
+    /// The `said` lines of the entries in which a word starts with `start`, each with its entry.
+    pub(super) fn saying(self, start: &str) -> impl Iterator<Item = (TableEntry, &'static str)> {
+        self.holding(start)
             .flat_map(|entry| entry.lines("said").map(move |phrases| (entry, phrases)))
     }
 

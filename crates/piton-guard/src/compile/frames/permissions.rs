@@ -3,9 +3,10 @@
 use super::{Miss, Scanner};
 use crate::check::{Policy, Target};
 use crate::compile::Lifespan;
+use crate::compile::inflection::is_same_word;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{Aim, Verb};
-use crate::compile::phrases::{Phrases, stem};
+use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::OrderTopic;
 
@@ -108,7 +109,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let subject = self.clause_so_far();
         let earlier = &self.tokens[..self.at - subject.len()];
         let is_repeated = |word: &Token<'_>| {
-            word.word.len() > 3 && earlier.iter().any(|other| stem(&other.word) == stem(&word.word))
+            word.word.len() > 3 && earlier.iter().any(|other| is_same_word(&other.word, &word.word))
         };
         if (subject.has(lex::ACTION_EXCEPTION_NOUNS) || subject.iter().any(is_repeated))
             && !subject.has(lex::ORDINARY)

@@ -4,7 +4,7 @@
 use super::{Aim, Verb, services};
 use crate::check::{Access, Paths, Target};
 use crate::compile::lexicon as lex;
-use crate::compile::phrases::{Phrases, stem};
+use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind};
 use crate::path;
 use crate::tables::{FILES, FileKind};
@@ -172,7 +172,7 @@ fn by_description<'t, 'a>(tokens: &'t [Token<'a>], verb: Verb) -> Option<ParsedF
     let head = words.iter().rfind(|word| !word.is(lex::CONTAINERS) && !word.is(lex::UNIT_NOUNS))?;
     let describes = |word: &Token<'_>| {
         word.is(lex::DESCRIBING)
-            || (word.word.len() > 2 && place.to_lowercase().contains(stem(&word.word)))
+            || (word.word.len() > 2 && place.to_lowercase().contains(word.common_start()))
     };
     let is_folder = !path::file_name(place).trim_start_matches('.').contains('.');
     // "the tests in src/" and "the imports in src/" are only a part of what is there.
@@ -252,7 +252,7 @@ fn by_word<'t, 'a>(
 fn kind<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(FileKind, &'t [Token<'a>])> {
     let first = tokens.first().filter(|first| !first.is_gerund())?;
     let found = FILES
-        .saying(stem(&first.word))
+        .saying(first.common_start())
         .filter_map(|(kind, phrases)| Some((kind.name(), tokens.after_loosely(phrases)?)));
     let (name, rest) = found.min_by_key(|(_, rest)| rest.len())?;
     Some((FileKind::named(name)?, rest))
