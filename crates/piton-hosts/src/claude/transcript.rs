@@ -11,8 +11,8 @@ use piton_core::wire::Object;
 
 use crate::Host;
 use crate::transcript::{
-    Author, ContextChange, RecordPart, ToolCall, TranscriptFormat, TranscriptRecord, TypedPrompt,
-    UserTexts, id_hash, text_of, texts_of,
+    Author, ContextChange, RecordPart, RecordedCall, TranscriptFormat, TranscriptRecord,
+    TypedPrompt, UserTexts, id_hash, text_of, texts_of,
 };
 
 pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
@@ -200,9 +200,9 @@ fn slash_command(text: &str) -> Option<String> {
     Some(format!("{} {}", element("command-name")?, element("command-args").unwrap_or_default()))
 }
 
-fn calls_in<'a>(line: &'a Object<'a>) -> Vec<ToolCall<'a>> {
+fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
     let blocks = line.object("message").blocks("content").iter();
-    let calls = blocks.filter(|block| block.word("type") == "tool_use").map(|block| ToolCall {
+    let calls = blocks.filter(|block| block.word("type") == "tool_use").map(|block| RecordedCall {
         tool: block.get("name").string().unwrap_or_default(),
         folder: line.get("cwd").string(),
         arguments: Cow::Borrowed(block.get("input").bytes),

@@ -12,8 +12,8 @@ use piton_core::wire::Object;
 use serde_json::json;
 
 use crate::transcript::{
-    Author, ContextChange, RecordPart, ToolCall, TranscriptFormat, TranscriptRecord, TypedPrompt,
-    UserTexts, text_of, texts_of,
+    Author, ContextChange, RecordPart, RecordedCall, TranscriptFormat, TranscriptRecord,
+    TypedPrompt, UserTexts, text_of, texts_of,
 };
 use crate::{Host, UserEnvironment};
 
@@ -178,14 +178,15 @@ fn models_part_of(summary: &str) -> &str {
     text.trim_start_matches("Summary:").trim()
 }
 
-fn calls_in<'a>(line: &'a Object<'a>) -> Vec<ToolCall<'a>> {
+fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
     let item = line.object("payload");
-    let call = |tool: &str, arguments| ToolCall { tool: tool.to_owned(), folder: None, arguments };
+    let call =
+        |tool: &str, arguments| RecordedCall { tool: tool.to_owned(), folder: None, arguments };
     match (item.word("type"), item.word("name")) {
         ("function_call", tool) => {
             let arguments = item.get("arguments").string().unwrap_or_default().into_bytes();
             let folder = Object::parse(&arguments).and_then(|it| it.get("workdir").string());
-            vec![ToolCall { folder, ..call(tool, Cow::Owned(arguments)) }]
+            vec![RecordedCall { folder, ..call(tool, Cow::Owned(arguments)) }]
         }
         ("local_shell_call", _) => vec![call("shell", Cow::Borrowed(item.get("action").bytes))],
         ("custom_tool_call", "exec") => calls_in_script(&item.get("input").text()),
@@ -196,7 +197,7 @@ fn calls_in<'a>(line: &'a Object<'a>) -> Vec<ToolCall<'a>> {
 
 /// Newer models call tools from JavaScript, as in `tools.exec_command({cmd: "ls"})`. Only arguments
 /// in double quotes are read.
-fn calls_in_script(script: &str) -> Vec<ToolCall<'static>> {
+fn calls_in_script(script: &str) -> Vec<RecordedCall<'static>> {
     let string = |text: &str| {
         let start = text.trim_start_matches(['"', ' ']).strip_prefix(':').unwrap_or(text);
         serde_json::Deserializer::from_str(start).into_iter::<String>().next()?.ok()
@@ -205,7 +206,7 @@ fn calls_in_script(script: &str) -> Vec<ToolCall<'static>> {
         let (tool, arguments) = rest.split_once('(')?;
         let field = |name: &str| string(arguments.split_once(name)?.1);
         let command = if tool == "apply_patch" { string(arguments) } else { field("cmd") }?;
-        Some(ToolCall {
+        Some(RecordedCall {
             tool: tool.to_owned(),
             folder: field("workdir"),
             arguments: Cow::Owned(json!({"command": command}).to_string().into_bytes()),

@@ -21,7 +21,7 @@ pub use lines::{JsonLine, LineReader, LineSpan};
 use memchr::memmem::Finder;
 use piton_core::wire::Object;
 pub(crate) use record::{ContextChange, RecordPart, TypedPrompt, id_hash, text_of, texts_of};
-pub use record::{RecordHeader, ToolCall, TranscriptRecord};
+pub use record::{RecordHeader, RecordedCall, TranscriptRecord};
 pub use scan::{TranscriptScan, Utterance};
 pub use timeline::{HostCompaction, Timeline, TimelineEvent};
 

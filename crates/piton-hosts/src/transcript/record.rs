@@ -61,7 +61,7 @@ pub struct TranscriptRecord<'a> {
     pub(crate) ends_turn: bool,
     pub(crate) line: &'a Object<'a>,
     /// Reads the tool calls from `line`.
-    pub(crate) read_calls: fn(&'a Object<'a>) -> Vec<ToolCall<'a>>,
+    pub(crate) read_calls: fn(&'a Object<'a>) -> Vec<RecordedCall<'a>>,
     /// Reads what `line` tells about the context window.
     pub(crate) read_context_change: fn(&'a Object<'a>) -> Option<ContextChange>,
 }
@@ -111,7 +111,7 @@ pub(crate) enum ContextChange {
 }
 
 /// The model's use of a tool.
-pub struct ToolCall<'a> {
+pub struct RecordedCall<'a> {
     pub tool: String,
     /// The folder that it ran in, if the line says. It may be relative to the session's folder.
     pub folder: Option<String>,
@@ -181,7 +181,7 @@ impl<'a> TranscriptRecord<'a> {
         entries
     }
 
-    pub(crate) fn calls(&self) -> Vec<ToolCall<'a>> {
+    pub(crate) fn calls(&self) -> Vec<RecordedCall<'a>> {
         (self.read_calls)(self.line)
     }
 
@@ -198,7 +198,7 @@ impl<'a> TranscriptRecord<'a> {
     }
 }
 
-impl ToolCall<'_> {
+impl RecordedCall<'_> {
     /// The files and folders that the arguments name.
     pub fn paths(&self) -> Vec<String> {
         self.parsed_arguments().paths()

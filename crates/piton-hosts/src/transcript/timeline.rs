@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{ContextChange, ToolCall, TranscriptRecord, TranscriptScan};
+use super::{ContextChange, RecordedCall, TranscriptRecord, TranscriptScan};
 use crate::{Host, Micros};
 
 /// The messages that a compaction keeps are looked for among this many of the latest.
@@ -12,7 +12,7 @@ const MAX_RECENT_MESSAGES: usize = 200;
 type RecordKey = (u64, Option<Micros>);
 
 pub enum TimelineEvent<'a> {
-    Call(ToolCall<'a>),
+    Call(RecordedCall<'a>),
     Compaction(HostCompaction),
 }
 

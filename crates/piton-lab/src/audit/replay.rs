@@ -7,7 +7,9 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
-use piton_hosts::transcript::{HostCompaction, Timeline, TimelineEvent, ToolCall, TranscriptScan};
+use piton_hosts::transcript::{
+    HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan,
+};
 use piton_hosts::{Agent, Host, StartKind};
 use piton_session::conversation::{Conversation, Outcome};
 use piton_session::{Environment, project};
@@ -113,7 +115,7 @@ impl Replay {
         )?)
     }
 
-    fn judge(&mut self, env: &Environment, call: &ToolCall<'_>) -> Result<()> {
+    fn judge(&mut self, env: &Environment, call: &RecordedCall<'_>) -> Result<()> {
         self.session.calls += 1;
         if self.session.prompts == 0 {
             return Ok(());
