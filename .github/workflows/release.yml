@@ -32,8 +32,8 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --release --locked
-      - run: .ci/bundle target/release/piton "piton-$GITHUB_REF_NAME-${{ matrix.target }}"
+      - run: cargo build --profile dist --locked
+      - run: .ci/bundle target/dist/piton "piton-$GITHUB_REF_NAME-${{ matrix.target }}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
