@@ -131,3 +131,8 @@ pub fn survive_file_size_limits() {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
+
+/// The value of `PITON_LOG`.
+pub fn log_setting() -> Option<String> {
+    env::var("PITON_LOG").ok().filter(|value| !value.is_empty())
+}

@@ -14,7 +14,7 @@ use piton_session::conversation::Outcome;
 use piton_session::faults;
 use piton_session::hook::EventHandler;
 
-use crate::{environment, terminal};
+use crate::{environment, logging, terminal};
 
 const MAX_EVENT_BYTES: u64 = 32 * 1024 * 1024;
 
@@ -62,6 +62,11 @@ fn named_host(name: &str, outcome: &mut Outcome) -> Option<&'static dyn Host> {
 fn handle(exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
     let Some((input, agent)) = exchange.read(&read_input()?)? else { return Ok(()) };
     let env = environment::read()?;
+    if let Some(setting) = environment::log_setting()
+        && let Err(error) = logging::start(&setting, &env.data_dir)
+    {
+        outcome.warn(&format!("cannot write the log {setting} ({error}); check PITON_LOG"));
+    }
     let cwd = match &input.cwd {
         Some(cwd) if cwd.is_absolute() => cwd.clone(),
         _ => environment::current_dir()?,

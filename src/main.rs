@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod environment;
 mod hook;
+mod logging;
 mod proxy;
 mod settings;
 mod team;
@@ -14,10 +15,6 @@ mod terminal;
 
 use std::io;
 use std::process::ExitCode;
-
-use clap::Parser;
-
-use crate::cli::Cli;
 
 fn main() -> ExitCode {
     environment::survive_file_size_limits();
@@ -33,7 +30,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
 
-    match commands::run(Cli::parse()) {
+    match commands::run(cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,6 +1,7 @@
 //! The command line. The doc comments here are the help text.
 
 pub mod ask;
+mod groups;
 pub mod history;
 pub mod hosts;
 pub mod lab;
@@ -9,7 +10,7 @@ pub mod proxy;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use piton_hosts::settings::SettingsScope;
 use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
@@ -35,6 +36,12 @@ pub struct Cli {
     pub json: bool,
 }
 
+/// Reads the process's arguments. It exits after printing help or a usage error.
+pub fn parse() -> Cli {
+    let matches = groups::with_groups(Cli::command()).get_matches();
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     #[command(about = format!("Wire {} to Piton", hosts::all()))]
@@ -53,7 +60,7 @@ Examples:
   piton uninstall
   piton uninstall --user --agent claude")]
     Uninstall(Wiring),
-    /// Show what compaction did to your rules in past sessions; needs no set-up and saves nothing
+    /// Show what compaction did to your rules in past sessions; needs no set-up
     #[command(after_help = "\
 Examples:
   piton audit

@@ -18,6 +18,7 @@ mod guard_cases;
 mod guard_commands;
 mod history;
 mod lifting;
+mod logging;
 mod models;
 mod opencode;
 #[cfg(unix)]

@@ -62,6 +62,19 @@ pub enum HookEvent {
     },
 }
 
+impl HookEvent {
+    /// For the log.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Start(_) => "start",
+            Self::Prompt { .. } => "prompt",
+            Self::ToolCall { .. } => "tool-call",
+            Self::TurnEnd => "turn-end",
+            Self::FileLoaded { .. } => "file-loaded",
+        }
+    }
+}
+
 /// How an event relates to its session's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartKind {

@@ -31,7 +31,10 @@ impl EventHandler<'_> {
     /// Handles the event. A failure of the store becomes a warning in `outcome`. The ledger is left
     /// open, so the process should exit afterwards.
     pub fn handle(&self, outcome: &mut Outcome) {
+        let (session, event) = (&self.input.session, self.input.event.name());
+        let _span = tracing::info_span!("hook", %event, %session).entered();
         let Err(error) = self.handle_on_disk(outcome) else { return };
+        tracing::warn!(%error, "the store failed, so the event is handled in memory");
         let consequence = self.handle_in_memory(outcome);
         let store = Ledger::path_in(&self.env.data_dir);
         outcome.warn(&format!("{error} ({}). {consequence}", store.display()));

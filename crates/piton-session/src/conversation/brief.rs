@@ -7,7 +7,7 @@ use piton_core::task::{self, OpenPrompt};
 use piton_store::{Delivered, Result, RuleState};
 
 use super::offer::{groups, keep_restated};
-use super::{Conversation, Outcome};
+use super::{Conversation, Outcome, log};
 use crate::BackgroundJob;
 use crate::rulebook::{Rulebook, Source};
 
@@ -63,6 +63,8 @@ impl Conversation<'_> {
         if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.warning()) {
             outcome.warn(&warning);
         }
+        log::offered(&material, brief.as_ref());
+        log::sent(brief.as_ref(), "the agent's context is new");
         outcome.brief = brief;
         Ok(())
     }

@@ -8,7 +8,7 @@ use piton_core::own_output::notice::{PINNED, WARNING};
 use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
 use piton_store::{BookKey, Filing, Heard, MAX_RULES, Micros, Result, RuleOrigin};
 
-use super::{Conversation, Outcome};
+use super::{Conversation, Outcome, log};
 use crate::rulebook::TOO_MANY_RULES;
 
 /// More `@name` words than this in one prompt are code, not mentions of files.
@@ -93,6 +93,7 @@ impl Conversation<'_> {
             return Ok(());
         }
         self.ledger.add_prompt(self.session.id, reference, text, heard)?;
+        log::statements(&statements);
 
         let declared = statements.iter().filter(|statement| statement.for_project).count();
         let has_room = declared == 0

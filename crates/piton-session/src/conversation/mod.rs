@@ -6,6 +6,7 @@ mod brief;
 mod capture;
 mod catch_up;
 mod guard;
+mod log;
 mod offer;
 mod outcome;
 mod related;

@@ -8,7 +8,7 @@ use piton_guard::ToolCall;
 use piton_store::{BookId, Result};
 
 use super::selection::Selection;
-use super::{Conversation, Outcome};
+use super::{Conversation, Outcome, log};
 use crate::BackgroundJob;
 use crate::rulebook::search::{self, Hit, Question};
 use crate::rulebook::{Rulebook, Source};
@@ -52,6 +52,10 @@ impl Conversation<'_> {
             }
         }
         outcome.related = selection.deliver()?;
+        log::sent(
+            outcome.related.as_ref(),
+            "the agent lacks these rules and they rank best for the prompt",
+        );
         Ok(())
     }
 
@@ -92,6 +96,10 @@ impl Conversation<'_> {
             let mut selection = Selection::new(self, rulebook, given, CALL_BUDGET)?;
             named.into_iter().try_for_each(|(source, id)| selection.offer(source, id))?;
             outcome.related = selection.deliver()?;
+            log::sent(
+                outcome.related.as_ref(),
+                "the agent lacks these rules and they name what the call does",
+            );
         }
         Ok(())
     }

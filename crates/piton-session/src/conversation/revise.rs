@@ -12,9 +12,11 @@ use piton_core::revise::{Fate, Revisions, RuleChange, RuleHome, RuleInForce};
 use piton_core::{Id, Item};
 use piton_guard::{Check, CheckKeys};
 use piton_store::{BookId, Micros, Result, Rule, RuleOrigin, RuleState};
+use tracing::info;
 
 use super::Conversation;
 use super::capture::Captured;
+use super::log::quote;
 use crate::rulebook::Source;
 
 /// Notices quote this many characters of a rule.
@@ -56,6 +58,8 @@ impl Conversation<'_> {
             match change {
                 RuleChange::End { rule, by, fate, is_for_good } => {
                     let (source, rule) = &rules[rule];
+                    let (text, statement) = (&rule.item.text, &by.text);
+                    info!(id = %rule.item.id, ?fate, is_for_good, text = quote(text), by = quote(statement), "ended a rule");
                     if is_for_good {
                         ledger.lift(&self.project.id, rule.item.id, at)?;
                     } else if fate == Fate::Lifted {
@@ -67,6 +71,8 @@ impl Conversation<'_> {
                     captured.tell(notice(fate, &rule.item, by, !source.is_chat() && !is_for_good));
                 }
                 RuleChange::Keep { rule, by, fate } => {
+                    let id = rules[rule].1.item.id;
+                    info!(%id, ?fate, by = quote(&by.text), "kept a rule that the prompt is about");
                     captured.tell(notice(fate, &rules[rule].1.item, by, false));
                 }
                 RuleChange::Pin(id) => ledger.pin(session, id)?,

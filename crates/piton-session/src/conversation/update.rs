@@ -11,7 +11,7 @@ use piton_store::{Delivered, Micros, Result, Rule};
 
 use super::offer::groups;
 use super::related::PROMPT_BUDGET;
-use super::{Conversation, Outcome};
+use super::{Conversation, Outcome, log};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
 
@@ -62,6 +62,7 @@ impl Conversation<'_> {
             outcome
                 .warn(&format!("{UNSAFE} {rules} did not fit here; `piton rules list` has them"));
         }
+        log::sent(brief.as_ref(), "these rules are new, or cover a path that was just touched");
         outcome.brief = brief;
         Ok(given.is_partial || outcome.brief.as_ref().is_some_and(|brief| brief.is_partial))
     }

@@ -9,6 +9,7 @@ use std::path::Path;
 use piton_guard::{AnchoredCheck, CheckKeys, FileSystem, ToolCall, ToolInput, Verdict, Violation};
 use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
 pub use reason::{Cause, Finding};
+use tracing::{debug, info};
 
 use super::related::CALL_BUDGET;
 use super::{Conversation, Outcome};
@@ -39,6 +40,7 @@ impl Conversation<'_> {
         let case = self.case(tool, input, cwd)?;
         outcome.finding = self.judge(&case)?.filter(|finding| finding.mode != GuardMode::Off);
         if let Some(finding) = &outcome.finding {
+            info!(tool, verdict = %finding.verdict_name(), reason = finding.reason(), "the call breaks a rule");
             self.ledger.log_stop(self.session.id, &finding.log_entry(tool, self.env.now))?;
             if finding.decision() == Some(Verdict::Deny) {
                 return Ok(());
@@ -104,6 +106,7 @@ impl Conversation<'_> {
             })
             .collect();
 
+        debug!(concerned = bans.len(), broken = suspects.len(), "held the call against the checks");
         let found = if suspects.is_empty() { None } else { self.gravest(case, &books, &suspects)? };
         let found = found.or_else(|| {
             Some((
@@ -143,7 +146,10 @@ impl Conversation<'_> {
 
         let mut gravest: Option<(Violation, Cause)> = None;
         for &(source, filed) in suspects {
-            let Some(rule) = self.in_force(source, filed, &waivers)? else { continue };
+            let Some(rule) = self.in_force(source, filed, &waivers)? else {
+                info!(id = %filed.rule, check = %filed.check, "passed over a rule that is not in force");
+                continue;
+            };
             // A file's rule counts as older than anything said, since it may be read only now.
             let is_before = |at, position| {
                 source.is_file() || (rule.said_at, rule.item.position) < (at, position)
@@ -164,6 +170,7 @@ impl Conversation<'_> {
             let Some(mut breach) =
                 piton_guard::find_violation(&case.call, placed, &granted, &case.disk)
             else {
+                info!(id = %filed.rule, check = %filed.check, "passed over a rule, as the user permitted this");
                 continue;
             };
             // "Yes, go ahead" answers a question, but may not mean to break a ban.
