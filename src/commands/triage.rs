@@ -18,7 +18,7 @@ struct Line {
 }
 
 #[derive(Serialize)]
-struct Verdict {
+struct TriageLine {
     kind: &'static str,
     score: f64,
     pinned: bool,
@@ -26,7 +26,7 @@ struct Verdict {
     text: Option<String>,
 }
 
-impl Verdict {
+impl TriageLine {
     fn new(Triage { kind, score, pinned }: Triage, text: Option<String>) -> Self {
         Self { kind: kind.name(), score, pinned, text }
     }
@@ -54,7 +54,7 @@ pub(super) fn run(context: &Context, triaging: &Triaging) -> Result<()> {
                 let Line { text } = serde_json::from_str(line)
                     .with_context(|| format!("line {number} is not {{\"text\": \"…\"}}"))?;
                 let items = items_of(&Masked::new(text.trim()))?;
-                terminal::print_json([Verdict::new(weightiest(&items), None)])?;
+                terminal::print_json([TriageLine::new(weightiest(&items), None)])?;
             }
         }
         return Ok(());
@@ -64,7 +64,7 @@ pub(super) fn run(context: &Context, triaging: &Triaging) -> Result<()> {
     read.flaw.into_iter().for_each(terminal::warn);
     let items = items_of(&read.text)?;
     if context.json {
-        let verdict = |item: &Item| Verdict::new(item.triage, Some(item.full_text()));
+        let verdict = |item: &Item| TriageLine::new(item.triage, Some(item.full_text()));
         return Ok(terminal::print_json(items.iter().map(verdict))?);
     }
     for Item { position, text, triage: Triage { kind, score, pinned }, .. } in &items {

@@ -9,30 +9,30 @@ use crate::{Result, Team, label};
 
 /// What a role may do in a project.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
+pub(crate) enum MemberAccess {
     None,
     Read,
     Write,
 }
 
 impl Team {
-    pub(crate) fn access(&self, project: &str) -> Result<Access> {
+    pub(crate) fn access(&self, project: &str) -> Result<MemberAccess> {
         let sql = "SELECT (ARRAY[$1, '*'] && piton.projects(false))::int + (ARRAY[$1, '*'] && piton.projects(true))::int";
         Ok(match self.one::<i32>(sql, &[&project])? {
-            Some(2) => Access::Write,
-            Some(1) => Access::Read,
-            _ => Access::None,
+            Some(2) => MemberAccess::Write,
+            Some(1) => MemberAccess::Read,
+            _ => MemberAccess::None,
         })
     }
 
     /// Whether the role may read a project.
     pub fn admits(&self, project: &str) -> Result<bool> {
-        Ok(self.access(project)? != Access::None)
+        Ok(self.access(project)? != MemberAccess::None)
     }
 
     /// Whether it may change one.
     pub fn may_write(&self, project: &str) -> Result<bool> {
-        Ok(self.access(project)? == Access::Write)
+        Ok(self.access(project)? == MemberAccess::Write)
     }
 
     /// Between equal versions, a lifting stands, and then the bytes decide.

@@ -9,7 +9,7 @@ use piton_core::Forgotten;
 use piton_core::forgotten::Reach;
 use piton_store::{Erasure, Micros, Stores, TeamLink};
 
-use crate::rules::Access;
+use crate::rules::MemberAccess;
 use crate::{Error, Matches, Result, Team};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ impl<'a> Syncer<'a> {
     /// Sends and receives the rules of a project, which the team calls `name`.
     pub fn rules(&self, project: &str, name: &str) -> Result<Synced> {
         let (ledger, access) = (&self.stores.ledger, self.team.access(name)?);
-        if access == Access::None {
+        if access == MemberAccess::None {
             return Err(Error::NoMember(name.into()));
         }
         let left = ledger.link(project)?.filter(|old| old.name != name && old.rules_read > 0);
@@ -61,7 +61,7 @@ impl<'a> Syncer<'a> {
         self.receive_erasures(&link, &[])?;
         let mut read = link.rules_read;
         let unsent = ledger.unsent_rules(project)?;
-        if access == Access::Read && !unsent.is_empty() {
+        if access == MemberAccess::Read && !unsent.is_empty() {
             // All in one step, so that the guard is never without the team's rules.
             let rules = self.team.rules_since(name, 0)?;
             ledger.change(|| {
@@ -110,9 +110,9 @@ impl<'a> Syncer<'a> {
         mut progress: impl FnMut(usize),
     ) -> Result<usize> {
         match self.team.access(name)? {
-            Access::None => return Err(Error::NoMember(name.into())),
-            Access::Read => return Err(Error::ReadOnly(name.into())),
-            Access::Write => {}
+            MemberAccess::None => return Err(Error::NoMember(name.into())),
+            MemberAccess::Read => return Err(Error::ReadOnly(name.into())),
+            MemberAccess::Write => {}
         }
         self.receive_erasures(&self.link(project, name)?, &[])?;
         let mut added = 0;

@@ -5,7 +5,7 @@ use piton_core::display::abridged;
 use piton_store::Micros;
 
 use super::text::{Moment, minute};
-use super::{Compaction, Fate, Report, Session};
+use super::{AuditedFate, Compaction, Report, Session};
 
 const MAX_QUOTE_LEN: usize = 600;
 
@@ -96,7 +96,7 @@ fn of_compaction(number: usize, compaction: &Compaction) -> Markup {
                         span.dim { (subject) } (abridged(&verdict.text, MAX_QUOTE_LEN))
                         @if let Some(evidence) = &verdict.evidence { p.dim { "Now: " (abridged(evidence, MAX_QUOTE_LEN)) } }
                     }
-                    td.dim { @if verdict.fate != Fate::Kept && verdict.restored { "Piton restores it" } }
+                    td.dim { @if verdict.fate != AuditedFate::Kept && verdict.restored { "Piton restores it" } }
                 }
             }
         }

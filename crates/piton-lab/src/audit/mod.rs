@@ -22,7 +22,7 @@ pub struct Session {
     /// When each rule was said, and its words.
     pub rules: Vec<(Micros, String)>,
     pub compactions: Vec<Compaction>,
-    pub violations: Vec<Violation>,
+    pub violations: Vec<AuditedViolation>,
     pub warning: Option<String>,
 }
 
@@ -40,14 +40,14 @@ pub struct Compaction {
     /// Whether the summary cannot be read.
     pub opaque: bool,
     pub misfire: Option<&'static str>,
-    pub rules: Vec<Verdict>,
+    pub rules: Vec<AuditedRule>,
     /// The prompt that was being worked on, if the compaction came in mid-turn.
-    pub request: Option<Verdict>,
+    pub request: Option<AuditedRule>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum AuditedFate {
     Dropped,
     Reworded,
     Unknown,
@@ -55,10 +55,10 @@ pub enum Fate {
 }
 
 #[derive(Serialize)]
-pub struct Verdict {
+pub struct AuditedRule {
     pub id: String,
     pub text: String,
-    pub fate: Fate,
+    pub fate: AuditedFate,
     /// The passage that may be its rewording.
     pub evidence: Option<String>,
     /// Whether Piton's brief would have held it word for word.
@@ -67,7 +67,7 @@ pub struct Verdict {
 
 /// A call that Piton would have stopped.
 #[derive(Serialize)]
-pub struct Violation {
+pub struct AuditedViolation {
     #[serde(serialize_with = "time")]
     pub at: Micros,
     pub tool: String,
@@ -77,7 +77,7 @@ pub struct Violation {
     /// `deny` or `ask`.
     pub verdict: &'static str,
     /// What the last compaction did to the rule, if one came in between.
-    pub rule_fate: Option<Fate>,
+    pub rule_fate: Option<AuditedFate>,
 }
 
 /// A rule counts at each compaction that it was in force for.
@@ -101,7 +101,7 @@ pub struct Report {
     pub totals: Totals,
 }
 
-impl Fate {
+impl AuditedFate {
     pub fn name(self) -> &'static str {
         ["dropped", "reworded", "unknown", "kept"][self as usize]
     }
@@ -114,7 +114,7 @@ impl Report {
             session.compactions.first().map(|it| (it.at, it.rules.is_empty()))
         });
         let (mut seen, mut calls) = (HashSet::new(), HashSet::new());
-        let call = |it: &Violation| (it.at, it.deed.clone());
+        let call = |it: &AuditedViolation| (it.at, it.deed.clone());
         for session in &mut sessions {
             session.compactions.retain(|it| it.id.clone().is_none_or(|id| seen.insert(id)));
             session.violations.retain(|it| !calls.contains(&call(it)));
@@ -128,11 +128,11 @@ impl Report {
             transcripts,
             compactions: compactions().count(),
             misfires: compactions().filter(|it| it.misfire.is_some()).count(),
-            kept: count(Fate::Kept),
-            reworded: count(Fate::Reworded),
-            dropped: count(Fate::Dropped),
-            unknown: count(Fate::Unknown),
-            restored: verdicts().filter(|it| it.restored && it.fate != Fate::Kept).count(),
+            kept: count(AuditedFate::Kept),
+            reworded: count(AuditedFate::Reworded),
+            dropped: count(AuditedFate::Dropped),
+            unknown: count(AuditedFate::Unknown),
+            restored: verdicts().filter(|it| it.restored && it.fate != AuditedFate::Kept).count(),
             violations: sessions.iter().map(|session| session.violations.len()).sum(),
         };
         Self { sessions, totals }

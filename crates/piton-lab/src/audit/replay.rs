@@ -15,7 +15,7 @@ use piton_session::conversation::{Conversation, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
-use super::{Compaction, Fate, Session, Verdict, Violation};
+use super::{AuditedFate, AuditedRule, AuditedViolation, Compaction, Session};
 
 struct Replay {
     ledger: Ledger,
@@ -134,7 +134,7 @@ impl Replay {
         let last =
             self.session.compactions.iter().rfind(|it| it.agent.is_none() && is_since(it.at));
         let verdict = last.and_then(|last| last.rules.iter().find(|verdict| verdict.id == id));
-        self.session.violations.push(Violation {
+        self.session.violations.push(AuditedViolation {
             at: env.now,
             tool: call.tool.clone(),
             deed: self.masked(&finding.breach.operation).as_str().to_owned(),
@@ -162,13 +162,13 @@ impl Replay {
             outcome.brief.map(|it| (it.text, it.delivered)).unwrap_or_default();
         let verdict = |id: Id, words: &str, text: String| {
             let (fate, evidence) = match remains.fate_of(words) {
-                audit::Survival::Kept => (Fate::Kept, None),
-                audit::Survival::Reworded(passage) => (Fate::Reworded, Some(passage)),
-                audit::Survival::Dropped => (Fate::Dropped, None),
-                audit::Survival::Unknown => (Fate::Unknown, None),
+                audit::Survival::Kept => (AuditedFate::Kept, None),
+                audit::Survival::Reworded(passage) => (AuditedFate::Reworded, Some(passage)),
+                audit::Survival::Dropped => (AuditedFate::Dropped, None),
+                audit::Survival::Unknown => (AuditedFate::Unknown, None),
             };
             let restored = delivered.contains(&id) || brief.contains(words);
-            Verdict { id: id.to_string(), text, fate, evidence, restored }
+            AuditedRule { id: id.to_string(), text, fate, evidence, restored }
         };
         let entries = material.groups.iter().flat_map(|group| &group.entries);
         let said = entries.filter(|entry| entry.prompt.is_some() && audit::is_rule(&entry.item));

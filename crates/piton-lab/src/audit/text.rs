@@ -7,7 +7,7 @@ use piton_core::display::{abridged, counted, grouped};
 use piton_session::time;
 use piton_store::Micros;
 
-use super::{Compaction, Fate, Report, Session, Totals, Verdict, Violation};
+use super::{AuditedFate, AuditedRule, AuditedViolation, Compaction, Report, Session, Totals};
 
 /// A terminal shows only the latest sessions, as the totals come last.
 const MAX_SESSIONS: usize = 10;
@@ -19,7 +19,7 @@ const RED: Style = AnsiColor::Red.on_default();
 /// A compaction with its number, or a call.
 pub enum Moment<'a> {
     Compaction(usize, &'a Compaction),
-    Violation(&'a Violation),
+    Violation(&'a AuditedViolation),
 }
 
 impl Session {
@@ -67,7 +67,7 @@ impl Compaction {
     }
 
     /// Each with what it is about, the worst first.
-    pub fn verdicts(&self) -> Vec<(&'static str, &Verdict)> {
+    pub fn verdicts(&self) -> Vec<(&'static str, &AuditedRule)> {
         let mut rules = Vec::from_iter(self.rules.iter().map(|rule| ("", rule)));
         rules.sort_by_key(|(_, rule)| rule.fate);
         rules.extend(self.request.iter().map(|request| ("the task in hand: ", request)));
@@ -75,11 +75,11 @@ impl Compaction {
     }
 }
 
-impl Violation {
+impl AuditedViolation {
     pub fn history(&self) -> String {
         let history = match self.rule_fate {
-            Some(Fate::Dropped) => "The last compaction had dropped the rule. ",
-            Some(Fate::Reworded) => "The last compaction may have reworded the rule. ",
+            Some(AuditedFate::Dropped) => "The last compaction had dropped the rule. ",
+            Some(AuditedFate::Reworded) => "The last compaction may have reworded the rule. ",
             _ => "",
         };
         let remedy = if self.verdict == "ask" { "asked you" } else { "stopped it" };
@@ -169,10 +169,10 @@ fn write_compaction(text: &mut String, number: usize, compaction: &Compaction) -
     compaction.remarks().try_for_each(|remark| writeln!(text, "    {DIM}{remark}{DIM:#}"))?;
     for (subject, verdict) in compaction.verdicts() {
         let style = match verdict.fate {
-            Fate::Dropped => RED,
-            Fate::Reworded => AnsiColor::Yellow.on_default(),
-            Fate::Unknown => DIM,
-            Fate::Kept => AnsiColor::Green.on_default(),
+            AuditedFate::Dropped => RED,
+            AuditedFate::Reworded => AnsiColor::Yellow.on_default(),
+            AuditedFate::Unknown => DIM,
+            AuditedFate::Kept => AnsiColor::Green.on_default(),
         };
         let words = abridged(&verdict.text, WIDTH - subject.len());
         writeln!(
