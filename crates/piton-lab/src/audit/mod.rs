@@ -116,7 +116,7 @@ impl Report {
         let (mut seen, mut calls) = (HashSet::new(), HashSet::new());
         let call = |it: &AuditedViolation| (it.at, it.deed.clone());
         for session in &mut sessions {
-            session.compactions.retain(|it| it.id.clone().is_none_or(|id| seen.insert(id)));
+            session.compactions.retain(|it| it.id.is_none_or(|id| seen.insert(id)));
             session.violations.retain(|it| !calls.contains(&call(it)));
             calls.extend(session.violations.iter().map(call));
         }
