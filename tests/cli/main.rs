@@ -4,6 +4,7 @@
 mod archive;
 mod ask;
 mod audit;
+mod call_paths;
 mod codex;
 mod commands;
 mod delivery;

@@ -19,7 +19,9 @@ mod path;
 mod shell;
 mod tables;
 
-pub use call::{FileEffect, TextChange, ToolCall, ToolInput};
+pub use call::{
+    CallArguments, FileEffect, TextChange, ToolCall, ToolInput, is_path_argument, paths_in_patch,
+};
 pub use check::{Access, Check, Paths, Policy, Suite, Target};
 pub use erased::has_marker;
 pub use explicit::ExplicitCheck;

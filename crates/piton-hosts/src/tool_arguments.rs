@@ -2,15 +2,12 @@
 //! any MCP server.
 
 use piton_core::LossyString;
-use piton_guard::{FileEffect, TextChange, ToolInput};
-use serde::de::DeserializeOwned;
+use piton_guard::{CallArguments, FileEffect, TextChange, ToolInput};
 use serde_json::value::RawValue;
 
 use crate::json_fields::JsonFields;
 
-/// The arguments by which tools name the file or folder that they work on.
-const PATHS: [&str; 6] =
-    ["file_path", "notebook_path", "path", "relative_path", "filePath", "source"];
+const MAX_PATH_LEN: usize = 4096;
 
 /// Each argument is read on its own, since a tool is free to use any name for something else.
 #[derive(Default)]
@@ -26,24 +23,9 @@ impl<'a> ToolArguments<'a> {
         Self(serde_json::from_slice(json).unwrap_or_default())
     }
 
-    fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.0.get(name)
-    }
-
-    fn text(&self, name: &str) -> Option<String> {
-        self.get::<LossyString>(name).map(|string| string.text)
-    }
-
-    pub fn paths(&self) -> Vec<String> {
-        const MAX_PATH_LEN: usize = 4096;
-        let paths = PATHS
-            .iter()
-            .filter_map(|name| self.text(name))
-            .chain(self.get::<Vec<String>>("paths").unwrap_or_default());
-        paths
-            .filter(|path| path.len() <= MAX_PATH_LEN)
-            .map(|path| path.replace(std::path::MAIN_SEPARATOR, "/"))
-            .collect()
+    /// Every path that the arguments name, with `/` between its parts.
+    pub fn named_paths(&self) -> Vec<String> {
+        slashed(self.paths())
     }
 
     /// What a subagent is asked, if `tool` starts one.
@@ -55,21 +37,16 @@ impl<'a> ToolArguments<'a> {
     pub fn input(&self, tool: &str) -> ToolInput {
         let name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-']).any(|word| verbs.contains(&word));
-        let each = |way, change: Option<TextChange>| {
-            self.paths().into_iter().map(|path| (way, path, change.clone())).collect::<Vec<_>>()
+        let each = |effect, change: Option<TextChange>| {
+            Vec::from_iter(
+                slashed(self.operands()).into_iter().map(|path| (effect, path, change.clone())),
+            )
         };
         if name == "apply_patch" {
-            return ToolInput::Patch(
-                ["command", "input", "patch"]
-                    .iter()
-                    .find_map(|name| self.text(name))
-                    .unwrap_or_default(),
-            );
+            return ToolInput::Patch(self.script().unwrap_or_default());
         }
         if has(&["bash", "shell", "monitor", "command", "terminal"]) {
-            let words = || {
-                shlex::try_join(self.get::<Vec<String>>("command")?.iter().map(String::as_str)).ok()
-            };
+            let words = || shlex::try_join(self.list("command")?.iter().map(String::as_str)).ok();
             return ToolInput::Shell(
                 self.text("command")
                     .or_else(|| self.text("cmd"))
@@ -90,7 +67,7 @@ impl<'a> ToolArguments<'a> {
             }
             _ if has(&["delete", "remove"]) => each(FileEffect::Remove, None),
             _ if has(&["move", "rename"]) => {
-                let target = self.text("destination").map(|path| (FileEffect::Put, path, None));
+                let target = self.destination().map(|path| (FileEffect::Put, path, None));
                 each(FileEffect::Move, None).into_iter().chain(target).collect()
             }
             _ if has(&["read", "notebookread", "view"]) => each(FileEffect::Read, None),
@@ -100,7 +77,7 @@ impl<'a> ToolArguments<'a> {
 
     /// Searching a file reads it. So does searching for a name.
     fn searched(&self) -> Vec<(FileEffect, String, Option<TextChange>)> {
-        let folder = self.paths().pop();
+        let folder = slashed(self.operands()).pop();
         let named = self.text("glob").filter(|glob| !glob.starts_with('!')).map(|glob| {
             format!("{}/{}", folder.as_deref().unwrap_or("."), glob.trim_start_matches("**/"))
         });
@@ -123,4 +100,20 @@ impl<'a> ToolArguments<'a> {
         };
         Some(TextChange::Replace(pairs))
     }
+}
+
+impl CallArguments for ToolArguments<'_> {
+    fn text(&self, name: &str) -> Option<String> {
+        self.0.get::<LossyString>(name).map(|string| string.text)
+    }
+
+    fn list(&self, name: &str) -> Option<Vec<String>> {
+        self.0.get(name)
+    }
+}
+
+/// Drops what is too long to be a path, and puts `/` between the parts of the rest.
+fn slashed(paths: Vec<String>) -> Vec<String> {
+    let paths = paths.into_iter().filter(|path| path.len() <= MAX_PATH_LEN);
+    paths.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")).collect()
 }

@@ -5,14 +5,17 @@
 
 use std::ops::Range;
 
+use piton_guard::{CallArguments, is_path_argument, paths_in_patch};
+
 use super::CutSettings;
 use super::originals::{label, readable, reference_to};
-use crate::wire::{Json, MessageRole, Part, PartKind, Request, Voices, estimate};
+use crate::wire::{Json, MessageRole, Object, Part, PartKind, Request, Voices, estimate};
 use crate::{Forgotten, Masked, prose};
 
 const GAP: &str = "[…]";
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const MAX_PATH_LEN: usize = 500;
+const MAX_PATCHED_PATHS: usize = 16;
 
 /// Tokens for the lines that say what was done, and for the quotations beyond those.
 #[derive(Clone, Copy)]
@@ -154,16 +157,27 @@ pub(super) fn clipped(text: &str, most: usize, forgotten: &Forgotten) -> String 
 pub(super) fn arguments(value: Json<'_>, most: usize, forgotten: &Forgotten) -> String {
     let text = value.text();
     let mut shown = clipped(&text, most, forgotten);
-    if shown.ends_with(GAP) {
-        for field in crate::wire::Object::parse(text.as_bytes()).unwrap_or_default().fields {
-            let (key, path) = (String::from_utf8_lossy(field.key), field.value.bytes);
-            let is_path = ["path", "file"].iter().any(|word| key.to_lowercase().contains(word));
-            if is_path && path.len() <= MAX_PATH_LEN {
-                let path = clipped(&String::from_utf8_lossy(path), 0, forgotten);
-                if !shown.contains(&path) {
-                    shown += &format!(" \"{key}\":{path}");
-                }
+    if !shown.ends_with(GAP) {
+        return shown;
+    }
+    let object = Object::parse(text.as_bytes()).unwrap_or_default();
+    for field in &object.fields {
+        let (key, value) = (String::from_utf8_lossy(field.key), field.value.bytes);
+        // Showing too much does no harm here, so a name such as `target_file` counts too.
+        let looks_like_path = ["path", "file"].iter().any(|word| key.to_lowercase().contains(word));
+        if (is_path_argument(&key) || looks_like_path) && value.len() <= MAX_PATH_LEN {
+            let value = clipped(&String::from_utf8_lossy(value), 0, forgotten);
+            if !shown.contains(&value) {
+                shown += &format!(" \"{key}\":{value}");
             }
+        }
+    }
+    let script = object.script();
+    let patched = paths_in_patch(script.as_deref().unwrap_or(&text));
+    for path in patched.iter().filter(|path| path.len() <= MAX_PATH_LEN).take(MAX_PATCHED_PATHS) {
+        let path = clipped(path, 0, forgotten);
+        if !shown.contains(&path) {
+            shown += &format!(" {path}");
         }
     }
     shown
@@ -198,4 +212,27 @@ pub(super) fn clipped_stub(
     format!(
         "{start}{GAP}\n[Piton clipped this result of {length} characters; `piton show {reference}` prints all of it.]\n{end}"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn paths_outlast_the_clipping_of_a_call() {
+        let patch =
+            "*** Begin Patch\n*** Add File: a\n+1\n*** Delete File: db/a.sql\n*** End Patch";
+        for call in [
+            json!({"reason": "tidying up", "file_path": "db/a.sql"}),
+            json!({"reason": "tidying up", "source": "x", "destination": "db/a.sql"}),
+            json!({"input": patch}),
+            json!(patch),
+        ] {
+            let call = call.to_string();
+            let value = Json::at(call.as_bytes(), &(0..call.len()));
+            assert!(arguments(value, 10, &Forgotten::default()).contains("db/a.sql"), "{call}");
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Turns the parts of messages into entries.
 
+use piton_guard::{CallArguments, paths_in_patch};
+
 use super::{Entry, Numbering, Role, Tool};
 use crate::cut::{content_of, one_line};
 use crate::wire::{
@@ -7,8 +9,6 @@ use crate::wire::{
 };
 use crate::{Address, Masked};
 
-const PATH_FIELDS: [&str; 5] = ["file_path", "path", "notebook_path", "filePath", "filename"];
-const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Add File: ", "*** Delete File: "];
 const MAX_PATHS: usize = 16;
 const MAX_PATH_LEN: usize = 300;
 /// How Codex reports a command's end, near the start of its result.
@@ -104,26 +104,33 @@ fn of_part(
     Some(entry)
 }
 
+impl CallArguments for Object<'_> {
+    fn text(&self, name: &str) -> Option<String> {
+        self.get(name).string()
+    }
+
+    fn list(&self, name: &str) -> Option<Vec<String>> {
+        let list = self.field(name)?.value;
+        serde_json::from_slice(list.bytes).ok()
+    }
+}
+
+/// The paths that a call's arguments name, one a line. In a shell script, only the first line is
+/// searched for words that look like files.
 fn paths_in(input: &str) -> String {
     let object = Object::parse(input.as_bytes()).unwrap_or_default();
-    let mut paths =
-        Vec::from_iter(PATH_FIELDS.iter().filter_map(|field| object.get(field).string()));
-    let script =
-        ["command", "cmd", "input", "patch"].iter().find_map(|field| object.get(field).string());
-    let text = script.as_deref().unwrap_or(if object.fields.is_empty() { input } else { "" });
-    if text.contains("*** Begin Patch") {
-        let headers = text
-            .lines()
-            .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
-        paths.extend(headers.map(str::to_owned));
-    } else {
-        let words = text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .split([' ', '"', '\'', ';', '(', ')', '>', '<']);
+    let mut paths = object.operands();
+    paths.extend(object.destination());
+    let script = object.script();
+    // Some tools take their script as plain text.
+    let text = script.as_deref().unwrap_or(if object.is_empty() { input } else { "" });
+    let patched = paths_in_patch(text);
+    if patched.is_empty() {
+        let first_line = text.lines().next().unwrap_or_default();
+        let words = first_line.split([' ', '"', '\'', ';', '(', ')', '>', '<']);
         paths.extend(words.filter(|word| is_file(word)).map(str::to_owned));
     }
+    paths.extend(patched);
     paths.retain(|path| path.len() <= MAX_PATH_LEN && !path.contains('\n'));
     paths.dedup();
     paths.truncate(MAX_PATHS);

@@ -1,11 +1,13 @@
 //! A tool call, reduced to what it would do: the commands that it runs and the files that it uses.
 
+mod arguments;
 mod effects;
 mod inline;
 mod patch;
 mod reader;
 mod unread;
 
+pub use arguments::{CallArguments, is_path_argument, paths_in_patch};
 pub(super) use unread::Unread;
 
 use super::file_system::FileSystem;

@@ -201,7 +201,7 @@ impl<'a> TranscriptRecord<'a> {
 impl RecordedCall<'_> {
     /// The files and folders that the arguments name.
     pub fn paths(&self) -> Vec<String> {
-        self.parsed_arguments().paths()
+        self.parsed_arguments().named_paths()
     }
 
     /// What the call does, for the guard.
