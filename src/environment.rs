@@ -1,10 +1,9 @@
-//! Everything that Piton takes from its process: variables, settings, folders and the time.
+//! Everything that Piton takes from its process: variables, folders and the time.
 
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
@@ -12,28 +11,19 @@ use piton_hosts::UserEnvironment;
 use piton_session::models::{Embeddings, Endpoint};
 use piton_session::{BackgroundJob, Environment, time};
 
-use crate::settings::Settings;
-
-/// Only the user's own file counts, so that no repository can name an upstream or a database.
-pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
-    etcetera::choose_base_strategy().map_or_else(
-        |_| Settings::default(),
-        |folders| {
-            Settings::read(folders.config_dir().join("piton/config.toml"), folders.home_dir())
-        },
-    )
-});
+use crate::settings;
 
 pub fn read() -> Result<Environment> {
-    let data_dir = folder_from("PITON_HOME")
+    let data_dir = env::var_os("PITON_HOME")
+        .and_then(|folder| std::path::absolute(folder).ok())
         .or_else(|| Some(etcetera::choose_base_strategy().ok()?.data_dir().join("piton")))
         .context("there is no home folder to keep data in; set PITON_HOME")?;
     Ok(Environment {
         embeddings: embeddings(&data_dir),
-        judge: text_from("PITON_LLM_URL").map(|url| Endpoint {
+        judge: settings::LLM_URL.text().map(|url| Endpoint {
             url,
-            model: text_from("PITON_LLM_MODEL").unwrap_or_default(),
-            key: text_from("PITON_LLM_KEY"),
+            model: settings::LLM_MODEL.text().unwrap_or_default(),
+            key: settings::LLM_KEY.text(),
         }),
         data_dir,
         user: UserEnvironment {
@@ -47,37 +37,20 @@ pub fn read() -> Result<Environment> {
 }
 
 fn embeddings(data_dir: &Path) -> Embeddings {
-    let (models, name) = (folder_from("PITON_MODEL_DIR"), text_from("PITON_MODEL"));
+    let (models, name) = (settings::MODEL_DIR.folder(), settings::MODEL_NAME.text());
     let is_chosen = models.is_some() || name.is_some();
-    let name = name.unwrap_or_else(|| piton_model::DEFAULT_MODEL.into());
+    let name = name.unwrap_or_else(|| settings::MODEL_NAME.default_text());
     Embeddings {
         folder: models.unwrap_or_else(|| data_dir.join("models")).join(&name),
         name,
         is_chosen,
-        hub: text_from("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
+        hub: settings::MODEL_HUB.text_or_default(),
     }
 }
 
-/// What holds one of the proxy's settings, and its value. CliffCompaction's variables are read too.
-pub fn proxy_variable(setting: &str) -> Option<(String, String)> {
-    let names = ["PITON", "CLIFF"].map(|prefix| format!("{prefix}_{setting}"));
-    let in_file = SETTINGS.get(&names[0]);
-    let in_file =
-        in_file.map(|(name, value)| (format!("{}: {name}", SETTINGS.path.display()), value));
-    names.into_iter().find_map(|name| variable(&name).map(|value| (name, value))).or(in_file)
-}
-
-/// A variable's value, or else that of the setting that stands in for it.
-pub fn text_from(name: &str) -> Option<String> {
-    variable(name).or_else(|| Some(SETTINGS.get(name)?.1))
-}
-
-fn variable(name: &str) -> Option<String> {
+/// A variable's value, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|text| !text.is_empty())
-}
-
-fn folder_from(name: &str) -> Option<PathBuf> {
-    std::path::absolute(env::var_os(name).or_else(|| Some(SETTINGS.get(name)?.1.into()))?).ok()
 }
 
 fn resolved(folder: PathBuf) -> PathBuf {
@@ -109,7 +82,7 @@ fn start_job(job: BackgroundJob<'_>, folder: &Path) {
             &["import".as_ref(), "--background".as_ref(), "--".as_ref(), transcript.as_ref()]
         }
         BackgroundJob::Embed => &["model".as_ref(), "embed".as_ref()],
-        BackgroundJob::Sync if text_from("PITON_TEAM_URL").is_none() => return,
+        BackgroundJob::Sync if settings::TEAM_URL.text().is_none() => return,
         BackgroundJob::Sync => &["sync".as_ref(), "--background".as_ref()],
     };
     let Ok(program) = env::current_exe() else { return };

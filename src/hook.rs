@@ -14,6 +14,7 @@ use piton_session::conversation::Outcome;
 use piton_session::faults;
 use piton_session::hook::EventHandler;
 
+use crate::settings::SETTINGS_FILE;
 use crate::{environment, logging, terminal};
 
 const MAX_EVENT_BYTES: u64 = 32 * 1024 * 1024;
@@ -72,7 +73,7 @@ fn handle(exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
         _ => environment::current_dir()?,
     };
     if matches!(input.event, HookEvent::Start(StartKind::Fresh))
-        && let Some(fault) = &environment::SETTINGS.fault
+        && let Some(fault) = &SETTINGS_FILE.fault
     {
         outcome.warn(fault);
     }

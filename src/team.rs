@@ -9,8 +9,8 @@ use piton_session::faults;
 use piton_session::project::{Project, remote};
 use piton_team::{Replica, ReplicaConfig, Team, Url};
 
-use crate::environment::text_from;
-use crate::terminal;
+use crate::environment::variable;
+use crate::{settings, terminal};
 
 /// For a command that is all about the team: to connect, and for each statement.
 const TIMEOUT: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(30));
@@ -18,11 +18,11 @@ const TIMEOUT: (Duration, Duration) = (Duration::from_secs(5), Duration::from_se
 const BRIEFLY: Duration = Duration::from_secs(2);
 
 pub fn is_set() -> bool {
-    text_from("PITON_TEAM_URL").is_some()
+    settings::TEAM_URL.text().is_some()
 }
 
 pub fn url() -> Option<piton_team::Result<Url>> {
-    Some(Url::parse(&text_from("PITON_TEAM_URL")?, text_from("PGPASSWORD").as_deref()))
+    Some(Url::parse(&settings::TEAM_URL.text()?, variable("PGPASSWORD").as_deref()))
 }
 
 pub fn connect() -> Result<Team> {
@@ -41,7 +41,7 @@ fn required_url() -> Result<Url> {
 
 /// The name that the team sees on a shared rule. If it is empty, the database uses the role's name.
 pub fn author(worktree: &Path) -> String {
-    remote::user_name(worktree).or_else(|| text_from("USER")).unwrap_or_default()
+    remote::user_name(worktree).or_else(|| variable("USER")).unwrap_or_default()
 }
 
 /// Links a proxy that was started in `project` to the team.

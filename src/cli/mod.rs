@@ -6,6 +6,7 @@ pub mod history;
 pub mod hosts;
 pub mod lab;
 pub mod proxy;
+mod tuning;
 
 use std::path::PathBuf;
 

@@ -3,7 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
+
+pub use super::tuning::Tuning;
+use crate::settings;
 
 #[derive(Subcommand)]
 pub enum Proxy {
@@ -93,101 +96,11 @@ pub struct Sharing {
 
 #[derive(Args, Default)]
 pub struct Instance {
-    /// The proxy's port [default: 8257]
-    #[arg(long)]
+    #[arg(long, help = settings::PORT.help())]
     pub port: Option<u16>,
     /// A named instance, which has a port of its own
     #[arg(long, value_parser = name)]
     pub name: Option<String>,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Settings")]
-pub struct Tuning {
-    /// Cut a history that passes this many tokens [default: 200000]
-    #[arg(long, value_name = "TOKENS")]
-    pub threshold: Option<usize>,
-    /// How many of the model's latest turns stay whole [default: 3]
-    #[arg(long, value_name = "N")]
-    pub keep_recent: Option<usize>,
-    /// What a cut does [default: digest]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub strategy: Option<Strategy>,
-    /// Other defaults
-    #[arg(long, value_enum, ignore_case = true)]
-    pub preset: Option<Preset>,
-    /// Whose words the user role holds after the first prompt [default: auto]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub user_turns: Option<UserTurns>,
-    /// A longer result leaves only a reference [default: 500]
-    #[arg(long, value_name = "N")]
-    pub result_max_chars: Option<usize>,
-    /// Clip the model's text in a digest; 0 is no limit [default: 0]
-    #[arg(long, value_name = "N")]
-    pub thought_max_chars: Option<usize>,
-    /// Clip its thinking [default: 0]
-    #[arg(long, value_name = "N")]
-    pub thinking_max_chars: Option<usize>,
-    /// Leave thinking out of digests
-    #[arg(long)]
-    pub drop_thinking: bool,
-    /// Clip a call's arguments [default: 150]
-    #[arg(long, value_name = "N")]
-    pub cmd_max_chars: Option<usize>,
-    /// The room for your words in a digest; pinned rules may take more [default: 20000]
-    #[arg(long, value_name = "N")]
-    pub human_max_chars: Option<usize>,
-    /// Where Anthropic's routes go [default: https://api.anthropic.com]
-    #[arg(long, value_name = "URL")]
-    pub anthropic_upstream: Option<String>,
-    /// Where OpenAI's routes go [default: https://api.openai.com]
-    #[arg(long, value_name = "URL")]
-    pub openai_upstream: Option<String>,
-    /// The address to listen on [default: 127.0.0.1]
-    #[arg(long)]
-    pub host: Option<String>,
-    /// Plan and report, but forward every request as it came
-    #[arg(long)]
-    pub shadow: bool,
-    /// Answer 400 if a request cannot be cut to the threshold
-    #[arg(long)]
-    pub strict: bool,
-    /// How many histories to remember in memory [default: 4096]
-    #[arg(long, value_name = "N")]
-    pub store_max_entries: Option<usize>,
-    /// And in how many bytes [default: 67108864]
-    #[arg(long, value_name = "N")]
-    pub store_max_bytes: Option<usize>,
-    /// Write each request, before and after, to a file in this folder
-    #[arg(long, value_name = "FOLDER")]
-    pub debug_dir: Option<PathBuf>,
-    /// Log every request
-    #[arg(short, long)]
-    pub verbose: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Strategy {
-    /// Put one digest in place of the old turns
-    Digest,
-    /// Only put references in place of old tool results
-    Clear,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Preset {
-    /// CliffCompaction's paper: a threshold of 16000, and thinking clipped to 300 characters
-    Paper,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum UserTurns {
-    /// Tell from the history
-    Auto,
-    /// A person's
-    Person,
-    /// Tool output, which makes no rules
-    Tool,
 }
 
 #[derive(Args)]
@@ -201,7 +114,7 @@ pub struct Pricing {
     /// What a cached token costs to read, as a multiple of that
     #[arg(long, default_value_t = 0.1, value_name = "R", value_parser = amount)]
     pub cache_read: f64,
-    /// And to write
+    /// What a cached token costs to write, as a multiple of the same
     #[arg(long, default_value_t = 1.25, value_name = "R", value_parser = amount)]
     pub cache_write: f64,
 }
@@ -209,7 +122,7 @@ pub struct Pricing {
 fn name(text: &str) -> Result<String, &'static str> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let is_valid = is_plain && (1..=32).contains(&text.len());
-    is_valid.then(|| text.to_owned()).ok_or("use up to 32 letters, digits, - and _")
+    if is_valid { Ok(text.to_owned()) } else { Err("use up to 32 letters, digits, - and _") }
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {

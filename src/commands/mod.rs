@@ -33,6 +33,7 @@ use piton_store::{Error, Ledger};
 pub use proxy::Exit;
 
 use crate::cli::{Cli, Command};
+use crate::settings::SETTINGS_FILE;
 use crate::{environment, terminal};
 
 /// A person would sooner wait than run the command again.
@@ -53,7 +54,7 @@ pub fn run(cli: Cli) -> Result<()> {
     if matches!(cli.command, Command::Sandbox) {
         return Ok(piton_recall::serve_sandbox()?);
     }
-    match (&environment::SETTINGS.fault, &cli.command) {
+    match (&SETTINGS_FILE.fault, &cli.command) {
         (None, _) | (_, Command::Doctor | Command::Status(_)) => {}
         // They would send keys or history somewhere else than was meant.
         (Some(fault), Command::Proxy(_)) => bail!("{fault}"),

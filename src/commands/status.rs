@@ -114,12 +114,8 @@ fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> R
             status.problems.push(format!("the proxy on {address} does not answer ({cause}); run `piton restart` or `piton serve`"));
             (
                 false,
-                crate::proxy::settings::resolve(
-                    instance,
-                    &Tuning::default(),
-                    &context.env.data_dir,
-                )?
-                .shown,
+                crate::proxy::resolve::config(instance, &Tuning::default(), &context.env.data_dir)?
+                    .shown,
             )
         }
     };

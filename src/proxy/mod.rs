@@ -4,8 +4,9 @@ mod host;
 pub mod monitor;
 pub mod profile;
 mod record;
+pub mod resolve;
 pub mod service;
-pub mod settings;
+pub mod urls;
 
 pub use host::{LedgerHost, Log};
 pub use record::{Record, Role};

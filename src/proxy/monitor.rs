@@ -2,16 +2,12 @@
 
 use piton_proxy::{ProxyEvent, ProxyStatus, monitor};
 
-use crate::environment::text_from;
-
-pub fn token() -> Option<String> {
-    text_from("PITON_TOKEN")
-}
+use crate::settings;
 
 pub fn status(address: &str) -> Result<ProxyStatus, String> {
-    monitor::status(address, token().as_deref())
+    monitor::status(address, settings::TOKEN.text().as_deref())
 }
 
 pub fn follow(address: &str, visit: impl FnMut(ProxyEvent) -> bool) -> Result<(), String> {
-    monitor::follow(address, token().as_deref(), visit)
+    monitor::follow(address, settings::TOKEN.text().as_deref(), visit)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use piton_session::text_file;
 
-use crate::environment::text_from;
+use crate::environment::variable;
 
 const START: &str = "# >>> piton >>>";
 const END: &str = "# <<< piton <<<";
@@ -16,10 +16,10 @@ const END: &str = "# <<< piton <<<";
 /// The profile of the user's shell.
 pub fn of_shell() -> Result<PathBuf> {
     let (shell, folders) =
-        (text_from("SHELL").unwrap_or_else(|| "bash".into()), etcetera::base_strategy::Xdg::new()?);
+        (variable("SHELL").unwrap_or_else(|| "bash".into()), etcetera::base_strategy::Xdg::new()?);
     let home = folders.home_dir();
     Ok(match Path::new(&shell).file_name().and_then(|name| name.to_str()) {
-        Some("zsh") => text_from("ZDOTDIR").map_or(home.to_owned(), PathBuf::from).join(".zshrc"),
+        Some("zsh") => variable("ZDOTDIR").map_or(home.to_owned(), PathBuf::from).join(".zshrc"),
         Some("fish") => folders.config_dir().join("fish/config.fish"),
         Some("bash") if cfg!(target_os = "macos") => home.join(".bash_profile"),
         Some("bash") => home.join(".bashrc"),

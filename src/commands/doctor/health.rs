@@ -32,7 +32,7 @@ pub(super) fn store(context: &Context, diagnostics: &mut Diagnostics) -> bool {
 /// Asks each proxy on this machine that is recorded or that a host expects. Returns whether there is any.
 pub(super) fn proxies(context: &Context, urls: &[String], diagnostics: &mut Diagnostics) -> bool {
     let (instance, tuning) = (Instance::default(), Tuning::default());
-    if let Err(error) = crate::proxy::settings::resolve(&instance, &tuning, &context.env.data_dir) {
+    if let Err(error) = crate::proxy::resolve::config(&instance, &tuning, &context.env.data_dir) {
         diagnostics.error("settings", Severity::Problem, &error);
     }
     let local =

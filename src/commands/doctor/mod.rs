@@ -12,12 +12,12 @@ use piton_hosts::diagnostics::{Diagnostic, Diagnostics, Severity};
 use piton_hosts::inspection::{self, Installation};
 
 use super::{Context, Exit};
-use crate::environment;
+use crate::settings::SETTINGS_FILE;
 use crate::terminal::{self, BOLD, DIM, counted, inert};
 
 /// Reads Piton's own settings and those of every host.
 pub(super) fn inspect_settings(context: &Context, diagnostics: &mut Diagnostics) -> Installation {
-    if let Some(fault) = &environment::SETTINGS.fault {
+    if let Some(fault) = &SETTINGS_FILE.fault {
         diagnostics.problem("settings", fault.clone(), "correct the file");
     }
     inspection::inspect(&context.setup(), diagnostics)

@@ -14,7 +14,7 @@ use serde_json::Value;
 use wait_timeout::ChildExt;
 
 use super::Context;
-use crate::environment;
+use crate::{environment, settings};
 
 /// As long as a host waits.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -84,7 +84,7 @@ fn run_hook(
     let mut command = Command::new(program);
     command.args(["hook", "--agent", host.id()]).current_dir(scratch);
     command.env("PITON_HOME", scratch.join("data")).env("XDG_CONFIG_HOME", scratch);
-    command.env_remove("PITON_TEAM_URL");
+    command.env_remove(settings::TEAM_URL.variable);
     if let Some(variable) = host.profile().launch_dir_variable {
         command.env_remove(variable);
     }

@@ -13,7 +13,8 @@ pub use serve::Exit;
 
 use super::Context;
 use crate::cli::proxy::{Instance, Proxy, Tuning};
-use crate::proxy::{Record, Role, settings};
+use crate::proxy::{Record, Role, resolve, urls};
+use crate::settings;
 
 pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
     match command {
@@ -48,7 +49,7 @@ pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<St
         (_, Some(port)) => Ok(recorded
             .filter(|address| address.ends_with(&format!(":{port}")))
             .or(Some(local(port)))),
-        (None, None) => Ok(settings::port(instance)?.map(local).or(recorded)),
+        (None, None) => Ok(resolve::port(instance)?.map(local).or(recorded)),
         (Some(name), None) => {
             recorded.map(Some).with_context(|| format!("no proxy is named {name}; give its --port"))
         }
@@ -61,7 +62,7 @@ pub(super) fn expected(context: &Context) -> Result<ExpectedProxy> {
     let address = locate(context, &instance)?;
     let settings = match address.as_deref().map(crate::proxy::monitor::status) {
         Some(Ok(status)) => status.settings,
-        _ => settings::resolve(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
+        _ => resolve::config(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
     };
     Ok(ExpectedProxy {
         address: address.unwrap_or_else(|| local(settings::DEFAULT_PORT)),
@@ -70,5 +71,5 @@ pub(super) fn expected(context: &Context) -> Result<ExpectedProxy> {
 }
 
 fn local(port: u16) -> String {
-    settings::address("127.0.0.1", port)
+    urls::address("127.0.0.1", port)
 }

@@ -11,9 +11,9 @@ use piton_team::Replica;
 
 use crate::cli::proxy::{Instance, Sharing, Tuning};
 use crate::commands::Context;
-use crate::environment::text_from;
-use crate::proxy::{LedgerHost, Log, Record, Role, settings};
-use crate::{team, terminal};
+use crate::environment::variable;
+use crate::proxy::{LedgerHost, Log, Record, Role, resolve, urls};
+use crate::{settings, team, terminal};
 
 /// The exit code of a command that `piton run` ran, which has said all there is to say.
 #[derive(Debug)]
@@ -53,7 +53,9 @@ pub(super) fn serve(
         }
     }
     let served = server.run();
-    replica.iter().for_each(|replica| replica.finish());
+    if let Some(replica) = &replica {
+        replica.finish();
+    }
     drop(announcement);
     Ok(served?)
 }
@@ -79,22 +81,25 @@ fn join_team(
 
 pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> Result<()> {
     let (program, arguments) = words.split_first().context("name a command to run")?;
-    let openai_path = settings::inherit_upstreams(&mut tuning, |_| false)?;
-    tuning.host.get_or_insert_with(|| "127.0.0.1".into());
+    let openai_path = urls::inherit_upstreams(&mut tuning, |_| false)?;
+    if tuning.get(&settings::HOST).is_none() {
+        // A variable or the file must not open this private proxy to other machines.
+        tuning.set(&settings::HOST, settings::HOST.default_text());
+    }
     let config =
-        settings::resolve(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
+        resolve::config(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
     let log =
         if tuning.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
     let (server, host, announcement) = start(context, &config, log, None)?;
 
     let mut command = Command::new(program);
-    command.args(arguments).envs(settings::base_urls(&announcement.address, &openai_path));
+    command.args(arguments).envs(urls::base_urls(&announcement.address, &openai_path));
     // Otherwise the command would ask the network's proxy for this machine's port.
     if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy"]
         .into_iter()
-        .any(|name| text_from(name).is_some())
+        .any(|name| variable(name).is_some())
     {
-        let others = text_from("no_proxy").or_else(|| text_from("NO_PROXY"));
+        let others = variable("no_proxy").or_else(|| variable("NO_PROXY"));
         let exempt = Vec::from_iter(others.into_iter().chain([config.host])).join(",");
         command.envs(["NO_PROXY", "no_proxy"].map(|name| (name, &exempt)));
     }
@@ -120,10 +125,10 @@ pub(super) fn checked(
         instance.name.is_none() || instance.port.is_some(),
         "a named instance needs a --port of its own"
     );
-    let config = settings::resolve(instance, tuning, &context.env.data_dir)?;
+    let config = resolve::config(instance, tuning, &context.env.data_dir)?;
     for upstream in [&config.anthropic, &config.openai] {
         ensure!(
-            !settings::is_at(upstream, config.port),
+            !urls::is_at(upstream, config.port),
             "the upstream {upstream} is this proxy itself"
         );
     }
@@ -140,7 +145,7 @@ fn start<'a>(
         Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log, replica));
     let server = ProxyServer::bind(config.clone(), host.clone())
         .with_context(|| format!("cannot listen on {}:{}", config.host, config.port))?;
-    let address = settings::address(&config.host, server.address().port());
+    let address = urls::address(&config.host, server.address().port());
     // Without the record, other commands need `--port`. The proxy has warned of an unusable folder.
     _ = Record::at(address.clone()).write(&context.env.data_dir, &config.name, Role::Running);
     Ok((server, host, Announcement { context, name: config.name.clone(), address }))

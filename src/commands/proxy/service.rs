@@ -12,10 +12,11 @@ use serde_json::{Value, json};
 use super::{Enabled, serve};
 use crate::cli::proxy::{Instance, Tuning};
 use crate::commands::Context;
-use crate::environment::{self, text_from};
+use crate::environment::{self, variable};
 use crate::proxy::profile::{self, Edit};
 use crate::proxy::service::{Launch, Service};
-use crate::proxy::{Record, Role, monitor, settings};
+use crate::proxy::{Record, Role, monitor, resolve, urls};
+use crate::settings::{self, ANTHROPIC_UPSTREAM, OPENAI_UPSTREAM};
 use crate::terminal;
 
 /// A service gets none of the shell's variables, and needs these to reach its upstream.
@@ -42,7 +43,7 @@ pub(super) fn enable(
     };
     let config = serve::checked(context, instance, &tuning)?;
     ensure!(config.port != 0, "a service needs a fixed --port");
-    record.address = settings::address(&config.host, config.port);
+    record.address = urls::address(&config.host, config.port);
     if record.address != old.address {
         TcpListener::bind(&record.address).with_context(|| {
             format!("cannot listen on {}; choose another --port", record.address)
@@ -55,7 +56,7 @@ pub(super) fn enable(
         )?;
         edits.push(Edit::new(
             &path,
-            &settings::base_urls(&record.address, record.openai_path.as_deref().unwrap_or("/v1")),
+            &urls::base_urls(&record.address, record.openai_path.as_deref().unwrap_or("/v1")),
         )?);
         record.profile = Some(path);
     }
@@ -88,30 +89,30 @@ pub(super) fn enable(
 
 /// The profile is about to replace the user's base URLs, so they become the upstreams.
 fn take_over_variables(instance: &Instance, tuning: &mut Tuning, old: &Record) -> Result<Record> {
-    let port = settings::port(instance)?.unwrap_or(settings::DEFAULT_PORT);
+    let port = resolve::port(instance)?.unwrap_or(settings::DEFAULT_PORT);
     let is_own = |upstream: &Upstream| {
-        settings::is_at(upstream, port) || upstream.url().authority() == old.address
+        urls::is_at(upstream, port) || upstream.url().authority() == old.address
     };
-    let is_named = |flag: &Option<String>, setting| {
-        flag.is_some() || environment::proxy_variable(setting).is_some()
-    };
-    let named = (
-        is_named(&tuning.anthropic_upstream, "ANTHROPIC_UPSTREAM"),
-        is_named(&tuning.openai_upstream, "OPENAI_UPSTREAM"),
-    );
-    let path = settings::inherit_upstreams(tuning, is_own)?;
+    let inherits_anthropic = !tuning.is_given(&ANTHROPIC_UPSTREAM);
+    let inherits_openai = !tuning.is_given(&OPENAI_UPSTREAM);
+    let path = urls::inherit_upstreams(tuning, is_own)?;
+    let inherited = |setting| tuning.get(setting).map(|url| url.to_string_lossy().into_owned());
     let mut record = Record::default();
-    if !named.0 {
+    if inherits_anthropic {
         record.anthropic_upstream =
-            tuning.anthropic_upstream.take().or(old.anthropic_upstream.clone());
-        tuning.anthropic_upstream.clone_from(&record.anthropic_upstream);
+            inherited(&ANTHROPIC_UPSTREAM).or(old.anthropic_upstream.clone());
     }
-    if !named.1 {
-        (record.openai_upstream, record.openai_path) = match tuning.openai_upstream.take() {
+    if inherits_openai {
+        (record.openai_upstream, record.openai_path) = match inherited(&OPENAI_UPSTREAM) {
             Some(upstream) => (Some(upstream), Some(path)),
             None => (old.openai_upstream.clone(), old.openai_path.clone()),
         };
-        tuning.openai_upstream.clone_from(&record.openai_upstream);
+    }
+    if let Some(url) = &record.anthropic_upstream {
+        tuning.set(&ANTHROPIC_UPSTREAM, url);
+    }
+    if let Some(url) = &record.openai_upstream {
+        tuning.set(&OPENAI_UPSTREAM, url);
     }
     Ok(record)
 }
@@ -144,7 +145,7 @@ fn launch(config: &ProxyConfig) -> Result<Launch> {
         }
     }
     let mut variables = vec![("PITON_HOME", project::text_of(&config.data_dir))];
-    for (name, value) in PASSED_ON.into_iter().filter_map(|name| Some((name, text_from(name)?))) {
+    for (name, value) in PASSED_ON.into_iter().filter_map(|name| Some((name, variable(name)?))) {
         if value.contains('@') {
             terminal::warn(&format!("{name} has a login, so the service does not get it"));
         } else {
@@ -170,7 +171,9 @@ pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
     ensure!(service.is_installed(), "there is no such service; `piton enable` installs one");
     service.restart()?;
     let address = super::locate(context, instance)?;
-    address.iter().for_each(|address| await_answer(address));
+    if let Some(address) = &address {
+        await_answer(address);
+    }
     report(
         context,
         "The proxy has restarted.",
