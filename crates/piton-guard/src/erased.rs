@@ -1,7 +1,8 @@
 //! Rules in which a secret was replaced by `[REDACTED:…]` or `[FORGOTTEN]`.
 //!
-//! The compiler reads a marker as a name of whatever sort its place calls for: a path, a branch or a
-//! command. That keeps the shape of the sentence. Checks that rest on such a name are then dropped.
+//! The compiler reads a marker as a name of whatever sort its place calls for: a path, a branch or
+//! a command. That keeps the shape of the sentence. Checks that rest on such a name are then
+//! dropped.
 
 use super::check::{Check, Paths, Target};
 

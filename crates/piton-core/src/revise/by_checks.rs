@@ -1,12 +1,13 @@
 //! "You can edit infra/ now" and "use npm after all", compared with a rule's checks.
 
-use super::lexicon as lex;
-use super::{Earlier, Fate, words};
-use crate::item::Item;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 use piton_guard::compile::{self, CompiledStatement, Lifespan};
 use piton_guard::{Check, Paths, Policy, Target, covers, is_about};
+
+use super::lexicon as lex;
+use super::{Earlier, Fate, words};
+use crate::item::Item;
 
 /// What a statement permits beyond its turn.
 pub(super) fn permits(compiled: &CompiledStatement) -> impl Iterator<Item = &Check> {

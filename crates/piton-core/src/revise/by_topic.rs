@@ -1,12 +1,13 @@
 //! "You can add comments again" and "forget the rule about tabs", compared with a rule's words.
 
-use super::lexicon as lex;
-use super::words::{self, Stems};
-use super::{Earlier, Fate};
 use piton_guard::Check;
 use piton_guard::compile;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
+
+use super::lexicon as lex;
+use super::words::{self, Stems};
+use super::{Earlier, Fate};
 
 pub(super) struct RevisedTopic {
     stems: Stems,

@@ -1,11 +1,12 @@
 //! "Port 6543 instead", compared with a rule that names another value of the same sort.
 
+use piton_guard::compile::phrases::Phrases;
+use piton_guard::compile::tokens::{Token, TokenKind, tokenize};
+
 use super::lexicon as lex;
 use super::words::{self, Stems};
 use super::{Earlier, Fate};
 use crate::item;
-use piton_guard::compile::phrases::Phrases;
-use piton_guard::compile::tokens::{Token, TokenKind, tokenize};
 
 /// Choices that exclude each other, besides [`lex::RIVALS`].
 const OPPOSITES: [&str; 6] = [
@@ -133,7 +134,8 @@ impl<'t, 'a> Sides<'t, 'a> {
             && !value.is(lex::FUNCTION_WORDS)
     }
 
-    /// True if this side chooses another value of the same family, and one that `old` does not have.
+    /// True if this side chooses another value of the same family, and one that `old` does not
+    /// have.
     fn has_rival_of(&self, value: &Token<'_>, old: &Sides<'_, '_>) -> bool {
         let is_rival = |new: &&Token<'_>| family(new) == family(value) && !holds(&old.chosen, new);
         family(value).is_some() && !holds(&self.chosen, value) && self.chosen.iter().any(is_rival)

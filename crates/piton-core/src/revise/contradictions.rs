@@ -1,14 +1,15 @@
 //! Pairs of standing rules that cannot both be followed.
 
-use super::lexicon as lex;
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Earlier, by_checks, by_value};
-use crate::item::Item;
-use crate::retrieval::Wording;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::tokenize;
 use piton_guard::{Policy, compile, has_marker};
+
+use super::lexicon as lex;
+use super::{Earlier, by_checks, by_value};
+use crate::item::Item;
+use crate::retrieval::Wording;
 
 /// A longer rule has reasons and exceptions that these tests cannot weigh.
 const MAX_RULE_LEN: usize = 120;

@@ -14,13 +14,14 @@ mod words;
 pub use apply::{Revisions, RuleChange, RuleHome, RuleInForce};
 pub use contradictions::contradictions;
 
-use self::lexicon as lex;
-use crate::prompt::Statement;
-use crate::{Id, Item};
 use piton_guard::Check;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 use piton_guard::compile::{self, CompiledStatement};
+
+use self::lexicon as lex;
+use crate::prompt::Statement;
+use crate::{Id, Item};
 
 /// What becomes of an earlier rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

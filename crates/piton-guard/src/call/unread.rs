@@ -34,7 +34,7 @@ impl Unread {
         self.words.is_empty()
     }
 
-    /// True if it has every word of `name`.
+    /// True if the unread text has every word of `name`.
     pub(crate) fn mentions(&self, name: &str) -> bool {
         // `python3` is a `python`.
         let has = |word: String| self.words.contains(&word) || self.words.contains(&(word + "3"));

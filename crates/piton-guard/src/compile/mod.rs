@@ -28,6 +28,7 @@ mod topic;
 pub use explain::{Explanation, explain};
 pub use frames::retracted_topic;
 use frames::{Miss, Scanner};
+
 pub use labels::is_partial;
 use lexicon as lex;
 use phrases::Phrases;

@@ -40,7 +40,8 @@ const MISTYPED: [&str; 12] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     Word,
-    /// In backticks or quotation marks, or with an erased part. An order can name it, but it holds none.
+    /// In backticks or quotation marks, or with an erased part. An order can name it, but it holds
+    /// none.
     Code,
     /// Ends a clause.
     Pause,

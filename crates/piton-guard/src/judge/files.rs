@@ -1,11 +1,12 @@
 //! Whether a call's use of a file is one that a check is about.
 
+use piton_text::globs::{Globs, Matcher};
+
 use crate::call::{FileEffect, FileUse, TextChange};
 use crate::check::{Access, Paths};
 use crate::file_system::FileSystem;
 use crate::path::{self, UNKNOWN};
 use crate::tables::FileKind;
-use piton_text::globs::{Globs, Matcher};
 
 /// What tools leave behind. Only a rule that names them is about them.
 const CACHES: &str = "!__pycache__,!*.pyc,!.*_cache,!.ds_store,!node_modules";
@@ -109,7 +110,8 @@ impl FileSet {
     }
 
     /// Tests whether the use reaches one of these files: directly, through a glob, or as a folder
-    /// above it. Returns `None` if it does not, `Some(true)` if it does, and `Some(false)` if it may.
+    /// above it. Returns `None` if it does not, `Some(true)` if it does, and `Some(false)` if it
+    /// may.
     pub(super) fn is_reached_by(&self, file: &FileUse, fs: &dyn FileSystem) -> Option<bool> {
         let reached = |spelling: &String| self.is_reached_at(spelling, file.is_deep, fs);
         file.spellings.iter().filter_map(reached).max()
@@ -265,7 +267,7 @@ pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
     matcher.matches(&pattern.trim_start_matches(['/', '~']).to_lowercase())
 }
 
-/// True if both speak of the same files, going by the words.
+/// True if a permit and a rule name the same files, going by the words.
 pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
     let name = |paths: &Paths| match paths {
         Paths::Pattern(pattern) => Some(path::file_name(without_contents(pattern)).to_lowercase()),

@@ -33,7 +33,7 @@ impl ShellReader<'_> {
         while let Some(word) = pending.pop() {
             let group = word.split_once('}').and_then(|(start, after)| {
                 let (before, choices) = start.rsplit_once('{')?;
-                choices.contains(',').then_some((before, choices, after))
+                if choices.contains(',') { Some((before, choices, after)) } else { None }
             });
             let Some((before, choices, after)) = group else {
                 done.push(word);

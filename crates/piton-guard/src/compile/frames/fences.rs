@@ -73,8 +73,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
         )
     }
 
-    /// "only run the unit tests". A call does not show which tests are unit tests, so this stops only
-    /// the usual other suites.
+    /// "only run the unit tests". A call does not show which tests are unit tests, so this stops
+    /// only the usual other suites.
     pub(super) fn only_unit_tests(&mut self) -> bool {
         let rest = self.rest();
         let suite = |name: &str| Aim::loose(Target::Tests(Suite::Named(name.into())));
