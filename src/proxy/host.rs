@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use piton_core::brief::Material;
-use piton_core::cut::{Delivery, Memory};
+use piton_core::cut::{CutContext, Delivery};
 use piton_hosts::Agent;
 use piton_proxy::{AgentId, Backend, Fleet, LogLevel, SharedStore};
 use piton_session::conversation::{self, Conversation};
@@ -138,13 +138,13 @@ impl Backend for LedgerHost {
         hooked.map_or_else(|| self.project.id.clone(), |session| session.location.project)
     }
 
-    fn memory(&self, reader: &AgentId) -> Result<Memory> {
+    fn memory(&self, reader: &AgentId) -> Result<CutContext> {
         self.in_session(reader, |ledger, env, conversation| {
             let material: Material = match &conversation {
                 Some(conversation) => conversation.standing()?,
                 None => conversation::saved_rules(ledger, env, &self.project)?,
             };
-            Ok(Memory { material, is_hooked: conversation.is_some(), ..Memory::default() })
+            Ok(CutContext { material, is_hooked: conversation.is_some(), ..CutContext::default() })
         })
     }
 

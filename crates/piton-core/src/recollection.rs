@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use piton_guard::Check;
 
-use crate::brief::{BriefItem, Group, GroupSource, Material, Prompt};
+use crate::brief::{BriefItem, Group, GroupSource, Material, PromptText};
 use crate::checks::lasting_checks;
 use crate::revise::{Revisions, RuleChange, RuleHome, RuleInForce};
 use crate::{Id, Triage, prompt};
@@ -32,7 +32,7 @@ struct Recollection {
 
 /// Adds the prompts' statements to some saved rules, and withholds whatever they lift or replace.
 /// Also returns the words of those rules.
-pub(crate) fn recollect(mut material: Material, prompts: &[Prompt]) -> (Material, Vec<String>) {
+pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
         let home = match group.source {
@@ -43,7 +43,7 @@ pub(crate) fn recollect(mut material: Material, prompts: &[Prompt]) -> (Material
             recollection.records.push(RecalledRule::new(entry, Some(index), home, BEFORE_ALL));
         }
     }
-    for (at, Prompt { reference, text }) in (1..).zip(prompts) {
+    for (at, PromptText { reference, text }) in (1..).zip(prompts) {
         let statements = prompt::split(text, &prompt::regions(text), *reference);
         for statement in &statements {
             let entry = BriefItem::said_in(*reference, statement.item.clone());

@@ -1,6 +1,6 @@
 //! The request in progress: the prompts that the agent is working on. Briefs and digests share this.
 
-use crate::brief::Prompt;
+use crate::brief::PromptText;
 use crate::prompt;
 
 /// Of the prompts that add to a request, only the newest few are part of it. The rest are history.
@@ -15,7 +15,7 @@ const MAX_FOLLOW_UP_LEN: usize = 60;
 
 /// A prompt that may not have been answered yet.
 pub struct OpenPrompt<T> {
-    pub prompt: Prompt,
+    pub prompt: PromptText,
     /// True if it arrived while the agent was working on the prompt before it.
     pub is_queued: bool,
     /// Whatever the caller knows it by.
@@ -44,7 +44,7 @@ pub fn in_progress<T>(newest_first: impl IntoIterator<Item = OpenPrompt<T>>) -> 
 }
 
 /// True if a prompt sets no task of its own: it says "ok", agrees to something, or only states rules.
-fn follows_up(Prompt { reference, text }: &Prompt) -> bool {
+fn follows_up(PromptText { reference, text }: &PromptText) -> bool {
     if prompt::is_acknowledgement(text) {
         return true;
     }

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use piton_core::Address;
-use piton_core::cut::{self, Delivery, Memory, Plan, Planner, Pressure, UsageRecord};
+use piton_core::cut::{self, CutContext, Delivery, Plan, Planner, Pressure, UsageRecord};
 use piton_core::wire::{Chain, Dialect, MessageIndex, Overflow, Request};
 use piton_store::{ForgottenList, Journal, Result};
 
@@ -313,7 +313,7 @@ impl Compactor {
     }
 
     /// Takes steps of the ladder until one makes the request smaller. Returns whether any did.
-    fn climb(&self, attempt: &mut Attempt, memory: &Memory) -> bool {
+    fn climb(&self, attempt: &mut Attempt, memory: &CutContext) -> bool {
         while let Some(&pressure) = Pressure::LADDER.get(attempt.rung) {
             attempt.rung += 1;
             if let Some((plan, delivery)) =
@@ -326,8 +326,8 @@ impl Compactor {
         false
     }
 
-    fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<Memory> {
-        let mut memory = Memory::default();
+    fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<CutContext> {
+        let mut memory = CutContext::default();
         if self.planner(attempt).is_agent() {
             // The history holds what was said in it, so a cut is still safe for that.
             match self.host.memory(&attempt.caller.reader) {

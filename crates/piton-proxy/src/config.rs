@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bytes::Bytes;
-use piton_core::cut::{CutSettings, Delivery, Memory};
+use piton_core::cut::{CutContext, CutSettings, Delivery};
 use piton_core::history;
 use piton_core::wire::Request;
 
@@ -90,7 +90,7 @@ pub trait Backend: Send + Sync {
     fn project(&self, reader: &AgentId) -> String;
 
     /// The rules that the ledger has for a reader.
-    fn memory(&self, reader: &AgentId) -> piton_store::Result<Memory>;
+    fn memory(&self, reader: &AgentId) -> piton_store::Result<CutContext>;
 
     /// Tells a session's hooks what the reader has after a cut.
     fn delivered(&self, reader: &AgentId, delivery: &Delivery) -> piton_store::Result<()>;

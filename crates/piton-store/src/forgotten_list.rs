@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use piton_core::Forgotten;
-use piton_core::forgotten::{Fingerprint, Reach};
+use piton_core::forgotten::{Fingerprint, MatchMode};
 use serde::{Deserialize, Serialize};
 
 use crate::{Micros, Result, create_folder, open_private};
@@ -74,7 +74,7 @@ impl ForgottenList {
     }
 
     /// The fingerprints for a text: the same as last time, if it was forgotten before.
-    pub fn fingerprints_of(&self, text: &str, reach: Reach) -> Result<Vec<Fingerprint>> {
+    pub fn fingerprints_of(&self, text: &str, reach: MatchMode) -> Result<Vec<Fingerprint>> {
         let salt = self.salts_of(text)?.pop().unwrap_or_else(|| fastrand::u64(..));
         Ok(Fingerprint::all_of(text, reach, salt))
     }

@@ -165,7 +165,7 @@ impl Journal {
         &self,
         thread: &ThreadRecord,
         start: usize,
-        prompts: &[(usize, brief::Prompt)],
+        prompts: &[(usize, brief::PromptText)],
         revision: u64,
         now: Micros,
     ) -> Result<()> {
@@ -202,11 +202,11 @@ impl Journal {
     }
 
     /// The prompts that a thread's history no longer holds, oldest first.
-    pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::Prompt>> {
+    pub fn earlier_prompts(&self, thread: Address) -> Result<Vec<brief::PromptText>> {
         let sql =
             "SELECT reference, text FROM prompts WHERE thread = ? AND message IS NULL ORDER BY id";
         self.database.rows(sql, [thread.0], |row| {
-            Ok(brief::Prompt { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
+            Ok(brief::PromptText { reference: row.get::<_, i64>(0)?.into(), text: row.get(1)? })
         })
     }
 

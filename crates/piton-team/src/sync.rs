@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use piton_core::Forgotten;
-use piton_core::forgotten::Reach;
+use piton_core::forgotten::MatchMode;
 use piton_store::{Erasure, Micros, Stores, TeamLink};
 
 use crate::rules::MemberAccess;
@@ -173,7 +173,7 @@ impl<'a> Syncer<'a> {
                 Erasure::Text(address) => {
                     if let Some(text) = stores.archive.text_at(&link.project, address)? {
                         let list = stores.ledger.forgotten();
-                        fingerprints.extend(list.fingerprints_of(&text, Reach::Whole)?);
+                        fingerprints.extend(list.fingerprints_of(&text, MatchMode::Whole)?);
                     }
                 }
             }

@@ -49,7 +49,7 @@ impl Redactor for Secrets {
 /// Where a forgotten text counts as found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Reach {
+pub enum MatchMode {
     /// Wherever it occurs.
     Anywhere,
     /// Unless it is part of a longer word.
@@ -62,7 +62,7 @@ pub enum Reach {
 /// the fields nor the hashes may change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
-    reach: Reach,
+    reach: MatchMode,
     /// In bytes.
     length: usize,
     /// Two short hashes of its start, which rule out nearly every place in a text.
@@ -74,10 +74,10 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// The fingerprint of a text, and of each other spelling that it has inside JSON. `salt` should
-    /// be random. A text under [`MIN_LENGTH`] has none, unless its reach is [`Reach::Whole`].
-    pub fn all_of(text: &str, reach: Reach, salt: u64) -> Vec<Self> {
+    /// be random. A text under [`MIN_LENGTH`] has none, unless its reach is [`MatchMode::Whole`].
+    pub fn all_of(text: &str, reach: MatchMode, salt: u64) -> Vec<Self> {
         let mut spellings = vec![text.replace("\r\n", "\n"), text.to_owned()];
-        if reach != Reach::Whole {
+        if reach != MatchMode::Whole {
             spellings.push(spellings[0].replace('\n', "\r\n"));
             for plain in spellings.clone() {
                 for escaped in [json_escaped(&plain), ascii_escaped(&json_escaped(&plain))] {
@@ -92,10 +92,10 @@ impl Fingerprint {
         spellings.iter().filter_map(|spelling| Self::of(spelling, reach, salt)).collect()
     }
 
-    fn of(text: &str, reach: Reach, salt: u64) -> Option<Self> {
+    fn of(text: &str, reach: MatchMode, salt: u64) -> Option<Self> {
         let (bytes, head) = match reach {
-            Reach::Whole if text.trim().is_empty() => return None,
-            Reach::Whole => (text.trim().as_bytes(), 0),
+            MatchMode::Whole if text.trim().is_empty() => return None,
+            MatchMode::Whole => (text.trim().as_bytes(), 0),
             _ => (text.as_bytes(), head_hash(*text.as_bytes().first_chunk()?)),
         };
         let (length, probe, hash) = (bytes.len(), probe_hash(bytes), salted_hash(bytes, salt));
@@ -124,7 +124,7 @@ impl Fingerprint {
         let follows_escape = ["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape));
         let is_in_word = (before.ends_with(char::is_alphanumeric) && !follows_escape)
             || text[end..].starts_with(char::is_alphanumeric);
-        self.reach == Reach::Anywhere || !is_in_word
+        self.reach == MatchMode::Anywhere || !is_in_word
     }
 }
 
@@ -142,7 +142,7 @@ impl FromIterator<Fingerprint> for Forgotten {
     fn from_iter<I: IntoIterator<Item = Fingerprint>>(fingerprints: I) -> Self {
         let mut forgotten = Self::default();
         for fingerprint in fingerprints {
-            if fingerprint.reach == Reach::Whole {
+            if fingerprint.reach == MatchMode::Whole {
                 forgotten.whole.push(fingerprint);
                 continue;
             }
@@ -250,7 +250,7 @@ mod tests {
 
     use super::*;
 
-    fn forgetting(text: &str, reach: Reach) -> Forgotten {
+    fn forgetting(text: &str, reach: MatchMode) -> Forgotten {
         Fingerprint::all_of(text, reach, 7).into_iter().collect()
     }
 
@@ -258,16 +258,16 @@ mod tests {
     fn each_reach_finds_what_it_should() {
         let text = "Anna of Annapolis";
         let redacted = |text, reach| forgetting("Anna", reach).redact(text).into_owned();
-        assert_eq!(redacted(text, Reach::Anywhere), "[FORGOTTEN] of [FORGOTTEN]polis");
-        assert_eq!(redacted(text, Reach::Word), "[FORGOTTEN] of Annapolis");
-        assert_eq!(redacted(r"to:\nAnna", Reach::Word), r"to:\n[FORGOTTEN]");
-        assert_eq!(redacted(text, Reach::Whole), text);
-        assert_eq!(redacted(" Anna\n", Reach::Whole), MARKER);
+        assert_eq!(redacted(text, MatchMode::Anywhere), "[FORGOTTEN] of [FORGOTTEN]polis");
+        assert_eq!(redacted(text, MatchMode::Word), "[FORGOTTEN] of Annapolis");
+        assert_eq!(redacted(r"to:\nAnna", MatchMode::Word), r"to:\n[FORGOTTEN]");
+        assert_eq!(redacted(text, MatchMode::Whole), text);
+        assert_eq!(redacted(" Anna\n", MatchMode::Whole), MARKER);
     }
 
     #[test]
     fn a_text_is_found_however_json_spells_it() {
-        let forgotten = forgetting("gr\"ü\nn", Reach::Anywhere);
+        let forgotten = forgetting("gr\"ü\nn", MatchMode::Anywhere);
         for spelling in ["gr\"ü\r\nn", r#"gr\"ü\nn"#, r#"gr\"\u00fc\nn"#, r#"gr\\\"ü\\nn"#] {
             assert_eq!(forgotten.redact(&format!("<{spelling}>")), "<[FORGOTTEN]>");
         }
@@ -282,7 +282,7 @@ mod tests {
             text in "[abé ]{0,200}",
         ) {
             let forgotten: Forgotten =
-                words.iter().flat_map(|word| Fingerprint::all_of(word, Reach::Anywhere, 1)).collect();
+                words.iter().flat_map(|word| Fingerprint::all_of(word, MatchMode::Anywhere, 1)).collect();
             let found = forgotten.find(&text);
             for at in 0..text.len() {
                 let is_in_word = words.iter().any(|word| {

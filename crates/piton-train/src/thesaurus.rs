@@ -9,7 +9,7 @@ use piton_core::retrieval::topics;
 pub fn compile(lists: &str) -> Result<Vec<u8>> {
     let mut entries = BTreeSet::new();
     for (topic, line) in (0..).zip(lists.lines()) {
-        ensure!(usize::from(topic) < topics::MOST, "there are too many topics");
+        ensure!(usize::from(topic) < topics::MAX_TOPICS, "there are too many topics");
         let (_, words) = line.split_once(':').with_context(|| format!("no name: {line}"))?;
         let keys = words.split_whitespace().map(|word| topics::key(&topics::stems(word)));
         entries.extend(keys.map(|key| topics::entry(key, topic)));

@@ -1,6 +1,6 @@
 //! What a cut keeps and takes out, and that every request is one a provider accepts.
 
-use piton_core::cut::{CutSettings, Memory, Plan, Planner, Pressure, Strategy};
+use piton_core::cut::{CutContext, CutSettings, Plan, Planner, Pressure, Strategy};
 use piton_core::wire::{Dialect, Request};
 use serde_json::{Value, json};
 
@@ -108,8 +108,9 @@ fn no_budget_parts_a_call_from_its_result() {
             };
             let (planner, mut plan) = (Planner::new(&request, &settings, 1.0), Plan::default());
             for pressure in [Pressure::Usual].into_iter().chain(Pressure::LADDER) {
-                plan =
-                    planner.cut(&plan, &Memory::default(), pressure).map_or(plan, |(plan, _)| plan);
+                plan = planner
+                    .cut(&plan, &CutContext::default(), pressure)
+                    .map_or(plan, |(plan, _)| plan);
                 let sent: Value = serde_json::from_slice(&plan.apply(&request)).unwrap();
                 strict::check(dialect, &sent).unwrap();
                 assert_has(&text_of(&sent), &["Never push.", "Be brief."]);

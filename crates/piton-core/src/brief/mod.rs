@@ -93,7 +93,7 @@ pub struct Group {
 
 /// A prompt that is still being worked on.
 #[derive(Clone, Debug)]
-pub struct Prompt {
+pub struct PromptText {
     /// The id under which it is stored.
     pub reference: Id,
     /// Its masked text.
@@ -106,7 +106,7 @@ pub struct Material {
     /// The items in scope. One that stands in several groups for the same paths is delivered once.
     pub groups: Vec<Group>,
     /// The prompts of the turn in progress, oldest first.
-    pub requests: Vec<Prompt>,
+    pub requests: Vec<PromptText>,
     /// Lifted rules, which no lane may show.
     pub withheld: HashSet<Id>,
     /// The items that the work in hand needs. They go in ahead of other saved and file rules.

@@ -21,7 +21,7 @@ pub use originals::{index_of, rereads};
 pub use plan::Plan;
 pub use planner::{Planner, Pressure};
 pub use savings::{CachePrices, Savings, UsageRecord};
-pub use words::{Delivery, Memory, prompts_in};
+pub use words::{CutContext, Delivery, prompts_in};
 
 use crate::wire::UserTurns;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::excerpts::{self, ExcerptBudget};
 use super::originals::address_of_index;
 use super::plan::{Note, Plan, Removal, Stub, place_for_note};
-use super::words::{self, Delivery, Memory};
+use super::words::{self, CutContext, Delivery};
 use super::{CutSettings, Strategy, digest, system, turns};
 use crate::Forgotten;
 use crate::wire::{MessageRole, Request, Voices};
@@ -107,7 +107,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     pub fn cut(
         &self,
         old: &Plan,
-        memory: &Memory,
+        memory: &CutContext,
         pressure: Pressure,
     ) -> Option<(Plan, Option<Delivery>)> {
         let (request, room) = (self.request, self.room(old, pressure));
@@ -157,7 +157,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     ///
     /// `is_foreign` if the history grew without this plan, so that its thinking may be bound to
     /// notes that are gone.
-    pub fn note(&self, old: &Plan, memory: &Memory, is_foreign: bool) -> Option<Plan> {
+    pub fn note(&self, old: &Plan, memory: &CutContext, is_foreign: bool) -> Option<Plan> {
         let (request, before) = (self.request, place_for_note(self.request)?);
         let room = self.room(old, Pressure::Usual);
         let mut plan =
@@ -218,7 +218,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         plan: &mut Plan,
         turns: &[Range<usize>],
         tail: usize,
-        memory: &Memory,
+        memory: &CutContext,
         room: Room,
     ) -> Option<Delivery> {
         let (request, messages) = (self.request, self.request.messages());
@@ -290,7 +290,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         messages.clone().rev().find(is_beyond).unwrap_or(messages.start)..messages.end
     }
 
-    fn deliver(&self, plan: &mut Plan, memory: &Memory, room: Room) -> Delivery {
+    fn deliver(&self, plan: &mut Plan, memory: &CutContext, room: Room) -> Delivery {
         let chars = |share: f64| (room.share(share) * CHARS_PER_TOKEN).max(MIN_FOR_WORDS);
         let usual = match (room.pressure, self.settings.human_max_chars) {
             (Pressure::Last, _) => 0,

@@ -15,13 +15,13 @@ const MAX_WHOLE_REQUEST_LEN: usize = 32_000;
 
 /// What is known of the user's words besides the history.
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct CutContext {
     /// Saved rules, and all that hooks have captured if they follow the session.
     pub material: Material,
     /// Whether they do.
     pub is_hooked: bool,
     /// The session's prompts from before the host compacted it.
-    pub earlier: Vec<brief::Prompt>,
+    pub earlier: Vec<brief::PromptText>,
     /// What no digest, note or stub may repeat.
     pub forgotten: Arc<Forgotten>,
 }
@@ -56,13 +56,13 @@ pub fn prompts_in<B: AsRef<[u8]>>(
     messages: Range<usize>,
     user_turns: UserTurns,
     forgotten: &Forgotten,
-) -> Vec<(usize, brief::Prompt)> {
+) -> Vec<(usize, brief::PromptText)> {
     let mut prompts = Vec::new();
     for (index, text) in Voices::new(request, user_turns).prompts(messages) {
         let reference = Address::of(&Masked::exactly(&text)).reference();
         let text = Masked::new(&text).without(forgotten).as_str().to_owned();
         if text != forgotten::MARKER {
-            prompts.push((index, brief::Prompt { reference, text }));
+            prompts.push((index, brief::PromptText { reference, text }));
         }
     }
     prompts
@@ -72,7 +72,7 @@ pub fn prompts_in<B: AsRef<[u8]>>(
 pub(super) fn deliver<B: AsRef<[u8]>>(
     request: &Request<B>,
     plan: &Plan,
-    memory: &Memory,
+    memory: &CutContext,
     user_turns: UserTurns,
     budget: Range<usize>,
 ) -> Delivery {
@@ -93,7 +93,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     };
 
     let mut in_sight = HashSet::new();
-    for (index, brief::Prompt { reference, text }) in
+    for (index, brief::PromptText { reference, text }) in
         own.iter().filter(|(index, _)| kept.contains(index))
     {
         for prompt::Statement { item, .. } in
@@ -152,11 +152,11 @@ fn items(material: &Material) -> impl Iterator<Item = &Item> {
 /// Everything in force after the last prompt, and the words of what is not.
 fn standing<B: AsRef<[u8]>>(
     request: &Request<B>,
-    memory: &Memory,
-    own: &[(usize, brief::Prompt)],
+    memory: &CutContext,
+    own: &[(usize, brief::PromptText)],
 ) -> (Material, Vec<String>) {
     // Some hosts repeat old prompts in front of their summary.
-    let is_repeat = |index: usize, prompt: &brief::Prompt| {
+    let is_repeat = |index: usize, prompt: &brief::PromptText| {
         index < request.head
             && memory.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
     };
@@ -186,10 +186,10 @@ fn standing<B: AsRef<[u8]>>(
 /// The request in progress, less the prompts that the model can still see.
 fn request_in_progress<B: AsRef<[u8]>>(
     request: &Request<B>,
-    memory: &Memory,
-    own: &[(usize, brief::Prompt)],
+    memory: &CutContext,
+    own: &[(usize, brief::PromptText)],
     kept: &HashSet<usize>,
-) -> Vec<brief::Prompt> {
+) -> Vec<brief::PromptText> {
     let interrupts = |index: usize| {
         let answer =
             request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
@@ -213,7 +213,7 @@ fn request_in_progress<B: AsRef<[u8]>>(
         is_queued: false,
         key: None,
     });
-    let mut prompts: Vec<brief::Prompt> = Vec::new();
+    let mut prompts: Vec<brief::PromptText> = Vec::new();
     for OpenPrompt { prompt, key, .. } in task::in_progress(own.chain(earlier)) {
         let is_in_sight = key.is_some_and(|index| kept.contains(&index));
         if !is_in_sight && prompts.iter().all(|known| known.text != prompt.text) {

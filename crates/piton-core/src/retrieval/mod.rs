@@ -55,7 +55,8 @@ pub fn judge(query: &RuleQuery, candidates: &[Candidate<'_>]) -> Vec<Match> {
     let rarity = |holders: u32| {
         (1.0 + (candidates.len() as f64 + UNSEEN_RULES) / f64::from(holders + 1)).ln() / 3.0
     };
-    let (mut word_holders, mut topic_holders) = (vec![0; query.words.len()], [0; topics::MOST]);
+    let (mut word_holders, mut topic_holders) =
+        (vec![0; query.words.len()], [0; topics::MAX_TOPICS]);
     for Candidate { terms, .. } in candidates {
         terms.words().filter_map(|word| query.place_of(word)).for_each(|at| word_holders[at] += 1);
         terms.topics().for_each(|(topic, _)| topic_holders[topic] += 1);

@@ -56,7 +56,10 @@ impl Terms {
 
     pub(super) fn topics(&self) -> impl Iterator<Item = (usize, f64)> {
         self.lists().1.as_chunks().0.iter().map(|&[low, high, weight]| {
-            (usize::from(u16::from_le_bytes([low, high])) % topics::MOST, f64::from(weight) * STEP)
+            (
+                usize::from(u16::from_le_bytes([low, high])) % topics::MAX_TOPICS,
+                f64::from(weight) * STEP,
+            )
         })
     }
 
@@ -84,7 +87,7 @@ impl RuleQuery {
 
     /// `background` is what came just before: it decides when the text itself says little.
     pub fn new(text: &str, background: &str) -> Self {
-        let mut query = Self { words: Vec::new(), topics: vec![0.0; topics::MOST] };
+        let mut query = Self { words: Vec::new(), topics: vec![0.0; topics::MAX_TOPICS] };
         let (own, earlier) = (topics::stems(text), topics::stems(background));
         let is_longer_by = (earlier.len() as f64 / own.len().max(8) as f64).max(1.0);
         for (stems, weight) in [(own, 1.0), (earlier, Self::BACKGROUND / is_longer_by.sqrt())] {

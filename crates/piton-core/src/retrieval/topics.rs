@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::prose;
 
 /// There are fewer topics than this.
-pub const MOST: usize = 2048;
+pub const MAX_TOPICS: usize = 2048;
 const MAX_WORDS: usize = 400;
 const MAX_TEXT_LEN: usize = 40 * MAX_WORDS;
 
@@ -42,7 +42,7 @@ pub(super) fn of(stems: &[Stem]) -> Vec<f64> {
     let mut keys: Vec<u32> = stems.windows(1).chain(stems.windows(2)).map(key).collect();
     keys.sort_unstable();
     keys.dedup();
-    let mut weights = vec![0.0; MOST];
+    let mut weights = vec![0.0; MAX_TOPICS];
     for entries in keys.into_iter().map(entries_of) {
         let weight = (entries.len() as f64).powf(-0.35);
         for &[.., high, low] in entries {

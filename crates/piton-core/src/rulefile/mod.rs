@@ -25,7 +25,7 @@ pub enum Applies {
 
 /// A parsed rule file.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct RuleFile {
+pub struct ParsedRuleFile {
     /// When the items apply.
     pub applies: Applies,
     /// Every block of the file, in order.
@@ -35,10 +35,10 @@ pub struct RuleFile {
 }
 
 /// Parses a file. Any text is a valid rule file, so this cannot fail.
-pub fn parse(text: &Masked) -> RuleFile {
+pub fn parse(text: &Masked) -> ParsedRuleFile {
     let text = text.as_str();
     let (applies, body) = frontmatter::split(text);
     let first_line = text[..text.len() - body.len()].matches('\n').count() + 1;
     let (items, imports) = blocks::read(body, first_line);
-    RuleFile { applies, items, imports }
+    ParsedRuleFile { applies, items, imports }
 }

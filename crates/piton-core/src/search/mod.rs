@@ -16,14 +16,14 @@ const EXCERPT: usize = 240;
 
 /// Where a text matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct MatchLocation {
     /// Counts from 1.
     pub line: usize,
     /// That line, or the part of it around the match.
     pub excerpt: String,
 }
 
-impl Place {
+impl MatchLocation {
     fn at(text: &str, offset: usize) -> Self {
         let offset = floor_boundary(text, offset);
         let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);

@@ -3,7 +3,7 @@
 use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, ClassUnicodeRange, Hir, HirKind};
 
-use super::{Place, sketch};
+use super::{MatchLocation, sketch};
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -60,8 +60,8 @@ impl Pattern {
     }
 
     /// Where it first does.
-    pub fn find(&self, text: &str) -> Option<Place> {
-        self.regex.find(text).map(|found| Place::at(text, found.start()))
+    pub fn find(&self, text: &str) -> Option<MatchLocation> {
+        self.regex.find(text).map(|found| MatchLocation::at(text, found.start()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! BM25 in two steps. The index knows only which texts have a term; the few best are then read.
 
-use super::Place;
+use super::MatchLocation;
 use crate::prose::floor_boundary;
 use piton_text::words::{self, Stem};
 
@@ -41,7 +41,7 @@ impl Query {
     }
 
     /// The score of a text, and its best line.
-    pub fn score(&self, text: &str, relative_length: f64) -> (f64, Place) {
+    pub fn score(&self, text: &str, relative_length: f64) -> (f64, MatchLocation) {
         let read = &text[..floor_boundary(text, MAX_READ)];
         let mut counts = vec![0.0; self.terms.len()];
         // The best line so far as its weight and offset, and the same with the terms of this one.
@@ -66,7 +66,10 @@ impl Query {
             .sum();
         let phrase =
             (self.terms.len() > 1).then(|| read.to_ascii_lowercase().find(&self.phrase)).flatten();
-        (score * phrase.map_or(1.0, |_| PHRASE_BONUS), Place::at(text, phrase.unwrap_or(best.1)))
+        (
+            score * phrase.map_or(1.0, |_| PHRASE_BONUS),
+            MatchLocation::at(text, phrase.unwrap_or(best.1)),
+        )
     }
 }
 

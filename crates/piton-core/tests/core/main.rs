@@ -9,7 +9,7 @@ mod phrase_lists;
 mod prompts;
 mod rule_files;
 
-use piton_core::brief::{BriefItem, Group, GroupSource, Material, Prompt};
+use piton_core::brief::{BriefItem, Group, GroupSource, Material, PromptText};
 use piton_core::checks::CheckOrigin;
 use piton_core::prompt::{self, Statement};
 use piton_core::{Id, Masked, rulefile};
@@ -37,7 +37,7 @@ fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
     let last = prompts.last().unwrap().as_ref();
     let text = Masked::new(last).as_str().to_owned();
     Material {
-        requests: vec![Prompt { reference: Id::of_prompt("", last), text }],
+        requests: vec![PromptText { reference: Id::of_prompt("", last), text }],
         ..said(prompts)
     }
 }

@@ -1,5 +1,5 @@
 use piton_core::Masked;
-use piton_core::rulefile::{self, RuleFile};
+use piton_core::rulefile::{self, ParsedRuleFile};
 
 const SAMPLE: &str = r#"---
 paths: api/**
@@ -46,7 +46,7 @@ no panics in handlers
 use sqlc for queries
 "#;
 
-fn parse(text: &str) -> RuleFile {
+fn parse(text: &str) -> ParsedRuleFile {
     rulefile::parse(&Masked::new(text))
 }
 

@@ -1,7 +1,7 @@
 //! The whole brief, for a context that has just started or been compacted.
 
 use piton_core::Masked;
-use piton_core::brief::{self, Material, Prompt};
+use piton_core::brief::{self, Material, PromptText};
 use piton_core::cut::Delivery;
 use piton_core::task::{self, OpenPrompt};
 use piton_store::{Delivered, Result, RuleState};
@@ -120,12 +120,12 @@ impl Conversation<'_> {
     }
 
     /// The request in progress, oldest prompt first.
-    fn requests(&self) -> Result<Vec<Prompt>> {
+    fn requests(&self) -> Result<Vec<PromptText>> {
         const MAX_CONSIDERED: u32 = 32;
         let unanswered = self.ledger.unanswered(self.session.id, MAX_CONSIDERED)?;
         let turns = Vec::from_iter(unanswered.iter().map(|(_, turn)| turn.clone()));
         let open = unanswered.into_iter().enumerate().map(|(place, (stored, turn))| OpenPrompt {
-            prompt: Prompt { reference: stored.id, text: stored.text },
+            prompt: PromptText { reference: stored.id, text: stored.text },
             is_queued: turn.is_some() && turns.get(place + 1) == Some(&turn),
             key: (),
         });

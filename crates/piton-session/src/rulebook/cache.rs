@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
-use piton_core::rulefile::{self, Applies, RuleFile};
+use piton_core::rulefile::{self, Applies, ParsedRuleFile};
 use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
 use super::places::{self, FoundFile};
@@ -55,7 +55,7 @@ impl<'a> Cache<'a> {
         }
 
         let (parsed, warning) = self.read(&file.path, is_users).unwrap_or_else(|error| {
-            (RuleFile::default(), Some(format!("it was not read: {error}")))
+            (ParsedRuleFile::default(), Some(format!("it was not read: {error}")))
         });
         let is_settled = file.metadata.modified().is_ok_and(|at| {
             SystemTime::now()
@@ -89,7 +89,11 @@ impl<'a> Cache<'a> {
         gone.try_for_each(|(_, book)| self.ledger.forget_file(book.id))
     }
 
-    fn read(&self, path: &Path, is_users: bool) -> anyhow::Result<(RuleFile, Option<String>)> {
+    fn read(
+        &self,
+        path: &Path,
+        is_users: bool,
+    ) -> anyhow::Result<(ParsedRuleFile, Option<String>)> {
         // A repository must not be able to send the user's other files to the model through a link.
         let target = project::resolve(path);
         ensure!(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::num::NonZero;
 use std::thread;
 
-use piton_core::search::{Pattern, Place, Query};
+use piton_core::search::{MatchLocation, Pattern, Query};
 use rusqlite::params;
 use rusqlite::types::Value;
 
@@ -30,7 +30,7 @@ pub struct Hit {
     /// The entry.
     pub entry: ArchivedEntry,
     /// Where its text matches.
-    pub place: Place,
+    pub place: MatchLocation,
 }
 
 impl Archive {
@@ -183,7 +183,7 @@ impl Archive {
     fn hits(
         &self,
         original: i64,
-        place: &Place,
+        place: &MatchLocation,
         filter: &Filter,
         limit: usize,
     ) -> Result<Vec<Hit>> {

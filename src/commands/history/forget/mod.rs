@@ -5,7 +5,7 @@ mod report;
 mod sharing;
 
 use anyhow::{Result, ensure};
-use piton_core::forgotten::Reach;
+use piton_core::forgotten::MatchMode;
 use piton_core::{Address, wire};
 use piton_store::{Erasure, ForgottenList, Stores};
 use report::Report;
@@ -54,10 +54,10 @@ fn forget_reference(context: &Context, stores: &Stores, reference: &str) -> Resu
     let show = Show { reference: reference.to_owned(), lines: None, around: 0 };
     let shown = show::find(context, &show)?.remove(0);
     let list = stores.ledger.forgotten();
-    let mut fingerprints = list.fingerprints_of(&shown.text, Reach::Whole)?;
+    let mut fingerprints = list.fingerprints_of(&shown.text, MatchMode::Whole)?;
     // The ledger has a prompt without the host's wrapping.
     if let Some(prompt) = wire::prompt_in(&shown.text).filter(|prompt| *prompt != shown.text) {
-        fingerprints.extend(list.fingerprints_of(prompt, Reach::Whole)?);
+        fingerprints.extend(list.fingerprints_of(prompt, MatchMode::Whole)?);
     }
     let erased = stores.forget_texts(None, &fingerprints)?;
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use piton_core::forgotten::{self, Fingerprint, MIN_LENGTH, Reach};
+use piton_core::forgotten::{self, Fingerprint, MIN_LENGTH, MatchMode};
 use piton_core::search::Pattern;
 use piton_store::Stores;
 
@@ -72,7 +72,7 @@ fn fingerprints_of(
         );
         // `\bAnna\b` is not about Annapolis.
         let matches_within_words = pattern.is_in(&format!("x{text}x"));
-        let reach = if matches_within_words { Reach::Anywhere } else { Reach::Word };
+        let reach = if matches_within_words { MatchMode::Anywhere } else { MatchMode::Word };
         fingerprints.extend(stores.ledger.forgotten().fingerprints_of(text, reach)?);
     }
     Ok(fingerprints)
