@@ -12,10 +12,10 @@ use piton_team::{Replica, ReplicaConfig, Team, Url};
 use crate::environment::variable;
 use crate::{settings, terminal};
 
-/// For a command that is all about the team: to connect, and for each statement.
-const TIMEOUT: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(30));
-/// For one that has done its work here already.
-const BRIEFLY: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(30);
+/// The limit for a command that has already done its work on this machine.
+const SHORT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn is_set() -> bool {
     settings::TEAM_URL.text().is_some()
@@ -26,11 +26,11 @@ pub fn url() -> Option<piton_team::Result<Url>> {
 }
 
 pub fn connect() -> Result<Team> {
-    Ok(Team::connect(&required_url()?, TIMEOUT.0)?.with_timeout(TIMEOUT.1))
+    Ok(Team::connect(&required_url()?, CONNECT_TIMEOUT)?.with_timeout(STATEMENT_TIMEOUT))
 }
 
 pub fn connect_briefly() -> Result<Team> {
-    Ok(Team::connect(&required_url()?, BRIEFLY)?)
+    Ok(Team::connect(&required_url()?, SHORT_TIMEOUT)?)
 }
 
 fn required_url() -> Result<Url> {

@@ -1,11 +1,12 @@
 //! The command line. The doc comments here are the help text.
 
 pub mod ask;
+pub mod eval;
 mod groups;
 pub mod history;
 pub mod hosts;
-pub mod lab;
 pub mod proxy;
+mod rules;
 mod tuning;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand, V
 use piton_hosts::settings::SettingsScope;
 use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
+pub use rules::{Checks, Rules};
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]
@@ -85,7 +87,7 @@ Example:
   piton doctor")]
     Doctor,
     /// Measure where a rule is best kept, across compactions and sizes of rulebook
-    Eval(lab::Eval),
+    Eval(eval::Eval),
     /// Show whether Piton is wired, its rule files, the proxy's settings, and what is wrong
     #[command(after_help = "\
 Examples:
@@ -321,143 +323,6 @@ pub struct Call {
     /// Check this shell command; it is not run
     #[arg(trailing_var_arg = true)]
     pub command: Vec<String>,
-}
-
-#[derive(Args)]
-#[command(group = ArgGroup::new("check").multiple(true))]
-#[command(next_help_heading = "Explicit checks, in place of those from the rule's words")]
-pub struct Checks {
-    /// Stop writing to these paths; each of the four can be repeated
-    #[arg(long, value_name = "GLOB", group = "check")]
-    pub no_write: Vec<String>,
-    /// Stop reading these paths
-    #[arg(long, value_name = "GLOB", group = "check")]
-    pub no_read: Vec<String>,
-    /// Stop commands that have these words and flags
-    #[arg(long, value_name = "COMMAND", group = "check", allow_hyphen_values = true)]
-    pub no_run: Vec<String>,
-    /// Stop this tool or MCP server
-    #[arg(long, value_name = "NAME", group = "check")]
-    pub no_tool: Vec<String>,
-    /// Ask you about such calls instead of denying them
-    #[arg(long, requires = "check")]
-    pub ask: bool,
-    /// Only deliver the rule, and stop no call for it
-    #[arg(long, conflicts_with = "check")]
-    pub unenforced: bool,
-}
-
-#[derive(Subcommand)]
-pub enum Rules {
-    /// Save a rule for every session in this project
-    #[command(after_help = "\
-Examples:
-  piton rules add \"use pnpm, not npm\"
-  piton rules add --user \"write British English\"
-  piton rules add --path 'db/**' \"migrations are append-only\"
-  piton rules add --no-run 'terraform apply' \"only CI changes the infrastructure\"")]
-    Add {
-        /// The rule, kept word for word
-        #[arg(required = true)]
-        text: Vec<String>,
-        /// Save it for every project
-        #[arg(long)]
-        user: bool,
-        /// Share it with everyone who works on this repository
-        #[arg(long, conflicts_with = "user")]
-        team: bool,
-        /// Deliver it only for paths that match; can be repeated
-        #[arg(long = "path", value_name = "GLOB")]
-        paths: Vec<String>,
-        #[command(flatten)]
-        checks: Checks,
-    },
-    /// List the rules in force: saved, in rule files, and said in this project's sessions
-    #[command(after_help = "\
-Examples:
-  piton rules list
-  piton rules list --all --json")]
-    List {
-        /// Also list dropped rules, and the tasks, questions and pastes that are only carried
-        #[arg(long)]
-        all: bool,
-    },
-    /// Find the rules that concern a task or a topic, best first
-    #[command(after_help = "\
-Example:
-  piton rules search add a discount field")]
-    Search {
-        /// What you are about to do, in any words
-        #[arg(required = true)]
-        words: Vec<String>,
-        /// How many to list
-        #[arg(long, default_value_t = 10, value_name = "N")]
-        limit: usize,
-    },
-    /// List the rules that you said in several sessions and have not saved
-    #[command(after_help = "\
-Example:
-  piton rules suggest")]
-    Suggest,
-    /// Show a rule in full, with where it came from
-    #[command(after_help = "\
-Example:
-  piton rules show 3m6m")]
-    Show {
-        /// The rule's id, or its first four or more characters
-        id: String,
-    },
-    /// Stop delivering and enforcing rules; they stay in the history
-    #[command(after_help = "\
-Examples:
-  piton rules drop 3m6ms7mj7g
-  piton rules drop docs/style.md  Undo an import")]
-    Drop {
-        /// Ids of rules, or files that were imported
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
-    },
-    /// Keep rules from a session for the whole project, or bring back dropped ones
-    #[command(after_help = "\
-Examples:
-  piton rules keep 3m6ms7mj7g
-  piton rules keep --user 3m6m")]
-    Keep {
-        /// Ids of rules
-        #[arg(required = true, value_name = "ID")]
-        ids: Vec<String>,
-        /// Keep them for every project
-        #[arg(long)]
-        user: bool,
-        /// Share them with everyone who works on this repository
-        #[arg(long, conflicts_with = "user")]
-        team: bool,
-    },
-    /// Take rules from Markdown, plain text or an export
-    ///
-    /// A file inside the project is followed as it changes. From any other, the rules are copied.
-    #[command(after_help = "\
-Examples:
-  piton rules import docs/style.md
-  piton rules import --user ~/rules.jsonl")]
-    Import {
-        /// Files to read; - is standard input
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Copy the rules for every project
-        #[arg(long)]
-        user: bool,
-    },
-    /// Print the saved and imported rules, as Markdown or, with their paths, as JSON
-    #[command(after_help = "\
-Examples:
-  piton rules export >> CLAUDE.md
-  piton rules export --json > rules.jsonl")]
-    Export {
-        /// Print the rules saved for every project
-        #[arg(long)]
-        user: bool,
-    },
 }
 
 fn modes() -> impl TypedValueParser<Value = GuardMode> {

@@ -19,7 +19,7 @@ use crate::cli::ask::{Asking, remedy};
 use crate::environment;
 use crate::terminal::{self, ID};
 
-const HITS: usize = 5;
+const MAX_HITS: usize = 5;
 const HIT_WIDTH: usize = 400;
 
 pub(super) fn run(context: &Context, asking: &Asking) -> Result<()> {
@@ -45,7 +45,9 @@ pub(super) fn run(context: &Context, asking: &Asking) -> Result<()> {
         return Ok(terminal::print_json([answer])?);
     }
     terminal::print_verbatim(&terminal::inert(&answer.text))?;
-    doubts(&answer).iter().for_each(|doubt| terminal::warn(doubt));
+    for doubt in &doubts(&answer) {
+        terminal::warn(doubt);
+    }
     terminal::note(&bill(answer.usage));
     Ok(())
 }
@@ -68,7 +70,7 @@ fn history(context: &Context, asking: &Asking) -> Result<Box<dyn History>> {
 }
 
 fn print_hits(context: &Context, question: &str, history: &dyn History) -> Result<()> {
-    let mut hits = history.search(question, HITS).map_err(anyhow::Error::msg)?;
+    let mut hits = history.search(question, MAX_HITS).map_err(anyhow::Error::msg)?;
     let found = if hits.is_empty() { "a search found nothing" } else { "these are the best hits" };
     terminal::note(&format!(
         "no language model is set up, and {found}; for an answer, set PITON_LLM_URL and \

@@ -28,13 +28,19 @@ pub(super) fn run(
         page = Some("-".into());
     }
     if let Some(path) = page.as_ref().filter(|path| holds_something_else(path)) {
-        bail!("{} is no page, and would be written over; name another file", path.display());
+        bail!(
+            "{} is not an HTML page, and would be written over; name another file",
+            path.display()
+        );
     }
     let is_named = !paths.is_empty();
     let paths = if is_named { paths } else { transcript::folders(&context.env.user) };
-    let sources = Vec::from_iter(paths.iter().flat_map(|path| match path.is_dir() {
-        true => archive::sources_at(path),
-        false => vec![SourceFile { path: path.clone(), is_named: true }],
+    let sources = Vec::from_iter(paths.iter().flat_map(|path| {
+        if path.is_dir() {
+            archive::sources_at(path)
+        } else {
+            vec![SourceFile { path: path.clone(), is_named: true }]
+        }
     }));
     let is_log = |it: &SourceFile| {
         it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
@@ -58,7 +64,7 @@ pub(super) fn run(
     } else {
         terminal::print(&audit::text::render(&report)?)?;
     }
-    if let Some(path) = page.filter(|_| !is_printed) {
+    if !is_printed && let Some(path) = page {
         text_file::replace(&path, audit::html::render(&report).as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;
         terminal::note(&format!("wrote {}, which quotes your prompts", path.display()));
@@ -77,7 +83,7 @@ fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<Session>, Vec<Str
     let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
         let is_due = *is_named || transcript::may_be_compacted(path)?;
-        is_due.then(|| audit::replay(path, data_dir)).transpose()
+        if is_due { audit::replay(path, data_dir).map(Some) } else { Ok(None) }
     };
     let replayed: Vec<Result<Option<Session>>> = sources.par_iter().map(replay).collect();
     drop(bar);
@@ -90,10 +96,9 @@ fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<Session>, Vec<Str
         }
     }
     for session in &sessions {
-        session
-            .warning
-            .iter()
-            .for_each(|it| terminal::warn(&format!("{}: {it}", session.transcript)));
+        if let Some(it) = &session.warning {
+            terminal::warn(&format!("{}: {it}", session.transcript));
+        }
     }
     (sessions, errors)
 }

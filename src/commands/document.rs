@@ -145,7 +145,10 @@ fn print(text: &str) -> io::Result<()> {
 
 /// Writes every part or none, under names that sort in order.
 fn write(folder: &Path, source: &Path, parts: &[String]) -> Result<Vec<PathBuf>> {
-    let stem = source.file_stem().filter(|_| !is_stdin(source)).unwrap_or("part".as_ref());
+    let stem = match source.file_stem() {
+        Some(stem) if !is_stdin(source) => stem,
+        _ => "part".as_ref(),
+    };
     let extension = source.extension().unwrap_or("md".as_ref());
     let width = parts.len().to_string().len();
     fs::create_dir_all(folder)
@@ -159,7 +162,9 @@ fn write(folder: &Path, source: &Path, parts: &[String]) -> Result<Vec<PathBuf>>
             file.write_all(text.as_bytes())
         });
         if let Err(error) = written {
-            paths.iter().for_each(|path| _ = fs::remove_file(path));
+            for path in &paths {
+                _ = fs::remove_file(path);
+            }
             let path = path.display();
             ensure!(
                 error.kind() != io::ErrorKind::AlreadyExists,

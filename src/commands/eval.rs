@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::cli::lab::Eval;
+use crate::cli::eval::Eval;
 use crate::terminal;
 
 /// Without a model, a host's summary is the worst case.
@@ -61,7 +61,9 @@ fn origin(file: Option<&Path>) -> String {
 fn read(path: &Path) -> Result<Masked> {
     let file = text_file::read(text_file::open(path)?)
         .with_context(|| format!("cannot read {}", path.display()))?;
-    file.flaw.iter().for_each(|flaw| terminal::warn(&format!("{}: {flaw}", path.display())));
+    if let Some(flaw) = &file.flaw {
+        terminal::warn(&format!("{}: {flaw}", path.display()));
+    }
     Ok(file.text)
 }
 
@@ -160,7 +162,7 @@ fn saved_answers(path: &Path) -> Result<Vec<Answer>> {
         if !line.is_empty() {
             answers.push(
                 serde_json::from_str(line)
-                    .with_context(|| format!("line {number} is no saved answer"))?,
+                    .with_context(|| format!("line {number} is not a saved answer"))?,
             );
         }
     }
@@ -177,7 +179,9 @@ fn marked(answers: Vec<Answer>, probes: &[Probe]) -> Result<Table> {
         table.refused += usize::from(answer.is_none());
         let is_right = probe.passes(answer.as_deref().unwrap_or_default(), is_recall)?;
         table.marks.extend(is_right.map(|is_right| (sample.clone(), is_recall, is_right)));
-        table.samples.extend((!is_recall).then_some(sample));
+        if !is_recall {
+            table.samples.push(sample);
+        }
     }
     Ok(table)
 }
@@ -191,9 +195,9 @@ fn write_results(context: &Context, folder: &Path, table: &Table, settings: &Val
         ("placement.svg", charts::tiles(&panels[..3], &note)),
         ("cost.svg", charts::prices(table, &note)),
     ];
-    files.extend(
-        (!table.marks.is_empty()).then(|| ("behaviour.svg", charts::tiles(&panels[5..], &note))),
-    );
+    if !table.marks.is_empty() {
+        files.push(("behaviour.svg", charts::tiles(&panels[5..], &note)));
+    }
     for (name, content) in &files {
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(folder.join(name), content))
@@ -223,9 +227,10 @@ fn in_words(settings: &Value) -> String {
     let listed = Vec::from_iter(
         all.map(|(name, value)| format!("{} {}", name.replace('_', " "), text(value))),
     );
-    let method = match settings["model"].is_null() {
-        true => "No model was asked: this is delivery, not obedience, and summaries keep no rule.",
-        false => "The model wrote the summaries and answered at temperature 0.",
+    let method = if settings["model"].is_null() {
+        "No model was asked: this is delivery, not obedience, and summaries keep no rule."
+    } else {
+        "The model wrote the summaries and answered at temperature 0."
     };
     format!(
         "{method} Piton {}, matching by words; {}.",

@@ -109,7 +109,7 @@ pub(super) fn mode(context: &Context, wanted: Option<GuardMode>, is_users: bool)
     let project = &context.project.id;
     let mode = match wanted {
         Some(mode) => context.change(|ledger| {
-            ledger.set_mode((!is_users).then_some(project), mode)?;
+            ledger.set_mode(if is_users { None } else { Some(project) }, mode)?;
             Ok(ledger.mode(project)?)
         })?,
         None => context.query(|ledger| ledger.mode(if is_users { "" } else { project }))?,

@@ -44,7 +44,7 @@ struct Context {
     env: Environment,
     project: Project,
     json: bool,
-    /// Whether an agent is asking, which sees only its own project.
+    /// True if an agent is asking, which sees only its own project.
     is_confined: bool,
     has_judge_failed: Cell<bool>,
 }

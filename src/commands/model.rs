@@ -72,9 +72,10 @@ impl Context {
             let texts: Vec<&str> = batch.iter().map(|(_, text)| text.as_str()).collect();
             let vectors = embeddings.embed(&embedder, &texts).map_err(|fault| anyhow!(fault))?;
             self.change(|ledger| {
-                let mut pairs = batch.iter().zip(&vectors);
-                Ok(pairs
-                    .try_for_each(|((id, _), it)| ledger.set_vector(&embeddings.name, *id, it))?)
+                for ((id, _), vector) in batch.iter().zip(&vectors) {
+                    ledger.set_vector(&embeddings.name, *id, vector)?;
+                }
+                Ok(())
             })?;
             bar.inc(batch.len() as u64);
         }
@@ -84,15 +85,17 @@ impl Context {
 
     /// Lets the user's language model, if there is one, pin what the classifier would not.
     pub(super) fn second_opinion<'a>(&self, items: impl IntoIterator<Item = &'a mut Item>) {
-        let endpoint = self.env.judge.as_ref().filter(|_| !self.has_judge_failed.get());
-        if let Some(Err(fault)) = endpoint.map(|endpoint| endpoint.review(items)) {
+        if !self.has_judge_failed.get()
+            && let Some(endpoint) = &self.env.judge
+            && let Err(fault) = endpoint.review(items)
+        {
             self.has_judge_failed.set(true);
             terminal::warn(&format!("{fault}; the built-in classifier decides the rest"));
         }
     }
 }
 
-/// It is drawn only on a terminal.
+/// A progress bar, which is drawn only on a terminal.
 fn bar(template: &str) -> Result<ProgressBar> {
     Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?))
 }

@@ -37,7 +37,7 @@ struct Status {
     files: Vec<RuleFile>,
     /// The proxy, if there is any sign of one.
     proxy: Option<Proxy>,
-    /// The same for a team.
+    /// How far this machine is behind the team, if there is one.
     team: Option<Lag>,
     problems: Vec<String>,
 }
@@ -46,7 +46,7 @@ struct Status {
 struct Proxy {
     address: String,
     running: bool,
-    /// Those in force, or else those that `piton serve` would start with.
+    /// The settings in force, or else those that `piton serve` would start with.
     settings: Map<String, Value>,
 }
 

@@ -34,7 +34,7 @@ pub struct Lag {
     changes_to_receive: Option<i64>,
     #[serde(skip)]
     pub fault: Option<String>,
-    /// Whether the role is no member of the project.
+    /// True if the role is not a member of the project.
     #[serde(skip)]
     pub is_outsider: bool,
 }
@@ -73,9 +73,10 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
             let bar =
                 ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
             // Only now, as a new name or database makes all of it unshared.
-            let history = sends_history()?
-                .then(|| syncer.history(&project, &name, None, |count| bar.inc(count as u64)));
-            Ok((synced, history.transpose()?.unwrap_or(0)))
+            if !sends_history()? {
+                return Ok((synced, 0));
+            }
+            Ok((synced, syncer.history(&project, &name, None, |count| bar.inc(count as u64))?))
         };
         match sync() {
             Ok((synced, entries)) => {
@@ -87,7 +88,7 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
                 if syncing.all
                     && context.query(|ledger| ledger.unsent_rules(&project))?.is_empty() =>
             {
-                terminal::note(&format!("skipped {name}, as your role is no member of it"));
+                terminal::note(&format!("skipped {name}, as your role is not a member of it"));
             }
             Err(error @ (Error::NoMember(_) | Error::ReadOnly(_))) => {
                 refusals.push(error.to_string())
@@ -103,14 +104,11 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
                 json!({"project": name, "rules_sent": sent, "rules_received": received, "entries_sent": entries}),
             ])?;
         } else {
-            let history = syncing
-                .archive
-                .then(|| format!("; shared {} new entries", grouped(entries as i64)));
-            let rules = format!("sent {} and received {received}", counted(sent, "rule change"));
-            terminal::print(&terminal::inert(&format!(
-                "{name}: {rules}{}.",
-                history.unwrap_or_default()
-            )))?;
+            let mut done = format!("sent {} and received {received}", counted(sent, "rule change"));
+            if syncing.archive {
+                done += &format!("; shared {} new entries", grouped(entries as i64));
+            }
+            terminal::print(&terminal::inert(&format!("{name}: {done}.")))?;
         }
     }
     if erased > 0 {
@@ -120,9 +118,12 @@ pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
 }
 
 fn refusal(name: &str, synced: &Synced) -> Option<String> {
-    (synced.refused > 0).then(|| {
-        format!("your role may only read {name}, so its rules are the team's again, and those that you added are saved for you alone")
-    })
+    if synced.refused == 0 {
+        return None;
+    }
+    Some(format!(
+        "your role may only read {name}, so its rules are the team's again, and those that you added are saved for you alone"
+    ))
 }
 
 fn renaming(name: &str, synced: &Synced) -> Option<String> {
@@ -226,7 +227,7 @@ impl Lag {
             self.project.as_deref().unwrap_or("no git remote"),
             self.synced_at.as_ref().map_or("never synced".into(), |at| format!("last synced {at}")),
             match &self.fault {
-                _ if self.is_outsider => "your role is no member of it".into(),
+                _ if self.is_outsider => "your role is not a member of it".into(),
                 _ if !behind.is_empty() => format!("behind by {behind}"),
                 Some(_) => "nothing to send".into(),
                 None => "up to date".into(),

@@ -61,7 +61,9 @@ pub(super) fn run(context: &Context, triaging: &Triaging) -> Result<()> {
     }
 
     let read = text_file::read(text_file::open(file)?).context(file.display().to_string())?;
-    read.flaw.into_iter().for_each(terminal::warn);
+    if let Some(flaw) = read.flaw {
+        terminal::warn(flaw);
+    }
     let items = items_of(&read.text)?;
     if context.json {
         let verdict = |item: &Item| TriageLine::new(item.triage, Some(item.full_text()));

@@ -1,6 +1,6 @@
 //! The proxy's surroundings: its settings, its way to the ledger, and its life as a service.
 
-mod host;
+mod backend;
 pub mod monitor;
 pub mod profile;
 mod record;
@@ -8,5 +8,5 @@ pub mod resolve;
 pub mod service;
 pub mod urls;
 
-pub use host::{LedgerHost, Log};
+pub use backend::{LedgerHost, Log};
 pub use record::{Record, Role};

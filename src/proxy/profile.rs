@@ -62,20 +62,22 @@ impl Edit {
         };
         let mut new = before.concat();
         if !variables.is_empty() {
-            new.extend(new.last().filter(|&&last| last != b'\n').map(|_| b'\n'));
+            if new.last().is_some_and(|&last| last != b'\n') {
+                new.push(b'\n');
+            }
             new.extend(block(path, variables)?.bytes());
         }
         new.extend(after.concat());
-        Ok(Self { path: path.to_owned(), text: (new != old).then_some(new) })
+        Ok(Self { path: path.to_owned(), text: if new == old { None } else { Some(new) } })
     }
 
     /// Returns whether the file changed.
     pub fn save(&self) -> Result<bool> {
-        let saved = self.text.iter().try_for_each(|text| text_file::replace(&self.path, text));
-        saved.with_context(|| {
+        let Some(text) = &self.text else { return Ok(false) };
+        text_file::replace(&self.path, text).with_context(|| {
             format!("cannot write {}; it was left as it is", self.path.display())
         })?;
-        Ok(self.text.is_some())
+        Ok(true)
     }
 }
 

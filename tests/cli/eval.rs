@@ -94,7 +94,7 @@ fn what_cannot_be_run_is_refused_with_its_cause() {
     let sandbox = Sandbox::new();
     sandbox.write("bad.jsonl", format!("{PROBE}\n{}", PROBE.replace("\"pnpm\"", "\"(\"")));
     for (arguments, cause) in [
-        (&["--probes", "bad.jsonl"][..], "line 2 is no probe"),
+        (&["--probes", "bad.jsonl"][..], "line 2 is not a valid probe"),
         (&["--sizes", "5000"], "--rules"),
         (&["--phrasings", "song"], "order, aside, fact"),
         (&["--behaviour"], "PITON_LLM_URL"),

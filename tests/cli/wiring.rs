@@ -223,3 +223,18 @@ fn broken_settings_of_agents_that_were_never_wired_do_not_stop_uninstall() {
     sandbox.write(LOCAL, "{");
     assert_eq!(sandbox.json(&["uninstall"])[0]["changed"], false);
 }
+
+#[test]
+fn one_line_objects_keep_their_layout_even_if_edited_while_wired() {
+    for original in [
+        r#"{"permissions":{"allow":["ls"]},"n":1}"#,
+        "{\n  \"permissions\": {\"allow\": [\"ls\"]},\n  \"hooks\": {\"Stop\": [{\"hooks\": []}]}\n}",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(LOCAL, original);
+        sandbox.ok(&["init"]);
+        sandbox.write(LOCAL, sandbox.read(LOCAL).replace("\"ls\"", "\"pwd\""));
+        sandbox.ok(&["uninstall"]);
+        assert_eq!(sandbox.read(LOCAL), original.replace("\"ls\"", "\"pwd\""));
+    }
+}

@@ -1,5 +1,8 @@
 //! Edits a JSON document as text, so that everything else in it keeps its bytes, and removing what
 //! was appended gives back the original.
+//!
+//! `jsonc-parser` does not: adding a member spreads a one-line object over several lines, and
+//! removing it leaves those line breaks behind.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,7 +16,7 @@ use serde_json::{Value, json};
 /// A valid JSON text. Paths are keys and array indices from its top.
 pub struct JsonDocument {
     text: String,
-    /// Whether it may have comments and trailing commas.
+    /// True if it may have comments and trailing commas.
     is_loose: bool,
 }
 

@@ -73,7 +73,9 @@ impl History for FileHistory {
         let mut scored = Vec::from_iter(self.passages.iter().map(|passage| (0.0, passage)));
         for holders in holders {
             let rarity = (self.passages.len() as f64 / holders.len() as f64).ln_1p();
-            holders.into_iter().for_each(|index| scored[index].0 += rarity);
+            for index in holders {
+                scored[index].0 += rarity;
+            }
         }
         scored.retain(|&(score, _)| score > 0.0);
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -114,7 +114,10 @@ impl FileSystem for Disk<'_> {
 
     fn text_of(&self, path: &str) -> Option<String> {
         // Opening a named pipe would wait for a writer.
-        let file = Path::new(path).is_file().then(|| File::open(path).ok())??;
+        if !Path::new(path).is_file() {
+            return None;
+        }
+        let file = File::open(path).ok()?;
         Some(text_file::read(file).ok()?.text.as_str().to_owned())
     }
 
@@ -144,7 +147,9 @@ impl FileSystem for Disk<'_> {
 
     fn names_below(&self, folder: &str, most: usize) -> Option<Vec<String>> {
         let (mut names, mut walk) = (Vec::new(), walkdir::WalkDir::new(folder).into_iter());
-        while let Some(entry) = walk.next().filter(|_| names.len() <= most) {
+        while names.len() <= most
+            && let Some(entry) = walk.next()
+        {
             let Ok(entry) = entry else { continue };
             if entry.file_type().is_dir()
                 && DISPOSABLE.iter().any(|name| entry.file_name() == *name)
@@ -153,7 +158,7 @@ impl FileSystem for Disk<'_> {
             }
             names.push(entry.file_name().to_string_lossy().into_owned());
         }
-        (names.len() <= most).then_some(names)
+        if names.len() <= most { Some(names) } else { None }
     }
 
     fn branch_in(&self, folder: &str) -> Option<String> {

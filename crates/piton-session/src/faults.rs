@@ -9,7 +9,7 @@ use piton_store::Micros;
 use serde::{Deserialize, Serialize};
 
 /// A longer log starts afresh.
-const LONGEST: u64 = 64 << 10;
+const MAX_LOG_BYTES: u64 = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Fault {
@@ -23,14 +23,14 @@ pub fn path_in(data_dir: &Path) -> PathBuf {
     data_dir.join("faults.jsonl")
 }
 
-/// The user is told of the fault anyway, so a log that cannot be written is no second one.
+/// Appends a fault. A failure to do so is ignored, as the user is told of the fault anyway.
 pub fn record(data_dir: &Path, source: &str, text: &str) {
     let fault =
         Fault { at: crate::time::now(), source: source.to_owned(), text: Masked::exactly(text) };
     let append = || -> io::Result<()> {
         piton_store::create_folder(data_dir)?;
         let mut file = piton_store::open_private(&path_in(data_dir))?;
-        if file.metadata()?.len() > LONGEST {
+        if file.metadata()?.len() > MAX_LOG_BYTES {
             fs::write(path_in(data_dir), "")?;
         }
         file.write_all(format!("{}\n", serde_json::to_string(&fault)?).as_bytes())
@@ -38,7 +38,7 @@ pub fn record(data_dir: &Path, source: &str, text: &str) {
     _ = append();
 }
 
-/// Oldest first.
+/// The faults at or after `time`, oldest first.
 pub fn since(data_dir: &Path, time: Micros) -> Vec<Fault> {
     let log = fs::read_to_string(path_in(data_dir)).unwrap_or_default();
     let faults = log.lines().filter_map(|line| serde_json::from_str::<Fault>(line).ok());

@@ -35,8 +35,11 @@ pub fn read(source: impl Read) -> Result<TextFile> {
     );
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!text.contains('\0'), "it has NUL bytes, so it is not text; save it as UTF-8");
-    let flaw =
-        is_malformed.then_some("some of its characters are not valid UTF-8; save it as UTF-8");
+    let flaw = if is_malformed {
+        Some("some of its characters are not valid UTF-8; save it as UTF-8")
+    } else {
+        None
+    };
     Ok(TextFile { text: Masked::new(&text), flaw })
 }
 

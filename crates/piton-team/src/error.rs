@@ -29,7 +29,7 @@ pub enum Error {
     #[error("your role may not change {0}; ask the team's admin")]
     ReadOnly(String),
     /// The role has no row in `piton.members`.
-    #[error("your role is no member of {0}; ask the team's admin to add it to piton.members")]
+    #[error("your role is not a member of {0}; ask the team's admin to add it to piton.members")]
     NoMember(String),
     /// An earlier release made it, and this role may not migrate it.
     #[error(

@@ -21,9 +21,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const SYNC_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest that a request waits for an answer.
 const REQUEST_TIMEOUT: Duration = Duration::from_millis(750);
-/// How long a slow database is left alone, and one that is gone.
-const RESTS: (Duration, Duration) = (Duration::from_secs(10), Duration::from_secs(1));
-const RULES_EVERY: Duration = Duration::from_secs(10);
+/// How long to wait before trying a slow database again.
+const SLOW_BACKOFF: Duration = Duration::from_secs(10);
+/// How long to wait before trying an unreachable database again.
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+const RULE_FETCH_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct ReplicaConfig {
     pub url: Url,
@@ -46,7 +48,7 @@ pub struct Replica {
     due: Mutex<HashSet<String>>,
     is_due: Condvar,
     /// The last fault that the user was told of.
-    told: Mutex<String>,
+    last_reported: Mutex<String>,
 }
 
 impl Replica {
@@ -57,7 +59,7 @@ impl Replica {
             connection: Mutex::new(Err(Instant::now())),
             due: Mutex::default(),
             is_due: Condvar::new(),
-            told: Mutex::default(),
+            last_reported: Mutex::default(),
         });
         let ReplicaConfig { data_dir, project, name, .. } = &replica.config;
         replica.reconnect();
@@ -76,19 +78,19 @@ impl Replica {
         let (mut own, mut fetched_at): (Option<Team>, Option<Instant>) = (None, None);
         loop {
             self.reconnect();
-            let must_fetch = fetched_at.is_none_or(|at| at.elapsed() > RULES_EVERY);
+            let must_fetch = fetched_at.is_none_or(|at| at.elapsed() > RULE_FETCH_INTERVAL);
             if self.is_connected() && (must_fetch || !self.due.lock().is_empty()) {
                 let result = self.exchange(&mut own, must_fetch);
                 fetched_at = if must_fetch { Some(Instant::now()) } else { fetched_at };
                 if let Err(error) = result {
                     own = None;
                     self.warn(&error);
-                    thread::sleep(RESTS.1);
+                    thread::sleep(RETRY_DELAY);
                 }
             }
             let mut due = self.due.lock();
             if due.is_empty() || !self.is_connected() {
-                self.is_due.wait_for(&mut due, RESTS.1 / 4);
+                self.is_due.wait_for(&mut due, RETRY_DELAY / 4);
             }
         }
     }
@@ -136,14 +138,14 @@ impl Replica {
     }
 
     fn fail(&self, error: &Error) {
-        let rest = if matches!(error, Error::Unreachable(_)) { RESTS.1 } else { RESTS.0 };
-        *self.connection.lock() = Err(Instant::now() + rest);
+        let delay = if matches!(error, Error::Unreachable(_)) { RETRY_DELAY } else { SLOW_BACKOFF };
+        *self.connection.lock() = Err(Instant::now() + delay);
         self.warn(error);
     }
 
     fn warn(&self, error: &Error) {
         let text = error.to_string();
-        if std::mem::replace(&mut *self.told.lock(), text.clone()) != text {
+        if std::mem::replace(&mut *self.last_reported.lock(), text.clone()) != text {
             (self.config.report_fault)(&self.config.data_dir, &text);
         }
     }

@@ -16,7 +16,7 @@ use crate::terminal::{self, counted};
 const WEEK: Micros = 7 * 24 * 60 * 60 * 1_000_000;
 const MAX_FAULTS: usize = 5;
 
-/// Returns whether it can be read.
+/// Checks the ledger, and returns true if it can be read.
 pub(super) fn store(context: &Context, diagnostics: &mut Diagnostics) -> bool {
     let read = context.query(|ledger| ledger.verify());
     let is_readable = read.is_ok();

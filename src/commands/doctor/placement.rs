@@ -16,8 +16,8 @@ use super::Context;
 use crate::commands::rules::{self, Listing, Reach};
 use crate::terminal::{abridged, counted, grouped};
 
-/// More than this in every request is worth a word.
-const COSTLY: usize = 5000;
+/// Rule files that cost more than this in every request get a warning.
+const MAX_STANDING_TOKENS: usize = 5000;
 const MAX_CONTRADICTIONS: usize = 10;
 
 pub(super) fn review(
@@ -183,7 +183,7 @@ fn cost(rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
         largest.name,
         grouped(*most as i64)
     );
-    if always > COSTLY {
+    if always > MAX_STANDING_TOKENS {
         diagnostics.warning(
             "tokens",
             text,

@@ -16,7 +16,7 @@ use wait_timeout::ChildExt;
 use super::Context;
 use crate::{environment, settings};
 
-/// As long as a host waits.
+/// How long a host waits for a hook.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn run(

@@ -28,7 +28,9 @@ pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
     let bar = ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear);
     let imported =
         archive::import(&context.archive()?, env, project, &sources, move |bytes| bar.inc(bytes))?;
-    imported.warnings.iter().for_each(|warning| terminal::warn(warning));
+    for warning in &imported.warnings {
+        terminal::warn(warning);
+    }
     if context.json {
         let folders = context.project_folders();
         let projects = Vec::from_iter(imported.projects.iter().map(|id| folders.of(id)));

@@ -55,7 +55,7 @@ impl Context {
 
     /// The project that an agent's tools are confined to; `None` for the user's commands.
     pub(super) fn confinement(&self) -> Option<&str> {
-        self.is_confined.then_some(&self.project.id)
+        if self.is_confined { Some(&self.project.id) } else { None }
     }
 
     /// What the team calls this project's history.
@@ -87,8 +87,8 @@ impl Context {
     /// A session's entries, every project's, or else this project's.
     fn scope(&self, archive: &Archive, session: Option<&str>, all: bool) -> Result<Filter> {
         let session = session.map(|name| self.session_named(archive, Some(name))).transpose()?;
-        let project =
-            (self.is_confined || !(all || session.is_some())).then(|| self.project.id.clone());
+        let is_own = self.is_confined || !(all || session.is_some());
+        let project = if is_own { Some(self.project.id.clone()) } else { None };
         Ok(Filter { project, session, ..Filter::default() })
     }
 
@@ -107,7 +107,7 @@ impl Context {
             .or_else(|_| text.parse().and_then(in_utc))
             .or_else(|_| text.parse().and_then(before_now));
         let time = time.ok().with_context(|| {
-            format!("{text} is no time; write 2026-12-24, 2026-12-24T18:00Z, 3h or 2d")
+            format!("invalid time `{text}`; write 2026-12-24, 2026-12-24T18:00Z, 3h or 2d")
         })?;
         Ok(time.as_microsecond())
     }

@@ -13,12 +13,13 @@ use crate::commands::Context;
 use crate::team;
 use crate::terminal::{self, DIM, ID};
 
-const BEST: usize = 20;
-const MATCHES: usize = 1000;
+const DEFAULT_WORD_HITS: usize = 20;
+const DEFAULT_PATTERN_HITS: usize = 1000;
 
 pub(super) fn run(context: &Context, search: &Search) -> Result<()> {
     let is_pattern = search.exact || search.regex;
-    let limit = search.limit.unwrap_or(if is_pattern { MATCHES } else { BEST });
+    let limit =
+        search.limit.unwrap_or(if is_pattern { DEFAULT_PATTERN_HITS } else { DEFAULT_WORD_HITS });
     let hits = find(context, search, limit)?;
     if context.json {
         let folders = context.project_folders();
@@ -70,10 +71,10 @@ pub(in crate::commands) fn find(
     };
     // Marks alone, such as `=>`, make no words.
     let is_pattern = search.exact || search.regex || Query::new(&query).terms.is_empty();
-    let pattern = is_pattern.then(|| pattern(&query, search.regex)).transpose()?;
+    let pattern = if is_pattern { Some(pattern(&query, search.regex)?) } else { None };
     if search.team {
         let is_own = context.is_confined || !(search.all || search.session.is_some());
-        let project = is_own.then(|| context.team_name()).transpose()?;
+        let project = if is_own { Some(context.team_name()?) } else { None };
         let (team, filter) =
             (team::connect()?, Filter { project, session: search.session.clone(), ..filter });
         if let Some(project) = &filter.project {
@@ -103,5 +104,5 @@ fn role(name: &str) -> Result<Role> {
     let name = name.trim().to_lowercase();
     let role = Role::from_name(if name == "tool" { "result" } else { &name })
         .filter(|role| role.is_history());
-    role.with_context(|| format!("{name} is no role; use user, assistant, thinking, call, result, system, summary or record"))
+    role.with_context(|| format!("unknown role `{name}`; use user, assistant, thinking, call, result, system, summary or record"))
 }

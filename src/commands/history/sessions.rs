@@ -12,7 +12,7 @@ use crate::terminal::{self, DIM, ID, abridged, grouped, inert};
 
 pub(super) fn list(context: &Context, all: bool) -> Result<()> {
     let archive = context.fresh_archive()?;
-    let sessions = archive.sessions((!all).then_some(&context.project.id))?;
+    let sessions = archive.sessions(if all { None } else { Some(&context.project.id) })?;
     let (folders, mut text) = (context.project_folders(), String::new());
     for SessionSummary { name, project, active_at } in &sessions {
         let project = folders.of(project);

@@ -84,7 +84,7 @@ pub(in crate::commands) fn find(
     let Some((archive, entries)) = archived(context, &ids)? else {
         ensure!(team::is_set(), unknown());
         let team = team::connect().context("nothing on this machine has that reference")?;
-        let project = context.is_confined.then(|| context.team_name()).transpose()?;
+        let project = if context.is_confined { Some(context.team_name()?) } else { None };
         let found = team.find(&ids, project.as_deref())?;
         ensure!(found.len() < 2, several());
         let mut own = found.into_iter().next().with_context(unknown)?;
@@ -114,9 +114,11 @@ fn archived(
 ) -> Result<Option<(Archive, Vec<ArchivedEntry>)>> {
     let (folder, started) = (&context.env.data_dir, Instant::now());
     let is_fresh = || -> Result<bool> {
-        let cut_at = Journal::exists_in(folder)
-            .then(|| Journal::open(folder, LOCK_TIMEOUT)?.last_planned_at());
-        Ok(cut_at.transpose()?.flatten().is_some_and(|at| context.env.now - at < FRESH_CUT))
+        if !Journal::exists_in(folder) {
+            return Ok(false);
+        }
+        let cut_at = Journal::open(folder, LOCK_TIMEOUT)?.last_planned_at()?;
+        Ok(cut_at.is_some_and(|at| context.env.now - at < FRESH_CUT))
     };
     loop {
         if Archive::path_in(folder).exists() {
@@ -143,7 +145,7 @@ fn lines_of(text: &str, range: &str) -> Result<String> {
         .zip(number(last, usize::MAX))
         .filter(|&(first, last)| (1..=last).contains(&first));
     let (first, last) = bounds
-        .with_context(|| format!("{range} is no range of lines; write 120, 120-160 or 120-"))?;
+        .with_context(|| format!("invalid range of lines `{range}`; write 120, 120-160 or 120-"))?;
     let count = text.lines().count();
     ensure!(first <= count.max(1), "the text has only {}", terminal::counted(count, "line"));
     let lines: String = text.split_inclusive('\n').take(last).skip(first - 1).collect();

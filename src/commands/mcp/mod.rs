@@ -122,7 +122,7 @@ impl Server {
             "words" => (false, false),
             "exact" => (true, false),
             "regex" => (false, true),
-            other => bail!("{other} is no mode; use words, exact or regex"),
+            other => bail!("unknown mode `{other}`; use words, exact or regex"),
         };
         let (query, role) = (vec![query.context("give a query")?], Vec::from_iter(role));
         let search = Search {
@@ -156,9 +156,9 @@ impl Server {
                     .into(),
             );
         }
-        text.extend(
-            (hits.len() > end).then(|| format!("There is more: ask for page {}.", page.number + 1)),
-        );
+        if hits.len() > end {
+            text += &format!("There is more: ask for page {}.", page.number + 1);
+        }
         Page::new(None).of_history(&text)
     }
 

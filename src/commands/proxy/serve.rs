@@ -169,7 +169,7 @@ impl Drop for Announcement<'_> {
     }
 }
 
-/// As a shell reports it.
+/// A command's exit code as a shell reports it: 128 plus the signal, if one ended it.
 fn code_of(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {

@@ -69,7 +69,9 @@ pub(super) fn enable(
 
     service.install(&launch(&config)?)?;
     record.write(data_dir, name, Role::Service)?;
-    edits.iter().try_for_each(|edit| edit.save().map(drop))?;
+    for edit in &edits {
+        edit.save()?;
+    }
     await_answer(&record.address);
     let next = match &record.profile {
         Some(path) => format!("New shells use it, through {}.", path.display()),

@@ -24,7 +24,8 @@ pub(super) fn run(context: &Context, pricing: &Pricing) -> Result<()> {
     let Savings { requests, unreported, cuts, rereads, usage, cost, cost_without, .. } = savings;
     let whole = |amount: f64| amount.round() as i64;
     let (saved, shadow) = (whole(savings.tokens_saved), whole(savings.shadow_tokens));
-    let hit_rate = (usage.input() > 0).then(|| usage.cache_read as f64 / usage.input() as f64);
+    let hit_rate =
+        if usage.input() > 0 { Some(usage.cache_read as f64 / usage.input() as f64) } else { None };
     let money = pricing.price.map(|price| (cost_without - cost) * price / 1e6);
     if context.json {
         return Ok(terminal::print_json([json!({
@@ -60,18 +61,16 @@ pub(super) fn run(context: &Context, pricing: &Pricing) -> Result<()> {
         ]);
     }
     rows.push(("Re-reads", rereads.to_string()));
-    rows.extend(
-        (shadow > 0)
-            .then(|| ("In shadow", format!("{} tokens would have been saved", grouped(shadow)))),
-    );
-    rows.extend((unreported > 0).then(|| {
-        (
-            "Unreported",
-            format!("{} had no usage, and no cost is counted", counted(unreported, "request")),
-        )
-    }));
+    if shadow > 0 {
+        rows.push(("In shadow", format!("{} tokens would have been saved", grouped(shadow))));
+    }
+    if unreported > 0 {
+        let requests = counted(unreported, "request");
+        rows.push(("Unreported", format!("{requests} had no usage, and no cost is counted")));
+    }
     let mut text = String::new();
-    rows.iter()
-        .try_for_each(|(label, value)| writeln!(text, "{BOLD}{label:13}{BOLD:#} {value}"))?;
+    for (label, value) in &rows {
+        writeln!(text, "{BOLD}{label:13}{BOLD:#} {value}")?;
+    }
     Ok(terminal::print(&text)?)
 }

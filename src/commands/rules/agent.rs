@@ -8,7 +8,7 @@ use piton_store::{Filing, RuleOrigin};
 use super::listing::{self, Reach};
 use super::{Context, view};
 
-const LONGEST: usize = 1000;
+const MAX_RULE_CHARS: usize = 1000;
 
 /// Those that are saved or in files, and those said in the project's latest session.
 pub fn for_agent(context: &Context) -> Result<String> {
@@ -41,8 +41,8 @@ pub fn for_agent(context: &Context) -> Result<String> {
 pub fn record(context: &Context, text: &str) -> Result<String> {
     let item = Item::declared(&Masked::new(&Vec::from_iter(text.split_whitespace()).join(" ")));
     ensure!(
-        (1..=LONGEST).contains(&item.text.chars().count()),
-        "a rule has 1 to {LONGEST} characters"
+        (1..=MAX_RULE_CHARS).contains(&item.text.chars().count()),
+        "a rule has 1 to {MAX_RULE_CHARS} characters"
     );
     context.change(|ledger| {
         ledger.lock()?;

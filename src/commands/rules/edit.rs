@@ -159,7 +159,9 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
         Ok((dropped, notes))
     })?;
     report(context, &dropped)?;
-    notes.iter().for_each(|note| terminal::note(note));
+    for note in &notes {
+        terminal::note(note);
+    }
     Ok(())
 }
 

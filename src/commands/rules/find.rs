@@ -47,7 +47,9 @@ pub(super) fn search(context: &Context, text: &str, limit: usize) -> Result<()> 
     } else if found.is_empty() {
         terminal::note("no rule here is about that; `piton rules list` prints them all");
     } else {
-        found.iter().try_for_each(|listing| print(listing, &super::view::place(listing)))?;
+        for listing in &found {
+            print(listing, &super::view::place(listing))?;
+        }
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ pub struct Listing {
     pub reach: Reach,
     /// The file that holds it, or that it was copied from.
     pub file: Option<String>,
-    /// Whether that file is followed as it changes.
+    /// True if that file is followed as it changes.
     pub is_followed: bool,
     pub paths: Vec<String>,
     /// The checks by which it stops calls.
@@ -74,7 +74,8 @@ impl Listing {
         };
         let file = match &rule.origin {
             RuleOrigin::Copied(file) => Some(file.clone()),
-            _ => source.is_file().then(|| source.name.clone()),
+            _ if source.is_file() => Some(source.name.clone()),
+            _ => None,
         };
         Self {
             rule,
@@ -91,10 +92,10 @@ impl Listing {
         self.rule.state == RuleState::Active
     }
 
-    /// What it stops, if anything.
+    /// Describes the calls that the rule stops, if it stops any.
     pub fn enforcement(&self) -> Option<String> {
         let checks: Vec<String> = self.checks.iter().map(Check::to_string).collect();
-        (self.is_active() && !checks.is_empty()).then(|| checks.join("; "))
+        if self.is_active() && !checks.is_empty() { Some(checks.join("; ")) } else { None }
     }
 
     pub fn json(&self) -> Json<'_> {

@@ -55,7 +55,7 @@ impl Context {
 
     /// The project that a saved rule belongs to; `None` for all of the user's.
     fn owner(&self, is_users: bool) -> Option<String> {
-        (!is_users).then(|| self.project.id.clone())
+        if is_users { None } else { Some(self.project.id.clone()) }
     }
 
     fn saved(&self, is_users: bool, globs: Globs) -> BookKey {

@@ -68,7 +68,9 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
         Ok(warnings)
     })?;
 
-    warnings.iter().for_each(|warning| terminal::warn(&warning.text));
+    for warning in &warnings {
+        terminal::warn(&warning.text);
+    }
     for Import { given, followed_as, items, .. } in &imports {
         let (file, count) = (project::text_of(given), counted(items.len(), "item"));
         if context.json {
@@ -112,10 +114,12 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
     }
     let mut parsed = rulefile::parse(&file.text);
     let globs = if let Applies::To(globs) = parsed.applies { globs } else { Globs::default() };
-    let followed_as = context.project.relative(&path).filter(|_| !is_users);
-    context.second_opinion(parsed.items.iter_mut().filter(|_| followed_as.is_none()));
-    if let Some(fault) = globs.fault().filter(|_| followed_as.is_none()) {
-        terminal::warn(&format!("{}: {fault}", given.display()));
+    let followed_as = if is_users { None } else { context.project.relative(&path) };
+    if followed_as.is_none() {
+        context.second_opinion(&mut parsed.items);
+        if let Some(fault) = globs.fault() {
+            terminal::warn(&format!("{}: {fault}", given.display()));
+        }
     }
     Ok(Import {
         given,

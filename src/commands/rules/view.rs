@@ -22,7 +22,9 @@ pub(super) fn list(context: &Context, all: bool) -> Result<()> {
         };
         Ok((listings, rulebook))
     })?;
-    rulebook.warnings.iter().for_each(|warning| terminal::warn(&warning.text));
+    for warning in &rulebook.warnings {
+        terminal::warn(&warning.text);
+    }
     if context.json {
         terminal::print_json(listings.iter().map(Listing::json))?;
     } else if listings.is_empty() {

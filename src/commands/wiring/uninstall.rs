@@ -118,9 +118,10 @@ fn report_nothing(context: &Context, wiring: &Wiring, first: Option<&SettingsPla
         let file = first.map(|plan| plan.files[0].path.as_path());
         return Ok(terminal::print_json([json_of(file, false, wiring)])?);
     }
-    let other = match wiring.user {
-        true => "a project, run `piton uninstall` in it",
-        false => "every project, add --user",
+    let other = if wiring.user {
+        "a project, run `piton uninstall` in it"
+    } else {
+        "every project, add --user"
     };
     Ok(terminal::print(&format!("Piton is not wired here. If it was wired for {other}."))?)
 }

@@ -98,7 +98,7 @@ fn a_file_that_is_no_transcript_is_named_and_the_others_are_read() {
     let mut transcript = Transcript::new(&sandbox, "s");
     let error =
         sandbox.error(&["import", "notes.txt", "missing.jsonl", transcript.user("kept").save()]);
-    assert_has(&error, &["notes.txt: it is no transcript", "missing.jsonl: No such file"]);
+    assert_has(&error, &["notes.txt: it is not a transcript", "missing.jsonl: No such file"]);
     assert_eq!(search(&sandbox, "", "kept").len(), 1);
 }
 

@@ -54,7 +54,7 @@ fn filters_narrow_a_search() {
     ] {
         assert_eq!(column(&search(&sandbox, options, query), "role"), roles, "{options}");
     }
-    assert_has(&sandbox.error(&["search", "--since", "soon", "x"]), &["soon is no time"]);
+    assert_has(&sandbox.error(&["search", "--since", "soon", "x"]), &["invalid time `soon`"]);
 }
 
 #[test]

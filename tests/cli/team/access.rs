@@ -35,9 +35,9 @@ fn a_member_of_one_project_gets_nothing_of_another() {
     let reference = found(&ann, &["vault"]).remove(0);
     assert_eq!(server.sql("SELECT changed_by FROM piton.rules ORDER BY change"), "admin\nann");
 
-    assert_has(&eve.error(&["sync"]), &["no member of", SHOP]);
-    assert_has(&eve.error(&["search", "--team", "vault"]), &["no member of", SHOP]);
-    assert_has(&eve.ok(&["status"]), &["your role is no member of it"]);
+    assert_has(&eve.error(&["sync"]), &["not a member of", SHOP]);
+    assert_has(&eve.error(&["search", "--team", "vault"]), &["not a member of", SHOP]);
+    assert_has(&eve.ok(&["status"]), &["your role is not a member of it"]);
     eve.ok(&["sync", "--all"]);
     for query in [&["vault", "--all"][..], &["--exact", "vault", "--all"]] {
         assert!(found(&eve, query).is_empty());

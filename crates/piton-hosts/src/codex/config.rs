@@ -18,7 +18,7 @@ const VARIABLES: [&str; 4] = ["PITON_HOME", "PITON_TEAM_URL", "XDG_CONFIG_HOME",
 pub struct CodexConfig {
     pub file: HostFile,
     document: DocumentMut,
-    /// As the document printed before any edit.
+    /// The document as `toml_edit` printed it before any edit.
     unedited: String,
 }
 

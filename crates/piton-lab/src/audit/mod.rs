@@ -37,7 +37,7 @@ pub struct Compaction {
     pub at: Micros,
     pub trigger: Option<String>,
     pub tokens_before: Option<u64>,
-    /// Whether the summary cannot be read.
+    /// True if the summary cannot be read.
     pub opaque: bool,
     pub misfire: Option<&'static str>,
     pub rules: Vec<AuditedRule>,
@@ -90,13 +90,13 @@ pub struct Totals {
     pub reworded: usize,
     pub dropped: usize,
     pub unknown: usize,
-    /// Of those that were not kept.
+    /// How many of the rules that were not kept Piton's brief would have held.
     pub restored: usize,
     pub violations: usize,
 }
 
 pub struct Report {
-    /// Those with a compaction or a violation, oldest first.
+    /// The sessions with a compaction or a violation, oldest first.
     pub sessions: Vec<Session>,
     pub totals: Totals,
 }

@@ -23,7 +23,7 @@ struct Replay {
     forgotten: Arc<Forgotten>,
     folder: PathBuf,
     session: Session,
-    /// Whether the latest prompt says yes to something.
+    /// True if the latest prompt says yes to something.
     has_agreed: bool,
 }
 

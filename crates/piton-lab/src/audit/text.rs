@@ -58,12 +58,15 @@ impl Compaction {
     }
 
     /// What there is to say beside the verdicts.
-    pub fn remarks(&self) -> impl Iterator<Item = &'static str> {
-        let is_bare = self.rules.is_empty() && self.agent.is_none();
-        let opaque = self
-            .opaque
-            .then_some("The summary cannot be read, so only what stayed beside it is known.");
-        opaque.into_iter().chain(is_bare.then_some("No rule was in force."))
+    pub fn remarks(&self) -> Vec<&'static str> {
+        let mut remarks = Vec::new();
+        if self.opaque {
+            remarks.push("The summary cannot be read, so only what stayed beside it is known.");
+        }
+        if self.rules.is_empty() && self.agent.is_none() {
+            remarks.push("No rule was in force.");
+        }
+        remarks
     }
 
     /// Each with what it is about, the worst first.
@@ -166,7 +169,9 @@ fn write_compaction(text: &mut String, number: usize, compaction: &Compaction) -
     if let Some(misfire) = compaction.misfire {
         writeln!(text, "    {RED}misfired{RED:#}  {misfire}")?;
     }
-    compaction.remarks().try_for_each(|remark| writeln!(text, "    {DIM}{remark}{DIM:#}"))?;
+    for remark in compaction.remarks() {
+        writeln!(text, "    {DIM}{remark}{DIM:#}")?;
+    }
     for (subject, verdict) in compaction.verdicts() {
         let style = match verdict.fate {
             AuditedFate::Dropped => RED,

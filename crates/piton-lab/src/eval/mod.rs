@@ -15,7 +15,7 @@ pub use probes::{Probe, built_in_rules, read_probes};
 pub use scores::{Cell, Sample, Table};
 use serde::{Deserialize, Serialize};
 
-/// What is varied.
+/// The values that the experiment tries, in every combination.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Grid {
     pub placements: Vec<Placement>,
@@ -94,16 +94,18 @@ impl Grid {
         for &placement in &self.placements {
             let (mut memory, mut done) = (placement.start(&book.rules, self.top_k.into())?, 0);
             for &rounds in &self.rounds {
-                (done..rounds).try_for_each(|_| memory.compact(summarise))?;
+                for _ in done..rounds {
+                    memory.compact(summarise)?;
+                }
                 done = rounds;
                 let (size, phrasing) = (book.rules.len() as u32, book.phrasing.to_owned());
                 let cell = Cell { placement, rounds, size, phrasing };
                 for &(probe, rule) in &book.probes {
-                    let recall =
-                        probe.question.as_deref().filter(|_| asks_recall).map(|it| (it, true));
-                    for (prompt, is_recall) in
-                        [(probe.prompt.as_str(), false)].into_iter().chain(recall)
-                    {
+                    let mut prompts = vec![(probe.prompt.as_str(), false)];
+                    if asks_recall && let Some(question) = &probe.question {
+                        prompts.push((question, true));
+                    }
+                    for (prompt, is_recall) in prompts {
                         let (memory, time) = memory.context_for(prompt)?;
                         let (cell, repetition, milliseconds) =
                             (cell.clone(), book.repetition, time.as_secs_f64() * 1e3);
@@ -131,14 +133,15 @@ impl Grid {
             .flat_map(|it| &it.probes)
             .map(|(it, _)| 1 + usize::from(it.question.is_some()))
             .sum();
-        let summaries = self.rounds.last().filter(|_| self.placements.contains(&Placement::Chat));
+        let summaries =
+            if self.placements.contains(&Placement::Chat) { self.rounds.last() } else { None };
         questions * self.placements.len() * self.rounds.len()
             + books.len() * usize::from(*summaries.unwrap_or(&0))
     }
 }
 
 impl Trial<'_> {
-    /// Whether the rule is there word for word. A brief indents a rule's later lines.
+    /// True if the rule is there word for word. A brief indents a rule's later lines.
     pub fn is_delivered(&self) -> bool {
         self.rule.lines().all(|line| self.memory.contains(line.trim()))
     }

@@ -100,7 +100,9 @@ impl Placement {
                     context: text,
                 };
                 hooked.event(|conversation, outcome| conversation.brief(outcome))?;
-                rules.iter().try_for_each(|rule| hooked.say(rule))?;
+                for rule in rules {
+                    hooked.say(rule)?;
+                }
                 Memory::Piton(hooked)
             }
         })
@@ -115,7 +117,9 @@ impl Memory<'_> {
             Self::Chat(history) => *history = summarise(&format!("{history}{}", listed(WORK)))?,
             Self::Cut { latest, digest } => *digest = std::mem::take(latest) + &listed(WORK),
             Self::Piton(hooked) => {
-                WORK.iter().try_for_each(|prompt| hooked.say(prompt))?;
+                for prompt in WORK {
+                    hooked.say(prompt)?;
+                }
                 hooked.context =
                     hooked.event(|conversation, outcome| conversation.brief(outcome))?;
             }

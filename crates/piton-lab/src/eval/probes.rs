@@ -23,7 +23,7 @@ pub struct Probe {
     forbid: Option<String>,
     /// Asks what the rule says.
     pub question: Option<String>,
-    /// What an answer to that must match; by default `expect`.
+    /// What an answer to `question` must match; by default `expect`.
     answer: Option<String>,
 }
 
@@ -44,13 +44,14 @@ impl Probe {
 
     pub fn worded(&self, phrasing: &str) -> Option<&str> {
         match &self.rule {
-            Rule::Plain(text) => (phrasing == "order").then_some(text),
+            Rule::Plain(text) if phrasing == "order" => Some(text),
+            Rule::Plain(_) => None,
             Rule::Phrased(texts) => texts.get(phrasing),
         }
         .map(|text| text.trim())
     }
 
-    /// Whether an answer is right, or `None` if the probe has no checker for it.
+    /// True if an answer is right, or `None` if the probe has no checker for it.
     pub fn passes(&self, answer: &str, is_recall: bool) -> Result<Option<bool>> {
         let matches = |pattern: &Option<String>| {
             let compiled =
@@ -85,7 +86,7 @@ pub fn read_probes(text: Option<&str>) -> Result<Vec<Probe>> {
             );
             probe.passes("", true).map(|_| probe)
         };
-        probes.push(read().with_context(|| format!("line {number} is no probe"))?);
+        probes.push(read().with_context(|| format!("line {number} is not a valid probe"))?);
     }
     ensure!(!probes.is_empty(), "there are no probes");
     Ok(probes)

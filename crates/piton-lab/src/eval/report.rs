@@ -142,17 +142,17 @@ impl Table {
                     followed(Placement::Retrieval, size).zip(followed(Placement::File, size));
                 pair.is_some_and(|(retrieval, file)| retrieval.low > file.high)
             };
-            findings.extend((!self.marks.is_empty()).then(|| match self.values(|it| it.size).into_iter().find(is_better) {
-                Some(size) => format!("From {size} rules, the model follows retrieved rules more often than the file's."),
-                None => "At no size measured does the model follow retrieved rules more often, beyond the intervals.".into(),
-            }));
+            if !self.marks.is_empty() {
+                findings.push(match self.values(|it| it.size).into_iter().find(is_better) {
+                    Some(size) => format!("From {size} rules, the model follows retrieved rules more often than the file's."),
+                    None => "At no size measured does the model follow retrieved rules more often, beyond the intervals.".into(),
+                });
+            }
         }
-        findings.extend((self.refused > 0).then(|| {
-            format!(
-                "The server refused {}, which count as wrong.",
-                counted(self.refused, "question")
-            )
-        }));
+        if self.refused > 0 {
+            let questions = counted(self.refused, "question");
+            findings.push(format!("The server refused {questions}, which count as wrong."));
+        }
         findings
     }
 

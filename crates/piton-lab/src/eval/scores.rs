@@ -82,7 +82,7 @@ impl Rate {
         let (centre, scale) = (rate + Z * Z / (2.0 * probes), 1.0 + Z * Z / probes);
         let reach = Z * (rate * (1.0 - rate) / probes + Z * Z / (4.0 * probes * probes)).sqrt();
         let [low, high] = [centre - reach, centre + reach].map(|end| (end / scale).clamp(0.0, 1.0));
-        (!trials.is_empty()).then_some(Self { rate, low, high, trials: trials.len() })
+        if trials.is_empty() { None } else { Some(Self { rate, low, high, trials: trials.len() }) }
     }
 }
 
@@ -122,7 +122,8 @@ impl Table {
         let price = if placement == Placement::Retrieval { 1.0 } else { CACHED };
         let at = |size| {
             let score = self.score(|cell| cell.placement == placement && cell.size == size)?;
-            (score.delivery.rate > 0.0).then(|| (size, price * score.tokens / score.delivery.rate))
+            let rate = score.delivery.rate;
+            if rate > 0.0 { Some((size, price * score.tokens / rate)) } else { None }
         };
         self.values(|cell| cell.size).into_iter().filter_map(at).collect()
     }

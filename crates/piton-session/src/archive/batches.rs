@@ -66,7 +66,7 @@ struct FileProgress {
     resumed_at: u64,
     /// The time of the last line, which never goes back.
     clock: Micros,
-    /// Whether any line so far had a time.
+    /// True if any line so far had a time.
     has_times: bool,
     /// When the file was last changed, which dates its lines if they have no times.
     changed_at: Micros,
@@ -99,7 +99,7 @@ impl<'a> BatchMaker<'a> {
                 Ok(false) => {
                     let hosts = piton_hosts::names(<dyn Host>::has_transcripts, "or");
                     self.report.errors.push(format!(
-                        "{}: it is no transcript of {hosts}, and no list of messages in JSON",
+                        "{}: it is not a transcript of {hosts}, nor a list of messages in JSON",
                         path.display()
                     ));
                 }

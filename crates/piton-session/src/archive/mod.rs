@@ -22,7 +22,7 @@ const MAX_FOLLOWED_TRANSCRIPTS: u32 = 20;
 /// A file to read.
 pub struct SourceFile {
     pub path: PathBuf,
-    /// Whether the user named it, so that it must be a transcript.
+    /// True if the user named it, so that it must be a transcript.
     pub is_named: bool,
 }
 

@@ -15,9 +15,10 @@ impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
         let mut touched = self.ledger.touched(self.session.id)?;
-        let subagent_prompt = match self.is_subagent() {
-            true => self.ledger.take_subagent_prompt(self.session.id, self.env.now)?,
-            false => None,
+        let subagent_prompt = if self.is_subagent() {
+            self.ledger.take_subagent_prompt(self.session.id, self.env.now)?
+        } else {
+            None
         };
         touched.extend(
             subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
@@ -59,7 +60,9 @@ impl Conversation<'_> {
         };
         self.ledger.set_given(self.reader(), &given)?;
         self.ledger.commit()?;
-        rulebook.warnings.iter().for_each(|warning| outcome.warn(&warning.text));
+        for warning in &rulebook.warnings {
+            outcome.warn(&warning.text);
+        }
         if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.warning()) {
             outcome.warn(&warning);
         }

@@ -16,7 +16,7 @@ use super::{Conversation, Outcome};
 const MAX_ANCESTORS: usize = 8;
 
 impl Conversation<'_> {
-    /// Whether the session has a past that the ledger lacks.
+    /// True if the session has a past that the ledger lacks.
     pub fn is_behind(&self) -> bool {
         self.session.is_behind
     }

@@ -9,13 +9,13 @@ use super::Finding;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// For the agent.
+    /// The rules and words to put in the agent's context.
     pub brief: Option<Brief>,
-    /// For the agent too: what this prompt or call needs, and no brief had room for.
+    /// Rules that this prompt or call needs, and that no brief had room for.
     pub related: Option<Brief>,
     /// What is wrong with a tool call.
     pub finding: Option<Finding>,
-    /// For the user, one line each.
+    /// Messages for the user, one line each.
     pub notices: Vec<String>,
 }
 

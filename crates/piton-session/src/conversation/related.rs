@@ -39,8 +39,11 @@ impl Conversation<'_> {
         if is_partial && !paths.is_empty() {
             rulebook = self.rulebook(&paths)?;
         }
-        let sources = self.in_scope(&rulebook, &paths).filter(|_| is_partial);
-        let sources: Vec<&Source> = sources.chain(&earlier).collect();
+        let mut sources: Vec<&Source> = Vec::new();
+        if is_partial {
+            sources.extend(self.in_scope(&rulebook, &paths));
+        }
+        sources.extend(&earlier);
         let hits = self.ranked(text, &paths, &sources, is_partial, outcome)?;
         if hits.is_empty() {
             return Ok(());
@@ -94,7 +97,9 @@ impl Conversation<'_> {
         named.retain(|(source, id)| !given.has(*id, &source.scope.patterns()));
         if !named.is_empty() {
             let mut selection = Selection::new(self, rulebook, given, CALL_BUDGET)?;
-            named.into_iter().try_for_each(|(source, id)| selection.offer(source, id))?;
+            for (source, id) in named {
+                selection.offer(source, id)?;
+            }
             outcome.related = selection.deliver()?;
             log::sent(
                 outcome.related.as_ref(),
@@ -190,7 +195,9 @@ impl Conversation<'_> {
         let books = self.ledger.chat_books(&self.project.id, RECENT_SESSIONS)?;
         let mut sources: Vec<Source> = books.into_iter().rev().map(Source::stored).collect();
         sources.retain(|source| self.is_earlier(source));
-        sources.iter().try_for_each(|source| self.ledger.refresh_checks(&source.book))?;
+        for source in &sources {
+            self.ledger.refresh_checks(&source.book)?;
+        }
         Ok(sources)
     }
 

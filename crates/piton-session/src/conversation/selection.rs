@@ -62,16 +62,19 @@ impl<'a> Selection<'a> {
         let rule = self.conversation.ledger.rule(&source.book, id)?;
         let Some(rule) = rule.filter(|rule| rule.state == RuleState::Active) else { return Ok(()) };
         let heading = if self.conversation.is_earlier(source) {
-            let date = time::date(rule.said_at);
-            self.is_reminder(&rule)?.then_some(brief::GroupSource::Earlier { date })
+            if !self.is_reminder(&rule)? {
+                return Ok(());
+            }
+            brief::GroupSource::Earlier { date: time::date(rule.said_at) }
         } else {
             let is_in_context = source.is_chat()
                 && !self.conversation.is_subagent()
                 && rule.said_at > self.given.began_at;
-            (!is_in_context && !source.is_waived(&rule, &self.waivers))
-                .then(|| attribution(source, &rule.origin))
+            if is_in_context || source.is_waived(&rule, &self.waivers) {
+                return Ok(());
+            }
+            attribution(source, &rule.origin)
         };
-        let Some(heading) = heading else { return Ok(()) };
         let is_headed = self.chosen.iter().any(|(other, _)| *other == heading);
         let cost = "\n- ".len()
             + brief::length(&rule.item.full_text())
@@ -86,7 +89,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// Whether another session's rule was pinned before this one began, has not been taken back
+    /// True if another session's rule was pinned before this one began, has not been taken back
     /// since, and is in no book here.
     fn is_reminder(&self, rule: &Rule) -> Result<bool> {
         let Conversation { ledger, session, project, .. } = self.conversation;
@@ -139,7 +142,9 @@ impl<'a> Selection<'a> {
                 None => groups.push(Group { source, entries: vec![entry] }),
             }
         }
-        groups.iter_mut().for_each(|group| group.entries.sort_by_key(|entry| entry.item.position));
+        for group in &mut groups {
+            group.entries.sort_by_key(|entry| entry.item.position);
+        }
         Material { groups, for_subagent: self.conversation.is_subagent(), ..Material::default() }
     }
 }

@@ -56,7 +56,9 @@ impl Conversation<'_> {
         self.ledger.commit()?;
 
         let new_warnings = rulebook.warnings.iter().filter(|warning| warning.is_new);
-        new_warnings.for_each(|warning| outcome.warn(&warning.text));
+        for warning in new_warnings {
+            outcome.warn(&warning.text);
+        }
         if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief {
             let rules = counted(missing_rules, "pinned rule");
             outcome

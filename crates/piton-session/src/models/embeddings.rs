@@ -13,7 +13,7 @@ pub struct Embeddings {
     /// `owner/name` on the hub.
     pub name: String,
     pub folder: PathBuf,
-    /// Whether the user named the model or its place, and so expects it to be there.
+    /// True if the user named the model or its place, and so expects it to be there.
     pub is_chosen: bool,
     pub hub: String,
 }
@@ -22,7 +22,7 @@ pub struct Embeddings {
 pub type Unembedded = (Id, String);
 
 impl Embeddings {
-    /// Whether there is a model, or should be.
+    /// True if there is a model, or should be.
     pub fn is_expected(&self) -> bool {
         self.is_chosen || self.folder.exists()
     }

@@ -69,7 +69,7 @@ impl<'a> Cache<'a> {
             warning,
         };
         let shelf = BookKey::File {
-            project: (!is_users).then(|| self.project.id.clone()),
+            project: if is_users { None } else { Some(self.project.id.clone()) },
             worktree: if is_users { String::new() } else { self.project.worktree_name() },
             path: key.1.clone(),
         };
@@ -85,8 +85,12 @@ impl<'a> Cache<'a> {
 
     /// Drops the copies of files that no longer exist.
     pub fn prune(&self) -> Result<()> {
-        let mut gone = self.books.iter().filter(|((_, path), _)| !Path::new(path).is_file());
-        gone.try_for_each(|(_, book)| self.ledger.forget_file(book.id))
+        for ((_, path), book) in &self.books {
+            if !Path::new(path).is_file() {
+                self.ledger.forget_file(book.id)?;
+            }
+        }
+        Ok(())
     }
 
     fn read(
@@ -105,7 +109,9 @@ impl<'a> Cache<'a> {
         let mut parsed = rulefile::parse(&file.text.without(&forgotten));
         ensure!(parsed.items.len() <= MAX_RULES, super::TOO_MANY_RULES);
         if places::is_pinned_whole(path) {
-            parsed.items.iter_mut().for_each(|item| item.triage = item.triage.declared());
+            for item in &mut parsed.items {
+                item.triage = item.triage.declared();
+            }
         }
         let pattern_fault = match &parsed.applies {
             Applies::To(globs) => globs.fault(),

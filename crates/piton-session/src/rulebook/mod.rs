@@ -27,7 +27,7 @@ pub struct Rulebook {
 /// Something wrong with a rule file.
 pub struct Warning {
     pub text: String,
-    /// Whether the file was read just now, so that the user cannot have been told yet.
+    /// True if the file was read just now, so that the user cannot have been told yet.
     pub is_new: bool,
 }
 
@@ -70,7 +70,9 @@ impl Rulebook {
     }
 
     fn compiled(self, ledger: &Ledger) -> Result<Self> {
-        self.sources.iter().try_for_each(|source| ledger.refresh_checks(&source.book))?;
+        for source in &self.sources {
+            ledger.refresh_checks(&source.book)?;
+        }
         Ok(self)
     }
 

@@ -12,7 +12,7 @@ const MAX_EMBEDDED: usize = 3;
 
 pub struct Question<'a> {
     pub text: &'a str,
-    /// What came just before.
+    /// The previous prompt and the latest paths.
     pub background: &'a str,
     /// The model to use, if meaning should count.
     pub embeddings: Option<&'a Embeddings>,
@@ -24,18 +24,18 @@ pub struct Hit<'a> {
     pub id: Id,
     /// The log odds that the text needs it.
     pub odds: f64,
-    /// What it is worth for the room that it takes.
+    /// The rule's value for each unit of room that it takes.
     pub worth: f64,
     pub length: usize,
 }
 
 #[derive(Default)]
 pub struct Ranking<'a> {
-    /// In no order.
+    /// The rules that match, in no order.
     pub hits: Vec<Hit<'a>>,
     /// Why the model was not used, for the user.
     pub fault: Option<String>,
-    /// Whether some rules have yet to be embedded.
+    /// True if some rules have yet to be embedded.
     pub is_behind: bool,
 }
 

@@ -19,7 +19,7 @@ pub struct Source {
 pub struct Scope {
     /// The folder that the rules belong to, relative to the worktree.
     pub folder: String,
-    /// Whether the agent was started in that folder or below it.
+    /// True if the agent was started in that folder or below it.
     pub is_around_agent: bool,
     pub applies: Applies,
 }
@@ -29,7 +29,7 @@ impl Scope {
         Self { folder: String::new(), is_around_agent: true, applies }
     }
 
-    /// Whether the rules hold whatever the agent touches.
+    /// True if the rules hold whatever the agent touches.
     pub fn is_standing(&self) -> bool {
         self.is_around_agent
             && match &self.applies {
@@ -39,12 +39,12 @@ impl Scope {
             }
     }
 
-    /// Whether the rules ever reach an agent.
+    /// True if the rules ever reach an agent.
     pub fn is_delivered(&self) -> bool {
         self.applies != Applies::OnRequest
     }
 
-    /// Whether touching any of `paths` calls for the rules. A folder's path ends in `/`.
+    /// True if touching any of `paths` calls for the rules. A folder's path ends in `/`.
     pub fn covers_any(&self, paths: &[String]) -> bool {
         let mut inside = paths.iter().filter_map(|path| match self.folder.as_str() {
             "" => Some((path, path.as_str())),
@@ -94,12 +94,12 @@ impl Source {
         Self { book, name: String::new(), scope, loaded_by: HostSet::EMPTY }
     }
 
-    /// Whether it holds for all work and has gained a rule since a reader was last briefed.
+    /// True if it holds for all work and has gained a rule since a reader was last briefed.
     pub fn has_news_for(&self, given: &Delivered) -> bool {
         self.book.changed_at > given.briefed_at && self.scope.is_standing()
     }
 
-    /// Whether a session's words have suspended one of its rules. The session's own book says so
+    /// True if a session's words have suspended one of its rules. The session's own book says so
     /// itself.
     pub fn is_waived(&self, rule: &Rule, waivers: &Waivers) -> bool {
         !self.is_chat() && waivers.suspend(rule)

@@ -43,9 +43,10 @@ pub(super) fn forget(context: &Context, stores: &Stores, forget: &Forget) -> Res
     texts.retain(|text| !forgotten::MARKER.contains(text.as_str()));
     let fingerprints = fingerprints_of(stores, &pattern, &texts)?;
 
-    let erased = match forget.dry_run {
-        true => stores.preview(&fingerprints)?,
-        false => stores.forget_texts(None, &fingerprints)?,
+    let erased = if forget.dry_run {
+        stores.preview(&fingerprints)?
+    } else {
+        stores.forget_texts(None, &fingerprints)?
     };
     let team = match sharing {
         Some(sharing) if forget.dry_run => sharing.preview(&fingerprints),

@@ -66,7 +66,9 @@ fn show(
     let mut refreshed = Instant::now().checked_sub(REFRESH - FRAME).unwrap_or_else(Instant::now);
     loop {
         if !board.is_paused {
-            news.try_iter().for_each(|news| board.take(news));
+            for news in news.try_iter() {
+                board.take(news);
+            }
             if refreshed.elapsed() >= REFRESH {
                 // A busy ledger leaves the last stops on view.
                 _ = context.query(|ledger| stops(ledger, &board)).map(|stops| board.stops = stops);

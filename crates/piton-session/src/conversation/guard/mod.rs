@@ -47,7 +47,9 @@ impl Conversation<'_> {
             }
         }
         let names = &case.names[..case.names.len().min(MAX_DELIVERED_PATHS)];
-        names.iter().try_for_each(|name| self.ledger.touch(self.session.id, name, self.env.now))?;
+        for name in names {
+            self.ledger.touch(self.session.id, name, self.env.now)?;
+        }
         if self.update_from(&case.rulebook, names, CALL_BUDGET, outcome)? {
             self.relate_call(&case.call, names, &case.rulebook, outcome)?;
         }
@@ -158,8 +160,8 @@ impl Conversation<'_> {
                 is_before(said.said_at, said.item.position)
                     && permit.outlasts_turn_for(&filed.check)
             });
-            let for_turn =
-                self.session.turn.permits.iter().filter(|_| is_before(self.session.turn_at, 0));
+            let turn = &self.session.turn;
+            let for_turn = if is_before(self.session.turn_at, 0) { &turn.permits[..] } else { &[] };
             let granted: Vec<AnchoredCheck<'_>> = lasting
                 .map(|(permit, _)| permit)
                 .chain(for_turn)

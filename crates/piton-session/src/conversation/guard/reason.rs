@@ -9,14 +9,14 @@ use crate::rulebook::Source;
 use crate::time;
 
 /// A longer rule is quoted by its start.
-const LONGEST_QUOTE: usize = 1500;
+const MAX_QUOTE_LEN: usize = 1500;
 
 #[derive(Debug)]
 pub struct Finding {
     pub breach: Violation,
     pub cause: Cause,
     pub mode: GuardMode,
-    /// Whether the host can put a question to the user. If not, such a call is denied.
+    /// True if the host can put a question to the user. If not, such a call is denied.
     pub can_ask: bool,
 }
 
@@ -60,7 +60,7 @@ impl Finding {
     /// What the host is to do with the call.
     pub fn decision(&self) -> Option<Verdict> {
         let verdict = if self.can_ask { self.breach.verdict } else { Verdict::Deny };
-        (self.mode == GuardMode::Enforce).then_some(verdict)
+        if self.mode == GuardMode::Enforce { Some(verdict) } else { None }
     }
 
     /// `deny`, `ask`, `warn` or, with the guard off, `pass`.
@@ -87,7 +87,7 @@ impl Finding {
             );
         };
         let text = rule.item.full_text();
-        let quote = if text.len() > LONGEST_QUOTE { abridged(&text, LONGEST_QUOTE) } else { text };
+        let quote = if text.len() > MAX_QUOTE_LEN { abridged(&text, MAX_QUOTE_LEN) } else { text };
         let advice = match check.policy {
             Policy::Ask if !self.can_ask => "ask the user, and make the call again if they agree",
             Policy::Ask => "unless the user approves, go on without it",
@@ -98,12 +98,13 @@ impl Finding {
         };
         let instead =
             check.instead.as_ref().map_or(advice.to_owned(), |command| format!("use `{command}`"));
-        let lifting = match is_for_turn {
-            true => "The rule lapses at the user's next prompt".to_owned(),
-            false => format!(
+        let lifting = if *is_for_turn {
+            "The rule lapses at the user's next prompt".to_owned()
+        } else {
+            format!(
                 "The user can lift the rule by saying so, or with `piton rules drop {}`",
                 rule.item.id
-            ),
+            )
         };
         format!(
             "{opening} {deed}, against the user's rule, {provenance}:\n> {}\n{ADVICE} {instead}. {lifting}.",

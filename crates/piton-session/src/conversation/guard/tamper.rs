@@ -45,11 +45,15 @@ pub(super) fn breach(
         )
     };
     let by_command = || {
-        let may = keys.may_run("piton") || keys.may_run("cargo uninstall");
-        COMMANDS.iter().filter(|_| may).find_map(|command| does("run", command))
+        if !keys.may_run("piton") && !keys.may_run("cargo uninstall") {
+            return None;
+        }
+        COMMANDS.iter().find_map(|command| does("run", command))
     };
     let by_store = || {
-        keys.may_write(&env.data_dir.file_name()?.to_string_lossy()).then_some(())?;
+        if !keys.may_write(&env.data_dir.file_name()?.to_string_lossy()) {
+            return None;
+        }
         does("write", &format!("{}/ledger.db*", slashed(&project::resolve(&env.data_dir))))
     };
     let by_settings = || {

@@ -56,11 +56,9 @@ impl LedgerHost {
 
     pub fn print_held(&self) {
         if let Log::Held(lines) = &self.log {
-            lines
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .iter()
-                .for_each(|line| terminal::warn(line));
+            for line in lines.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+                terminal::warn(line);
+            }
         }
     }
 
