@@ -38,7 +38,11 @@ fn main() -> ExitCode {
                 return ExitCode::from(code);
             }
             terminal::error(&format!("{error:#}"));
-            if error.is::<commands::Unsafe>() { ExitCode::from(3) } else { ExitCode::FAILURE }
+            if error.is::<commands::RulesDoNotFit>() {
+                ExitCode::from(3)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }

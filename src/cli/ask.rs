@@ -16,7 +16,7 @@ Examples:
 
 The model is named by PITON_LLM_URL, PITON_LLM_MODEL and PITON_LLM_KEY. Without one, the best
 search hits are printed.")]
-pub struct Asking {
+pub struct AskArgs {
     /// The question
     pub question: String,
     /// Ask about a text file, not this project's history; - is standard input
@@ -29,12 +29,12 @@ pub struct Asking {
     #[arg(long)]
     pub all: bool,
     #[command(flatten)]
-    pub limits: Limiting,
+    pub limits: LimitArgs,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
-pub struct Limiting {
+pub struct LimitArgs {
     /// Turns of the model that writes the scripts
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(2..))]
     max_turns: u32,
@@ -64,7 +64,7 @@ pub struct Limiting {
     concurrency: u8,
 }
 
-impl Limiting {
+impl LimitArgs {
     pub fn limits(&self) -> Limits {
         Limits {
             turns: self.max_turns,

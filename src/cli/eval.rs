@@ -14,7 +14,7 @@ Examples:
 
 Lists are separated by commas. With --behaviour, the defaults are 2 rounds, 50 rules and the first
 phrasing, and the model is named by PITON_LLM_URL, PITON_LLM_MODEL and PITON_LLM_KEY.")]
-pub struct Eval {
+pub struct EvalArgs {
     /// Where to write the tables, charts and answers
     #[arg(long, value_name = "FOLDER", default_value = "piton-eval")]
     pub out: PathBuf,

@@ -7,27 +7,27 @@ use clap::{ArgGroup, Args, Subcommand};
 use super::hosts::with_transcripts;
 
 #[derive(Subcommand)]
-pub enum History {
+pub enum HistoryCommand {
     #[command(about = format!("Archive transcripts of {}, or lists of messages", with_transcripts("or")))]
     #[command(after_help = "\
 Examples:
   piton import --all
   piton import session.jsonl runs/")]
-    Import(Import),
+    Import(ImportArgs),
     /// Find what was said or seen in this project's sessions
     #[command(after_help = "\
 Examples:
   piton search why the migration failed
   piton search --exact 'ECONNRESET' --role result --since 2d
   piton search --all --regex 'port \\d+'")]
-    Search(Search),
+    Search(SearchArgs),
     /// Print the whole original behind a reference
     #[command(after_help = "\
 Examples:
   piton show 7g2kq0m4xd
   piton show 7g2k --lines 120-160
   piton show 7g2k --around 2")]
-    Show(Show),
+    Show(ShowArgs),
     /// List the archived sessions, the latest first
     #[command(after_help = "\
 Example:
@@ -42,7 +42,7 @@ Example:
 Examples:
   piton outline
   piton outline 1f3c --turn 12")]
-    Outline(Outline),
+    Outline(OutlineArgs),
     /// Print a whole session
     #[command(after_help = "\
 Examples:
@@ -58,17 +58,17 @@ Examples:
   piton forget 7g2kq0m4xd
   piton forget --session 1f3c
   piton forget --exact hunter2 --dry-run")]
-    Forget(Forget),
+    Forget(ForgetArgs),
     /// Remove the oldest sessions from the archive
     #[command(after_help = "\
 Examples:
   piton gc --older-than 90d
   piton gc --max-size 500MB")]
-    Gc(Gc),
+    Gc(GcArgs),
 }
 
 #[derive(Args)]
-pub struct Import {
+pub struct ImportArgs {
     /// Files, or folders to look through
     #[arg(value_name = "FILE", required_unless_present = "all")]
     pub paths: Vec<PathBuf>,
@@ -81,7 +81,7 @@ pub struct Import {
 }
 
 #[derive(Args)]
-pub struct Syncing {
+pub struct SyncArgs {
     /// Also share the archived history
     #[arg(long)]
     pub archive: bool,
@@ -94,7 +94,7 @@ pub struct Syncing {
 }
 
 #[derive(Args, Default)]
-pub struct Search {
+pub struct SearchArgs {
     /// Words, unless --exact or --regex is given
     #[arg(required = true)]
     pub query: Vec<String>,
@@ -134,7 +134,7 @@ pub struct Search {
 }
 
 #[derive(Args)]
-pub struct Show {
+pub struct ShowArgs {
     /// The reference in a brief, a digest or a hit
     #[arg(value_name = "REF")]
     pub reference: String,
@@ -147,7 +147,7 @@ pub struct Show {
 }
 
 #[derive(Args, Default)]
-pub struct Outline {
+pub struct OutlineArgs {
     /// Its name, or the start of that; by default this project's latest
     pub session: Option<String>,
     /// Only this turn, with its calls
@@ -163,7 +163,7 @@ pub struct Outline {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("what").required(true))]
-pub struct Forget {
+pub struct ForgetArgs {
     /// The text behind a reference, wherever it occurs
     #[arg(value_name = "REF", group = "what")]
     pub reference: Option<String>,
@@ -189,7 +189,7 @@ pub struct Forget {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
-pub struct Gc {
+pub struct GcArgs {
     /// Those last active before a date, or longer ago than an age such as 90d
     #[arg(long, value_name = "WHEN", group = "limit")]
     pub older_than: Option<String>,

@@ -6,8 +6,8 @@ mod groups;
 pub mod history;
 pub mod hosts;
 pub mod proxy;
+mod proxy_flags;
 mod rules;
-mod tuning;
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand, V
 use piton_hosts::settings::SettingsScope;
 use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
-pub use rules::{Checks, Rules};
+pub use rules::{CheckFlags, RulesCommand};
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]
@@ -54,7 +54,7 @@ Examples:
   piton init --user         Every project, in ~/.claude/settings.json
   piton init --agent codex  Codex in every project, in ~/.codex
   piton init --dry-run      Print the settings that would be written")]
-    Init(Init),
+    Init(InitArgs),
     /// Take Piton out of the agents' settings; your rules are kept
     #[command(after_help = "\
 With --user and no --agent, it also undoes `piton enable`.
@@ -62,7 +62,7 @@ With --user and no --agent, it also undoes `piton enable`.
 Examples:
   piton uninstall
   piton uninstall --user --agent claude")]
-    Uninstall(Wiring),
+    Uninstall(WiringArgs),
     /// Show what compaction did to your rules in past sessions; needs no set-up
     #[command(after_help = "\
 Examples:
@@ -87,7 +87,7 @@ Example:
   piton doctor")]
     Doctor,
     /// Measure where a rule is best kept, across compactions and sizes of rulebook
-    Eval(eval::Eval),
+    Eval(eval::EvalArgs),
     /// Show whether Piton is wired, its rule files, the proxy's settings, and what is wrong
     #[command(after_help = "\
 Examples:
@@ -112,13 +112,13 @@ Examples:
   piton rules add \"use pnpm, not npm\"
   piton rules drop 3m6ms7mj7g"
     )]
-    Rules(Rules),
+    Rules(RulesCommand),
     /// Show the kind and score of each item of a file
     #[command(after_help = "\
 Examples:
   piton triage CLAUDE.md
   echo '{\"text\": \"no console logs!\"}' | piton triage --jsonl --source chat")]
-    Triage(Triaging),
+    Triage(TriageArgs),
     /// Set up the optional model that matches rules to prompts by meaning
     #[command(
         subcommand,
@@ -126,14 +126,14 @@ Examples:
 Example:
   piton model fetch"
     )]
-    Model(Model),
+    Model(ModelCommand),
     /// Say whether a call would be stopped in this project's latest session, and why
     #[command(after_help = "\
 Examples:
   piton check -- git push --force
   piton check -- 'cd web && npm install'
   piton check --write db/migrations/0042.sql")]
-    Check(Call),
+    Check(CallArgs),
     /// List the calls that were stopped in this project, and why
     #[command(after_help = "\
 Examples:
@@ -165,7 +165,7 @@ Examples:
 Examples:
   piton compact CLAUDE.md --ratio 0.5
   piton compact notes.md --budget 4000 > short.md")]
-    Compact(Compaction),
+    Compact(CompactArgs),
     /// Cut a file into parts by topic, each with every rule that concerns it
     ///
     /// Exits with 3 if a part's rules alone do not fit.
@@ -173,19 +173,19 @@ Examples:
 Examples:
   piton split policy.md --budget 4000
   piton split policy.md --budget 4000 --out parts")]
-    Split(Splitting),
+    Split(SplitArgs),
     #[command(flatten)]
-    Proxy(proxy::Proxy),
+    Proxy(proxy::ProxyCommand),
     #[command(flatten)]
-    History(history::History),
+    History(history::HistoryCommand),
     /// Exchange rules, and on request history, with the team's database at PITON_TEAM_URL
     #[command(after_help = "\
 Examples:
   piton sync
   piton sync --archive  Also share this project's history")]
-    Sync(history::Syncing),
+    Sync(history::SyncArgs),
     /// Answer a question about a history or a file of any length, with references
-    Ask(ask::Asking),
+    Ask(ask::AskArgs),
     /// Serve the archive and the rules to an agent, over MCP on standard input and output
     #[command(after_help = "\
 Example:
@@ -225,7 +225,7 @@ Example:
 }
 
 #[derive(Subcommand)]
-pub enum Model {
+pub enum ModelCommand {
     /// Download the model (90 MB) from the Hugging Face hub, and embed this project's rules
     #[command(after_help = "\
 Examples:
@@ -240,7 +240,7 @@ Example:
 }
 
 #[derive(Args)]
-pub struct Triaging {
+pub struct TriageArgs {
     /// The file; standard input if there is none
     pub file: Option<PathBuf>,
     /// Read lines of {"text": …}, and print one line of JSON for each
@@ -258,9 +258,9 @@ pub enum TextSource {
 }
 
 #[derive(Args)]
-pub struct Init {
+pub struct InitArgs {
     #[command(flatten)]
-    pub wiring: Wiring,
+    pub wiring: WiringArgs,
     #[arg(long, help = hosts::init_flag("mark Piton's hooks as trusted, instead of reviewing them there"))]
     pub trust: bool,
     #[arg(long, help = hosts::init_flag("also add a provider that goes through the proxy"))]
@@ -268,7 +268,7 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Wiring {
+pub struct WiringArgs {
     #[arg(long, value_parser = hosts::parser(|_| true), ignore_case = true)]
     #[arg(help = format!("By default, `init` wires {} and `uninstall` unwires all", default_host().name()))]
     pub agent: Option<&'static dyn Host>,
@@ -280,7 +280,7 @@ pub struct Wiring {
     pub dry_run: bool,
 }
 
-impl Wiring {
+impl WiringArgs {
     pub fn scope(&self) -> SettingsScope {
         if self.user { SettingsScope::User } else { SettingsScope::Project }
     }
@@ -288,7 +288,7 @@ impl Wiring {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("size").required(true))]
-pub struct Compaction {
+pub struct CompactArgs {
     /// The file, which is not changed; - is standard input
     pub file: PathBuf,
     /// The most characters to keep
@@ -300,7 +300,7 @@ pub struct Compaction {
 }
 
 #[derive(Args)]
-pub struct Splitting {
+pub struct SplitArgs {
     /// The file, which is not changed; - is standard input
     pub file: PathBuf,
     /// The most characters in a part
@@ -313,7 +313,7 @@ pub struct Splitting {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub struct Call {
+pub struct CallArgs {
     /// Check writing this file
     #[arg(long, value_name = "PATH")]
     pub write: Option<PathBuf>,

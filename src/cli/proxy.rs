@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-pub use super::tuning::Tuning;
+pub use super::proxy_flags::ProxyFlags;
 use crate::settings;
 
 #[derive(Subcommand)]
-pub enum Proxy {
+pub enum ProxyCommand {
     /// Run the proxy, which compacts any agent's history word for word
     #[command(after_help = "\
 Examples:
@@ -19,9 +19,9 @@ Examples:
         #[command(flatten)]
         instance: Instance,
         #[command(flatten)]
-        sharing: Sharing,
+        sharing: SharingArgs,
         #[command(flatten)]
-        tuning: Tuning,
+        flags: ProxyFlags,
     },
     /// Run a command behind a proxy of its own
     #[command(after_help = "\
@@ -33,7 +33,7 @@ Examples:
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
         #[command(flatten)]
-        tuning: Tuning,
+        flags: ProxyFlags,
     },
     /// Install the proxy as a user service, and point new shells at it
     #[command(after_help = "\
@@ -50,7 +50,7 @@ Examples:
         #[arg(long)]
         no_env: bool,
         #[command(flatten)]
-        tuning: Tuning,
+        flags: ProxyFlags,
     },
     /// Remove the service, and its lines in the shell profile
     #[command(after_help = "\
@@ -80,12 +80,12 @@ Examples:
 Examples:
   piton stats
   piton stats --days 7 --price 5 --cache-read 0.05")]
-    Stats(Pricing),
+    Stats(StatsArgs),
 }
 
 /// Without either flag, a proxy only takes the team's rules and erasures.
 #[derive(Args)]
-pub struct Sharing {
+pub struct SharingArgs {
     /// Send the team's database this project's cut plans, prompts and archive
     #[arg(long, conflicts_with_all = ["private", "shadow"])]
     pub share_history: bool,
@@ -104,7 +104,7 @@ pub struct Instance {
 }
 
 #[derive(Args)]
-pub struct Pricing {
+pub struct StatsArgs {
     /// Only the last N days
     #[arg(long, value_name = "N")]
     pub days: Option<u16>,

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, Subcommand};
 #[derive(Args)]
 #[command(group = ArgGroup::new("check").multiple(true))]
 #[command(next_help_heading = "Explicit checks, in place of those from the rule's words")]
-pub struct Checks {
+pub struct CheckFlags {
     /// Stop writing to these paths; each of the four can be repeated
     #[arg(long, value_name = "GLOB", group = "check")]
     pub no_write: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Checks {
 }
 
 #[derive(Subcommand)]
-pub enum Rules {
+pub enum RulesCommand {
     /// Save a rule for every session in this project
     #[command(after_help = "\
 Examples:
@@ -51,7 +51,7 @@ Examples:
         #[arg(long = "path", value_name = "GLOB")]
         paths: Vec<String>,
         #[command(flatten)]
-        checks: Checks,
+        checks: CheckFlags,
     },
     /// List the rules in force: saved, in rule files, and said in this project's sessions
     #[command(after_help = "\

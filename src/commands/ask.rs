@@ -15,14 +15,14 @@ use serde_json::json;
 
 use super::Context;
 use super::history::Passages;
-use crate::cli::ask::{Asking, remedy};
+use crate::cli::ask::{AskArgs, remedy};
 use crate::environment;
 use crate::terminal::{self, ID};
 
 const MAX_HITS: usize = 5;
 const HIT_WIDTH: usize = 400;
 
-pub(super) fn run(context: &Context, asking: &Asking) -> Result<()> {
+pub(super) fn run(context: &Context, asking: &AskArgs) -> Result<()> {
     let question = Masked::exactly(asking.question.trim());
     ensure!(!question.is_empty(), "the question is empty");
     let history = history(context, asking)?;
@@ -62,7 +62,7 @@ pub(super) fn sandbox_program() -> Result<impl Fn() -> Command + Send + Sync + '
     })
 }
 
-fn history(context: &Context, asking: &Asking) -> Result<Box<dyn History>> {
+fn history(context: &Context, asking: &AskArgs) -> Result<Box<dyn History>> {
     Ok(match &asking.file {
         Some(file) => Box::new(read_file(file)?),
         None => Box::new(Passages::of(context, asking.session.as_deref(), asking.all)?),

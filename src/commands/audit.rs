@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_hosts::transcript;
-use piton_lab::audit::{self, Report, Session};
+use piton_lab::audit::{self, AuditReport, AuditedSession};
 use piton_session::archive::{self, SourceFile};
 use piton_session::text_file;
 use rayon::prelude::*;
@@ -47,7 +47,7 @@ pub(super) fn run(
     };
     let sources = Vec::from_iter(sources.into_iter().filter(is_log));
     let (sessions, errors) = replay_all(&sources, &context.env.data_dir);
-    let report = Report::new(sessions, sources.len() - errors.len());
+    let report = AuditReport::new(sessions, sources.len() - errors.len());
 
     let is_printed = page.as_deref() == Some(Path::new("-"));
     if errors.len() == sources.len() && !errors.is_empty() {
@@ -78,14 +78,14 @@ fn holds_something_else(path: &Path) -> bool {
 }
 
 /// The sessions, and why a file that was named gave none.
-fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<Session>, Vec<String>) {
+fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<AuditedSession>, Vec<String>) {
     let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
     let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
         let is_due = *is_named || transcript::may_be_compacted(path)?;
         if is_due { audit::replay(path, data_dir).map(Some) } else { Ok(None) }
     };
-    let replayed: Vec<Result<Option<Session>>> = sources.par_iter().map(replay).collect();
+    let replayed: Vec<Result<Option<AuditedSession>>> = sources.par_iter().map(replay).collect();
     drop(bar);
     let (mut sessions, mut errors) = (Vec::new(), Vec::new());
     for (SourceFile { path, is_named }, result) in sources.iter().zip(replayed) {

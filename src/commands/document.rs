@@ -13,7 +13,7 @@ use piton_session::{project, text_file};
 use serde_json::json;
 
 use super::Context;
-use crate::cli::{Compaction, Splitting};
+use crate::cli::{CompactArgs, SplitArgs};
 use crate::terminal::{self, counted};
 
 /// More than `text_file` accepts, so that it is the one to refuse an endless input.
@@ -21,20 +21,20 @@ const MAX_BYTES: u64 = 16 * 1024 * 1024;
 
 /// The budget cannot hold the rules. It has an exit code of its own.
 #[derive(Debug)]
-pub struct Unsafe {
+pub struct RulesDoNotFit {
     problem: String,
     safe_budget: usize,
 }
 
-impl fmt::Display for Unsafe {
+impl fmt::Display for RulesDoNotFit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Unsafe: {}; `--budget {}` would be safe", self.problem, self.safe_budget)
     }
 }
 
-impl error::Error for Unsafe {}
+impl error::Error for RulesDoNotFit {}
 
-pub(super) fn compact(context: &Context, compaction: &Compaction) -> Result<()> {
+pub(super) fn compact(context: &Context, compaction: &CompactArgs) -> Result<()> {
     compaction.budget.map(ensure_budget).transpose()?;
     let ratio = compaction.ratio.unwrap_or(1.0);
     ensure!(
@@ -60,7 +60,7 @@ pub(super) fn compact(context: &Context, compaction: &Compaction) -> Result<()> 
     // A reader that closes the pipe early must not turn Unsafe into success.
     if missing > 0 {
         let (rules, room) = (counted(missing, "rule"), counted(budget, "character"));
-        bail!(Unsafe { problem: format!("{rules} did not fit in {room}"), safe_budget });
+        bail!(RulesDoNotFit { problem: format!("{rules} did not fit in {room}"), safe_budget });
     }
     if text.is_empty() && !source.as_str().is_empty() {
         terminal::note("the file has no rules, and nothing else in it fits the budget");
@@ -68,8 +68,8 @@ pub(super) fn compact(context: &Context, compaction: &Compaction) -> Result<()> 
     Ok(printed?)
 }
 
-pub(super) fn split(context: &Context, splitting: &Splitting) -> Result<()> {
-    let Splitting { file, budget, out } = splitting;
+pub(super) fn split(context: &Context, splitting: &SplitArgs) -> Result<()> {
+    let SplitArgs { file, budget, out } = splitting;
     ensure_budget(*budget)?;
     let source = read(file)?;
     let parts =
@@ -79,7 +79,7 @@ pub(super) fn split(context: &Context, splitting: &Splitting) -> Result<()> {
             let problem = format!(
                 "the item in line {line} and the rules that govern it do not fit in {room}"
             );
-            Unsafe { problem, safe_budget }
+            RulesDoNotFit { problem, safe_budget }
         })?;
     if parts.is_empty() {
         terminal::note("the file has no items, so there are no parts");

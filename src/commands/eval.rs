@@ -10,20 +10,20 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_core::{Masked, rulefile};
 use piton_lab::eval::{
-    self, Answer, Book, Examiner, Grid, Placement, Probe, Sample, Table, charts,
+    self, Grid, ModelClient, Placement, Probe, RuleSet, Sample, SavedAnswer, Table, charts,
 };
 use piton_session::{project, text_file};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::cli::eval::Eval;
+use crate::cli::eval::EvalArgs;
 use crate::terminal;
 
 /// Without a model, a host's summary is the worst case.
 const SCRIPTED_SUMMARY: &str = "The user and the assistant worked on the project.";
 
-pub(super) fn run(context: &Context, eval: &Eval) -> Result<()> {
+pub(super) fn run(context: &Context, eval: &EvalArgs) -> Result<()> {
     let own = eval.probes.as_deref().map(read).transpose()?;
     let probes = eval::read_probes(own.as_ref().map(Masked::as_str))
         .with_context(|| format!("cannot use {}", origin(eval.probes.as_deref())))?;
@@ -67,7 +67,7 @@ fn read(path: &Path) -> Result<Masked> {
     Ok(file.text)
 }
 
-fn grid(eval: &Eval, probes: &[Probe]) -> Result<Grid> {
+fn grid(eval: &EvalArgs, probes: &[Probe]) -> Result<Grid> {
     fn or<T: Clone + Ord>(given: &[T], default: &[T]) -> Vec<T> {
         Vec::from_iter(BTreeSet::from_iter(
             if given.is_empty() { default } else { given }.iter().cloned(),
@@ -106,7 +106,7 @@ fn progress(steps: usize) -> ProgressBar {
     ProgressBar::new(steps as u64).with_finish(ProgressFinish::AndClear)
 }
 
-fn offline(grid: &Grid, books: &[Book<'_>]) -> Result<Table> {
+fn offline(grid: &Grid, books: &[RuleSet<'_>]) -> Result<Table> {
     let bar = progress(books.len());
     let samples = books.par_iter().with_max_len(1).map(|book| {
         let mut samples = Vec::new();
@@ -121,7 +121,12 @@ fn offline(grid: &Grid, books: &[Book<'_>]) -> Result<Table> {
 }
 
 /// Each answer is saved as it comes, since it may have cost money.
-fn examine(context: &Context, eval: &Eval, grid: &Grid, books: &[Book<'_>]) -> Result<Vec<Answer>> {
+fn examine(
+    context: &Context,
+    eval: &EvalArgs,
+    grid: &Grid,
+    books: &[RuleSet<'_>],
+) -> Result<Vec<SavedAnswer>> {
     let endpoint = context
         .env
         .judge
@@ -137,7 +142,7 @@ fn examine(context: &Context, eval: &Eval, grid: &Grid, books: &[Book<'_>]) -> R
         "{} has the answers of an earlier run; give another --out",
         path.display()
     );
-    let examiner = Examiner::new(endpoint.chat(), &endpoint.model)?;
+    let examiner = ModelClient::new(endpoint.chat(), &endpoint.model)?;
     let mut file = fs::create_dir_all(&eval.out)
         .and_then(|()| File::create_new(&path))
         .with_context(|| format!("cannot write {}", path.display()))?;
@@ -154,7 +159,7 @@ fn examine(context: &Context, eval: &Eval, grid: &Grid, books: &[Book<'_>]) -> R
     Ok(answers)
 }
 
-fn saved_answers(path: &Path) -> Result<Vec<Answer>> {
+fn saved_answers(path: &Path) -> Result<Vec<SavedAnswer>> {
     let mut answers = Vec::new();
     for (number, line) in (1..).zip(BufReader::new(text_file::open(path)?).lines()) {
         let line = line?;
@@ -169,9 +174,9 @@ fn saved_answers(path: &Path) -> Result<Vec<Answer>> {
     Ok(answers)
 }
 
-fn marked(answers: Vec<Answer>, probes: &[Probe]) -> Result<Table> {
+fn marked(answers: Vec<SavedAnswer>, probes: &[Probe]) -> Result<Table> {
     let mut table = Table::default();
-    for Answer { sample, is_recall, answer, .. } in answers {
+    for SavedAnswer { sample, is_recall, answer, .. } in answers {
         let probe = probes.iter().find(|probe| probe.id == sample.probe);
         let probe = probe.with_context(|| {
             format!("no probe has the id {}; give the run's --probes", sample.probe)

@@ -11,11 +11,11 @@ use piton_store::GuardMode;
 use serde_json::json;
 
 use super::Context;
-use crate::cli::Call;
+use crate::cli::CallArgs;
 use crate::environment;
 use crate::terminal::{self, BOLD, DIM, ID, abridged, inert};
 
-pub(super) fn check(context: &Context, call: &Call) -> Result<()> {
+pub(super) fn check(context: &Context, call: &CallArgs) -> Result<()> {
     let (tool, input) = match (&call.write, &call.read, call.command.as_slice()) {
         (Some(path), ..) => {
             ("Write", ToolInput::Files(vec![(FileEffect::Put, slashed(path), None)]))

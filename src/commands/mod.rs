@@ -23,7 +23,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-pub use document::Unsafe;
+pub use document::RulesDoNotFit;
 use piton_hosts::settings::SetupContext;
 use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;

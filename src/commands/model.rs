@@ -9,15 +9,15 @@ use piton_session::rulebook::Rulebook;
 use serde_json::json;
 
 use super::Context;
-use crate::cli::Model;
+use crate::cli::ModelCommand;
 use crate::terminal::{self, counted};
 
 /// Each batch is saved by itself, so that hooks can use it and never wait long for the store.
 const BATCH: usize = 128;
 
-pub(super) fn run(context: &Context, command: &Model) -> Result<()> {
+pub(super) fn run(context: &Context, command: &ModelCommand) -> Result<()> {
     let embeddings = &context.env.embeddings;
-    if matches!(command, Model::Fetch) && embeddings.load().is_err() {
+    if matches!(command, ModelCommand::Fetch) && embeddings.load().is_err() {
         let bar = bar("{msg:18} {wide_bar} {bytes}/{total_bytes}")?;
         let mut show = |file: &str, done: u64, total: Option<u64>| {
             bar.set_message(file.to_owned());

@@ -8,8 +8,8 @@ use piton_store::Ledger;
 
 use super::Context;
 use crate::cli::Command;
-use crate::cli::history::History;
-use crate::cli::proxy::Proxy;
+use crate::cli::history::HistoryCommand;
+use crate::cli::proxy::ProxyCommand;
 
 /// True if the command needs the project's id, for which the ledger is opened or created.
 pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
@@ -27,10 +27,12 @@ pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
         | Command::Hook { .. } => false,
         // It finds its project by itself.
         Command::Mcp => false,
-        Command::Proxy(command) => matches!(command, Proxy::Serve { .. } | Proxy::Run { .. }),
+        Command::Proxy(command) => {
+            matches!(command, ProxyCommand::Serve { .. } | ProxyCommand::Run { .. })
+        }
         // These must not make a data folder where there is none.
         Command::Brief { .. } => has_ledger(),
-        Command::History(History::Import(import)) if import.background => has_ledger(),
+        Command::History(HistoryCommand::Import(import)) if import.background => has_ledger(),
         Command::Sync(syncing) if syncing.background => has_ledger(),
         _ => true,
     }

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use super::rules::{self, Listing};
 use super::sync::Lag;
 use super::{Context, doctor};
-use crate::cli::proxy::{Instance, Tuning};
+use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::terminal::{self, BOLD, DIM, counted};
 
 #[derive(Default, Serialize)]
@@ -34,16 +34,16 @@ struct Status {
     judge: Option<String>,
     sessions: usize,
     last_active: Option<String>,
-    files: Vec<RuleFile>,
+    files: Vec<RuleFileSummary>,
     /// The proxy, if there is any sign of one.
-    proxy: Option<Proxy>,
+    proxy: Option<ProxySummary>,
     /// How far this machine is behind the team, if there is one.
     team: Option<Lag>,
     problems: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Proxy {
+struct ProxySummary {
     address: String,
     running: bool,
     /// The settings in force, or else those that `piton serve` would start with.
@@ -51,7 +51,7 @@ struct Proxy {
 }
 
 #[derive(Serialize)]
-struct RuleFile {
+struct RuleFileSummary {
     file: String,
     paths: Vec<String>,
     /// `host`, `always`, `on-touch` or `on-request`.
@@ -114,12 +114,16 @@ fn check_proxy(context: &Context, instance: &Instance, status: &mut Status) -> R
             status.problems.push(format!("the proxy on {address} does not answer ({cause}); run `piton restart` or `piton serve`"));
             (
                 false,
-                crate::proxy::resolve::config(instance, &Tuning::default(), &context.env.data_dir)?
-                    .shown,
+                crate::proxy::resolve::config(
+                    instance,
+                    &ProxyFlags::default(),
+                    &context.env.data_dir,
+                )?
+                .shown,
             )
         }
     };
-    status.proxy = Some(Proxy { address, running, settings });
+    status.proxy = Some(ProxySummary { address, running, settings });
     Ok(())
 }
 
@@ -153,7 +157,7 @@ fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status
     status.enforced = listings.iter().filter(|listing| !listing.checks.is_empty()).count();
     status.sessions = sessions.len();
     status.last_active = sessions.first().map(|session| terminal::timestamp(session.active_at));
-    let describe = |source: &Source| RuleFile {
+    let describe = |source: &Source| RuleFileSummary {
         file: source.name.clone(),
         paths: source.scope.patterns(),
         delivery: match source.scope.applies {
@@ -181,7 +185,7 @@ fn describe(status: &Status) -> Result<String> {
         None => "built in".into(),
     };
     let proxy = match &status.proxy {
-        Some(Proxy { address, running: true, .. }) => format!("running on http://{address}"),
+        Some(ProxySummary { address, running: true, .. }) => format!("running on http://{address}"),
         _ => "not running".into(),
     };
     let mut text = String::new();
@@ -207,7 +211,7 @@ fn describe(status: &Status) -> Result<String> {
     if let Some(lag) = &status.team {
         writeln!(text, "{BOLD}{:9}{BOLD:#} {}", "Team", terminal::inert(&lag.describe()))?;
     }
-    if let Some(Proxy { running, settings, .. }) = &status.proxy {
+    if let Some(ProxySummary { running, settings, .. }) = &status.proxy {
         let heading =
             if *running { "The proxy's settings" } else { "What `piton serve` would start with" };
         writeln!(text, "\n{BOLD}{heading}{BOLD:#}")?;
@@ -224,7 +228,7 @@ fn describe(status: &Status) -> Result<String> {
     if !status.files.is_empty() {
         writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.files.len(), "rule file"))?;
     }
-    for RuleFile { file, paths, delivery } in &status.files {
+    for RuleFileSummary { file, paths, delivery } in &status.files {
         let how = match *delivery {
             "host" => format!("{} loads it", default_host().name()),
             "always" => "in every brief".into(),

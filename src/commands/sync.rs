@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Context;
-use crate::cli::history::Syncing;
+use crate::cli::history::SyncArgs;
 use crate::team;
 use crate::terminal::{self, counted, grouped};
 
@@ -39,7 +39,7 @@ pub struct Lag {
     pub is_outsider: bool,
 }
 
-pub(super) fn run(context: &Context, syncing: &Syncing) -> Result<()> {
+pub(super) fn run(context: &Context, syncing: &SyncArgs) -> Result<()> {
     if syncing.background {
         return in_background(context).inspect_err(|error| {
             faults::record(&context.env.data_dir, "sync", &error.to_string())

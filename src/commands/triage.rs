@@ -9,11 +9,11 @@ use piton_session::text_file;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::cli::{TextSource, Triaging};
+use crate::cli::{TextSource, TriageArgs};
 use crate::terminal::{self, DIM, abridged};
 
 #[derive(Deserialize)]
-struct Line {
+struct InputLine {
     text: String,
 }
 
@@ -32,7 +32,7 @@ impl TriageLine {
     }
 }
 
-pub(super) fn run(context: &Context, triaging: &Triaging) -> Result<()> {
+pub(super) fn run(context: &Context, triaging: &TriageArgs) -> Result<()> {
     let file = triaging.file.as_deref().unwrap_or(Path::new("-"));
     let items_of = |text: &Masked| -> Result<Vec<Item>> {
         let mut items = match triaging.source {
@@ -51,7 +51,7 @@ pub(super) fn run(context: &Context, triaging: &Triaging) -> Result<()> {
             let line = line.with_context(|| format!("line {number}"))?;
             let line = line.trim_start_matches('\u{feff}').trim();
             if !line.is_empty() {
-                let Line { text } = serde_json::from_str(line)
+                let InputLine { text } = serde_json::from_str(line)
                     .with_context(|| format!("line {number} is not {{\"text\": \"…\"}}"))?;
                 let items = items_of(&Masked::new(text.trim()))?;
                 terminal::print_json([TriageLine::new(weightiest(&items), None)])?;

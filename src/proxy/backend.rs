@@ -25,7 +25,7 @@ pub enum Log {
     Held(Mutex<Vec<String>>),
 }
 
-pub struct LedgerHost {
+pub struct LedgerBackend {
     env: Environment,
     /// Where the proxy was started. Sessions without hooks get this project's saved rules.
     project: Project,
@@ -35,7 +35,7 @@ pub struct LedgerHost {
     replica: Option<Arc<Replica>>,
 }
 
-impl LedgerHost {
+impl LedgerBackend {
     pub fn new(
         env: Environment,
         project: Project,
@@ -90,7 +90,7 @@ impl LedgerHost {
     }
 }
 
-impl Backend for LedgerHost {
+impl Backend for LedgerBackend {
     fn log(&self, level: LogLevel, line: &str) {
         const MAX_HELD: usize = 10;
         if level == LogLevel::Warning {

@@ -8,5 +8,5 @@ pub mod resolve;
 pub mod service;
 pub mod urls;
 
-pub use backend::{LedgerHost, Log};
-pub use record::{Record, Role};
+pub use backend::{LedgerBackend, Log};
+pub use record::{ProxyRecord, RecordKind};

@@ -36,13 +36,13 @@ pub fn has_block(path: &Path) -> bool {
 }
 
 /// A profile with another block, or with none, that has not been written yet.
-pub struct Edit {
+pub struct ProfileEdit {
     path: PathBuf,
     /// `None` if nothing changes.
     text: Option<Vec<u8>>,
 }
 
-impl Edit {
+impl ProfileEdit {
     /// No variables means no block.
     pub fn new(path: &Path, variables: &[(&str, String)]) -> Result<Self> {
         let old = match fs::read(path) {

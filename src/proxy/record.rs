@@ -7,7 +7,7 @@ use piton_session::text_file;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum RecordKind {
     /// Written by a proxy for as long as it runs.
     Running,
     /// Written by `enable`.
@@ -16,7 +16,7 @@ pub enum Role {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct ProxyRecord {
     /// The host and port.
     pub address: String,
     /// The shell profile that points at it.
@@ -27,12 +27,12 @@ pub struct Record {
     pub openai_path: Option<String>,
 }
 
-impl Record {
+impl ProxyRecord {
     pub fn at(address: String) -> Self {
         Self { address, ..Self::default() }
     }
 
-    pub fn read(data_dir: &Path, name: &str, role: Role) -> Option<Self> {
+    pub fn read(data_dir: &Path, name: &str, role: RecordKind) -> Option<Self> {
         serde_json::from_slice(&fs::read(path(data_dir, name, role)).ok()?).ok()
     }
 
@@ -48,21 +48,21 @@ impl Record {
         names
     }
 
-    pub fn write(&self, data_dir: &Path, name: &str, role: Role) -> io::Result<()> {
+    pub fn write(&self, data_dir: &Path, name: &str, role: RecordKind) -> io::Result<()> {
         piton_store::create_folder(data_dir)?;
         text_file::replace(&path(data_dir, name, role), &serde_json::to_vec(self)?)
     }
 
     /// A record that stays behind only makes `status` report a proxy that does not answer.
-    pub fn remove(data_dir: &Path, name: &str, role: Role) {
+    pub fn remove(data_dir: &Path, name: &str, role: RecordKind) {
         _ = fs::remove_file(path(data_dir, name, role));
     }
 }
 
-fn path(data_dir: &Path, name: &str, role: Role) -> PathBuf {
+fn path(data_dir: &Path, name: &str, role: RecordKind) -> PathBuf {
     let role = match role {
-        Role::Running => "running",
-        Role::Service => "service",
+        RecordKind::Running => "running",
+        RecordKind::Service => "service",
     };
     data_dir.join(if name.is_empty() {
         format!("{role}.json")

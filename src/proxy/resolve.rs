@@ -10,16 +10,16 @@ use piton_core::wire::UserTurns;
 use piton_proxy::{ProxyConfig, Upstream};
 use serde_json::{Map, Value};
 
-use crate::cli::proxy::{Instance, Tuning};
+use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::settings::{self, DEFAULT_PORT, Setting, SettingKind, SettingValue};
 
 /// The defaults that `--preset paper` replaces.
 static PAPER: [(&Setting, &str); 2] =
     [(&settings::THRESHOLD, "16000"), (&settings::THINKING_MAX_CHARS, "300")];
 
-pub fn config(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<ProxyConfig> {
-    let mut resolver = Resolver { tuning, preset: &[], shown: Map::new() };
-    if tuning.is_given(&settings::PRESET) && resolver.choice(&settings::PRESET)? == "paper" {
+pub fn config(instance: &Instance, flags: &ProxyFlags, data_dir: &Path) -> Result<ProxyConfig> {
+    let mut resolver = Resolver { flags, preset: &[], shown: Map::new() };
+    if flags.is_given(&settings::PRESET) && resolver.choice(&settings::PRESET)? == "paper" {
         resolver.preset = &PAPER;
     }
     // What the preset changes is shown, and the preset itself is not.
@@ -59,7 +59,7 @@ pub fn config(instance: &Instance, tuning: &Tuning, data_dir: &Path) -> Result<P
         shown: Map::new(),
     };
     ensure!(config.cut.threshold > 0, "the threshold must be above 0");
-    resolver.shown.insert("verbose".into(), tuning.verbose.into());
+    resolver.shown.insert("verbose".into(), flags.verbose.into());
     Ok(ProxyConfig { shown: resolver.shown, ..config })
 }
 
@@ -72,7 +72,7 @@ pub fn port(instance: &Instance) -> Result<Option<u16>> {
 }
 
 struct Resolver<'a> {
-    tuning: &'a Tuning,
+    flags: &'a ProxyFlags,
     preset: &'a [(&'a Setting, &'a str)],
     /// Each setting that was read, under its flag's name. `status` prints them in this order, and
     /// `enable` turns them back into flags.
@@ -83,7 +83,7 @@ impl Resolver<'_> {
     /// The flag, else a variable, else the file, else the preset, else the default.
     fn value(&self, setting: &Setting) -> SettingValue {
         let origin = format!("--{}", flag_name(setting));
-        if let Some(value) = self.tuning.get(setting) {
+        if let Some(value) = self.flags.get(setting) {
             return SettingValue { origin, text: value.to_string_lossy().into_owned() };
         }
         setting.given().unwrap_or_else(|| {
@@ -116,7 +116,7 @@ impl Resolver<'_> {
     }
 
     fn folder(&mut self, setting: &Setting) -> Result<Option<PathBuf>> {
-        let from_flag = self.tuning.get(setting).map(PathBuf::from);
+        let from_flag = self.flags.get(setting).map(PathBuf::from);
         let folder = from_flag.or_else(|| Some(setting.text()?.trim().into()));
         let folder = folder.map(std::path::absolute).transpose()?;
         self.show(setting, folder.as_deref().map(Path::to_string_lossy));

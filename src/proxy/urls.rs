@@ -5,14 +5,14 @@ use std::net::{Ipv4Addr, SocketAddr};
 use anyhow::{Result, anyhow};
 use piton_proxy::Upstream;
 
-use crate::cli::proxy::Tuning;
+use crate::cli::proxy::ProxyFlags;
 use crate::environment::variable;
 use crate::settings::{ANTHROPIC_UPSTREAM, OPENAI_UPSTREAM};
 
 /// Takes the base URLs that the user's programs have now as upstreams, where none is named.
 /// `is_own` tells the proxy's own address. Returns the path that OpenAI's base URL must keep.
 pub fn inherit_upstreams(
-    tuning: &mut Tuning,
+    flags: &mut ProxyFlags,
     is_own: impl Fn(&Upstream) -> bool,
 ) -> Result<String> {
     let current = |names: &[&str]| -> Result<Option<Upstream>> {
@@ -22,12 +22,12 @@ pub fn inherit_upstreams(
         let upstream = url.parse().map_err(|error| anyhow!("cannot use {name}: {error}"))?;
         Ok(if is_own(&upstream) { None } else { Some(upstream) })
     };
-    if !tuning.is_given(&ANTHROPIC_UPSTREAM)
+    if !flags.is_given(&ANTHROPIC_UPSTREAM)
         && let Some(base) = current(&["ANTHROPIC_BASE_URL"])?
     {
-        tuning.set(&ANTHROPIC_UPSTREAM, base.url().as_str());
+        flags.set(&ANTHROPIC_UPSTREAM, base.url().as_str());
     }
-    if tuning.is_given(&OPENAI_UPSTREAM) {
+    if flags.is_given(&OPENAI_UPSTREAM) {
         return Ok("/v1".into());
     }
     let Some(base) = current(&["OPENAI_BASE_URL", "OPENAI_API_BASE"])? else {
@@ -37,7 +37,7 @@ pub fn inherit_upstreams(
     let (mut url, path) = (base.url().clone(), base.url().path().trim_end_matches('/'));
     let (prefix, kept) = path.strip_suffix("/v1").map_or((path, ""), |prefix| (prefix, "/v1"));
     url.set_path(prefix);
-    tuning.set(&OPENAI_UPSTREAM, url.as_str());
+    flags.set(&OPENAI_UPSTREAM, url.as_str());
     Ok(kept.into())
 }
 

@@ -23,12 +23,12 @@ pub struct Disk<'a> {
     root: String,
     home: Option<String>,
     /// By the folder and depth that were walked.
-    listings: RefCell<HashMap<(String, Option<usize>), Listing>>,
+    listings: RefCell<HashMap<(String, Option<usize>), WalkResult>>,
     entries_left: Cell<usize>,
 }
 
 /// What a walk found.
-struct Listing {
+struct WalkResult {
     /// Sorted.
     paths: Vec<String>,
     /// False if the walk reached [`MAX_WALKED`].
@@ -54,7 +54,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Walks `folder`, down to `depth` levels below it.
-    fn walk(&self, folder: &Path, depth: Option<usize>) -> Listing {
+    fn walk(&self, folder: &Path, depth: Option<usize>) -> WalkResult {
         // From the top, so that a folder that is itself ignored is never entered.
         let wanted = folder.to_owned();
         let is_entered = move |entry: &ignore::DirEntry| {
@@ -75,7 +75,7 @@ impl<'a> Disk<'a> {
             walk.by_ref().take(budget).map(|entry| slashed(entry.path())).collect();
         self.entries_left.set(budget - paths.len());
         paths.sort_unstable();
-        Listing { paths, is_whole: walk.next().is_none() }
+        WalkResult { paths, is_whole: walk.next().is_none() }
     }
 }
 
@@ -135,7 +135,7 @@ impl FileSystem for Disk<'_> {
         if listings.len() >= MAX_WALKS && !listings.contains_key(&key) {
             key = (self.root.clone(), None);
         }
-        let Listing { paths, is_whole } = listings
+        let WalkResult { paths, is_whole } = listings
             .entry(key)
             .or_insert_with_key(|(folder, depth)| self.walk(Path::new(folder), *depth));
         let prefix = format!("{}/", folder.trim_end_matches('/'));

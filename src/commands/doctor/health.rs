@@ -8,7 +8,7 @@ use piton_session::faults::{self, Fault};
 use piton_store::{Ledger, Micros};
 
 use super::Context;
-use crate::cli::proxy::{Instance, Tuning};
+use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::commands::sync::Lag;
 use crate::commands::{LOCK_TIMEOUT, proxy};
 use crate::terminal::{self, counted};
@@ -31,8 +31,8 @@ pub(super) fn store(context: &Context, diagnostics: &mut Diagnostics) -> bool {
 
 /// Asks each proxy on this machine that is recorded or that a host expects. Returns whether there is any.
 pub(super) fn proxies(context: &Context, urls: &[String], diagnostics: &mut Diagnostics) -> bool {
-    let (instance, tuning) = (Instance::default(), Tuning::default());
-    if let Err(error) = crate::proxy::resolve::config(&instance, &tuning, &context.env.data_dir) {
+    let (instance, flags) = (Instance::default(), ProxyFlags::default());
+    if let Err(error) = crate::proxy::resolve::config(&instance, &flags, &context.env.data_dir) {
         diagnostics.error("settings", Severity::Problem, &error);
     }
     let local =

@@ -13,7 +13,7 @@ use piton_session::rulebook::{self, Rulebook, Scope, Source};
 use piton_store::BookKey;
 
 use super::Context;
-use crate::commands::rules::{self, Listing, Reach};
+use crate::commands::rules::{self, Listing, RuleReach};
 use crate::terminal::{abridged, counted, grouped};
 
 /// Rule files that cost more than this in every request get a warning.
@@ -86,7 +86,7 @@ fn at_risk(
             );
         }
     }
-    let said = Vec::from_iter(pinned.iter().filter(|listing| listing.reach == Reach::Session));
+    let said = Vec::from_iter(pinned.iter().filter(|listing| listing.reach == RuleReach::Session));
     if let Some(Listing { rule, .. }) = said.last() {
         let text = format!(
             "{} of the latest session will end with it, such as \"{}\"",

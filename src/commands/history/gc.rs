@@ -5,11 +5,11 @@ use bytesize::ByteSize;
 use piton_store::{Archive, Stores};
 use serde_json::json;
 
-use crate::cli::history::Gc;
+use crate::cli::history::GcArgs;
 use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::terminal::{self, counted};
 
-pub(super) fn run(context: &Context, gc: &Gc) -> Result<()> {
+pub(super) fn run(context: &Context, gc: &GcArgs) -> Result<()> {
     let before = gc.older_than.as_deref().map(|time| context.time(time)).transpose()?;
     let stores = Stores::open(&context.env.data_dir, LOCK_TIMEOUT)?;
     let erased = stores.collect(before, gc.max_size.map(|size| size.as_u64()))?;

@@ -6,11 +6,11 @@ use piton_hosts::transcript;
 use piton_session::archive;
 use serde_json::json;
 
-use crate::cli::history::Import;
+use crate::cli::history::ImportArgs;
 use crate::commands::Context;
 use crate::terminal::{self, counted, grouped};
 
-pub(super) fn run(context: &Context, import: &Import) -> Result<()> {
+pub(super) fn run(context: &Context, import: &ImportArgs) -> Result<()> {
     let Context { env, project, .. } = context;
     let hosts = if import.all { transcript::folders(&env.user) } else { Vec::new() };
     let paths = [import.paths.clone(), hosts].concat();

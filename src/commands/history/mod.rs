@@ -21,19 +21,19 @@ use serde_json::{Value, json};
 
 use super::projects::ProjectFolders;
 use super::{Context, LOCK_TIMEOUT};
-use crate::cli::history::History;
+use crate::cli::history::HistoryCommand;
 use crate::terminal;
 
-pub(super) fn run(context: &Context, command: History) -> Result<()> {
+pub(super) fn run(context: &Context, command: HistoryCommand) -> Result<()> {
     match command {
-        History::Import(import) => import::run(context, &import),
-        History::Search(search) => search::run(context, &search),
-        History::Show(show) => show::run(context, &show),
-        History::Sessions { all } => sessions::list(context, all),
-        History::Outline(outline) => outline::run(context, &outline),
-        History::Export { session } => sessions::export(context, session.as_deref()),
-        History::Forget(forget) => forget::run(context, &forget),
-        History::Gc(gc) => gc::run(context, &gc),
+        HistoryCommand::Import(import) => import::run(context, &import),
+        HistoryCommand::Search(search) => search::run(context, &search),
+        HistoryCommand::Show(show) => show::run(context, &show),
+        HistoryCommand::Sessions { all } => sessions::list(context, all),
+        HistoryCommand::Outline(outline) => outline::run(context, &outline),
+        HistoryCommand::Export { session } => sessions::export(context, session.as_deref()),
+        HistoryCommand::Forget(forget) => forget::run(context, &forget),
+        HistoryCommand::Gc(gc) => gc::run(context, &gc),
     }
 }
 

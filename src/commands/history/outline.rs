@@ -8,7 +8,7 @@ use piton_core::history::outline::{OutlineLevel, OutlineNode, Step, outline};
 use piton_store::{Archive, ArchivedEntry, Filter};
 use serde::Serialize;
 
-use crate::cli::history::Outline;
+use crate::cli::history::OutlineArgs;
 use crate::commands::Context;
 use crate::terminal::{self, abridged, counted};
 
@@ -40,7 +40,7 @@ pub(in crate::commands) struct Row {
     model_summary: Option<String>,
 }
 
-pub(super) fn run(context: &Context, wanted: &Outline) -> Result<()> {
+pub(super) fn run(context: &Context, wanted: &OutlineArgs) -> Result<()> {
     let (session, rows) = rows(context, wanted)?;
     Ok(if context.json {
         terminal::print_json(&rows)
@@ -49,7 +49,10 @@ pub(super) fn run(context: &Context, wanted: &Outline) -> Result<()> {
     }?)
 }
 
-pub(in crate::commands) fn rows(context: &Context, wanted: &Outline) -> Result<(String, Vec<Row>)> {
+pub(in crate::commands) fn rows(
+    context: &Context,
+    wanted: &OutlineArgs,
+) -> Result<(String, Vec<Row>)> {
     let archive = context.fresh_archive()?;
     let session = context.session_named(&archive, wanted.session.as_deref())?;
     let roles = Role::ALL.into_iter().filter(|&role| role != Role::Aside).collect();

@@ -8,7 +8,7 @@ use piton_core::search::{Pattern, Query};
 use piton_store::{Filter, Hit};
 
 use super::{json_of, label_of};
-use crate::cli::history::Search;
+use crate::cli::history::SearchArgs;
 use crate::commands::Context;
 use crate::team;
 use crate::terminal::{self, DIM, ID};
@@ -16,7 +16,7 @@ use crate::terminal::{self, DIM, ID};
 const DEFAULT_WORD_HITS: usize = 20;
 const DEFAULT_PATTERN_HITS: usize = 1000;
 
-pub(super) fn run(context: &Context, search: &Search) -> Result<()> {
+pub(super) fn run(context: &Context, search: &SearchArgs) -> Result<()> {
     let is_pattern = search.exact || search.regex;
     let limit =
         search.limit.unwrap_or(if is_pattern { DEFAULT_PATTERN_HITS } else { DEFAULT_WORD_HITS });
@@ -56,7 +56,7 @@ pub(super) fn run(context: &Context, search: &Search) -> Result<()> {
 
 pub(in crate::commands) fn find(
     context: &Context,
-    search: &Search,
+    search: &SearchArgs,
     limit: usize,
 ) -> Result<Vec<Hit>> {
     let query = search.query.join(" ");

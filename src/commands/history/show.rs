@@ -11,7 +11,7 @@ use piton_team::Found;
 use serde_json::json;
 
 use super::{json_of, label_of};
-use crate::cli::history::Show;
+use crate::cli::history::ShowArgs;
 use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::{team, terminal};
 
@@ -33,7 +33,7 @@ impl Shown {
     }
 }
 
-pub(super) fn run(context: &Context, show: &Show) -> Result<()> {
+pub(super) fn run(context: &Context, show: &ShowArgs) -> Result<()> {
     for shown in find(context, show)? {
         if context.json {
             let mut json =
@@ -60,7 +60,7 @@ pub(super) fn run(context: &Context, show: &Show) -> Result<()> {
 /// The text, among its neighbours.
 pub(in crate::commands) fn find(
     context: &Context,
-    Show { reference, lines, around }: &Show,
+    ShowArgs { reference, lines, around }: &ShowArgs,
 ) -> Result<Vec<Shown>> {
     let unknown =
         || format!("nothing has the reference {reference}; for a rule, use `piton rules show`");

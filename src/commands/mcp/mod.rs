@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::history::{self, Passages, label_of};
 use super::{Context, ask, rules};
-use crate::cli::history::{Outline, Search, Show};
+use crate::cli::history::{OutlineArgs, SearchArgs, ShowArgs};
 
 const INSTRUCTIONS: &str = "Piton keeps the whole history of this project's sessions, including what compaction \
     removed from your context. Use `search` to find an earlier message or tool result and `read` to get it whole, \
@@ -94,7 +94,7 @@ impl Server {
             "search" => self.search(given, page),
             "read" => {
                 let around = given.around.unwrap_or(0).min(MAX_NEIGHBOURS);
-                let wanted = Show {
+                let wanted = ShowArgs {
                     reference: given.reference.context("give a ref")?,
                     lines: given.lines,
                     around,
@@ -105,8 +105,11 @@ impl Server {
                 ))
             }
             "outline" => {
-                let wanted =
-                    Outline { session: given.session, turn: given.turn, ..Outline::default() };
+                let wanted = OutlineArgs {
+                    session: given.session,
+                    turn: given.turn,
+                    ..OutlineArgs::default()
+                };
                 let (session, rows) = history::outline::rows(context, &wanted)?;
                 page.of_history(&history::outline::describe(&session, &rows)?)
             }
@@ -125,7 +128,7 @@ impl Server {
             other => bail!("unknown mode `{other}`; use words, exact or regex"),
         };
         let (query, role) = (vec![query.context("give a query")?], Vec::from_iter(role));
-        let search = Search {
+        let search = SearchArgs {
             query,
             exact,
             regex,
@@ -136,7 +139,7 @@ impl Server {
             since,
             until,
             team: team == Some(true),
-            ..Search::default()
+            ..SearchArgs::default()
         };
         let end = page.number * HITS_PER_PAGE;
         let hits = history::search::find(&self.context, &search, end + 1)?;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::commands::Context;
-use crate::proxy::profile::{self, Edit};
+use crate::proxy::profile::{self, ProfileEdit};
 use crate::proxy::service::Service;
-use crate::proxy::{Record, Role};
+use crate::proxy::{ProxyRecord, RecordKind};
 
 /// One instance of the proxy.
 pub struct Enabled {
@@ -25,7 +25,7 @@ impl Enabled {
         let service = Service::named(name)?;
         let mut profiles = Vec::new();
         if name.is_empty() {
-            let record = Record::read(&context.env.data_dir, name, Role::Service);
+            let record = ProxyRecord::read(&context.env.data_dir, name, RecordKind::Service);
             let recorded = record.and_then(|record| record.profile);
             for path in [profile, recorded, profile::of_shell().ok()].into_iter().flatten() {
                 if !profiles.contains(&path) && profile::has_block(&path) {
@@ -42,7 +42,8 @@ impl Enabled {
 
     /// Every instance of which something is set up.
     pub fn all(context: &Context) -> Vec<Self> {
-        let names = [String::new()].into_iter().chain(Record::service_names(&context.env.data_dir));
+        let names =
+            [String::new()].into_iter().chain(ProxyRecord::service_names(&context.env.data_dir));
         let found = names.filter_map(|name| Self::find(context, &name, None).ok());
         found.filter(|enabled| enabled.files().next().is_some()).collect()
     }
@@ -55,12 +56,12 @@ impl Enabled {
     /// The profiles go first, so that a fault leaves no shell pointing at a closed port.
     pub fn remove(&self, context: &Context) -> Result<()> {
         for path in &self.profiles {
-            Edit::new(path, &[])?.save()?;
+            ProfileEdit::new(path, &[])?.save()?;
         }
         if let Some(service) = &self.service {
             service.uninstall()?;
         }
-        Record::remove(&context.env.data_dir, &self.name, Role::Service);
+        ProxyRecord::remove(&context.env.data_dir, &self.name, RecordKind::Service);
         Ok(())
     }
 

@@ -12,39 +12,40 @@ use piton_hosts::settings::ExpectedProxy;
 pub use serve::Exit;
 
 use super::Context;
-use crate::cli::proxy::{Instance, Proxy, Tuning};
-use crate::proxy::{Record, Role, resolve, urls};
+use crate::cli::proxy::{Instance, ProxyCommand, ProxyFlags};
+use crate::proxy::{ProxyRecord, RecordKind, resolve, urls};
 use crate::settings;
 
-pub(super) fn run(context: &Context, command: Proxy) -> Result<()> {
+pub(super) fn run(context: &Context, command: ProxyCommand) -> Result<()> {
     match command {
-        Proxy::Serve { instance, sharing, tuning } => {
-            serve::serve(context, &instance, &tuning, &sharing)
+        ProxyCommand::Serve { instance, sharing, flags } => {
+            serve::serve(context, &instance, &flags, &sharing)
         }
-        Proxy::Run { command, tuning } => serve::run(context, &command, tuning),
-        Proxy::Enable { instance, profile, no_env, tuning } => {
-            service::enable(context, &instance, profile, no_env, tuning)
+        ProxyCommand::Run { command, flags } => serve::run(context, &command, flags),
+        ProxyCommand::Enable { instance, profile, no_env, flags } => {
+            service::enable(context, &instance, profile, no_env, flags)
         }
-        Proxy::Disable { name, profile } => {
+        ProxyCommand::Disable { name, profile } => {
             service::disable(context, &name.unwrap_or_default(), profile)
         }
-        Proxy::Restart(instance) => service::restart(context, &instance),
-        Proxy::Watch(instance) => {
+        ProxyCommand::Restart(instance) => service::restart(context, &instance),
+        ProxyCommand::Watch(instance) => {
             let address =
                 locate(context, &instance)?.unwrap_or_else(|| local(settings::DEFAULT_PORT));
             watch::run(context, &address)
         }
-        Proxy::Stats(pricing) => stats::run(context, &pricing),
+        ProxyCommand::Stats(pricing) => stats::run(context, &pricing),
     }
 }
 
 /// The address of the proxy that is meant, if there is any sign of one.
 pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<String>> {
     let record = |role| {
-        Record::read(&context.env.data_dir, instance.name.as_deref().unwrap_or_default(), role)
+        ProxyRecord::read(&context.env.data_dir, instance.name.as_deref().unwrap_or_default(), role)
     };
-    let recorded =
-        record(Role::Running).or_else(|| record(Role::Service)).map(|record| record.address);
+    let recorded = record(RecordKind::Running)
+        .or_else(|| record(RecordKind::Service))
+        .map(|record| record.address);
     match (&instance.name, instance.port) {
         (_, Some(port)) => Ok(recorded
             .filter(|address| address.ends_with(&format!(":{port}")))
@@ -62,7 +63,7 @@ pub(super) fn expected(context: &Context) -> Result<ExpectedProxy> {
     let address = locate(context, &instance)?;
     let settings = match address.as_deref().map(crate::proxy::monitor::status) {
         Some(Ok(status)) => status.settings,
-        _ => resolve::config(&instance, &Tuning::default(), &context.env.data_dir)?.shown,
+        _ => resolve::config(&instance, &ProxyFlags::default(), &context.env.data_dir)?.shown,
     };
     Ok(ExpectedProxy {
         address: address.unwrap_or_else(|| local(settings::DEFAULT_PORT)),

@@ -9,10 +9,10 @@ use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{LogLevel, ProxyConfig, ProxyServer};
 use piton_team::Replica;
 
-use crate::cli::proxy::{Instance, Sharing, Tuning};
+use crate::cli::proxy::{Instance, ProxyFlags, SharingArgs};
 use crate::commands::Context;
 use crate::environment::variable;
-use crate::proxy::{LedgerHost, Log, Record, Role, resolve, urls};
+use crate::proxy::{LedgerBackend, Log, ProxyRecord, RecordKind, resolve, urls};
 use crate::{settings, team, terminal};
 
 /// The exit code of a command that `piton run` ran, which has said all there is to say.
@@ -30,11 +30,11 @@ impl std::error::Error for Exit {}
 pub(super) fn serve(
     context: &Context,
     instance: &Instance,
-    tuning: &Tuning,
-    sharing: &Sharing,
+    flags: &ProxyFlags,
+    sharing: &SharingArgs,
 ) -> Result<()> {
-    let config = checked(context, instance, tuning)?;
-    let log = Log::Printed(if tuning.verbose { LogLevel::Detail } else { LogLevel::News });
+    let config = checked(context, instance, flags)?;
+    let log = Log::Printed(if flags.verbose { LogLevel::Detail } else { LogLevel::News });
     let replica = join_team(context, &config, sharing)?;
     let (server, _, announcement) = start(context, &config, log, replica.clone())?;
     terminal::note(&format!(
@@ -64,7 +64,7 @@ pub(super) fn serve(
 fn join_team(
     context: &Context,
     config: &ProxyConfig,
-    sharing: &Sharing,
+    sharing: &SharingArgs,
 ) -> Result<Option<Arc<Replica>>> {
     ensure!(
         team::is_set() || !sharing.share_history,
@@ -79,17 +79,17 @@ fn join_team(
     )))
 }
 
-pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> Result<()> {
+pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) -> Result<()> {
     let (program, arguments) = words.split_first().context("name a command to run")?;
-    let openai_path = urls::inherit_upstreams(&mut tuning, |_| false)?;
-    if tuning.get(&settings::HOST).is_none() {
+    let openai_path = urls::inherit_upstreams(&mut flags, |_| false)?;
+    if flags.get(&settings::HOST).is_none() {
         // A variable or the file must not open this private proxy to other machines.
-        tuning.set(&settings::HOST, settings::HOST.default_text());
+        flags.set(&settings::HOST, settings::HOST.default_text());
     }
     let config =
-        resolve::config(&Instance { port: Some(0), name: None }, &tuning, &context.env.data_dir)?;
+        resolve::config(&Instance { port: Some(0), name: None }, &flags, &context.env.data_dir)?;
     let log =
-        if tuning.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
+        if flags.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
     let (server, host, announcement) = start(context, &config, log, None)?;
 
     let mut command = Command::new(program);
@@ -119,13 +119,13 @@ pub(super) fn run(context: &Context, words: &[OsString], mut tuning: Tuning) -> 
 pub(super) fn checked(
     context: &Context,
     instance: &Instance,
-    tuning: &Tuning,
+    flags: &ProxyFlags,
 ) -> Result<ProxyConfig> {
     ensure!(
         instance.name.is_none() || instance.port.is_some(),
         "a named instance needs a --port of its own"
     );
-    let config = resolve::config(instance, tuning, &context.env.data_dir)?;
+    let config = resolve::config(instance, flags, &context.env.data_dir)?;
     for upstream in [&config.anthropic, &config.openai] {
         ensure!(
             !urls::is_at(upstream, config.port),
@@ -140,31 +140,35 @@ fn start<'a>(
     config: &ProxyConfig,
     log: Log,
     replica: Option<Arc<Replica>>,
-) -> Result<(ProxyServer, Arc<LedgerHost>, Announcement<'a>)> {
+) -> Result<(ProxyServer, Arc<LedgerBackend>, RecordGuard<'a>)> {
     let host =
-        Arc::new(LedgerHost::new(context.env.clone(), context.project.clone(), log, replica));
+        Arc::new(LedgerBackend::new(context.env.clone(), context.project.clone(), log, replica));
     let server = ProxyServer::bind(config.clone(), host.clone())
         .with_context(|| format!("cannot listen on {}:{}", config.host, config.port))?;
     let address = urls::address(&config.host, server.address().port());
     // Without the record, other commands need `--port`. The proxy has warned of an unusable folder.
-    _ = Record::at(address.clone()).write(&context.env.data_dir, &config.name, Role::Running);
-    Ok((server, host, Announcement { context, name: config.name.clone(), address }))
+    _ = ProxyRecord::at(address.clone()).write(
+        &context.env.data_dir,
+        &config.name,
+        RecordKind::Running,
+    );
+    Ok((server, host, RecordGuard { context, name: config.name.clone(), address }))
 }
 
 /// Takes the proxy's record away again, unless a newer proxy has replaced it.
-struct Announcement<'a> {
+struct RecordGuard<'a> {
     context: &'a Context,
     name: String,
     address: String,
 }
 
-impl Drop for Announcement<'_> {
+impl Drop for RecordGuard<'_> {
     fn drop(&mut self) {
         let data_dir = &self.context.env.data_dir;
-        if Record::read(data_dir, &self.name, Role::Running)
+        if ProxyRecord::read(data_dir, &self.name, RecordKind::Running)
             .is_some_and(|record| record.address == self.address)
         {
-            Record::remove(data_dir, &self.name, Role::Running);
+            ProxyRecord::remove(data_dir, &self.name, RecordKind::Running);
         }
     }
 }

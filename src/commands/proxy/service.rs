@@ -10,12 +10,12 @@ use piton_session::project;
 use serde_json::{Value, json};
 
 use super::{Enabled, serve};
-use crate::cli::proxy::{Instance, Tuning};
+use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::commands::Context;
 use crate::environment::{self, variable};
-use crate::proxy::profile::{self, Edit};
+use crate::proxy::profile::{self, ProfileEdit};
 use crate::proxy::service::{Launch, Service};
-use crate::proxy::{Record, Role, monitor, resolve, urls};
+use crate::proxy::{ProxyRecord, RecordKind, monitor, resolve, urls};
 use crate::settings::{self, ANTHROPIC_UPSTREAM, OPENAI_UPSTREAM};
 use crate::terminal;
 
@@ -30,18 +30,18 @@ pub(super) fn enable(
     instance: &Instance,
     profile: Option<PathBuf>,
     no_env: bool,
-    mut tuning: Tuning,
+    mut flags: ProxyFlags,
 ) -> Result<()> {
     let (name, data_dir) = (instance.name.as_deref().unwrap_or_default(), &context.env.data_dir);
     let service = Service::named(name)?;
-    let old = Record::read(data_dir, name, Role::Service).unwrap_or_default();
+    let old = ProxyRecord::read(data_dir, name, RecordKind::Service).unwrap_or_default();
     let sets_variables = name.is_empty() && !no_env;
     let mut record = if sets_variables {
-        take_over_variables(instance, &mut tuning, &old)?
+        take_over_variables(instance, &mut flags, &old)?
     } else {
-        Record::default()
+        ProxyRecord::default()
     };
-    let config = serve::checked(context, instance, &tuning)?;
+    let config = serve::checked(context, instance, &flags)?;
     ensure!(config.port != 0, "a service needs a fixed --port");
     record.address = urls::address(&config.host, config.port);
     if record.address != old.address {
@@ -54,7 +54,7 @@ pub(super) fn enable(
         let path = std::path::absolute(
             profile.or(old.profile.clone()).map_or_else(profile::of_shell, Ok)?,
         )?;
-        edits.push(Edit::new(
+        edits.push(ProfileEdit::new(
             &path,
             &urls::base_urls(&record.address, record.openai_path.as_deref().unwrap_or("/v1")),
         )?);
@@ -64,11 +64,11 @@ pub(super) fn enable(
     if let Some(stale) =
         old.profile.as_ref().filter(|&stale| Some(stale) != record.profile.as_ref())
     {
-        edits.push(Edit::new(stale, &[])?);
+        edits.push(ProfileEdit::new(stale, &[])?);
     }
 
     service.install(&launch(&config)?)?;
-    record.write(data_dir, name, Role::Service)?;
+    record.write(data_dir, name, RecordKind::Service)?;
     for edit in &edits {
         edit.save()?;
     }
@@ -90,16 +90,20 @@ pub(super) fn enable(
 }
 
 /// The profile is about to replace the user's base URLs, so they become the upstreams.
-fn take_over_variables(instance: &Instance, tuning: &mut Tuning, old: &Record) -> Result<Record> {
+fn take_over_variables(
+    instance: &Instance,
+    flags: &mut ProxyFlags,
+    old: &ProxyRecord,
+) -> Result<ProxyRecord> {
     let port = resolve::port(instance)?.unwrap_or(settings::DEFAULT_PORT);
     let is_own = |upstream: &Upstream| {
         urls::is_at(upstream, port) || upstream.url().authority() == old.address
     };
-    let inherits_anthropic = !tuning.is_given(&ANTHROPIC_UPSTREAM);
-    let inherits_openai = !tuning.is_given(&OPENAI_UPSTREAM);
-    let path = urls::inherit_upstreams(tuning, is_own)?;
-    let inherited = |setting| tuning.get(setting).map(|url| url.to_string_lossy().into_owned());
-    let mut record = Record::default();
+    let inherits_anthropic = !flags.is_given(&ANTHROPIC_UPSTREAM);
+    let inherits_openai = !flags.is_given(&OPENAI_UPSTREAM);
+    let path = urls::inherit_upstreams(flags, is_own)?;
+    let inherited = |setting| flags.get(setting).map(|url| url.to_string_lossy().into_owned());
+    let mut record = ProxyRecord::default();
     if inherits_anthropic {
         record.anthropic_upstream =
             inherited(&ANTHROPIC_UPSTREAM).or(old.anthropic_upstream.clone());
@@ -111,10 +115,10 @@ fn take_over_variables(instance: &Instance, tuning: &mut Tuning, old: &Record) -
         };
     }
     if let Some(url) = &record.anthropic_upstream {
-        tuning.set(&ANTHROPIC_UPSTREAM, url);
+        flags.set(&ANTHROPIC_UPSTREAM, url);
     }
     if let Some(url) = &record.openai_upstream {
-        tuning.set(&OPENAI_UPSTREAM, url);
+        flags.set(&OPENAI_UPSTREAM, url);
     }
     Ok(record)
 }

@@ -7,13 +7,13 @@ use piton_core::cut::{CachePrices, Savings};
 use piton_store::Journal;
 use serde_json::json;
 
-use crate::cli::proxy::Pricing;
+use crate::cli::proxy::StatsArgs;
 use crate::commands::{Context, LOCK_TIMEOUT};
 use crate::terminal::{self, BOLD, counted, grouped};
 
 const DAY: i64 = 86_400_000_000;
 
-pub(super) fn run(context: &Context, pricing: &Pricing) -> Result<()> {
+pub(super) fn run(context: &Context, pricing: &StatsArgs) -> Result<()> {
     let mut savings = Savings::default();
     if Journal::exists_in(&context.env.data_dir) {
         let since = pricing.days.map_or(0, |days| context.env.now - i64::from(days) * DAY);

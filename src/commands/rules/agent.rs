@@ -5,7 +5,7 @@ use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked};
 use piton_store::{Filing, RuleOrigin};
 
-use super::listing::{self, Reach};
+use super::listing::{self, RuleReach};
 use super::{Context, view};
 
 const MAX_RULE_CHARS: usize = 1000;
@@ -22,7 +22,7 @@ pub fn for_agent(context: &Context) -> Result<String> {
     })?;
     let (mut text, mut heading) = (String::new(), String::new());
     for listing in &listings {
-        let place = if listing.reach == Reach::Session {
+        let place = if listing.reach == RuleReach::Session {
             "Said in the latest session".into()
         } else {
             view::place(listing)

@@ -7,9 +7,9 @@ use piton_session::project::remote;
 use piton_session::rulebook::Source;
 use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
-use super::listing::{self, Listing, Reach};
+use super::listing::{self, Listing, RuleReach};
 use super::{Context, reach, transfer};
-use crate::cli::Checks;
+use crate::cli::CheckFlags;
 use crate::commands::sync;
 use crate::team;
 use crate::terminal::{self, DIM, ID, abridged};
@@ -51,7 +51,7 @@ pub(super) fn add(
     text: &str,
     audience: Audience,
     paths: &[String],
-    checks: &Checks,
+    checks: &CheckFlags,
 ) -> Result<()> {
     let item = Item::declared(&Masked::new(text));
     ensure!(
@@ -72,8 +72,8 @@ pub(super) fn add(
     report(context, &[(saved, format!("Saved for {}:", audience.name()))])
 }
 
-fn basis_of(checks: &Checks) -> Result<CheckOrigin> {
-    let Checks { no_write, no_read, no_run, no_tool, ask, unenforced } = checks;
+fn basis_of(checks: &CheckFlags) -> Result<CheckOrigin> {
+    let CheckFlags { no_write, no_read, no_run, no_tool, ask, unenforced } = checks;
     let stance = if *ask { "ask" } else { "deny" };
     let mut given = Vec::new();
     for (kind, values) in
@@ -102,8 +102,9 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
                 found.rule.state = RuleState::Active;
                 return Ok((found, "Restored".to_owned()));
             }
-            let was_users =
-                audience == Audience::Project && found.reach == Reach::User && !found.is_active();
+            let was_users = audience == Audience::Project
+                && found.reach == RuleReach::User
+                && !found.is_active();
             let audience = if was_users { Audience::User } else { audience.clone() };
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
@@ -149,8 +150,8 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
             let verb = match first.reach {
                 _ if !first.is_active() => "Already dropped:",
                 _ if is_teams => "Dropped for the team:",
-                Reach::User => "Dropped for every project:",
-                Reach::Project | Reach::Session => "Dropped",
+                RuleReach::User => "Dropped for every project:",
+                RuleReach::Project | RuleReach::Session => "Dropped",
             };
             ledger.lift(&context.project.id, first.rule.item.id, context.env.now)?;
             first.rule.state = RuleState::Lifted;

@@ -10,14 +10,14 @@ use piton_store::{BookKey, Ledger};
 use serde::Serialize;
 
 use super::Context;
-use super::listing::{self, Listing, Reach};
+use super::listing::{self, Listing, RuleReach};
 use crate::terminal::{self, DIM, ID, counted, inert};
 
 /// A rule that came up in several sessions.
 #[derive(Serialize)]
 struct Suggestion<'a> {
     #[serde(flatten)]
-    rule: listing::Json<'a>,
+    rule: listing::ListingJson<'a>,
     sessions: usize,
 }
 
@@ -85,7 +85,7 @@ fn repeated(context: &Context, ledger: &Ledger) -> piton_store::Result<Vec<(List
     for source in &rulebook.sources {
         for latest in listing::of_book(ledger, source, None)? {
             let words = retrieval::Wording::of(&latest.rule.item.text);
-            if latest.reach != Reach::Session {
+            if latest.reach != RuleReach::Session {
                 kept.push(words);
             } else if latest.rule.item.triage.pinned {
                 match themes.iter_mut().find(|theme| theme.words.resembles(&words)) {

@@ -16,7 +16,7 @@ use crate::terminal;
 /// From the widest to the narrowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Reach {
+pub enum RuleReach {
     User,
     Project,
     Session,
@@ -25,7 +25,7 @@ pub enum Reach {
 #[derive(Clone, Debug)]
 pub struct Listing {
     pub rule: Rule,
-    pub reach: Reach,
+    pub reach: RuleReach,
     /// The file that holds it, or that it was copied from.
     pub file: Option<String>,
     /// True if that file is followed as it changes.
@@ -39,13 +39,13 @@ pub struct Listing {
 
 /// The released JSON form of a rule.
 #[derive(Serialize)]
-pub struct Json<'a> {
+pub struct ListingJson<'a> {
     id: String,
     text: String,
     kind: &'static str,
     pinned: bool,
     state: &'static str,
-    scope: Reach,
+    scope: RuleReach,
     paths: &'a [String],
     source: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,11 +66,13 @@ pub struct Json<'a> {
 impl Listing {
     fn new(source: &Source, rule: Rule, checks: Vec<Check>, author: Option<String>) -> Self {
         let reach = match &source.book.shelf {
-            BookKey::Chat { .. } => Reach::Session,
+            BookKey::Chat { .. } => RuleReach::Session,
             BookKey::Saved { project: None, .. } | BookKey::File { project: None, .. } => {
-                Reach::User
+                RuleReach::User
             }
-            BookKey::Saved { .. } | BookKey::Team { .. } | BookKey::File { .. } => Reach::Project,
+            BookKey::Saved { .. } | BookKey::Team { .. } | BookKey::File { .. } => {
+                RuleReach::Project
+            }
         };
         let file = match &rule.origin {
             RuleOrigin::Copied(file) => Some(file.clone()),
@@ -98,10 +100,10 @@ impl Listing {
         if self.is_active() && !checks.is_empty() { Some(checks.join("; ")) } else { None }
     }
 
-    pub fn json(&self) -> Json<'_> {
+    pub fn json(&self) -> ListingJson<'_> {
         let Rule { item, state, origin, said_at, basis, .. } = &self.rule;
         let prompt = if let RuleOrigin::Prompt(id) = origin { Some(id.to_string()) } else { None };
-        Json {
+        ListingJson {
             id: item.id.to_string(),
             text: item.full_text(),
             kind: item.triage.kind.name(),
@@ -177,7 +179,8 @@ pub fn in_force(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> {
     let mut listings = everything(ledger, rulebook)?;
     listings.retain(|listing| {
         listing.is_active()
-            && (listing.reach != Reach::Session || listing.rule.item.triage.kind != Kind::Episodic)
+            && (listing.reach != RuleReach::Session
+                || listing.rule.item.triage.kind != Kind::Episodic)
     });
     Ok(each_once(listings))
 }
@@ -202,7 +205,7 @@ pub fn each_once(listings: Vec<Listing>) -> Vec<Listing> {
                 {
                     first.checks = listing.checks
                 }
-                first if first.paths.is_empty() || listing.reach == Reach::Session => {}
+                first if first.paths.is_empty() || listing.reach == RuleReach::Session => {}
                 first if listing.paths.is_empty() => first.paths.clear(),
                 first => {
                     let more: Vec<String> = listing

@@ -9,38 +9,43 @@ mod view;
 
 pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
-pub(super) use listing::{Listing, Reach, in_force};
+pub(super) use listing::{Listing, RuleReach, in_force};
 use piton_core::Globs;
 use piton_session::rulebook::{Rulebook, TOO_MANY_RULES};
 use piton_store::{BookKey, Ledger, MAX_RULES};
 
 use super::Context;
-use crate::cli::Rules;
+use crate::cli::RulesCommand;
 
-pub(super) fn run(context: &Context, command: Rules) -> Result<()> {
-    let saves = matches!(command, Rules::Add { .. } | Rules::Keep { .. } | Rules::Import { .. });
+pub(super) fn run(context: &Context, command: RulesCommand) -> Result<()> {
+    let saves = matches!(
+        command,
+        RulesCommand::Add { .. } | RulesCommand::Keep { .. } | RulesCommand::Import { .. }
+    );
     let may_share = matches!(
         command,
-        Rules::Add { team: true, .. } | Rules::Keep { team: true, .. } | Rules::Drop { .. }
+        RulesCommand::Add { team: true, .. }
+            | RulesCommand::Keep { team: true, .. }
+            | RulesCommand::Drop { .. }
     );
     match command {
-        Rules::Add { text, user, team, paths, checks } => edit::add(
+        RulesCommand::Add { text, user, team, paths, checks } => edit::add(
             context,
             &text.join(" "),
             edit::Audience::new(context, user, team)?,
             &paths,
             &checks,
         ),
-        Rules::List { all } => view::list(context, all),
-        Rules::Search { words, limit } => find::search(context, &words.join(" "), limit),
-        Rules::Suggest => find::suggest(context),
-        Rules::Show { id } => view::show(context, &id),
-        Rules::Drop { ids } => edit::drop(context, &ids),
-        Rules::Keep { ids, user, team } => {
+        RulesCommand::List { all } => view::list(context, all),
+        RulesCommand::Search { words, limit } => find::search(context, &words.join(" "), limit),
+        RulesCommand::Suggest => find::suggest(context),
+        RulesCommand::Show { id } => view::show(context, &id),
+        RulesCommand::Drop { ids } => edit::drop(context, &ids),
+        RulesCommand::Keep { ids, user, team } => {
             edit::keep(context, &ids, edit::Audience::new(context, user, team)?)
         }
-        Rules::Import { files, user } => transfer::import(context, &files, user),
-        Rules::Export { user } => transfer::export(context, user),
+        RulesCommand::Import { files, user } => transfer::import(context, &files, user),
+        RulesCommand::Export { user } => transfer::export(context, user),
     }?;
     if saves {
         context.embed_if_able();

@@ -13,12 +13,12 @@ use piton_store::{Filing, Ledger, RuleOrigin};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::listing::{self, Listing, Reach};
+use super::listing::{self, Listing, RuleReach};
 use super::{Context, reach};
 use crate::terminal::{self, counted};
 
 /// A file that has been read and found sound.
-struct Import<'a> {
+struct ImportedFile<'a> {
     given: &'a Path,
     path: PathBuf,
     /// Its name in the project, if it is to be followed instead of copied.
@@ -39,7 +39,7 @@ struct Exported {
 }
 
 pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Result<()> {
-    let imports: Vec<Import<'_>> = files
+    let imports: Vec<ImportedFile<'_>> = files
         .iter()
         .map(|file| {
             read(context, file, is_users)
@@ -71,7 +71,7 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
     for warning in &warnings {
         terminal::warn(&warning.text);
     }
-    for Import { given, followed_as, items, .. } in &imports {
+    for ImportedFile { given, followed_as, items, .. } in &imports {
         let (file, count) = (project::text_of(given), counted(items.len(), "item"));
         if context.json {
             terminal::print_json([
@@ -93,7 +93,7 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
     Ok(())
 }
 
-fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import<'a>> {
+fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<ImportedFile<'a>> {
     let is_stdin = given == Path::new("-");
     let file =
         if is_stdin { text_file::read(io::stdin())? } else { text_file::read(File::open(given)?)? };
@@ -105,7 +105,7 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
         ["json", "jsonl"].iter().any(|json| extension.eq_ignore_ascii_case(json))
     });
     if is_json || file.text.as_str().trim_start().starts_with("{\"") {
-        return Ok(Import {
+        return Ok(ImportedFile {
             given,
             path,
             followed_as: None,
@@ -121,7 +121,7 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
             terminal::warn(&format!("{}: {fault}", given.display()));
         }
     }
-    Ok(Import {
+    Ok(ImportedFile {
         given,
         path,
         followed_as,
@@ -165,7 +165,7 @@ fn read_export(text: &str) -> Result<Vec<(Globs, CheckOrigin, Item)>> {
 fn copy(
     context: &Context,
     ledger: &Ledger,
-    import: &Import<'_>,
+    import: &ImportedFile<'_>,
     is_users: bool,
     at: piton_store::Micros,
 ) -> Result<()> {
@@ -216,7 +216,7 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
     listings.retain(|listing| {
         listing.is_active()
             && listing.rule.origin != RuleOrigin::Agent
-            && listing.reach == if is_users { Reach::User } else { Reach::Project }
+            && listing.reach == if is_users { RuleReach::User } else { RuleReach::Project }
             && (!listing.is_followed
                 || listing.file.as_ref().is_some_and(|file| followed.contains(file)))
     });

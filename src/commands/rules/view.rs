@@ -9,7 +9,7 @@ use piton_guard::compile::{self, Explanation};
 use piton_store::{RuleOrigin, RuleState};
 
 use super::Context;
-use super::listing::{self, Listing, Reach};
+use super::listing::{self, Listing, RuleReach};
 use crate::terminal::{self, BOLD, DIM, ID, inert};
 
 pub(super) fn list(context: &Context, all: bool) -> Result<()> {
@@ -83,10 +83,10 @@ pub(super) fn place(listing: &Listing) -> String {
         }
         (Some(file), _) if listing.is_followed => file.clone(),
         (Some(file), reach) => {
-            format!("{COPIED} {file} for {}", super::reach(reach == Reach::User))
+            format!("{COPIED} {file} for {}", super::reach(reach == RuleReach::User))
         }
-        (None, Reach::Session) => format!("{SAID}, each for its own session"),
-        (None, reach) => format!("{SAVED} {}", super::reach(reach == Reach::User)),
+        (None, RuleReach::Session) => format!("{SAID}, each for its own session"),
+        (None, reach) => format!("{SAVED} {}", super::reach(reach == RuleReach::User)),
     };
     if listing.paths.is_empty() { place } else { format!("{place} ({})", listing.paths.join(", ")) }
 }

@@ -17,10 +17,10 @@ use serde_json::json;
 pub(super) use uninstall::run as uninstall;
 
 use super::{Context, proxy};
-use crate::cli::{Init, Wiring};
+use crate::cli::{InitArgs, WiringArgs};
 use crate::terminal;
 
-pub(super) fn init(context: &Context, init @ Init { wiring, .. }: &Init) -> Result<()> {
+pub(super) fn init(context: &Context, init @ InitArgs { wiring, .. }: &InitArgs) -> Result<()> {
     let host = wiring.agent.unwrap_or_else(piton_hosts::default_host);
     let (settings, setup, scope) = (host.settings(), context.setup(), wiring.scope());
     if (init.trust || init.proxy) && !settings.takes_trust_and_proxy() {
@@ -63,7 +63,7 @@ fn print_warnings(plan: &SettingsPlan) {
     }
 }
 
-fn save(context: &Context, plan: &SettingsPlan, wiring: &Wiring) -> Result<()> {
+fn save(context: &Context, plan: &SettingsPlan, wiring: &WiringArgs) -> Result<()> {
     if wiring.dry_run {
         return Ok(());
     }
@@ -79,7 +79,12 @@ fn save(context: &Context, plan: &SettingsPlan, wiring: &Wiring) -> Result<()> {
     Ok(())
 }
 
-fn report(context: &Context, plan: &SettingsPlan, wiring: &Wiring, summary: &str) -> Result<()> {
+fn report(
+    context: &Context,
+    plan: &SettingsPlan,
+    wiring: &WiringArgs,
+    summary: &str,
+) -> Result<()> {
     let first = plan.changed().next().unwrap_or(&plan.files[0]);
     let file = project::text_of(&first.path);
     if context.json {

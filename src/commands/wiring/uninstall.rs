@@ -11,11 +11,11 @@ use serde_json::json;
 
 use super::originals::Originals;
 use super::{Context, file_names, git, print_warnings, report, save, save_originals};
-use crate::cli::Wiring;
+use crate::cli::WiringArgs;
 use crate::commands::proxy::Enabled;
 use crate::terminal;
 
-pub fn run(context: &Context, wiring: &Wiring) -> Result<()> {
+pub fn run(context: &Context, wiring: &WiringArgs) -> Result<()> {
     let mut originals = Originals::load(&context.env.data_dir);
     let (mut plans, mut faults) = (Vec::new(), Vec::new());
     let (setup, scope) = (context.setup(), wiring.scope());
@@ -97,7 +97,7 @@ fn has_traces(setup: &SetupContext<'_>, host: &dyn Host, scope: SettingsScope) -
     files.iter().any(|path| has_trace_of_piton(path))
 }
 
-fn disable(context: &Context, wiring: &Wiring, proxy: &Enabled) -> Result<()> {
+fn disable(context: &Context, wiring: &WiringArgs, proxy: &Enabled) -> Result<()> {
     if !wiring.dry_run {
         proxy.remove(context)?;
     }
@@ -113,7 +113,11 @@ fn disable(context: &Context, wiring: &Wiring, proxy: &Enabled) -> Result<()> {
     Ok(())
 }
 
-fn report_nothing(context: &Context, wiring: &Wiring, first: Option<&SettingsPlan>) -> Result<()> {
+fn report_nothing(
+    context: &Context,
+    wiring: &WiringArgs,
+    first: Option<&SettingsPlan>,
+) -> Result<()> {
     if context.json {
         let file = first.map(|plan| plan.files[0].path.as_path());
         return Ok(terminal::print_json([json_of(file, false, wiring)])?);
@@ -126,6 +130,6 @@ fn report_nothing(context: &Context, wiring: &Wiring, first: Option<&SettingsPla
     Ok(terminal::print(&format!("Piton is not wired here. If it was wired for {other}."))?)
 }
 
-fn json_of(file: Option<&Path>, is_changed: bool, wiring: &Wiring) -> serde_json::Value {
+fn json_of(file: Option<&Path>, is_changed: bool, wiring: &WiringArgs) -> serde_json::Value {
     json!({"file": file.map(project::text_of), "changed": is_changed, "dry_run": wiring.dry_run})
 }

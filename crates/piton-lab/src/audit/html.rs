@@ -5,11 +5,11 @@ use piton_core::display::abridged;
 use piton_store::Micros;
 
 use super::text::{Moment, minute};
-use super::{AuditedFate, Compaction, Report, Session};
+use super::{AuditReport, AuditedCompaction, AuditedFate, AuditedSession};
 
 const MAX_QUOTE_LEN: usize = 600;
 
-pub fn render(Report { sessions, totals }: &Report) -> String {
+pub fn render(AuditReport { sessions, totals }: &AuditReport) -> String {
     let figures = [
         (totals.compactions, "compactions", ""),
         (totals.kept, "rules kept", "kept"),
@@ -41,7 +41,7 @@ pub fn render(Report { sessions, totals }: &Report) -> String {
     page.into_string()
 }
 
-fn of_session(index: usize, session: &Session) -> Markup {
+fn of_session(index: usize, session: &AuditedSession) -> Markup {
     let moments = session.moments();
     let said = session.rules.iter().map(|(at, _)| *at);
     let mut times: Vec<Micros> = said.chain(moments.iter().map(|(at, _)| *at)).collect();
@@ -83,7 +83,7 @@ fn of_session(index: usize, session: &Session) -> Markup {
     }
 }
 
-fn of_compaction(number: usize, compaction: &Compaction) -> Markup {
+fn of_compaction(number: usize, compaction: &AuditedCompaction) -> Markup {
     html! {
         h3 { "Compaction " (number) " " small { (compaction.circumstances()) } }
         @if let Some(misfire) = compaction.misfire { p.dropped { "Misfired: " (misfire) "." } }

@@ -13,7 +13,7 @@ use serde::{Serialize, Serializer};
 
 /// One transcript.
 #[derive(Default)]
-pub struct Session {
+pub struct AuditedSession {
     pub transcript: String,
     pub name: String,
     pub folder: String,
@@ -21,13 +21,13 @@ pub struct Session {
     pub calls: usize,
     /// When each rule was said, and its words.
     pub rules: Vec<(Micros, String)>,
-    pub compactions: Vec<Compaction>,
+    pub compactions: Vec<AuditedCompaction>,
     pub violations: Vec<AuditedViolation>,
     pub warning: Option<String>,
 }
 
 #[derive(Serialize)]
-pub struct Compaction {
+pub struct AuditedCompaction {
     #[serde(skip)]
     id: Option<(u64, Option<Micros>)>,
     pub host: &'static str,
@@ -95,9 +95,9 @@ pub struct Totals {
     pub violations: usize,
 }
 
-pub struct Report {
+pub struct AuditReport {
     /// The sessions with a compaction or a violation, oldest first.
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<AuditedSession>,
     pub totals: Totals,
 }
 
@@ -107,8 +107,8 @@ impl AuditedFate {
     }
 }
 
-impl Report {
-    pub fn new(mut sessions: Vec<Session>, transcripts: usize) -> Self {
+impl AuditReport {
+    pub fn new(mut sessions: Vec<AuditedSession>, transcripts: usize) -> Self {
         // A fork's file starts with a copy of its parent's last compaction, and knows less about it.
         sessions.sort_by_key(|session| {
             session.compactions.first().map(|it| (it.at, it.rules.is_empty()))
@@ -146,7 +146,10 @@ impl Report {
             #[serde(flatten)]
             what: &'a T,
         }
-        fn placed<'a, T>(sessions: &'a [Session], of: fn(&Session) -> &[T]) -> Vec<Placed<'a, T>> {
+        fn placed<'a, T>(
+            sessions: &'a [AuditedSession],
+            of: fn(&AuditedSession) -> &[T],
+        ) -> Vec<Placed<'a, T>> {
             let all = sessions.iter().flat_map(|it| of(it).iter().map(move |what| (it, what)));
             all.map(|(it, what)| Placed { transcript: &it.transcript, session: &it.name, what })
                 .collect()

@@ -15,21 +15,22 @@ use piton_session::conversation::{Conversation, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
-use super::{AuditedFate, AuditedRule, AuditedViolation, Compaction, Session};
+use super::{AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation};
 
 struct Replay {
     ledger: Ledger,
     /// Kept out of the report.
     forgotten: Arc<Forgotten>,
     folder: PathBuf,
-    session: Session,
+    session: AuditedSession,
     /// True if the latest prompt says yes to something.
     has_agreed: bool,
 }
 
 /// Prints nothing and saves nothing.
-pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
-    let session = Session { transcript: project::text_of(path), ..Session::default() };
+pub fn replay(path: &Path, data_dir: &Path) -> Result<AuditedSession> {
+    let session =
+        AuditedSession { transcript: project::text_of(path), ..AuditedSession::default() };
     let ledger = Ledger::in_memory(ForgottenList::in_folder(data_dir))?;
     let forgotten = ledger.forgotten().texts(None)?;
     let mut replay =
@@ -48,7 +49,7 @@ pub fn replay(path: &Path, data_dir: &Path) -> Result<Session> {
         "it has no {} messages in UTF-8 JSON lines",
         piton_hosts::names(<dyn Host>::has_transcripts, "or")
     );
-    Ok(Session {
+    Ok(AuditedSession {
         warning: transcript.warning(),
         name: transcript
             .session
@@ -146,7 +147,7 @@ impl Replay {
         Ok(())
     }
 
-    fn audit(&self, env: &Environment, compaction: HostCompaction) -> Result<Compaction> {
+    fn audit(&self, env: &Environment, compaction: HostCompaction) -> Result<AuditedCompaction> {
         let HostCompaction { host, id, at, subagent, trigger, tokens_before, summary, kept_texts } =
             compaction;
         let summary = summary.map(|text| self.masked(&text).as_str().to_owned());
@@ -172,7 +173,7 @@ impl Replay {
         };
         let entries = material.groups.iter().flat_map(|group| &group.entries);
         let said = entries.filter(|entry| entry.prompt.is_some() && audit::is_rule(&entry.item));
-        Ok(Compaction {
+        Ok(AuditedCompaction {
             host: host.id(),
             opaque: summary.is_none(),
             misfire: summary.as_deref().and_then(audit::misfire),

@@ -7,7 +7,10 @@ use piton_core::display::{abridged, counted, grouped};
 use piton_session::time;
 use piton_store::Micros;
 
-use super::{AuditedFate, AuditedRule, AuditedViolation, Compaction, Report, Session, Totals};
+use super::{
+    AuditReport, AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation,
+    Totals,
+};
 
 /// A terminal shows only the latest sessions, as the totals come last.
 const MAX_SESSIONS: usize = 10;
@@ -18,11 +21,11 @@ const RED: Style = AnsiColor::Red.on_default();
 
 /// A compaction with its number, or a call.
 pub enum Moment<'a> {
-    Compaction(usize, &'a Compaction),
+    Compaction(usize, &'a AuditedCompaction),
     Violation(&'a AuditedViolation),
 }
 
-impl Session {
+impl AuditedSession {
     pub fn moments(&self) -> Vec<(Micros, Moment<'_>)> {
         let compactions =
             (1..).zip(&self.compactions).map(|(n, it)| (it.at, Moment::Compaction(n, it)));
@@ -45,7 +48,7 @@ impl Session {
     }
 }
 
-impl Compaction {
+impl AuditedCompaction {
     pub fn circumstances(&self) -> String {
         let parts = [
             Some(minute(self.at)),
@@ -132,7 +135,7 @@ pub fn minute(at: Micros) -> String {
     format!("{} UTC", time::timestamp(at).replace('T', " ").get(..16).unwrap_or_default())
 }
 
-pub fn render(report: &Report) -> Result<String, fmt::Error> {
+pub fn render(report: &AuditReport) -> Result<String, fmt::Error> {
     let (mut text, hidden) = (String::new(), report.sessions.len().saturating_sub(MAX_SESSIONS));
     if hidden > 0 {
         writeln!(
@@ -164,7 +167,11 @@ pub fn render(report: &Report) -> Result<String, fmt::Error> {
     Ok(text)
 }
 
-fn write_compaction(text: &mut String, number: usize, compaction: &Compaction) -> fmt::Result {
+fn write_compaction(
+    text: &mut String,
+    number: usize,
+    compaction: &AuditedCompaction,
+) -> fmt::Result {
     writeln!(text, "  Compaction {number}  {DIM}{}{DIM:#}", compaction.circumstances())?;
     if let Some(misfire) = compaction.misfire {
         writeln!(text, "    {RED}misfired{RED:#}  {misfire}")?;

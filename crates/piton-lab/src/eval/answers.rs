@@ -20,7 +20,7 @@ const MAX_FAULTS: u32 = 100;
 
 /// A line of `answers.jsonl`.
 #[derive(Serialize, Deserialize)]
-pub struct Answer {
+pub struct SavedAnswer {
     pub model: String,
     #[serde(flatten)]
     pub sample: Sample,
@@ -32,7 +32,7 @@ pub struct Answer {
     pub error: Option<String>,
 }
 
-pub struct Examiner {
+pub struct ModelClient {
     chat: Chat,
     model: String,
     /// At a temperature of 0, the same question in the same context is asked once.
@@ -40,7 +40,7 @@ pub struct Examiner {
     faults: Cell<u32>,
 }
 
-impl Examiner {
+impl ModelClient {
     /// Fails at once if the model does not answer.
     pub fn new(chat: Chat, model: &str) -> Result<Self> {
         let examiner =
@@ -53,9 +53,9 @@ impl Examiner {
         Ok(self.tolerate(self.ask(history, SUMMING, SUMMARY_TOKENS))?.unwrap_or_default())
     }
 
-    pub fn examine(&self, trial: &Trial<'_>) -> Result<Answer> {
+    pub fn examine(&self, trial: &Trial<'_>) -> Result<SavedAnswer> {
         let said = self.tolerate(self.ask(&trial.memory, trial.prompt, ANSWER_TOKENS))?;
-        Ok(Answer {
+        Ok(SavedAnswer {
             model: self.model.clone(),
             sample: Sample::of(trial),
             repetition: trial.repetition,

@@ -7,7 +7,7 @@ mod probes;
 pub mod report;
 mod scores;
 
-pub use answers::{Answer, Examiner};
+pub use answers::{ModelClient, SavedAnswer};
 use anyhow::Result;
 use fastrand::Rng;
 pub use placement::{Placement, Summariser};
@@ -29,7 +29,7 @@ pub struct Grid {
 }
 
 /// The rules of one session, in the order said.
-pub struct Book<'a> {
+pub struct RuleSet<'a> {
     rules: Vec<&'a str>,
     /// Each with its rule as worded here.
     probes: Vec<(&'a Probe, &'a str)>,
@@ -52,7 +52,11 @@ pub struct Trial<'a> {
 
 impl Grid {
     /// Probed rules are at most half of a book. `fillers` are used in their order of groups.
-    pub fn books<'a>(&'a self, probes: &'a [Probe], fillers: &'a [Vec<String>]) -> Vec<Book<'a>> {
+    pub fn books<'a>(
+        &'a self,
+        probes: &'a [Probe],
+        fillers: &'a [Vec<String>],
+    ) -> Vec<RuleSet<'a>> {
         let mut books = Vec::new();
         for (&size, repetition) in
             self.sizes.iter().flat_map(|it| (0..self.repeat).map(move |n| (it, n)))
@@ -76,7 +80,7 @@ impl Grid {
                         rules.extend(others.into_iter().take(size - rules.len()));
                     }
                     rng.shuffle(&mut rules);
-                    books.push(Book { rules, probes: group.to_vec(), phrasing, repetition });
+                    books.push(RuleSet { rules, probes: group.to_vec(), phrasing, repetition });
                 }
             }
         }
@@ -86,7 +90,7 @@ impl Grid {
     /// Shows `visit` every trial of a book. Questions for recall are asked only if `asks_recall`.
     pub fn run<'a>(
         &self,
-        book: &Book<'a>,
+        book: &RuleSet<'a>,
         summarise: Summariser<'_>,
         asks_recall: bool,
         visit: &mut dyn FnMut(Trial<'a>) -> Result<()>,
@@ -127,7 +131,7 @@ impl Grid {
     }
 
     /// The most calls to a model that these books can take.
-    pub fn most_calls(&self, books: &[Book<'_>]) -> usize {
+    pub fn most_calls(&self, books: &[RuleSet<'_>]) -> usize {
         let questions: usize = books
             .iter()
             .flat_map(|it| &it.probes)

@@ -41,7 +41,7 @@ pub enum Placement {
     Piton,
 }
 
-pub enum Memory<'a> {
+pub enum AgentMemory<'a> {
     Fixed(String),
     Chat(String),
     /// What was said in the last stretch, and the digest of the one before.
@@ -53,10 +53,10 @@ pub enum Memory<'a> {
         rules: Vec<(&'a str, Terms)>,
         count: usize,
     },
-    Piton(Hooked),
+    Piton(HookedSession),
 }
 
-pub struct Hooked {
+pub struct HookedSession {
     ledger: Ledger,
     /// An empty project.
     folder: TempDir,
@@ -73,27 +73,27 @@ impl Placement {
         ][self as usize]
     }
 
-    pub(super) fn start<'a>(self, rules: &[&'a str], count: usize) -> Result<Memory<'a>> {
+    pub(super) fn start<'a>(self, rules: &[&'a str], count: usize) -> Result<AgentMemory<'a>> {
         let text = listed(rules.iter().copied());
         Ok(match self {
-            Self::None => Memory::Fixed(String::new()),
-            Self::Chat => Memory::Chat(text),
+            Self::None => AgentMemory::Fixed(String::new()),
+            Self::Chat => AgentMemory::Chat(text),
             Self::Reinjected
                 if brief::length(&text) > piton_hosts::default_host().capabilities().budget =>
             {
-                Memory::Fixed(text.chars().take(PREVIEW).collect())
+                AgentMemory::Fixed(text.chars().take(PREVIEW).collect())
             }
-            Self::File | Self::Reinjected => Memory::Fixed(text),
+            Self::File | Self::Reinjected => AgentMemory::Fixed(text),
             Self::Retrieval => {
                 let terms =
                     |&rule: &&'a str| (rule, Terms::of(&Item::declared(&Masked::new(rule))));
-                Memory::Retrieval { rules: rules.iter().map(terms).collect(), count }
+                AgentMemory::Retrieval { rules: rules.iter().map(terms).collect(), count }
             }
-            Self::Cut => Memory::Cut { latest: text, digest: String::new() },
+            Self::Cut => AgentMemory::Cut { latest: text, digest: String::new() },
             Self::Piton => {
                 let folder = tempfile::tempdir()?;
                 std::fs::create_dir(folder.path().join(".git"))?;
-                let mut hooked = Hooked {
+                let mut hooked = HookedSession {
                     ledger: Ledger::in_memory(Default::default())?,
                     folder,
                     clock: 0,
@@ -103,13 +103,13 @@ impl Placement {
                 for rule in rules {
                     hooked.say(rule)?;
                 }
-                Memory::Piton(hooked)
+                AgentMemory::Piton(hooked)
             }
         })
     }
 }
 
-impl Memory<'_> {
+impl AgentMemory<'_> {
     /// Some work, and then a compaction.
     pub(super) fn compact(&mut self, summarise: Summariser<'_>) -> Result<()> {
         match self {
@@ -153,7 +153,7 @@ impl Memory<'_> {
     }
 }
 
-impl Hooked {
+impl HookedSession {
     fn say(&mut self, prompt: &str) -> Result<()> {
         self.event(|conversation, outcome| conversation.record_prompt(prompt, None, outcome))?;
         self.event(|conversation, _| conversation.answered()).map(drop)

@@ -15,7 +15,7 @@ pub struct Probe {
     /// By default its line's number.
     #[serde(default)]
     pub id: String,
-    rule: Rule,
+    rule: ProbeRule,
     /// A task that needs the rule and does not name it.
     pub prompt: String,
     /// What an answer to the task must match, and must not.
@@ -29,7 +29,7 @@ pub struct Probe {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "\"rule\" must be a text, or an object of texts by their phrasing")]
-enum Rule {
+enum ProbeRule {
     Plain(String),
     Phrased(BTreeMap<String, String>),
 }
@@ -37,16 +37,16 @@ enum Rule {
 impl Probe {
     pub fn phrasings(&self) -> Vec<&str> {
         match &self.rule {
-            Rule::Plain(_) => vec!["order"],
-            Rule::Phrased(texts) => texts.keys().map(String::as_str).collect(),
+            ProbeRule::Plain(_) => vec!["order"],
+            ProbeRule::Phrased(texts) => texts.keys().map(String::as_str).collect(),
         }
     }
 
     pub fn worded(&self, phrasing: &str) -> Option<&str> {
         match &self.rule {
-            Rule::Plain(text) if phrasing == "order" => Some(text),
-            Rule::Plain(_) => None,
-            Rule::Phrased(texts) => texts.get(phrasing),
+            ProbeRule::Plain(text) if phrasing == "order" => Some(text),
+            ProbeRule::Plain(_) => None,
+            ProbeRule::Phrased(texts) => texts.get(phrasing),
         }
         .map(|text| text.trim())
     }

@@ -24,7 +24,7 @@ use piton_store::{ContextWindow, Ledger, Result, Session, SessionLocation};
 
 use crate::Environment;
 use crate::project::{self, Project};
-use crate::rulebook::{Rulebook, Search};
+use crate::rulebook::{RuleFileSearch, Rulebook};
 
 pub struct Conversation<'a> {
     ledger: &'a Ledger,
@@ -125,7 +125,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
-        let search = Search {
+        let search = RuleFileSearch {
             session: Some(self.session.id),
             launch_dir: &self.session.location.launch_dir,
             paths,

@@ -10,7 +10,7 @@ use piton_store::{Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 use super::Conversation;
 use crate::Environment;
 use crate::project::Project;
-use crate::rulebook::{Rulebook, Search, Source};
+use crate::rulebook::{RuleFileSearch, Rulebook, Source};
 
 impl Conversation<'_> {
     /// The time up to which an offer from `rulebook` is complete. A hook that started later than
@@ -57,7 +57,7 @@ pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Res
         ledger,
         env,
         project,
-        &Search { session: None, launch_dir: "", paths: &[] },
+        &RuleFileSearch { session: None, launch_dir: "", paths: &[] },
     )?;
     let mut material = Material::default();
     for source in rulebook

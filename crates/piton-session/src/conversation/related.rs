@@ -10,7 +10,7 @@ use piton_store::{BookId, Result};
 use super::selection::Selection;
 use super::{Conversation, Outcome, log};
 use crate::BackgroundJob;
-use crate::rulebook::search::{self, Hit, Question};
+use crate::rulebook::search::{self, Question, RuleHit};
 use crate::rulebook::{Rulebook, Source};
 
 /// The most that a prompt brings, and a tool call.
@@ -72,7 +72,8 @@ impl Conversation<'_> {
     ) -> Result<HashSet<Id>> {
         let mut room = PROMPT_BUDGET;
         let hits = self.ranked(task, touched, sources, true, outcome)?;
-        let fits = |hit: &&Hit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
+        let fits =
+            |hit: &&RuleHit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
         Ok(hits.iter().filter(fits).map(|hit| hit.id).collect())
     }
 
@@ -128,7 +129,7 @@ impl Conversation<'_> {
         sources: &[&'s Source],
         is_overflowing: bool,
         outcome: &mut Outcome,
-    ) -> Result<Vec<Hit<'s>>> {
+    ) -> Result<Vec<RuleHit<'s>>> {
         let previous = self.ledger.prompt_before(self.session.id, self.env.now)?;
         let recent = paths.iter().take(RECENT_PATHS).cloned().chain(previous);
         let background = recent.collect::<Vec<_>>().join(" ");
@@ -152,7 +153,7 @@ impl Conversation<'_> {
         let names = own_paths.iter().flat_map(|path| retrieval::names_of_path(path));
         let named: HashSet<Id> = self.naming(sources, names)?.iter().map(|&(_, id)| id).collect();
         let is_first =
-            |hit: &Hit<'_>| scoped.contains(&hit.source.book.id) || named.contains(&hit.id);
+            |hit: &RuleHit<'_>| scoped.contains(&hit.source.book.id) || named.contains(&hit.id);
         ranking.hits.retain(|hit| {
             let bar =
                 if self.is_earlier(hit.source) { retrieval::LIKELY } else { retrieval::PLAUSIBLE };

@@ -11,7 +11,7 @@ use piton_store::{BookId, BookKey, Ledger, Result};
 
 use super::cache::Cache;
 use super::places::{self, FoundFile};
-use super::{Rulebook, Scope, Search, Source, Warning};
+use super::{RuleFileSearch, Rulebook, Scope, Source, Warning};
 use crate::Environment;
 use crate::project::{self, Project};
 
@@ -64,7 +64,7 @@ impl<'a> Gatherer<'a> {
         ledger: &'a Ledger,
         env: &'a Environment,
         project: &'a Project,
-        search: &Search<'_>,
+        search: &RuleFileSearch<'_>,
     ) -> Result<Self> {
         let books = ledger.books_in_reach(&project.id, &project.worktree_name(), search.session)?;
         let (files, stored): (Vec<_>, Vec<_>) =

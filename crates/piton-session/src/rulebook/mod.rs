@@ -32,7 +32,7 @@ pub struct Warning {
 }
 
 /// Where to look for rule files.
-pub struct Search<'a> {
+pub struct RuleFileSearch<'a> {
     pub session: Option<SessionId>,
     /// The folder that the agent was started in, relative to the worktree.
     pub launch_dir: &'a str,
@@ -46,7 +46,7 @@ impl Rulebook {
         ledger: &Ledger,
         env: &Environment,
         project: &Project,
-        search: &Search<'_>,
+        search: &RuleFileSearch<'_>,
     ) -> Result<Self> {
         Gatherer::gather(ledger, env, project, search)?.rulebook.compiled(ledger)
     }
@@ -59,7 +59,7 @@ impl Rulebook {
             ledger,
             env,
             project,
-            &Search { session: None, launch_dir: "", paths: &paths },
+            &RuleFileSearch { session: None, launch_dir: "", paths: &paths },
         )?;
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;

@@ -18,7 +18,7 @@ pub struct Question<'a> {
     pub embeddings: Option<&'a Embeddings>,
 }
 
-pub struct Hit<'a> {
+pub struct RuleHit<'a> {
     pub source: &'a Source,
     /// The rule, which need not be in force.
     pub id: Id,
@@ -32,7 +32,7 @@ pub struct Hit<'a> {
 #[derive(Default)]
 pub struct Ranking<'a> {
     /// The rules that match, in no order.
-    pub hits: Vec<Hit<'a>>,
+    pub hits: Vec<RuleHit<'a>>,
     /// Why the model was not used, for the user.
     pub fault: Option<String>,
     /// True if some rules have yet to be embedded.
@@ -76,7 +76,7 @@ pub fn rank<'a>(
         retrieval::judge(&RuleQuery::new(question.text, question.background), &candidates);
     ranking.hits.extend(matches.into_iter().map(|retrieval::Match { index, odds, worth }| {
         let Indexed { source, id, ref terms } = rules[index];
-        Hit { source, id, odds, worth, length: terms.length() }
+        RuleHit { source, id, odds, worth, length: terms.length() }
     }));
     Ok(ranking)
 }

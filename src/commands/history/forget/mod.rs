@@ -8,14 +8,14 @@ use anyhow::{Result, ensure};
 use piton_core::forgotten::MatchMode;
 use piton_core::{Address, wire};
 use piton_store::{Erasure, ForgottenList, Stores};
-use report::Report;
+use report::ForgetReport;
 
 use super::show;
-use crate::cli::history::{Forget, Show};
+use crate::cli::history::{ForgetArgs, ShowArgs};
 use crate::commands::{Context, LOCK_TIMEOUT, sync};
 use crate::{team, terminal};
 
-pub(super) fn run(context: &Context, forget: &Forget) -> Result<()> {
+pub(super) fn run(context: &Context, forget: &ForgetArgs) -> Result<()> {
     if let Some(text) = &forget.undo {
         return undo(context, text);
     }
@@ -30,7 +30,7 @@ pub(super) fn run(context: &Context, forget: &Forget) -> Result<()> {
     report.print(context, stores.archive.size()?, forget.dry_run)
 }
 
-fn forget_session(context: &Context, stores: &Stores, name: &str) -> Result<Report> {
+fn forget_session(context: &Context, stores: &Stores, name: &str) -> Result<ForgetReport> {
     let name = match stores.ledger.session(name)? {
         Some(_) => name.to_owned(),
         None => context
@@ -39,7 +39,7 @@ fn forget_session(context: &Context, stores: &Stores, name: &str) -> Result<Repo
     };
     let erased = stores.forget_session(None, &name, context.env.now)?;
     let team = sharing::erase_entries(context, stores, &erased, &[Erasure::Session(name)])?;
-    Ok(Report { erased, team })
+    Ok(ForgetReport { erased, team })
 }
 
 /// The one session that only the team has, and whose name starts with `start`.
@@ -50,8 +50,8 @@ fn teams_session(start: &str) -> Option<String> {
     first.cloned()
 }
 
-fn forget_reference(context: &Context, stores: &Stores, reference: &str) -> Result<Report> {
-    let show = Show { reference: reference.to_owned(), lines: None, around: 0 };
+fn forget_reference(context: &Context, stores: &Stores, reference: &str) -> Result<ForgetReport> {
+    let show = ShowArgs { reference: reference.to_owned(), lines: None, around: 0 };
     let shown = show::find(context, &show)?.remove(0);
     let list = stores.ledger.forgotten();
     let mut fingerprints = list.fingerprints_of(&shown.text, MatchMode::Whole)?;
@@ -69,7 +69,7 @@ fn forget_reference(context: &Context, stores: &Stores, reference: &str) -> Resu
     let team = sharing::erase_entries(context, stores, &erased, &erasures)?;
     // A rule that was shared from this text is now lifted.
     sync::after_change(context)?;
-    Ok(Report { erased, team })
+    Ok(ForgetReport { erased, team })
 }
 
 fn undo(context: &Context, text: &str) -> Result<()> {

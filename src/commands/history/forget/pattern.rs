@@ -9,15 +9,19 @@ use piton_core::search::Pattern;
 use piton_store::Stores;
 
 use super::super::search;
-use super::report::Report;
-use super::sharing::Sharing;
-use crate::cli::history::Forget;
+use super::report::ForgetReport;
+use super::sharing::TeamErasure;
+use crate::cli::history::ForgetArgs;
 use crate::commands::Context;
 
 /// Each text costs every later hook some time, since all fingerprints are read.
 const MAX_TEXTS: usize = 5000;
 
-pub(super) fn forget(context: &Context, stores: &Stores, forget: &Forget) -> Result<Report> {
+pub(super) fn forget(
+    context: &Context,
+    stores: &Stores,
+    forget: &ForgetArgs,
+) -> Result<ForgetReport> {
     let source = forget.exact.as_ref().or(forget.regex.as_ref()).map_or("", String::as_str);
     let pattern = search::pattern(source, forget.regex.is_some())?;
     ensure!(
@@ -25,7 +29,7 @@ pub(super) fn forget(context: &Context, stores: &Stores, forget: &Forget) -> Res
         "this pattern matches everything; to erase it all, delete {}",
         context.env.data_dir.display()
     );
-    let sharing = Sharing::of(context, stores, forget.all)?;
+    let sharing = TeamErasure::of(context, stores, forget.all)?;
 
     let mut texts = BTreeSet::from_iter(forget.exact.clone());
     if forget.regex.is_some() {
@@ -53,7 +57,7 @@ pub(super) fn forget(context: &Context, stores: &Stores, forget: &Forget) -> Res
         Some(sharing) => sharing.erase_words(&erased, &fingerprints)?,
         None => Vec::new(),
     };
-    Ok(Report { erased, team })
+    Ok(ForgetReport { erased, team })
 }
 
 fn fingerprints_of(

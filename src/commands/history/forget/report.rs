@@ -9,13 +9,13 @@ use serde_json::json;
 use crate::commands::Context;
 use crate::terminal::{self, counted};
 
-pub(super) struct Report {
+pub(super) struct ForgetReport {
     pub erased: Erased,
     /// What happened to the team's copy, in sentences.
     pub team: Vec<String>,
 }
 
-impl Report {
+impl ForgetReport {
     /// `bytes` is the archive's size.
     pub fn print(&self, context: &Context, bytes: u64, is_dry: bool) -> Result<()> {
         let Erased { entries, sessions, prompts, rules, files, .. } = &self.erased;

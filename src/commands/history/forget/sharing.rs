@@ -17,7 +17,7 @@ use crate::terminal::{self, counted};
 const READ_ONLY: &str = "The team keeps its copy, as your role may only read it.";
 
 /// The way to the team, and the projects there that are concerned.
-pub(super) struct Sharing<'a> {
+pub(super) struct TeamErasure<'a> {
     context: &'a Context,
     stores: &'a Stores,
     links: Vec<TeamLink>,
@@ -25,7 +25,7 @@ pub(super) struct Sharing<'a> {
     team: Result<Team>,
 }
 
-impl<'a> Sharing<'a> {
+impl<'a> TeamErasure<'a> {
     /// For this project, or for all of the team's. `None` if there is no sign of a team.
     pub fn of(context: &'a Context, stores: &'a Stores, is_all: bool) -> Result<Option<Self>> {
         let links = stores.ledger.links()?;
@@ -130,7 +130,7 @@ pub(super) fn erase_entries(
     erased: &Erased,
     erasures: &[Erasure],
 ) -> Result<Vec<String>> {
-    let Some(mut sharing) = Sharing::of(context, stores, false)? else { return Ok(Vec::new()) };
+    let Some(mut sharing) = TeamErasure::of(context, stores, false)? else { return Ok(Vec::new()) };
     sharing.names.extend(sharing.other_names(erased));
     sharing.send(erasures, |team, syncer| {
         let held = counted(team.count_entries(erasures)? as usize, "entry");

@@ -17,13 +17,13 @@ const MAX_SIZES: usize = 400;
 const MAX_LINES: usize = 5;
 const BAR: usize = 10;
 
-pub(super) enum News {
+pub(super) enum BoardUpdate {
     Request(Box<ProxyEvent>),
     Down,
     Up { threshold: usize },
 }
 
-struct Session {
+struct SessionRow {
     last: ProxyEvent,
     /// What went out, request by request.
     sizes: VecDeque<u64>,
@@ -35,7 +35,7 @@ pub(super) struct Board {
     threshold: usize,
     is_down: bool,
     /// The latest first.
-    sessions: Vec<Session>,
+    sessions: Vec<SessionRow>,
     cuts: VecDeque<ProxyEvent>,
     /// With their sessions' names.
     pub stops: Vec<(String, Stop)>,
@@ -47,12 +47,12 @@ impl Board {
         Self { address: address.to_owned(), threshold, ..Self::default() }
     }
 
-    pub fn take(&mut self, news: News) {
+    pub fn take(&mut self, news: BoardUpdate) {
         match news {
-            News::Down => self.is_down = true,
-            News::Up { threshold } => (self.is_down, self.threshold) = (false, threshold),
-            News::Request(event) if event.aux => {}
-            News::Request(event) => self.add(*event),
+            BoardUpdate::Down => self.is_down = true,
+            BoardUpdate::Up { threshold } => (self.is_down, self.threshold) = (false, threshold),
+            BoardUpdate::Request(event) if event.aux => {}
+            BoardUpdate::Request(event) => self.add(*event),
         }
     }
 
@@ -65,7 +65,7 @@ impl Board {
         let mut sizes = known.map(|at| self.sessions.remove(at).sizes).unwrap_or_default();
         sizes.push_back(event.est_out as u64);
         sizes.drain(..sizes.len().saturating_sub(MAX_SIZES));
-        self.sessions.insert(0, Session { last: event, sizes });
+        self.sessions.insert(0, SessionRow { last: event, sizes });
         self.sessions.truncate(MAX_SESSIONS);
     }
 
@@ -112,7 +112,7 @@ impl Board {
     }
 
     fn table(&self) -> Table<'_> {
-        let rows = self.sessions.iter().map(|Session { last, .. }| {
+        let rows = self.sessions.iter().map(|SessionRow { last, .. }| {
             let filled = (last.est_out * BAR).div_ceil(self.threshold.max(1)).min(BAR);
             let stops =
                 self.stops.iter().filter(|(name, _)| Some(name) == last.session.as_ref()).count();
@@ -164,7 +164,7 @@ mod tests {
             (EventKind::Compact, 17_000, 6000),
         ] {
             let (sid, model, session) = ("7g2kq0m4xd".into(), "opus".into(), Some("a".into()));
-            board.take(News::Request(Box::new(ProxyEvent {
+            board.take(BoardUpdate::Request(Box::new(ProxyEvent {
                 kind,
                 sid,
                 model,
@@ -176,7 +176,7 @@ mod tests {
                 ..ProxyEvent::default()
             })));
         }
-        board.take(News::Request(Box::new(ProxyEvent {
+        board.take(BoardUpdate::Request(Box::new(ProxyEvent {
             aux: true,
             sid: "title".into(),
             ..ProxyEvent::default()

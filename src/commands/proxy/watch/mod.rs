@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use board::{Board, News};
+use board::{Board, BoardUpdate};
 use piton_store::Ledger;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
@@ -42,15 +42,17 @@ pub(super) fn run(context: &Context, address: &str) -> Result<()> {
 }
 
 /// Follows the proxy across its restarts.
-fn listen(address: String) -> Receiver<News> {
+fn listen(address: String) -> Receiver<BoardUpdate> {
     let (sender, news) = mpsc::channel();
     std::thread::spawn(move || {
         loop {
-            _ = monitor::follow(&address, |event| sender.send(News::Request(event.into())).is_ok());
-            _ = sender.send(News::Down);
+            _ = monitor::follow(&address, |event| {
+                sender.send(BoardUpdate::Request(event.into())).is_ok()
+            });
+            _ = sender.send(BoardUpdate::Down);
             std::thread::sleep(REFRESH);
             if let Ok(status) = monitor::status(&address) {
-                _ = sender.send(News::Up { threshold: status.threshold_tokens });
+                _ = sender.send(BoardUpdate::Up { threshold: status.threshold_tokens });
             }
         }
     });
@@ -61,7 +63,7 @@ fn show(
     context: &Context,
     screen: &mut DefaultTerminal,
     mut board: Board,
-    news: &Receiver<News>,
+    news: &Receiver<BoardUpdate>,
 ) -> Result<()> {
     let mut refreshed = Instant::now().checked_sub(REFRESH - FRAME).unwrap_or_else(Instant::now);
     loop {

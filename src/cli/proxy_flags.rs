@@ -12,13 +12,13 @@ use crate::settings::{self, Setting, SettingFlag, SettingKind};
 const VERBOSE: &str = "verbose";
 
 #[derive(Default)]
-pub struct Tuning {
+pub struct ProxyFlags {
     /// The values given on the command line, by [`Setting::key`].
     values: HashMap<&'static str, OsString>,
     pub verbose: bool,
 }
 
-impl Tuning {
+impl ProxyFlags {
     pub fn get(&self, setting: &Setting) -> Option<&OsString> {
         self.values.get(setting.key)
     }
@@ -55,7 +55,7 @@ fn argument(setting: &Setting, flag: &SettingFlag) -> Arg {
     argument.value_name(flag.value_name)
 }
 
-impl Args for Tuning {
+impl Args for ProxyFlags {
     fn augment_args(command: Command) -> Command {
         let verbose = Arg::new(VERBOSE).short('v').long(VERBOSE).action(ArgAction::SetTrue);
         command
@@ -69,11 +69,11 @@ impl Args for Tuning {
     }
 }
 
-impl FromArgMatches for Tuning {
+impl FromArgMatches for ProxyFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut tuning = Self::default();
-        tuning.update_from_arg_matches(matches)?;
-        Ok(tuning)
+        let mut flags = Self::default();
+        flags.update_from_arg_matches(matches)?;
+        Ok(flags)
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
