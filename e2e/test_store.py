@@ -42,7 +42,16 @@ def test_gc_frees_space_on_a_nearly_full_disk(workspace, data):
     report = json.loads(workspace.piton("gc", "--older-than", "2026-01-02", "--json"))
     assert report["sessions"] == ["old"]
     assert shutil.disk_usage(data).free > 3 << 20
-    assert len(workspace.piton("export", "--json", "middle").splitlines()) == 700
+    kept = workspace.piton("export", "--json", "middle").splitlines()
+    assert len(kept) == 700
+    assert workspace.piton("search", "--json", json.loads(kept[0])["text"].split()[0])
+
+
+def test_gc_can_remove_the_only_session_on_a_nearly_full_disk(workspace, data):
+    workspace.piton("import", write_transcript(workspace.root / "t.jsonl", "only", 1500))
+    (data / "filler").write_bytes(bytes(shutil.disk_usage(data).free - (1 << 20)))
+    assert json.loads(workspace.piton("gc", "--max-size", "1MB", "--json"))["entries"] == 1500
+    assert shutil.disk_usage(data).free > 5 << 20
 
 
 def test_an_import_stores_all_that_it_reports_beside_another_client(workspace, data):

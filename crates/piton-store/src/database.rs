@@ -93,6 +93,10 @@ impl Database {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK")?;
         }
+        // The failed writes are still in the log, where they take the disk's last free space.
+        if matches!(result, Err(Error::Full)) {
+            self.checkpoint();
+        }
         result
     }
 
@@ -125,13 +129,7 @@ impl Database {
     pub fn commit(&self) -> Result<()> {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("COMMIT")?;
-            if self
-                .path
-                .as_ref()
-                .is_some_and(|path| size_of(&log_of(path)) > self.longest_log.get())
-            {
-                self.checkpoint();
-            }
+            self.checkpoint_above(self.longest_log.get());
         }
         Ok(())
     }
@@ -150,6 +148,11 @@ impl Database {
         Ok(self.row(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0).cast_unsigned())
     }
 
+    /// Whether the disk lacks room for two more copies of the file's content.
+    pub(crate) fn is_short_of_space(&self) -> Result<bool> {
+        Ok(self.free_space()? / 2 <= self.size()?)
+    }
+
     fn free_space(&self) -> Result<u64> {
         Ok(self.path.as_ref().map_or(Ok(u64::MAX), fs4::available_space)?)
     }
@@ -158,7 +161,7 @@ impl Database {
     /// room for two copies of what stays. Without it the file is left as it is, and the result is
     /// false.
     pub(crate) fn scrub(&self) -> Result<bool> {
-        let has_room = self.free_space()? / 2 > self.size()?;
+        let has_room = !self.is_short_of_space()?;
         if has_room {
             // A file from an earlier release takes on today's settings as it is rewritten.
             self.connection.execute_batch(self.schema.format)?;
@@ -196,10 +199,22 @@ impl Database {
 
     /// Empties the log if nobody is using it. If that fails, the log still holds everything.
     fn checkpoint(&self) {
-        // A second connection, because this one would wait for readers.
         let Some(path) = &self.path else { return };
+        // One that runs out of space keeps all that it has taken.
+        let growth = self.size().unwrap_or(0).saturating_sub(size_of(path));
+        if self.free_space().is_ok_and(|free| free < growth) {
+            return;
+        }
+        // A second connection, because this one would wait for readers.
         if let Ok(eager) = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO) {
             _ = eager.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+
+    /// Empties the log if it is longer than `bytes`.
+    pub(crate) fn checkpoint_above(&self, bytes: u64) {
+        if self.path.as_ref().is_some_and(|path| size_of(&log_of(path)) > bytes) {
+            self.checkpoint();
         }
     }
 

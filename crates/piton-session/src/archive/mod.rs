@@ -83,10 +83,9 @@ pub fn import(
             added += archive.add(&batch.runs, &batch.bookmarks)?;
             progress(batch.bytes);
         }
-        Ok(Imported {
-            added,
-            ..reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        let report = reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        archive.settle();
+        Ok(Imported { added, ..report })
     })
 }
 

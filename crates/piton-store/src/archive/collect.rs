@@ -20,6 +20,9 @@ impl Archive {
             |session: &&SessionSummary| before.is_some_and(|time| session.active_at < time);
         let mut due = left.iter().filter(is_old).count();
         loop {
+            if due > 0 {
+                self.drop_index_if_full()?;
+            }
             for session in left.drain(left.len() - due..) {
                 erased.entries += self.tally(IN_SESSION, &session.name)?.entries;
                 self.remove_session(&session.name)?;
@@ -28,7 +31,9 @@ impl Archive {
             // Also finishes the work of a run that was killed.
             self.drop_unused()?;
             if due > 0 {
+                // In this order, so that a dropped index is made again in the space that was won.
                 self.compact()?;
+                self.reindex_if_stale()?;
             }
             let now = self.size()?;
             let Some(size) = size.filter(|&size| now > size && !left.is_empty()) else {

@@ -108,6 +108,12 @@ impl Archive {
         folder.join(migrations::ARCHIVE.file_name)
     }
 
+    /// Moves a long log into the file, after much has been added. Until then the file has yet to grow
+    /// by the log's size, and a disk that fills up meanwhile would leave no room even for `gc`.
+    pub fn settle(&self) {
+        self.database.checkpoint_above(1 << 20);
+    }
+
     /// Another connection, for another thread.
     pub fn reopen(&self) -> Result<Self> {
         Self::open(&self.folder, self.timeout)
