@@ -3,25 +3,7 @@
 //! That stemmer is made for search, where "important" may as well find "import". A rule must not
 //! be read so loosely, so here two words with one stem must also differ only in their inflection.
 
-use piton_text::words::{self, Stem};
-
-/// The stem of a word in lower case, corrected where the stemmer separates forms that rules use.
-pub fn stem(word: &str) -> Stem {
-    // The stemmer leaves the plural on an abbreviation such as "PRs".
-    if let Some(singular) = word.strip_suffix('s')
-        && singular.len() > 1
-        && singular.bytes().all(|byte| byte.is_ascii_alphabetic() && !b"aeiouy".contains(&byte))
-        && !singular.ends_with('s')
-    {
-        return singular.into();
-    }
-    match word {
-        "added" | "adding" => "add".into(),
-        "does" => "do".into(),
-        "goes" => "go".into(),
-        _ => words::stem(word),
-    }
-}
+pub use piton_text::words::stem;
 
 /// The letters that every form of a word starts with, given its stem: "cop" for "copi". A text
 /// without them has no form of the word.

@@ -21,7 +21,7 @@ pub type Stem = CompactString;
 /// The stems of words that say nothing about a subject, sorted.
 const STOP_WORDS: &[&str] = &[
     "a", "about", "after", "all", "also", "alway", "an", "and", "ani", "are", "as", "at", "be",
-    "befor", "but", "by", "can", "did", "do", "doe", "don", "dont", "each", "ever", "everi", "for",
+    "befor", "but", "by", "can", "did", "do", "don", "dont", "each", "ever", "everi", "for",
     "from", "get", "has", "have", "here", "how", "i", "if", "in", "instead", "into", "is", "it",
     "just", "let", "me", "must", "my", "need", "never", "no", "not", "now", "of", "ok", "on",
     "one", "onli", "or", "our", "out", "pleas", "pls", "s", "should", "so", "t", "than", "that",
@@ -48,10 +48,27 @@ pub fn stem(word: &str) -> Stem {
         if cache.len() >= MAX_CACHED {
             cache.clear();
         }
-        let stem = Stem::from(Stemmer::create(Algorithm::English).stem(word));
+        let stem = uncached_stem(word);
         cache.insert(word.into(), stem.clone());
         stem
     })
+}
+
+/// Snowball, corrected where it separates the forms of words that programmers use.
+fn uncached_stem(word: &str) -> Stem {
+    // It leaves the plural on an abbreviation such as "PRs".
+    if let Some(singular) = word.strip_suffix('s')
+        && singular.bytes().all(|byte| byte.is_ascii_alphabetic() && !b"aeiouy".contains(&byte))
+        && !singular.ends_with('s')
+    {
+        return singular.into();
+    }
+    match word {
+        "added" | "adding" => "add".into(),
+        "does" => "do".into(),
+        "goes" => "go".into(),
+        _ => Stemmer::create(Algorithm::English).stem(word).into(),
+    }
 }
 
 /// Whether a stem is that of a word such as "the" or "always".
@@ -133,7 +150,8 @@ mod tests {
             &["cache", "caches", "cached", "caching"],
             &["copy", "copies", "copied", "copying"],
             &["fix", "fixes", "fixed", "fixing"],
-            &["add", "adds"],
+            &["add", "adds", "added", "adding"],
+            &["pr", "prs"],
         ] {
             assert!(forms.iter().all(|form| stem(form) == stem(forms[0])), "{forms:?}");
         }
