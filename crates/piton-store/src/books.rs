@@ -15,12 +15,12 @@ const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp,
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BookId(pub(crate) i64);
 
-/// What a book is. A project of `None` is every project.
+/// Identifies a book by its source and scope. A project of `None` means every project.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BookKey {
     /// Rules that the user saved, for some paths or for all work.
     Saved { project: Option<String>, globs: Globs },
-    /// The same for rules that the team shares.
+    /// Rules that the team shares, for some paths or for all work.
     Team { project: String, globs: Globs },
     /// The words of one session.
     Chat { project: String, session: SessionId },
@@ -50,7 +50,7 @@ impl BookKey {
 }
 
 impl Session {
-    /// Where the words of this session are kept.
+    /// The key of the book that holds this session's statements.
     pub fn shelf(&self) -> BookKey {
         BookKey::Chat { project: self.location.project.clone(), session: self.id }
     }
@@ -61,7 +61,7 @@ impl Session {
 pub struct FileFacts {
     /// The scope in its frontmatter.
     pub applies: Applies,
-    /// Its metadata when it was read. Other metadata means that it must be read again.
+    /// The file's metadata when it was read. If that changes, the file must be read again.
     pub stamp: String,
     /// Its `@` imports.
     pub imports: Vec<String>,
@@ -72,11 +72,9 @@ pub struct FileFacts {
 /// A book without its rules.
 #[derive(Clone, Debug)]
 pub struct Book {
-    /// Its key.
     pub id: BookId,
-    /// What it is.
     pub shelf: BookKey,
-    /// Empty unless it is a file's.
+    /// Empty unless the book is a rule file.
     pub facts: FileFacts,
     /// When it last gained a rule.
     pub changed_at: Micros,
@@ -140,12 +138,12 @@ impl Ledger {
     }
 
     /// The books of a project's latest sessions, oldest first.
-    pub fn chat_books(&self, project: &str, most: u32) -> Result<Vec<Book>> {
+    pub fn chat_books(&self, project: &str, limit: u32) -> Result<Vec<Book>> {
         let sql = format!(
             "SELECT {COLUMNS} FROM books WHERE project = ? AND kind = 'chat'
              ORDER BY changed_at DESC, id DESC LIMIT ?"
         );
-        Ok(self.rows(&sql, params![project, most], read)?.into_iter().rev().collect())
+        Ok(self.rows(&sql, params![project, limit], read)?.into_iter().rev().collect())
     }
 
     /// Finds or creates a book.
@@ -236,7 +234,7 @@ impl Ledger {
         Ok(self.row(sql, [project, path], |_| Ok(()))?.is_some())
     }
 
-    /// Notes that the user is being told something. Returns whether that is the first time.
+    /// Records that the user is being shown a notice. Returns true the first time.
     pub fn tell_once(&self, notice: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM file_marks WHERE project = '' AND mark = 'told' AND path = ?";
         Ok(self.row(sql, [notice], |_| Ok(()))?.is_none()

@@ -1,4 +1,4 @@
-//! The guard's checks. They are compiled as a rule is filed, so that a tool call only looks them
+//! The guard's checks. They are compiled when a rule is stored, so that a tool call only looks them
 //! up.
 
 use piton_core::checks::{CheckOrigin, Turn};
@@ -9,20 +9,17 @@ use rusqlite::{Row, params, params_from_iter};
 
 use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
 
-/// What made a book's checks and terms. Raising either revision raises it.
+/// The version of the code that derives checks and terms. Raising either part raises it.
 pub(crate) const REVISION: u32 = piton_guard::REVISION + piton_core::retrieval::REVISION;
 
-/// Going through a book costs less than looking up more keys than this.
+/// With more keys than this, scanning a book is cheaper than looking each key up.
 const MAX_KEYS: usize = 200;
 
 /// A check, with the rule that it belongs to. The rule need not be in force.
 #[derive(Clone, Debug)]
 pub struct StoredCheck {
-    /// The rule's book.
     pub book: BookId,
-    /// The rule's id.
     pub rule: Id,
-    /// The check.
     pub check: Check,
 }
 
@@ -41,8 +38,8 @@ pub(crate) fn to_json(value: &impl serde::Serialize) -> rusqlite::Result<String>
         .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-pub(crate) fn basis_text(basis: &CheckOrigin) -> String {
-    match basis {
+pub(crate) fn encode_check_origin(origin: &CheckOrigin) -> String {
+    match origin {
         CheckOrigin::Prompt => "prompt".into(),
         CheckOrigin::Command => "command".into(),
         CheckOrigin::File => "file".into(),
@@ -50,7 +47,7 @@ pub(crate) fn basis_text(basis: &CheckOrigin) -> String {
     }
 }
 
-pub(crate) fn read_basis(text: &str) -> rusqlite::Result<CheckOrigin> {
+pub(crate) fn decode_check_origin(text: &str) -> rusqlite::Result<CheckOrigin> {
     Ok(match text {
         "prompt" => CheckOrigin::Prompt,
         "command" => CheckOrigin::Command,
@@ -65,37 +62,38 @@ pub(crate) fn read_basis(text: &str) -> rusqlite::Result<CheckOrigin> {
     })
 }
 
-/// The turn of a stored session. One that another release wrote in another form has simply lapsed.
+/// Parses a session's stored turn checks. A format from another release counts as no checks.
 pub(crate) fn read_turn(json: Option<&str>) -> Turn {
     json.and_then(|json| from_json(json).ok()).unwrap_or_default()
 }
 
 impl Ledger {
-    /// The checks of some books that are filed under one of `keys`.
+    /// The checks of `books` that are indexed under one of `keys`.
     pub fn checks(&self, books: &[BookId], keys: &CheckKeys) -> Result<Vec<StoredCheck>> {
-        let found = match keys.list().filter(|list| list.len() <= MAX_KEYS) {
-            Some(list) => {
-                let sql = format!(
-                    "SELECT book, rule, json FROM checks WHERE key IN ({})",
-                    vec!["?"; list.len()].join(",")
-                );
-                self.rows(&sql, params_from_iter(list), |row| {
-                    books.contains(&BookId(row.get(0)?)).then(|| read(row)).transpose()
-                })?
+        let mut found = Vec::new();
+        if let Some(list) = keys.list()
+            && list.len() <= MAX_KEYS
+        {
+            let placeholders = vec!["?"; list.len()].join(",");
+            let sql = format!("SELECT book, rule, json FROM checks WHERE key IN ({placeholders})");
+            self.rows(&sql, params_from_iter(list), |row| {
+                if books.contains(&BookId(row.get(0)?)) {
+                    found.push(read(row)?);
+                }
+                Ok(())
+            })?;
+        } else {
+            let sql = "SELECT book, rule, json, key FROM checks WHERE book = ?";
+            for book in books {
+                self.rows(sql, [book.0], |row| {
+                    if keys.has(row.get_ref(3)?.as_str()?) {
+                        found.push(read(row)?);
+                    }
+                    Ok(())
+                })?;
             }
-            None => {
-                let sql = "SELECT book, rule, json, key FROM checks WHERE book = ?";
-                let wanted = |row: &Row<'_>| {
-                    keys.has(row.get_ref(3)?.as_str()?).then(|| read(row)).transpose()
-                };
-                books
-                    .iter()
-                    .map(|book| self.rows(sql, [book.0], wanted))
-                    .collect::<Result<Vec<_>>>()?
-                    .concat()
-            }
-        };
-        Ok(found.into_iter().flatten().collect())
+        }
+        Ok(found)
     }
 
     /// Compiles a book again if an earlier release compiled it, or none did.
@@ -124,18 +122,18 @@ impl Ledger {
         &self,
         book: BookId,
         item: &Item,
-        basis: &CheckOrigin,
+        origin: &CheckOrigin,
     ) -> Result<()> {
         self.write("DELETE FROM checks WHERE book = ? AND rule = ?", [book.0, item.id.into()])?;
-        self.add_checks(book, item, basis)
+        self.add_checks(book, item, origin)
     }
 
     /// Derives a rule's checks, and its terms with them.
-    pub(crate) fn add_checks(&self, book: BookId, item: &Item, basis: &CheckOrigin) -> Result<()> {
-        if !(item.is_spent() && *basis == CheckOrigin::Prompt) {
+    pub(crate) fn add_checks(&self, book: BookId, item: &Item, origin: &CheckOrigin) -> Result<()> {
+        if !(item.is_spent() && *origin == CheckOrigin::Prompt) {
             self.add_terms(book, item)?;
         }
-        for check in piton_core::checks::lasting_checks(item, basis) {
+        for check in piton_core::checks::lasting_checks(item, origin) {
             let json = to_json(&check)?;
             for key in check.keys() {
                 let values = params![key, book.0, i64::from(item.id), json];
@@ -160,7 +158,7 @@ impl Ledger {
             })?;
             checks.keep_permits_of(running.unwrap_or_default());
         }
-        let json = (checks != Turn::default()).then(|| to_json(&checks)).transpose()?;
+        let json = if checks == Turn::default() { None } else { Some(to_json(&checks)?) };
         let sql = "UPDATE sessions SET turn_checks = ?1, turn = ?2, turn_at = ?3 WHERE id = ?4 AND turn_at <= ?3";
         self.write(sql, params![json, turn, at, session.0]).map(drop)
     }

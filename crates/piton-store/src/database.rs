@@ -23,16 +23,16 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 /// A connection. Reads take no lock; the first write opens a transaction, which dropping discards.
 pub struct Database {
     connection: Connection,
-    /// `None` in memory.
+    /// `None` for an in-memory database.
     path: Option<PathBuf>,
     schema: &'static Schema,
-    /// The log is emptied once a commit leaves it longer than this.
-    longest_log: Cell<u64>,
+    /// The write-ahead log is truncated once a commit leaves it longer than this many bytes.
+    max_wal_bytes: Cell<u64>,
 }
 
 impl Database {
     fn new(connection: Connection, path: Option<PathBuf>, schema: &'static Schema) -> Self {
-        Self { connection, path, schema, longest_log: schema.longest_log.into() }
+        Self { connection, path, schema, max_wal_bytes: schema.max_wal_bytes.into() }
     }
 
     /// Opens or creates the file, and waits up to `timeout` whenever it is locked.
@@ -45,7 +45,7 @@ impl Database {
         let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, timeout)?;
         let is_outdated = schema.is_pending(&connection)?;
         if is_outdated {
-            enable_log(&connection, schema.format, timeout)?;
+            enable_wal(&connection, schema.format, timeout)?;
             schema.apply(&mut connection)?;
         }
         // A commit survives the death of its process; only a power cut can lose the last ones.
@@ -87,7 +87,7 @@ impl Database {
         Ok(Self::new(connection, None, schema))
     }
 
-    /// Commits all of some work or none of it, for a connection that outlives a fault.
+    /// Runs `work` and commits, or rolls back on an error so that the connection stays usable.
     pub fn change<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let result = work().and_then(|value| self.commit().map(|()| value));
         if !self.connection.is_autocommit() {
@@ -105,7 +105,7 @@ impl Database {
         Ok(self.connection.execute_batch(pragmas)?)
     }
 
-    /// Reads one state of the file, which also spares each query its own locking.
+    /// Runs `read` in one transaction, which also spares each query its own locking.
     pub(crate) fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let _transaction = self.connection.unchecked_transaction()?;
         read()
@@ -129,7 +129,7 @@ impl Database {
     pub fn commit(&self) -> Result<()> {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("COMMIT")?;
-            self.checkpoint_above(self.longest_log.get());
+            self.checkpoint_above(self.max_wal_bytes.get());
         }
         Ok(())
     }
@@ -138,11 +138,11 @@ impl Database {
     /// the free space, and what is deleted is overwritten where that takes no further writes.
     pub(crate) fn conserve_space(&self) -> Result<()> {
         self.checkpoint();
-        self.longest_log.set(self.schema.longest_log.min(self.free_space()? / 4));
+        self.max_wal_bytes.set(self.schema.max_wal_bytes.min(self.free_space()? / 4));
         self.tune("PRAGMA secure_delete = FAST")
     }
 
-    /// The bytes that the file takes, or will once its free pages are given back.
+    /// The file's size in bytes, not counting free pages.
     pub(crate) fn size(&self) -> Result<u64> {
         let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
         Ok(self.row(sql, [], |row| row.get::<_, i64>(0))?.unwrap_or(0).cast_unsigned())
@@ -197,11 +197,11 @@ impl Database {
         if finding == "ok" { Ok(()) } else { Err(Error::Damaged) }
     }
 
-    /// Empties the log if nobody is using it. If that fails, the log still holds everything.
+    /// Truncates the write-ahead log unless it is in use. If that fails, no data is lost.
     fn checkpoint(&self) {
         let Some(path) = &self.path else { return };
-        // One that runs out of space keeps all that it has taken.
-        let growth = self.size().unwrap_or(0).saturating_sub(size_of(path));
+        // A checkpoint that runs out of disk space does not give back what it has taken.
+        let growth = self.size().unwrap_or(0).saturating_sub(file_size(path));
         if self.free_space().is_ok_and(|free| free < growth) {
             return;
         }
@@ -213,7 +213,7 @@ impl Database {
 
     /// Empties the log if it is longer than `bytes`.
     pub(crate) fn checkpoint_above(&self, bytes: u64) {
-        if self.path.as_ref().is_some_and(|path| size_of(&log_of(path)) > bytes) {
+        if self.path.as_ref().is_some_and(|path| file_size(&wal_path(path)) > bytes) {
             self.checkpoint();
         }
     }
@@ -228,7 +228,7 @@ impl Database {
         Ok(self.connection.prepare_cached(sql)?.execute(params)?)
     }
 
-    /// Returns the new row's id.
+    /// Runs an `INSERT` and returns the new row's id.
     pub(crate) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
         self.write(sql, params).map(|_| self.connection.last_insert_rowid())
     }
@@ -246,7 +246,7 @@ impl Database {
             .collect::<rusqlite::Result<_>>()?)
     }
 
-    /// Shows `visit` each row until it returns false.
+    /// Calls `visit` with each row until it returns false.
     pub(crate) fn visit(
         &self,
         sql: &str,
@@ -255,7 +255,11 @@ impl Database {
     ) -> Result<()> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let mut rows = statement.query(params)?;
-        while rows.next()?.map_or(Ok(false), &mut visit)? {}
+        while let Some(row) = rows.next()? {
+            if !visit(row)? {
+                break;
+            }
+        }
         Ok(())
     }
 
@@ -302,7 +306,7 @@ fn connect(path: &Path, access: OpenFlags, timeout: Duration) -> Result<Connecti
 }
 
 /// Changing the journal mode reports a lock without consulting the busy handler.
-fn enable_log(connection: &Connection, format: &str, timeout: Duration) -> Result<()> {
+fn enable_wal(connection: &Connection, format: &str, timeout: Duration) -> Result<()> {
     let since = Instant::now();
     loop {
         match connection.execute_batch(format).map_err(Error::from) {
@@ -321,7 +325,7 @@ fn enable_log(connection: &Connection, format: &str, timeout: Duration) -> Resul
 fn exists_intact(path: &Path) -> Result<bool> {
     static CHECKED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     let mut checked = CHECKED.lock().unwrap_or_else(PoisonError::into_inner);
-    let has_log = size_of(&log_of(path)) > 0;
+    let has_log = file_size(&wal_path(path)) > 0;
     let size = match fs::metadata(path) {
         Ok(metadata) => Some(metadata.len()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -353,7 +357,7 @@ fn create_private(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Makes the data folder, for its owner alone.
+/// Creates the data folder, accessible only to its owner.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
     let mut folders = DirBuilder::new();
     #[cfg(unix)]
@@ -361,12 +365,12 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     folders.recursive(true).create(folder)
 }
 
-/// Opens a file of the data folder for appending. A new one is its owner's alone.
+/// Opens a file for appending. If it is new, only its owner can access it.
 pub fn open_private(path: &Path) -> io::Result<File> {
     private_options().append(true).create(true).open(path)
 }
 
-/// Options under which a new file is its owner's alone.
+/// Open options that make a new file accessible only to its owner.
 pub fn private_options() -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
@@ -374,10 +378,10 @@ pub fn private_options() -> OpenOptions {
     options
 }
 
-fn log_of(path: &Path) -> PathBuf {
+fn wal_path(path: &Path) -> PathBuf {
     path.with_extension("db-wal")
 }
 
-fn size_of(path: &Path) -> u64 {
+fn file_size(path: &Path) -> u64 {
     fs::metadata(path).map_or(0, |metadata| metadata.len())
 }

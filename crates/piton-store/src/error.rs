@@ -5,13 +5,13 @@ use rusqlite::ErrorCode;
 /// The result of an operation on a store.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A fault of a store.
+/// An error from one of the databases.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Another process held the lock for longer than the caller would wait.
     #[error("the store is locked by another process; try again, or end that process")]
     Locked,
-    /// The file is not a sound store. It is never repaired or replaced automatically.
+    /// The file is corrupt or is not Piton's. It is never repaired or replaced automatically.
     #[error(
         "the store is damaged and was left as it is; restore it, or move its folder aside to start afresh"
     )]

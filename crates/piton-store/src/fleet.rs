@@ -5,15 +5,16 @@ use piton_core::wire::Chain;
 
 use crate::{Handover, SharedPlan};
 
-/// The replicas' common store. Each method waits only briefly, and gives `None` if it cannot be reached.
+/// The database that replicas share. Each method waits only briefly, and returns `None` if the
+/// database cannot be reached.
 pub trait Fleet: Send + Sync {
     /// Whether a project's sessions are shared. Hooks may show that a session is another project's.
     fn serves(&self, project: &str) -> bool;
 
-    /// Whether it can be reached.
+    /// Whether the shared database can be reached.
     fn is_connected(&self) -> bool;
 
-    /// What it has for a thread. `known` is the address of the session's state as last seen.
+    /// Fetches a thread's shared data. `known` is the hash of the session's state as last seen.
     fn handover(
         &self,
         thread: Address,
@@ -21,15 +22,16 @@ pub trait Fleet: Send + Sync {
         known: Option<Address>,
     ) -> Option<Handover>;
 
-    /// A plan's JSON.
+    /// Fetches a plan as JSON.
     fn plan(&self, thread: Address, chain: Chain) -> Option<String>;
 
-    /// Gives the JSON of the plan that stands, which is another replica's if that was first.
+    /// Publishes a plan. Returns the JSON of the winning plan, which is another replica's if that
+    /// was published first.
     fn offer_plan(&self, plan: &SharedPlan<'_>) -> Option<String>;
 
     /// Replaces a session's state.
     fn offer_state(&self, session: Address, name: &str, state: &str) -> Option<()>;
 
-    /// Notes that the archive has more of a session, and does not wait.
+    /// Signals that the archive has new entries for a session. Does not block.
     fn archived(&self, session: &str);
 }

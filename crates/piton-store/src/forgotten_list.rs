@@ -1,4 +1,4 @@
-//! The list of what the user has had forgotten, which every writer consults.
+//! The list of forgotten texts and sessions, which every writer consults.
 //!
 //! It is a plain file that only grows, so that it can be read when the ledger is locked or damaged,
 //! and so that its length says whether it has changed.
@@ -25,7 +25,7 @@ enum ListEntry {
     Text { project: Option<String>, fingerprint: Fingerprint },
     /// A session whose history up to a time is kept out.
     Session { name: String, until: Micros },
-    /// Ends the earlier lines whose fingerprints have this salt.
+    /// Cancels the earlier lines whose fingerprints have this salt.
     Undo { salt: u64 },
 }
 
@@ -42,12 +42,12 @@ struct Contents {
     length: u64,
     texts: Vec<(Option<String>, Fingerprint)>,
     sessions: HashMap<String, Micros>,
-    /// By project; `None` has the texts of every project.
+    /// Cached matchers by project. The key `None` covers the texts of every project.
     prepared: HashMap<Option<String>, Arc<Forgotten>>,
 }
 
 impl ForgottenList {
-    /// Reads nothing yet.
+    /// The list of a data folder. The file is read on first use.
     pub fn in_folder(folder: &Path) -> Self {
         Self { folder: Some(folder.to_owned()), contents: Mutex::default() }
     }
@@ -122,7 +122,7 @@ impl ForgottenList {
         if lines.is_empty() {
             return Ok(());
         }
-        // The first line end parts these lines from any that a crash left unfinished.
+        // The leading newline separates these lines from any that a crash left unfinished.
         let mut bytes = b"\n".to_vec();
         for line in lines {
             serde_json::to_writer(&mut bytes, line).map_err(io::Error::from)?;

@@ -1,4 +1,4 @@
-//! What another proxy needs of the journal to carry a session on.
+//! The journal data that another proxy needs to continue a session.
 
 use piton_core::Address;
 use piton_core::wire::Chain;
@@ -6,29 +6,28 @@ use rusqlite::params;
 
 use crate::{Journal, Result};
 
-/// What the team has for a thread.
+/// What the team's database holds for a thread.
 #[derive(Clone, Debug, Default)]
 pub struct Handover {
     /// The length and chain of each history that has a plan, and the address of that plan's JSON.
     pub plans: Vec<(usize, Chain, Address)>,
-    /// The session's [state](Journal::session_state), if it is not the one that was known.
+    /// The session's [state](Journal::session_state), if it differs from the one last seen.
     pub state: Option<String>,
 }
 
-/// A plan on its way to the team.
+/// A plan to publish to the team.
 #[derive(Clone, Copy, Debug)]
 pub struct SharedPlan<'a> {
-    /// Its thread.
     pub thread: Address,
-    /// The archive's name for its session.
+    /// The session's name in the archive.
     pub session: &'a str,
-    /// Of the history that it was made for.
+    /// The number of messages in the history that the plan was made for.
     pub length: usize,
-    /// Of the same.
+    /// The hash chain of the history that the plan was made for.
     pub chain: Chain,
-    /// The plan.
     pub json: &'a str,
-    /// The address of the plan for that history that it replaces. Any other stands.
+    /// The address of the plan that this one replaces. If the team has a different plan for the
+    /// same history, that one wins.
     pub replaces: Option<Address>,
 }
 
@@ -44,7 +43,7 @@ impl Journal {
         Ok(self.database().row(sql, [session.0], |row| row.get(0))?.unwrap_or_default())
     }
 
-    /// Takes over those threads of a state that were not active here since.
+    /// Imports the threads of a session's state, except those that were active here more recently.
     pub fn merge_session(&self, session: Address, name: &str, state: &str) -> Result<()> {
         let database = self.database();
         let sql = "SELECT unhex(value ->> 'thread'), value FROM json_each(?) WHERE value ->> 'active_at' >=

@@ -1,4 +1,5 @@
-//! What rules are about, written as they are filed so that a prompt only reads it.
+//! The retrieval index: terms, names and embeddings. It is written when rules are stored, so that a
+//! prompt only reads it.
 
 use piton_core::retrieval::{self, Terms, Vector};
 use piton_core::{Id, Item};
@@ -18,7 +19,7 @@ impl Ledger {
     }
 
     pub(crate) fn forget_terms(&self, book: BookId) -> Result<()> {
-        // Names have no index by book, so a new book is spared the search.
+        // `names` has no index by book, so skip that table scan for a new book.
         if self.write("DELETE FROM terms WHERE book = ?", [book.0])? > 0 {
             self.write("DELETE FROM names WHERE book = ?", [book.0])?;
         }

@@ -22,13 +22,12 @@ pub struct Journal {
 /// A history in a named session.
 #[derive(Clone, Copy, Debug)]
 pub struct ThreadRecord {
-    /// Its key.
     pub key: Address,
-    /// Its session's.
+    /// The key of the thread's session.
     pub session: Address,
-    /// A hash of its instructions and tools.
+    /// A hash of the thread's instructions and tools.
     pub preamble: u128,
-    /// Whether it is known to be more than a side request.
+    /// True if the thread is known to be a conversation rather than a side request.
     pub is_main: bool,
 }
 
@@ -41,7 +40,7 @@ impl Journal {
         Ok(journal)
     }
 
-    /// Whether a data folder has one.
+    /// Whether a data folder has a journal.
     pub fn exists_in(folder: &Path) -> bool {
         folder.join(migrations::PROXY.file_name).exists()
     }
@@ -67,7 +66,7 @@ impl Journal {
         })
     }
 
-    /// One of those plans, unless it has been forgotten since.
+    /// A thread's plan for the history with this chain, unless it has been forgotten.
     pub fn plan(&self, thread: Address, chain: Chain) -> Result<Option<Plan>> {
         let sql = "SELECT plan FROM plans WHERE thread = ? AND chain = ?";
         let json: Option<String> =
@@ -82,8 +81,8 @@ impl Journal {
         Ok(self.forgotten.revision()? == revision)
     }
 
-    /// Stores a plan, in place of any for the same history. It does not if something was forgotten
-    /// after the plan was made, at `revision` of the list.
+    /// Stores a plan, replacing any for the same history. Does nothing if the forgotten list has
+    /// changed since `revision`, at which the plan was made.
     pub fn add_plan(
         &self,
         thread: Address,
@@ -109,11 +108,11 @@ impl Journal {
             .row("SELECT made_at FROM plans ORDER BY rowid DESC LIMIT 1", [], |row| row.get(0))
     }
 
-    /// Registers a thread, at its start or where its history has changed course. Returns whether it
-    /// has taken over prompts.
+    /// Registers a thread, at its start or when its history has diverged. Returns whether it has
+    /// inherited prompts.
     ///
-    /// A new thread takes those of the session's latest, if it starts from a summary or has the same
-    /// preamble. A known one does so after a summary, since two summaries can read alike.
+    /// A new thread inherits from the session's latest thread, if it starts from a summary or has
+    /// the same preamble. A known one inherits after a summary, since two summaries can read alike.
     pub fn join(&self, thread: &ThreadRecord, follows_summary: bool, now: Micros) -> Result<bool> {
         let (key, session) = (thread.key.0, thread.session.0);
         self.database.change(|| {
@@ -159,8 +158,8 @@ impl Journal {
         Ok(self.database.row(sql, [thread.0], |_| Ok(()))?.is_some())
     }
 
-    /// Replaces the prompts of a thread's messages from `start` on, on the same condition as
-    /// [`Journal::add_plan`].
+    /// Replaces the prompts of a thread's messages from `start` on. Does nothing if the forgotten
+    /// list has changed since `revision`.
     pub fn set_prompts(
         &self,
         thread: &ThreadRecord,
@@ -223,19 +222,19 @@ impl Journal {
         self.database.write(sql, values).map(drop)
     }
 
-    /// Records requests, each with its time and thread.
-    pub fn add_bills(&self, bills: &[(Micros, Address, UsageRecord)]) -> Result<()> {
+    /// Records the usage of requests, each with its time and thread.
+    pub fn add_bills(&self, records: &[(Micros, Address, UsageRecord)]) -> Result<()> {
         self.database.change(|| {
-            bills.iter().try_for_each(|(at, thread, bill)| {
-                let json = serde_json::to_string(bill).map_err(std::io::Error::from)?;
-                self.database
-                    .write("INSERT INTO requests VALUES (?, ?, ?)", params![at, thread.0, json])
-                    .map(drop)
-            })
+            for (at, thread, record) in records {
+                let json = serde_json::to_string(record).map_err(std::io::Error::from)?;
+                let values = params![at, thread.0, json];
+                self.database.write("INSERT INTO requests VALUES (?, ?, ?)", values)?;
+            }
+            Ok(())
         })
     }
 
-    /// Shows `visit` the requests since a time, oldest first.
+    /// Calls `visit` with the thread and the usage of each request since a time, oldest first.
     pub fn each_bill(
         &self,
         since: Micros,
@@ -245,7 +244,7 @@ impl Journal {
         let read = self.database.rows(sql, [since], |row| {
             let thread = Address(row.get(0)?);
             Ok(serde_json::from_str(row.get_ref(1)?.as_str()?)
-                .map(|bill| visit(thread, &bill))
+                .map(|record| visit(thread, &record))
                 .is_ok())
         })?;
         if read.contains(&false) { Err(Error::Damaged) } else { Ok(()) }

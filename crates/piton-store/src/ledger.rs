@@ -38,7 +38,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// A copy in memory of what is committed. It knows of nothing forgotten.
+    /// An in-memory copy of what is committed, with an empty forgotten list.
     pub fn fork(&self) -> Result<Self> {
         Ok(Self { database: self.database.fork()?, forgotten: ForgottenList::default() })
     }
@@ -48,7 +48,7 @@ impl Ledger {
         Ok(Self { database: Database::in_memory(&LEDGER)?, forgotten })
     }
 
-    /// What must be kept out of it.
+    /// The list of what must be kept out of the ledger.
     pub fn forgotten(&self) -> &ForgottenList {
         &self.forgotten
     }

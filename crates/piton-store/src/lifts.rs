@@ -51,7 +51,7 @@ impl Ledger {
         self.rows(sql, [self.book(&session.shelf())?.0, by.into()], |row| row.get(0))
     }
 
-    /// See [`Ledger::waive`].
+    /// The rules that a session has ended with [`Ledger::waive`].
     pub fn waivers(&self, session: &Session) -> Result<Waivers> {
         let sql = "SELECT r.id, ended_at FROM books b JOIN rules r ON r.book = b.id
                    WHERE project = ? AND place = ? AND b.kind = 'chat' AND ended_by NOT NULL";
@@ -67,7 +67,7 @@ impl Ledger {
         self.write(sql, params![Triage::EXCEPTION_SCORE, book.0, i64::from(id)]).map(drop)
     }
 
-    /// Lifts the rules that were filed late, after the user had lifted them elsewhere in the
+    /// Lifts the rules that were stored late, after the user had lifted them elsewhere in the
     /// project. Returns their ids.
     pub fn reapply_lifts(&self, project: &str) -> Result<Vec<Id>> {
         self.lock()?;

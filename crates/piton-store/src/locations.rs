@@ -12,7 +12,7 @@ const COLUMNS: &str =
 /// What is at a checkout's path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CheckoutKind {
-    /// Nothing, or nobody has looked.
+    /// Nothing is there, or the path has not been inspected.
     #[default]
     Unknown,
     /// A folder without git.
@@ -21,7 +21,7 @@ pub enum CheckoutKind {
     Repository,
 }
 
-/// What a project's folder can be recognised by. A text is empty if it is not known.
+/// The facts that identify a project's folder. A string is empty if its value is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Checkout {
     /// The folder.
@@ -30,11 +30,11 @@ pub struct Checkout {
     pub kind: CheckoutKind,
     /// The folder's inode number and time of creation, which a rename keeps and a copy does not.
     pub folder_inode: String,
-    /// The same for its git folder.
+    /// The git folder's inode number and time of creation.
     pub git_inode: String,
-    /// A random text in its git folder, which goes with every move, copy and backup.
+    /// A random string in the git folder, which travels with every move, copy and backup.
     pub token: String,
-    /// Its git remotes, one a line.
+    /// The git remotes, one per line.
     pub remotes: String,
     /// The first commit that was checked out in it.
     pub first_commit: String,
@@ -43,22 +43,22 @@ pub struct Checkout {
 /// Whether a checkout is still at a path, as far as the ledger knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LocationState {
-    /// It is the last one that was seen there.
+    /// This checkout is the last one that was seen at the path.
     Current,
-    /// Another has been seen there since.
+    /// Another checkout has been seen at the path since.
     Replaced,
-    /// It has been seen at another path since.
+    /// This checkout has been seen at another path since.
     Moved,
 }
 
-/// One stay of a project's checkout at one path.
+/// A period during which a project's checkout was at one path.
 #[derive(Clone, Debug)]
 pub struct Location {
     /// The project's id.
     pub project: String,
-    /// Whether the stay has ended.
+    /// Whether the checkout is still at the path.
     pub state: LocationState,
-    /// About when it began.
+    /// Roughly when the checkout came to the path.
     pub since: Micros,
     /// The checkout as it was last seen there.
     pub checkout: Checkout,
@@ -103,7 +103,7 @@ impl Ledger {
         self.locations_where("true", [])
     }
 
-    /// The locations at a path, the latest first. Only that one can be current.
+    /// The locations at a path, the latest first. Only the latest can be current.
     pub fn locations_at(&self, path: &str) -> Result<Vec<Location>> {
         self.locations_where("path = ?", [path])
     }
@@ -143,7 +143,7 @@ impl Ledger {
         .map(drop)
     }
 
-    /// Ends a project's stay at `old`, and rewrites the paths below it that the project has stored.
+    /// Marks a project as moved from `old` to `new`, and rewrites its stored paths below `old`.
     pub fn move_project(&self, project: &str, old: &str, new: &str) -> Result<()> {
         self.write(
             "UPDATE locations SET state = 'moved' WHERE project = ? AND path = ?",

@@ -1,4 +1,4 @@
-//! What happened in the background, and waits for the user's next prompt.
+//! Notices from background work, queued for the user's next prompt.
 
 use crate::{Ledger, Result};
 

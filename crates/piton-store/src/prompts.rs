@@ -10,11 +10,10 @@ use crate::{Ledger, Micros, Result, SessionId};
 /// A stored prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prompt {
-    /// Its reference.
     pub id: Id,
     /// When it was last said.
     pub said_at: Micros,
-    /// Its masked text.
+    /// The masked text.
     pub text: String,
 }
 
@@ -102,7 +101,7 @@ impl Ledger {
         self.rows("SELECT id, said_at, text FROM prompts WHERE id BETWEEN ? AND ?", bounds, read)
     }
 
-    /// The same within a project, if one is given.
+    /// The prompts with an id in the range, limited to `project` if one is given.
     pub fn prompts_of(
         &self,
         ids: &RangeInclusive<Id>,
@@ -117,13 +116,13 @@ impl Ledger {
     pub fn unanswered(
         &self,
         session: SessionId,
-        most: u32,
+        limit: u32,
     ) -> Result<Vec<(Prompt, Option<String>)>> {
         self.rows(
             "SELECT id, said_at, text, turn FROM prompts
              WHERE session = ?1 AND said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
              ORDER BY said_at DESC LIMIT ?2",
-            [session.0, most.into()],
+            [session.0, limit.into()],
             |row| Ok((read(row)?, row.get(3)?)),
         )
     }

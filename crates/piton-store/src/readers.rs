@@ -16,31 +16,31 @@ pub struct ContextWindow<'a> {
     pub agent: &'a str,
 }
 
-/// What a reader has.
+/// What has been delivered to a context window.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delivered {
-    /// Everything said up to this time has been offered to it.
+    /// Everything said up to this time has been offered to the agent.
     pub briefed_at: Micros,
-    /// When it was started or last compacted. It has itself seen what was said since.
+    /// When the window was started or last compacted. The agent has seen what was said since.
     pub began_at: Micros,
-    /// Whether some rule in scope found no room, so that prompts and calls must bring theirs.
+    /// True if some rule in scope did not fit, so that prompts and calls must retrieve their own.
     pub is_partial: bool,
-    /// The rules delivered since its last compaction, each by its id for its paths.
+    /// The rules delivered since the last compaction, each as [`Id::for_paths`] identifies it.
     pub rules: BTreeSet<Id>,
 }
 
 impl Delivered {
-    /// Whether the reader has a rule, for these paths or for all work.
+    /// Whether a rule was delivered, for these paths or for all work.
     pub fn has(&self, id: Id, paths: &[String]) -> bool {
         self.rules.contains(&id) || self.rules.contains(&id.for_paths(paths))
     }
 }
 
 impl Ledger {
-    /// What the reader has, if it has been given anything.
-    pub fn given(&self, reader: ContextWindow<'_>) -> Result<Option<Delivered>> {
+    /// What has been delivered to a context window, if anything.
+    pub fn given(&self, window: ContextWindow<'_>) -> Result<Option<Delivered>> {
         let sql = "SELECT briefed_at, rules, began_at, is_partial FROM readers WHERE session = ? AND agent = ?";
-        self.row(sql, params![reader.session.0, reader.agent], |row| {
+        self.row(sql, params![window.session.0, window.agent], |row| {
             let (ids, _) = row.get_ref(1)?.as_blob()?.as_chunks();
             let rules = ids.iter().map(|&bytes| i64::from_le_bytes(bytes).into()).collect();
             Ok(Delivered {
@@ -52,11 +52,13 @@ impl Ledger {
         })
     }
 
-    /// Replaces the record of what the reader has.
-    pub fn set_given(&self, reader: ContextWindow<'_>, given: &Delivered) -> Result<()> {
-        let ids: Vec<u8> = given.rules.iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect();
+    /// Replaces the record of what has been delivered to a context window.
+    pub fn set_given(&self, window: ContextWindow<'_>, delivered: &Delivered) -> Result<()> {
+        let ids: Vec<u8> =
+            delivered.rules.iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect();
         let values = params![
-            reader.session.0, reader.agent, given.briefed_at, ids, given.began_at, given.is_partial
+            window.session.0, window.agent, delivered.briefed_at, ids, delivered.began_at,
+            delivered.is_partial
         ];
         self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }

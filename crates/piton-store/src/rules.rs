@@ -1,4 +1,4 @@
-//! Rules: filing and reading them.
+//! Stores and reads rules.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -35,11 +35,11 @@ const WHEN_READ_AGAIN: &str =
 /// Whether a rule is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RuleState {
-    /// It is.
+    /// The rule is in force.
     Active,
-    /// The user dropped it.
+    /// The user dropped the rule.
     Lifted,
-    /// Something took its place.
+    /// Something took the rule's place.
     Superseded,
 }
 
@@ -57,24 +57,21 @@ impl RuleState {
 /// Where a rule came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RuleOrigin {
-    /// A prompt.
+    /// The prompt with this id.
     Prompt(Id),
     /// A file that was copied once, and is not followed.
     Copied(String),
-    /// The agent, which is stored as a file without a name.
+    /// The agent saved it. This is stored as an empty file name.
     Agent,
-    /// Its book's file, or else a command.
+    /// The rule file of its book, or else a command.
     Direct,
 }
 
 /// A stored rule.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    /// Its words and rank.
     pub item: Item,
-    /// Whether it is in force.
     pub state: RuleState,
-    /// Where it came from.
     pub origin: RuleOrigin,
     /// When it was last said or first read.
     pub said_at: Micros,
@@ -84,16 +81,14 @@ pub struct Rule {
     pub basis: CheckOrigin,
 }
 
-/// How to file items.
+/// Where to store items, and where they came from.
 #[derive(Clone, Debug)]
 pub struct Filing<'a> {
-    /// The book.
     pub shelf: &'a BookKey,
-    /// Their source.
     pub origin: RuleOrigin,
     /// Where their checks come from.
     pub basis: CheckOrigin,
-    /// When they were said.
+    /// When the items were said.
     pub at: Micros,
 }
 
@@ -118,11 +113,11 @@ pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
         context: row.get(11)?,
         text: row.get(12)?,
     };
-    let basis = checks::read_basis(row.get_ref(13)?.as_str()?)?;
+    let basis = checks::decode_check_origin(row.get_ref(13)?.as_str()?)?;
     Ok(Rule { item, state, origin, said_at: row.get(9)?, ended_at: row.get(10)?, basis })
 }
 
-/// Files by line, and everything else by time.
+/// Sorts a rule file's rules by line, and any other book's by time.
 fn in_order(book: &Book, mut rules: Vec<Rule>) -> Vec<Rule> {
     let is_file = matches!(book.shelf, BookKey::File { .. });
     rules.sort_by_cached_key(|rule| (if is_file { 0 } else { rule.said_at }, rule.item.position));
@@ -130,7 +125,7 @@ fn in_order(book: &Book, mut rules: Vec<Rule>) -> Vec<Rule> {
 }
 
 impl Ledger {
-    /// Files items, and returns those that are pinned now and were not before.
+    /// Stores items as rules, and returns those that are pinned now and were not before.
     ///
     /// The book keeps one rule for an id. Said again later, the rule is in force again even if it
     /// was lifted; words from before the lifting, or pasted ones, change nothing.
@@ -159,7 +154,9 @@ impl Ledger {
                 self.insert(book, &kept, filing, RuleState::Active, WHEN_SAID_AGAIN)?
             {
                 self.replace_checks(book, &kept, &basis)?;
-                newly_pinned.extend((item.triage.pinned && !was_pinned).then_some(item));
+                if item.triage.pinned && !was_pinned {
+                    newly_pinned.push(item);
+                }
             }
         }
         self.mark_changed(book, filing)?;
@@ -184,10 +181,10 @@ impl Ledger {
         let filing =
             Filing { shelf, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
         self.forget_checks(book)?;
-        let mut has_news = false;
+        let mut has_new_rules = false;
         let mut seen = HashSet::new();
         for item in items.iter().filter(|item| seen.insert(item.id)) {
-            has_news |= !gone.remove(&item.id);
+            has_new_rules |= !gone.remove(&item.id);
             let is_lifted = !lifted.is_empty()
                 && (lifted.contains(&item.id) || lifted.contains(&item.id_without_headings()));
             self.insert(
@@ -203,7 +200,7 @@ impl Ledger {
         for id in gone {
             self.write("DELETE FROM rules WHERE book = ? AND id = ?", [book.0, id.into()])?;
         }
-        if has_news {
+        if has_new_rules {
             self.mark_changed(book, &filing)?;
         }
         self.describe_file(book, facts)
@@ -232,7 +229,7 @@ impl Ledger {
         Ok(lifted.iter().map(|(old, _)| old.id).chain(renamed).collect())
     }
 
-    /// Returns the basis that the rule now has, if it was added or changed.
+    /// Upserts a rule. Returns the origin of its checks, if the rule was added or changed.
     pub(crate) fn insert(
         &self,
         book: BookId,
@@ -270,10 +267,10 @@ impl Ledger {
             filing.at,
             context,
             text,
-            checks::basis_text(&filing.basis)
+            checks::encode_check_origin(&filing.basis)
         ];
         self.lock()?;
-        self.row(&sql, values, |row| checks::read_basis(row.get_ref(0)?.as_str()?))
+        self.row(&sql, values, |row| checks::decode_check_origin(row.get_ref(0)?.as_str()?))
     }
 
     fn mark_changed(&self, book: BookId, filing: &Filing<'_>) -> Result<()> {
@@ -334,10 +331,14 @@ impl Ledger {
         let sql = format!(
             "SELECT {COLUMNS} FROM rules WHERE book = ? AND state = 'active' AND said_at > ?"
         );
-        let rules = self.rows(&sql, [book.id.0, since], |row| {
-            is_wanted(row.get::<_, i64>(0)?.into()).then(|| read(row)).transpose()
+        let mut rules = Vec::new();
+        self.rows(&sql, [book.id.0, since], |row| {
+            if is_wanted(row.get::<_, i64>(0)?.into()) {
+                rules.push(read(row)?);
+            }
+            Ok(())
         })?;
-        Ok(in_order(book, rules.into_iter().flatten().collect()))
+        Ok(in_order(book, rules))
     }
 
     /// Whether a rule is saved for all work in the project, or in every project.

@@ -26,11 +26,9 @@ pub struct SessionLocation {
 /// One conversation, across its compactions and resumptions.
 #[derive(Clone, Debug)]
 pub struct Session {
-    /// Its key.
     pub id: SessionId,
     /// The host's id for it.
     pub name: String,
-    /// Where it runs.
     pub location: SessionLocation,
     /// When Piton first saw it.
     pub started_at: Micros,
@@ -38,11 +36,11 @@ pub struct Session {
     pub active_at: Micros,
     /// How many bytes of its transcript have been read.
     pub transcript_read: u64,
-    /// Whether it has a past that only its transcript knows.
+    /// True if part of its history is only in the transcript, and has yet to be read.
     pub is_behind: bool,
     /// What its latest prompt forbids and permits.
     pub turn: Turn,
-    /// When that prompt was said.
+    /// When its latest prompt was said.
     pub turn_at: Micros,
     /// The id of the host that runs it, if an event has shown that.
     pub host: Option<String>,

@@ -8,12 +8,12 @@ use crate::{Ledger, Micros, Result, SessionId};
 /// What the guard does about a call that breaks a rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum GuardMode {
-    /// It stops it.
+    /// Stop the call.
     #[default]
     Enforce,
-    /// It lets it run, and tells the user and the agent.
+    /// Let the call run, and tell the user and the agent.
     Warn,
-    /// Nothing.
+    /// Do nothing.
     Off,
 }
 
@@ -33,7 +33,7 @@ impl GuardMode {
     }
 }
 
-/// An entry of the log.
+/// An entry in the log of tool calls that broke a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stop {
     /// When the call was made.
@@ -46,7 +46,7 @@ pub struct Stop {
     pub deed: String,
     /// The rule, unless the call would have changed Piton itself.
     pub rule: Option<Id>,
-    /// Its words at the time.
+    /// The rule's text at the time of the call.
     pub rule_text: String,
 }
 
@@ -68,7 +68,7 @@ impl Ledger {
         .map(drop)
     }
 
-    /// Adds to the log.
+    /// Appends to the log of stopped calls.
     pub fn log_stop(&self, session: SessionId, stop: &Stop) -> Result<()> {
         let Stop { at, verdict, tool, deed, rule, rule_text } = stop;
         let deed = self.forgotten().texts(None)?.redact(deed);
@@ -77,10 +77,10 @@ impl Ledger {
     }
 
     /// A project's latest stops, oldest first, each with the host's id for its session.
-    pub fn stops(&self, project: &str, most: u32) -> Result<Vec<(Stop, Option<String>)>> {
+    pub fn stops(&self, project: &str, limit: u32) -> Result<Vec<(Stop, Option<String>)>> {
         let sql = "SELECT at, verdict, tool, deed, rule, rule_text, name FROM stops JOIN sessions ON id = session
                    WHERE project = ? ORDER BY stops.rowid DESC LIMIT ?";
-        let mut stops = self.rows(sql, params![project, most], |row| {
+        let mut stops = self.rows(sql, params![project, limit], |row| {
             let stop = Stop {
                 at: row.get(0)?,
                 verdict: row.get(1)?,

@@ -1,15 +1,15 @@
-//! What subagents were asked to do. The event that starts one does not say, but the call did.
+//! Subagent prompts. The event that starts a subagent lacks its prompt, so the prompt is saved from
+//! the tool call that asked for the subagent.
 
 use piton_core::{Masked, Redactor};
 use rusqlite::params;
 
 use crate::{Ledger, Micros, Result, SessionId};
 
-/// An older prompt was refused, and no subagent will come for it.
+/// A prompt older than this belongs to a call that was refused, so no subagent will claim it.
 const LIFETIME: Micros = 120 * 1_000_000;
 
 impl Ledger {
-    /// Notes a prompt.
     pub fn add_subagent_prompt(&self, session: SessionId, text: &Masked, at: Micros) -> Result<()> {
         self.write("DELETE FROM errands WHERE at < ?", [at - LIFETIME])?;
         let text = self.forgotten().texts(None)?.redact(text.as_str());

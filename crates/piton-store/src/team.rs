@@ -1,4 +1,4 @@
-//! The ledger's copy of a team's rules, and what the team has yet to hear of.
+//! The ledger's copy of a team's rules, and the local changes that have yet to be sent.
 //!
 //! Rules are added and lifted as in any other book. A change is noticed from the rule's times, so no
 //! hook has to know about teams.
@@ -17,12 +17,12 @@ const STAMP: &str = "max(r.said_at, coalesce(r.ended_at, 0))";
 /// A rule as it passes between machines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SharedRule {
-    /// With the globs, its key.
+    /// `id` and `globs` together identify the rule.
     pub id: Id,
-    /// One a line.
+    /// The paths that the rule applies to, one glob per line.
     pub globs: String,
-    /// Of two changes, the one with the higher version stands. It is the time of the change, unless
-    /// that is before the version that was changed.
+    /// Of two changes, the higher version wins. It is the time of the change, unless that is before
+    /// the version that was changed.
     pub version: i64,
     /// Whether it is in force.
     pub is_active: bool,
@@ -30,7 +30,7 @@ pub struct SharedRule {
     pub context: String,
     /// Its words.
     pub text: String,
-    /// Its explicit checks, one a line, or `command` if they come from its words.
+    /// The explicit checks, one per line, or `command` if they are derived from the text.
     pub checks: String,
     /// Who shared it.
     pub author: String,
@@ -40,30 +40,32 @@ impl SharedRule {
     /// The same rule without what `redactor` finds in it.
     #[must_use]
     pub fn redacted(&self, redactor: &dyn Redactor) -> Self {
-        let checks = checks::read_basis(&self.checks).map(|basis| basis.redacted(redactor));
+        let checks =
+            checks::decode_check_origin(&self.checks).map(|basis| basis.redacted(redactor));
         Self {
             context: redactor.redact(&self.context).into_owned(),
             text: redactor.redact(&self.text).into_owned(),
-            checks: checks.map_or_else(|_| self.checks.clone(), |basis| checks::basis_text(&basis)),
+            checks: checks
+                .map_or_else(|_| self.checks.clone(), |basis| checks::encode_check_origin(&basis)),
             ..self.clone()
         }
     }
 }
 
-/// How a project stands with the team.
+/// A project's sync state with the team's database.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TeamLink {
-    /// The project here.
+    /// The project's local id.
     pub project: String,
-    /// Its name there.
+    /// The project's name in the team's database.
     pub name: String,
     /// The id of the team's database.
     pub store: String,
-    /// The number of the last change to a rule that it has read.
+    /// The sequence number of the last rule change that was read.
     pub rules_read: i64,
-    /// The same for erasures.
+    /// The sequence number of the last erasure that was read.
     pub erasures_read: i64,
-    /// When it last caught up.
+    /// When the last sync finished.
     pub synced_at: Micros,
 }
 
@@ -82,12 +84,11 @@ impl Ledger {
         })
     }
 
-    /// One of them.
+    /// A project's sync state, if it has ever synced.
     pub fn link(&self, project: &str) -> Result<Option<TeamLink>> {
         Ok(self.links()?.into_iter().find(|link| link.project == project))
     }
 
-    /// Stores a link.
     pub fn set_link(&self, link: &TeamLink) -> Result<()> {
         let TeamLink { project, name, store, rules_read, erasures_read, synced_at } = link;
         let values = params![project, name, store, rules_read, erasures_read, synced_at];
@@ -156,16 +157,16 @@ impl Ledger {
     /// Notes that the team has a rule as it was at `stamp`.
     pub fn mark_sent(&self, project: &str, rule: &SharedRule, stamp: Micros) -> Result<()> {
         let sql = "UPDATE team_rules SET version = ?3, stamp = ?4, is_sent = 1 WHERE book = ?1 AND id = ?2 AND stamp <= ?4";
-        let book = self.book(&shelf_of(project, rule))?;
+        let book = self.book(&team_book_key(project, rule))?;
         self.write(sql, [book.0, rule.id.into(), rule.version, stamp]).map(drop)
     }
 
-    /// Takes the team's state of a rule. Returns whether that changed anything.
+    /// Applies the team's version of a rule. Returns whether that changed anything.
     ///
     /// It counts as said `now`, so that running sessions get it as news.
     pub fn receive_rule(&self, project: &str, rule: &SharedRule, now: Micros) -> Result<bool> {
         let rule = &rule.redacted(&*self.forgotten().texts(Some(project))?);
-        let shelf = shelf_of(project, rule);
+        let shelf = team_book_key(project, rule);
         let key = [self.book(&shelf)?.0, rule.id.into()];
         let known = |condition: &str| {
             let condition = format!("b.id = ?2 AND r.id = ?3 AND {condition}");
@@ -185,7 +186,7 @@ impl Ledger {
         let context = Masked::new(&rule.context).as_str().to_owned();
         let item = Item { id: rule.id, context, ..Item::declared(&Masked::new(&rule.text)) };
         // A later release may have checks that this one cannot read.
-        let basis = checks::read_basis(&rule.checks).unwrap_or(CheckOrigin::Command);
+        let basis = checks::decode_check_origin(&rule.checks).unwrap_or(CheckOrigin::Command);
         self.add_rules(
             &Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: now },
             [&item],
@@ -199,15 +200,16 @@ impl Ledger {
         Ok(rule.is_active || own.is_some())
     }
 
-    /// Gives up changes that the team does not allow. A rule that it never had stays as the user's own.
+    /// Reverts changes that the team does not allow. A rule that never reached the team stays as
+    /// the user's own.
     pub fn withdraw_rules(&self, project: &str, now: Micros) -> Result<()> {
         let books = self.books_in_reach(project, "", None)?;
         for (rule, _) in self.shared_rules("t.version = 0 AND r.state = 'active'", [project])? {
-            let book = books.iter().find(|book| book.shelf == shelf_of(project, &rule));
-            let Some(kept) = book.map(|book| self.rule(book, rule.id)).transpose()?.flatten()
+            let Some(book) = books.iter().find(|book| book.shelf == team_book_key(project, &rule))
             else {
                 continue;
             };
+            let Some(kept) = self.rule(book, rule.id)? else { continue };
             let shelf =
                 BookKey::Saved { project: Some(project.into()), globs: Globs::parse(&rule.globs) };
             self.add_rules(
@@ -232,13 +234,13 @@ impl Ledger {
         self.drop_derived()
     }
 
-    /// Has every rule sent again, at the version that it has.
+    /// Marks every shared rule as unsent, keeping its version.
     pub fn resend_rules(&self, project: &str) -> Result<()> {
         let sql = "UPDATE team_rules SET is_sent = 0 WHERE book IN (SELECT id FROM books WHERE project = ?)";
         self.write(sql, [project]).map(drop)
     }
 }
 
-fn shelf_of(project: &str, rule: &SharedRule) -> BookKey {
+fn team_book_key(project: &str, rule: &SharedRule) -> BookKey {
     BookKey::Team { project: project.to_owned(), globs: Globs::parse(&rule.globs) }
 }

@@ -1,29 +1,30 @@
 //! Removes old sessions, and gives their space back.
 //!
-//! The disk may be nearly full, and every change passes through the log. So each step is a small
-//! transaction of its own, after which the log can be emptied.
+//! The disk may be nearly full, and every change passes through the write-ahead log. So each step
+//! is a small transaction of its own, after which the log can be truncated.
 
 use super::erase::IN_SESSION;
 use super::{Archive, SessionSummary, sheets};
 use crate::{Erased, Micros, Result};
 
 /// The most that one transaction deletes or moves.
-const ENTRIES_AT_ONCE: u32 = 200;
-const ORIGINALS_AT_ONCE: usize = 32;
-const PAGES_AT_ONCE: i64 = 32;
+const ENTRY_BATCH_SIZE: u32 = 200;
+const TEXT_BATCH_SIZE: usize = 32;
+const PAGE_BATCH_SIZE: i64 = 32;
 
 impl Archive {
     /// See [`crate::Stores::collect`].
     pub(crate) fn collect(&self, before: Option<Micros>, size: Option<u64>) -> Result<Erased> {
-        let (mut erased, mut left) = (Erased::default(), self.sessions(None)?);
+        let mut erased = Erased::default();
+        let mut remaining = self.sessions(None)?;
         let is_old =
             |session: &&SessionSummary| before.is_some_and(|time| session.active_at < time);
-        let mut due = left.iter().filter(is_old).count();
+        let mut due = remaining.iter().filter(is_old).count();
         loop {
             if due > 0 {
                 self.drop_index_if_full()?;
             }
-            for session in left.drain(left.len() - due..) {
+            for session in remaining.drain(remaining.len() - due..) {
                 erased.entries += self.tally(IN_SESSION, &session.name)?.entries;
                 self.remove_session(&session.name)?;
                 erased.sessions.push(session.name);
@@ -35,11 +36,12 @@ impl Archive {
                 self.compact()?;
                 self.reindex_if_stale()?;
             }
-            let now = self.size()?;
-            let Some(size) = size.filter(|&size| now > size && !left.is_empty()) else {
+            let current_size = self.size()?;
+            let Some(max_size) = size else { return Ok(erased) };
+            if current_size <= max_size || remaining.is_empty() {
                 return Ok(erased);
-            };
-            due = self.oldest_holding(&left, 1.0 - size as f64 / now as f64)?;
+            }
+            due = self.oldest_holding(&remaining, 1.0 - max_size as f64 / current_size as f64)?;
         }
     }
 
@@ -54,13 +56,13 @@ impl Archive {
         })?;
         let sql = format!(
             "DELETE FROM entries WHERE id IN
-             (SELECT id FROM entries WHERE original NOT NULL AND {IN_SESSION} LIMIT {ENTRIES_AT_ONCE})"
+             (SELECT id FROM entries WHERE original NOT NULL AND {IN_SESSION} LIMIT {ENTRY_BATCH_SIZE})"
         );
         while database.change(|| database.write(&sql, [name]))? > 0 {}
         Ok(())
     }
 
-    /// How many of the last of some sessions hold about a share of their bytes; at least one.
+    /// How many sessions at the end of `sessions` hold about `share` of the bytes; at least one.
     fn oldest_holding(&self, sessions: &[SessionSummary], share: f64) -> Result<usize> {
         let sql =
             "SELECT total(length(packed) + 200) FROM sessions s JOIN entries e ON e.session = s.id
@@ -70,28 +72,30 @@ impl Archive {
         };
         let sizes = sessions.iter().rev().map(size).collect::<Result<Vec<f64>>>()?;
         let mut wanted = share * sizes.iter().sum::<f64>();
-        Ok(sizes
-            .iter()
-            .take_while(|&size| {
-                wanted -= size;
-                wanted > 0.0
-            })
-            .count()
-            .max(1))
+        let mut count = 0;
+        for size in sizes {
+            wanted -= size;
+            if wanted > 0.0 {
+                count += 1;
+            } else {
+                break;
+            }
+        }
+        Ok(count.max(1))
     }
 
-    /// Deletes the texts that no entry has, with their indexes.
+    /// Deletes the texts that no entry refers to, with their index data.
     pub(super) fn drop_unused(&self) -> Result<()> {
         let database = &self.database;
         let unused =
             "FROM originals WHERE NOT EXISTS (SELECT 1 FROM entries WHERE original = originals.id)";
         let ids: Vec<i64> =
             database.rows(&format!("SELECT id {unused} ORDER BY id"), [], |row| row.get(0))?;
-        for batch in ids.chunks(ORIGINALS_AT_ONCE) {
+        for batch in ids.chunks(TEXT_BATCH_SIZE) {
             database.change(|| {
                 let mut sketches = sheets::Changes::new();
                 for &id in batch {
-                    // An import may have found a use for it since.
+                    // An import may have added an entry with this text since the query above.
                     let is_deleted =
                         database.write(&format!("DELETE {unused} AND id = ?"), [id])? > 0;
                     if is_deleted && self.sketch_size(id)?.is_some() {
@@ -113,19 +117,19 @@ impl Archive {
     pub(crate) fn compact(&self) -> Result<()> {
         let database = &self.database;
         // A negative number starts a merge of all segments, and a positive one goes on with it.
-        let mut pages = -PAGES_AT_ONCE;
+        let mut pages = -PAGE_BATCH_SIZE;
         loop {
-            let (sql, before) =
-                ("INSERT INTO words (words, rank) VALUES ('merge', ?)", database.total_changes());
+            let sql = "INSERT INTO words (words, rank) VALUES ('merge', ?)";
+            let before = database.total_changes();
             database.change(|| database.write(sql, [pages]))?;
             // The statement itself counts as one change.
             if database.total_changes() - before < 2 {
                 break;
             }
-            pages = PAGES_AT_ONCE;
+            pages = PAGE_BATCH_SIZE;
         }
-        // It gives a row for each page that it frees.
-        let sql = format!("PRAGMA incremental_vacuum({PAGES_AT_ONCE})");
+        // The pragma returns one row for each page that it frees.
+        let sql = format!("PRAGMA incremental_vacuum({PAGE_BATCH_SIZE})");
         let shorten = || database.lock().and_then(|()| database.rows(&sql, [], |_| Ok(())));
         while !database.change(shorten)?.is_empty() {}
         Ok(())

@@ -11,26 +11,27 @@ use super::{Archive, Packed, sheets};
 use crate::erase::redacted_rows;
 use crate::{Erased, Result};
 
-/// The row stays, so that the entry is not archived again.
-const BLANK: &str = "UPDATE entries SET original = NULL, reference = NULL, tool = '', paths = ''";
+/// Erases an entry's content. The row stays, so that the entry is not archived again.
+const CLEAR_ENTRY: &str =
+    "UPDATE entries SET original = NULL, reference = NULL, tool = '', paths = ''";
 
-/// Conditions on an entry: that it is of the session named `?1`, or of the project `?1` if that is
-/// not NULL.
+/// SQL condition: the entry belongs to the session named `?1`.
 pub(super) const IN_SESSION: &str = "session IN (SELECT id FROM sessions WHERE name = ?1)";
+/// SQL condition: the entry belongs to the project `?1`, or `?1` is NULL.
 const IN_PROJECT: &str = "session IN (SELECT id FROM sessions WHERE coalesce(project = ?1, 1))";
 
-/// That it has one of the texts in the JSON object `?1`, and is of the project there.
+/// SQL condition: the entry has one of the texts and the project given by the JSON object `?1`.
 const HAS_TEXT: &str = "original IN (SELECT value FROM json_each(?1, '$.originals'))
     AND session IN (SELECT id FROM sessions WHERE coalesce(project = ?1 ->> 'project', 1))";
 
 /// The archive is locked for this many rewritten texts at a time.
-const TEXTS_AT_ONCE: usize = 32;
+const TEXT_BATCH_SIZE: usize = 32;
 
-/// An original in which something was found.
+/// A stored text in which a redactor found a match.
 struct MatchedText {
     original: i64,
     address: Address,
-    /// True if nothing else is in it.
+    /// True if the match covers the whole text.
     is_whole: bool,
 }
 
@@ -38,7 +39,7 @@ impl Archive {
     pub(crate) fn forget_session(&self, name: &str) -> Result<Erased> {
         let erased = self.tally(IN_SESSION, name)?;
         self.database
-            .change(|| self.database.write(&format!("{BLANK} WHERE {IN_SESSION}"), [name]))?;
+            .change(|| self.database.write(&format!("{CLEAR_ENTRY} WHERE {IN_SESSION}"), [name]))?;
         self.drop_unused().map(|()| erased)
     }
 
@@ -56,19 +57,17 @@ impl Archive {
         erased.texts = matches.iter().map(|it| it.address).collect();
         let database = &self.database;
         database.change(|| {
-            let (whole, sessions) = (
-                selection(project, whole),
-                format!("SELECT session FROM entries WHERE {HAS_TEXT}"),
-            );
+            let whole = selection(project, whole);
+            let sessions = format!("SELECT session FROM entries WHERE {HAS_TEXT}");
             // A digest's list quotes the start of other entries, an aside repeats a prompt, and a
             // result bears its call's paths.
             database.write(
-                &format!("{BLANK} WHERE role = 'index' AND session IN ({sessions})"),
+                &format!("{CLEAR_ENTRY} WHERE role = 'index' AND session IN ({sessions})"),
                 [&all],
             )?;
             let prompts = format!("{sessions} AND role = 'user'");
             database.write(
-                &format!("{BLANK} WHERE role = 'aside' AND session IN ({prompts})"),
+                &format!("{CLEAR_ENTRY} WHERE role = 'aside' AND session IN ({prompts})"),
                 [&whole],
             )?;
             let calls =
@@ -77,7 +76,7 @@ impl Archive {
                 &format!("UPDATE entries SET paths = '' WHERE (session, call) IN ({calls})"),
                 [&whole],
             )?;
-            database.write(&format!("{BLANK} WHERE {HAS_TEXT}"), [&whole])
+            database.write(&format!("{CLEAR_ENTRY} WHERE {HAS_TEXT}"), [&whole])
         })?;
         self.drop_unused()?;
         self.redact(project, &partial, forgotten).map(|()| erased)
@@ -95,7 +94,7 @@ impl Archive {
         self.compact()
     }
 
-    /// Shows `visit` every text.
+    /// Calls `visit` with every stored text.
     pub(crate) fn each_text(&self, visit: &mut dyn FnMut(&str)) -> Result<()> {
         self.each_original(None, |_, _, text| visit(text))
     }
@@ -134,7 +133,7 @@ impl Archive {
         redactor: &dyn Redactor,
     ) -> Result<()> {
         let database = &self.database;
-        for batch in matches.chunks(TEXTS_AT_ONCE) {
+        for batch in matches.chunks(TEXT_BATCH_SIZE) {
             database.change(|| {
                 database.lock()?;
                 let mut sketches = sheets::Changes::new();
@@ -184,7 +183,7 @@ impl Archive {
     }
 }
 
-/// The value for [`HAS_TEXT`].
+/// Builds the JSON parameter of [`HAS_TEXT`].
 fn selection<'a>(
     project: Option<&str>,
     matches: impl IntoIterator<Item = &'a MatchedText>,

@@ -35,25 +35,23 @@ pub struct Archive {
 /// An entry, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ArchivedEntry {
-    /// Its reference.
     pub reference: Id,
-    /// Its text's.
+    /// The content hash of the entry's text.
     pub address: Address,
-    /// Its session's name.
+    /// The session's name.
     pub session: String,
-    /// The subagent, or empty.
+    /// The subagent's id, or empty for the main agent.
     pub agent: String,
-    /// Its session's project.
+    /// The session's project.
     pub project: String,
-    /// What it is.
     pub role: Role,
     /// When it was written, or else first seen.
     pub at: Micros,
-    /// Of a call or a result.
+    /// The tool, if the entry is a call or a result.
     pub tool: Tool,
     /// Links a result to its call.
     pub call: u64,
-    /// Whether it is a result that reports a failure.
+    /// True for a tool result that reports a failure.
     pub is_error: bool,
     id: i64,
     window: i64,
@@ -61,7 +59,7 @@ pub struct ArchivedEntry {
 }
 
 impl ArchivedEntry {
-    /// An entry that is in no archive here, with only what every entry has.
+    /// An entry that is not in the local archive. It has no tool data and no row ids.
     pub fn elsewhere(address: Address, window: ArchiveWindow, role: Role, at: Micros) -> Self {
         let ArchiveWindow { session, agent, project } = window;
         Self {
@@ -119,7 +117,7 @@ impl Archive {
         Self::open(&self.folder, self.timeout)
     }
 
-    /// The bytes that it takes, or will once its free pages are given back.
+    /// The file's size in bytes, not counting free pages.
     pub fn size(&self) -> Result<u64> {
         self.database.size()
     }

@@ -15,38 +15,36 @@ use crate::{Error, Micros, Result};
 const SELECT: &str = "SELECT e.id, e.session, e.original, e.reference, o.address, s.name, s.agent, s.project, e.role, e.at,
     e.tool, e.paths, e.call, e.is_error FROM entries e JOIN sessions s ON s.id = e.session JOIN originals o ON o.id = e.original";
 
-/// Which entries count. The default is all of the history.
+/// Selects archive entries. The default selects the whole history.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
-    /// Only this project's.
+    /// Only entries of this project.
     pub project: Option<String>,
-    /// Only this session's, with its subagents'.
+    /// Only entries of this session and its subagents.
     pub session: Option<String>,
-    /// Only these, unless there are none.
+    /// Only entries with one of these roles. Empty means every role that is part of the history.
     pub roles: Vec<Role>,
-    /// Only this tool's calls and results, in any case.
+    /// Only this tool's calls and results. The name is compared without regard to case.
     pub tool: Option<String>,
-    /// Only those of calls that name a path with this in it.
+    /// Only calls that name a path containing this string, and their results.
     pub path: Option<String>,
-    /// Only from this time on.
+    /// Only entries from this time on.
     pub since: Option<Micros>,
-    /// Only before this time.
+    /// Only entries before this time.
     pub until: Option<Micros>,
 }
 
 /// A session, with its subagents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SessionSummary {
-    /// Its name.
     pub name: String,
-    /// Its project.
     pub project: String,
     /// The time of its last entry.
     pub active_at: Micros,
 }
 
 impl Filter {
-    /// A condition on an entry `e` of a session `s`, and the values for its marks.
+    /// An SQL condition on an entry `e` of a session `s`, and the values for its placeholders.
     pub(super) fn sql(&self) -> (String, Vec<Value>) {
         let names =
             Vec::from_iter(self.roles.iter().map(|role| format!("'{}'", role.name()))).join(", ");
@@ -65,8 +63,11 @@ impl Filter {
             ("e.at >= ?", self.since.map(Value::from)),
             ("e.at < ?", self.until.map(Value::from)),
         ] {
-            sql.extend(value.iter().map(|_| format!(" AND {condition}")));
-            values.extend(value);
+            if let Some(value) = value {
+                sql.push_str(" AND ");
+                sql.push_str(condition);
+                values.push(value);
+            }
         }
         (sql, values)
     }
@@ -82,7 +83,6 @@ impl Archive {
         })
     }
 
-    /// The project of a session.
     pub(crate) fn project_of(&self, session: &str) -> Result<Option<String>> {
         self.database
             .row("SELECT project FROM sessions WHERE name = ?", [session], |row| row.get(0))
@@ -136,7 +136,7 @@ impl Archive {
         Ok(found)
     }
 
-    /// An entry among up to `count` on either side of it.
+    /// Returns `entry` with up to `count` entries before it and after it.
     pub fn around(&self, entry: &ArchivedEntry, count: u32) -> Result<Vec<ArchivedEntry>> {
         let side = |test: &str, order: &str| {
             let condition = format!(
@@ -147,12 +147,11 @@ impl Archive {
                 [entry.window, entry.at, entry.id, count.into()].map(Value::from),
             )
         };
-        Ok(side("<", "DESC")?
-            .into_iter()
-            .rev()
-            .chain([entry.clone()])
-            .chain(side(">", "ASC")?)
-            .collect())
+        let mut entries = side("<", "DESC")?;
+        entries.reverse();
+        entries.push(entry.clone());
+        entries.extend(side(">", "ASC")?);
+        Ok(entries)
     }
 
     /// An entry's text.

@@ -1,5 +1,6 @@
-//! Makes the word index again, after the stemmer has changed or the index was dropped. The newest
-//! texts come first, and each batch is committed with its place, so a process that is killed loses little.
+//! Rebuilds the word index after the stemmer has changed or the index was dropped. The newest
+//! texts come first, and each batch is committed with the progress so far, so a process that is
+//! killed loses little.
 
 use piton_text::words;
 use rusqlite::params;
@@ -8,9 +9,9 @@ use super::Archive;
 use crate::{Error, Result};
 
 /// The archive is locked for this many ids at a time.
-const IDS_AT_ONCE: i64 = 4096;
-/// The same on a nearly full disk, where a transaction must stay small.
-const IDS_AT_ONCE_IF_FULL: i64 = 16;
+const ID_BATCH_SIZE: i64 = 4096;
+/// The batch size on a nearly full disk, where a transaction must stay small.
+const ID_BATCH_SIZE_IF_FULL: i64 = 16;
 
 impl Archive {
     /// If the disk is full or the archive is busy, the rest is done when it is next opened.
@@ -18,7 +19,7 @@ impl Archive {
         let sql = "SELECT 1 FROM word_index WHERE revision != ? OR stale_to > 0";
         while self.database.row(sql, [words::REVISION], |_| Ok(()))?.is_some() {
             let is_full = self.database.is_short_of_space()?;
-            let ids = if is_full { IDS_AT_ONCE_IF_FULL } else { IDS_AT_ONCE };
+            let ids = if is_full { ID_BATCH_SIZE_IF_FULL } else { ID_BATCH_SIZE };
             match self.database.change(|| self.reindex_batch(ids)) {
                 Err(Error::Full | Error::Locked) => break,
                 result => result?,

@@ -1,4 +1,5 @@
-//! Which originals pass a filter. A search asks this of thousands, so sessions answer from bitmaps.
+//! Decides which stored texts pass a filter. A search tests thousands of texts, so project and
+//! session conditions are answered from one bitmap for each session.
 
 use std::ops::RangeInclusive;
 
@@ -10,9 +11,9 @@ use super::{Archive, Filter};
 use crate::{Error, Result};
 
 pub(super) struct SearchScope {
-    /// Those of the filter's sessions, unless that is all of them.
-    held: Option<RoaringTreemap>,
-    /// A query and its values, if the filter asks for more than sessions.
+    /// The ids of the texts in the selected sessions. `None` if every session is selected.
+    text_ids: Option<RoaringTreemap>,
+    /// A query that tests one text, and its values, if the filter has further conditions.
     probe: Option<(String, Vec<Value>)>,
 }
 
@@ -21,9 +22,9 @@ impl SearchScope {
         let Filter { project, session, .. } = filter;
         let is_chosen = "coalesce(project = ?1, 1) AND coalesce(name = ?2, 1)";
         let others = format!("SELECT 1 FROM sessions WHERE NOT ({is_chosen})");
-        let mut held = None;
+        let mut text_ids = None;
         if archive.database.row(&others, [project, session], |_| Ok(()))?.is_some() {
-            let union = held.insert(RoaringTreemap::new());
+            let union = text_ids.insert(RoaringTreemap::new());
             let sql = format!(
                 "SELECT originals FROM sessions CROSS JOIN holdings ON session = id WHERE {is_chosen}"
             );
@@ -32,24 +33,29 @@ impl SearchScope {
                 Ok(true)
             })?;
         }
-        let is_finer =
+        let has_entry_conditions =
             Filter { project: None, session: None, ..filter.clone() } != Filter::default();
-        let probe = is_finer.then(|| filter.sql()).map(|(condition, values)| {
+        let mut probe = None;
+        if has_entry_conditions {
+            let (condition, values) = filter.sql();
             let entries = "entries e INDEXED BY entries_by_original CROSS JOIN sessions s ON s.id = e.session";
-            (format!("SELECT 1 FROM {entries} WHERE e.original = ? AND {condition}"), values)
-        });
-        Ok(Self { held, probe })
+            let sql = format!("SELECT 1 FROM {entries} WHERE e.original = ? AND {condition}");
+            probe = Some((sql, values));
+        }
+        Ok(Self { text_ids, probe })
     }
 
-    /// No original outside these passes.
+    /// A range of ids that contains every text in scope.
     pub fn bounds(&self) -> RangeInclusive<i64> {
         let end = |id: Option<u64>| id.unwrap_or(0).cast_signed();
-        self.held.as_ref().map_or(0..=i64::MAX, |held| end(held.min())..=end(held.max()))
+        self.text_ids
+            .as_ref()
+            .map_or(0..=i64::MAX, |text_ids| end(text_ids.min())..=end(text_ids.max()))
     }
 
-    /// May be true of an original that has taken the id of an erased one.
+    /// Whether a text is in scope. May wrongly be true if it has reused the id of an erased text.
     pub fn has(&self, archive: &Archive, id: i64) -> Result<bool> {
-        if self.held.as_ref().is_some_and(|held| !held.contains(id.cast_unsigned())) {
+        if self.text_ids.as_ref().is_some_and(|text_ids| !text_ids.contains(id.cast_unsigned())) {
             return Ok(false);
         }
         let Some((sql, values)) = &self.probe else { return Ok(true) };
@@ -60,15 +66,15 @@ impl SearchScope {
 }
 
 impl Archive {
-    /// Notes that a session has these originals.
-    pub(super) fn hold(&self, session: i64, originals: &[i64]) -> Result<()> {
+    /// Adds text ids to a session's bitmap.
+    pub(super) fn add_session_texts(&self, session: i64, originals: &[i64]) -> Result<()> {
         let sql = "SELECT originals FROM holdings WHERE session = ?";
         let known: Option<Vec<u8>> = self.database.row(sql, [session], |row| row.get(0))?;
-        let mut held = known.as_deref().map(bitmap).transpose()?.unwrap_or_default();
-        held.extend(originals.iter().map(|id| id.cast_unsigned()));
-        held.optimize();
+        let mut text_ids = known.as_deref().map(bitmap).transpose()?.unwrap_or_default();
+        text_ids.extend(originals.iter().map(|id| id.cast_unsigned()));
+        text_ids.optimize();
         let mut bytes = Vec::new();
-        held.serialize_into(&mut bytes)?;
+        text_ids.serialize_into(&mut bytes)?;
         self.database
             .write("REPLACE INTO holdings VALUES (?, ?)", params![session, bytes])
             .map(drop)

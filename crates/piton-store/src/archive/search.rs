@@ -15,41 +15,42 @@ use piton_text::words::Stem;
 
 /// Of the texts with one term, only the newest this many are candidates.
 const MAX_PER_TERM: usize = 1500;
-/// So many candidates have their length looked up, and so many of those are read.
-const MEASURED: usize = 400;
-const READ: usize = 40;
+/// How many of the best candidates are ranked again by their length.
+const LENGTH_RANKED_CANDIDATES: usize = 400;
+/// How many candidates beyond the limit are decompressed and scored on their text.
+const EXTRA_SCORED_CANDIDATES: usize = 40;
 /// Each thread scans this many ids before the hits are counted.
 const STRIDE: i64 = 16_384;
 const MAX_THREADS: usize = 8;
-/// A search reads most pages once, and using a buffer again is cheaper than getting a new one.
-const READING: &str = "PRAGMA cache_size = 48";
+/// Shrinks the page cache. A search reads most pages once, and reusing a buffer is cheaper than
+/// allocating one.
+const SMALL_CACHE: &str = "PRAGMA cache_size = 48";
 
-/// An entry that was found.
+/// An entry that matches a search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
-    /// The entry.
     pub entry: ArchivedEntry,
-    /// Where its text matches.
+    /// Where the entry's text matches.
     pub place: MatchLocation,
 }
 
 impl Archive {
     /// The best entries for some words. Of entries with the same text, the newest stands for all.
     pub fn search(&self, words: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        self.database.tune(READING)?;
+        self.database.tune(SMALL_CACHE)?;
         self.database.snapshot(|| {
             let mut query = Query::new(words);
             let mut ranked = self.candidates(&mut query, &SearchScope::of(self, filter)?)?;
-            keep_best(&mut ranked, MEASURED.max(limit));
+            keep_best(&mut ranked, LENGTH_RANKED_CANDIDATES.max(limit));
             let mut lengths = HashMap::new();
             for &(id, _) in &ranked {
                 lengths.insert(id, self.sketch_size(id)?.unwrap_or(1) as f64);
             }
             let mean = lengths.values().sum::<f64>() / lengths.len() as f64;
-            ranked
-                .iter_mut()
-                .for_each(|(id, score)| *score = Query::guess(*score, lengths[id] / mean));
-            keep_best(&mut ranked, READ.saturating_add(limit));
+            for (id, score) in &mut ranked {
+                *score = Query::guess(*score, lengths[id] / mean);
+            }
+            keep_best(&mut ranked, EXTRA_SCORED_CANDIDATES.saturating_add(limit));
 
             let mut places = HashMap::new();
             for (id, score) in &mut ranked {
@@ -66,35 +67,45 @@ impl Archive {
     /// Texts that have any of the terms, each with the sum of their weights.
     fn candidates(&self, query: &mut Query, scope: &SearchScope) -> Result<Vec<(i64, f64)>> {
         let (first, last) = scope.bounds().into_inner();
-        let having = |terms: &[&Stem]| {
+        let texts_with = |terms: &[&Stem]| {
             let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC";
-            let (phrases, mut ids) =
-                (Vec::from_iter(terms.iter().map(|term| format!("\"{term}\""))), Vec::new());
+            let phrases = Vec::from_iter(terms.iter().map(|term| format!("\"{term}\"")));
+            let mut ids = Vec::new();
             self.database.visit(sql, params![phrases.join(" AND "), first, last], |row| {
                 let id = row.get(0)?;
-                ids.extend(scope.has(self, id)?.then_some(id));
+                if scope.has(self, id)? {
+                    ids.push(id);
+                }
                 Ok(ids.len() < MAX_PER_TERM)
             })?;
             Result::Ok(ids)
         };
         let last = self.last_id()?;
-        let (mut lists, mut common) = (Vec::new(), Vec::new());
+        let mut lists = Vec::new();
+        let mut common = Vec::new();
         for index in 0..query.terms.len() {
-            let ids = having(&[&query.terms[index]])?;
-            // A list that was cut short tells how dense its term is.
-            let is_cut = ids.len() == MAX_PER_TERM;
-            let share =
-                if is_cut { (last - ids[MAX_PER_TERM - 1] + 1) as f64 / last as f64 } else { 1.0 };
-            common.extend(is_cut.then_some(index));
+            let ids = texts_with(&[&query.terms[index]])?;
+            // If the list hit the limit, the ids that it spans give the term's frequency.
+            let is_truncated = ids.len() == MAX_PER_TERM;
+            let share = if is_truncated {
+                (last - ids[MAX_PER_TERM - 1] + 1) as f64 / last as f64
+            } else {
+                1.0
+            };
+            if is_truncated {
+                common.push(index);
+            }
             lists.push((query.weigh(index, ids.len() as f64 / share, last as f64), ids));
         }
         // The older texts of a common term still count, if they also have the rarest or all terms.
         let rarest = (0..lists.len())
             .filter(|&at| !lists[at].1.is_empty())
             .max_by(|&a, &b| lists[a].0.total_cmp(&lists[b].0));
-        if let Some(rarest) = rarest.filter(|_| lists.len() > 1) {
+        if let Some(rarest) = rarest
+            && lists.len() > 1
+        {
             let with_all = if common.contains(&rarest) {
-                having(&Vec::from_iter(&query.terms))?
+                texts_with(&Vec::from_iter(&query.terms))?
             } else {
                 Vec::new()
             };
@@ -102,7 +113,7 @@ impl Archive {
                 let more = if index == rarest {
                     Vec::new()
                 } else {
-                    having(&[&query.terms[rarest], &query.terms[index]])?
+                    texts_with(&[&query.terms[rarest], &query.terms[index]])?
                 };
                 let ids = &mut lists[index].1;
                 ids.extend(more.into_iter().chain(with_all.iter().copied()));
@@ -112,7 +123,9 @@ impl Archive {
         }
         let mut scores = HashMap::new();
         for (weight, ids) in lists {
-            ids.into_iter().for_each(|id| *scores.entry(id).or_default() += weight);
+            for id in ids {
+                *scores.entry(id).or_default() += weight;
+            }
         }
         Ok(scores.into_iter().collect())
     }
@@ -124,24 +137,27 @@ impl Archive {
         let mut end = last.min(self.last_id()?);
         let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
         let helpers = (1..cores).take((end / STRIDE) as usize).map(|_| self.reopen());
-        let (mut helpers, mut hits) = (helpers.collect::<Result<Vec<_>>>()?, Vec::new());
+        let mut helpers = helpers.collect::<Result<Vec<_>>>()?;
+        let mut hits = Vec::new();
         while end >= first.max(1) && hits.len() < limit {
             let wanted = limit - hits.len();
             thread::scope(|scope| {
                 let scans = helpers.iter_mut().zip(1..).map(|(helper, nth)| {
-                    // A connection of its own, as one cannot be shared.
-                    let (helper, pattern) = (&mut *helper, pattern.clone());
+                    // Each thread has its own connection, since one cannot be shared.
+                    let helper = &mut *helper;
+                    let pattern = pattern.clone();
                     scope.spawn(move || {
                         helper.scan(&pattern, filter, within, end - nth * STRIDE, wanted)
                     })
                 });
                 let scans = Vec::from_iter(scans);
                 hits.extend(self.scan(pattern, filter, within, end, wanted)?);
-                scans.into_iter().try_for_each(|scan| {
-                    scan.join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                        .map(|found| hits.extend(found))
-                })
+                for scan in scans {
+                    let found =
+                        scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                    hits.extend(found?);
+                }
+                Result::Ok(())
             })?;
             end -= STRIDE * (1 + helpers.len() as i64);
         }
@@ -149,7 +165,7 @@ impl Archive {
         Ok(hits)
     }
 
-    /// The hits of the stride that ends with an id.
+    /// Searches the `STRIDE` text ids that end with `end`.
     fn scan(
         &self,
         pattern: &Pattern,
@@ -158,11 +174,13 @@ impl Archive {
         end: i64,
         limit: usize,
     ) -> Result<Vec<Hit>> {
-        self.database.tune(READING)?;
+        self.database.tune(SMALL_CACHE)?;
         self.database.snapshot(|| {
             let mut candidates = Vec::new();
             self.each_sketch(end - STRIDE + 1..=end, |id, sketch| {
-                candidates.extend(pattern.may_match(sketch).then_some(id));
+                if pattern.may_match(sketch) {
+                    candidates.push(id);
+                }
             })?;
             candidates.sort_unstable();
             let mut hits = Vec::new();
@@ -204,7 +222,7 @@ impl Archive {
     }
 }
 
-/// Among equals, the newest.
+/// Keeps the `count` highest scores, best first. Ties go to the newest text.
 fn keep_best(ranked: &mut Vec<(i64, f64)>, count: usize) {
     ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
     ranked.truncate(count);

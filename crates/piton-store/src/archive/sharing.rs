@@ -1,4 +1,4 @@
-//! What the team has yet to get from the archive, and what it has to forget.
+//! Tracks the entries and erasures that have yet to be sent to the team's database.
 
 use piton_core::Address;
 use piton_core::forgotten::Fingerprint;
@@ -10,20 +10,19 @@ use crate::{Error, Result};
 /// An entry as it passes between machines.
 #[derive(Clone, Debug)]
 pub struct SharedEntry {
-    /// The same on every machine that has it.
+    /// Identifies the entry on every machine.
     pub key: Address,
-    /// The entry.
     pub entry: ArchivedEntry,
-    /// Its masked text.
+    /// The entry's masked text.
     pub text: String,
 }
 
 /// Something to forget.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Erasure {
-    /// By its name.
+    /// A whole session, by name.
     Session(String),
-    /// Every entry that has this text and no more.
+    /// Every entry whose whole text has this hash.
     Text(Address),
     /// Some words, wherever they occur.
     Words(Fingerprint),
@@ -67,7 +66,9 @@ impl Archive {
         let windows: Vec<[i64; 3]> = self.database.rows(sql, params![project, session], |row| {
             Ok([row.get(0)?, row.get(1)?, row.get(2)?])
         })?;
-        let (mut batch, mut size, mut reached) = (Vec::new(), 0, Vec::new());
+        let mut batch = Vec::new();
+        let mut size = 0;
+        let mut reached = Vec::new();
         let mut flush = |batch: Vec<SharedEntry>, reached: Vec<[i64; 2]>| {
             if !batch.is_empty() {
                 send(&batch)?;
@@ -96,7 +97,7 @@ impl Archive {
         flush(batch, reached)
     }
 
-    /// `None` if it has just been forgotten.
+    /// Prepares an entry for sending. `None` if it has just been forgotten.
     fn for_team(&self, entry: ArchivedEntry) -> Result<Option<SharedEntry>> {
         self.database.snapshot(|| {
             let sql = "SELECT key, occurrence FROM entries WHERE id = ? AND original = ?";
@@ -113,34 +114,27 @@ impl Archive {
         })
     }
 
-    /// Has all of a project's entries sent again.
+    /// Marks all of a project's entries as unsent.
     pub fn unshare(&self, project: &str) -> Result<()> {
         let sql = "UPDATE sessions SET last_shared = 0 WHERE project = ?";
         self.database.change(|| self.database.write(sql, [project]).map(drop))
     }
 
-    /// Keeps erasures until the team has them. `name` is the team's for the project they were made in.
+    /// Queues erasures for the team. `name` is the team's name for the project they were made in.
     pub fn queue_erasures(&self, name: &str, erasures: &[Erasure]) -> Result<()> {
         let sql =
             "INSERT INTO erasures (project, session, address, fingerprint) VALUES (?, ?, ?, ?)";
         self.database.change(|| {
-            erasures.iter().try_for_each(|erasure| {
-                self.database
-                    .write(
-                        sql,
-                        params![
-                            name,
-                            erasure.session(),
-                            erasure.text().map(|it| it.0),
-                            erasure.fingerprint_json()
-                        ],
-                    )
-                    .map(drop)
-            })
+            for erasure in erasures {
+                let address = erasure.text().map(|address| address.0);
+                let values = params![name, erasure.session(), address, erasure.fingerprint_json()];
+                self.database.write(sql, values)?;
+            }
+            Ok(())
         })
     }
 
-    /// Each with its number and its project's name, oldest first.
+    /// The queued erasures, oldest first, each with its id and the team's name for its project.
     pub fn queued_erasures(&self) -> Result<Vec<(i64, String, Erasure)>> {
         let sql = "SELECT id, project, session, address, fingerprint FROM erasures ORDER BY id";
         let rows = self.database.rows(sql, [], |row| {
@@ -152,7 +146,7 @@ impl Archive {
         rows.into_iter().map(checked).collect()
     }
 
-    /// Notes that the team has those up to a number.
+    /// Removes the queued erasures with ids up to `last`, once the team has them.
     pub fn dequeue_erasures(&self, last: i64) -> Result<()> {
         self.database
             .change(|| self.database.write("DELETE FROM erasures WHERE id <= ?", [last]).map(drop))
@@ -180,22 +174,22 @@ impl Erasure {
         }
     }
 
-    /// The fingerprint, if it is some words.
+    /// The fingerprint of an [`Erasure::Words`].
     pub fn fingerprint(&self) -> Option<&Fingerprint> {
         if let Self::Words(fingerprint) = self { Some(fingerprint) } else { None }
     }
 
-    /// The same as it is stored.
+    /// The fingerprint of an [`Erasure::Words`], as the JSON that is stored.
     pub fn fingerprint_json(&self) -> Option<String> {
         serde_json::to_string(self.fingerprint()?).ok()
     }
 
-    /// The name, if it is a session.
+    /// The name of an [`Erasure::Session`].
     pub fn session(&self) -> Option<&str> {
         if let Self::Session(name) = self { Some(name) } else { None }
     }
 
-    /// The address, if it is a text.
+    /// The address of an [`Erasure::Text`].
     pub fn text(&self) -> Option<Address> {
         if let Self::Text(address) = self { Some(*address) } else { None }
     }

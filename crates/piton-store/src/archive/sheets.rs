@@ -11,13 +11,13 @@ use crate::Result;
 
 /// The ids that differ only in this many low bits share a sheet.
 const SLOT_BITS: u32 = 6;
-const SLOTS: i64 = (1 << SLOT_BITS) - 1;
+const SLOT_MASK: i64 = (1 << SLOT_BITS) - 1;
 
-/// Sketches to add, and with `None` to remove, by the id of their original.
+/// Maps a text's id to its new sketch, or to `None` to remove the sketch.
 pub(super) type Changes = BTreeMap<i64, Option<Vec<u8>>>;
 
 impl Archive {
-    /// Shows `visit` the sketches of a range of originals.
+    /// Calls `visit` with the id and the sketch of each indexed text in a range of ids.
     pub(super) fn each_sketch(
         &self,
         ids: RangeInclusive<i64>,
@@ -31,7 +31,7 @@ impl Archive {
                 && let header = u32::from_le_bytes(*header)
                 && let Some(parts) = body.split_at_checked((header >> SLOT_BITS) as usize)
             {
-                let id = first + (i64::from(header) & SLOTS);
+                let id = first + (i64::from(header) & SLOT_MASK);
                 if ids.contains(&id) {
                     visit(id, parts.0);
                 }
@@ -42,7 +42,7 @@ impl Archive {
         Ok(())
     }
 
-    /// The size of an original's sketch, which follows the text's. Only searched texts have one.
+    /// The size of a text's sketch, which grows with the text. Only searchable texts have one.
     pub(super) fn sketch_size(&self, id: i64) -> Result<Option<usize>> {
         let mut size = None;
         self.each_sketch(id..=id, |_, sketch| size = Some(sketch.len()))?;
@@ -53,9 +53,11 @@ impl Archive {
         let mut sheets = Vec::from_iter(changes.keys().map(|id| id >> SLOT_BITS));
         sheets.dedup();
         for sheet in sheets {
-            let (ids, mut bytes) = (sheet << SLOT_BITS..=sheet << SLOT_BITS | SLOTS, Vec::new());
+            let first = sheet << SLOT_BITS;
+            let ids = first..=first | SLOT_MASK;
+            let mut bytes = Vec::new();
             let mut append = |id: i64, sketch: &[u8]| {
-                let header = (sketch.len() as u32) << SLOT_BITS | (id & SLOTS) as u32;
+                let header = (sketch.len() as u32) << SLOT_BITS | (id & SLOT_MASK) as u32;
                 bytes.extend(header.to_le_bytes());
                 bytes.extend(sketch);
             };
@@ -65,7 +67,9 @@ impl Archive {
                 }
             })?;
             for (&id, sketch) in changes.range(ids) {
-                sketch.iter().for_each(|sketch| append(id, sketch));
+                if let Some(sketch) = sketch {
+                    append(id, sketch);
+                }
             }
             self.database.write("REPLACE INTO sheets VALUES (?, ?)", params![sheet, bytes])?;
         }

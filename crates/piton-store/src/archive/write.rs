@@ -23,20 +23,19 @@ const FIND_ENTRY: &str =
 pub struct ArchiveWindow {
     /// The session's name.
     pub session: String,
-    /// The subagent, or empty.
+    /// The subagent's id, or empty for the main agent.
     pub agent: String,
     /// The project, for a session that is new or comes from a transcript.
     pub project: String,
 }
 
-/// An entry on its way in.
+/// An entry to add to the archive.
 #[derive(Debug)]
 pub struct NewEntry {
-    /// The entry.
     pub entry: Entry,
     /// When it was written.
     pub at: Micros,
-    /// If it is from a transcript: its line's offset and id.
+    /// The byte offset and the id of its line, if it comes from a transcript.
     pub line: Option<(u64, Option<u64>)>,
     /// Its text, if another thread has prepared that. It is not used if the text turns out to hold
     /// something forgotten.
@@ -47,32 +46,31 @@ pub struct NewEntry {
 #[derive(Debug)]
 pub struct Packed {
     pub(super) bytes: Vec<u8>,
-    /// Its sketch and terms, if it is to be searched.
+    /// The text's sketch and index terms, if it is searchable.
     pub(super) index: Option<(Vec<u8>, String)>,
 }
 
 /// How far a transcript has been read.
 #[derive(Clone, Debug)]
 pub struct Bookmark {
-    /// The file.
     pub path: String,
-    /// Where to go on.
+    /// The byte offset at which reading resumes.
     pub offset: u64,
-    /// A hash of the bytes just before that.
+    /// A hash of the bytes just before `offset`.
     pub tail: u64,
-    /// The time that its lines had reached, or 0 if they have no times.
+    /// The latest timestamp in the lines read so far, or 0 if they have none.
     pub clock: Micros,
-    /// Whose lines were being read.
+    /// The context window that the last lines belonged to.
     pub window: ArchiveWindow,
 }
 
-/// What is cheaper to write for many entries at once.
+/// Index updates, buffered because they are cheaper to write for many entries at once.
 #[derive(Default)]
-struct Pending {
+struct PendingIndex {
     terms: Vec<(i64, String)>,
     sketches: sheets::Changes,
-    /// The originals of one session's new entries.
-    held: Vec<i64>,
+    /// The text ids of one session's new entries.
+    text_ids: Vec<i64>,
 }
 
 impl Packed {
@@ -84,7 +82,8 @@ impl Packed {
             compressor.compress(text.as_bytes())
         })?;
         bytes.shrink_to_fit();
-        let index = is_searched.then(|| (search::sketch(text), words::index_terms(text)));
+        let index =
+            if is_searched { Some((search::sketch(text), words::index_terms(text))) } else { None };
         Ok(Self { bytes, index })
     }
 }
@@ -98,9 +97,9 @@ impl Archive {
     ) -> Result<usize> {
         let database = &self.database;
         database.change(|| {
-            let (mut added, mut pending) = (0, Pending::default());
-            for (window, deposits) in runs {
-                let Some(latest) = deposits.iter().max_by_key(|deposit| deposit.at) else {
+            let mut added = 0; let mut pending = PendingIndex::default();
+            for (window, new_entries) in runs {
+                let Some(latest) = new_entries.iter().max_by_key(|new_entry| new_entry.at) else {
                     continue;
                 };
                 let session = self.register(window, latest.line.is_some())?;
@@ -108,17 +107,17 @@ impl Archive {
                 // Read under the lock, so that a `forget` either shows here or comes after the commit.
                 let forgotten = self.forgotten.texts(Some(&window.project))?;
                 let erased_until = self.forgotten.session_until(&window.session)?;
-                for deposit in deposits {
+                for new_entry in new_entries {
                     // The lists of later digests would quote what was erased.
                     let is_erased = erased_until.is_some_and(|until| {
-                        deposit.at <= until || !deposit.entry.role.is_history()
+                        new_entry.at <= until || !new_entry.entry.role.is_history()
                     });
                     if !is_erased {
-                        added += usize::from(self.add_one(session, deposit, &forgotten, &mut pending)?);
+                        added += usize::from(self.add_one(session, new_entry, &forgotten, &mut pending)?);
                     }
                 }
-                if !pending.held.is_empty() {
-                    self.hold(session, &std::mem::take(&mut pending.held))?;
+                if !pending.text_ids.is_empty() {
+                    self.add_session_texts(session, &std::mem::take(&mut pending.text_ids))?;
                     let sql = "UPDATE sessions SET last_entry = (SELECT max(id) FROM entries) WHERE id = ?";
                     database.write(sql, [session])?;
                 }
@@ -162,13 +161,14 @@ impl Archive {
     fn add_one(
         &self,
         session: i64,
-        deposit: &NewEntry,
+        new_entry: &NewEntry,
         forgotten: &Forgotten,
-        pending: &mut Pending,
+        pending: &mut PendingIndex,
     ) -> Result<bool> {
-        let (database, NewEntry { entry, at, line, .. }) = (&self.database, deposit);
-        let (position, line) =
-            (line.map(|it| it.0.cast_signed()), line.and_then(|it| it.1).map(u64::cast_signed));
+        let database = &self.database;
+        let NewEntry { entry, at, line, .. } = new_entry;
+        let position = line.map(|(offset, _)| offset.cast_signed());
+        let line = line.and_then(|(_, id)| id).map(u64::cast_signed);
         let key = entry.key.cast_signed();
         let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?));
         let mut known: Option<(i64, bool, Option<[u8; 16]>)> =
@@ -182,13 +182,13 @@ impl Archive {
             known = database.row(&sql, values, read)?;
         }
         match known {
-            // A transcript knows the time and the speaker better than the wire does.
+            // A transcript knows the time and the speaker better than a proxied request does.
             Some((id, false, _)) if position.is_some() => {
                 let sql =
                     "UPDATE entries SET position = ?, line = ?, at = ?, role = ? WHERE id = ?";
                 database.write(sql, params![position, line, at, entry.role.name(), id])?;
             }
-            // A digest refers to the wire's spelling.
+            // A digest refers to the text as the request had it, so keep that version too.
             Some((_, _, Some(address))) if position.is_none() && address != entry.address.0 => {
                 self.add_one(
                     session,
@@ -199,9 +199,9 @@ impl Archive {
             }
             Some(_) => {}
             None => {
-                let (original, is_first) = self.original_of(deposit, forgotten, pending)?;
-                pending.held.push(original);
-                let own = || {
+                let (original, is_first) = self.original_of(new_entry, forgotten, pending)?;
+                pending.text_ids.push(original);
+                let entry_address = || {
                     Address::derived(
                         "piton entry",
                         &[
@@ -211,7 +211,8 @@ impl Archive {
                         ],
                     )
                 };
-                let reference = (!is_first).then(|| i64::from(own().reference()));
+                let reference =
+                    if is_first { None } else { Some(i64::from(entry_address().reference())) };
                 let Entry { occurrence, role, tool, call, is_error, .. } = entry;
                 database.write(
                     "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -236,12 +237,12 @@ impl Archive {
         Ok(known.is_none() && entry.role.is_history())
     }
 
-    /// The id of a deposit's text, and whether that is new.
+    /// Finds or stores an entry's text. Returns its id, and true if it was not stored before.
     fn original_of(
         &self,
         NewEntry { entry, packed, .. }: &NewEntry,
         forgotten: &Forgotten,
-        pending: &mut Pending,
+        pending: &mut PendingIndex,
     ) -> Result<(i64, bool)> {
         let database = &self.database;
         let sql = "SELECT id FROM originals WHERE address = ?";
@@ -294,9 +295,9 @@ impl Archive {
     }
 
     /// The transcripts of a project's latest sessions, with how far each has been read.
-    pub fn latest_sources(&self, project: &str, most: u32) -> Result<Vec<(String, u64)>> {
+    pub fn latest_sources(&self, project: &str, limit: u32) -> Result<Vec<(String, u64)>> {
         let sql = "SELECT path, offset FROM sources JOIN sessions ON id = session WHERE project = ? ORDER BY active_at DESC LIMIT ?";
-        self.database.rows(sql, params![project, most], |row| {
+        self.database.rows(sql, params![project, limit], |row| {
             Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()))
         })
     }

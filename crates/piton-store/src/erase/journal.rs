@@ -20,7 +20,8 @@ impl Journal {
         sessions: Option<&[String]>,
         redactor: &dyn Redactor,
     ) -> Result<usize> {
-        let (database, sessions) = (self.database(), sessions.map(json_list));
+        let database = self.database();
+        let sessions = sessions.map(json_list);
         database.change(|| {
             database.lock()?;
             let sql = format!("SELECT id, text FROM prompts WHERE {IN_SESSIONS}");
@@ -54,7 +55,8 @@ impl Journal {
     }
 
     fn delete_from(&self, table: &str, sessions: &[String]) -> Result<()> {
-        let (database, sql) = (self.database(), format!("DELETE FROM {table} WHERE {IN_SESSIONS}"));
+        let database = self.database();
+        let sql = format!("DELETE FROM {table} WHERE {IN_SESSIONS}");
         database.change(|| database.write(&sql, [json_list(sessions)]).map(drop))
     }
 }
@@ -67,7 +69,8 @@ pub fn plan_matches(json: &str, redactor: &dyn Redactor) -> bool {
 /// A session's [state](Journal::session_state) without what `redactor` finds in its prompts, if it
 /// finds anything.
 pub fn redact_state(state: &str, redactor: &dyn Redactor) -> Option<String> {
-    let (mut threads, mut has_changed) = (serde_json::from_str::<Vec<Value>>(state).ok()?, false);
+    let mut threads = serde_json::from_str::<Vec<Value>>(state).ok()?;
+    let mut has_changed = false;
     for thread in &mut threads {
         for prompt in thread.get_mut("prompts")?.as_array_mut()? {
             let Some(Value::String(text)) = prompt.get_mut(2) else { continue };
@@ -75,7 +78,7 @@ pub fn redact_state(state: &str, redactor: &dyn Redactor) -> Option<String> {
             *text = redactor.redact(text).into_owned();
         }
     }
-    has_changed.then(|| Value::from(threads).to_string())
+    if has_changed { Some(Value::from(threads).to_string()) } else { None }
 }
 
 fn json_list(names: &[String]) -> String {

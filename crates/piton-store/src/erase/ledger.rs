@@ -15,11 +15,12 @@ use crate::{
     Book, BookKey, Ledger, Micros, Result, Rule, RuleOrigin, RuleState, Session, SessionId, checks,
 };
 
-/// Conditions on a row's own project and on its session's. `?1` is a project, or NULL for all.
+/// SQL condition: the row belongs to the project `?1`, or `?1` is NULL.
 const IN_PROJECT: &str = "coalesce(project = ?1, 1)";
+/// SQL condition: the row's session belongs to the project `?1`, or `?1` is NULL.
 const IN_SESSION: &str = "session IN (SELECT id FROM sessions WHERE coalesce(project = ?1, 1))";
 
-/// A prompt as it was, and what is taken out of it.
+/// A prompt's original text, and the redactions to apply to it.
 struct RedactedPrompt {
     text: String,
     redactions: Vec<Redaction>,
@@ -30,8 +31,8 @@ impl RedactedPrompt {
         secrets::apply(&self.text, &self.redactions) == MARKER
     }
 
-    /// A piece of the prompt, less its share of what is taken out. A secret that spans two
-    /// statements would not be recognised in either alone.
+    /// Applies the prompt's redactions to a piece of it. A secret that spans two statements would
+    /// not be recognised in either alone.
     fn redact_piece(&self, piece: &str) -> String {
         let Some(start) = self.text.find(piece) else { return piece.to_owned() };
         let end = start + piece.len();
@@ -71,7 +72,8 @@ impl Ledger {
                 let cut = prompt.map_or(Cow::Borrowed(&rule.item), |prompt| {
                     Cow::Owned(prompt.redact_item(&rule.item))
                 });
-                let (item, basis) = (cut.redacted(redactor), rule.basis.redacted(redactor));
+                let item = cut.redacted(redactor);
+                let basis = rule.basis.redacted(redactor);
                 if *item != rule.item || basis != rule.basis {
                     let redacted = Rule { item: item.into_owned(), basis, ..rule.clone() };
                     self.store_redacted(&book, &redacted)?;
@@ -135,14 +137,15 @@ impl Ledger {
     }
 
     fn store_redacted(&self, book: &Book, Rule { item, basis, .. }: &Rule) -> Result<()> {
-        let (book_id, id) = (book.id.0, i64::from(item.id));
+        let book_id = book.id.0;
+        let id = i64::from(item.id);
         self.write("DELETE FROM vectors WHERE rule = ?", [id])?;
         let sql = format!("UPDATE stops SET rule_text = ?2 WHERE {IN_SESSION} AND rule = ?3");
         let project = Some(book.shelf.project()).filter(|project| !project.is_empty());
         self.write(&sql, params![project, item.full_text(), id])?;
         self.write(
             "UPDATE rules SET context = ?, text = ?, basis = ? WHERE book = ? AND id = ?",
-            params![item.context, item.text, checks::basis_text(basis), book_id, id],
+            params![item.context, item.text, checks::encode_check_origin(basis), book_id, id],
         )?;
         if item.text == MARKER {
             let sql = match book.shelf {
@@ -249,7 +252,7 @@ impl Ledger {
 }
 
 impl Erased {
-    /// Notes a change that the user has to hear of: one to a file's copy or to a rule in force.
+    /// Records a change that the user must be told of: to a cached rule file or to a rule in force.
     fn note_rule(&mut self, book: &Book, old: &Rule, new: &Rule) {
         if let BookKey::File { path, .. } = &book.shelf {
             self.files.insert(path.clone());
@@ -262,7 +265,7 @@ impl Erased {
         let kept_checks = checks(new);
         self.rules.push(ChangedRule {
             id: old.item.id,
-            text: (new.item.text != MARKER).then(|| new.item.full_text()),
+            text: if new.item.text == MARKER { None } else { Some(new.item.full_text()) },
             has_lost_checks: checks(old).iter().any(|it| it.stops() && !kept_checks.contains(it)),
         });
     }

@@ -20,20 +20,20 @@ use rusqlite::types::FromSql;
 use crate::database::Database;
 use crate::{Archive, Journal, Ledger, Micros, Result};
 
-/// What was taken out, wholly or in part.
+/// A report of what was erased, wholly or in part.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Erased {
-    /// How many entries of the archive's history.
+    /// The number of history entries in the archive.
     pub entries: usize,
-    /// The sessions that had them.
+    /// The sessions that held the erased entries.
     pub sessions: Vec<String>,
-    /// Their projects.
+    /// The projects of the affected sessions.
     pub projects: BTreeSet<String>,
-    /// The addresses of their texts, unless whole sessions went.
+    /// The addresses of the erased texts. Empty if whole sessions were erased.
     pub texts: Vec<Address>,
-    /// How many of the prompts that are kept for briefs and digests.
+    /// The number of prompts, of those stored for briefs and digests.
     pub prompts: usize,
-    /// The rules in force that it changed or ended.
+    /// The rules in force that were changed or ended.
     pub rules: Vec<ChangedRule>,
     /// The rule files that still hold the text, since Piton never writes to them.
     pub files: BTreeSet<String>,
@@ -46,16 +46,16 @@ pub struct Erased {
 /// A rule that held forgotten text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChangedRule {
-    /// Its id, which stays.
+    /// The rule's id, which redaction does not change.
     pub id: Id,
-    /// Its words now. `None` if nothing is left, so that it has ended.
+    /// The redacted text. `None` if nothing is left, which ends the rule.
     pub text: Option<String>,
     /// Whether the guard stops fewer calls for it than before.
     pub has_lost_checks: bool,
 }
 
 impl ChangedRule {
-    /// What became of it, as a clause.
+    /// Describes the change, as a clause for a message.
     pub fn describe(&self) -> String {
         let Some(text) = &self.text else { return format!("rule {} is erased", self.id) };
         let warning =
@@ -65,24 +65,22 @@ impl ChangedRule {
 }
 
 impl Erased {
-    fn and_in_ledger(self, ledger: Self) -> Self {
+    fn with_ledger_results(self, ledger: Self) -> Self {
         let Self { prompts, rules, files, saved_rules_kept, .. } = ledger;
         Self { prompts, rules, files, saved_rules_kept, ..self }
     }
 }
 
-/// The files of one data folder.
+/// The databases of one data folder.
 pub struct Stores {
-    /// Rules and prompts.
     pub ledger: Ledger,
-    /// The history.
     pub archive: Archive,
     /// `None` if no proxy has used the folder.
     journal: Option<Journal>,
 }
 
 impl Stores {
-    /// Opens them, and waits up to `timeout` whenever one is locked.
+    /// Opens the databases, and waits up to `timeout` whenever one is locked.
     pub fn open(folder: &Path, timeout: Duration) -> Result<Self> {
         let mut journal = None;
         if Journal::exists_in(folder) {
@@ -92,7 +90,7 @@ impl Stores {
         Ok(Self { ledger, archive: Archive::open(folder, timeout)?, journal })
     }
 
-    /// Shows `visit` every text that [`Stores::forget_texts`] could change.
+    /// Calls `visit` with every text that [`Stores::forget_texts`] could change.
     pub fn each_text(&self, visit: &mut dyn FnMut(&str)) -> Result<()> {
         let mut visit_rows = |database: &Database, sql: &str| {
             database
@@ -114,7 +112,7 @@ impl Stores {
     pub fn preview(&self, fingerprints: &[Fingerprint]) -> Result<Erased> {
         let forgotten = Forgotten::from_iter(fingerprints.iter().cloned());
         let in_ledger = self.ledger.fork()?.redact(None, &forgotten)?;
-        Ok(self.archive.count_matches(&forgotten)?.and_in_ledger(in_ledger))
+        Ok(self.archive.count_matches(&forgotten)?.with_ledger_results(in_ledger))
     }
 
     /// Erases texts from one project or from all, and keeps them out from now on.
@@ -127,7 +125,8 @@ impl Stores {
         self.ledger.forgotten().add_texts(project, fingerprints)?;
         self.overwrite_deletions()?;
         let in_ledger = self.ledger.change(|| self.ledger.redact(project, &forgotten))?;
-        let mut erased = self.archive.forget_texts(project, &forgotten)?.and_in_ledger(in_ledger);
+        let mut erased =
+            self.archive.forget_texts(project, &forgotten)?.with_ledger_results(in_ledger);
         if let Some(journal) = &self.journal {
             let mut sessions = None;
             if project.is_some() {
@@ -156,10 +155,12 @@ impl Stores {
         self.overwrite_deletions()?;
         let mut erased = self.archive.forget_session(name)?;
         erased.sessions = vec![name.to_owned()];
-        erased.projects.extend(owner);
+        if let Some(owner) = owner {
+            erased.projects.insert(owner);
+        }
         if let Some(session) = session {
-            erased =
-                erased.and_in_ledger(self.ledger.change(|| self.ledger.erase_session(&session))?);
+            erased = erased
+                .with_ledger_results(self.ledger.change(|| self.ledger.erase_session(&session))?);
         }
         if let Some(journal) = &self.journal {
             journal.delete_sessions(&erased.sessions)?;
@@ -167,7 +168,8 @@ impl Stores {
         self.scrub(erased)
     }
 
-    /// Has the project's user told, at their next prompt, which rules a teammate's erasure changed.
+    /// Queues a notice, for the project's next prompt, of each rule that a teammate's erasure
+    /// changed.
     pub fn announce(&self, project: &str, erased: &Erased) -> Result<()> {
         self.ledger.change(|| {
             for rule in &erased.rules {
@@ -183,7 +185,9 @@ impl Stores {
     ///
     /// It works in small steps, so that it needs little free space.
     pub fn collect(&self, before: Option<Micros>, size: Option<u64>) -> Result<Erased> {
-        self.databases().try_for_each(Database::conserve_space)?;
+        for database in self.databases() {
+            database.conserve_space()?;
+        }
         let mut erased = self.archive.collect(before, size)?;
         erased.prompts = self.ledger.collect(&erased.sessions, before)?;
         if erased.sessions.is_empty() && erased.prompts == 0 {
@@ -201,10 +205,11 @@ impl Stores {
     }
 
     fn overwrite_deletions(&self) -> Result<()> {
-        self.databases().try_for_each(|database| {
+        for database in self.databases() {
             database.conserve_space()?;
-            database.tune("PRAGMA secure_delete = ON")
-        })
+            database.tune("PRAGMA secure_delete = ON")?;
+        }
+        Ok(())
     }
 
     fn scrub(&self, mut erased: Erased) -> Result<Erased> {
@@ -216,8 +221,8 @@ impl Stores {
     }
 }
 
-/// The rows in whose second column `redactor` finds something: the first column, and the second
-/// without it.
+/// Runs a query for a key and a text. Returns the key and the redacted text of each row in which
+/// `redactor` finds a match.
 pub(crate) fn redacted_rows<Key: FromSql>(
     database: &Database,
     sql: &str,

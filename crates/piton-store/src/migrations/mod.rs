@@ -13,7 +13,7 @@ pub(crate) struct Schema {
     pub format: &'static str,
     pub tuning: &'static str,
     /// The size at which the write-ahead log is emptied.
-    pub longest_log: u64,
+    pub max_wal_bytes: u64,
     steps: &'static [&'static str],
 }
 
@@ -24,7 +24,7 @@ pub(crate) const LEDGER: Schema = Schema {
     application_id: b"Pton",
     format: "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL",
     tuning: "PRAGMA cache_size = 24; PRAGMA cache_spill = OFF",
-    longest_log: 128 << 10,
+    max_wal_bytes: 128 << 10,
     steps: &[
         include_str!("ledger/0001_ledger.sql"),
         include_str!("ledger/0002_guard.sql"),
@@ -41,7 +41,7 @@ pub(crate) const ARCHIVE: Schema = Schema {
     application_id: b"Ptoa",
     format: "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
     tuning: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
-    longest_log: 32 << 20,
+    max_wal_bytes: 32 << 20,
     steps: &[
         include_str!("archive/0001_archive.sql"),
         include_str!("archive/0002_forgetting.sql"),
@@ -54,7 +54,7 @@ pub(crate) const PROXY: Schema = Schema {
     application_id: b"Ptop",
     format: "PRAGMA journal_mode = WAL",
     tuning: "",
-    longest_log: 16 << 20,
+    max_wal_bytes: 16 << 20,
     steps: &[include_str!("proxy/0001_plans.sql"), include_str!("proxy/0002_masking.sql")],
 };
 
