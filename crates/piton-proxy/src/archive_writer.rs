@@ -1,4 +1,5 @@
-//! Writes originals and bills on a thread of its own, so that no request waits for that.
+//! Writes archive entries and usage records on a thread of its own, so that no request waits for
+//! that.
 //!
 //! A client sends its whole history again, so what a crash loses here is made good by the next
 //! request.
@@ -18,27 +19,27 @@ use piton_store::{Archive, ArchiveWindow, Journal, Micros};
 use crate::{AgentId, Backend, LogLevel, ProxyConfig, SharedStore, now};
 
 /// Requests wait once the bodies in the queue take this much memory.
-const MAX_QUEUED: usize = 16 << 20;
+const MAX_QUEUED_BYTES: usize = 16 << 20;
 /// The archive is locked for about this much text at a time.
-const BATCH: usize = 2 << 20;
+const BATCH_BYTES: usize = 2 << 20;
 
-/// What a history adds to the archive.
+/// The new messages of one request, to be added to the archive.
 pub(crate) struct ArchiveJob {
     pub request: Arc<Request<Bytes>>,
-    pub reader: AgentId,
+    pub agent_id: AgentId,
     pub thread: Address,
-    /// The first message that may be missing.
+    /// The index of the first message that may not be archived yet.
     pub start: usize,
-    /// A plan whose index may be missing.
+    /// A plan whose index of removed messages may not be archived yet.
     pub plan: Option<Arc<Plan>>,
     pub forgotten: Arc<Forgotten>,
-    /// Set if the deposit fails, so that it is made again.
+    /// Set if the job fails, so that the next request archives the history again.
     pub has_failed: Arc<AtomicBool>,
 }
 
 enum WorkerMessage {
-    Deposit(ArchiveJob),
-    Bill(Micros, Address, UsageRecord),
+    Archive(ArchiveJob),
+    Usage(Micros, Address, UsageRecord),
     Flush(Sender<()>),
 }
 
@@ -52,7 +53,7 @@ impl ArchiveWriter {
     pub fn start(
         config: &ProxyConfig,
         journal: Arc<SharedStore<Journal>>,
-        host: Arc<dyn Backend>,
+        backend: Arc<dyn Backend>,
     ) -> Self {
         let (jobs, queue) = mpsc::channel();
         let queued = Arc::default();
@@ -61,28 +62,28 @@ impl ArchiveWriter {
             user_turns: config.cut.user_turns,
             queued: Arc::clone(&queued),
             journal,
-            host,
+            backend,
         };
         std::thread::spawn(move || worker.work(&queue));
         Self { jobs, queued }
     }
 
-    /// Blocks while the queue is full.
-    pub fn deposit(&self, deposit: ArchiveJob) {
+    /// Queues a job. Blocks while the queue is full.
+    pub fn enqueue(&self, job: ArchiveJob) {
         let (queued, has_room) = &*self.queued;
         let mut queued = queued.lock();
-        has_room.wait_while(&mut queued, |queued| *queued > MAX_QUEUED);
-        let bytes = deposit.request.body.len();
-        if self.jobs.send(WorkerMessage::Deposit(deposit)).is_ok() {
+        has_room.wait_while(&mut queued, |queued| *queued > MAX_QUEUED_BYTES);
+        let bytes = job.request.body.len();
+        if self.jobs.send(WorkerMessage::Archive(job)).is_ok() {
             *queued += bytes;
         }
     }
 
-    pub fn bill(&self, thread: Address, bill: UsageRecord) {
-        _ = self.jobs.send(WorkerMessage::Bill(now(), thread, bill));
+    pub fn record_usage(&self, thread: Address, record: UsageRecord) {
+        _ = self.jobs.send(WorkerMessage::Usage(now(), thread, record));
     }
 
-    /// Blocks until all is written.
+    /// Blocks until everything that is queued has been written.
     pub fn flush(&self) {
         let (done, wait) = mpsc::channel();
         _ = self.jobs.send(WorkerMessage::Flush(done));
@@ -93,7 +94,7 @@ impl ArchiveWriter {
 struct Worker {
     archive: SharedStore<Archive>,
     journal: Arc<SharedStore<Journal>>,
-    host: Arc<dyn Backend>,
+    backend: Arc<dyn Backend>,
     user_turns: UserTurns,
     queued: Arc<(Mutex<usize>, Condvar)>,
 }
@@ -104,62 +105,66 @@ impl Worker {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(10);
         while let Ok(first) = queue.recv() {
-            let (mut bills, mut flushes) = (Vec::new(), Vec::new());
-            for job in [first].into_iter().chain(queue.try_iter().take(256)) {
-                match job {
-                    WorkerMessage::Deposit(deposit) => self.store(&deposit),
-                    WorkerMessage::Bill(at, thread, bill) => bills.push((at, thread, bill)),
+            let mut records = Vec::new();
+            let mut flushes = Vec::new();
+            for message in [first].into_iter().chain(queue.try_iter().take(256)) {
+                match message {
+                    WorkerMessage::Archive(job) => self.store(&job),
+                    WorkerMessage::Usage(at, thread, record) => records.push((at, thread, record)),
                     WorkerMessage::Flush(done) => flushes.push(done),
                 }
             }
-            if !bills.is_empty()
-                && let Err(fault) = self.journal.with(|journal| journal.add_bills(&bills))
+            if !records.is_empty()
+                && let Err(fault) = self.journal.with(|journal| journal.add_bills(&records))
             {
-                self.host.log(LogLevel::Warning, &format!("usage was not recorded: {fault}"));
+                self.backend.log(LogLevel::Warning, &format!("usage was not recorded: {fault}"));
             }
         }
     }
 
     fn write(
         &self,
-        ArchiveJob { request, start, plan, reader, thread, forgotten, .. }: &ArchiveJob,
+        ArchiveJob { request, start, plan, agent_id, thread, forgotten, .. }: &ArchiveJob,
     ) -> piton_store::Result<()> {
-        let session = reader.name_for(request);
+        let session = agent_id.name_for(request);
         if plan.is_some() {
             self.journal.with(|journal| journal.name_thread(*thread, &session))?;
         }
         let window = ArchiveWindow {
             session,
-            agent: reader.agent.clone(),
-            project: self.host.project(reader),
+            agent: agent_id.agent.clone(),
+            project: self.backend.project(agent_id),
         };
         let index =
             plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns, forgotten));
-        let (mut entries, at) =
-            (history::of_request(request, *start, self.user_turns).chain(index).peekable(), now());
+        let mut entries =
+            history::of_request(request, *start, self.user_turns).chain(index).peekable();
+        let at = now();
         while entries.peek().is_some() {
             let mut bytes = 0;
-            let batch = std::iter::from_fn(|| {
-                entries.next_if(|_| bytes < BATCH).inspect(|entry| bytes += entry.text.len())
-            });
-            let deposits = batch
-                .map(|entry| piton_store::NewEntry { entry, at, line: None, packed: None })
-                .collect();
-            self.archive.with(|archive| archive.add(&[(window.clone(), deposits)], &[]))?;
+            let mut batch = Vec::new();
+            while bytes < BATCH_BYTES
+                && let Some(entry) = entries.next()
+            {
+                bytes += entry.text.len();
+                batch.push(piton_store::NewEntry { entry, at, line: None, packed: None });
+            }
+            self.archive.with(|archive| archive.add(&[(window.clone(), batch)], &[]))?;
         }
-        if let Some(fleet) = self.host.fleet().filter(|fleet| fleet.serves(&window.project)) {
+        if let Some(fleet) = self.backend.fleet()
+            && fleet.serves(&window.project)
+        {
             fleet.archived(&window.session);
         }
         Ok(())
     }
 
-    fn store(&self, deposit @ ArchiveJob { request, has_failed, .. }: &ArchiveJob) {
-        let stored = catch_unwind(AssertUnwindSafe(|| {
-            self.write(deposit).map_err(|fault| fault.to_string())
-        }));
+    fn store(&self, job @ ArchiveJob { request, has_failed, .. }: &ArchiveJob) {
+        let stored =
+            catch_unwind(AssertUnwindSafe(|| self.write(job).map_err(|fault| fault.to_string())));
         if let Err(fault) = stored.unwrap_or_else(|_| Err("an internal error".into())) {
             has_failed.store(true, Ordering::Relaxed);
-            self.host.log(
+            self.backend.log(
                 LogLevel::Warning,
                 &format!("originals were not archived, so references may lead nowhere: {fault}"),
             );

@@ -7,14 +7,14 @@ use axum::http::HeaderMap;
 use bytes::Bytes;
 use futures_util::StreamExt;
 
-use crate::relay::text_of;
+use crate::relay::header_text;
 
 pub(crate) const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum BodyError {
     TooLarge,
-    /// The sender broke off, or the encoding is unknown or damaged.
+    /// The sender disconnected, or the encoding is unknown or corrupt.
     Unreadable,
 }
 
@@ -34,7 +34,7 @@ pub(crate) async fn read(body: Body) -> Result<Bytes, BodyError> {
 }
 
 pub(crate) fn encoding(headers: &HeaderMap) -> Option<String> {
-    text_of(headers, "content-encoding")
+    header_text(headers, "content-encoding")
         .map(str::to_ascii_lowercase)
         .filter(|name| name != "identity")
 }

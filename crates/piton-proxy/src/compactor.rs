@@ -1,4 +1,4 @@
-//! Takes a request from its bytes to the bytes that go out. All of it blocks.
+//! Turns a received request body into the body to forward. Everything here blocks.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -15,18 +15,18 @@ use crate::archive_writer::{ArchiveJob, ArchiveWriter};
 use crate::caller::{self, Caller};
 use crate::fleet::ReplicaSync;
 use crate::lru::LruCache;
-use crate::thread::{Correction, Erasures, RuleCheck, Thread};
+use crate::thread::{Correction, ForgottenState, RuleCheck, Thread};
 use crate::upstream::Purpose;
 use crate::{Backend, LogLevel, ProxyConfig, SharedStore};
 
 pub(crate) struct Compactor {
     config: Arc<ProxyConfig>,
-    host: Arc<dyn Backend>,
+    backend: Arc<dyn Backend>,
     journal: Arc<SharedStore<Journal>>,
     forgotten: ForgottenList,
     pub archive_writer: ArchiveWriter,
     /// Kept apart from threads, since a body may name its session only after its messages.
-    outlines: Mutex<LruCache<MessageIndex>>,
+    message_indexes: Mutex<LruCache<MessageIndex>>,
     threads: Mutex<LruCache<Arc<Mutex<Thread>>>>,
 }
 
@@ -38,10 +38,10 @@ pub(crate) struct Attempt {
     pub plan: Arc<Plan>,
     pub thread_key: Address,
     pub correction: Correction,
-    pub bill: UsageRecord,
-    /// How many steps of [`Pressure::LADDER`] it has taken.
+    pub usage_record: UsageRecord,
+    /// How many steps of [`Pressure::LADDER`] have been taken.
     pub rung: usize,
-    /// Of the list of what is forgotten, when the request came.
+    /// The revision of the forgotten list when the request arrived.
     revision: u64,
     /// Whether the plan has yet to be stored.
     pub is_tentative: bool,
@@ -51,7 +51,7 @@ pub(crate) struct Attempt {
 
 impl Attempt {
     pub fn body(&self) -> Bytes {
-        if self.plan.is_empty() || self.bill.is_shadow {
+        if self.plan.is_empty() || self.usage_record.is_shadow {
             self.request.body.clone()
         } else {
             self.plan.apply(&self.request).into()
@@ -59,24 +59,32 @@ impl Attempt {
     }
 
     fn propose(&mut self, plan: Plan, delivery: Option<Delivery>) {
-        self.bill.is_cut |= plan.cuts > self.plan.cuts;
-        self.bill.forwarded = plan.size(&self.request);
-        self.delivery = delivery.map(Arc::new).or(self.delivery.take());
-        (self.plan, self.is_tentative) = (Arc::new(plan), true);
+        self.usage_record.is_cut |= plan.cuts > self.plan.cuts;
+        self.usage_record.forwarded = plan.size(&self.request);
+        if let Some(delivery) = delivery {
+            self.delivery = Some(Arc::new(delivery));
+        }
+        self.plan = Arc::new(plan);
+        self.is_tentative = true;
     }
 }
 
 impl Compactor {
-    pub fn new(config: Arc<ProxyConfig>, host: Arc<dyn Backend>) -> Self {
+    pub fn new(config: Arc<ProxyConfig>, backend: Arc<dyn Backend>) -> Self {
         let journal = Arc::new(SharedStore::new(&config.data_dir, Journal::open));
-        let (entries, bytes) = (config.store_max_entries, config.store_max_bytes / 2);
+        let entries = config.store_max_entries;
+        let bytes = config.store_max_bytes / 2;
         Self {
-            archive_writer: ArchiveWriter::start(&config, Arc::clone(&journal), Arc::clone(&host)),
+            archive_writer: ArchiveWriter::start(
+                &config,
+                Arc::clone(&journal),
+                Arc::clone(&backend),
+            ),
             forgotten: ForgottenList::in_folder(&config.data_dir),
-            outlines: Mutex::new(LruCache::new(entries, bytes)),
+            message_indexes: Mutex::new(LruCache::new(entries, bytes)),
             threads: Mutex::new(LruCache::new(entries, bytes)),
             config,
-            host,
+            backend,
             journal,
         }
     }
@@ -88,12 +96,12 @@ impl Compactor {
 
     /// How many histories are in memory, and about how many bytes they take.
     pub fn memory_use(&self) -> (usize, usize) {
-        let outlines = self.outlines.lock().bytes();
+        let message_indexes = self.message_indexes.lock().bytes();
         let threads = self.threads.lock();
-        (threads.len(), threads.bytes() + outlines)
+        (threads.len(), threads.bytes() + message_indexes)
     }
 
-    /// `None` for a body that holds no whole history.
+    /// Plans a request. `None` if the body does not hold a whole history.
     pub fn prepare(
         &self,
         parts: &Parts,
@@ -106,7 +114,7 @@ impl Compactor {
             Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
         };
         let Some(request) = Request::read(body, dialect, |head| {
-            self.outlines.lock().get(key_for(caller_key, head))
+            self.message_indexes.lock().get(key_for(caller_key, head))
         }) else {
             return Ok(None);
         };
@@ -119,8 +127,8 @@ impl Compactor {
             replica_sync.catch_up(&mut thread)?;
         }
         let plan = thread.plan_for(&request, &self.journal)?;
-        let shared = request.shared_with(&thread.outline);
-        let bill = UsageRecord {
+        let shared = request.shared_with(&thread.message_index);
+        let usage_record = UsageRecord {
             received: Plan::default().size(&request),
             forwarded: plan.size(&request),
             new: request.tokens_from(shared),
@@ -139,20 +147,25 @@ impl Compactor {
             caller,
             plan,
             thread_key,
-            bill,
+            usage_record,
         };
         if let Err(fault) = self.advance(&mut attempt, &mut thread, purpose, shared) {
             // The plan in force must go on, as the model's thinking is bound to it.
-            self.host.log(LogLevel::Warning, &format!("no new cut was made: {fault}"));
+            self.backend.log(LogLevel::Warning, &format!("no new cut was made: {fault}"));
             attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
-            (attempt.bill, attempt.is_tentative) = (bill, false);
+            attempt.usage_record = usage_record;
+            attempt.is_tentative = false;
         } else if purpose != Purpose::Count {
             self.archive(&attempt, &thread, shared);
             if !thread.is_replay(&attempt.request, shared) || attempt.request.follows_summary() {
-                thread.outline = attempt.request.outline();
+                thread.message_index = attempt.request.outline();
             }
-            let outline_key = key_for(caller_key, attempt.request.head_chain());
-            self.outlines.lock().put(outline_key, thread.outline.clone(), thread.outline.bytes());
+            let index_key = key_for(caller_key, attempt.request.head_chain());
+            self.message_indexes.lock().put(
+                index_key,
+                thread.message_index.clone(),
+                thread.message_index.bytes(),
+            );
             self.threads.lock().put(thread_key, Arc::clone(&shared_thread), thread.bytes());
         }
         Ok(Some(attempt))
@@ -169,7 +182,10 @@ impl Compactor {
         let mut attempt = refused.clone();
         attempt.plan = Arc::new(self.planner(refused).refused(&refused.plan, overflow.share));
         let memory = self.memory(refused, &refused.thread.lock())?;
-        Ok((!self.config.shadow && self.climb(&mut attempt, &memory)).then_some(attempt))
+        if self.config.shadow || !self.escalate(&mut attempt, &memory) {
+            return Ok(None);
+        }
+        Ok(Some(attempt))
     }
 
     /// Stores the plan of an attempt that the provider has accepted.
@@ -181,8 +197,8 @@ impl Compactor {
         Ok(())
     }
 
-    /// The thread with this key. It is taken up anew after a `forget`, since its plan may quote what
-    /// was forgotten.
+    /// Finds or creates the thread with this key. Its cached state is reset after a `forget`, since
+    /// its plan may quote what was forgotten.
     fn thread(
         &self,
         key: Address,
@@ -190,14 +206,14 @@ impl Compactor {
         caller: &Caller,
     ) -> Result<Arc<Mutex<Thread>>> {
         let revision = self.forgotten.revision()?;
-        let mut erasures = Erasures::default();
+        let mut erasures = ForgottenState::default();
         if revision > 0 {
-            erasures = Erasures {
+            erasures = ForgottenState {
                 revision,
-                texts: self.forgotten.texts(Some(&self.host.project(&caller.reader)))?,
+                texts: self.forgotten.texts(Some(&self.backend.project(&caller.agent_id)))?,
                 has_session: self
                     .forgotten
-                    .session_until(&caller.reader.name_for(request))?
+                    .session_until(&caller.agent_id.name_for(request))?
                     .is_some(),
             };
         }
@@ -209,7 +225,7 @@ impl Compactor {
                 thread
             })
         };
-        thread.lock().follow(erasures);
+        thread.lock().reset_if_stale(erasures);
         Ok(thread)
     }
 
@@ -219,13 +235,18 @@ impl Compactor {
         request: &'a Request<Bytes>,
         caller: &'a Caller,
     ) -> Option<ReplicaSync<'a>> {
-        let fleet = self.host.fleet().filter(|_| !self.config.shadow)?;
-        let Erasures { revision, has_session, .. } = thread.erasures;
+        let fleet = self.backend.fleet()?;
+        if self.config.shadow {
+            return None;
+        }
+        let ForgottenState { revision, has_session, .. } = thread.erasures;
         if has_session || self.forgotten.revision().ok()? != revision {
             return None;
         }
-        let is_served = fleet.serves(&self.host.project(&caller.reader));
-        is_served.then_some(ReplicaSync { fleet, journal: &self.journal, request, caller })
+        if !fleet.serves(&self.backend.project(&caller.agent_id)) {
+            return None;
+        }
+        Some(ReplicaSync { fleet, journal: &self.journal, request, caller })
     }
 
     fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
@@ -240,80 +261,82 @@ impl Compactor {
         purpose: Purpose,
         shared: usize,
     ) -> Result<()> {
-        let (request, mut is_sequel) = (Arc::clone(&attempt.request), false);
+        let request = Arc::clone(&attempt.request);
+        let mut inherits_prompts = false;
         if purpose != Purpose::Count
             && (!thread.is_replay(&request, shared) || request.follows_summary())
         {
             let user_turns = self.config.cut.user_turns;
-            is_sequel = thread
+            inherits_prompts = thread
                 .record_prompts(&request, &attempt.caller, shared, user_turns, &self.journal)?;
             if let Some(replica_sync) = self.replica_sync(thread, &request, &attempt.caller) {
-                replica_sync.tell(thread)?;
+                replica_sync.publish_state(thread)?;
             }
         }
-        if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !is_sequel) {
+        if purpose == Purpose::Compact || (thread.is_replay(&request, shared) && !inherits_prompts)
+        {
             return Ok(());
         }
 
         let planner = Planner::new(&request, &self.config.cut, attempt.correction.get());
-        let mut look = None;
+        let mut rule_check = None;
         if planner.is_due(&attempt.plan) || self.is_over_budget(attempt) {
             let memory = self.memory(attempt, thread)?;
             if let Some((plan, delivery)) = planner.cut(&attempt.plan, &memory, Pressure::Usual) {
                 attempt.propose(plan, delivery);
             }
-            while self.is_over_budget(attempt) && self.climb(attempt, &memory) {}
+            while self.is_over_budget(attempt) && self.escalate(attempt, &memory) {}
         }
         if attempt.delivery.is_none() && planner.takes_note() && !request.asks_for_summary() {
-            look = self.add_note(attempt, thread, is_sequel)?;
+            rule_check = self.add_note(attempt, thread, inherits_prompts)?;
         }
         if purpose == Purpose::Answer && !self.is_over_budget(attempt) {
             self.commit(attempt, thread)?;
-            thread.last_look = look.or(thread.last_look);
+            thread.last_rule_check = rule_check.or(thread.last_rule_check);
         }
         Ok(())
     }
 
-    /// Delivers rules that were saved meanwhile, or that a summary has replaced. Returns what the
-    /// decision rested on.
+    /// Delivers rules that were saved meanwhile, or that a summary has replaced. Returns the state
+    /// that was checked, so that the check is not repeated until that changes.
     fn add_note(
         &self,
         attempt: &mut Attempt,
         thread: &Thread,
-        is_sequel: bool,
+        inherits_prompts: bool,
     ) -> Result<Option<RuleCheck>> {
-        let (checkpoint, is_agent) =
-            (attempt.request.checkpoint(), self.planner(attempt).is_agent());
-        if thread.last_look == Some(RuleCheck::Hooked)
-            || !(is_agent || thread.has_earlier || checkpoint > 0)
+        let checkpoint = attempt.request.checkpoint();
+        let is_agent = self.planner(attempt).is_agent();
+        if thread.last_rule_check == Some(RuleCheck::Hooked)
+            || !(is_agent || thread.has_earlier_prompts || checkpoint > 0)
         {
             return Ok(None);
         }
-        let revision = self.host.revision().ok();
-        let look =
+        let revision = self.backend.revision().ok();
+        let rule_check =
             |plan: &Plan| Some(RuleCheck::At { revision, checkpoint, plan_length: plan.length });
-        if thread.last_look == look(&attempt.plan) && !is_sequel {
+        if thread.last_rule_check == rule_check(&attempt.plan) && !inherits_prompts {
             return Ok(None);
         }
-        if self.host.is_hooked(&attempt.caller.reader).unwrap_or(false) {
+        if self.backend.is_hooked(&attempt.caller.agent_id).unwrap_or(false) {
             return Ok(Some(RuleCheck::Hooked));
         }
         let memory = self.memory(attempt, thread)?;
-        let has_any = thread.has_earlier
+        let has_any = thread.has_earlier_prompts
             || checkpoint > 0
             || !attempt.plan.is_empty()
             || memory.material.groups.iter().any(|group| !group.entries.is_empty());
-        if let Some(plan) = has_any
-            .then(|| self.planner(attempt).note(&attempt.plan, &memory, thread.is_foreign))
-            .flatten()
+        if has_any
+            && let Some(plan) =
+                self.planner(attempt).note(&attempt.plan, &memory, thread.began_elsewhere)
         {
             attempt.propose(plan, None);
         }
-        Ok(look(&attempt.plan))
+        Ok(rule_check(&attempt.plan))
     }
 
-    /// Takes steps of the ladder until one makes the request smaller. Returns whether any did.
-    fn climb(&self, attempt: &mut Attempt, memory: &CutContext) -> bool {
+    /// Raises the pressure step by step until the request gets smaller. Returns whether it did.
+    fn escalate(&self, attempt: &mut Attempt, memory: &CutContext) -> bool {
         while let Some(&pressure) = Pressure::LADDER.get(attempt.rung) {
             attempt.rung += 1;
             if let Some((plan, delivery)) =
@@ -329,16 +352,16 @@ impl Compactor {
     fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<CutContext> {
         let mut memory = CutContext::default();
         if self.planner(attempt).is_agent() {
-            // The history holds what was said in it, so a cut is still safe for that.
-            match self.host.memory(&attempt.caller.reader) {
+            // Rules said in this conversation are in its history, so a cut still keeps those.
+            match self.backend.memory(&attempt.caller.agent_id) {
                 Ok(known) => memory = known,
                 Err(fault) => self
-                    .host
+                    .backend
                     .log(LogLevel::Warning, &format!("saved rules were not delivered: {fault}")),
             }
         }
         memory.forgotten = Arc::clone(&thread.erasures.texts);
-        if thread.has_earlier {
+        if thread.has_earlier_prompts {
             memory.earlier = self.journal.with(|journal| journal.earlier_prompts(thread.key))?;
         }
         Ok(memory)
@@ -354,14 +377,15 @@ impl Compactor {
             replica_sync.offer(thread, &attempt.plan)?;
             attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
         }
-        if let Some(delivery) = attempt.delivery.take().filter(|_| !self.config.shadow)
-            && let Err(fault) = self.host.delivered(&attempt.caller.reader, &delivery)
+        if let Some(delivery) = attempt.delivery.take()
+            && !self.config.shadow
+            && let Err(fault) = self.backend.delivered(&attempt.caller.agent_id, &delivery)
         {
-            self.host.log(LogLevel::Warning, &format!("hooks were not told of a cut: {fault}"));
+            self.backend.log(LogLevel::Warning, &format!("hooks were not told of a cut: {fault}"));
         }
         if attempt.plan.missing > 0 {
             let missing = attempt.plan.missing;
-            self.host.log(LogLevel::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
+            self.backend.log(LogLevel::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
         }
         Ok(())
     }
@@ -370,17 +394,21 @@ impl Compactor {
     fn archive(&self, attempt: &Attempt, thread: &Thread, start: usize) {
         let start =
             if thread.has_archive_failed.swap(false, Ordering::Relaxed) { 0 } else { start };
-        let plan = (attempt.bill.is_cut || start == 0).then(|| Arc::clone(&attempt.plan));
+        let plan = if attempt.usage_record.is_cut || start == 0 {
+            Some(Arc::clone(&attempt.plan))
+        } else {
+            None
+        };
         if !self.config.shadow && (plan.is_some() || start < attempt.request.length()) {
-            let (request, has_failed) =
-                (Arc::clone(&attempt.request), Arc::clone(&thread.has_archive_failed));
-            self.archive_writer.deposit(ArchiveJob {
+            let request = Arc::clone(&attempt.request);
+            let has_failed = Arc::clone(&thread.has_archive_failed);
+            self.archive_writer.enqueue(ArchiveJob {
                 request,
                 start,
                 plan,
                 has_failed,
                 forgotten: Arc::clone(&thread.erasures.texts),
-                reader: attempt.caller.reader.clone(),
+                agent_id: attempt.caller.agent_id.clone(),
                 thread: thread.key,
             });
         }

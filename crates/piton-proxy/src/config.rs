@@ -12,31 +12,28 @@ use crate::{Fleet, Upstream};
 /// Every setting of one proxy.
 #[derive(Clone)]
 pub struct ProxyConfig {
-    /// Empty for the unnamed instance.
+    /// The instance's name. Empty for the default instance.
     pub name: String,
     /// The address to listen on.
     pub host: String,
-    /// 0 picks a free one.
+    /// The port to listen on. 0 picks a free one.
     pub port: u16,
-    /// Where Anthropic's routes go.
     pub anthropic: Upstream,
-    /// Where OpenAI's routes go.
     pub openai: Upstream,
-    /// How histories are cut.
     pub cut: CutSettings,
     /// Whether to plan and report, but forward the original.
     pub shadow: bool,
     /// Whether to refuse a request that stays over the threshold.
     pub strict: bool,
-    /// Where to write each request.
+    /// A folder in which to save a copy of each request.
     pub debug_dir: Option<PathBuf>,
-    /// How many histories are remembered in memory.
+    /// The maximum number of histories cached in memory.
     pub store_max_entries: usize,
-    /// And in how many bytes.
+    /// The maximum size of the cached histories, in bytes.
     pub store_max_bytes: usize,
-    /// What opens the proxy's own routes. Off loopback, nothing else does.
+    /// The bearer token for the proxy's own routes. Without one, they work only on loopback.
     pub token: Option<String>,
-    /// Where the stores are.
+    /// The data folder.
     pub data_dir: PathBuf,
     /// All settings by their flags' names, for the status route to show.
     pub shown: serde_json::Map<String, serde_json::Value>,
@@ -47,18 +44,18 @@ pub struct ProxyConfig {
 pub struct AgentId {
     /// The session, if it has a name.
     pub session: Option<String>,
-    /// The subagent, or empty.
+    /// The subagent's id, or empty for the main agent.
     pub agent: String,
 }
 
 impl AgentId {
-    /// The archive's name for its session.
+    /// The session's name in the archive.
     pub(crate) fn name_for(&self, request: &Request<Bytes>) -> String {
         self.session.clone().unwrap_or_else(|| history::name_of(request))
     }
 }
 
-/// How much a line of the log matters.
+/// The severity of a log line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LogLevel {
     /// Every request.
@@ -69,12 +66,12 @@ pub enum LogLevel {
     Warning,
 }
 
-/// The proxy's way to the user and to the user's rules. Its methods may block.
+/// The proxy's interface to the log and to the user's rules. Its methods may block.
 pub trait Backend: Send + Sync {
-    /// Tells the user.
+    /// Writes a line to the log.
     fn log(&self, level: LogLevel, line: &str);
 
-    /// The way to other replicas, if there are any.
+    /// The database shared with other replicas, if there is one.
     fn fleet(&self) -> Option<&dyn Fleet>;
 
     /// Whether the program's file has been replaced since it started.
@@ -83,15 +80,15 @@ pub trait Backend: Send + Sync {
     /// A number that changes when the saved rules may have.
     fn revision(&self) -> piton_store::Result<i64>;
 
-    /// Whether hooks follow the reader's session, and so deliver its rules between cuts.
-    fn is_hooked(&self, reader: &AgentId) -> piton_store::Result<bool>;
+    /// True if hooks also run for the agent's session, and so deliver its rules between cuts.
+    fn is_hooked(&self, agent_id: &AgentId) -> piton_store::Result<bool>;
 
-    /// The project that a reader's history belongs to.
-    fn project(&self, reader: &AgentId) -> String;
+    /// The project that an agent's history belongs to.
+    fn project(&self, agent_id: &AgentId) -> String;
 
-    /// The rules that the ledger has for a reader.
-    fn memory(&self, reader: &AgentId) -> piton_store::Result<CutContext>;
+    /// The rules that the ledger has for an agent.
+    fn memory(&self, agent_id: &AgentId) -> piton_store::Result<CutContext>;
 
-    /// Tells a session's hooks what the reader has after a cut.
-    fn delivered(&self, reader: &AgentId, delivery: &Delivery) -> piton_store::Result<()>;
+    /// Records what a cut has delivered to an agent, for its session's hooks to read.
+    fn delivered(&self, agent_id: &AgentId, delivery: &Delivery) -> piton_store::Result<()>;
 }

@@ -47,12 +47,18 @@ fn masked(body: &[u8]) -> Value {
 /// Removes the fields in which a request passes credentials on to other servers.
 fn remove_credentials(value: &mut Value) {
     match value {
-        Value::Array(values) => values.iter_mut().for_each(remove_credentials),
+        Value::Array(values) => {
+            for value in values {
+                remove_credentials(value);
+            }
+        }
         Value::Object(fields) => {
             fields.retain(|key, _| {
                 !matches!(key.as_str(), "authorization" | "authorization_token" | "headers")
             });
-            fields.values_mut().for_each(remove_credentials);
+            for value in fields.values_mut() {
+                remove_credentials(value);
+            }
         }
         _ => {}
     }

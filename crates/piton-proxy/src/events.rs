@@ -11,13 +11,13 @@ use tokio::sync::broadcast;
 use crate::compactor::Attempt;
 use crate::now;
 
-const KEPT: usize = 1024;
+const MAX_PAST_EVENTS: usize = 1024;
 
 /// What was done with a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
-    /// Its history went out as it came.
+    /// The history was forwarded unchanged.
     #[default]
     Pass,
     /// An earlier plan was applied, or rules were added.
@@ -53,16 +53,18 @@ pub struct ProxyEvent {
 
 impl ProxyEvent {
     pub(crate) fn of(attempt: &Attempt) -> Self {
-        let Attempt { request, plan, bill, caller, .. } = attempt;
+        let Attempt { request, plan, usage_record, caller, .. } = attempt;
         let corrected = |estimate: usize| (estimate as f64 * attempt.correction.get()) as usize;
         let name = |address: Address| address.reference().to_string();
         Self {
             seq: 0,
             t: now() as f64 / 1e6,
-            kind: match (bill.is_cut, plan.is_empty()) {
-                (true, _) => EventKind::Compact,
-                (false, false) => EventKind::Match,
-                (false, true) => EventKind::Pass,
+            kind: if usage_record.is_cut {
+                EventKind::Compact
+            } else if plan.is_empty() {
+                EventKind::Pass
+            } else {
+                EventKind::Match
             },
             sid: name(if caller.is_named { caller.key } else { attempt.thread_key }),
             aux: caller.is_named && !request.is_dialogue(),
@@ -71,12 +73,12 @@ impl ProxyEvent {
             cut: plan.tail(),
             total: request.length(),
             out_msgs: plan.forwarded_length(request),
-            est_in: corrected(bill.received),
-            est_out: corrected(bill.forwarded),
-            steps: bill.is_cut.into(),
+            est_in: corrected(usage_record.received),
+            est_out: corrected(usage_record.forwarded),
+            steps: usage_record.is_cut.into(),
             rung: attempt.rung,
             fp: name(attempt.thread_key),
-            session: caller.reader.session.clone(),
+            session: caller.agent_id.session.clone(),
             cuts: plan.cuts,
             pinned: plan.pinned,
             missing: plan.missing,
@@ -103,21 +105,21 @@ impl fmt::Display for ProxyEvent {
 }
 
 /// The latest events, and a channel for new ones.
-pub(crate) struct Feed {
+pub(crate) struct EventFeed {
     past: Mutex<VecDeque<ProxyEvent>>,
     live: broadcast::Sender<ProxyEvent>,
 }
 
-impl Feed {
+impl EventFeed {
     pub fn new() -> Self {
-        Self { past: Mutex::default(), live: broadcast::Sender::new(KEPT) }
+        Self { past: Mutex::default(), live: broadcast::Sender::new(MAX_PAST_EVENTS) }
     }
 
-    /// Returns the event with its number.
+    /// Publishes an event, and returns it with its sequence number set.
     pub fn publish(&self, mut event: ProxyEvent) -> ProxyEvent {
         let mut past = self.past.lock();
         event.seq = past.back().map_or(1, |last| last.seq + 1);
-        if past.len() == KEPT {
+        if past.len() == MAX_PAST_EVENTS {
             past.pop_front();
         }
         past.push_back(event.clone());
@@ -125,7 +127,7 @@ impl Feed {
         event
     }
 
-    /// Every event is in one of the two.
+    /// Returns the past events and a receiver for new ones. No event falls between the two.
     pub fn subscribe(&self) -> (VecDeque<ProxyEvent>, broadcast::Receiver<ProxyEvent>) {
         let past = self.past.lock();
         (past.clone(), self.live.subscribe())

@@ -15,14 +15,14 @@ use piton_core::wire::{Dialect, Overflow, StreamEvent};
 use crate::body::{self, BodyError};
 use crate::compactor::Attempt;
 use crate::events::ProxyEvent;
-use crate::meter::Meter;
-use crate::relay::{self, refusal, text_of};
+use crate::meter::UsageMeter;
+use crate::relay::{self, error_response, header_text};
 use crate::server::ServerState;
-use crate::sse::Events;
+use crate::sse::SseBuffer;
 use crate::upstream::Purpose;
 use crate::{LogLevel, dump};
 
-/// An error or a first event that is longer is no overflow.
+/// An error body or a first event longer than this is not examined for a context overflow.
 const MAX_ERROR_LEN: usize = 4 << 20;
 
 struct Exchange {
@@ -33,8 +33,8 @@ struct Exchange {
 
 enum Prepared {
     Ready(Box<Attempt>, Bytes),
-    /// It goes on as it came.
-    Foreign,
+    /// The request is forwarded unchanged.
+    Unchanged,
     TooLarge,
 }
 
@@ -49,20 +49,21 @@ pub(crate) async fn handle(
         Ok(raw) => raw,
         Err(BodyError::TooLarge) => return too_large(),
         Err(BodyError::Unreadable) => {
-            return refusal(
+            return error_response(
                 StatusCode::BAD_REQUEST,
                 "invalid_request_error",
-                "the request broke off",
+                "the request body could not be read to its end",
             );
         }
     };
-    let (copy, bytes) = (parts.clone(), raw.clone());
+    let parts_copy = parts.clone();
+    let bytes = raw.clone();
     let prepared = blocking(&state, "the request was forwarded whole", move |state| {
-        prepare(state, &copy, &bytes, dialect, purpose)
+        prepare(state, &parts_copy, &bytes, dialect, purpose)
     });
-    let (attempt, body) = match prepared.await.unwrap_or(Prepared::Foreign) {
+    let (attempt, body) = match prepared.await.unwrap_or(Prepared::Unchanged) {
         Prepared::Ready(attempt, body) => (*attempt, body),
-        Prepared::Foreign => return relay::pass(relay::send(&state, &parts, raw)).await,
+        Prepared::Unchanged => return relay::pass(relay::send(&state, &parts, raw)).await,
         Prepared::TooLarge => return too_large(),
     };
     let body = if state.config.shadow {
@@ -81,14 +82,14 @@ pub(crate) async fn handle(
             "this request cannot be cut to the threshold of {} tokens, and Piton runs with --strict",
             state.config.cut.threshold
         );
-        return refusal(StatusCode::BAD_REQUEST, "cliff_over_budget", &message);
+        return error_response(StatusCode::BAD_REQUEST, "cliff_over_budget", &message);
     }
     // Usage and errors are read on their way back.
     parts.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     Exchange { state, parts: Arc::new(parts), attempt }
         .run(body)
         .await
-        .unwrap_or_else(|refusal| refusal)
+        .unwrap_or_else(|error_response| error_response)
 }
 
 fn prepare(
@@ -103,13 +104,12 @@ fn prepare(
         Err(BodyError::TooLarge) => return Ok(Prepared::TooLarge),
         Err(BodyError::Unreadable) => None,
     };
-    Ok(attempt.map_or(Prepared::Foreign, |attempt| {
-        let body = attempt.body();
-        if purpose == Purpose::Answer {
-            report(state, &attempt, &body);
-        }
-        Prepared::Ready(Box::new(attempt), body)
-    }))
+    let Some(attempt) = attempt else { return Ok(Prepared::Unchanged) };
+    let body = attempt.body();
+    if purpose == Purpose::Answer {
+        report(state, &attempt, &body);
+    }
+    Ok(Prepared::Ready(Box::new(attempt), body))
 }
 
 fn report(state: &ServerState, attempt: &Attempt, body: &Bytes) {
@@ -118,28 +118,28 @@ fn report(state: &ServerState, attempt: &Attempt, body: &Bytes) {
     }
     let event = state.events.publish(ProxyEvent::of(attempt));
     state.metrics.count(&event);
-    state.host.log(
-        if attempt.bill.is_cut { LogLevel::News } else { LogLevel::Detail },
+    state.backend.log(
+        if attempt.usage_record.is_cut { LogLevel::News } else { LogLevel::Detail },
         &event.to_string(),
     );
     if let Some(folder) = &state.config.debug_dir
         && let Err(error) = dump::write(folder, &event, &attempt.request.body, body)
     {
         state
-            .host
+            .backend
             .log(LogLevel::Warning, &format!("cannot write to {}: {error}", folder.display()));
     }
 }
 
 fn too_large() -> Response {
-    refusal(
+    error_response(
         StatusCode::PAYLOAD_TOO_LARGE,
         "request_too_large",
         "the request is over Piton's limit of 256 MB",
     )
 }
 
-/// Works off the runtime's threads. A fault, a panic included, is logged with its consequence.
+/// Runs `work` on a blocking thread. An error or a panic is logged after `consequence`.
 async fn blocking<T: Send + 'static>(
     state: &Arc<ServerState>,
     consequence: &str,
@@ -152,7 +152,7 @@ async fn blocking<T: Send + 'static>(
         Err(_) => "an internal error, which is a bug in Piton".into(),
     };
     state.metrics.faults.fetch_add(1, Ordering::Relaxed);
-    state.host.log(LogLevel::Warning, &format!("{consequence}: {fault}"));
+    state.backend.log(LogLevel::Warning, &format!("{consequence}: {fault}"));
     None
 }
 
@@ -179,7 +179,7 @@ impl Exchange {
             return Ok(relay::response(status, headers, self.stream(reply)));
         }
         let meter = self.accept(&reply).await;
-        Ok(relay::response(status, headers, meter.around(reply)))
+        Ok(relay::response(status, headers, meter.relay(reply)))
     }
 
     /// Relays events. Until the first output, a refusal for size is still answered by a smaller
@@ -189,9 +189,10 @@ impl Exchange {
         mut reply: reqwest::Response,
     ) -> impl Stream<Item = reqwest::Result<Bytes>> {
         stream! {
-            let (mut events, mut announced) = (Events::default(), Announced::default());
+            let mut events = SseBuffer::default();
+            let mut sent_preamble = SentPreamble::default();
             let mut seen = Vec::new();
-            'opening: while events.held() < MAX_ERROR_LEN {
+            'opening: while events.buffered_len() < MAX_ERROR_LEN {
                 match reply.chunk().await {
                     Ok(Some(chunk)) => events.push(&chunk),
                     Ok(None) => break,
@@ -206,14 +207,16 @@ impl Exchange {
                         StreamEvent::Preamble => {
                             let event = events.take(length);
                             seen.extend_from_slice(&event);
-                            if announced.is_new(&data) {
+                            if sent_preamble.is_new(&data) {
                                 yield Ok(event);
                             }
                         }
                         StreamEvent::Overflow(overflow) => match self.resend(overflow).await {
                             Some(next) => {
-                                (reply, events, seen) = (next, Events::default(), Vec::new());
-                                announced.restart();
+                                reply = next;
+                                events = SseBuffer::default();
+                                seen = Vec::new();
+                                sent_preamble.restart();
                             }
                             None => {
                                 yield Ok(events.rest());
@@ -232,27 +235,29 @@ impl Exchange {
             meter.feed(&seen);
             meter.feed(&rest);
             yield Ok(rest);
-            for await chunk in meter.around(reply) {
+            for await chunk in meter.relay(reply) {
                 yield chunk;
             }
         }
     }
 
-    /// The next stream, if a smaller request gets one.
+    /// Retries with smaller requests. Returns the event stream of the first one that gets one.
     async fn resend(&mut self, overflow: Overflow) -> Option<reqwest::Response> {
         let mut overflow = Some(overflow);
         loop {
             let body = self.shrink(overflow).await?;
             let mut reply = relay::send(&self.state, &self.parts, body).await.ok()?;
             if !Overflow::may_have(reply.status().as_u16()) {
-                return (reply.status().is_success() && is_plain_stream(&reply)).then_some(reply);
+                let is_stream = reply.status().is_success() && is_plain_stream(&reply);
+                return if is_stream { Some(reply) } else { None };
             }
             overflow = read_error(&mut reply).await.1;
         }
     }
 
     async fn shrink(&mut self, overflow: Option<Overflow>) -> Option<Bytes> {
-        let (overflow, refused) = (overflow?, self.attempt.clone());
+        let overflow = overflow?;
+        let refused = self.attempt.clone();
         let smaller = blocking(&self.state, "the provider's refusal was passed on", move |state| {
             Ok(state.compactor.shrink(&refused, overflow)?.map(|attempt| {
                 let body = attempt.body();
@@ -260,15 +265,16 @@ impl Exchange {
                 (attempt, body)
             }))
         });
-        let body;
-        (self.attempt, body) = smaller.await??;
+        let (attempt, body) = smaller.await??;
+        self.attempt = attempt;
         Some(body)
     }
 
-    /// Lets go of the request's body.
-    async fn accept(self, reply: &reqwest::Response) -> Meter {
+    /// Stores the accepted plan, frees the request's body, and returns a meter for the reply.
+    async fn accept(self, reply: &reqwest::Response) -> UsageMeter {
         let Self { state, mut attempt, .. } = self;
-        let meter = Meter::new(&attempt, reply.headers(), state.compactor.archive_writer.clone());
+        let meter =
+            UsageMeter::new(&attempt, reply.headers(), state.compactor.archive_writer.clone());
         if attempt.is_tentative {
             blocking(&state, "a cut was not stored", move |state| {
                 state.compactor.accept(&mut attempt)
@@ -281,12 +287,12 @@ impl Exchange {
 
 /// How many opening events the client has had, so that a second stream does not repeat them.
 #[derive(Default)]
-struct Announced {
+struct SentPreamble {
     count: usize,
     to_skip: usize,
 }
 
-impl Announced {
+impl SentPreamble {
     fn is_new(&mut self, data: &[u8]) -> bool {
         if data.is_empty() || memchr::memmem::find(data, b"\"ping\"").is_some_and(|at| at < 16) {
             return true;
@@ -303,11 +309,12 @@ impl Announced {
 }
 
 fn is_plain_stream(reply: &reqwest::Response) -> bool {
-    let kind = text_of(reply.headers(), "content-type").unwrap_or_default();
+    let kind = header_text(reply.headers(), "content-type").unwrap_or_default();
     kind.starts_with("text/event-stream") && body::encoding(reply.headers()).is_none()
 }
 
-/// The start of an error's body as it came, and the overflow in it if there is one.
+/// Reads the start of an error body. Returns it unchanged, with any context overflow that it
+/// reports.
 async fn read_error(
     reply: &mut reqwest::Response,
 ) -> (Vec<reqwest::Result<Bytes>>, Option<Overflow>) {

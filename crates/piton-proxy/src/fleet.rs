@@ -1,5 +1,5 @@
-//! Keeps a thread in step with other replicas. Whatever they decide goes into the journal too, so a
-//! replica that is cut off goes on alone, and catches the others up at its next request.
+//! Keeps a thread in sync with other replicas. Their plans also go into the local journal, so a
+//! disconnected replica continues alone, and updates the others at its next request.
 
 use std::sync::Arc;
 
@@ -13,17 +13,17 @@ use crate::SharedStore;
 use crate::caller::Caller;
 use crate::thread::Thread;
 
-/// What a thread knows of the common store.
+/// What a thread last saw in the shared database.
 #[derive(Default)]
 pub(crate) struct ReplicaState {
-    /// The last plan that was seen there, by its chain and address.
+    /// The chain and the address of the last plan seen.
     plan: Option<(Chain, Address)>,
     state: Option<Address>,
-    /// Whether the journal has prompts of the session that the store lacks.
-    pub has_news: bool,
+    /// True if the journal has prompts of the session that the shared database lacks.
+    pub has_unsent_state: bool,
 }
 
-/// One request's dealings with the fleet.
+/// Syncs one request's thread with the shared database.
 pub(crate) struct ReplicaSync<'a> {
     pub fleet: &'a dyn Fleet,
     pub journal: &'a SharedStore<Journal>,
@@ -32,7 +32,7 @@ pub(crate) struct ReplicaSync<'a> {
 }
 
 impl ReplicaSync<'_> {
-    /// Takes over what other replicas have decided for this history.
+    /// Adopts the state and the plan that other replicas have for this history.
     pub fn catch_up(&self, thread: &mut Thread) -> Result<()> {
         let Some(Handover { plans, state }) =
             self.fleet.handover(thread.key, self.caller.key, thread.replica.state)
@@ -40,9 +40,10 @@ impl ReplicaSync<'_> {
             return Ok(());
         };
         if let Some(state) = state {
-            self.journal
-                .with(|journal| journal.merge_session(self.caller.key, &self.name(), &state))?;
-            thread.has_earlier =
+            self.journal.with(|journal| {
+                journal.merge_session(self.caller.key, &self.session_name(), &state)
+            })?;
+            thread.has_earlier_prompts =
                 self.journal.with(|journal| journal.has_earlier_prompts(thread.key))?;
             thread.replica.state = Some(Address::of(&state));
         }
@@ -52,14 +53,15 @@ impl ReplicaSync<'_> {
             .filter(|&(length, chain, _)| self.request.chain(length) == Some(chain));
         match matching.max() {
             Some((length, chain, address)) if length >= own.length => {
-                if thread.replica.plan != Some((chain, address)) {
-                    self.fleet
-                        .plan(thread.key, chain)
-                        .map_or(Ok(()), |json| self.take(thread, chain, &json))?;
+                if thread.replica.plan != Some((chain, address))
+                    && let Some(json) = self.fleet.plan(thread.key, chain)
+                {
+                    self.adopt_remote_plan(thread, chain, &json)?;
                 }
                 Ok(())
             }
-            // The store lost a plan that it had, so that was erased. Any other was made while cut off.
+            // A plan that the shared database once had and now lacks was erased. Any other was made
+            // while disconnected, and is published now.
             _ if own.length == 0
                 || thread.replica.plan.map(|it| it.0) == self.request.chain(own.length) =>
             {
@@ -69,7 +71,8 @@ impl ReplicaSync<'_> {
         }
     }
 
-    /// Offers a plan that the thread has adopted. It adopts another if that was first.
+    /// Publishes a plan that the thread has adopted. If another replica was first, the thread
+    /// adopts that replica's plan instead.
     pub fn offer(&self, thread: &mut Thread, plan: &Plan) -> Result<()> {
         let chain = self.request.chain(plan.length).unwrap_or_default();
         let json = serde_json::to_string(plan).map_err(std::io::Error::from)?;
@@ -77,44 +80,45 @@ impl ReplicaSync<'_> {
             thread.replica.plan.filter(|&(own, _)| own == chain).map(|(_, address)| address);
         let shared = SharedPlan {
             thread: thread.key,
-            session: &self.name(),
+            session: &self.session_name(),
             length: plan.length,
             chain,
             json: &json,
             replaces,
         };
         match self.fleet.offer_plan(&shared) {
-            Some(standing) if standing != json => return self.take(thread, chain, &standing),
+            Some(winner) if winner != json => {
+                return self.adopt_remote_plan(thread, chain, &winner);
+            }
             Some(_) => thread.replica.plan = Some((chain, Address::of(&json))),
             None => {}
         }
         Ok(())
     }
 
-    /// Shares the prompts that the thread has just heard.
-    pub fn tell(&self, thread: &mut Thread) -> Result<()> {
-        if thread.replica.has_news && self.fleet.is_connected() {
+    /// Publishes the session's state, if the thread has recorded new prompts.
+    pub fn publish_state(&self, thread: &mut Thread) -> Result<()> {
+        if thread.replica.has_unsent_state && self.fleet.is_connected() {
             let state = self.journal.with(|journal| journal.session_state(self.caller.key))?;
-            if self.fleet.offer_state(self.caller.key, &self.name(), &state).is_some() {
-                (thread.replica.state, thread.replica.has_news) =
-                    (Some(Address::of(&state)), false);
+            if self.fleet.offer_state(self.caller.key, &self.session_name(), &state).is_some() {
+                thread.replica.state = Some(Address::of(&state));
+                thread.replica.has_unsent_state = false;
             }
         }
         Ok(())
     }
 
-    fn take(&self, thread: &mut Thread, chain: Chain, json: &str) -> Result<()> {
+    fn adopt_remote_plan(&self, thread: &mut Thread, chain: Chain, json: &str) -> Result<()> {
         thread.replica.plan = Some((chain, Address::of(json)));
-        let plan = serde_json::from_str::<Plan>(json).ok();
-        let plan = plan.filter(|plan| !plan.quotes(&*thread.erasures.texts));
-        let Some(plan) = plan.filter(|plan| self.request.chain(plan.length) == Some(chain)) else {
+        let Ok(plan) = serde_json::from_str::<Plan>(json) else { return Ok(()) };
+        if plan.quotes(&*thread.erasures.texts) || self.request.chain(plan.length) != Some(chain) {
             return Ok(());
-        };
-        self.journal.with(|journal| journal.name_thread(thread.key, &self.name()))?;
+        }
+        self.journal.with(|journal| journal.name_thread(thread.key, &self.session_name()))?;
         thread.adopt(self.request, &Arc::new(plan), self.journal)
     }
 
-    fn name(&self) -> String {
-        piton_core::Masked::exactly(&self.caller.reader.name_for(self.request))
+    fn session_name(&self) -> String {
+        piton_core::Masked::exactly(&self.caller.agent_id.name_for(self.request))
     }
 }

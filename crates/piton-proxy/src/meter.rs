@@ -1,4 +1,4 @@
-//! Reads the reported usage from a reply as it passes, and bills the request when the reply ends.
+//! Reads the reported usage from a reply as it passes, and records it when the reply ends.
 
 use async_stream::stream;
 use axum::http::HeaderMap;
@@ -11,55 +11,56 @@ use piton_core::wire::Usage;
 use crate::archive_writer::ArchiveWriter;
 use crate::body;
 use crate::compactor::Attempt;
-use crate::relay::text_of;
-use crate::sse::Events;
+use crate::relay::header_text;
+use crate::sse::SseBuffer;
 use crate::thread::Correction;
 
 /// A longer event or reply is passed on unread.
-const MAX_HELD: usize = 8 << 20;
+const MAX_BUFFERED_BYTES: usize = 8 << 20;
 
-pub(crate) struct Meter {
+pub(crate) struct UsageMeter {
     thread: Address,
-    bill: UsageRecord,
+    usage_record: UsageRecord,
     correction: Correction,
     archive_writer: ArchiveWriter,
     is_stream: bool,
-    /// Kept only if they say how the body is compressed.
+    /// The reply's headers if its body is compressed, or else empty.
     headers: HeaderMap,
-    held: Events,
+    buffer: SseBuffer,
 }
 
-impl Meter {
+impl UsageMeter {
     pub fn new(attempt: &Attempt, headers: &HeaderMap, archive_writer: ArchiveWriter) -> Self {
         Self {
             thread: attempt.thread_key,
-            bill: attempt.bill,
+            usage_record: attempt.usage_record,
             correction: attempt.correction.clone(),
-            is_stream: text_of(headers, "content-type")
+            is_stream: header_text(headers, "content-type")
                 .is_some_and(|kind| kind.starts_with("text/event-stream")),
-            headers: body::encoding(headers).map(|_| headers.clone()).unwrap_or_default(),
-            held: Events::default(),
+            headers: if body::encoding(headers).is_some() {
+                headers.clone()
+            } else {
+                HeaderMap::new()
+            },
+            buffer: SseBuffer::default(),
             archive_writer,
         }
     }
 
     pub fn feed(&mut self, chunk: &[u8]) {
-        if self.held.held() > MAX_HELD {
-            self.held = Events::default();
+        if self.buffer.buffered_len() > MAX_BUFFERED_BYTES {
+            self.buffer = SseBuffer::default();
         }
-        self.held.push(chunk);
+        self.buffer.push(chunk);
         while self.is_stream
-            && let Some(data) = self.held.next_data()
+            && let Some(data) = self.buffer.next_data()
         {
-            self.note(&data);
+            self.read_usage(&data);
         }
     }
 
-    /// The rest of the reply.
-    pub fn around(
-        mut self,
-        reply: reqwest::Response,
-    ) -> impl Stream<Item = reqwest::Result<Bytes>> {
+    /// Streams the rest of the reply, reading usage from each chunk.
+    pub fn relay(mut self, reply: reqwest::Response) -> impl Stream<Item = reqwest::Result<Bytes>> {
         stream! {
             let mut left = reply.content_length();
             for await chunk in reply.bytes_stream() {
@@ -79,27 +80,31 @@ impl Meter {
 
     fn finish(&mut self) {
         if !self.is_stream
-            && let Ok(whole) = body::decode(&self.headers, &self.held.rest())
+            && let Ok(whole) = body::decode(&self.headers, &self.buffer.rest())
         {
-            self.note(&whole);
+            self.read_usage(&whole);
         }
     }
 
-    fn note(&mut self, json: &[u8]) {
+    fn read_usage(&mut self, json: &[u8]) {
         let Some(usage) = Usage::read(json) else { return };
-        let sent = if self.bill.is_shadow { self.bill.received } else { self.bill.forwarded };
+        let sent = if self.usage_record.is_shadow {
+            self.usage_record.received
+        } else {
+            self.usage_record.forwarded
+        };
         // Later figures may add up the rounds of a server's own tools.
-        if self.bill.usage.is_none_or(|earlier| earlier.input() == 0)
+        if self.usage_record.usage.is_none_or(|earlier| earlier.input() == 0)
             && let Some(ratio) = usage.correction(sent)
         {
             self.correction.set(ratio);
         }
-        self.bill.usage = Some(self.bill.usage.unwrap_or_default().merged(usage));
+        self.usage_record.usage = Some(self.usage_record.usage.unwrap_or_default().merged(usage));
     }
 }
 
-impl Drop for Meter {
+impl Drop for UsageMeter {
     fn drop(&mut self) {
-        self.archive_writer.bill(self.thread, self.bill);
+        self.archive_writer.record_usage(self.thread, self.usage_record);
     }
 }

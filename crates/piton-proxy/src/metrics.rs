@@ -30,7 +30,7 @@ impl Metrics {
     }
 }
 
-/// In Prometheus's text format.
+/// Renders the metrics in Prometheus's text format.
 pub(crate) fn render(state: &ServerState) -> String {
     let Metrics { requests, cuts, unsafe_cuts, received, forwarded, faults } = &state.metrics;
     let counters = [
@@ -42,7 +42,7 @@ pub(crate) fn render(state: &ServerState) -> String {
         ("faults_total", "Faults of Piton's own during a request.", faults),
     ];
     let (histories, bytes) = state.compactor.memory_use();
-    let team = state.host.fleet().map(Fleet::is_connected);
+    let team = state.backend.fleet().map(Fleet::is_connected);
     let gauges = [
         ("cached_histories", "Histories in memory.", Some(histories)),
         ("cached_bytes", "Their size.", Some(bytes)),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::sse::Events;
+use crate::sse::SseBuffer;
 use crate::status::PREFIX;
 use crate::upstream::{cause, client_builder};
 use crate::{ProxyEvent, ProxyStatus};
@@ -26,15 +26,15 @@ pub fn status(address: &str, token: Option<&str>) -> Result<ProxyStatus, String>
     status.ok_or_else(|| "another program has this port".into())
 }
 
-/// Shows `visit` past and new events, until it returns false or the proxy stops.
+/// Calls `visit` with past and new events, until it returns false or the proxy stops.
 pub fn follow(
     address: &str,
     token: Option<&str>,
     mut visit: impl FnMut(ProxyEvent) -> bool,
 ) -> Result<(), String> {
     block_on(async {
-        let (mut reply, mut events) =
-            (get(address, token, "events")?.send().await?.error_for_status()?, Events::default());
+        let mut reply = get(address, token, "events")?.send().await?.error_for_status()?;
+        let mut events = SseBuffer::default();
         while let Some(chunk) = reply.chunk().await? {
             events.push(&chunk);
             while let Some(data) = events.next_data() {
@@ -54,14 +54,19 @@ fn get(
 ) -> reqwest::Result<reqwest::RequestBuilder> {
     let client = client_builder().no_proxy().tls_certs_only([]).connect_timeout(TIMEOUT).build()?;
     let request = client.get(format!("http://{address}{PREFIX}{route}"));
-    Ok(token.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth))
+    Ok(match token {
+        Some(token) => request.bearer_auth(token),
+        None => request,
+    })
 }
 
 fn block_on<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.map_err(|error| error.to_string())?.block_on(work).map_err(|error| {
         match error.status() {
-            Some(reqwest::StatusCode::UNAUTHORIZED) => "it wants its PITON_TOKEN".into(),
+            Some(reqwest::StatusCode::UNAUTHORIZED) => {
+                "the proxy requires a token; set PITON_TOKEN".into()
+            }
             _ => cause(error),
         }
     })

@@ -1,4 +1,4 @@
-//! Passes requests and replies on, with nothing changed but what belongs to one connection.
+//! Forwards requests and replies, removing only hop-by-hop headers.
 
 use std::future::Future;
 
@@ -33,8 +33,8 @@ pub(crate) async fn send(
     };
     reply.await.map_err(|error| {
         let message = format!("Piton cannot reach {upstream}: {}", upstream::cause(error));
-        state.host.log(LogLevel::Warning, &message);
-        refusal(StatusCode::BAD_GATEWAY, "upstream_error", &message)
+        state.backend.log(LogLevel::Warning, &message);
+        error_response(StatusCode::BAD_GATEWAY, "upstream_error", &message)
     })
 }
 
@@ -44,7 +44,7 @@ pub(crate) async fn pass(
 ) -> Response {
     match reply.await {
         Ok(reply) => response(reply.status(), reply.headers().clone(), reply.bytes_stream()),
-        Err(refusal) => refusal,
+        Err(error_response) => error_response,
     }
 }
 
@@ -61,22 +61,23 @@ pub(crate) fn response(
         chunk
     });
     let mut response = Response::new(Body::from_stream(flushed));
-    (*response.status_mut(), *response.headers_mut()) = (status, end_to_end(headers));
+    *response.status_mut() = status;
+    *response.headers_mut() = end_to_end(headers);
     response
 }
 
 /// An error of Piton's own, in a shape that the clients of both vendors read.
-pub(crate) fn refusal(status: StatusCode, code: &str, message: &str) -> Response {
+pub(crate) fn error_response(status: StatusCode, code: &str, message: &str) -> Response {
     let error = json!({"type": code, "code": code, "message": message});
     (status, Json(json!({"type": "error", "error": error}))).into_response()
 }
 
-pub(crate) fn text_of<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim).filter(|text| !text.is_empty())
 }
 
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    let named = text_of(&headers, header::CONNECTION.as_str()).unwrap_or_default().to_owned();
+    let named = header_text(&headers, header::CONNECTION.as_str()).unwrap_or_default().to_owned();
     for name in named.split(',').map(str::trim).chain(HOP_BY_HOP) {
         headers.remove(name);
     }

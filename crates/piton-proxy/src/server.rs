@@ -1,4 +1,4 @@
-//! Listens, routes, and stops in good order.
+//! Listens, routes requests, and shuts down gracefully.
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -17,21 +17,21 @@ use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
 use crate::compactor::Compactor;
-use crate::events::Feed;
+use crate::events::EventFeed;
 use crate::metrics::Metrics;
-use crate::relay::{self, refusal, text_of};
+use crate::relay::{self, error_response, header_text};
 use crate::signals::{Signal, Signals};
 use crate::{Backend, LogLevel, ProxyConfig, exchange, status, upstream};
 
 const BACKLOG: u32 = 4096;
 /// How long replies in progress get to finish. Service managers kill after a minute and a half.
-const DRAIN: Duration = Duration::from_secs(80);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(80);
 
 pub(crate) struct ServerState {
     pub config: Arc<ProxyConfig>,
-    pub host: Arc<dyn Backend>,
+    pub backend: Arc<dyn Backend>,
     pub compactor: Compactor,
-    pub events: Feed,
+    pub events: EventFeed,
     pub metrics: Metrics,
     pub started: Instant,
     /// Whether only this machine can connect.
@@ -39,7 +39,7 @@ pub(crate) struct ServerState {
     pub is_stopping: watch::Sender<bool>,
 }
 
-/// A proxy that has its port.
+/// A proxy that is bound to its port.
 pub struct ProxyServer {
     runtime: Runtime,
     listener: TcpListener,
@@ -49,8 +49,8 @@ pub struct ProxyServer {
 }
 
 impl ProxyServer {
-    /// Takes the port. Clients that connect wait until the server is run.
-    pub fn bind(config: ProxyConfig, host: Arc<dyn Backend>) -> io::Result<Self> {
+    /// Binds the port. Clients that connect wait until the server is run.
+    pub fn bind(config: ProxyConfig, backend: Arc<dyn Backend>) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let guard = runtime.enter();
         let signals = Signals::listen()?;
@@ -65,18 +65,18 @@ impl ProxyServer {
 
         let config = Arc::new(config);
         let state = ServerState {
-            compactor: Compactor::new(Arc::clone(&config), Arc::clone(&host)),
-            events: Feed::new(),
+            compactor: Compactor::new(Arc::clone(&config), Arc::clone(&backend)),
+            events: EventFeed::new(),
             metrics: Metrics::default(),
             started: Instant::now(),
             is_private: address.ip().is_loopback(),
             is_stopping: watch::Sender::new(false),
             config,
-            host,
+            backend,
         };
         if let Err(fault) = state.compactor.check_store() {
             state
-                .host
+                .backend
                 .log(LogLevel::Warning, &format!("requests are forwarded whole for now: {fault}"));
         }
         Ok(Self {
@@ -88,16 +88,16 @@ impl ProxyServer {
         })
     }
 
-    /// Where it listens.
+    /// The address that the proxy listens on.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Serves until a signal, then lets replies finish unless another comes.
+    /// Serves until a signal, then lets replies finish unless a second signal comes.
     pub fn run(self) -> io::Result<()> {
         // Each stream takes two files, and the usual soft limit is 1,024.
         _ = rlimit::increase_nofile_limit(u64::MAX);
-        self.serve_until(DRAIN, async |signals| {
+        self.serve_until(DRAIN_TIMEOUT, async |signals| {
             signals.next().await;
             Ok(())
         })
@@ -157,10 +157,10 @@ async fn route(
         return status::answer(state, &parts, own);
     }
     // Codex takes this status, and no other, as the sign to use HTTP at once.
-    if text_of(&parts.headers, "upgrade")
+    if header_text(&parts.headers, "upgrade")
         .is_some_and(|protocol| protocol.eq_ignore_ascii_case("websocket"))
     {
-        return refusal(
+        return error_response(
             StatusCode::UPGRADE_REQUIRED,
             "websocket_not_supported",
             "Piton speaks HTTP only",

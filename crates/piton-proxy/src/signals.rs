@@ -49,7 +49,7 @@ impl Signals {
     }
 }
 
-/// Asks a child to end. One that has already ended needs no asking.
+/// Asks a child process to exit, unless it already has.
 pub(crate) fn terminate(child: &mut Child) {
     #[cfg(unix)]
     if let Some(id) = child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {

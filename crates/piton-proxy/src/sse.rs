@@ -1,17 +1,17 @@
-//! Finds the events in a stream's bytes, and leaves those bytes as they are.
+//! Splits a byte stream into server-sent events, without changing the bytes.
 
 use bytes::{Bytes, BytesMut};
 
 #[derive(Default)]
-pub(crate) struct Events(BytesMut);
+pub(crate) struct SseBuffer(BytesMut);
 
-impl Events {
+impl SseBuffer {
     pub fn push(&mut self, chunk: &[u8]) {
         self.0.extend_from_slice(chunk);
     }
 
-    /// How many bytes wait for the end of their event.
-    pub fn held(&self) -> usize {
+    /// The number of buffered bytes.
+    pub fn buffered_len(&self) -> usize {
         self.0.len()
     }
 
@@ -43,6 +43,6 @@ impl Events {
     }
 
     pub fn rest(&mut self) -> Bytes {
-        self.take(self.held())
+        self.take(self.buffered_len())
     }
 }

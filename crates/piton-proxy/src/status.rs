@@ -15,7 +15,7 @@ use piton_core::Address;
 use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast::error::RecvError;
 
-use crate::relay::{refusal, text_of};
+use crate::relay::{error_response, header_text};
 use crate::server::ServerState;
 use crate::upstream::is_loopback;
 use crate::{Fleet, metrics};
@@ -44,18 +44,18 @@ pub struct ProxyStatus {
 
 pub(crate) fn answer(state: Arc<ServerState>, parts: &Parts, route: &str) -> Response {
     match route {
-        _ if is_cross_site(&state, parts) => refusal(
+        _ if is_cross_site(&state, parts) => error_response(
             StatusCode::FORBIDDEN,
             "permission_error",
             "web pages may not use Piton's routes",
         ),
         _ if !is_authorised(&state, parts) => {
             let message = "send the proxy's PITON_TOKEN as a bearer token";
-            let refused = refusal(StatusCode::UNAUTHORIZED, "authentication_error", message);
+            let refused = error_response(StatusCode::UNAUTHORIZED, "authentication_error", message);
             ([(header::WWW_AUTHENTICATE, "Bearer")], refused).into_response()
         }
         "health" if parts.method == Method::GET => {
-            let team = state.host.fleet().map(Fleet::is_connected);
+            let team = state.backend.fleet().map(Fleet::is_connected);
             Json(serde_json::json!({"ok": true, "team_connected": team})).into_response()
         }
         "metrics" if parts.method == Method::GET => {
@@ -64,7 +64,7 @@ pub(crate) fn answer(state: Arc<ServerState>, parts: &Parts, route: &str) -> Res
         }
         "status" if parts.method == Method::GET => Json(status(&state)).into_response(),
         "events" if parts.method == Method::GET => events(state),
-        _ => refusal(
+        _ => error_response(
             StatusCode::NOT_FOUND,
             "not_found_error",
             "Piton has only GET status, events, health and metrics here",
@@ -74,7 +74,8 @@ pub(crate) fn answer(state: Arc<ServerState>, parts: &Parts, route: &str) -> Res
 
 fn is_authorised(state: &ServerState, parts: &Parts) -> bool {
     let Some(token) = &state.config.token else { return state.is_private };
-    let given = text_of(&parts.headers, "authorization").and_then(|value| value.split_once(' '));
+    let given =
+        header_text(&parts.headers, "authorization").and_then(|value| value.split_once(' '));
     // Hashes are compared, so the time taken says nothing of the token.
     given.is_some_and(|(scheme, given)| {
         scheme.eq_ignore_ascii_case("bearer")
@@ -82,9 +83,10 @@ fn is_authorised(state: &ServerState, parts: &Parts) -> bool {
     })
 }
 
-/// A page can also point a name of its own at this machine, and then counts as the same site.
+/// Whether a web page sent the request. With DNS rebinding a page counts as same-site, so on
+/// loopback the `Host` header is checked too.
 fn is_cross_site(state: &ServerState, parts: &Parts) -> bool {
-    let header = |name| text_of(&parts.headers, name);
+    let header = |name| header_text(&parts.headers, name);
     let host = header("host").unwrap_or("localhost");
     let is_local_name = host.parse::<Authority>().is_ok_and(|host| is_loopback(host.host()));
     header("sec-fetch-site").is_some_and(|site| !matches!(site, "none" | "same-origin"))
@@ -93,7 +95,8 @@ fn is_cross_site(state: &ServerState, parts: &Parts) -> bool {
 }
 
 fn status(state: &ServerState) -> ProxyStatus {
-    let (config, (store_entries, store_bytes)) = (&state.config, state.compactor.memory_use());
+    let config = &state.config;
+    let (store_entries, store_bytes) = state.compactor.memory_use();
     ProxyStatus {
         name: "piton".into(),
         version: env!("CARGO_PKG_VERSION").into(),
@@ -102,7 +105,7 @@ fn status(state: &ServerState) -> ProxyStatus {
         threshold_tokens: config.cut.threshold,
         keep_recent: config.cut.keep_recent,
         sessions_tracked: state.events.sessions(),
-        code_stale: state.host.is_outdated(),
+        code_stale: state.backend.is_outdated(),
         watchers: state.events.watchers(),
         uptime_s: state.started.elapsed().as_secs(),
         settings: config.shown.clone(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use piton_store::Result;
 
-/// A request would sooner go on without the store than wait longer for another process.
+/// How long a request waits for another process's lock before it goes on without the store.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// One connection, shared by threads that take turns.
@@ -17,12 +17,11 @@ pub struct SharedStore<T> {
 }
 
 impl<T> SharedStore<T> {
-    /// Opens nothing yet.
+    /// The database is opened on first use.
     pub fn new(folder: &Path, open: fn(&Path, Duration) -> Result<T>) -> Self {
         Self { folder: folder.to_owned(), open, store: Mutex::new(None) }
     }
 
-    /// Works on the store.
     pub fn with<R>(&self, work: impl FnOnce(&T) -> Result<R>) -> Result<R> {
         match &mut *self.store.lock() {
             Some(store) => work(store),

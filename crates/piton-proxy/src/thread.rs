@@ -1,4 +1,4 @@
-//! What is remembered of one history as it grows. All that matters after a restart is in the journal.
+//! The cached state of one growing history. All that matters after a restart is in the journal.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -16,39 +16,39 @@ use crate::{SharedStore, now};
 pub(crate) struct Thread {
     pub key: Address,
     /// The last request's messages.
-    pub outline: MessageIndex,
+    pub message_index: MessageIndex,
     pub correction: Correction,
     pub has_archive_failed: Arc<AtomicBool>,
-    /// What the last look for undelivered rules was based on.
-    pub last_look: Option<RuleCheck>,
+    /// The state in which the thread was last checked for undelivered rules.
+    pub last_rule_check: Option<RuleCheck>,
     /// Whether it has prompts from before a host's summary.
-    pub has_earlier: bool,
+    pub has_earlier_prompts: bool,
     /// Whether this request is the first of a named session's history that began elsewhere: under
     /// another key, or in the session that it was forked from.
-    pub is_foreign: bool,
+    pub began_elsewhere: bool,
     pub replica: ReplicaState,
-    pub erasures: Erasures,
+    pub erasures: ForgottenState,
     is_main: bool,
-    /// `None` until the journal has been read.
+    /// The length and chain of each history that has a plan. `None` until the journal is read.
     planned: Option<Vec<(usize, Chain)>>,
     /// The plan that was last in force.
     plan: (Option<Chain>, Arc<Plan>),
 }
 
-/// What had been forgotten when a thread was taken up. After any change, it is taken up anew.
+/// What had been forgotten when a thread was loaded. Any change resets the thread.
 #[derive(Clone, Default)]
-pub(crate) struct Erasures {
-    /// Of the list of what is forgotten.
+pub(crate) struct ForgottenState {
+    /// The revision of the forgotten list.
     pub revision: u64,
     pub texts: Arc<Forgotten>,
-    /// Whether its session was. The client still sends all of that, so the thread is cut as usual
-    /// but only in memory.
+    /// True if the thread's session was forgotten. The client still sends its whole history, so the
+    /// thread is cut as usual but only in memory.
     pub has_session: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RuleCheck {
-    /// Hooks deliver the rules, so there is no need to look again.
+    /// Hooks deliver the rules, so there is no need to check again.
     Hooked,
     At {
         revision: Option<i64>,
@@ -57,7 +57,7 @@ pub(crate) enum RuleCheck {
     },
 }
 
-/// Real tokens for each estimated one. A reply sets it without taking the thread's lock.
+/// The ratio of real to estimated tokens. A reply sets it without taking the thread's lock.
 #[derive(Clone)]
 pub(crate) struct Correction(Arc<AtomicU64>);
 
@@ -72,16 +72,16 @@ impl Correction {
 }
 
 impl Thread {
-    pub fn new(key: Address, erasures: Erasures) -> Self {
+    pub fn new(key: Address, erasures: ForgottenState) -> Self {
         Self {
             key,
             erasures,
-            outline: MessageIndex::default(),
+            message_index: MessageIndex::default(),
             correction: Correction(Arc::new(1.0_f64.to_bits().into())),
             has_archive_failed: Arc::default(),
-            last_look: None,
-            has_earlier: false,
-            is_foreign: false,
+            last_rule_check: None,
+            has_earlier_prompts: false,
+            began_elsewhere: false,
             replica: ReplicaState::default(),
             is_main: false,
             planned: None,
@@ -89,8 +89,8 @@ impl Thread {
         }
     }
 
-    /// Drops all that it has in memory, if something was forgotten since it was taken up.
-    pub fn follow(&mut self, erasures: Erasures) {
+    /// Drops the cached state, if something was forgotten since the thread was loaded.
+    pub fn reset_if_stale(&mut self, erasures: ForgottenState) {
         if erasures.revision != self.erasures.revision {
             *self = Self { correction: self.correction.clone(), ..Self::new(self.key, erasures) };
         }
@@ -100,13 +100,13 @@ impl Thread {
         size_of::<Self>() + self.plan.1.bytes()
     }
 
-    /// Whether the history is the start of a longer one. That was built on what went out for this
-    /// one, which must therefore go out the same way again.
+    /// Whether the request's history is a prefix of a longer one seen before. The longer one was
+    /// built on what was forwarded for this one, which must therefore be forwarded the same way.
     pub fn is_replay(&self, request: &Request<Bytes>, shared: usize) -> bool {
-        shared == request.length() && shared < self.outline.length()
+        shared == request.length() && shared < self.message_index.length()
     }
 
-    /// The plan for the longest start of the history that has one.
+    /// The plan for the longest prefix of the history that has one.
     pub fn plan_for(
         &mut self,
         request: &Request<Bytes>,
@@ -120,17 +120,18 @@ impl Thread {
             planned.iter().filter(|&&(length, chain)| request.chain(length) == Some(chain));
         let chain = matching.max().map(|&(_, chain)| chain);
         if chain != self.plan.0 {
-            let plan = chain
-                .map(|chain| journal.with(|journal| journal.plan(self.key, chain)))
-                .transpose()?;
+            let plan = match chain {
+                Some(chain) => journal.with(|journal| journal.plan(self.key, chain))?,
+                None => None,
+            };
             // A `forget` that is under way may not have deleted it yet.
-            let plan = plan.flatten().filter(|plan| !plan.quotes(&*self.erasures.texts));
+            let plan = plan.filter(|plan| !plan.quotes(&*self.erasures.texts));
             self.plan = (chain, Arc::new(plan.unwrap_or_default()));
         }
         Ok(Arc::clone(&self.plan.1))
     }
 
-    /// Stores a plan for good. The provider's reply will be bound to it, so this comes first.
+    /// Stores a plan durably. The provider's reply will be bound to it, so this comes first.
     pub fn adopt(
         &mut self,
         request: &Request<Bytes>,
@@ -138,17 +139,19 @@ impl Thread {
         journal: &SharedStore<Journal>,
     ) -> Result<()> {
         let chain = request.chain(plan.length).unwrap_or_default();
-        let Erasures { revision, has_session, .. } = self.erasures;
+        let ForgottenState { revision, has_session, .. } = self.erasures;
         if !has_session {
             journal.with(|journal| journal.add_plan(self.key, chain, plan, revision, now()))?;
         }
-        self.planned.iter_mut().for_each(|planned| planned.push((plan.length, chain)));
+        if let Some(planned) = &mut self.planned {
+            planned.push((plan.length, chain));
+        }
         self.plan = (Some(chain), Arc::clone(plan));
         Ok(())
     }
 
     /// Keeps a named session's prompts for when its host compacts. The first `shared` messages are
-    /// those of the last request. Returns whether the host has just done so.
+    /// those of the last request. Returns true if the host has just compacted.
     pub fn record_prompts(
         &mut self,
         request: &Request<Bytes>,
@@ -168,32 +171,36 @@ impl Thread {
             key: self.key,
             session: caller.key,
             // A cache key may serve many conversations, so it takes a summary to link two.
-            preamble: if caller.reader.session.is_some() {
+            preamble: if caller.agent_id.session.is_some() {
                 request.preamble
             } else {
                 u128::from_be_bytes(self.key.0)
             },
             is_main: request.has_turns() || follows_summary,
         };
-        let (has_turned, mut is_sequel) = (shared < self.outline.length(), false);
-        self.is_foreign =
-            self.outline.length() == 0 && !journal.with(|journal| journal.knows(self.key))?;
-        if has_turned || self.outline.length() == 0 {
-            is_sequel = journal.with(|journal| journal.join(&record, follows_summary, now()))?;
-            self.has_earlier = journal.with(|journal| journal.has_earlier_prompts(self.key))?;
+        let has_diverged = shared < self.message_index.length();
+        let mut inherits_prompts = false;
+        self.began_elsewhere =
+            self.message_index.length() == 0 && !journal.with(|journal| journal.knows(self.key))?;
+        if has_diverged || self.message_index.length() == 0 {
+            inherits_prompts =
+                journal.with(|journal| journal.join(&record, follows_summary, now()))?;
+            self.has_earlier_prompts =
+                journal.with(|journal| journal.has_earlier_prompts(self.key))?;
         }
-        let start = if is_sequel { 0 } else { shared };
-        let Erasures { revision, texts, .. } = &self.erasures;
+        let start = if inherits_prompts { 0 } else { shared };
+        let ForgottenState { revision, texts, .. } = &self.erasures;
         let prompts = cut::prompts_in(request, start..request.length(), user_turns, texts);
-        if !prompts.is_empty() || has_turned || record.is_main != self.is_main {
+        if !prompts.is_empty() || has_diverged || record.is_main != self.is_main {
             journal
                 .with(|journal| journal.set_prompts(&record, start, &prompts, *revision, now()))?;
-            (self.is_main, self.replica.has_news) = (record.is_main, true);
+            self.is_main = record.is_main;
+            self.replica.has_unsent_state = true;
         }
         if request.asks_for_summary() {
             journal.with(|journal| journal.mark_summarised(self.key))?;
         }
-        self.replica.has_news |= is_sequel || request.asks_for_summary();
-        Ok(is_sequel)
+        self.replica.has_unsent_state |= inherits_prompts || request.asks_for_summary();
+        Ok(inherits_prompts)
     }
 }

@@ -14,8 +14,8 @@ use reqwest::{Client, Url, redirect};
 
 use crate::ProxyConfig;
 
-const CONNECT: Duration = Duration::from_secs(30);
-const SILENCE: Duration = Duration::from_secs(600);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Path segments that only one of the vendors has.
 const ANTHROPIC_ONLY: [&str; 3] = ["messages", "complete", "api"];
@@ -35,7 +35,7 @@ pub struct Upstream {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     Answer,
-    /// Its size. It gets the rewrite that an answer would, and leaves no trace.
+    /// A token count. It gets the rewrite that an answer would, and nothing is stored.
     Count,
     /// The provider's own compaction. It gets the plan in force, and no new one.
     Compact,
@@ -44,7 +44,7 @@ pub(crate) enum Purpose {
 impl Upstream {
     /// Anthropic's public API.
     pub const ANTHROPIC: &str = "https://api.anthropic.com";
-    /// OpenAI's.
+    /// OpenAI's public API.
     pub const OPENAI: &str = "https://api.openai.com";
 
     /// The whole URL, which may hold a secret.
@@ -52,7 +52,7 @@ impl Upstream {
         &self.base
     }
 
-    /// Whether it is a port of this machine.
+    /// Whether the upstream is on loopback.
     pub fn is_local(&self) -> bool {
         is_loopback(self.base.host_str().unwrap_or_default())
     }
@@ -60,8 +60,10 @@ impl Upstream {
     pub(crate) fn url_for(&self, uri: &Uri) -> Url {
         let base = self.base.path().trim_end_matches('/');
         // SDKs want `/v1` in their base URL, so people give it here too.
-        let base =
-            base.strip_suffix("/v1").filter(|_| uri.path().starts_with("/v1/")).unwrap_or(base);
+        let base = match base.strip_suffix("/v1") {
+            Some(stripped) if uri.path().starts_with("/v1/") => stripped,
+            _ => base,
+        };
         let mut url = self.base.clone();
         url.set_path(&format!("{base}{}", uri.path()));
         let query = Vec::from_iter(self.base.query().into_iter().chain(uri.query())).join("&");
@@ -69,12 +71,13 @@ impl Upstream {
         url
     }
 
-    /// Made on first use, since loading the system's certificates takes time and memory.
+    /// The HTTP client, built on first use since loading certificates takes time and memory.
     pub(crate) fn client(&self) -> reqwest::Result<&Client> {
         if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let mut builder = client_builder().connect_timeout(CONNECT).read_timeout(SILENCE);
+        let mut builder =
+            client_builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT);
         // A proxy cannot reach a server on this machine, and should not see what is sent to it.
         if self.is_local() {
             builder = builder.no_proxy();
@@ -147,17 +150,21 @@ pub(crate) fn history_in(parts: &Parts) -> Option<(Dialect, Purpose)> {
     ];
     let path = parts.uri.path().trim_end_matches('/');
     let &(_, dialect, purpose) = ROUTES.iter().find(|(end, ..)| path.ends_with(end))?;
-    (parts.method == Method::POST && !path.contains("/threads/")).then_some((dialect, purpose))
+    if parts.method != Method::POST || path.contains("/threads/") {
+        return None;
+    }
+    Some((dialect, purpose))
 }
 
-/// A key must not reach the other vendor, so a route that both have goes by the request's headers.
+/// Picks a request's upstream. An API key must not reach the other vendor, so the headers decide
+/// for a route that both vendors have.
 pub(crate) fn choose<'a>(config: &'a ProxyConfig, parts: &Parts) -> &'a Upstream {
     let has_segment =
         |names: &[&str]| parts.uri.path().split('/').any(|segment| names.contains(&segment));
     let has_header = |name: &str| parts.headers.contains_key(name);
     let is_anthropic_set = config.anthropic.to_string() != Upstream::ANTHROPIC;
     let is_openai_set = config.openai.to_string() != Upstream::OPENAI;
-    let is_openais = if has_segment(&OPENAI_ONLY) {
+    let is_for_openai = if has_segment(&OPENAI_ONLY) {
         true
     } else if has_header("anthropic-version") || has_header("x-api-key") {
         false
@@ -166,5 +173,5 @@ pub(crate) fn choose<'a>(config: &'a ProxyConfig, parts: &Parts) -> &'a Upstream
     } else {
         has_header(header::AUTHORIZATION.as_str()) && !has_segment(&ANTHROPIC_ONLY)
     };
-    if is_openais { &config.openai } else { &config.anthropic }
+    if is_for_openai { &config.openai } else { &config.anthropic }
 }
