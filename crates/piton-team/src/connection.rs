@@ -12,7 +12,7 @@ use tokio_postgres::{Client, Row};
 
 use crate::{Error, Result, Url, schema};
 
-/// It is never shut down, since that may not be done from the proxy's own threads.
+/// The runtime is never shut down, since that may not be done from the proxy's own threads.
 static RUNTIME: LazyLock<std::io::Result<Runtime>> =
     LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build());
 
@@ -58,7 +58,7 @@ impl Team {
         self.client.is_closed()
     }
 
-    pub(crate) fn query(&self, sql: &str, values: &[&dyn Value]) -> Result<Vec<Row>> {
+    pub(crate) fn query(&self, sql: &str, values: &[&dyn SqlParam]) -> Result<Vec<Row>> {
         let typed = Vec::from_iter(values.iter().map(|value| value.typed()));
         within(self.timeout, self.client.query_typed(sql, &typed))
     }
@@ -67,14 +67,14 @@ impl Team {
     pub(crate) fn one<T: for<'a> FromSql<'a>>(
         &self,
         sql: &str,
-        values: &[&dyn Value],
+        values: &[&dyn SqlParam],
     ) -> Result<Option<T>> {
         Ok(self.query(sql, values)?.first().map(|row| row.try_get(0)).transpose()?)
     }
 }
 
 impl Drop for Team {
-    /// A server that hangs would keep the socket open.
+    /// Aborts the connection's task, since a server that hangs would keep the socket open.
     fn drop(&mut self) {
         self.driver.abort();
     }
@@ -100,7 +100,7 @@ pub(crate) fn text_in(row: &Row, column: usize) -> Result<String> {
 }
 
 /// A parameter that knows its SQL type.
-pub(crate) trait Value {
+pub(crate) trait SqlParam {
     fn typed(&self) -> (&(dyn ToSql + Sync), Type);
 }
 
@@ -110,7 +110,7 @@ macro_rules! values {
         values!(@ $many: Vec<$rust>, Vec<Option<$rust>>);
     )*};
     (@ $sql:ident: $($rust:ty),*) => {$(
-        impl Value for $rust {
+        impl SqlParam for $rust {
             fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
                 (self, Type::$sql)
             }

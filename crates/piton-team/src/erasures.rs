@@ -1,4 +1,4 @@
-//! Tells the team what to forget, and hears what others have forgotten.
+//! Sends erasures to the team, and fetches those of teammates.
 
 use piton_store::Erasure;
 
@@ -25,7 +25,7 @@ impl Team {
         .map(drop)
     }
 
-    /// How many entries of these the team has, in the projects that the role may read.
+    /// How many of the team's entries `erasures` cover, in the projects that the role may read.
     pub fn count_entries(&self, erasures: &[Erasure]) -> Result<i64> {
         let sql = "SELECT count(*) FROM piton.entries
                    WHERE (session = ANY ($1) OR address = ANY ($2)) AND role NOT IN ('index', 'aside')";
@@ -34,7 +34,7 @@ impl Team {
         Ok(self.one(sql, &[&sessions, &addresses])?.unwrap_or(0))
     }
 
-    /// Those after a change, each with its number.
+    /// A project's erasures after the sequence number `change`, each with its own number.
     pub(crate) fn erasures_since(&self, project: &str, change: i64) -> Result<Vec<(i64, Erasure)>> {
         let sql = "SELECT change, session, address, fingerprint FROM piton.erasures WHERE project = $1 AND change > $2 ORDER BY change";
         let rows = self.query(sql, &[&project, &change])?;

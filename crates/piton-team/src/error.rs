@@ -5,7 +5,7 @@ use tokio_postgres::error::SqlState;
 /// The result of a call to the team's database.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A fault on the way to the team.
+/// An error in using the team's database.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The URL cannot be used.
@@ -19,27 +19,27 @@ pub enum Error {
         "the team's database has no trusted TLS ({0}); add sslrootcert=FILE to its URL, or sslmode=disable on a network that you trust"
     )]
     Untrusted(String),
-    /// It took too long.
+    /// A statement or the connection timed out.
     #[error("the team's database did not answer in time; check the server")]
     Slow,
-    /// The server said no.
+    /// The server returned an error.
     #[error("the team's database refused ({0}); check the role and its rights")]
     Refused(String),
-    /// The server said no to a write.
+    /// The role may not write to the project.
     #[error("your role may not change {0}; ask the team's admin")]
     ReadOnly(String),
     /// The role has no row in `piton.members`.
     #[error("your role is not a member of {0}; ask the team's admin to add it to piton.members")]
     NoMember(String),
-    /// An earlier release made it, and this role may not migrate it.
+    /// The schema is from an earlier release, and this role may not migrate it.
     #[error(
         "the team's database is from an earlier Piton; have its owner run `piton sync` with this release"
     )]
     Outdated,
-    /// A later release has migrated it.
+    /// A later release has migrated the schema.
     #[error("the team's database has format {0}, from a newer Piton; upgrade Piton")]
     Newer(i32),
-    /// A fault of the stores on this machine.
+    /// An error from the local databases.
     #[error(transparent)]
     Store(#[from] piton_store::Error),
 }
@@ -50,13 +50,13 @@ impl From<tokio_postgres::Error> for Error {
             std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         match error.as_db_error() {
-            Some(said)
+            Some(db_error)
                 if [SqlState::ADMIN_SHUTDOWN, SqlState::CANNOT_CONNECT_NOW]
-                    .contains(said.code()) =>
+                    .contains(db_error.code()) =>
             {
-                Self::Unreachable(said.message().into())
+                Self::Unreachable(db_error.message().into())
             }
-            Some(said) => Self::Refused(said.message().into()),
+            Some(db_error) => Self::Refused(db_error.message().into()),
             None if error.to_string().contains("TLS") => Self::Untrusted(cause),
             None => Self::Unreachable(cause),
         }

@@ -6,19 +6,23 @@ use piton_text::words::{self, index_terms};
 use crate::connection::text_in;
 use crate::{Result, Team, label};
 
-/// A tsvector holds a megabyte. A text with more terms is found by the first of them.
-const MAX_TERMS: usize = 600_000;
-const REINDEXED_AT_ONCE: i64 = 2000;
+/// A tsvector holds a megabyte, so only this many bytes of a text's terms are indexed.
+const MAX_TERMS_BYTES: usize = 600_000;
+const REINDEX_BATCH_SIZE: i64 = 2000;
 
 impl Team {
-    /// Returns how many were new to the team.
+    /// Uploads entries. Returns how many were new to the team.
     pub(crate) fn send_entries(&self, project: &str, batch: &[SharedEntry]) -> Result<usize> {
         let entries = || batch.iter().map(|shared| &shared.entry);
         let labels = |field: fn(&ArchivedEntry) -> &str| {
             Vec::from_iter(entries().map(|it| label(field(it))))
         };
         let own_reference = |it: &ArchivedEntry| {
-            (it.reference != it.address.reference()).then(|| i64::from(it.reference))
+            if it.reference == it.address.reference() {
+                None
+            } else {
+                Some(i64::from(it.reference))
+            }
         };
         let added: Option<i64> = self.one(
             "SELECT piton.deposit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
@@ -42,8 +46,8 @@ impl Team {
         Ok(added.unwrap_or(0) as usize)
     }
 
-    /// Makes the terms of every text again, the newest first. Each batch is committed with its place,
-    /// so a later connection goes on from there.
+    /// Rebuilds the terms of every text, the newest first. Each batch is committed with the
+    /// progress so far, so a later connection resumes from there.
     pub(crate) fn reindex(&self) -> Result<()> {
         self.query(
             "UPDATE piton.store SET terms_revision = $1, stale_to = (SELECT coalesce(max(id), 0) FROM piton.originals)
@@ -52,8 +56,10 @@ impl Team {
         )?;
         let select = "SELECT id, text FROM piton.originals WHERE id <= (SELECT stale_to FROM piton.store) ORDER BY id DESC LIMIT $1";
         loop {
-            let (mut ids, mut terms, mut lengths) = (Vec::<i64>::new(), Vec::new(), Vec::new());
-            for row in self.query(select, &[&REINDEXED_AT_ONCE])? {
+            let mut ids = Vec::<i64>::new();
+            let mut terms = Vec::new();
+            let mut lengths = Vec::new();
+            for row in self.query(select, &[&REINDEX_BATCH_SIZE])? {
                 let text = text_in(&row, 1)?;
                 ids.push(row.try_get(0)?);
                 terms.push(terms_of(&text));
@@ -79,7 +85,7 @@ impl Team {
 
 pub(crate) fn terms_of(text: &str) -> String {
     let mut terms = index_terms(text);
-    let end = terms.as_bytes().iter().take(MAX_TERMS).rposition(|&byte| byte == b' ');
+    let end = terms.as_bytes().iter().take(MAX_TERMS_BYTES).rposition(|&byte| byte == b' ');
     terms.truncate(end.unwrap_or(0));
     terms
 }

@@ -26,8 +26,9 @@ pub use search::Found;
 pub use sync::{Synced, Syncer};
 pub use url::Url;
 
-/// PostgreSQL's text has no NUL, and its keys have a limit. Users' words are stored as bytes instead.
+/// Makes a name valid as a PostgreSQL key, which has no NUL and a limited length. Users' words are
+/// stored as bytes instead.
 fn label(name: &str) -> String {
-    const LONGEST: usize = 300;
-    name.replace('\0', "\u{fffd}").chars().take(LONGEST).collect()
+    const MAX_CHARS: usize = 300;
+    name.replace('\0', "\u{fffd}").chars().take(MAX_CHARS).collect()
 }

@@ -1,4 +1,5 @@
-//! What proxy replicas tell each other. Keys are hashes that take in the caller's credential.
+//! The plans and session states that proxy replicas share. Keys are hashes that include the
+//! caller's credential.
 
 use piton_core::Address;
 use piton_core::wire::Chain;
@@ -8,7 +9,8 @@ use crate::connection::{address_in, text_in};
 use crate::{Result, Team, label};
 
 impl Team {
-    /// All that a request needs, in one round trip. `known` is the address of the state last seen.
+    /// Fetches all that a request needs in one round trip. `known` is the hash of the session's
+    /// state as last seen.
     pub fn handover(
         &self,
         project: &str,
@@ -38,7 +40,7 @@ impl Team {
         rows.first().map(|row| text_in(row, 0)).transpose()
     }
 
-    /// Returns the plan that stands instead, if another replica was first.
+    /// Publishes a plan. If another replica was first, returns that replica's plan.
     pub fn offer_plan(&self, project: &str, plan: &SharedPlan<'_>) -> Result<Option<String>> {
         let SharedPlan { thread, session, length, chain, json, replaces } = *plan;
         let stored = self.query(
@@ -58,7 +60,7 @@ impl Team {
         if stored.is_empty() { self.plan(project, thread, chain) } else { Ok(None) }
     }
 
-    /// Replaces a session's state. `name` is the archive's for it.
+    /// Replaces a session's state. `name` is the session's name in the archive.
     pub fn offer_state(
         &self,
         project: &str,

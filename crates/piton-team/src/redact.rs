@@ -12,7 +12,7 @@ use crate::connection::{address_in, text_in};
 use crate::history::terms_of;
 use crate::{Result, Team};
 
-/// How much of what the team has stored holds some text.
+/// How many of the team's records contain some text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Matches {
     /// Entries of the history.
@@ -29,7 +29,7 @@ impl Team {
         self.query(sql, &[])?.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
-    /// Shows `visit` a project's rules and those texts of its history that may match.
+    /// Calls `visit` with a project's rules and those texts of its history that may match.
     pub fn each_text(
         &self,
         project: &str,
@@ -90,7 +90,8 @@ impl Team {
         self.query("UPDATE piton.store SET masking_due = false", &[]).map(drop)
     }
 
-    /// Returns the texts that changed, and how many rules did.
+    /// Redacts a project. Returns the addresses of the changed texts, and the number of changed
+    /// rules.
     fn redact(
         &self,
         project: &str,
@@ -163,7 +164,10 @@ impl Team {
         for row in
             self.query("SELECT DISTINCT paths FROM piton.entries WHERE project = $1", &[&project])?
         {
-            targets.extend(Some(text_in(&row, 0)?).filter(|paths| redactor.matches(paths)));
+            let paths = text_in(&row, 0)?;
+            if redactor.matches(&paths) {
+                targets.push(paths);
+            }
         }
         if !targets.is_empty() {
             let targets = Vec::from_iter(targets.iter().map(String::as_bytes));
@@ -172,7 +176,7 @@ impl Team {
         Ok(())
     }
 
-    /// The plans and prompts that proxies have shared.
+    /// Redacts the plans and prompts that proxies have shared.
     fn redact_replicas(&self, project: &str, redactor: &dyn Redactor) -> Result<()> {
         let sql = "SELECT session FROM piton.plans WHERE project = $1 UNION SELECT session FROM piton.prompts WHERE project = $1";
         for row in self.query(sql, &[&project])? {
@@ -197,7 +201,8 @@ impl Team {
         Ok(())
     }
 
-    /// Each keeps its id and its version, so that no change by anyone else is undone.
+    /// Redacts rules. Each keeps its id and its version, so that no change by anyone else is
+    /// undone.
     fn redact_rules(&self, project: &str, redactor: &dyn Redactor) -> Result<usize> {
         let rules = self.redacted_rules(project, redactor)?;
         for SharedRule { id, globs, version, context, text, checks, .. } in &rules {

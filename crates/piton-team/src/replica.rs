@@ -1,7 +1,7 @@
-//! A proxy's link to the team. It takes rules and erasures, and shares history only if asked to.
+//! A proxy's link to the team. It fetches rules and erasures, and shares history only if asked to.
 //!
-//! Requests use a connection that is there, and never wait for one. A thread of its own makes that
-//! connection, and on a second one sends originals and fetches rules and erasures.
+//! Requests use a connection if one is open, and never wait for one. A background thread opens that
+//! connection, and on a second one sends entries and fetches rules and erasures.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -21,9 +21,9 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const SYNC_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest that a request waits for an answer.
 const REQUEST_TIMEOUT: Duration = Duration::from_millis(750);
-/// How long to wait before trying a slow database again.
+/// How long to wait before reconnecting after a timeout or a refusal.
 const SLOW_BACKOFF: Duration = Duration::from_secs(10);
-/// How long to wait before trying an unreachable database again.
+/// How long to wait after a failed background sync, or when the database is unreachable.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
 const RULE_FETCH_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -42,12 +42,12 @@ pub struct ReplicaConfig {
 
 pub struct Replica {
     config: ReplicaConfig,
-    /// For requests, or else when to try again.
+    /// The connection for requests, or else when to try connecting again.
     connection: Mutex<std::result::Result<Arc<Team>, Instant>>,
-    /// The sessions with originals to send.
+    /// The sessions with entries to send.
     due: Mutex<HashSet<String>>,
     is_due: Condvar,
-    /// The last fault that the user was told of.
+    /// The last error that was reported, so that it is not repeated.
     last_reported: Mutex<String>,
 }
 
@@ -63,27 +63,31 @@ impl Replica {
         });
         let ReplicaConfig { data_dir, project, name, .. } = &replica.config;
         replica.reconnect();
-        replica.ask(|team| Syncer::new(team, data_dir)?.rules(project, name));
-        let own = Arc::clone(&replica);
-        thread::spawn(move || own.work());
+        replica.with_connection(|team| Syncer::new(team, data_dir)?.rules(project, name));
+        let worker = Arc::clone(&replica);
+        thread::spawn(move || worker.work());
         replica
     }
 
-    /// Sends the last originals. What is left goes with the session's next request, or `piton sync --archive`.
+    /// Sends the last entries. What is left goes with the session's next request, or with `piton
+    /// sync --archive`.
     pub fn finish(&self) {
-        self.ask(|team| self.send_due(&Syncer::new(team, &self.config.data_dir)?));
+        self.with_connection(|team| self.send_due(&Syncer::new(team, &self.config.data_dir)?));
     }
 
     fn work(&self) {
-        let (mut own, mut fetched_at): (Option<Team>, Option<Instant>) = (None, None);
+        let mut sync_connection: Option<Team> = None;
+        let mut fetched_at: Option<Instant> = None;
         loop {
             self.reconnect();
             let must_fetch = fetched_at.is_none_or(|at| at.elapsed() > RULE_FETCH_INTERVAL);
             if self.is_connected() && (must_fetch || !self.due.lock().is_empty()) {
-                let result = self.exchange(&mut own, must_fetch);
-                fetched_at = if must_fetch { Some(Instant::now()) } else { fetched_at };
+                let result = self.sync(&mut sync_connection, must_fetch);
+                if must_fetch {
+                    fetched_at = Some(Instant::now());
+                }
                 if let Err(error) = result {
-                    own = None;
+                    sync_connection = None;
                     self.warn(&error);
                     thread::sleep(RETRY_DELAY);
                 }
@@ -95,10 +99,10 @@ impl Replica {
         }
     }
 
-    fn exchange(&self, own: &mut Option<Team>, must_fetch: bool) -> Result<()> {
-        let team = match own.take().filter(|team| !team.is_closed()) {
-            Some(team) => own.insert(team),
-            None => own.insert(
+    fn sync(&self, sync_connection: &mut Option<Team>, must_fetch: bool) -> Result<()> {
+        let team = match sync_connection.take().filter(|team| !team.is_closed()) {
+            Some(team) => sync_connection.insert(team),
+            None => sync_connection.insert(
                 Team::connect(&self.config.url, CONNECT_TIMEOUT)?.with_timeout(SYNC_TIMEOUT),
             ),
         };
@@ -132,14 +136,15 @@ impl Replica {
         }
     }
 
-    fn ask<T>(&self, work: impl FnOnce(&Team) -> Result<T>) -> Option<T> {
+    fn with_connection<T>(&self, work: impl FnOnce(&Team) -> Result<T>) -> Option<T> {
         let team = self.connection.lock().clone().ok()?;
         work(&team).inspect_err(|error| self.fail(error)).ok()
     }
 
     fn fail(&self, error: &Error) {
-        let delay = if matches!(error, Error::Unreachable(_)) { RETRY_DELAY } else { SLOW_BACKOFF };
-        *self.connection.lock() = Err(Instant::now() + delay);
+        let backoff =
+            if matches!(error, Error::Unreachable(_)) { RETRY_DELAY } else { SLOW_BACKOFF };
+        *self.connection.lock() = Err(Instant::now() + backoff);
         self.warn(error);
     }
 
@@ -166,22 +171,22 @@ impl Fleet for Replica {
         session: Address,
         known: Option<Address>,
     ) -> Option<Handover> {
-        self.ask(|team| team.handover(&self.config.name, thread, session, known))
+        self.with_connection(|team| team.handover(&self.config.name, thread, session, known))
     }
 
     fn plan(&self, thread: Address, chain: Chain) -> Option<String> {
-        self.ask(|team| team.plan(&self.config.name, thread, chain))?
+        self.with_connection(|team| team.plan(&self.config.name, thread, chain))?
     }
 
     fn offer_plan(&self, plan: &SharedPlan<'_>) -> Option<String> {
         Some(
-            self.ask(|team| team.offer_plan(&self.config.name, plan))?
+            self.with_connection(|team| team.offer_plan(&self.config.name, plan))?
                 .unwrap_or_else(|| plan.json.to_owned()),
         )
     }
 
     fn offer_state(&self, session: Address, name: &str, state: &str) -> Option<()> {
-        self.ask(|team| team.offer_state(&self.config.name, session, name, state))
+        self.with_connection(|team| team.offer_state(&self.config.name, session, name, state))
     }
 
     fn archived(&self, session: &str) {

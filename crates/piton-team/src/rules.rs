@@ -1,4 +1,4 @@
-//! The team's rules. Each is a register whose highest version stands, so machines agree whatever
+//! The team's rules. Each is a register whose highest version wins, so machines agree whatever
 //! order they sync in.
 
 use piton_core::Address;
@@ -30,12 +30,12 @@ impl Team {
         Ok(self.access(project)? != MemberAccess::None)
     }
 
-    /// Whether it may change one.
+    /// Whether the role may write to a project.
     pub fn may_write(&self, project: &str) -> Result<bool> {
         Ok(self.access(project)? == MemberAccess::Write)
     }
 
-    /// Between equal versions, a lifting stands, and then the bytes decide.
+    /// Uploads rule changes. Between equal versions a lift wins, and then the bytes decide.
     pub(crate) fn send_rules(&self, project: &str, rules: &[&SharedRule]) -> Result<()> {
         let bytes = |field: fn(&SharedRule) -> &String| {
             Vec::from_iter(rules.iter().map(|it| field(it).as_bytes()))
@@ -64,7 +64,8 @@ impl Team {
         .map(drop)
     }
 
-    /// The rules that have changed since a change, each with the number of its last.
+    /// The rules changed after the sequence number `change`, each with the number of its last
+    /// change.
     pub(crate) fn rules_since(&self, project: &str, change: i64) -> Result<Vec<(i64, SharedRule)>> {
         let sql = "SELECT change, id, globs, version, is_active, context, text, checks, author
                    FROM piton.rules WHERE project = $1 AND change > $2 ORDER BY change";
@@ -85,7 +86,7 @@ impl Team {
         read.collect()
     }
 
-    /// How many changes to rules and erasures come after those numbers.
+    /// How many rule changes and erasures come after the given sequence numbers.
     pub fn count_news(&self, project: &str, rules_read: i64, erasures_read: i64) -> Result<i64> {
         let sql = "SELECT (SELECT count(*) FROM piton.rules WHERE project = $1 AND change > $2)
                        + (SELECT count(*) FROM piton.erasures WHERE project = $1 AND change > $3)";

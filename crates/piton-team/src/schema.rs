@@ -14,22 +14,22 @@ const STEPS: [&str; 3] = [
 ];
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// What the database says of itself.
+/// The database's id and schema state.
 #[derive(Default)]
-pub(crate) struct Stored {
+pub(crate) struct SchemaState {
     pub id: String,
     steps: usize,
-    /// Whether this role owns it, and so can do the two kinds of work below.
+    /// True if this role owns the database, and so can mask and reindex it.
     pub is_owner: bool,
-    /// Whether it holds text from before today's masking.
+    /// True if the database holds text that was stored under weaker masking.
     pub is_masking_due: bool,
-    /// Whether it holds terms from before today's stemmer.
+    /// True if the database holds terms from an earlier stemmer.
     pub is_reindex_due: bool,
 }
 
 /// Creates or migrates the schema, if need be.
-pub(crate) fn prepare(team: &Team) -> Result<Stored> {
-    let before = stored(team)?;
+pub(crate) fn prepare(team: &Team) -> Result<SchemaState> {
+    let before = schema_state(team)?;
     if before.steps == STEPS.len() {
         return Ok(before);
     }
@@ -37,7 +37,7 @@ pub(crate) fn prepare(team: &Team) -> Result<Stored> {
     // Machines that start at once take turns, and one that stalls is cut off.
     run("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s';
          SELECT pg_advisory_xact_lock(hashtextextended('piton schema', 0))")?;
-    let done = stored(team)?.steps;
+    let done = schema_state(team)?.steps;
     if done < STEPS.len() {
         STEPS[done..].iter().try_for_each(|step| run(step)).map_err(|error| match error {
             Error::Refused(_) if done > 0 => Error::Outdated,
@@ -46,14 +46,14 @@ pub(crate) fn prepare(team: &Team) -> Result<Stored> {
         run(&format!("UPDATE piton.store SET steps = {}", STEPS.len()))?;
     }
     run("COMMIT")?;
-    stored(team)
+    schema_state(team)
 }
 
-fn stored(team: &Team) -> Result<Stored> {
+fn schema_state(team: &Team) -> Result<SchemaState> {
     let sql =
         "SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = 'piton' AND tablename = 'store'";
     if team.query(sql, &[])?.is_empty() {
-        return Ok(Stored::default());
+        return Ok(SchemaState::default());
     }
     // Through JSON, since earlier steps lack these columns.
     let sql = "SELECT id::text, steps, has_table_privilege('piton.store', 'UPDATE'),
@@ -65,7 +65,7 @@ fn stored(team: &Team) -> Result<Stored> {
     };
     let steps: i32 = row.try_get(1)?;
     let known = usize::try_from(steps).ok().filter(|&steps| steps <= STEPS.len());
-    Ok(Stored {
+    Ok(SchemaState {
         id: row.try_get(0)?,
         steps: known.ok_or(Error::Newer(steps))?,
         is_owner: row.try_get(2)?,

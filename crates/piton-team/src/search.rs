@@ -10,17 +10,19 @@ use piton_core::{Address, Id};
 use piton_store::{ArchiveWindow, ArchivedEntry, Filter, Hit};
 use tokio_postgres::Row;
 
-use crate::connection::{Value, address_in, text_in};
+use crate::connection::{SqlParam, address_in, text_in};
 use crate::{Result, Team, label};
 
 /// Of the texts with one term, or with all, only this many are candidates.
 const MAX_PER_TERM: usize = 1000;
-/// So many are read beside those that are wanted.
-const READ: usize = 40;
-/// A pattern is tried on this many ids at a time: by the server if it is literal, else here.
-const STRIDES: (i64, i64) = (100_000, 5000);
+/// How many candidates beyond the limit are fetched and scored on their text.
+const EXTRA_SCORED_CANDIDATES: usize = 40;
+/// A literal pattern is tried by the server, on this many ids at a time.
+const SERVER_STRIDE: i64 = 100_000;
+/// A pattern without literals is tried by the client, on this many ids at a time.
+const CLIENT_STRIDE: i64 = 5000;
 
-const ENTRY: &str =
+const ENTRY_COLUMNS: &str =
     "e.address, e.session, e.agent, e.project, e.role, e.at, e.tool, e.paths, e.is_error, e.id";
 /// Takes the values of [`Conditions`] as `$1` to `$7`.
 const PASSES: &str =
@@ -29,9 +31,7 @@ const PASSES: &str =
 /// An entry with its text.
 #[derive(Clone, Debug)]
 pub struct Found {
-    /// The entry.
     pub entry: ArchivedEntry,
-    /// Its text.
     pub text: String,
     id: i64,
 }
@@ -60,23 +60,31 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    fn and<'v>(&'v self, more: &[&'v dyn Value]) -> Vec<&'v dyn Value> {
+    fn and<'v>(&'v self, more: &[&'v dyn SqlParam]) -> Vec<&'v dyn SqlParam> {
         let Self { project, session, roles, tool, path, filter } = self;
-        [&[project as &dyn Value, session, roles, tool, path, &filter.since, &filter.until], more]
-            .concat()
+        [
+            &[project as &dyn SqlParam, session, roles, tool, path, &filter.since, &filter.until],
+            more,
+        ]
+        .concat()
     }
 }
 
 impl Team {
     /// The best entries for some words. Of entries with the same text, the newest stands for all.
     pub fn search(&self, words: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let (mut query, conditions) = (Query::new(words), Conditions::of(filter));
+        let mut query = Query::new(words);
+        let conditions = Conditions::of(filter);
         let mut candidates = self.candidates(&mut query, &conditions)?;
         candidates.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-        let ids =
-            Vec::from_iter(candidates.iter().take(READ.saturating_add(limit)).map(|&(id, _)| id));
+        let ids = Vec::from_iter(
+            candidates
+                .iter()
+                .take(EXTRA_SCORED_CANDIDATES.saturating_add(limit))
+                .map(|&(id, _)| id),
+        );
         let sql = format!(
-            "SELECT {ENTRY}, o.text FROM piton.originals o, LATERAL (
+            "SELECT {ENTRY_COLUMNS}, o.text FROM piton.originals o, LATERAL (
                  SELECT * FROM piton.entries e WHERE {PASSES} ORDER BY e.at DESC LIMIT 1
              ) e WHERE o.id = ANY ($8) AND ($1 IS NULL OR o.project = $1)"
         );
@@ -99,7 +107,9 @@ impl Team {
         let mut queries = Vec::from_iter(query.terms.iter().map(|term| format!("'{term}'")));
         let count = queries.len();
         // The texts with all terms may be beyond the end of each term's own list.
-        queries.extend((count > 1).then(|| queries.join(" & ")));
+        if count > 1 {
+            queries.push(queries.join(" & "));
+        }
         let is_filtered =
             Filter { project: None, ..conditions.filter.clone() } != Filter::default();
         let sql =
@@ -112,13 +122,18 @@ impl Team {
         }
         let all =
             lists.iter().flatten().max().map_or(1.0, |&last| last as f64).max(MAX_PER_TERM as f64);
-        let (mut scores, mut total) = (HashMap::new(), 0.0);
+        let mut scores = HashMap::new();
+        let mut total = 0.0;
         for (index, ids) in lists[..count].iter().enumerate() {
             // The index gives ids roughly in order, so a list that was cut short tells how dense its term is.
-            let reach =
-                ids.iter().max().filter(|_| ids.len() == MAX_PER_TERM).map_or(all, |&id| id as f64);
+            let reach = match ids.iter().max() {
+                Some(&id) if ids.len() == MAX_PER_TERM => id as f64,
+                _ => all,
+            };
             let weight = query.weigh(index, all * ids.len() as f64 / reach, all);
-            ids.iter().for_each(|&id| *scores.entry(id).or_default() += weight);
+            for &id in ids {
+                *scores.entry(id).or_default() += weight;
+            }
             total += weight;
         }
         scores.extend(lists[count].iter().map(|&id| (id, total)));
@@ -127,17 +142,15 @@ impl Team {
 
     /// Entries that match, those with the newest texts first. It reads all texts until it has enough.
     pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let (conditions, mut hits) = (Conditions::of(filter), Vec::new());
+        let conditions = Conditions::of(filter);
+        let mut hits = Vec::new();
         let sql = format!(
-            "SELECT {ENTRY} FROM piton.originals o JOIN piton.entries e ON {PASSES}
+            "SELECT {ENTRY_COLUMNS} FROM piton.originals o JOIN piton.entries e ON {PASSES}
              WHERE o.id = $8 AND ($1 IS NULL OR o.project = $1) ORDER BY e.at DESC LIMIT $9"
         );
         self.scan(Some(pattern), conditions.project, |id, _, text| {
-            let (wanted, Some(place)) =
-                (i64::try_from(limit - hits.len()).unwrap_or(i64::MAX), pattern.find(text))
-            else {
-                return Ok(true);
-            };
+            let Some(place) = pattern.find(text) else { return Ok(true) };
+            let wanted = i64::try_from(limit - hits.len()).unwrap_or(i64::MAX);
             for row in self.query(&sql, &conditions.and(&[&id, &wanted]))? {
                 hits.push(Hit { entry: entry_in(&row)?, place: place.clone() });
             }
@@ -146,8 +159,8 @@ impl Team {
         Ok(hits)
     }
 
-    /// Shows `visit` each text that may match, the newest first, until it returns false. Without a
-    /// pattern, that is every text.
+    /// Calls `visit` with each text that may match, the newest first, until it returns false.
+    /// Without a pattern, that is every text.
     pub(crate) fn scan(
         &self,
         pattern: Option<&Pattern>,
@@ -156,7 +169,7 @@ impl Team {
     ) -> Result<()> {
         let literals = pattern.map_or(&[][..], Pattern::literals);
         let [first, last] = [literals.first(), literals.last()].map(|it| it.map(String::as_bytes));
-        let stride = if first.is_some() { STRIDES.0 } else { STRIDES.1 };
+        let stride = if first.is_some() { SERVER_STRIDE } else { CLIENT_STRIDE };
         let sql = "SELECT id, address, text FROM piton.originals WHERE id < $2 AND id >= $2 - $3 AND ($1 IS NULL OR project = $1)
                        AND ($4 IS NULL OR position($4 IN text) > 0 OR $5 != $4 AND position($5 IN text) > 0) ORDER BY id DESC";
         let next = "SELECT id + 1 FROM piton.originals WHERE id < $1 ORDER BY id DESC LIMIT 1";
@@ -180,7 +193,7 @@ impl Team {
     ) -> Result<Vec<Found>> {
         let addresses = Address::behind(references);
         let sql = format!(
-            "SELECT DISTINCT ON (e.address) {ENTRY}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
+            "SELECT DISTINCT ON (e.address) {ENTRY_COLUMNS}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
              WHERE (e.address BETWEEN $2 AND $3 OR e.reference BETWEEN $4 AND $5) AND ($1 IS NULL OR e.project = $1)
              ORDER BY e.address, e.id LIMIT 2"
         );
@@ -188,11 +201,11 @@ impl Team {
         self.found(&sql, &[&project, &addresses.start().0, &addresses.end().0, &first, &last])
     }
 
-    /// The entries before one, and those after it.
+    /// Up to `count` entries before the given one, and up to `count` after it.
     pub fn around(&self, Found { entry, id, .. }: &Found, count: u32) -> Result<[Vec<Found>; 2]> {
         let side = |test: &str, order: &str| {
             let sql = format!(
-                "SELECT {ENTRY}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
+                "SELECT {ENTRY_COLUMNS}, o.text FROM piton.entries e JOIN piton.originals o USING (address, project)
                  WHERE e.project = $1 AND e.session = $2 AND e.agent = $3 AND e.role NOT IN ('index', 'aside')
                      AND (e.at, e.id) {test} ($4, $5) ORDER BY e.at {order}, e.id {order} LIMIT $6"
             );
@@ -210,7 +223,7 @@ impl Team {
         self.query(sql, &[&label(start)])?.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
-    fn found(&self, sql: &str, values: &[&dyn Value]) -> Result<Vec<Found>> {
+    fn found(&self, sql: &str, values: &[&dyn SqlParam]) -> Result<Vec<Found>> {
         let read = |row: &Row| {
             Ok(Found { entry: entry_in(row)?, id: row.try_get(9)?, text: text_in(row, 10)? })
         };
@@ -226,7 +239,7 @@ fn entry_in(row: &Row) -> Result<ArchivedEntry> {
     };
     let role = Role::from_name(row.try_get(4)?).unwrap_or(Role::Record);
     let mut entry = ArchivedEntry::elsewhere(address_in(row, 0)?, window, role, row.try_get(5)?);
-    (entry.tool, entry.is_error) =
-        (Tool { name: row.try_get(6)?, paths: text_in(row, 7)? }, row.try_get(8)?);
+    entry.tool = Tool { name: row.try_get(6)?, paths: text_in(row, 7)? };
+    entry.is_error = row.try_get(8)?;
     Ok(entry)
 }

@@ -1,4 +1,4 @@
-//! Brings this machine's stores and the team's together. No local lock is held across a call to the
+//! Syncs this machine's databases with the team's. No local lock is held across a call to the
 //! server, so hooks never wait for it.
 
 use std::cell::Cell;
@@ -14,23 +14,23 @@ use crate::{Error, Matches, Result, Team};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// The ledger is locked for this many rules at a time.
-const RULES_AT_ONCE: usize = 50;
-const BYTES_AT_ONCE: usize = 2 << 20;
+const RULE_BATCH_SIZE: usize = 50;
+const BATCH_BYTES: usize = 2 << 20;
 
 /// What a sync did to a project's rules.
 #[derive(Clone, Debug, Default)]
 pub struct Synced {
-    /// Changes that went out.
+    /// The number of rule changes sent.
     pub sent: usize,
-    /// Changes that came in.
+    /// The number of rule changes received.
     pub received: usize,
     /// Changes that a read-only member made, and that were undone.
     pub refused: usize,
-    /// The name that the project had until now, if that had rules. They no longer hold here.
+    /// The project's previous team name, if that had rules. Those rules no longer apply here.
     pub left: Option<String>,
 }
 
-/// A connection with the stores of one data folder.
+/// Syncs one data folder over one connection.
 pub struct Syncer<'a> {
     team: &'a Team,
     stores: Stores,
@@ -38,26 +38,26 @@ pub struct Syncer<'a> {
 }
 
 impl<'a> Syncer<'a> {
-    /// Opens the stores.
     pub fn new(team: &'a Team, folder: &Path) -> Result<Self> {
         Ok(Self { team, stores: Stores::open(folder, LOCK_TIMEOUT)?, erased_here: Cell::new(0) })
     }
 
-    /// How many entries it has erased or changed on this machine for the team.
+    /// How many local entries were erased or changed because of the team's erasures.
     pub fn erased_here(&self) -> usize {
         self.erased_here.get()
     }
 
     /// Sends and receives the rules of a project, which the team calls `name`.
     pub fn rules(&self, project: &str, name: &str) -> Result<Synced> {
-        let (ledger, access) = (&self.stores.ledger, self.team.access(name)?);
+        let ledger = &self.stores.ledger;
+        let access = self.team.access(name)?;
         if access == MemberAccess::None {
             return Err(Error::NoMember(name.into()));
         }
         let left = ledger.link(project)?.filter(|old| old.name != name && old.rules_read > 0);
         let mut synced = Synced { left: left.map(|old| old.name), ..Synced::default() };
         let link = self.link(project, name)?;
-        // First, so that nothing which a teammate has had forgotten is sent back.
+        // Erasures come first, so that nothing which a teammate has erased is sent back.
         self.receive_erasures(&link, &[])?;
         let mut read = link.rules_read;
         let unsent = ledger.unsent_rules(project)?;
@@ -66,24 +66,26 @@ impl<'a> Syncer<'a> {
             let rules = self.team.rules_since(name, 0)?;
             ledger.change(|| {
                 ledger.withdraw_rules(project, now())?;
-                rules
-                    .iter()
-                    .try_for_each(|(_, rule)| ledger.receive_rule(project, rule, now()).map(drop))
+                for (_, rule) in &rules {
+                    ledger.receive_rule(project, rule, now())?;
+                }
+                Ok(())
             })?;
             synced.refused = unsent.len();
         } else if !unsent.is_empty() {
-            for batch in unsent.chunks(10 * RULES_AT_ONCE) {
+            for batch in unsent.chunks(10 * RULE_BATCH_SIZE) {
                 self.team.send_rules(name, &Vec::from_iter(batch.iter().map(|(rule, _)| rule)))?;
                 ledger.change(|| {
-                    batch
-                        .iter()
-                        .try_for_each(|(rule, stamp)| ledger.mark_sent(project, rule, *stamp))
+                    for (rule, stamp) in batch {
+                        ledger.mark_sent(project, rule, *stamp)?;
+                    }
+                    Ok(())
                 })?;
             }
             synced.sent = unsent.len();
         }
-        for batch in self.team.rules_since(name, read)?.chunks(RULES_AT_ONCE) {
-            self.advance(project, |link| {
+        for batch in self.team.rules_since(name, read)?.chunks(RULE_BATCH_SIZE) {
+            self.update_link(project, |link| {
                 // Another sync of this folder may have got further meanwhile.
                 for (change, rule) in batch.iter().filter(|(change, _)| *change > link.rules_read) {
                     synced.received += usize::from(ledger.receive_rule(project, rule, now())?);
@@ -93,7 +95,7 @@ impl<'a> Syncer<'a> {
                 Ok(())
             })?;
         }
-        self.advance(project, |link| {
+        self.update_link(project, |link| {
             link.synced_at = now();
             Ok(())
         })?;
@@ -116,7 +118,7 @@ impl<'a> Syncer<'a> {
         }
         self.receive_erasures(&self.link(project, name)?, &[])?;
         let mut added = 0;
-        self.stores.archive.share(project, session, BYTES_AT_ONCE, |batch| {
+        self.stores.archive.share(project, session, BATCH_BYTES, |batch| {
             added += self.team.send_entries(name, batch)?;
             progress(batch.len());
             Result::Ok(())
@@ -128,7 +130,8 @@ impl<'a> Syncer<'a> {
     /// has synced. Returns where the team had the words that were forgotten here.
     pub fn erasures(&self) -> Result<Matches> {
         let Stores { archive, ledger, .. } = &self.stores;
-        let (queue, mut matches) = (archive.queued_erasures()?, Matches::default());
+        let queue = archive.queued_erasures()?;
+        let mut matches = Matches::default();
         for queued in queue.chunk_by(|a, b| a.1 == b.1) {
             let (last, name, _) = &queued[queued.len() - 1];
             let found = self.send_erasures(name, queued.iter().map(|(_, _, it)| it).collect())?;
@@ -158,13 +161,15 @@ impl<'a> Syncer<'a> {
         if sends_words { self.team.forget(name, &forgotten, None) } else { Ok(Matches::default()) }
     }
 
-    /// Carries out the team's new erasures in the link's project alone. `own` are done already.
+    /// Applies the team's new erasures to the link's project alone, skipping those in `own`.
     fn receive_erasures(&self, link: &TeamLink, own: &[Erasure]) -> Result<()> {
-        let (stores, project) = (&self.stores, Some(link.project.as_str()));
-        let news = self.team.erasures_since(&link.name, link.erasures_read)?;
-        let Some(&(last, _)) = news.last() else { return Ok(()) };
-        let (mut results, mut fingerprints) = (Vec::new(), Vec::new());
-        for (_, erasure) in news.into_iter().filter(|(_, erasure)| !own.contains(erasure)) {
+        let stores = &self.stores;
+        let project = Some(link.project.as_str());
+        let new_erasures = self.team.erasures_since(&link.name, link.erasures_read)?;
+        let Some(&(last, _)) = new_erasures.last() else { return Ok(()) };
+        let mut results = Vec::new();
+        let mut fingerprints = Vec::new();
+        for (_, erasure) in new_erasures.into_iter().filter(|(_, erasure)| !own.contains(erasure)) {
             match erasure {
                 Erasure::Session(name) => {
                     results.push(stores.forget_session(project, &name, now())?)
@@ -191,15 +196,16 @@ impl<'a> Syncer<'a> {
             stores.announce(&link.project, erased)?;
             self.erased_here.update(|count| count + erased.entries);
         }
-        Ok(self.advance(&link.project, |link| {
+        Ok(self.update_link(&link.project, |link| {
             link.erasures_read = link.erasures_read.max(last);
             Ok(())
         })?)
     }
 
-    /// The project's link, made anew if its name or the database is another than before.
+    /// The project's link. It is reset if the project's name or the team's database has changed.
     fn link(&self, project: &str, name: &str) -> piton_store::Result<TeamLink> {
-        let (ledger, store) = (&self.stores.ledger, &self.team.store);
+        let ledger = &self.stores.ledger;
+        let store = &self.team.store;
         let is_current = |link: &TeamLink| link.name == name && link.store == *store;
         let old = ledger.link(project)?;
         if let Some(link) = old.clone().filter(is_current) {
@@ -226,8 +232,8 @@ impl<'a> Syncer<'a> {
         })
     }
 
-    /// Changes a link together with whatever else `work` writes.
-    fn advance(
+    /// Updates a project's link in one transaction with whatever else `work` writes.
+    fn update_link(
         &self,
         project: &str,
         work: impl FnOnce(&mut TeamLink) -> piton_store::Result<()>,

@@ -12,11 +12,11 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::{Error, Result};
 
-/// Those that tell the start of a query from a question mark in a password.
+/// Option names that tell the start of a query from a question mark in a password.
 const OPTIONS: [&str; 7] =
     ["application_name", "connect_timeout", "host", "password", "sslmode", "sslrootcert", "user"];
 
-/// Where the team's database is. It cannot be printed.
+/// The URL of the team's database. It may hold a password, so it cannot be printed.
 #[derive(Clone)]
 pub struct Url {
     pub(crate) config: Config,
@@ -25,7 +25,7 @@ pub struct Url {
 }
 
 impl Url {
-    /// `password` is for a URL that has none.
+    /// Parses a URL. `password` is used if the URL has none.
     pub fn parse(text: &str, password: Option<&str>) -> Result<Self> {
         let invalid = |cause: &str| Error::Url(cause.into());
         let (_, rest) = (text.trim().split_once("://"))
@@ -38,13 +38,15 @@ impl Url {
             None => (String::new(), rest),
         };
         let (place, query) = place.split_once('?').unwrap_or((place, ""));
-        let (mut mode, mut roots, mut others) = (None, None, Vec::new());
+        let mut mode = None;
+        let mut roots = None;
+        let mut others = Vec::new();
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             match pair.split_once('=') {
                 Some(("sslmode", value)) => mode = Some(value.to_lowercase()),
                 Some(("sslrootcert", value)) => {
                     let path = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-                    roots = (path != "system").then(|| path.into_owned());
+                    roots = if path == "system" { None } else { Some(path.into_owned()) };
                 }
                 Some(("sslcert" | "sslkey", _)) => {
                     return Err(invalid("has a client certificate, which Piton cannot use"));
