@@ -7,8 +7,8 @@ use crate::{History, Passage};
 
 const PASSAGE_LINES: usize = 20;
 const PASSAGE_BYTES: usize = 1200;
-/// A private key is only recognised whole, so a passage runs on to its end, within reason.
-const MAX_KEY_LEN: usize = 200;
+/// A private key is only recognised whole, so a passage that holds one may grow to this many lines.
+const MAX_KEY_LINES: usize = 200;
 
 /// A text file, split into passages.
 pub struct FileHistory {
@@ -22,7 +22,9 @@ impl FileHistory {
     /// Splits the text of the file called `name`, and masks its secrets.
     pub fn of(name: String, text: &str) -> Self {
         let mut history = Self { name, passages: Vec::new(), lines: 0 };
-        let (mut lines, mut bytes, mut is_in_key) = (Vec::new(), 0, false);
+        let mut lines = Vec::new();
+        let mut bytes = 0;
+        let mut is_in_key = false;
         for line in text.lines() {
             lines.push(line);
             bytes += line.len();
@@ -30,10 +32,11 @@ impl FileHistory {
                 is_in_key = line.rfind("-----BEGIN") > line.rfind("-----END");
             }
             let is_full = lines.len() >= PASSAGE_LINES || bytes >= PASSAGE_BYTES;
-            if is_full && (!is_in_key || lines.len() >= MAX_KEY_LEN) {
+            if is_full && (!is_in_key || lines.len() >= MAX_KEY_LINES) {
                 history.push(&lines);
                 lines.clear();
-                (bytes, is_in_key) = (0, false);
+                bytes = 0;
+                is_in_key = false;
             }
         }
         if !lines.is_empty() {
@@ -48,14 +51,19 @@ impl FileHistory {
     }
 
     fn passage(&self, (line, text): &(usize, String)) -> Passage {
-        let (reference, session) = (format!("L{line}"), self.name.clone());
+        let reference = format!("L{line}");
+        let session = self.name.clone();
         Passage { reference, session, text: text.clone(), ..Passage::default() }
     }
 }
 
 impl History for FileHistory {
     fn each(&self, visit: &mut dyn FnMut(Passage) -> bool) -> Result<(), String> {
-        _ = self.passages.iter().all(|passage| visit(self.passage(passage)));
+        for passage in &self.passages {
+            if !visit(self.passage(passage)) {
+                break;
+            }
+        }
         Ok(())
     }
 

@@ -1,8 +1,8 @@
-//! What questions are asked about.
+//! The interface to the history that a question is about.
 
 use serde::{Deserialize, Serialize};
 
-/// A message, a tool's call or result, or some lines of a file. What is unknown is empty.
+/// A message, a tool's call or result, or some lines of a file. Unknown fields are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passage {
     /// What an answer cites.
@@ -14,13 +14,13 @@ pub struct Passage {
     pub role: String,
     /// The tool that was called.
     pub tool: String,
-    /// When, in RFC 3339.
+    /// The time, in RFC 3339 format.
     pub at: String,
     /// The original, with secrets masked.
     pub text: String,
 }
 
-/// A body of passages. Errors are fit to show.
+/// A searchable collection of passages. Error messages are suitable for the user.
 pub trait History {
     /// Visits the passages, oldest first, until `visit` returns false.
     fn each(&self, visit: &mut dyn FnMut(Passage) -> bool) -> Result<(), String>;

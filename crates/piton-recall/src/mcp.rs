@@ -18,7 +18,7 @@ pub trait Tools: Send + 'static {
     /// The tools, as the protocol lists them.
     fn list(&self) -> Value;
 
-    /// Runs one of them, and may block. An error is for the model to read.
+    /// Runs a tool, and may block. An error message is for the model to read.
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String>;
 }
 
@@ -30,7 +30,8 @@ struct McpServer<T> {
 
 /// Serves until the client closes its end.
 pub fn serve_mcp(tools: impl Tools) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let (instructions, list) = (tools.instructions(), serde_json::from_value(tools.list())?);
+    let instructions = tools.instructions();
+    let list = serde_json::from_value(tools.list())?;
     let server = McpServer { tools: Arc::new(Mutex::new(tools)), instructions, list };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {

@@ -4,7 +4,7 @@ use piton_text::words::{self, Stem};
 
 const MAX_KEYWORDS: usize = 64;
 
-/// The stems of a question's telling words.
+/// The stems of a question's significant words.
 pub(crate) fn keywords(question: &str) -> Vec<Stem> {
     words::query_terms(question, MAX_KEYWORDS)
 }
@@ -19,7 +19,7 @@ pub fn excerpt(text: &str, question: &str, width: usize) -> String {
         let found = keywords.iter().zip(words::find_terms(&keywords, part));
         found.filter(|&(_, is_found)| is_found).map(|(word, _)| word.len()).sum::<usize>()
     };
-    // Of equals, the one that has the words in its middle shows most around them.
+    // Among equal windows, prefer the one with the words in its middle, which shows most context.
     let best = edges.windows(5).rev().max_by_key(|window| {
         (score(&text[window[0]..window[4]]), score(&text[window[1]..window[3]]))
     });

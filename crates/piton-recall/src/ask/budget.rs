@@ -1,4 +1,4 @@
-//! What a question may take, and what it has taken.
+//! The limits on answering one question, and the usage so far.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -6,35 +6,35 @@ use std::time::{Duration, Instant};
 use piton_model::ChatUsage;
 use serde::Serialize;
 
-/// A call with less room than this for its reply is not worth making.
-const MIN_REPLY_LEN: u64 = 256;
+/// A call with room for fewer reply tokens than this is not worth making.
+const MIN_REPLY_TOKENS: u64 = 256;
 /// The share of the time after which only the last call is made.
 const WORKING_SHARE: f64 = 0.8;
 
-/// What one question may take.
+/// The limits on answering one question.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Calls of the root model in the loop, the last one included.
     pub turns: u32,
-    /// From start to answer.
+    /// The total time from start to answer.
     pub time: Duration,
-    /// Read and written, by all calls.
+    /// Input and output tokens, summed over all calls.
     pub tokens: u64,
-    /// In dollars.
+    /// The total cost, in dollars.
     pub cost: f64,
-    /// Dollars for a million tokens read.
+    /// Dollars per million input tokens.
     pub input_price: f64,
-    /// Dollars for a million tokens written.
+    /// Dollars per million output tokens.
     pub output_price: f64,
-    /// For each script.
+    /// The time limit for each script.
     pub script_time: Duration,
-    /// The sandbox's, in bytes.
+    /// The sandbox's memory limit, in bytes.
     pub memory: usize,
     /// Sub-calls in flight at once.
     pub concurrency: usize,
 }
 
-/// What ended the work early.
+/// The limit that ended the work early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
@@ -50,21 +50,21 @@ pub enum Limit {
     /// [`Limits::cost`].
     #[error("the limit on cost was reached")]
     Cost,
-    /// The model is getting nowhere.
+    /// Too many replies in a row held no working script.
     #[error("the model gave no working script several times in a row")]
     Failures,
 }
 
-/// What a question has taken.
+/// The resources used so far on one question.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Spent {
     /// Calls of the root model.
     pub turns: u32,
     /// Calls that scripts made.
     pub sub_calls: u32,
-    /// Tokens read.
+    /// Tokens sent to the model.
     pub input_tokens: u64,
-    /// Tokens written.
+    /// Tokens that the model generated.
     pub output_tokens: u64,
     /// In dollars, at the given prices.
     pub cost: f64,
@@ -96,7 +96,7 @@ impl Budget {
         Spent { cost: self.price(spent.input_tokens, spent.output_tokens), ..spent }
     }
 
-    /// Sets aside tokens for a call, with a shorter reply if need be, and leaves `spare` untouched.
+    /// Reserves tokens for a call, with a shorter reply if need be, and leaves `spare` untouched.
     pub fn reserve(&self, wanted: ChatUsage, spare: ChatUsage) -> Result<ChatUsage, Limit> {
         let mut spent = self.lock();
         let input = spent.input_tokens.saturating_add(wanted.input + spare.input);
@@ -108,8 +108,8 @@ impl Budget {
             0.0 => u64::MAX,
             price => (dollars / price) as u64,
         };
-        if by_tokens.min(by_cost) < MIN_REPLY_LEN {
-            return Err(if by_tokens < MIN_REPLY_LEN { Limit::Tokens } else { Limit::Cost });
+        if by_tokens.min(by_cost) < MIN_REPLY_TOKENS {
+            return Err(if by_tokens < MIN_REPLY_TOKENS { Limit::Tokens } else { Limit::Cost });
         }
         let reserved = ChatUsage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted };
         spent.input_tokens += reserved.input;
@@ -117,7 +117,7 @@ impl Budget {
         Ok(reserved)
     }
 
-    /// Replaces what was set aside with what was used.
+    /// Replaces a reservation with the actual usage.
     pub fn settle(&self, reserved: ChatUsage, used: ChatUsage) {
         let mut spent = self.lock();
         spent.input_tokens = (spent.input_tokens - reserved.input).saturating_add(used.input);

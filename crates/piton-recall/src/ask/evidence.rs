@@ -1,4 +1,4 @@
-//! Holds an answer's references and quotations against the history.
+//! Checks an answer's references and quotations against the history.
 
 use serde::Serialize;
 
@@ -7,22 +7,22 @@ use crate::History;
 /// A reference in an answer.
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Citation {
-    /// As the answer gives it.
+    /// The reference as the answer spells it.
     #[serde(rename = "ref")]
     pub reference: String,
-    /// Whether the history has it.
+    /// True if the history has a passage with this reference.
     pub verified: bool,
 }
 
 /// Words that an answer puts in double quotes.
 #[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct Quotation {
-    /// Without the quotes.
+    /// The quoted words, without the quotes.
     pub text: String,
-    /// The cited passage that has them.
+    /// The cited passage that contains the words.
     #[serde(rename = "ref")]
     pub reference: Option<String>,
-    /// Whether any has.
+    /// True if some cited passage contains the words.
     pub verified: bool,
 }
 
@@ -31,7 +31,8 @@ pub(super) fn check(
     history: &dyn History,
 ) -> Result<(Vec<Citation>, Vec<Quotation>), String> {
     let (prose, quoted) = split(answer);
-    let (mut citations, mut sources) = (Vec::<Citation>::new(), Vec::new());
+    let mut citations = Vec::<Citation>::new();
+    let mut sources = Vec::new();
     for (reference, is_meant) in bracketed(&prose) {
         if citations.iter().any(|citation| citation.reference == reference) {
             continue;
@@ -40,24 +41,29 @@ pub(super) fn check(
         if is_meant || text.is_some() {
             citations.push(Citation { reference: reference.into(), verified: text.is_some() });
         }
-        sources.extend(text.map(|text| (reference, single_spaced(&text))));
+        if let Some(text) = text {
+            sources.push((reference, single_spaced(&text)));
+        }
     }
     let quotations = quoted.into_iter().map(|text| {
-        let source = sources.iter().find(|(_, source)| has(source, text));
+        let source = sources.iter().find(|(_, source)| contains_quotation(source, text));
         let reference = source.map(|&(reference, _)| reference.into());
         Quotation { text: text.into(), verified: reference.is_some(), reference }
     });
     Ok((citations, quotations.collect()))
 }
 
-/// Parts an answer into its own prose and what it quotes. Code is neither.
+/// Splits an answer into its own prose and its quotations. Code is neither.
 fn split(answer: &str) -> (String, Vec<&str>) {
     const PAIRS: [(&str, &str); 6] =
         [("```", "```"), ("`", "`"), ("\"", "\""), ("“", "”"), ("«", "»"), ("「", "」")];
-    let (mut prose, mut quoted, mut rest) = (String::new(), Vec::new(), answer);
+    let mut prose = String::new();
+    let mut quoted = Vec::new();
+    let mut rest = answer;
     while let Some(character) = rest.chars().next() {
         let is_inches = character == '"' && prose.ends_with(|c: char| c.is_ascii_digit());
-        let span = PAIRS.iter().filter(|_| !is_inches).find_map(|(open, close)| {
+        let pairs: &[_] = if is_inches { &[] } else { &PAIRS };
+        let span = pairs.iter().find_map(|(open, close)| {
             let inside = rest.strip_prefix(open)?;
             let (end, _) =
                 inside.match_indices(close).find(|&(at, _)| !inside[..at].ends_with('\\'))?;
@@ -77,7 +83,8 @@ fn split(answer: &str) -> (String, Vec<&str>) {
     (prose, quoted)
 }
 
-/// What may be references, and whether each is surely meant as one. Models often drop the `ref:`.
+/// Possible references in brackets, and whether each is surely meant as one. Models often drop the
+/// `ref:`.
 fn bracketed(prose: &str) -> impl Iterator<Item = (&str, bool)> {
     let lists = prose.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
     lists.flat_map(|list| list.split([',', ';'])).filter_map(|entry| {
@@ -94,8 +101,9 @@ fn bracketed(prose: &str) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
-/// Allows what a careful writer does: rewrapping, an ellipsis, and a stop inside the quotes.
-fn has(source: &str, quotation: &str) -> bool {
+/// Whether `source` contains a quotation, allowing for rewrapping, an ellipsis, and a full stop or
+/// comma inside the quotes.
+fn contains_quotation(source: &str, quotation: &str) -> bool {
     let has_in_order = |quotation: &str| {
         let quotation = single_spaced(quotation).replace("...", "…");
         let mut parts = quotation.trim_end_matches(['.', ',']).split('…');
@@ -122,7 +130,13 @@ mod tests {
     #[test]
     fn a_quotation_may_be_shortened_but_not_changed() {
         let source = r#"the "old" port is 6543 since May"#;
-        assert!(has(source, "port is\n6543.") && has(source, r#"the \"old\" ... since May"#));
-        assert!(!has(source, "port is 6544") && !has(source, "May … port"));
+        assert!(
+            contains_quotation(source, "port is\n6543.")
+                && contains_quotation(source, r#"the \"old\" ... since May"#)
+        );
+        assert!(
+            !contains_quotation(source, "port is 6544")
+                && !contains_quotation(source, "May … port")
+        );
     }
 }

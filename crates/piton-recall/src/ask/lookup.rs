@@ -2,32 +2,32 @@
 
 use piton_model::ChatTurn;
 
-use super::model::Model;
+use super::model::BudgetedModel;
 use super::{Error, prompts};
 use crate::{History, Passage, excerpt};
 
-const HITS: usize = 8;
+const MAX_HITS: usize = 8;
 const HIT_WIDTH: usize = 1600;
 
-/// Words of questions that a few hits would answer wrongly. In other languages, the model has to
-/// notice and hand over.
-const SWEEPING: &[&str] = &[
+/// Words that mark a question as needing the whole history rather than a few hits. In other
+/// languages, the model has to notice that and hand over.
+const AGGREGATE_WORDS: &[&str] = &[
     "all", "average", "compare", "count", "differ", "difference", "differences", "distinct",
     "each", "every", "everything", "fewest", "how many", "how often", "least", "list", "most",
     "number of", "overall", "pair", "pairs", "sum", "summarise", "summarize", "summary",
     "timeline", "total",
 ];
 
-/// Nothing means that the question needs the loop.
+/// Answers from search hits. `None` means that the question needs the script loop.
 pub(super) fn answer(
     question: &str,
     history: &dyn History,
-    model: &Model,
+    model: &BudgetedModel,
 ) -> Result<Option<String>, Error> {
-    if is_sweeping(question) {
+    if is_aggregate(question) {
         return Ok(None);
     }
-    let hits = history.search(question, HITS).map_err(Error::History)?;
+    let hits = history.search(question, MAX_HITS).map_err(Error::History)?;
     if hits.is_empty() {
         return Ok(None);
     }
@@ -37,10 +37,10 @@ pub(super) fn answer(
     Ok(Some(reply).filter(|reply| !reply.is_empty() && !reply.contains(prompts::HAND_OVER)))
 }
 
-fn is_sweeping(question: &str) -> bool {
+fn is_aggregate(question: &str) -> bool {
     let is_break = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
     let words = format!(" {} ", question.to_lowercase().replace(is_break, " "));
-    SWEEPING.iter().any(|phrase| words.contains(&format!(" {phrase} ")))
+    AGGREGATE_WORDS.iter().any(|phrase| words.contains(&format!(" {phrase} ")))
 }
 
 fn show(hit: &Passage, question: &str) -> String {

@@ -17,7 +17,7 @@ pub use evidence::{Citation, Quotation};
 use piton_model::Chat;
 use serde::Serialize;
 
-use self::model::Model;
+use self::model::BudgetedModel;
 use crate::{History, SandboxError};
 
 /// An answer, and how far it can be trusted.
@@ -26,17 +26,17 @@ pub struct Answer {
     /// The model's words.
     #[serde(rename = "answer")]
     pub text: String,
-    /// How it was found.
+    /// How the answer was found.
     pub method: Method,
     /// The limit that cut the work short, which makes the answer a best guess.
     pub limit: Option<Limit>,
     /// Why the last script failed, if it did.
     pub script_error: Option<String>,
-    /// The references in it.
+    /// The references that the answer cites.
     pub citations: Vec<Citation>,
-    /// The quotations in it.
+    /// The quotations in the answer.
     pub quotations: Vec<Quotation>,
-    /// What it took.
+    /// The resources used.
     pub usage: Spent,
 }
 
@@ -44,28 +44,26 @@ pub struct Answer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// In the best search hits.
+    /// By one call over the best search hits.
     Lookup,
-    /// By scripts.
+    /// By scripts that the model wrote.
     Loop,
 }
 
 /// Why there is no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The history could not be read.
     #[error("{0}")]
     History(String),
     /// No sandbox could be started.
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
-    /// The endpoint failed.
     #[error(transparent)]
     Model(#[from] piton_model::Error),
     /// Not even a best guess was given within the limits.
     #[error("there is no answer, as {0}")]
     Limit(Limit),
-    /// The same, after a script that failed.
+    /// A limit was reached without an answer, and the last script had failed.
     #[error("there is no answer, as {0} (the last script failed: {1})")]
     Script(Limit, String),
 }
@@ -87,7 +85,7 @@ pub fn ask(
     limits: Limits,
     progress: &(dyn Fn(Spent) + Sync),
 ) -> Result<Answer, Error> {
-    let model = Model::new(chat, limits, progress);
+    let model = BudgetedModel::new(chat, limits, progress);
     let (method, draft) = match lookup::answer(question, history, &model)? {
         Some(text) => (Method::Lookup, Draft { text, limit: None, script_error: None }),
         None => (Method::Loop, root::answer(question, history, &model, program)?),

@@ -11,32 +11,32 @@ use super::budget::Budget;
 use super::{Error, Limit, Limits, Spent, prompts};
 use crate::SubModel;
 
-const MAX_REPLY_LEN: u64 = 4096;
-/// Kept back for the last call: what its prompt may grow by in one turn, and its reply.
+const MAX_REPLY_TOKENS: u64 = 4096;
+/// Reserved for the last call: what its prompt may grow by in one turn, and its reply.
 const NEXT_TURN: ChatUsage = ChatUsage { input: 2000, output: 1000 };
 
-pub(super) struct Model<'a> {
+pub(super) struct BudgetedModel<'a> {
     chat: &'a Chat,
     pub budget: Budget,
     progress: &'a (dyn Fn(Spent) + Sync),
 }
 
-impl<'a> Model<'a> {
+impl<'a> BudgetedModel<'a> {
     pub fn new(chat: &'a Chat, limits: Limits, progress: &'a (dyn Fn(Spent) + Sync)) -> Self {
         Self { chat, budget: Budget::new(limits), progress }
     }
 
-    /// A turn that leaves enough for a last one.
+    /// Calls the model, leaving enough of the budget for a last call.
     pub fn turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
         let spare = last_call_after(system, turns);
         let reply = self.call(system, turns, spare, self.budget.working_deadline());
-        reply.map(|reply| self.words_of_turn(reply))
+        reply.map(|reply| self.finish_turn(reply))
     }
 
-    /// A turn that may use all that is left.
+    /// Calls the model with all of the remaining budget.
     pub fn last_turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
         let reply = self.call(system, turns, ChatUsage::default(), self.budget.deadline());
-        reply.map(|reply| self.words_of_turn(reply))
+        reply.map(|reply| self.finish_turn(reply))
     }
 
     /// The model for a script that was written in reply to `turns`.
@@ -54,7 +54,7 @@ impl<'a> Model<'a> {
         if Instant::now() >= deadline {
             return Err(Error::Limit(Limit::Time));
         }
-        let wanted = ChatUsage { input: size_of_prompt(system, turns), output: MAX_REPLY_LEN };
+        let wanted = ChatUsage { input: prompt_tokens(system, turns), output: MAX_REPLY_TOKENS };
         let reserved = self.budget.reserve(wanted, spare).map_err(Error::Limit)?;
         let allowance = Allowance { reply_tokens: Some(reserved.output), deadline };
         let reply = self.chat.converse(system, turns, allowance);
@@ -71,7 +71,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn words_of_turn(&self, ChatReply { text, is_cut, .. }: ChatReply) -> String {
+    fn finish_turn(&self, ChatReply { text, is_cut, .. }: ChatReply) -> String {
         self.report(Budget::count_turn);
         if is_cut && !text.is_empty() { text + "\n[cut off]" } else { text }
     }
@@ -83,14 +83,14 @@ impl<'a> Model<'a> {
 }
 
 struct SubCalls<'a> {
-    model: &'a Model<'a>,
+    model: &'a BudgetedModel<'a>,
     spare: ChatUsage,
 }
 
 impl SubCalls<'_> {
     fn complete_one(&self, prompt: &str) -> Result<String, String> {
-        let (turns, deadline) =
-            ([ChatTurn::User(prompt.into())], self.model.budget.working_deadline());
+        let turns = [ChatTurn::User(prompt.into())];
+        let deadline = self.model.budget.working_deadline();
         match self.model.call(prompts::SUB_MODEL, &turns, self.spare, deadline) {
             Ok(reply) => {
                 self.model.report(Budget::count_sub_call);
@@ -106,10 +106,11 @@ impl SubCalls<'_> {
 }
 
 impl SubModel for SubCalls<'_> {
-    /// One failure fails them all: a gap in the replies would make a count silently wrong.
+    /// One failure fails the whole batch: a gap in the replies would make a count silently wrong.
     fn complete(&self, prompts: &[String]) -> Result<Vec<String>, String> {
         let replies = vec![OnceLock::new(); prompts.len()];
-        let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
+        let next = AtomicUsize::new(0);
+        let failure = OnceLock::new();
         let work = || {
             while failure.get().is_none() {
                 let index = next.fetch_add(1, Ordering::Relaxed);
@@ -132,10 +133,10 @@ impl SubModel for SubCalls<'_> {
 }
 
 fn last_call_after(system: &str, turns: &[ChatTurn]) -> ChatUsage {
-    ChatUsage { input: size_of_prompt(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
+    ChatUsage { input: prompt_tokens(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
 }
 
-fn size_of_prompt(system: &str, turns: &[ChatTurn]) -> u64 {
+fn prompt_tokens(system: &str, turns: &[ChatTurn]) -> u64 {
     let texts = turns.iter().map(|(ChatTurn::User(text) | ChatTurn::Assistant(text))| tokens(text));
     tokens(system) + texts.sum::<u64>()
 }

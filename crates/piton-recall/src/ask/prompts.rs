@@ -1,4 +1,4 @@
-//! Everything that is said to a model.
+//! The prompts that `ask` sends to the model.
 
 use super::Limit;
 use crate::SCRIPT_GLOBALS;
@@ -42,7 +42,7 @@ pub(super) fn last_call(limit: Limit) -> String {
     )
 }
 
-/// Marks text as data, in a way that the text cannot undo.
+/// Wraps text in data tags, escaping any closing tag inside it.
 pub(super) fn as_data(text: &str) -> String {
     const END: &str = "</history-data";
     let mut text = text.to_owned();

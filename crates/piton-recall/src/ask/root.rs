@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use piton_model::ChatTurn;
 
-use super::model::Model;
+use super::model::BudgetedModel;
 use super::{Draft, Error, Limit, prompts};
 use crate::text::start_of;
 use crate::{History, Output, Sandbox, SandboxError, SandboxLimits};
@@ -14,12 +14,12 @@ const OUTPUT_WIDTH: usize = 4000;
 /// Older exchanges are clipped, which keeps the prompt small. Their variables remain.
 const WHOLE_EXCHANGES: usize = 4;
 const CLIPPED_WIDTH: usize = 300;
-const FAILURES_IN_A_ROW: u32 = 4;
+const MAX_CONSECUTIVE_FAILURES: u32 = 4;
 
 pub(super) fn answer(
     question: &str,
     history: &dyn History,
-    model: &Model,
+    model: &BudgetedModel,
     program: &dyn Fn() -> Command,
 ) -> Result<Draft, Error> {
     let limits = model.budget.limits;
@@ -28,9 +28,11 @@ pub(super) fn answer(
     let start = || Sandbox::start(program(), history, sandbox_limits);
     let mut sandbox = start()?;
     let mut dialogue = Dialogue::about(question, &sandbox);
-    let (mut failures, mut has_run, mut script_error) = (0, false, None);
+    let mut failures = 0;
+    let mut has_run = false;
+    let mut script_error = None;
     let limit = loop {
-        if failures == FAILURES_IN_A_ROW {
+        if failures == MAX_CONSECUTIVE_FAILURES {
             break Limit::Failures;
         }
         if dialogue.exchanges.len() + 1 >= limits.turns as usize {
@@ -41,11 +43,13 @@ pub(super) fn answer(
             Err(Error::Limit(limit)) => break limit,
             reply => reply?,
         };
-        let code = match Move::of(&reply) {
-            Move::Script(code) => code,
+        let code = match ReplyContent::of(&reply) {
+            ReplyContent::Script(code) => code,
             // Before any script has run, plain words can only be a guess.
-            Move::Words if has_run => return Ok(Draft { text: reply, limit: None, script_error }),
-            Move::Words | Move::Nothing => {
+            ReplyContent::Prose if has_run => {
+                return Ok(Draft { text: reply, limit: None, script_error });
+            }
+            ReplyContent::Prose | ReplyContent::Nothing => {
                 failures += 1;
                 dialogue.add(start_of(&reply, CLIPPED_WIDTH), prompts::NO_SCRIPT, "");
                 continue;
@@ -62,7 +66,9 @@ pub(super) fn answer(
                 return Ok(Draft { text, limit: None, script_error: None });
             }
             Ok(Output { text, answer: None }) => {
-                (failures, has_run, script_error) = (0, true, None);
+                failures = 0;
+                has_run = true;
+                script_error = None;
                 let note = if text.is_empty() { "It printed nothing." } else { "It printed:" };
                 dialogue.add(&script, note, &text);
             }
@@ -87,26 +93,26 @@ pub(super) fn answer(
 
 /// Asked for plain words, a model may still write a script. That is no answer unless it gives one.
 fn best_answer(reply: String, sandbox: &mut Sandbox, time: Duration) -> Option<String> {
-    match Move::of(&reply) {
-        Move::Script(code) if code.contains("answer(") => {
+    match ReplyContent::of(&reply) {
+        ReplyContent::Script(code) if code.contains("answer(") => {
             sandbox.run_within(time, &code, None).ok()?.answer
         }
-        Move::Script(_) | Move::Nothing if reply.starts_with("```") => None,
+        ReplyContent::Script(_) | ReplyContent::Nothing if reply.starts_with("```") => None,
         _ => Some(reply).filter(|reply| !reply.is_empty()),
     }
 }
 
 /// What a reply of the root model holds.
 #[derive(Debug, PartialEq)]
-enum Move {
-    /// Only the first counts: a model that goes on has imagined its output.
+enum ReplyContent {
+    /// The first script in the reply. A model that writes more has imagined the script's output.
     Script(String),
-    Words,
-    /// It is empty, or was cut off inside a script.
+    Prose,
+    /// The reply is empty, or was cut off inside a script.
     Nothing,
 }
 
-impl Move {
+impl ReplyContent {
     fn of(reply: &str) -> Self {
         let mut lines = reply.lines();
         while let Some(line) = lines.next() {
@@ -119,7 +125,7 @@ impl Move {
                 return Self::Script(block[..length].join("\n"));
             }
         }
-        if reply.is_empty() { Self::Nothing } else { Self::Words }
+        if reply.is_empty() { Self::Nothing } else { Self::Prose }
     }
 }
 
@@ -156,17 +162,23 @@ impl Dialogue {
         }
     }
 
-    /// `closing` joins the last message, since some servers insist that roles alternate.
+    /// The conversation so far. `closing` is appended to the last message, since some servers
+    /// insist that roles alternate.
     fn turns(&self, closing: &str) -> Vec<ChatTurn> {
-        let (mut turns, mut said) = (Vec::new(), self.opening.clone());
+        let mut turns = Vec::new();
+        let mut user_text = self.opening.clone();
         for Round { reply, note, output } in &self.exchanges {
-            turns.extend([ChatTurn::User(said), ChatTurn::Assistant(reply.clone())]);
-            said = match output.as_str() {
+            turns.extend([ChatTurn::User(user_text), ChatTurn::Assistant(reply.clone())]);
+            user_text = match output.as_str() {
                 "" => note.to_string(),
                 output => format!("{note}\n{}", prompts::as_data(output)),
             };
         }
-        turns.push(ChatTurn::User(if closing.is_empty() { said } else { said + "\n\n" + closing }));
+        turns.push(ChatTurn::User(if closing.is_empty() {
+            user_text
+        } else {
+            user_text + "\n\n" + closing
+        }));
         turns
     }
 }
@@ -178,8 +190,8 @@ mod tests {
     #[test]
     fn only_the_first_whole_script_is_run() {
         let two = "So:\n```sh\nls\n```\n```JavaScript\na\nb\n```\nThen\n```js\nanswer(1)\n```";
-        assert_eq!(Move::of(two), Move::Script("a\nb".into()));
-        assert_eq!(Move::of("It was:\n```rust\nlet a;\n```"), Move::Words);
-        assert_eq!(Move::of("```js\nfor (const"), Move::Nothing);
+        assert_eq!(ReplyContent::of(two), ReplyContent::Script("a\nb".into()));
+        assert_eq!(ReplyContent::of("It was:\n```rust\nlet a;\n```"), ReplyContent::Prose);
+        assert_eq!(ReplyContent::of("```js\nfor (const"), ReplyContent::Nothing);
     }
 }

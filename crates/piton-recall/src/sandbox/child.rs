@@ -20,29 +20,29 @@ const MAX_ERROR_LEN: usize = 600;
 
 /// Serves the [`Sandbox`](super::Sandbox) at the other end of standard input and output.
 pub fn serve_sandbox() -> io::Result<()> {
-    let (sender, orders) = mpsc::channel();
+    let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
-        _ = protocol::messages(io::stdin().lock()).try_for_each(|order| sender.send(order));
+        _ = protocol::messages(io::stdin().lock()).try_for_each(|request| sender.send(request));
         // The parent is gone, so nobody else would stop a script.
         process::exit(0);
     });
     // The main thread's stack may be smaller than the engine's limit.
-    let engine = thread::Builder::new().stack_size(4 * SCRIPT_STACK).spawn(|| serve(orders))?;
+    let engine = thread::Builder::new().stack_size(4 * SCRIPT_STACK).spawn(|| serve(requests))?;
     engine.join().map_err(|_| io::Error::other("the engine crashed"))?
 }
 
-fn serve(orders: Receiver<ToChild>) -> io::Result<()> {
-    let Ok(ToChild::Start(limits)) = orders.recv() else { return Ok(()) };
-    let host = Rc::new(ParentLink {
-        orders,
+fn serve(requests: Receiver<ToChild>) -> io::Result<()> {
+    let Ok(ToChild::Start(limits)) = requests.recv() else { return Ok(()) };
+    let parent = Rc::new(ParentLink {
+        requests,
         limits,
         deadline: Cell::default(),
         output: RefCell::default(),
         printed: Cell::default(),
     });
-    let engine = Engine::new(&host).map_err(io::Error::other)?;
+    let engine = Engine::new(&parent).map_err(io::Error::other)?;
     loop {
-        let report = match host.orders.recv() {
+        let report = match parent.requests.recv() {
             Ok(ToChild::Load(passages)) => {
                 engine.load(&passages).map_or(ToParent::OutOfMemory, |()| ToParent::Loaded)
             }
@@ -53,13 +53,13 @@ fn serve(orders: Receiver<ToChild>) -> io::Result<()> {
     }
 }
 
-/// What lies outside the engine, and so outlasts a script's failure.
+/// State outside the JavaScript engine, which therefore survives a script's failure.
 struct ParentLink {
-    orders: Receiver<ToChild>,
+    requests: Receiver<ToChild>,
     limits: SandboxLimits,
     deadline: Cell<Option<Instant>>,
     output: RefCell<Output>,
-    /// Characters, kept or not.
+    /// The number of characters printed, including those that were dropped.
     printed: Cell<usize>,
 }
 
@@ -85,7 +85,7 @@ impl ParentLink {
 
     fn ask(&self, prompts: Vec<String>) -> Result<Vec<String>, String> {
         protocol::send(io::stdout(), &ToParent::Prompts(prompts)).map_err(|it| it.to_string())?;
-        let Ok(ToChild::Replies { replies, waited }) = self.orders.recv() else {
+        let Ok(ToChild::Replies { replies, waited }) = self.requests.recv() else {
             return Err("no reply came".into());
         };
         self.deadline.set(self.deadline.get().map(|deadline| deadline + waited));
@@ -97,15 +97,15 @@ struct Engine {
     /// What the prelude returned. It must be dropped before the context.
     prelude: Persistent<Object<'static>>,
     context: Context,
-    host: Rc<ParentLink>,
+    parent: Rc<ParentLink>,
 }
 
 impl Engine {
-    fn new(host: &Rc<ParentLink>) -> rquickjs::Result<Self> {
+    fn new(parent: &Rc<ParentLink>) -> rquickjs::Result<Self> {
         let runtime = Runtime::new()?;
         let context = Context::full(&runtime)?;
         let prelude = context.with(|ctx| {
-            let (writer, asker, answerer) = (host.clone(), host.clone(), host.clone());
+            let (writer, asker, answerer) = (parent.clone(), parent.clone(), parent.clone());
             let write = Function::new(ctx.clone(), move |text: String| writer.write(&text))?;
             let ask = Function::new(ctx.clone(), move |ctx: Ctx<'_>, prompts: Vec<String>| {
                 asker.ask(prompts).map_err(|error| Exception::throw_message(&ctx, &error))
@@ -116,11 +116,11 @@ impl Engine {
             let prelude: Object = ctx.eval::<Function, _>(PRELUDE)?.call((write, ask, finish))?;
             rquickjs::Result::Ok(Persistent::save(&ctx, prelude))
         })?;
-        let clock = host.clone();
+        let clock = parent.clone();
         runtime.set_interrupt_handler(Some(Box::new(move || clock.is_late())));
         runtime.set_max_stack_size(SCRIPT_STACK);
-        runtime.set_memory_limit(host.limits.memory);
-        Ok(Self { prelude, context, host: host.clone() })
+        runtime.set_memory_limit(parent.limits.memory);
+        Ok(Self { prelude, context, parent: parent.clone() })
     }
 
     fn function<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
@@ -133,16 +133,16 @@ impl Engine {
     }
 
     fn run(&self, code: &str, time: Duration) -> ToParent {
-        self.host.deadline.set(Some(Instant::now() + time));
+        self.parent.deadline.set(Some(Instant::now() + time));
         let result = self
             .context
             .with(|ctx| self.evaluate(&ctx, code).map_err(|error| self.describe(&ctx, error)));
-        let output = self.host.take_output();
+        let output = self.parent.take_output();
         let has_work = self.context.runtime().is_job_pending();
         match result {
             Ok(()) => ToParent::Done(output),
-            Err(_) if self.host.is_late() && has_work => ToParent::Stuck,
-            Err(_) if self.host.is_late() => ToParent::Interrupted { printed: output.text },
+            Err(_) if self.parent.is_late() && has_work => ToParent::Stuck,
+            Err(_) if self.parent.is_late() => ToParent::Interrupted { printed: output.text },
             Err(Some(error)) => ToParent::Threw { error, printed: output.text },
             Err(None) => ToParent::OutOfMemory,
         }
@@ -166,7 +166,7 @@ impl Engine {
         self.function(ctx, "conclude")?.call((value,))
     }
 
-    /// Nothing means that memory ran out.
+    /// Describes a script's error. `None` means that memory ran out.
     fn describe(&self, ctx: &Ctx<'_>, error: rquickjs::Error) -> Option<String> {
         match error {
             rquickjs::Error::Exception => {}
@@ -178,6 +178,6 @@ impl Engine {
         let thrown = Some(ctx.catch()).filter(|thrown| !thrown.is_null())?;
         let text: String = self.function(ctx, "describe").ok()?.call((thrown,)).ok()?;
         let is_memory = text.starts_with("InternalError: out of memory");
-        (!is_memory).then(|| start_of(&text, MAX_ERROR_LEN).into())
+        if is_memory { None } else { Some(start_of(&text, MAX_ERROR_LEN).into()) }
     }
 }

@@ -32,17 +32,17 @@ at, line}.
 llmBatch(prompts): the replies to many, asked at once, in order. Both throw if there is no sub-model.
 - answer(text): give the final answer.";
 
-/// How long past its time a child has to stop by itself, and so to keep its variables.
+/// How long past its time limit a child may take to stop by itself, and so keep its variables.
 const GRACE: Duration = Duration::from_secs(2);
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 const BATCH_BYTES: usize = 1 << 20;
 
-/// What scripts may use.
+/// The resource limits for scripts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SandboxLimits {
-    /// For each script, not counting waits for a sub-model.
+    /// The time limit for each script, not counting waits for a sub-model.
     pub time: Duration,
-    /// In bytes, the history included.
+    /// The memory limit in bytes, including the history.
     pub memory: usize,
     /// The characters that are kept of what each script prints.
     pub output: usize,
@@ -60,7 +60,7 @@ pub trait SubModel {
     fn complete(&self, prompts: &[String]) -> Result<Vec<String>, String>;
 }
 
-/// What a script that ran to its end gave.
+/// The result of a script that ran to its end.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Output {
     /// What it printed, then its last value.
@@ -69,10 +69,11 @@ pub struct Output {
     pub answer: Option<String>,
 }
 
-/// Why a sandbox did not start, or a script did not end. See [`Sandbox::is_alive`] for what is left.
+/// Why a sandbox did not start, or a script did not finish. [`Sandbox::is_alive`] tells whether the
+/// sandbox can still be used.
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
-    /// The process could not be made.
+    /// The process could not be spawned.
     #[error("cannot start the sandbox: {0}")]
     Start(io::Error),
     /// The history could not be read.
@@ -126,7 +127,6 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    /// Runs a script.
     pub fn run(
         &mut self,
         code: &str,
@@ -180,7 +180,7 @@ impl Sandbox {
         }
     }
 
-    /// Returns how long the model took.
+    /// Passes a script's prompts to the sub-model and its replies back. Returns how long that took.
     fn relay(
         &mut self,
         prompts: &[String],
@@ -196,7 +196,9 @@ impl Sandbox {
     }
 
     fn load(&mut self, history: &dyn History) -> Result<(), SandboxError> {
-        let (mut batch, mut batch_bytes, mut result) = (Vec::new(), 0, Ok(()));
+        let mut batch = Vec::new();
+        let mut batch_bytes = 0;
+        let mut result = Ok(());
         let read = history.each(&mut |passage| {
             self.passages += 1;
             self.bytes += passage.text.len();

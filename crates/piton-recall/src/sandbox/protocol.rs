@@ -1,4 +1,4 @@
-//! What parent and child say to each other: one JSON value a line.
+//! The messages between parent and child: one JSON value per line.
 
 use std::io::{self, BufRead, Write};
 use std::time::Duration;
@@ -36,7 +36,7 @@ pub(super) enum ToParent {
     Interrupted {
         printed: String,
     },
-    /// It was interrupted, but left work queued that would hold up the next script.
+    /// The script was interrupted, but left work queued that would hold up the next one.
     Stuck,
     OutOfMemory,
 }
