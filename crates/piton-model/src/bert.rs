@@ -29,11 +29,11 @@ struct Layer {
     query: Affine,
     key: Affine,
     value: Affine,
-    merge: Affine,
-    merge_norm: Affine,
-    widen: Affine,
-    narrow: Affine,
-    narrow_norm: Affine,
+    attention_output: Affine,
+    attention_norm: Affine,
+    intermediate: Affine,
+    output: Affine,
+    output_norm: Affine,
 }
 
 struct Affine {
@@ -60,11 +60,11 @@ impl Bert {
                 query: part("attention.self.query", square)?,
                 key: part("attention.self.key", square)?,
                 value: part("attention.self.value", square)?,
-                merge: part("attention.output.dense", square)?,
-                merge_norm: part("attention.output.LayerNorm", line)?,
-                widen: part("intermediate.dense", up)?,
-                narrow: part("output.dense", down)?,
-                narrow_norm: part("output.LayerNorm", line)?,
+                attention_output: part("attention.output.dense", square)?,
+                attention_norm: part("attention.output.LayerNorm", line)?,
+                intermediate: part("intermediate.dense", up)?,
+                output: part("output.dense", down)?,
+                output_norm: part("output.LayerNorm", line)?,
             })
         };
         let table = |name, rows| {
@@ -97,11 +97,11 @@ impl Bert {
             let key = self.linear(&x, &layer.key, slab)?;
             let value = self.linear(&x, &layer.value, slab)?;
             let context = self.attend(&query, &key, &value, &spans);
-            x += &self.linear(&context, &layer.merge, slab)?;
-            x = self.normalize(x, &layer.merge_norm)?;
-            let wide = self.linear(&x, &layer.widen, slab)?.mapv_into(gelu);
-            x += &self.linear(&wide, &layer.narrow, slab)?;
-            x = self.normalize(x, &layer.narrow_norm)?;
+            x += &self.linear(&context, &layer.attention_output, slab)?;
+            x = self.normalize(x, &layer.attention_norm)?;
+            let wide = self.linear(&x, &layer.intermediate, slab)?.mapv_into(gelu);
+            x += &self.linear(&wide, &layer.output, slab)?;
+            x = self.normalize(x, &layer.output_norm)?;
         }
         let pool = |span: Range<usize>| {
             unit(x.slice_axis(Axis(0), span.into()).sum_axis(Axis(0)))
@@ -162,7 +162,9 @@ impl Bert {
                 let block = |axis: AxisDescription| ranges[axis.axis.index()];
                 let [query, key, value] = [query, key, value].map(|x| x.slice_each_axis(block));
                 general_mat_mul(scale, &query, &key.t(), 0.0, &mut scores);
-                scores.rows_mut().into_iter().for_each(softmax);
+                for row in scores.rows_mut() {
+                    softmax(row);
+                }
                 general_mat_mul(1.0, &scores, &value, 0.0, &mut out.slice_each_axis_mut(block));
             }
         }

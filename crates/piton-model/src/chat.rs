@@ -11,10 +11,10 @@ use crate::{Error, Result, http};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRIES: u32 = 3;
-const FIRST_WAIT: Duration = Duration::from_millis(500);
-/// Anthropic's API takes no request without a limit.
-const USUAL_REPLY_TOKENS: u64 = 1024;
-const MAX_REPLY: u64 = 1 << 20;
+const INITIAL_BACKOFF: Duration = Duration::from_millis(500);
+/// The default limit on a reply, since Anthropic's API requires one.
+const DEFAULT_REPLY_TOKENS: u64 = 1024;
+const MAX_REPLY_BYTES: u64 = 1 << 20;
 const MAX_EXCERPT: usize = 200;
 
 /// A language model behind an OpenAI-compatible server or the Anthropic API.
@@ -35,7 +35,7 @@ pub enum ChatTurn {
     Assistant(String),
 }
 
-/// How much one call may take.
+/// The limits on one call.
 #[derive(Clone, Copy, Debug)]
 pub struct Allowance {
     /// The longest reply, in tokens; without one, a short reply is assumed.
@@ -47,20 +47,20 @@ pub struct Allowance {
 /// What a model said.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChatReply {
-    /// Its words, without its thinking.
+    /// The reply's text, without the model's thinking.
     pub text: String,
-    /// Whether the limit on its length ended it.
+    /// True if the reply was cut off by the token limit.
     pub is_cut: bool,
-    /// Some servers report none.
+    /// The token counts, if the server reports them.
     pub usage: Option<ChatUsage>,
 }
 
 /// Tokens, as a server counts them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ChatUsage {
-    /// Read, from a cache or not.
+    /// Input tokens, cached or not.
     pub input: u64,
-    /// Written.
+    /// Output tokens.
     pub output: u64,
 }
 
@@ -119,7 +119,8 @@ impl Chat {
         } else {
             messages.insert(0, json!({"role": "system", "content": system}));
         }
-        if let Some(tokens) = reply_tokens.or(self.anthropic.then_some(USUAL_REPLY_TOKENS)) {
+        let default_tokens = if self.anthropic { Some(DEFAULT_REPLY_TOKENS) } else { None };
+        if let Some(tokens) = reply_tokens.or(default_tokens) {
             request["max_tokens"] = tokens.into();
         }
         request["messages"] = messages.into();
@@ -131,7 +132,7 @@ impl Chat {
         loop {
             let (fault, asked) = match self.post(&request, deadline) {
                 Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
-                Ok(reply) if is_busy(reply.status()) => (self.refusal(&reply), asked_wait(&reply)),
+                Ok(reply) if is_busy(reply.status()) => (self.refusal(&reply), retry_after(&reply)),
                 Ok(reply) if adapt(&mut request, &reply) => continue,
                 Ok(reply) => return Err(Error::Chat(self.refusal(&reply))),
                 Err(error) if is_dropped(&error) => (self.excerpt(&http::cause(error)), None),
@@ -140,7 +141,7 @@ impl Chat {
             if retries == RETRIES {
                 return Err(Error::Chat(fault));
             }
-            let wait = asked.unwrap_or(FIRST_WAIT * 2_u32.pow(retries));
+            let wait = asked.unwrap_or(INITIAL_BACKOFF * 2_u32.pow(retries));
             if wait >= deadline.saturating_duration_since(Instant::now()) {
                 let seconds = wait.as_secs_f64().ceil();
                 return Err(Error::Chat(format!("{fault}; no time is left to wait {seconds} s")));
@@ -167,7 +168,8 @@ impl Chat {
             None => request,
         };
         let (head, body) = request.send(body.to_string())?.into_parts();
-        let body = body.into_with_config().limit(MAX_REPLY).lossy_utf8(true).read_to_string()?;
+        let body =
+            body.into_with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
         Ok(Response::from_parts(head, body))
     }
 
@@ -184,7 +186,7 @@ impl Chat {
         format!("the server answered {status}{colon}{detail}")
     }
 
-    /// Makes a server's words fit to show: short, on one line and without the key.
+    /// Makes a server's message safe to show: short, on one line and without the key.
     pub(crate) fn excerpt(&self, text: &str) -> String {
         let text = self.key.as_ref().map_or_else(|| text.into(), |key| text.replace(key, "[key]"));
         text.trim()
@@ -205,7 +207,8 @@ fn is_dropped(error: &ureq::Error) -> bool {
     matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
 }
 
-/// Reasoning models refuse a temperature, and know the limit on a reply by another name.
+/// Adjusts a rejected request, and returns whether it changed. Reasoning models refuse a
+/// temperature, and know the limit on a reply by another name.
 fn adapt(request: &mut Value, refusal: &Response<String>) -> bool {
     let Some(request) = request.as_object_mut() else { return false };
     let names =
@@ -219,7 +222,7 @@ fn adapt(request: &mut Value, refusal: &Response<String>) -> bool {
     names("temperature") && request.remove("temperature").is_some()
 }
 
-fn asked_wait(reply: &Response<String>) -> Option<Duration> {
+fn retry_after(reply: &Response<String>) -> Option<Duration> {
     let asked = reply.headers().get("retry-after")?.to_str().ok()?;
     match httpdate::parse_http_date(asked) {
         Ok(date) => Some(date.duration_since(SystemTime::now()).unwrap_or_default()),
@@ -251,7 +254,10 @@ fn usage_in(usage: &Value) -> Option<ChatUsage> {
         "cache_read_input_tokens",
         "cache_creation_input_tokens",
     ]);
-    (input > 0).then(|| ChatUsage { input, output: sum(&["completion_tokens", "output_tokens"]) })
+    if input == 0 {
+        return None;
+    }
+    Some(ChatUsage { input, output: sum(&["completion_tokens", "output_tokens"]) })
 }
 
 #[cfg(test)]

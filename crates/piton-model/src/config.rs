@@ -15,17 +15,17 @@ pub(crate) struct BertConfig {
     pub num_attention_heads: usize,
     pub num_hidden_layers: usize,
     pub vocab_size: usize,
-    #[serde(default = "usual_types")]
+    #[serde(default = "default_type_vocab_size")]
     pub type_vocab_size: usize,
-    #[serde(default = "usual_eps")]
+    #[serde(default = "default_layer_norm_eps")]
     pub layer_norm_eps: f32,
 }
 
-fn usual_types() -> usize {
+fn default_type_vocab_size() -> usize {
     2
 }
 
-fn usual_eps() -> f32 {
+fn default_layer_norm_eps() -> f32 {
     1e-12
 }
 

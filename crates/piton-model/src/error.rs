@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// The result of a model operation.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A model fault. No variant ever holds an API key.
+/// An error from a model. No variant ever holds an API key.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file is missing or unreadable.

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use crate::{Embedder, Error, FILES, Result, WEIGHTS, http};
 
-const STAGING: &str = ".piton-download-";
-const STALL: Duration = Duration::from_secs(60);
-const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
+const STAGING_PREFIX: &str = ".piton-download-";
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 const MAX_BYTES: u64 = 4 << 30;
 
 /// Downloads the model `name` into `folder`, which is touched only once the model has worked.
@@ -21,16 +21,20 @@ pub fn fetch(
     folder: &Path,
     progress: &mut dyn FnMut(&str, u64, Option<u64>),
 ) -> Result<()> {
-    if !name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model)) {
+    if !name
+        .split_once('/')
+        .is_some_and(|(owner, model)| is_valid_name_part(owner) && is_valid_name_part(model))
+    {
         return Err(Error::Name(name.into()));
     }
-    let unwritten = |error| Error::Write(folder.into(), error);
-    let absolute = std::path::absolute(folder).map_err(unwritten)?;
+    let write_error = |error| Error::Write(folder.into(), error);
+    let absolute = std::path::absolute(folder).map_err(write_error)?;
     let parent = absolute.parent().unwrap_or(&absolute);
-    fs::create_dir_all(parent).map_err(unwritten)?;
-    sweep(parent);
-    let staging = tempfile::Builder::new().prefix(STAGING).tempdir_in(parent).map_err(unwritten)?;
-    let agent = http::settings(hub).timeout_per_read(Some(STALL)).build().new_agent();
+    fs::create_dir_all(parent).map_err(write_error)?;
+    remove_abandoned_downloads(parent);
+    let staging =
+        tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent).map_err(write_error)?;
+    let agent = http::settings(hub).timeout_per_read(Some(READ_TIMEOUT)).build().new_agent();
     for file in FILES {
         let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
         let failed = |cause| Error::Download(format!("{file} of {name}"), cause);
@@ -46,20 +50,22 @@ pub fn fetch(
         }
         error => error,
     })?;
-    install(staging.path(), folder).map_err(unwritten)
+    install(staging.path(), folder).map_err(write_error)
 }
 
-fn is_part(part: &str) -> bool {
+fn is_valid_name_part(part: &str) -> bool {
     part.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
         && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         && !part.contains("..")
 }
 
 /// Removes what killed downloads left. A recent one may still be running.
-fn sweep(parent: &Path) {
+fn remove_abandoned_downloads(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(STAGING) && age() > Some(ABANDONED) {
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX)
+            && age() > Some(ABANDONED_AFTER)
+        {
             let _ = fs::remove_dir_all(entry.path());
         }
     }
@@ -78,17 +84,17 @@ fn download(
     }
     let total = response.body().content_length();
     let mut body = response.into_body().into_with_config().limit(MAX_BYTES).reader();
-    let unwritten = |error| Error::Write(path.into(), error);
-    let mut file = File::create(path).map_err(unwritten)?;
+    let write_error = |error| Error::Write(path.into(), error);
+    let mut file = File::create(path).map_err(write_error)?;
     let mut buffer = vec![0; 1 << 16];
     let mut done = 0;
     loop {
         progress(done, total);
         let count = body.read(&mut buffer).map_err(|error| failed(error.to_string()))?;
         if count == 0 {
-            return file.sync_all().map_err(unwritten);
+            return file.sync_all().map_err(write_error);
         }
-        file.write_all(&buffer[..count]).map_err(unwritten)?;
+        file.write_all(&buffer[..count]).map_err(write_error)?;
         done += count as u64;
     }
 }
@@ -104,7 +110,10 @@ fn install(staging: &Path, folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
         _ => {}
     }
-    FILES.iter().try_for_each(|file| fs::rename(staging.join(file), folder.join(file)))
+    for file in FILES {
+        fs::rename(staging.join(file), folder.join(file))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

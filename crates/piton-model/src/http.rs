@@ -9,7 +9,7 @@ use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 
-const CONNECT: Duration = Duration::from_secs(20);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Settings for requests to `url`. A failing status is a response like any other.
 pub(crate) fn settings(url: &str) -> ConfigBuilder<AgentScope> {
@@ -23,8 +23,8 @@ pub(crate) fn settings(url: &str) -> ConfigBuilder<AgentScope> {
         .tls_config(tls)
         .user_agent(concat!("piton/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
-        .timeout_resolve(Some(CONNECT))
-        .timeout_connect(Some(CONNECT));
+        .timeout_resolve(Some(CONNECT_TIMEOUT))
+        .timeout_connect(Some(CONNECT_TIMEOUT));
     // A proxy cannot reach a server on this machine, and should not see what is sent to it.
     if is_loopback(url) { settings.proxy(None) } else { settings }
 }

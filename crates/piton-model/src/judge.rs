@@ -14,7 +14,7 @@ const TASK: &str = "You rate items from the context of a coding agent, which is 
 pub struct Judge(Chat);
 
 impl Judge {
-    /// Takes what [`Chat::new`] does.
+    /// The arguments are those of [`Chat::new`].
     pub fn new(url: &str, model: &str, key: Option<&str>) -> Self {
         Self(Chat::new(url, model, key))
     }

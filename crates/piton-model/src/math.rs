@@ -16,10 +16,10 @@ pub(crate) fn softmax(mut row: ndarray::ArrayViewMut1<f32>) {
     row /= row.sum();
 }
 
-/// Scales to unit length. A zero or non-finite vector has no direction.
+/// Scales a vector to unit length. `None` if it is zero or not finite.
 pub(crate) fn unit(vector: ndarray::Array1<f32>) -> Option<Vec<f32>> {
     let length = vector.dot(&vector).sqrt();
-    length.is_normal().then(|| (vector / length).to_vec())
+    if length.is_normal() { Some((vector / length).to_vec()) } else { None }
 }
 
 #[cfg(test)]

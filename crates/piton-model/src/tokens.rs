@@ -38,7 +38,8 @@ impl Tokens {
     }
 }
 
-/// The library panics on some files that are valid JSON but contradict themselves.
+/// Turns a panic into an error. The tokenizer library panics on some files that are valid JSON but
+/// contradict themselves.
 fn guarded<T>(path: &Path, work: impl FnOnce() -> tokenizers::Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("it is not a consistent tokenizer".into()))

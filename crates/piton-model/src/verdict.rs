@@ -12,7 +12,8 @@ pub(crate) fn likelihood(answer: &str) -> Option<f64> {
     let only = || {
         let words = answer.split(|c: char| !c.is_alphanumeric() && !".-%".contains(c));
         let mut numbers = words.filter_map(number);
-        numbers.next().filter(|_| numbers.next().is_none())
+        let first = numbers.next()?;
+        if numbers.next().is_none() { Some(first) } else { None }
     };
     alone.or_else(only).filter(|value| (0.0..=1.0).contains(value))
 }

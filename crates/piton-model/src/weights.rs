@@ -32,19 +32,19 @@ pub(crate) struct Tensor {
 
 impl Weights {
     pub fn open(path: &Path) -> Result<Self> {
-        let unread = |error| Error::Read(path.into(), error);
-        let mut file = File::open(path).map_err(unread)?;
-        let size = file.metadata().map_err(unread)?.len();
+        let read_error = |error| Error::Read(path.into(), error);
+        let mut file = File::open(path).map_err(read_error)?;
+        let size = file.metadata().map_err(read_error)?.len();
         let mut prefix = [0; 8];
         if size >= 8 {
-            file.read_exact(&mut prefix).map_err(unread)?;
+            file.read_exact(&mut prefix).map_err(read_error)?;
         }
         let length = u64::from_le_bytes(prefix);
         if length > MAX_HEADER || length + 8 > size {
             return Err(Error::invalid(path, "it is truncated, or not a safetensors file"));
         }
         let mut header = vec![0; length as usize];
-        file.read_exact(&mut header).map_err(unread)?;
+        file.read_exact(&mut header).map_err(read_error)?;
         let index: Metadata = serde_json::from_slice(&header)
             .map_err(|error| Error::invalid(path, format!("its header is damaged ({error})")))?;
         let data_start = length + 8;
@@ -81,20 +81,27 @@ impl Weights {
     pub fn read(&self, tensor: &Tensor, row: usize, out: &mut [f32]) -> Result<()> {
         let width = tensor.dtype.bitsize() / 8;
         let start = tensor.start + (row * tensor.columns * width) as u64;
-        let unread = |error| Error::Read(self.path.clone(), error);
+        let read_error = |error| Error::Read(self.path.clone(), error);
         if tensor.dtype == Dtype::F32 {
-            self.read_at(start, bytemuck::cast_slice_mut(out)).map_err(unread)?;
+            self.read_at(start, bytemuck::cast_slice_mut(out)).map_err(read_error)?;
             if cfg!(target_endian = "big") {
-                out.iter_mut().for_each(|x| *x = f32::from_bits(x.to_bits().swap_bytes()));
+                for x in out {
+                    *x = f32::from_bits(x.to_bits().swap_bytes());
+                }
             }
             return Ok(());
         }
         let mut halves = vec![0_u16; out.len()];
-        self.read_at(start, bytemuck::cast_slice_mut(&mut halves)).map_err(unread)?;
+        self.read_at(start, bytemuck::cast_slice_mut(&mut halves)).map_err(read_error)?;
         let pairs = out.iter_mut().zip(halves.into_iter().map(u16::from_le));
-        match tensor.dtype {
-            Dtype::F16 => pairs.for_each(|(x, bits)| *x = from_f16(bits)),
-            _ => pairs.for_each(|(x, bits)| *x = f32::from_bits(u32::from(bits) << 16)),
+        if tensor.dtype == Dtype::F16 {
+            for (x, bits) in pairs {
+                *x = from_f16(bits);
+            }
+        } else {
+            for (x, bits) in pairs {
+                *x = f32::from_bits(u32::from(bits) << 16);
+            }
         }
         Ok(())
     }

@@ -17,7 +17,8 @@ impl SseBuffer {
 
     /// The length and the data of the first event, once it is whole.
     pub fn peek(&self) -> Option<(usize, Vec<u8>)> {
-        let (mut data, mut start) = (Vec::new(), 0);
+        let mut data = Vec::new();
+        let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &self.0) {
             let line = self.0[start..end].trim_ascii_end();
             if line.is_empty() {

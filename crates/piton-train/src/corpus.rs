@@ -6,7 +6,7 @@ use piton_core::triage::{self, features};
 
 pub struct Example {
     pub kind: Kind,
-    /// From 0 to 1.
+    /// The harm of forgetting the line, from 0 to 1.
     pub harm: f64,
     /// The features of each sentence.
     pub sentences: Vec<Vec<u32>>,

@@ -15,7 +15,7 @@ use piton_core::triage::features::BUCKETS;
 use piton_core::triage::model::{OUTPUTS, Opinion, STEP};
 
 const EPOCHS: usize = 24;
-const RATE: f64 = 0.3;
+const LEARNING_RATE: f64 = 0.3;
 /// The share of a sentence's features that each step hides, so that no one word is relied on.
 const DROPOUT: f64 = 0.4;
 /// One line in this many is held out for the report.
@@ -72,7 +72,7 @@ fn train(mut examples: Vec<&Example>) -> Weights {
     for _ in 0..EPOCHS {
         random.shuffle(&mut examples);
         for example in &examples {
-            for sentence in lessons(example, &weights) {
+            for sentence in training_sentences(example, &weights) {
                 let features: Vec<u32> =
                     sentence.iter().copied().filter(|_| random.f64() >= DROPOUT).collect();
                 let errors = errors(example, &Opinion::from_rows(&features, |row| weights[row]));
@@ -80,7 +80,8 @@ fn train(mut examples: Vec<&Example>) -> Weights {
                 for row in features.into_iter().map(|feature| feature as usize) {
                     for (output, gradient) in errors.map(|error| error * scale).iter().enumerate() {
                         squares[row][output] += gradient * gradient;
-                        weights[row][output] -= RATE * gradient / f64::sqrt(squares[row][output]);
+                        weights[row][output] -=
+                            LEARNING_RATE * gradient / f64::sqrt(squares[row][output]);
                     }
                 }
             }
@@ -89,8 +90,9 @@ fn train(mut examples: Vec<&Example>) -> Weights {
     weights
 }
 
-/// No sentence of a spent prompt lasts. Of any other line, only one need be of its kind.
-fn lessons<'a>(example: &'a Example, weights: &Weights) -> Vec<&'a Vec<u32>> {
+/// The sentences to train on. Every sentence of an episodic line is episodic. In any other line
+/// only one need be of the line's kind, so the best fit is used.
+fn training_sentences<'a>(example: &'a Example, weights: &Weights) -> Vec<&'a Vec<u32>> {
     let sentences = example.sentences.iter();
     if example.kind == Kind::Episodic || sentences.len() == 1 {
         return sentences.collect();
@@ -121,8 +123,8 @@ fn report(weights: &Weights, held_out: &[&Example]) {
         };
         let lines = held_out.iter().filter(|example| example.kind == kind);
         let chances: Vec<f64> = lines.map(|example| lasting(&example)).collect();
-        let shares = [0.5, 0.6, 0.7].map(|bar| {
-            let count = chances.iter().filter(|&&chance| chance >= bar).count();
+        let shares = [0.5, 0.6, 0.7].map(|threshold| {
+            let count = chances.iter().filter(|&&chance| chance >= threshold).count();
             format!("{:5.1}%", 100.0 * count as f64 / chances.len() as f64)
         });
         println!("  {:10} {:5} {}", kind.name(), chances.len(), shares.join(" "));

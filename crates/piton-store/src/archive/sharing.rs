@@ -75,7 +75,10 @@ impl Archive {
             }
             let sql = "UPDATE sessions SET last_shared = min(last_entry, max(last_shared, ?2)) WHERE id = ?1";
             let mark = || {
-                reached.iter().try_for_each(|&values| self.database.write(sql, values).map(drop))
+                for &values in &reached {
+                    self.database.write(sql, values)?;
+                }
+                Ok(())
             };
             std::result::Result::<(), E>::Ok(self.database.change(mark)?)
         };

@@ -310,12 +310,11 @@ impl Archive {
         let values = params![Masked::exactly(&window.session), window.agent, offset.cast_signed()];
         self.database.rows(sql, values, |row| {
             let is_call = row.get_ref(2)?.as_str()? == Role::Call.name();
-            let call = (
-                row.get::<_, i64>(3)?.cast_unsigned(),
-                Tool { name: row.get(4)?, paths: row.get(5)? },
-            );
+            let call_id = row.get::<_, i64>(3)?.cast_unsigned();
+            let tool = Tool { name: row.get(4)?, paths: row.get(5)? };
+            let call = if is_call { Some((call_id, tool)) } else { None };
             let line = row.get::<_, Option<i64>>(1)?.map(i64::cast_unsigned);
-            numbering.recall(row.get::<_, i64>(0)?.cast_unsigned(), line, is_call.then_some(call));
+            numbering.recall(row.get::<_, i64>(0)?.cast_unsigned(), line, call);
             Ok(())
         })?;
         Ok(numbering)
