@@ -115,7 +115,7 @@ impl Worker {
                 }
             }
             if !records.is_empty()
-                && let Err(fault) = self.journal.with(|journal| journal.add_bills(&records))
+                && let Err(fault) = self.journal.with(|journal| journal.add_usage_records(&records))
             {
                 self.backend.log(LogLevel::Warning, &format!("usage was not recorded: {fault}"));
             }

@@ -38,7 +38,7 @@ impl BookKey {
         }
     }
 
-    fn key(&self) -> (&str, String, &'static str, String) {
+    fn columns(&self) -> (&str, String, &'static str, String) {
         let (place, kind, name) = match self {
             Self::Saved { globs, .. } => (String::new(), "saved", globs.patterns().join("\n")),
             Self::Team { globs, .. } => (String::new(), "team", globs.patterns().join("\n")),
@@ -51,7 +51,7 @@ impl BookKey {
 
 impl Session {
     /// The key of the book that holds this session's statements.
-    pub fn shelf(&self) -> BookKey {
+    pub fn book_key(&self) -> BookKey {
         BookKey::Chat { project: self.location.project.clone(), session: self.id }
     }
 }
@@ -73,7 +73,7 @@ pub struct FileFacts {
 #[derive(Clone, Debug)]
 pub struct Book {
     pub id: BookId,
-    pub shelf: BookKey,
+    pub key: BookKey,
     /// Empty unless the book is a rule file.
     pub facts: FileFacts,
     /// When it last gained a rule.
@@ -85,7 +85,7 @@ pub struct Book {
 fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
     let project = Some(row.get::<_, String>(1)?).filter(|project| !project.is_empty());
-    let shelf = match text(3)? {
+    let book_key = match text(3)? {
         "saved" => BookKey::Saved { project, globs: Globs::parse(text(4)?) },
         "team" => {
             BookKey::Team { project: project.unwrap_or_default(), globs: Globs::parse(text(4)?) }
@@ -107,7 +107,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     let facts = FileFacts { applies, stamp: row.get(7)?, imports, warning: row.get(9)? };
     Ok(Book {
         id: BookId(row.get(0)?),
-        shelf,
+        key: book_key,
         facts,
         changed_at: row.get(10)?,
         compiled: row.get(11)?,
@@ -147,8 +147,8 @@ impl Ledger {
     }
 
     /// Finds or creates a book.
-    pub(crate) fn book(&self, shelf: &BookKey) -> Result<BookId> {
-        let (project, place, kind, name) = shelf.key();
+    pub(crate) fn book(&self, book_key: &BookKey) -> Result<BookId> {
+        let (project, place, kind, name) = book_key.columns();
         self.write_returning(
             "INSERT INTO books (project, place, kind, name, compiled) VALUES (?, ?, ?, ?, ?)
              ON CONFLICT DO UPDATE SET changed_at = changed_at RETURNING id",

@@ -223,7 +223,7 @@ impl Journal {
     }
 
     /// Records the usage of requests, each with its time and thread.
-    pub fn add_bills(&self, records: &[(Micros, Address, UsageRecord)]) -> Result<()> {
+    pub fn add_usage_records(&self, records: &[(Micros, Address, UsageRecord)]) -> Result<()> {
         self.database.change(|| {
             for (at, thread, record) in records {
                 let json = serde_json::to_string(record).map_err(std::io::Error::from)?;
@@ -235,7 +235,7 @@ impl Journal {
     }
 
     /// Calls `visit` with the thread and the usage of each request since a time, oldest first.
-    pub fn each_bill(
+    pub fn each_usage_record(
         &self,
         since: Micros,
         mut visit: impl FnMut(Address, &UsageRecord),

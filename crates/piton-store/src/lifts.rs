@@ -33,10 +33,14 @@ impl Ledger {
         by: Id,
         at: Micros,
     ) -> Result<()> {
-        let shelf = session.shelf();
-        let book = self.book(&shelf)?;
-        let filing =
-            Filing { shelf: &shelf, origin: rule.origin.clone(), basis: rule.basis.clone(), at };
+        let book_key = session.book_key();
+        let book = self.book(&book_key)?;
+        let filing = Filing {
+            book_key: &book_key,
+            origin: rule.origin.clone(),
+            basis: rule.basis.clone(),
+            at,
+        };
         self.insert(book, &rule.item, &filing, state, "id = id")?;
         let sql =
             "UPDATE rules SET state = ?, ended_at = ?, ended_by = ? WHERE book = ? AND id = ?";
@@ -48,7 +52,7 @@ impl Ledger {
     pub fn unwaive(&self, session: &Session, by: Id) -> Result<Vec<String>> {
         let sql = "UPDATE rules SET state = 'active', ended_at = NULL, ended_by = NULL
                    WHERE book = ?1 AND ended_by = ?2 AND id != ?2 RETURNING text";
-        self.rows(sql, [self.book(&session.shelf())?.0, by.into()], |row| row.get(0))
+        self.rows(sql, [self.book(&session.book_key())?.0, by.into()], |row| row.get(0))
     }
 
     /// The rules that a session has ended with [`Ledger::waive`].
@@ -63,7 +67,7 @@ impl Ledger {
     /// Pins a statement of a session, since it limits a rule that stays.
     pub fn pin(&self, session: &Session, id: Id) -> Result<()> {
         let sql = "UPDATE rules SET pinned = 1, kind = 'constraint', score = max(score, ?) WHERE book = ? AND id = ?";
-        let book = self.book(&session.shelf())?;
+        let book = self.book(&session.book_key())?;
         self.write(sql, params![Triage::EXCEPTION_SCORE, book.0, i64::from(id)]).map(drop)
     }
 

@@ -84,7 +84,7 @@ pub struct Rule {
 /// Where to store items, and where they came from.
 #[derive(Clone, Debug)]
 pub struct Filing<'a> {
-    pub shelf: &'a BookKey,
+    pub book_key: &'a BookKey,
     pub origin: RuleOrigin,
     /// Where their checks come from.
     pub basis: CheckOrigin,
@@ -119,7 +119,7 @@ pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
 
 /// Sorts a rule file's rules by line, and any other book's by time.
 fn in_order(book: &Book, mut rules: Vec<Rule>) -> Vec<Rule> {
-    let is_file = matches!(book.shelf, BookKey::File { .. });
+    let is_file = matches!(book.key, BookKey::File { .. });
     rules.sort_by_cached_key(|rule| (if is_file { 0 } else { rule.said_at }, rule.item.position));
     rules
 }
@@ -138,13 +138,13 @@ impl Ledger {
         if items.peek().is_none() {
             return Ok(Vec::new());
         }
-        let book = self.book(filing.shelf)?;
+        let book = self.book(filing.book_key)?;
         let is_pinned = |item: &Item| {
             let sql =
                 "SELECT 1 FROM rules WHERE book = ? AND id = ? AND pinned AND state = 'active'";
             self.row(sql, [book.0, item.id.into()], |_| Ok(())).map(|row| row.is_some())
         };
-        let forgotten = self.forgotten().texts(Some(filing.shelf.project()))?;
+        let forgotten = self.forgotten().texts(Some(filing.book_key.project()))?;
         let filing = &Filing { basis: filing.basis.redacted(&*forgotten), ..filing.clone() };
         let mut newly_pinned = Vec::new();
         for item in items {
@@ -166,20 +166,20 @@ impl Ledger {
     /// Makes a file's book match the file. What the user lifted, in any worktree, stays lifted.
     pub fn replace_file(
         &self,
-        shelf: &BookKey,
+        book_key: &BookKey,
         facts: &FileFacts,
         items: &[Item],
         now: Micros,
     ) -> Result<Book> {
-        let book = self.book(shelf)?;
+        let book = self.book(book_key)?;
         let mut gone: HashSet<Id> = HashSet::from_iter(self.rows(
             "SELECT id FROM rules WHERE book = ? AND state = 'active'",
             [book.0],
             |row| row.get::<_, i64>(0).map(Id::from),
         )?);
-        let lifted = self.lifted_in_files(shelf, book, items)?;
+        let lifted = self.lifted_in_files(book_key, book, items)?;
         let filing =
-            Filing { shelf, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
+            Filing { book_key, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
         self.forget_checks(book)?;
         let mut has_new_rules = false;
         let mut seen = HashSet::new();
@@ -210,7 +210,7 @@ impl Ledger {
     /// without its headings, so that it is known again if only those have changed.
     fn lifted_in_files(
         &self,
-        shelf: &BookKey,
+        book_key: &BookKey,
         book: BookId,
         items: &[Item],
     ) -> Result<HashSet<Id>> {
@@ -218,7 +218,7 @@ impl Ledger {
             "SELECT {COLUMNS}, book = ? FROM rules INDEXED BY lifted_rules WHERE state = 'lifted'
              AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
         );
-        let lifted = self.rows(&sql, params![book.0, shelf.project()], |row| {
+        let lifted = self.rows(&sql, params![book.0, book_key.project()], |row| {
             Ok((read(row)?.item, row.get::<_, bool>(14)?))
         })?;
         let has_left = |old: &Item| items.iter().all(|item| item.id != old.id);

@@ -159,7 +159,7 @@ impl Ledger {
 
     /// Gives a fork what its parent had said and touched when the fork began.
     pub fn inherit(&self, fork: &Session, parent: &Session) -> Result<()> {
-        let (from, to) = (self.book(&parent.shelf())?, self.book(&fork.shelf())?);
+        let (from, to) = (self.book(&parent.book_key())?, self.book(&fork.book_key())?);
         self.write(
             "INSERT OR IGNORE INTO rules
              SELECT ?1, id, state, kind, score, pinned, pasted, prompt, file, position, first_said_at,

@@ -103,9 +103,9 @@ impl Ledger {
     }
 
     /// Notes who has put a rule into a team's book.
-    pub fn set_author(&self, shelf: &BookKey, id: Id, author: &str) -> Result<()> {
+    pub fn set_author(&self, book_key: &BookKey, id: Id, author: &str) -> Result<()> {
         let sql = "INSERT INTO team_rules (book, id, author) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET author = ?3";
-        self.write(sql, params![self.book(shelf)?.0, i64::from(id), author]).map(drop)
+        self.write(sql, params![self.book(book_key)?.0, i64::from(id), author]).map(drop)
     }
 
     /// Retires the project's own copy of a rule that is now the team's, so that a lifting by the
@@ -166,8 +166,8 @@ impl Ledger {
     /// It counts as said `now`, so that running sessions get it as news.
     pub fn receive_rule(&self, project: &str, rule: &SharedRule, now: Micros) -> Result<bool> {
         let rule = &rule.redacted(&*self.forgotten().texts(Some(project))?);
-        let shelf = team_book_key(project, rule);
-        let key = [self.book(&shelf)?.0, rule.id.into()];
+        let book_key = team_book_key(project, rule);
+        let key = [self.book(&book_key)?.0, rule.id.into()];
         let known = |condition: &str| {
             let condition = format!("b.id = ?2 AND r.id = ?3 AND {condition}");
             Result::Ok(self.shared_rules(&condition, params![project, key[0], key[1]])?.pop())
@@ -188,7 +188,7 @@ impl Ledger {
         // A later release may have checks that this one cannot read.
         let basis = checks::decode_check_origin(&rule.checks).unwrap_or(CheckOrigin::Command);
         self.add_rules(
-            &Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: now },
+            &Filing { book_key: &book_key, origin: RuleOrigin::Direct, basis, at: now },
             [&item],
         )?;
         if !rule.is_active {
@@ -205,15 +205,15 @@ impl Ledger {
     pub fn withdraw_rules(&self, project: &str, now: Micros) -> Result<()> {
         let books = self.books_in_reach(project, "", None)?;
         for (rule, _) in self.shared_rules("t.version = 0 AND r.state = 'active'", [project])? {
-            let Some(book) = books.iter().find(|book| book.shelf == team_book_key(project, &rule))
+            let Some(book) = books.iter().find(|book| book.key == team_book_key(project, &rule))
             else {
                 continue;
             };
             let Some(kept) = self.rule(book, rule.id)? else { continue };
-            let shelf =
+            let book_key =
                 BookKey::Saved { project: Some(project.into()), globs: Globs::parse(&rule.globs) };
             self.add_rules(
-                &Filing { shelf: &shelf, origin: kept.origin, basis: kept.basis, at: now },
+                &Filing { book_key: &book_key, origin: kept.origin, basis: kept.basis, at: now },
                 [&kept.item],
             )?;
         }

@@ -27,10 +27,10 @@ pub(super) fn review(
 ) -> Result<()> {
     let ledger = context.copy()?;
     let mut rulebook = Rulebook::whole(&ledger, &context.env, &context.project)?;
-    let latest = ledger.sessions(&context.project.id)?.first().map(piton_store::Session::shelf);
+    let latest = ledger.sessions(&context.project.id)?.first().map(piton_store::Session::book_key);
     rulebook
         .sources
-        .retain(|source| !source.is_chat() || Some(&source.book.shelf) == latest.as_ref());
+        .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
     let mut pinned = rules::in_force(&ledger, &rulebook)?;
     pinned.retain(|listing| listing.rule.item.triage.pinned);
     for warning in &rulebook.warnings {
@@ -106,7 +106,7 @@ fn idle_globs(context: &Context, rulebook: &Rulebook, diagnostics: &mut Diagnost
     for source in &rulebook.sources {
         // The user's own rules are for other projects too.
         let is_users = matches!(
-            source.book.shelf,
+            source.book.key,
             BookKey::File { project: None, .. } | BookKey::Saved { project: None, .. }
         );
         let (Applies::To(globs), false) = (&source.scope.applies, is_users) else { continue };
@@ -157,7 +157,7 @@ fn contradictions(pinned: &[Listing], diagnostics: &mut Diagnostics) {
 }
 
 fn cost(rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
-    let tokens = |source: &Source| match &source.book.shelf {
+    let tokens = |source: &Source| match &source.book.key {
         BookKey::File { path, .. } if source.book.facts.warning.is_none() => {
             Some(wire::estimate(&std::fs::read(path).ok()?))
         }

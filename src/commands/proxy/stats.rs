@@ -19,7 +19,7 @@ pub(super) fn run(context: &Context, pricing: &StatsArgs) -> Result<()> {
         let since = pricing.days.map_or(0, |days| context.env.now - i64::from(days) * DAY);
         let prices = CachePrices { read: pricing.cache_read, write: pricing.cache_write };
         Journal::open(&context.env.data_dir, LOCK_TIMEOUT)?
-            .each_bill(since, |thread, bill| savings.add(thread, bill, prices))?;
+            .each_usage_record(since, |thread, bill| savings.add(thread, bill, prices))?;
     }
     let Savings { requests, unreported, cuts, rereads, usage, cost, cost_without, .. } = savings;
     let whole = |amount: f64| amount.round() as i64;

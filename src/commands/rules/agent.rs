@@ -14,10 +14,11 @@ const MAX_RULE_CHARS: usize = 1000;
 pub fn for_agent(context: &Context) -> Result<String> {
     let listings = context.query(|ledger| {
         let mut rulebook = context.rulebook(ledger)?;
-        let latest = ledger.sessions(&context.project.id)?.first().map(piton_store::Session::shelf);
+        let latest =
+            ledger.sessions(&context.project.id)?.first().map(piton_store::Session::book_key);
         rulebook
             .sources
-            .retain(|source| !source.is_chat() || Some(&source.book.shelf) == latest.as_ref());
+            .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
         listing::in_force(ledger, &rulebook)
     })?;
     let (mut text, mut heading) = (String::new(), String::new());
@@ -50,8 +51,8 @@ pub fn record(context: &Context, text: &str) -> Result<String> {
             ensure!(known.is_active(), "the user has lifted this rule, so it was not recorded");
             return Ok(format!("This rule is kept already, as {}.", item.id));
         }
-        let shelf = context.saved(false, Globs::default());
-        let filing = Filing { shelf: &shelf, origin: RuleOrigin::Agent, basis: CheckOrigin::Explicit(Vec::new()), at: context.env.now };
+        let book_key = context.saved(false, Globs::default());
+        let filing = Filing { book_key: &book_key, origin: RuleOrigin::Agent, basis: CheckOrigin::Explicit(Vec::new()), at: context.env.now };
         ledger.add_rules(&filing, [&item])?;
         context.ensure_within_limit(ledger, false)?;
         Ok(format!("Recorded as yours. The user can adopt it with `piton rules keep {0}` or remove it with `piton rules drop {0}`.", item.id))

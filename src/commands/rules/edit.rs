@@ -34,7 +34,7 @@ impl Audience {
         Ok(Self::Team { author: team::author(&context.project.worktree) })
     }
 
-    fn shelf(&self, context: &Context, globs: Globs) -> BookKey {
+    fn book_key(&self, context: &Context, globs: Globs) -> BookKey {
         match self {
             Self::Team { .. } => BookKey::Team { project: context.project.id.clone(), globs },
             own => context.saved(*own == Self::User, globs),
@@ -66,8 +66,9 @@ pub(super) fn add(
     if let Some(fault) = globs.fault() {
         bail!("{fault}; write a glob such as 'src/**/*.ts'");
     }
-    let (shelf, basis) = (audience.shelf(context, globs), basis_of(checks)?);
-    let filing = Filing { shelf: &shelf, origin: RuleOrigin::Direct, basis, at: context.env.now };
+    let (book_key, basis) = (audience.book_key(context, globs), basis_of(checks)?);
+    let filing =
+        Filing { book_key: &book_key, origin: RuleOrigin::Direct, basis, at: context.env.now };
     let saved = context.change(|ledger| save(context, ledger, &item, &filing, &audience))?;
     report(context, &[(saved, format!("Saved for {}:", audience.name()))])
 }
@@ -108,7 +109,7 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
             let audience = if was_users { Audience::User } else { audience.clone() };
             let Rule { item, origin, basis, .. } = found.rule;
             let filing = Filing {
-                shelf: &audience.shelf(context, Globs::parse(&found.paths.join("\n"))),
+                book_key: &audience.book_key(context, Globs::parse(&found.paths.join("\n"))),
                 basis: if matches!(basis, CheckOrigin::Explicit(_)) && origin != RuleOrigin::Agent {
                     basis
                 } else {
@@ -175,12 +176,12 @@ fn save(
 ) -> Result<Listing> {
     ledger.add_rules(filing, [item])?;
     if let Audience::Team { author } = audience {
-        ledger.set_author(filing.shelf, item.id, author)?;
+        ledger.set_author(filing.book_key, item.id, author)?;
         ledger.supersede_saved(&context.project.id, item.id, filing.at)?;
     }
     context.ensure_within_limit(ledger, *audience == Audience::User)?;
     let books = ledger.books_in_reach(&context.project.id, "", None)?;
-    let source = books.into_iter().find(|book| book.shelf == *filing.shelf).map(Source::stored);
+    let source = books.into_iter().find(|book| book.key == *filing.book_key).map(Source::stored);
     let saved = source
         .map(|source| listing::of_book(ledger, &source, Some(&(item.id..=item.id))))
         .transpose()?;

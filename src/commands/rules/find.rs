@@ -90,13 +90,11 @@ fn repeated(context: &Context, ledger: &Ledger) -> piton_store::Result<Vec<(List
             } else if latest.rule.item.triage.pinned {
                 match themes.iter_mut().find(|theme| theme.words.resembles(&words)) {
                     Some(theme) => {
-                        theme.sessions.push(&source.book.shelf);
+                        theme.sessions.push(&source.book.key);
                         theme.sessions.dedup();
                         theme.latest = latest;
                     }
-                    None => {
-                        themes.push(Theme { words, latest, sessions: vec![&source.book.shelf] })
-                    }
+                    None => themes.push(Theme { words, latest, sessions: vec![&source.book.key] }),
                 }
             }
         }

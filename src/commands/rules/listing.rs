@@ -65,7 +65,7 @@ pub struct ListingJson<'a> {
 
 impl Listing {
     fn new(source: &Source, rule: Rule, checks: Vec<Check>, author: Option<String>) -> Self {
-        let reach = match &source.book.shelf {
+        let reach = match &source.book.key {
             BookKey::Chat { .. } => RuleReach::Session,
             BookKey::Saved { project: None, .. } | BookKey::File { project: None, .. } => {
                 RuleReach::User

@@ -174,10 +174,10 @@ fn copy(
         ledger.supersede_copied(context.owner(is_users).as_deref(), &file, at)?;
     }
     for group in import.items.chunk_by(|a, b| (&a.0, &a.1) == (&b.0, &b.1)) {
-        let shelf = context.saved(is_users, group[0].0.clone());
+        let book_key = context.saved(is_users, group[0].0.clone());
         ledger.add_rules(
             &Filing {
-                shelf: &shelf,
+                book_key: &book_key,
                 origin: RuleOrigin::Copied(file.clone()),
                 basis: group[0].1.clone(),
                 at: at + 1,

@@ -117,10 +117,10 @@ impl Conversation<'_> {
                 .filter(move |statement| (statement.for_project && has_room) == for_project);
             chosen.map(|statement| &statement.item)
         };
-        let file = |shelf: &BookKey, for_project: bool| {
+        let file = |book_key: &BookKey, for_project: bool| {
             self.ledger.add_rules(
                 &Filing {
-                    shelf,
+                    book_key,
                     origin: RuleOrigin::Prompt(reference),
                     basis: CheckOrigin::Prompt,
                     at,
@@ -131,7 +131,7 @@ impl Conversation<'_> {
         let saved =
             BookKey::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
         captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
-        captured.for_session.extend(file(&self.session.shelf(), false)?.into_iter().cloned());
+        captured.for_session.extend(file(&self.session.book_key(), false)?.into_iter().cloned());
         let checks = Turn::of(statements.iter().map(|statement| &statement.item));
         self.ledger.begin_turn(self.session.id, checks, turn, at)?;
         self.revise(&statements, at, captured)?;

@@ -203,6 +203,6 @@ impl Conversation<'_> {
     }
 
     pub(super) fn is_earlier(&self, source: &Source) -> bool {
-        source.is_chat() && source.book.shelf != self.session.shelf()
+        source.is_chat() && source.book.key != self.session.book_key()
     }
 }

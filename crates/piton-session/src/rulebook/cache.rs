@@ -33,7 +33,7 @@ impl<'a> Cache<'a> {
         now: Micros,
         file_books: Vec<Book>,
     ) -> Self {
-        let keyed = |book: Book| match &book.shelf {
+        let keyed = |book: Book| match &book.key {
             BookKey::File { project, path, .. } => Some(((project.is_none(), path.clone()), book)),
             _ => None,
         };
@@ -68,15 +68,15 @@ impl<'a> Cache<'a> {
             imports: parsed.imports,
             warning,
         };
-        let shelf = BookKey::File {
+        let book_key = BookKey::File {
             project: if is_users { None } else { Some(self.project.id.clone()) },
             worktree: if is_users { String::new() } else { self.project.worktree_name() },
             path: key.1.clone(),
         };
-        let mut book = self.ledger.replace_file(&shelf, &facts, &parsed.items, self.now)?;
+        let mut book = self.ledger.replace_file(&book_key, &facts, &parsed.items, self.now)?;
         if self.is_over_limit_with(parsed.items.len())? {
             facts.warning = Some(format!("it was not read: {}", super::TOO_MANY_RULES));
-            book = self.ledger.replace_file(&shelf, &facts, &[], self.now)?;
+            book = self.ledger.replace_file(&book_key, &facts, &[], self.now)?;
             self.rule_count = None;
         }
         self.books.insert(key, book.clone());

@@ -68,7 +68,7 @@ impl<'a> Gatherer<'a> {
     ) -> Result<Self> {
         let books = ledger.books_in_reach(&project.id, &project.worktree_name(), search.session)?;
         let (files, stored): (Vec<_>, Vec<_>) =
-            books.into_iter().partition(|book| matches!(book.shelf, BookKey::File { .. }));
+            books.into_iter().partition(|book| matches!(book.key, BookKey::File { .. }));
         let mut gatherer = Self {
             env,
             project,

@@ -78,7 +78,7 @@ impl Rulebook {
 
     /// The source that is the file at `path`.
     pub fn file(&self, path: &Path) -> Option<&Source> {
-        let is_it = |source: &&Source| matches!(&source.book.shelf, BookKey::File { path: own, .. } if Path::new(own) == path);
+        let is_it = |source: &&Source| matches!(&source.book.key, BookKey::File { path: own, .. } if Path::new(own) == path);
         self.sources.iter().find(is_it)
     }
 }

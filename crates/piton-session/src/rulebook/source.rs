@@ -84,7 +84,7 @@ impl Scope {
 impl Source {
     /// A book of saved rules or of chat.
     pub fn stored(book: Book) -> Self {
-        let applies = match &book.shelf {
+        let applies = match &book.key {
             BookKey::Saved { globs, .. } | BookKey::Team { globs, .. } if !globs.is_empty() => {
                 Applies::To(globs.clone())
             }
@@ -106,19 +106,19 @@ impl Source {
     }
 
     pub fn is_chat(&self) -> bool {
-        matches!(self.book.shelf, BookKey::Chat { .. })
+        matches!(self.book.key, BookKey::Chat { .. })
     }
 
     pub fn is_teams(&self) -> bool {
-        matches!(self.book.shelf, BookKey::Team { .. })
+        matches!(self.book.key, BookKey::Team { .. })
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.book.shelf, BookKey::File { .. })
+        matches!(self.book.key, BookKey::File { .. })
     }
 
     pub fn in_brief(&self) -> brief::GroupSource {
-        match self.book.shelf {
+        match self.book.key {
             BookKey::Chat { .. } => brief::GroupSource::Chat,
             BookKey::Saved { .. } => brief::GroupSource::Saved { paths: self.scope.patterns() },
             BookKey::Team { .. } => brief::GroupSource::Team { paths: self.scope.patterns() },

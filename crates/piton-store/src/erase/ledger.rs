@@ -141,14 +141,14 @@ impl Ledger {
         let id = i64::from(item.id);
         self.write("DELETE FROM vectors WHERE rule = ?", [id])?;
         let sql = format!("UPDATE stops SET rule_text = ?2 WHERE {IN_SESSION} AND rule = ?3");
-        let project = Some(book.shelf.project()).filter(|project| !project.is_empty());
+        let project = Some(book.key.project()).filter(|project| !project.is_empty());
         self.write(&sql, params![project, item.full_text(), id])?;
         self.write(
             "UPDATE rules SET context = ?, text = ?, basis = ? WHERE book = ? AND id = ?",
             params![item.context, item.text, checks::encode_check_origin(basis), book_id, id],
         )?;
         if item.text == MARKER {
-            let sql = match book.shelf {
+            let sql = match book.key {
                 // A later time marks it as changed, so that the team's copy is replaced.
                 BookKey::Team { .. } => {
                     "UPDATE rules SET state = 'lifted', ended_at = max(said_at, coalesce(ended_at, 0)) + 1 WHERE book = ? AND id = ?"
@@ -163,7 +163,7 @@ impl Ledger {
     /// Derives a book's checks anew, and for a session's book those of the running turn.
     fn recompile(&self, book: &Book) -> Result<()> {
         self.refresh_checks(&Book { compiled: 0, ..book.clone() })?;
-        let BookKey::Chat { session, .. } = book.shelf else { return Ok(()) };
+        let BookKey::Chat { session, .. } = book.key else { return Ok(()) };
         let sql = format!(
             "SELECT {COLUMNS} FROM rules WHERE book = ? AND ended_by IS NULL
              AND said_at = (SELECT turn_at FROM sessions WHERE id = ?) ORDER BY position"
@@ -184,12 +184,12 @@ impl Ledger {
         let prompts = BTreeSet::from_iter(prompts);
         for book in self.books_of(Some(project))? {
             for rule in self.rules(&book)? {
-                let was_said_in_it = book.shelf == session.shelf()
+                let was_said_in_it = book.key == session.book_key()
                     || matches!(rule.origin, RuleOrigin::Prompt(id) if prompts.contains(&id));
                 if !was_said_in_it {
                     continue;
                 }
-                if matches!(book.shelf, BookKey::Chat { .. }) {
+                if matches!(book.key, BookKey::Chat { .. }) {
                     let item =
                         Item { context: String::new(), text: MARKER.into(), ..rule.item.clone() };
                     let gone = Rule { item, ..rule.clone() };
@@ -254,7 +254,7 @@ impl Ledger {
 impl Erased {
     /// Records a change that the user must be told of: to a cached rule file or to a rule in force.
     fn note_rule(&mut self, book: &Book, old: &Rule, new: &Rule) {
-        if let BookKey::File { path, .. } = &book.shelf {
+        if let BookKey::File { path, .. } = &book.key {
             self.files.insert(path.clone());
         }
         let is_known = self.rules.iter().any(|rule| rule.id == old.item.id);
