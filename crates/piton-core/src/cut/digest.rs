@@ -1,4 +1,5 @@
-//! The one message that stands for all the turns taken out. It is always made from the originals.
+//! Builds the digest, the message that replaces the removed turns. It is always built from the
+//! original messages, never from an earlier digest.
 
 use super::words::Delivery;
 use crate::Id;
@@ -8,7 +9,8 @@ const TAKEN_BACK: &str =
     "The user has since taken back these words from the start, so they no longer hold:";
 const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
 
-/// `index` lists everything that was taken out.
+/// `index` refers to the list of everything removed. `lost_system` counts the system messages that
+/// did not fit.
 pub(super) fn digest(
     delivery: &Delivery,
     excerpts: &[String],

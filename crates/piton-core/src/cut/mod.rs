@@ -1,8 +1,18 @@
 //! Shortens a history without rephrasing it.
 //!
-//! A client sends its whole history every time. A [`Plan`] says what goes out in place of the start
-//! of it. The plan is made once and applied to every later request that starts the same way, so
-//! between cuts the forwarded history only grows.
+//! A client sends its whole history with every request. A [`Plan`] says what is forwarded in place
+//! of the start of that history. The plan is made once and applied to every later request that
+//! starts the same way, so between cuts the forwarded history only grows and the prompt cache stays
+//! valid.
+//!
+//! Terms used in this module:
+//!
+//! - The *head* is the messages before the model's first reply. It is always kept.
+//! - A *turn* is one reply of the model, with the tool results and prompts that follow it.
+//! - The *tail* is the latest turns, which a cut keeps.
+//! - A *stub* is a short text that replaces a tool result and refers to the archived original.
+//! - A *note* is a message that adds the user's rules to a history without cutting it.
+//! - A *checkpoint* is a compaction made by the provider. The model sees nothing before it.
 
 mod digest;
 mod excerpts;
@@ -35,28 +45,27 @@ pub enum Strategy {
     Clear,
 }
 
-/// How histories are cut. A limit of 0 characters is no limit, but for results.
+/// Settings for cutting. A `*_max_chars` of 0 means no limit, except for `result_max_chars`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CutSettings {
     /// The most tokens to forward.
     pub threshold: usize,
     /// How many of the model's latest turns stay whole.
     pub keep_recent: usize,
-    /// What a cut does.
     pub strategy: Strategy,
-    /// Whose words the `user` role holds.
+    /// Whether messages in the `user` role come from a person or from a tool.
     pub user_turns: UserTurns,
-    /// A longer result leaves only a reference.
+    /// A tool result longer than this is replaced by a reference.
     pub result_max_chars: usize,
-    /// Clips the model's text in a digest.
+    /// Limit on each excerpt of the model's text in a digest.
     pub thought_max_chars: usize,
-    /// Clips its thinking.
+    /// Limit on each excerpt of the model's thinking in a digest.
     pub thinking_max_chars: usize,
-    /// Whether a digest has thinking at all.
+    /// True if a digest includes excerpts of the model's thinking.
     pub keep_thinking: bool,
-    /// Clips a call's arguments.
+    /// Limit on a tool call's arguments in a digest.
     pub cmd_max_chars: usize,
-    /// The room for the user's words, which only pinned ones may exceed.
+    /// Limit on the user's words in a digest or note. Only pinned items may exceed it.
     pub human_max_chars: usize,
 }
 

@@ -10,10 +10,10 @@ use crate::history::{self, Entry};
 use crate::wire::{Json, MessageRole, Part, PartKind, Request, UserTurns, Voices};
 use crate::{Address, Forgotten, Id, Redactor};
 
-/// A shorter result, such as "ok", repeats by chance.
+/// A shorter tool result, such as "ok", can repeat by chance and does not count as a re-read.
 const MIN_REREAD_LEN: usize = 200;
 
-/// A part's content. Of a list of blocks, those that are no text are kept as JSON.
+/// A part's content as text. In a list of blocks, non-text blocks are kept as JSON.
 pub(crate) fn content_of(value: Json<'_>) -> String {
     joined(value, |block| block.text())
 }
@@ -41,8 +41,11 @@ fn joined(value: Json<'_>, of_other: impl Fn(Json<'_>) -> String) -> String {
     Vec::from_iter(texts).join("\n")
 }
 
-/// Names an index by the history's outline and by what its digest says, so that a cut need not wait
-/// for the index's text. The history's own hash would depend on the secrets in it.
+/// The archive address of a digest's index.
+///
+/// It is derived from the history's outline and the digest's content, so that a cut need not wait
+/// for the index's text. The history's own hash is not used, because it depends on the secrets in
+/// it.
 pub(super) fn address_of_index<B: AsRef<[u8]>>(
     request: &Request<B>,
     tail: usize,
@@ -64,7 +67,7 @@ pub(super) fn address_of_index<B: AsRef<[u8]>>(
     Address::derived("piton index", &[&outline, brief.as_bytes(), excerpts.concat().as_bytes()])
 }
 
-/// A line for each part that a plan's digest stands for, with its reference.
+/// Builds the index of a plan's digest: one line for each removed part, with its reference.
 pub fn index_of<B: AsRef<[u8]>>(
     request: &Request<B>,
     plan: &Plan,
@@ -100,7 +103,7 @@ pub fn index_of<B: AsRef<[u8]>>(
     Some(Entry::at(address, history::Role::Index, text, 0))
 }
 
-/// What a part is, for any part but a person's words.
+/// The label for a part in an index or excerpt, such as `call Bash`. Not for a user's prompt.
 pub(super) fn label<B: AsRef<[u8]>>(
     voices: &Voices<'_, B>,
     request: &Request<B>,
@@ -123,8 +126,8 @@ pub(super) fn label<B: AsRef<[u8]>>(
     }
 }
 
-/// How many calls of the last turn, from message `start` on, fetched again what the plan had taken
-/// out.
+/// Counts the tool calls that fetched content again after the plan had removed it. Only the last
+/// turn counts, and only from message `start` on.
 pub fn rereads<B: AsRef<[u8]>>(request: &Request<B>, plan: &Plan, start: usize) -> usize {
     if plan.cuts == 0 {
         return 0;

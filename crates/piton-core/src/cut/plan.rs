@@ -1,4 +1,4 @@
-//! The decisions about one history. Plans are stored, so a change here needs a migration.
+//! The changes to make to one history. Plans are stored, so a change here needs a migration.
 
 use std::ops::Range;
 
@@ -14,36 +14,40 @@ use crate::{Id, Redactor};
 pub struct Plan {
     /// How many messages the history had.
     pub length: usize,
-    /// How many cuts led to it.
+    /// How many times the history has been cut so far.
     pub cuts: u32,
     /// How many pinned rules the user had at the last cut or note.
     pub pinned: usize,
-    /// How many of them did not fit.
+    /// How many pinned rules did not fit at the last cut or note.
     pub missing: usize,
     pub(super) removal: Option<Removal>,
-    /// In the order of the history.
+    /// Sorted by message and part.
     pub(super) stubs: Vec<Stub>,
     pub(super) notes: Vec<Note>,
-    /// Signed thinking before this message is left out: it was bound to a history that is gone.
+    /// Signed thinking before this message index is dropped, because its signature covers a history
+    /// that has since changed.
     pub(super) unsigned: usize,
-    /// The items and requests that a digest or a note has had the chance to deliver, sorted.
+    /// The sorted ids of the items and prompts already considered for a digest or note, whether or
+    /// not they fit.
     pub(super) offered: Vec<Id>,
-    /// The provider's compaction that `offered` came after.
+    /// The index of the provider's last compaction at the time `offered` was filled.
     pub(super) checkpoint: usize,
-    /// The estimate just after the last cut.
+    /// The estimated size in tokens just after the last cut.
     pub(super) settled: usize,
-    /// An estimate that is safely below what a model has refused.
+    /// A model that refused this history as too long, and an estimated size safely below the
+    /// refused one.
     pub(super) ceiling: Option<(String, usize)>,
 }
 
+/// The replacement of old turns by a digest. The numbers are indices of messages.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Removal {
     /// The messages that go before the digest.
     pub lead: Vec<usize>,
     pub digest: String,
-    /// Older messages that go after it, since they still have an effect.
+    /// Messages from before `tail` that are kept after the digest, because they load tools.
     pub spared: Vec<usize>,
-    /// Older system messages.
+    /// System messages from before `tail` that are kept.
     pub system: Vec<usize>,
     /// All messages from here on are kept.
     pub tail: usize,
@@ -52,7 +56,7 @@ pub(super) struct Removal {
     pub index: Option<[u8; 16]>,
 }
 
-/// Stands in for the content of a result.
+/// Replacement text for the content of a tool result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Stub {
     pub message: usize,
@@ -71,14 +75,14 @@ pub(super) struct Note {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum ForwardedMessage<'a> {
     Kept(usize),
-    /// Piton's own, in the `user` role.
+    /// A digest or note, sent in the `user` role.
     Added(&'a str),
-    /// System messages from before the cut, as one.
+    /// System messages from before the cut, merged into one.
     System(&'a [usize]),
 }
 
 impl Plan {
-    /// Whether it leaves every request as it is.
+    /// True if the plan changes nothing.
     pub fn is_empty(&self) -> bool {
         self.removal.is_none()
             && self.stubs.is_empty()
@@ -86,17 +90,17 @@ impl Plan {
             && self.unsigned == 0
     }
 
-    /// The first message after those that a digest stands for.
+    /// The index of the first message after the removed ones, or 0 if there is no digest.
     pub fn tail(&self) -> usize {
         self.removal.as_ref().map_or(0, |removal| removal.tail)
     }
 
-    /// About how much memory it takes.
+    /// The plan's approximate size in memory.
     pub fn bytes(&self) -> usize {
         self.texts().map(str::len).sum::<usize>() + size_of_val(self.offered.as_slice())
     }
 
-    /// Whether `redactor` finds anything in what it adds to a history.
+    /// True if `redactor` matches any digest, note or stub in the plan.
     pub fn quotes(&self, redactor: &dyn Redactor) -> bool {
         self.texts().any(|text| redactor.matches(text))
     }
@@ -107,21 +111,21 @@ impl Plan {
         stubs.chain(notes).chain(self.removal.iter().map(|removal| removal.digest.as_str()))
     }
 
-    /// How many messages go out.
+    /// The number of messages forwarded under this plan.
     pub fn forwarded_length<B: AsRef<[u8]>>(&self, request: &Request<B>) -> usize {
-        self.slots(request).len()
+        self.forwarded(request).len()
     }
 
-    /// The estimated tokens of what goes out.
+    /// The estimated size in tokens of the forwarded request, counting only what the model sees.
     pub fn size<B: AsRef<[u8]>>(&self, request: &Request<B>) -> usize {
-        let size_of = |slot: &ForwardedMessage<'_>| match *slot {
+        let size_of = |message: &ForwardedMessage<'_>| match *message {
             ForwardedMessage::Kept(index) => self.size_of(request, index),
             ForwardedMessage::Added(text) => estimate(text.as_bytes()),
             ForwardedMessage::System(indices) => {
                 indices.iter().map(|&index| self.size_of(request, index)).sum()
             }
         };
-        request.fixed_tokens + self.seen_slots(request).iter().map(size_of).sum::<usize>()
+        request.fixed_tokens + self.visible_messages(request).iter().map(size_of).sum::<usize>()
     }
 
     pub(super) fn size_of<B: AsRef<[u8]>>(&self, request: &Request<B>, index: usize) -> usize {
@@ -154,49 +158,65 @@ impl Plan {
         }
     }
 
-    /// Leaves out all signed thinking if any of it follows a change.
-    pub(super) fn unsign<B: AsRef<[u8]>>(&mut self, request: &Request<B>, changed: usize) {
+    /// Drops all signed thinking if any of it is at or after message `changed`, since the change
+    /// invalidates its signature.
+    pub(super) fn drop_signed_thinking<B: AsRef<[u8]>>(
+        &mut self,
+        request: &Request<B>,
+        changed: usize,
+    ) {
         let later: Range<usize> = changed.max(self.unsigned)..request.length();
         if request.messages()[later].iter().any(|message| message.has(PartKind::is_signed)) {
             self.unsigned = request.length();
         }
     }
 
-    /// The slots from the provider's last compaction on, which are all that the model sees.
-    pub(super) fn seen_slots<B: AsRef<[u8]>>(
+    /// The forwarded messages that the model sees: those from the provider's last compaction on.
+    pub(super) fn visible_messages<B: AsRef<[u8]>>(
         &self,
         request: &Request<B>,
     ) -> Vec<ForwardedMessage<'_>> {
-        let mut slots = self.slots(request);
-        let is_checkpoint = |slot: &ForwardedMessage<'_>| matches!(*slot, ForwardedMessage::Kept(index) if request.messages()[index].is_checkpoint);
+        let mut forwarded = self.forwarded(request);
+        let is_checkpoint = |message: &ForwardedMessage<'_>| matches!(*message, ForwardedMessage::Kept(index) if request.messages()[index].is_checkpoint);
         // OpenAI's own compaction keeps the user's messages in front of its item.
-        let hides = request.dialect == Dialect::Anthropic || request.checkpoint() >= request.head;
-        slots.drain(..slots.iter().rposition(is_checkpoint).filter(|_| hides).unwrap_or(0));
-        slots
+        let checkpoint_hides_earlier =
+            request.dialect == Dialect::Anthropic || request.checkpoint() >= request.head;
+        if checkpoint_hides_earlier
+            && let Some(checkpoint) = forwarded.iter().rposition(is_checkpoint)
+        {
+            forwarded.drain(..checkpoint);
+        }
+        forwarded
     }
 
-    pub(super) fn slots<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<ForwardedMessage<'_>> {
-        let mut slots = Vec::new();
+    pub(super) fn forwarded<B: AsRef<[u8]>>(
+        &self,
+        request: &Request<B>,
+    ) -> Vec<ForwardedMessage<'_>> {
+        let mut forwarded = Vec::new();
         if let Some(removal) = &self.removal {
-            slots.extend(removal.lead.iter().copied().map(ForwardedMessage::Kept));
-            slots.push(ForwardedMessage::Added(&removal.digest));
-            slots.extend(removal.spared.iter().copied().map(ForwardedMessage::Kept));
+            forwarded.extend(removal.lead.iter().copied().map(ForwardedMessage::Kept));
+            forwarded.push(ForwardedMessage::Added(&removal.digest));
+            forwarded.extend(removal.spared.iter().copied().map(ForwardedMessage::Kept));
             // Anthropic takes a system message only between a user's turn and the model's.
-            let together = if request.dialect == Dialect::Anthropic { usize::MAX } else { 1 };
-            slots.extend(removal.system.chunks(together).map(ForwardedMessage::System));
+            let group_size = if request.dialect == Dialect::Anthropic { usize::MAX } else { 1 };
+            forwarded.extend(removal.system.chunks(group_size).map(ForwardedMessage::System));
         }
         let mut notes = self.notes.iter().peekable();
         for index in self.tail()..=request.length() {
             while let Some(note) = notes.next_if(|note| note.before <= index) {
-                slots.push(ForwardedMessage::Added(&note.text));
+                forwarded.push(ForwardedMessage::Added(&note.text));
             }
-            slots.extend((index < request.length()).then_some(ForwardedMessage::Kept(index)));
+            if index < request.length() {
+                forwarded.push(ForwardedMessage::Kept(index));
+            }
         }
-        slots
+        forwarded
     }
 }
 
-/// Where a message in the `user` role may be added at the end of a history, if anywhere.
+/// The index at which a note can be inserted near the end of a history, or `None` if the API would
+/// reject a `user` message there.
 pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usize> {
     let messages = request.messages();
     let last = messages
@@ -209,10 +229,12 @@ pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usi
         let mut later = request.parts(turn..messages.len());
         later.any(|(_, _, part)| matches!(part.kind, PartKind::Result { id, .. } if id == call))
     };
-    let is_open =
+    let has_unanswered_call =
         messages[turn].has(|kind| matches!(*kind, PartKind::Call { id, .. } if !is_answered(id)));
-    let before = last.max(request.checkpoint()) + 1;
-    (messages[last].role != MessageRole::Model
-        && (!is_open || request.dialect != Dialect::Anthropic))
-        .then_some(before)
+    if messages[last].role == MessageRole::Model
+        || (has_unanswered_call && request.dialect == Dialect::Anthropic)
+    {
+        return None;
+    }
+    Some(last.max(request.checkpoint()) + 1)
 }

@@ -10,44 +10,57 @@ use super::{CutSettings, Strategy, digest, system, turns};
 use crate::Forgotten;
 use crate::wire::{MessageRole, Request, Voices};
 
-/// A cut comes this much early. The estimate may be low, and the reply needs room too.
+/// The fraction of the free tokens held back, because the estimate may be low and the reply needs
+/// space too.
 const HEADROOM: f64 = 0.15;
-/// Shares of the room, which is what the threshold leaves beside the instructions and the head.
+
+// Each `*_SHARE` is a fraction of `Budget::tokens`.
+/// The most that the kept turns may take. The last turn is kept even if it is larger.
 const TAIL_SHARE: f64 = 0.4;
-const GIANT_SHARE: f64 = 0.9;
+/// If the last turn alone is larger than this, its results are clipped first.
+const OVERSIZED_TURN_SHARE: f64 = 0.9;
+/// What all clipped results together should fit in.
 const CLIPPED_SHARE: f64 = 0.25;
-const WORDS_SHARE: f64 = 0.15;
-const PINNED_SHARE: f64 = 0.5;
+/// The usual size of the brief.
+const BRIEF_SHARE: f64 = 0.15;
+/// How far the brief may grow to hold everything pinned.
+const MAX_BRIEF_SHARE: f64 = 0.5;
+/// For system messages from before the cut.
 const SYSTEM_SHARE: f64 = 0.125;
+/// For the digest's excerpts of the latest steps.
 const TRAIL_SHARE: f64 = 0.1;
+/// For the digest's quotations.
 const QUOTATION_SHARE: f64 = 0.05;
-/// A history must grow by this much between cuts, and a cut must win half as much.
+/// A history must grow by this much between cuts, and a cut must save half as much.
 const GROWTH_SHARE: f64 = 0.25;
 
 const CHARS_PER_TOKEN: usize = 4;
-/// However small the threshold, the user's words get what a hook would give them.
-const MIN_FOR_WORDS: usize = 10_000;
-const FOR_SYSTEM: Range<usize> = 500..2500;
-const MIN_STRETCH: usize = 100_000;
-const MAX_QUOTED: usize = 2000;
-/// The tokens that clipping leaves of a result.
-const CLIPPED: Range<usize> = 1000..20_000;
+/// However small the threshold, the brief gets as many characters as a hook would give it.
+const MIN_BRIEF_CHARS: usize = 10_000;
+/// Bounds on the minimum allowance for system messages, which is a third of the budget.
+const MIN_SYSTEM_TOKENS: Range<usize> = 500..2500;
+/// Excerpts are drawn from at least this many tokens of the removed messages, if there are so many.
+const MIN_EXCERPT_WINDOW: usize = 100_000;
+const MAX_QUOTED_TOKENS: usize = 2000;
+/// Bounds on the size of one clipped result.
+const CLIPPED_TOKENS: Range<usize> = 1000..20_000;
 
 /// How badly a cut is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pressure {
     /// The history has passed the threshold.
     Usual,
-    /// It cannot go out at its size.
+    /// The request is too large to be sent as it is.
     Refused,
-    /// Again: only one turn stays, and nothing is quoted.
+    /// Refused a second time: only one turn is kept, and the digest has no quotations.
     Hard,
-    /// And again: the user's unpinned words and most of the last results go too.
+    /// Refused a third time: the user's unpinned words and most of the last results are dropped
+    /// too.
     Last,
 }
 
 impl Pressure {
-    /// The steps to try, in order, on a request that cannot go out.
+    /// The levels to try, in order, on a request that is too large.
     pub const LADDER: [Self; 3] = [Self::Refused, Self::Hard, Self::Last];
 }
 
@@ -59,14 +72,26 @@ pub struct Planner<'a, B> {
     threshold: usize,
 }
 
+/// The token budget for one request.
+///
+/// ```text
+/// fixed  = instructions + tools + head
+/// tokens = (threshold - fixed) * (1 - HEADROOM)
+/// limit  = fixed + tokens
+/// ```
+///
+/// With a threshold of 200,000 and 20,000 fixed, `tokens` is 153,000 and `limit` is 173,000. If the
+/// model has refused a smaller size, that size replaces the threshold.
 #[derive(Clone, Copy)]
-struct Room {
+struct Budget {
+    /// The size of the whole request above which a cut is due.
     limit: usize,
+    /// The part of `limit` that is left for the turns and the digest.
     tokens: usize,
     pressure: Pressure,
 }
 
-impl Room {
+impl Budget {
     fn share(self, share: f64) -> usize {
         (self.tokens as f64 * share) as usize
     }
@@ -78,73 +103,87 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         Self { request, settings, threshold: (settings.threshold as f64 / correction) as usize }
     }
 
-    /// Whether the model works with tools. Saved rules are not for other programs.
+    /// True if the model uses tools. Saved rules are given only to such agents, not to other API
+    /// clients.
     pub fn is_agent(&self) -> bool {
         Voices::new(self.request, self.settings.user_turns).is_agent()
     }
 
-    /// Whether what goes out under a plan is over the threshold.
+    /// True if the request forwarded under `plan` is over the threshold.
     pub fn is_over(&self, plan: &Plan) -> bool {
         plan.size(self.request) > self.threshold
     }
 
-    /// Whether it is time for a cut.
+    /// True if the request is over its limit and has grown enough since the last cut.
     pub fn is_due(&self, plan: &Plan) -> bool {
-        let (room, size) = (self.room(plan, Pressure::Usual), plan.size(self.request));
+        let budget = self.budget(plan, Pressure::Usual);
+        let size = plan.size(self.request);
         self.request.has_turns()
-            && size > room.limit
-            && size > plan.settled + room.share(GROWTH_SHARE)
+            && size > budget.limit
+            && size > plan.settled + budget.share(GROWTH_SHARE)
     }
 
-    /// The same plan, knowing that the provider refuses what it forwards. `share` of that would fit.
+    /// Returns `plan` with a lower size limit, after the provider refused the request as too long.
+    ///
+    /// `share` is the fraction of the request that would have fit, if the provider said. The new
+    /// limit is 85% of that, or else 70% of the refused size: 100,000 tokens refused with a share
+    /// of 0.8 gives 68,000.
     pub fn refused(&self, plan: &Plan, share: Option<f64>) -> Plan {
         let share = share.map_or(0.7, |share| 0.85 * share.clamp(0.02, 1.0));
         let ceiling = (plan.size(self.request) as f64 * share) as usize;
         Plan { ceiling: Some((self.request.model.clone(), ceiling)), ..plan.clone() }
     }
 
-    /// A plan that forwards less, if there is one worth having, and the words that it delivers anew.
+    /// Makes a cut. Returns the new plan and, if it has a new digest, the user's words in it.
+    /// Returns `None` if the cut would save too little to be worth the prompt cache.
     pub fn cut(
         &self,
         old: &Plan,
-        memory: &CutContext,
+        context: &CutContext,
         pressure: Pressure,
     ) -> Option<(Plan, Option<Delivery>)> {
-        let (request, room) = (self.request, self.room(old, pressure));
+        let request = self.request;
+        let budget = self.budget(old, pressure);
         let turns = turns::turns(request);
         let mut plan = Plan { length: request.length(), cuts: old.cuts + 1, ..old.clone() };
         let mut delivery = None;
 
-        // A result that no cut could make room for is clipped first, which may be enough.
+        // The last turn is kept, so if it is oversized its results are clipped first. That may be
+        // enough.
         let last = turns.last()?.clone();
-        if self.size_of(&plan, last.clone()) > room.share(GIANT_SHARE) {
-            self.clip(&mut plan, last.clone(), room, &memory.forgotten);
+        if self.size_of(&plan, last.clone()) > budget.share(OVERSIZED_TURN_SHARE) {
+            self.clip(&mut plan, last.clone(), budget, &context.forgotten);
         }
-        if pressure > Pressure::Usual || plan.size(request) > room.limit - room.share(GROWTH_SHARE)
+        if pressure > Pressure::Usual
+            || plan.size(request) > budget.limit - budget.share(GROWTH_SHARE)
         {
-            let mut tail = self.tail(&plan, &turns, room);
-            // A huge call or paste cannot be clipped, so in the end its turn goes too.
-            let is_answered = self.takes_note() && !request.asks_for_summary();
+            let mut tail = self.tail(&plan, &turns, budget);
+            // A huge call or paste cannot be clipped, so as a last resort its turn is removed too.
+            let can_drop_last_turn = self.takes_note() && !request.asks_for_summary();
             if pressure == Pressure::Last
-                && is_answered
-                && self.size_of(&plan, last.clone()) > room.tokens.max(CLIPPED.start)
+                && can_drop_last_turn
+                && self.size_of(&plan, last.clone()) > budget.tokens.max(CLIPPED_TOKENS.start)
             {
                 tail = request.length();
             }
             match self.settings.strategy {
                 Strategy::Clear => self.clear(&mut plan, request.head..tail),
                 Strategy::Digest if tail > plan.tail() || pressure > Pressure::Usual => {
-                    delivery = self.remove(&mut plan, &turns, tail, memory, room);
+                    delivery = self.remove(&mut plan, &turns, tail, context, budget);
                 }
                 Strategy::Digest => {}
             }
-            if plan.size(request) > room.limit {
-                self.clip(&mut plan, tail..request.length(), room, &memory.forgotten);
+            if plan.size(request) > budget.limit {
+                self.clip(&mut plan, tail..request.length(), budget, &context.forgotten);
             }
         }
         plan.settled = plan.size(request);
-        let worth = if pressure == Pressure::Usual { room.share(GROWTH_SHARE / 2.0) } else { 0 };
-        (plan.settled + worth < old.size(request)).then_some((plan, delivery))
+        let min_saving =
+            if pressure == Pressure::Usual { budget.share(GROWTH_SHARE / 2.0) } else { 0 };
+        if plan.settled + min_saving >= old.size(request) {
+            return None;
+        }
+        Some((plan, delivery))
     }
 
     /// Whether a note may be added to this request.
@@ -152,21 +191,24 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         place_for_note(self.request).is_some()
     }
 
-    /// A plan that adds, at the end, the user's words that the model has not been given. If it was
-    /// given a rule that has since been dropped, all that Piton added is made anew.
+    /// Returns a plan that appends a note with the user's words that the model has not been given,
+    /// or `None` if nothing would change. If the model was given a rule that has since been lifted,
+    /// the digest and notes are rebuilt.
     ///
-    /// `is_foreign` if the history grew without this plan, so that its thinking may be bound to
-    /// notes that are gone.
-    pub fn note(&self, old: &Plan, memory: &CutContext, is_foreign: bool) -> Option<Plan> {
-        let (request, before) = (self.request, place_for_note(self.request)?);
-        let room = self.room(old, Pressure::Usual);
+    /// `is_foreign` is true if the history grew without this plan. Its signed thinking may then
+    /// cover notes that are gone.
+    pub fn note(&self, old: &Plan, context: &CutContext, is_foreign: bool) -> Option<Plan> {
+        let request = self.request;
+        let before = place_for_note(request)?;
+        let budget = self.budget(old, Pressure::Usual);
         let mut plan =
             Plan { length: request.length(), checkpoint: request.checkpoint(), ..old.clone() };
-        let is_stale = old.offered.iter().any(|id| memory.material.withheld.contains(id));
+        let is_stale = old.offered.iter().any(|id| context.material.withheld.contains(id));
         if is_stale
-            && self.remove(&mut plan, &turns::turns(request), old.tail(), memory, room).is_some()
+            && self.remove(&mut plan, &turns::turns(request), old.tail(), context, budget).is_some()
         {
-            return Some(plan).filter(|plan| plan.removal != old.removal || !old.notes.is_empty());
+            let is_unchanged = plan.removal == old.removal && old.notes.is_empty();
+            return if is_unchanged { None } else { Some(plan) };
         }
         if is_stale {
             plan.notes.clear();
@@ -174,42 +216,50 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         if is_stale || plan.checkpoint > old.checkpoint {
             plan.offered.clear();
         }
-        let brief = self.deliver(&mut plan, memory, room).brief;
-        plan.notes.extend(brief.map(|brief| Note { before, text: brief.text }));
+        if let Some(brief) = self.deliver(&mut plan, context, budget).brief {
+            plan.notes.push(Note { before, text: brief.text });
+        }
         if is_stale || is_foreign {
-            plan.unsign(request, 0);
+            plan.drop_signed_thinking(request, 0);
         }
         let texts = |plan: &Plan| Vec::from_iter(plan.notes.iter().map(|note| note.text.clone()));
-        (texts(&plan) != texts(old)).then_some(plan)
+        if texts(&plan) == texts(old) {
+            return None;
+        }
+        Some(plan)
     }
 
-    fn room(&self, plan: &Plan, pressure: Pressure) -> Room {
+    fn budget(&self, plan: &Plan, pressure: Pressure) -> Budget {
         let ceiling = plan.ceiling.as_ref().filter(|(model, _)| *model == self.request.model);
         let target = ceiling.map_or(self.threshold, |&(_, ceiling)| ceiling.min(self.threshold));
         let head = (0..self.request.head).map(|index| self.request.messages()[index].tokens);
-        let floor = self.request.fixed_tokens + head.sum::<usize>();
-        let tokens = match target.saturating_sub(floor) {
-            // What cannot be cut fills the threshold, and a cut at every request would not help.
-            left if left < target / 8 && pressure == Pressure::Usual => (target / 2).max(floor / 4),
-            left => (left as f64 * (1.0 - HEADROOM)) as usize,
+        let fixed = self.request.fixed_tokens + head.sum::<usize>();
+        let free = target.saturating_sub(fixed);
+        let tokens = if free < target / 8 && pressure == Pressure::Usual {
+            // The fixed part nearly fills the threshold. Overshoot it, since cutting at every
+            // request would not help.
+            (target / 2).max(fixed / 4)
+        } else {
+            (free as f64 * (1.0 - HEADROOM)) as usize
         };
-        Room { limit: floor + tokens, tokens, pressure }
+        Budget { limit: fixed + tokens, tokens, pressure }
     }
 
     fn size_of(&self, plan: &Plan, messages: Range<usize>) -> usize {
         messages.map(|index| plan.size_of(self.request, index)).sum()
     }
 
-    /// Where the turns that stay begin. The last turn always does.
-    fn tail(&self, plan: &Plan, turns: &[Range<usize>], room: Room) -> usize {
-        let most = if room.pressure >= Pressure::Hard { 1 } else { self.settings.keep_recent };
+    /// The index of the first message to keep. The last turn is always kept.
+    fn tail(&self, plan: &Plan, turns: &[Range<usize>], budget: Budget) -> usize {
+        let max_turns =
+            if budget.pressure >= Pressure::Hard { 1 } else { self.settings.keep_recent };
         let mut starts = turns.iter().rev().map(|turn| turn.start);
         let last = starts.next().unwrap_or(self.request.length());
         let fits = |&start: &usize| {
             start >= plan.tail()
-                && self.size_of(plan, start..self.request.length()) <= room.share(TAIL_SHARE)
+                && self.size_of(plan, start..self.request.length()) <= budget.share(TAIL_SHARE)
         };
-        starts.take(most.saturating_sub(1)).take_while(fits).last().unwrap_or(last)
+        starts.take(max_turns.saturating_sub(1)).take_while(fits).last().unwrap_or(last)
     }
 
     /// Puts a digest in place of the turns before `tail`.
@@ -218,21 +268,22 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         plan: &mut Plan,
         turns: &[Range<usize>],
         tail: usize,
-        memory: &CutContext,
-        room: Room,
+        context: &CutContext,
+        budget: Budget,
     ) -> Option<Delivery> {
-        let (request, messages) = (self.request, self.request.messages());
+        let request = self.request;
+        let messages = request.messages();
         let checkpoint = request.checkpoint();
-        // A provider's compaction must come before the digest, or it would hide it.
-        let opening = turns
+        // A provider's compaction hides everything before it, so its turn must precede the digest.
+        let checkpoint_turn = turns
             .iter()
             .find(|turn| turn.contains(&checkpoint) && messages[checkpoint].is_checkpoint);
-        let start = opening.map_or(request.head, |turn| turn.end);
+        let start = checkpoint_turn.map_or(request.head, |turn| turn.end);
         if tail <= start {
             return None;
         }
-        let stretch = self
-            .stretch(if tail > plan.tail() { start.max(plan.tail()) } else { start }..tail, room);
+        let window_start = if tail > plan.tail() { start.max(plan.tail()) } else { start };
+        let window = self.excerpt_window(window_start..tail, budget);
 
         let is_system = |index: &usize| messages[*index].role == MessageRole::System;
         let mut lead = Vec::from_iter(0..request.head);
@@ -240,38 +291,46 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         if let Some(last) = lead.iter().rposition(|index| !is_system(index)) {
             lead.truncate(last + 1);
         }
-        lead.extend(opening.cloned().into_iter().flatten().filter(|index| !is_system(index)));
+        if let Some(turn) = checkpoint_turn {
+            lead.extend(turn.clone().filter(|index| !is_system(index)));
+        }
         let old_turns = turns.iter().filter(|turn| turn.start >= start && turn.end <= tail);
-        let loading = Vec::from_iter(
+        let tool_loading_turns = Vec::from_iter(
             old_turns.filter(|&turn| messages[turn.clone()].iter().any(|it| it.loads_tools)),
         );
         let spared = Vec::from_iter(
-            loading.iter().copied().cloned().flatten().filter(|index| !is_system(index)),
+            tool_loading_turns.iter().copied().cloned().flatten().filter(|index| !is_system(index)),
         );
-        let least = (room.tokens / 3).clamp(FOR_SYSTEM.start, FOR_SYSTEM.end);
-        let (system, left_out) =
-            system::carried(request, &lead, tail, room.share(SYSTEM_SHARE).max(least));
+        let min_system = (budget.tokens / 3).clamp(MIN_SYSTEM_TOKENS.start, MIN_SYSTEM_TOKENS.end);
+        let system_budget = budget.share(SYSTEM_SHARE).max(min_system);
+        let (system, left_out) = system::carried(request, &lead, tail, system_budget);
 
         plan.stubs.retain(|stub| stub.message >= tail);
-        loading.into_iter().for_each(|turn| self.clear(plan, turn.clone()));
+        for turn in tool_loading_turns {
+            self.clear(plan, turn.clone());
+        }
         plan.removal = Some(Removal { lead, spared, system, tail, ..Removal::default() });
-        (plan.notes, plan.offered) = Default::default();
-        (plan.unsigned, plan.checkpoint) = (request.length(), checkpoint);
+        plan.notes = Vec::new();
+        plan.offered = Vec::new();
+        plan.unsigned = request.length();
+        plan.checkpoint = checkpoint;
 
-        let delivery = self.deliver(plan, memory, room);
-        let quotations = if room.pressure >= Pressure::Hard {
+        let delivery = self.deliver(plan, context, budget);
+        let quotations = if budget.pressure >= Pressure::Hard {
             0
         } else {
-            room.share(QUOTATION_SHARE).min(MAX_QUOTED)
+            budget.share(QUOTATION_SHARE).min(MAX_QUOTED_TOKENS)
         };
-        let budget = ExcerptBudget { trail: room.share(TRAIL_SHARE), quotations };
+        let excerpt_budget = ExcerptBudget { trail: budget.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
-        let mut excerpts =
-            excerpts::excerpts(request, &voices, stretch, self.settings, &memory.forgotten, budget);
+        let mut excerpts = excerpts::excerpts(
+            request, &voices, window, self.settings, &context.forgotten, excerpt_budget,
+        );
         // The model may have repeated a rule that is now lifted.
         excerpts.retain(|entry| {
-            !entry.starts_with("[assistant]") && !entry.starts_with("[thinking]")
-                || !delivery.ended.iter().any(|words| entry.contains(words.trim_end_matches('.')))
+            let is_from_model = entry.starts_with("[assistant]") || entry.starts_with("[thinking]");
+            let repeats = |rule: &String| entry.contains(rule.trim_end_matches('.'));
+            !(is_from_model && delivery.ended.iter().any(repeats))
         });
         let index = address_of_index(request, tail, &delivery, &excerpts);
         let removal = plan.removal.as_mut()?;
@@ -280,75 +339,86 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         Some(delivery)
     }
 
-    /// As many of some messages as would have gone out together. A history that is met late has more.
-    fn stretch(&self, messages: Range<usize>, room: Room) -> Range<usize> {
-        let mut left = room.limit.max(MIN_STRETCH);
-        let is_beyond = |&index: &usize| {
-            left = left.saturating_sub(self.request.messages()[index].tokens.min(CLIPPED.end));
-            left == 0
-        };
-        messages.clone().rev().find(is_beyond).unwrap_or(messages.start)..messages.end
+    /// The end of `messages` that excerpts are drawn from: about as much as one request holds. A
+    /// history that the proxy first sees when it is already long has more than that.
+    fn excerpt_window(&self, messages: Range<usize>, budget: Budget) -> Range<usize> {
+        let mut left = budget.limit.max(MIN_EXCERPT_WINDOW);
+        for index in messages.clone().rev() {
+            left =
+                left.saturating_sub(self.request.messages()[index].tokens.min(CLIPPED_TOKENS.end));
+            if left == 0 {
+                return index..messages.end;
+            }
+        }
+        messages
     }
 
-    fn deliver(&self, plan: &mut Plan, memory: &CutContext, room: Room) -> Delivery {
-        let chars = |share: f64| (room.share(share) * CHARS_PER_TOKEN).max(MIN_FOR_WORDS);
-        let usual = match (room.pressure, self.settings.human_max_chars) {
+    /// Composes the brief for a digest or note, and records in `plan` what was offered.
+    fn deliver(&self, plan: &mut Plan, context: &CutContext, budget: Budget) -> Delivery {
+        let chars = |share: f64| (budget.share(share) * CHARS_PER_TOKEN).max(MIN_BRIEF_CHARS);
+        let usual = match (budget.pressure, self.settings.human_max_chars) {
             (Pressure::Last, _) => 0,
-            (_, 0) => chars(WORDS_SHARE),
-            (_, most) => chars(WORDS_SHARE).min(most),
+            (_, 0) => chars(BRIEF_SHARE),
+            (_, max_chars) => chars(BRIEF_SHARE).min(max_chars),
         };
         let delivery = words::deliver(
             self.request,
             plan,
-            memory,
+            context,
             self.settings.user_turns,
-            usual..chars(PINNED_SHARE),
+            usual..chars(MAX_BRIEF_SHARE),
         );
         plan.offered.extend(&delivery.offered);
         plan.offered.sort_unstable();
-        (plan.pinned, plan.missing) = (delivery.pinned, delivery.missing());
+        plan.pinned = delivery.pinned;
+        plan.missing = delivery.missing();
         delivery
     }
 
     /// Leaves a reference in place of each long result.
     fn clear(&self, plan: &mut Plan, messages: Range<usize>) {
         let voices = Voices::new(self.request, self.settings.user_turns);
-        // A stub is this long itself.
-        let longest = self.settings.result_max_chars.max(100);
+        // A stub is about 100 characters itself, so replacing a shorter result saves nothing.
+        let max_len = self.settings.result_max_chars.max(100);
         for (message, part, content) in self.request.parts(messages) {
             let stub = plan.stubs_in(message).iter().find(|stub| stub.part == part);
             let length = stub.map_or(content.value.len(), |stub| stub.text.len());
-            if length > longest && voices.is_plain_result(message, content) {
+            if length > max_len && voices.is_plain_result(message, content) {
                 let text = excerpts::stub(content, self.request.value(message, &content.value));
                 plan.set_stub(Stub { message, part, text });
-                plan.unsign(self.request, message);
+                plan.drop_signed_thinking(self.request, message);
             }
         }
     }
 
-    /// Clips the longest results to one size, at which all together fit their share.
-    fn clip(&self, plan: &mut Plan, messages: Range<usize>, room: Room, forgotten: &Forgotten) {
+    /// Clips the longest results in `messages` to a common size, chosen so that all the results
+    /// together fit in [`CLIPPED_SHARE`] of the budget.
+    fn clip(&self, plan: &mut Plan, messages: Range<usize>, budget: Budget, forgotten: &Forgotten) {
         let voices = Voices::new(self.request, self.settings.user_turns);
         let results = Vec::from_iter(self.request.parts(messages).filter(|(index, _, part)| {
             voices.is_plain_result(*index, part) || voices.is_hosts(*index, part)
         }));
-        let least =
-            if room.pressure == Pressure::Last { CLIPPED.start / 10 } else { CLIPPED.start };
-        let share = room.share(CLIPPED_SHARE);
-        let mut most = share.clamp(least, CLIPPED.end);
-        while most > least
-            && results.iter().map(|(_, _, part)| part.tokens.min(most)).sum::<usize>() > share
+        let min_tokens = if budget.pressure == Pressure::Last {
+            CLIPPED_TOKENS.start / 10
+        } else {
+            CLIPPED_TOKENS.start
+        };
+        let share = budget.share(CLIPPED_SHARE);
+        let mut max_tokens = share.clamp(min_tokens, CLIPPED_TOKENS.end);
+        while max_tokens > min_tokens
+            && results.iter().map(|(_, _, part)| part.tokens.min(max_tokens)).sum::<usize>() > share
         {
-            most = least.max(most * 3 / 4);
+            max_tokens = min_tokens.max(max_tokens * 3 / 4);
         }
-        // Clipping adds a notice, and is not worth it for a little.
-        for (message, part, content) in
-            results.into_iter().filter(|(_, _, part)| part.tokens > most + most / 4 + 50)
+        // Clipping adds a notice, so results that are only slightly over are left alone.
+        for (message, part, content) in results
+            .into_iter()
+            .filter(|(_, _, part)| part.tokens > max_tokens + max_tokens / 4 + 50)
         {
             let value = self.request.value(message, &content.value);
-            let text = excerpts::clipped_stub(content, value, most, forgotten);
+            let text = excerpts::clipped_stub(content, value, max_tokens, forgotten);
             plan.set_stub(Stub { message, part, text });
-            plan.unsign(self.request, message);
+            plan.drop_signed_thinking(self.request, message);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Writes the body that a plan calls for, by copying the original around its changes.
+//! Applies a plan to a request body. Everything unchanged is copied byte for byte.
 
 use std::ops::Range;
 
@@ -6,26 +6,26 @@ use super::plan::{ForwardedMessage, Plan};
 use super::system;
 use crate::wire::{Dialect, Object, PartKind, Request};
 
-/// A message of the model may not be empty.
+/// Replaces dropped thinking if nothing else is left, since an assistant message may not be empty.
 const NO_THINKING: &str = "(thinking)";
 
 impl Plan {
     /// The body to forward.
     pub fn apply<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Vec<u8> {
-        let (body, slots) = (request.body.as_ref(), self.slots(request));
-        let length = |slot: &ForwardedMessage<'_>| match *slot {
+        let body = request.body.as_ref();
+        let forwarded = self.forwarded(request);
+        let length = |message: &ForwardedMessage<'_>| match *message {
             ForwardedMessage::Kept(index) if self.stubs_in(index).is_empty() => {
                 request.bytes(index).len() + 1
             }
             ForwardedMessage::Added(text) => 2 * text.len(),
             _ => 1024,
         };
-        let mut out = Vec::with_capacity(
-            body.len() - request.list.len() + slots.iter().map(length).sum::<usize>() + 2,
-        );
+        let list_length = forwarded.iter().map(length).sum::<usize>() + "[]".len();
+        let mut out = Vec::with_capacity(body.len() - request.list.len() + list_length);
         out.extend_from_slice(&body[..=request.list.start]);
-        for slot in slots {
-            match slot {
+        for message in forwarded {
+            match message {
                 ForwardedMessage::Kept(index) => self.write_kept(request, index, &mut out),
                 ForwardedMessage::Added(text) => out.extend(user_message(request.dialect, text)),
                 ForwardedMessage::System(indices) => match system::merged(request, indices) {
@@ -41,7 +41,8 @@ impl Plan {
     }
 
     fn write_kept<B: AsRef<[u8]>>(&self, request: &Request<B>, index: usize, out: &mut Vec<u8>) {
-        let (bytes, message) = (request.bytes(index), &request.messages()[index]);
+        let bytes = request.bytes(index);
+        let message = &request.messages()[index];
         let mut edits: Vec<(Range<usize>, Vec<u8>)> = Vec::new();
         if index < self.unsigned && message.has(PartKind::is_signed) {
             let object = Object::parse(bytes).unwrap_or_default();
@@ -56,10 +57,11 @@ impl Plan {
             }
             edits.push((object.get("content").range(), list(&blocks)));
         } else {
-            let stubs = self.stubs_in(index).iter();
-            edits.extend(stubs.filter_map(|stub| {
-                Some((message.parts.get(stub.part)?.value.clone(), string(&stub.text).into_bytes()))
-            }));
+            for stub in self.stubs_in(index) {
+                if let Some(part) = message.parts.get(stub.part) {
+                    edits.push((part.value.clone(), string(&stub.text).into_bytes()));
+                }
+            }
         }
         let mut at = 0;
         for (range, replacement) in edits {

@@ -6,16 +6,20 @@ use super::render::{list, text_block};
 use crate::own_output;
 use crate::wire::{MessageRole, Object, PartKind, Request};
 
-/// Which of the system messages before `tail` go on, in order, and how many find no room. Those of
-/// the head and those that do more than speak always go on. Of the rest, the shortest fill `budget`
-/// tokens: an instruction is short, and a host's reminders are long.
+/// Chooses the system messages before `tail` to keep. Returns their indices in order, and how many
+/// did not fit.
+///
+/// Those in the head, and those with a setting or a non-text block, are always kept. The rest fill
+/// `budget` tokens shortest first, because an instruction is short and a host's reminders are long.
 pub(super) fn carried<B: AsRef<[u8]>>(
     request: &Request<B>,
     lead: &[usize],
     tail: usize,
     mut budget: usize,
 ) -> (Vec<usize>, usize) {
-    let (mut carried, mut optional, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut carried = Vec::new();
+    let mut optional = Vec::new();
+    let mut seen = HashSet::new();
     for index in (0..tail).rev() {
         let message = &request.messages()[index];
         if message.role != MessageRole::System || lead.binary_search(&index).is_ok() {
@@ -24,7 +28,7 @@ pub(super) fn carried<B: AsRef<[u8]>>(
         let object = Object::parse(request.bytes(index)).unwrap_or_default();
         let has_blocks = message.has(|kind| *kind != PartKind::Text);
         let has_lapsed = !object.get("clear_at").is_empty() && !has_blocks;
-        // A tool may be added, removed and added again, so only words can be said twice.
+        // A tool may be added, removed and added again, so only text messages are deduplicated.
         if has_lapsed || (!seen.insert(message.identity) && !has_blocks) {
             continue;
         }
@@ -36,17 +40,19 @@ pub(super) fn carried<B: AsRef<[u8]>>(
         }
     }
     optional.sort_by_key(|&index| request.messages()[index].tokens);
-    let fits = |index: &&usize| {
-        budget.checked_sub(request.messages()[**index].tokens).map(|rest| budget = rest).is_some()
-    };
-    let fitting = optional.iter().take_while(fits).count();
+    let mut fitting = 0;
+    for &index in &optional {
+        let Some(rest) = budget.checked_sub(request.messages()[index].tokens) else { break };
+        budget = rest;
+        fitting += 1;
+    }
     carried.extend(&optional[..fitting]);
     carried.sort_unstable();
     (carried, optional.len() - fitting)
 }
 
-/// The messages as one, without the briefs that hooks put in them: the digest has the rules as they
-/// stand now. `None` if nothing is left.
+/// Merges system messages into one. Briefs that hooks put in them are removed, because the digest
+/// has the current rules. Returns `None` if nothing is left.
 pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) -> Option<Vec<u8>> {
     let has_brief = |&index: &usize| own_output::may_hold_brief(request.bytes(index));
     if let [only] = indices
@@ -54,7 +60,8 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
     {
         return Some(request.bytes(*only).to_vec());
     }
-    let (mut fields, mut blocks) = (Vec::<(&[u8], &[u8])>::new(), Vec::new());
+    let mut fields: Vec<(&[u8], &[u8])> = Vec::new();
+    let mut blocks = Vec::new();
     for &index in indices {
         let message = Object::parse(request.bytes(index))?;
         for field in
@@ -77,10 +84,13 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
             }
         }
     }
+    let has_setting = fields.iter().any(|(key, _)| *key == b"output_config");
+    if blocks.is_empty() && !has_setting {
+        return None;
+    }
     let content = list(&blocks);
-    let has_effect = !blocks.is_empty() || fields.iter().any(|(key, _)| *key == b"output_config");
-    has_effect
-        .then(|| object(fields.into_iter().chain([(b"content".as_slice(), content.as_slice())])))
+    fields.push((b"content", &content));
+    Some(object(fields.into_iter()))
 }
 
 fn object<'a>(fields: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> Vec<u8> {

@@ -5,19 +5,21 @@ use std::ops::Range;
 
 use crate::wire::{MessageRole, PartKind, Request};
 
-/// The turns after the head. Each is what the model wrote in one go, with everything that answers
-/// it. A result that comes late holds its call's turn open, so no call is parted from its result.
+/// The turns after the head, as ranges of messages. A turn is one reply of the model with
+/// everything that answers it. A late tool result extends its call's turn, so a cut never separates
+/// a call from its result.
 pub(super) fn turns<B: AsRef<[u8]>>(request: &Request<B>) -> Vec<Range<usize>> {
-    let (mut starts, mut calls) = (Vec::new(), HashMap::new());
-    let mut is_models = false;
+    let mut starts = Vec::new();
+    let mut calls = HashMap::new();
+    let mut is_in_reply = false;
     for (index, message) in request.messages().iter().enumerate().skip(request.head) {
-        if message.role == MessageRole::Model && !is_models {
+        if message.role == MessageRole::Model && !is_in_reply {
             starts.push(index);
         }
         // A hook's message may stand between the items of one answer.
-        is_models = match message.role {
-            MessageRole::Other => is_models,
-            MessageRole::System => is_models && ends_in_thought(request, index),
+        is_in_reply = match message.role {
+            MessageRole::Other => is_in_reply,
+            MessageRole::System => is_in_reply && ends_in_thought(request, index),
             role => role == MessageRole::Model,
         };
         for part in &message.parts {

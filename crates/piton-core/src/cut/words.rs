@@ -1,4 +1,5 @@
-//! The user's words for a digest or a note: all that stands, less what the model can still see.
+//! Chooses the user's words for a digest or note: everything in force that the model can no longer
+//! see.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -13,29 +14,31 @@ use crate::{Address, Forgotten, Id, Item, Masked, forgotten, own_output, prompt}
 
 const MAX_WHOLE_REQUEST_LEN: usize = 32_000;
 
-/// What is known of the user's words besides the history.
+/// What a cut needs to know that is not in the request's history.
 #[derive(Clone, Debug, Default)]
 pub struct CutContext {
-    /// Saved rules, and all that hooks have captured if they follow the session.
+    /// Saved rules and, if `is_hooked`, everything that hooks have captured.
     pub material: Material,
-    /// Whether they do.
+    /// True if hooks also run for this session.
     pub is_hooked: bool,
     /// The session's prompts from before the host compacted it.
     pub earlier: Vec<brief::PromptText>,
-    /// What no digest, note or stub may repeat.
+    /// Forgotten text, which no digest, note or stub may repeat.
     pub forgotten: Arc<Forgotten>,
 }
 
-/// The user's words as they go out.
+/// The user's words in one digest or note.
 #[derive(Clone, Debug, Default)]
 pub struct Delivery {
-    /// What had to be said again.
+    /// The items that the model could no longer see, or `None` if there are none.
     pub brief: Option<Brief>,
-    /// What the kept messages hold.
+    /// The items that the model can still see in the kept messages.
     pub in_sight: Vec<Id>,
+    /// The items and prompts considered for the brief, whether or not they fit.
     pub(super) offered: Vec<Id>,
+    /// How many pinned rules are in force.
     pub(super) pinned: usize,
-    /// Lifted rules that stand in the head, which is never edited.
+    /// Lifted rules that the model still sees, because they are in the head, which is never edited.
     pub(super) taken_back: Vec<String>,
     /// The words of all rules that the prompts have lifted or replaced.
     pub(super) ended: Vec<String>,
@@ -50,7 +53,7 @@ impl Delivery {
     }
 }
 
-/// What people said in some messages, masked, each with its message's index.
+/// The user's prompts in `messages`, masked, each with its message's index.
 pub fn prompts_in<B: AsRef<[u8]>>(
     request: &Request<B>,
     messages: Range<usize>,
@@ -68,22 +71,24 @@ pub fn prompts_in<B: AsRef<[u8]>>(
     prompts
 }
 
-/// `budget` is in characters: the usual, and the most that pinned words may take.
+/// Composes the brief for a digest or note. `budget` is in characters: the brief starts at
+/// `budget.start`, and grows up to `budget.end` until everything pinned fits.
 pub(super) fn deliver<B: AsRef<[u8]>>(
     request: &Request<B>,
     plan: &Plan,
-    memory: &CutContext,
+    context: &CutContext,
     user_turns: UserTurns,
     budget: Range<usize>,
 ) -> Delivery {
-    let own = prompts_in(request, 0..request.length(), user_turns, &memory.forgotten);
-    let kept: HashSet<usize> =
-        HashSet::from_iter(plan.seen_slots(request).iter().filter_map(|slot| match slot {
+    let own_prompts = prompts_in(request, 0..request.length(), user_turns, &context.forgotten);
+    let kept: HashSet<usize> = HashSet::from_iter(
+        plan.visible_messages(request).iter().filter_map(|message| match message {
             ForwardedMessage::Kept(index) => Some(*index),
             _ => None,
-        }));
-    let (mut material, ended) = standing(request, memory, &own);
-    material.requests = request_in_progress(request, memory, &own, &kept);
+        }),
+    );
+    let (mut material, ended) = in_force(request, context, &own_prompts);
+    material.requests = request_in_progress(request, context, &own_prompts, &kept);
     let pinned =
         items(&material).filter(|item| item.triage.pinned && !material.withheld.contains(&item.id));
     let mut delivery = Delivery {
@@ -94,7 +99,7 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
 
     let mut in_sight = HashSet::new();
     for (index, brief::PromptText { reference, text }) in
-        own.iter().filter(|(index, _)| kept.contains(index))
+        own_prompts.iter().filter(|(index, _)| kept.contains(index))
     {
         for prompt::Statement { item, .. } in
             prompt::split(text, &prompt::regions(text), *reference)
@@ -105,21 +110,20 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
             in_sight.insert(item.id);
         }
     }
-    let (briefs, head) = hosts_texts(request, &kept);
+    let (briefs, head) = briefs_and_head(request, &kept);
     for group in &material.groups {
         let is_file = matches!(group.source, GroupSource::File { .. });
-        let is_there = |item: &&Item| {
-            item.triage.pinned && item.is_in(&briefs) || is_file && item.is_in(&head)
-        };
-        in_sight.extend(
-            group.entries.iter().map(|entry| &entry.item).filter(is_there).map(|item| item.id),
-        );
+        for entry in &group.entries {
+            let item = &entry.item;
+            if (item.triage.pinned && item.is_in(&briefs)) || (is_file && item.is_in(&head)) {
+                in_sight.insert(item.id);
+            }
+        }
     }
     let is_due = |id: &Id| !in_sight.contains(id) && plan.offered.binary_search(id).is_err();
-    material
-        .groups
-        .iter_mut()
-        .for_each(|group| group.entries.retain(|entry| is_due(&entry.item.id)));
+    for group in &mut material.groups {
+        group.entries.retain(|entry| is_due(&entry.item.id));
+    }
     material.requests.retain(|request| is_due(&request.reference));
     delivery.offered = items(&material)
         .map(|item| item.id)
@@ -127,21 +131,29 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
         .collect();
     delivery.in_sight = in_sight.into_iter().collect();
 
-    // A request of ordinary length stays whole, pastes and all, if there is any way.
-    let asked: usize = material.requests.iter().map(|request| brief::length(&request.text)).sum();
-    material.keeps_pastes = asked <= MAX_WHOLE_REQUEST_LEN.min(budget.end / 2);
-    let mut room = if material.keeps_pastes {
-        budget.start.max(5 * asked).min(budget.end)
+    // A request of ordinary length is kept whole, including its pastes, if it can fit.
+    let request_length: usize =
+        material.requests.iter().map(|request| brief::length(&request.text)).sum();
+    material.keeps_pastes = request_length <= MAX_WHOLE_REQUEST_LEN.min(budget.end / 2);
+    let mut brief_budget = if material.keeps_pastes {
+        budget.start.max(5 * request_length).min(budget.end)
     } else {
         budget.start
     };
     loop {
-        delivery.brief = brief::compose(&material, room);
+        delivery.brief = brief::compose(&material, brief_budget);
         let is_safe = delivery.brief.as_ref().is_none_or(|brief| brief.safety == Safety::Safe);
-        if is_safe || (room >= budget.end && !std::mem::take(&mut material.keeps_pastes)) {
+        if is_safe {
             return delivery;
         }
-        room = budget.end.min(room + room / 2 + 1000);
+        if brief_budget >= budget.end {
+            if !material.keeps_pastes {
+                return delivery;
+            }
+            // The brief cannot grow any more, so try once more with pastes as references.
+            material.keeps_pastes = false;
+        }
+        brief_budget = budget.end.min(brief_budget + brief_budget / 2 + 1000);
     }
 }
 
@@ -149,30 +161,34 @@ fn items(material: &Material) -> impl Iterator<Item = &Item> {
     material.groups.iter().flat_map(|group| &group.entries).map(|entry| &entry.item)
 }
 
-/// Everything in force after the last prompt, and the words of what is not.
-fn standing<B: AsRef<[u8]>>(
+/// Returns everything in force after the last prompt, and the texts of the rules that were lifted
+/// or replaced.
+fn in_force<B: AsRef<[u8]>>(
     request: &Request<B>,
-    memory: &CutContext,
-    own: &[(usize, brief::PromptText)],
+    context: &CutContext,
+    own_prompts: &[(usize, brief::PromptText)],
 ) -> (Material, Vec<String>) {
     // Some hosts repeat old prompts in front of their summary.
     let is_repeat = |index: usize, prompt: &brief::PromptText| {
         index < request.head
-            && memory.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
+            && context.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
     };
-    let new =
-        own.iter().filter(|(index, prompt)| !is_repeat(*index, prompt)).map(|(_, prompt)| prompt);
-    let prompts = Vec::from_iter(memory.earlier.iter().chain(new).cloned());
-    if !memory.is_hooked {
-        return recollect(memory.material.clone(), &prompts);
+    let new = own_prompts
+        .iter()
+        .filter(|(index, prompt)| !is_repeat(*index, prompt))
+        .map(|(_, prompt)| prompt);
+    let prompts = Vec::from_iter(context.earlier.iter().chain(new).cloned());
+    if !context.is_hooked {
+        return recollect(context.material.clone(), &prompts);
     }
-    // The ledger has the last word on what it knows, as commands change only the ledger.
-    let mut material = memory.material.clone();
-    let (heard, ended) = recollect(Material::default(), &prompts);
+    // Where the ledger and the prompts disagree the ledger wins, since `piton rules` changes only
+    // the ledger.
+    let mut material = context.material.clone();
+    let (recalled, ended) = recollect(Material::default(), &prompts);
     if !material.for_subagent {
         let known = HashSet::<Id>::from_iter(items(&material).map(|item| item.id));
-        let heard = heard.groups.into_iter().flat_map(|group| group.entries);
-        let unknown = heard.filter(|entry| !known.contains(&entry.item.id));
+        let recalled = recalled.groups.into_iter().flat_map(|group| group.entries);
+        let unknown = recalled.filter(|entry| !known.contains(&entry.item.id));
         match material.groups.iter_mut().find(|group| group.source == GroupSource::Chat) {
             Some(chat) => chat.entries.extend(unknown),
             None => material
@@ -183,11 +199,11 @@ fn standing<B: AsRef<[u8]>>(
     (material, ended)
 }
 
-/// The request in progress, less the prompts that the model can still see.
+/// The prompts of the request in progress, except those that the model can still see.
 fn request_in_progress<B: AsRef<[u8]>>(
     request: &Request<B>,
-    memory: &CutContext,
-    own: &[(usize, brief::PromptText)],
+    context: &CutContext,
+    own_prompts: &[(usize, brief::PromptText)],
     kept: &HashSet<usize>,
 ) -> Vec<brief::PromptText> {
     let interrupts = |index: usize| {
@@ -195,17 +211,18 @@ fn request_in_progress<B: AsRef<[u8]>>(
             request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
         answer.is_some_and(|answer| answer.has(PartKind::is_call))
     };
-    let own = own.iter().enumerate().rev().map(|(place, (index, prompt))| OpenPrompt {
-        prompt: prompt.clone(),
-        is_queued: (place > 0 && own[place - 1].0 == *index) || interrupts(*index),
-        key: Some(*index),
-    });
+    let own_prompts =
+        own_prompts.iter().enumerate().rev().map(|(place, (index, prompt))| OpenPrompt {
+            prompt: prompt.clone(),
+            is_queued: (place > 0 && own_prompts[place - 1].0 == *index) || interrupts(*index),
+            key: Some(*index),
+        });
     // The task may be from before the host's own compaction.
-    let earlier = if memory.is_hooked {
-        &memory.material.requests[..]
+    let earlier = if context.is_hooked {
+        &context.material.requests[..]
     } else {
         // The journal does not say which of its prompts were answered, so only the last counts.
-        let last = memory.earlier.iter().rfind(|it| !prompt::is_acknowledgement(&it.text));
+        let last = context.earlier.iter().rfind(|it| !prompt::is_acknowledgement(&it.text));
         last.map_or(&[][..], std::slice::from_ref)
     };
     let earlier = earlier.iter().rev().map(|prompt| OpenPrompt {
@@ -214,7 +231,7 @@ fn request_in_progress<B: AsRef<[u8]>>(
         key: None,
     });
     let mut prompts: Vec<brief::PromptText> = Vec::new();
-    for OpenPrompt { prompt, key, .. } in task::in_progress(own.chain(earlier)) {
+    for OpenPrompt { prompt, key, .. } in task::in_progress(own_prompts.chain(earlier)) {
         let is_in_sight = key.is_some_and(|index| kept.contains(&index));
         if !is_in_sight && prompts.iter().all(|known| known.text != prompt.text) {
             prompts.push(prompt);
@@ -223,15 +240,19 @@ fn request_in_progress<B: AsRef<[u8]>>(
     prompts
 }
 
-/// The briefs that hooks have put in the kept messages, and the text of the head, where hosts put
-/// rule files. A tool's output does not count.
-fn hosts_texts<B: AsRef<[u8]>>(request: &Request<B>, kept: &HashSet<usize>) -> (String, String) {
-    let (mut briefs, mut head) = (String::new(), String::new());
-    let is_hosts = |index: &&usize| {
+/// Returns the briefs that hooks put in the kept messages, and the text of the head, where hosts
+/// put rule files. Tool output is ignored.
+fn briefs_and_head<B: AsRef<[u8]>>(
+    request: &Request<B>,
+    kept: &HashSet<usize>,
+) -> (String, String) {
+    let mut briefs = String::new();
+    let mut head = String::new();
+    let is_from_host = |index: &&usize| {
         matches!(request.messages()[**index].role, MessageRole::System | MessageRole::User)
     };
     for (index, _, part) in
-        kept.iter().filter(is_hosts).flat_map(|&index| request.parts(index..index + 1))
+        kept.iter().filter(is_from_host).flat_map(|&index| request.parts(index..index + 1))
     {
         let value = request.value(index, &part.value);
         if part.kind == PartKind::Text && own_output::may_hold_brief(value.bytes) {
