@@ -1,5 +1,5 @@
-//! How a brief reads: plain statements attributed to the user, under headings, with no orders of
-//! Piton's own. Models refuse added text that sounds like an injection.
+//! Lays out a brief: plain statements attributed to the user, under headings. Piton adds no orders
+//! of its own, because models refuse added text that sounds like a prompt injection.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -15,15 +15,17 @@ use crate::own_output::brief::{
 use crate::own_output::notice::NO_ROOM;
 use crate::prose;
 
-/// Upper bounds for the first line, and for the notes on what did not fit.
-pub(super) const HEADER_ROOM: usize = 100;
-pub(super) const NOTES_ROOM: usize = 260;
+/// The most that the first line can take.
+pub(super) const MAX_HEADER_LEN: usize = 100;
+/// The most that the notes on what did not fit can take.
+pub(super) const MAX_NOTES_LEN: usize = 260;
 
-/// Lower scores tell little apart, so such words go by age. The oldest come first: ways of working
-/// are agreed early, in words that can read like any task, and a summary is least likely to have them.
-const NOISE: f64 = 0.1;
+/// Chat scores below this are mostly noise, so they count as equal and such items go oldest first.
+/// Ways of working are agreed early, in words that can read like any task, and a summary is least
+/// likely to have them.
+const MIN_CHAT_SCORE: f64 = 0.1;
 
-pub(super) const ARCHIVE: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
+pub(super) const ARCHIVE_HINT: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
 
 const PASTED: &str = "(pasted) ";
 
@@ -48,7 +50,7 @@ pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String
 /// An item's place in the brief.
 pub(super) struct Slot<'a> {
     pub(super) item: &'a Item,
-    /// The item's id for its paths.
+    /// The item's id combined with its paths; see [`Id::for_paths`].
     pub(super) key: Id,
     pub(super) is_chat: bool,
     pub(super) is_needed: bool,
@@ -62,7 +64,7 @@ pub(super) struct Slot<'a> {
 /// Every item in the order shown.
 pub(super) struct Layout<'a> {
     pub(super) slots: Vec<Slot<'a>>,
-    /// Items that the request shows, and that need no slot.
+    /// Items that already appear in the request's text, and are not listed again.
     pub(super) in_request: Vec<Slot<'a>>,
     /// One for each section. The last section is the history, which follows the request.
     pub(super) headings: Vec<String>,
@@ -79,12 +81,14 @@ impl<'a> Layout<'a> {
             GroupSource::Agent | GroupSource::Earlier { .. } => 4,
         });
         let history = groups.len();
-        // Of several copies of a rule a pinned one must stand, and one for all work covers the rest.
+        // Duplicates are dropped. Pinned items go first so that a pinned copy wins, and a copy for
+        // all paths covers those for some paths.
         let mut keys = HashSet::with_capacity(groups.iter().map(|group| group.entries.len()).sum());
         let mut slots = Vec::with_capacity(keys.capacity());
         for is_pinned in [true, false] {
             for (section, group) in groups.iter().enumerate() {
-                let (is_chat, paths) = (group.source == GroupSource::Chat, group.source.paths());
+                let is_chat = group.source == GroupSource::Chat;
+                let paths = group.source.paths();
                 let section = if is_chat && !is_pinned { history } else { section };
                 let entries = group.entries.iter().enumerate();
                 for (order, BriefItem { item, prompt, .. }) in
@@ -111,7 +115,7 @@ impl<'a> Layout<'a> {
         }
         slots.sort_by_key(|slot| (slot.section, slot.order));
         let in_request = slots
-            .extract_if(.., |slot| slot.prompt.is_some() && request.stands_in_for(slot.item))
+            .extract_if(.., |slot| slot.prompt.is_some() && request.shows(slot.item))
             .collect();
         let mut headings: Vec<String> = groups.iter().map(|group| heading(&group.source)).collect();
         headings.push(if material.for_subagent { BACKGROUND } else { HISTORY }.to_owned());
@@ -120,15 +124,19 @@ impl<'a> Layout<'a> {
 
     /// The chosen items under their headings, each heading after a blank line.
     pub(super) fn render(&self, chosen: &[bool], request: &str) -> String {
-        let shown: Vec<&Slot<'_>> =
-            self.slots.iter().zip(chosen).filter_map(|(slot, &is)| is.then_some(slot)).collect();
-        let (rules, history) =
-            shown.split_at(shown.partition_point(|slot| slot.section + 1 < self.headings.len()));
+        let shown: Vec<&Slot<'_>> = self.chosen_slots(chosen).collect();
+        let history_start = shown.partition_point(|slot| slot.section + 1 < self.headings.len());
+        let (rules, history) = shown.split_at(history_start);
         let mut text = String::new();
         self.write(&mut text, rules);
         text += request;
         self.write(&mut text, history);
         text
+    }
+
+    /// The slots whose flag in `chosen` is set.
+    pub(super) fn chosen_slots(&self, chosen: &[bool]) -> impl Iterator<Item = &Slot<'a>> {
+        self.slots.iter().zip(chosen).filter(|(_, is_chosen)| **is_chosen).map(|(slot, _)| slot)
     }
 
     fn write(&self, text: &mut String, slots: &[&Slot<'_>]) {
@@ -142,12 +150,14 @@ impl<'a> Layout<'a> {
                 *text += "\n\n";
                 *text += &self.headings[slot.section];
             }
-            if let Some(joint) = neighbour.and_then(|previous| joint(previous, slot)) {
-                *text += joint;
+            if let Some(separator) = neighbour.and_then(|previous| separator(previous, slot)) {
+                *text += separator;
             } else {
                 write_context(text, slot, neighbour.map_or("", |above| &above.item.context));
                 write_bullet(text, slot.depth());
-                *text += if slot.item.pasted { PASTED } else { "" };
+                if slot.item.pasted {
+                    *text += PASTED;
+                }
             }
             *text += &slot.text();
             previous = Some(slot);
@@ -188,10 +198,11 @@ fn write_bullet(text: &mut String, depth: usize) {
 }
 
 impl Slot<'_> {
-    /// The item's words. Under a lead-in its own sub-entries move right with it, or they would read
-    /// as its siblings.
+    /// The item's text. Under a lead-in, its sub-entries are indented with it so that they do not
+    /// read as its siblings.
     pub(super) fn text(&self) -> Cow<'_, str> {
-        let (text, depth) = (&self.item.text, self.depth());
+        let text = &self.item.text;
+        let depth = self.depth();
         if depth > 0
             && text.lines().skip(1).any(|line| prose::list_marker(line.trim_start()).is_some())
         {
@@ -214,23 +225,31 @@ impl Slot<'_> {
         self.is_heading(&self.item.context)
     }
 
-    /// What the item itself adds, without the lines above it.
+    /// The length of the item and its bullet, without its heading and context lines.
     pub(super) fn cost(&self) -> usize {
         let bullet = if self.item.context.is_empty() { "\n- " } else { "\n  - " };
         bullet.len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
     }
 
-    /// A book can hold far more than a brief, so there the room that an item takes counts too. The
-    /// score is squared, or one grave rule would give way to a few short trifles.
+    /// The item's priority within its tier; higher goes first.
+    ///
+    /// Chat items rank by score. A book can hold far more than a brief, so other items rank by
+    /// `score² / length`. Squaring keeps one important rule from losing to several short trivial
+    /// ones: 0.9 at 200 bytes (0.0041) beats 0.4 at 50 bytes (0.0032).
     pub(super) fn worth(&self) -> f64 {
         let Item { text, context, triage, .. } = self.item;
-        let room = text.len() + context.len() + 16;
-        if self.is_chat { triage.score.max(NOISE) } else { triage.score.powi(2) / room as f64 }
+        let size = text.len() + context.len() + 16;
+        if self.is_chat {
+            triage.score.max(MIN_CHAT_SCORE)
+        } else {
+            triage.score.powi(2) / size as f64
+        }
     }
 }
 
-/// Statements that followed each other in a prompt stay together.
-fn joint(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
+/// The separator that joins two consecutive statements of a prompt into one bullet, or `None` if
+/// `slot` needs its own bullet.
+fn separator(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
     let (first, second) = (previous.item, slot.item);
     let adjoins = slot.is_chat
         && slot.prompt.is_some()
@@ -239,12 +258,17 @@ fn joint(previous: &Slot<'_>, slot: &Slot<'_>) -> Option<&'static str> {
         && first.pasted == second.pasted
         && first.context.is_empty()
         && second.context.is_empty();
-    match first.text.chars().next_back().filter(|_| adjoins)? {
-        '。' | '！' | '？' => Some(""),
-        _ if prose::ends_sentence(&first.text) && prose::list_marker(&second.text).is_none() => {
-            Some(" ")
-        }
-        _ => (!second.triage.pinned).then_some("\n  "),
+    if !adjoins {
+        return None;
+    }
+    if matches!(first.text.chars().next_back()?, '。' | '！' | '？') {
+        Some("")
+    } else if prose::ends_sentence(&first.text) && prose::list_marker(&second.text).is_none() {
+        Some(" ")
+    } else if second.triage.pinned {
+        None
+    } else {
+        Some("\n  ")
     }
 }
 

@@ -18,11 +18,11 @@ use crate::item::{Item, Kind};
 use crate::own_output::notice;
 use crate::prose;
 
-/// The request in progress keeps this share of the budget however many rules there are.
-const REQUEST_SHARE: usize = 4;
-/// When the pinned items cannot all fit anyway, the facts and preferences said in chat get this
-/// share ahead of the rules in files: a file can be read again, and chat cannot.
-const CHAT_FACT_SHARE: usize = 5;
+/// The request in progress is guaranteed a quarter of the budget, however many rules there are.
+const REQUEST_DIVISOR: usize = 4;
+/// When the pinned items cannot all fit anyway, facts and preferences from chat get a fifth of the
+/// budget ahead of the rules in files: a file can be read again, and chat cannot.
+const CHAT_FACT_DIVISOR: usize = 5;
 
 /// Where a group of items comes from. It decides their heading and their priority.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +43,12 @@ pub enum GroupSource {
     File {
         /// Its path, for display.
         name: String,
-        /// What it is limited to, for display.
+        /// The path patterns that the file is limited to, for display.
         paths: Vec<String>,
     },
     /// What the agent recorded, and the user has not confirmed.
     Agent,
-    /// The prompts of an earlier session, which bind nobody now.
+    /// The prompts of an earlier session, which are no longer binding.
     Earlier {
         /// The day on which they were said, for display.
         date: String,
@@ -65,13 +65,13 @@ impl GroupSource {
     }
 }
 
-/// An item on offer.
+/// An item that could go into a brief.
 #[derive(Clone, Debug)]
 pub struct BriefItem {
     pub item: Item,
     /// The prompt that it came from, if any.
     pub prompt: Option<Id>,
-    /// Its checks decide which words lift it.
+    /// Where the item's checks come from. They decide which later words lift it.
     pub check_origin: CheckOrigin,
 }
 
@@ -85,13 +85,11 @@ impl BriefItem {
 /// Items from one source, in the order written or said.
 #[derive(Clone, Debug)]
 pub struct Group {
-    /// Where they come from.
     pub source: GroupSource,
-    /// The items.
     pub entries: Vec<BriefItem>,
 }
 
-/// A prompt that is still being worked on.
+/// A prompt's text with its reference.
 #[derive(Clone, Debug)]
 pub struct PromptText {
     /// The id under which it is stored.
@@ -107,32 +105,32 @@ pub struct Material {
     pub groups: Vec<Group>,
     /// The prompts of the turn in progress, oldest first.
     pub requests: Vec<PromptText>,
-    /// Lifted rules, which no lane may show.
+    /// Lifted rules, which must not appear anywhere in the brief.
     pub withheld: HashSet<Id>,
     /// The items that the work in hand needs. They go in ahead of other saved and file rules.
     pub needed: HashSet<Id>,
-    /// Whether the reader is a subagent, to which the user said none of this.
+    /// True if the brief is for a subagent, to which the user said none of this.
     pub for_subagent: bool,
-    /// Whether long pastes stay in the request, where they would become references.
+    /// True to keep long pastes in the request instead of replacing them with references.
     pub keeps_pastes: bool,
-    /// Whether to say how the history that is gone can be searched.
+    /// True to add a line on how to search the archived history.
     pub points_to_archive: bool,
 }
 
 /// A verified brief.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Brief {
-    /// What goes out.
     pub text: String,
     /// The items found in `text`, each by its id [for its paths](Id::for_paths).
     pub delivered: Vec<Id>,
     /// Whether everything pinned is in it.
     pub safety: Safety,
-    /// Whether anything but spent words was left out, pinned or not.
+    /// True if any item was left out, pinned or not. Tasks, questions and pastes from chat do not
+    /// count.
     pub is_partial: bool,
 }
 
-/// The verifier's finding.
+/// Whether a brief holds everything that is pinned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Safety {
     /// Every pinned rule and the whole request are there.
@@ -171,47 +169,51 @@ pub fn length(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
-/// Composes a brief of at most `budget` units, or `None` if there is nothing to say.
-/// A budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
+/// Composes a brief whose [`length`] is at most `budget`, or `None` if there is nothing to say. A
+/// budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
 pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
-    let pointer = if material.points_to_archive { layout::ARCHIVE } else { "" };
-    let budget = budget.max(1000) - pointer.len();
-    let room = budget - layout::HEADER_ROOM - layout::NOTES_ROOM;
-    let mut request = request::PromptExcerpt::new(material, room / REQUEST_SHARE);
+    let archive_hint = if material.points_to_archive { layout::ARCHIVE_HINT } else { "" };
+    let budget = budget.max(1000) - archive_hint.len();
+    let room = budget - layout::MAX_HEADER_LEN - layout::MAX_NOTES_LEN;
+    let mut request = request::PromptExcerpt::new(material, room / REQUEST_DIVISOR);
     let layout = Layout::new(material, &request);
     let mut packer = Packer::new(&layout);
 
-    let room_beside_request = budget.checked_sub(layout::HEADER_ROOM + request.length());
+    let room_beside_request = budget.checked_sub(layout::MAX_HEADER_LEN + request.length());
     if !room_beside_request.is_some_and(|room| packer.take_all(room)) {
-        let room_for_pinned = room - request.length().min(room / REQUEST_SHARE);
+        let room_for_pinned = room - request.length().min(room / REQUEST_DIVISOR);
         let is_pinned = |slot: &Slot<'_>| slot.item.triage.pinned;
         if packer.take(is_pinned, room_for_pinned) {
             request.clip_to(room - packer.length());
             packer.take(|slot| !is_pinned(slot), room - request.length());
         } else {
             packer = Packer::new(&layout);
+            // The pinned items do not all fit. Start over with chat first, which cannot be reread.
             request.clip_to(room - room_for_pinned);
             let room = room - request.length();
             packer.take(|slot| slot.is_chat && is_pinned(slot), room);
             let is_fact = |slot: &Slot<'_>| {
                 slot.is_chat && !is_pinned(slot) && slot.item.triage.kind != Kind::Episodic
             };
-            packer.take(is_fact, room.min(packer.length() + room / CHAT_FACT_SHARE));
+            packer.take(is_fact, room.min(packer.length() + room / CHAT_FACT_DIVISOR));
             packer.take(|slot| is_pinned(slot) || slot.is_needed, room);
         }
     }
-    verify(&layout, &packer.chosen, &request, pointer)
+    verify(&layout, &packer.chosen, &request, archive_hint)
 }
 
-/// Believes the text, not the packer: an item counts as delivered only if its words are there.
+/// Renders the brief and checks it independently of the packer: an item counts as delivered only if
+/// its words are in the text.
 fn verify(
     layout: &Layout<'_>,
     chosen: &[bool],
     request: &request::PromptExcerpt,
-    pointer: &str,
+    archive_hint: &str,
 ) -> Option<Brief> {
     let body = layout.render(chosen, &request.section());
-    let (mut delivered, mut missing_rules, mut left_out) = (Vec::new(), 0, 0);
+    let mut delivered = Vec::new();
+    let mut missing_rules = 0;
+    let mut left_out = 0;
     let mut is_partial = false;
     // Slots are shown in order, so no slot's words start before those of all earlier ones end.
     let mut earliest = 0;
@@ -219,7 +221,9 @@ fn verify(
         let rest = &body[prose::floor_boundary(&body, earliest)..];
         let is_present =
             is_chosen && rest.contains(&*slot.text()) && slot.item.has_context_in(&body);
-        earliest += if is_present { slot.item.text.len() } else { 0 };
+        if is_present {
+            earliest += slot.item.text.len();
+        }
         (slot, is_present)
     });
     for (slot, is_present) in
@@ -236,10 +240,9 @@ fn verify(
         (0, None) => Safety::Safe,
         (missing_rules, cut_request) => Safety::Unsafe { missing_rules, cut_request },
     };
-    (!body.is_empty() || safety != Safety::Safe).then(|| Brief {
-        text: layout::with_header(&format!("{pointer}{body}"), safety, left_out),
-        delivered,
-        safety,
-        is_partial,
-    })
+    if body.is_empty() && safety == Safety::Safe {
+        return None;
+    }
+    let text = layout::with_header(&format!("{archive_hint}{body}"), safety, left_out);
+    Some(Brief { text, delivered, safety, is_partial })
 }

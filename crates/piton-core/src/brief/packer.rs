@@ -21,9 +21,9 @@ impl<'a> Packer<'a> {
         length(&self.layout.render(&self.chosen, ""))
     }
 
-    /// Takes everything, or nothing if that would pass `limit`. Returns which.
+    /// Takes every item if they all fit in `limit`, and otherwise none. Returns true if they fit.
     pub(super) fn take_all(&mut self, limit: usize) -> bool {
-        self.take_each(&(0..self.chosen.len()).collect::<Vec<_>>(), limit)
+        self.take_all_of(&(0..self.chosen.len()).collect::<Vec<_>>(), limit)
     }
 
     /// Takes as many of the wanted items as fit in `limit`. Returns whether that was all of them.
@@ -31,13 +31,13 @@ impl<'a> Packer<'a> {
         let slots = &self.layout.slots;
         let mut waiting: Vec<usize> =
             (0..slots.len()).filter(|&at| !self.chosen[at] && is_wanted(&slots[at])).collect();
-        if self.take_each(&waiting, limit) {
+        if self.take_all_of(&waiting, limit) {
             return true;
         }
-        // Numbers that are not negative sort as their bits do.
+        // Non-negative floats sort in the same order as their bits.
         let worth = |at: usize| Reverse(slots[at].worth().to_bits());
         waiting.sort_by_cached_key(|&at| (slots[at].tier, worth(at), at));
-        // Neighbours share heading lines, so an estimate leaves room that another round can use.
+        // Neighbours share heading lines, so the estimate runs high and another round may fit more.
         for _ in 0..3 {
             let mut taken = self.take_by_estimate(&waiting, limit.saturating_sub(self.length()));
             while self.length() > limit
@@ -53,21 +53,28 @@ impl<'a> Packer<'a> {
         false
     }
 
-    fn take_each(&mut self, wanted: &[usize], limit: usize) -> bool {
-        // No unit takes more than three bytes, so this rules out most of what cannot fit unrendered.
+    fn take_all_of(&mut self, wanted: &[usize], limit: usize) -> bool {
+        // A UTF-16 unit is at most three UTF-8 bytes, so most of what cannot fit is ruled out
+        // without rendering.
         if wanted.iter().map(|&at| self.layout.slots[at].item.text.len()).sum::<usize>() > 3 * limit
         {
             return false;
         }
-        wanted.iter().for_each(|&at| self.chosen[at] = true);
+        for &at in wanted {
+            self.chosen[at] = true;
+        }
         let fits = self.length() <= limit;
-        wanted.iter().for_each(|&at| self.chosen[at] = fits);
+        if !fits {
+            for &at in wanted {
+                self.chosen[at] = false;
+            }
+        }
         fits
     }
 
     fn take_by_estimate(&mut self, waiting: &[usize], mut room: usize) -> Vec<usize> {
         let slots = &self.layout.slots;
-        let shown = || slots.iter().zip(&self.chosen).filter_map(|(slot, &is)| is.then_some(slot));
+        let shown = || self.layout.chosen_slots(&self.chosen);
         let mut sections: HashSet<usize> = shown().map(|slot| slot.section).collect();
         let mut contexts: HashSet<(usize, &str)> =
             shown().map(|slot| (slot.section, slot.item.context.as_str())).collect();

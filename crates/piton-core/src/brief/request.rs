@@ -1,4 +1,4 @@
-//! The prompts in progress as a brief shows them: whole, but for bulky pastes and lifted rules.
+//! The request in progress as a brief shows it: verbatim, except for long pastes and lifted rules.
 
 use piton_text::statements;
 use std::collections::HashSet;
@@ -19,15 +19,15 @@ pub(super) struct PromptExcerpt {
     text: String,
     /// The statements that need not be repeated elsewhere in the brief.
     shown: HashSet<Id>,
-    /// The longest prompt, which is the one to point at after a cut.
+    /// The longest prompt, which the warning refers to if the request is clipped.
     longest: Option<Id>,
-    /// Set once some of the user's own words had to go.
+    /// Set to `longest` once the request has been clipped.
     pub(super) cut: Option<Id>,
 }
 
 impl PromptExcerpt {
-    /// `share` is the room that the request is sure to get.
-    pub(super) fn new(material: &Material, share: usize) -> Self {
+    /// `guaranteed_length` is how much of the brief the request is sure to get.
+    pub(super) fn new(material: &Material, guaranteed_length: usize) -> Self {
         let Material { requests, withheld, keeps_pastes, .. } = material;
         let mut excerpt = Self::default();
         let mut texts = Vec::new();
@@ -65,9 +65,10 @@ impl PromptExcerpt {
             texts.iter().max_by_key(|(_, text)| text.len()).map(|&(reference, _)| reference);
         excerpt.text = texts.iter().map(|(_, text)| text.trim()).collect::<Vec<_>>().join("\n\n");
 
-        // A request that may yet be clipped cannot vouch for its statements. Rules are listed with
-        // the other rules too, unless the request is nothing else and would only be said twice.
-        if excerpt.length() <= share {
+        // Statements shown in the request are not listed again, unless the request may still be
+        // clipped. Rules are the exception: they are also listed with the other rules, unless the
+        // request consists only of rules.
+        if excerpt.length() <= guaranteed_length {
             let is_all_rules = items.iter().all(|item| item.triage.pinned);
             items.retain(|item| is_all_rules || !item.triage.pinned);
             excerpt.shown = items.iter().map(|item| item.id).collect();
@@ -75,7 +76,8 @@ impl PromptExcerpt {
         excerpt
     }
 
-    pub(super) fn stands_in_for(&self, item: &Item) -> bool {
+    /// True if the request already shows `item`, so that the brief need not list it.
+    pub(super) fn shows(&self, item: &Item) -> bool {
         self.shown.contains(&item.id) && item.is_in(&self.text)
     }
 
@@ -87,7 +89,8 @@ impl PromptExcerpt {
         length(&self.section())
     }
 
-    /// Keeps whole statements from both ends, since a request's point is seldom in its middle.
+    /// Clips the request to `limit`, keeping whole statements from both ends, since a request's
+    /// point is seldom in its middle.
     pub(super) fn clip_to(&mut self, limit: usize) {
         if self.length() <= limit {
             return;
@@ -111,7 +114,8 @@ impl PromptExcerpt {
 
 fn with_gaps(text: &str, mut gaps: Vec<(Range<usize>, String)>) -> String {
     gaps.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-    let (mut result, mut at) = (String::new(), 0);
+    let mut result = String::new();
+    let mut at = 0;
     for (range, replacement) in gaps {
         if range.start >= at {
             result += &text[at..range.start];

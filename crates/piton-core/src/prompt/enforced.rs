@@ -1,5 +1,5 @@
-//! Fits statements to what the guard makes of them: a rule that stops calls is pinned, and holds
-//! the sentence that names its subject.
+//! Adjusts statements to match what the guard enforces: a rule that stops tool calls is pinned, and
+//! is joined to the sentence that names its subject.
 
 use piton_guard::compile::{self, Lifespan};
 
@@ -12,7 +12,7 @@ const MAX_STATEMENTS_BACK: usize = 2;
 
 /// How a statement's words would be enforced, for the splitting and ranking of prompts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Force {
+enum Enforcement {
     /// It forbids something until it is lifted.
     Lasting,
     /// It forbids something until the next prompt, and holds no other rule.
@@ -22,52 +22,60 @@ enum Force {
     None,
 }
 
-/// Also returns whether the words forbid or permit anything for good.
-fn force_of(context: &str, text: &str) -> (Force, bool) {
+/// How `text` would be enforced, and whether it gives any lasting check, either a ban or a
+/// permission.
+fn enforcement_of(context: &str, text: &str) -> (Enforcement, bool) {
     let compiled = compile::read_lasting(context, text);
     let bans = || compiled.orders.iter().filter(|order| order.check.stops());
-    let force = if compiled.has_erased_ban || bans().any(|order| order.span == Lifespan::Lasting) {
-        Force::Lasting
-    } else if compiled.lacks_subject {
-        Force::LacksSubject
-    } else if bans().next().is_some() && !compiled.has_other_rules {
-        Force::ForTurn
-    } else {
-        Force::None
-    };
-    (force, compiled.orders.iter().any(|order| order.span == Lifespan::Lasting))
+    let enforcement =
+        if compiled.has_erased_ban || bans().any(|order| order.span == Lifespan::Lasting) {
+            Enforcement::Lasting
+        } else if compiled.lacks_subject {
+            Enforcement::LacksSubject
+        } else if bans().next().is_some() && !compiled.has_other_rules {
+            Enforcement::ForTurn
+        } else {
+            Enforcement::None
+        };
+    (enforcement, compiled.orders.iter().any(|order| order.span == Lifespan::Lasting))
 }
 
-pub(super) fn settle(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
+/// Pins lasting bans, unpins bans for one turn, and joins a ban without a subject to the statements
+/// before it.
+pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
     let mut settled: Vec<Statement> = Vec::with_capacity(statements.len());
     for mut statement in statements {
-        let (force, has_checks) = match &statement.item {
-            Item { pasted: true, .. } => (Force::None, false),
-            Item { context, text, .. } => force_of(context, text),
+        let (enforcement, has_checks) = match &statement.item {
+            Item { pasted: true, .. } => (Enforcement::None, false),
+            Item { context, text, .. } => enforcement_of(context, text),
         };
-        statement.may_have_checks = has_checks || force == Force::LacksSubject;
-        let force = if force == Force::LacksSubject {
+        statement.may_have_checks = has_checks || enforcement == Enforcement::LacksSubject;
+        let enforcement = if enforcement == Enforcement::LacksSubject {
             join_subject(prompt, &mut settled, &mut statement)
         } else {
-            force
+            enforcement
         };
-        let opinion = &mut statement.item.triage;
-        match force {
-            Force::Lasting if !opinion.pinned => {
-                *opinion = Triage { kind: crate::Kind::Constraint, ..opinion.declared() }
+        let triage = &mut statement.item.triage;
+        match enforcement {
+            Enforcement::Lasting if !triage.pinned => {
+                *triage = Triage { kind: crate::Kind::Constraint, ..triage.declared() }
             }
-            Force::ForTurn if !statement.for_project => {
-                *opinion = Triage { score: 0.3, pinned: false, ..*opinion }
+            Enforcement::ForTurn if !statement.for_project => {
+                *triage = Triage { score: 0.3, pinned: false, ..*triage }
             }
-            Force::Lasting | Force::ForTurn | Force::LacksSubject | Force::None => {}
+            Enforcement::Lasting
+            | Enforcement::ForTurn
+            | Enforcement::LacksSubject
+            | Enforcement::None => {}
         }
         settled.push(statement);
     }
     settled
 }
 
-/// Takes the statements before `rule` into it, if that gives it a subject.
-fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement) -> Force {
+/// Merges the statements just before `rule` into it, if that gives it a subject: "The lockfile is
+/// generated. Don't touch it."
+fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement) -> Enforcement {
     for first in (earlier.len().saturating_sub(MAX_STATEMENTS_BACK)..earlier.len()).rev() {
         let Statement { item, range, for_project, .. } = &earlier[first];
         let Some(words) = prompt.get(range.start..rule.range.end) else { break };
@@ -81,15 +89,15 @@ fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement
             break;
         }
         let words = prose::without_bullet(words);
-        let (force, _) = force_of(&item.context, words);
-        if matches!(force, Force::Lasting | Force::ForTurn)
-            && force_of(&item.context, &item.text).0 == Force::None
+        let (enforcement, _) = enforcement_of(&item.context, words);
+        if matches!(enforcement, Enforcement::Lasting | Enforcement::ForTurn)
+            && enforcement_of(&item.context, &item.text).0 == Enforcement::None
         {
             rule.range.start = range.start;
             rule.item = Item::new(&item.context, words, 0, rule.item.triage);
             earlier.truncate(first);
-            return force;
+            return enforcement;
         }
     }
-    Force::None
+    Enforcement::None
 }

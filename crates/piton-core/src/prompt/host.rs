@@ -1,4 +1,4 @@
-//! Text that a host puts where the user's words belong.
+//! Recognises text that a host sends in the user's role.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ const HOST_ELEMENTS: &[&str] = &[
     "local-command-stdout", "bash-stdout", "tool_result", "summary", "analysis",
 ];
 
-/// Whether the whole turn is the host's: a notification, a summary, a command's echo.
+/// True if the host wrote the whole turn, as it does a notification, a summary or a command's echo.
 pub fn is_from_host(turn: &str) -> bool {
     let turn = turn.trim_start();
     // A tag that is never closed is only being talked about.
@@ -52,7 +52,8 @@ pub(super) fn elements(prompt: &str) -> Vec<Range<usize>> {
         };
         let starts_line = start == elements.last().map_or(0, |last| last.end)
             || prompt[..start].trim_end_matches(' ').ends_with('\n');
-        // A name without punctuation is also plain HTML, which a rule may well mention.
+        // A name without `-` or `_` may be plain HTML that a rule mentions, so it counts only at
+        // the start of a line.
         let Some(index) =
             names.iter().position(|name| opens(name) && (starts_line || name.contains(['-', '_'])))
         else {

@@ -12,7 +12,7 @@ const OUTPUT_STARTS: &[&str] = &[
     "return ",
 ];
 
-/// Certain enough to go by a single line.
+/// True if the line starts like an error message. One such line is enough to mark a paste.
 pub(super) fn is_error_line(line: &str) -> bool {
     ERROR_STARTS.iter().any(|start| line.starts_with(start))
 }
@@ -28,7 +28,8 @@ pub(super) fn sounds_typed(line: &str) -> bool {
             && !line.contains(['=', '(', ':'])
 }
 
-/// Suggestive only: it takes two such lines together to make a paste.
+/// True if the line looks like program output. This is weak evidence: it takes two such lines
+/// together to mark a paste.
 pub(super) fn looks_like_output(line: &str) -> bool {
     let line = &line[..prose::floor_boundary(line, 240)];
     let first_word = line.split(' ').next().unwrap_or_default();

@@ -1,23 +1,23 @@
-//! Reads a prompt into lines, with the voices that its marks make certain: fences, quotations,
-//! a host's elements and Piton's own output.
+//! Splits a prompt into lines, and assigns the voices that explicit markers make certain: fences,
+//! quotations, a host's elements and Piton's own output.
 
 use super::host;
-use super::voices::{LONGEST_TYPED, Line, Voice};
+use super::voices::{MAX_TYPED_CHARS, PromptLine, Voice};
 use crate::prose;
 
-pub(super) fn lines(prompt: &str) -> Vec<Line<'_>> {
+pub(super) fn lines(prompt: &str) -> Vec<PromptLine<'_>> {
     let mut lines = Vec::new();
     let mut at = 0;
     for element in host::elements(prompt) {
         read_marked(&prompt[at..element.start], &mut lines);
         at = element.end;
-        lines.push(Line::new(&prompt[element], Voice::Host, true));
+        lines.push(PromptLine::new(&prompt[element], Voice::Host, true));
     }
     read_marked(&prompt[at..], &mut lines);
     lines
 }
 
-fn read_marked<'a>(text: &'a str, lines: &mut Vec<Line<'a>>) {
+fn read_marked<'a>(text: &'a str, lines: &mut Vec<PromptLine<'a>>) {
     let raw: Vec<&str> = text.lines().collect();
     let mut starts_paragraph = true;
     let mut index = 0;
@@ -27,10 +27,10 @@ fn read_marked<'a>(text: &'a str, lines: &mut Vec<Line<'a>>) {
         for line in raw[index..index + count].iter().map(|line| line.trim()) {
             if voice == Voice::Own {
                 for (text, voice) in parts(line) {
-                    lines.push(Line::new(text, voice, std::mem::take(&mut starts_paragraph)));
+                    lines.push(PromptLine::new(text, voice, std::mem::take(&mut starts_paragraph)));
                 }
             } else if !line.is_empty() {
-                lines.push(Line::new(line, voice, true));
+                lines.push(PromptLine::new(line, voice, true));
             }
             starts_paragraph = line.is_empty() || voice != Voice::Own;
         }
@@ -47,7 +47,7 @@ fn read_marked<'a>(text: &'a str, lines: &mut Vec<Line<'a>>) {
 /// The voice of the block that starts at the first line, and how many lines it has.
 fn marked_block(lines: &[&str]) -> (Voice, usize) {
     /// Without this bound, many unclosed quotation marks would each search to the end.
-    const LONGEST_QUOTATION: usize = 400;
+    const MAX_QUOTATION_LINES: usize = 400;
     let first = lines[0].trim();
     let closed_by = |within: usize, closes: &dyn Fn(&str) -> bool| {
         lines[1..].iter().take(within).position(|line| closes(line.trim())).map(|index| index + 2)
@@ -70,11 +70,12 @@ fn marked_block(lines: &[&str]) -> (Voice, usize) {
     let opens_quotation =
         first.starts_with(['"', '“']) && first.matches(['"', '“', '”']).count() == 1;
     if opens_quotation
-        && let Some(count) = closed_by(LONGEST_QUOTATION, &|line| line.ends_with(['"', '”']))
+        && let Some(count) = closed_by(MAX_QUOTATION_LINES, &|line| line.ends_with(['"', '”']))
     {
         return (Voice::Quoted, count);
     }
-    (if first.starts_with('>') { Voice::Quoted } else { Voice::Own }, 1)
+    let voice = if first.starts_with('>') { Voice::Quoted } else { Voice::Own };
+    (voice, 1)
 }
 
 fn is_open_fence(text: &str) -> bool {
@@ -82,7 +83,7 @@ fn is_open_fence(text: &str) -> bool {
 }
 
 /// Reads up to the fence that closes one opened in mid-line. Returns the index of the next line.
-fn read_inline_fence<'a>(raw: &[&'a str], from: usize, lines: &mut Vec<Line<'a>>) -> usize {
+fn read_inline_fence<'a>(raw: &[&'a str], from: usize, lines: &mut Vec<PromptLine<'a>>) -> usize {
     let Some(length) = raw[from..].iter().position(|line| line.contains("```")) else {
         if let Some(opener) = lines.last_mut() {
             opener.voice = Voice::Own;
@@ -96,7 +97,7 @@ fn read_inline_fence<'a>(raw: &[&'a str], from: usize, lines: &mut Vec<Line<'a>>
     for (text, voice) in
         quoted.chain([(after, Voice::Own)]).filter(|(text, _)| !text.trim().is_empty())
     {
-        lines.push(Line::new(text.trim(), voice, true));
+        lines.push(PromptLine::new(text.trim(), voice, true));
     }
     from + length + 1
 }
@@ -104,10 +105,10 @@ fn read_inline_fence<'a>(raw: &[&'a str], from: usize, lines: &mut Vec<Line<'a>>
 /// Cuts a line before a fence that it opens. A line too long to have been typed is cut into
 /// sentences, so that words typed around it in the same line can be told from it.
 fn parts(line: &str) -> Vec<(&str, Voice)> {
-    let (words, fence) = line
-        .split_at(line.find("```").filter(|&at| is_open_fence(&line[at..])).unwrap_or(line.len()));
+    let fence_start = line.find("```").filter(|&at| is_open_fence(&line[at..]));
+    let (words, fence) = line.split_at(fence_start.unwrap_or(line.len()));
     let mut parts = Vec::new();
-    if words.len() > LONGEST_TYPED {
+    if words.len() > MAX_TYPED_CHARS {
         parts.extend(prose::sentences(words).into_iter().map(|range| (&words[range], Voice::Own)));
     } else {
         parts.push((words.trim_end(), Voice::Own));

@@ -1,7 +1,8 @@
 //! Turns a prompt into statements, telling the user's own words from everything else in it.
 //!
-//! Only own words can be pinned. Pasted words may be carried, marked as pasted, and what is too
-//! bulky for that leaves a reference to the stored prompt. A host's or Piton's text leaves nothing.
+//! Only the user's own words can be pinned. Pasted text may be carried, marked as pasted; a paste
+//! too long for that becomes a reference to the stored prompt. Text from a host or from Piton is
+//! ignored.
 
 mod enforced;
 mod guesses;
@@ -26,11 +27,10 @@ use crate::triage;
 /// One item of a prompt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
-    /// The words and their rank.
     pub item: Item,
     /// Whether it was said with `rule:` or `remember:`, and so holds for the whole project.
     pub for_project: bool,
-    /// Where it stands in the prompt.
+    /// The statement's byte range in the prompt.
     pub(crate) range: Range<usize>,
     /// False if its words are known to give no lasting check, which spares compiling them again.
     pub(crate) may_have_checks: bool,
@@ -48,30 +48,32 @@ pub fn is_acknowledgement(prompt: &str) -> bool {
 
 pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Statement> {
     let mut statements: Vec<Statement> = Vec::new();
-    let mut own_words = own::Reader::new(prompt);
+    let mut own_words = own::StatementParser::new(prompt);
     for region in regions {
         match region.voice {
             Voice::Own => own_words.read(region.range.clone(), &mut statements),
             Voice::Host => {}
             Voice::Quoted | Voice::Pasted => {
-                if !statements
+                let is_absorbed = statements
                     .last_mut()
-                    .is_some_and(|last| own::absorb(prompt, last, &region.range))
-                {
+                    .is_some_and(|last| own::absorb(prompt, last, &region.range));
+                if !is_absorbed {
                     statements.extend(paste::read(prompt, region, reference));
                 }
             }
         }
     }
-    doubt_facts_among_tasks(&mut statements);
-    let mut statements = enforced::settle(prompt, statements);
+    rerank_facts_among_tasks(&mut statements);
+    let mut statements = enforced::apply_enforcement(prompt, statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
     }
     statements
 }
 
-fn doubt_facts_among_tasks(statements: &mut [Statement]) {
+/// Ranks the pinned statements again if the prompt also sets tasks, because a fact among tasks
+/// usually describes only the work at hand.
+fn rerank_facts_among_tasks(statements: &mut [Statement]) {
     let is_task = |item: &Item| !item.triage.pinned && item.triage.score > 0.0;
     let tasks = statements.iter().filter(|statement| is_task(&statement.item)).count();
     for Statement { item, for_project, .. } in statements {
