@@ -1,7 +1,9 @@
-//! A session as a list of entries, the same from a transcript as from the wire.
+//! A session as a list of entries, which are the same whether they come from a transcript or
+//! through the proxy.
 //!
-//! An entry is known by what it says and by how often its session has said that before. A turn that
-//! arrives by two routes is therefore one entry, and a turn that was repeated is two.
+//! An entry is identified by its content and by how often that content has already occurred in its
+//! session. A turn that arrives both ways is therefore one entry, and a turn that was repeated is
+//! two.
 
 mod document;
 mod entries;
@@ -22,13 +24,13 @@ use crate::{Address, Redactor};
 pub enum Role {
     /// A person's words.
     User,
-    /// The model's.
+    /// The model's text.
     Assistant,
-    /// Its reasoning.
+    /// The model's reasoning.
     Thinking,
     /// A tool's input.
     Call,
-    /// Its output.
+    /// A tool's output.
     Result,
     /// Instructions, and the host's own notices.
     System,
@@ -36,14 +38,15 @@ pub enum Role {
     Summary,
     /// Anything else, as JSON.
     Record,
-    /// The list that a digest refers to. It marks a cut, and is no part of the history.
+    /// The list of removed parts that a digest refers to. It marks a cut, and is not part of the
+    /// history.
     Index,
     /// Another text that a digest may refer to.
     Aside,
 }
 
 impl Role {
-    /// Those of the history itself, and then the others.
+    /// Every role, in the order declared.
     pub const ALL: [Self; 10] = [
         Self::User,
         Self::Assistant,
@@ -70,7 +73,7 @@ impl Role {
         Self::ALL.into_iter().find(|role| role.name() == name)
     }
 
-    /// Whether it is searched and listed.
+    /// True if entries with this role are searched and listed.
     pub fn is_history(self) -> bool {
         !matches!(self, Self::Index | Self::Aside)
     }
@@ -79,20 +82,19 @@ impl Role {
 /// One block of a message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// What it is.
     pub role: Role,
-    /// Where its text is kept.
+    /// The address of the text in the archive.
     pub address: Address,
     /// The text, with secrets masked.
     pub text: String,
-    /// The same by every route.
+    /// A hash of the content, which is the same from a transcript as through the proxy.
     pub key: u64,
     /// If the text had a secret, the key under which archive format 1 filed it. It is only looked
     /// up and never stored, since it depends on the secret.
     pub unmasked_key: Option<u64>,
-    /// How many earlier entries of its session have that key.
+    /// How many earlier entries of the session have the same `key`.
     pub occurrence: u32,
-    /// Of a call or a result.
+    /// The tool, if the entry is a call or a result.
     pub tool: Tool,
     /// A hash of the call's id.
     pub call: u64,
@@ -100,7 +102,7 @@ pub struct Entry {
     pub is_error: bool,
 }
 
-/// What a call used.
+/// The tool that a call used, and the files that it named.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tool {
     /// Its name, masked.
@@ -137,7 +139,7 @@ impl Entry {
         }
     }
 
-    /// The text must be masked already.
+    /// Creates an entry at a known address. `text` must be masked already.
     pub(crate) fn at(address: Address, role: Role, text: String, call: u64) -> Self {
         Self {
             key: key_of(address, role, &text, call),
@@ -152,7 +154,7 @@ impl Entry {
         }
     }
 
-    /// The same text, kept only so that a reference leads to it.
+    /// A copy with the role [`Role::Aside`], stored only so that a reference to the text resolves.
     #[must_use]
     pub fn aside(&self) -> Self {
         Self::at(self.address, Role::Aside, self.text.clone(), 0)
@@ -161,18 +163,21 @@ impl Entry {
 
 fn key_of(address: Address, role: Role, text: &str, call: u64) -> u64 {
     let mut key = Xxh3::with_seed(call);
-    // Routes disagree on whether a text is the user's or the host's, and on how JSON is spaced.
-    key.update(&[
-        if matches!(role, Role::System | Role::Summary) { Role::User } else { role } as u8
-    ]);
-    match role {
-        Role::Call => text.split_ascii_whitespace().for_each(|piece| key.update(piece.as_bytes())),
-        _ => key.update(&address.0),
+    // Transcripts and the proxy disagree on whether a text is the user's or the host's, and on how
+    // JSON is spaced, so the key ignores both.
+    let keyed_role = if matches!(role, Role::System | Role::Summary) { Role::User } else { role };
+    key.update(&[keyed_role as u8]);
+    if role == Role::Call {
+        for piece in text.split_ascii_whitespace() {
+            key.update(piece.as_bytes());
+        }
+    } else {
+        key.update(&address.0);
     }
     key.digest()
 }
 
-/// What has gone before in one session of a transcript.
+/// Numbers the repeats of each entry in one session of a transcript, and pairs results with calls.
 #[derive(Debug, Default)]
 pub struct Numbering {
     counts: HashMap<u64, u32>,
@@ -196,11 +201,16 @@ impl Numbering {
         }
     }
 
-    /// Takes up an entry that was read earlier. `call` is given for a call.
+    /// Restores the state for an entry that was read earlier. `call` is given if the entry is a
+    /// call.
     pub fn recall(&mut self, key: u64, line: Option<u64>, call: Option<(u64, Tool)>) {
         self.count(key);
-        self.lines.extend(line);
-        self.tools.extend(call);
+        if let Some(line) = line {
+            self.lines.insert(line);
+        }
+        if let Some((id, tool)) = call {
+            self.tools.insert(id, tool);
+        }
     }
 
     fn count(&mut self, key: u64) -> u32 {

@@ -1,4 +1,4 @@
-//! A session as a tree: stretches between compactions, their turns, and the calls of those.
+//! A session as a tree: the stretches between compactions, their turns, and each turn's calls.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -8,13 +8,12 @@ use super::{Role, Tool};
 /// What the outline needs of an entry.
 #[derive(Clone, Copy, Debug)]
 pub struct Step<'a> {
-    /// What it is.
     pub role: Role,
-    /// Of a call.
+    /// The tool, if the step is a call.
     pub tool: &'a Tool,
     /// Links a result to its call.
     pub call: u64,
-    /// Of a result.
+    /// True if the step is a result that reports a failure.
     pub is_error: bool,
 }
 
@@ -32,7 +31,6 @@ pub enum OutlineLevel {
 /// A part of a session. Positions are indices into its steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutlineNode {
-    /// Its level.
     pub level: OutlineLevel,
     /// The steps that it covers; for a call, the call.
     pub steps: Range<usize>,
@@ -42,19 +40,23 @@ pub struct OutlineNode {
     pub files: BTreeSet<String>,
     /// How many calls it has.
     pub calls: usize,
-    /// How many of them failed.
+    /// How many of its calls failed.
     pub errors: usize,
-    /// Its parts.
     pub children: Vec<OutlineNode>,
 }
 
 /// The stretches of a session.
 pub fn outline(steps: &[Step<'_>]) -> Vec<OutlineNode> {
-    let (mut open, mut results) = (HashMap::new(), HashMap::new());
+    let mut open = HashMap::new();
+    let mut results = HashMap::new();
     for (at, step) in steps.iter().enumerate() {
         match step.role {
             Role::Call => _ = open.insert(step.call, at),
-            Role::Result => results.extend(open.remove(&step.call).map(|call| (call, at))),
+            Role::Result => {
+                if let Some(call) = open.remove(&step.call) {
+                    results.insert(call, at);
+                }
+            }
             _ => {}
         }
     }
@@ -99,16 +101,22 @@ pub fn outline(steps: &[Step<'_>]) -> Vec<OutlineNode> {
     split(steps, 0..steps.len(), &[Role::Summary, Role::Index]).into_iter().map(stretch).collect()
 }
 
-/// Cuts before each step with one of the roles, if the model has worked since the last cut.
+/// Splits `range` before each step with one of `roles`, if the model has acted since the last
+/// split.
 fn split(steps: &[Step<'_>], range: Range<usize>, roles: &[Role]) -> Vec<Range<usize>> {
-    let (mut pieces, mut start, mut has_worked) = (Vec::new(), range.start, false);
+    let mut pieces = Vec::new();
+    let mut start = range.start;
+    let mut has_worked = false;
     for at in range.clone() {
         if has_worked && roles.contains(&steps[at].role) {
-            pieces.push(std::mem::replace(&mut start, at)..at);
+            pieces.push(start..at);
+            start = at;
             has_worked = false;
         }
         has_worked |= matches!(steps[at].role, Role::Assistant | Role::Call);
     }
-    pieces.extend((start < range.end).then_some(start..range.end));
+    if start < range.end {
+        pieces.push(start..range.end);
+    }
     pieces
 }

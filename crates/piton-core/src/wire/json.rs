@@ -1,4 +1,5 @@
-//! JSON values as slices that know their place. `serde_json` checks and decodes each leaf.
+//! Zero-copy JSON: a value is a slice of the source, with its offset. `serde_json` validates and
+//! decodes each leaf.
 
 use std::ops::Range;
 
@@ -6,10 +7,11 @@ use serde::de::IgnoredAny;
 
 use crate::LossyString;
 
-/// Lists under these keys are mapped in the same pass as the object that holds them.
+/// Lists under these keys are parsed in the same pass as the object that holds them.
 const BLOCK_LISTS: [&[u8]; 4] = [b"content", b"output", b"summary", b"tool_calls"];
-/// A message, its blocks, and the blocks of a result.
-const DEEPEST: u8 = 2;
+/// How deep lists of blocks are parsed: a message is at 0, its blocks at 1, and a result's blocks
+/// at 2.
+const MAX_BLOCK_DEPTH: u8 = 2;
 
 /// A well-formed value.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,7 +20,7 @@ pub struct Json<'a> {
     start: usize,
 }
 
-/// A value with its fields, of which anything but an object has none.
+/// A value with its fields. A value that is not an object has none.
 #[derive(Clone, Debug, Default)]
 pub struct Object<'a> {
     pub whole: Json<'a>,
@@ -34,7 +36,7 @@ pub(crate) struct Field<'a> {
     pub value: Json<'a>,
     /// The value's elements, if it is one of [`BLOCK_LISTS`].
     pub blocks: Vec<Object<'a>>,
-    /// The value with its fields, if [`Object::parse_nested`] mapped them.
+    /// The value's own fields, if it is an object read by [`Object::parse_nested`].
     nested: Option<Box<Object<'a>>>,
 }
 
@@ -72,14 +74,14 @@ impl<'a> Json<'a> {
         matches!(self.bytes, b"" | b"null" | b"\"\"" | b"[]")
     }
 
-    /// Places in the result count from the start of this value.
+    /// Parses the value's fields. Ranges in the result are relative to the start of this value.
     pub fn object(self) -> Object<'a> {
         Object::parse(self.bytes).unwrap_or_default()
     }
 
     /// The elements of a list.
     pub fn blocks(self) -> Option<Vec<Object<'a>>> {
-        Cursor::new(self.bytes).blocks(DEEPEST)
+        Cursor::new(self.bytes).blocks(MAX_BLOCK_DEPTH)
     }
 }
 
@@ -89,10 +91,11 @@ impl<'a> Object<'a> {
         Cursor::new(source).object(0)
     }
 
-    /// Reads the object that `source` starts with, and in the same pass the objects that are its
-    /// fields' values. Places in each of those count from its own start.
+    /// Reads the object that `source` starts with, and in the same pass any objects that are its
+    /// fields' values. Ranges in each nested object are relative to its own start.
     pub fn parse_nested(source: &'a [u8]) -> Option<Self> {
-        let (mut cursor, mut fields) = (Cursor::new(source), Vec::new());
+        let mut cursor = Cursor::new(source);
+        let mut fields = Vec::new();
         cursor.rest();
         let start = cursor.at;
         cursor.fields(|key, cursor| {
@@ -100,10 +103,11 @@ impl<'a> Object<'a> {
                 fields.push(cursor.field(key, 0)?);
                 return Some(());
             }
-            let (start, nested) = (cursor.at, Self::parse(cursor.rest())?);
+            let start = cursor.at;
+            let nested = Self::parse(cursor.rest())?;
             cursor.at += nested.whole.bytes.len();
-            let (value, nested) = (cursor.since(start), Some(Box::new(nested)));
-            fields.push(Field { key, value, blocks: Vec::new(), nested });
+            let value = cursor.since(start);
+            fields.push(Field { key, value, blocks: Vec::new(), nested: Some(Box::new(nested)) });
             Some(())
         })?;
         Some(Self { whole: cursor.since(start), fields })
@@ -127,7 +131,7 @@ impl<'a> Object<'a> {
         self.fields.iter().rfind(|field| field.key == key.as_bytes())
     }
 
-    /// A missing field is empty.
+    /// The value under `key`, or an empty value if there is none.
     pub fn get(&self, key: &str) -> Json<'a> {
         self.field(key).map(|field| field.value).unwrap_or_default()
     }
@@ -142,7 +146,7 @@ impl<'a> Object<'a> {
     }
 }
 
-/// Every method gives `None` on malformed input.
+/// A position in JSON text. Methods that parse return `None` on malformed input.
 pub(super) struct Cursor<'a> {
     source: &'a [u8],
     pub at: usize,
@@ -153,7 +157,7 @@ impl<'a> Cursor<'a> {
         Self { source, at: 0 }
     }
 
-    /// What is left, from the next token on.
+    /// Skips white space, and returns the rest of the source.
     pub fn rest(&mut self) -> &'a [u8] {
         let spaces = self.source[self.at..].iter().take_while(|byte| b" \t\r\n".contains(byte));
         self.at += spaces.count();
@@ -208,7 +212,8 @@ impl<'a> Cursor<'a> {
         if !self.rest().starts_with(b"{") {
             return Some(Object { whole: self.value()?, fields: Vec::new() });
         }
-        let (start, mut fields) = (self.at, Vec::new());
+        let start = self.at;
+        let mut fields = Vec::new();
         self.fields(|key, cursor| {
             fields.push(cursor.field(key, depth)?);
             Some(())
@@ -220,10 +225,11 @@ impl<'a> Cursor<'a> {
     fn field(&mut self, key: &'a [u8], depth: u8) -> Option<Field<'a>> {
         let is_list = self.rest().starts_with(b"[");
         let start = self.at;
-        let blocks = if is_list && depth < DEEPEST && BLOCK_LISTS.contains(&key) {
+        let blocks = if is_list && depth < MAX_BLOCK_DEPTH && BLOCK_LISTS.contains(&key) {
             self.blocks(depth + 1)?
         } else {
-            self.value().map(|_| Vec::new())?
+            self.value()?;
+            Vec::new()
         };
         Some(Field { key, value: self.since(start), blocks, nested: None })
     }
@@ -235,7 +241,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat(&mut self, byte: u8) -> Option<()> {
-        self.rest().starts_with(&[byte]).then(|| self.at += 1)
+        if !self.rest().starts_with(&[byte]) {
+            return None;
+        }
+        self.at += 1;
+        Some(())
     }
 
     fn since(&self, start: usize) -> Json<'a> {

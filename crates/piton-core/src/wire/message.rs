@@ -1,4 +1,4 @@
-//! One entry of a history, in terms that all dialects share.
+//! One message of a history, in terms that all dialects share.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,11 +10,12 @@ use super::json::{Json, Object};
 use super::{Dialect, size};
 use crate::Address;
 
-/// What a provider adds around each message.
-const FRAMING: usize = 4;
+/// The tokens that a provider adds around each message, call and result.
+const FRAMING_TOKENS: usize = 4;
 
-/// Clients move, add or drop these from one request to the next.
-const VOLATILE: [&[u8]; 6] =
+/// Fields left out of a message's identity, because clients move, add or drop them between
+/// requests.
+const VOLATILE_FIELDS: [&[u8]; 6] =
     [b"cache_control", b"id", b"status", b"reasoning", b"reasoning_content", b"reasoning_details"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,35 +25,36 @@ pub(crate) enum MessageRole {
     User,
     Model,
     Tool,
-    /// Unknown. It stays with the turn that it stands in.
+    /// An unknown role. The message is kept or removed with the turn that it is in.
     Other,
 }
 
-/// Depends on the message's own bytes alone, so it holds for them in any later request.
+/// A parsed message. It depends only on the message's own bytes, so it can be reused for any later
+/// request that has the same bytes.
 #[derive(Debug)]
 pub(crate) struct Message {
     pub length: usize,
     bytes_hash: u128,
-    /// The same for every spelling that a client may give the message.
+    /// A hash that stays the same when a client serializes the message differently.
     pub identity: u128,
     pub role: MessageRole,
     pub parts: Box<[Part]>,
     pub tokens: usize,
-    /// Whether it makes deferred tools known, which dropping it would unload.
+    /// True if the message loads deferred tools, so that dropping it would unload them.
     pub loads_tools: bool,
-    /// Whether it is a provider's own compaction, which hides all that came before.
+    /// True if the message is a provider's own compaction, which hides all that came before.
     pub is_checkpoint: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Part {
     pub kind: PartKind,
-    /// The content's JSON value, from the start of the message.
+    /// The byte range of the content's JSON value, relative to the start of the message.
     pub value: Range<usize>,
     pub tokens: usize,
-    /// The content's address and its length in characters, once anyone has decoded it.
+    /// The content's archive address and its length in characters, computed on first use.
     pub archived: OnceLock<(Address, usize)>,
-    /// The key of its entry in the archive, likewise.
+    /// The key of the part's archive entry, computed on first use.
     pub key: OnceLock<u64>,
 }
 
@@ -65,7 +67,8 @@ impl Part {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum PartKind {
     Text,
-    /// `signed` is the whole block, if a signature binds it to everything before it.
+    /// `signed` is the byte range of the whole block, if it has a signature that covers the history
+    /// before it.
     Thinking {
         signed: Option<Range<usize>>,
     },
@@ -73,7 +76,7 @@ pub(crate) enum PartKind {
         id: u64,
         name: Range<usize>,
     },
-    /// `is_plain` if a string may stand in for the content, whose hash is `content`.
+    /// `content` is a hash of the content. `is_plain` is true if a string may replace the content.
     Result {
         id: u64,
         content: u64,
@@ -90,20 +93,21 @@ impl Message {
         Self::of_object(&Object::parse(source)?, dialect)
     }
 
-    /// Reads a message that is mapped already. Places in `object` must count from its start.
+    /// Reads a message whose JSON is already parsed. Ranges in `object` must be relative to its
+    /// start.
     pub fn of_object(object: &Object<'_>, dialect: Dialect) -> Option<Self> {
         if object.is_empty() {
             return None;
         }
         let bytes = object.whole.bytes;
         str::from_utf8(bytes).ok()?;
-        let mut reader =
+        let mut parser =
             PartParser { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
         let role = match (dialect, object.word("type")) {
             (Dialect::Responses, kind) if !matches!(kind, "" | "message") => {
-                reader.item(kind, object)
+                parser.item(kind, object)
             }
-            _ => reader.message(object),
+            _ => parser.message(object),
         };
         Some(Self {
             length: bytes.len(),
@@ -114,14 +118,14 @@ impl Message {
                 identity(object)
             },
             role,
-            tokens: FRAMING + reader.parts.iter().map(|part| part.tokens).sum::<usize>(),
-            parts: reader.parts.into(),
-            loads_tools: reader.loads_tools,
-            is_checkpoint: reader.is_checkpoint,
+            tokens: FRAMING_TOKENS + parser.parts.iter().map(|part| part.tokens).sum::<usize>(),
+            parts: parser.parts.into(),
+            loads_tools: parser.loads_tools,
+            is_checkpoint: parser.is_checkpoint,
         })
     }
 
-    /// Whether `source` starts with these very bytes.
+    /// True if `source` starts with exactly the bytes that this message was parsed from.
     pub fn starts(&self, source: &[u8]) -> bool {
         source.get(..self.length).is_some_and(|bytes| xxh3_128(bytes) == self.bytes_hash)
     }
@@ -168,7 +172,9 @@ impl PartParser {
         if message.get("content").literal().is_some_and(|text| !text.is_empty()) {
             self.push(PartKind::Text, message.get("content"));
         }
-        message.blocks("content").iter().for_each(|block| self.block(block));
+        for block in message.blocks("content") {
+            self.block(block);
+        }
         for call in message.blocks("tool_calls") {
             let nested =
                 call.get(if call.word("type") == "custom" { "custom" } else { "function" });
@@ -186,7 +192,10 @@ impl PartParser {
                 self.push(PartKind::Text, block.get("text"))
             }
             "thinking" | "redacted_thinking" => {
-                let signed = (self.dialect == Dialect::Anthropic).then(|| block.whole.range());
+                let signed = match self.dialect {
+                    Dialect::Anthropic => Some(block.whole.range()),
+                    Dialect::Chat | Dialect::Responses => None,
+                };
                 self.push(PartKind::Thinking { signed }, block.get("thinking"));
             }
             kind if kind.ends_with("tool_use") => {
@@ -208,7 +217,7 @@ impl PartParser {
         }
     }
 
-    /// An item of the Responses API that is no message.
+    /// Reads an item of the Responses API that is not a message.
     fn item(&mut self, kind: &str, item: &Object<'_>) -> MessageRole {
         let first = |keys: &[&str]| keys.iter().map(|key| item.get(key)).find(|it| !it.is_empty());
         if kind == "reasoning" {
@@ -255,11 +264,12 @@ impl PartParser {
 
     /// A call of Chat Completions, whose name and input are one level down.
     fn nested_call(&mut self, call_id: Json<'_>, nested: Json<'_>) {
-        let (call, offset) = (nested.object(), nested.range().start);
+        let call = nested.object();
+        let offset = nested.range().start;
         let input = call.field("arguments").map_or(call.get("input"), |field| field.value);
         let place = |value: Json<'_>| crate::prose::shift(value.range(), offset);
         let kind = PartKind::Call { id: id(call_id), name: place(call.get("name")) };
-        self.parts.push(Part::new(kind, place(input), FRAMING + size::of_value(input)));
+        self.parts.push(Part::new(kind, place(input), FRAMING_TOKENS + size::of_value(input)));
     }
 
     fn result(&mut self, holder: &Object<'_>, call_id: Json<'_>, key: &str, is_plain: bool) {
@@ -276,7 +286,7 @@ impl PartParser {
             is_plain,
             is_error: holder.get("is_error").bytes == b"true",
         };
-        self.parts.push(Part::new(kind, content.range(), FRAMING + tokens));
+        self.parts.push(Part::new(kind, content.range(), FRAMING_TOKENS + tokens));
     }
 
     fn other(&mut self, block: &Object<'_>) {
@@ -285,7 +295,7 @@ impl PartParser {
     }
 
     fn push(&mut self, kind: PartKind, value: Json<'_>) {
-        let tokens = size::of_value(value) + if kind.is_call() { FRAMING } else { 0 };
+        let tokens = size::of_value(value) + if kind.is_call() { FRAMING_TOKENS } else { 0 };
         self.parts.push(Part::new(kind, value.range(), tokens));
     }
 }
@@ -294,7 +304,8 @@ fn id(value: Json<'_>) -> u64 {
     xxh3_64(value.bytes)
 }
 
-/// Blind to the order of fields, to thinking, and to whether one text is a string or a list.
+/// Hashes a message, ignoring the order of fields, thinking, [`VOLATILE_FIELDS`] fields, and whether a
+/// single text is a string or a list of one block.
 fn identity(object: &Object<'_>) -> u128 {
     let of_text = |text: Json<'_>| xxh3_128(text.bytes);
     let of_block = |block: &Object<'_>| match block.word("type") {
@@ -305,7 +316,7 @@ fn identity(object: &Object<'_>) -> u128 {
     };
     let stable = object.fields.iter().filter(|field| {
         !field.value.is_empty()
-            && !VOLATILE.contains(&field.key)
+            && !VOLATILE_FIELDS.contains(&field.key)
             && field.value.bytes != b"\"message\""
     });
     let hashes = stable.map(|field| {

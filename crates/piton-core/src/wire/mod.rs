@@ -1,7 +1,7 @@
 //! Reads requests to model APIs, and their replies.
 //!
-//! A request is never turned into a tree and back. It is mapped: each message is a range of the
-//! body, so whatever is kept goes out with the bytes that it came with.
+//! A request is never deserialized and serialized again. Each message is recorded as a byte range
+//! of the body, so whatever is kept is forwarded byte for byte.
 
 mod json;
 mod message;

@@ -19,10 +19,10 @@ const OVERFLOW_PHRASES: &[&str] = &[
 ];
 const OVERFLOW_CODES: &[&str] =
     &["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
-/// Throttling speaks of tokens and maxima too.
+/// Rate-limit errors also mention tokens and maximums, and must not be taken for an overflow.
 const THROTTLING: &[&str] = &["rate limit", "rate_limit", "per minute", "throttl"];
-/// Further on, an error may be quoting the request.
-const OWN_WORDS: usize = 300;
+/// Only this much of an error message is searched, because the rest may quote the request.
+const MAX_MESSAGE_CHARS: usize = 300;
 
 /// The tokens that a provider reports. The three kinds of input do not overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub struct Usage {
     pub cache_read: u64,
     /// Input written to the cache.
     pub cache_write: u64,
-    /// What the model wrote.
+    /// Output tokens.
     pub output: u64,
 }
 
@@ -42,16 +42,16 @@ impl Usage {
     pub fn read(json: &[u8]) -> Option<Self> {
         memchr::memmem::find(json, b"\"usage\"")?;
         let reply: Value = serde_json::from_slice(json).ok()?;
-        let places = ["/usage", "/message/usage", "/response/usage"];
-        let usage = places
+        let pointers = ["/usage", "/message/usage", "/response/usage"];
+        let usage = pointers
             .iter()
-            .find_map(|place| reply.pointer(place).filter(|usage| usage.is_object()))?;
-        let count = |places: &[&str]| {
-            places.iter().find_map(|place| usage.pointer(place)?.as_u64()).unwrap_or(0)
+            .find_map(|pointer| reply.pointer(pointer).filter(|usage| usage.is_object()))?;
+        let count = |pointers: &[&str]| {
+            pointers.iter().find_map(|pointer| usage.pointer(pointer)?.as_u64()).unwrap_or(0)
         };
         let input = count(&["/prompt_tokens", "/input_tokens"]);
         let output = count(&["/completion_tokens", "/output_tokens"]);
-        // OpenAI counts cached tokens as part of the input, and Anthropic beside it.
+        // OpenAI includes cached tokens in the input count; Anthropic reports them separately.
         let read = count(&[
             "/prompt_tokens_details/cached_tokens",
             "/input_tokens_details/cached_tokens",
@@ -69,18 +69,18 @@ impl Usage {
                 output,
             }
         } else {
-            let (cache_read, cache_write) =
-                (count(&["/cache_read_input_tokens"]), count(&["/cache_creation_input_tokens"]));
+            let cache_read = count(&["/cache_read_input_tokens"]);
+            let cache_write = count(&["/cache_creation_input_tokens"]);
             Self { uncached: input, cache_read, cache_write, output }
         })
     }
 
-    /// All of the input.
+    /// The total input tokens, cached or not.
     pub fn input(self) -> u64 {
         self.uncached.saturating_add(self.cache_read).saturating_add(self.cache_write)
     }
 
-    /// A stream reports in pieces, each of which is a running total.
+    /// Combines two reports from one stream. Each is a running total, so the larger count wins.
     #[must_use]
     pub fn merged(self, later: Self) -> Self {
         self.combined(later, u64::max)
@@ -99,11 +99,16 @@ impl Usage {
         }
     }
 
-    /// Real tokens for each estimated one, unless the report cannot be about the whole request:
-    /// some servers report a constant, only the uncached part, or the sum of several rounds.
+    /// The ratio of reported input tokens to `estimate`: 12,000 reported for 10,000 estimated gives
+    /// 1.2.
+    ///
+    /// Returns `None` if the estimate is too small to go by, or the report cannot be about the
+    /// whole request: some servers report a constant, only the uncached part, or the sum of several
+    /// rounds.
     pub fn correction(self, estimate: usize) -> Option<f64> {
         let ratio = self.input() as f64 / estimate as f64;
-        (estimate >= 500 && (0.5..=3.0).contains(&ratio)).then_some(ratio)
+        let is_plausible = estimate >= 500 && (0.5..=3.0).contains(&ratio);
+        if is_plausible { Some(ratio) } else { None }
     }
 }
 
@@ -115,7 +120,7 @@ pub struct Overflow {
 }
 
 impl Overflow {
-    /// Whether a reply with this status is worth reading for one.
+    /// True if a reply with this status could report an overflow.
     pub fn may_have(status: u16) -> bool {
         matches!(status, 400 | 413 | 422)
     }
@@ -124,13 +129,13 @@ impl Overflow {
     pub fn read(status: u16, body: &[u8]) -> Option<Self> {
         let reply = serde_json::from_slice(body)
             .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
-        let places = ["/error", "/response/error", "/0/error", ""];
-        let error = places
+        let pointers = ["/error", "/response/error", "/0/error", ""];
+        let error = pointers
             .iter()
-            .find_map(|place| reply.pointer(place).filter(|error| !error.is_null()))?;
+            .find_map(|pointer| reply.pointer(pointer).filter(|error| !error.is_null()))?;
         let field = |key: &str| error.get(key).and_then(Value::as_str);
         let message = field("message").or(field("detail")).or(error.as_str()).unwrap_or_default();
-        let message = message.chars().take(OWN_WORDS).collect::<String>().to_lowercase();
+        let message = message.chars().take(MAX_MESSAGE_CHARS).collect::<String>().to_lowercase();
         let codes = [field("code"), field("type")].map(Option::unwrap_or_default);
         let is_throttling = THROTTLING
             .iter()
@@ -139,15 +144,20 @@ impl Overflow {
             || codes.iter().any(|code| OVERFLOW_CODES.contains(code))
             || OVERFLOW_PHRASES.iter().any(|phrase| message.contains(phrase))
             || (message.contains("input token count") && message.contains("exceeds the maximum"));
-        (is_overflow && !is_throttling).then(|| Self { share: share_in(&message) })
+        if !is_overflow || is_throttling {
+            return None;
+        }
+        Some(Self { share: share_in(&message) })
     }
 }
 
-/// Only these wordings give the request's real size beside the limit.
+/// The fraction of the request that would have fit: "250000 tokens > 200000 maximum" gives 0.8.
 fn share_in(message: &str) -> Option<f64> {
-    ["tokens > ", "resulted in ", "input token count"]
-        .iter()
-        .find(|form| message.contains(*form))?;
+    // Only these wordings give the request's real size as well as the limit.
+    let forms = ["tokens > ", "resulted in ", "input token count"];
+    if !forms.iter().any(|form| message.contains(form)) {
+        return None;
+    }
     let digits = message.replace(',', "");
     let mut numbers = digits
         .split(|c: char| !c.is_ascii_digit())

@@ -13,17 +13,16 @@ use super::{Dialect, size};
 /// The hash of a history up to some message.
 pub type Chain = u128;
 
-/// What was learned about a history's messages. It holds none of their text.
+/// A history's parsed messages, kept for the next request. It holds none of their text.
 #[derive(Clone, Debug, Default)]
 pub struct MessageIndex(Arc<[Arc<Message>]>);
 
 impl MessageIndex {
-    /// How many messages it has.
     pub fn length(&self) -> usize {
         self.0.len()
     }
 
-    /// About how much memory it takes.
+    /// The index's approximate size in memory.
     pub fn bytes(&self) -> usize {
         self.0.len() * (size_of::<Message>() + 3 * size_of::<Part>())
     }
@@ -32,44 +31,45 @@ impl MessageIndex {
 /// A request that carries a whole history.
 #[derive(Debug)]
 pub struct Request<B> {
-    /// The bytes that were read.
+    /// The request body as it was received.
     pub body: B,
-    /// Their API.
     pub dialect: Dialect,
-    /// The model that is asked.
     pub model: String,
     /// The session that the body names, if it does.
     pub session: Option<String>,
-    /// A key that may belong to one session, or to many.
+    /// The request's `prompt_cache_key`, which may belong to one session or to many.
     pub cache_key: Option<String>,
-    /// Whether only one token is asked for, as by a check of the quota.
+    /// True if only one output token is requested, as in a quota check.
     pub is_probe: bool,
-    /// The same for requests with the same instructions and tools.
+    /// A hash of the instructions and tools.
     pub preamble: u128,
     pub(crate) declares_tools: bool,
-    /// The size of the instructions and tools.
+    /// The estimated tokens of the instructions and tools.
     pub(crate) fixed_tokens: usize,
     /// How many messages come before the model's first.
     pub(crate) head: usize,
-    /// The list of messages, with its brackets.
+    /// The byte range of the list of messages in `body`, including its brackets.
     pub(crate) list: Range<usize>,
     outline: MessageIndex,
     starts: Vec<usize>,
-    /// One for each length of the history, from 0.
+    /// `chains[n]` is the hash of the first `n` messages.
     chains: Vec<Chain>,
 }
 
 impl<B: AsRef<[u8]>> Request<B> {
-    /// Maps a body. `None` if it is malformed, or only adds to a history that the server keeps.
+    /// Parses a body. Returns `None` if it is malformed, or only adds to a history that the server
+    /// keeps.
     ///
-    /// `recall` is given the hash of the head and may return an earlier outline with that head.
-    /// Messages that are the same in both are not parsed again.
+    /// `recall` is given the hash of the head, and may return the index of an earlier request with
+    /// that head. Messages that are the same in both are not parsed again.
     pub fn read(
         body: B,
         dialect: Dialect,
         recall: impl FnOnce(Chain) -> Option<MessageIndex>,
     ) -> Option<Self> {
-        let (mut recall, mut history, mut fields) = (Some(recall), None, Vec::new());
+        let mut recall = Some(recall);
+        let mut history = None;
+        let mut fields = Vec::new();
         let mut cursor = Cursor::new(body.as_ref());
         cursor.fields(|key, cursor| {
             if key == dialect.history_field() {
@@ -132,12 +132,12 @@ impl<B: AsRef<[u8]>> Request<B> {
         self.chains[self.head.max(1)]
     }
 
-    /// For [`Request::read`] to start from next time.
+    /// The parsed messages, for [`Request::read`] to reuse on the next request.
     pub fn outline(&self) -> MessageIndex {
         self.outline.clone()
     }
 
-    /// How many messages, from the first, are those of an earlier outline.
+    /// How many leading messages are the same as in an earlier request.
     pub fn shared_with(&self, earlier: &MessageIndex) -> usize {
         let pairs = self.messages().iter().zip(earlier.0.iter());
         pairs.take_while(|(now, then)| now.identity == then.identity).count()
@@ -153,12 +153,12 @@ impl<B: AsRef<[u8]>> Request<B> {
         self.head < self.length()
     }
 
-    /// Whether it is part of a dialogue, and no side request for a title or a summary.
+    /// True if the request is part of a dialogue, and not a side request for a title or a summary.
     pub fn is_dialogue(&self) -> bool {
         self.declares_tools || self.has_turns()
     }
 
-    /// The provider's last compaction, or 0. The model sees nothing before it.
+    /// The index of the provider's last compaction, or 0. The model sees nothing before it.
     pub fn checkpoint(&self) -> usize {
         self.messages().iter().rposition(|message| message.is_checkpoint).unwrap_or(0)
     }
@@ -175,7 +175,7 @@ impl<B: AsRef<[u8]>> Request<B> {
         Json::at(self.bytes(index), range)
     }
 
-    /// The parts of some messages, each with its message's index and its own.
+    /// The parts of `messages`, as `(message index, part index, part)`.
     pub(crate) fn parts(
         &self,
         messages: Range<usize>,
@@ -203,12 +203,17 @@ impl ParsedHistory {
     ) -> Option<Self> {
         cursor.rest();
         let start = cursor.at;
-        let (mut messages, mut starts, mut chains) = (Vec::new(), Vec::new(), vec![0]);
-        let (mut recall, mut known, mut head) = (Some(recall), MessageIndex::default(), None);
+        let mut messages = Vec::new();
+        let mut starts = Vec::new();
+        let mut chains = vec![0];
+        let mut recall = Some(recall);
+        let mut known = MessageIndex::default();
+        let mut head = None;
         // opencode has the model answer with its summary, which is then part of the head.
         let mut awaits_summary = false;
         cursor.elements(|cursor| {
-            let (index, rest) = (messages.len(), cursor.rest());
+            let index = messages.len();
+            let rest = cursor.rest();
             let message = match known.0.get(index).filter(|message| message.starts(rest)) {
                 Some(message) => Arc::clone(message),
                 None => Arc::new(Message::parse(rest, dialect)?),
@@ -233,7 +238,8 @@ impl ParsedHistory {
     }
 }
 
-/// Claude Code puts the session in a JSON string, and Codex names its thread.
+/// The session id in a request. Claude Code puts it inside `metadata.user_id`, and Codex in
+/// `client_metadata.thread_id`.
 fn session_in(metadata: Json<'_>, client_metadata: Json<'_>) -> Option<String> {
     let user = metadata.object().get("user_id").string().unwrap_or_default();
     let nested =

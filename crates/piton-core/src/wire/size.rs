@@ -20,16 +20,19 @@ const ALPHABET: usize = 6;
 const WIDE: usize = 7;
 const EMOJI: usize = 8;
 const CLASSES: usize = 9;
-/// A byte that goes on a character, or that opens an escape.
+/// A UTF-8 continuation byte.
 const CONTINUATION: usize = 9;
+/// A backslash, which starts a JSON escape.
 const ESCAPE: usize = 10;
 
-/// Hundredths of a token, by class.
-const EACH: [u8; CLASSES] = [9, 19, 12, 1, 17, 33, 8, 71, 100];
-const RUN: [u8; CLASSES] = [65, 67, 120, 0, 105, 3, 136, 8, 150];
-/// No word is this long, so the rest of such a run is noise.
+/// The cost of one character of each class, in hundredths of a token. A word such as "hello" costs
+/// 65 for starting a run and 9 for each letter: 110, or about one token.
+const CHAR_COST: [u8; CLASSES] = [9, 19, 12, 1, 17, 33, 8, 71, 100];
+/// The extra cost of starting a run of each class, in hundredths of a token.
+const RUN_COST: [u8; CLASSES] = [65, 67, 120, 0, 105, 3, 136, 8, 150];
+/// A longer run of lower-case letters is not a word, so each further letter costs [`NON_WORD_COST`] more.
 const MAX_WORD_LEN: usize = 16;
-const NOISE: usize = 16;
+const NON_WORD_COST: usize = 16;
 
 /// What a character of the second class costs after one of the first.
 const COSTS: [[u8; CLASSES]; CLASSES] = {
@@ -37,14 +40,14 @@ const COSTS: [[u8; CLASSES]; CLASSES] = {
     let mut pair = 0;
     while pair < CLASSES * CLASSES {
         let (before, class) = (pair / CLASSES, pair % CLASSES);
-        costs[before][class] = EACH[class]
+        costs[before][class] = CHAR_COST[class]
             + match (before, class) {
                 (UPPER, LOWER) => 0,
-                (LOWER, UPPER) => RUN[UPPER] + 62,
-                (SPACE, DIGIT) => RUN[DIGIT] + 120,
-                (SPACE, MARK) => RUN[MARK] + 30,
+                (LOWER, UPPER) => RUN_COST[UPPER] + 62,
+                (SPACE, DIGIT) => RUN_COST[DIGIT] + 120,
+                (SPACE, MARK) => RUN_COST[MARK] + 30,
                 _ if before == class => 0,
-                _ => RUN[class],
+                _ => RUN_COST[class],
             };
         pair += 1;
     }
@@ -73,19 +76,20 @@ const CLASS_OF: [u8; 256] = {
     classes
 };
 
-/// A long text is sampled. A sample may start inside a word or an escape, so it takes a run-up.
-/// The stride is a prime, which lines of one length do not keep step with.
+/// A long text is sampled: `SAMPLE` bytes of every `STRIDE`. A sample may start inside a word or an
+/// escape, so `WARM_UP` bytes before it are read and not counted. The stride is a prime, so that
+/// samples do not line up with lines of equal length.
 const STRIDE: usize = 251;
 const SAMPLE: usize = 60;
-const RUN_UP: usize = 12;
+const WARM_UP: usize = 12;
 
-/// The side of the square of pixels that is one token, the most that an image costs, and the guess
-/// for one whose size is unknown.
-const PATCH: usize = 28;
-const MAX_IMAGE_BYTES: usize = 4784;
-const USUAL_IMAGE: usize = 1568;
+/// An image costs one token for each square with this many pixels on a side.
+const PATCH_PIXELS: usize = 28;
+const MAX_IMAGE_TOKENS: usize = 4784;
+/// The guess for an image whose size is unknown.
+const DEFAULT_IMAGE_TOKENS: usize = 1568;
 /// Enough base64 to reach a JPEG's size past its metadata.
-const IMAGE_HEADER: usize = 256 * 1024;
+const IMAGE_HEADER_LEN: usize = 256 * 1024;
 
 /// The tokens in a text, which may have JSON's escapes in it.
 pub fn estimate(text: &[u8]) -> usize {
@@ -94,14 +98,17 @@ pub fn estimate(text: &[u8]) -> usize {
     }
     let (strides, rest) = text.as_chunks::<STRIDE>();
     let sample = |stride: &[u8; STRIDE]| {
-        hundredths(&stride[..RUN_UP + SAMPLE]).saturating_sub(hundredths(&stride[..RUN_UP]))
+        hundredths(&stride[..WARM_UP + SAMPLE]).saturating_sub(hundredths(&stride[..WARM_UP]))
     };
     let sampled: usize = strides.iter().map(sample).sum();
     (sampled * STRIDE / SAMPLE + hundredths(rest)).div_ceil(100)
 }
 
 fn hundredths(text: &[u8]) -> usize {
-    let (mut hundredths, mut before, mut letters, mut at) = (0, BREAK, 0, 0);
+    let mut hundredths = 0;
+    let mut before = BREAK;
+    let mut letters = 0;
+    let mut at = 0;
     while let Some(&byte) = text.get(at) {
         let mut class = usize::from(CLASS_OF[usize::from(byte)]);
         at += 1;
@@ -117,7 +124,7 @@ fn hundredths(text: &[u8]) -> usize {
         }
         letters = (letters + 1) * usize::from(class == LOWER);
         hundredths +=
-            usize::from(COSTS[before][class]) + NOISE * usize::from(letters > MAX_WORD_LEN);
+            usize::from(COSTS[before][class]) + NON_WORD_COST * usize::from(letters > MAX_WORD_LEN);
         before = class;
     }
     hundredths
@@ -147,14 +154,15 @@ pub(super) fn of_value(value: Json<'_>) -> usize {
     estimate(value.literal().unwrap_or(value.bytes))
 }
 
-/// Instructions or tools. A deferred tool costs nothing until it is loaded.
+/// The tokens of a request's instructions or tools. A deferred tool costs nothing until it is
+/// loaded.
 pub(super) fn of_fixed(value: Json<'_>) -> usize {
     let Some(blocks) = value.blocks() else { return of_value(value) };
     let loaded = blocks.iter().filter(|block| block.get("defer_loading").bytes != b"true");
     loaded.map(|block| of_value(block.field("text").map_or(block.whole, |text| text.value))).sum()
 }
 
-/// Base64 of encrypted text.
+/// The tokens of encrypted text, from the length of its base64.
 pub(super) fn of_encrypted(value: Json<'_>) -> usize {
     value.bytes.len() / 6
 }
@@ -164,10 +172,10 @@ pub(super) fn of_block(block: &Object<'_>) -> usize {
     if block.get("text").literal().is_some() {
         of_value(block.get("text"))
     } else if kind.contains("image") || kind.contains("screenshot") {
-        payload(block).and_then(of_image).unwrap_or(USUAL_IMAGE)
+        payload(block).and_then(of_image).unwrap_or(DEFAULT_IMAGE_TOKENS)
     } else if let Some(data) = payload(block) {
         // A page of a PDF is some 50 kB and 1,500 tokens, and a second of sound costs even less.
-        USUAL_IMAGE.max(data.len() / 40)
+        DEFAULT_IMAGE_TOKENS.max(data.len() / 40)
     } else {
         let encrypted = block.get("encrypted_content");
         of_value(block.whole) - of_value(encrypted).min(of_value(block.whole))
@@ -175,7 +183,7 @@ pub(super) fn of_block(block: &Object<'_>) -> usize {
     }
 }
 
-/// The base64 in a block, in any dialect's place for it.
+/// The base64 data in a block, wherever its dialect puts it.
 fn payload<'a>(block: &Object<'a>) -> Option<&'a [u8]> {
     let in_url = |value: Json<'a>| {
         let url = value.literal()?.strip_prefix(b"data:")?;
@@ -183,8 +191,12 @@ fn payload<'a>(block: &Object<'a>) -> Option<&'a [u8]> {
     };
     block.fields.iter().find_map(|field| {
         in_url(field.value).or_else(|| {
-            let inner = field.value.bytes.starts_with(b"{").then(|| field.value.object())?;
-            let data = inner.get("data").literal().filter(|_| inner.word("type") != "text");
+            if !field.value.bytes.starts_with(b"{") {
+                return None;
+            }
+            let inner = field.value.object();
+            let data =
+                if inner.word("type") == "text" { None } else { inner.get("data").literal() };
             data.or_else(|| inner.fields.iter().find_map(|field| in_url(field.value)))
         })
     })
@@ -193,10 +205,10 @@ fn payload<'a>(block: &Object<'a>) -> Option<&'a [u8]> {
 fn of_image(base64: &[u8]) -> Option<usize> {
     // Some encoders escape the slash.
     let mut header =
-        Vec::from_iter(base64.iter().copied().filter(|&byte| byte != b'\\').take(IMAGE_HEADER));
+        Vec::from_iter(base64.iter().copied().filter(|&byte| byte != b'\\').take(IMAGE_HEADER_LEN));
     header.truncate(header.len() / 4 * 4);
     let size = imagesize::blob_size(&BASE64_STANDARD.decode(header).ok()?).ok()?;
-    Some(
-        size.width.div_ceil(PATCH).saturating_mul(size.height.div_ceil(PATCH)).min(MAX_IMAGE_BYTES),
-    )
+    let patches =
+        size.width.div_ceil(PATCH_PIXELS).saturating_mul(size.height.div_ceil(PATCH_PIXELS));
+    Some(patches.min(MAX_IMAGE_TOKENS))
 }

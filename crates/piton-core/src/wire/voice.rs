@@ -8,7 +8,8 @@ use super::{MessageRole, Part, PartKind, Request};
 use crate::own_output;
 use crate::prompt;
 
-/// How hosts start their own text on the wire, besides what also reaches hooks.
+/// Openings of a host's own text in a request, in addition to those that [`prompt::is_from_host`]
+/// knows.
 const HOST_OPENINGS: &[&str] = &[
     "<environment_context>",
     "<user_instructions>",
@@ -25,7 +26,7 @@ const HOST_OPENINGS: &[&str] = &[
 ];
 
 /// How a host asks the model for a summary.
-const SUMMARY_ORDERS: &[&str] =
+const SUMMARY_REQUESTS: &[&str] =
     &["CRITICAL: Respond with TEXT ONLY.", "You are performing a CONTEXT CHECKPOINT COMPACTION"];
 
 /// How a host starts a history after it has summarised the last.
@@ -34,7 +35,7 @@ const SUMMARY_OPENINGS: &[&str] = &[
     "Another language model started",
 ];
 
-/// opencode's way, which is the whole text.
+/// The whole text of the prompt that opencode puts before its summary.
 pub(super) const SUMMARY_QUESTION: &str = "What did we do so far?";
 
 /// How agents without tool calls label a result.
@@ -46,10 +47,10 @@ const RESULT_OPENINGS: &[&str] = &[
 const QUEUED_START: &str = "The user sent a new message while you were working:\n";
 const QUEUED_END: &str = "\n\nThis is how Claude Code surfaces messages";
 
-/// Whose words stand in the `user` role once the model has spoken.
+/// Who writes the messages in the `user` role after the model's first reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UserTurns {
-    /// Tell from the history.
+    /// Detect it from the history.
     #[default]
     Auto,
     /// A person's, unless the host has marked them as its own.
@@ -68,7 +69,7 @@ impl<B: AsRef<[u8]>> Request<B> {
             })
     }
 
-    /// Whether the host is asking for such a summary.
+    /// True if the host is asking the model to summarise the history.
     pub fn asks_for_summary(&self) -> bool {
         let answer = self.messages().iter().rposition(|message| message.role == MessageRole::Model);
         self.parts(answer.map_or(0, |answer| answer + 1)..self.length()).any(|(index, _, part)| {
@@ -76,7 +77,7 @@ impl<B: AsRef<[u8]>> Request<B> {
                 PartKind::Other => {
                     self.value(index, &part.value).object().word("type") == "compaction_trigger"
                 }
-                _ => self.opens_with(index, part, SUMMARY_ORDERS),
+                _ => self.opens_with(index, part, SUMMARY_REQUESTS),
             }
         })
     }
@@ -102,10 +103,10 @@ pub fn prompt_in(text: &str) -> Option<&str> {
     let is_hosts = is_reminder
         || prompt::is_from_host(whole)
         || [SUMMARY_QUESTION, "Tool loaded."].contains(&whole)
-        || HOST_OPENINGS.iter().chain(SUMMARY_ORDERS).any(|opening| whole.starts_with(opening))
+        || HOST_OPENINGS.iter().chain(SUMMARY_REQUESTS).any(|opening| whole.starts_with(opening))
         || own_output::announced_lines(whole.lines().next()?)
             .is_some_and(|lines| lines == whole.lines().count());
-    (!is_hosts).then_some(whole)
+    if is_hosts { None } else { Some(whole) }
 }
 
 /// Whether a text is a host's summary of earlier turns.
@@ -113,7 +114,7 @@ pub(crate) fn is_summary(text: &str) -> bool {
     SUMMARY_OPENINGS.iter().any(|opening| text.starts_with(opening))
 }
 
-/// Tells the voices of one history apart.
+/// Tells a person's words from host text and tool output in one history.
 pub(crate) struct Voices<'a, B> {
     request: &'a Request<B>,
     setting: UserTurns,
@@ -124,9 +125,10 @@ pub(crate) struct Voices<'a, B> {
 
 impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
     pub fn new(request: &'a Request<B>, setting: UserTurns) -> Self {
-        /// A person's questions can get a few answers that end in code, but not nearly all of many.
+        /// A person's questions can get a few answers that end in code, so it takes this many, and
+        /// three quarters of those sampled, to count as an agent.
         const MIN_ACTIONS: usize = 4;
-        const SAMPLE: usize = 32;
+        const MAX_SAMPLED: usize = 32;
         let messages = request.messages();
         let has_calls = messages.iter().any(|message| message.has(PartKind::is_call));
         let mut voices = Self { request, setting, has_calls, acts_in_text: false };
@@ -134,16 +136,16 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
             let answers =
                 (0..messages.len()).filter(|&index| messages[index].role == MessageRole::Model);
             let acts: Vec<bool> =
-                answers.take(SAMPLE).map(|index| voices.ends_in_action(index)).collect();
+                answers.take(MAX_SAMPLED).map(|index| voices.ends_in_action(index)).collect();
             let actions = acts.iter().filter(|&&acts| acts).count();
             // Such an agent's instructions show the form of an action.
             let shows_fence = |(index, _, part): (usize, usize, &Part)| {
                 messages[index].role == MessageRole::System
                     && memmem::find(request.value(index, &part.value).bytes, b"```").is_some()
             };
-            let fewest =
+            let min_actions =
                 if request.parts(0..request.head).any(shows_fence) { 1 } else { MIN_ACTIONS };
-            voices.acts_in_text = actions >= fewest && actions * 4 >= acts.len() * 3;
+            voices.acts_in_text = actions >= min_actions && actions * 4 >= acts.len() * 3;
         }
         voices
     }
@@ -156,7 +158,7 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
             || self.setting == UserTurns::Tool
     }
 
-    /// Whether a part is a tool's output that a string may stand in for.
+    /// True if a part is a tool's output that a string may replace.
     pub fn is_plain_result(&self, index: usize, part: &Part) -> bool {
         match part.kind {
             PartKind::Result { is_plain, .. } => is_plain,
@@ -182,7 +184,7 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
             && self.prompt(index, part).is_none()
     }
 
-    /// What people said in some messages, each with its message's index.
+    /// The user's prompts in `messages`, each with its message's index.
     pub fn prompts(&self, messages: Range<usize>) -> impl Iterator<Item = (usize, String)> {
         self.request
             .parts(messages)
@@ -205,7 +207,7 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         }
     }
 
-    /// Whether a message of the model ends with a block of commands or an element.
+    /// True if a message of the model ends with a fenced command or a closing XML tag.
     fn ends_in_action(&self, index: usize) -> bool {
         let message = &self.request.messages()[index];
         let last = message
