@@ -1,4 +1,4 @@
-//! What a host's compaction did to a rule, and whether its summary is one at all.
+//! Checks what a host's compaction did to a rule, and whether its summary is really a summary.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -8,13 +8,13 @@ use piton_text::words::{self, index_terms};
 use crate::search::Query;
 use crate::{Item, prose, triage};
 
-/// How many telling words one sentence of a rule must share with a passage.
-const MIN_OF_PART: usize = 4;
+/// How many content words one sentence of a rule must share with a passage to count as reworded.
+const MIN_SHARED_BY_SENTENCE: usize = 4;
 /// A longer statement counts only if it is worded as a rule.
 const MAX_FACT_LEN: usize = 100;
 /// A shorter text cannot sum up a context that was full.
 const MIN_SUMMARY_LEN: usize = 200;
-/// How a model starts that goes on with the conversation, and does not sum it up.
+/// Openings that show the model continuing the conversation instead of summarising it.
 const REPLIES: [&str; 12] = [
     "i'll ", "i will ", "let me ", "now let", "sure", "i can't", "i cannot", "i'm sorry",
     "i apologi", "i don't have", "it looks like", "you're right",
@@ -25,7 +25,7 @@ const REPLIES: [&str; 12] = [
 pub enum Survival {
     /// Its words are there.
     Kept,
-    /// This passage has most of its telling words.
+    /// This passage has at least half of the rule's content words.
     Reworded(String),
     /// Nothing like it is there.
     Dropped,
@@ -35,7 +35,7 @@ pub enum Survival {
 
 /// What the model had after a compaction.
 pub struct Remains {
-    /// In lower case, without quotes, emphasis or runs of spaces.
+    /// The summary and the kept messages in lower case, without quotes, emphasis or runs of spaces.
     plain: String,
     /// The summary's lines and sentences, each with its terms.
     passages: Vec<(String, HashSet<String>)>,
@@ -70,25 +70,33 @@ impl Remains {
             return Survival::Unknown;
         }
         // A summary often quotes a long rule by one of its sentences.
-        let sentences = prose::sentences(rule).into_iter().map(|range| (&rule[range], MIN_OF_PART));
-        let passage =
-            [(rule, 1)].into_iter().chain(sentences).find_map(|(it, least)| self.like(it, least));
+        let sentences =
+            prose::sentences(rule).into_iter().map(|range| (&rule[range], MIN_SHARED_BY_SENTENCE));
+        let passage = [(rule, 1)]
+            .into_iter()
+            .chain(sentences)
+            .find_map(|(it, min_shared)| self.closest_passage(it, min_shared));
         passage.map_or(Survival::Dropped, |passage| Survival::Reworded(passage.to_owned()))
     }
 
-    /// The shortest passage with the most of a text's telling words, if that is half of them.
-    fn like(&self, text: &str, least: usize) -> Option<&str> {
+    /// The passage that shares the most content words with `text`, the shortest if several tie. It
+    /// must share at least half of them, and at least `min_shared`.
+    fn closest_passage(&self, text: &str, min_shared: usize) -> Option<&str> {
         let mut terms = Query::new(text).terms;
         terms.retain(|term| !words::is_stop_word(term));
         let scored = self.passages.iter().map(|(passage, own)| {
             (terms.iter().filter(|term| own.contains(term.as_str())).count(), passage)
         });
         let (shared, passage) = scored.max_by_key(|(shared, it)| (*shared, Reverse(it.len())))?;
-        (shared >= terms.len().min(2).max(least) && 2 * shared >= terms.len()).then_some(passage)
+        if shared < terms.len().min(2).max(min_shared) || 2 * shared < terms.len() {
+            return None;
+        }
+        Some(passage)
     }
 }
 
-/// Pinning too much costs little, but a report must not call a bug's description a lost rule.
+/// True if an audit should report on `item`. This is stricter than pinning: pinning too much costs
+/// little, but a report must not call a bug's description a lost rule.
 pub fn is_rule(item: &Item) -> bool {
     item.triage.pinned
         && (item.text.chars().count() <= MAX_FACT_LEN
@@ -109,26 +117,24 @@ pub fn misfire(summary: &str) -> Option<&'static str> {
         prose::list_marker(line).is_some() || line.starts_with('#') || line.ends_with(':')
     });
     let has_outline = outlined.count() >= 3;
-    Some(match () {
-        () if text.is_empty() => "the summary is empty",
-        () if starts(&["api error", "error:", "prompt is too long", "request timed out"]) => {
-            "the summary is an error message"
-        }
-        () if !has_outline
-            && ["<function_calls", "<invoke ", "<tool_call"].iter().any(|it| text.contains(it)) =>
-        {
-            "the model called a tool, and wrote no summary"
-        }
-        () if !has_outline && starts(&REPLIES) => "the model went on talking, and wrote no summary",
-        () if starts(&["<analysis>"])
-            && !text.contains("summary:")
-            && !text.contains("</summary>") =>
-        {
-            "the model's answer broke off before the summary"
-        }
-        () if text.len() < MIN_SUMMARY_LEN => "the summary has only a line or two",
-        () => return None,
-    })
+    let has_tool_call =
+        || ["<function_calls", "<invoke ", "<tool_call"].iter().any(|tag| text.contains(tag));
+    if text.is_empty() {
+        Some("the summary is empty")
+    } else if starts(&["api error", "error:", "prompt is too long", "request timed out"]) {
+        Some("the summary is an error message")
+    } else if !has_outline && has_tool_call() {
+        Some("the model called a tool, and wrote no summary")
+    } else if !has_outline && starts(&REPLIES) {
+        Some("the model went on talking, and wrote no summary")
+    } else if starts(&["<analysis>"]) && !text.contains("summary:") && !text.contains("</summary>")
+    {
+        Some("the model's answer broke off before the summary")
+    } else if text.len() < MIN_SUMMARY_LEN {
+        Some("the summary has only a line or two")
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

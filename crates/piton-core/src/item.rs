@@ -44,7 +44,7 @@ impl Kind {
     }
 }
 
-/// The classifier's opinion. It orders items; it never removes one.
+/// The classifier's result for an item. It ranks items; it never removes one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Triage {
     /// What sort of knowledge this is.
@@ -58,15 +58,13 @@ pub struct Triage {
 /// Exact words, with whatever they need to make sense alone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
-    /// The address of `context` and `text` together.
+    /// A hash of `context` and `text` together.
     pub id: Id,
     /// The headings and lead-ins above the item, outermost first, one a line.
     pub context: String,
-    /// The words themselves.
     pub text: String,
     /// The line in a file, or the place among a prompt's statements; counts from 1.
     pub position: u32,
-    /// How it ranks.
     pub triage: Triage,
     /// Whether the user seems to have pasted these words. Pasted words are never pinned.
     pub pasted: bool,
@@ -124,7 +122,7 @@ impl Item {
         }
     }
 
-    /// Whether it is a task, a question or a paste, which no later prompt has a use for.
+    /// True if the item is a task, a question or a paste, which no later prompt needs.
     pub fn is_spent(&self) -> bool {
         self.triage.kind == Kind::Episodic
     }
@@ -140,16 +138,17 @@ impl Item {
 }
 
 impl Triage {
-    /// The least score of such a statement; see [`Triage::as_exception`].
+    /// The minimum score that [`Triage::as_exception`] gives.
     pub const EXCEPTION_SCORE: f64 = 0.9;
 
-    /// The opinion of a statement that limits or ends a rule which the agent can still see.
+    /// The triage of a statement that limits or ends a rule which the agent can still see.
     #[must_use]
     pub fn as_exception(self) -> Self {
         Self { kind: Kind::Constraint, score: self.score.max(Self::EXCEPTION_SCORE), pinned: true }
     }
 
-    /// The same opinion, after the user has said that the item is a rule.
+    /// The triage after the user has declared the item a rule. It is pinned, and its score moves
+    /// halfway to 1: 0.4 becomes 0.7.
     #[must_use]
     pub fn declared(self) -> Self {
         let kind = if self.kind == Kind::Episodic { Kind::Constraint } else { self.kind };

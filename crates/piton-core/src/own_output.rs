@@ -70,7 +70,7 @@ pub(crate) fn announced_lines(line: &str) -> Option<usize> {
     count.parse().ok().filter(|&count| count > 0)
 }
 
-/// A quick test that works on JSON too.
+/// True if `bytes` contain a brief's header. It is a quick test that also works on undecoded JSON.
 pub(crate) fn may_hold_brief(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, brief::HEADER_START.as_bytes()).is_some()
 }
@@ -86,7 +86,9 @@ pub(crate) fn without_briefs(text: &str) -> String {
 }
 
 fn split_briefs(text: &str) -> (String, String) {
-    let (mut briefs, mut rest, mut lines_left) = (String::new(), String::new(), 0);
+    let mut briefs = String::new();
+    let mut rest = String::new();
+    let mut lines_left = 0;
     for line in text.split_inclusive('\n') {
         if lines_left == 0 {
             lines_left = announced_lines(line).unwrap_or(0);
@@ -110,7 +112,7 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
         let is_whole = count <= lines.len() && (is_blank(count) || is_indented(&&lines[count - 1]));
         return if is_whole { count } else { 1 };
     }
-    // Of part of a brief, each section is known by its heading.
+    // If only part of a brief was pasted, each section is recognised by its heading.
     if starts_with_any(first, &brief::HEADINGS) {
         return 1 + lines[1..].iter().take_while(is_indented).count();
     }
@@ -137,13 +139,13 @@ fn is_listing_heading(line: &str) -> bool {
         || (file.is_ascii() && file.contains('.') && !file.contains(' '))
 }
 
-/// An id, a mark and a rule.
+/// True for a line of `piton rules list`: an id, a mark and a rule.
 fn is_listed_rule(line: &str) -> bool {
     let Some((id, rest)) = line.trim_start().split_at_checked(10) else { return false };
     Id::starting_with(id).is_some() && starts_with_any(rest, &[" * ", " ! ", " x ", "   "])
 }
 
-/// A time such as `2026-12-24T18:00:00Z`, and a verdict.
+/// True for a line of `piton log`: a time such as `2026-12-24T18:00:00Z`, and a verdict.
 fn is_log_entry(line: &str) -> bool {
     line.get(19..)
         .is_some_and(|rest| starts_with_any(rest, &["Z  deny  ", "Z  ask   ", "Z  warn  "]))

@@ -1,5 +1,5 @@
-//! What stands after a run of prompts, worked out from their words alone. The ledger does the same
-//! for hooks, a prompt at a time.
+//! Replays a list of prompts to find which rules are in force after them, using only their text.
+//! The ledger does the same for hooks, one prompt at a time.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -11,12 +11,12 @@ use crate::checks::lasting_checks;
 use crate::revise::{Revisions, RuleChange, RuleHome, RuleInForce};
 use crate::{Id, Triage, prompt};
 
-/// When the rules that were not said in these prompts count as said.
+/// The `said_at` of rules that did not come from these prompts: earlier than any prompt.
 const BEFORE_ALL: i64 = -1;
 
 struct RecalledRule {
     entry: BriefItem,
-    /// Its group in the material, unless it was said here.
+    /// The index of its group in the material, or `None` if it came from these prompts.
     group: Option<usize>,
     home: RuleHome,
     said_at: i64,
@@ -27,11 +27,12 @@ struct RecalledRule {
 #[derive(Default)]
 struct Recollection {
     records: Vec<RecalledRule>,
+    /// The index in `records` of each statement from the prompts.
     said: HashMap<Id, usize>,
 }
 
-/// Adds the prompts' statements to some saved rules, and withholds whatever they lift or replace.
-/// Also returns the words of those rules.
+/// Adds the prompts' statements to `material`, and withholds whatever they lift or replace. Also
+/// returns the texts of the pinned rules that were lifted or replaced.
 pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
@@ -51,7 +52,7 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
             if !statement.may_have_checks {
                 _ = record.checks.set(Vec::new());
             }
-            recollection.file(record);
+            recollection.add_statement(record);
         }
         if let Some(revisions) = Revisions::of(&statements) {
             recollection.revise(&revisions, at);
@@ -59,21 +60,31 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
     }
 
     let mut records = recollection.records;
-    records.sort_by_key(|record| {
-        record.group.is_none().then_some((record.said_at, record.entry.item.position))
+    // Saved rules keep their order, and statements go in the order in which they were last said.
+    records.sort_by_key(|record| match record.group {
+        Some(_) => None,
+        None => Some((record.said_at, record.entry.item.position)),
     });
-    let ended = records.iter().filter(|it| it.ended_by.is_some() && it.entry.item.triage.pinned);
-    let ended = ended.map(|it| it.entry.item.text.clone()).collect();
+    let mut ended = Vec::new();
+    for record in records.iter().filter(|record| record.ended_by.is_some()) {
+        let item = &record.entry.item;
+        material.withheld.insert(item.id);
+        if item.triage.pinned {
+            ended.push(item.text.clone());
+        }
+    }
     let mut chat = Group { source: GroupSource::Chat, entries: Vec::new() };
-    material
-        .withheld
-        .extend(records.iter().filter(|it| it.ended_by.is_some()).map(|it| it.entry.item.id));
-    for RecalledRule { entry, group, .. } in records.into_iter().filter(|it| it.ended_by.is_none())
-    {
+    for RecalledRule { entry, group, ended_by, .. } in records {
+        if ended_by.is_some() {
+            continue;
+        }
         if group.is_none() && !entry.item.pasted {
             material.withheld.remove(&entry.item.id);
         }
-        group.map_or(&mut chat, |index| &mut material.groups[index]).entries.push(entry);
+        match group {
+            Some(index) => material.groups[index].entries.push(entry),
+            None => chat.entries.push(entry),
+        }
     }
     material.groups.push(chat);
     (material, ended)
@@ -92,8 +103,9 @@ impl RecalledRule {
 }
 
 impl Recollection {
-    /// Said again, a statement is in force again and moves to its new place in time.
-    fn file(&mut self, mut record: RecalledRule) {
+    /// Adds a statement. One that is repeated is in force again, and counts as said at the later
+    /// time.
+    fn add_statement(&mut self, mut record: RecalledRule) {
         let item = &mut record.entry.item;
         match self.said.get(&item.id) {
             Some(_) if item.pasted => {}

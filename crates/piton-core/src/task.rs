@@ -18,7 +18,7 @@ pub struct OpenPrompt<T> {
     pub prompt: PromptText,
     /// True if it arrived while the agent was working on the prompt before it.
     pub is_queued: bool,
-    /// Whatever the caller knows it by.
+    /// The caller's own identifier for the prompt.
     pub key: T,
 }
 
@@ -36,7 +36,7 @@ pub fn in_progress<T>(newest_first: impl IntoIterator<Item = OpenPrompt<T>>) -> 
     }
     let first = request.pop();
     while request.len() > MAX_ADDITIONS {
-        // A mere "ok" goes before anything that has content.
+        // Drop a mere "ok" before any prompt that has content.
         let is_empty = |open: &OpenPrompt<T>| prompt::is_acknowledgement(&open.prompt.text);
         request.remove(request.iter().rposition(is_empty).unwrap_or(request.len() - 1));
     }

@@ -9,24 +9,24 @@ use crate::item::{Item, Kind, Triage};
 use crate::secrets::Masked;
 use crate::triage;
 
-/// An episode leaves at most its first statement, and only if that is this short.
+/// Of an episodic item, only the first statement is kept, and only if it is at most this long.
 const MAX_PLACEHOLDER_LEN: usize = 120;
 
 /// A file within its budget, verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compacted {
-    /// What goes out, with its last line end.
+    /// The compacted file, including its final line break.
     pub text: String,
     /// How many constraints and procedures are not in `text`. It is safe if none.
     pub missing: usize,
-    /// The least budget that holds them all.
+    /// The smallest budget that holds every constraint and procedure.
     pub safe_budget: usize,
 }
 
 struct KeptRule {
     node: usize,
     triage: Triage,
-    /// The spans without which it counts as missing.
+    /// The spans that must all be kept for the rule to count as present.
     spans: Vec<usize>,
 }
 
@@ -48,7 +48,9 @@ pub fn compact(text: &Masked, items: &[Item], budget: usize) -> Compacted {
         .collect();
 
     let mut excerpt = Excerpt::new(&document);
-    rules.iter().for_each(|rule| excerpt.add(&rule.spans));
+    for rule in &rules {
+        excerpt.add(&rule.spans);
+    }
     let safe_budget = excerpt.length().min(length(document.text));
     if length(document.text) <= budget {
         return Compacted { text: document.text.to_owned(), missing: 0, safe_budget };
@@ -69,7 +71,8 @@ pub fn compact(text: &Masked, items: &[Item], budget: usize) -> Compacted {
     Compacted { missing: rules.iter().filter(is_missing).count(), text, safe_budget }
 }
 
-/// Constraints before procedures, and of each those that avert the most harm for their length.
+/// Keeps as many rules as fit: constraints before procedures, and within each kind those that avert
+/// the most harm for their length.
 fn best_rules<'a>(document: &'a Document<'a>, rules: &[KeptRule], budget: usize) -> Excerpt<'a> {
     let worth = |rule: &KeptRule| {
         let own = rule.spans.iter().filter(|&&span| document.spans[span].node == rule.node);

@@ -1,5 +1,5 @@
-//! Some of a document's spans as Markdown. What stands between two spans depends on them alone, so
-//! the exact length is known at every step without rendering.
+//! Renders a selection of a document's spans as Markdown. The text between two spans depends only
+//! on those two, so the exact length is known at every step without rendering.
 
 use piton_text::statements;
 use std::collections::{BTreeSet, HashSet};
@@ -9,7 +9,7 @@ use super::outline::OutlineShape;
 use crate::brief::length;
 use crate::prose;
 
-/// Ends the reach of a lead-in, so that "Never:" cannot fall over a list that was not its own.
+/// Ends a lead-in's scope, so that "Never:" does not seem to introduce a list that was not its own.
 const ELLIPSIS: &str = "\n\n...\n\n";
 /// Keeps code from reading as the example of whichever paragraph is left above it.
 const COMMENT: &str = "\n\n<!-- -->\n\n";
@@ -50,7 +50,7 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    /// Adds all of `spans`, or none if that would pass `budget`. Returns which.
+    /// Adds all of `spans`, or none if that would exceed `budget`. Returns true if they were added.
     pub(super) fn add_within(&mut self, spans: &[usize], budget: usize) -> bool {
         let count = self.count();
         self.add(spans);
@@ -90,7 +90,8 @@ impl<'a> Excerpt<'a> {
         text
     }
 
-    /// Believes the text, not the bookkeeping: the spans whose words are in `text`, in order.
+    /// The spans whose words really are in `text`, in order. This checks the output independently
+    /// of the bookkeeping.
     pub(super) fn found_in(&self, mut text: &str) -> HashSet<usize> {
         let is_next = |span: &usize| {
             let found = text.split_once(self.document.span_text(*span));

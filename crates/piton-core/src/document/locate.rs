@@ -9,7 +9,8 @@ use crate::item::{Item, Kind, Triage};
 use crate::secrets::Masked;
 use crate::{prose, triage};
 
-/// An `@path` line is no item, but every rule in the file that it names goes with it.
+/// An `@path` line is not an item, but it is pinned because dropping it drops every rule in the
+/// file that it names.
 const IMPORT: Triage = Triage { kind: Kind::Procedure, score: 1.0, pinned: true };
 /// A shorter heading or lead-in only labels rules, and is not one.
 const MIN_RULE_WORDS: usize = 4;
@@ -98,8 +99,8 @@ impl<'a> Locator<'a> {
         if node.triage.is_none_or(|own| weight(own) < weight(item.triage)) {
             node.triage = Some(item.triage);
         }
-        node.id = (at >= count && self.text[node.words.clone()].len() <= item.text.len())
-            .then_some(item.id);
+        let is_whole_node = at >= count && self.text[node.words.clone()].len() <= item.text.len();
+        node.id = if is_whole_node { Some(item.id) } else { None };
         node.context.clone_from(&item.context);
     }
 
@@ -178,10 +179,14 @@ impl<'a> Locator<'a> {
         };
         node.headings =
             context().filter(|&above| is(OutlineShape::Heading, &self.nodes[above])).collect();
-        node.headings.extend(is(OutlineShape::Heading, &node).then_some(at));
+        if is(OutlineShape::Heading, &node) {
+            node.headings.push(at);
+        }
         node.lead_in = context().rfind(|&above| is(OutlineShape::Paragraph, &self.nodes[above]));
         node.needs = context().chain(self.parents.iter().copied()).collect();
-        node.needs.extend(self.has_frontmatter.then_some(0));
+        if self.has_frontmatter {
+            node.needs.push(0);
+        }
         self.parents.push(at);
         self.nodes.push(node);
         at
@@ -198,11 +203,14 @@ impl<'a> Locator<'a> {
         (start..words, words..place.end)
     }
 
-    /// A heading or lead-in can be the rule itself, and would go with the last item under it.
+    /// Pins headings and lead-ins that are rules themselves, which would otherwise be dropped with
+    /// the last item under them.
     fn pin_rules_in_context(&mut self) {
         let mut is_held = vec![false; self.nodes.len()];
         for node in self.nodes.iter().filter(|node| node.triage.is_some_and(|own| own.pinned)) {
-            node.needs.iter().for_each(|&needed| is_held[needed] = true);
+            for &needed in &node.needs {
+                is_held[needed] = true;
+            }
         }
         let mut rules = vec![None; self.nodes.len()];
         for (at, node) in self.nodes.iter_mut().enumerate().skip(self.has_frontmatter.into()) {
@@ -210,8 +218,13 @@ impl<'a> Locator<'a> {
             if node.triage.is_some() {
                 node.triage = node.lead_in.and_then(|lead_in| rules[lead_in]).or(node.triage);
             } else if !is_held[at] && words.split_whitespace().count() >= MIN_RULE_WORDS {
-                rules[at] = Some(triage::of_file_item("", words)).filter(|&it| is_constraint(it));
-                node.triage = rules[at].filter(|_| !words.starts_with('|'));
+                let own = triage::of_file_item("", words);
+                if is_constraint(own) {
+                    rules[at] = Some(own);
+                    if !words.starts_with('|') {
+                        node.triage = Some(own);
+                    }
+                }
             }
         }
     }

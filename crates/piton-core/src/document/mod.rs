@@ -50,7 +50,7 @@ struct Node {
     spans: Range<usize>,
 }
 
-/// The least that can be kept or dropped: a statement of plain prose, or else a whole node.
+/// The smallest unit that can be kept or dropped: a statement of plain prose, or else a whole node.
 struct Span {
     node: usize,
     range: Range<usize>,
@@ -82,7 +82,7 @@ impl<'a> Document<'a> {
         self.nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.triage?)))
     }
 
-    /// `spans`, which are of one node, and those of the nodes that it needs.
+    /// `spans`, which belong to one node, together with the spans of the nodes that it needs.
     fn with_needs(&self, spans: impl IntoIterator<Item = usize>) -> Vec<usize> {
         let mut spans = Vec::from_iter(spans);
         if let Some(&first) = spans.first() {

@@ -9,7 +9,7 @@ use crate::prose;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum OutlineShape {
     Heading,
-    /// Also a quotation.
+    /// A paragraph or a block quotation.
     Paragraph,
     List,
     Code,
@@ -27,7 +27,8 @@ pub(super) struct OutlineBlock {
 pub(super) struct DocumentOutline {
     /// The outermost blocks. The first is the frontmatter, which may be empty.
     blocks: Vec<OutlineBlock>,
-    /// What is no longer Markdown if cut: code at any depth, a table's head, an underlined title.
+    /// Ranges that stop being valid Markdown if cut: code at any depth, a table's head, an
+    /// underlined title.
     solid: Vec<Range<usize>>,
 }
 
@@ -74,7 +75,7 @@ impl DocumentOutline {
         &self.blocks[self.blocks.partition_point(|block| block.range.start <= offset) - 1]
     }
 
-    /// `range`, grown until neither end cuts anything solid.
+    /// `range`, grown until neither end is inside one of the `solid` ranges.
     pub(super) fn widened(&self, range: Range<usize>) -> Range<usize> {
         let around = |offset: usize| {
             let next = self.solid.partition_point(|solid| solid.end <= offset);

@@ -37,7 +37,8 @@ enum Topic {
     Name(Vec<String>),
 }
 
-/// Constraints and passages meet in topics, as listing each pair would take quadratic room.
+/// Links constraints to passages through topics, since listing each pair would take quadratic
+/// space.
 #[derive(Default)]
 pub(crate) struct Scopes {
     /// For each topic, the passages that govern it.
@@ -92,7 +93,7 @@ pub(crate) fn scopes(passages: &[ScopedPassage<'_>]) -> Scopes {
 #[derive(Default)]
 struct Titles {
     sections: HashMap<Stem, Vec<usize>>,
-    /// How many telling words each title has.
+    /// How many content words each title has.
     sizes: HashMap<usize, usize>,
 }
 
@@ -147,7 +148,7 @@ fn is_telling(word: &str) -> bool {
     word.len() > 1 && word.contains(char::is_alphabetic) && !words::is_stop_word(&words::stem(word))
 }
 
-/// Without their endings, so that a rule about "tests" names the section "Testing".
+/// The stems of a text's words, so that a rule about "tests" matches the section "Testing".
 fn topic_words(text: &str) -> HashSet<Stem> {
     static GENERAL: LazyLock<HashSet<Stem>> =
         LazyLock::new(|| GENERAL_WORDS.iter().map(|word| words::stem(word)).collect());

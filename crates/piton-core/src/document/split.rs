@@ -9,7 +9,7 @@ use crate::brief::length;
 use crate::item::Item;
 use crate::secrets::Masked;
 
-/// The finding that some item does not fit in a part beside the constraints that govern it.
+/// The error when an item does not fit in one part together with the constraints that govern it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PartOverflow {
     /// The line of the item that needs the most room.
@@ -106,14 +106,14 @@ impl<'a> SplitPlan<'a> {
 
 struct DocumentPart<'a> {
     excerpt: Excerpt<'a>,
-    /// What it holds for its own sake, and not as a copy.
+    /// The pieces assigned to this part, not counting constraints copied into it.
     pieces: Vec<&'a Piece>,
     /// The topics whose constraints it holds.
     topics: HashSet<usize>,
 }
 
 impl<'a> DocumentPart<'a> {
-    /// Takes all of `pieces` and their constraints, or nothing. Returns which.
+    /// Takes all of `pieces` and their constraints, or nothing. Returns true if they were taken.
     fn take(&mut self, plan: &SplitPlan<'_>, pieces: &'a [Piece], budget: usize) -> bool {
         let touched = pieces.iter().flat_map(|piece| &plan.scopes.topics[piece.item]);
         let topics: HashSet<usize> =
@@ -186,6 +186,9 @@ impl<'a> PartPacker<'a> {
                 texts.push(text);
             }
         }
-        (placed == self.plan.pieces.len()).then_some(texts)
+        if placed != self.plan.pieces.len() {
+            return None;
+        }
+        Some(texts)
     }
 }

@@ -37,7 +37,8 @@ fn stands_alone(statement: &str) -> bool {
         && count("[") == count("]")
 }
 
-/// The least of a pinned node that still states its rules. A procedure needs all of its steps.
+/// The smallest part of a pinned node that still states its rules. A procedure needs all of its
+/// steps.
 pub(super) fn essential(document: &Document<'_>, node: usize) -> Vec<usize> {
     let Node { spans, context, triage, .. } = &document.nodes[node];
     if spans.len() > 1 && triage.is_some_and(is_constraint) {

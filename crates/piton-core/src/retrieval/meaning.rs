@@ -1,6 +1,7 @@
 //! Compares sentence embeddings.
 
-/// As if there were this many more rules about nothing, so that a few do not cancel themselves.
+/// Smoothing: the mean embedding is taken as if there were this many more rules with zero vectors.
+/// Otherwise, with few rules, subtracting the mean would cancel each rule's own meaning.
 const UNSEEN_RULES: f32 = 20.0;
 
 /// An embedding as it is stored: a signed byte for each dimension.
@@ -8,7 +9,8 @@ const UNSEEN_RULES: f32 = 20.0;
 pub struct Vector(pub Vec<u8>);
 
 impl Vector {
-    /// No dimension of a sentence's unit vector comes near a half.
+    /// Scales a value to a signed byte. No dimension of a sentence's unit vector comes near 0.5, so
+    /// it fits.
     const SCALE: f32 = 255.0;
 
     /// Rounds a vector of unit length.
@@ -21,13 +23,15 @@ impl Vector {
     }
 }
 
-/// The cosine between a query and each rule, once what all the rules share is taken out. Without
-/// that, general advice on coding is close to every prompt.
+/// The cosine similarity of a query to each rule, after subtracting the rules' mean. Without that,
+/// general advice on coding is close to every prompt.
 pub fn similarities(query: &Vector, rules: &[Option<&Vector>]) -> Vec<Option<f64>> {
     let mut centre = vec![0.0; query.0.len()];
     let count = rules.iter().flatten().count() as f32 + UNSEEN_RULES;
     for rule in rules.iter().flatten() {
-        centre.iter_mut().zip(rule.values()).for_each(|(sum, value)| *sum += value / count);
+        for (sum, value) in centre.iter_mut().zip(rule.values()) {
+            *sum += value / count;
+        }
     }
     let asked: Vec<f32> = query.values().zip(&centre).map(|(value, mean)| value - mean).collect();
     let asked_squares: f32 = asked.iter().map(|value| value * value).sum();

@@ -15,25 +15,30 @@ pub use terms::{RuleQuery, Terms, Wording};
 /// Raised whenever the same rule would get other terms or names, so that stored ones are redone.
 pub const REVISION: u32 = 1 + piton_text::words::REVISION;
 
-/// The weights of shared words, shared topics and meaning, and the log odds without any of them.
+/// The weights for `log odds = w0 * words + w1 * topics + w2 * meaning + w3`, without a model. Word
+/// evidence of 0.1 and topic evidence of 0.05 give 1.4 + 1.25 - 6.4 = -3.75.
+///
 /// All but the first are rounded from a logistic regression on `benches/probes/dev.jsonl`, whose
 /// prompts avoid their rules' words.
-const BY_WORDS: [f64; 4] = [14.0, 25.0, 0.0, -6.4];
-const WITH_MEANING: [f64; 4] = [10.0, 17.0, 12.0, -6.9];
+const WEIGHTS_WITHOUT_MODEL: [f64; 4] = [14.0, 25.0, 0.0, -6.4];
+/// The weights that replace [`WEIGHTS_WITHOUT_MODEL`] when a model gives a similarity.
+const WEIGHTS_WITH_MODEL: [f64; 4] = [10.0, 17.0, 12.0, -6.9];
 /// How much a shared word counts if it has already counted through its topics.
-const KNOWN_WORD: f64 = 0.2;
-/// As if a rulebook had this many more rules, so that a word is not common for being in one of three.
+const THESAURUS_WORD_WEIGHT: f64 = 0.2;
+/// Smoothing: rarity is computed as if the rulebook had this many more rules, so that a word in one
+/// rule of three does not count as common.
 const UNSEEN_RULES: f64 = 200.0;
 
-/// The log odds from which a rule in force is worth its room.
+/// The minimum log odds for sending a rule that is in force.
 pub const PLAUSIBLE: f64 = -5.6;
-/// The same for a rule of an earlier session, which nobody asked to hear again.
+/// The minimum log odds for sending a rule from an earlier session, which nobody asked to hear
+/// again.
 pub const LIKELY: f64 = -2.5;
 
 /// A rule that could be sent.
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate<'a> {
-    /// What it is about.
+    /// The rule's words and topics.
     pub terms: &'a Terms,
     /// How close its meaning is to the query's, if both are known.
     pub similarity: Option<f64>,
@@ -46,7 +51,7 @@ pub struct Match {
     pub index: usize,
     /// The log odds that it is needed.
     pub odds: f64,
-    /// The logarithm of the harm that sending it averts, for each character that it takes.
+    /// The logarithm of the harm that sending the rule averts, per character of its length.
     pub worth: f64,
 }
 
@@ -55,18 +60,22 @@ pub fn judge(query: &RuleQuery, candidates: &[Candidate<'_>]) -> Vec<Match> {
     let rarity = |holders: u32| {
         (1.0 + (candidates.len() as f64 + UNSEEN_RULES) / f64::from(holders + 1)).ln() / 3.0
     };
-    let (mut word_holders, mut topic_holders) =
-        (vec![0; query.words.len()], [0; topics::MAX_TOPICS]);
+    let mut word_holders = vec![0; query.words.len()];
+    let mut topic_holders = [0; topics::MAX_TOPICS];
     for Candidate { terms, .. } in candidates {
-        terms.words().filter_map(|word| query.place_of(word)).for_each(|at| word_holders[at] += 1);
-        terms.topics().for_each(|(topic, _)| topic_holders[topic] += 1);
+        for at in terms.words().filter_map(|word| query.place_of(word)) {
+            word_holders[at] += 1;
+        }
+        for (topic, _) in terms.topics() {
+            topic_holders[topic] += 1;
+        }
     }
     let topic_rarity = topic_holders.map(rarity);
     let word_rarity: Vec<f64> = word_holders.into_iter().map(rarity).collect();
     let asked_words = unit(query.words.iter().zip(&word_rarity).map(|((_, own), rare)| own * rare));
     let word_worth: Vec<f64> = (query.words.iter().zip(asked_words).zip(word_rarity))
         .map(|((&(key, _), asked), rare)| {
-            asked * rare * if topics::knows(key) { KNOWN_WORD } else { 1.0 }
+            asked * rare * if topics::knows(key) { THESAURUS_WORD_WEIGHT } else { 1.0 }
         })
         .collect();
     let asked_topics = unit(query.topics.iter().zip(&topic_rarity).map(|(own, rare)| own * rare));
@@ -82,7 +91,7 @@ pub fn judge(query: &RuleQuery, candidates: &[Candidate<'_>]) -> Vec<Match> {
                 (product + weight * asked_topics[at], squares + weight * weight)
             });
         let evidence = [words, product / softened(squares), similarity.unwrap_or(0.0), 1.0];
-        let weights = if similarity.is_some() { WITH_MEANING } else { BY_WORDS };
+        let weights = if similarity.is_some() { WEIGHTS_WITH_MODEL } else { WEIGHTS_WITHOUT_MODEL };
         let odds = evidence.iter().zip(weights).map(|(value, weight)| value * weight).sum::<f64>();
         Match { index, odds, worth: odds + terms.score() - (terms.length() as f64).ln() }
     };

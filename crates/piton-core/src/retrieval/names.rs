@@ -1,7 +1,7 @@
 //! The paths and commands that a rule names, as keys by which a tool call finds it.
 
 const MAX_NAMES: usize = 16;
-const DEEPEST_PATH: usize = 6;
+const MAX_PATH_DEPTH: usize = 6;
 
 /// Programs and folders that nearly any work uses, or that are English words. Alone they name
 /// nothing in particular.
@@ -49,15 +49,20 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// The keys of a command, the most particular first.
 pub fn names_of_command(program: &str, subcommand: Option<&str>) -> Vec<String> {
-    let with_subcommand = subcommand.map(|word| format!("{program} {word}"));
-    let alone = (!program.is_empty() && !EVERYDAY.contains(&program)).then(|| program.to_owned());
-    with_subcommand.into_iter().chain(alone).map(|name| name.to_lowercase()).collect()
+    let mut names = Vec::new();
+    if let Some(subcommand) = subcommand {
+        names.push(format!("{program} {subcommand}").to_lowercase());
+    }
+    if !program.is_empty() && !EVERYDAY.contains(&program) {
+        names.push(program.to_lowercase());
+    }
+    names
 }
 
 /// The keys of a path in the project: each run of its parts, the most particular first.
 pub fn names_of_path(path: &str) -> Vec<String> {
     let parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
-    let parts = &parts[parts.len().saturating_sub(DEEPEST_PATH)..];
+    let parts = &parts[parts.len().saturating_sub(MAX_PATH_DEPTH)..];
     let runs = (1..=parts.len()).rev().flat_map(|end| (0..end).map(move |start| start..end));
     runs.map(|run| parts[run].join("/").to_lowercase()).collect()
 }

@@ -12,7 +12,7 @@ const MAX_WORDS: usize = 48;
 const MAX_TOPICS: usize = 16;
 /// A topic's weight is stored as a byte, in steps of this size.
 const STEP: f64 = 1.0 / 32.0;
-/// What a rule's bullet and its share of the headings take.
+/// The characters that a rule's bullet and its share of the headings add to a brief.
 const OVERHEAD: usize = 8;
 
 /// What a rule is about, packed so that a prompt can go through thousands without parsing any: its
@@ -82,7 +82,7 @@ pub struct RuleQuery {
 }
 
 impl RuleQuery {
-    /// What the session was about counts this much beside the text itself.
+    /// The weight of the background text, relative to the query's own text.
     const BACKGROUND: f64 = 0.2;
 
     /// `background` is what came just before: it decides when the text itself says little.
@@ -92,8 +92,9 @@ impl RuleQuery {
         let is_longer_by = (earlier.len() as f64 / own.len().max(8) as f64).max(1.0);
         for (stems, weight) in [(own, 1.0), (earlier, Self::BACKGROUND / is_longer_by.sqrt())] {
             query.words.extend(word_keys(&stems).into_iter().map(|key| (key, weight)));
-            let topics = query.topics.iter_mut().zip(topics::of(&stems));
-            topics.for_each(|(sum, own)| *sum += weight * own);
+            for (sum, own) in query.topics.iter_mut().zip(topics::of(&stems)) {
+                *sum += weight * own;
+            }
         }
         query.words.sort_by_key(|&(key, _)| key);
         query.words.dedup_by_key(|&mut (key, _)| key);
@@ -105,7 +106,7 @@ impl RuleQuery {
     }
 }
 
-/// A rule's telling words, for finding it again in other phrasing.
+/// A rule's content words, for recognising it when it is phrased differently.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wording(Vec<u32>);
 
@@ -127,7 +128,7 @@ impl Wording {
     }
 }
 
-/// In the order of the text, each once.
+/// The keys of the words in `stems`, in order and without repeats.
 fn word_keys(stems: &[Stem]) -> Vec<u32> {
     let mut keys = Vec::new();
     for stem in stems.iter().filter(|stem| !words::is_stop_word(stem)) {

@@ -12,34 +12,34 @@ use crate::item::Item;
 use crate::{prose, triage};
 
 /// A list entry with sub-entries stays whole up to this size, as does a lead-in with its code.
-const LONGEST_WHOLE: usize = 1200;
+const MAX_UNSPLIT_LEN: usize = 1200;
 /// A longer block is cut at line ends, so that it cannot crowd out everything else.
-const LONGEST_ITEM: usize = 3000;
+const MAX_ITEM_LEN: usize = 3000;
 /// A longer line could never fit a brief, and is cut between sentences.
-const LONGEST_LINE: usize = 9000;
+const MAX_LINE_LEN: usize = 9000;
 /// A longer heading or lead-in is an item of its own, and is not repeated as context.
-const LONGEST_CONTEXT: usize = 300;
-const LONGEST_LOOSE_ENTRY: usize = 80;
-const LONGEST_PATH: usize = 256;
-const DEEPEST_NESTING: usize = 12;
+const MAX_CONTEXT_LEN: usize = 300;
+const MAX_LOOSE_ENTRY_LEN: usize = 80;
+const MAX_PATH_LEN: usize = 256;
+const MAX_NESTING: usize = 12;
 
 /// The items of `body`, and the paths that it imports.
 pub(super) fn read(body: &str, first_line: usize) -> (Vec<Item>, Vec<String>) {
     let (blocks, imports) = outline(body);
-    let mut reader = Reader {
+    let mut parser = BlockParser {
         body,
         headings: Vec::new(),
         unused: Vec::new(),
         items: Vec::new(),
         line_at: (0, first_line),
     };
-    reader.read(&blocks);
-    reader.keep_unused(&[]);
-    (reader.items, imports)
+    parser.read(&blocks);
+    parser.keep_unused(&[]);
+    (parser.items, imports)
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum BlockKind {
     Heading(HeadingLevel),
     Paragraph,
     List,
@@ -50,7 +50,7 @@ enum Shape {
 }
 
 struct Block {
-    shape: Shape,
+    shape: BlockKind,
     range: Range<usize>,
     /// The entries of a list, or the lists directly inside an entry.
     children: Vec<Block>,
@@ -67,15 +67,15 @@ fn outline(body: &str) -> (Vec<Block>, Vec<String>) {
             Event::Start(tag) => {
                 in_code = matches!(tag, Tag::CodeBlock(_));
                 let shape = match tag {
-                    _ if open.len() >= DEEPEST_NESTING => None,
-                    Tag::List(_) => Some(Shape::List),
-                    Tag::Item => Some(Shape::Entry),
+                    _ if open.len() >= MAX_NESTING => None,
+                    Tag::List(_) => Some(BlockKind::List),
+                    Tag::Item => Some(BlockKind::Entry),
                     _ if !open.is_empty() => None,
-                    Tag::Heading { level, .. } => Some(Shape::Heading(level)),
-                    Tag::CodeBlock(_) => Some(Shape::Code),
-                    Tag::Table(_) => Some(Shape::Table),
-                    Tag::HtmlBlock => Some(Shape::Html),
-                    _ => Some(Shape::Paragraph),
+                    Tag::Heading { level, .. } => Some(BlockKind::Heading(level)),
+                    Tag::CodeBlock(_) => Some(BlockKind::Code),
+                    Tag::Table(_) => Some(BlockKind::Table),
+                    Tag::HtmlBlock => Some(BlockKind::Html),
+                    _ => Some(BlockKind::Paragraph),
                 };
                 open.push(shape.map(|shape| Block { shape, range, children: Vec::new() }));
             }
@@ -103,18 +103,20 @@ fn imports_in(body: &str, text: Range<usize>) -> impl Iterator<Item = String> {
     starts.filter_map(|at| {
         let starts_word =
             body[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || "(*".contains(c));
-        let rest =
-            starts_word.then(|| &body[at + 1..prose::floor_boundary(body, at + LONGEST_PATH)])?;
+        if !starts_word {
+            return None;
+        }
+        let rest = &body[at + 1..prose::floor_boundary(body, at + MAX_PATH_LEN)];
         // `\ ` is a space in a name, and `#` starts a section.
         let rest = rest.replace("\\ ", "\0");
         let word = rest.split(|c: char| c.is_whitespace() || c == '#').next()?;
         let path = word.split("(@").next()?.split("*@").next()?.replace('\0', " ");
         let path = path.trim_end_matches(['.', ',', ';', ':', '(', ')', '*', '。', '，']);
-        (!path.is_empty()).then(|| path.to_owned())
+        if path.is_empty() { None } else { Some(path.to_owned()) }
     })
 }
 
-struct Reader<'a> {
+struct BlockParser<'a> {
     body: &'a str,
     headings: Vec<(HeadingLevel, &'a str)>,
     /// Headings and lead-ins that no item stands under yet, each after its own context.
@@ -124,51 +126,52 @@ struct Reader<'a> {
     line_at: (usize, usize),
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BlockParser<'a> {
     fn text(&self, range: &Range<usize>) -> &'a str {
         self.body[range.clone()].trim_matches(prose::is_space)
     }
 
     fn read(&mut self, blocks: &[Block]) {
         let mut lead_in = None;
-        let mut previous = Shape::Paragraph;
+        let mut previous = BlockKind::Paragraph;
         let mut blocks = blocks.iter().peekable();
         while let Some(block) = blocks.next() {
             let text = self.text(&block.range);
             let next = blocks.peek().map(|next| (next.shape, next.range.end));
             // A lead-in holds until prose resumes. Under "Never:", short paragraphs are its list.
-            let is_loose_entry = previous == Shape::Paragraph
-                && text.len() <= LONGEST_LOOSE_ENTRY
+            let is_loose_entry = previous == BlockKind::Paragraph
+                && text.len() <= MAX_LOOSE_ENTRY_LEN
                 && lead_in.is_some_and(cues::labels_rules);
             let is_first = self.unused.last().is_some_and(|lines| lines.last().copied() == lead_in);
-            if matches!(block.shape, Shape::Heading(_))
-                || (block.shape == Shape::Paragraph && !is_first && !is_loose_entry)
+            if matches!(block.shape, BlockKind::Heading(_))
+                || (block.shape == BlockKind::Paragraph && !is_first && !is_loose_entry)
             {
                 lead_in = None;
             }
             previous = block.shape;
             let leads = Vec::from_iter(lead_in);
             match (block.shape, next) {
-                (Shape::Heading(level), _) => self.heading(level, text),
-                (Shape::Paragraph, Some((Shape::Code, end)))
-                    if end - block.range.start <= LONGEST_WHOLE =>
+                (BlockKind::Heading(level), _) => self.heading(level, text),
+                (BlockKind::Paragraph, Some((BlockKind::Code, end)))
+                    if end - block.range.start <= MAX_UNSPLIT_LEN =>
                 {
                     self.push(self.text(&(block.range.start..end)), &leads);
                     blocks.next();
                     lead_in = None;
                 }
-                (Shape::Paragraph, _) => {
+                (BlockKind::Paragraph, _) => {
                     let introduces = next
                         .map(|(shape, _)| shape)
-                        .filter(|shape| !matches!(shape, Shape::Heading(_)));
-                    lead_in = self
-                        .paragraph(text, leads, introduces)
-                        .or(lead_in.filter(|_| is_loose_entry));
+                        .filter(|shape| !matches!(shape, BlockKind::Heading(_)));
+                    let new_lead_in = self.paragraph(text, leads, introduces);
+                    if new_lead_in.is_some() || !is_loose_entry {
+                        lead_in = new_lead_in;
+                    }
                 }
-                (Shape::List, _) => self.list(block, leads),
-                (Shape::Table, _) => self.table(text, leads),
-                (Shape::Html, _) => self.html(text, leads),
-                (Shape::Code | Shape::Entry, _) => self.push(text, &leads),
+                (BlockKind::List, _) => self.list(block, leads),
+                (BlockKind::Table, _) => self.table(text, leads),
+                (BlockKind::Html, _) => self.html(text, leads),
+                (BlockKind::Code | BlockKind::Entry, _) => self.push(text, &leads),
             }
         }
     }
@@ -182,7 +185,7 @@ impl<'a> Reader<'a> {
         }
         let title = lines.pop().unwrap_or(text);
         self.paragraph(text[..prose::offset_in(text, title)].trim(), Vec::new(), None);
-        if title.len() > LONGEST_CONTEXT {
+        if title.len() > MAX_CONTEXT_LEN {
             self.push(title, &[]);
         } else {
             self.unused.push(self.context(&[title]));
@@ -195,14 +198,14 @@ impl<'a> Reader<'a> {
         &mut self,
         text: &'a str,
         mut leads: Vec<&'a str>,
-        next: Option<Shape>,
+        next: Option<BlockKind>,
     ) -> Option<&'a str> {
         let statements: Vec<&str> =
             statements::split_lines(text).into_iter().map(|range| &text[range]).collect();
         for (index, &statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
             let is_label =
-                is_last && next == Some(Shape::List) && statements::introduces_list(statement);
+                is_last && next == Some(BlockKind::List) && statements::introduces_list(statement);
             if !(prose::is_lead_in(statement) || is_label) || (is_last && next.is_none()) {
                 self.push(prose::without_bullet(statement), &leads);
                 continue;
@@ -216,19 +219,19 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// The part of an introduction to repeat above each item. What it says besides becomes an item,
-    /// so that it is ranked by its own words.
+    /// The part of an introduction to repeat above each item. The rest of it becomes an item of its
+    /// own, so that it is ranked by its own words.
     fn lead_in(&mut self, text: &'a str, leads: &[&'a str]) -> Option<&'a str> {
         // "Never do these. I mean it:" means nothing by its last sentence.
-        let is_short = text.len() <= LONGEST_CONTEXT / 2;
+        let is_short = text.len() <= MAX_CONTEXT_LEN / 2;
         let last_sentence = if is_short { text } else { &text[prose::sentences(text).pop()?] };
-        let is_usable = last_sentence.len() <= LONGEST_CONTEXT;
+        let is_usable = last_sentence.len() <= MAX_CONTEXT_LEN;
         if last_sentence.len() < text.len() || !is_usable {
             self.push(text, leads);
         } else {
             self.unused.push(self.context(&[leads, &[text]].concat()));
         }
-        is_usable.then_some(last_sentence)
+        if is_usable { Some(last_sentence) } else { None }
     }
 
     fn list(&mut self, list: &Block, mut leads: Vec<&'a str>) {
@@ -247,7 +250,7 @@ impl<'a> Reader<'a> {
                 lead_in_column = column;
                 let lead_in = self.lead_in(text, &leads);
                 leads.extend(lead_in);
-            } else if text.len() > LONGEST_WHOLE && !entry.children.is_empty() {
+            } else if text.len() > MAX_UNSPLIT_LEN && !entry.children.is_empty() {
                 self.long_entry(entry, &leads);
             } else {
                 self.push(text, &leads);
@@ -277,12 +280,14 @@ impl<'a> Reader<'a> {
     fn table(&mut self, text: &'a str, mut leads: Vec<&'a str>) {
         let mut rows = text.lines().map(str::trim);
         let header = rows.next().unwrap_or(text);
-        if text.lines().count() <= 2 || header.len() > LONGEST_CONTEXT {
+        if text.lines().count() <= 2 || header.len() > MAX_CONTEXT_LEN {
             self.push(header, &leads);
         } else {
             leads.push(header);
         }
-        rows.skip(1).for_each(|row| self.push(row, &leads));
+        for row in rows.skip(1) {
+            self.push(row, &leads);
+        }
     }
 
     /// Comments are notes for people, or rules that were switched off. Other HTML is read as prose.
@@ -312,7 +317,9 @@ impl<'a> Reader<'a> {
         let unused = std::mem::take(&mut self.unused);
         for (index, lines) in unused.iter().enumerate() {
             let next = unused.get(index + 1).map_or(next_context, Vec::as_slice);
-            if let Some((text, context)) = lines.split_last().filter(|_| !next.starts_with(lines)) {
+            if !next.starts_with(lines)
+                && let Some((text, context)) = lines.split_last()
+            {
                 self.add(text, context);
             }
         }
@@ -332,17 +339,17 @@ impl<'a> Reader<'a> {
 }
 
 fn pieces(text: &str) -> Vec<&str> {
-    if text.len() <= LONGEST_ITEM {
+    if text.len() <= MAX_ITEM_LEN {
         return vec![text];
     }
     let parts = text.lines().flat_map(|line| match line.len() {
-        ..=LONGEST_LINE => vec![line],
+        ..=MAX_LINE_LEN => vec![line],
         _ => prose::sentences(line).into_iter().map(|range| &line[range]).collect(),
     });
     let mut pieces: Vec<Range<usize>> = Vec::new();
     for part in parts.map(|part| prose::range_in(text, part)) {
         match pieces.last_mut() {
-            Some(piece) if part.end - piece.start <= LONGEST_ITEM => piece.end = part.end,
+            Some(piece) if part.end - piece.start <= MAX_ITEM_LEN => piece.end = part.end,
             _ => pieces.push(part),
         }
     }

@@ -62,7 +62,10 @@ fn fields(text: &str) -> Option<(Vec<&str>, &str)> {
             let keyed = fields
                 .iter()
                 .any(|line: &&str| key_and_value(line).is_some_and(|(key, _)| is_known(&key)));
-            return keyed.then(|| (fields, &text[prose::range_in(text, line).end..]));
+            if !keyed {
+                return None;
+            }
+            return Some((fields, &text[prose::range_in(text, line).end..]));
         }
         fields.push(field);
     }
@@ -75,7 +78,10 @@ fn key_and_value(line: &str) -> Option<(String, &str)> {
     let key = key.trim_end().trim_matches(['"', '\'']);
     let is_key = key.starts_with(char::is_alphabetic)
         && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
-    is_key.then(|| (key.replace(['_', '-'], "").to_lowercase(), value))
+    if !is_key {
+        return None;
+    }
+    Some((key.replace(['_', '-'], "").to_lowercase(), value))
 }
 
 fn uncommented(value: &str) -> &str {

@@ -17,9 +17,9 @@ const EXCERPT: usize = 240;
 /// Where a text matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MatchLocation {
-    /// Counts from 1.
+    /// The line number, from 1.
     pub line: usize,
-    /// That line, or the part of it around the match.
+    /// The matching line, or the part of it around the match.
     pub excerpt: String,
 }
 

@@ -21,7 +21,7 @@ enum Need {
 }
 
 impl Pattern {
-    /// The text as it is, or as it would stand in the JSON of a call.
+    /// A pattern for exact text, which also matches its JSON-escaped form in a tool call.
     pub fn exact(text: &str) -> Result<Self, String> {
         let quoted = serde_json::Value::from(text).to_string();
         let mut literals = vec![text.to_owned(), quoted[1..quoted.len() - 1].to_owned()];
@@ -30,12 +30,12 @@ impl Pattern {
         Ok(Self { literals, ..Self::regex(&escaped.join("|"))? })
     }
 
-    /// A text that matches holds one of these, unless there are none.
+    /// Strings of which every matching text contains at least one. Empty if none are known.
     pub fn literals(&self) -> &[String] {
         &self.literals
     }
 
-    /// `^` and `$` match at each line.
+    /// A regular expression, in which `^` and `$` match at each line.
     pub fn regex(source: &str) -> Result<Self, String> {
         let regex =
             RegexBuilder::new(source).multi_line(true).crlf(true).size_limit(1 << 27).build();
@@ -59,7 +59,7 @@ impl Pattern {
         self.regex.find_iter(text).map(|found| found.as_str())
     }
 
-    /// Where it first does.
+    /// The first match in a text.
     pub fn find(&self, text: &str) -> Option<MatchLocation> {
         self.regex.find(text).map(|found| MatchLocation::at(text, found.start()))
     }
@@ -101,7 +101,8 @@ impl Need {
     }
 }
 
-/// The ASCII letter whose cases are all of a class.
+/// The ASCII letter that `class` matches, if it holds only that letter's case variants, as `[Aa]`
+/// does.
 fn letter_of(class: &Class) -> Option<char> {
     let Class::Unicode(class) = class else { return None };
     let [upper, lower, others @ ..] = class.ranges() else { return None };
@@ -111,7 +112,7 @@ fn letter_of(class: &Class) -> Option<char> {
         let own = sketch::OTHER_CASES.iter().find(|(_, letter)| letter.starts_with(lower.start()));
         own.is_some_and(|&(other, _)| (range.start(), range.end()) == (other, other))
     };
-    (is_pair && others.iter().all(is_other_case)).then_some(lower.start())
+    if is_pair && others.iter().all(is_other_case) { Some(lower.start()) } else { None }
 }
 
 #[cfg(test)]

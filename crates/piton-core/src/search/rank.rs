@@ -7,7 +7,7 @@ use piton_text::words::{self, Stem};
 const MAX_TERMS: usize = 32;
 const K1: f64 = 1.2;
 const B: f64 = 0.5;
-/// What a text gains by holding the query as it was typed.
+/// The factor by which a text's score rises if it contains the query as it was typed.
 const PHRASE_BONUS: f64 = 2.0;
 /// Of a longer text, only this much is counted.
 const MAX_READ: usize = 1 << 20;
@@ -28,7 +28,8 @@ impl Query {
         Self { phrase: text.trim().to_ascii_lowercase(), weights: vec![0.0; terms.len()], terms }
     }
 
-    /// Notes how many of all texts have a term. Returns its weight.
+    /// Sets and returns a term's weight: its inverse document frequency, given that `having` of
+    /// `all` texts contain it.
     pub fn weigh(&mut self, term: usize, having: f64, all: f64) -> f64 {
         self.weights[term] = (1.0 + ((all - having).max(0.0) + 0.5) / (having + 0.5)).ln();
         self.weights[term]
@@ -44,19 +45,26 @@ impl Query {
     pub fn score(&self, text: &str, relative_length: f64) -> (f64, MatchLocation) {
         let read = &text[..floor_boundary(text, MAX_READ)];
         let mut counts = vec![0.0; self.terms.len()];
-        // The best line so far as its weight and offset, and the same with the terms of this one.
-        let (mut best, mut line, mut in_line, mut line_end) = ((0.0, 0), (0.0, 0), 0_u32, 0);
+        // Lines as `(weight, offset)`: the best so far, and the current one.
+        let mut best = (0.0, 0);
+        let mut line = (0.0, 0);
+        // One bit for each term seen in the current line.
+        let mut in_line = 0_u32;
+        let mut line_end = 0;
         words::each_match(&self.terms, read, |index, offset| {
             counts[index] += 1.0;
             if offset >= line_end {
                 line_end = memchr::memchr(b'\n', &read.as_bytes()[offset..])
                     .map_or(read.len(), |end| offset + end);
-                (line, in_line) = ((0.0, offset), 0);
+                line = (0.0, offset);
+                in_line = 0;
             }
             if in_line & (1 << index) == 0 {
                 in_line |= 1 << index;
                 line.0 += self.weights[index];
-                best = if line.0 > best.0 { line } else { best };
+                if line.0 > best.0 {
+                    best = line;
+                }
             }
         });
         let score: f64 = counts
@@ -64,12 +72,12 @@ impl Query {
             .zip(&self.weights)
             .map(|(&count, weight)| weight * saturated(count, relative_length))
             .sum();
-        let phrase =
-            (self.terms.len() > 1).then(|| read.to_ascii_lowercase().find(&self.phrase)).flatten();
-        (
-            score * phrase.map_or(1.0, |_| PHRASE_BONUS),
-            MatchLocation::at(text, phrase.unwrap_or(best.1)),
-        )
+        if self.terms.len() > 1
+            && let Some(offset) = read.to_ascii_lowercase().find(&self.phrase)
+        {
+            return (score * PHRASE_BONUS, MatchLocation::at(text, offset));
+        }
+        (score, MatchLocation::at(text, best.1))
     }
 }
 

@@ -17,7 +17,7 @@ pub fn sketch(text: &str) -> Vec<u8> {
     bits
 }
 
-/// Their hashes, blind to the case of ASCII letters.
+/// The hashes of a text's four-byte runs, ignoring the case of ASCII letters.
 pub(super) fn grams(text: &str) -> impl Iterator<Item = u32> {
     let mut text = Cow::from(text);
     for (other, letter) in OTHER_CASES {

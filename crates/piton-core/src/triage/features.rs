@@ -50,13 +50,23 @@ pub(super) fn with_signal(sentence: &str, signal: CueSignal) -> Vec<u32> {
             add(2, &[&word[..prose::floor_boundary(word, if word.is_ascii() { 4 } else { 8 })]]);
         }
     }
-    words.windows(2).for_each(|pair| add(3, pair));
+    for pair in words.windows(2) {
+        add(3, pair);
+    }
     let skeleton: Vec<&str> = words.iter().map(|word| blanked(word)).collect();
-    skeleton.windows(2).for_each(|pair| add(4, pair));
-    skeleton.windows(3).for_each(|triple| add(5, triple));
-    words.iter().skip(1).take(3).for_each(|early| add(6, &[early]));
+    for pair in skeleton.windows(2) {
+        add(4, pair);
+    }
+    for triple in skeleton.windows(3) {
+        add(5, triple);
+    }
+    for early in words.iter().skip(1).take(3) {
+        add(6, &[early]);
+    }
     // Several buckets, since one cue must be able to outweigh the many words around it.
-    (0..3).for_each(|copy| add(16 + 4 * signal as u64 + copy, &[""]));
+    for copy in 0..3 {
+        add(16 + 4 * signal as u64 + copy, &[""]);
+    }
     add(64 + (tokens.len() / 4).min(8) as u64, &[""]);
     features.sort_unstable();
     features.dedup();
@@ -73,9 +83,12 @@ fn blanked(word: &str) -> &str {
 }
 
 fn tokens(sentence: &str) -> Vec<String> {
-    let (mut tokens, mut word) = (Vec::new(), String::new());
+    let mut tokens = Vec::new();
+    let mut word = String::new();
     let mut rest = sentence;
-    while let Some(character) = rest.chars().next().filter(|_| tokens.len() < MAX_TOKENS) {
+    while tokens.len() < MAX_TOKENS
+        && let Some(character) = rest.chars().next()
+    {
         rest = &rest[character.len_utf8()..];
         let joins = "-_./".contains(character)
             && !word.is_empty()

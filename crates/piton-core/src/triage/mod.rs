@@ -1,7 +1,7 @@
 //! Gives each item a kind, and a score for the harm of forgetting it.
 //!
-//! A linear model over hashed words judges each sentence, and an item is what its weightiest
-//! sentence is. A wrong guess costs little: whatever is not pinned is still carried.
+//! A linear model over hashed words judges each sentence, and an item takes the result of its
+//! highest-ranked sentence. A wrong guess costs little: whatever is not pinned is still carried.
 
 pub mod features;
 pub mod model;
@@ -12,21 +12,24 @@ use piton_text::cues::{self, CueSignal, Words, is_directive, labels_rules, phras
 use crate::item::{Kind, Triage};
 use crate::prose;
 
-/// How sure the model must be that a sentence said in chat lasts. Tasks and bug reports outnumber
-/// rules there many times over.
-const SURE_IN_CHAT: f64 = 0.65;
-/// The same for a sentence that is worded as a wish, and for one that is worded as a choice.
-const SURE_OF_WISH: f64 = 0.4;
-const SURE_OF_CHOICE: f64 = 0.05;
-/// The same in a rule file, where a miss costs more, without and with a word of obligation.
-const SURE_IN_FILE: [f64; 2] = [0.65, 0.3];
-/// How much rarer spent words are in a rule file than in the corpus.
-const SPENT_IN_FILE: f64 = 0.3;
+/// A sentence in chat is pinned if its probability of lasting is at least this. The bar is high
+/// because tasks and bug reports far outnumber rules there.
+const CHAT_THRESHOLD: f64 = 0.65;
+/// The lower threshold for pinning a sentence in chat that is worded as a wish.
+const WISH_THRESHOLD: f64 = 0.4;
+/// The lower threshold for pinning a sentence in chat that is worded as a choice or a recurring
+/// step.
+const CHOICE_THRESHOLD: f64 = 0.05;
+/// The thresholds for pinning in a rule file, where a miss costs more: without, and with, a word of
+/// obligation.
+const FILE_THRESHOLDS: [f64; 2] = [0.65, 0.3];
+/// How common episodic items are in a rule file, relative to the training corpus.
+const EPISODIC_FACTOR_IN_FILE: f64 = 0.3;
 /// More sentences than this in one item are judged by their cues alone, which bounds a hook's time.
 const MAX_WEIGHED: usize = 24;
 
 /// The least score of what is worded or labelled as a rule, whatever the model thinks.
-const MIN_FOR_RULE: f64 = 0.3;
+const MIN_RULE_SCORE: f64 = 0.3;
 const EXAMPLE: Triage = carried(Kind::Belief, 0.15);
 const ACKNOWLEDGEMENT: Triage = carried(Kind::Episodic, 0.0);
 
@@ -39,18 +42,19 @@ pub(crate) fn of_statement(lead_in: &str, text: &str) -> Triage {
     among_tasks(lead_in, text, 0)
 }
 
-/// Ranks a statement from a prompt that also has `tasks` unpinned ones. Among those, a plain fact
-/// most often describes the work at hand.
+/// Ranks a statement from a prompt that also has `tasks` unpinned ones. Among tasks, a plain fact
+/// most often describes the work at hand, so its odds of lasting are divided by `1 + 2 * tasks`:
+/// with two tasks, a probability of 0.8 becomes 0.44.
 pub(crate) fn among_tasks(lead_in: &str, text: &str, tasks: usize) -> Triage {
     let doubt = (1 + 2 * tasks) as f64;
-    let own = weightiest(text, 1.0, |signal, opinion| {
+    let own = best_sentence(text, 1.0, |signal, opinion| {
         let lasts = opinion.lasting();
         match signal {
             CueSignal::Order => true,
-            CueSignal::Choice | CueSignal::Recurrence => lasts >= SURE_OF_CHOICE,
-            CueSignal::SoftChoice => lasts >= SURE_OF_WISH,
+            CueSignal::Choice | CueSignal::Recurrence => lasts >= CHOICE_THRESHOLD,
+            CueSignal::SoftChoice => lasts >= WISH_THRESHOLD,
             CueSignal::Question | CueSignal::LookAlike => false,
-            _ => lasts / (lasts + (1.0 - lasts) * doubt) >= SURE_IN_CHAT,
+            _ => lasts / (lasts + (1.0 - lasts) * doubt) >= CHAT_THRESHOLD,
         }
     });
     let own_lead_in = text.split_once('\n').map_or("", |(first, _)| first);
@@ -67,12 +71,12 @@ pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
     let own = if prose.is_empty() {
         EXAMPLE
     } else {
-        let bar = SURE_IN_FILE[usize::from(obliges(prose))];
+        let threshold = FILE_THRESHOLDS[usize::from(obliges(prose))];
         // What would be a task in chat is a step to follow here.
-        weightiest(prose, SPENT_IN_FILE, |signal, opinion| {
+        best_sentence(prose, EPISODIC_FACTOR_IN_FILE, |signal, opinion| {
             signal.is_rule()
                 || (signal == CueSignal::Task && !prose::is_lead_in(text))
-                || opinion.binding() >= bar
+                || opinion.binding() >= threshold
         })
     };
     if is_labelled || (!own.pinned && is_directive(text) && !prose.is_empty()) {
@@ -94,28 +98,33 @@ pub(crate) fn obliges(text: &str) -> bool {
 
 fn labelled_as_rule(own: Triage) -> Triage {
     let kind = if own.kind == Kind::Procedure { own.kind } else { Kind::Constraint };
-    Triage { kind, score: own.score.max(MIN_FOR_RULE), pinned: true }
+    Triage { kind, score: own.score.max(MIN_RULE_SCORE), pinned: true }
 }
 
-fn weightiest(text: &str, spent: f64, is_pinned: impl Fn(CueSignal, &Opinion) -> bool) -> Triage {
+fn best_sentence(
+    text: &str,
+    episodic_factor: f64,
+    is_pinned: impl Fn(CueSignal, &Opinion) -> bool,
+) -> Triage {
     let judge = |(index, sentence): (usize, &str)| {
         let words = Words::new(sentence);
         let signal = CueSignal::of(sentence, &words);
         if signal == CueSignal::Acknowledgement || (index >= MAX_WEIGHED && !signal.is_rule()) {
             return ACKNOWLEDGEMENT;
         }
-        let opinion = Opinion::of(&features::with_signal(sentence, signal)).with_spent(spent);
+        let opinion = Opinion::of(&features::with_signal(sentence, signal))
+            .with_episodic_factor(episodic_factor);
         let pinned = is_pinned(signal, &opinion);
         let kind = match opinion.kind(pinned) {
-            // "use port 5433" may be for today only, but it is no spent task.
+            // "use port 5433" may be for today only, but it is not a finished task.
             Kind::Episodic if signal.is_rule() => Kind::Preference,
             Kind::Constraint if signal == CueSignal::Task && opinion.binding() < 0.5 => {
                 Kind::Procedure
             }
             kind => kind,
         };
-        let least = if signal.is_rule() { MIN_FOR_RULE } else { 0.0 };
-        Triage { kind, score: opinion.score().max(least), pinned }
+        let min_score = if signal.is_rule() { MIN_RULE_SCORE } else { 0.0 };
+        Triage { kind, score: opinion.score().max(min_score), pinned }
     };
     let judged = sentences(text).enumerate().map(judge);
     let best = judged.max_by(|a, b| a.pinned.cmp(&b.pinned).then(a.score.total_cmp(&b.score)));

@@ -26,20 +26,23 @@ impl Opinion {
         Self::from_rows(features, |row| rows[row].map(|byte| f64::from(byte as i8) * STEP))
     }
 
-    /// The opinion of any weights, given by row.
+    /// Runs the model with the weights that `row` gives for each bucket.
     pub fn from_rows(features: &[u32], row: impl Fn(usize) -> [f64; OUTPUTS]) -> Self {
         let scale = (features.len().max(1) as f64).sqrt().recip();
         let mut sums = [0.0; OUTPUTS];
         for &feature in features {
-            sums.iter_mut().zip(row(feature as usize)).for_each(|(sum, weight)| *sum += weight);
+            for (sum, weight) in sums.iter_mut().zip(row(feature as usize)) {
+                *sum += weight;
+            }
         }
         let [odds @ .., harm] = sums.map(|sum| (sum * scale).exp());
         let total: f64 = odds.iter().sum();
         Self { kinds: odds.map(|odds| odds / total), harm: harm / (1.0 + harm) }
     }
 
-    /// The opinion where episodes are `factor` times as common as in the corpus.
-    pub(super) fn with_spent(mut self, factor: f64) -> Self {
+    /// Adjusts the probabilities for a source in which episodic items are `factor` times as common
+    /// as in the training corpus.
+    pub(super) fn with_episodic_factor(mut self, factor: f64) -> Self {
         self.kinds[Kind::Episodic as usize] *= factor;
         let total: f64 = self.kinds.iter().sum();
         Self { kinds: self.kinds.map(|chance| chance / total), ..self }
