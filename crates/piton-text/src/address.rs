@@ -28,7 +28,7 @@ impl Address {
         Self(std::array::from_fn(|index| hash[index]))
     }
 
-    /// The addresses that have some references.
+    /// The range of addresses whose references are in `references`.
     pub fn behind(references: &RangeInclusive<Id>) -> RangeInclusive<Self> {
         let hidden = u128::BITS - Id::BITS;
         let first = |reference: &Id| (i64::from(*reference) as u128) << hidden;

@@ -63,7 +63,7 @@ pub enum MatchMode {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint {
     reach: MatchMode,
-    /// In bytes.
+    /// The text's length in bytes.
     length: usize,
     /// Two short hashes of its start, which rule out nearly every place in a text.
     head: u8,
@@ -109,7 +109,7 @@ impl Fingerprint {
             && salted_hash(text.as_bytes(), self.salt) == self.hash
     }
 
-    /// The same for all spellings of one text.
+    /// The salt, which the fingerprints of all spellings of one text share.
     pub fn salt(&self) -> u64 {
         self.salt
     }
@@ -235,7 +235,7 @@ fn json_escaped(text: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-/// As Python's `json.dumps` writes what is not ASCII.
+/// Escapes non-ASCII characters as Python's `json.dumps` does.
 fn ascii_escaped(text: &str) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),

@@ -62,7 +62,7 @@ impl Globs {
         Matcher(self.0.iter().map(prepare).collect())
     }
 
-    /// Why a pattern can match nothing, if one cannot.
+    /// A message about the first invalid pattern, if there is one. Such a pattern matches nothing.
     pub fn fault(&self) -> Option<String> {
         self.0.iter().find_map(|pattern| {
             let error = fast_glob::validate(tidy(pattern)).err()?;

@@ -2,8 +2,8 @@
 //!
 //! [`prose`] finds sentences and list markers, [`cues`] the phrases that give orders, and
 //! [`statements`] where one statement ends and the next begins. [`words`] splits and stems.
-//! [`secrets`] and [`forgotten`] take
-//! out what must not be stored. This crate is internal to the `piton` binary and has no public API.
+//! [`secrets`] and [`forgotten`] take out what must not be stored. This crate is internal to the
+//! `piton` binary and has no public API.
 #![doc(hidden)]
 
 mod address;

@@ -8,7 +8,6 @@ use serde::de::{Deserialize, Deserializer, Error, Visitor};
 /// A JSON string with U+FFFD for what is not Unicode, where a `String` would fail the whole record.
 #[derive(Clone, Debug, Default)]
 pub struct LossyString {
-    /// The string.
     pub text: String,
     /// Whether anything was replaced.
     pub was_repaired: bool,

@@ -89,7 +89,10 @@ pub fn list_marker(line: &str) -> Option<usize> {
         1..=6 => number.strip_prefix(['.', ')'])?,
         _ => return None,
     };
-    rest.starts_with(is_space).then(|| line.len() - rest.trim_start_matches(is_space).len())
+    if !rest.starts_with(is_space) {
+        return None;
+    }
+    Some(line.len() - rest.trim_start_matches(is_space).len())
 }
 
 /// Whether a character is white space of any kind, or a space without width.

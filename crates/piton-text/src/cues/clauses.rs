@@ -19,7 +19,7 @@ const REPORTING: &[&str] =
 const OPAQUE: &str = "_";
 
 pub struct Words {
-    /// Each has a space before and after every word, and no leading filler.
+    /// The clauses, with a space before and after every word, and without leading fillers.
     clauses: Vec<String>,
 }
 
@@ -70,6 +70,10 @@ impl Words {
         self.words().count()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.words().next().is_none()
+    }
+
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.clauses.iter().flat_map(|clause| clause.split_whitespace())
     }
@@ -86,7 +90,7 @@ impl Words {
         self.clauses().any(|clause| clause.contains_any(phrases))
     }
 
-    /// For scripts that put no spaces between words.
+    /// True if the text contains one of `cues`, in a script that puts no spaces between words.
     pub fn contains_any_unspaced(&self, cues: &[&str]) -> bool {
         let mut candidates = self.clauses.iter().filter(|clause| !clause.is_ascii());
         candidates.any(|clause| cues.iter().any(|cue| clause.contains(cue)))

@@ -19,7 +19,7 @@ pub enum CueSignal {
     Choice,
     Recurrence,
     Order,
-    /// "never mind", "don't forget to".
+    /// Looks like a rule but is not one: "never mind", "don't forget to".
     LookAlike,
 }
 
@@ -30,12 +30,11 @@ impl CueSignal {
             return Self::Acknowledgement;
         }
         if sentence.ends_with(['?', '？']) || words.starts_with_any(phrases::QUESTION_STARTS) {
+            if !words.starts_with_any(phrases::REQUEST_STARTS) {
+                return Self::Question;
+            }
             // "can you fix it, but don't touch the tests?" still holds a rule.
-            return match words.starts_with_any(phrases::REQUEST_STARTS) {
-                true if words.clauses().any(orders) => Self::Order,
-                true => Self::Task,
-                false => Self::Question,
-            };
+            return if words.clauses().any(orders) { Self::Order } else { Self::Task };
         }
         let is_slash_command = sentence.starts_with('/');
         let only_announces = prose::is_lead_in(sentence) && words.len() <= 12;
@@ -69,12 +68,13 @@ impl CueSignal {
 /// The end of a statement from the first joint after which it is worded as a rule or a wish.
 pub fn aside(sentence: &str) -> Option<&str> {
     const JOINTS: [&str; 7] = [", ", "; ", " - ", " — ", " but ", " and ", " btw "];
-    const LONGEST: usize = 400;
+    const MAX_SENTENCE_LEN: usize = 400;
     let has_cue = |text: &str| {
         let signal = CueSignal::of(text, &Words::new(text));
         signal.is_rule() || signal == CueSignal::SoftChoice
     };
-    if sentence.len() > LONGEST || sentence.contains(['"', '“', ':']) || !has_cue(sentence) {
+    if sentence.len() > MAX_SENTENCE_LEN || sentence.contains(['"', '“', ':']) || !has_cue(sentence)
+    {
         return None;
     }
     let joints = JOINTS.iter().flat_map(|joint| sentence.match_indices(joint));

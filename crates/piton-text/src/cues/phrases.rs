@@ -18,7 +18,7 @@ pub const DIRECTIVE_STARTS: &[&str] = &[
     "nigdy", "zawsze", "не", "никогда", "всегда",
 ];
 
-/// Starts that look like the above and are not.
+/// Openings that look like [`DIRECTIVE_STARTS`] but give no order.
 pub const FALSE_STARTS: &[&str] = &[
     "never mind", "dont know", "dont think", "dont worry", "dont forget", "dont hesitate",
     "dont care", "dont mind", "dont understand", "dont see", "dont get", "dont remember",

@@ -6,7 +6,7 @@ use super::context::{
 };
 use super::names::Name;
 use super::shapes::{self, is_password_like, is_wordy};
-use super::values::{self, Link, Value};
+use super::values::{self, CandidateValue, Link};
 use super::{Redaction, public};
 
 /// The secret in the argument after `name`.
@@ -44,7 +44,7 @@ fn in_call<'a>(name: &Name<'a>) -> Option<&'a str> {
     if !is_first_argument && !name.is_flag() && rest.starts_with(',') {
         return None;
     }
-    let value = Value::quoted(source)?.text;
+    let value = CandidateValue::quoted(source)?.text;
     let is_setting = !value.starts_with('-')
         && !value.contains(' ')
         && (name.is_flag() || (is_first_argument && name.is_uppercase()));
@@ -60,7 +60,7 @@ fn after_space<'a>(name: &Name<'a>) -> Option<&'a str> {
     if name.word.eq_ignore_ascii_case("identified") {
         let line = head(context::rest_of_line(source), 48).to_ascii_lowercase();
         let source = &source[line.find("by ")? + "by ".len()..];
-        let value = Value::read(source).trimmed(source);
+        let value = CandidateValue::read(source).trimmed(source);
         return judged(
             name,
             value.text,
@@ -71,7 +71,7 @@ fn after_space<'a>(name: &Name<'a>) -> Option<&'a str> {
         return literal(name, typed, Link::Setting);
     }
     source = skip_scheme(source);
-    let value = Value::read(source);
+    let value = CandidateValue::read(source);
     let previous = context::last_word(name.before);
     let is_directive = is_among(name.word, &["requirepass", "masterauth", "rootpw", "bindpw"])
         && ends_line(value.rest)
@@ -99,7 +99,7 @@ fn after_space<'a>(name: &Name<'a>) -> Option<&'a str> {
     judged(name, value.whole(source), Link::Setting)
 }
 
-fn is_in_netrc(name: &Name<'_>, value: Value<'_>) -> bool {
+fn is_in_netrc(name: &Name<'_>, value: CandidateValue<'_>) -> bool {
     let earlier = context::tail(name.before, 200);
     let follows_login =
         earlier.split_whitespace().rev().take(4).any(|word| word.ends_with("login"));
@@ -116,8 +116,8 @@ pub(super) fn find_after_user(text: &str, at: usize, found: &mut Vec<Redaction>)
     };
     for position in 0..4 {
         let source = skip_blanks(rest);
-        rest = match Value::quoted(source) {
-            Some(Value { text: argument, rest, .. }) => {
+        rest = match CandidateValue::quoted(source) {
+            Some(CandidateValue { text: argument, rest, .. }) => {
                 if position > 0
                     && argument.len() <= 128
                     && is_password_like(argument)

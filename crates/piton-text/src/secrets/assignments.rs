@@ -5,10 +5,10 @@ use super::context::{
     strip_start,
 };
 use super::json::{CLOSE, OPEN};
-use super::names::{Kind, Name};
+use super::names::{Name, SecretKind};
 use super::public;
 use super::shapes::{self, has_digit, is_password_like, is_random, is_wordy};
-use super::values::{self, Link, Value, is_secret};
+use super::values::{self, CandidateValue, Link, is_secret};
 
 /// What precedes the credential in an `Authorization` header and the like.
 const SCHEMES: &[&str] = &[
@@ -66,7 +66,9 @@ pub(super) fn secret_of<'a>(name: &Name<'a>) -> Option<&'a str> {
     // In Markdown, backticks in a sentence are as likely to hold a name.
     let is_code_span = quoted.starts_with('`')
         && operator == ":"
-        && !ends_line(Value::quoted(quoted)?.rest.trim_start_matches([',', '.', '|', ' ']));
+        && !ends_line(
+            CandidateValue::quoted(quoted)?.rest.trim_start_matches([',', '.', '|', ' ']),
+        );
     literal(name, quoted, if is_code_span { Link::Loose } else { Link::Setting })
 }
 
@@ -100,7 +102,9 @@ fn read_operator<'a>(name: &Name<'a>) -> Option<(&'static str, &'a str, bool)> {
         // A path: `token::parse`.
         ":" => after_operator.starts_with(':'),
         // An empty variable: `PASSWORD= PORT=1`.
-        "=" => !has_space_before && has_space_after && Value::bare(source).text.contains('='),
+        "=" => {
+            !has_space_before && has_space_after && CandidateValue::bare(source).text.contains('=')
+        }
         _ => false,
     };
     if is_something_else {
@@ -141,7 +145,7 @@ fn find_literal(source: &str) -> Option<&str> {
     let wrapped = WRAPPERS.iter().filter_map(|wrapper| source.strip_prefix(wrapper));
     std::iter::once(source).chain(after_type).chain(wrapped).find(|it| {
         // A bare password may start like a string: `b"x"y`.
-        Value::quoted(it).is_some_and(|value| {
+        CandidateValue::quoted(it).is_some_and(|value| {
             (it.starts_with(OPEN) && it.len() == source.len())
                 || !value.rest.starts_with(char::is_alphanumeric)
         })
@@ -150,7 +154,7 @@ fn find_literal(source: &str) -> Option<&str> {
 
 /// The secret in the quoted string that `source` starts with.
 pub(super) fn literal<'a>(name: &Name<'a>, source: &'a str, link: Link) -> Option<&'a str> {
-    let text = Value::quoted(source)?.text;
+    let text = CandidateValue::quoted(source)?.text;
     judged(name, skip_scheme(text), link)
 }
 
@@ -175,7 +179,7 @@ fn unquoted<'a>(
     let is_environment = is_tight && operator == "=" && name.is_uppercase();
     let starts_line = context::starts_line(name.before);
     let is_in_list = is_tight && !(is_environment && starts_line);
-    let all = Value::bare(source);
+    let all = CandidateValue::bare(source);
     let value = all.cut(source, field_end(name, all.text, is_in_list, starts_line));
     let word = value.trimmed(source);
     if !is_environment
@@ -232,7 +236,7 @@ pub(super) fn field_end(name: &Name<'_>, word: &str, is_in_list: bool, starts_li
 }
 
 /// True if a plain word is a name in source code, where a secret would be in quotes.
-fn is_variable(name: &Name<'_>, word: Value<'_>, operator: &str, is_tight: bool) -> bool {
+fn is_variable(name: &Name<'_>, word: CandidateValue<'_>, operator: &str, is_tight: bool) -> bool {
     let is_statement = !is_tight
         && ((operator == ":=" && !name.is_uppercase())
             || (operator == "="
@@ -258,7 +262,7 @@ fn is_variable(name: &Name<'_>, word: Value<'_>, operator: &str, is_tight: bool)
         is_compound && VARIABLE_ENDINGS.iter().any(|ending| has_ending(identifier, ending));
     let is_own_name = operator == "=" && !name.is_uppercase() && has_ending(name.word, identifier);
     let is_code_style = !is_tight
-        && (operator == "=" || name.kind != Kind::Password)
+        && (operator == "=" || name.kind != SecretKind::Password)
         && (identifier.contains('_')
             || (is_compound && identifier.starts_with(char::is_lowercase))
             || name.before.ends_with(", "));
@@ -274,7 +278,7 @@ pub(super) fn on_next_line<'a>(name: &Name<'a>, rest: &'a str) -> Option<&'a str
             source = context::next_line(source)?;
         }
     }
-    let value = Value::read(source);
+    let value = CandidateValue::read(source);
     let is_alone = value.text.len() > 200 || ends_line(value.rest.trim_start_matches([',', ';']));
     let is_field = !value.is_quoted
         && (value.text.ends_with(':')

@@ -1,9 +1,9 @@
 //! Secrets that are known by their column: tables with a header, `INSERT` and `.pgpass`.
 
 use super::context::{self, QUOTES, after, head, leading, rest_of_line, tail, trailing};
-use super::names::{Kind, Name};
+use super::names::{Name, SecretKind};
 use super::shapes::{is_number, is_password_like, is_wordy};
-use super::values::{self, Link, Value, is_secret};
+use super::values::{self, CandidateValue, Link, is_secret};
 use super::{Redaction, public};
 
 /// How many rows under one header are read.
@@ -11,7 +11,7 @@ const MAX_ROWS: usize = 200;
 
 /// Adds the secrets in the column that `name` heads.
 pub(super) fn find_under(text: &str, name: &Name<'_>, found: &mut Vec<Redaction>) {
-    if !name.is_sure || name.kind == Kind::Key || is_password_like(name.word) {
+    if !name.is_sure || name.kind == SecretKind::Key || is_password_like(name.word) {
         return;
     }
     let (left, right) = (context::line_so_far(name.before), rest_of_line(name.rest));
@@ -60,13 +60,13 @@ fn inserted<'a>(name: &Name<'a>, left: &str, right: &str) -> Option<&'a str> {
     let mut rest = after(rest, leading(head(rest, 40), char::is_whitespace)).strip_prefix('(')?;
     for _ in left.rsplit_once('(')?.1.matches(',') {
         let source = context::skip_blanks(rest);
-        rest = match Value::quoted(source) {
+        rest = match CandidateValue::quoted(source) {
             Some(value) => value.rest,
             None => after(source, leading(head(source, 40), |c| c != ',')),
         }
         .strip_prefix(',')?;
     }
-    let value = Value::quoted(context::skip_blanks(rest))?.text;
+    let value = CandidateValue::quoted(context::skip_blanks(rest))?.text;
     if is_secret(name, value, Link::Setting) { Some(value) } else { None }
 }
 
@@ -74,7 +74,7 @@ fn inserted<'a>(name: &Name<'a>, left: &str, right: &str) -> Option<&'a str> {
 pub(super) fn find_in_pgpass(text: &str, at: usize, found: &mut Vec<Redaction>) {
     let in_field = |c: char| context::is_name_char(c) || "*.-@".contains(c);
     let host = trailing(tail(&text[..at], 128), in_field);
-    let line = Value::bare(&text[at + 1..]).text;
+    let line = CandidateValue::bare(&text[at + 1..]).text;
     let [port, database, user, password] = Vec::from_iter(line.splitn(4, ':'))[..] else { return };
     let is_name = |field: &str| {
         !field.is_empty() && field.chars().all(in_field) && !is_number(field) && is_wordy(field)

@@ -2,7 +2,7 @@
 
 use super::context::{self, head, is_name_char, leading, skip_blanks, tail};
 use super::shapes::{is_number, is_password_like, is_random};
-use super::values::{self, Value};
+use super::values::{self, CandidateValue};
 use super::{Redaction, cookies, public};
 
 /// How many words of a command are read.
@@ -10,7 +10,7 @@ const MAX_WORDS: usize = 32;
 
 /// Where a command has its password.
 #[derive(Clone, Copy)]
-enum Place {
+enum PasswordPosition {
     /// After this flag, with or without a space.
     Flag(&'static str),
     /// Joined to this flag. After a space comes something else.
@@ -31,10 +31,10 @@ enum Place {
 pub(super) struct Program {
     /// How their names start.
     pub names: &'static [&'static str],
-    places: &'static [Place],
+    places: &'static [PasswordPosition],
 }
 
-use Place::{AfterUser, Anywhere, Cookies, First, Flag, InLogin, Joined};
+use PasswordPosition::{AfterUser, Anywhere, Cookies, First, Flag, InLogin, Joined};
 
 #[rustfmt::skip]
 pub(super) const PROGRAMS: &[Program] = &[
@@ -117,12 +117,12 @@ impl Program {
 }
 
 /// The words of a command, up to the end of its line, its string or its part of a pipeline.
-fn arguments(mut rest: &str) -> Vec<Value<'_>> {
+fn arguments(mut rest: &str) -> Vec<CandidateValue<'_>> {
     let mut words = Vec::new();
     let end = rest.len().saturating_sub(2048);
     while words.len() < MAX_WORDS && rest.len() > end {
         let source = skip_blanks(rest);
-        let mut word = Value::read(source);
+        let mut word = CandidateValue::read(source);
         if word.text == "\\" && !word.is_quoted {
             let Some(next) = context::next_line(word.rest) else { break };
             rest = next;
@@ -134,7 +134,8 @@ fn arguments(mut rest: &str) -> Vec<Value<'_>> {
             continue;
         }
         // Three plain words in a row are a sentence that mentions the program.
-        let is_plain = |word: &Value<'_>| word.text.chars().all(|c| c.is_alphabetic() || c == ',');
+        let is_plain =
+            |word: &CandidateValue<'_>| word.text.chars().all(|c| c.is_alphabetic() || c == ',');
         let is_sentence =
             words.len() >= 2 && is_plain(&word) && words.iter().rev().take(2).all(is_plain);
         if is_sentence || matches!(word.text, "" | "|" | "||" | "&&" | ";" | ">" | "<" | "#") {
@@ -157,7 +158,11 @@ fn arguments(mut rest: &str) -> Vec<Value<'_>> {
 }
 
 /// The value of `flag` if `argument` is that flag: `-px`, `-p'x'`, `--user=x`, or `next`.
-fn option<'a>(flag: &str, argument: &Value<'a>, next: Option<Value<'a>>) -> Option<&'a str> {
+fn option<'a>(
+    flag: &str,
+    argument: &CandidateValue<'a>,
+    next: Option<CandidateValue<'a>>,
+) -> Option<&'a str> {
     let joined = argument.text.strip_prefix(flag)?;
     if joined.is_empty() {
         return next
@@ -169,7 +174,7 @@ fn option<'a>(flag: &str, argument: &Value<'a>, next: Option<Value<'a>>) -> Opti
     if flag == "-k" || joined.starts_with("assword") {
         return None;
     }
-    Some(Value::quoted(joined).map_or(joined, |value| value.text))
+    Some(CandidateValue::quoted(joined).map_or(joined, |value| value.text))
 }
 
 /// The secret part of `user:password`, or of `key:` for services that take a key as the user.
@@ -177,7 +182,9 @@ fn password_of(login: &str, separator: char) -> Option<&str> {
     match login.split_once(separator)? {
         (key, "") if is_random(head(key, 256)) => Some(key),
         ("", _) if separator == '/' => None,
-        (_, password) => Some(Value::quoted(password).map_or(password, |value| value.text)),
+        (_, password) => {
+            Some(CandidateValue::quoted(password).map_or(password, |value| value.text))
+        }
     }
 }
 
@@ -196,7 +203,7 @@ pub(super) fn find_piped(text: &str, at: usize, found: &mut Vec<Redaction>) {
     let before = tail(&text[..at], 300);
     let Some(echo) = before.rfind("echo ") else { return };
     let source = &before[echo + "echo ".len()..];
-    let value = Value::read(source.strip_prefix("-n ").unwrap_or(source));
+    let value = CandidateValue::read(source.strip_prefix("-n ").unwrap_or(source));
     if !skip_blanks(value.rest).starts_with('|') || value.rest.contains(['\n', ';']) {
         return;
     }

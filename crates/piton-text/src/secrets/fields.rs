@@ -7,7 +7,7 @@ use super::context::{
 };
 use super::json::{CLOSE, OPEN};
 use super::names::Name;
-use super::values::{Link, Value};
+use super::values::{CandidateValue, Link};
 
 /// The secret in the element or field that belongs to `name`.
 pub(super) fn secret_of<'a>(name: &Name<'a>) -> Option<&'a str> {
@@ -76,7 +76,7 @@ fn in_value_field<'a>(name: &Name<'a>) -> Option<&'a str> {
     }
     if before.ends_with('-') && rest.starts_with(' ') {
         let source = skip_blanks(rest);
-        return judged(name, Value::read(source).whole(source), Link::Setting);
+        return judged(name, CandidateValue::read(source).whole(source), Link::Setting);
     }
     assignments::secret_of(&Name { before, rest, ..*name })
 }

@@ -69,7 +69,7 @@ const DESCRIBING_SUFFIXES: &[&str] = &[
 
 /// What a name says about its value.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum SecretKind {
     /// Anything can be a password.
     Password,
     /// Several words: a passphrase or a wallet's mnemonic.
@@ -91,7 +91,7 @@ pub(super) struct Name<'a> {
     pub word: &'a str,
     /// All the text after the name.
     pub rest: &'a str,
-    pub kind: Kind,
+    pub kind: SecretKind,
     /// False if the name may mean something else, as `pass` and `PASSWORD_FOO` may.
     pub is_sure: bool,
 }
@@ -103,7 +103,7 @@ impl<'a> Name<'a> {
         if let Some(word) = FOREIGN_NAMES.iter().find(|it| context::strip_start(rest, it).is_some())
         {
             let (word, rest) = rest.split_at(word.len());
-            return Some(Self { before, word, rest, kind: Kind::Password, is_sure: true });
+            return Some(Self { before, word, rest, kind: SecretKind::Password, is_sure: true });
         }
         let in_name = |c: char| is_name_char(c) || matches!(c, '-' | '.');
         let left = trailing(tail(before, MAX_NAME_BYTES), in_name);
@@ -138,7 +138,7 @@ impl<'a> Name<'a> {
 }
 
 /// The kind of a name and whether that is sure, going by its last telling word.
-fn classify(name: &str, before: &str) -> Option<(Kind, bool)> {
+fn classify(name: &str, before: &str) -> Option<(SecretKind, bool)> {
     let mut telling = None;
     let mut previous = None;
     for word in words(name) {
@@ -149,7 +149,8 @@ fn classify(name: &str, before: &str) -> Option<(Kind, bool)> {
     }
     let (word, previous, (kind, mut is_sure)) = telling?;
     let qualifier = previous.unwrap_or_else(|| context::last_word(before));
-    let is_public = matches!(kind, Kind::Key | Kind::Token) && is_among(qualifier, PUBLIC_KINDS);
+    let is_public =
+        matches!(kind, SecretKind::Key | SecretKind::Token) && is_among(qualifier, PUBLIC_KINDS);
     let is_flag =
         previous.is_some() && words(name).next().is_some_and(|first| is_among(first, FLAG_WORDS));
     // A telling word inside a random string tells nothing.
@@ -162,7 +163,7 @@ fn classify(name: &str, before: &str) -> Option<(Kind, bool)> {
             continue;
         }
         // After a dot comes a field or a file's extension: `token.kind`, `password.go`.
-        if suffix.contains('.') || is_among(word, DESCRIBING_SUFFIXES) || kind == Kind::Pin {
+        if suffix.contains('.') || is_among(word, DESCRIBING_SUFFIXES) || kind == SecretKind::Pin {
             return None;
         }
         is_sure = false;
@@ -171,7 +172,7 @@ fn classify(name: &str, before: &str) -> Option<(Kind, bool)> {
 }
 
 /// What one word of a name tells, given the word before it and the text before the name.
-fn meaning_of(word: &str, previous: Option<&str>, before: &str) -> Option<(Kind, bool)> {
+fn meaning_of(word: &str, previous: Option<&str>, before: &str) -> Option<(SecretKind, bool)> {
     let qualifier = || previous.unwrap_or_else(|| context::last_word(before));
     let is_in_query = before.ends_with(['?', '&']);
     let mut buffer = [0; 32];
@@ -179,41 +180,44 @@ fn meaning_of(word: &str, previous: Option<&str>, before: &str) -> Option<(Kind,
     lower.copy_from_slice(word.as_bytes());
     lower.make_ascii_lowercase();
     let meaning = match &*lower {
-        b"passphrase" | b"mnemonic" => (Kind::Phrase, true),
+        b"passphrase" | b"mnemonic" => (SecretKind::Phrase, true),
         b"phrase" if is_among(qualifier(), &["pass", "recovery", "secret", "seed"]) => {
-            (Kind::Phrase, true)
+            (SecretKind::Phrase, true)
         }
-        b"pin" | b"passcode" => (Kind::Pin, true),
+        b"pin" | b"passcode" => (SecretKind::Pin, true),
         b"pass" if is_among(qualifier(), OTHER_PASSES) || before.ends_with("--- ") => return None,
-        b"pass" | b"pw" => {
-            (Kind::Password, previous.is_some() || before.ends_with("--") || !has_lowercase(word))
-        }
-        b"passwords" => (Kind::Password, false),
+        b"pass" | b"pw" => (
+            SecretKind::Password,
+            previous.is_some() || before.ends_with("--") || !has_lowercase(word),
+        ),
+        b"passwords" => (SecretKind::Password, false),
         b"pwd" | b"psk" | b"passwort" | b"passe" | b"kennwort" | b"wachtwoord" | b"senha"
         | b"identified" | b"requirepass" | b"masterauth" | b"storepass" | b"keypass"
         | b"sshpass" | b"rootpw" | b"bindpw" | b"dbpass" | b"dbpwd" | b"passin" | b"passout" => {
-            (Kind::Password, true)
+            (SecretKind::Password, true)
         }
         b"bypass" | b"compass" | b"surpass" | b"oldpwd" => return None,
-        b"secretkey" | b"masterkey" => (Kind::Secret, true),
-        b"salt" | b"pepper" | b"secrets" => (Kind::Secret, false),
+        b"secretkey" | b"masterkey" => (SecretKind::Secret, true),
+        b"salt" | b"pepper" | b"secrets" => (SecretKind::Secret, false),
         b"apikey" | b"accesskey" | b"privatekey" | b"privkey" | b"authkey" | b"appkey"
-        | b"authorization" | b"bearer" => (Kind::Token, true),
-        b"auth" | b"credential" | b"credentials" | b"creds" | b"pat" => (Kind::Token, false),
-        b"basic" | b"sessionid" | b"jsessionid" | b"phpsessid" => (Kind::Key, true),
-        b"sid" if previous == Some("connect") => (Kind::Key, true),
-        b"dockerconfigjson" => (Kind::Token, true),
-        b"sig" | b"code" | b"appid" if previous.is_none() && is_in_query => (Kind::Key, true),
-        b"signature" if is_in_query => (Kind::Key, true),
-        b"seed" if previous.is_some() => (Kind::Key, true),
-        b"key" if is_among(qualifier(), CHOSEN_KEYS) => (Kind::Secret, true),
-        b"key" if is_among(qualifier(), ISSUED_KEYS) => (Kind::Token, true),
-        b"key" => (Kind::Key, true),
-        b"keys" | b"tokens" if is_among(qualifier(), ISSUED_KEYS) => (Kind::Token, false),
-        _ if has_ending(word, "password") || has_ending(word, "passwd") => (Kind::Password, true),
-        _ if has_ending(word, "pass") || has_ending(word, "pwd") => (Kind::Password, false),
-        _ if has_ending(word, "secret") => (Kind::Secret, true),
-        _ if has_ending(word, "token") || has_ending(word, "apikey") => (Kind::Token, true),
+        | b"authorization" | b"bearer" => (SecretKind::Token, true),
+        b"auth" | b"credential" | b"credentials" | b"creds" | b"pat" => (SecretKind::Token, false),
+        b"basic" | b"sessionid" | b"jsessionid" | b"phpsessid" => (SecretKind::Key, true),
+        b"sid" if previous == Some("connect") => (SecretKind::Key, true),
+        b"dockerconfigjson" => (SecretKind::Token, true),
+        b"sig" | b"code" | b"appid" if previous.is_none() && is_in_query => (SecretKind::Key, true),
+        b"signature" if is_in_query => (SecretKind::Key, true),
+        b"seed" if previous.is_some() => (SecretKind::Key, true),
+        b"key" if is_among(qualifier(), CHOSEN_KEYS) => (SecretKind::Secret, true),
+        b"key" if is_among(qualifier(), ISSUED_KEYS) => (SecretKind::Token, true),
+        b"key" => (SecretKind::Key, true),
+        b"keys" | b"tokens" if is_among(qualifier(), ISSUED_KEYS) => (SecretKind::Token, false),
+        _ if has_ending(word, "password") || has_ending(word, "passwd") => {
+            (SecretKind::Password, true)
+        }
+        _ if has_ending(word, "pass") || has_ending(word, "pwd") => (SecretKind::Password, false),
+        _ if has_ending(word, "secret") => (SecretKind::Secret, true),
+        _ if has_ending(word, "token") || has_ending(word, "apikey") => (SecretKind::Token, true),
         _ => return None,
     };
     Some(meaning)

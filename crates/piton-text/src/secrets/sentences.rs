@@ -1,9 +1,9 @@
 //! Secrets that a person tells in a sentence: "the password for staging is x".
 
 use super::context::{self, BLANKS, after, ends_line, head, is_among, skip_blanks};
-use super::names::{Kind, Name};
+use super::names::{Name, SecretKind};
 use super::shapes::{self, is_password_like, is_random};
-use super::values::{self, Link, Value, is_secret};
+use super::values::{self, CandidateValue, Link, is_secret};
 use super::{Redaction, assignments, public};
 
 /// How many words may stand between a name and its value.
@@ -46,7 +46,7 @@ fn word_after<'a>(name: &Name<'a>) -> Option<&'a str> {
         .unwrap_or(name.rest);
     let mut is_linked = false;
     let heads_line = context::starts_line(name.before) || name.word.starts_with(char::is_uppercase);
-    if ends_line(rest) && heads_line && name.is_sure && name.kind != Kind::Key {
+    if ends_line(rest) && heads_line && name.is_sure && name.kind != SecretKind::Key {
         // A label above its value, as copied from a web page.
         return assignments::on_next_line(name, rest)
             .filter(|value| !shapes::is_wordy(value) || value.contains('!'));
@@ -61,11 +61,11 @@ fn word_after<'a>(name: &Name<'a>) -> Option<&'a str> {
         if ends_line(source) && !source.starts_with('#') {
             return if is_linked { assignments::on_next_line(name, source) } else { None };
         }
-        let mut word = Value::read(source);
+        let mut word = CandidateValue::read(source);
         if word.text.is_empty() && !word.is_quoted {
             // A dash or an arrow, which a word does not include.
             let (text, rest) = source.split_at(source.chars().next()?.len_utf8());
-            word = Value { text, rest, is_quoted: false };
+            word = CandidateValue { text, rest, is_quoted: false };
         }
         if word.text.contains("[REDACTED") || word.text.contains("[FORGOTTEN") {
             return None;
@@ -106,16 +106,23 @@ fn is_change(name: &Name<'_>, to: &str) -> bool {
     words.any(|word| is_among(word, CHANGING_VERBS))
 }
 
-fn is_told_secret(name: &Name<'_>, value: Value<'_>, source: &str, is_linked: bool) -> bool {
+fn is_told_secret(
+    name: &Name<'_>,
+    value: CandidateValue<'_>,
+    source: &str,
+    is_linked: bool,
+) -> bool {
     let text = value.text.trim_matches('*');
     if !is_linked
-        && (name.kind == Kind::Key && !is_among(name.word, &["basic"]) && shapes::is_hex(text)
-            || name.kind == Kind::Pin && !name.is_uppercase()
+        && (name.kind == SecretKind::Key
+            && !is_among(name.word, &["basic"])
+            && shapes::is_hex(text)
+            || name.kind == SecretKind::Pin && !name.is_uppercase()
             || !name.is_sure && !is_random(text))
     {
         return false;
     }
-    if is_linked && name.is_sure && matches!(name.kind, Kind::Password | Kind::Phrase) {
+    if is_linked && name.is_sure && matches!(name.kind, SecretKind::Password | SecretKind::Phrase) {
         let is_literal = value.is_quoted && !source.starts_with('`');
         let is_long_number = text.len() >= 6 && shapes::is_number(text);
         let is_many_words = text.split('-').count() >= 4
@@ -139,14 +146,15 @@ fn word_before<'a>(name: &Name<'a>) -> Option<&'a str> {
         return None;
     }
     let word = words.next()?.trim_matches(context::QUOTES);
-    let is_told =
-        name.kind != Kind::Key && is_secret(name, word, Link::Loose) && !values::is_label(word);
+    let is_told = name.kind != SecretKind::Key
+        && is_secret(name, word, Link::Loose)
+        && !values::is_label(word);
     if is_told { Some(word) } else { None }
 }
 
 /// The words of a passphrase or a mnemonic, written without quotes up to the end of the line.
 pub(super) fn phrase_after<'a>(name: &Name<'a>) -> Option<&'a str> {
-    if name.kind != Kind::Phrase {
+    if name.kind != SecretKind::Phrase {
         return None;
     }
     let rest = skip_blanks(name.rest);

@@ -2,7 +2,7 @@
 
 use super::context::{self, head, is_name_char, leading, tail, trailing};
 use super::shapes::{is_number, is_random};
-use super::values::Value;
+use super::values::CandidateValue;
 use super::{Redaction, public};
 
 const MARKER: &str = "[REDACTED:URL_CREDENTIALS]";
@@ -33,7 +33,7 @@ pub(super) fn find_credentials(text: &str, at: usize, found: &mut Vec<Redaction>
 /// Where the password at the start of `rest` ends. People paste URLs without encoding the `@`,
 /// `/` and `#` in them, so it runs to the last `@` that a host follows.
 fn password_end(rest: &str) -> Option<usize> {
-    let mut url = Value::bare(rest).whole(rest);
+    let mut url = CandidateValue::bare(rest).whole(rest);
     url = url.split("://").next()?;
     let port = leading(url, |c| !"/?#,;)\"'`]".contains(c));
     let is_port = (port.len() <= 5 && is_number(port))

@@ -2,7 +2,7 @@
 
 use super::context::{self, QUOTES, after, head, is_name_char, leading};
 use super::json::{self, CLOSE, OPEN};
-use super::names::{Kind, Name};
+use super::names::{Name, SecretKind};
 use super::public;
 use super::shapes::{self, has_digit, is_password_like, is_random, is_wordy};
 
@@ -11,7 +11,7 @@ const JUDGED_BYTES: usize = 256;
 
 /// A word or a quoted string.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(super) struct CandidateValue<'a> {
     /// Without its quotes.
     pub text: &'a str,
     pub is_quoted: bool,
@@ -28,7 +28,7 @@ pub(super) enum Link {
     Loose,
 }
 
-impl<'a> Value<'a> {
+impl<'a> CandidateValue<'a> {
     /// The quoted string or else the word at the start of `source`.
     pub fn read(source: &'a str) -> Self {
         Self::quoted(source).unwrap_or_else(|| Self::bare(source))
@@ -60,7 +60,7 @@ impl<'a> Value<'a> {
         value(inner, closing_quote(inner, quote)?, 1)
     }
 
-    /// The word that `source` starts with. A long one is cut short; see [`Value::whole`].
+    /// The word that `source` starts with. A long one is cut short; see [`CandidateValue::whole`].
     pub fn bare(source: &'a str) -> Self {
         let (text, rest) = source.split_at(word_end(head(source, JUDGED_BYTES)));
         Self { text, is_quoted: false, rest }
@@ -169,29 +169,29 @@ pub(super) fn is_secret(name: &Name<'_>, value: &str, link: Link) -> bool {
     let is_word = !value.contains(char::is_whitespace);
     let is_token = || is_word && value.len() >= 8 && is_random(value);
     let fits = match name.kind {
-        Kind::Password | Kind::Phrase if is_setting => !names_itself(name, value),
-        Kind::Password | Kind::Phrase => is_password_like(value) && !is_label(value),
-        Kind::Pin => value.len() <= 12 && shapes::is_number(value),
-        Kind::Secret if is_setting => {
+        SecretKind::Password | SecretKind::Phrase if is_setting => !names_itself(name, value),
+        SecretKind::Password | SecretKind::Phrase => is_password_like(value) && !is_label(value),
+        SecretKind::Pin => value.len() <= 12 && shapes::is_number(value),
+        SecretKind::Secret if is_setting => {
             value.len() >= 6 && !names_itself(name, value) && !is_test_value(value)
         }
-        Kind::Token if is_setting => {
+        SecretKind::Token if is_setting => {
             let is_chosen = name.is_uppercase() && value.len() >= 12 && !names_itself(name, value);
             let has_number = value.len() >= 8 && is_password_like(value);
             is_token() || (is_word && (is_chosen || has_number) && !is_test_value(value))
         }
-        Kind::Secret | Kind::Token => {
+        SecretKind::Secret | SecretKind::Token => {
             let is_long_token =
                 value.len() >= 12 && is_token() && (name.is_sure || is_encoded(value));
             let is_scrambled =
                 name.is_sure && value.len() >= 10 && is_password_like(value) && !is_wordy(value);
             is_long_token || ((is_scrambled || is_strong_password(value)) && !is_label(value))
         }
-        Kind::Key => {
+        SecretKind::Key => {
             is_key(name, value) || (name.is_uppercase() && is_setting && is_strong_password(value))
         }
     };
-    let is_public_id = !matches!(name.kind, Kind::Password | Kind::Phrase)
+    let is_public_id = !matches!(name.kind, SecretKind::Password | SecretKind::Phrase)
         && (public::is_identifier(value) || (public::is_key_id(value) && is_signing_key(name)));
     fits && !is_public_id && !public::is_public(value)
 }
