@@ -14,7 +14,7 @@ use crate::wire::{MessageRole, Request, Voices};
 /// space too.
 const HEADROOM: f64 = 0.15;
 
-// Each `*_SHARE` is a fraction of `Budget::tokens`.
+// Each `*_SHARE` is a fraction of `CutBudget::tokens`.
 /// The most that the kept turns may take. The last turn is kept even if it is larger.
 const TAIL_SHARE: f64 = 0.4;
 /// If the last turn alone is larger than this, its results are clipped first.
@@ -83,7 +83,7 @@ pub struct Planner<'a, B> {
 /// With a threshold of 200,000 and 20,000 fixed, `tokens` is 153,000 and `limit` is 173,000. If the
 /// model has refused a smaller size, that size replaces the threshold.
 #[derive(Clone, Copy)]
-struct Budget {
+struct CutBudget {
     /// The size of the whole request above which a cut is due.
     limit: usize,
     /// The part of `limit` that is left for the turns and the digest.
@@ -91,7 +91,7 @@ struct Budget {
     pressure: Pressure,
 }
 
-impl Budget {
+impl CutBudget {
     fn share(self, share: f64) -> usize {
         (self.tokens as f64 * share) as usize
     }
@@ -229,7 +229,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         Some(plan)
     }
 
-    fn budget(&self, plan: &Plan, pressure: Pressure) -> Budget {
+    fn budget(&self, plan: &Plan, pressure: Pressure) -> CutBudget {
         let ceiling = plan.ceiling.as_ref().filter(|(model, _)| *model == self.request.model);
         let target = ceiling.map_or(self.threshold, |&(_, ceiling)| ceiling.min(self.threshold));
         let head = (0..self.request.head).map(|index| self.request.messages()[index].tokens);
@@ -242,7 +242,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         } else {
             (free as f64 * (1.0 - HEADROOM)) as usize
         };
-        Budget { limit: fixed + tokens, tokens, pressure }
+        CutBudget { limit: fixed + tokens, tokens, pressure }
     }
 
     fn size_of(&self, plan: &Plan, messages: Range<usize>) -> usize {
@@ -250,7 +250,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     }
 
     /// The index of the first message to keep. The last turn is always kept.
-    fn tail(&self, plan: &Plan, turns: &[Range<usize>], budget: Budget) -> usize {
+    fn tail(&self, plan: &Plan, turns: &[Range<usize>], budget: CutBudget) -> usize {
         let max_turns =
             if budget.pressure >= Pressure::Hard { 1 } else { self.settings.keep_recent };
         let mut starts = turns.iter().rev().map(|turn| turn.start);
@@ -269,7 +269,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         turns: &[Range<usize>],
         tail: usize,
         context: &CutContext,
-        budget: Budget,
+        budget: CutBudget,
     ) -> Option<Delivery> {
         let request = self.request;
         let messages = request.messages();
@@ -341,7 +341,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
 
     /// The end of `messages` that excerpts are drawn from: about as much as one request holds. A
     /// history that the proxy first sees when it is already long has more than that.
-    fn excerpt_window(&self, messages: Range<usize>, budget: Budget) -> Range<usize> {
+    fn excerpt_window(&self, messages: Range<usize>, budget: CutBudget) -> Range<usize> {
         let mut left = budget.limit.max(MIN_EXCERPT_WINDOW);
         for index in messages.clone().rev() {
             left =
@@ -354,7 +354,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     }
 
     /// Composes the brief for a digest or note, and records in `plan` what was offered.
-    fn deliver(&self, plan: &mut Plan, context: &CutContext, budget: Budget) -> Delivery {
+    fn deliver(&self, plan: &mut Plan, context: &CutContext, budget: CutBudget) -> Delivery {
         let chars = |share: f64| (budget.share(share) * CHARS_PER_TOKEN).max(MIN_BRIEF_CHARS);
         let usual = match (budget.pressure, self.settings.human_max_chars) {
             (Pressure::Last, _) => 0,
@@ -393,7 +393,13 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
 
     /// Clips the longest results in `messages` to a common size, chosen so that all the results
     /// together fit in [`CLIPPED_SHARE`] of the budget.
-    fn clip(&self, plan: &mut Plan, messages: Range<usize>, budget: Budget, forgotten: &Forgotten) {
+    fn clip(
+        &self,
+        plan: &mut Plan,
+        messages: Range<usize>,
+        budget: CutBudget,
+        forgotten: &Forgotten,
+    ) {
         let voices = Voices::new(self.request, self.settings.user_turns);
         let results = Vec::from_iter(self.request.parts(messages).filter(|(index, _, part)| {
             voices.is_plain_result(*index, part) || voices.is_hosts(*index, part)
