@@ -3,11 +3,11 @@
 
 use super::patch;
 
-/// Each holds a path that the tool works on, or a list of them.
-const OPERANDS: [&str; 8] = [
-    "file_path", "notebook_path", "path", "relative_path", "filePath", "filename", "source",
-    "paths",
-];
+/// Each holds a path that the tool works on.
+const OPERANDS: [&str; 7] =
+    ["file_path", "notebook_path", "path", "relative_path", "filePath", "filename", "source"];
+/// Holds a list of such paths.
+const OPERAND_LIST: &str = "paths";
 /// Where a move puts its operand.
 const DESTINATION: &str = "destination";
 /// Each may hold a shell script or a patch.
@@ -24,9 +24,8 @@ pub trait CallArguments {
 
     /// The files and folders that the tool works on.
     fn operands(&self) -> Vec<String> {
-        let values =
-            |name: &&str| self.text(name).map(|path| vec![path]).or_else(|| self.list(name));
-        OPERANDS.iter().filter_map(values).flatten().collect()
+        let paths = OPERANDS.iter().filter_map(|name| self.text(name));
+        paths.chain(self.list(OPERAND_LIST).unwrap_or_default()).collect()
     }
 
     /// Where the tool moves its operand to.
@@ -51,7 +50,7 @@ pub trait CallArguments {
 
 /// True if an argument of this name holds paths.
 pub fn is_path_argument(name: &str) -> bool {
-    OPERANDS.contains(&name) || name == DESTINATION
+    OPERANDS.contains(&name) || name == OPERAND_LIST || name == DESTINATION
 }
 
 /// The files that a patch changes. Empty if the text is not a patch.
