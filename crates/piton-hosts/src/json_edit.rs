@@ -143,7 +143,7 @@ impl JsonDocument {
     /// One level of indentation, or `None` for a document written on one line.
     fn indent(&self) -> Option<&str> {
         let Some(line) = self.json().lines().skip(1).find(|line| !line.trim().is_empty()) else {
-            return (self.json() == "{}").then_some("  ");
+            return if self.json() == "{}" { Some("  ") } else { None };
         };
         Some(&line[..line.len() - line.trim_start().len()])
             .filter(|unit| !unit.is_empty())

@@ -6,7 +6,6 @@
 //!
 //! This crate is internal to the `piton` binary and has no public API.
 #![doc(hidden)]
-#![allow(missing_docs)]
 
 mod claude;
 mod codex;

@@ -53,7 +53,7 @@ pub enum AgentMemory<'a> {
         rules: Vec<(&'a str, Terms)>,
         count: usize,
     },
-    Piton(HookedSession),
+    Piton(Box<HookedSession>),
 }
 
 pub struct HookedSession {
@@ -103,7 +103,7 @@ impl Placement {
                 for rule in rules {
                     hooked.say(rule)?;
                 }
-                AgentMemory::Piton(hooked)
+                AgentMemory::Piton(Box::new(hooked))
             }
         })
     }
