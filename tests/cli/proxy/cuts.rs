@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::agent::Agent;
 use super::strict::{self, extends, history};
 use super::{DIALECTS, Rig, digest_in, http, references, text_of};
-use crate::sandbox::{assert_has, assert_lacks};
+use crate::sandbox::{assert_has, assert_lacks, eventually};
 
 /// Scenarios 20 and 23.
 #[test]
@@ -178,7 +178,10 @@ fn a_giant_last_result_is_clipped_and_the_cache_kept() {
         let text = text_of(&sent);
         assert!(extends(&sent, &before) && text.len() < 20_000);
         assert_has(&text, &["FIRST", "LAST"]);
-        assert!(rig.show(references(&text, "`piton show ")[0]) == giant);
+        // On a busy machine, archiving a megabyte takes longer than `show` waits.
+        let reference = references(&text, "`piton show ")[0];
+        eventually(|| rig.sandbox.run(&["show", reference]).status.success());
+        assert!(rig.show(reference) == giant);
         agent.hear("continue");
         assert!(extends(&rig.send(&mut agent), &sent));
     }
