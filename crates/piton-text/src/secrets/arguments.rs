@@ -1,6 +1,6 @@
 //! Values that follow their name as the next argument of a call, a flag or a directive.
 
-use super::assignments::{field_end, judged, literal, skip_closers, skip_scheme};
+use super::assignments::{field_end, find_literal, judged, literal, skip_closers, skip_scheme};
 use super::context::{
     self, QUOTES, after, ends_line, head, is_among, is_name_char, leading, skip_blanks,
 };
@@ -24,7 +24,7 @@ fn in_call<'a>(name: &Name<'a>) -> Option<&'a str> {
             || shapes::words(method).count() == 1;
         return literal(
             name,
-            source,
+            find_literal(source)?,
             if is_setter && name.word.contains('.') { Link::Setting } else { Link::Loose },
         );
     }
@@ -110,7 +110,9 @@ fn is_in_netrc(name: &Name<'_>, value: CandidateValue<'_>) -> bool {
 pub(super) fn find_after_user(text: &str, at: usize, found: &mut Vec<Redaction>) {
     let callee = leading(head(&text[at..], 24), is_name_char);
     let rest = after(text, callee);
-    let Some(mut rest) = ["(", "=(", " = ("].iter().find_map(|opening| rest.strip_prefix(opening))
+    let Some(mut rest) = ["(", "=(", " = (", "::new(", ".new("]
+        .iter()
+        .find_map(|opening| rest.strip_prefix(opening))
     else {
         return;
     };
@@ -127,7 +129,8 @@ pub(super) fn find_after_user(text: &str, at: usize, found: &mut Vec<Redaction>)
                 {
                     found.push(Redaction::of(text, argument));
                 }
-                rest
+                let conversions = [".to_owned()", ".to_string()", ".into()"];
+                conversions.iter().find_map(|it| rest.strip_prefix(it)).unwrap_or(rest)
             }
             None => {
                 after(source, leading(head(source, 64), |c| is_name_char(c) || "$.".contains(c)))

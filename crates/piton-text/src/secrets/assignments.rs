@@ -130,14 +130,19 @@ fn in_expression<'a>(name: &Name<'a>) -> Option<&'a str> {
     let operators = ["===", "!==", "== ", "!= ", "||", "??", "?:", "or "];
     let source = operators.iter().find_map(|it| rest.strip_prefix(it))?;
     let is_comparison = rest.starts_with(['=', '!']);
-    literal(name, skip_blanks(source), if is_comparison { Link::Loose } else { Link::Setting })
+    let source = skip_blanks(source);
+    // A comparison may also be with a type or a state: `typeof password === "string"`.
+    let is_with_password =
+        name.kind == SecretKind::Password && is_password_like(CandidateValue::quoted(source)?.text);
+    let is_setting = !is_comparison || is_with_password;
+    literal(name, source, if is_setting { Link::Setting } else { Link::Loose })
 }
 
 /// The string literal that `source` amounts to: `"x"`, `b"x"`, `str = "x"` or `SecretStr("x")`.
-fn find_literal(source: &str) -> Option<&str> {
+pub(super) fn find_literal(source: &str) -> Option<&str> {
     const WRAPPERS: &[&str] = &[
         "b", "r", "u", "@", "N", "[]byte(", "SecretStr(", "String::from(", "Some(", "Secret::new(",
-        "Buffer.from(",
+        "Buffer.from(", "Encoding.UTF8.GetBytes(", "Encoding.ASCII.GetBytes(",
     ];
     let kind = leading(head(source, 24), |c| c.is_ascii_alphabetic() || "&'? ".contains(c));
     let after_type =

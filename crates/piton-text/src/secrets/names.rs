@@ -7,7 +7,7 @@ use super::shapes::{has_lowercase, is_number, is_wordy, words};
 pub(super) const TRIGGERS: &[&str] = &[
     "pass", "pwd", "_pw", "pw=", "pw:", "pw ", "secret", "token", "key", "auth", "cred", "bearer",
     "basic ", "salt", "pepper", "psk", "_pat", "pat ", "pat:", "pin ", "pin:", "pin=", "sig=",
-    "signature=", "code=", "sessid", ".sid", "appid=", "dockerconfigjson", "sessionid=",
+    "signature=", "code=", "sessid", ".sid", "appid=", "dockerconfigjson", "sessionid=", "fernet",
     "mnemonic", "seed", "phrase", "identified ", "kennwort", "wachtwoord", "senha", "contraseña",
     "lösenord", "hasło", "пароль", "Пароль", "密码", "密碼", "密钥", "パスワード", "비밀번호",
 ];
@@ -28,14 +28,14 @@ const ISSUED_KEYS: &[&str] = &[
 ];
 const CHOSEN_KEYS: &[&str] = &[
     "aes", "crypto", "encrypt", "encryption", "hmac", "jwt", "master", "preshared", "secret",
-    "signing",
+    "security", "signing", "symmetric",
 ];
 
 /// Words before `key` or `token` that make it no credential.
 const PUBLIC_KINDS: &[&str] = &[
     "bucket", "cache", "cancellation", "continuation", "cursor", "dedup", "dedupe", "foreign",
     "gpg", "host", "idempotency", "kms", "lookup", "map", "next", "object", "page", "pagination",
-    "partition", "pgp", "pub", "public", "publishable", "routing", "row", "site", "sort", "unique",
+    "partition", "pgp", "pub", "public", "publishable", "row", "site", "sort", "unique",
 ];
 
 /// Words before `pass` that make it a step or a test's result.
@@ -197,7 +197,7 @@ fn meaning_of(word: &str, previous: Option<&str>, before: &str) -> Option<(Secre
             (SecretKind::Password, true)
         }
         b"bypass" | b"compass" | b"surpass" | b"oldpwd" => return None,
-        b"secretkey" | b"masterkey" => (SecretKind::Secret, true),
+        b"secretkey" | b"masterkey" | b"fernet" => (SecretKind::Secret, true),
         b"salt" | b"pepper" | b"secrets" => (SecretKind::Secret, false),
         b"apikey" | b"accesskey" | b"privatekey" | b"privkey" | b"authkey" | b"appkey"
         | b"authorization" | b"bearer" => (SecretKind::Token, true),

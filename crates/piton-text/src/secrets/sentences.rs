@@ -118,7 +118,7 @@ fn is_told_secret(
             && !is_among(name.word, &["basic"])
             && shapes::is_hex(text)
             || name.kind == SecretKind::Pin && !name.is_uppercase()
-            || !name.is_sure && !is_random(text))
+            || !name.is_sure && !is_random(text) && !values::is_strong_password(text))
     {
         return false;
     }
@@ -152,7 +152,7 @@ fn word_before<'a>(name: &Name<'a>) -> Option<&'a str> {
     if is_told { Some(word) } else { None }
 }
 
-/// The words of a passphrase or a mnemonic, written without quotes up to the end of the line.
+/// The words of a passphrase or a mnemonic, written without quotes.
 pub(super) fn phrase_after<'a>(name: &Name<'a>) -> Option<&'a str> {
     if name.kind != SecretKind::Phrase {
         return None;
@@ -161,11 +161,15 @@ pub(super) fn phrase_after<'a>(name: &Name<'a>) -> Option<&'a str> {
     let source =
         skip_blanks(["is:", "is ", ":", "="].iter().find_map(|link| rest.strip_prefix(link))?);
     let source = if ends_line(source) { context::next_line(source)? } else { source };
-    let phrase = context::rest_of_line(source).trim_end_matches([' ', '.']);
-    let count = phrase.split(' ').count();
-    let is_words = phrase.chars().all(|c| c.is_ascii_lowercase() || c == ' ');
+    let line = context::rest_of_line(source).trim_end_matches([' ', '.']);
+    let phrase = context::leading(line, |c| c.is_ascii_lowercase() || c == ' ').trim_end();
+    // Where the sentence goes on, only a mnemonic's length tells the words from a remark.
+    let min_words = if phrase == line { 4 } else { 12 };
     let first = phrase.split(' ').next()?;
-    if count >= 4 && is_words && !public::is_public(phrase) && !public::is_public(first) {
+    if phrase.split(' ').count() >= min_words
+        && !public::is_public(phrase)
+        && !public::is_public(first)
+    {
         Some(phrase)
     } else {
         None

@@ -44,6 +44,7 @@ impl<'a> CandidateValue<'a> {
         }
         for (open, close) in [
             ("\"\"\"", "\"\"\""),
+            ("'''", "'''"),
             ("\\\"", "\\\""),
             ("&quot;", "&quot;"),
             ("“", "”"),
@@ -220,7 +221,7 @@ fn is_encoded(value: &str) -> bool {
 }
 
 /// True for `Summer2024!`, with the digit and the symbol that password rules ask for.
-fn is_strong_password(value: &str) -> bool {
+pub(super) fn is_strong_password(value: &str) -> bool {
     value.len() >= 8
         && is_password_like(value)
         && has_digit(value)
