@@ -13,9 +13,13 @@ fn examples(file: &str) -> impl Iterator<Item = String> {
     lines.map(|line| line.replace('⏎', "\n").replace('⇥', "\t"))
 }
 
-/// Each text of `masked.txt`, and the same with `§` for its secrets.
 fn masked_examples() -> impl Iterator<Item = (String, String)> {
-    examples(include_str!("masked.txt")).map(|example| {
+    marked_examples(include_str!("masked.txt"))
+}
+
+/// Each text of a file that marks secrets, and the same with `§` for its secrets.
+fn marked_examples(file: &str) -> impl Iterator<Item = (String, String)> {
+    examples(file).map(|example| {
         let (mut text, mut expected) = (String::new(), String::new());
         for (index, part) in example.split(['⟦', '⟧']).enumerate() {
             if index % 2 == 0 {
@@ -60,6 +64,13 @@ fn assert_all_masked_as(cases: impl IntoIterator<Item = (String, String)>) {
 #[test]
 fn masks_exactly_the_secrets_of_common_forms() {
     assert_all_masked_as(masked_examples());
+}
+
+#[test]
+fn the_known_failures_still_fail() {
+    for (text, expected) in marked_examples(include_str!("known_failures.txt")) {
+        assert_ne!(blanked(&text), expected, "this is masked now: move it to masked.txt");
+    }
 }
 
 #[test]
