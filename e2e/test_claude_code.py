@@ -2,8 +2,10 @@
 delivered, not that they are obeyed."""
 
 import os
+import sqlite3
 import subprocess
 import time
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -147,10 +149,13 @@ def test_the_agent_goes_on_and_the_user_is_told_of_a_bad_store(workspace, fault)
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", data], check=True)
     try:
         workspace.piton("init")
-        with workspace.claude() as session:
+        with workspace.claude() as session, ExitStack() as stack:
             session.say(CHAT[0])
             workspace.settle()
             if fault == "full":
+                # A write that fits in the log's spare room would succeed on a full disk.
+                ledger = stack.enter_context(closing(sqlite3.connect(data / "ledger.db")))
+                assert ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
                 with pytest.raises(OSError, match="No space"):
                     (data / "filler").write_bytes(bytes(2 << 20))
             elif fault == "read-only":
