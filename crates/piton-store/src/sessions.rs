@@ -163,7 +163,7 @@ impl Ledger {
         self.write(
             "INSERT OR IGNORE INTO rules
              SELECT ?1, id, state, kind, score, pinned, pasted, prompt, file, position, first_said_at,
-                 min(said_at, ?3), ended_at, context, text, basis, ended_by
+                 min(said_at, ?3), ended_at, context, text, basis, ended_by, limits
              FROM rules WHERE book = ?2 AND first_said_at <= ?3",
             [to.0, from.0, fork.started_at],
         )?;

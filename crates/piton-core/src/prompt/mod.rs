@@ -30,6 +30,9 @@ pub struct Statement {
     pub item: Item,
     /// Whether it was said with `rule:` or `remember:`, and so holds for the whole project.
     pub for_project: bool,
+    /// Whether it is a standing rule or a hazard that the project's later sessions should be shown.
+    /// Only a pinned statement can be.
+    pub outlasts_session: bool,
     /// The statement's byte range in the prompt.
     pub(crate) range: Range<usize>,
     /// False if its words are known to give no lasting check, which spares compiling them again.
@@ -67,6 +70,7 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
     let mut statements = enforced::apply_enforcement(prompt, statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
+        statement.outlasts_session = statement.item.triage.pinned;
     }
     statements
 }

@@ -178,7 +178,7 @@ impl<'a> StatementParser<'a> {
             opinion = opinion.declared();
         }
         let item = Item::new(&context, words, 0, opinion);
-        Some(Statement { item, for_project, range, may_have_checks: true })
+        Some(Statement { item, for_project, outlasts_session: false, range, may_have_checks: true })
     }
 }
 

@@ -33,6 +33,7 @@ pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statemen
         may_have_checks: !pasted,
         item: Item { pasted, ..Item::new("", text, 0, triage::carried(Kind::Episodic, score)) },
         for_project: false,
+        outlasts_session: false,
         range: prose::shift(range, region.range.start),
     };
     let is_guess = region.voice == Voice::Pasted;
