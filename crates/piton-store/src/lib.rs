@@ -5,6 +5,7 @@
 //! `piton` binary and has no public API.
 #![doc(hidden)]
 
+mod agent_words;
 mod archive;
 mod books;
 mod checks;
@@ -28,7 +29,9 @@ mod sessions;
 mod stops;
 mod subagent_prompts;
 mod team;
+mod todos;
 
+pub use agent_words::{AgentWords, AgentWordsKind};
 pub use archive::{
     Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, NewEntry, Packed,
     SessionSummary, SharedEntry,

@@ -168,6 +168,8 @@ impl Ledger {
             [to.0, from.0, fork.started_at],
         )?;
         self.write("UPDATE books SET compiled = 0 WHERE id = ?", [to.0])?;
+        self.inherit_agent_words(fork, parent)?;
+        self.inherit_todos(fork, parent)?;
         let sql = "INSERT OR IGNORE INTO touches SELECT ?1, path, touched_at FROM touches
                    WHERE session = ?2 AND touched_at <= ?3";
         self.write(sql, [fork.id.0, parent.id.0, fork.started_at]).map(drop)

@@ -89,6 +89,9 @@ impl Ledger {
             ("stops", "deed", IN_SESSION),
             ("stops", "rule_text", IN_SESSION),
             ("errands", "text", IN_SESSION),
+            ("agent_words", "text", IN_SESSION),
+            ("agent_words", "answer", IN_SESSION),
+            ("todos", "text", IN_SESSION),
             ("notices", "text", IN_PROJECT),
         ] {
             let sql = format!("SELECT rowid, {text} FROM {table} WHERE {scope}");
@@ -200,6 +203,13 @@ impl Ledger {
                 }
             }
         }
+        // A fork's copies have the times of the originals.
+        for (table, key) in [("agent_words", "at, digest"), ("todos", "changed_at, name")] {
+            let sql = format!(
+                "DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {table} WHERE session = ?)"
+            );
+            self.write(&sql, [session.id.0])?;
+        }
         erased.prompts = self.delete_history(session.id)?;
         self.drop_derived().map(|()| erased)
     }
@@ -209,7 +219,8 @@ impl Ledger {
     /// session, and returns how many prompts went.
     pub(super) fn collect(&self, names: &[String], before: Option<Micros>) -> Result<usize> {
         let sql = "SELECT id FROM sessions s WHERE (active_at < ?2 OR name IN (SELECT value FROM json_each(?1)))
-                   AND EXISTS (SELECT 1 FROM prompts WHERE session = s.id UNION ALL SELECT 1 FROM touches WHERE session = s.id)";
+                   AND EXISTS (SELECT 1 FROM prompts WHERE session = s.id UNION ALL SELECT 1 FROM touches WHERE session = s.id
+                       UNION ALL SELECT 1 FROM agent_words WHERE session = s.id UNION ALL SELECT 1 FROM todos WHERE session = s.id)";
         let values = params![serde_json::Value::from(names).to_string(), before];
         let mut prompts = 0;
         for session in self.rows(sql, values, |row| row.get(0).map(SessionId))? {
@@ -232,7 +243,7 @@ impl Ledger {
 
     /// Deletes all of a session but its statements. Returns how many prompts it had.
     fn delete_history(&self, session: SessionId) -> Result<usize> {
-        for table in ["errands", "stops", "touches", "readers"] {
+        for table in ["errands", "stops", "touches", "readers", "agent_words", "todos"] {
             self.write(&format!("DELETE FROM {table} WHERE session = ?"), [session.0])?;
         }
         self.write("UPDATE sessions SET turn_checks = NULL WHERE id = ?", [session.0])?;

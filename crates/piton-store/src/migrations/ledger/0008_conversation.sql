@@ -1,2 +1,29 @@
 -- The rule that a statement makes an exception to.
 ALTER TABLE rules ADD limits INTEGER;
+
+-- The agent's side of the dialogue.
+--   kind 'reply':           its last message of a turn
+--   kind 'chosen', 'typed': a question, and how the user gave the answer
+--   kind 'plan':            a plan that the user approved
+CREATE TABLE agent_words (
+    session INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    -- A hash of the masked words, which a `forget` does not change.
+    digest INTEGER NOT NULL,
+    -- The transcript's time for them, or NULL while only a hook has reported them.
+    transcript_at INTEGER,
+    answer TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX agent_words_in_order ON agent_words (session, at, kind, digest, transcript_at);
+
+-- The main agent's to-do list, in the order of the row ids. The name is the host's id for an entry.
+CREATE TABLE todos (
+    session INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    is_open INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (session, name)
+);
