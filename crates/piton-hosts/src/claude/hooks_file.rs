@@ -16,12 +16,28 @@ use crate::settings::SetupContext;
 /// After this long the host gives up on a hook and goes on.
 const TIMEOUT_SECONDS: u32 = 10;
 
+/// An event that Piton needs from a host.
+pub struct NeededEvent {
+    name: &'static str,
+    /// The tools that it is needed for, as the host's regular expression. `None` means all.
+    matcher: Option<&'static str>,
+}
+
+impl NeededEvent {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, matcher: None }
+    }
+
+    pub const fn for_tools(name: &'static str, matcher: &'static str) -> Self {
+        Self { name, matcher: Some(matcher) }
+    }
+}
+
 pub struct HooksFile {
     pub file: HostFile,
     pub document: JsonDocument,
     host: &'static dyn Host,
-    /// The events that Piton needs from this host.
-    events: &'static [&'static str],
+    events: &'static [NeededEvent],
     /// A hook that runs this binary is Piton's, whatever the binary is called.
     own_program: Option<PathBuf>,
 }
@@ -49,13 +65,13 @@ impl HooksFile {
     pub fn parse(
         file: HostFile,
         host: &'static dyn Host,
-        events: &'static [&'static str],
+        events: &'static [NeededEvent],
         setup: &SetupContext<'_>,
     ) -> Result<Self> {
         let document = file.json()?;
         let is_well_formed = document.value()?.get("hooks").is_none_or(|hooks| {
             hooks.is_object()
-                && events.iter().all(|event| hooks.get(event).is_none_or(Value::is_array))
+                && events.iter().all(|event| hooks.get(event.name).is_none_or(Value::is_array))
         });
         ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
         Ok(Self { file, document, host, events, own_program: setup.program.clone() })
@@ -101,12 +117,15 @@ impl HooksFile {
             let path = ["hooks", &entry.event, &entry.group, "hooks", &entry.index, "command"];
             self.document.replace(&path, &command)?;
         }
-        let group =
-            json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]});
-        for &event in self.events {
+        let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
+        for &NeededEvent { name: event, matcher } in self.events {
             if entries.iter().any(|entry| entry.event == event) {
                 continue;
             }
+            let group = match matcher {
+                Some(matcher) => json!({"matcher": matcher, "hooks": [hook]}),
+                None => json!({"hooks": [hook]}),
+            };
             match self.document.value()?.get("hooks").map(|hooks| hooks.get(event)) {
                 None => self.document.append(&[], Some("hooks"), &json!({event: [group]}))?,
                 Some(None) => self.document.append(&["hooks"], Some(event), &json!([group]))?,
@@ -156,10 +175,15 @@ impl HooksFile {
         }
         for HookEntry { event, matcher, .. } in &entries {
             let Some(matcher) = matcher else { continue };
+            let needed = self.events.iter().find(|needed| needed.name == event);
+            let fix = match needed.and_then(|needed| needed.matcher) {
+                Some(wanted) if wanted == matcher => continue,
+                Some(wanted) => format!("set its \"matcher\" to {wanted}"),
+                None => "remove its \"matcher\"".into(),
+            };
             let loses_briefs = event == "SessionStart" && !matcher.contains("compact");
             let severity = if loses_briefs { Severity::Problem } else { Severity::Warning };
-            let text =
-                format!("{file} runs the {event} hook only for {matcher}; remove its \"matcher\"");
+            let text = format!("{file} runs the {event} hook only for {matcher}; {fix}");
             inspection.diagnostics.error("hooks", severity, &text);
         }
         entries.into_iter().map(|entry| entry.event).collect()
@@ -172,8 +196,8 @@ impl HooksFile {
         inspection: &mut Inspection<'_>,
         init_command: &str,
     ) {
-        if let Some(event) = self.events.iter().find(|&&event| !wired.contains(event)) {
-            let text = format!("the {event} hook is missing");
+        if let Some(event) = self.events.iter().find(|event| !wired.contains(event.name)) {
+            let text = format!("the {} hook is missing", event.name);
             inspection.diagnostics.problem("hooks", text, format!("run `{init_command}` again"));
         }
     }

@@ -13,8 +13,8 @@ use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, Sta
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
-    "Notification", "PermissionRequest", "PostCompact", "PostToolUse", "PostToolUseFailure",
-    "PreCompact", "SessionEnd", "SubagentStop", "UserPromptExpansion",
+    "Notification", "PermissionRequest", "PostCompact", "PostToolBatch", "PostToolUse",
+    "PostToolUseFailure", "PreCompact", "SessionEnd", "SubagentStop", "UserPromptExpansion",
 ];
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::hooks_file::{HooksFile, elements};
+use super::hooks_file::{HooksFile, NeededEvent, elements};
 use super::servers::{self, ServersFile};
 use super::{ClaudeCode, FOLDER, NO_HOME};
 use crate::diagnostics::Severity;
@@ -17,8 +17,18 @@ use crate::settings::{
 };
 use crate::{Host, UserEnvironment};
 
-const EVENTS: [&str; 6] = [
-    "SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "InstructionsLoaded",
+const EVENTS: [NeededEvent; 8] = [
+    NeededEvent::new("SessionStart"),
+    NeededEvent::new("UserPromptSubmit"),
+    NeededEvent::new("PreToolUse"),
+    NeededEvent::new("SubagentStart"),
+    NeededEvent::new("Stop"),
+    NeededEvent::new("InstructionsLoaded"),
+    NeededEvent::for_tools(
+        "PostToolUse",
+        "AskUserQuestion|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate",
+    ),
+    NeededEvent::new("PostToolBatch"),
 ];
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::config::CodexConfig;
 use super::trust::TrustRecord;
 use super::{Codex, FOLDER};
-use crate::claude::hooks_file::HooksFile;
+use crate::claude::hooks_file::{HooksFile, NeededEvent};
 use crate::diagnostics::Severity;
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
@@ -21,8 +21,14 @@ use crate::{Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
-const EVENTS: [&str; 5] =
-    ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop"];
+const EVENTS: [NeededEvent; 6] = [
+    NeededEvent::new("SessionStart"),
+    NeededEvent::new("UserPromptSubmit"),
+    NeededEvent::new("PreToolUse"),
+    NeededEvent::new("SubagentStart"),
+    NeededEvent::new("Stop"),
+    NeededEvent::for_tools("PostToolUse", "update_plan|request_user_input"),
+];
 const BLANK: &str = "{\n  \"description\": \"Made by piton init\"\n}\n";
 const INIT: &str = "piton init --agent codex";
 const UNTRUSTED: &str = "One step is left: Codex skips hooks in silence until you trust them.\n\
