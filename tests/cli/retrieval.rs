@@ -1,4 +1,4 @@
-//! A rulebook too large for a brief, reminders from earlier sessions, and the commands that search.
+//! A rulebook too large for a brief, and the commands that search.
 
 use serde_json::json;
 
@@ -112,26 +112,10 @@ fn a_dropped_rule_is_not_brought() {
 }
 
 #[test]
-fn an_earlier_sessions_rule_is_a_dated_reminder_and_no_guard() {
+fn a_prompt_brings_nothing_from_an_earlier_session() {
     let sandbox = Sandbox::new();
-    sandbox.started("old").say("never edit db/migrations");
-    let session = sandbox.session("new");
-    assert_eq!(session.start("startup").context, "");
-    assert_eq!(session.say("make the header blue").context, "");
-    let reminder = session.say("fix the last migration in db").context;
-    assert_has(&reminder, &["in another session, on 20", "never edit db/migrations"]);
-    assert_eq!(session.edit("db/migrations/1.sql").decision, "");
-    assert_eq!(session.say("and the migration before it in db").context, "");
-}
-
-#[test]
-fn a_rule_lifted_in_any_later_session_is_no_reminder() {
-    let sandbox = Sandbox::new();
-    sandbox.started("first").say("never edit db/migrations");
-    let second = sandbox.started("second");
-    second.say("never edit db/migrations");
-    second.say("scratch that");
-    assert_eq!(sandbox.started("third").say("fix the last migration in db").context, "");
+    sandbox.started("old").say("don't push the migration yet");
+    assert_eq!(sandbox.started("new").say("push the migration").context, "");
 }
 
 #[test]

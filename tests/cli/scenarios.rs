@@ -228,7 +228,7 @@ fn every_recorded_event_gets_an_answer_in_the_hosts_schema() {
             &["BG_RESULT_MARK", "SUMMARY_MARK", "SUB_PROMPT_MARK", "TYPED_MARK"],
         );
         // The recorded sessions share a project.
-        if !reply.context.is_empty() && !reply.context.contains("As a reminder") {
+        if !reply.context.is_empty() {
             answered.insert(
                 serde_json::from_str::<Value>(line).unwrap()["hook_event_name"]
                     .as_str()

@@ -31,9 +31,6 @@ const UNSEEN_RULES: f64 = 200.0;
 
 /// The minimum log odds for sending a rule that is in force.
 pub const PLAUSIBLE: f64 = -5.6;
-/// The minimum log odds for sending a rule from an earlier session, which nobody asked to hear
-/// again.
-pub const LIKELY: f64 = -2.5;
 
 /// A rule that could be sent.
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,4 @@
-//! What a prompt or a tool call needs from a rulebook too large for a brief, and what earlier
-//! sessions said about it.
+//! What a prompt or a tool call needs from a rulebook too large for a brief.
 
 use std::collections::HashSet;
 
@@ -17,7 +16,6 @@ use crate::rulebook::{Rulebook, Source};
 pub(super) const PROMPT_BUDGET: usize = 2000;
 pub(super) const CALL_BUDGET: usize = 1000;
 const RECENT_PATHS: usize = 8;
-const RECENT_SESSIONS: u32 = 50;
 const MAX_NAMES: usize = 64;
 
 impl Conversation<'_> {
@@ -26,25 +24,19 @@ impl Conversation<'_> {
         &self,
         text: &str,
         mut rulebook: Rulebook,
-        is_partial: bool,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let earlier = self.earlier_sessions()?;
-        if (!is_partial && earlier.is_empty()) || prompt::is_acknowledgement(text) {
+        if prompt::is_acknowledgement(text) {
             return Ok(());
         }
         let mut paths = self.ledger.touched(self.session.id)?;
         paths.truncate(RECENT_PATHS);
         paths.extend(self.paths_named_in(text));
-        if is_partial && !paths.is_empty() {
+        if !paths.is_empty() {
             rulebook = self.rulebook(&paths)?;
         }
-        let mut sources: Vec<&Source> = Vec::new();
-        if is_partial {
-            sources.extend(self.in_scope(&rulebook, &paths));
-        }
-        sources.extend(&earlier);
-        let hits = self.ranked(text, &paths, &sources, is_partial, outcome)?;
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &paths).collect();
+        let hits = self.ranked(text, &paths, &sources, outcome)?;
         if hits.is_empty() {
             return Ok(());
         }
@@ -71,7 +63,7 @@ impl Conversation<'_> {
         outcome: &mut Outcome,
     ) -> Result<HashSet<Id>> {
         let mut room = PROMPT_BUDGET;
-        let hits = self.ranked(task, touched, sources, true, outcome)?;
+        let hits = self.ranked(task, touched, sources, outcome)?;
         let fits =
             |hit: &&RuleHit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
         Ok(hits.iter().filter(fits).map(|hit| hit.id).collect())
@@ -127,13 +119,12 @@ impl Conversation<'_> {
         text: &str,
         paths: &[String],
         sources: &[&'s Source],
-        is_overflowing: bool,
         outcome: &mut Outcome,
     ) -> Result<Vec<RuleHit<'s>>> {
         let previous = self.ledger.prompt_before(self.session.id, self.env.now)?;
         let recent = paths.iter().take(RECENT_PATHS).cloned().chain(previous);
         let background = recent.collect::<Vec<_>>().join(" ");
-        let embeddings = Some(&self.env.embeddings).filter(|it| is_overflowing && it.is_expected());
+        let embeddings = Some(&self.env.embeddings).filter(|it| it.is_expected());
         let question = Question { text, background: &background, embeddings };
         let mut ranking = search::rank(self.ledger, sources, &question)?;
         if let Some(fault) = &ranking.fault
@@ -154,11 +145,7 @@ impl Conversation<'_> {
         let named: HashSet<Id> = self.naming(sources, names)?.iter().map(|&(_, id)| id).collect();
         let is_first =
             |hit: &RuleHit<'_>| scoped.contains(&hit.source.book.id) || named.contains(&hit.id);
-        ranking.hits.retain(|hit| {
-            let bar =
-                if self.is_earlier(hit.source) { retrieval::LIKELY } else { retrieval::PLAUSIBLE };
-            hit.odds >= bar || is_first(hit)
-        });
+        ranking.hits.retain(|hit| hit.odds >= retrieval::PLAUSIBLE || is_first(hit));
         ranking
             .hits
             .sort_by(|a, b| is_first(b).cmp(&is_first(a)).then(b.worth.total_cmp(&a.worth)));
@@ -190,19 +177,5 @@ impl Conversation<'_> {
             !self.has_from_host(source)
                 && (source.scope.is_standing() || source.scope.covers_any(paths))
         })
-    }
-
-    fn earlier_sessions(&self) -> Result<Vec<Source>> {
-        let books = self.ledger.chat_books(&self.project.id, RECENT_SESSIONS)?;
-        let mut sources: Vec<Source> = books.into_iter().rev().map(Source::stored).collect();
-        sources.retain(|source| self.is_earlier(source));
-        for source in &sources {
-            self.ledger.refresh_checks(&source.book)?;
-        }
-        Ok(sources)
-    }
-
-    pub(super) fn is_earlier(&self, source: &Source) -> bool {
-        source.is_chat() && source.book.key != self.session.book_key()
     }
 }

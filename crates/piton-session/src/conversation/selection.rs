@@ -4,21 +4,18 @@ use std::collections::HashSet;
 
 use piton_core::Id;
 use piton_core::brief::{self, Brief, BriefItem, Group, Material};
-use piton_store::{Delivered, Result, Rule, RuleState, Waivers};
+use piton_store::{Delivered, Result, RuleState, Waivers};
 
 use super::Conversation;
 use super::offer::attribution;
 use crate::rulebook::{Rulebook, Source};
-use crate::time;
 
 /// About what the first line takes, and a heading.
 const HEADER_ROOM: usize = 100;
 const HEADING_ROOM: usize = 40;
-const MAX_REMINDERS: usize = 3;
 
 pub(super) struct Selection<'a> {
     conversation: &'a Conversation<'a>,
-    rulebook: &'a Rulebook,
     given: Delivered,
     waivers: Waivers,
     from_host: HashSet<Id>,
@@ -30,7 +27,7 @@ pub(super) struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub(super) fn new(
         conversation: &'a Conversation<'a>,
-        rulebook: &'a Rulebook,
+        rulebook: &Rulebook,
         given: Delivered,
         budget: usize,
     ) -> Result<Self> {
@@ -38,7 +35,6 @@ impl<'a> Selection<'a> {
             waivers: conversation.ledger.waivers(&conversation.session)?,
             from_host: conversation.delivered_by_host(rulebook)?,
             conversation,
-            rulebook,
             given,
             budget,
             room: budget - HEADER_ROOM,
@@ -61,20 +57,13 @@ impl<'a> Selection<'a> {
         }
         let rule = self.conversation.ledger.rule(&source.book, id)?;
         let Some(rule) = rule.filter(|rule| rule.state == RuleState::Active) else { return Ok(()) };
-        let heading = if self.conversation.is_earlier(source) {
-            if !self.is_reminder(&rule)? {
-                return Ok(());
-            }
-            brief::GroupSource::Earlier { date: time::date(rule.said_at) }
-        } else {
-            let is_in_context = source.is_chat()
-                && !self.conversation.is_subagent()
-                && rule.said_at > self.given.began_at;
-            if is_in_context || source.is_waived(&rule, &self.waivers) {
-                return Ok(());
-            }
-            attribution(source, &rule.origin)
-        };
+        let is_in_context = source.is_chat()
+            && !self.conversation.is_subagent()
+            && rule.said_at > self.given.began_at;
+        if is_in_context || source.is_waived(&rule, &self.waivers) {
+            return Ok(());
+        }
+        let heading = attribution(source, &rule.origin);
         let is_headed = self.chosen.iter().any(|(other, _)| *other == heading);
         let cost = "\n- ".len()
             + brief::length(&rule.item.full_text())
@@ -87,27 +76,6 @@ impl<'a> Selection<'a> {
             ));
         }
         Ok(())
-    }
-
-    /// True if another session's rule was pinned before this one began, has not been taken back
-    /// since, and is in no book here.
-    fn is_reminder(&self, rule: &Rule) -> Result<bool> {
-        let Conversation { ledger, session, project, .. } = self.conversation;
-        let is_earlier =
-            |heading: &brief::GroupSource| matches!(heading, brief::GroupSource::Earlier { .. });
-        if self.chosen.iter().filter(|(heading, _)| is_earlier(heading)).count() >= MAX_REMINDERS
-            || !rule.item.triage.pinned
-            || rule.said_at >= session.started_at
-            || ledger.has_ended_since(&project.id, rule.item.id, rule.said_at)?
-        {
-            return Ok(false);
-        }
-        for source in &self.rulebook.sources {
-            if ledger.rule(&source.book, rule.item.id)?.is_some() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 
     /// Composes what was taken, and notes that the agent has it.

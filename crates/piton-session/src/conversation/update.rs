@@ -24,8 +24,10 @@ impl Conversation<'_> {
             names.extend(self.touch(path, self.env.now)?);
         }
         let rulebook = self.rulebook(&names)?;
-        let is_partial = self.update_from(&rulebook, &names, PROMPT_BUDGET, outcome)?;
-        self.relate(text, rulebook, is_partial, outcome)
+        if self.update_from(&rulebook, &names, PROMPT_BUDGET, outcome)? {
+            self.relate(text, rulebook, outcome)?;
+        }
+        Ok(())
     }
 
     /// The rules that cover some paths of the project, and those written since the last brief, but
