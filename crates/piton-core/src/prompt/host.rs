@@ -1,6 +1,7 @@
-//! Recognises text that a host sends in the user's role.
+//! Recognises text that a host, an app around it or a plugin sends in the user's role.
 
-use std::ops::Range;
+use crate::prose;
+use piton_text::cues::Words;
 
 /// How a turn starts when no person wrote any of it.
 const HOST_TURNS: &[&str] = &[
@@ -24,46 +25,109 @@ const HOST_TURNS: &[&str] = &[
 pub(super) const SUMMARY_OPENING: &str =
     "This session is being continued from a previous conversation";
 
-/// Elements that a host adds to a person's turn, or that a person pastes from a transcript.
-const HOST_ELEMENTS: &[&str] = &[
-    "system-reminder", "task-notification", "ide_selection", "ide_opened_file", "ide_diagnostics",
-    "local-command-stdout", "bash-stdout", "tool_result", "summary", "analysis",
+/// Parts of a tag's or a label's name that point to a program.
+const PROGRAM_NAMES: &[&str] = &[
+    "addon", "app", "auto", "automated", "diagnostics", "environment", "extension", "harness",
+    "hook", "ide", "injected", "injection", "mcp", "memories", "memory", "metadata", "mode",
+    "notification", "orchestrator", "platform", "plugin", "preamble", "runtime", "session",
+    "skill", "skills", "system", "workspace", "wrapper",
 ];
+
+/// How a program tells the agent where it is. People say what the code is instead.
+const INTRODUCTIONS: &[&str] = &[
+    "you run in",
+    "you run inside",
+    "you run within",
+    "you are running in",
+    "you are running inside",
+    "you are running within",
+    "you are running as",
+    "you are running under",
+    "you are running on",
+    "youre running in",
+    "youre running inside",
+    "you are working inside",
+    "youre working inside",
+    "you are working within",
+    "you are operating",
+    "you are being run",
+    "you are being used",
+    "you are being accessed",
+    "you are embedded",
+    "you are hosted",
+    "you are connected to",
+    "you are inside",
+    "you were launched",
+    "you were started",
+    "you have been launched",
+    "this session is managed",
+    "this session is running",
+    "this session runs",
+    "this session was started",
+    "this workspace is managed",
+    "this conversation is relayed",
+    "this message was sent",
+    "this message was generated",
+    "this message was added",
+    "this message was injected",
+    "this message is automated",
+    "automated message",
+    "automated reminder",
+    "automatically injected",
+    "automatically added",
+    "auto-injected",
+    "injected by",
+];
+
+/// How a program speaks of the person at the keyboard, who would say "I". A product's user "clicks"
+/// or "logs in" instead.
+const THIRD_PERSON: &[&str] = &[
+    "the user asks", "the user needs help", "the user says", "the user mentions", "user requests",
+    "the user has asked", "the user asked", "the user is viewing", "the user is using",
+    "the user is on", "the user is working", "the user is talking", "the user opened",
+    "the user selected", "the user has attached", "the user attached", "the user has enabled",
+    "the user has installed", "the user prefers", "the user cannot see", "the user cant see",
+    "the user does not see", "the user tells you", "the user explicitly", "the users request",
+    "the users message", "the users prompt", "the users question", "the users task",
+    "ask the user", "tell the user", "remind the user", "reply to the user", "respond to the user",
+    "this to the user", "message to the user", "not from the user", "do not mention this",
+    "dont mention this", "never mention this",
+];
+
+/// A program shows itself within this many bytes, if it does at all.
+const MAX_SEARCHED_LEN: usize = 4000;
 
 /// True if the host wrote the whole turn, as it does a notification, a summary or a command's echo.
 pub fn is_from_host(turn: &str) -> bool {
-    let turn = turn.trim_start();
+    let turn = turn.trim_start_matches(prose::is_space);
     // A tag that is never closed is only being talked about.
     let is_mention = turn.starts_with('<') && !turn.starts_with("<task-") && !turn.contains("</");
     HOST_TURNS.iter().any(|opening| turn.starts_with(opening)) && !is_mention
 }
 
-/// The host's elements in a prompt, in order.
-pub(super) fn elements(prompt: &str) -> Vec<Range<usize>> {
-    let mut elements: Vec<Range<usize>> = Vec::new();
-    // A name that is never closed is only mentioned, and is not searched for again.
-    let mut names = HOST_ELEMENTS.to_vec();
-    for (start, _) in prompt.match_indices('<') {
-        if elements.last().is_some_and(|last| start < last.end) {
-            continue;
+/// How many signs `text` has that a program wrote it for the agent: 0, 1 or 2.
+pub(super) fn signs_of_program(text: &str) -> usize {
+    let words = Words::new(&text[..prose::floor_boundary(text, MAX_SEARCHED_LEN)]);
+    usize::from(words.contains_any(INTRODUCTIONS)) + usize::from(words.contains_any(THIRD_PERSON))
+}
+
+/// True for a name such as `system_instruction` or "Plugin message".
+pub(super) fn names_program(name: &str) -> bool {
+    name_parts(name).iter().any(|part| PROGRAM_NAMES.contains(&part.as_str()))
+}
+
+/// The words of a name, in lower case: `userRequest` and `USER-REQUEST` both give "user", "request".
+pub(super) fn name_parts(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for character in name.chars() {
+        if !character.is_alphabetic() || (follows_lower_case && character.is_uppercase()) {
+            spaced.push(' ');
         }
-        let opens = |name: &&str| {
-            prompt[start + 1..].strip_prefix(name).is_some_and(|rest| rest.starts_with('>'))
-        };
-        let starts_line = start == elements.last().map_or(0, |last| last.end)
-            || prompt[..start].trim_end_matches(' ').ends_with('\n');
-        // A name without `-` or `_` may be plain HTML that a rule mentions, so it counts only at
-        // the start of a line.
-        let Some(index) =
-            names.iter().position(|name| opens(name) && (starts_line || name.contains(['-', '_'])))
-        else {
-            continue;
-        };
-        let closer = format!("</{}>", names[index]);
-        match prompt[start..].find(&closer) {
-            Some(length) => elements.push(start..start + length + closer.len()),
-            None => _ = names.swap_remove(index),
+        if character.is_alphabetic() {
+            spaced.extend(character.to_lowercase());
         }
+        follows_lower_case = character.is_lowercase();
     }
-    elements
+    spaced.split_whitespace().map(str::to_owned).collect()
 }

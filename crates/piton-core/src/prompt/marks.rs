@@ -1,17 +1,17 @@
 //! Splits a prompt into lines, and assigns the voices that explicit markers make certain: fences,
-//! quotations, a host's elements and Piton's own output.
+//! quotations, other people's elements and Piton's own output.
 
-use super::host;
-use super::voices::{MAX_TYPED_CHARS, PromptLine, Voice};
+use super::elements;
+use super::voices::{MAX_TYPED_CHARS, PromptLine, Region, Voice};
 use crate::prose;
 
 pub(super) fn lines(prompt: &str) -> Vec<PromptLine<'_>> {
     let mut lines = Vec::new();
     let mut at = 0;
-    for element in host::elements(prompt) {
-        read_marked(&prompt[at..element.start], &mut lines);
-        at = element.end;
-        lines.push(PromptLine::new(&prompt[element], Voice::Host, true));
+    for Region { voice, range } in elements::foreign(prompt) {
+        read_marked(&prompt[at..range.start], &mut lines);
+        at = range.end;
+        lines.push(PromptLine::new(&prompt[range], voice, true));
     }
     read_marked(&prompt[at..], &mut lines);
     lines
@@ -24,7 +24,8 @@ fn read_marked<'a>(text: &'a str, lines: &mut Vec<PromptLine<'a>>) {
     while index < raw.len() {
         let first_new = lines.len();
         let (voice, count) = marked_block(&raw[index..]);
-        for line in raw[index..index + count].iter().map(|line| line.trim()) {
+        for line in raw[index..index + count].iter().map(|line| line.trim_matches(prose::is_space))
+        {
             if voice == Voice::Own {
                 for (text, voice) in parts(line) {
                     lines.push(PromptLine::new(text, voice, std::mem::take(&mut starts_paragraph)));
@@ -48,7 +49,7 @@ fn read_marked<'a>(text: &'a str, lines: &mut Vec<PromptLine<'a>>) {
 fn marked_block(lines: &[&str]) -> (Voice, usize) {
     /// Without this bound, many unclosed quotation marks would each search to the end.
     const MAX_QUOTATION_LINES: usize = 400;
-    let first = lines[0].trim();
+    let first = lines[0].trim_matches(prose::is_space);
     let closed_by = |within: usize, closes: &dyn Fn(&str) -> bool| {
         lines[1..].iter().take(within).position(|line| closes(line.trim())).map(|index| index + 2)
     };

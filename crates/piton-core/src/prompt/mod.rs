@@ -4,6 +4,9 @@
 //! too long for that becomes a reference to the stored prompt. Text from a host or from Piton is
 //! ignored.
 
+mod asides;
+mod documents;
+mod elements;
 mod enforced;
 mod guesses;
 mod host;
@@ -11,6 +14,8 @@ mod machine;
 mod marks;
 mod own;
 mod paste;
+mod plan;
+mod preamble;
 mod voices;
 
 use std::ops::Range;
@@ -56,6 +61,9 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
         match region.voice {
             Voice::Own => own_words.read(region.range.clone(), &mut statements),
             Voice::Host => {}
+            Voice::Plan => {
+                statements.push(plan::statement(&prompt[region.range.clone()], reference))
+            }
             Voice::Quoted | Voice::Pasted => {
                 let is_absorbed = statements
                     .last_mut()

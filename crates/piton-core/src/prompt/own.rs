@@ -4,6 +4,7 @@ use piton_text::statements;
 use std::ops::Range;
 
 use super::Statement;
+use super::voices::heading;
 use crate::item::{Item, Triage};
 use crate::prose;
 use crate::triage;
@@ -201,8 +202,7 @@ fn segments(prompt: &str, region: Range<usize>) -> Vec<Segment> {
             SegmentKind::Declaration
         } else if prose::list_marker(line).is_some() {
             SegmentKind::ListEntry
-        } else if line.starts_with('#') && line.trim_start_matches('#').starts_with(prose::is_space)
-        {
+        } else if heading(line).is_some() {
             SegmentKind::Heading
         } else {
             SegmentKind::Prose

@@ -27,14 +27,17 @@ pub(crate) fn reference_to(paste: &str, prompt: Id) -> String {
     format!("[{} pasted characters: `piton show {prompt}` prints them]", paste.chars().count())
 }
 
+/// A statement that stands for text which the user did not write.
+pub(super) fn carried(item: Item, range: Range<usize>) -> Statement {
+    let may_have_checks = !item.pasted;
+    Statement { item, for_project: false, outlasts_session: false, range, may_have_checks }
+}
+
 pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statement> {
     let paste = &prompt[region.range.clone()];
-    let carry = |text: &str, range: Range<usize>, score: f64, pasted: bool| Statement {
-        may_have_checks: !pasted,
-        item: Item { pasted, ..Item::new("", text, 0, triage::carried(Kind::Episodic, score)) },
-        for_project: false,
-        outlasts_session: false,
-        range: prose::shift(range, region.range.start),
+    let carry = |text: &str, range: Range<usize>, score: f64, pasted: bool| {
+        let item = Item::new("", text, 0, triage::carried(Kind::Episodic, score));
+        carried(Item { pasted, ..item }, prose::shift(range, region.range.start))
     };
     let is_guess = region.voice == Voice::Pasted;
     if paste.len() <= MAX_CARRIED_LEN {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{guesses, host, marks};
+use super::{guesses, host, marks, plan, preamble};
 use crate::prose;
 
 /// A prompt with more characters of prose than this is taken to hold a paste.
@@ -21,7 +21,9 @@ pub(crate) enum Voice {
     Pasted,
     /// Fenced or quoted by the user.
     Quoted,
-    /// A host's or Piton's text.
+    /// A plan that a model wrote and the user approved. It is the task, but it makes no rule.
+    Plan,
+    /// Text from a host, an app around it, a plugin or Piton.
     Host,
 }
 
@@ -45,12 +47,36 @@ impl<'a> PromptLine<'a> {
     }
 }
 
+/// Gives `voice` to the lines that were taken for the user's own so far.
+pub(super) fn reassign(lines: &mut [PromptLine<'_>], voice: Voice) {
+    for line in lines.iter_mut().filter(|line| line.voice == Voice::Own) {
+        line.voice = voice;
+    }
+}
+
+/// The index of the first line after the paragraph that line `index` is in.
+pub(super) fn paragraph_end(lines: &[PromptLine<'_>], index: usize) -> usize {
+    (index + 1..lines.len()).find(|&next| lines[next].starts_paragraph).unwrap_or(lines.len())
+}
+
+/// The words of a Markdown heading, if the line is one.
+pub(super) fn heading(line: &str) -> Option<&str> {
+    let words = line.strip_prefix('#')?.trim_start_matches('#');
+    if words.starts_with(prose::is_space) {
+        Some(words.trim_matches(prose::is_space))
+    } else {
+        None
+    }
+}
+
 /// Splits a prompt into regions of one voice each, in order, without the white space between them.
 pub(crate) fn regions(prompt: &str) -> Vec<Region> {
     if host::is_from_host(prompt) {
         return vec![Region { voice: Voice::Host, range: 0..prompt.len() }];
     }
     let mut lines = marks::lines(prompt);
+    plan::mark(&mut lines);
+    preamble::mark(prompt, &mut lines);
     guesses::mark_pastes(&mut lines);
 
     let region = |run: &[PromptLine<'_>]| {

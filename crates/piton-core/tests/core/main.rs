@@ -8,6 +8,7 @@ mod guard;
 mod phrase_lists;
 mod prompts;
 mod rule_files;
+mod voices;
 
 use piton_core::brief::{BriefItem, Group, GroupSource, Material, PromptText};
 use piton_core::checks::CheckOrigin;
