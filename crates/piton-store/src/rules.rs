@@ -13,7 +13,7 @@ use crate::{Book, BookId, BookKey, FileFacts, Ledger, Micros, Result, checks};
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
 
-pub(crate) const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis";
+pub(crate) const COLUMNS: &str = "id, state, kind, score, pinned, pasted, prompt, file, position, said_at, ended_at, context, text, basis, limits";
 
 /// A restatement revives a rule and can raise its rank, unless it is pasted or older than the
 /// rule's last change. It does not weaken the checks of a rule in force, unless it spells out its
@@ -79,6 +79,8 @@ pub struct Rule {
     pub ended_at: Option<Micros>,
     /// Where its checks come from.
     pub basis: CheckOrigin,
+    /// The rule that it makes an exception to.
+    pub limits: Option<Id>,
 }
 
 /// Where to store items, and where they came from.
@@ -114,7 +116,8 @@ pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Rule> {
         text: row.get(12)?,
     };
     let basis = checks::decode_check_origin(row.get_ref(13)?.as_str()?)?;
-    Ok(Rule { item, state, origin, said_at: row.get(9)?, ended_at: row.get(10)?, basis })
+    let limits = row.get::<_, Option<i64>>(14)?.map(Id::from);
+    Ok(Rule { item, state, origin, said_at: row.get(9)?, ended_at: row.get(10)?, basis, limits })
 }
 
 /// Sorts a rule file's rules by line, and any other book's by time.
@@ -219,7 +222,7 @@ impl Ledger {
              AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
         );
         let lifted = self.rows(&sql, params![book.0, book_key.project()], |row| {
-            Ok((read(row)?.item, row.get::<_, bool>(14)?))
+            Ok((read(row)?.item, row.get::<_, bool>(15)?))
         })?;
         let has_left = |old: &Item| items.iter().all(|item| item.id != old.id);
         let renamed = lifted

@@ -73,12 +73,14 @@ pub struct BriefItem {
     pub prompt: Option<Id>,
     /// Where the item's checks come from. They decide which later words lift it.
     pub check_origin: CheckOrigin,
+    /// The rule that the item makes an exception to.
+    pub limits: Option<Id>,
 }
 
 impl BriefItem {
     /// A statement of the prompt with this reference.
     pub fn said_in(prompt: Id, item: Item) -> Self {
-        Self { item, prompt: Some(prompt), check_origin: CheckOrigin::Prompt }
+        Self { item, prompt: Some(prompt), check_origin: CheckOrigin::Prompt, limits: None }
     }
 }
 

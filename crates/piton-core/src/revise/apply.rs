@@ -43,8 +43,8 @@ pub enum RuleChange<'a> {
     End { rule: usize, by: &'a Item, fate: Fate, is_for_good: bool },
     /// The rule stays, though `by` narrows it or may conflict with it.
     Keep { rule: usize, by: &'a Item, fate: Fate },
-    /// A statement of the prompt must be in every brief, as it says what became of a rule.
-    Pin(Id),
+    /// A statement of the prompt must be in every brief, beside the rule that it `limits`.
+    Pin { statement: Id, limits: Id },
     /// This statement is taken back, so the rules that it had ended hold again.
     RestoreEndedBy(Id),
     /// A statement of the prompt has done its work and is withheld. Left in the history, "scratch
@@ -89,11 +89,11 @@ impl<'a> Revisions<'a> {
             for (place, fate) in revision.fates(&views) {
                 let rule = earlier[place];
                 let RuleInForce { item, home, .. } = rules[rule];
+                let pin = RuleChange::Pin { statement: by.id, limits: item.id };
                 match fate {
                     Fate::InConflict => changes.push(RuleChange::Keep { rule, by, fate }),
                     Fate::Narrowed => {
-                        changes
-                            .extend([RuleChange::Pin(by.id), RuleChange::Keep { rule, by, fate }]);
+                        changes.extend([pin, RuleChange::Keep { rule, by, fate }]);
                     }
                     Fate::Lifted | Fate::Superseded => {
                         if fate == Fate::Lifted && revision.is_only_retraction() {
@@ -105,7 +105,7 @@ impl<'a> Revisions<'a> {
                         changes.push(RuleChange::End { rule, by, fate, is_for_good });
                         // The host gives the agent the file anyway.
                         if home == RuleHome::File {
-                            changes.push(RuleChange::Pin(by.id));
+                            changes.push(pin);
                         }
                         ended.push(item.id);
                     }

@@ -27,6 +27,7 @@ fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
             item: statement.item,
             prompt,
             check_origin: CheckOrigin::Prompt,
+            limits: None,
         })
     });
     let groups = vec![Group { source: GroupSource::Chat, entries: entries.collect() }];
@@ -52,7 +53,12 @@ fn file(name: &str, paths: &[&str], text: &str) -> Group {
         },
         entries: items
             .into_iter()
-            .map(|item| BriefItem { item, prompt: None, check_origin: CheckOrigin::File })
+            .map(|item| BriefItem {
+                item,
+                prompt: None,
+                check_origin: CheckOrigin::File,
+                limits: None,
+            })
             .collect(),
     }
 }

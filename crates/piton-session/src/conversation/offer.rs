@@ -88,7 +88,7 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
     let mut groups =
         vec![Group { source: source.in_brief(), entries: Vec::with_capacity(rules.len()) }];
     let mut copied_from = None;
-    for Rule { item, origin, basis, .. } in rules {
+    for Rule { item, origin, basis, limits, .. } in rules {
         let (index, prompt) = match origin {
             _ if source.is_file() && from_host.contains(&item.id) => continue,
             RuleOrigin::Direct => (0, None),
@@ -102,7 +102,7 @@ pub(super) fn groups(source: &Source, rules: Vec<Rule>, from_host: &HashSet<Id>)
                 (groups.len() - 1, None)
             }
         };
-        groups[index].entries.push(BriefItem { item, prompt, check_origin: basis });
+        groups[index].entries.push(BriefItem { item, prompt, check_origin: basis, limits });
     }
     groups
 }

@@ -75,7 +75,7 @@ impl Conversation<'_> {
                     info!(%id, ?fate, by = quote(&by.text), "kept a rule that the prompt is about");
                     captured.tell(notice(fate, &rules[rule].1.item, by, false));
                 }
-                RuleChange::Pin(id) => ledger.pin(session, id)?,
+                RuleChange::Pin { statement, limits } => ledger.pin(session, statement, limits)?,
                 RuleChange::RestoreEndedBy(id) => {
                     for text in ledger.unwaive(session, id)? {
                         let text = abridged(&text, MAX_QUOTE_LEN);

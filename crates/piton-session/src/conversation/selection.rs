@@ -72,7 +72,12 @@ impl<'a> Selection<'a> {
             self.room = rest;
             self.chosen.push((
                 heading,
-                BriefItem { item: rule.item, prompt: None, check_origin: rule.basis },
+                BriefItem {
+                    item: rule.item,
+                    prompt: None,
+                    check_origin: rule.basis,
+                    limits: rule.limits,
+                },
             ));
         }
         Ok(())
