@@ -83,9 +83,14 @@ Examples:
     ///
     /// Exits with 1 if something keeps Piton from working.
     #[command(after_help = "\
-Example:
-  piton doctor")]
-    Doctor,
+Examples:
+  piton doctor
+  piton doctor --all")]
+    Doctor {
+        /// List every warning, and not only a few of each kind
+        #[arg(long)]
+        all: bool,
+    },
     /// Measure where a rule is best kept, across compactions and sizes of rulebook
     Eval(eval::EvalArgs),
     /// Show whether Piton is wired, its rule files, the proxy's settings, and what is wrong

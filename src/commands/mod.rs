@@ -55,7 +55,7 @@ pub fn run(cli: Cli) -> Result<()> {
         return Ok(piton_recall::serve_sandbox()?);
     }
     match (&SETTINGS_FILE.fault, &cli.command) {
-        (None, _) | (_, Command::Doctor | Command::Status(_)) => {}
+        (None, _) | (_, Command::Doctor { .. } | Command::Status(_)) => {}
         // They would send keys or history somewhere else than was meant.
         (Some(fault), Command::Proxy(_)) => bail!("{fault}"),
         (Some(fault), _) => terminal::warn(fault),
@@ -80,7 +80,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Uninstall(wiring) => wiring::uninstall(&context, &wiring),
         Command::Audit { paths, html } => audit::run(&context, paths, html),
         Command::Sync(syncing) => sync::run(&context, &syncing),
-        Command::Doctor => doctor::run(&context),
+        Command::Doctor { all } => doctor::run(&context, all),
         Command::Eval(eval) => eval::run(&context, &eval),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man(folder.as_deref()),

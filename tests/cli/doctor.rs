@@ -190,6 +190,29 @@ fn rules_that_are_badly_placed() {
 }
 
 #[test]
+fn warnings_of_one_kind_are_one_entry() {
+    let sandbox = wired();
+    for name in ["a", "b", "c", "d", "e"] {
+        let rule = format!("---\npaths: {name}/**\n---\nNever edit {name}/gen.rs.");
+        sandbox.write(&format!(".claude/rules/{name}.md"), rule);
+    }
+    let report = sandbox.ok(&["doctor"]);
+    assert_has(
+        &report,
+        &[
+            "5 globs match no file:",
+            "glob c/**",
+            "and 2 more (see: piton doctor --all)",
+            "1 warning",
+        ],
+    );
+    assert_lacks(&report, &["glob d/**"]);
+    assert_eq!(report.matches("fix:").count(), 1);
+    assert_has(&sandbox.ok(&["doctor", "--all"]), &["glob d/**", "glob e/**"]);
+    assert_eq!(found(&sandbox, "warning").lines().count(), 5);
+}
+
+#[test]
 fn contradictions_are_told_from_rules_that_agree() {
     for (one, other, is_opposed) in [
         ("Use pnpm, not npm.", "Use npm, not pnpm.", true),
@@ -198,7 +221,15 @@ fn contradictions_are_told_from_rules_that_agree() {
         ("Use tabs for indentation.", "Use spaces for indentation.", true),
         ("Use pnpm, not npm.", "Never use npm.", false),
         ("Use tabs in Makefiles.", "Use spaces in Python.", false),
+        ("Never use npm.", "Use npm.", true),
+        ("## Style\n\nAlways use single quotes.", "Always use double quotes.", true),
         ("Never force push.", "Never push to main.", false),
+        ("Use pnpm, not npm.", "Always run the tests against a mock npm registry.", false),
+        ("Use pnpm.", "Use npm for publishing.", false),
+        ("Always trust the tests.", "Always trust the tests, not it.", false),
+        ("Keep files under 300 lines.", "Use 200 ms for animations.", false),
+        ("## Python\n\nUse spaces for indentation.", "Use tabs for indentation.", false),
+        ("## Don't\n\nAlways use semicolons.", "Never use semicolons.", false),
     ] {
         let sandbox = wired();
         sandbox.write("CLAUDE.md", one);

@@ -2,18 +2,16 @@
 
 mod health;
 mod placement;
+mod report;
 mod trial;
 
-use std::fmt::Write;
-
-use anstyle::AnsiColor;
 use anyhow::Result;
-use piton_hosts::diagnostics::{Diagnostic, Diagnostics, Severity};
+use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_hosts::inspection::{self, Installation};
 
 use super::{Context, Exit};
 use crate::settings::SETTINGS_FILE;
-use crate::terminal::{self, BOLD, DIM, counted, inert};
+use crate::terminal;
 
 /// Reads Piton's own settings and those of every host.
 pub(super) fn inspect_settings(context: &Context, diagnostics: &mut Diagnostics) -> Installation {
@@ -27,7 +25,7 @@ pub(super) fn not_wired() -> String {
     format!("{} does not run Piton here", piton_hosts::default_host().name())
 }
 
-pub(super) fn run(context: &Context) -> Result<()> {
+pub(super) fn run(context: &Context, lists_all: bool) -> Result<()> {
     let mut diagnostics = Diagnostics::default();
     let installation = inspect_settings(context, &mut diagnostics);
     for hook in &installation.hooks {
@@ -41,31 +39,12 @@ pub(super) fn run(context: &Context) -> Result<()> {
         health::team(context, &mut diagnostics);
         placement::review(context, installation.has_hooks, &mut diagnostics)?;
     }
-    health::faults(context, &mut diagnostics);
+    diagnostics
+        .group("different faults were logged this week", |found| health::faults(context, found));
     if context.json {
         terminal::print_json(&diagnostics.0)?;
     } else {
-        terminal::print(&describe(&diagnostics)?)?;
+        terminal::print(&report::describe(&diagnostics, lists_all)?)?;
     }
     if diagnostics.count(Severity::Problem) == 0 { Ok(()) } else { Err(Exit(1).into()) }
-}
-
-fn describe(diagnostics: &Diagnostics) -> Result<String> {
-    let mut report = String::new();
-    for Diagnostic { level, text, fix, .. } in &diagnostics.0 {
-        let (label, colour) = match level {
-            Severity::Ok => ("ok", AnsiColor::Green),
-            Severity::Warning => ("warning", AnsiColor::Yellow),
-            Severity::Problem => ("problem", AnsiColor::Red),
-        };
-        let style = colour.on_default();
-        writeln!(report, "{style}{label:7}{style:#}  {}", inert(text))?;
-        if let Some(fix) = fix {
-            writeln!(report, "         {DIM}fix:{DIM:#} {}", inert(fix))?;
-        }
-    }
-    let [problems, warnings] = [(Severity::Problem, "problem"), (Severity::Warning, "warning")]
-        .map(|(level, noun)| counted(diagnostics.count(level), noun));
-    write!(report, "\n{BOLD}{problems}, {warnings}{BOLD:#}")?;
-    Ok(report)
 }

@@ -18,7 +18,6 @@ use crate::terminal::{abridged, counted, grouped};
 
 /// Rule files that cost more than this in every request get a warning.
 const MAX_STANDING_TOKENS: usize = 5000;
-const MAX_CONTRADICTIONS: usize = 10;
 
 pub(super) fn review(
     context: &Context,
@@ -33,11 +32,20 @@ pub(super) fn review(
         .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
     let mut pinned = rules::in_force(&ledger, &rulebook)?;
     pinned.retain(|listing| listing.rule.item.triage.pinned);
-    for warning in &rulebook.warnings {
-        diagnostics.error("files", Severity::Warning, &warning.text);
-    }
+    diagnostics.group("faults were found in rule files", |found| {
+        for warning in &rulebook.warnings {
+            found.error("files", Severity::Warning, &warning.text);
+        }
+    });
 
-    at_risk(&rulebook, &pinned, has_hooks, diagnostics);
+    let files = files_with_rules(&rulebook, &pinned);
+    diagnostics.group("files have rules that nothing delivers", |found| undelivered(&files, found));
+    if !has_hooks {
+        diagnostics.group("files are not reloaded after a compaction", |found| {
+            not_reloaded(&files, found)
+        });
+    }
+    only_in_chat(&pinned, diagnostics);
     let mut outcome = Outcome::default();
     context.latest_conversation(&ledger)?.brief(&mut outcome)?;
     if let Some(Safety::Unsafe { missing_rules: missing @ 1.., .. }) =
@@ -53,39 +61,47 @@ pub(super) fn review(
             "move the vital ones to CLAUDE.md or AGENTS.md, give some a --path, or drop some",
         );
     }
-    idle_globs(context, &rulebook, diagnostics);
-    contradictions(&pinned, diagnostics);
+    diagnostics.group("globs match no file", |found| idle_globs(context, &rulebook, found));
+    diagnostics.group("pairs of rules may conflict", |found| contradictions(&pinned, found));
     cost(&rulebook, diagnostics);
     Ok(())
 }
 
-fn at_risk(
-    rulebook: &Rulebook,
-    pinned: &[Listing],
-    has_hooks: bool,
-    diagnostics: &mut Diagnostics,
-) {
+/// Each rule file that has pinned rules, once, with their number.
+fn files_with_rules<'a>(rulebook: &'a Rulebook, pinned: &[Listing]) -> Vec<(&'a Source, usize)> {
     let mut seen = HashSet::new();
+    let mut files = Vec::new();
     for source in rulebook.sources.iter().filter(|it| it.is_file() && seen.insert(&it.name)) {
-        let name = &source.name;
-        let count = pinned.iter().filter(|listing| listing.file.as_ref() == Some(name)).count();
-        let rules = counted(count, "rule");
-        if count > 0 && !source.scope.is_delivered() {
-            let text = format!(
-                "{name} has {rules} that nothing delivers: it has no globs, and alwaysApply is false"
-            );
-            diagnostics.warning("placement", text, "set alwaysApply to true, or give it globs");
-        } else if count > 0 && !has_hooks && source.loaded_by.is_empty() {
-            let text = format!(
-                "{name} has {rules} that the agent may lack after a compaction, as the host does not reload the file"
-            );
-            diagnostics.warning(
-                "placement",
-                text,
-                "run `piton init`, or move them to the top CLAUDE.md or AGENTS.md",
-            );
+        let count = pinned.iter().filter(|it| it.file.as_ref() == Some(&source.name)).count();
+        if count > 0 {
+            files.push((source, count));
         }
     }
+    files
+}
+
+fn undelivered(files: &[(&Source, usize)], diagnostics: &mut Diagnostics) {
+    for (source, count) in files.iter().filter(|(source, _)| !source.scope.is_delivered()) {
+        let (name, rules) = (&source.name, counted(*count, "rule"));
+        let text = format!(
+            "{name} has {rules} that nothing delivers: it has no globs, and alwaysApply is false"
+        );
+        diagnostics.warning("placement", text, "set alwaysApply to true, or give it globs");
+    }
+}
+
+fn not_reloaded(files: &[(&Source, usize)], diagnostics: &mut Diagnostics) {
+    for (source, count) in files {
+        if source.scope.is_delivered() && source.loaded_by.is_empty() {
+            let (name, rules) = (&source.name, counted(*count, "rule"));
+            let text = format!("{name} has {rules} that the agent may lack after a compaction");
+            let fix = "run `piton init`, or move the rules to the top CLAUDE.md or AGENTS.md";
+            diagnostics.warning("placement", text, fix);
+        }
+    }
+}
+
+fn only_in_chat(pinned: &[Listing], diagnostics: &mut Diagnostics) {
     let said = Vec::from_iter(pinned.iter().filter(|listing| listing.reach == RuleReach::Session));
     if let Some(Listing { rule, .. }) = said.last() {
         let text = format!(
@@ -144,9 +160,7 @@ fn contradictions(pinned: &[Listing], diagnostics: &mut Diagnostics) {
         .into_iter()
         .map(|(one, other)| (&pinned[one], &pinned[other]));
     // A rule for some paths may well be an exception.
-    for (one, other) in
-        pairs.filter(|(one, other)| one.paths == other.paths).take(MAX_CONTRADICTIONS)
-    {
+    for (one, other) in pairs.filter(|(one, other)| one.paths == other.paths) {
         let text = format!("{} may contradict {}", quote(one), quote(other));
         diagnostics.warning(
             "contradictions",
