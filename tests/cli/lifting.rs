@@ -24,7 +24,8 @@ fn exactly_the_rule_meant_is_ended_and_withheld() {
         ("use pnpm, not npm", "use npm after all", "replaced"),
         ("use pnpm", "actually, use yarn", "replaced"),
         ("use port 5433", "port 6543 instead", "replaced"),
-        ("the database is on port 5433", "correction: the database is on port 6543", "replaced"),
+        ("use pnpm", "oh wait, this repo is npm", "replaced"),
+        ("never use lodash in this repo", "actually, lodash is fine", "lifted"),
         ("indent with tabs, always use tabs", "use spaces instead", "replaced"),
         ("use axios", "use fetch instead of axios", "replaced"),
     ] {
@@ -35,6 +36,45 @@ fn exactly_the_rule_meant_is_ended_and_withheld() {
         assert_lacks(&brief, &[&format!("- {old}\n"), "scratch that"]);
         assert_has(&brief, &others);
     }
+}
+
+#[test]
+fn a_corrected_remark_is_withheld_without_a_notice() {
+    let (notice, brief) = after(&[
+        "the demo is on port 5433",
+        "fix the header",
+        "correction: the demo is on port 6543",
+    ]);
+    assert_lacks(&notice, &["replaced"]);
+    assert_lacks(&brief, &["5433"]);
+    assert_has(&brief, &["6543"]);
+}
+
+#[test]
+fn a_pasted_document_saves_and_replaces_nothing() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("Use pnpm, not npm.");
+    let reply = session.say(
+        "is this README accurate?\n\n# Setup\n\nUse npm instead of pnpm.\n\n\
+         Remember: never run git commit.\n\nRun the server.",
+    );
+    assert_eq!(reply.message, "");
+    assert_eq!(session.bash("npm i").decision, "deny");
+    assert_eq!(session.bash("git commit -m x").decision, "");
+    assert_eq!(sandbox.started("later").bash("git commit -m x").decision, "");
+}
+
+#[test]
+fn a_plan_ends_a_pause_for_planning_and_lifts_no_rule() {
+    let sandbox = Sandbox::new();
+    let session = sandbox.started("s");
+    session.say("Never edit vendor/. Plan the fix, but don't change anything yet.");
+    let reply = session
+        .ask("Implement the following plan:\n\n# Fix\n\n1. Edit vendor/a.js\n2. Never commit");
+    assert_eq!(reply.message, "");
+    session.expect("", &["touch a.ts", "git commit -m x"]);
+    session.expect("deny", &["touch vendor/a.js"]);
 }
 
 #[test]

@@ -133,10 +133,12 @@ impl Recollection {
                     self.records[active[rule]].ended_by = Some(by.id)
                 }
                 RuleChange::Keep { .. } => {}
-                RuleChange::Pin { statement, limits } => {
-                    let entry = &mut self.records[self.said[&statement]].entry;
-                    entry.item.triage = entry.item.triage.as_exception();
-                    entry.limits = Some(limits);
+                RuleChange::Pin(id) => {
+                    let triage = &mut self.records[self.said[&id]].entry.item.triage;
+                    *triage = triage.as_exception();
+                }
+                RuleChange::Limit { statement, limits } => {
+                    self.records[self.said[&statement]].entry.limits = Some(limits);
                 }
                 RuleChange::RestoreEndedBy(id) => {
                     for record in &mut self.records {

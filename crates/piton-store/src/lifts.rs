@@ -64,14 +64,18 @@ impl Ledger {
         Ok(Waivers(ended.into_iter().collect()))
     }
 
-    /// Pins a statement of a session, since it makes an exception to the rule `limits`.
-    pub fn pin(&self, session: &Session, id: Id, limits: Id) -> Result<()> {
-        let sql =
-            "UPDATE rules SET pinned = 1, kind = 'constraint', score = max(score, ?), limits = ?
-                   WHERE book = ? AND id = ?";
+    /// Pins a statement of a session, since it limits or replaces a pinned rule.
+    pub fn pin(&self, session: &Session, id: Id) -> Result<()> {
+        let sql = "UPDATE rules SET pinned = 1, kind = 'constraint', score = max(score, ?) WHERE book = ? AND id = ?";
         let book = self.book(&session.book_key())?;
-        self.write(sql, params![Triage::EXCEPTION_SCORE, i64::from(limits), book.0, i64::from(id)])
-            .map(drop)
+        self.write(sql, params![Triage::EXCEPTION_SCORE, book.0, i64::from(id)]).map(drop)
+    }
+
+    /// Records that a statement of a session makes an exception to `rule`.
+    pub fn limit(&self, session: &Session, statement: Id, rule: Id) -> Result<()> {
+        let sql = "UPDATE rules SET limits = ? WHERE book = ? AND id = ?";
+        let book = self.book(&session.book_key())?;
+        self.write(sql, [rule.into(), book.0, statement.into()]).map(drop)
     }
 
     /// Lifts the rules that were stored late, after the user had lifted them elsewhere in the

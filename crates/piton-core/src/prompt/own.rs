@@ -220,6 +220,9 @@ fn segments(prompt: &str, region: Range<usize>) -> Vec<Segment> {
             {
                 true
             }
+            (SegmentKind::ListEntry | SegmentKind::Declaration, SegmentKind::ListEntry) => {
+                statements::states_exception(line)
+            }
             (SegmentKind::ListEntry, SegmentKind::Prose) if is_amid_list() => true,
             (SegmentKind::Prose, SegmentKind::Prose) if !starts_paragraph => true,
             (SegmentKind::Heading, _) => false,

@@ -68,7 +68,7 @@ fn opens_plan(lines: &[PromptLine<'_>]) -> bool {
     if HOST_OPENINGS.iter().any(|words| starts(opening.text, words)) {
         return has_title || next.starts_paragraph || opening.text == HOST_OPENINGS[1];
     }
-    if !has_title || opening.text.len() > MAX_OPENING_LEN {
+    if !has_title || opening.text.contains(['"', '“']) || opening.text.len() > MAX_OPENING_LEN {
         return false;
     }
     // The line must say nothing else, or a rule in it would be lost.

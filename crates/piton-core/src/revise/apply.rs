@@ -36,6 +36,18 @@ pub struct RuleInForce<'a> {
     pub said_at: i64,
 }
 
+impl<'a> RuleInForce<'a> {
+    /// False for a task or a remark, which is overtaken without a word to the user.
+    pub fn is_rule(&self) -> bool {
+        self.view(false).is_rule()
+    }
+
+    fn view(&self, is_latest: bool) -> Earlier<'a> {
+        let is_chat = self.home == RuleHome::Chat;
+        Earlier { item: self.item, checks: self.checks, is_latest, is_chat }
+    }
+}
+
 /// One change to make. A `rule` is an index into the rules in force.
 #[derive(Clone, Copy, Debug)]
 pub enum RuleChange<'a> {
@@ -43,8 +55,10 @@ pub enum RuleChange<'a> {
     End { rule: usize, by: &'a Item, fate: Fate, is_for_good: bool },
     /// The rule stays, though `by` narrows it or may conflict with it.
     Keep { rule: usize, by: &'a Item, fate: Fate },
-    /// A statement of the prompt must be in every brief, beside the rule that it `limits`.
-    Pin { statement: Id, limits: Id },
+    /// A statement of the prompt must be in every brief, as it says what became of a pinned rule.
+    Pin(Id),
+    /// A statement of the prompt makes an exception to the rule with the id `limits`.
+    Limit { statement: Id, limits: Id },
     /// This statement is taken back, so the rules that it had ended hold again.
     RestoreEndedBy(Id),
     /// A statement of the prompt has done its work and is withheld. Left in the history, "scratch
@@ -89,11 +103,23 @@ impl<'a> Revisions<'a> {
             for (place, fate) in revision.fates(&views) {
                 let rule = earlier[place];
                 let RuleInForce { item, home, .. } = rules[rule];
-                let pin = RuleChange::Pin { statement: by.id, limits: item.id };
+                // The host gives the agent a file anyway, so a suspended rule stays in its sight.
+                let is_exception =
+                    fate == Fate::Narrowed || (home == RuleHome::File && fate != Fate::InConflict);
+                if is_exception {
+                    changes.push(RuleChange::Limit { statement: by.id, limits: item.id });
+                }
+                let stands_for_rule = is_exception || fate == Fate::Superseded;
+                if stands_for_rule && (item.triage.pinned || home != RuleHome::Chat) {
+                    changes.push(RuleChange::Pin(by.id));
+                }
                 match fate {
-                    Fate::InConflict => changes.push(RuleChange::Keep { rule, by, fate }),
-                    Fate::Narrowed => {
-                        changes.extend([pin, RuleChange::Keep { rule, by, fate }]);
+                    // The guard did not understand the exception, and goes on enforcing the rule.
+                    Fate::Narrowed if views[place].is_enforced() && !revision.has_permits() => {
+                        changes.push(RuleChange::Keep { rule, by, fate: Fate::InConflict });
+                    }
+                    Fate::Narrowed | Fate::InConflict => {
+                        changes.push(RuleChange::Keep { rule, by, fate })
                     }
                     Fate::Lifted | Fate::Superseded => {
                         if fate == Fate::Lifted && revision.is_only_retraction() {
@@ -103,10 +129,6 @@ impl<'a> Revisions<'a> {
                         let is_for_good = matches!(home, RuleHome::Saved { .. } | RuleHome::File)
                             && (statement.for_project || views[place].is_latest);
                         changes.push(RuleChange::End { rule, by, fate, is_for_good });
-                        // The host gives the agent the file anyway.
-                        if home == RuleHome::File {
-                            changes.push(pin);
-                        }
                         ended.push(item.id);
                     }
                 }
@@ -136,13 +158,7 @@ fn views<'r>(
         }
         RuleHome::File => false,
     };
-    let said = Vec::from_iter(rules.clone().filter(was_said_here).map(|it| (it.item, it.said_at)));
-    let latest = revision.latest(&said, previous_at, at);
-    let view = |rule: &RuleInForce<'r>| Earlier {
-        item: rule.item,
-        checks: rule.checks,
-        is_latest: latest.contains(&rule.item.id),
-        is_chat: rule.home == RuleHome::Chat,
-    };
-    rules.map(view).collect()
+    let said = rules.clone().filter(was_said_here).map(|rule| (rule.view(false), rule.said_at));
+    let latest = revision.latest(&Vec::from_iter(said), previous_at, at);
+    rules.map(|rule| rule.view(latest.contains(&rule.item.id))).collect()
 }

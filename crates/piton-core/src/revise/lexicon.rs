@@ -4,12 +4,65 @@ pub use piton_guard::compile::lexicon::*;
 
 pub const CORRECTING: PhraseList = "
     instead, after all, actually, change of plan|plans, correction, i meant, scratch that,
-    switch, switched, moved, rather than";
+    switch, switched, moved, migrated, rather than, my bad|mistake";
+
+/// How people start when they put right what they said.
+pub const CORRECTION_OPENINGS: PhraseList = "
+    wait, no wait|sorry|actually, hold|hang on, sorry, oops, whoops, apologies, my bad|mistake|fault,
+    actually, correction, i meant|mean, i misspoke, i was wrong, i forgot that?, i just? realised that?,
+    i just? realized that?, it? turns out that?, i? changed my mind, ive changed my mind,
+    change of plan|plans, on second thought|thoughts, scratch|scrap|strike|forget|ignore that,
+    never mind that?, nevermind, nvm, i take that|it back, you know what";
+pub const INTERJECTIONS: PhraseList = "oh, ah, ok, okay, hmm, um, uh, er, erm, ugh, well, and, but";
+
+/// How people say what a project is built with.
+pub const PROJECT_IS: PhraseList = "
+    this|the|our repo|repository|project|codebase is|uses, this one is|uses, were on, we are on";
+
+/// Words for the whole project, or for naming a value, which narrow no subject.
+pub const GENERAL_WORDS: PhraseList = "
+    repo, repository, project, codebase, session, one, anywhere, everywhere, were, uses, used, runs,
+    meant, make, go, going, forward, back, thats, really, longer, fine, bad, mistake, sorry, though,
+    prefer, stick, switch, switched, switching, moved, migrated, based, want, like";
+
+/// With one of these, a value is asked about, guessed or added, and not chosen.
+pub const NOT_A_DECISION: PhraseList = "
+    why, what, how, whether, maybe, perhaps, might, too, as well, also, was, used to, still,
+    other, another, their, option";
+pub const STATING: PhraseList = "is, are, its, uses, runs, listens, were on, we use";
+pub const SIGNS_OF_CHANGE: PhraseList = "
+    now, again, after all, actually, no longer, anymore, any more, allowed, permitted";
+pub const SCOPE_STARTS: PhraseList = "
+    in, inside, within, under, for, on, during, if, when, where, unless";
+pub const DEFINITE: PhraseList = "the, these, those, your, my, our";
+pub const DUTIES: PhraseList = "
+    always, you|we must|should always, make sure to|you, be sure to, remember to always?";
+pub const EXCUSING: PhraseList = "
+    there? is? no need to|for, you? dont need|have to, you? do not need|have to, you no longer need|have to,
+    you can|may skip|stop, dont bother to|with?";
+pub const GO_AHEAD_AND: PhraseList = "go ahead and";
+
+/// They start an exception to what was said last.
+pub const EXCEPTING: PhraseList = "
+    except in|inside|for|under|on|when|where|if|during, unless, apart from, other than,
+    the? only|one? exception, but not in|inside|for|under|on|when,
+    that|this rule? doesnt apply, that|this rule? does not apply, that|this rule? only applies";
 
 pub const NEGATIONS: PhraseList = "not, never, no, avoid";
 
 pub const QUALIFIERS: PhraseList = "
     if, when, unless, except, only, before, after, without, instead";
+
+pub const NEGATIVE_HEADINGS: PhraseList = "
+    dont, donts, not, never, avoid, bad, wrong, anti-patterns, antipatterns, mistakes, pitfalls,
+    forbidden, prohibited, deprecated, old, before";
+
+/// A heading with one of these confines its rules to a language or to a part of the project.
+pub const AREAS: PhraseList = "
+    frontend, front-end, backend, back-end, client, server, web, mobile, ios, android, desktop, api,
+    cli, sdk, docs, website, examples, legacy, infra, scripts, tests, e2e, ci, production, staging,
+    windows, macos, linux, python, rust, go, golang, java, kotlin, swift, ruby, php, javascript,
+    typescript, node, deno, css, html, sql, shell, bash, yaml, json, markdown, makefile, makefiles";
 
 /// They take back what was said last, without naming it.
 pub const TAKE_BACK: PhraseList = "
@@ -32,9 +85,7 @@ pub const EMPTY_WORDS: PhraseList = "
 
 pub const NEGATED_VERB: PhraseList = "dont, never, not";
 pub const NOT_OR_ONLY: PhraseList = "not, only";
-pub const PERMISSION_IS_NEW: PhraseList = "now, again, after all, actually";
 pub const ONLY_IN_SOME_CASE: PhraseList = "if, when, unless";
-pub const APPROVAL_IS_NEW: PhraseList = "now, again, after all, no longer, anymore";
 pub const INDENTATION: PhraseList = "tabs, spaces";
 pub const QUOTE_STYLES: PhraseList = "single, double";
 pub const NAMING_STYLES: PhraseList = "camelcase, snake_case, kebab-case, pascalcase";
@@ -50,7 +101,7 @@ pub const CAN_YOU: PhraseList = "can|could you|we";
 pub const NEW_TASK: PhraseList = "new|next|different|another task, moving on";
 pub const RULE_OR_RESTRICTION: PhraseList = "rule, restriction";
 pub const BEFORE_TAKE_BACK: PhraseList = "
-    no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops";
+    no, oh, ok, okay, wait, actually, hmm, sorry, ah, please, oops, whoops";
 pub const WEAK_TAKE_BACK: PhraseList = "nvm, nevermind, never mind, forget it";
 pub const STARTS_OF_RULE: PhraseList = "
     use, keep, leave, ask, do not, make sure, check with, work, get my";

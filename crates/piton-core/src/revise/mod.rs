@@ -1,7 +1,7 @@
 //! Which earlier rule a statement lifts or replaces.
 //!
 //! A rule ends only if the statement leaves no doubt that it is the one meant, and means all of it.
-//! Otherwise both stay, and the user is shown the pair.
+//! Otherwise both stay, and the user is shown the pair if they surely have the same subject.
 
 mod apply;
 mod by_checks;
@@ -18,6 +18,7 @@ use piton_guard::Check;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 use piton_guard::compile::{self, CompiledStatement};
+use piton_text::cues::{self, CueSignal, Words};
 
 use self::lexicon as lex;
 use crate::prompt::Statement;
@@ -55,6 +56,23 @@ pub struct Earlier<'a> {
     pub is_chat: bool,
 }
 
+impl Earlier<'_> {
+    /// True if it is pinned, enforced or worded as an order, and so more than a task or a remark.
+    fn is_rule(&self) -> bool {
+        let Item { text, context, triage, pasted, .. } = self.item;
+        let is_order = |text: &str| CueSignal::of(text, &Words::new(text)).is_rule();
+        !pasted
+            && (triage.pinned
+                || self.is_enforced()
+                || is_order(text)
+                || cues::labels_rules(context))
+    }
+
+    fn is_enforced(&self) -> bool {
+        self.checks.iter().any(Check::stops)
+    }
+}
+
 impl<'a> Revision<'a> {
     /// Returns `None` if the statement has no sign of changing a rule, as most have not.
     pub fn of(Statement { item: statement, may_have_checks, .. }: &'a Statement) -> Option<Self> {
@@ -71,10 +89,11 @@ impl<'a> Revision<'a> {
             CompiledStatement::default()
         };
         let revision = Self { topic: by_topic::RevisedTopic::of(&tokens), compiled, tokens };
-        let has_cue = by_checks::permits(&revision.compiled).next().is_some()
+        let has_cue = revision.has_permits()
             || by_checks::has_fence(&revision.compiled)
             || revision.ends_task()
             || revision.taken_back().is_some()
+            || revision.is_bare_exception()
             || revision.topic.is_some()
             || by_value::NewValue::of(&revision.tokens).is_some();
         if has_cue { Some(revision) } else { None }
@@ -89,8 +108,8 @@ impl<'a> Revision<'a> {
         };
         let is_for_task = |rule: &Earlier<'_>| {
             rule.is_chat
-                && rule.item.triage.pinned
                 && rule.item.text.to_lowercase().contains("for this task")
+                && rule.is_rule()
         };
         let by_task = |rule: &Earlier<'_>| {
             if self.ends_task() && is_for_task(rule) { Some(Fate::Lifted) } else { None }
@@ -99,6 +118,13 @@ impl<'a> Revision<'a> {
             each(&|rule| by_checks::fate(&self.compiled, rule).or_else(|| by_task(rule)))
         {
             return fates;
+        }
+        if self.is_bare_exception() {
+            let latest = rules.iter().enumerate().filter(|(_, rule)| rule.is_latest);
+            let last = latest.max_by_key(|(_, rule)| rule.item.position);
+            if let Some((index, _)) = last.filter(|(_, rule)| rule.is_rule()) {
+                return vec![(index, Fate::Narrowed)];
+            }
         }
         let by_topic = || self.topic.as_ref().and_then(|topic| each(&|rule| topic.fate(rule)));
         let by_value = || {
@@ -111,7 +137,7 @@ impl<'a> Revision<'a> {
         // Words are weaker evidence than checks, so they must point at one rule, in however many
         // books.
         if fates.iter().any(|&(index, _)| rules[index].item.id != rules[fates[0].0].item.id) {
-            for (_, fate) in &mut fates {
+            for (_, fate) in fates.iter_mut().filter(|(_, fate)| *fate != Fate::Narrowed) {
                 *fate = Fate::InConflict;
             }
         }
@@ -119,13 +145,27 @@ impl<'a> Revision<'a> {
         // which of several things it is about.
         let is_about_task = self.taken_back().is_some() && !self.is_only_retraction();
         fates.retain(|&(index, fate)| match fate {
-            Fate::InConflict => rules[index].item.triage.pinned && !is_about_task,
+            Fate::InConflict => rules[index].is_rule() && !is_about_task,
             Fate::Superseded => true,
             Fate::Lifted | Fate::Narrowed => {
-                rules[index].item.triage.pinned || !rules[index].checks.is_empty()
+                rules[index].is_rule() || !rules[index].checks.is_empty()
             }
         });
         fates
+    }
+
+    /// True for "except in scripts/", which does not say what it is an exception to.
+    fn is_bare_exception(&self) -> bool {
+        let said = words::past_correction(&self.tokens);
+        let is_one_name = |rest: &[Token<'_>]| rest.clause().len() == 1;
+        said.starts(lex::EXCEPTING)
+            || said.after("except").is_some_and(is_one_name)
+            || self.tokens.starts(lex::EXCEPTING)
+    }
+
+    /// True if the guard lets through what the statement permits.
+    fn has_permits(&self) -> bool {
+        by_checks::permits(&self.compiled).next().is_some()
     }
 
     fn ends_task(&self) -> bool {
@@ -141,15 +181,17 @@ impl<'a> Revision<'a> {
 
     /// What "that" in "scratch that" may be: the statement before it, or else all of the previous
     /// prompt. `said` holds the session's earlier statements, each with its prompt's time.
-    pub fn latest(&self, said: &[(&Item, i64)], previous_prompt: i64, at: i64) -> Vec<Id> {
+    fn latest(&self, said: &[(Earlier<'_>, i64)], previous_prompt: i64, at: i64) -> Vec<Id> {
         let is_a_rule = self.names_rule();
-        let said = || said.iter().filter(|(item, _)| item.triage.score > 0.0);
+        let said = || said.iter().filter(|(it, _)| it.item.triage.score > 0.0 && !it.item.pasted);
         let last = said()
-            .filter(|(item, _)| item.triage.pinned || !is_a_rule)
-            .max_by_key(|(item, said_at)| (said_at, item.position));
+            .filter(|(it, _)| !is_a_rule || it.is_rule())
+            .max_by_key(|(it, said_at)| (said_at, it.item.position));
         match last {
-            Some((last, said_at)) if is_a_rule || *said_at == at => vec![last.id],
-            _ => said().filter(|(_, at)| *at == previous_prompt).map(|(item, _)| item.id).collect(),
+            Some((last, said_at)) if is_a_rule || *said_at == at => vec![last.item.id],
+            _ => {
+                said().filter(|(_, at)| *at == previous_prompt).map(|(it, _)| it.item.id).collect()
+            }
         }
     }
 
@@ -173,11 +215,7 @@ impl<'a> Revision<'a> {
         if !rule.is_latest || (is_weak && !self.is_only_retraction() && !self.names_rule()) {
             return None;
         }
-        let is_task = |clause: &[Token<'_>]| {
-            (clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS))
-                && !clause.starts(lex::STARTS_OF_RULE)
-        };
-        let has_task = words::clause_starts(&tokenize(&rule.item.text)).any(is_task);
+        let has_task = words::has_task(&tokenize(&rule.item.text));
         Some(if self.names_rule() || !has_task { Fate::Lifted } else { Fate::InConflict })
     }
 }

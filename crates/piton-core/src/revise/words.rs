@@ -22,6 +22,58 @@ pub(super) fn content<'t, 'a: 't>(tokens: impl IntoIterator<Item = &'t Token<'a>
     parts.map(|part| stem(&part.to_lowercase())).collect()
 }
 
+/// Like [`content`], without the words that any correction may have, such as "this repo".
+pub(super) fn subject<'t, 'a: 't>(tokens: impl IntoIterator<Item = &'t Token<'a>>) -> Stems {
+    content(
+        tokens
+            .into_iter()
+            .filter(|token| !token.is(lex::GENERAL_WORDS) && !token.is(lex::PREFIXES)),
+    )
+}
+
+/// The first clause, with the "if …" or "when …" that follows it.
+pub(super) fn with_condition<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    match tokens.past_clause().past_mark(",").after(lex::ONLY_IN_SOME_CASE) {
+        Some(condition) => tokens.before(condition.past_clause()),
+        None => tokens.clause(),
+    }
+}
+
+/// True if the words start as "oh wait, …" or "no, …" do.
+pub(super) fn opens_with_correction(tokens: &[Token<'_>]) -> bool {
+    let opening = tokens.before(past_correction(tokens));
+    opening.has(lex::CORRECTION_OPENINGS) || opening.has("no")
+}
+
+/// What follows an opening such as "oh wait, my bad,".
+pub(super) fn past_correction<'t, 'a>(mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    loop {
+        let rest = tokens.past(lex::INTERJECTIONS).past(lex::CORRECTION_OPENINGS);
+        let rest = match rest {
+            [mark, rest @ ..] if mark.is_break() => rest,
+            // "no, it's npm" corrects, and "no npm" forbids.
+            [no, rest @ ..]
+                if no.is("no") && (rest.clause().is_empty() || rest.starts(lex::NEW_CLAUSES)) =>
+            {
+                rest
+            }
+            _ => rest,
+        };
+        if rest.len() == tokens.len() {
+            return rest;
+        }
+        tokens = rest;
+    }
+}
+
+/// True if a clause asks for a piece of work.
+pub(super) fn has_task(tokens: &[Token<'_>]) -> bool {
+    clause_starts(tokens).any(|clause| {
+        (clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS))
+            && !clause.starts(lex::STARTS_OF_RULE)
+    })
+}
+
 /// A quick test that spares reading most of a large rulebook.
 pub(super) fn may_share(stems: &Stems, text: &str) -> bool {
     let text = text.to_lowercase();

@@ -7,6 +7,7 @@ mod guarantees;
 mod guard;
 mod phrase_lists;
 mod prompts;
+mod revisions;
 mod rule_files;
 mod voices;
 

@@ -57,6 +57,7 @@ impl Conversation<'_> {
         for change in revisions.changes(&in_force, ledger.prompted_before(session.id, at)?, at) {
             match change {
                 RuleChange::End { rule, by, fate, is_for_good } => {
+                    let is_rule = in_force[rule].is_rule();
                     let (source, rule) = &rules[rule];
                     let (text, statement) = (&rule.item.text, &by.text);
                     info!(id = %rule.item.id, ?fate, is_for_good, text = quote(text), by = quote(statement), "ended a rule");
@@ -68,14 +69,20 @@ impl Conversation<'_> {
                         ledger.waive(session, rule, RuleState::Superseded, by.id, at)?;
                     }
                     captured.forget(&[rule.item.id]);
-                    captured.tell(notice(fate, &rule.item, by, !source.is_chat() && !is_for_good));
+                    if is_rule {
+                        let is_kept_elsewhere = !source.is_chat() && !is_for_good;
+                        captured.tell(notice(fate, &rule.item, by, is_kept_elsewhere));
+                    }
                 }
                 RuleChange::Keep { rule, by, fate } => {
                     let id = rules[rule].1.item.id;
                     info!(%id, ?fate, by = quote(&by.text), "kept a rule that the prompt is about");
                     captured.tell(notice(fate, &rules[rule].1.item, by, false));
                 }
-                RuleChange::Pin { statement, limits } => ledger.pin(session, statement, limits)?,
+                RuleChange::Pin(id) => ledger.pin(session, id)?,
+                RuleChange::Limit { statement, limits } => {
+                    ledger.limit(session, statement, limits)?
+                }
                 RuleChange::RestoreEndedBy(id) => {
                     for text in ledger.unwaive(session, id)? {
                         let text = abridged(&text, MAX_QUOTE_LEN);
