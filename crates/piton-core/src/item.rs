@@ -51,7 +51,7 @@ pub struct Triage {
     pub kind: Kind,
     /// How much harm forgetting would do, from 0 to 1.
     pub score: f64,
-    /// Whether a brief without this item is unsafe.
+    /// Whether it is called a rule, which a brief must hold.
     pub pinned: bool,
 }
 
@@ -140,6 +140,11 @@ impl Item {
 impl Triage {
     /// The minimum score that [`Triage::as_exception`] gives.
     pub const EXCEPTION_SCORE: f64 = 0.9;
+
+    /// True if the item is pinned, or reads like an instruction without being a sure rule.
+    pub fn may_bind(self) -> bool {
+        self.pinned || matches!(self.kind, Kind::Constraint | Kind::Procedure)
+    }
 
     /// The triage of a statement that limits or ends a rule which the agent can still see.
     #[must_use]

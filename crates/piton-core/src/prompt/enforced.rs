@@ -1,5 +1,5 @@
-//! Adjusts statements to match what the guard enforces: a rule that stops tool calls is pinned, and
-//! is joined to the sentence that names its subject.
+//! Adjusts statements to match what the guard enforces: a ban that stops tool calls counts as a
+//! constraint, and is joined to the sentence that names its subject.
 
 use piton_guard::compile::{self, Lifespan};
 
@@ -12,7 +12,7 @@ const MAX_STATEMENTS_BACK: usize = 2;
 
 /// How a statement's words would be enforced, for the splitting and ranking of prompts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Enforcement {
+pub(super) enum Enforcement {
     /// It forbids something until it is lifted.
     Lasting,
     /// It forbids something until the next prompt, and holds no other rule.
@@ -40,8 +40,8 @@ fn enforcement_of(context: &str, text: &str) -> (Enforcement, bool) {
     (enforcement, compiled.orders.iter().any(|order| order.span == Lifespan::Lasting))
 }
 
-/// Pins lasting bans, unpins bans for one turn, and joins a ban without a subject to the statements
-/// before it.
+/// Notes how each statement is enforced, ranks lasting bans above those for one turn, and joins a
+/// ban without a subject to the statements before it.
 pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec<Statement> {
     let mut settled: Vec<Statement> = Vec::with_capacity(statements.len());
     for mut statement in statements {
@@ -57,17 +57,19 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
         };
         let triage = &mut statement.item.triage;
         match enforcement {
-            Enforcement::Lasting if !triage.pinned => {
-                *triage = Triage { kind: crate::Kind::Constraint, ..triage.declared() }
+            Enforcement::Lasting if !triage.may_bind() => {
+                *triage =
+                    Triage { kind: crate::Kind::Constraint, pinned: false, ..triage.declared() }
             }
             Enforcement::ForTurn if !statement.for_project => {
-                *triage = Triage { score: 0.3, pinned: false, ..*triage }
+                *triage = Triage { score: 0.3, ..*triage }
             }
             Enforcement::Lasting
             | Enforcement::ForTurn
             | Enforcement::LacksSubject
             | Enforcement::None => {}
         }
+        statement.enforcement = enforcement;
         settled.push(statement);
     }
     settled

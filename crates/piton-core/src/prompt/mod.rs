@@ -16,10 +16,12 @@ mod own;
 mod paste;
 mod plan;
 mod preamble;
+mod sure;
 mod voices;
 
 use std::ops::Range;
 
+use enforced::Enforcement;
 pub use host::is_from_host;
 pub(crate) use paste::reference_to;
 pub(crate) use voices::{Region, Voice, regions};
@@ -36,12 +38,27 @@ pub struct Statement {
     /// Whether it was said with `rule:` or `remember:`, and so holds for the whole project.
     pub for_project: bool,
     /// Whether it is a standing rule or a hazard that the project's later sessions should be shown.
-    /// Only a pinned statement can be.
+    /// Only a pinned statement can be, and one that is saved for the project need not be.
     pub outlasts_session: bool,
     /// The statement's byte range in the prompt.
     pub(crate) range: Range<usize>,
     /// False if its words are known to give no lasting check, which spares compiling them again.
     pub(crate) may_have_checks: bool,
+    enforcement: Enforcement,
+}
+
+impl Statement {
+    /// A statement of which nothing is known yet but its words and its place.
+    fn new(item: Item, range: Range<usize>) -> Self {
+        Self {
+            item,
+            for_project: false,
+            outlasts_session: false,
+            range,
+            may_have_checks: true,
+            enforcement: Enforcement::None,
+        }
+    }
 }
 
 /// The statements of a prompt, in order. `reference` is the id under which the prompt is stored.
@@ -74,23 +91,10 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
             }
         }
     }
-    rerank_facts_among_tasks(&mut statements);
     let mut statements = enforced::apply_enforcement(prompt, statements);
+    sure::pin_rules(&mut statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
-        statement.outlasts_session = statement.item.triage.pinned;
     }
     statements
-}
-
-/// Ranks the pinned statements again if the prompt also sets tasks, because a fact among tasks
-/// usually describes only the work at hand.
-fn rerank_facts_among_tasks(statements: &mut [Statement]) {
-    let is_task = |item: &Item| !item.triage.pinned && item.triage.score > 0.0;
-    let tasks = statements.iter().filter(|statement| is_task(&statement.item)).count();
-    for Statement { item, for_project, .. } in statements {
-        if tasks > 0 && item.triage.pinned && !*for_project {
-            item.triage = triage::among_tasks(&item.context, &item.text, tasks);
-        }
-    }
 }

@@ -53,7 +53,7 @@ pub(super) fn absorb(prompt: &str, rule: &mut Statement, code: &Range<usize>) ->
             .last()
             .is_some_and(|last| ["call", "do", "run", "this", "use"].contains(&last));
     let is_absorbed = points_at_code
-        && if opinion.pinned {
+        && if opinion.may_bind() {
             code.len() <= MAX_ABSORBED_LEN
         } else {
             words.starts_with_any(&["follow", "obey", "my", "our"])
@@ -179,7 +179,7 @@ impl<'a> StatementParser<'a> {
             opinion = opinion.declared();
         }
         let item = Item::new(&context, words, 0, opinion);
-        Some(Statement { item, for_project, outlasts_session: false, range, may_have_checks: true })
+        Some(Statement { for_project, ..Statement::new(item, range) })
     }
 }
 

@@ -29,8 +29,7 @@ pub(crate) fn reference_to(paste: &str, prompt: Id) -> String {
 
 /// A statement that stands for text which the user did not write.
 pub(super) fn carried(item: Item, range: Range<usize>) -> Statement {
-    let may_have_checks = !item.pasted;
-    Statement { item, for_project: false, outlasts_session: false, range, may_have_checks }
+    Statement { may_have_checks: !item.pasted, ..Statement::new(item, range) }
 }
 
 pub(super) fn read(prompt: &str, region: &Region, reference: Id) -> Vec<Statement> {

@@ -40,7 +40,7 @@ pub(super) fn with_signal(sentence: &str, signal: CueSignal) -> Vec<u32> {
     let mut features = Vec::with_capacity(tokens.len() * 8 + 8);
     let mut add = |family: u64, parts: &[&str]| {
         let hash = parts.iter().fold(family, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed));
-        features.push((xxh3_64(&hash.to_le_bytes()) % BUCKETS as u64) as u32);
+        features.push(bucket(&hash.to_le_bytes()));
     };
     let words: Vec<&str> =
         ["^"].into_iter().chain(tokens.iter().map(String::as_str)).chain(["$"]).collect();
@@ -71,6 +71,11 @@ pub(super) fn with_signal(sentence: &str, signal: CueSignal) -> Vec<u32> {
     features.sort_unstable();
     features.dedup();
     features
+}
+
+/// The row of weights for the feature that `key` identifies.
+pub(super) fn bucket(key: &[u8]) -> u32 {
+    (xxh3_64(key) % BUCKETS as u64) as u32
 }
 
 fn blanked(word: &str) -> &str {

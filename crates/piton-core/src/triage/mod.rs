@@ -1,10 +1,12 @@
 //! Gives each item a kind, and a score for the harm of forgetting it.
 //!
 //! A linear model over hashed words judges each sentence, and an item takes the result of its
-//! highest-ranked sentence. A wrong guess costs little: whatever is not pinned is still carried.
+//! highest-ranked sentence. In a rule file, that also decides what is pinned. In chat it takes more,
+//! which [`standing`] weighs.
 
 pub mod features;
 pub mod model;
+pub mod standing;
 
 use model::Opinion;
 use piton_text::cues::{self, CueSignal, Words, is_directive, labels_rules, phrases};
@@ -12,13 +14,12 @@ use piton_text::cues::{self, CueSignal, Words, is_directive, labels_rules, phras
 use crate::item::{Kind, Triage};
 use crate::prose;
 
-/// A sentence in chat is pinned if its probability of lasting is at least this. The bar is high
-/// because tasks and bug reports far outnumber rules there.
+/// A sentence in chat counts as a constraint or a procedure if its probability of lasting is at
+/// least this. The bar is high because tasks and bug reports far outnumber rules there.
 const CHAT_THRESHOLD: f64 = 0.65;
-/// The lower threshold for pinning a sentence in chat that is worded as a wish.
+/// The lower threshold for a sentence in chat that is worded as a wish.
 const WISH_THRESHOLD: f64 = 0.4;
-/// The lower threshold for pinning a sentence in chat that is worded as a choice or a recurring
-/// step.
+/// The lower threshold for a sentence in chat that is worded as a choice or a recurring step.
 const CHOICE_THRESHOLD: f64 = 0.05;
 /// The thresholds for pinning in a rule file, where a miss costs more: without, and with, a word of
 /// obligation.
@@ -26,7 +27,7 @@ const FILE_THRESHOLDS: [f64; 2] = [0.65, 0.3];
 /// How common episodic items are in a rule file, relative to the training corpus.
 const EPISODIC_FACTOR_IN_FILE: f64 = 0.3;
 /// More sentences than this in one item are judged by their cues alone, which bounds a hook's time.
-const MAX_WEIGHED: usize = 24;
+pub(crate) const MAX_WEIGHED: usize = 24;
 
 /// The least score of what is worded or labelled as a rule, whatever the model thinks.
 const MIN_RULE_SCORE: f64 = 0.3;
@@ -37,16 +38,9 @@ pub(crate) const fn carried(kind: Kind, score: f64) -> Triage {
     Triage { kind, score, pinned: false }
 }
 
-/// Ranks a statement from a prompt. `lead_in` is the line that introduced it, or empty.
+/// Ranks a statement from a prompt. `lead_in` is the line that introduced it, or empty. The result
+/// is never pinned, since that depends on the whole prompt.
 pub(crate) fn of_statement(lead_in: &str, text: &str) -> Triage {
-    among_tasks(lead_in, text, 0)
-}
-
-/// Ranks a statement from a prompt that also has `tasks` unpinned ones. Among tasks, a plain fact
-/// most often describes the work at hand, so its odds of lasting are divided by `1 + 2 * tasks`:
-/// with two tasks, a probability of 0.8 becomes 0.44.
-pub(crate) fn among_tasks(lead_in: &str, text: &str, tasks: usize) -> Triage {
-    let doubt = (1 + 2 * tasks) as f64;
     let own = best_sentence(text, 1.0, |signal, opinion| {
         let lasts = opinion.lasting();
         match signal {
@@ -54,13 +48,17 @@ pub(crate) fn among_tasks(lead_in: &str, text: &str, tasks: usize) -> Triage {
             CueSignal::Choice | CueSignal::Recurrence => lasts >= CHOICE_THRESHOLD,
             CueSignal::SoftChoice => lasts >= WISH_THRESHOLD,
             CueSignal::Question | CueSignal::LookAlike => false,
-            _ => lasts / (lasts + (1.0 - lasts) * doubt) >= CHAT_THRESHOLD,
+            _ => lasts >= CHAT_THRESHOLD,
         }
     });
-    let own_lead_in = text.split_once('\n').map_or("", |(first, _)| first);
-    let heads_itself = (prose::is_lead_in(own_lead_in) || own_lead_in.starts_with('#'))
-        && labels_rules(own_lead_in);
-    if heads_itself || labels_rules(lead_in) { labelled_as_rule(own) } else { own }
+    let is_labelled = labels_rules(own_lead_in(text)) || labels_rules(lead_in);
+    Triage { pinned: false, ..if is_labelled { labelled_as_rule(own) } else { own } }
+}
+
+/// The first line of a text if it is a heading or a lead-in for the rest, or else nothing.
+pub(crate) fn own_lead_in(text: &str) -> &str {
+    let first = text.split_once('\n').map_or("", |(first, _)| first);
+    if prose::is_lead_in(first) || first.starts_with('#') { first } else { "" }
 }
 
 /// Ranks a block of a rule file, where nothing is chatter and softer cues suffice.
@@ -96,7 +94,7 @@ pub(crate) fn obliges(text: &str) -> bool {
     is_directive(text) || Words::new(text).contains_any(phrases::FILE_OBLIGATIONS)
 }
 
-fn labelled_as_rule(own: Triage) -> Triage {
+pub(crate) fn labelled_as_rule(own: Triage) -> Triage {
     let kind = if own.kind == Kind::Procedure { own.kind } else { Kind::Constraint };
     Triage { kind, score: own.score.max(MIN_RULE_SCORE), pinned: true }
 }
@@ -145,7 +143,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rules_are_pinned() {
+    fn rules_may_bind() {
         for text in [
             "never force push",
             "Use pnpm.",
@@ -161,12 +159,12 @@ mod tests {
             "Ändere niemals die Datei config.yml.",
             "不要修改 vendor 目录",
         ] {
-            assert!(of_statement("", text).pinned, "{text}");
+            assert!(of_statement("", text).may_bind(), "{text}");
         }
     }
 
     #[test]
-    fn look_alikes_are_only_carried() {
+    fn look_alikes_do_not_bind() {
         for text in [
             "I don't know why the test fails",
             "the callback is never called",
@@ -179,16 +177,16 @@ mod tests {
             "`never use tabs` is the string to search for",
         ] {
             assert!(!CueSignal::of(text, &Words::new(text)).is_rule(), "{text}");
-            assert!(!of_statement("", text).pinned, "{text}");
+            assert!(!of_statement("", text).may_bind(), "{text}");
         }
     }
 
-    /// These should only be carried too. Move one to the test above once it is.
+    /// These should not bind either. Move one to the test above once it does not.
     #[test]
-    fn known_failure_the_classifier_pins_these_look_alikes() {
+    fn known_failure_these_look_alikes_may_bind() {
         for text in ["the slow tests never run and I don't use them", "no-op handlers are slow"] {
             assert!(!CueSignal::of(text, &Words::new(text)).is_rule(), "{text}");
-            assert!(of_statement("", text).pinned, "{text}");
+            assert!(of_statement("", text).may_bind(), "{text}");
         }
     }
 

@@ -1,10 +1,13 @@
 //! What cue phrases say about a sentence. The classifier weighs this with the words themselves.
 
 mod clauses;
+mod mark_phrases;
+mod marks;
 pub mod phrases;
 
 use clauses::Clause;
 pub use clauses::Words;
+pub use marks::Mark;
 
 use crate::prose;
 
@@ -110,6 +113,18 @@ pub fn labels_rules(label: &str) -> bool {
         || words.starts_with_any(phrases::RULE_LABELS)
         || words.words().last().is_some_and(|last| phrases::RULE_LABELS.contains(&last));
     (is_label && words.contains_any(phrases::RULE_LABELS)) || commands(&words)
+}
+
+/// Whether a heading or lead-in says in so many words that the user's own rules follow. This is
+/// stricter than [`labels_rules`], since "Constraints:" most often heads those of one task.
+pub fn announces_rules(label: &str) -> bool {
+    let words = Words::new(label);
+    let last_word = words.words().last().unwrap_or_default();
+    let is_short = words.len() <= 5;
+    let points_at_list = is_short || words.contains_any(&["below", "following", "these"]);
+    (points_at_list && words.starts_with_any(phrases::SURE_RULE_OPENINGS))
+        || phrases::SURE_RULE_LABELS.contains(&last_word)
+        || (is_short && words.contains_any(phrases::SURE_RULE_LABELS))
 }
 
 fn commands(words: &Words) -> bool {

@@ -94,6 +94,13 @@ pub const RULE_LABELS: &[&str] = &[
     "off-limits", "anti-patterns",
 ];
 
+/// Those of [`RULE_LABELS`] that leave no doubt, anywhere in a short label or at its start.
+pub const SURE_RULE_LABELS: &[&str] = &["rules", "guardrails", "conventions", "donts"];
+pub const SURE_RULE_OPENINGS: &[&str] = &[
+    "never", "always", "dont", "do not", "you must never", "things to never", "from now on",
+    "going forward", "forbidden", "off limits", "off-limits",
+];
+
 pub const ACKNOWLEDGEMENTS: &[&str] = &[
     "ahead", "carry", "continue", "cool", "do", "done", "fine", "go", "going", "good", "great",
     "it", "k", "keep", "lgtm", "looks", "nice", "no", "nope", "on", "perfect", "proceed", "right",
