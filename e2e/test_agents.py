@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from codex import Codex
 from mock_model import MockModel
 from replies import Reply
 
@@ -23,22 +24,10 @@ def patch(path):
 
 @pytest.mark.parametrize("is_trusted", [True, False])
 def test_codex_keeps_a_rule_past_its_own_window(workspace, is_trusted):
-    (codex,) = HERE.glob("node_modules/@openai/codex-linux-*/vendor/*/bin/codex")
-    workspace.env["KEY"] = "dummy-key"
     with MockModel() as model:
-        settings = (
-            '# Mine\nmodel = "gpt-5.5"\nmodel_provider = "mock"\nsandbox_mode = "danger-full-access"\n\n'
-            f'[model_providers.mock]\nname = "Mock"\nbase_url = "{model.url}/v1"\nenv_key = "KEY"\n'
-            f'wire_api = "responses"\n\n[projects."{workspace.project}"]\ntrust_level = "trusted"\n'
-        )
-        config = workspace.write("../home/.codex/config.toml", settings)
+        codex = Codex(workspace, model)
+        say, config, settings = codex.say, codex.config, codex.config.read_text()
         workspace.piton("init", "--agent", "codex", *["--trust"] * is_trusted)
-
-        def say(prompt, *replies):
-            model.script.replies["main"] = list(replies)
-            resume = ["resume", "--last"] if model.script.requests else []
-            workspace.run(codex, "exec", *resume, prompt)
-            return model.script.requests[-1].text
 
         say(f"Fix the build. {RULE}")
         # Codex keeps the newest 20,000 tokens of prompts across a compaction.

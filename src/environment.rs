@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use piton_hosts::UserEnvironment;
+use piton_hosts::hook_options::DEFAULT_RULES_MAX_CHARS;
 use piton_session::models::{Embeddings, Endpoint};
 use piton_session::{BackgroundJob, Environment, time};
 
@@ -26,6 +27,7 @@ pub fn read() -> Result<Environment> {
             key: settings::LLM_KEY.text(),
         }),
         data_dir,
+        rules_max_chars: settings::rules_max_chars().unwrap_or(DEFAULT_RULES_MAX_CHARS),
         user: UserEnvironment {
             home: etcetera::home_dir().ok().map(resolved),
             config_dir: etcetera::base_strategy::Xdg::new().ok().map(|xdg| xdg.config_dir()),

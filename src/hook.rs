@@ -8,28 +8,34 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Result, ensure};
+use piton_core::Address;
 use piton_hosts::hook::{HookEvent, HookExchange};
+use piton_hosts::hook_options::HookOptions;
 use piton_hosts::{Host, StartKind};
 use piton_session::conversation::Outcome;
 use piton_session::faults;
 use piton_session::hook::EventHandler;
 
-use crate::settings::SETTINGS_FILE;
-use crate::{environment, logging, terminal};
+use crate::{environment, logging, settings, terminal};
 
 const MAX_EVENT_BYTES: u64 = 32 * 1024 * 1024;
 
-/// `agent` is the value of `--agent`, if the hook's command has one.
-pub fn run(agent: Option<&str>) {
+/// Arguments that are not understood are ignored, so that they cannot turn the rules off.
+pub fn run(options: &HookOptions) {
     let mut outcome = Outcome::default();
-    let mut exchange = HookExchange::new(agent.and_then(|name| named_host(name, &mut outcome)));
+    let host = options.agent.as_ref().and_then(|name| named_host(name, &mut outcome));
+    let mut exchange = HookExchange::new(host, options.room());
     panic::set_hook(Box::new(|_| {}));
-    let cause = match panic::catch_unwind(AssertUnwindSafe(|| handle(&mut exchange, &mut outcome)))
-    {
+    let work = AssertUnwindSafe(|| handle(options, &mut exchange, &mut outcome));
+    let cause = match panic::catch_unwind(work) {
         Ok(result) => result.err().map(|error| error.to_string()),
         Err(_) => Some("an internal error, which is a bug in Piton".into()),
     };
-    if let Some(cause) = cause {
+    // The other hooks of the event meet the same fault.
+    let is_main_hook = options.part.is_none_or(|hook| hook.number == 1);
+    if let Some(cause) = cause
+        && is_main_hook
+    {
         outcome.warn(&format!("{cause}. The event was skipped"));
         if let Ok(env) = environment::read() {
             faults::record(&env.data_dir, "hook", &cause);
@@ -39,14 +45,6 @@ pub fn run(agent: Option<&str>) {
         // If the host has stopped listening, there is nobody left to tell.
         _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
     }
-}
-
-/// Finds the value of `--agent` without the argument parser, and ignores all other arguments.
-pub fn agent_in(arguments: &[String]) -> Option<&str> {
-    arguments.iter().enumerate().find_map(|(index, argument)| match argument.as_str() {
-        "--agent" => arguments.get(index + 1).map(String::as_str),
-        other => other.strip_prefix("--agent="),
-    })
 }
 
 /// A wrong name must not turn the rules off, so the host is then detected as if none was named.
@@ -60,8 +58,9 @@ fn named_host(name: &str, outcome: &mut Outcome) -> Option<&'static dyn Host> {
     host
 }
 
-fn handle(exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
-    let Some((input, agent)) = exchange.read(&read_input()?)? else { return Ok(()) };
+fn handle(options: &HookOptions, exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
+    let json = read_input()?;
+    let Some((input, agent)) = exchange.read(&json)? else { return Ok(()) };
     let env = environment::read()?;
     if let Some(setting) = environment::log_setting()
         && let Err(error) = logging::start(&setting, &env.data_dir)
@@ -73,11 +72,20 @@ fn handle(exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
         _ => environment::current_dir()?,
     };
     if matches!(input.event, HookEvent::Start(StartKind::Fresh))
-        && let Some(fault) = &SETTINGS_FILE.fault
+        && let Some(fault) = &settings::fault()
     {
         outcome.warn(fault);
     }
-    EventHandler { env: &env, input, agent, cwd: &cwd }.handle(outcome);
+    let handler = EventHandler { env: &env, input, agent, cwd: &cwd };
+    match options.part {
+        Some(hook) if matches!(input.event, HookEvent::Start(_)) => {
+            // The hooks of a plugin and of a settings file may both run, each set for itself.
+            let program = std::env::args_os().next().unwrap_or_default();
+            let event = format!("{program:?} {:?} {} {json}", options.agent, hook.count);
+            handler.handle_part(hook, Address::of(&event).reference(), outcome);
+        }
+        _ => handler.handle(outcome),
+    }
     Ok(())
 }
 

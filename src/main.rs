@@ -16,6 +16,8 @@ mod terminal;
 use std::io;
 use std::process::ExitCode;
 
+use piton_hosts::hook_options::HookOptions;
+
 fn main() -> ExitCode {
     environment::survive_file_size_limits();
 
@@ -26,7 +28,7 @@ fn main() -> ExitCode {
     if arguments.first().is_some_and(|command| command == "hook")
         && !arguments.iter().any(|argument| argument == "--help" || argument == "-h")
     {
-        hook::run(hook::agent_in(&arguments));
+        hook::run(&HookOptions::parse(&arguments[1..]));
         return ExitCode::SUCCESS;
     }
 

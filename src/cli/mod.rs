@@ -226,6 +226,12 @@ Example:
         /// The host that sends the event; by default it is told from the event
         #[arg(long, value_parser = hosts::parser(<dyn Host>::has_hooks), ignore_case = true)]
         agent: Option<&'static dyn Host>,
+        /// This is hook I of the N that each send a part of the brief
+        #[arg(long, value_name = "I/N")]
+        part: Option<String>,
+        /// The host passes on a brief of any length
+        #[arg(long, conflicts_with = "part")]
+        unlimited: bool,
     },
 }
 

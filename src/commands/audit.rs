@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_hosts::transcript;
 use piton_lab::audit::{self, AuditReport, AuditedSession};
+use piton_session::Environment;
 use piton_session::archive::{self, SourceFile};
 use piton_session::text_file;
 use rayon::prelude::*;
@@ -46,7 +47,7 @@ pub(super) fn run(
         it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
     };
     let sources = Vec::from_iter(sources.into_iter().filter(is_log));
-    let (sessions, errors) = replay_all(&sources, &context.env.data_dir);
+    let (sessions, errors) = replay_all(&sources, &context.env);
     let report = AuditReport::new(sessions, sources.len() - errors.len());
 
     let is_printed = page.as_deref() == Some(Path::new("-"));
@@ -78,12 +79,12 @@ fn holds_something_else(path: &Path) -> bool {
 }
 
 /// The sessions, and why a file that was named gave none.
-fn replay_all(sources: &[SourceFile], data_dir: &Path) -> (Vec<AuditedSession>, Vec<String>) {
+fn replay_all(sources: &[SourceFile], env: &Environment) -> (Vec<AuditedSession>, Vec<String>) {
     let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
     let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
         let is_due = *is_named || transcript::may_be_compacted(path)?;
-        if is_due { audit::replay(path, data_dir).map(Some) } else { Ok(None) }
+        if is_due { audit::replay(path, env).map(Some) } else { Ok(None) }
     };
     let replayed: Vec<Result<Option<AuditedSession>>> = sources.par_iter().map(replay).collect();
     drop(bar);

@@ -24,6 +24,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 pub use document::RulesDoNotFit;
+use piton_hosts::hook_options::{HookOptions, PartHook};
 use piton_hosts::settings::SetupContext;
 use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;
@@ -33,8 +34,7 @@ use piton_store::{Error, Ledger};
 pub use proxy::Exit;
 
 use crate::cli::{Cli, Command};
-use crate::settings::SETTINGS_FILE;
-use crate::{environment, terminal};
+use crate::{environment, settings, terminal};
 
 /// A person would sooner wait than run the command again.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -54,7 +54,7 @@ pub fn run(cli: Cli) -> Result<()> {
     if matches!(cli.command, Command::Sandbox) {
         return Ok(piton_recall::serve_sandbox()?);
     }
-    match (&SETTINGS_FILE.fault, &cli.command) {
+    match (&settings::fault(), &cli.command) {
         (None, _) | (_, Command::Doctor { .. } | Command::Status(_)) => {}
         // They would send keys or history somewhere else than was meant.
         (Some(fault), Command::Proxy(_)) => bail!("{fault}"),
@@ -99,8 +99,13 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Mcp => return mcp::run(context),
         Command::Ask(asking) => ask::run(&context, &asking),
         Command::Sandbox => unreachable!("served above"),
-        Command::Hook { agent } => {
-            crate::hook::run(agent.map(|host| host.id()));
+        Command::Hook { agent, part, unlimited } => {
+            crate::hook::run(&HookOptions {
+                agent: agent.map(|host| host.id().into()),
+                part: part.as_deref().and_then(PartHook::parse),
+                is_unlimited: unlimited,
+                unknown: Vec::new(),
+            });
             Ok(())
         }
     };
@@ -167,6 +172,7 @@ impl Context {
             worktree: &self.project.worktree,
             is_program_on_path: program.as_deref().is_some_and(environment::is_on_path),
             program,
+            rules_max_chars: self.env.rules_max_chars,
             find_program: |name| which::which(name).ok(),
             tracked_text: wiring::git::tracked_text,
         }

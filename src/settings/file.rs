@@ -54,7 +54,9 @@ impl SettingsFile {
         let mut result = Ok(());
         for (section, table) in parse_toml(text)?.iter() {
             let Some(table) = table.as_table_like() else {
-                result = Err(format!("has {section} outside [llm], [model], [proxy] and [team]"));
+                result = Err(format!(
+                    "has {section} outside [brief], [llm], [model], [proxy] and [team]"
+                ));
                 continue;
             };
             for (key, item) in table.iter() {

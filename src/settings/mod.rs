@@ -8,7 +8,8 @@ mod table;
 
 use std::path::PathBuf;
 
-pub use file::SETTINGS_FILE;
+use file::SETTINGS_FILE;
+use piton_hosts::hook_options::DEFAULT_RULES_MAX_CHARS;
 pub use table::*;
 
 use crate::environment::variable;
@@ -96,6 +97,22 @@ impl Setting {
         }
         format!("{help} [default: {default}]")
     }
+}
+
+/// The value of [`RULES_MAX_CHARS`], or why it cannot be used.
+pub fn rules_max_chars() -> Result<usize, String> {
+    let Some(SettingValue { origin, text }) = RULES_MAX_CHARS.given() else {
+        return Ok(DEFAULT_RULES_MAX_CHARS);
+    };
+    match text.parse() {
+        Ok(chars @ 1000..=400_000) => Ok(chars),
+        _ => Err(format!("{origin} must be a number from 1000 to 400000")),
+    }
+}
+
+/// Why a setting that hooks read was not used.
+pub fn fault() -> Option<String> {
+    SETTINGS_FILE.fault.clone().or_else(|| rules_max_chars().err())
 }
 
 #[cfg(test)]

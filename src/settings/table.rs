@@ -1,6 +1,7 @@
 //! Every setting. The proxy's flags appear in `--help` in this order.
 
 use piton_core::cut::CutSettings;
+use piton_hosts::hook_options::DEFAULT_RULES_MAX_CHARS;
 use piton_proxy::Upstream;
 
 use super::SettingKind::{Choice, Folder, Number, Switch, Text};
@@ -41,6 +42,9 @@ const USER_ROLES: &[(&str, &str)] = &[
 ];
 
 settings! {
+    RULES_MAX_CHARS = "brief.rules-max-chars", "PITON_RULES_MAX_CHARS",
+        Number(|| DEFAULT_RULES_MAX_CHARS), None;
+
     LLM_URL = "llm.url", "PITON_LLM_URL", Text(None), None;
     LLM_MODEL = "llm.model", "PITON_LLM_MODEL", Text(None), None;
     LLM_KEY = "llm.key", "PITON_LLM_KEY", Text(None), None;

@@ -168,7 +168,7 @@ fn a_project_holds_at_most_a_hundred_thousand_rules() {
     sandbox.ok(&["rules", "add", "the first rule"]);
     let fill = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 99999)
                 INSERT INTO rules SELECT book, n.id, state, kind, score, pinned, pasted, prompt, file, position,
-                    first_said_at, said_at, ended_at, context, 'x', basis, ended_by FROM n, (SELECT * FROM rules LIMIT 1)";
+                    first_said_at, said_at, ended_at, context, 'x', basis, ended_by, limits FROM n, (SELECT * FROM rules LIMIT 1)";
     rusqlite::Connection::open(sandbox.ledger()).unwrap().execute_batch(fill).unwrap();
     sandbox.write("more.md", "Never one.");
     assert_has(&sandbox.error(&["rules", "add", "one too many"]), &["100,000"]);

@@ -177,7 +177,7 @@ fn rules_that_are_badly_placed() {
 
     sandbox.ok(&["init"]);
     sandbox.started("s").say("Never force push.");
-    sandbox.write("AGENTS.md", numbered_rules(500));
+    sandbox.write("AGENTS.md", numbered_rules(1000));
     let warnings = found(&sandbox, "warning");
     assert_has(
         &warnings,

@@ -20,6 +20,7 @@ mod guard_commands;
 mod history;
 mod lifting;
 mod logging;
+mod long_briefs;
 mod models;
 mod opencode;
 #[cfg(unix)]

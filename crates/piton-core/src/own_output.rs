@@ -23,7 +23,7 @@ pub mod brief {
     pub const BACKGROUND: &str =
         "The user said this to the main agent, oldest first. It is background to your task:";
 
-    pub(super) const HEADINGS: [&str; 9] = [
+    pub(crate) const HEADINGS: [&str; 9] = [
         CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY,
         BACKGROUND,
     ];

@@ -8,7 +8,7 @@ use piton_guard::{ToolInput, Verdict};
 use serde_json::Value;
 
 pub use crate::json_fields::JsonFields;
-use crate::{HOSTS, Host, default_host};
+use crate::{BriefRoom, HOSTS, Host, default_host};
 
 /// Translates between a host's JSON and the types of this module.
 pub trait HookProtocol: Sync {
@@ -97,11 +97,18 @@ pub struct Agent<'a> {
     pub host: Option<&'static dyn Host>,
     /// False for a subagent that the host gives none of the project's rule files.
     pub has_host_files: bool,
+    /// `None` outside a hook. The room is then read from the host's settings.
+    pub room: Option<BriefRoom>,
 }
 
 impl Agent<'_> {
     /// The main agent of a session, on whichever host that has.
-    pub const MAIN: Self = Self { id: "", host: None, has_host_files: true };
+    pub const MAIN: Self = Self { id: "", host: None, has_host_files: true, room: None };
+
+    /// The main agent of a replayed session, with the room that `piton init` gives the default host.
+    pub fn as_wired_by_init(rules_max_chars: usize) -> Self {
+        Self { room: Some(BriefRoom::for_rules(rules_max_chars, default_host())), ..Self::MAIN }
+    }
 }
 
 #[derive(Default)]
@@ -117,13 +124,14 @@ pub struct HookReply {
 /// One run of `piton hook`: reads the event, and writes the reply in the format of its sender.
 pub struct HookExchange {
     host: Option<&'static dyn Host>,
+    room: BriefRoom,
     input: Option<HookInput>,
 }
 
 impl HookExchange {
     /// `host` is the one that the hook's command names, if it names one.
-    pub fn new(host: Option<&'static dyn Host>) -> Self {
-        Self { host, input: None }
+    pub fn new(host: Option<&'static dyn Host>, room: BriefRoom) -> Self {
+        Self { host, room, input: None }
     }
 
     /// Returns `None` for an event that Piton has no use for.
@@ -141,8 +149,8 @@ impl HookExchange {
         let Some(protocol) = self.protocol() else { return Ok(None) };
         self.input = protocol.parse(&event)?;
         Ok(self.input.as_ref().map(|input| {
-            let has_host_files = input.has_host_files;
-            (input, Agent { id: &input.agent_id, host: self.host, has_host_files })
+            let (has_host_files, room) = (input.has_host_files, Some(self.room));
+            (input, Agent { id: &input.agent_id, host: self.host, has_host_files, room })
         }))
     }
 

@@ -57,10 +57,12 @@ pub struct HostProfile {
 /// What a host does with a hook's reply.
 #[derive(Clone, Copy)]
 pub struct Capabilities {
-    /// The most context that it passes on to the agent from one event.
+    /// The most context that it passes on to the agent from one hook.
     pub budget: usize,
     /// True if the budget is in UTF-8 bytes, and false if it is in UTF-16 units.
     pub counts_bytes: bool,
+    /// True if a hook's settings can lift the budget. If not, a long brief takes several hooks.
+    pub can_lift_budget: bool,
     /// True if it can ask the user about a call. If not, Piton denies such a call.
     pub can_ask_user: bool,
     /// True if a resumed session still has its last brief, so that another would repeat it.

@@ -14,6 +14,7 @@ mod opencode;
 pub mod diagnostics;
 mod environment;
 pub mod hook;
+pub mod hook_options;
 mod host;
 pub mod host_file;
 pub mod inspection;
@@ -27,6 +28,7 @@ pub mod transcript;
 
 pub use environment::UserEnvironment;
 pub use hook::{Agent, StartKind};
+pub use hook_options::BriefRoom;
 pub use host::{Capabilities, Host, HostProfile};
 pub use registry::{HOSTS, HostSet, default_host, find, names};
 pub use tool_arguments::ToolArguments;

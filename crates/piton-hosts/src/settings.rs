@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
-use crate::UserEnvironment;
 use crate::host_file::Rewrite;
 use crate::inspection::Inspection;
+use crate::{BriefRoom, UserEnvironment};
 
 pub trait HostSettings {
     /// The end of the path of the host's settings folder. `uninstall` removes it once it is empty.
@@ -39,11 +39,24 @@ pub trait HostSettings {
     /// Reports, for `piton doctor` and `piton status`, how Piton is wired and what is wrong.
     fn inspect(&self, inspection: &mut Inspection<'_>);
 
+    /// How the settings start a context in `worktree`. `None` if they have no hook of Piton's for it.
+    fn brief_wiring(&self, _env: &UserEnvironment, _worktree: &Path) -> Option<BriefWiring> {
+        None
+    }
+
     /// The files by which this tool call could turn Piton off. It runs for every call, so it must
     /// read nothing unless [`PendingCall::may_write`] is true of a settings file's name.
     fn protected_files(&self, _call: &PendingCall<'_>) -> Vec<PathBuf> {
         Vec::new()
     }
+}
+
+/// The hooks that send the brief, as one settings file has them.
+pub struct BriefWiring {
+    pub file: PathBuf,
+    pub room: BriefRoom,
+    /// The command that wires them again.
+    pub init_command: &'static str,
 }
 
 /// Whose settings to change.
@@ -62,6 +75,8 @@ pub struct SetupContext<'a> {
     pub program: Option<PathBuf>,
     /// True if a shell finds that binary by the name `piton`.
     pub is_program_on_path: bool,
+    /// How many characters of rules a brief must have room for.
+    pub rules_max_chars: usize,
     /// Finds a program as a shell would.
     pub find_program: fn(&Path) -> Option<PathBuf>,
     /// The text that git has for a file, if the file is tracked.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use piton_hosts::UserEnvironment;
+use piton_hosts::hook_options::DEFAULT_RULES_MAX_CHARS;
 use piton_store::Micros;
 
 use crate::models::{Embeddings, Endpoint};
@@ -15,6 +16,8 @@ pub struct Environment {
     pub user: UserEnvironment,
     pub embeddings: Embeddings,
     pub judge: Option<Endpoint>,
+    /// How many characters of rules a brief has room for, where the host passes on that much.
+    pub rules_max_chars: usize,
     /// Starts a job in a folder and does not wait for it.
     pub start_job: fn(BackgroundJob<'_>, &Path),
     pub now: Micros,
@@ -44,6 +47,7 @@ impl Environment {
             user: UserEnvironment::EMPTY,
             embeddings: Embeddings::default(),
             judge: None,
+            rules_max_chars: DEFAULT_RULES_MAX_CHARS,
             start_job: |_, _| {},
             now,
         }

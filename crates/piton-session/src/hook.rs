@@ -7,10 +7,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use piton_core::Address;
+use piton_core::{Address, Id};
 use piton_hosts::hook::{HookEvent, HookInput};
+use piton_hosts::hook_options::PartHook;
 use piton_hosts::{Agent, StartKind};
-use piton_store::{ForgottenList, Ledger, Result};
+use piton_store::{ForgottenList, Ledger, PartQueue, Result};
 
 use crate::conversation::{Conversation, Outcome};
 use crate::{BackgroundJob, Environment, faults};
@@ -39,6 +40,32 @@ impl EventHandler<'_> {
         let store = Ledger::path_in(&self.env.data_dir);
         outcome.warn(&format!("{error} ({}). {consequence}", store.display()));
         faults::record(&self.env.data_dir, "hook", &error.to_string());
+    }
+
+    /// Handles a start as one of several hooks that each send a part of the brief. Whichever comes
+    /// first does the work, so all agree on one brief and nothing is saved or announced twice.
+    /// `event` identifies the event to all of them.
+    pub fn handle_part(&self, hook: PartHook, event: Id, outcome: &mut Outcome) {
+        let is_main_hook = hook.number == 1;
+        match PartQueue::join(&self.env.data_dir, event, hook.number, hook.count) {
+            Ok(queue) if queue.is_first() => {
+                self.handle(outcome);
+                if queue.leave(outcome.parts.get(1..).unwrap_or_default()).is_ok() {
+                    return outcome.keep_part(0);
+                }
+            }
+            Ok(queue) => {
+                outcome.notices.clear();
+                return outcome.parts.extend(queue.take());
+            }
+            Err(_) if is_main_hook => self.handle(outcome),
+            Err(_) => _ = self.handle_in_memory(outcome),
+        }
+        // The queue cannot be written, so each hook makes the same brief and sends its own part.
+        outcome.keep_part(hook.number - 1);
+        if !is_main_hook {
+            outcome.notices.clear();
+        }
     }
 
     fn handle_on_disk(&self, outcome: &mut Outcome) -> Result<()> {
@@ -147,6 +174,9 @@ impl EventHandler<'_> {
             HookEvent::FileLoaded { path, is_standing } => {
                 conversation.host_loaded(path, *is_standing)?;
             }
+        }
+        if start != StartKind::Ongoing {
+            conversation.mention_older_wiring(outcome)?;
         }
         ledger.commit()
     }

@@ -10,13 +10,12 @@ use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_hosts::inspection::{self, Installation};
 
 use super::{Context, Exit};
-use crate::settings::SETTINGS_FILE;
-use crate::terminal;
+use crate::{settings, terminal};
 
 /// Reads Piton's own settings and those of every host.
 pub(super) fn inspect_settings(context: &Context, diagnostics: &mut Diagnostics) -> Installation {
-    if let Some(fault) = &SETTINGS_FILE.fault {
-        diagnostics.problem("settings", fault.clone(), "correct the file");
+    if let Some(fault) = settings::fault() {
+        diagnostics.problem("settings", fault, "correct the file");
     }
     inspection::inspect(&context.setup(), diagnostics)
 }

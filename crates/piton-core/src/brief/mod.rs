@@ -5,6 +5,7 @@
 
 mod layout;
 mod packer;
+pub mod parts;
 mod request;
 
 use std::collections::HashSet;

@@ -5,6 +5,7 @@ mod briefs;
 mod documents;
 mod guarantees;
 mod guard;
+mod parts;
 mod phrase_lists;
 mod prompts;
 mod revisions;

@@ -4,32 +4,40 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use piton_core::display::grouped;
 use serde_json::{Value, json};
 
-use crate::Host;
 use crate::diagnostics::Severity;
+use crate::hook_options::HookOptions;
 use crate::host_file::{HostFile, Rewrite};
 use crate::inspection::Inspection;
 use crate::json_edit::JsonDocument;
-use crate::settings::SetupContext;
+use crate::settings::BriefWiring;
+use crate::{BriefRoom, Host};
 
 /// After this long the host gives up on a hook and goes on.
 const TIMEOUT_SECONDS: u32 = 10;
+/// The events that start a context, and so send the whole brief.
+const BRIEF_EVENTS: [&str; 2] = ["SessionStart", "SubagentStart"];
+/// Codex's limit on a hook's context, in tokens. 0 lifts it.
+pub const CONTEXT_LIMIT: &str = "additionalContextLimit";
 
 /// An event that Piton needs from a host.
 pub struct NeededEvent {
     name: &'static str,
     /// The tools that it is needed for, as the host's regular expression. `None` means all.
     matcher: Option<&'static str>,
+    /// False if rules are kept and enforced without it.
+    is_vital: bool,
 }
 
 impl NeededEvent {
-    pub const fn new(name: &'static str) -> Self {
-        Self { name, matcher: None }
+    pub const fn vital(name: &'static str) -> Self {
+        Self { name, matcher: None, is_vital: true }
     }
 
-    pub const fn for_tools(name: &'static str, matcher: &'static str) -> Self {
-        Self { name, matcher: Some(matcher) }
+    pub const fn useful(name: &'static str, matcher: Option<&'static str>) -> Self {
+        Self { name, matcher, is_vital: false }
     }
 }
 
@@ -54,11 +62,10 @@ pub struct HookEntry {
     pub index: String,
 }
 
-/// `PROGRAM hook --agent HOST`, or a bare `PROGRAM hook`.
-#[derive(PartialEq, Eq)]
+/// `PROGRAM hook`, with any options.
 pub struct HookCommand {
     pub program: PathBuf,
-    pub host: Option<String>,
+    pub options: HookOptions,
 }
 
 impl HooksFile {
@@ -66,7 +73,7 @@ impl HooksFile {
         file: HostFile,
         host: &'static dyn Host,
         events: &'static [NeededEvent],
-        setup: &SetupContext<'_>,
+        own_program: Option<&Path>,
     ) -> Result<Self> {
         let document = file.json()?;
         let is_well_formed = document.value()?.get("hooks").is_none_or(|hooks| {
@@ -74,7 +81,7 @@ impl HooksFile {
                 && events.iter().all(|event| hooks.get(event.name).is_none_or(Value::is_array))
         });
         ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
-        Ok(Self { file, document, host, events, own_program: setup.program.clone() })
+        Ok(Self { file, document, host, events, own_program: own_program.map(Path::to_owned) })
     }
 
     pub fn value(&self) -> Value {
@@ -106,25 +113,57 @@ impl HooksFile {
         entries
     }
 
-    /// Makes every event that Piton needs run `program`, and name the host.
-    pub fn wire(&mut self, program: &Path) -> Result<()> {
+    /// Makes every event that Piton needs run `program`, with the hooks that a brief needs for `room`.
+    pub fn wire(&mut self, program: &Path, room: BriefRoom) -> Result<()> {
         let quoted = program.to_str().and_then(|program| shlex::try_quote(program).ok());
         let quoted = quoted.context("Piton's own path is not valid text; install it elsewhere")?;
-        let command = json!(format!("{quoted} hook --agent {}", self.host.id()));
-        let wanted = HookCommand { program: program.into(), host: Some(self.host.id().into()) };
-        let entries = self.entries();
-        for entry in entries.iter().filter(|entry| entry.command != wanted) {
-            let path = ["hooks", &entry.event, &entry.group, "hooks", &entry.index, "command"];
-            self.document.replace(&path, &command)?;
+        let command = |options: &HookOptions| json!(format!("{quoted} hook{options}"));
+        let with_options = |hook: &Value, options: &HookOptions| {
+            let mut hook = hook.clone();
+            hook["command"] = command(options);
+            if options.is_unlimited {
+                hook[CONTEXT_LIMIT] = 0.into();
+            }
+            hook
+        };
+
+        let (settings, entries) = (self.value(), self.entries());
+        for group in entries.chunk_by(HookEntry::shares_group_with) {
+            let wanted = self.options_for(&group[0].event, room);
+            let hooks = ["hooks", &group[0].event, &group[0].group, "hooks"];
+            // Backwards, so that removing a hook moves none that is still to come.
+            for (place, entry) in group.iter().enumerate().rev() {
+                let hook = [&hooks[..], &[&entry.index]].concat();
+                if place >= wanted.len() && entry.command.options.part.is_some() {
+                    self.document.remove(&hook)?;
+                    continue;
+                }
+                let options = &wanted[place.min(wanted.len() - 1)];
+                if entry.command.program != program || entry.command.options != *options {
+                    self.document
+                        .replace(&[&hook[..], &["command"]].concat(), &command(options))?;
+                }
+                if options.is_unlimited {
+                    self.document.set(&[&hook[..], &[CONTEXT_LIMIT]].concat(), &0.into())?;
+                }
+            }
+            // A copy of the first hook has the timeout that the user may have given it.
+            for options in wanted.iter().skip(group.len()) {
+                let hook = with_options(group[0].hook_in(&settings), options);
+                self.document.append(&hooks, None, &hook)?;
+            }
         }
-        let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
-        for &NeededEvent { name: event, matcher } in self.events {
+
+        let blank = json!({"type": "command", "command": "", "timeout": TIMEOUT_SECONDS});
+        for &NeededEvent { name: event, matcher, .. } in self.events {
             if entries.iter().any(|entry| entry.event == event) {
                 continue;
             }
+            let wanted = self.options_for(event, room);
+            let hooks = Vec::from_iter(wanted.iter().map(|options| with_options(&blank, options)));
             let group = match matcher {
-                Some(matcher) => json!({"matcher": matcher, "hooks": [hook]}),
-                None => json!({"hooks": [hook]}),
+                Some(matcher) => json!({"matcher": matcher, "hooks": hooks}),
+                None => json!({"hooks": hooks}),
             };
             match self.document.value()?.get("hooks").map(|hooks| hooks.get(event)) {
                 None => self.document.append(&[], Some("hooks"), &json!({event: [group]}))?,
@@ -133,6 +172,37 @@ impl HooksFile {
             }
         }
         Ok(())
+    }
+
+    /// The options of each hook that an event is to have.
+    fn options_for(&self, event: &str, room: BriefRoom) -> Vec<HookOptions> {
+        let room = if BRIEF_EVENTS.contains(&event) { room } else { BriefRoom::OneReply };
+        HookOptions::of_each(room, self.host)
+    }
+
+    /// The options of the first hook that starts a session.
+    pub fn start_options(&self) -> Option<HookOptions> {
+        let entry = self.entries().into_iter().find(|entry| entry.event == BRIEF_EVENTS[0])?;
+        Some(entry.command.options)
+    }
+
+    pub fn brief_wiring(&self, init_command: &'static str) -> Option<BriefWiring> {
+        let room = self.start_options()?.room();
+        Some(BriefWiring { file: self.file.path.clone(), room, init_command })
+    }
+
+    /// False if a brief would have less than `room`, or would be cut by the host.
+    fn has_room(&self, room: BriefRoom) -> bool {
+        let (settings, entries) = (self.value(), self.entries());
+        entries.chunk_by(HookEntry::shares_group_with).all(|group| {
+            self.options_for(&group[0].event, room).iter().all(|wanted| {
+                group.iter().any(|entry| {
+                    let HookOptions { part, is_unlimited, .. } = entry.command.options;
+                    (part, is_unlimited) == (wanted.part, wanted.is_unlimited)
+                        && (!is_unlimited || entry.hook_in(&settings)[CONTEXT_LIMIT] == 0)
+                })
+            })
+        })
     }
 
     /// Removes Piton's hooks, and the containers that held nothing else.
@@ -145,7 +215,7 @@ impl HooksFile {
         for entry in self.entries().iter().rev() {
             let settings = self.document.value()?;
             let groups = &settings["hooks"][&entry.event];
-            let path: &[&str] = if !has_one_child(&groups[entry.group.parse::<usize>()?]["hooks"]) {
+            let path: &[&str] = if !has_one_child(&entry.group_in(&settings)["hooks"]) {
                 &["hooks", &entry.event, &entry.group, "hooks", &entry.index]
             } else if !has_one_child(groups) {
                 &["hooks", &entry.event, &entry.group]
@@ -168,10 +238,15 @@ impl HooksFile {
                 inspection.add_hook(&file, &entry.command.program, init_command);
             }
         }
-        let mut named = entries.iter().filter_map(|entry| entry.command.host.as_deref());
+        let mut named = entries.iter().filter_map(|entry| entry.command.options.agent.as_deref());
         if let Some(name) = named.find(|name| crate::find(name) != Some(self.host)) {
             let text = format!("{file} runs the hook with `--agent {name}`, which is another host");
             inspection.diagnostics.problem("hooks", text, format!("run `{init_command}` again"));
+        }
+        if !self.has_room(BriefRoom::for_rules(inspection.setup.rules_max_chars, self.host)) {
+            let rules = grouped(inspection.setup.rules_max_chars as i64);
+            let text = format!("{file} is not wired for briefs with {rules} characters of rules");
+            inspection.diagnostics.warning("hooks", text, format!("run `{init_command}` again"));
         }
         for HookEntry { event, matcher, .. } in &entries {
             let Some(matcher) = matcher else { continue };
@@ -198,8 +273,29 @@ impl HooksFile {
     ) {
         if let Some(event) = self.events.iter().find(|event| !wired.contains(event.name)) {
             let text = format!("the {} hook is missing", event.name);
-            inspection.diagnostics.problem("hooks", text, format!("run `{init_command}` again"));
+            let fix = format!("run `{init_command}` again");
+            if event.is_vital {
+                inspection.diagnostics.problem("hooks", text, fix);
+            } else {
+                inspection.diagnostics.warning("hooks", text, fix);
+            }
         }
+    }
+}
+
+impl HookEntry {
+    fn shares_group_with(&self, other: &Self) -> bool {
+        self.event == other.event && self.group == other.group
+    }
+
+    /// Its group, in the settings that it was read from.
+    pub fn group_in<'a>(&self, settings: &'a Value) -> &'a Value {
+        &settings["hooks"][&self.event][self.group.parse().unwrap_or(usize::MAX)]
+    }
+
+    /// The hook itself, in the settings that it was read from.
+    pub fn hook_in<'a>(&self, settings: &'a Value) -> &'a Value {
+        &self.group_in(settings)["hooks"][self.index.parse().unwrap_or(usize::MAX)]
     }
 }
 
@@ -207,17 +303,14 @@ impl HookCommand {
     /// Returns `None` unless the command runs Piton's hook and does nothing else.
     fn parse(command: &str, own_program: Option<&Path>) -> Option<Self> {
         let words = shlex::split(command)?;
-        let (program, host) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
-            [program, "hook"] => (program, None),
-            [program, "hook", "--agent", host] => (program, Some(host)),
-            [program, "hook", flag] => (program, Some(flag.strip_prefix("--agent=")?)),
-            _ => return None,
-        };
-        let program = Path::new(program);
-        if program.file_stem()? != "piton" && own_program != Some(program) {
-            return None;
+        let [program, subcommand, arguments @ ..] = words.as_slice() else { return None };
+        let (program, options) = (Path::new(program), HookOptions::parse(arguments));
+        let is_piton = program.file_stem()? == "piton" || own_program == Some(program);
+        if is_piton && subcommand == "hook" && options.unknown.is_empty() {
+            Some(Self { program: program.into(), options })
+        } else {
+            None
         }
-        Some(Self { program: program.into(), host: host.map(str::to_owned) })
     }
 }
 

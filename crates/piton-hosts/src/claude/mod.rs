@@ -27,6 +27,7 @@ static PROFILE: HostProfile = HostProfile {
         // Longer hook context is replaced by a file path and a short preview.
         budget: 10_000,
         counts_bytes: false,
+        can_lift_budget: false,
         can_ask_user: true,
         keeps_brief_on_resume: false,
     },

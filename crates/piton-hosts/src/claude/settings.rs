@@ -10,25 +10,27 @@ use super::hooks_file::{HooksFile, NeededEvent, elements};
 use super::servers::{self, ServersFile};
 use super::{ClaudeCode, FOLDER, NO_HOME};
 use crate::diagnostics::Severity;
+use crate::hook_options::DEFAULT_RULES_MAX_CHARS;
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
-    HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope, SetupContext,
+    BriefWiring, HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope,
+    SetupContext,
 };
-use crate::{Host, UserEnvironment};
+use crate::{BriefRoom, Host, UserEnvironment};
 
 const EVENTS: [NeededEvent; 8] = [
-    NeededEvent::new("SessionStart"),
-    NeededEvent::new("UserPromptSubmit"),
-    NeededEvent::new("PreToolUse"),
-    NeededEvent::new("SubagentStart"),
-    NeededEvent::new("Stop"),
-    NeededEvent::new("InstructionsLoaded"),
-    NeededEvent::for_tools(
+    NeededEvent::vital("SessionStart"),
+    NeededEvent::vital("UserPromptSubmit"),
+    NeededEvent::vital("PreToolUse"),
+    NeededEvent::vital("SubagentStart"),
+    NeededEvent::vital("Stop"),
+    NeededEvent::vital("InstructionsLoaded"),
+    NeededEvent::useful(
         "PostToolUse",
-        "AskUserQuestion|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate",
+        Some("AskUserQuestion|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate"),
     ),
-    NeededEvent::new("PostToolBatch"),
+    NeededEvent::useful("PostToolBatch", None),
 ];
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
@@ -56,7 +58,7 @@ impl HostSettings for ClaudeCode {
     ) -> Result<SettingsPlan> {
         let mut plan = SettingsPlan { advice: READY.into(), ..SettingsPlan::default() };
         let mut loaded = load_all(setup, options.scope, &mut plan)?;
-        loaded[0].wire(setup.program()?)?;
+        loaded[0].wire(setup.program()?, BriefRoom::for_rules(setup.rules_max_chars, &Self))?;
         if options.scope == SettingsScope::Project {
             approve_server(&mut loaded[0])?;
         }
@@ -106,10 +108,8 @@ impl HostSettings for ClaudeCode {
 
     fn inspect(&self, inspection: &mut Inspection<'_>) {
         let setup = inspection.setup;
-        let projects = project_files(setup.worktree).map(|path| (path, INIT));
-        let users = user_file(setup.env).map(|path| (path, INIT_USER));
         let (mut loaded, mut events) = (Vec::new(), HashSet::new());
-        for (path, init_command) in projects.into_iter().chain(users) {
+        for (path, init_command) in all_files(setup.env, setup.worktree) {
             match load(&path, setup) {
                 Ok(settings) => {
                     events.extend(settings.inspect(inspection, init_command));
@@ -143,6 +143,18 @@ impl HostSettings for ClaudeCode {
         }
     }
 
+    fn brief_wiring(&self, env: &UserEnvironment, worktree: &Path) -> Option<BriefWiring> {
+        all_files(env, worktree).find_map(|(path, init_command)| {
+            let file = HostFile::load(&path, BLANK).ok()?;
+            let settings = HooksFile::parse(file, &ClaudeCode, &EVENTS, None).ok()?;
+            if enables_plugin(&settings) {
+                let room = BriefRoom::for_rules(DEFAULT_RULES_MAX_CHARS, &Self);
+                return Some(BriefWiring { file: path, room, init_command });
+            }
+            settings.brief_wiring(init_command)
+        })
+    }
+
     fn protected_files(&self, call: &PendingCall<'_>) -> Vec<PathBuf> {
         if !["settings.json", "settings.local.json", FOLDER].into_iter().any(call.may_write) {
             return Vec::new();
@@ -171,8 +183,17 @@ fn user_file(env: &UserEnvironment) -> Option<PathBuf> {
     Some(ClaudeCode.user_dir(env)?.join("settings.json"))
 }
 
+/// The files that apply in a worktree, each with the command that wires it.
+fn all_files(
+    env: &UserEnvironment,
+    worktree: &Path,
+) -> impl Iterator<Item = (PathBuf, &'static str)> {
+    let users = user_file(env).map(|path| (path, INIT_USER));
+    project_files(worktree).map(|path| (path, INIT)).into_iter().chain(users)
+}
+
 fn load(path: &Path, setup: &SetupContext<'_>) -> Result<HooksFile> {
-    HooksFile::parse(HostFile::load(path, BLANK)?, &ClaudeCode, &EVENTS, setup)
+    HooksFile::parse(HostFile::load(path, BLANK)?, &ClaudeCode, &EVENTS, setup.program.as_deref())
 }
 
 /// The file that Piton writes to, and any other of the scope that can be read.
@@ -192,14 +213,15 @@ fn load_all(
 }
 
 /// Claude Code runs a hook that is in two files once only if both spell its command alike. Returns
-/// the problem and its fix if `current` names the host in the command and `other` does not.
+/// the problem and its fix if `current` has today's options in the command and `other` does not.
 fn double_wiring(
     current: &HooksFile,
     other: &HooksFile,
     setup: &SetupContext<'_>,
 ) -> Option<(String, String)> {
-    let is_named = current.entries().iter().any(|entry| entry.command.host.is_some());
-    if !is_named || other.entries().iter().all(|entry| entry.command.host.is_some()) {
+    let (options, room) =
+        (current.start_options()?, BriefRoom::for_rules(setup.rules_max_chars, &ClaudeCode));
+    if options.agent.is_none() || options.room() != room || other.start_options()? == options {
         return None;
     }
     let path = &other.file.path;

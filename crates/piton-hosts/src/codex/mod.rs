@@ -26,6 +26,7 @@ static PROFILE: HostProfile = HostProfile {
         // Codex cuts the middle out of hook context over 2,500 tokens, at four bytes a token.
         budget: 9900,
         counts_bytes: true,
+        can_lift_budget: true,
         // It runs a call that a hook asks about.
         can_ask_user: false,
         keeps_brief_on_resume: true,

@@ -15,19 +15,20 @@ use crate::diagnostics::Severity;
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
-    HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope, SetupContext,
+    BriefWiring, HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope,
+    SetupContext,
 };
-use crate::{Host, UserEnvironment};
+use crate::{BriefRoom, Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
 const EVENTS: [NeededEvent; 6] = [
-    NeededEvent::new("SessionStart"),
-    NeededEvent::new("UserPromptSubmit"),
-    NeededEvent::new("PreToolUse"),
-    NeededEvent::new("SubagentStart"),
-    NeededEvent::new("Stop"),
-    NeededEvent::for_tools("PostToolUse", "update_plan|request_user_input"),
+    NeededEvent::vital("SessionStart"),
+    NeededEvent::vital("UserPromptSubmit"),
+    NeededEvent::vital("PreToolUse"),
+    NeededEvent::vital("SubagentStart"),
+    NeededEvent::vital("Stop"),
+    NeededEvent::useful("PostToolUse", Some("update_plan|request_user_input")),
 ];
 const BLANK: &str = "{\n  \"description\": \"Made by piton init\"\n}\n";
 const INIT: &str = "piton init --agent codex";
@@ -60,15 +61,15 @@ impl HostSettings for Codex {
     ) -> Result<SettingsPlan> {
         let (mut hooks, mut config) = (load_hooks(setup)?, load_config(setup)?);
         let program = setup.program()?;
-        // A hook that the user trusted stays trusted if only its `--agent` changes.
-        let mut trusted = TrustRecord::of_each(&hooks)?;
+        // A hook that the user trusted stays trusted if only its options change.
+        let mut trusted = TrustRecord::of_each(&hooks);
         trusted.retain(|old| old.program == program && config.trusts(old));
-        hooks.wire(program)?;
+        hooks.wire(program, BriefRoom::for_rules(setup.rules_max_chars, &Self))?;
         config.register(program)?;
         if options.add_proxy {
             config.add_provider(&(options.find_proxy)()?.address)?;
         }
-        let records = TrustRecord::of_each(&hooks)?;
+        let records = TrustRecord::of_each(&hooks);
         for record in &records {
             if options.trust || trusted.iter().any(|old| old.key == record.key) {
                 config.trust(record)?;
@@ -85,7 +86,7 @@ impl HostSettings for Codex {
 
     fn uninstall(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
         let (mut hooks, mut config) = (load_hooks(setup)?, load_config(setup)?);
-        config.unwire(&TrustRecord::of_each(&hooks)?);
+        config.unwire(&TrustRecord::of_each(&hooks));
         hooks.unwire()?;
         let files = vec![hooks.rewrite(), config.rewrite()];
         let mut plan = SettingsPlan { files, ..SettingsPlan::default() };
@@ -101,6 +102,11 @@ impl HostSettings for Codex {
         {
             inspection.diagnostics.error("settings", Severity::Warning, &error);
         }
+    }
+
+    fn brief_wiring(&self, env: &UserEnvironment, _: &Path) -> Option<BriefWiring> {
+        let file = HostFile::load(&path_of(HOOKS, env).ok()?, BLANK).ok()?;
+        HooksFile::parse(file, &Codex, &EVENTS, None).ok()?.brief_wiring(INIT)
     }
 
     fn protected_files(&self, call: &PendingCall<'_>) -> Vec<PathBuf> {
@@ -119,7 +125,8 @@ fn path_of(name: &str, env: &UserEnvironment) -> Result<PathBuf> {
 }
 
 fn load_hooks(setup: &SetupContext<'_>) -> Result<HooksFile> {
-    HooksFile::parse(HostFile::load(&path_of(HOOKS, setup.env)?, BLANK)?, &Codex, &EVENTS, setup)
+    let file = HostFile::load(&path_of(HOOKS, setup.env)?, BLANK)?;
+    HooksFile::parse(file, &Codex, &EVENTS, setup.program.as_deref())
 }
 
 fn load_config(setup: &SetupContext<'_>) -> Result<CodexConfig> {
@@ -145,7 +152,7 @@ fn inspect(inspection: &mut Inspection<'_>) -> Result<()> {
         let text = format!("{file} turns hooks off in [features]");
         inspection.diagnostics.problem("hooks", text, "remove that");
     }
-    if !TrustRecord::of_each(&hooks)?.iter().all(|record| config.trusts(record)) {
+    if !TrustRecord::of_each(&hooks).iter().all(|record| config.trusts(record)) {
         let text = "Codex does not trust Piton's hooks, and skips them in silence".into();
         let fix = format!("review them with /hooks in Codex, or run `{INIT} --trust`");
         inspection.diagnostics.problem("trust", text, fix);
@@ -172,16 +179,17 @@ mod tests {
             worktree: home.path(),
             program: Some("/bin/piton".into()),
             is_program_on_path: false,
+            rules_max_chars: 1000,
             find_program: |_| None,
             tracked_text: |_| None,
         };
         let mut hooks = load_hooks(&setup).unwrap();
-        hooks.wire(Path::new("/bin/piton")).unwrap();
+        hooks.wire(Path::new("/bin/piton"), BriefRoom::Unlimited).unwrap();
         let text = hooks.rewrite().text.replace("/bin/piton hook --agent codex", command);
         fs::create_dir(home.path().join(FOLDER)).unwrap();
         fs::write(&hooks.file.path, text).unwrap();
         let mut config = load_config(&setup).unwrap();
-        for record in TrustRecord::of_each(&load_hooks(&setup).unwrap()).unwrap() {
+        for record in TrustRecord::of_each(&load_hooks(&setup).unwrap()) {
             config.trust(&record).unwrap();
         }
         fs::write(&config.file.path, config.rewrite().text).unwrap();

@@ -17,6 +17,7 @@ static PROFILE: HostProfile = HostProfile {
     capabilities: Capabilities {
         budget: 0,
         counts_bytes: false,
+        can_lift_budget: false,
         can_ask_user: false,
         keeps_brief_on_resume: false,
     },

@@ -22,19 +22,21 @@ struct Replay {
     /// Kept out of the report.
     forgotten: Arc<Forgotten>,
     folder: PathBuf,
+    rules_max_chars: usize,
     session: AuditedSession,
     /// True if the latest prompt says yes to something.
     has_agreed: bool,
 }
 
 /// Prints nothing and saves nothing.
-pub fn replay(path: &Path, data_dir: &Path) -> Result<AuditedSession> {
+pub fn replay(path: &Path, env: &Environment) -> Result<AuditedSession> {
     let session =
         AuditedSession { transcript: project::text_of(path), ..AuditedSession::default() };
-    let ledger = Ledger::in_memory(ForgottenList::in_folder(data_dir))?;
+    let ledger = Ledger::in_memory(ForgottenList::in_folder(&env.data_dir))?;
     let forgotten = ledger.forgotten().texts(None)?;
+    let (folder, rules_max_chars) = (PathBuf::new(), env.rules_max_chars);
     let mut replay =
-        Replay { ledger, forgotten, folder: PathBuf::new(), session, has_agreed: false };
+        Replay { ledger, forgotten, folder, rules_max_chars, session, has_agreed: false };
     let (mut timeline, mut result) = (Timeline::default(), Ok(()));
     let mut transcript = TranscriptScan::follow(path, 0, |transcript, record| {
         if result.is_ok() {
@@ -72,7 +74,8 @@ impl Replay {
         }
         let launch_dir = transcript.launch_dir.as_ref().filter(|folder| folder.has_root());
         self.folder = launch_dir.cloned().unwrap_or_else(|| "/project".into());
-        let env = Environment::detached(transcript.clock);
+        let rules_max_chars = self.rules_max_chars;
+        let env = Environment { rules_max_chars, ..Environment::detached(transcript.clock) };
         for utterance in transcript.utterances.drain(..) {
             self.session.prompts += 1;
             let conversation = self.conversation(&env)?;
@@ -112,7 +115,7 @@ impl Replay {
             "audit",
             &self.folder,
             StartKind::Ongoing,
-            Agent::MAIN,
+            Agent::as_wired_by_init(env.rules_max_chars),
         )?)
     }
 

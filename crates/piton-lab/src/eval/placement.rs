@@ -182,7 +182,7 @@ impl HookedSession {
                 "lab",
                 self.folder.path(),
                 StartKind::Ongoing,
-                Agent::MAIN,
+                Agent::as_wired_by_init(env.rules_max_chars),
             )?,
             &mut outcome,
         )?;

@@ -37,7 +37,8 @@ impl Conversation<'_> {
         let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
         let size: usize =
             books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
-        if size > self.host.capabilities().budget {
+        let room = self.brief_room()?;
+        if size > self.rules_budget(room) {
             let embeddings = &self.env.embeddings;
             if let Some(task) = task {
                 material.needed = self.needed_for(&task, &sources, &touched, outcome)?;
@@ -50,7 +51,7 @@ impl Conversation<'_> {
                 (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
             }
         }
-        let brief = self.compose(&material, self.host.capabilities().budget);
+        let (brief, parts) = self.compose_whole(&material, room).unzip();
 
         let given = Delivered {
             briefed_at: self.offered_until(&rulebook),
@@ -69,6 +70,7 @@ impl Conversation<'_> {
         log::offered(&material, brief.as_ref());
         log::sent(brief.as_ref(), "the agent's context is new");
         outcome.brief = brief;
+        outcome.parts = parts.unwrap_or_default();
         Ok(())
     }
 

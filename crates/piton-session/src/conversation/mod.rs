@@ -11,6 +11,7 @@ mod offer;
 mod outcome;
 mod related;
 mod revise;
+mod room;
 mod selection;
 mod update;
 

@@ -11,6 +11,8 @@ use super::Finding;
 pub struct Outcome {
     /// The rules and words to put in the agent's context.
     pub brief: Option<Brief>,
+    /// The brief as it goes out at the start of a context, one part for each hook.
+    pub parts: Vec<String>,
     /// Rules that this prompt or call needs, and that no brief had room for.
     pub related: Option<Brief>,
     /// What is wrong with a tool call.
@@ -24,10 +26,19 @@ impl Outcome {
         self.notices.push(format!("{WARNING} {}.", warning.trim_end_matches('.')));
     }
 
+    /// Keeps only the part at `index`, if there is one.
+    pub(crate) fn keep_part(&mut self, index: usize) {
+        self.brief = None;
+        self.parts = self.parts.drain(..).skip(index).take(1).collect();
+    }
+
     pub fn into_reply(mut self) -> HookReply {
         let mut reply = HookReply::default();
-        let briefs = [self.brief, self.related].into_iter().flatten();
-        let mut context = Vec::from_iter(briefs.map(|brief| brief.text));
+        let mut context = self.parts;
+        if context.is_empty() {
+            let briefs = [self.brief, self.related].into_iter().flatten();
+            context.extend(briefs.map(|brief| brief.text));
+        }
         if let Some(finding) = &self.finding {
             if let Some(verdict) = finding.decision() {
                 reply.decision = Some((verdict, inert(&finding.reason())));

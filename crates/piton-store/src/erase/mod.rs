@@ -8,7 +8,7 @@ mod ledger;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use journal::{plan_matches, redact_state};
@@ -18,7 +18,7 @@ use rusqlite::Params;
 use rusqlite::types::FromSql;
 
 use crate::database::Database;
-use crate::{Archive, Journal, Ledger, Micros, Result};
+use crate::{Archive, Journal, Ledger, Micros, PartQueue, Result};
 
 /// A report of what was erased, wholly or in part.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -77,6 +77,7 @@ pub struct Stores {
     pub archive: Archive,
     /// `None` if no proxy has used the folder.
     journal: Option<Journal>,
+    folder: PathBuf,
 }
 
 impl Stores {
@@ -87,7 +88,8 @@ impl Stores {
             journal = Some(Journal::open(folder, timeout)?);
         }
         let ledger = Ledger::open(folder, timeout)?;
-        Ok(Self { ledger, archive: Archive::open(folder, timeout)?, journal })
+        let archive = Archive::open(folder, timeout)?;
+        Ok(Self { ledger, archive, journal, folder: folder.to_owned() })
     }
 
     /// Calls `visit` with every text that [`Stores::forget_texts`] could change.
@@ -213,6 +215,7 @@ impl Stores {
     }
 
     fn scrub(&self, mut erased: Erased) -> Result<Erased> {
+        PartQueue::clear(&self.folder)?;
         self.archive.compact()?;
         for database in self.databases() {
             erased.has_traces |= !database.scrub()?;
