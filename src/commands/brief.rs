@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
-use piton_core::brief::Safety;
+use piton_core::brief::{Brief, Safety};
 use piton_core::own_output::notice::WARNING;
 use piton_hosts::transcript::TranscriptScan;
 use piton_hosts::{Agent, StartKind};
@@ -27,13 +27,13 @@ pub(super) fn run(context: &Context, transcript: Option<&Path>) -> Result<()> {
     for notice in &outcome.notices {
         terminal::warn(notice.trim_start_matches(WARNING).trim_start());
     }
-    let (text, safety) =
-        outcome.brief.map_or((String::new(), Safety::Safe), |brief| (brief.text, brief.safety));
+    let Brief { text, task, rules, safety, .. } = outcome.brief.unwrap_or_default();
     if context.json {
         let missing =
             if let Safety::Unsafe { missing_rules, .. } = safety { missing_rules } else { 0 };
+        let is_safe = safety == Safety::Safe;
         terminal::print_json([
-            json!({"text": text, "safe": safety == Safety::Safe, "missing": missing}),
+            json!({"text": text, "task": task, "rules": rules, "safe": is_safe, "missing": missing}),
         ])?;
     } else if text.is_empty() {
         terminal::note(

@@ -84,8 +84,9 @@ fn keep_makes_a_sessions_words_a_pinned_project_rule() {
     let kept = sandbox.json(&["rules", "keep", &sandbox.id_of("Staging")]).remove(0);
     assert_eq!((&kept["scope"], &kept["pinned"]), (&json!("project"), &json!(true)));
     let brief = sandbox.session("next").start("startup").context;
-    assert_has(&brief, &["Staging is production."]);
-    assert_lacks(&brief, &["force push"]);
+    let saved = brief.split("In an earlier session").next().unwrap();
+    assert_has(saved, &["Staging is production."]);
+    assert_lacks(saved, &["force push"]);
     assert_eq!(sandbox.rules().iter().filter(|rule| rule.contains("Staging")).count(), 1);
 }
 
@@ -168,7 +169,7 @@ fn a_project_holds_at_most_a_hundred_thousand_rules() {
     sandbox.ok(&["rules", "add", "the first rule"]);
     let fill = "WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 99999)
                 INSERT INTO rules SELECT book, n.id, state, kind, score, pinned, pasted, prompt, file, position,
-                    first_said_at, said_at, ended_at, context, 'x', basis, ended_by, limits FROM n, (SELECT * FROM rules LIMIT 1)";
+                    first_said_at, said_at, ended_at, context, 'x', basis, ended_by, limits, standing, is_announced FROM n, (SELECT * FROM rules LIMIT 1)";
     rusqlite::Connection::open(sandbox.ledger()).unwrap().execute_batch(fill).unwrap();
     sandbox.write("more.md", "Never one.");
     assert_has(&sandbox.error(&["rules", "add", "one too many"]), &["100,000"]);

@@ -29,34 +29,28 @@ fn the_user_is_told_once_what_was_pinned_and_how_to_drop_it() {
 fn chat_outlives_resume_but_not_clear_and_stays_in_its_session() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
-    session.say("never push\nrule: tabs are four wide");
-    assert_has(&session.start("resume").context, &["never push", "tabs are four wide"]);
+    session.say("add a cart page\nrule: tabs are four wide");
+    assert_has(&session.start("resume").context, &["add a cart page", "tabs are four wide"]);
     for fresh in [
         sandbox.session("other").start("startup"),
         sandbox.session("new").start("clear"),
         session.start("clear"),
     ] {
         assert_has(&fresh.context, &["tabs are four wide"]);
-        assert_lacks(&fresh.context, &["never push"]);
+        assert_lacks(&fresh.context, &["add a cart page"]);
     }
 }
 
 #[test]
-fn a_request_is_in_progress_until_its_turn_ends() {
+fn a_queued_prompt_adds_to_the_task_and_an_interrupting_one_replaces_it() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     session.with("prompt_id", "interrupted").ask("rename the module");
     let turn = session.with("prompt_id", "running");
     turn.ask("add a cart page");
     turn.ask("make it blue");
-    let in_progress =
-        "still in progress; any rules in it stand:\nadd a cart page\n\nmake it blue\n";
-    assert_has(&session.compact(), &[in_progress, "already answered:\n- rename the module"]);
-    session.send("Stop");
-    assert_has(
-        &session.compact(),
-        &["already answered:\n- rename the module\n- add a cart page\n- make it blue"],
-    );
+    let task = "may be done:\nUser: add a cart page\nUser: make it blue\n";
+    assert_has(&session.compact(), &[task, "change them:\n- rename the module"]);
 }
 
 #[test]
@@ -97,7 +91,13 @@ fn a_subagent_gets_the_rules_at_its_start_its_compaction_and_as_they_are_said() 
     session.ask("Never push. The header is blue now.");
     let subagent = session.subagent("a", "general-purpose");
     for brief in [subagent.send("SubagentStart").context, subagent.compact()] {
-        assert_has(&brief, &["Never push.", "background to your task:\n- The header is blue now."]);
+        assert_has(
+            &brief,
+            &[
+                "Never push.",
+                "not yours; instructions hold unless later words change them:\n- The header is blue now.",
+            ],
+        );
     }
     session.ask("don't edit the schema");
     assert_has(&subagent.touch("a.rs"), &["don't edit the schema"]);
@@ -183,7 +183,7 @@ fn continue_takes_up_the_interrupted_request() {
     let session = sandbox.started("s");
     session.ask("implement the checkout flow");
     session.ask("continue");
-    assert_has(&session.compact(), &["stand:\nimplement the checkout flow\n\ncontinue"]);
+    assert_has(&session.compact(), &["User: implement the checkout flow\nUser: continue"]);
 }
 
 #[test]

@@ -178,7 +178,7 @@ fn an_order_for_one_turn_lapses_and_its_words_stay() {
     session.expect("", &["echo notes > /tmp/notes"]);
     session.say("ok");
     assert_eq!(session.edit("a.ts").decision, "");
-    assert_has(&session.compact(), &["already answered:", "Don't change anything yet."]);
+    assert_has(&session.compact(), &["User: Why is login slow? Don't change anything yet."]);
 }
 
 #[test]

@@ -30,6 +30,7 @@ fn a_prompt_brings_the_rule_that_it_needs_once_between_compactions() {
     assert_has(&first, &[&money]);
     assert_lacks(&first, &[&dates]);
     assert_lacks(&session.say("now a refund on that invoice").context, &[&money]);
+    session.say("rename the helper module to utils");
     assert_lacks(&session.compact(), &[&money]);
     assert_has(&session.say("and a price with tax").context, &[&money]);
 }
@@ -41,7 +42,7 @@ fn a_prompt_brings_at_most_2000_characters() {
     let session = sandbox.started("s");
     let more = session.say("add a discount to the invoice").context;
     assert!((1500..=2000).contains(&more.len()), "{more}");
-    assert_lacks(&more, &["Unsafe"]);
+    assert_lacks(&more, &["No room for"]);
     assert_eq!(session.say("ok thanks").context, "");
 }
 
@@ -58,7 +59,7 @@ fn the_gravest_rule_has_a_place_in_the_brief() {
     let grave = "Never run migrations against the production database.";
     let trifles = (0..400).map(|n| format!("- Always name helper functions in style {n}.\n"));
     sandbox.write("AGENTS.md", trifles.collect::<String>() + "- " + grave);
-    assert_has(&sandbox.session("s").start("startup").context, &[grave, "Unsafe"]);
+    assert_has(&sandbox.session("s").start("startup").context, &[grave, "No room for"]);
 }
 
 #[test]

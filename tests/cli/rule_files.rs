@@ -69,7 +69,7 @@ fn a_large_file_comes_in_parts_unless_the_host_has_just_loaded_it() {
     assert_eq!((parts.concat().matches("Never call").count(), parts[2].as_str()), (200, ""));
 
     let session = sandbox.started("loaded");
-    assert_has(&session.touch("web/a.ts"), &["Unsafe"]);
+    assert_has(&session.touch("web/a.ts"), &["No room for"]);
     session
         .with("file_path", file)
         .with("load_reason", "nested_traversal")

@@ -75,12 +75,9 @@ fn an_oversized_rulebook_ends_on_a_whole_rule_and_counts_the_rest() {
     let Reply { context, message, .. } = sandbox.session("s").start("startup");
     assert!(rules.lines().any(|rule| Some(rule) == context.lines().last()), "{context}");
     assert!(context.encode_utf16().count() > 9500);
-    let warning = format!(
-        "Unsafe: {} pinned rules did not fit; `piton rules list`",
-        300 - context.matches("Never call").count()
-    );
-    assert_has(&context, &[&warning]);
-    assert_has(&message, &[&warning]);
+    let missing = 300 - context.matches("Never call").count();
+    assert_has(&context, &[&format!("No room for {missing} rules; `piton rules list`")]);
+    assert_has(&message, &[&format!("{missing} rules did not fit"), "`piton rules list`"]);
 }
 
 #[test]
@@ -109,7 +106,7 @@ fn a_delegation_is_unchanged_and_its_rules_are_plain_statements() {
         session.with("tool_name", "Agent").with("tool_input", json!({"prompt": "find the parser"}));
     assert_eq!(delegation.send("PreToolUse"), Reply::default());
     insta::assert_snapshot!(session.subagent("a", "Explore").send("SubagentStart").context, @r"
-    Piton brief (4 lines): the user's own words, kept verbatim across compactions.
+    Piton brief (4 lines): kept word for word, each under its source.
 
     The user set these rules in this session, oldest first:
     - no inline python
@@ -222,7 +219,9 @@ fn every_recorded_event_gets_an_answer_in_the_hosts_schema() {
     let mut answered = std::collections::BTreeSet::new();
     for line in recorded.lines() {
         let reply = sandbox.hook(line.as_bytes());
-        assert!(reply.message.is_empty() || reply.message.starts_with("Piton pinned"), "{reply:?}");
+        let is_notice =
+            ["Piton pinned", "Piton reminds"].iter().any(|it| reply.message.starts_with(it));
+        assert!(reply.message.is_empty() || is_notice, "{reply:?}");
         assert_lacks(
             &reply.context,
             &["BG_RESULT_MARK", "SUMMARY_MARK", "SUB_PROMPT_MARK", "TYPED_MARK"],

@@ -112,7 +112,7 @@ fn a_ledger_of_schema_1_keeps_everything_and_gains_checks() {
             "migrations are append-only",
             "Do not change the tests.",
             "Add a cart page.",
-            "stand:\nnow add a discount field",
+            "User: now add a discount field",
         ],
     );
     assert_lacks(&brief, &["curl"]);

@@ -88,6 +88,13 @@ impl Item {
         Self::new("", text, 1, triage::of_file_item("", text).declared())
     }
 
+    /// One of the agent's options, which the user chose in answer to `question`. The words are the
+    /// agent's, so they are never a rule, but they record a decision.
+    pub fn chosen(question: &str, option: &str) -> Self {
+        let item = Self::new("", option, 1, triage::carried(Kind::Belief, 0.3));
+        Self { id: Id::of_rule(question, option), ..item }
+    }
+
     /// The same item under the same id, without what `redactor` finds in it.
     pub fn redacted(&self, redactor: &dyn Redactor) -> Cow<'_, Self> {
         match (redactor.redact(&self.context), redactor.redact(&self.text)) {

@@ -12,19 +12,17 @@ pub mod brief {
     pub const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
     pub const SAVED_RULES: &str = "The user saved these rules";
     pub const TEAM_RULES: &str = "The user's team shares these rules";
-    pub const FILE_RULES: &str = "The user's rule file";
+    pub const FILE_RULES: &str = "The rule file";
     pub const AGENT_RULES: &str =
         "The agent recorded these itself. They are not the user's, whose rules come first:";
-    pub const EARLIER: &str = "As a reminder, the user said this in another session";
-    pub const REQUEST: &str =
-        "The user's latest request, still in progress; any rules in it stand:";
-    pub const HISTORY: &str =
-        "The user said this earlier, oldest first. It is history and was already answered:";
-    pub const BACKGROUND: &str =
-        "The user said this to the main agent, oldest first. It is background to your task:";
+    pub const EARLIER: &str = "In an earlier session the user said this";
+    pub const TASK: &str =
+        "The task: the user's latest request and what followed. Some or all of it may be done:";
+    pub const SAID: &str = "The user also said this in this session, oldest first. Tasks in it may be done; instructions hold unless later words change them:";
+    pub const BACKGROUND: &str = "The user said this to the main agent, oldest first. Tasks in it are not yours; instructions hold unless later words change them:";
 
     pub(crate) const HEADINGS: [&str; 9] = [
-        CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, REQUEST, HISTORY,
+        CHAT_RULES, SAVED_RULES, TEAM_RULES, FILE_RULES, AGENT_RULES, EARLIER, TASK, SAID,
         BACKGROUND,
     ];
 }
@@ -35,11 +33,13 @@ pub mod notice {
     pub const LIFTED: &str = "Piton lifted";
     pub const REPLACED: &str = "Piton replaced";
     pub const KEEPS: &str = "Piton keeps";
+    pub const REMINDS: &str = "Piton reminds";
     pub const WARNING: &str = "Piton:";
     pub const UNSAFE: &str = "Unsafe:";
     pub const NO_ROOM: &str = "No room for";
 
-    pub(super) const ALL: [&str; 7] = [PINNED, LIFTED, REPLACED, KEEPS, WARNING, UNSAFE, NO_ROOM];
+    pub(super) const ALL: [&str; 8] =
+        [PINNED, LIFTED, REPLACED, KEEPS, REMINDS, WARNING, UNSAFE, NO_ROOM];
     pub(super) const COMMANDS: [&str; 3] = ["piton rules", "piton forget", "piton status"];
 }
 

@@ -67,6 +67,8 @@ pub struct Capabilities {
     pub can_ask_user: bool,
     /// True if a resumed session still has its last brief, so that another would repeat it.
     pub keeps_brief_on_resume: bool,
+    /// True if it gives the agent an approved plan again after a compaction.
+    pub restores_plan: bool,
 }
 
 impl dyn Host {

@@ -385,7 +385,7 @@ impl Compactor {
         }
         if attempt.plan.missing > 0 {
             let missing = attempt.plan.missing;
-            self.backend.log(LogLevel::Warning, &format!("Unsafe: {missing} pinned rules did not fit; raise --threshold, or drop some rules"));
+            self.backend.log(LogLevel::Warning, &format!("{missing} rules did not fit in the digest; raise --threshold, or drop some rules"));
         }
         Ok(())
     }

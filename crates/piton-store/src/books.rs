@@ -12,7 +12,7 @@ use crate::{Ledger, Micros, Result, Session, SessionId};
 const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at, compiled";
 
 /// A book's key in the ledger.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BookId(pub(crate) i64);
 
 /// Identifies a book by its source and scope. A project of `None` means every project.

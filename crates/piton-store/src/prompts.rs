@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use piton_core::{Id, Masked};
 use rusqlite::{Row, params};
 
-use crate::{Ledger, Micros, Result, SessionId};
+use crate::{Ledger, Micros, Result, Session, SessionId};
 
 /// A stored prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,16 @@ pub struct Prompt {
     pub said_at: Micros,
     /// The masked text.
     pub text: String,
+}
+
+/// A prompt's place in its session. A long text is left out, as it may hold a huge paste.
+#[derive(Clone, Debug)]
+pub struct OutlinedPrompt {
+    pub id: Id,
+    pub said_at: Micros,
+    /// The host's id for its turn.
+    pub turn: Option<String>,
+    pub short_text: Option<String>,
 }
 
 /// When and how a prompt reached Piton.
@@ -112,18 +122,24 @@ impl Ledger {
         self.rows(sql, params![i64::from(*ids.start()), i64::from(*ids.end()), project], read)
     }
 
-    /// The latest unanswered prompts, newest first, each with the host's id for its turn.
-    pub fn unanswered(
-        &self,
-        session: SessionId,
-        limit: u32,
-    ) -> Result<Vec<(Prompt, Option<String>)>> {
-        self.rows(
-            "SELECT id, said_at, text, turn FROM prompts
-             WHERE session = ?1 AND said_at > (SELECT answered_at FROM sessions WHERE id = ?1)
-             ORDER BY said_at DESC LIMIT ?2",
-            [session.0, limit.into()],
-            |row| Ok((read(row)?, row.get(3)?)),
-        )
+    /// A session's prompts, oldest first. A fork's include those that it has inherited words from.
+    pub fn prompt_outline(&self, session: &Session) -> Result<Vec<OutlinedPrompt>> {
+        const COLUMNS: &str = "id, said_at, turn, iif(octet_length(text) <= 1000, text, NULL)";
+        let sql = format!(
+            "SELECT {COLUMNS} FROM prompts WHERE session = ?1
+             UNION ALL SELECT {COLUMNS} FROM prompts WHERE +session != ?1 AND said_at <= ?2 AND id IN
+                 (SELECT prompt FROM books b JOIN rules r ON r.book = b.id
+                  WHERE project = ?3 AND place = ?4 AND b.kind = 'chat' AND r.state = 'active')
+             ORDER BY said_at"
+        );
+        let Session { id, started_at, location, .. } = session;
+        self.rows(&sql, params![id.0, started_at, location.project, id.0.to_string()], |row| {
+            Ok(OutlinedPrompt {
+                id: row.get::<_, i64>(0)?.into(),
+                said_at: row.get(1)?,
+                turn: row.get(2)?,
+                short_text: row.get(3)?,
+            })
+        })
     }
 }

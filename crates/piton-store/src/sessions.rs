@@ -107,11 +107,12 @@ impl Ledger {
         self.write("UPDATE sessions SET host = ? WHERE id = ?", params![host, session.0]).map(drop)
     }
 
-    /// Ends a session for good and frees its name. Its words stay in the ledger.
+    /// Ends a session for good and frees its name. Its words stay in the ledger, and only its
+    /// standing rules are still shown.
     pub fn retire_session(&self, session: &Session, now: Micros) -> Result<()> {
         self.write("UPDATE sessions SET name = NULL WHERE id = ?", [session.id.0])?;
         let sql =
-            "UPDATE rules SET state = 'superseded', ended_at = ? WHERE state = 'active' AND book IN
+            "UPDATE rules SET state = 'superseded', ended_at = ? WHERE state = 'active' AND standing IS NULL AND book IN
                    (SELECT id FROM books WHERE project = ? AND place = ? AND kind = 'chat')";
         self.write(sql, params![now, session.location.project, session.id.0.to_string()]).map(drop)
     }
@@ -163,7 +164,7 @@ impl Ledger {
         self.write(
             "INSERT OR IGNORE INTO rules
              SELECT ?1, id, state, kind, score, pinned, pasted, prompt, file, position, first_said_at,
-                 min(said_at, ?3), ended_at, context, text, basis, ended_by, limits
+                 min(said_at, ?3), ended_at, context, text, basis, ended_by, limits, NULL, 0
              FROM rules WHERE book = ?2 AND first_said_at <= ?3",
             [to.0, from.0, fork.started_at],
         )?;

@@ -114,14 +114,10 @@ fn the_same_request_is_in_progress() {
         (&["Add a cart page.", "Add a discount field."][..], "Add a discount field."),
         (&["Add a cart page.", "continue"], "Add a cart page.\ncontinue"),
         (&["Add a cart page.", "yes, take option 2"], "Add a cart page.\nyes, take option 2"),
-        (&["Add a cart page.", "Never touch vendor/."], "Add a cart page.\nNever touch vendor/."),
+        (&["Add a cart page.", "Never touch vendor/."], "Add a cart page.\n[a rule, listed above]"),
     ] {
         for text in delivered(&[], prompts) {
-            let shown = text.split_once("any rules in it stand:\n").unwrap().1;
-            let lines = shown.lines().take_while(|line| {
-                !line.starts_with("The user ") && !line.starts_with("Excerpts ")
-            });
-            let lines = Vec::from_iter(lines.filter(|line| !line.is_empty()));
+            let lines = Vec::from_iter(text.lines().filter_map(|line| line.strip_prefix("User: ")));
             assert_eq!(lines.join("\n"), request, "{text}");
         }
     }

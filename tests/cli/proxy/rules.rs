@@ -36,10 +36,7 @@ fn statements_and_the_latest_task_outlast_fifty_cuts() {
                 .for_each(|statement| assert_eq!(text.matches(statement).count(), 1, "{text}"));
             assert_has(&text, &["Forget the build. Add a discount field."]);
         }
-        assert_has(
-            &digest_in(&rig.send(&mut agent)),
-            &["any rules in it stand:\nForget the build."],
-        );
+        assert_has(&digest_in(&rig.send(&mut agent)), &["User: Forget the build."]);
     }
 }
 
@@ -217,8 +214,11 @@ fn rules_that_cannot_fit_are_reported_to_both() {
     );
     rig.sandbox.ok(&["rules", "import", rig.sandbox.write("book.md", book).to_str().unwrap()]);
     let sent = rig.send(&mut Agent::new(Dialect::Chat, "Fix the build."));
-    assert_has(&text_of(history(&sent).last().unwrap()), &["Unsafe: ", "piton rules list"]);
-    eventually(|| rig.proxy.log.lock().unwrap().contains("pinned rules did not fit"));
+    assert_has(
+        &text_of(history(&sent).last().unwrap()),
+        &["No room for ", " rules; `piton rules list`"],
+    );
+    eventually(|| rig.proxy.log.lock().unwrap().contains("rules did not fit"));
 }
 
 #[test]
@@ -229,7 +229,7 @@ fn the_task_stays_whole_and_outlasts_a_follow_up() {
     for prompt in [&task, "yes, go ahead with option 2", "Also never touch vendor/."] {
         agent.hear(prompt);
     }
-    assert_has(&digest_in(&rig.send(&mut agent.worked(30))), &[&format!("stand:\n{task}")]);
+    assert_has(&digest_in(&rig.send(&mut agent.worked(30))), &[&format!("User: {task}")]);
 }
 
 #[test]

@@ -1,15 +1,15 @@
-//! Lays out a brief: plain statements attributed to the user, under headings. Piton adds no orders
+//! Lays out a brief: plain statements under headings that say whose they are. Piton adds no orders
 //! of its own, because models refuse added text that sounds like a prompt injection.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::request::PromptExcerpt;
+use super::task::TaskText;
 use super::{BriefItem, GroupSource, Material, Safety, length};
 use crate::Id;
 use crate::item::Item;
 use crate::own_output::brief::{
-    AGENT_RULES, BACKGROUND, CHAT_RULES, EARLIER, FILE_RULES, HEADER_START, HISTORY, SAVED_RULES,
+    AGENT_RULES, BACKGROUND, CHAT_RULES, EARLIER, FILE_RULES, HEADER_START, SAID, SAVED_RULES,
     TEAM_RULES,
 };
 use crate::own_output::notice::NO_ROOM;
@@ -28,6 +28,8 @@ const MIN_CHAT_SCORE: f64 = 0.1;
 pub(super) const ARCHIVE_HINT: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
 
 const PASTED: &str = "(pasted) ";
+const EXCEPTION: &str = "The user added later: ";
+const ASKED: &str = "(The agent asked: ";
 
 /// The header counts the lines, so that a brief pasted into a prompt is recognised to its end.
 pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String {
@@ -36,15 +38,12 @@ pub(super) fn with_header(body: &str, safety: Safety, left_out: usize) -> String
         rest += &format!("\n{warning}");
     }
     if left_out > 0 {
-        rest += &format!(
-            "\n{NO_ROOM} {left_out} unpinned items; `piton rules list --all` prints them."
-        );
+        rest +=
+            &format!("\n{NO_ROOM} {left_out} other items; `piton rules list --all` prints them.");
     }
     rest += body;
     let lines = rest.matches('\n').count() + 1;
-    format!(
-        "{HEADER_START}{lines} lines): the user's own words, kept verbatim across compactions.{rest}"
-    )
+    format!("{HEADER_START}{lines} lines): kept word for word, each under its source.{rest}")
 }
 
 /// An item's place in the brief.
@@ -53,45 +52,61 @@ pub(super) struct Slot<'a> {
     /// The item's id combined with its paths; see [`Id::for_paths`].
     pub(super) key: Id,
     pub(super) is_chat: bool,
+    pub(super) is_from_file: bool,
+    /// True if the agent recorded it, so that it is no rule of the user's.
+    pub(super) is_agents: bool,
     pub(super) is_needed: bool,
     /// Lower goes in first; [`Slot::worth`] orders items within a tier.
     pub(super) tier: u8,
     pub(super) section: usize,
     order: usize,
     prompt: Option<Id>,
+    /// The rule that it makes an exception to, if it is shown beside that.
+    limits: Option<Id>,
+    /// The agent's question that its prompt answers.
+    question: Option<&'a str>,
 }
 
 /// Every item in the order shown.
 pub(super) struct Layout<'a> {
     pub(super) slots: Vec<Slot<'a>>,
-    /// Items that already appear in the request's text, and are not listed again.
-    pub(super) in_request: Vec<Slot<'a>>,
-    /// One for each section. The last section is the history, which follows the request.
+    /// Items that already appear in the task's text, and are not listed again.
+    pub(super) in_task: Vec<Slot<'a>>,
+    /// One for each section.
     pub(super) headings: Vec<String>,
+    /// The section of the user's other words. The task stands before it, and rule files after it.
+    said_section: usize,
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(material: &'a Material, request: &PromptExcerpt) -> Self {
-        let mut groups: Vec<_> = material.groups.iter().collect();
-        groups.sort_by_key(|group| match &group.source {
+    pub(super) fn new(material: &'a Material, task: &TaskText) -> Self {
+        const SAID_PLACE: u8 = 4;
+        let place = |source: &GroupSource| match source {
             GroupSource::Saved { paths } | GroupSource::Team { paths } if paths.is_empty() => 0,
-            GroupSource::Chat => 1,
-            GroupSource::File { paths, .. } if paths.is_empty() => 2,
-            GroupSource::Saved { .. } | GroupSource::Team { .. } | GroupSource::File { .. } => 3,
-            GroupSource::Agent | GroupSource::Earlier { .. } => 4,
-        });
-        let history = groups.len();
+            GroupSource::Earlier { .. } => 1,
+            GroupSource::Chat => 2,
+            GroupSource::Saved { .. } | GroupSource::Team { .. } => 3,
+            GroupSource::File { paths, .. } if paths.is_empty() => SAID_PLACE + 1,
+            GroupSource::File { .. } => SAID_PLACE + 2,
+            GroupSource::Agent => SAID_PLACE + 3,
+        };
+        let mut groups: Vec<_> = material.groups.iter().collect();
+        groups.sort_by_key(|group| place(&group.source));
+        let said_section = groups.partition_point(|group| place(&group.source) < SAID_PLACE);
+        let mut headings: Vec<String> = groups.iter().map(|group| heading(&group.source)).collect();
+        headings.insert(said_section, if material.for_subagent { BACKGROUND } else { SAID }.into());
         // Duplicates are dropped. Pinned items go first so that a pinned copy wins, and a copy for
         // all paths covers those for some paths.
         let mut keys = HashSet::with_capacity(groups.iter().map(|group| group.entries.len()).sum());
         let mut slots = Vec::with_capacity(keys.capacity());
         for is_pinned in [true, false] {
-            for (section, group) in groups.iter().enumerate() {
+            for (index, group) in groups.iter().enumerate() {
                 let is_chat = group.source == GroupSource::Chat;
                 let paths = group.source.paths();
-                let section = if is_chat && !is_pinned { history } else { section };
+                let own_section = index + usize::from(index >= said_section);
+                let section = if is_chat && !is_pinned { said_section } else { own_section };
                 let entries = group.entries.iter().enumerate();
-                for (order, BriefItem { item, prompt, .. }) in
+                for (order, BriefItem { item, prompt, limits, .. }) in
                     entries.filter(|(_, entry)| entry.item.triage.pinned == is_pinned)
                 {
                     let key = item.id.for_paths(paths);
@@ -99,38 +114,43 @@ impl<'a> Layout<'a> {
                     if !material.withheld.contains(&item.id) && !is_covered && keys.insert(key) {
                         let is_needed = material.needed.contains(&item.id);
                         let tier = if is_needed { 0 } else { tier(&group.source, item) };
+                        let question = prompt
+                            .and_then(|prompt| material.questions.get(&prompt))
+                            .filter(|question| !is_pinned && !material.repeats_ended(question));
                         slots.push(Slot {
                             item,
                             key,
                             is_chat,
+                            is_from_file: matches!(group.source, GroupSource::File { .. }),
+                            is_agents: group.source == GroupSource::Agent,
                             is_needed,
                             tier,
                             section,
                             order,
                             prompt: *prompt,
+                            limits: *limits,
+                            question: question.map(String::as_str),
                         });
                     }
                 }
             }
         }
-        slots.sort_by_key(|slot| (slot.section, slot.order));
-        let in_request = slots
-            .extract_if(.., |slot| slot.prompt.is_some() && request.shows(slot.item))
-            .collect();
-        let mut headings: Vec<String> = groups.iter().map(|group| heading(&group.source)).collect();
-        headings.push(if material.for_subagent { BACKGROUND } else { HISTORY }.to_owned());
-        Self { slots, in_request, headings }
+        move_exceptions_to_their_rules(&mut slots);
+        slots.sort_by_key(|slot| (slot.section, slot.order, slot.limits.is_some()));
+        let in_task =
+            slots.extract_if(.., |slot| slot.prompt.is_some() && task.shows(slot.item)).collect();
+        Self { slots, in_task, headings, said_section }
     }
 
     /// The chosen items under their headings, each heading after a blank line.
-    pub(super) fn render(&self, chosen: &[bool], request: &str) -> String {
+    pub(super) fn render(&self, chosen: &[bool], task: &str) -> String {
         let shown: Vec<&Slot<'_>> = self.chosen_slots(chosen).collect();
-        let history_start = shown.partition_point(|slot| slot.section + 1 < self.headings.len());
-        let (rules, history) = shown.split_at(history_start);
+        let (before_task, after_task) =
+            shown.split_at(shown.partition_point(|slot| slot.section < self.said_section));
         let mut text = String::new();
-        self.write(&mut text, rules);
-        text += request;
-        self.write(&mut text, history);
+        self.write(&mut text, before_task);
+        text += task;
+        self.write(&mut text, after_task);
         text
     }
 
@@ -142,6 +162,19 @@ impl<'a> Layout<'a> {
     fn write(&self, text: &mut String, slots: &[&Slot<'_>]) {
         let mut previous: Option<&Slot<'_>> = None;
         for &slot in slots {
+            if slot.limits.is_some() {
+                let rule =
+                    previous.filter(|it| (it.section, it.order) == (slot.section, slot.order));
+                if previous.is_none_or(|previous| previous.section != slot.section) {
+                    *text += "\n\n";
+                    *text += &self.headings[slot.section];
+                    previous = Some(slot);
+                }
+                write_bullet(text, rule.map_or(0, |rule| rule.depth() + 1));
+                *text += EXCEPTION;
+                *text += &slot.item.full_text();
+                continue;
+            }
             // An item with no heading must not read as if it stood under the last one.
             let neighbour = previous.filter(|previous| {
                 previous.section == slot.section && (slot.has_heading() || !previous.has_heading())
@@ -155,12 +188,30 @@ impl<'a> Layout<'a> {
             } else {
                 write_context(text, slot, neighbour.map_or("", |above| &above.item.context));
                 write_bullet(text, slot.depth());
+                if let Some(question) = slot.question
+                    && neighbour.is_none_or(|above| above.prompt != slot.prompt)
+                {
+                    *text += &format!("{ASKED}{question}) ");
+                }
                 if slot.item.pasted {
                     *text += PASTED;
                 }
             }
             *text += &slot.text();
             previous = Some(slot);
+        }
+    }
+}
+
+/// Gives each exception the place of the rule that it limits, in whichever section that stands.
+fn move_exceptions_to_their_rules(slots: &mut [Slot<'_>]) {
+    for at in 0..slots.len() {
+        let Some(id) = slots[at].limits else { continue };
+        match slots.iter().position(|slot| slot.item.id == id && slot.limits.is_none()) {
+            Some(rule) => {
+                (slots[at].section, slots[at].order) = (slots[rule].section, slots[rule].order)
+            }
+            None => slots[at].limits = None,
         }
     }
 }
@@ -198,12 +249,18 @@ fn write_bullet(text: &mut String, depth: usize) {
 }
 
 impl Slot<'_> {
+    /// True for the user's words in this session that are not called a rule.
+    pub(super) fn is_said(&self) -> bool {
+        self.is_chat && !self.item.triage.pinned
+    }
+
     /// The item's text. Under a lead-in, its sub-entries are indented with it so that they do not
     /// read as its siblings.
     pub(super) fn text(&self) -> Cow<'_, str> {
         let text = &self.item.text;
         let depth = self.depth();
         if depth > 0
+            && self.limits.is_none()
             && text.lines().skip(1).any(|line| prose::list_marker(line.trim_start()).is_some())
         {
             text.replace('\n', &format!("\n{}", "  ".repeat(depth))).into()
@@ -228,7 +285,13 @@ impl Slot<'_> {
     /// The length of the item and its bullet, without its heading and context lines.
     pub(super) fn cost(&self) -> usize {
         let bullet = if self.item.context.is_empty() { "\n- " } else { "\n  - " };
-        bullet.len() + if self.item.pasted { PASTED.len() } else { 0 } + length(&self.item.text)
+        let question = self.question.map_or(0, |it| ASKED.len() + length(it) + ") ".len());
+        let label = match self.limits {
+            Some(_) => "  ".len() + EXCEPTION.len(),
+            None if self.item.pasted => PASTED.len(),
+            None => 0,
+        };
+        bullet.len() + question + label + length(&self.item.text)
     }
 
     /// The item's priority within its tier; higher goes first.
@@ -281,7 +344,10 @@ fn heading(source: &GroupSource) -> String {
     match source {
         GroupSource::Chat => CHAT_RULES.to_owned(),
         GroupSource::Agent => AGENT_RULES.to_owned(),
-        GroupSource::Earlier { date } => format!("{EARLIER}, on {date}. It may no longer hold:"),
+        GroupSource::Earlier { date, is_agents_choice } => {
+            let chooser = if *is_agents_choice { ", and the agent took it for a rule" } else { "" };
+            format!("{EARLIER}, on {date}{chooser}. It holds unless later words change it:")
+        }
         GroupSource::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
         GroupSource::Team { paths } => format!("{TEAM_RULES}{}:", limited_to(paths)),
         GroupSource::File { name, paths } => {
@@ -295,9 +361,9 @@ fn tier(source: &GroupSource, item: &Item) -> u8 {
         // Pastes and bare acknowledgements are the first to go.
         GroupSource::Chat if item.pasted || item.triage.score == 0.0 => 4,
         GroupSource::Chat => 0,
-        GroupSource::Saved { .. } | GroupSource::Team { .. } => 1,
+        GroupSource::Saved { .. } | GroupSource::Team { .. } | GroupSource::Earlier { .. } => 1,
         GroupSource::File { paths, .. } if !paths.is_empty() => 2,
-        GroupSource::File { .. } | GroupSource::Earlier { .. } => 3,
+        GroupSource::File { .. } => 3,
         GroupSource::Agent => 4,
     }
 }

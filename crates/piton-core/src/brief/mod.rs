@@ -1,29 +1,34 @@
 //! Composes the text that an agent is given, within a budget.
 //!
-//! Pinned items go in first, then the request in progress, then carried items by score. The result
-//! is checked against the text that really goes out, and says so when a pinned item is not in it.
+//! It has the user's rules, the task, the other things that the user said, and then rule files. The
+//! result is checked against the text that really goes out, and says so when a rule is not in it.
 
 mod layout;
 mod packer;
 pub mod parts;
-mod request;
+mod task;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use layout::{Layout, Slot};
 use packer::Packer;
+use task::TaskText;
 
 use crate::Id;
 use crate::checks::CheckOrigin;
-use crate::item::{Item, Kind};
-use crate::own_output::notice;
+use crate::display::counted;
+use crate::item::Item;
+use crate::own_output::notice::NO_ROOM;
 use crate::prose;
+use crate::task::Task;
 
-/// The request in progress is guaranteed a quarter of the budget, however many rules there are.
-const REQUEST_DIVISOR: usize = 4;
-/// When the pinned items cannot all fit anyway, facts and preferences from chat get a fifth of the
-/// budget ahead of the rules in files: a file can be read again, and chat cannot.
-const CHAT_FACT_DIVISOR: usize = 5;
+/// The task is guaranteed a quarter of the budget, however many rules there are.
+const TASK_DIVISOR: usize = 4;
+/// The user's other words get a quarter ahead of rule files, and of saved rules that cannot all fit
+/// anyway. Those can be read again, and chat cannot.
+const SAID_DIVISOR: usize = 4;
+/// A session can start many subagents, and most of what the user said is not about their work.
+const MAX_SAID_FOR_SUBAGENT: usize = 8000;
 
 /// Where a group of items comes from. It decides their heading and their priority.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,10 +54,12 @@ pub enum GroupSource {
     },
     /// What the agent recorded, and the user has not confirmed.
     Agent,
-    /// The prompts of an earlier session, which are no longer binding.
+    /// Standing rules and hazards from the project's earlier sessions.
     Earlier {
         /// The day on which they were said, for display.
         date: String,
+        /// True if it was the agent that took them for rules.
+        is_agents_choice: bool,
     },
 }
 
@@ -106,24 +113,47 @@ pub struct PromptText {
 pub struct Material {
     /// The items in scope. One that stands in several groups for the same paths is delivered once.
     pub groups: Vec<Group>,
-    /// The prompts of the turn in progress, oldest first.
-    pub requests: Vec<PromptText>,
+    pub task: Task,
+    /// The agent's question that a prompt answers, by the prompt's reference.
+    pub questions: HashMap<Id, String>,
     /// Lifted rules, which must not appear anywhere in the brief.
     pub withheld: HashSet<Id>,
+    /// The words of lifted rules, which the agent may have repeated.
+    pub ended: Vec<String>,
     /// The items that the work in hand needs. They go in ahead of other saved and file rules.
     pub needed: HashSet<Id>,
     /// True if the brief is for a subagent, to which the user said none of this.
     pub for_subagent: bool,
-    /// True to keep long pastes in the request instead of replacing them with references.
+    /// True to keep long pastes in the task instead of replacing them with references.
     pub keeps_pastes: bool,
     /// True to add a line on how to search the archived history.
     pub points_to_archive: bool,
 }
 
+impl Material {
+    /// True if the agent's `words` repeat a lifted rule.
+    pub(crate) fn repeats_ended(&self, words: &str) -> bool {
+        repeats_any(words, &self.ended)
+    }
+}
+
+/// True if `words` hold one of `rules`, in any letter case.
+pub(crate) fn repeats_any(words: &str, rules: &[String]) -> bool {
+    if rules.is_empty() {
+        return false;
+    }
+    let words = words.to_lowercase();
+    rules.iter().any(|rule| words.contains(&rule.trim_end_matches('.').to_lowercase()))
+}
+
 /// A verified brief.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Brief {
     pub text: String,
+    /// The part of `text` that gives the work in hand.
+    pub task: String,
+    /// The words that `text` gives as standing rules.
+    pub rules: Vec<String>,
     /// The items found in `text`, each by its id [for its paths](Id::for_paths).
     pub delivered: Vec<Id>,
     /// Whether everything pinned is in it.
@@ -134,36 +164,43 @@ pub struct Brief {
 }
 
 /// Whether a brief holds everything that is pinned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Safety {
-    /// Every pinned rule and the whole request are there.
+    /// Every rule and the whole task are there.
+    #[default]
     Safe,
     /// Something pinned did not fit.
     Unsafe {
         /// How many pinned rules are missing.
         missing_rules: usize,
-        /// The request, if part of it is missing.
+        /// A prompt of the task, if part of it is missing.
         cut_request: Option<Id>,
     },
 }
 
 impl Safety {
-    /// What is missing and how to get it, for the agent and for the user.
+    /// For the user: which rules the agent lacks, and what to do about it.
+    pub fn notice(self) -> Option<String> {
+        let Self::Unsafe { missing_rules: missing @ 1.., .. } = self else { return None };
+        Some(format!(
+            "{} did not fit in the agent's brief, and will reach it only with a prompt or call that they concern. `piton rules list` shows what takes the room",
+            counted(missing, "rule")
+        ))
+    }
+
+    /// For the agent: what is missing, and how to get it.
     pub fn warning(self) -> Option<String> {
         let Self::Unsafe { missing_rules, cut_request } = self else { return None };
-        let mut warning = notice::UNSAFE.to_owned();
+        let mut sentences = Vec::new();
         if missing_rules > 0 {
-            let noun = if missing_rules == 1 { "rule" } else { "rules" };
-            warning += &format!(
-                " {missing_rules} pinned {noun} did not fit; `piton rules list` prints all of them."
-            );
+            let rules = counted(missing_rules, "rule");
+            sentences.push(format!("{NO_ROOM} {rules}; `piton rules list` prints all of them."));
         }
         if let Some(reference) = cut_request {
-            warning += &format!(
-                " The latest request did not fit whole; `piton show {reference}` prints it."
-            );
+            sentences
+                .push(format!("{NO_ROOM} the whole task; `piton show {reference}` prints it."));
         }
-        Some(warning)
+        Some(sentences.join(" "))
     }
 }
 
@@ -178,31 +215,26 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
     let archive_hint = if material.points_to_archive { layout::ARCHIVE_HINT } else { "" };
     let budget = budget.max(1000) - archive_hint.len();
     let room = budget - layout::MAX_HEADER_LEN - layout::MAX_NOTES_LEN;
-    let mut request = request::PromptExcerpt::new(material, room / REQUEST_DIVISOR);
-    let layout = Layout::new(material, &request);
+    let mut task = TaskText::new(material, room / TASK_DIVISOR);
+    let layout = Layout::new(material, &task);
     let mut packer = Packer::new(&layout);
 
-    let room_beside_request = budget.checked_sub(layout::MAX_HEADER_LEN + request.length());
-    if !room_beside_request.is_some_and(|room| packer.take_all(room)) {
-        let room_for_pinned = room - request.length().min(room / REQUEST_DIVISOR);
-        let is_pinned = |slot: &Slot<'_>| slot.item.triage.pinned;
-        if packer.take(is_pinned, room_for_pinned) {
-            request.clip_to(room - packer.length());
-            packer.take(|slot| !is_pinned(slot), room - request.length());
-        } else {
-            packer = Packer::new(&layout);
-            // The pinned items do not all fit. Start over with chat first, which cannot be reread.
-            request.clip_to(room - room_for_pinned);
-            let room = room - request.length();
-            packer.take(|slot| slot.is_chat && is_pinned(slot), room);
-            let is_fact = |slot: &Slot<'_>| {
-                slot.is_chat && !is_pinned(slot) && slot.item.triage.kind != Kind::Episodic
-            };
-            packer.take(is_fact, room.min(packer.length() + room / CHAT_FACT_DIVISOR));
-            packer.take(|slot| is_pinned(slot) || slot.is_needed, room);
-        }
+    let max_said = if material.for_subagent { MAX_SAID_FOR_SUBAGENT } else { usize::MAX };
+    let said_length: usize = layout.slots.iter().filter(|it| it.is_said()).map(Slot::cost).sum();
+    let room_beside_task = budget.checked_sub(layout::MAX_HEADER_LEN + task.length());
+    if said_length > max_said || !room_beside_task.is_some_and(|room| packer.take_all(room)) {
+        let is_rule = |slot: &Slot<'_>| slot.item.triage.pinned;
+        let limit = room - task.length().min(room / TASK_DIVISOR);
+        packer.take(|slot| is_rule(slot) && slot.is_chat, limit);
+        packer.take_all_or_none(|slot| is_rule(slot) && !slot.is_from_file, limit);
+        let said_share = (room / SAID_DIVISOR).min(max_said);
+        let is_typed = |slot: &Slot<'_>| slot.is_said() && !slot.item.pasted;
+        packer.take(is_typed, limit.min(packer.length() + said_share));
+        packer.take(|slot| is_rule(slot) || slot.is_needed, limit);
+        task.clip_to(room - packer.length());
+        packer.take(|slot| !(material.for_subagent && slot.is_said()), room - task.length());
     }
-    verify(&layout, &packer.chosen, &request, archive_hint)
+    verify(&layout, &packer.chosen, &task, archive_hint)
 }
 
 /// Renders the brief and checks it independently of the packer: an item counts as delivered only if
@@ -210,11 +242,11 @@ pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
 fn verify(
     layout: &Layout<'_>,
     chosen: &[bool],
-    request: &request::PromptExcerpt,
+    task: &TaskText,
     archive_hint: &str,
 ) -> Option<Brief> {
-    let body = layout.render(chosen, &request.section());
-    let mut delivered = Vec::new();
+    let body = layout.render(chosen, &task.section());
+    let (mut delivered, mut rules) = (Vec::new(), Vec::new());
     let mut missing_rules = 0;
     let mut left_out = 0;
     let mut is_partial = false;
@@ -230,16 +262,19 @@ fn verify(
         (slot, is_present)
     });
     for (slot, is_present) in
-        slots.chain(layout.in_request.iter().map(|slot| (slot, slot.item.is_in(&body))))
+        slots.chain(layout.in_task.iter().map(|slot| (slot, slot.item.is_in(&body))))
     {
         is_partial |= !(is_present || slot.is_chat && slot.item.is_spent());
+        if is_present && slot.item.triage.pinned && !slot.is_agents {
+            rules.push(slot.item.full_text());
+        }
         match (is_present, slot.item.triage.pinned) {
             (true, _) => delivered.push(slot.key),
             (false, true) => missing_rules += 1,
             (false, false) => left_out += 1,
         }
     }
-    let safety = match (missing_rules, request.cut) {
+    let safety = match (missing_rules, task.cut) {
         (0, None) => Safety::Safe,
         (missing_rules, cut_request) => Safety::Unsafe { missing_rules, cut_request },
     };
@@ -247,5 +282,5 @@ fn verify(
         return None;
     }
     let text = layout::with_header(&format!("{archive_hint}{body}"), safety, left_out);
-    Some(Brief { text, delivered, safety, is_partial })
+    Some(Brief { text, task: task.text(), rules, delivered, safety, is_partial })
 }

@@ -26,13 +26,17 @@ impl<'a> Packer<'a> {
         self.take_all_of(&(0..self.chosen.len()).collect::<Vec<_>>(), limit)
     }
 
-    /// Takes as many of the wanted items as fit in `limit`. Returns whether that was all of them.
-    pub(super) fn take(&mut self, is_wanted: impl Fn(&Slot<'_>) -> bool, limit: usize) -> bool {
+    /// Takes the wanted items if they all fit in `limit`.
+    pub(super) fn take_all_or_none(&mut self, is_wanted: impl Fn(&Slot<'_>) -> bool, limit: usize) {
+        self.take_all_of(&self.waiting(is_wanted), limit);
+    }
+
+    /// Takes as many of the wanted items as fit in `limit`.
+    pub(super) fn take(&mut self, is_wanted: impl Fn(&Slot<'_>) -> bool, limit: usize) {
         let slots = &self.layout.slots;
-        let mut waiting: Vec<usize> =
-            (0..slots.len()).filter(|&at| !self.chosen[at] && is_wanted(&slots[at])).collect();
-        if self.take_all_of(&waiting, limit) {
-            return true;
+        let mut waiting = self.waiting(is_wanted);
+        if waiting.is_empty() || self.take_all_of(&waiting, limit) {
+            return;
         }
         // Non-negative floats sort in the same order as their bits.
         let worth = |at: usize| Reverse(slots[at].worth().to_bits());
@@ -50,7 +54,11 @@ impl<'a> Packer<'a> {
             }
             waiting.retain(|&at| !self.chosen[at]);
         }
-        false
+    }
+
+    fn waiting(&self, is_wanted: impl Fn(&Slot<'_>) -> bool) -> Vec<usize> {
+        let slots = &self.layout.slots;
+        (0..slots.len()).filter(|&at| !self.chosen[at] && is_wanted(&slots[at])).collect()
     }
 
     fn take_all_of(&mut self, wanted: &[usize], limit: usize) -> bool {

@@ -22,6 +22,7 @@ mod planner;
 mod render;
 mod savings;
 mod system;
+mod task;
 mod turns;
 mod words;
 

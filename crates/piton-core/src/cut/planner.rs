@@ -329,8 +329,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         // The model may have repeated a rule that is now lifted.
         excerpts.retain(|entry| {
             let is_from_model = entry.starts_with("[assistant]") || entry.starts_with("[thinking]");
-            let repeats = |rule: &String| entry.contains(rule.trim_end_matches('.'));
-            !(is_from_model && delivery.ended.iter().any(repeats))
+            !(is_from_model && crate::brief::repeats_any(entry, &delivery.ended))
         });
         let index = address_of_index(request, tail, &delivery, &excerpts);
         let removal = plan.removal.as_mut()?;

@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::plan::{ForwardedMessage, Plan};
+use super::task::{questions, task_out_of_sight};
 use crate::brief::{self, Brief, Group, GroupSource, Material, Safety};
 use crate::recollection::recollect;
-use crate::task::{self, OpenPrompt};
+use crate::task::Task;
 use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices};
 use crate::{Address, Forgotten, Id, Item, Masked, forgotten, own_output, prompt};
 
@@ -88,7 +89,9 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
         }),
     );
     let (mut material, ended) = in_force(request, context, &own_prompts);
-    material.requests = request_in_progress(request, context, &own_prompts, &kept);
+    material.task = task_out_of_sight(request, context, &own_prompts, &kept);
+    material.ended.extend_from_slice(&ended);
+    material.questions.extend(questions(request, &own_prompts, &context.forgotten));
     let pinned =
         items(&material).filter(|item| item.triage.pinned && !material.withheld.contains(&item.id));
     let mut delivery = Delivery {
@@ -124,16 +127,19 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     for group in &mut material.groups {
         group.entries.retain(|entry| is_due(&entry.item.id));
     }
-    material.requests.retain(|request| is_due(&request.reference));
+    // A note gives the task only if some of it has not been given since the last cut.
+    if !plan.offered.is_empty() && !material.task.prompts().any(|it| is_due(&it.reference)) {
+        material.task = Task::default();
+    }
     delivery.offered = items(&material)
         .map(|item| item.id)
-        .chain(material.requests.iter().map(|it| it.reference))
+        .chain(material.task.prompts().map(|prompt| prompt.reference))
         .collect();
     delivery.in_sight = in_sight.into_iter().collect();
 
     // A request of ordinary length is kept whole, including its pastes, if it can fit.
     let request_length: usize =
-        material.requests.iter().map(|request| brief::length(&request.text)).sum();
+        material.task.prompts().map(|prompt| brief::length(&prompt.text)).sum();
     material.keeps_pastes = request_length <= MAX_WHOLE_REQUEST_LEN.min(budget.end / 2);
     let mut brief_budget = if material.keeps_pastes {
         budget.start.max(5 * request_length).min(budget.end)
@@ -197,47 +203,6 @@ fn in_force<B: AsRef<[u8]>>(
         }
     }
     (material, ended)
-}
-
-/// The prompts of the request in progress, except those that the model can still see.
-fn request_in_progress<B: AsRef<[u8]>>(
-    request: &Request<B>,
-    context: &CutContext,
-    own_prompts: &[(usize, brief::PromptText)],
-    kept: &HashSet<usize>,
-) -> Vec<brief::PromptText> {
-    let interrupts = |index: usize| {
-        let answer =
-            request.messages()[..index].iter().rfind(|message| message.role == MessageRole::Model);
-        answer.is_some_and(|answer| answer.has(PartKind::is_call))
-    };
-    let own_prompts =
-        own_prompts.iter().enumerate().rev().map(|(place, (index, prompt))| OpenPrompt {
-            prompt: prompt.clone(),
-            is_queued: (place > 0 && own_prompts[place - 1].0 == *index) || interrupts(*index),
-            key: Some(*index),
-        });
-    // The task may be from before the host's own compaction.
-    let earlier = if context.is_hooked {
-        &context.material.requests[..]
-    } else {
-        // The journal does not say which of its prompts were answered, so only the last counts.
-        let last = context.earlier.iter().rfind(|it| !prompt::is_acknowledgement(&it.text));
-        last.map_or(&[][..], std::slice::from_ref)
-    };
-    let earlier = earlier.iter().rev().map(|prompt| OpenPrompt {
-        prompt: prompt.clone(),
-        is_queued: false,
-        key: None,
-    });
-    let mut prompts: Vec<brief::PromptText> = Vec::new();
-    for OpenPrompt { prompt, key, .. } in task::in_progress(own_prompts.chain(earlier)) {
-        let is_in_sight = key.is_some_and(|index| kept.contains(&index));
-        if !is_in_sight && prompts.iter().all(|known| known.text != prompt.text) {
-            prompts.push(prompt);
-        }
-    }
-    prompts
 }
 
 /// Returns the briefs that hooks put in the kept messages, and the text of the head, where hosts

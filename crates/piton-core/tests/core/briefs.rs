@@ -39,11 +39,32 @@ fn a_request_that_is_only_a_rule_is_said_once() {
 }
 
 #[test]
+fn an_exception_stands_beside_its_rule() {
+    let mut material = said(&[
+        "Never run git push.", "Never edit vendor/.", "you may push to forks",
+        "tabs are fine in Makefiles",
+    ]);
+    material.groups.push(file("style.md", &[], "- Never use tabs.\n- Never use var."));
+    let limited = [&material.groups[0], &material.groups[1]].map(|group| group.entries[0].item.id);
+    for (entry, rule) in material.groups[0].entries[2..].iter_mut().zip(limited) {
+        entry.item.triage = entry.item.triage.as_exception();
+        entry.limits = Some(rule);
+    }
+    let text = text(&material);
+    for pair in [
+        "- Never run git push.\n  - The user added later: you may push to forks\n- Never edit",
+        "- Never use tabs.\n  - The user added later: tabs are fine in Makefiles\n- Never use var",
+    ] {
+        assert!(text.contains(pair), "{text}");
+    }
+}
+
+#[test]
 fn chat_outlasts_a_rulebook_that_cannot_fit() {
     let mut material = working_on(&["never push", "staging is production", "add a cart page"]);
     material.groups.push(file("big.md", &[], &rulebook(1000)));
     let text = text(&material);
-    for words in ["never push", "staging is production", "add a cart page", "Unsafe: "] {
+    for words in ["never push", "staging is production", "add a cart page", "No room for "] {
         assert!(text.contains(words), "{words}");
     }
 }

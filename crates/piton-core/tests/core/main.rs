@@ -10,11 +10,13 @@ mod phrase_lists;
 mod prompts;
 mod revisions;
 mod rule_files;
+mod tasks;
 mod voices;
 
 use piton_core::brief::{BriefItem, Group, GroupSource, Material, PromptText};
 use piton_core::checks::CheckOrigin;
 use piton_core::prompt::{self, Statement};
+use piton_core::task::{Step, Task};
 use piton_core::{Id, Masked, rulefile};
 
 fn statements(text: &str) -> Vec<Statement> {
@@ -40,8 +42,9 @@ fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
 fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
     let last = prompts.last().unwrap().as_ref();
     let text = Masked::new(last).as_str().to_owned();
+    let prompt = PromptText { reference: Id::of_prompt("", last), text };
     Material {
-        requests: vec![PromptText { reference: Id::of_prompt("", last), text }],
+        task: Task { steps: vec![Step::Prompt { prompt, is_queued: false }], todos: Vec::new() },
         ..said(prompts)
     }
 }

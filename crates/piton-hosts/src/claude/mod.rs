@@ -30,6 +30,7 @@ static PROFILE: HostProfile = HostProfile {
         can_lift_budget: false,
         can_ask_user: true,
         keeps_brief_on_resume: false,
+        restores_plan: true,
     },
     rule_files: RuleFileLayout {
         files: &[

@@ -30,6 +30,7 @@ static PROFILE: HostProfile = HostProfile {
         // It runs a call that a hook asks about.
         can_ask_user: false,
         keeps_brief_on_resume: true,
+        restores_plan: false,
     },
     rule_files: RuleFileLayout::NONE,
     transcripts: Some(&transcript::FORMAT),

@@ -20,6 +20,7 @@ static PROFILE: HostProfile = HostProfile {
         can_lift_budget: false,
         can_ask_user: false,
         keeps_brief_on_resume: false,
+        restores_plan: false,
     },
     rule_files: RuleFileLayout::NONE,
     transcripts: None,

@@ -181,7 +181,7 @@ impl Replay {
             opaque: summary.is_none(),
             misfire: summary.as_deref().and_then(audit::misfire),
             rules: said.map(|it| verdict(it.item.id, &it.item.text, it.item.full_text())).collect(),
-            request: (material.requests.last())
+            request: (material.task.prompts().next())
                 .map(|request| verdict(request.reference, &request.text, request.text.clone())),
             id,
             at,

@@ -1,13 +1,12 @@
 //! The whole brief, for a context that has just started or been compacted.
 
 use piton_core::Masked;
-use piton_core::brief::{self, Material, PromptText};
+use piton_core::brief::{self, Material};
 use piton_core::cut::Delivery;
-use piton_core::task::{self, OpenPrompt};
-use piton_store::{Delivered, Result, RuleState};
+use piton_store::{Delivered, Result, Rule, RuleState};
 
 use super::offer::{groups, keep_restated};
-use super::{Conversation, Outcome, log};
+use super::{Conversation, Outcome, dialogue, log};
 use crate::BackgroundJob;
 use crate::rulebook::{Rulebook, Source};
 
@@ -26,12 +25,15 @@ impl Conversation<'_> {
         let rulebook = self.rulebook(&touched)?;
         let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
         let mut material = self.material(&rulebook, &sources)?;
+        if self.host.capabilities().restores_plan {
+            dialogue::keep_only_titles(&mut material.task);
+        }
         material.points_to_archive = !self.is_subagent()
             && material
                 .groups
                 .iter()
                 .any(|group| group.source == brief::GroupSource::Chat && !group.entries.is_empty());
-        let texts = Vec::from_iter(material.requests.iter().map(|request| request.text.as_str()));
+        let texts = Vec::from_iter(material.task.prompts().map(|prompt| prompt.text.as_str()));
         let task =
             subagent_prompt.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
         let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
@@ -60,11 +62,13 @@ impl Conversation<'_> {
             rules: brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect(),
         };
         self.ledger.set_given(self.reader(), &given)?;
+        let reminder = if self.is_subagent() { None } else { self.announce_remembered()? };
         self.ledger.commit()?;
+        outcome.notices.extend(reminder);
         for warning in &rulebook.warnings {
             outcome.warn(&warning.text);
         }
-        if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.warning()) {
+        if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.notice()) {
             outcome.warn(&warning);
         }
         log::offered(&material, brief.as_ref());
@@ -100,19 +104,32 @@ impl Conversation<'_> {
 
     fn material(&self, rulebook: &Rulebook, sources: &[&Source]) -> Result<Material> {
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
+        let dialogue = self.dialogue()?;
         if !self.is_subagent() {
-            material.requests = self.requests()?;
+            material.task = dialogue.task()?;
         }
+        material.questions = dialogue.questions();
         let from_host = self.delivered_by_host(rulebook)?;
         let waivers = self.ledger.waivers(&self.session)?;
         for &source in sources {
             let mut rules = self.ledger.rules(&source.book)?;
+            if source.is_chat() {
+                rules.extend(dialogue.choices());
+                rules.sort_by_key(|rule| rule.said_at);
+            }
             let ended = rules.extract_if(.., |rule| {
                 rule.state != RuleState::Active || source.is_waived(rule, &waivers)
             });
-            material.withheld.extend(ended.map(|rule| rule.item.id));
+            for Rule { item, .. } in ended {
+                material.withheld.insert(item.id);
+                // A mere "nvm" that was withdrawn is no rule, and any reply may hold its letters.
+                if item.triage.pinned || item.text.contains(' ') {
+                    material.ended.push(item.text);
+                }
+            }
             material.groups.extend(groups(source, rules, &from_host));
         }
+        material.groups.extend(self.remembered_groups()?);
         keep_restated(&mut material);
         Ok(material)
     }
@@ -122,18 +139,5 @@ impl Conversation<'_> {
         const MAX_LEN: usize = 8000;
         let start: String = Masked::new(subagent_prompt).as_str().chars().take(MAX_LEN).collect();
         self.ledger.add_subagent_prompt(self.session.id, &Masked::new(&start), self.env.now)
-    }
-
-    /// The request in progress, oldest prompt first.
-    fn requests(&self) -> Result<Vec<PromptText>> {
-        const MAX_CONSIDERED: u32 = 32;
-        let unanswered = self.ledger.unanswered(self.session.id, MAX_CONSIDERED)?;
-        let turns = Vec::from_iter(unanswered.iter().map(|(_, turn)| turn.clone()));
-        let open = unanswered.into_iter().enumerate().map(|(place, (stored, turn))| OpenPrompt {
-            prompt: PromptText { reference: stored.id, text: stored.text },
-            is_queued: turn.is_some() && turns.get(place + 1) == Some(&turn),
-            key: (),
-        });
-        Ok(task::in_progress(open).into_iter().map(|open| open.prompt).collect())
     }
 }

@@ -132,6 +132,7 @@ impl Conversation<'_> {
             BookKey::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
         captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
         captured.for_session.extend(file(&self.session.book_key(), false)?.into_iter().cloned());
+        self.remember(&statements)?;
         let checks = Turn::of(statements.iter().map(|statement| &statement.item));
         self.ledger.begin_turn(self.session.id, checks, turn, at)?;
         self.revise(&statements, at, captured)?;

@@ -5,8 +5,10 @@
 mod brief;
 mod capture;
 mod catch_up;
+mod dialogue;
 mod guard;
 mod log;
+mod memory;
 mod offer;
 mod outcome;
 mod related;

@@ -3,7 +3,7 @@
 //! Chat holds for one session, so a saved rule or a file's is only suspended there, unless the
 //! statement starts with `rule:` or takes back the prompt that saved it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use piton_core::display::abridged;
 use piton_core::own_output::notice::{KEEPS, LIFTED, REPLACED};
@@ -42,7 +42,10 @@ impl Conversation<'_> {
                 }
             }
         }
-        let books: Vec<BookId> = rulebook.sources.iter().map(|source| source.book.id).collect();
+        let remembered = self.remembered_with_sources()?;
+        rules.extend(remembered.iter().map(|(source, rule)| (source, rule.clone())));
+        let sources = rulebook.sources.iter().chain(remembered.iter().map(|(source, _)| source));
+        let books = Vec::from_iter(BTreeSet::from_iter(sources.map(|source| source.book.id)));
         let mut checks: HashMap<(BookId, Id), Vec<Check>> = HashMap::new();
         for stored in ledger.checks(&books, &CheckKeys::all())? {
             checks.entry((stored.book, stored.rule)).or_default().push(stored.check);

@@ -27,3 +27,9 @@ CREATE TABLE todos (
     text TEXT NOT NULL,
     UNIQUE (session, name)
 );
+
+-- For a statement that the project's later sessions are shown: who took it for a standing rule,
+-- 'piton' or 'agent', and whether the user has been told that it is shown.
+ALTER TABLE rules ADD standing TEXT;
+ALTER TABLE rules ADD is_announced INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX standing_rules ON rules (said_at) WHERE standing NOT NULL;
