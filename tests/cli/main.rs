@@ -21,6 +21,7 @@ mod history;
 mod lifting;
 mod logging;
 mod long_briefs;
+mod memory;
 mod models;
 mod opencode;
 #[cfg(unix)]

@@ -14,6 +14,7 @@ pub mod faults;
 pub mod hook;
 pub mod models;
 pub mod project;
+pub mod quotation;
 pub mod rulebook;
 pub mod text_file;
 pub mod time;

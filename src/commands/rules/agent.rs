@@ -3,9 +3,10 @@
 use anyhow::{Result, ensure};
 use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked};
+use piton_session::quotation;
 use piton_store::{Filing, RuleOrigin};
 
-use super::listing::{self, RuleReach};
+use super::listing::{self, Listing, RuleReach};
 use super::{Context, view};
 
 const MAX_RULE_CHARS: usize = 1000;
@@ -37,8 +38,8 @@ pub fn for_agent(context: &Context) -> Result<String> {
     Ok(if text.is_empty() { "There are no rules in this project.".into() } else { text })
 }
 
-/// It gets no checks, so it stops and permits nothing. Words that the ledger knows stay as they are,
-/// or an agent could claim a rule or bring back a dropped one.
+/// A quotation of the user is shown to later sessions, and anything else is saved as the agent's own.
+/// Neither gets a check. A rule that was dropped stays dropped.
 pub fn record(context: &Context, text: &str) -> Result<String> {
     let item = Item::declared(&Masked::new(&Vec::from_iter(text.split_whitespace()).join(" ")));
     ensure!(
@@ -47,14 +48,20 @@ pub fn record(context: &Context, text: &str) -> Result<String> {
     );
     context.change(|ledger| {
         ledger.lock()?;
-        if let Some(known) = listing::places(ledger, &context.rulebook(ledger)?, &item.id.to_string())?.first() {
-            ensure!(known.is_active(), "the user has lifted this rule, so it was not recorded");
+        let known = listing::places(ledger, &context.rulebook(ledger)?, &item.id.to_string())?;
+        ensure!(known.first().is_none_or(Listing::is_active), "the user has lifted this rule, so it was not recorded");
+        if known.iter().any(|place| place.reach != RuleReach::Session) {
             return Ok(format!("This rule is kept already, as {}.", item.id));
+        }
+        let quoted = quotation::remember_quoted(ledger, &context.project.id, &item.text)?;
+        if !quoted.is_empty() {
+            let words = Vec::from_iter(quoted.iter().map(Item::full_text)).join("\n");
+            return Ok(format!("These are the user's words. Later sessions will be shown them, dated:\n{words}"));
         }
         let book_key = context.saved(false, Globs::default());
         let filing = Filing { book_key: &book_key, origin: RuleOrigin::Agent, basis: CheckOrigin::Explicit(Vec::new()), at: context.env.now };
         ledger.add_rules(&filing, [&item])?;
         context.ensure_within_limit(ledger, false)?;
-        Ok(format!("Recorded as yours. The user can adopt it with `piton rules keep {0}` or remove it with `piton rules drop {0}`.", item.id))
+        Ok(format!("Recorded as yours, since it is not a quotation of what the user typed. The user can adopt it with `piton rules keep {0}` or remove it with `piton rules drop {0}`.", item.id))
     })
 }

@@ -9,13 +9,13 @@ use super::{archived, import, search};
 use crate::history::Transcript;
 use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks};
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Client {
-    fn start(sandbox: &Sandbox) -> Self {
+    pub fn start(sandbox: &Sandbox) -> Self {
         let mut server = sandbox.command(PITON).arg("mcp").spawn().unwrap();
         let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
         let about = json!({"name": "test", "version": "1"});
@@ -39,7 +39,7 @@ impl Client {
     }
 
     /// A failure starts with `error: `.
-    fn call(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> String {
         let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}));
         let mark = if result["isError"] == true { "error: " } else { "" };
         format!("{mark}{}", result["content"][0]["text"].as_str().unwrap())

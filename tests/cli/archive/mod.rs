@@ -2,7 +2,7 @@
 
 mod erase;
 mod import;
-mod mcp;
+pub mod mcp;
 mod search;
 
 use serde_json::{Value, json};
