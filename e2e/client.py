@@ -30,7 +30,7 @@ class Workspace:
         self.root = root
         self.project = root / "app"
         self.binary = piton
-        self._claude = claude
+        self.claude_binary = claude
         self.env = {
             "PATH": "/usr/local/bin:/usr/bin:/bin",
             "HOME": str(root / "home"),
@@ -105,7 +105,7 @@ class Workspace:
         with (
             MockModel() as model,
             subprocess.Popen(
-                [*wrapper, self._claude, *options.split(), *arguments],
+                [*wrapper, self.claude_binary, *options.split(), *arguments],
                 cwd=self.project,
                 env={**self.env, "ANTHROPIC_BASE_URL": model.url, "OPENAI_BASE_URL": model.url},
                 stdin=subprocess.PIPE,

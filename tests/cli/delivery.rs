@@ -19,7 +19,10 @@ fn the_user_is_told_once_what_was_pinned_and_how_to_drop_it() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     let told = session.say("Add a cart. Never force push.").message;
-    assert_eq!(told, "Piton pinned \"Never force push.\" (undo: piton rules drop 3m6ms7mj7g)");
+    assert_eq!(
+        told,
+        "Piton pinned \"Never force push.\" (stops force-pushing; undo: piton rules drop 3m6ms7mj7g)"
+    );
     assert_eq!(session.say("again: NEVER force push!"), Reply::default());
     assert_eq!(sandbox.rules(), ["Never force push."]);
     assert_eq!(session.compact().to_lowercase().matches("force push").count(), 1);

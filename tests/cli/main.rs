@@ -8,6 +8,7 @@ mod call_paths;
 mod codex;
 mod commands;
 mod delivery;
+mod dialogue;
 mod doctor;
 mod documents;
 mod durability;

@@ -96,12 +96,27 @@ fn a_notification_is_not_the_users() {
         user("Never touch OTHER1.", json!({"origin": {"kind": "task-notification"}})),
         user("Never touch OTHER2.", json!({"promptSource": "system"})),
         user("Never touch OTHER3.", json!({"isMeta": true})),
+        user("Never touch OTHER4.", json!({"scheduledTaskId": "16d29ebf"})),
     ]);
 }
 
 #[test]
 fn the_reason_for_a_refusal_is_the_users() {
     assert_agreement_on(&[refusal("Never touch MINE1.")]);
+}
+
+#[test]
+fn a_typed_answer_is_the_users() {
+    let questions = json!([{"question": "Where?", "options": [{"label": "Here"}]}]);
+    let call = json!([{"type": "tool_use", "id": "t", "name": "AskUserQuestion", "input": {}}]);
+    let response = json!({"questions": questions, "answers": {"Where?": "Never touch MINE1."}});
+    assert_agreement_on(&[
+        json!({"type": "assistant", "message": {"role": "assistant", "content": call}}),
+        user(
+            json!([{"type": "tool_result", "tool_use_id": "t", "content": "Answered."}]),
+            json!({"toolUseResult": response}),
+        ),
+    ]);
 }
 
 #[test]

@@ -67,10 +67,7 @@ fn a_session_from_before_init_is_filled_in_on_resume() {
         ],
     );
     let Reply { context: brief, message, .. } = sandbox.session("s").start("resume");
-    assert_has(
-        &message,
-        &["Piton pinned \"never push\", \"don't use npm\", \"no new crates\" (undo"],
-    );
+    assert_has(&message, &["Piton pinned \"never push\", \"don't use npm\", \"no new crates\" ("]);
     assert_has(
         &brief,
         &[

@@ -30,4 +30,5 @@ use piton_text::prose;
 // These types are in most of this crate's signatures.
 pub use piton_text::{
     Address, Forgotten, Globs, Id, LossyString, Masked, Redactor, display, forgotten, secrets,
+    words,
 };

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use piton_core::LossyString;
 use piton_guard::{ToolInput, Verdict};
 use serde_json::Value;
 
+use crate::dialogue::{DialogueEvent, Prompt};
 pub use crate::json_fields::JsonFields;
 use crate::{BriefRoom, HOSTS, Host, default_host};
 
@@ -28,6 +28,8 @@ pub trait HookProtocol: Sync {
 /// One event, and the session that it belongs to.
 pub struct HookInput {
     pub event: HookEvent,
+    /// What the event adds to the dialogue, apart from a prompt or the end of a turn.
+    pub dialogue: Vec<DialogueEvent>,
     /// The host's own name for the event.
     pub event_name: String,
     /// The host's id for the session.
@@ -44,16 +46,30 @@ pub enum HookEvent {
     /// A context starts, or starts again after a compaction.
     Start(StartKind),
     Prompt {
-        text: LossyString,
-        turn: Option<String>,
+        prompt: Prompt,
+        /// True if a broken character in it was replaced.
+        was_repaired: bool,
     },
     ToolCall {
         tool: String,
         input: ToolInput,
         /// What the subagent is asked, if the call starts one.
         subagent_prompt: Option<String>,
+        /// The host's id for the call, if the call waits for the user to answer it.
+        awaited_call: Option<String>,
     },
-    TurnEnd,
+    /// A call has ended, and its result is part of the dialogue.
+    ToolResult,
+    /// The user seems to have refused calls with a comment. A tool could print the same words, so
+    /// only the transcript can tell.
+    Refusal {
+        /// The host's id for the last of those calls.
+        call: String,
+    },
+    TurnEnd {
+        /// The agent's last message, if the event has it.
+        reply: Option<String>,
+    },
     /// The host loaded a rule file.
     FileLoaded {
         path: PathBuf,
@@ -69,7 +85,9 @@ impl HookEvent {
             Self::Start(_) => "start",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
-            Self::TurnEnd => "turn-end",
+            Self::ToolResult => "tool-result",
+            Self::Refusal { .. } => "refusal",
+            Self::TurnEnd { .. } => "turn-end",
             Self::FileLoaded { .. } => "file-loaded",
         }
     }

@@ -12,6 +12,7 @@ mod codex;
 mod opencode;
 
 pub mod diagnostics;
+pub mod dialogue;
 mod environment;
 pub mod hook;
 pub mod hook_options;

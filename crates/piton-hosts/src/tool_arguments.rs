@@ -1,10 +1,10 @@
 //! Works out what a tool call does from the names of the tool and its arguments, for any host and
 //! any MCP server.
 
-use piton_core::LossyString;
 use piton_guard::{CallArguments, FileEffect, TextChange, ToolInput};
 use serde_json::value::RawValue;
 
+use crate::dialogue::{self, DialogueEvent};
 use crate::json_fields::JsonFields;
 
 const MAX_PATH_LEN: usize = 4096;
@@ -20,7 +20,7 @@ impl<'a> ToolArguments<'a> {
 
     /// Reads JSON that may be malformed, in which case there are no arguments.
     pub(crate) fn parse(json: &'a [u8]) -> Self {
-        Self(serde_json::from_slice(json).unwrap_or_default())
+        Self(JsonFields::lenient(json))
     }
 
     /// Every path that the arguments name, with `/` between its parts.
@@ -31,6 +31,11 @@ impl<'a> ToolArguments<'a> {
     /// What a subagent is asked, if `tool` starts one.
     pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
         if matches!(tool, "Agent" | "Task") { self.text("prompt") } else { None }
+    }
+
+    /// What the arguments add to the dialogue with the user.
+    pub(crate) fn dialogue(&self, tool: &str) -> Vec<DialogueEvent> {
+        dialogue::in_call(tool, &self.0)
     }
 
     /// What a call of `tool` with these arguments does.
@@ -104,7 +109,7 @@ impl<'a> ToolArguments<'a> {
 
 impl CallArguments for ToolArguments<'_> {
     fn text(&self, name: &str) -> Option<String> {
-        self.0.get::<LossyString>(name).map(|string| string.text)
+        self.0.text(name)
     }
 
     fn list(&self, name: &str) -> Option<Vec<String>> {

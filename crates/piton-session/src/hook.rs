@@ -5,7 +5,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use piton_core::{Address, Id};
 use piton_hosts::hook::{HookEvent, HookInput};
@@ -19,6 +20,9 @@ use crate::{BackgroundJob, Environment, faults};
 /// How long to wait for a locked store. Other hooks hold it for about a millisecond.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(1000);
 const TOOL_LOCK_TIMEOUT: Duration = Duration::from_millis(250);
+/// How long to wait for the host to write a refusal to its transcript, and how often to look.
+const REFUSAL_TIMEOUT: Duration = Duration::from_millis(2000);
+const REFUSAL_INTERVAL: Duration = Duration::from_millis(25);
 
 pub struct EventHandler<'a> {
     pub env: &'a Environment,
@@ -99,12 +103,15 @@ impl EventHandler<'_> {
         } else if matches!(event, HookEvent::Prompt { .. }) {
             _ = piton_store::open_private(&self.missed_marker());
             "This prompt may not have been saved."
+        } else if matches!(event, HookEvent::ToolResult | HookEvent::Refusal { .. }) {
+            _ = piton_store::open_private(&self.missed_marker());
+            "A later event will read this one from the transcript."
         } else {
             "The event was skipped."
         }
     }
 
-    /// A file that exists while a session has a prompt that its hook could not save.
+    /// A file that exists while a session has words of the user that a hook could not save.
     fn missed_marker(&self) -> PathBuf {
         self.env.data_dir.join(format!("missed-{}", Address::of(&self.input.session).reference()))
     }
@@ -113,11 +120,10 @@ impl EventHandler<'_> {
     /// host may write it only after the turn's first call, so every event tries until the turn ends.
     fn recover_missed_prompt(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
         let marker = self.missed_marker();
-        if let Some(transcript) = &self.input.transcript
-            && marker.exists()
-        {
+        let transcript = self.input.transcript.as_deref();
+        if transcript.is_some() && marker.exists() {
             self.join(ledger, StartKind::Ongoing)?.catch_up(transcript, outcome)?;
-            if matches!(self.input.event, HookEvent::TurnEnd | HookEvent::Prompt { .. }) {
+            if matches!(self.input.event, HookEvent::TurnEnd { .. } | HookEvent::Prompt { .. }) {
                 _ = fs::remove_file(marker);
             }
         }
@@ -133,11 +139,15 @@ impl EventHandler<'_> {
             HookEvent::Start(start) => start,
             _ => StartKind::Ongoing,
         };
-        let conversation = self.join(ledger, start)?;
-        let catch_up = |outcome: &mut Outcome| match &self.input.transcript {
-            Some(path) => conversation.catch_up(path, outcome),
-            None => Ok(()),
-        };
+        let mut conversation = self.join(ledger, start)?;
+        let transcript = self.input.transcript.as_deref();
+        if matches!(self.input.event, HookEvent::ToolCall { .. }) && conversation.awaits_answer() {
+            conversation.catch_up(transcript, outcome)?;
+            conversation = self.join(ledger, start)?;
+        }
+        if !self.input.dialogue.is_empty() {
+            conversation.hear(&self.input.dialogue, outcome)?;
+        }
         match &self.input.event {
             HookEvent::Start(StartKind::Fresh | StartKind::Cleared) => {
                 conversation.brief(outcome)?
@@ -146,31 +156,40 @@ impl EventHandler<'_> {
                 if conversation.host().capabilities().keeps_brief_on_resume
                     && conversation.was_briefed()? =>
             {
-                catch_up(outcome)?;
+                conversation.catch_up(transcript, outcome)?;
             }
             HookEvent::Start(StartKind::Resumed | StartKind::Ongoing) => {
-                catch_up(outcome)?;
+                conversation.catch_up(transcript, outcome)?;
                 conversation.brief(outcome)?;
             }
-            HookEvent::Prompt { text, turn } => {
-                conversation.record_prompt(&text.text, turn.as_deref(), outcome)?;
+            HookEvent::Prompt { prompt, was_repaired } => {
+                conversation.hear_prompt(prompt, transcript, outcome)?;
                 conversation.pass_on_notices(outcome)?;
-                if text.was_repaired {
+                if *was_repaired {
                     outcome.warn("this prompt has a broken character, which was saved as \u{fffd}");
                 }
-                if conversation.is_behind() {
-                    catch_up(outcome)?;
-                }
-                let attached = Conversation::mentioned_in(&text.text, self.cwd);
-                conversation.update(&text.text, &attached, outcome)?;
+                let attached = Conversation::mentioned_in(&prompt.text, self.cwd);
+                conversation.update(&prompt.text, &attached, outcome)?;
             }
-            HookEvent::ToolCall { tool, input, subagent_prompt } => {
+            HookEvent::ToolCall { tool, input, subagent_prompt, awaited_call } => {
                 conversation.tool_call(tool, input.clone(), self.cwd, outcome)?;
                 if let Some(prompt) = subagent_prompt {
                     conversation.delegate(prompt)?;
                 }
+                if let Some(call) = awaited_call {
+                    conversation.await_answer(Some(call))?;
+                }
             }
-            HookEvent::TurnEnd => conversation.answered()?,
+            HookEvent::ToolResult => {}
+            HookEvent::Refusal { call } => {
+                conversation.await_answer(Some(call))?;
+                self.wait_for_refusal(ledger, outcome)?;
+            }
+            HookEvent::TurnEnd { reply } => {
+                conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;
+                conversation.await_answer(None)?;
+                conversation.answered()?;
+            }
             HookEvent::FileLoaded { path, is_standing } => {
                 conversation.host_loaded(path, *is_standing)?;
             }
@@ -181,11 +200,26 @@ impl EventHandler<'_> {
         ledger.commit()
     }
 
+    /// The host writes the comment to its transcript a moment after it has started this hook. If it
+    /// takes longer, each call looks again until the turn ends.
+    fn wait_for_refusal(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
+        let transcript = self.input.transcript.as_deref().filter(|path| path.is_file());
+        let deadline = Instant::now() + REFUSAL_TIMEOUT;
+        loop {
+            self.join(ledger, StartKind::Ongoing)?.catch_up(transcript, outcome)?;
+            let is_heard = !self.join(ledger, StartKind::Ongoing)?.awaits_answer();
+            if is_heard || transcript.is_none() || Instant::now() > deadline {
+                return Ok(());
+            }
+            thread::sleep(REFUSAL_INTERVAL);
+        }
+    }
+
     fn start_background_jobs(&self) {
         let event = &self.input.event;
         let has_new_history = matches!(
             event,
-            HookEvent::TurnEnd | HookEvent::Start(StartKind::Resumed | StartKind::Ongoing)
+            HookEvent::TurnEnd { .. } | HookEvent::Start(StartKind::Resumed | StartKind::Ongoing)
         );
         if has_new_history
             && let Some(transcript) = &self.input.transcript

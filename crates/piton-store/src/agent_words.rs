@@ -99,11 +99,12 @@ impl Ledger {
     }
 
     /// Pairs words that the transcript has at time `at` with the same words in the ledger: those
-    /// from an earlier read, or else the nearest that only a hook has reported.
+    /// from an earlier read, or else the nearest that only a hook has reported. Two reads can give a
+    /// line times that are a few microseconds apart.
     fn match_agent_words(&self, session: SessionId, digest: i64, at: Micros) -> Result<bool> {
         let sql =
             "UPDATE agent_words SET transcript_at = ?3 WHERE rowid = (SELECT rowid FROM agent_words
-                       WHERE session = ?1 AND digest = ?2 AND coalesce(transcript_at, ?3) = ?3
+                       WHERE session = ?1 AND digest = ?2 AND abs(coalesce(transcript_at, ?3) - ?3) < 500
                        ORDER BY transcript_at IS NULL, abs(at - ?3) LIMIT 1)";
         Ok(self.write(sql, [session.0, digest, at])? > 0)
     }

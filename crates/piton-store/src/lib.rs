@@ -5,6 +5,7 @@
 //! `piton` binary and has no public API.
 #![doc(hidden)]
 
+mod agent_texts;
 mod agent_words;
 mod archive;
 mod books;

@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, checks};
 
-const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at, host";
+const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at, host, awaited_call";
 
 /// A session's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub struct Session {
     pub turn_at: Micros,
     /// The id of the host that runs it, if an event has shown that.
     pub host: Option<String>,
+    /// The host's id for a call whose answer from the user has yet to be read from the transcript.
+    pub awaited_call: Option<String>,
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
@@ -62,6 +64,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
         turn: checks::read_turn(row.get_ref(9)?.as_str_or_null()?),
         turn_at: row.get(10)?,
         host: row.get(11)?,
+        awaited_call: row.get("awaited_call")?,
     })
 }
 
@@ -105,6 +108,18 @@ impl Ledger {
     /// Records the id of the host that runs a session.
     pub fn set_session_host(&self, session: SessionId, host: &str) -> Result<()> {
         self.write("UPDATE sessions SET host = ? WHERE id = ?", params![host, session.0]).map(drop)
+    }
+
+    /// The host's id for the turn of the latest prompt.
+    pub fn running_turn(&self, session: SessionId) -> Result<Option<String>> {
+        let sql = "SELECT turn FROM sessions WHERE id = ?";
+        Ok(self.row(sql, [session.0], |row| row.get(0))?.flatten())
+    }
+
+    /// Sets [`Session::awaited_call`].
+    pub fn set_awaited_call(&self, session: SessionId, call: Option<&str>) -> Result<()> {
+        let sql = "UPDATE sessions SET awaited_call = ? WHERE id = ?";
+        self.write(sql, params![call, session.0]).map(drop)
     }
 
     /// Ends a session for good and frees its name. Its words stay in the ledger, and only its
@@ -170,6 +185,7 @@ impl Ledger {
         )?;
         self.write("UPDATE books SET compiled = 0 WHERE id = ?", [to.0])?;
         self.inherit_agent_words(fork, parent)?;
+        self.inherit_agent_texts(fork, parent)?;
         self.inherit_todos(fork, parent)?;
         let sql = "INSERT OR IGNORE INTO touches SELECT ?1, path, touched_at FROM touches
                    WHERE session = ?2 AND touched_at <= ?3";

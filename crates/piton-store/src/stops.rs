@@ -95,6 +95,18 @@ impl Ledger {
         Ok(stops)
     }
 
+    /// The rule that last stopped a call in the running turn, by time `at`, and what that call
+    /// would have done.
+    pub fn last_stop_of_turn(
+        &self,
+        session: SessionId,
+        at: Micros,
+    ) -> Result<Option<(Id, String)>> {
+        let sql = "SELECT rule, deed FROM stops JOIN sessions ON id = session
+                   WHERE session = ? AND rule NOT NULL AND at BETWEEN turn_at AND ? ORDER BY stops.rowid DESC";
+        self.row(sql, [session.0, at], |row| Ok((row.get::<_, i64>(0)?.into(), row.get(1)?)))
+    }
+
     /// The rule that last stopped a call in the turn before the one that began at `turn_at`.
     pub fn last_stopped_before(&self, session: SessionId, turn_at: Micros) -> Result<Option<Id>> {
         let sql =

@@ -45,13 +45,8 @@ impl Ledger {
         self.write(sql, params![session.id.0, MAX_TODOS]).map(drop)
     }
 
-    /// Replaces the list with entries of (text, is open), unless it has changed since `at`.
-    pub fn replace_todos(
-        &self,
-        session: &Session,
-        todos: &[(String, bool)],
-        at: Micros,
-    ) -> Result<()> {
+    /// Replaces the list with these open entries, unless it has changed since `at`.
+    pub fn replace_todos(&self, session: &Session, open: &[String], at: Micros) -> Result<()> {
         self.lock()?;
         let sql = "SELECT 1 FROM todos WHERE session = ? AND changed_at > ?";
         if self.row(sql, [session.id.0, at], |_| Ok(()))?.is_some() {
@@ -60,8 +55,7 @@ impl Ledger {
         self.write("DELETE FROM todos WHERE session = ?", [session.id.0])?;
         // A closed entry keeps the time of the change, even if the list is empty.
         self.set_todo(session, "", None, Some(false), at)?;
-        let open = todos.iter().filter(|(_, is_open)| *is_open).take(MAX_TODOS as usize);
-        for (place, (text, _)) in open.enumerate() {
+        for (place, text) in open.iter().take(MAX_TODOS as usize).enumerate() {
             self.set_todo(session, &format!("#{place}"), Some(text), Some(true), at)?;
         }
         Ok(())

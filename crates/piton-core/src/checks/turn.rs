@@ -1,4 +1,5 @@
-//! What a prompt forbids and permits until the next one.
+//! What a prompt forbids and permits until the next one, with what the user adds in the meantime.
+//! Times are microseconds since the Unix epoch.
 
 use piton_guard::compile::{self, Lifespan};
 use piton_guard::{Access, Action, Check, Paths, Policy, Target};
@@ -19,6 +20,15 @@ pub struct Turn {
     pub permits: Vec<Check>,
     /// True if the prompt starts by saying yes, as an answer to a stopped call would.
     pub agrees: bool,
+    /// What the user asked for during the turn, such as in an answer, each with its time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    later_permits: Vec<(i64, Check)>,
+    /// The rules that stopped a call to which the user then said yes in an answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    agreed: Vec<i64>,
+    /// When the user last approved a plan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    approved_at: Option<i64>,
 }
 
 impl Turn {
@@ -51,6 +61,57 @@ impl Turn {
     pub fn keep_permits_of(&mut self, earlier: Self) {
         let room = MAX_PERMITS.saturating_sub(self.permits.len());
         self.permits.extend(earlier.permits.into_iter().take(room));
+        self.later_permits = earlier.later_permits;
+        self.agreed = earlier.agreed;
+    }
+
+    /// Adds the checks of words that the user said at time `at`, in the course of this turn.
+    pub fn add(&mut self, said: Self, at: i64) {
+        for ban in said.bans {
+            let is_ended = self.approved_at > Some(at) && holds_all_edits(&ban.1);
+            if !is_ended && !self.bans.contains(&ban) {
+                self.bans.push(ban);
+            }
+        }
+        self.later_permits.extend(said.permits.into_iter().map(|permit| (at, permit)));
+        self.later_permits.drain(..self.later_permits.len().saturating_sub(MAX_PERMITS));
+    }
+
+    /// What the user asked for during the turn, each with its time.
+    pub fn later_permits(&self) -> impl Iterator<Item = (i64, &Check)> {
+        self.later_permits.iter().map(|(at, permit)| (*at, permit))
+    }
+
+    /// The user said yes to a call that `rule` had stopped.
+    pub fn agree_to(&mut self, rule: Id) {
+        if !self.has_agreed_to(rule) {
+            self.agreed.push(rule.into());
+        }
+    }
+
+    pub fn has_agreed_to(&self, rule: Id) -> bool {
+        self.agreed.contains(&rule.into())
+    }
+
+    /// The user approved a plan, which ends a "don't change anything yet".
+    pub fn approve_plan(&mut self, at: i64) {
+        self.approved_at = self.approved_at.max(Some(at));
+        self.bans.retain(|(_, ban)| !holds_all_edits(ban));
+    }
+
+    /// True if `check` is an "ask before you change anything" that was said at `said_at`, and an
+    /// approved plan has answered it since.
+    pub fn is_answered_by_plan(&self, check: &Check, said_at: i64) -> bool {
+        check.policy == Policy::Ask && holds_all_edits(check) && self.approved_at > Some(said_at)
+    }
+
+    /// Takes over what the user agreed to and approved, which no statement shows.
+    pub fn keep_consent_of(&mut self, other: &Self) {
+        self.agreed.clone_from(&other.agreed);
+        self.approved_at = other.approved_at;
+        if self.approved_at.is_some() {
+            self.bans.retain(|ban| !holds_all_edits(&ban.1) || other.bans.contains(ban));
+        }
     }
 
     /// What the prompt forbids, each with the id of the statement that says so.
@@ -61,14 +122,13 @@ impl Turn {
     /// Lets the statements of one prompt inform each other.
     fn relate(&mut self) {
         // "write the plan to PLAN.md, don't change anything yet"
-        let is_notes = |target: &&Target| {
-            let name = target.pattern().unwrap_or_default().to_lowercase();
-            matches!(target, Target::Files(Access::Write, _))
-                && name.ends_with(".md")
-                && !name.contains("readme")
-        };
-        let notes: Vec<Target> =
-            self.permits.iter().map(|permit| &permit.target).filter(is_notes).cloned().collect();
+        let notes: Vec<Target> = self
+            .permits
+            .iter()
+            .map(|permit| &permit.target)
+            .filter(|it| is_notes(it))
+            .cloned()
+            .collect();
         for (_, ban) in self
             .bans
             .iter_mut()
@@ -97,4 +157,18 @@ impl Turn {
         }
         self.permits.push(check);
     }
+}
+
+/// True for a Markdown file that a plan could be written to.
+fn is_notes(target: &Target) -> bool {
+    let name = target.pattern().unwrap_or_default().to_lowercase();
+    matches!(target, Target::Files(Access::Write, _))
+        && name.ends_with(".md")
+        && !name.contains("readme")
+}
+
+/// True for "don't change anything", but not for "only change a.ts", which still limits the work
+/// once it has begun.
+fn holds_all_edits(check: &Check) -> bool {
+    check.target == Target::Files(Access::Write, Paths::All) && check.except.iter().all(is_notes)
 }

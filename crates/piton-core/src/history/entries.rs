@@ -42,7 +42,7 @@ pub fn of_request<B: AsRef<[u8]>>(
             let is_result = part.kind == PartKind::Text && voices.is_plain_result(index, part);
             let message = &request.messages()[index];
             let role_of = |text: &str| match message.role {
-                wire::MessageRole::User if wire::prompt_in(text).is_some() => Role::User,
+                wire::MessageRole::User if voices.users_words(index, text).is_some() => Role::User,
                 _ => Role::System,
             };
             let Some(mut entry) = of_part(request.bytes(index), message, part, is_result, &role_of)

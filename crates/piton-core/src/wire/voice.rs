@@ -1,6 +1,7 @@
 //! Who wrote a text in the `user` role: a person, the host, or a tool.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use memchr::memmem;
 
@@ -43,6 +44,9 @@ const RESULT_OPENINGS: &[&str] = &[
     "OBSERVATION:", "EXECUTION RESULT of [", "<returncode>", "<tool_response>", "<tool_result>",
     "<function_results>", "<observation>", "<output>",
 ];
+
+/// The arguments by which a call says when a prompt is to be sent.
+const SCHEDULE_ARGUMENTS: [&str; 2] = ["cron", "delaySeconds"];
 
 const QUEUED_START: &str = "The user sent a new message while you were working:\n";
 const QUEUED_END: &str = "\n\nThis is how Claude Code surfaces messages";
@@ -121,6 +125,8 @@ pub(crate) struct Voices<'a, B> {
     has_calls: bool,
     /// Whether the model writes its actions as text, and gets their results as user turns.
     acts_in_text: bool,
+    /// Each prompt that the model scheduled, with its message's index. Found on first use.
+    scheduled: OnceLock<Vec<(usize, String)>>,
 }
 
 impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
@@ -131,7 +137,8 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         const MAX_SAMPLED: usize = 32;
         let messages = request.messages();
         let has_calls = messages.iter().any(|message| message.has(PartKind::is_call));
-        let mut voices = Self { request, setting, has_calls, acts_in_text: false };
+        let mut voices =
+            Self { request, setting, has_calls, acts_in_text: false, scheduled: OnceLock::new() };
         if setting == UserTurns::Auto && !has_calls && !request.declares_tools {
             let answers =
                 (0..messages.len()).filter(|&index| messages[index].role == MessageRole::Model);
@@ -174,7 +181,33 @@ impl<'a, B: AsRef<[u8]>> Voices<'a, B> {
         if !is_users || self.is_observation(index, part) {
             return None;
         }
-        prompt_in(&self.request.value(index, &part.value).string()?).map(str::to_owned)
+        self.users_words(index, &self.request.value(index, &part.value).string()?)
+            .map(str::to_owned)
+    }
+
+    /// What a person said in a text of message `index`, which has the `user` role.
+    pub fn users_words<'t>(&self, index: usize, text: &'t str) -> Option<&'t str> {
+        let words = prompt_in(text)?;
+        let scheduled = self.scheduled.get_or_init(|| self.scheduled_prompts());
+        let is_models = scheduled.iter().any(|(at, prompt)| *at < index && prompt == words);
+        if is_models { None } else { Some(words) }
+    }
+
+    /// The prompts in calls that also say when to send them. They come back in the `user` role.
+    fn scheduled_prompts(&self) -> Vec<(usize, String)> {
+        let finder = memmem::Finder::new(b"\"prompt\"");
+        let mut prompts = Vec::new();
+        for (index, _, part) in self.request.parts(0..self.request.length()) {
+            let arguments = self.request.value(index, &part.value);
+            if !part.kind.is_call() || finder.find(arguments.bytes).is_none() {
+                continue;
+            }
+            let arguments = arguments.object();
+            if SCHEDULE_ARGUMENTS.iter().any(|name| !arguments.get(name).is_empty()) {
+                prompts.push((index, arguments.get("prompt").text().trim().to_owned()));
+            }
+        }
+        prompts
     }
 
     /// Whether a part is the host's own text in the `user` role, such as a command's output.

@@ -3,19 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use memchr::memmem;
+use piton_core::LossyString;
 use piton_core::display::abridged;
 use piton_guard::Verdict;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::ToolArguments;
+use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
-    "Notification", "PermissionRequest", "PostCompact", "PostToolBatch", "PostToolUse",
-    "PostToolUseFailure", "PreCompact", "SessionEnd", "SubagentStop", "UserPromptExpansion",
+    "Notification", "PermissionRequest", "PostCompact", "PostToolUseFailure", "PreCompact",
+    "SessionEnd", "SubagentStop", "UserPromptExpansion",
 ];
+
+/// The result of a call that the user refused with a comment has these words near its start.
+const COMMENT_CUE: &[u8] = b"the user said:";
+const MAX_COMMENT_CUE_OFFSET: usize = 1000;
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.
 const BARE_SUBAGENTS: [&str; 2] = ["Explore", "Plan"];
@@ -28,6 +35,7 @@ impl HookProtocol for ClaudeProtocol {
         let event_name = text("hook_event_name")?
             .context("the hook's input is not a valid JSON event (it has no hook_event_name)")?;
         let mut agent_id = text("agent_id")?;
+        let mut dialogue = Vec::new();
         let event = match event_name.as_str() {
             "SessionStart" => HookEvent::Start(match text("source")?.as_deref() {
                 _ if agent_id.is_some() => StartKind::Ongoing,
@@ -40,21 +48,39 @@ impl HookProtocol for ClaudeProtocol {
                 agent_id.get_or_insert_with(|| "subagent".into());
                 HookEvent::Start(StartKind::Ongoing)
             }
-            "UserPromptSubmit" => HookEvent::Prompt {
-                text: field(fields, "prompt")?.context("the event has no prompt")?,
-                turn: text("prompt_id")?.or(text("turn_id")?),
-            },
+            "UserPromptSubmit" => prompt_in(fields)?,
             "PreToolUse" => {
                 let tool = text("tool_name")?.unwrap_or_default();
                 let arguments =
                     fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
+                dialogue = arguments.dialogue(&tool);
+                let mut awaited_call = None;
+                if dialogue::waits_for_user(&tool) {
+                    awaited_call = fields.text("tool_use_id");
+                }
                 HookEvent::ToolCall {
+                    awaited_call,
                     input: arguments.input(&tool),
                     subagent_prompt: arguments.subagent_prompt(&tool),
                     tool,
                 }
             }
-            "Stop" => HookEvent::TurnEnd,
+            // A subagent is not talking with the user.
+            "PostToolUse" | "PostToolBatch" if agent_id.is_some() => return Ok(None),
+            "PostToolUse" => {
+                let Some(result) = result_in(fields) else { return Ok(None) };
+                dialogue.push(result);
+                HookEvent::ToolResult
+            }
+            "PostToolBatch" => match refused_call_in(fields) {
+                Some(call) => HookEvent::Refusal { call },
+                None => return Ok(None),
+            },
+            "Stop" => {
+                let jobs: Vec<JsonFields<'_>> = fields.get("session_crons").unwrap_or_default();
+                dialogue.extend(jobs.iter().filter_map(dialogue::scheduled_prompt));
+                HookEvent::TurnEnd { reply: fields.text("last_assistant_message") }
+            }
             "InstructionsLoaded" => HookEvent::FileLoaded {
                 path: field(fields, "file_path")?.context("the event has no file_path")?,
                 is_standing: matches!(
@@ -71,6 +97,7 @@ impl HookProtocol for ClaudeProtocol {
         let agent_type = text("agent_type")?.unwrap_or_default();
         Ok(Some(HookInput {
             event,
+            dialogue,
             event_name,
             session: session.context("the event has no session_id")?,
             cwd: field(fields, "cwd")?,
@@ -132,6 +159,36 @@ impl HookProtocol for ClaudeProtocol {
         );
         Ok(())
     }
+}
+
+fn prompt_in(fields: &JsonFields<'_>) -> Result<HookEvent> {
+    let LossyString { text, was_repaired } =
+        field(fields, "prompt")?.context("the event has no prompt")?;
+    let turn = field(fields, "prompt_id")?.or(field(fields, "turn_id")?);
+    // A program that sends `sdk` may be passing on what a person typed.
+    let source = match fields.text("source").as_deref() {
+        Some("user") => PromptSource::Person,
+        Some("system" | "loop_wakeup" | "schedule_wakeup") => PromptSource::Host,
+        _ => PromptSource::Unknown,
+    };
+    Ok(HookEvent::Prompt { prompt: Prompt { text, turn, source }, was_repaired })
+}
+
+fn result_in(fields: &JsonFields<'_>) -> Option<DialogueEvent> {
+    let tool = fields.text("tool_name").filter(|tool| dialogue::reads_result_of(tool))?;
+    let response = fields.raw("tool_response").map_or("", |response| response.get());
+    let response = JsonFields::object_text(response.as_bytes());
+    dialogue::in_result(&tool, &fields.object("tool_input"), &JsonFields::lenient(&response))
+}
+
+/// The id of a batch's last call that looks refused with a comment.
+fn refused_call_in(fields: &JsonFields<'_>) -> Option<String> {
+    let calls: Vec<JsonFields<'_>> = fields.get("tool_calls")?;
+    let has_cue = |call: &&JsonFields<'_>| {
+        let result = call.raw("tool_response").map_or("", |result| result.get()).as_bytes();
+        memmem::find(&result[..result.len().min(MAX_COMMENT_CUE_OFFSET)], COMMENT_CUE).is_some()
+    };
+    Some(calls.iter().rfind(has_cue)?.text("tool_use_id").unwrap_or_default())
 }
 
 fn field<'a, T: Deserialize<'a>>(fields: &JsonFields<'a>, name: &str) -> Result<Option<T>> {

@@ -1,7 +1,8 @@
 //! Reads the lines of Claude Code's transcripts.
 //!
 //! Most of what has the `user` role in them was not written by a person, and some of what a person
-//! wrote has no `user` line: a queued prompt, and the reason for refusing a tool call.
+//! wrote has no `user` line: a queued prompt, an answer to a question, and the reason for refusing
+//! a tool call.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -10,9 +11,11 @@ use piton_core::history::Role;
 use piton_core::wire::Object;
 
 use crate::Host;
+use crate::dialogue::{self, PromptSource};
+use crate::json_fields::JsonFields;
 use crate::transcript::{
-    Author, ContextChange, RecordPart, RecordedCall, TranscriptFormat, TranscriptRecord,
-    TypedPrompt, UserTexts, id_hash, text_of, texts_of,
+    Author, ContextChange, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
+    TranscriptRecord, TypedPrompt, UserTexts, id_hash, text_of, texts_of,
 };
 
 pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
@@ -65,6 +68,10 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
             record.read_context_change = boundary_in;
             record.keep_whole();
         }
+        ("system", "scheduled_task_fire") => {
+            record.scheduled_job = Some(line.whole);
+            record.keep_whole();
+        }
         ("progress", _) if line.object("data").word("type") == "agent_progress" => {
             read_subagent_progress(&mut record);
         }
@@ -79,6 +86,18 @@ fn read_user(record: &mut TranscriptRecord<'_>) {
     let user_texts = user_texts(&texts_of(message), author_of(line));
     let mut words = Vec::from_iter(user_texts.words());
     record.add_message(Cow::Borrowed(message), user_texts, Role::System);
+    for block in message.blocks("content").iter().filter(|it| it.word("type") == "tool_result") {
+        record.results.push(RecordedResult {
+            call: block.word("tool_use_id").to_owned(),
+            response: line.get("toolUseResult"),
+            is_error: block.is_true("is_error"),
+        });
+    }
+    let response = line.object("toolUseResult");
+    if !response.get("questions").is_empty() && line.get("mcpMeta").is_empty() {
+        let typed = dialogue::typed_in(&JsonFields::lenient(response.whole.bytes));
+        record.parts.extend(typed.into_iter().map(RecordPart::EmbeddedPrompt));
+    }
 
     // What the user typed when refusing a tool call, which no hook reports. The call's result
     // quotes it too, but a tool could forge that.
@@ -92,7 +111,12 @@ fn read_user(record: &mut TranscriptRecord<'_>) {
     }
     if !words.is_empty() {
         let turn = line.get("promptId").string();
-        record.prompt = Some(TypedPrompt { text: words.join("\n"), turn, is_queued: false });
+        // Versions that tell a typed turn from a scheduled one say so in this field.
+        let source = match line.word("turnOrigin") {
+            "human" => PromptSource::Person,
+            _ => PromptSource::Unknown,
+        };
+        record.prompt = Some(TypedPrompt { turn, source, ..TypedPrompt::new(words.join("\n")) });
     }
 }
 
@@ -142,7 +166,8 @@ fn read_attachment(record: &mut TranscriptRecord<'_>) {
         record.parts.extend(words.clone().map(RecordPart::EmbeddedPrompt));
     }
     let turn = record.line.get("promptId").string();
-    record.prompt = words.map(|text| TypedPrompt { text, turn, is_queued: true });
+    record.prompt =
+        words.map(|text| TypedPrompt { turn, is_queued: true, ..TypedPrompt::new(text) });
 }
 
 /// Older versions keep a subagent's messages in its parent's file, each inside a `progress` line.
@@ -170,6 +195,7 @@ fn author_of(holder: &Object<'_>) -> Author {
     let origin = holder.get("origin").object();
     match (origin.word("kind"), holder.word("promptSource")) {
         _ if holder.is_true("isMeta") => Author::Host,
+        _ if !holder.get("scheduledTaskId").is_empty() => Author::Host,
         (_, "system") => Author::Host,
         ("", "") => Author::Unmarked,
         ("" | "human", _) => Author::User,
@@ -204,6 +230,7 @@ fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
     let blocks = line.object("message").blocks("content").iter();
     let calls = blocks.filter(|block| block.word("type") == "tool_use").map(|block| RecordedCall {
         tool: block.get("name").string().unwrap_or_default(),
+        id: block.word("id").to_owned(),
         folder: line.get("cwd").string(),
         arguments: Cow::Borrowed(block.get("input").bytes),
     });

@@ -12,8 +12,8 @@ use piton_core::wire::Object;
 use serde_json::json;
 
 use crate::transcript::{
-    Author, ContextChange, RecordPart, RecordedCall, TranscriptFormat, TranscriptRecord,
-    TypedPrompt, UserTexts, text_of, texts_of,
+    Author, ContextChange, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
+    TranscriptRecord, TypedPrompt, UserTexts, text_of, texts_of,
 };
 use crate::{Host, UserEnvironment};
 
@@ -88,6 +88,10 @@ fn read_item(record: &mut TranscriptRecord<'_>) {
     let user_texts = if role == "user" { user_texts(item) } else { UserTexts::default() };
     record.is_reply = role == "assistant";
     record.read_calls = calls_in;
+    if item.word("type") == "function_call_output" {
+        let call = item.word("call_id").to_owned();
+        record.results.push(RecordedResult { call, response: item.get("output"), is_error: false });
+    }
     record.add_message(Cow::Borrowed(item), user_texts, Role::System);
 }
 
@@ -136,8 +140,7 @@ fn read_event(record: &mut TranscriptRecord<'_>) {
     for text in &typed {
         user_texts.add_if_users(text, Author::User);
     }
-    record.prompt =
-        user_texts.words().map(|text| TypedPrompt { text, turn: None, is_queued: false });
+    record.prompt = user_texts.words().map(TypedPrompt::new);
 }
 
 fn context_size_in(line: &Object<'_>) -> Option<ContextChange> {
@@ -180,8 +183,12 @@ fn models_part_of(summary: &str) -> &str {
 
 fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
     let item = line.object("payload");
-    let call =
-        |tool: &str, arguments| RecordedCall { tool: tool.to_owned(), folder: None, arguments };
+    let call = |tool: &str, arguments| RecordedCall {
+        tool: tool.to_owned(),
+        id: item.word("call_id").to_owned(),
+        folder: None,
+        arguments,
+    };
     match (item.word("type"), item.word("name")) {
         ("function_call", tool) => {
             let arguments = item.get("arguments").string().unwrap_or_default().into_bytes();
@@ -208,6 +215,7 @@ fn calls_in_script(script: &str) -> Vec<RecordedCall<'static>> {
         let command = if tool == "apply_patch" { string(arguments) } else { field("cmd") }?;
         Some(RecordedCall {
             tool: tool.to_owned(),
+            id: String::new(),
             folder: field("workdir"),
             arguments: Cow::Owned(json!({"command": command}).to_string().into_bytes()),
         })

@@ -6,6 +6,7 @@
 //! finds the calls and compactions for an audit.
 
 mod author;
+mod dialogue;
 mod lines;
 mod plain;
 mod record;
@@ -20,7 +21,9 @@ pub(crate) use author::{Author, UserTexts};
 pub use lines::{JsonLine, LineReader, LineSpan};
 use memchr::memmem::Finder;
 use piton_core::wire::Object;
-pub(crate) use record::{ContextChange, RecordPart, TypedPrompt, id_hash, text_of, texts_of};
+pub(crate) use record::{
+    ContextChange, RecordPart, RecordedResult, TypedPrompt, id_hash, text_of, texts_of,
+};
 pub use record::{RecordHeader, RecordedCall, TranscriptRecord};
 pub use scan::{TranscriptScan, Utterance};
 pub use timeline::{HostCompaction, Timeline, TimelineEvent};

@@ -24,8 +24,7 @@ pub(super) fn read<'a>(line: &'a Object<'a>) -> TranscriptRecord<'a> {
             user_texts.add_if_users(&text, Author::Unmarked);
         }
     }
-    record.prompt =
-        user_texts.words().map(|text| TypedPrompt { text, turn: None, is_queued: false });
+    record.prompt = user_texts.words().map(TypedPrompt::new);
     record.is_reply = role == "assistant";
     record.add_message(Cow::Borrowed(line), user_texts, Role::System);
     record

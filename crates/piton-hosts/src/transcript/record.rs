@@ -11,6 +11,7 @@ use piton_guard::ToolInput;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::UserTexts;
+use crate::dialogue::PromptSource;
 use crate::{Host, Micros, ToolArguments};
 
 /// Archived in place of a summary that the provider encrypted.
@@ -53,6 +54,10 @@ pub struct TranscriptRecord<'a> {
     pub(crate) host: Option<&'static dyn Host>,
     /// What the user said. In a subagent's record these are the main agent's words.
     pub(crate) prompt: Option<TypedPrompt>,
+    /// The results of tool calls. A `prompt` beside them is the user's comment on the call.
+    pub(crate) results: Vec<RecordedResult<'a>>,
+    /// A job of the host's scheduler that is about to run.
+    pub(crate) scheduled_job: Option<Json<'a>>,
     /// What the archive keeps. Empty for a line that only repeats others or keeps count.
     pub(crate) parts: Vec<RecordPart<'a>>,
     /// True for a message of the model.
@@ -73,6 +78,23 @@ pub(crate) struct TypedPrompt {
     pub turn: Option<String>,
     /// True if it was typed while the agent worked, and so belongs to the running turn.
     pub is_queued: bool,
+    pub source: PromptSource,
+}
+
+impl TypedPrompt {
+    /// A prompt about which the transcript says nothing more.
+    pub fn new(text: String) -> Self {
+        Self { text, turn: None, is_queued: false, source: PromptSource::Unknown }
+    }
+}
+
+/// How a tool call ended.
+pub(crate) struct RecordedResult<'a> {
+    /// The host's id for the call.
+    pub call: String,
+    /// What the tool returned to the host.
+    pub response: Json<'a>,
+    pub is_error: bool,
 }
 
 /// A piece of a record that becomes archive entries.
@@ -113,6 +135,8 @@ pub(crate) enum ContextChange {
 /// The model's use of a tool.
 pub struct RecordedCall<'a> {
     pub tool: String,
+    /// The host's id for the call. It may be empty.
+    pub(crate) id: String,
     /// The folder that it ran in, if the line says. It may be relative to the session's folder.
     pub folder: Option<String>,
     /// A JSON object.
@@ -127,6 +151,8 @@ impl<'a> TranscriptRecord<'a> {
             header: RecordHeader { time: time.map(|it| it.as_microsecond()), ..Default::default() },
             host: None,
             prompt: None,
+            results: Vec::new(),
+            scheduled_job: None,
             parts: Vec::new(),
             is_reply: false,
             ends_turn: false,

@@ -1,20 +1,21 @@
-//! Collects from a transcript what hooks would have reported: prompts, touched files and turn ends.
+//! Collects from a transcript what hooks would have reported: the dialogue and the touched files.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use piton_core::display::counted;
 
-use super::{JsonLine, LineReader, RecordHeader, TranscriptRecord, TypedPrompt, read_record};
+use super::dialogue::DialogueReader;
+use super::{JsonLine, LineReader, RecordHeader, TranscriptRecord, read_record};
+use crate::dialogue::DialogueEvent;
 use crate::{Host, Micros};
 
-/// Something that a person typed.
+/// An event of the dialogue, and its time.
 pub struct Utterance {
-    pub text: String,
+    pub event: DialogueEvent,
     pub at: Micros,
-    /// The host's id for the turn.
-    pub turn: Option<String>,
 }
 
 /// What the main agent's records hold, in the part of a transcript that was read.
@@ -23,6 +24,8 @@ pub struct TranscriptScan {
     pub utterances: Vec<Utterance>,
     /// Files that tools were called on, and when.
     pub touches: Vec<(PathBuf, Micros)>,
+    /// The ids of the calls that have a result.
+    pub finished_calls: HashSet<String>,
     /// The host that wrote the records, if it is known.
     pub host: Option<&'static dyn Host>,
     /// The session of the last message.
@@ -40,6 +43,7 @@ pub struct TranscriptScan {
     /// The time of the last record. It advances with every record, which keeps those without a
     /// time in order.
     pub clock: Micros,
+    dialogue: DialogueReader,
     /// The subagent that the file's first message names.
     file_subagent: Option<String>,
     /// True if the read did not start at the start of the file.
@@ -85,7 +89,13 @@ impl TranscriptScan {
             scan.end += span.length;
             buffer.clear();
         }
+        scan.end = scan.dialogue.first_open_offset().unwrap_or(scan.end);
         Ok(scan)
+    }
+
+    /// What the main agent has written since its last call or prompt.
+    pub fn last_message(&self) -> &str {
+        &self.dialogue.last_message
     }
 
     /// True if this is a subagent's own transcript, which has nothing of the main agent.
@@ -129,15 +139,18 @@ impl TranscriptScan {
         if record.ends_turn {
             self.answered_at = Some(self.clock);
         }
-        for call in record.calls() {
+        let calls = record.calls();
+        for call in &calls {
             for path in call.paths() {
                 let folder = self.launch_dir.clone().unwrap_or_default();
                 let folder = folder.join(call.folder.as_deref().unwrap_or_default());
                 self.touches.push((folder.join(path), self.clock));
             }
         }
-        if let Some(prompt) = &record.prompt {
-            self.add_prompt(prompt);
+        self.finished_calls.extend(record.results.iter().map(|result| result.call.clone()));
+        for (index, event) in self.dialogue.add(record, &calls, self.end).into_iter().enumerate() {
+            self.clock += Micros::from(index > 0);
+            self.utterances.push(Utterance { event, at: self.clock });
         }
     }
 
@@ -149,14 +162,6 @@ impl TranscriptScan {
         if header.parent.is_some() && header.parent != self.session {
             self.parent.clone_from(&header.parent);
         }
-    }
-
-    fn add_prompt(&mut self, prompt: &TypedPrompt) {
-        let mut turn = prompt.turn.clone();
-        if turn.is_none() && prompt.is_queued {
-            turn = self.utterances.last().and_then(|running| running.turn.clone());
-        }
-        self.utterances.push(Utterance { text: prompt.text.clone(), at: self.clock, turn });
     }
 }
 

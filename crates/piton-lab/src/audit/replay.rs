@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
+use piton_hosts::dialogue::{Answer, DialogueEvent};
 use piton_hosts::transcript::{
-    HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan,
+    HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan, Utterance,
 };
 use piton_hosts::{Agent, Host, StartKind};
 use piton_session::conversation::{Conversation, Outcome};
@@ -77,17 +78,7 @@ impl Replay {
         let rules_max_chars = self.rules_max_chars;
         let env = Environment { rules_max_chars, ..Environment::detached(transcript.clock) };
         for utterance in transcript.utterances.drain(..) {
-            self.session.prompts += 1;
-            let conversation = self.conversation(&env)?;
-            conversation.record_prompt(
-                &utterance.text,
-                utterance.turn.as_deref(),
-                &mut Outcome::default(),
-            )?;
-            let said = piton_core::prompt::statements(&self.masked(&utterance.text), Id::from(0));
-            self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
-            let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
-            self.session.rules.extend(pinned.map(|it| (env.now, it.item.full_text())));
+            self.hear(utterance)?;
         }
         for event in events {
             match event {
@@ -100,6 +91,22 @@ impl Replay {
         }
         if answered_at.is_some() {
             self.conversation(&env)?.answered()?;
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, Utterance { event, at }: Utterance) -> Result<()> {
+        let (env, events) = (Environment::detached(at), [event]);
+        let texts = self.conversation(&env)?.hear(&events, &mut Outcome::default())?;
+        for text in texts {
+            self.session.prompts += 1;
+            let said = piton_core::prompt::statements(&self.masked(text.as_str()), Id::from(0));
+            self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
+            let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
+            self.session.rules.extend(pinned.map(|it| (at, it.item.full_text())));
+        }
+        if let [DialogueEvent::Answers(answers)] = &events {
+            self.has_agreed |= answers.iter().any(Answer::agrees);
         }
         Ok(())
     }

@@ -3,31 +3,43 @@
 use std::path::{Path, PathBuf};
 
 use piton_core::checks::{CheckOrigin, Turn};
-use piton_core::display::abridged;
-use piton_core::own_output::notice::{PINNED, WARNING};
-use piton_core::{Globs, Id, Item, Masked, forgotten, prompt};
-use piton_store::{BookKey, Filing, Heard, MAX_RULES, Micros, Result, RuleOrigin};
+use piton_core::own_output::notice::WARNING;
+use piton_core::{Globs, Id, Masked, forgotten, prompt};
+use piton_store::{BookKey, Filing, GuardMode, Heard, MAX_RULES, Micros, Result, RuleOrigin};
 
+use super::pin_notice::{self, NewRule};
 use super::{Conversation, Outcome, log};
 use crate::rulebook::TOO_MANY_RULES;
 
 /// More `@name` words than this in one prompt are code, not mentions of files.
 const MAX_MENTIONS: usize = 16;
 
+/// How the user's words relate to the agent's turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Timing {
+    /// A prompt, which ends what the last one forbade and permitted.
+    StartsTurn,
+    /// An answer or a comment, which adds to that.
+    DuringTurn,
+}
+
 /// What the user has to be told about prompts that were just stored.
 #[derive(Default)]
 pub(super) struct Captured {
-    for_project: Vec<Item>,
-    for_session: Vec<Item>,
+    for_project: Vec<NewRule>,
+    for_session: Vec<NewRule>,
     was_project_full: bool,
+    mode: GuardMode,
+    /// All that the user said.
+    pub texts: Vec<Masked>,
     /// What became of earlier rules.
     revisions: Vec<String>,
 }
 
 impl Captured {
     pub(super) fn forget(&mut self, ids: &[Id]) {
-        self.for_project.retain(|item| !ids.contains(&item.id));
-        self.for_session.retain(|item| !ids.contains(&item.id));
+        self.for_project.retain(|rule| !ids.contains(&rule.item.id));
+        self.for_session.retain(|rule| !ids.contains(&rule.item.id));
     }
 
     pub(super) fn tell(&mut self, notice: String) {
@@ -40,28 +52,15 @@ impl Captured {
         if self.was_project_full {
             outcome.warn(&format!("this rule holds for this session only, as {TOO_MANY_RULES}"));
         }
-        outcome.notices.extend(pinned_notice(&self.for_project, " for this project"));
-        outcome.notices.extend(pinned_notice(&self.for_session, ""));
+        outcome
+            .notices
+            .extend(pin_notice::notice(&self.for_project, " for this project", self.mode));
+        outcome.notices.extend(pin_notice::notice(&self.for_session, "", self.mode));
         outcome.notices.extend_from_slice(&self.revisions);
     }
 }
 
 impl Conversation<'_> {
-    /// Stores a prompt for good, and only then tells the user what was pinned.
-    pub fn record_prompt(
-        &self,
-        text: &str,
-        turn: Option<&str>,
-        outcome: &mut Outcome,
-    ) -> Result<()> {
-        let mut captured = Captured::default();
-        let heard = Heard { at: self.env.now, turn, is_from_transcript: false };
-        self.record(&Masked::new(text.trim()), heard, &mut captured)?;
-        self.ledger.commit()?;
-        captured.announce(outcome);
-        Ok(())
-    }
-
     /// Tells the user what has happened to the project's rules in the background.
     pub fn pass_on_notices(&self, outcome: &mut Outcome) -> Result<()> {
         for notice in self.ledger.take_notices(&self.project.id)? {
@@ -75,8 +74,15 @@ impl Conversation<'_> {
         &self,
         text: &Masked,
         heard @ Heard { at, turn, .. }: Heard<'_>,
+        timing: Timing,
         captured: &mut Captured,
     ) -> Result<()> {
+        let set_checks = |checks| match timing {
+            Timing::StartsTurn => self.ledger.begin_turn(self.session.id, checks, turn, at),
+            Timing::DuringTurn => {
+                self.ledger.amend_turn(self.session.id, at, |running| running.add(checks, at))
+            }
+        };
         // From the text before anything forgotten is taken out, so that a `forget` changes no id.
         let reference = self.reference_of(text);
         let text = &text.clone().without(&*self.ledger.forgotten().texts(Some(&self.project.id))?);
@@ -86,7 +92,7 @@ impl Conversation<'_> {
 "{WARNING} this prompt was not kept, as you had it forgotten (undo: piton forget --undo TEXT)"
 ));
             }
-            return self.ledger.begin_turn(self.session.id, Turn::default(), turn, at);
+            return set_checks(Turn::default());
         }
         let statements = prompt::statements(text, reference);
         if statements.is_empty() {
@@ -130,11 +136,15 @@ impl Conversation<'_> {
         };
         let saved =
             BookKey::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
-        captured.for_project.extend(file(&saved, true)?.into_iter().cloned());
-        captured.for_session.extend(file(&self.session.book_key(), false)?.into_iter().cloned());
-        self.remember(&statements)?;
         let checks = Turn::of(statements.iter().map(|statement| &statement.item));
-        self.ledger.begin_turn(self.session.id, checks, turn, at)?;
+        let new_rule = |item| NewRule::new(item, &checks);
+        captured.for_project.extend(file(&saved, true)?.into_iter().map(new_rule));
+        captured
+            .for_session
+            .extend(file(&self.session.book_key(), false)?.into_iter().map(new_rule));
+        captured.mode = self.ledger.mode(&self.project.id)?;
+        self.remember(&statements)?;
+        set_checks(checks)?;
         self.revise(&statements, at, captured)?;
         // The agent has just read the project's new rules in the prompt.
         self.mark_given(items(true).map(|item| item.id).collect())
@@ -165,28 +175,5 @@ impl Conversation<'_> {
             self.ledger.touch(self.session.id, name, at)?;
         }
         Ok(names)
-    }
-}
-
-fn pinned_notice(items: &[Item], reach: &str) -> Option<String> {
-    const MAX_NAMED: usize = 3;
-    let longest = 72 / items.len().clamp(1, MAX_NAMED);
-    let quoted = || {
-        items
-            .iter()
-            .map(|item| format!("\"{}\"", abridged(&item.full_text(), longest)))
-            .collect::<Vec<_>>()
-    };
-    let ids = || items.iter().map(|item| item.id.to_string()).collect::<Vec<_>>();
-    match items.len() {
-        0 => None,
-        1..=MAX_NAMED => Some(format!(
-            "{PINNED} {}{reach} (undo: piton rules drop {})",
-            quoted().join(", "),
-            ids().join(" ")
-        )),
-        count => Some(format!(
-            "{PINNED} {count} rules{reach} (see: piton rules list; undo: piton rules drop ID)"
-        )),
     }
 }

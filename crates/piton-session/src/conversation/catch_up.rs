@@ -1,11 +1,12 @@
 //! Fills in from the host's transcript what no hook has reported: a session that began before
-//! `piton init`, a fork's past, a prompt that met a locked store, the reason for a refused tool call.
+//! `piton init`, a fork's past, a prompt that met a locked store, the reason for a refused tool call,
+//! and whatever an older wiring has no hook for.
 
 use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use piton_core::Masked;
+use piton_hosts::dialogue::{DialogueEvent, Prompt};
 use piton_hosts::transcript::{TranscriptScan, Utterance};
 use piton_store::{Heard, Micros, Result, Session};
 
@@ -16,13 +17,66 @@ use super::{Conversation, Outcome};
 const MAX_ANCESTORS: usize = 8;
 
 impl Conversation<'_> {
-    /// True if the session has a past that the ledger lacks.
-    pub fn is_behind(&self) -> bool {
-        self.session.is_behind
+    /// Takes in what is new in the transcript.
+    pub fn catch_up(&self, path: Option<&Path>, outcome: &mut Outcome) -> Result<()> {
+        match self.read_transcript(path, outcome)? {
+            Some((transcript, path)) => self.take_in(&transcript, path, outcome),
+            None => Ok(()),
+        }
     }
 
-    /// Reads what is new in the transcript. One that does not exist yet is read at a later event.
-    pub fn catch_up(&self, path: &Path, outcome: &mut Outcome) -> Result<()> {
+    /// Stores a prompt, after whatever the transcript shows to have been said before it.
+    pub fn hear_prompt(
+        &self,
+        prompt: &Prompt,
+        path: Option<&Path>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let event = [DialogueEvent::Prompt(prompt.clone())];
+        // A long past could outlast the time that the hook has, and the prompt must not be lost.
+        if self.session.is_behind {
+            self.hear(&event, outcome)?;
+            return self.catch_up(path, outcome);
+        }
+        let mut copy = TranscriptScan::default();
+        if let Some((mut transcript, path)) = self.read_transcript(path, outcome)? {
+            // If the host has written this prompt already, it is paired with the hook's afterwards.
+            copy.utterances.extend(transcript.utterances.pop_if(|last| {
+                matches!(&last.event, DialogueEvent::Prompt(it) if it.text.trim() == prompt.text.trim())
+            }));
+            self.take_in(&transcript, path, outcome)?;
+        }
+        self.hear(&event, outcome)?;
+        let captured = self.record_all(&copy)?;
+        self.ledger.commit()?;
+        captured.announce(outcome);
+        Ok(())
+    }
+
+    /// Stores the agent's last message of a turn, and what no hook reported during that turn.
+    pub fn hear_turn_end(
+        &self,
+        reply: Option<&str>,
+        path: Option<&Path>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let read = self.read_transcript(path, outcome)?;
+        let written = read.as_ref().map(|(transcript, _)| transcript.last_message());
+        let reply = reply.or(written).unwrap_or_default().to_owned();
+        self.hear(&[DialogueEvent::Reply(reply)], outcome)?;
+        match read {
+            Some((transcript, path)) => self.take_in(&transcript, path, outcome),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads what is new. A transcript that does not exist yet is read at a later event.
+    fn read_transcript<'p>(
+        &self,
+        path: Option<&'p Path>,
+        outcome: &mut Outcome,
+    ) -> Result<Option<(TranscriptScan, &'p Path)>> {
+        let Some(path) = path else { return Ok(None) };
         // Other sessions must not wait while a long file is read.
         self.ledger.commit()?;
         match TranscriptScan::read(path, self.session.transcript_read) {
@@ -30,15 +84,15 @@ impl Conversation<'_> {
                 if let Some(warning) = transcript.warning() {
                     outcome.warn(&warning);
                 }
-                self.take_in(&transcript, path, outcome)
+                return Ok(Some((transcript, path)));
             }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => {
                 outcome
                     .warn(&format!("cannot read the transcript ({error}); prompts may be missing"));
-                Ok(())
             }
         }
+        Ok(None)
     }
 
     /// Records a transcript that was read from `path`.
@@ -58,6 +112,10 @@ impl Conversation<'_> {
         let captured = self.record_all(transcript)?;
         if let Some(at) = transcript.answered_at {
             self.ledger.mark_answered(self.session.id, at)?;
+        }
+        let awaited = self.session.awaited_call.as_ref();
+        if awaited.is_some_and(|call| transcript.finished_calls.contains(call)) {
+            self.await_answer(None)?;
         }
         self.ledger.mark_transcript_read(self.session.id, transcript.end)?;
         self.ledger.commit()?;
@@ -96,23 +154,12 @@ impl Conversation<'_> {
     fn record_all(&self, transcript: &TranscriptScan) -> Result<Captured> {
         let erased_until = self.ledger.forgotten().session_until(&self.session.name)?;
         let is_kept = |at: Micros| erased_until.is_none_or(|until| at > until);
-        let utterances = transcript.utterances.iter().filter(|utterance| is_kept(utterance.at));
-        let prompts = Vec::from_iter(utterances.map(|it| (Masked::new(it.text.trim()), it)));
-        let mut unheard = Vec::new();
-        for (text, utterance) in &prompts {
-            // A `forget` then either shows in the list or comes after the commit.
-            self.ledger.lock()?;
-            let id = self.reference_of(text);
-            if !self.ledger.match_prompt(self.session.id, id, text, utterance.at)? {
-                unheard.push((text, utterance));
-            }
-        }
         let mut captured = Captured::default();
-        for (text, Utterance { at, turn, .. }) in &unheard {
-            let heard = Heard { at: *at, turn: turn.as_deref(), is_from_transcript: true };
-            self.record(text, heard, &mut captured)?;
+        for Utterance { event, at } in transcript.utterances.iter().filter(|it| is_kept(it.at)) {
+            let heard = Heard { at: *at, turn: None, is_from_transcript: true };
+            self.record_event(event, heard, &mut captured)?;
         }
-        if !unheard.is_empty() {
+        if !captured.texts.is_empty() {
             captured.forget(&self.ledger.reapply_lifts(&self.project.id)?);
         }
         let mut seen = HashSet::new();

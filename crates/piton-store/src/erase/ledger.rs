@@ -169,12 +169,23 @@ impl Ledger {
         let BookKey::Chat { session, .. } = book.key else { return Ok(()) };
         let sql = format!(
             "SELECT {COLUMNS} FROM rules WHERE book = ? AND ended_by IS NULL
-             AND said_at = (SELECT turn_at FROM sessions WHERE id = ?) ORDER BY position"
+             AND said_at >= (SELECT turn_at FROM sessions WHERE id = ?) ORDER BY said_at, position"
         );
         let latest = self.rows(&sql, [book.id.0, session.0], rules::read)?;
-        let turn = checks::to_json(&Turn::of(latest.iter().map(|rule| &rule.item)))?;
-        let sql = "UPDATE sessions SET turn_checks = ? WHERE id = ? AND turn_checks NOT NULL";
-        self.write(sql, params![turn, session.0]).map(drop)
+        let sql = "SELECT turn_at FROM sessions WHERE id = ? AND turn_checks NOT NULL";
+        let Some(turn_at) = self.row(sql, [session.0], |row| row.get(0))? else { return Ok(()) };
+        self.amend_turn(session, turn_at, |turn| {
+            let mut rebuilt = Turn::default();
+            for said in latest.chunk_by(|one, next| one.said_at == next.said_at) {
+                let checks = Turn::of(said.iter().map(|rule| &rule.item));
+                match said[0].said_at {
+                    at if at == turn_at => rebuilt = checks,
+                    at => rebuilt.add(checks, at),
+                }
+            }
+            rebuilt.keep_consent_of(turn);
+            *turn = rebuilt;
+        })
     }
 
     /// Deletes all that was said in a session, also from its forks. What it saved for the project
@@ -243,7 +254,9 @@ impl Ledger {
 
     /// Deletes all of a session but its statements. Returns how many prompts it had.
     fn delete_history(&self, session: SessionId) -> Result<usize> {
-        for table in ["errands", "stops", "touches", "readers", "agent_words", "todos"] {
+        for table in
+            ["errands", "stops", "touches", "readers", "agent_words", "agent_texts", "todos"]
+        {
             self.write(&format!("DELETE FROM {table} WHERE session = ?"), [session.0])?;
         }
         self.write("UPDATE sessions SET turn_checks = NULL WHERE id = ?", [session.0])?;

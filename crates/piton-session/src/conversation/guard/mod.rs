@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use piton_guard::{AnchoredCheck, CheckKeys, FileSystem, ToolCall, ToolInput, Verdict, Violation};
-use piton_store::{BookId, GuardMode, Result, Rule, RuleState, StoredCheck, Waivers};
+use piton_store::{BookId, GuardMode, Micros, Result, Rule, RuleState, StoredCheck, Waivers};
 pub use reason::{Cause, Finding};
 use tracing::{debug, info};
 
@@ -162,9 +162,11 @@ impl Conversation<'_> {
             });
             let turn = &self.session.turn;
             let for_turn = if is_before(self.session.turn_at, 0) { &turn.permits[..] } else { &[] };
+            let later = turn.later_permits().filter(|&(at, _)| is_before(at, 0));
             let granted: Vec<AnchoredCheck<'_>> = lasting
                 .map(|(permit, _)| permit)
                 .chain(for_turn)
+                .chain(later.map(|(_, permit)| permit))
                 .map(|check| AnchoredCheck { check, folder: &launch_dir })
                 .collect();
             let placed =
@@ -176,9 +178,13 @@ impl Conversation<'_> {
                 continue;
             };
             // "Yes, go ahead" answers a question, but may not mean to break a ban.
+            let said_at = if source.is_file() { Micros::MIN } else { rule.said_at };
+            let is_agreed = agreed == Some(rule.item.id)
+                || turn.has_agreed_to(rule.item.id)
+                || turn.is_answered_by_plan(&filed.check, said_at);
             match breach.verdict {
-                Verdict::Ask if agreed == Some(rule.item.id) => continue,
-                Verdict::Deny if agreed == Some(rule.item.id) => breach.verdict = Verdict::Ask,
+                Verdict::Ask if is_agreed => continue,
+                Verdict::Deny if is_agreed => breach.verdict = Verdict::Ask,
                 _ => {}
             }
             if gravest.as_ref().is_none_or(|(known, _)| known.verdict < breach.verdict) {

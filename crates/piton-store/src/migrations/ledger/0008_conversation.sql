@@ -33,3 +33,16 @@ CREATE TABLE todos (
 ALTER TABLE rules ADD standing TEXT;
 ALTER TABLE rules ADD is_announced INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX standing_rules ON rules (said_at) WHERE standing NOT NULL;
+
+-- Hashes of texts that the agent wrote and that come back in the user's role, such as a scheduled
+-- prompt, each with the time when it was first seen.
+CREATE TABLE agent_texts (
+    digest INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    outlasts_session INTEGER NOT NULL,
+    PRIMARY KEY (digest, session)
+) WITHOUT ROWID;
+
+-- The host's id for a call whose answer from the user has yet to be read from the transcript.
+ALTER TABLE sessions ADD awaited_call TEXT;
