@@ -92,9 +92,9 @@ Example:
     #[command(after_help = "\
 Examples:
   piton rules drop 3m6ms7mj7g
-  piton rules drop docs/style.md  Undo an import")]
+  piton rules drop docs/style.md  Undo an import, or exclude a rule file")]
     Drop {
-        /// Ids of rules, or files that were imported
+        /// Ids of rules, or rule files
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
@@ -104,7 +104,7 @@ Examples:
   piton rules keep 3m6ms7mj7g
   piton rules keep --user 3m6m")]
     Keep {
-        /// Ids of rules
+        /// Ids of rules, or rule files that were excluded
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
         /// Keep them for every project

@@ -161,7 +161,7 @@ fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status
         file: source.name.clone(),
         paths: source.scope.patterns(),
         delivery: match source.scope.applies {
-            _ if source.loaded_by.contains(default_host()) => "host",
+            _ if source.audience.loaded_at_start_by.contains(default_host()) => "host",
             _ if source.scope.is_standing() => "always",
             Applies::OnRequest => "on-request",
             _ => "on-touch",

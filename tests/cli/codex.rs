@@ -99,9 +99,7 @@ fn what_would_be_asked_is_denied_until_the_user_agrees() {
 
 #[test]
 fn a_brief_has_what_codex_does_not_load_within_its_bytes() {
-    let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", "Never rebase.");
-    sandbox.write("CLAUDE.md", "Never force push.");
+    let sandbox = with_a_rule_file_for_each_host();
     let session =
         sandbox.session("s").with("transcript_path", sandbox.home.join("rollout-1.jsonl"));
     let brief = session.start("startup").context;
@@ -132,15 +130,16 @@ fn run_wired(sandbox: &Sandbox, name: &str, mut event: Value) -> Reply {
 
 fn with_a_rule_file_for_each_host() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", "Never rebase.");
-    sandbox.write("CLAUDE.md", "Never force push.");
+    sandbox.write("AGENTS.md", "Never rebase.\n\n@docs/git.md");
+    sandbox.write("docs/git.md", "Never force push.");
+    sandbox.write("CLAUDE.md", "Never squash.");
     sandbox
 }
 
 #[track_caller]
 fn assert_is_for_codex(brief: &str) {
     assert_has(brief, &["Never force push."]);
-    assert_lacks(brief, &["Never rebase."]);
+    assert_lacks(brief, &["Never rebase.", "Never squash."]);
 }
 
 #[test]

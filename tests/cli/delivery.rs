@@ -120,7 +120,7 @@ fn a_rule_saved_during_a_session_arrives_at_its_next_event() {
 #[test]
 fn parallel_tool_calls_deliver_a_rule_once() {
     let sandbox = Sandbox::new();
-    sandbox.write("web/AGENTS.md", "Never use inline styles.");
+    sandbox.write("web/.cursorrules", "Never use inline styles.");
     let event = sandbox.started("s").reading("web/a.ts").event("PreToolUse");
     let hooks: Vec<_> = (0..4).map(|_| spawn(sandbox.command(PITON).arg("hook"), &event)).collect();
     let replies: Vec<Reply> = hooks.into_iter().map(|hook| reply_of(hook, &event)).collect();

@@ -177,13 +177,15 @@ fn rules_that_are_badly_placed() {
 
     sandbox.ok(&["init"]);
     sandbox.started("s").say("Never force push.");
-    sandbox.write("AGENTS.md", numbered_rules(1000));
+    sandbox.write(".claude/constraints.md", numbered_rules(1000));
     let warnings = found(&sandbox, "warning");
     assert_has(
         &warnings,
         &[
-            "will end with it", "rules keep 3m6ms7mj7g", "a brief has no room",
-            "piton compact AGENTS.md",
+            "will end with it",
+            "rules keep 3m6ms7mj7g",
+            "a brief has no room",
+            "piton compact .claude/constraints.md",
         ],
     );
     assert_lacks(&warnings, &["may lack", "contradict"]);

@@ -82,7 +82,7 @@ fn a_damaged_store_is_never_overwritten() {
     ];
     for (index, damage) in damages.into_iter().enumerate() {
         let sandbox = Sandbox::new();
-        sandbox.write("AGENTS.md", "Never rebase.");
+        sandbox.write(".cursorrules", "Never rebase.");
         let session = sandbox.started("s");
         if index >= 2 {
             // Closing the last connection moves the log into the file.

@@ -36,11 +36,11 @@ fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
     let sandbox = Sandbox::new();
     sandbox.write("CLAUDE.md", "- Never force push.\n- Do not change the tests.\n- Never run `make clean`.\n\n## Do not edit\n\n- `gen/`\n");
     sandbox.write(
-        "AGENTS.md",
+        "CLAUDE.local.md",
         "## Frontend\n\nUse `yarn`, not `bun`.\n\n## Backend\n\nUse `bun`, not `yarn`.\n",
     );
-    sandbox.write("web/AGENTS.md", "Use pnpm, not npm. Never edit `dist/`.\n");
-    sandbox.write(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nNever edit `a.ts`.\n");
+    sandbox.write("web/CLAUDE.md", "Use pnpm, not npm. Never edit `dist/`.\n");
+    sandbox.write(".claude/rules/manual.mdc", "---\nalwaysApply: false\n---\nNever edit `a.ts`.\n");
     let session = sandbox.started("s");
     session.expect(
         "deny",
@@ -352,7 +352,7 @@ fn an_edit_of_a_manifest_is_held_against_the_whole_file() {
 fn warn_mode_tells_both_and_off_mode_nobody() {
     let sandbox = Sandbox::new();
     sandbox
-        .write(".claude/rules/db.md", format!("---\npaths: db/**\n---\n{}", numbered_rules(300)));
+        .write(".cursor/rules/db.mdc", format!("---\npaths: db/**\n---\n{}", numbered_rules(300)));
     let session = sandbox.started("s");
     session.say("don't touch db/");
     sandbox.ok(&["guard", "warn"]);

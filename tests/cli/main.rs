@@ -19,6 +19,8 @@ mod guard;
 mod guard_cases;
 mod guard_commands;
 mod history;
+#[cfg(unix)]
+mod host_files;
 mod lifting;
 mod logging;
 mod long_briefs;

@@ -58,7 +58,7 @@ fn the_gravest_rule_has_a_place_in_the_brief() {
     let sandbox = Sandbox::new();
     let grave = "Never run migrations against the production database.";
     let trifles = (0..400).map(|n| format!("- Always name helper functions in style {n}.\n"));
-    sandbox.write("AGENTS.md", trifles.collect::<String>() + "- " + grave);
+    sandbox.write(".cursorrules", trifles.collect::<String>() + "- " + grave);
     assert_has(&sandbox.session("s").start("startup").context, &[grave, "No room for"]);
 }
 
@@ -75,7 +75,7 @@ fn a_compaction_in_mid_turn_keeps_the_rule_for_the_request() {
 fn a_subagent_gets_the_rules_for_its_errand() {
     let money = obscure("Amounts are integers in cents");
     let sandbox = overflowing(&[&money]);
-    sandbox.write(".claude/rules/web.md", "---\npaths: web/**\n---\n- Never use inline styles.\n");
+    sandbox.ok(&["rules", "add", "--path", "web/**", "Never use inline styles."]);
     let session = sandbox.started("s");
     session.call("Agent", json!({"prompt": "Add a discount to the invoice in web/cart.ts"}));
     let brief = |id| session.subagent(id, "general-purpose").send("SubagentStart").context;
@@ -98,7 +98,7 @@ fn a_call_brings_the_rules_that_name_its_command_or_path() {
 #[test]
 fn a_prompt_that_names_a_path_brings_its_rules_first() {
     let sandbox = overflowing(&[]);
-    sandbox.write(".claude/rules/web.md", "---\npaths: web/**\n---\n- Never use inline styles.\n");
+    sandbox.ok(&["rules", "add", "--path", "web/**", "Never use inline styles."]);
     let more = sandbox.started("s").say("does web/cart.ts leak a secret?").context;
     assert_has(&more, &["inline styles"]);
 }

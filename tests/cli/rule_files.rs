@@ -7,25 +7,27 @@ use crate::sandbox::{Sandbox, assert_has, assert_lacks};
 
 #[test]
 fn files_that_the_host_does_not_load_are_in_every_brief() {
-    let sandbox = Sandbox::new();
-    let files = [
-        "AGENTS.md",
-        "claude.md",
-        ".cursorrules",
-        ".claude/constraints.md",
-        ".claude/REINJECT.md",
+    let its_own = [
+        "claude.md", "agents.md", ".claude/constraints.md", ".claude/REINJECT.md",
         ".claude/rules/LOUD.MD",
+    ];
+    let only_other_hosts = [
+        "AGENTS.override.md",
+        ".cursorrules",
         ".cursor/rules/deep/a.mdc",
         ".github/copilot-instructions.md",
         ".github/instructions/a.instructions.md",
     ];
-    let words = files.map(|file| format!("words of {file}"));
-    for (file, words) in files.iter().zip(&words) {
-        sandbox.write(file, words);
-    }
-    let session = sandbox.session("s");
-    for brief in [session.start("startup").context, session.compact()] {
-        assert_has(&brief, &words.each_ref().map(String::as_str));
+    for files in [its_own, only_other_hosts] {
+        let sandbox = Sandbox::new();
+        let words = files.map(|file| format!("words of {file}"));
+        for (file, words) in files.iter().zip(&words) {
+            sandbox.write(file, words);
+        }
+        let session = sandbox.session("s");
+        for brief in [session.start("startup").context, session.compact()] {
+            assert_has(&brief, &words.each_ref().map(String::as_str));
+        }
     }
 }
 
@@ -49,32 +51,23 @@ fn what_the_host_loads_is_listed_but_not_sent_twice() {
 }
 
 #[test]
-fn agents_md_is_left_to_a_host_that_is_seen_to_load_it() {
-    let sandbox = Sandbox::new();
-    let file = sandbox.write("AGENTS.md", "Never rebase.");
-    let session = sandbox.session("s");
-    assert_has(&session.start("startup").context, &["Never rebase."]);
-    session.with("file_path", file).with("load_reason", "session_start").send("InstructionsLoaded");
-    assert_eq!(session.compact(), "");
-    sandbox.write("CLAUDE.md", "With this file here, the host ignores the other.");
-    assert_has(&session.compact(), &["Never rebase."]);
-}
-
-#[test]
 fn a_large_file_comes_in_parts_unless_the_host_has_just_loaded_it() {
     let sandbox = Sandbox::new();
-    let file = sandbox.write("web/CLAUDE.md", crate::sandbox::numbered_rules(200));
+    let file = sandbox.write("web/CLAUDE.md", crate::sandbox::numbered_rules(300));
     let session = sandbox.started("parts");
-    let parts = [session.touch("web/a.ts"), session.touch("web/a.ts"), session.touch("web/a.ts")];
-    assert_eq!((parts.concat().matches("Never call").count(), parts[2].as_str()), (200, ""));
+    let [first, second, third, last] = [(); 4].map(|()| session.bash("touch web/a.ts"));
+    let parts = format!("{}{}{}", first.context, second.context, third.context);
+    assert_eq!((parts.matches("Never call").count(), last.context.as_str()), (300, ""));
+    assert_has(&first.message, &["did not fit in one message", "shorten or split"]);
+    assert_eq!([second.message, third.message], ["", ""]);
 
     let session = sandbox.started("loaded");
-    assert_has(&session.touch("web/a.ts"), &["No room for"]);
+    assert_has(&session.change("web/a.ts"), &["Never call"]);
     session
         .with("file_path", file)
         .with("load_reason", "nested_traversal")
         .send("InstructionsLoaded");
-    assert_eq!(session.touch("web/a.ts"), "");
+    assert_eq!(session.change("web/a.ts"), "");
 }
 
 #[test]
@@ -82,25 +75,22 @@ fn nested_files_and_their_imports_cover_their_folder() {
     let sandbox = Sandbox::new();
     sandbox.write("api/CLAUDE.md", "Never one. See @../docs/api.md.");
     sandbox.write("docs/api.md", "Never two. @../api/CLAUDE.md");
-    sandbox.write("api/v1/AGENTS.md", "Never three.");
-    sandbox.write(
-        "api/.cursor/rules/go.mdc",
-        "---\nglobs: *.go\nalwaysApply: false\n---\nNever four.",
-    );
+    sandbox.write("api/v1/CLAUDE.md", "Never three.");
+    sandbox.write("api/.claude/rules/go.md", "---\npaths: *.go\n---\nNever four.");
     sandbox.write("docs/agents.md", "A page about agents.");
     let session = sandbox.started("s");
-    assert_eq!([session.touch("apiary/a.go"), session.touch("docs/a.md")], ["", ""]);
-    let first = session.touch("api/a.ts");
+    assert_eq!([session.change("apiary/a.go"), session.change("docs/a.md")], ["", ""]);
+    let first = session.change("api/a.ts");
     assert_has(&first, &["Never one.", "Never two."]);
     assert_lacks(&first, &["three", "four"]);
-    assert_has(&session.touch("web/../api/v1/a.go"), &["Never three.", "Never four."]);
+    assert_has(&session.change("web/../api/v1/a.go"), &["Never three.", "Never four."]);
     assert_has(&session.compact(), &["Never one.", "Never two.", "Never three.", "Never four."]);
 }
 
 #[test]
 fn a_folder_search_or_a_mention_is_a_touch() {
     let sandbox = Sandbox::new();
-    sandbox.write("api/AGENTS.md", "Never one.");
+    sandbox.write("api/.cursorrules", "Never one.");
     let search = sandbox
         .started("grep")
         .with("tool_input", serde_json::json!({"pattern": "x", "path": "api"}));
@@ -118,7 +108,7 @@ fn the_launch_folder_decides_what_the_host_loads() {
     sandbox.write("CLAUDE.md", "Never one. @docs/more.md");
     sandbox.write("docs/more.md", "Never two.");
     sandbox.write("api/CLAUDE.md", "Never three.");
-    sandbox.write("api/AGENTS.md", "Never four.");
+    sandbox.write("api/.claude/constraints.md", "Never four.");
     let brief =
         sandbox.session("s").with("cwd", sandbox.project.join("api")).start("startup").context;
     assert_has(&brief, &["Never two.", "Never four."]);
@@ -170,13 +160,16 @@ fn a_repository_cannot_send_the_users_other_files() {
     let key = sandbox.write("../home/.ssh/id_test", "PRIVATE one");
     sandbox.write("../home/diary.md", "PRIVATE two");
     sandbox.write(".env", "PRIVATE three");
-    sandbox.write("AGENTS.md", "Never rebase. @~/.ssh/id_test @../home/diary.md @.env");
+    sandbox.write(
+        ".github/copilot-instructions.md",
+        "Never rebase. @~/.ssh/id_test @../../home/diary.md @../.env",
+    );
     symlink(key, sandbox.project.join(".cursorrules")).unwrap();
     let reply = sandbox.session("s").start("startup");
     assert_lacks(&reply.context, &["PRIVATE"]);
     assert_has(
         &reply.message,
-        &["@../home/diary.md is outside the project", ".cursorrules: it was not read"],
+        &["@../../home/diary.md is outside the project", ".cursorrules: it was not read"],
     );
 }
 
@@ -184,7 +177,7 @@ fn a_repository_cannot_send_the_users_other_files() {
 fn a_file_that_cannot_be_read_is_named_and_the_others_load() {
     let sandbox = Sandbox::new();
     let utf16: Vec<u8> = "\u{feff}Never café.".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    sandbox.write("AGENTS.md", utf16);
+    sandbox.write("claude.md", utf16);
     sandbox.write(".claude/constraints.md", b"Never cr\xe8me.");
     sandbox.write(".claude/reinject.md", vec![b'a'; 8 * 1024 * 1024 + 1]);
     let reply = sandbox.session("s").start("startup");
@@ -202,12 +195,12 @@ fn a_file_that_cannot_be_read_is_named_and_the_others_load() {
 #[test]
 fn the_same_words_arrive_for_each_of_their_folders() {
     let sandbox = Sandbox::new();
-    for file in ["a/CLAUDE.md", "a/AGENTS.md", "b/CLAUDE.md"] {
+    for file in ["a/CLAUDE.md", "a/CLAUDE.local.md", "b/CLAUDE.md"] {
         sandbox.write(file, "- never edit by hand");
     }
     let session = sandbox.started("s");
     let texts =
-        [session.touch("a/x"), session.touch("b/x"), session.touch("a/y"), session.compact()];
+        [session.change("a/x"), session.change("b/x"), session.change("a/y"), session.compact()];
     assert_eq!(texts.map(|text| text.matches("by hand").count()), [1, 1, 0, 2]);
 }
 
@@ -216,7 +209,7 @@ fn a_line_that_is_changed_back_arrives_again() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     for rule in ["use npm", "use pnpm", "use npm"] {
-        sandbox.write("AGENTS.md", rule);
+        sandbox.write(".cursorrules", rule);
         assert_has(&session.touch("a.rs"), &[rule]);
     }
 }
@@ -224,9 +217,9 @@ fn a_line_that_is_changed_back_arrives_again() {
 #[test]
 fn a_dropped_rule_stays_dropped_under_a_new_heading_or_in_another_file() {
     let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", "# Git\n- Never rebase.");
+    sandbox.write("claude.md", "# Git\n- Never rebase.");
     sandbox.ok(&["rules", "drop", &sandbox.id_of("rebase")]);
-    sandbox.write("AGENTS.md", "# Version control\n- Never rebase.");
+    sandbox.write("claude.md", "# Version control\n- Never rebase.");
     sandbox.write(".claude/constraints.md", "# Git\n- Never rebase.");
     assert_eq!(sandbox.session("s").compact(), "");
 }

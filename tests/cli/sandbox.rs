@@ -270,6 +270,13 @@ impl Session<'_> {
     pub fn touch(&self, path: &str) -> String {
         self.reading(path).send("PreToolUse").context
     }
+
+    /// What the agent is given when it changes a file through the shell, for which no host loads
+    /// any rule file.
+    #[track_caller]
+    pub fn change(&self, path: &str) -> String {
+        self.bash(&format!("sed -i s/a/b/ '{}'", self.sandbox.project.join(path).display())).context
+    }
 }
 
 #[track_caller]

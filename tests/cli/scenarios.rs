@@ -46,12 +46,12 @@ fn a_scoped_rule_arrives_once_before_a_compaction_and_once_after() {
     };
     let before = [
         session.start("startup").context,
-        session.touch("api/a.ts"),
-        session.touch("web/a.ts"),
-        session.touch("web/a.ts"),
+        session.change("api/a.ts"),
+        session.change("web/a.ts"),
+        session.change("web/a.ts"),
     ];
     assert_eq!(count(&before), [0, 0, 1, 0]);
-    assert_eq!(count(&[session.compact(), session.touch("web/b.ts")]), [1, 0]);
+    assert_eq!(count(&[session.compact(), session.change("web/b.ts")]), [1, 0]);
 }
 
 #[test]
@@ -61,9 +61,9 @@ fn a_scoped_rule_that_missed_the_brief_arrives_at_the_next_touch() {
     sandbox.write("web/CLAUDE.md", &rule);
     let session = sandbox.started("s");
     session.say(&format!("Follow these rules:\n{}", numbered_rules(200)));
-    assert_has(&session.touch("web/a.ts"), &[&rule]);
+    assert_has(&session.change("web/a.ts"), &[&rule]);
     assert_lacks(&session.compact(), &[&rule]);
-    assert_has(&session.touch("web/b.ts"), &[&rule]);
+    assert_has(&session.change("web/b.ts"), &[&rule]);
 }
 
 #[test]
@@ -125,8 +125,8 @@ fn frontmatter_that_is_not_yaml_loads_and_every_pattern_matches() {
         sandbox.write(".claude/rules/rule.md", format!("---\npaths: {paths}\n---\nKeep it small."));
         for path in matching {
             let session = sandbox.started(path);
-            assert_eq!(session.touch("other/file.txt"), "");
-            assert_has(&session.touch(path), &["Keep it small."]);
+            assert_eq!(session.change("other/file.txt"), "");
+            assert_has(&session.change(path), &["Keep it small."]);
         }
     }
 }
@@ -139,7 +139,7 @@ fn a_scoped_rule_in_the_user_folder_applies_to_the_project() {
         "---\npaths: \"**/*.py\"\n---\nAlways annotate types.",
     );
     assert_has(
-        &sandbox.started("s").touch("src/app.py"),
+        &sandbox.started("s").change("src/app.py"),
         &["~/.claude/rules/python.md", "Always annotate types."],
     );
 }
@@ -153,7 +153,7 @@ fn a_session_has_the_same_rules_from_any_folder() {
     session.say("never push");
     let elsewhere =
         sandbox.write("../unrelated/.git/HEAD", "").parent().unwrap().with_file_name("");
-    assert_has(&session.with("cwd", &elsewhere).touch("web/a.ts"), &["inline styles"]);
+    assert_has(&session.with("cwd", &elsewhere).change("web/a.ts"), &["inline styles"]);
     let brief = session.compact();
     assert_has(&brief, &["prices are in cents", "never push", "inline styles"]);
     for folder in [sandbox.project.join("web"), elsewhere, "/does/not/exist".into()] {
@@ -177,7 +177,7 @@ fn a_tool_call_among_a_thousand_rules_does_no_work_twice() {
     std::thread::sleep(std::time::Duration::from_millis(50));
     let session = sandbox.started("s");
     session.say(&format!("```\n{}```", "a large archive\n".repeat(20_000)));
-    assert_eq!(session.touch("part7/a.rs").matches("Never call part 7 ").count(), 20);
+    assert_eq!(session.change("part7/a.rs").matches("Never call part 7 ").count(), 20);
 
     // Reading a file would write its cache, which this lock would turn into a reported fault.
     let blocker = rusqlite::Connection::open(sandbox.ledger()).unwrap();
@@ -212,7 +212,7 @@ fn twenty_prompts_proceed_past_a_locked_or_damaged_store_and_leave_no_process() 
 #[test]
 fn every_recorded_event_gets_an_answer_in_the_hosts_schema() {
     let sandbox = Sandbox::new();
-    sandbox.write("src/api/CLAUDE.md", "Never break the API.");
+    sandbox.write("src/api/.cursorrules", "Never break the API.");
     let recorded = include_str!("../fixtures/hook-events.jsonl")
         .replace("/home/dev/app", sandbox.project.to_str().unwrap());
     let recorded = recorded.replace("/home/dev", sandbox.home.to_str().unwrap());
@@ -306,7 +306,7 @@ fn a_denial_needs_no_further_look_up() {
 fn a_scoped_rule_follows_any_way_to_its_path() {
     let sandbox = Sandbox::new();
     sandbox
-        .write(".claude/rules/db.md", "---\npaths: db/**\n---\nEvery table has a tenant column.");
+        .write(".cursor/rules/db.mdc", "---\npaths: db/**\n---\nEvery table has a tenant column.");
     for (index, command) in [
         "cat db/x.sql", "git show HEAD~1:db/x.sql", "echo 'select 1' > db/x.sql",
         "cd db && touch x.sql",

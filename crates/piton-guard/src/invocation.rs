@@ -26,6 +26,16 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
+    /// True if the program does no work in its folder, apart from what it does to files that it names.
+    pub(super) fn only_looks(&self) -> bool {
+        const BROWSING: [&str; 10] =
+            ["cd", "fd", "file", "find", "git", "ls", "pwd", "stat", "tree", "wc"];
+        let [entry, _] = self.entries;
+        BROWSING.contains(&self.program.as_str())
+            || entry.has("files", "read")
+            || entry.has("is", "text")
+    }
+
     pub(super) fn parse(words: &[String]) -> Self {
         let Some((first, arguments)) = words.split_first() else { return Self::default() };
         let name = first.rsplit('/').next().unwrap_or_default();

@@ -70,12 +70,8 @@ pub enum HookEvent {
         /// The agent's last message, if the event has it.
         reply: Option<String>,
     },
-    /// The host loaded a rule file.
-    FileLoaded {
-        path: PathBuf,
-        /// True if it loads the file again after each compaction.
-        is_standing: bool,
-    },
+    /// The host loaded a rule file for a path that the agent opened.
+    FileLoaded { path: PathBuf },
 }
 
 impl HookEvent {

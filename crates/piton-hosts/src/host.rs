@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::UserEnvironment;
 use crate::hook::{HookProtocol, JsonFields};
-use crate::rule_files::{Loading, RuleFileLayout, RuleFileName};
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout};
 use crate::settings::HostSettings;
 use crate::transcript::TranscriptFormat;
 
@@ -30,10 +30,15 @@ pub trait Host: Sync + 'static {
         false
     }
 
-    /// Whether the host itself gives the agent a rule file of `len` bytes, at every start and after
-    /// every compaction. Piton sends only what the host does not.
-    fn loading(&self, _file: RuleFileName, _len: u64) -> Loading {
-        Loading::Never
+    /// Whether a rule file is written for this host, and when the host itself gives it to the
+    /// agent. Piton sends only what the host does not.
+    fn loading(&self, _file: &RuleFile<'_>) -> Loading {
+        Loading::Foreign
+    }
+
+    /// True if every call of `tool` makes the host load the rule files for the call's path.
+    fn loads_rule_files_at(&self, _tool: &str) -> bool {
+        false
     }
 }
 

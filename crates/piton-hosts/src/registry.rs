@@ -49,20 +49,18 @@ impl HostSet {
         Self(HOSTS.iter().position(|known| *known == host).map_or(0, |index| 1 << index))
     }
 
+    /// The hosts that pass a test.
+    pub fn matching(test: impl Fn(&'static dyn Host) -> bool) -> Self {
+        let hosts = HOSTS.iter().filter(|host| test(**host));
+        hosts.fold(Self::EMPTY, |set, &host| set | Self::of(host))
+    }
+
     pub fn is_empty(self) -> bool {
         self == Self::EMPTY
     }
 
     pub fn contains(self, host: &'static dyn Host) -> bool {
         self.0 & Self::of(host).0 != 0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub fn contains_all(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
     }
 }
 

@@ -1,6 +1,4 @@
 //! The names of rule files, and which of them a host loads by itself.
-//!
-//! Piton follows every rule file that it knows, whichever host is running.
 
 use crate::HOSTS;
 
@@ -46,7 +44,7 @@ pub fn layouts() -> impl Iterator<Item = &'static RuleFileLayout> {
     HOSTS.iter().map(|host| &host.profile().rule_files).chain([&COMMON])
 }
 
-/// The entry of a layout that a properly spelled file matches.
+/// The entry of a layout that a file matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RuleFileName {
     /// The [`ToolFolder`] that it is in; empty if there is none.
@@ -55,17 +53,46 @@ pub struct RuleFileName {
     pub name: &'static str,
 }
 
-/// How a host treats a rule file in the folder that it was started in, or in one above.
+impl RuleFileName {
+    /// The name of a file that is in no [`ToolFolder`].
+    pub const fn plain(name: &'static str) -> Self {
+        Self { folder: "", name }
+    }
+}
+
+/// A rule file, with what a host needs to know of the others to choose between them.
+pub struct RuleFile<'a> {
+    pub name: RuleFileName,
+    /// Its size in bytes.
+    pub len: u64,
+    /// The size of the file with some name in the same folder, if there is one.
+    pub len_beside: &'a dyn Fn(RuleFileName) -> Option<u64>,
+    /// Whether a file with one of some names has any text, in the folder that the host was started
+    /// in or in one above it.
+    pub is_any_around: &'a dyn Fn(&[RuleFileName]) -> bool,
+}
+
+/// How a host treats a rule file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loading {
+    /// The file is written for other hosts.
+    Foreign,
+    /// The host reads another file of the same folder in its place.
+    Overridden,
+    /// The file is written for this host, which does not load it.
     Never,
-    /// It loads the file and its `@` imports, whatever the frontmatter says.
+    /// It loads the file and its `@` imports, whatever the frontmatter says: at the start if it was
+    /// started in or below the file's folder, and otherwise when it opens a file there.
     Always,
-    /// It loads the file and its imports, unless the frontmatter limits the file to some paths.
+    /// As `Always`, but a file with `paths` in its frontmatter waits until one of those is opened.
     UnlessScoped,
-    /// It loads the file but not its imports.
+    /// It loads the file without its imports, and only if it was started in or below its folder.
     WithoutImports,
-    /// Only some versions load it, and only where there is no file that they always load. It counts
-    /// as [`Loading::Always`] once a hook event has reported it.
-    IfReported,
+}
+
+impl Loading {
+    /// True if the file is written for the host.
+    pub fn is_own(self) -> bool {
+        !matches!(self, Self::Foreign | Self::Overridden)
+    }
 }

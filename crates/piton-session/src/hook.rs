@@ -190,9 +190,7 @@ impl EventHandler<'_> {
                 conversation.await_answer(None)?;
                 conversation.answered()?;
             }
-            HookEvent::FileLoaded { path, is_standing } => {
-                conversation.host_loaded(path, *is_standing)?;
-            }
+            HookEvent::FileLoaded { path } => conversation.host_loaded(path)?,
         }
         if start != StartKind::Ongoing {
             conversation.mention_older_wiring(outcome)?;

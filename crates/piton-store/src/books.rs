@@ -9,7 +9,7 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, Session, SessionId};
 
-const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at, compiled";
+const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at, compiled, has_paths_key";
 
 /// A book's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,12 +61,32 @@ impl Session {
 pub struct FileFacts {
     /// The scope in its frontmatter.
     pub applies: Applies,
+    /// True if its frontmatter has the key `paths`.
+    pub has_paths_key: bool,
     /// The file's metadata when it was read. If that changes, the file must be read again.
     pub stamp: String,
     /// Its `@` imports.
     pub imports: Vec<String>,
     /// What the user should know about how it was read.
     pub warning: Option<String>,
+}
+
+/// What the user has decided about a rule file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileMark {
+    /// It holds for every host, wherever it is in the project.
+    Followed,
+    /// It is neither sent nor enforced.
+    Excluded,
+}
+
+impl FileMark {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Followed => "followed",
+            Self::Excluded => "excluded",
+        }
+    }
 }
 
 /// A book without its rules.
@@ -104,7 +124,13 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
         (globs, false) => Applies::To(Globs::parse(globs)),
     };
     let imports = text(8)?.lines().map(str::to_owned).collect();
-    let facts = FileFacts { applies, stamp: row.get(7)?, imports, warning: row.get(9)? };
+    let facts = FileFacts {
+        applies,
+        has_paths_key: row.get(12)?,
+        stamp: row.get(7)?,
+        imports,
+        warning: row.get(9)?,
+    };
     Ok(Book {
         id: BookId(row.get(0)?),
         key: book_key,
@@ -163,7 +189,8 @@ impl Ledger {
             Applies::Always | Applies::OnRequest => String::new(),
         };
         let sql = format!(
-            "UPDATE books SET globs = ?, on_request = ?, stamp = ?, imports = ?, warning = ?
+            "UPDATE books SET globs = ?, on_request = ?, stamp = ?, imports = ?, warning = ?,
+                 has_paths_key = ?
              WHERE id = ? RETURNING {COLUMNS}"
         );
         let on_request = facts.applies == Applies::OnRequest;
@@ -175,6 +202,7 @@ impl Ledger {
                 facts.stamp,
                 facts.imports.join("\n"),
                 facts.warning,
+                facts.has_paths_key,
                 book.0
             ],
             read,
@@ -193,45 +221,22 @@ impl Ledger {
         .map(drop)
     }
 
-    /// Follows a file, given relative to the worktree, that is in no usual place.
-    pub fn follow(&self, project: &str, path: &str) -> Result<()> {
-        self.write("INSERT OR IGNORE INTO file_marks VALUES (?, 'followed', ?)", [project, path])
-            .map(drop)
+    /// Marks a file, by its path in the worktree or else its absolute one.
+    pub fn mark_file(&self, project: &str, path: &str, mark: FileMark) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO file_marks VALUES (?, ?, ?)";
+        self.write(sql, [project, mark.name(), path]).map(drop)
     }
 
-    /// Undoes [`Ledger::follow`]. Returns whether the file was followed.
-    pub fn unfollow(&self, project: &str, path: &str) -> Result<bool> {
-        Ok(self.write(
-            "DELETE FROM file_marks WHERE project = ? AND mark = 'followed' AND path = ?",
-            [project, path],
-        )? > 0)
+    /// Undoes [`Ledger::mark_file`]. Returns whether the file had the mark.
+    pub fn unmark_file(&self, project: &str, path: &str, mark: FileMark) -> Result<bool> {
+        let sql = "DELETE FROM file_marks WHERE project = ? AND mark = ? AND path = ?";
+        Ok(self.write(sql, [project, mark.name(), path])? > 0)
     }
 
-    /// The files given to [`Ledger::follow`].
-    pub fn followed(&self, project: &str) -> Result<Vec<String>> {
-        self.rows(
-            "SELECT path FROM file_marks WHERE project = ? AND mark = 'followed'",
-            [project],
-            |row| row.get(0),
-        )
-    }
-
-    /// Notes that the host has loaded a file by itself.
-    pub fn mark_host_loaded(&self, project: &str, path: &str) -> Result<()> {
-        if !self.was_host_loaded(project, path)? {
-            self.write(
-                "INSERT OR IGNORE INTO file_marks VALUES (?, 'host-loaded', ?)",
-                [project, path],
-            )?;
-        }
-        Ok(())
-    }
-
-    /// Whether the host has ever been seen to load a file.
-    pub fn was_host_loaded(&self, project: &str, path: &str) -> Result<bool> {
-        let sql =
-            "SELECT 1 FROM file_marks WHERE project = ? AND mark = 'host-loaded' AND path = ?";
-        Ok(self.row(sql, [project, path], |_| Ok(()))?.is_some())
+    /// The files of a project that have a mark.
+    pub fn marked_files(&self, project: &str, mark: FileMark) -> Result<Vec<String>> {
+        let sql = "SELECT path FROM file_marks WHERE project = ? AND mark = ?";
+        self.rows(sql, [project, mark.name()], |row| row.get(0))
     }
 
     /// Records that the user is being shown a notice. Returns true the first time.

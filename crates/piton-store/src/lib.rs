@@ -33,13 +33,14 @@ mod stops;
 mod subagent_prompts;
 mod team;
 mod todos;
+mod touches;
 
 pub use agent_words::{AgentWords, AgentWordsKind};
 pub use archive::{
     Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, NewEntry, Packed,
     SessionSummary, SharedEntry,
 };
-pub use books::{Book, BookId, BookKey, FileFacts};
+pub use books::{Book, BookId, BookKey, FileFacts, FileMark};
 pub use checks::StoredCheck;
 pub use database::{create_folder, open_private, private_options};
 pub use erase::{ChangedRule, Erased, Stores, plan_matches, redact_state};

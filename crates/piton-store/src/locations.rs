@@ -154,7 +154,6 @@ impl Ledger {
             ("sessions", "worktree", "project = ?1"),
             ("books", "place", "project = ?1 AND kind = 'file'"),
             ("books", "name", "project = ?1 AND kind = 'file'"),
-            ("file_marks", "path", "project = ?1 AND mark = 'host-loaded'"),
             ("rules", "file", in_own_book),
         ] {
             let sql = format!(

@@ -1,6 +1,5 @@
-//! Sessions, and the paths that they have touched.
+//! Sessions.
 
-use piton_core::Redactor;
 use piton_core::checks::Turn;
 use rusqlite::{Row, params};
 
@@ -147,32 +146,6 @@ impl Ledger {
         self.write(sql, [offset.cast_signed(), session.0]).map(drop)
     }
 
-    /// Remembers a path. Takes no lock if it is known already.
-    pub fn touch(&self, session: SessionId, path: &str, at: Micros) -> Result<()> {
-        let known = self.row(
-            "SELECT 1 FROM touches WHERE session = ? AND path = ?",
-            params![session.0, path],
-            |_| Ok(()),
-        )?;
-        if known.is_none() {
-            let path = self.forgotten().texts(None)?.redact(path);
-            self.write(
-                "INSERT OR IGNORE INTO touches VALUES (?, ?, ?)",
-                params![session.0, path, at],
-            )?;
-        }
-        Ok(())
-    }
-
-    /// The paths that a session has touched, the newest first.
-    pub fn touched(&self, session: SessionId) -> Result<Vec<String>> {
-        self.rows(
-            "SELECT path FROM touches WHERE session = ? ORDER BY touched_at DESC",
-            [session.0],
-            |row| row.get(0),
-        )
-    }
-
     /// Gives a fork what its parent had said and touched when the fork began.
     pub fn inherit(&self, fork: &Session, parent: &Session) -> Result<()> {
         let (from, to) = (self.book(&parent.book_key())?, self.book(&fork.book_key())?);
@@ -187,8 +160,8 @@ impl Ledger {
         self.inherit_agent_words(fork, parent)?;
         self.inherit_agent_texts(fork, parent)?;
         self.inherit_todos(fork, parent)?;
-        let sql = "INSERT OR IGNORE INTO touches SELECT ?1, path, touched_at FROM touches
-                   WHERE session = ?2 AND touched_at <= ?3";
+        let sql = "INSERT OR IGNORE INTO touches SELECT ?1, agent, path, touched_at FROM touches
+                   WHERE session = ?2 AND agent = '' AND touched_at <= ?3";
         self.write(sql, [fork.id.0, parent.id.0, fork.started_at]).map(drop)
     }
 }

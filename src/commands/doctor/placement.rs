@@ -92,7 +92,7 @@ fn undelivered(files: &[(&Source, usize)], diagnostics: &mut Diagnostics) {
 
 fn not_reloaded(files: &[(&Source, usize)], diagnostics: &mut Diagnostics) {
     for (source, count) in files {
-        if source.scope.is_delivered() && source.loaded_by.is_empty() {
+        if source.scope.is_delivered() && source.audience.loaded_at_start_by.is_empty() {
             let (name, rules) = (&source.name, counted(*count, "rule"));
             let text = format!("{name} has {rules} that the agent may lack after a compaction");
             let fix = "run `piton init`, or move the rules to the top CLAUDE.md or AGENTS.md";

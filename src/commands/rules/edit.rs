@@ -8,7 +8,7 @@ use piton_session::rulebook::Source;
 use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
 use super::listing::{self, Listing, RuleReach};
-use super::{Context, reach, transfer};
+use super::{Context, files, reach};
 use crate::cli::CheckFlags;
 use crate::commands::sync;
 use crate::team;
@@ -93,7 +93,13 @@ fn basis_of(checks: &CheckFlags) -> Result<CheckOrigin> {
 }
 
 pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Result<()> {
+    let mut readmitted = Vec::new();
     let kept = context.change(|ledger| {
+        for given in ids {
+            if files::readmit(context, ledger, given.as_ref())? {
+                readmitted.push(given);
+            }
+        }
         let rulebook = context.rulebook(ledger)?;
         let keep_one = |id: &String| {
             let mut found =
@@ -126,8 +132,11 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
             let saved = save(context, ledger, &item, &filing, &audience)?;
             Ok((saved, format!("Kept for {}:", audience.name())))
         };
-        ids.iter().map(keep_one).collect::<Result<Vec<_>>>()
+        ids.iter().filter(|id| !readmitted.contains(id)).map(keep_one).collect::<Result<Vec<_>>>()
     })?;
+    for file in readmitted {
+        terminal::note(&format!("{file} is no longer excluded"));
+    }
     report(context, &kept)
 }
 
@@ -137,8 +146,8 @@ pub(super) fn drop(context: &Context, ids: &[String]) -> Result<()> {
         let (mut dropped, mut notes) = (Vec::new(), Vec::new());
         for id in ids {
             let places = listing::places(ledger, &rulebook, id)?;
-            if places.is_empty() && transfer::undo_import(context, ledger, id.as_ref())? {
-                notes.push(format!("the rules imported from {id} are no longer delivered"));
+            if places.is_empty() && let Some(note) = files::drop(context, ledger, id)? {
+                notes.push(note);
                 continue;
             }
             let mut places = listing::of_one_rule(places, id)?;

@@ -2,6 +2,7 @@
 
 mod agent;
 mod edit;
+mod files;
 mod find;
 mod listing;
 mod transfer;

@@ -9,12 +9,12 @@ use piton_core::checks::CheckOrigin;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
 use piton_session::{project, text_file};
-use piton_store::{Filing, Ledger, RuleOrigin};
+use piton_store::{FileMark, Filing, Ledger, RuleOrigin};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::listing::{self, Listing, RuleReach};
-use super::{Context, reach};
+use super::{Context, files, reach};
 use crate::terminal::{self, counted};
 
 /// A file that has been read and found sound.
@@ -47,14 +47,12 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
         })
         .collect::<Result<_>>()?;
     let warnings = context.change(|ledger| {
-        let known = context.rulebook(ledger)?;
         for (order, import) in (0..).zip(&imports) {
             match &import.followed_as {
-                Some(_)
-                    if known
-                        .file(&import.path)
-                        .is_some_and(|source| source.scope.applies != Applies::OnRequest) => {}
-                Some(name) => ledger.follow(&context.project.id, name)?,
+                Some(name) => {
+                    files::readmit(context, ledger, &import.path)?;
+                    ledger.mark_file(&context.project.id, name, FileMark::Followed)?;
+                }
                 None => copy(context, ledger, import, is_users, context.env.now + 2 * order)?,
             }
         }
@@ -133,7 +131,7 @@ fn read<'a>(context: &Context, given: &'a Path, is_users: bool) -> Result<Import
     })
 }
 
-fn located(given: &Path) -> io::Result<PathBuf> {
+pub(super) fn located(given: &Path) -> io::Result<PathBuf> {
     Ok(project::resolve_folder(&std::path::absolute(given)?))
 }
 
@@ -192,7 +190,7 @@ fn copy(
 pub(super) fn undo_import(context: &Context, ledger: &Ledger, given: &Path) -> Result<bool> {
     let Ok(path) = located(given) else { return Ok(false) };
     let mut was_imported = match context.project.relative(&path) {
-        Some(name) => ledger.unfollow(&context.project.id, &name)?,
+        Some(name) => ledger.unmark_file(&context.project.id, &name, FileMark::Followed)?,
         None => false,
     };
     for is_users in [false, true] {
@@ -209,7 +207,7 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
     let (mut listings, followed) = context.query(|ledger| {
         Ok((
             listing::everything(ledger, &context.rulebook(ledger)?)?,
-            ledger.followed(&context.project.id)?,
+            ledger.marked_files(&context.project.id, FileMark::Followed)?,
         ))
     })?;
     // The files in the usual places travel with the repository.

@@ -105,7 +105,7 @@ fn a_damaged_ledger_does_not_bring_it_back_from_the_transcript() {
 #[test]
 fn it_reaches_saved_dropped_and_file_rules_and_says_so() {
     let sandbox = Sandbox::new();
-    sandbox.write("AGENTS.md", format!("- Never print {SECRET}.\n"));
+    sandbox.write(".cursorrules", format!("- Never print {SECRET}.\n"));
     let session = sandbox.started("s");
     session.say(&format!("rule: always log in to staging with {SECRET}"));
     sandbox.ok(&["rules", "drop", &sandbox.id_of("staging")]);
@@ -122,7 +122,7 @@ fn it_reaches_saved_dropped_and_file_rules_and_says_so() {
     session.expect("deny", &["wget localhost"]);
     session.expect("", &["git push origin main", "curl localhost"]);
 
-    sandbox.write("AGENTS.md", format!("- Never print {SECRET}, ever.\n"));
+    sandbox.write(".cursorrules", format!("- Never print {SECRET}, ever.\n"));
     assert_has(&session.compact(), &["Never print [FORGOTTEN], ever."]);
     assert!(!is_stored(&sandbox, "wombat"));
 }

@@ -190,7 +190,7 @@ fn hooks_and_the_proxy_deliver_a_rule_once() {
     session.ask("Use pnpm, not npm.");
     agent.hear("Use pnpm, not npm.");
     agent.work();
-    agent.system(&session.touch("api/a.rs"));
+    agent.system(&session.change("api/a.rs"));
     rig.sandbox.ok(&["rules", "drop", &rig.sandbox.id_of("curl")]);
 
     for _ in 0..3 {
@@ -202,7 +202,7 @@ fn hooks_and_the_proxy_deliver_a_rule_once() {
             assert_eq!(text_of(&sent).matches(rule).count(), 1, "{rule} {sent:#}");
         }
         assert_lacks(&text_of(&sent), &["curl"]);
-        assert_eq!(session.touch("api/b.rs"), "");
+        assert_eq!(session.change("api/b.rs"), "");
     }
 }
 

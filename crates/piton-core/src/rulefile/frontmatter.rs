@@ -45,6 +45,14 @@ pub(super) fn split(text: &str) -> (Applies, &str) {
     (applies, body)
 }
 
+/// True if the frontmatter has the key `paths` in just that spelling.
+pub(super) fn has_paths_key(text: &str) -> bool {
+    let is_paths = |line: &&str| {
+        line.split_once(':').is_some_and(|(key, _)| key.trim_matches([' ', '"', '\'']) == "paths")
+    };
+    fields(text).is_some_and(|(fields, _)| fields.iter().any(is_paths))
+}
+
 /// The trimmed lines between the fences, if the file starts with frontmatter.
 fn fields(text: &str) -> Option<(Vec<&str>, &str)> {
     let is_fence = |line: &str| line.len() >= 3 && line.bytes().all(|byte| byte == b'-');

@@ -9,7 +9,7 @@ use crate::item::Item;
 use crate::secrets::Masked;
 
 /// Raised whenever the same file would parse differently, so that cached parses are redone.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 /// When a file's frontmatter says that it applies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub enum Applies {
 pub struct ParsedRuleFile {
     /// When the items apply.
     pub applies: Applies,
+    /// True if the frontmatter has the key `paths`. Hosts do not know its other spellings.
+    pub has_paths_key: bool,
     /// Every block of the file, in order.
     pub items: Vec<Item>,
     /// The targets of its `@path` imports, as written.
@@ -40,5 +42,5 @@ pub fn parse(text: &Masked) -> ParsedRuleFile {
     let (applies, body) = frontmatter::split(text);
     let first_line = text[..text.len() - body.len()].matches('\n').count() + 1;
     let (items, imports) = blocks::read(body, first_line);
-    ParsedRuleFile { applies, items, imports }
+    ParsedRuleFile { applies, has_paths_key: frontmatter::has_paths_key(text), items, imports }
 }

@@ -111,6 +111,17 @@ impl ToolCall {
         uses.find_map(|used| Some(used.texts(fs)?.1))
     }
 
+    /// The paths that the call changes, and the folders in which it does more than look around.
+    pub fn worked_on(&self) -> Vec<String> {
+        let is_changed = |file: &&FileUse| {
+            !matches!(file.effect, FileEffect::Mention | FileEffect::Read | FileEffect::Stage)
+        };
+        let changed = self.files.iter().filter(is_changed).flat_map(|file| &file.spellings);
+        let working = self.commands.iter().filter(|(command, _)| !command.invocation.only_looks());
+        let folders = working.map(|(command, _)| path::normalise(&command.folder));
+        changed.map(|spelling| path::literal_start(spelling).to_owned()).chain(folders).collect()
+    }
+
     /// The folders in which the call's commands run.
     pub fn folders(&self) -> impl Iterator<Item = String> {
         self.commands.iter().map(|(command, _)| path::normalise(&command.folder))

@@ -10,7 +10,7 @@ mod transcript;
 use std::path::PathBuf;
 
 use crate::hook::HookProtocol;
-use crate::rule_files::{Loading, RuleFileLayout, RuleFileName, ToolFolder};
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout, RuleFileName, ToolFolder};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
@@ -18,6 +18,12 @@ const FOLDER: &str = ".claude";
 /// Replaces `~/.claude`.
 const USER_DIR_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
+/// Where any of these has text, Claude Code ignores `AGENTS.md`.
+const MAIN_RULE_FILES: [RuleFileName; 3] = [
+    RuleFileName::plain("CLAUDE.md"),
+    RuleFileName::plain("CLAUDE.local.md"),
+    RuleFileName { folder: FOLDER, name: "CLAUDE.md" },
+];
 
 static PROFILE: HostProfile = HostProfile {
     id: "claude",
@@ -67,12 +73,21 @@ impl Host for ClaudeCode {
         Some(&protocol::ClaudeProtocol)
     }
 
-    fn loading(&self, file: RuleFileName, _len: u64) -> Loading {
-        match (file.folder, file.name) {
-            ("", "CLAUDE.md" | "CLAUDE.local.md") | (FOLDER, "CLAUDE.md") => Loading::Always,
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        let has_text = |name| (file.len_beside)(name).is_some_and(|len| len > 0);
+        let has_main_file =
+            || MAIN_RULE_FILES.into_iter().any(has_text) || (file.is_any_around)(&MAIN_RULE_FILES);
+        match (file.name.folder, file.name.name) {
+            _ if MAIN_RULE_FILES.contains(&file.name) => Loading::Always,
             (FOLDER, "rules") => Loading::UnlessScoped,
-            ("", "AGENTS.md") => Loading::IfReported,
-            _ => Loading::Never,
+            (FOLDER, _) => Loading::Never,
+            ("", "AGENTS.md") if !has_main_file() => Loading::Always,
+            _ => Loading::Foreign,
         }
+    }
+
+    /// A shell command that only prints a file does so too, unless it is part of a pipeline.
+    fn loads_rule_files_at(&self, tool: &str) -> bool {
+        matches!(tool, "Read" | "Edit" | "Write")
     }
 }

@@ -81,12 +81,11 @@ impl HookProtocol for ClaudeProtocol {
                 dialogue.extend(jobs.iter().filter_map(dialogue::scheduled_prompt));
                 HookEvent::TurnEnd { reply: fields.text("last_assistant_message") }
             }
-            "InstructionsLoaded" => HookEvent::FileLoaded {
-                path: field(fields, "file_path")?.context("the event has no file_path")?,
-                is_standing: matches!(
-                    text("load_reason")?.as_deref(),
-                    Some("session_start" | "compact")
-                ),
+            "InstructionsLoaded" => match text("load_reason")?.as_deref() {
+                Some("session_start" | "compact") => return Ok(None),
+                _ => HookEvent::FileLoaded {
+                    path: field(fields, "file_path")?.context("the event has no file_path")?,
+                },
             },
             name if IGNORED.contains(&name) => return Ok(None),
             name => bail!("the hook event \"{}\" is unknown to this version", abridged(name, 40)),

@@ -10,11 +10,13 @@ use std::path::PathBuf;
 
 use crate::claude::protocol::ClaudeProtocol;
 use crate::hook::{HookProtocol, JsonFields};
-use crate::rule_files::{Loading, RuleFileLayout, RuleFileName};
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout, RuleFileName};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
 const FOLDER: &str = ".codex";
+/// Takes the place of the `AGENTS.md` beside it, even if it is empty.
+const OVERRIDE: &str = "AGENTS.override.md";
 /// Codex cuts a longer `AGENTS.md` short.
 const MAX_RULE_FILE_BYTES: u64 = 32 << 10;
 
@@ -32,7 +34,7 @@ static PROFILE: HostProfile = HostProfile {
         keeps_brief_on_resume: true,
         restores_plan: false,
     },
-    rule_files: RuleFileLayout::NONE,
+    rule_files: RuleFileLayout { files: &[&[OVERRIDE]], folders: &[] },
     transcripts: Some(&transcript::FORMAT),
     launch_dir_variable: None,
 };
@@ -65,10 +67,13 @@ impl Host for Codex {
             || event.get("transcript_path").is_some_and(is_rollout)
     }
 
-    fn loading(&self, file: RuleFileName, len: u64) -> Loading {
-        match (file.folder, file.name) {
-            ("", "AGENTS.md") if len <= MAX_RULE_FILE_BYTES => Loading::WithoutImports,
-            _ => Loading::Never,
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        let has_override = (file.len_beside)(RuleFileName::plain(OVERRIDE)).is_some();
+        match (file.name.folder, file.name.name) {
+            ("", "AGENTS.md") if has_override => Loading::Overridden,
+            ("", "AGENTS.md" | OVERRIDE) if file.len > MAX_RULE_FILE_BYTES => Loading::Never,
+            ("", "AGENTS.md" | OVERRIDE) => Loading::WithoutImports,
+            _ => Loading::Foreign,
         }
     }
 }

@@ -13,7 +13,8 @@ use crate::rulebook::{Rulebook, Source};
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
-        let mut touched = self.ledger.touched(self.session.id)?;
+        let recent = self.ledger.recently_touched(self.reader())?;
+        let mut touched = recent.clone();
         let subagent_prompt = if self.is_subagent() {
             self.ledger.take_subagent_prompt(self.session.id, self.env.now)?
         } else {
@@ -23,7 +24,8 @@ impl Conversation<'_> {
             subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
         );
         let rulebook = self.rulebook(&touched)?;
-        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).collect();
+        let restored = self.dropped_by_host(&rulebook, &recent);
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).chain(restored).collect();
         let mut material = self.material(&rulebook, &sources)?;
         if self.host.capabilities().restores_plan {
             dialogue::keep_only_titles(&mut material.task);
@@ -86,7 +88,12 @@ impl Conversation<'_> {
     pub fn standing(&self) -> Result<Material> {
         let touched = self.ledger.touched(self.session.id)?;
         let rulebook = self.rulebook(&touched)?;
-        self.material(&rulebook, &Vec::from_iter(self.in_scope(&rulebook, &touched)))
+        // The host knows nothing of a cut and loads no file again, so older work counts too.
+        let restored = self.dropped_by_host(&rulebook, &touched);
+        self.material(
+            &rulebook,
+            &Vec::from_iter(self.in_scope(&rulebook, &touched).chain(restored)),
+        )
     }
 
     /// Notes that the proxy has cut the agent's history, so that it has only this now.

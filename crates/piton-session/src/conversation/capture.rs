@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use piton_core::checks::{CheckOrigin, Turn};
 use piton_core::own_output::notice::WARNING;
 use piton_core::{Globs, Id, Masked, forgotten, prompt};
-use piton_store::{BookKey, Filing, GuardMode, Heard, MAX_RULES, Micros, Result, RuleOrigin};
+use piton_store::{
+    BookKey, ContextWindow, Filing, GuardMode, Heard, MAX_RULES, Micros, Result, RuleOrigin,
+};
 
 use super::pin_notice::{self, NewRule};
 use super::{Conversation, Outcome, log};
@@ -165,14 +167,14 @@ impl Conversation<'_> {
             .collect()
     }
 
-    /// Remembers an absolute path. Returns its names in the project; a folder's end in `/`.
+    /// Remembers an absolute path for the main agent. Returns its names in the project; a folder's end in `/`.
     pub(super) fn touch(&self, path: &Path, at: Micros) -> Result<Vec<String>> {
         let mut names = self.project.names_of(path, self.env);
         for name in &mut names {
             if path.is_dir() {
                 name.push('/');
             }
-            self.ledger.touch(self.session.id, name, at)?;
+            self.ledger.touch(ContextWindow { agent: "", ..self.reader() }, name, at)?;
         }
         Ok(names)
     }

@@ -131,6 +131,7 @@ impl<'a> Conversation<'a> {
 
     fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
         let search = RuleFileSearch {
+            host: Some(self.host),
             session: Some(self.session.id),
             launch_dir: &self.session.location.launch_dir,
             paths,

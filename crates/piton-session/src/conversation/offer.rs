@@ -10,7 +10,7 @@ use piton_store::{Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 use super::Conversation;
 use crate::Environment;
 use crate::project::Project;
-use crate::rulebook::{RuleFileSearch, Rulebook, Source};
+use crate::rulebook::{Delivery, RuleFileSearch, Rulebook, Source};
 
 impl Conversation<'_> {
     /// The time up to which an offer from `rulebook` is complete. A hook that started later than
@@ -19,8 +19,15 @@ impl Conversation<'_> {
         rulebook.sources.iter().map(|source| source.book.changed_at).fold(self.env.now, Micros::max)
     }
 
+    /// True if the host gives this agent the file at every start and after every compaction.
     pub(super) fn has_from_host(&self, source: &Source) -> bool {
-        self.agent.has_host_files && source.loaded_by.contains(self.host)
+        self.agent.has_host_files && source.audience.loaded_at_start_by.contains(self.host)
+    }
+
+    /// True if the host loads the file when the agent opens one that it covers. It does that for
+    /// every subagent too.
+    pub(super) fn waits_for_host(&self, source: &Source) -> bool {
+        source.delivery(self.host) == Delivery::HostOnTouch
     }
 
     /// A brief within `budget`, as the host counts it.
@@ -52,19 +59,14 @@ impl Conversation<'_> {
 /// What the user has saved or imported, for an agent that no hook follows. Which paths it touches
 /// is unknown, so it gets the rules for all of them. Other rule files are its own business.
 pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Result<Material> {
-    let followed = ledger.followed(&project.id)?;
     let rulebook = Rulebook::find(
         ledger,
         env,
         project,
-        &RuleFileSearch { session: None, launch_dir: "", paths: &[] },
+        &RuleFileSearch { host: None, session: None, launch_dir: "", paths: &[] },
     )?;
     let mut material = Material::default();
-    for source in rulebook
-        .sources
-        .iter()
-        .filter(|source| !source.is_file() || followed.contains(&source.name))
-    {
+    for source in rulebook.sources.iter().filter(|source| !source.is_file() || source.is_followed) {
         let mut rules = ledger.rules(&source.book)?;
         let dropped = rules.extract_if(.., |rule| rule.state != RuleState::Active);
         material.withheld.extend(dropped.map(|rule| rule.item.id));

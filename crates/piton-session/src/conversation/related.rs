@@ -29,7 +29,7 @@ impl Conversation<'_> {
         if prompt::is_acknowledgement(text) {
             return Ok(());
         }
-        let mut paths = self.ledger.touched(self.session.id)?;
+        let mut paths = self.ledger.recently_touched(self.reader())?;
         paths.truncate(RECENT_PATHS);
         paths.extend(self.paths_named_in(text));
         if !paths.is_empty() {
@@ -167,6 +167,16 @@ impl Conversation<'_> {
         Ok(found.filter_map(|(book, id)| Some((source_of(book)?, id))).collect())
     }
 
+    /// The files that the host loaded for some paths, and that a compaction drops.
+    pub(super) fn dropped_by_host<'r>(
+        &self,
+        rulebook: &'r Rulebook,
+        paths: &[String],
+    ) -> impl Iterator<Item = &'r Source> {
+        let sources = rulebook.sources.iter();
+        sources.filter(move |source| self.waits_for_host(source) && source.scope.covers_any(paths))
+    }
+
     /// The books that hold for some paths, but for those that the host delivers.
     pub(super) fn in_scope<'r>(
         &self,
@@ -175,6 +185,7 @@ impl Conversation<'_> {
     ) -> impl Iterator<Item = &'r Source> {
         rulebook.sources.iter().filter(move |source| {
             !self.has_from_host(source)
+                && !self.waits_for_host(source)
                 && (source.scope.is_standing() || source.scope.covers_any(paths))
         })
     }

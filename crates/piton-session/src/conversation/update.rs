@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use piton_core::Id;
 use piton_core::brief::{self, Brief, Material, Safety};
 use piton_core::display::counted;
-use piton_core::own_output::notice::UNSAFE;
 use piton_store::{Delivered, Micros, Result, Rule};
 
 use super::offer::groups;
@@ -14,6 +13,24 @@ use super::related::PROMPT_BUDGET;
 use super::{Conversation, Outcome, log};
 use crate::project;
 use crate::rulebook::{Rulebook, Source};
+
+/// The paths of a prompt or a tool call, from the top of the project.
+pub(super) struct Touch<'a> {
+    pub names: &'a [String],
+    /// Those for which the host is about to load its own rule files.
+    pub opened: &'a [String],
+    /// Those that the agent changes or runs a program in. For the rest it only looks, and the host's
+    /// own rule files can wait until it opens a file.
+    pub worked_on: &'a [String],
+}
+
+/// The rules of one source that the agent lacks.
+struct Due<'r> {
+    source: &'r Source,
+    rules: Vec<Rule>,
+    /// True if the host is about to give them to the agent.
+    is_from_host: bool,
+}
 
 impl Conversation<'_> {
     /// At a prompt: the rules that cover the absolute paths that it attaches, those written since
@@ -24,7 +41,9 @@ impl Conversation<'_> {
             names.extend(self.touch(path, self.env.now)?);
         }
         let rulebook = self.rulebook(&names)?;
-        if self.update_from(&rulebook, &names, PROMPT_BUDGET, outcome)? {
+        let files = Vec::from_iter(names.iter().filter(|name| !name.ends_with('/')).cloned());
+        let touch = Touch { names: &names, opened: &files, worked_on: &[] };
+        if self.update_from(&rulebook, &touch, PROMPT_BUDGET, outcome)? {
             self.relate(text, rulebook, outcome)?;
         }
         Ok(())
@@ -37,7 +56,7 @@ impl Conversation<'_> {
     pub(super) fn update_from(
         &self,
         rulebook: &Rulebook,
-        names: &[String],
+        touch: &Touch<'_>,
         reserved: usize,
         outcome: &mut Outcome,
     ) -> Result<bool> {
@@ -47,13 +66,13 @@ impl Conversation<'_> {
             self.host.capabilities().budget.saturating_sub(warning + reserved + 2 * "\n\n".len());
         let mut brief = None;
         let given = self.given()?;
-        let due = self.due(rulebook, names, &given)?;
-        if due.iter().any(|(source, rules)| !rules.is_empty() || source.has_news_for(&given)) {
+        let due = self.due(rulebook, touch, &given)?;
+        if due.iter().any(|due| !due.rules.is_empty() || due.source.has_news_for(&given)) {
             // Parallel tool calls run their hooks at once, and only one of them should deliver.
             self.ledger.lock()?;
             let latest = self.given()?;
-            let due = if latest == given { due } else { self.due(rulebook, names, &latest)? };
-            brief = self.deliver(rulebook, due, latest, budget)?;
+            let due = if latest == given { due } else { self.due(rulebook, touch, &latest)? };
+            brief = self.deliver(rulebook, due, latest, budget, outcome)?;
         }
         self.ledger.commit()?;
 
@@ -61,27 +80,21 @@ impl Conversation<'_> {
         for warning in new_warnings {
             outcome.warn(&warning.text);
         }
-        if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief {
-            let rules = counted(missing_rules, "pinned rule");
-            outcome
-                .warn(&format!("{UNSAFE} {rules} did not fit here; `piton rules list` has them"));
-        }
         log::sent(brief.as_ref(), "these rules are new, or cover a path that was just touched");
         outcome.brief = brief;
         Ok(given.is_partial || outcome.brief.as_ref().is_some_and(|brief| brief.is_partial))
     }
 
     /// Notes that the host has put a rule file into the context by itself.
-    pub fn host_loaded(&self, path: &Path, is_standing: bool) -> Result<()> {
+    pub fn host_loaded(&self, path: &Path) -> Result<()> {
         let path = project::resolve_folder(path);
-        if is_standing {
-            self.ledger.mark_host_loaded(&self.project.id, &project::text_of(&path))?;
-        } else if let Some(source) =
-            self.rulebook(self.project.relative(&path).as_slice())?.file(&path)
-        {
+        let rulebook = self.rulebook(self.project.relative(&path).as_slice())?;
+        let given = self.given()?;
+        for source in rulebook.file(&path).filter(|source| !self.has_from_host(source)) {
             let patterns = source.scope.patterns();
             let ids = self.ledger.rule_ids(&source.book)?;
-            self.mark_given(ids.iter().map(|id| id.for_paths(&patterns)).collect())?;
+            let new = ids.iter().filter(|&&id| !given.has(id, &patterns));
+            self.mark_given(new.map(|id| id.for_paths(&patterns)).collect())?;
         }
         self.ledger.commit()
     }
@@ -104,23 +117,26 @@ impl Conversation<'_> {
         Ok(self.ledger.given(self.reader())?.unwrap_or(nothing_yet))
     }
 
-    /// The sources that cover `paths` or have news, each with the rules that the agent lacks.
+    /// The sources that cover a touched path or have news.
     fn due<'r>(
         &self,
         rulebook: &'r Rulebook,
-        paths: &[String],
+        touch: &Touch<'_>,
         given: &Delivered,
-    ) -> Result<Vec<(&'r Source, Vec<Rule>)>> {
+    ) -> Result<Vec<Due<'r>>> {
         let mut due = Vec::new();
         for source in &rulebook.sources {
             if self.has_from_host(source) || (source.is_chat() && !self.is_subagent()) {
                 continue;
             }
-            let rules = if source.scope.covers_any(paths) {
+            let waits = self.waits_for_host(source);
+            let is_from_host = waits && source.scope.covers_any(touch.opened);
+            let paths = if waits { touch.worked_on } else { touch.names };
+            let rules = if is_from_host || source.scope.covers_any(paths) {
                 let patterns = source.scope.patterns();
                 self.ledger
                     .active_rules(&source.book, Micros::MIN, |id| !given.has(id, &patterns))?
-            } else if source.has_news_for(given) {
+            } else if !waits && source.has_news_for(given) {
                 // A line of a file that was changed and changed back is news, though it was given
                 // once.
                 self.ledger.active_rules(&source.book, given.briefed_at, |id| {
@@ -129,7 +145,7 @@ impl Conversation<'_> {
             } else {
                 continue;
             };
-            due.push((source, rules));
+            due.push(Due { source, rules, is_from_host });
         }
         Ok(due)
     }
@@ -137,15 +153,27 @@ impl Conversation<'_> {
     fn deliver(
         &self,
         rulebook: &Rulebook,
-        due: Vec<(&Source, Vec<Rule>)>,
+        due: Vec<Due<'_>>,
         mut given: Delivered,
         budget: usize,
+        outcome: &mut Outcome,
     ) -> Result<Option<Brief>> {
-        let from_host = self.delivered_by_host(rulebook)?;
+        let mut from_host = self.delivered_by_host(rulebook)?;
+        let mut is_continued = false;
+        for Due { source, rules, is_from_host } in &due {
+            if *is_from_host {
+                from_host.extend(rules.iter().map(|rule| rule.item.id));
+            } else if !rules.is_empty() && !source.scope.is_standing() {
+                let patterns = source.scope.patterns();
+                let ids = self.ledger.rule_ids(&source.book)?;
+                is_continued |= ids.iter().any(|id| given.rules.contains(&id.for_paths(&patterns)));
+            }
+        }
+
         let mut material = Material { for_subagent: self.is_subagent(), ..Material::default() };
         let mut offered = Vec::new();
         let waivers = self.ledger.waivers(&self.session)?;
-        for (source, mut rules) in due {
+        for Due { source, mut rules, .. } in due {
             let patterns = source.scope.patterns();
             let waived = rules.extract_if(.., |rule| source.is_waived(rule, &waivers));
             given.rules.extend(waived.map(|rule| rule.item.id.for_paths(&patterns)));
@@ -154,6 +182,12 @@ impl Conversation<'_> {
             material.groups.extend(groups(source, rules, &from_host));
         }
         let brief = self.compose(&material, budget);
+        // The user hears of it with the first part, and not again with each of the others.
+        if !is_continued
+            && let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = brief
+        {
+            outcome.warn(&overflow_notice(missing_rules));
+        }
         // What did not fit stays due for the next call, unless it can never fit.
         let delivered: HashSet<Id> =
             brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect();
@@ -168,4 +202,12 @@ impl Conversation<'_> {
         )?;
         Ok(brief)
     }
+}
+
+fn overflow_notice(missing_rules: usize) -> String {
+    format!(
+        "{} did not fit in one message, so the agent gets them as its work calls for them. \
+         To have them sent at once, shorten or split their file (see: piton rules list)",
+        counted(missing_rules, "rule")
+    )
 }

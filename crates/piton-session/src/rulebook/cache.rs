@@ -9,7 +9,7 @@ use anyhow::ensure;
 use piton_core::rulefile::{self, Applies, ParsedRuleFile};
 use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
-use super::places::{self, FoundFile};
+use super::places;
 use crate::project::{self, Project};
 use crate::text_file;
 
@@ -46,24 +46,30 @@ impl<'a> Cache<'a> {
         }
     }
 
-    /// The file's book, and whether the file had to be read for it.
-    pub fn book_of(&mut self, file: &FoundFile, is_users: bool) -> Result<(Book, bool)> {
-        let key = (is_users, project::text_of(&file.path));
-        let stamp = stamp(&file.metadata);
+    /// The book of the file at `path`, and whether the file had to be read for it.
+    pub fn book_of(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        is_users: bool,
+    ) -> Result<(Book, bool)> {
+        let key = (is_users, project::text_of(path));
+        let stamp = stamp(metadata);
         if let Some(book) = self.books.get(&key).filter(|book| book.facts.stamp == stamp) {
             return Ok((book.clone(), false));
         }
 
-        let (parsed, warning) = self.read(&file.path, is_users).unwrap_or_else(|error| {
+        let (parsed, warning) = self.read(path, is_users).unwrap_or_else(|error| {
             (ParsedRuleFile::default(), Some(format!("it was not read: {error}")))
         });
-        let is_settled = file.metadata.modified().is_ok_and(|at| {
+        let is_settled = metadata.modified().is_ok_and(|at| {
             SystemTime::now()
                 .duration_since(at)
                 .map_or_else(|ahead| ahead.duration() > CLOCK_TICK, |age| age > CLOCK_TICK)
         });
         let mut facts = FileFacts {
             applies: parsed.applies,
+            has_paths_key: parsed.has_paths_key,
             stamp: if is_settled { stamp } else { String::new() },
             imports: parsed.imports,
             warning,

@@ -1,62 +1,123 @@
-//! Finds the rule files that concern a session, follows their imports, and works out which hosts
-//! load each of them.
+//! Finds the rule files that concern a session, and follows their imports.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use piton_core::rulefile::Applies;
-use piton_hosts::HostSet;
 use piton_hosts::rule_files::Loading;
-use piton_store::{BookId, BookKey, Ledger, Result};
+use piton_hosts::{Host, HostSet};
+use piton_store::{BookId, BookKey, FileFacts, FileMark, Ledger, Result};
 
+use super::audience::{Audience, Survey};
 use super::cache::Cache;
 use super::places::{self, FoundFile};
-use super::{RuleFileSearch, Rulebook, Scope, Source, Warning};
+use super::{RuleFileSearch, Rulebook, Scope, Source, Warning, mark_name};
 use crate::Environment;
 use crate::project::{self, Project};
 
 /// Hosts follow imports no deeper than this.
 const MAX_IMPORT_DEPTH: usize = 5;
 
-/// The hosts that load a file, by their kind of [`Loading`].
+/// How a file came to be in force. Its imports inherit this.
+#[derive(Clone)]
+struct Route {
+    scope: Scope,
+    holds_for: HostSet,
+    overridden_for: HostSet,
+    loaders: Loaders,
+    is_users: bool,
+    /// True if the user imported the file with a command.
+    is_followed: bool,
+    depth: usize,
+}
+
+/// The hosts that load a file: at the start, by their kind of [`Loading`], or on a touch.
 #[derive(Clone, Copy, Default)]
 struct Loaders {
     always: HostSet,
     unless_scoped: HostSet,
     without_imports: HostSet,
+    on_touch: HostSet,
 }
 
-impl Loaders {
-    /// For a file in the folder that the agent was started in, or above it.
-    fn of(file: &FoundFile) -> Self {
+impl Route {
+    /// For a file that was found by its name. `hosts_with` gives the hosts that treat it in some way.
+    fn found(scope: Scope, holds_for: HostSet, hosts_with: impl Fn(Loading) -> HostSet) -> Self {
+        let (always, unless_scoped) =
+            (hosts_with(Loading::Always), hosts_with(Loading::UnlessScoped));
+        let loaders = if scope.is_around_agent {
+            let without_imports = hosts_with(Loading::WithoutImports);
+            Loaders { always, unless_scoped, without_imports, on_touch: HostSet::EMPTY }
+        } else {
+            Loaders { on_touch: always | unless_scoped, ..Loaders::default() }
+        };
+        let overridden_for = hosts_with(Loading::Overridden);
         Self {
-            always: file.hosts_with(Loading::Always),
-            unless_scoped: file.hosts_with(Loading::UnlessScoped),
-            without_imports: file.hosts_with(Loading::WithoutImports),
+            scope,
+            holds_for,
+            overridden_for,
+            loaders,
+            is_users: false,
+            is_followed: false,
+            depth: 0,
         }
     }
 
-    fn following_imports(self) -> HostSet {
-        self.always | self.unless_scoped
+    /// Takes on the scope in the file's frontmatter.
+    fn narrow(&mut self, facts: &FileFacts) {
+        let loaders = &mut self.loaders;
+        let is_loaded =
+            !(loaders.unless_scoped | loaders.without_imports | loaders.on_touch).is_empty();
+        match &facts.applies {
+            Applies::Always => {}
+            // Asking for a file by name, or keeping it where a host loads it, is a request.
+            Applies::OnRequest if self.is_followed || self.depth > 0 || is_loaded => {}
+            _ if !loaders.always.is_empty() => {}
+            applies => {
+                let is_for_all =
+                    matches!(applies, Applies::To(globs) if globs.patterns() == ["**"]);
+                if facts.has_paths_key && !is_for_all {
+                    loaders.on_touch = loaders.on_touch | mem::take(&mut loaders.unless_scoped);
+                }
+                self.scope.applies = applies.clone();
+            }
+        }
     }
-}
 
-/// How a file came to be in force. Its imports inherit this.
-#[derive(Clone)]
-struct Route {
-    scope: Scope,
-    loaders: Loaders,
-    is_users: bool,
-    depth: usize,
+    fn audience(&self) -> Audience {
+        let Loaders { always, unless_scoped, without_imports, on_touch } = self.loaders;
+        Audience {
+            holds_for: self.holds_for,
+            overridden_for: self.overridden_for,
+            loaded_at_start_by: always | unless_scoped | without_imports,
+            loaded_on_touch_by: on_touch,
+        }
+    }
+
+    /// For an import of the file. `is_loaded` is true if hosts that follow imports load this one.
+    fn onward(&self, is_loaded: bool) -> Self {
+        let mut loaders = Loaders::default();
+        if is_loaded {
+            loaders.always = self.loaders.always | self.loaders.unless_scoped;
+            loaders.on_touch = self.loaders.on_touch;
+        }
+        Self { loaders, is_followed: false, depth: self.depth + 1, ..self.clone() }
+    }
 }
 
 pub(super) struct Gatherer<'a> {
     env: &'a Environment,
     project: &'a Project,
     launch_dir: PathBuf,
+    /// False if a file that holds for no host of the search is wanted too.
+    skips_unused: bool,
+    excluded: Vec<String>,
     pub cache: Cache<'a>,
     pub rulebook: Rulebook,
     seen: HashSet<BookId>,
+    /// Each book with the ways in which its imports have been followed.
+    followed_imports: Vec<(BookId, Scope, Audience)>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -73,115 +134,112 @@ impl<'a> Gatherer<'a> {
             env,
             project,
             launch_dir: project.worktree.join(search.launch_dir),
+            skips_unused: search.host.is_some(),
+            excluded: ledger.marked_files(&project.id, FileMark::Excluded)?,
             cache: Cache::new(ledger, project, env.now, files),
             rulebook: Rulebook {
                 sources: stored.into_iter().map(Source::stored).collect(),
+                excluded: Vec::new(),
                 warnings: Vec::new(),
             },
             seen: HashSet::new(),
+            followed_imports: Vec::new(),
         };
-
-        for (folder, tool) in places::user_folders(&env.user) {
-            for file in places::in_tool_folder(&folder, tool) {
-                let (scope, loaders) = (Scope::project_wide(Applies::Always), Loaders::of(&file));
-                gatherer.add(&file, Route { scope, loaders, is_users: true, depth: 0 })?;
-            }
-        }
-
-        let inside_launch_dir = format!("{}/", search.launch_dir);
-        let around_agent: BTreeSet<&str> = places::folders_above(&inside_launch_dir).collect();
-        let mut folders = around_agent.clone();
-        folders.extend(search.paths.iter().flat_map(|path| places::folders_above(path)));
-        let in_folder = |&folder: &&str| places::in_folder(&project.worktree.join(folder), folder);
-        let found: Vec<Vec<FoundFile>> = folders.iter().map(in_folder).collect();
-        let mut has_own_file = HostSet::EMPTY;
-        for (folder, files) in folders.iter().zip(&found) {
-            if around_agent.contains(folder) {
-                for file in files {
-                    has_own_file = has_own_file | file.hosts_with(Loading::Always);
-                }
-            }
-        }
-        for (folder, files) in folders.iter().zip(found) {
-            let is_around_agent = around_agent.contains(folder);
-            for file in files {
-                let mut loaders = Loaders::default();
-                if is_around_agent {
-                    loaders = Loaders::of(&file);
-                    let unsure = file.hosts_with(Loading::IfReported).without(has_own_file);
-                    if !unsure.is_empty()
-                        && ledger.was_host_loaded(&project.id, &project::text_of(&file.path))?
-                    {
-                        loaders.always = loaders.always | unsure;
-                    }
-                }
-                let folder = (*folder).to_owned();
-                let scope = Scope { folder, is_around_agent, applies: Applies::Always };
-                gatherer.add(&file, Route { scope, loaders, is_users: false, depth: 0 })?;
-            }
-        }
-
-        for path in ledger.followed(&project.id)? {
-            if let Some(file) = FoundFile::at(project.worktree.join(path), None) {
-                let (scope, loaders) = (Scope::project_wide(Applies::Always), Loaders::default());
-                gatherer.add(&file, Route { scope, loaders, is_users: false, depth: 1 })?;
-            }
-        }
+        gatherer.add_files(search, &ledger.marked_files(&project.id, FileMark::Followed)?)?;
         Ok(gatherer)
     }
 
-    fn add(&mut self, file: &FoundFile, mut route: Route) -> Result<()> {
-        let (book, is_new) = self.cache.book_of(file, route.is_users)?;
-        match &book.facts.applies {
-            Applies::Always => {}
-            // Asking for a file by name, or keeping it where a host loads it, is a request.
-            Applies::OnRequest if route.depth > 0 || file.is_known_to_a_host() => {}
-            _ if !route.loaders.always.is_empty() => {}
-            applies => {
-                if !matches!(applies, Applies::To(globs) if globs.patterns() == ["**"]) {
-                    route.loaders.unless_scoped = HostSet::EMPTY;
-                }
-                route.scope.applies = applies.clone();
+    /// Adds the user's files, then the project's, then the followed ones that are in no usual place.
+    fn add_files(&mut self, search: &RuleFileSearch<'_>, followed: &[String]) -> Result<()> {
+        let hosts_that = |test: &dyn Fn(&'static dyn Host) -> bool| {
+            HostSet::matching(|host| search.host.is_none_or(|only| only == host) && test(host))
+        };
+        let inside_launch_dir = format!("{}/", search.launch_dir);
+        let paths = search.paths.iter().chain(followed);
+        let survey = Survey::of(self.env, self.project, &inside_launch_dir, paths);
+
+        for (folder, tool) in places::user_folders(&self.env.user) {
+            let files = places::in_tool_folder(&folder, tool);
+            for file in &files {
+                let loading = |host| survey.loading(host, file, &files);
+                let route = Route::found(
+                    Scope::project_wide(Applies::Always),
+                    hosts_that(&|host| loading(host).is_own()),
+                    |wanted| hosts_that(&|host| loading(host) == wanted),
+                );
+                self.add(file, Route { is_users: true, ..route })?;
             }
         }
-        let importers = route.loaders.following_imports();
-        let is_first_route = self.seen.insert(book.id);
-        let is_same_route = |source: &Source| {
-            source.book.id == book.id
-                && source.scope == route.scope
-                && source.loaded_by.contains_all(importers)
-        };
-        if !is_first_route && self.rulebook.sources.iter().any(is_same_route) {
-            return Ok(());
+
+        let mut elsewhere =
+            Vec::from_iter(followed.iter().map(|it| self.project.worktree.join(it)));
+        for folder in &survey.folders {
+            let with_own_file = hosts_that(&|host| survey.has_own_file(host, folder));
+            for file in &folder.files {
+                let is_followed = elsewhere.extract_if(.., |path| *path == file.path).count() > 0;
+                let loading = |host| survey.loading(host, file, &folder.files);
+                let holds_for = hosts_that(&|host| match loading(host) {
+                    _ if is_followed => true,
+                    Loading::Foreign => !with_own_file.contains(host),
+                    other => other.is_own(),
+                });
+                let scope = Scope {
+                    folder: folder.name.to_owned(),
+                    is_around_agent: folder.is_around_agent,
+                    applies: Applies::Always,
+                };
+                let route = Route::found(scope, holds_for, |wanted| {
+                    hosts_that(&|host| loading(host) == wanted)
+                });
+                self.add(file, Route { is_followed, ..route })?;
+            }
         }
 
-        let name = self.env.display(&file.path, &self.project.worktree);
-        let mut warnings: Vec<String> = book.facts.warning.iter().cloned().collect();
-        let imports =
-            if route.depth < MAX_IMPORT_DEPTH { book.facts.imports.clone() } else { Vec::new() };
-        self.rulebook.sources.push(Source {
+        for file in elsewhere.into_iter().filter_map(FoundFile::at) {
+            let scope = Scope::project_wide(Applies::Always);
+            let route = Route::found(scope, hosts_that(&|_| true), |_| HostSet::EMPTY);
+            self.add(&file, Route { is_followed: true, ..route })?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, file: &FoundFile, mut route: Route) -> Result<()> {
+        if self.skips_unused && route.holds_for.is_empty() {
+            return Ok(());
+        }
+        let path = file.real_path(self.project);
+        let display = |path| self.env.display(path, &self.project.worktree);
+        let name = display(&path);
+        if !self.excluded.is_empty() && self.excluded.contains(&mark_name(self.project, &path)) {
+            if !self.rulebook.excluded.contains(&name) {
+                self.rulebook.excluded.push(name);
+            }
+            return Ok(());
+        }
+        let (book, is_new) = self.cache.book_of(&path, &file.metadata, route.is_users)?;
+        route.narrow(&book.facts);
+        let (id, facts) = (book.id, book.facts.clone());
+        let source = Source {
             book,
             name: name.clone(),
+            other_names: if path == file.path { Vec::new() } else { vec![display(&file.path)] },
             scope: route.scope.clone(),
-            loaded_by: importers | route.loaders.without_imports,
-        });
-        for written in imports {
-            let Some(import) = self.import_target(&file.path, &written) else { continue };
-            let is_inside = |folder: &Path| import.path.starts_with(folder);
-            if route.is_users
-                || is_inside(&self.project.worktree)
-                || self.is_users_markdown(&import.path)
-            {
-                // The host wants approval for an import from outside its folder, and may not have
-                // it.
-                let mut loaders = Loaders::default();
-                if route.is_users || is_inside(&self.launch_dir) {
-                    loaders.always = importers;
-                }
-                self.add(&import, Route { loaders, depth: route.depth + 1, ..route.clone() })?;
-            } else if importers.is_empty() {
-                warnings
-                    .push(format!("its import @{written} is outside the project and was not read"));
+            audience: route.audience(),
+            is_followed: route.is_followed,
+        };
+        let is_first_route = self.seen.insert(id);
+        let is_same = |known: &&mut Source| known.book.id == id && known.scope == route.scope;
+        match self.rulebook.sources.iter_mut().find(is_same) {
+            Some(known) => known.absorb(source),
+            None => self.rulebook.sources.push(source),
+        }
+
+        let mut warnings = Vec::from_iter(facts.warning);
+        if !facts.imports.is_empty() && route.depth < MAX_IMPORT_DEPTH {
+            let way = (id, route.scope.clone(), route.onward(true).audience());
+            if !self.followed_imports.contains(&way) {
+                self.followed_imports.push(way);
+                warnings.extend(self.add_imports(&path, &facts.imports, &route)?);
             }
         }
         if is_first_route {
@@ -190,6 +248,29 @@ impl<'a> Gatherer<'a> {
             );
         }
         Ok(())
+    }
+
+    /// Returns a warning for each import that neither Piton nor a host reads.
+    fn add_imports(
+        &mut self,
+        importer: &Path,
+        imports: &[String],
+        route: &Route,
+    ) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for written in imports {
+            let Some(import) = self.import_target(importer, written) else { continue };
+            let is_inside = |folder: &Path| route.is_users || import.path.starts_with(folder);
+            if is_inside(&self.project.worktree) || self.is_users_markdown(&import.path) {
+                // The host wants approval for an import from outside its folder, and may not have
+                // it.
+                self.add(&import, route.onward(is_inside(&self.launch_dir)))?;
+            } else if route.onward(true).loaders.always.is_empty() {
+                warnings
+                    .push(format!("its import @{written} is outside the project and was not read"));
+            }
+        }
+        Ok(warnings)
     }
 
     /// The text file that `@written` names, if there is one. `@package.json` holds no rules.
@@ -209,7 +290,7 @@ impl<'a> Gatherer<'a> {
                 !written.split('/').any(|part| part.starts_with('.') && !matches!(part, "." | ".."))
             }
         };
-        if is_prose { FoundFile::at(project::normalise(&path), None) } else { None }
+        if is_prose { FoundFile::at(project::normalise(&path)) } else { None }
     }
 
     fn is_users_markdown(&self, path: &Path) -> bool {

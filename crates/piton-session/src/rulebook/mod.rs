@@ -1,26 +1,32 @@
 //! The books in force: saved rules, a session's words, and the rule files on disk right now.
 
+mod audience;
 mod cache;
 mod gather;
 mod places;
 pub mod search;
 mod source;
 
+use std::collections::HashMap;
 use std::path::Path;
 
+pub use audience::Audience;
 use gather::Gatherer;
+use piton_hosts::Host;
 use piton_store::{BookKey, Ledger, Result, SessionId};
 pub use places::all_files;
-pub use source::{Scope, Source};
+pub use source::{Delivery, Scope, Source};
 
 use crate::Environment;
-use crate::project::Project;
+use crate::project::{self, Project};
 
 pub const TOO_MANY_RULES: &str =
     "a project holds at most 100,000 rules; drop some, or shorten its rule files";
 
 pub struct Rulebook {
     pub sources: Vec<Source>,
+    /// The names of the rule files that the user has excluded.
+    pub excluded: Vec<String>,
     pub warnings: Vec<Warning>,
 }
 
@@ -33,6 +39,8 @@ pub struct Warning {
 
 /// Where to look for rule files.
 pub struct RuleFileSearch<'a> {
+    /// Only the files that hold for this host are read. `None` for every file.
+    pub host: Option<&'static dyn Host>,
     pub session: Option<SessionId>,
     /// The folder that the agent was started in, relative to the worktree.
     pub launch_dir: &'a str,
@@ -59,10 +67,11 @@ impl Rulebook {
             ledger,
             env,
             project,
-            &RuleFileSearch { session: None, launch_dir: "", paths: &paths },
+            &RuleFileSearch { host: None, session: None, launch_dir: "", paths: &paths },
         )?;
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;
+        rulebook.sources = without_copies(ledger, rulebook.sources)?;
         rulebook
             .sources
             .extend(ledger.chat_books(&project.id, u32::MAX)?.into_iter().map(Source::stored));
@@ -76,9 +85,40 @@ impl Rulebook {
         Ok(self)
     }
 
-    /// The source that is the file at `path`.
-    pub fn file(&self, path: &Path) -> Option<&Source> {
-        let is_it = |source: &&Source| matches!(&source.book.key, BookKey::File { path: own, .. } if Path::new(own) == path);
-        self.sources.iter().find(is_it)
+    /// The sources that are the file at `path`, or the file that it links to.
+    pub fn file(&self, path: &Path) -> impl Iterator<Item = &Source> {
+        let paths = [path.to_owned(), project::resolve(path)];
+        self.sources.iter().filter(move |source| {
+            matches!(&source.book.key, BookKey::File { path: own, .. } if paths.contains(&own.into()))
+        })
     }
+}
+
+/// The name under which a file is excluded. It is the same for a link and its target, and in every
+/// worktree.
+pub fn mark_name(project: &Project, path: &Path) -> String {
+    let target = project::resolve(path);
+    let inside = project.relative(&target).or_else(|| project.relative(path));
+    inside.unwrap_or_else(|| project::text_of(&target))
+}
+
+/// Makes one source of the files that have the same owner, rules and scope.
+fn without_copies(ledger: &Ledger, sources: Vec<Source>) -> Result<Vec<Source>> {
+    let mut unique: Vec<Source> = Vec::new();
+    let mut places: HashMap<_, usize> = HashMap::new();
+    for source in sources {
+        if let BookKey::File { project, .. } = &source.book.key
+            && let ids = ledger.rule_ids(&source.book)?
+            && !ids.is_empty()
+        {
+            let key = (project.clone(), source.scope.patterns(), source.scope.is_delivered(), ids);
+            let place = *places.entry(key).or_insert(unique.len());
+            if let Some(first) = unique.get_mut(place) {
+                first.absorb(source);
+                continue;
+            }
+        }
+        unique.push(source);
+    }
+    Ok(unique)
 }

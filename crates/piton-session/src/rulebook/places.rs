@@ -6,37 +6,48 @@ use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
-use piton_hosts::rule_files::{self, Loading, RuleFileName, ToolFolder};
-use piton_hosts::{HOSTS, HostSet, UserEnvironment};
+use piton_hosts::rule_files::{self, RuleFileName, ToolFolder};
+use piton_hosts::{HOSTS, UserEnvironment};
 
-use crate::project::Project;
+use crate::project::{self, Project};
 
 pub struct FoundFile {
     pub path: PathBuf,
+    /// For a link, that of its target.
     pub metadata: Metadata,
-    /// `None` for a file that no host finds by its name: an import, or a misspelled one.
-    name: Option<RuleFileName>,
+    is_link: bool,
+    /// `None` for a file that was not found by its name, such as an import.
+    pub name: Option<RuleFileName>,
+    /// True if hosts miss the file because of its case or its extension.
+    pub is_misspelled: bool,
 }
 
 impl FoundFile {
-    /// Returns `None` unless there is a regular file at `path`.
-    pub fn at(path: PathBuf, name: Option<RuleFileName>) -> Option<Self> {
-        let metadata = fs::metadata(&path).ok().filter(Metadata::is_file)?;
-        Some(Self { path, metadata, name })
+    /// Returns `None` unless there is a regular file at `path`, or a link to one.
+    pub fn at(path: PathBuf) -> Option<Self> {
+        let own = fs::symlink_metadata(&path).ok()?;
+        let is_link = own.is_symlink();
+        let metadata = if is_link { fs::metadata(&path).ok()? } else { own };
+        if !metadata.is_file() {
+            return None;
+        }
+        Some(Self { path, metadata, is_link, name: None, is_misspelled: false })
     }
 
-    /// The hosts that treat the file in this way.
-    pub fn hosts_with(&self, loading: Loading) -> HostSet {
-        let Some(name) = self.name else { return HostSet::EMPTY };
-        let hosts = HOSTS.iter().filter(|host| host.loading(name, self.metadata.len()) == loading);
-        hosts.fold(HostSet::EMPTY, |set, &host| set | HostSet::of(host))
+    fn named(path: PathBuf, name: RuleFileName, is_misspelled: bool) -> Option<Self> {
+        Some(Self { name: Some(name), is_misspelled, ..Self::at(path)? })
     }
 
-    /// True if the file is where some host looks for it.
-    pub fn is_known_to_a_host(&self) -> bool {
-        self.name.is_some_and(|name| {
-            HOSTS.iter().any(|host| host.loading(name, self.metadata.len()) != Loading::Never)
-        })
+    /// The path under which the file is read. A link within the project shares its target's book,
+    /// unless the link's name pins every item.
+    pub fn real_path(&self, project: &Project) -> PathBuf {
+        if self.is_link && !is_pinned_whole(&self.path) {
+            let target = project::resolve(&self.path);
+            if target.starts_with(&project.worktree) {
+                return target;
+            }
+        }
+        self.path.clone()
     }
 }
 
@@ -48,9 +59,11 @@ pub fn in_folder(folder: &Path, relative: &str) -> Vec<FoundFile> {
     let mut found = Vec::new();
     for spellings in rule_files::layouts().flat_map(|layout| layout.files) {
         let Some((&name, misspellings)) = spellings.split_first() else { continue };
-        let mut file = FoundFile::at(folder.join(name), Some(RuleFileName { folder: "", name }));
+        let mut file = FoundFile::named(folder.join(name), RuleFileName::plain(name), false);
         if file.is_none() && !is_documentation {
-            file = misspellings.iter().find_map(|name| FoundFile::at(folder.join(name), None));
+            file = misspellings.iter().find_map(|written| {
+                FoundFile::named(folder.join(written), RuleFileName::plain(name), true)
+            });
         }
         found.extend(file);
     }
@@ -77,19 +90,14 @@ pub fn in_tool_folder(folder: &Path, tool: &ToolFolder) -> Vec<FoundFile> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let written = entry.file_name();
-        // The outer option says whether it is listed, and the inner one whether it is spelled right.
         let look_up = |names: &[&'static str]| {
             let name = *names.iter().find(|name| written.eq_ignore_ascii_case(name))?;
-            Some(if written == name {
-                Some(RuleFileName { folder: tool.name, name })
-            } else {
-                None
-            })
+            Some(RuleFileName { folder: tool.name, name })
         };
         if let Some(name) = look_up(tool.files).or_else(|| look_up(tool.pinned_files)) {
-            found.extend(FoundFile::at(entry.path(), name));
+            found.extend(FoundFile::named(entry.path(), name, written != name.name));
         } else if let Some(name) = look_up(tool.trees) {
-            found.extend(in_tree(&entry.path(), name));
+            found.extend(in_tree(&entry.path(), name, written != name.name));
         }
     }
     found.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
@@ -97,12 +105,16 @@ pub fn in_tool_folder(folder: &Path, tool: &ToolFolder) -> Vec<FoundFile> {
 }
 
 /// The Markdown files below a folder. Hosts find only those that end in `.md`.
-fn in_tree(folder: &Path, name: Option<RuleFileName>) -> impl Iterator<Item = FoundFile> {
+fn in_tree(
+    folder: &Path,
+    name: RuleFileName,
+    is_misspelled: bool,
+) -> impl Iterator<Item = FoundFile> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten();
     let paths = entries.map(walkdir::DirEntry::into_path).filter(|path| is_markdown(path));
     paths.filter_map(move |path| {
-        let name = if path.extension() == Some(OsStr::new("md")) { name } else { None };
-        FoundFile::at(path, name)
+        let is_misspelled = is_misspelled || path.extension() != Some(OsStr::new("md"));
+        FoundFile::named(path, name, is_misspelled)
     })
 }
 

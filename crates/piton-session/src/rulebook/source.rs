@@ -2,17 +2,41 @@
 
 use piton_core::brief;
 use piton_core::rulefile::Applies;
-use piton_hosts::HostSet;
+use piton_hosts::{Host, HostSet};
 use piton_store::{Book, BookKey, Delivered, Rule, Waivers};
+
+use super::Audience;
 
 #[derive(Clone, Debug)]
 pub struct Source {
     pub book: Book,
     /// The file's path for display; empty unless it is a file.
     pub name: String,
+    /// The links to the file and, in a whole rulebook, its copies.
+    pub other_names: Vec<String>,
     pub scope: Scope,
-    /// The hosts that load this file themselves, at every start and after every compaction.
-    pub loaded_by: HostSet,
+    pub audience: Audience,
+    /// True if it is a file that the user imported with a command.
+    pub is_followed: bool,
+}
+
+/// How a book reaches the agent of one host, or why it does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// The host loads it at every start and after every compaction.
+    Host,
+    /// The host loads it when it opens a file that it covers. Piton restores it after a compaction.
+    HostOnTouch,
+    /// Piton puts it in every brief.
+    Always,
+    /// Piton sends it when one of its paths is touched.
+    OnTouch,
+    /// Not sent: its frontmatter has `alwaysApply: false` and no globs.
+    OnRequest,
+    /// Not sent: it is written for other hosts.
+    OtherHost,
+    /// Not sent: the host reads another file in its place.
+    Overridden,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +115,44 @@ impl Source {
             _ => Applies::Always,
         };
         let scope = Scope::project_wide(applies);
-        Self { book, name: String::new(), scope, loaded_by: HostSet::EMPTY }
+        let audience = Audience::of(HostSet::matching(|_| true));
+        Self {
+            book,
+            name: String::new(),
+            other_names: Vec::new(),
+            scope,
+            audience,
+            is_followed: false,
+        }
+    }
+
+    /// Takes in a source with the same rules and scope.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.audience = self.audience.with(other.audience);
+        self.is_followed |= other.is_followed;
+        for name in [other.name].into_iter().chain(other.other_names) {
+            if name != self.name && !self.other_names.contains(&name) {
+                self.other_names.push(name);
+            }
+        }
+    }
+
+    pub fn delivery(&self, host: &'static dyn Host) -> Delivery {
+        let Audience { holds_for, overridden_for, loaded_at_start_by, loaded_on_touch_by } =
+            self.audience;
+        if !holds_for.contains(host) {
+            if overridden_for.contains(host) { Delivery::Overridden } else { Delivery::OtherHost }
+        } else if loaded_at_start_by.contains(host) {
+            Delivery::Host
+        } else if loaded_on_touch_by.contains(host) {
+            Delivery::HostOnTouch
+        } else if self.scope.is_standing() {
+            Delivery::Always
+        } else if self.scope.is_delivered() {
+            Delivery::OnTouch
+        } else {
+            Delivery::OnRequest
+        }
     }
 
     /// True if it holds for all work and has gained a rule since a reader was last briefed.

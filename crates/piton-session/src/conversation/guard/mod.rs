@@ -12,6 +12,7 @@ pub use reason::{Cause, Finding};
 use tracing::{debug, info};
 
 use super::related::CALL_BUDGET;
+use super::update::Touch;
 use super::{Conversation, Outcome};
 use crate::disk::{self, Disk};
 use crate::rulebook::{Rulebook, Source};
@@ -48,9 +49,20 @@ impl Conversation<'_> {
         }
         let names = &case.names[..case.names.len().min(MAX_DELIVERED_PATHS)];
         for name in names {
-            self.ledger.touch(self.session.id, name, self.env.now)?;
+            self.ledger.touch(self.reader(), name, self.env.now)?;
         }
-        if self.update_from(&case.rulebook, names, CALL_BUDGET, outcome)? {
+        let opened = if self.host.loads_rule_files_at(tool) { names } else { &[] };
+        let worked_on = case.call.worked_on();
+        let is_worked_on = |name: &&String| {
+            worked_on.iter().any(|path| case.disk.name_of(path) == Some(name.trim_end_matches('/')))
+        };
+        let worked_on = Vec::from_iter(names.iter().filter(is_worked_on).cloned());
+        if self.update_from(
+            &case.rulebook,
+            &Touch { names, opened, worked_on: &worked_on },
+            CALL_BUDGET,
+            outcome,
+        )? {
             self.relate_call(&case.call, names, &case.rulebook, outcome)?;
         }
         Ok(())

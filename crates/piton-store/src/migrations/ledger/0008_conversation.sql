@@ -46,3 +46,22 @@ CREATE TABLE agent_texts (
 
 -- The host's id for a call whose answer from the user has yet to be read from the transcript.
 ALTER TABLE sessions ADD awaited_call TEXT;
+
+-- Whether a rule file's frontmatter has the key `paths`.
+ALTER TABLE books ADD has_paths_key INTEGER NOT NULL DEFAULT 0;
+
+-- A file's mark is now 'followed' or 'excluded'. Which files a host loads is worked out from the disk.
+DELETE FROM file_marks WHERE mark = 'host-loaded';
+
+-- The paths that the main agent (agent '') or a subagent has touched, and about when it last did.
+CREATE TABLE agent_touches (
+    session INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    path TEXT NOT NULL,
+    touched_at INTEGER NOT NULL,
+    PRIMARY KEY (session, agent, path)
+) WITHOUT ROWID;
+INSERT INTO agent_touches SELECT session, '', path, touched_at FROM touches;
+DROP TABLE touches;
+ALTER TABLE agent_touches RENAME TO touches;
+CREATE INDEX touches_in_order ON touches (session, agent, touched_at);
