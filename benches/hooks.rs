@@ -2,14 +2,16 @@
 //!
 //! The project is a git repository with nested instruction files, a session of 200 prompts and
 //! 5 MB of stored pastes. Each case checks its output, so that an early exit cannot pass for speed.
-//! Peak memory comes from GNU time. With `PITON_MODEL_DIR` set, the hooks use the model in it.
+//! An event's time is that of all the hooks that `init` wires for it, run at once. Peak memory is
+//! that of one bare hook, from GNU time. With `PITON_MODEL_DIR` set, the hooks use the model in it.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 const RUNS: usize = 300;
@@ -172,6 +174,7 @@ impl Bench {
         if !status["embeddings"].is_null() {
             ensure!(bench.piton(&[]).args(["model", "embed"]).output()?.status.success());
         }
+        ensure!(bench.piton(&[]).arg("init").output()?.status.success());
         bench.send(start("startup"))?;
         for turn in 0..200 {
             let paste = if turn % 20 == 0 {
@@ -219,12 +222,29 @@ impl Bench {
         time(self.piton(&[]).arg("hook"), &self.save(event)?).map(drop)
     }
 
+    /// The hooks that `init` wired for an event. A start has one for each part of the brief.
+    fn wired(&self, event: &Value) -> Result<Vec<Command>> {
+        let settings = fs::read(self.project.join(".claude/settings.local.json"))?;
+        let settings: Value = serde_json::from_slice(&settings)?;
+        let name = event["hook_event_name"].as_str().unwrap_or_default();
+        let mut commands = Vec::new();
+        for hook in settings["hooks"][name][0]["hooks"].as_array().context("it is not wired")? {
+            let line = hook["command"].as_str().unwrap_or_default();
+            let (_, options) = line.rsplit_once(" hook ").context("it is not Piton's hook")?;
+            let mut command = self.piton(&[]);
+            command.arg("hook").args(options.split(' '));
+            commands.push(command);
+        }
+        Ok(commands)
+    }
+
     fn run(&self, case: &Case) -> Result<String> {
         let (mut hook, mut cat) = (Vec::new(), Vec::new());
         for run in 0..RUNS {
-            let event = self.save((case.event)(run))?;
+            let event = (case.event)(run);
+            let (hooks, event) = (self.wired(&event)?, self.save(event)?);
             cat.push(time(&mut self.command("/bin/cat"), &event)?.0);
-            let (elapsed, answer) = time(self.piton(&[]).arg("hook"), &event)?;
+            let (elapsed, answer) = time_together(hooks, &event)?;
             ensure!(
                 case.expected.map_or(answer.is_empty(), |text| answer.contains(text)),
                 "{}: {answer}",
@@ -251,6 +271,21 @@ fn time(command: &mut Command, event: &Path) -> Result<(Duration, String)> {
     let started = Instant::now();
     let output = command.output()?;
     Ok((started.elapsed(), String::from_utf8(output.stdout)?))
+}
+
+/// Runs several hooks at once, as Claude Code does, and times them until the last has ended.
+fn time_together(mut hooks: Vec<Command>, event: &Path) -> Result<(Duration, String)> {
+    if let [hook] = &mut hooks[..] {
+        return time(hook, event);
+    }
+    let started = Instant::now();
+    let answers = thread::scope(|scope| {
+        let running =
+            Vec::from_iter(hooks.iter_mut().map(|hook| scope.spawn(|| time(hook, event))));
+        let answers = running.into_iter().map(|hook| Ok(hook.join().ok().context("a panic")??.1));
+        answers.collect::<Result<String>>()
+    })?;
+    Ok((started.elapsed(), answers))
 }
 
 /// In milliseconds.

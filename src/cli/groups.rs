@@ -8,11 +8,14 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 7] = [
     (
         "Everyday",
-        &["init", "rules", "status", "brief", "search", "show", "audit", "doctor", "uninstall"],
+        &[
+            "init", "rules", "status", "stats", "brief", "search", "show", "audit", "doctor",
+            "uninstall",
+        ],
     ),
     ("The guard", &["check", "log", "guard"]),
     ("History", &["import", "sessions", "outline", "export", "ask", "forget", "gc", "sync"]),
-    ("The proxy", &["run", "serve", "enable", "disable", "restart", "watch", "stats"]),
+    ("The proxy", &["run", "serve", "enable", "disable", "restart", "watch"]),
     ("Large rulebooks", &["triage", "compact", "split", "model", "eval"]),
     ("For agents to run", &["hook", "mcp"]),
     ("Help", &["completions", "man"]),

@@ -8,6 +8,7 @@ pub mod hosts;
 pub mod proxy;
 mod proxy_flags;
 mod rules;
+pub mod stats;
 
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand, V
 use piton_hosts::settings::SettingsScope;
 use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
-pub use rules::{CheckFlags, RulesCommand};
+pub use rules::{CheckFlags, ListArgs, RulesCommand};
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]
@@ -99,6 +100,12 @@ Examples:
   piton status
   piton status --json")]
     Status(proxy::Instance),
+    /// Show what Piton has sent and stopped in this project, and what the proxy has saved
+    #[command(after_help = "\
+Examples:
+  piton stats
+  piton stats --days 7 --price 5 --cache-read 0.05")]
+    Stats(stats::StatsArgs),
     /// Print what the agent would be given after a compaction
     #[command(after_help = "\
 Examples:

@@ -75,12 +75,6 @@ Examples:
   piton watch
   piton watch --json | jq .est_out")]
     Watch(Instance),
-    /// Show what the proxy has saved, from the usage that providers reported
-    #[command(after_help = "\
-Examples:
-  piton stats
-  piton stats --days 7 --price 5 --cache-read 0.05")]
-    Stats(StatsArgs),
 }
 
 /// Without either flag, a proxy only takes the team's rules and erasures.
@@ -103,31 +97,8 @@ pub struct Instance {
     pub name: Option<String>,
 }
 
-#[derive(Args)]
-pub struct StatsArgs {
-    /// Only the last N days
-    #[arg(long, value_name = "N")]
-    pub days: Option<u16>,
-    /// What a million input tokens cost, to see the saving in that currency
-    #[arg(long, value_parser = amount)]
-    pub price: Option<f64>,
-    /// What a cached token costs to read, as a multiple of that
-    #[arg(long, default_value_t = 0.1, value_name = "R", value_parser = amount)]
-    pub cache_read: f64,
-    /// What a cached token costs to write, as a multiple of the same
-    #[arg(long, default_value_t = 1.25, value_name = "R", value_parser = amount)]
-    pub cache_write: f64,
-}
-
 fn name(text: &str) -> Result<String, &'static str> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let is_valid = is_plain && (1..=32).contains(&text.len());
     if is_valid { Ok(text.to_owned()) } else { Err("use up to 32 letters, digits, - and _") }
-}
-
-fn amount(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
-        .ok_or("give a number, 0 or more")
 }

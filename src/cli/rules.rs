@@ -28,6 +28,18 @@ pub struct CheckFlags {
     pub unenforced: bool,
 }
 
+#[derive(Args)]
+pub struct ListArgs {
+    /// List only the items of this rule file
+    pub file: Option<PathBuf>,
+    /// Also list the items of every rule file, as --json always does
+    #[arg(long)]
+    pub files: bool,
+    /// List everything: rule files, dropped rules, and all else that you said
+    #[arg(long)]
+    pub all: bool,
+}
+
 #[derive(Subcommand)]
 pub enum RulesCommand {
     /// Save a rule for every session in this project
@@ -53,16 +65,13 @@ Examples:
         #[command(flatten)]
         checks: CheckFlags,
     },
-    /// List the rules in force: saved, in rule files, and said in this project's sessions
+    /// List the rules that you saved or said in this project, and sum up its rule files
     #[command(after_help = "\
 Examples:
   piton rules list
+  piton rules list CLAUDE.md
   piton rules list --all --json")]
-    List {
-        /// Also list dropped rules, and the tasks, questions and pastes that are only carried
-        #[arg(long)]
-        all: bool,
-    },
+    List(ListArgs),
     /// Find the rules that concern a task or a topic, best first
     #[command(after_help = "\
 Example:

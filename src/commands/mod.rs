@@ -14,6 +14,7 @@ mod model;
 mod projects;
 mod proxy;
 mod rules;
+mod stats;
 mod status;
 mod sync;
 mod triage;
@@ -73,7 +74,11 @@ pub fn run(cli: Cli) -> Result<()> {
     }
     let uses_ledger_alone = !matches!(
         cli.command,
-        Command::History(_) | Command::Sync(_) | Command::Ask(_) | Command::Proxy(_)
+        Command::History(_)
+            | Command::Sync(_)
+            | Command::Ask(_)
+            | Command::Proxy(_)
+            | Command::Stats(_)
     );
     let result = match cli.command {
         Command::Init(init) => wiring::init(&context, &init),
@@ -85,6 +90,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { folder } => manual::man(folder.as_deref()),
         Command::Status(instance) => status::run(&context, &instance),
+        Command::Stats(options) => stats::run(&context, &options),
         Command::Brief { transcript } => brief::run(&context, transcript.as_deref()),
         Command::Rules(command) => rules::run(&context, command),
         Command::Triage(triaging) => triage::run(&context, &triaging),

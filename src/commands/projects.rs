@@ -31,7 +31,7 @@ pub(super) fn is_needed_by(command: &Command, context: &Context) -> bool {
             matches!(command, ProxyCommand::Serve { .. } | ProxyCommand::Run { .. })
         }
         // These must not make a data folder where there is none.
-        Command::Brief { .. } => has_ledger(),
+        Command::Brief { .. } | Command::Stats(_) => has_ledger(),
         Command::History(HistoryCommand::Import(import)) if import.background => has_ledger(),
         Command::Sync(syncing) if syncing.background => has_ledger(),
         _ => true,

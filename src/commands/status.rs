@@ -16,7 +16,7 @@ use super::rules::{self, Listing};
 use super::sync::Lag;
 use super::{Context, doctor};
 use crate::cli::proxy::{Instance, ProxyFlags};
-use crate::terminal::{self, BOLD, DIM, counted};
+use crate::terminal::{self, BOLD, DIM, counted, grouped};
 
 #[derive(Default, Serialize)]
 struct Status {
@@ -27,6 +27,8 @@ struct Status {
     rules: usize,
     pinned: usize,
     enforced: usize,
+    /// The most characters that the next brief can hold.
+    brief_budget: usize,
     guard: &'static str,
     /// The sentence model, if it works.
     embeddings: Option<String>,
@@ -78,6 +80,7 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
         Ok((listings, sessions, rulebook, mode)) => {
             status.guard = mode.name();
             count(listings, sessions, rulebook, &mut status);
+            status.brief_budget = context.latest_conversation(&context.copy()?)?.brief_budget()?;
             match Lag::of(context) {
                 Ok(lag) => status.team = lag,
                 Err(error) => status.problems.push(error.to_string()),
@@ -200,6 +203,7 @@ fn describe(status: &Status) -> Result<String> {
                 status.rules, status.pinned, status.enforced
             ),
         ),
+        ("Brief", format!("up to {} characters", grouped(status.brief_budget as i64))),
         ("Guard", status.guard.to_owned()),
         ("Matching", matching),
         ("Triage", triage),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, spawn};
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, numbered_rules, spawn};
 
 fn busy_project() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -21,6 +21,7 @@ fn reports_read_well() {
     let commands = [
         &["status"][..],
         &["rules", "list"],
+        &["rules", "list", "web/AGENTS.md"],
         &["rules", "list", "--json"],
         &["rules", "show", "3m6m"],
         &["rules", "export"],
@@ -32,6 +33,32 @@ fn reports_read_well() {
     insta::with_settings!({filters => vec![(r"\d{4}-[\d-]+T[\d:]+Z", "[time]")]}, {
         insta::assert_snapshot!(shown.replace(sandbox.root.to_str().unwrap(), ""));
     });
+}
+
+#[test]
+fn the_list_sums_up_rule_files_and_says_how_to_see_what_it_leaves_out() {
+    let sandbox = busy_project();
+    sandbox.write("CLAUDE.md", numbered_rules(500) + "- Never force push.\n");
+    for n in 0..40 {
+        sandbox.write(&format!("lib{n}/CLAUDE.md"), format!("Never rename module {n}."));
+    }
+    let listed = sandbox.ok(&["rules", "list"]);
+    let (own, files) = listed.split_once("Rule files").unwrap();
+    assert_has(own, &["write British English", "Never force push."]);
+    assert_has(files, &["501 items", "more; `piton status` names them"]);
+    assert!(listed.lines().count() < 60, "{listed}");
+
+    let everything = ["service 499 ", "module 39.", "write British English"];
+    for flag in ["--files", "--all", "--json"] {
+        assert_has(&sandbox.ok(&["rules", "list", flag]), &everything);
+    }
+    assert_eq!(sandbox.json(&["rules", "list", "./lib7/../CLAUDE.md"]).len(), 501);
+    assert_has(&sandbox.error(&["rules", "list", "README.md"]), &["not a rule file"]);
+
+    // Pasted into a prompt, none of it is the user's words.
+    let other = Sandbox::new();
+    other.started("s").say(&listed);
+    assert_eq!(other.json(&["rules", "list", "--all"]), [json!(null); 0]);
 }
 
 #[test]
@@ -56,7 +83,7 @@ fn colour_follows_the_environment_and_never_a_rule_file() {
         String::from_utf8(
             sandbox
                 .command(PITON)
-                .args(["rules", "list"])
+                .args(["rules", "list", "--files"])
                 .envs(variables.iter().copied())
                 .output()
                 .unwrap()

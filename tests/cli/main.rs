@@ -41,6 +41,7 @@ mod secrets;
 mod settings;
 #[cfg(unix)]
 mod speakers;
+mod stats;
 mod team;
 mod transcripts;
 mod upgrades;

@@ -58,6 +58,8 @@ pub mod listing {
     pub const COPIED: &str = "Copied from";
     pub const RECORDED: &str = "Recorded by the agent";
     pub const SHARED: &str = "Shared with the team";
+    pub const OTHER_WORDS: &str = "Other things said in chat:";
+    pub const FILES: &str = "Rule files";
     pub const LEGEND: &str = "*: pinned;";
     pub const TAMPERING: &str = "Only the user may change Piton's rules, hooks or store.";
 
@@ -120,12 +122,17 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
         let is_rest = |line: &&&str| starts_with_any(line.trim_start(), &[">", reason::ADVICE]);
         return 1 + lines[1..].iter().take_while(is_rest).count();
     }
+    if first.starts_with(listing::FILES) && first.contains("piton rules list") {
+        return 1 + lines[1..].iter().take_while(|line| line.starts_with("  ")).count();
+    }
     let is_notice = notice::COMMANDS.iter().any(|command| first.contains(command))
         && notice::ALL.iter().any(|start| first.contains(&format!("{start} ")));
     let heads_listing =
         lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
-    let is_remark =
-        starts_with_any(first, &[listing::LEGEND, listing::TAMPERING, "(stops ", "(asks before "]);
+    let is_remark = starts_with_any(
+        first,
+        &[listing::LEGEND, listing::OTHER_WORDS, listing::TAMPERING, "(stops ", "(asks before "],
+    );
     usize::from(
         is_notice || heads_listing || is_remark || is_listed_rule(first) || is_log_entry(first),
     )

@@ -195,7 +195,9 @@ impl EventHandler<'_> {
         if start != StartKind::Ongoing {
             conversation.mention_older_wiring(outcome)?;
         }
-        ledger.commit()
+        ledger.commit()?;
+        conversation.count_sent(&self.input.event, outcome);
+        Ok(())
     }
 
     /// The host writes the comment to its transcript a moment after it has started this hook. If it

@@ -5,6 +5,7 @@
 //! `piton` binary and has no public API.
 #![doc(hidden)]
 
+mod activity;
 mod agent_texts;
 mod agent_words;
 mod archive;
@@ -35,6 +36,7 @@ mod team;
 mod todos;
 mod touches;
 
+pub use activity::{Activity, Occasion, SentTotals};
 pub use agent_words::{AgentWords, AgentWordsKind};
 pub use archive::{
     Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, NewEntry, Packed,

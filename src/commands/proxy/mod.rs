@@ -3,7 +3,6 @@
 mod enabled;
 mod serve;
 mod service;
-mod stats;
 mod watch;
 
 use anyhow::{Context as _, Result};
@@ -34,7 +33,6 @@ pub(super) fn run(context: &Context, command: ProxyCommand) -> Result<()> {
                 locate(context, &instance)?.unwrap_or_else(|| local(settings::DEFAULT_PORT));
             watch::run(context, &address)
         }
-        ProxyCommand::Stats(pricing) => stats::run(context, &pricing),
     }
 }
 

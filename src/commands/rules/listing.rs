@@ -94,6 +94,19 @@ impl Listing {
         self.rule.state == RuleState::Active
     }
 
+    /// True if it is active. A session's tasks, questions and pastes are history, and never are.
+    pub fn is_in_force(&self) -> bool {
+        self.is_active()
+            && (self.reach != RuleReach::Session || self.rule.item.triage.kind != Kind::Episodic)
+    }
+
+    /// False for words that Piton only carries, with no claim that they are a rule.
+    pub fn is_rule(&self) -> bool {
+        self.rule.item.triage.pinned
+            || !self.checks.is_empty()
+            || self.rule.origin == RuleOrigin::Agent
+    }
+
     /// Describes the calls that the rule stops, if it stops any.
     pub fn enforcement(&self) -> Option<String> {
         let checks: Vec<String> = self.checks.iter().map(Check::to_string).collect();
@@ -174,14 +187,10 @@ pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> 
     Ok(listings)
 }
 
-/// The active rules, each once. A session's tasks, questions and pastes are history, not rules.
+/// The active rules, each once.
 pub fn in_force(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> {
     let mut listings = everything(ledger, rulebook)?;
-    listings.retain(|listing| {
-        listing.is_active()
-            && (listing.reach != RuleReach::Session
-                || listing.rule.item.triage.kind != Kind::Episodic)
-    });
+    listings.retain(Listing::is_in_force);
     Ok(each_once(listings))
 }
 

@@ -4,6 +4,7 @@ mod agent;
 mod edit;
 mod files;
 mod find;
+mod list;
 mod listing;
 mod transfer;
 mod view;
@@ -37,7 +38,7 @@ pub(super) fn run(context: &Context, command: RulesCommand) -> Result<()> {
             &paths,
             &checks,
         ),
-        RulesCommand::List { all } => view::list(context, all),
+        RulesCommand::List(options) => list::run(context, &options),
         RulesCommand::Search { words, limit } => find::search(context, &words.join(" "), limit),
         RulesCommand::Suggest => find::suggest(context),
         RulesCommand::Show { id } => view::show(context, &id),

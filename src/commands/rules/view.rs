@@ -1,76 +1,16 @@
-//! `piton rules list` and `show`.
+//! `piton rules show`, and the words for where a rule is from.
 
 use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::checks::CheckOrigin;
-use piton_core::own_output::listing::{COPIED, LEGEND, RECORDED, SAID, SAVED, SHARED};
+use piton_core::own_output::listing::{COPIED, RECORDED, SAID, SAVED, SHARED};
 use piton_guard::compile::{self, Explanation};
-use piton_store::{RuleOrigin, RuleState};
+use piton_store::RuleOrigin;
 
 use super::Context;
 use super::listing::{self, Listing, RuleReach};
-use crate::terminal::{self, BOLD, DIM, ID, inert};
-
-pub(super) fn list(context: &Context, all: bool) -> Result<()> {
-    let (listings, rulebook) = context.query(|ledger| {
-        let rulebook = context.rulebook(ledger)?;
-        let listings = if all {
-            listing::each_once(listing::everything(ledger, &rulebook)?)
-        } else {
-            listing::in_force(ledger, &rulebook)?
-        };
-        Ok((listings, rulebook))
-    })?;
-    for warning in &rulebook.warnings {
-        terminal::warn(&warning.text);
-    }
-    if context.json {
-        terminal::print_json(listings.iter().map(Listing::json))?;
-    } else if listings.is_empty() {
-        terminal::note(
-            "there are no rules here yet; say one in a session, or run `piton rules add`",
-        );
-    } else {
-        terminal::print(&table(&listings)?)?;
-    }
-    Ok(())
-}
-
-fn table(listings: &[Listing]) -> Result<String> {
-    // As wide as an id, the mark after it, and their spaces.
-    let margin = " ".repeat(15);
-    let indented = |text: &str| inert(text).replace('\n', &format!("\n{margin}"));
-    let mut text = String::new();
-    for group in listings.chunk_by(|a, b| place(a) == place(b)) {
-        writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
-        let mut context = "";
-        for listing @ Listing { rule, .. } in group {
-            if rule.item.context != context {
-                context = &rule.item.context;
-                writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
-            }
-            let mark = match rule.state {
-                RuleState::Active if !listing.checks.is_empty() => '!',
-                RuleState::Active if rule.item.triage.pinned => '*',
-                RuleState::Active => ' ',
-                RuleState::Lifted | RuleState::Superseded => 'x',
-            };
-            writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
-            if let Some(enforcement) = listing.enforcement() {
-                writeln!(text, "{margin}{DIM}({}){DIM:#}", inert(&enforcement))?;
-            }
-        }
-        text.push('\n');
-    }
-    let dropped =
-        if listings.iter().all(Listing::is_active) { "" } else { "; x: no longer in force" };
-    write!(
-        text,
-        "{DIM}{LEGEND} !: enforced too; the rest is carried while there is room{dropped}{DIM:#}"
-    )?;
-    Ok(text)
-}
+use crate::terminal::{self, DIM, ID, inert};
 
 pub(super) fn place(listing: &Listing) -> String {
     let place = match (&listing.file, listing.reach) {

@@ -3,9 +3,10 @@
 use piton_core::brief::Brief;
 use piton_core::display::inert;
 use piton_core::own_output::notice::WARNING;
-use piton_hosts::hook::HookReply;
+use piton_hosts::hook::{HookEvent, HookReply};
+use piton_store::Occasion;
 
-use super::Finding;
+use super::{Conversation, Finding};
 
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -32,13 +33,18 @@ impl Outcome {
         self.parts = self.parts.drain(..).skip(index).take(1).collect();
     }
 
+    /// The briefs or parts that go into the agent's context.
+    fn texts(&self) -> Vec<&str> {
+        if self.parts.is_empty() {
+            self.brief.iter().chain(&self.related).map(|brief| brief.text.as_str()).collect()
+        } else {
+            self.parts.iter().map(String::as_str).collect()
+        }
+    }
+
     pub fn into_reply(mut self) -> HookReply {
         let mut reply = HookReply::default();
-        let mut context = self.parts;
-        if context.is_empty() {
-            let briefs = [self.brief, self.related].into_iter().flatten();
-            context.extend(briefs.map(|brief| brief.text));
-        }
+        let mut context = Vec::from_iter(self.texts().into_iter().map(str::to_owned));
         if let Some(finding) = &self.finding {
             if let Some(verdict) = finding.decision() {
                 reply.decision = Some((verdict, inert(&finding.reason())));
@@ -54,6 +60,24 @@ impl Outcome {
             reply.message = Some(message(self.notices));
         }
         reply
+    }
+}
+
+impl Conversation<'_> {
+    /// Counts what an event sends, for `piton stats`. An event that sends nothing writes nothing.
+    pub(crate) fn count_sent(&self, event: &HookEvent, outcome: &Outcome) {
+        let chars = outcome.texts().iter().map(|text| text.chars().count()).sum();
+        if chars == 0 {
+            return;
+        }
+        let occasion = match event {
+            HookEvent::Start(_) => Occasion::Brief,
+            HookEvent::Prompt { .. } => Occasion::Prompt,
+            _ => Occasion::Call,
+        };
+        // The texts are already recorded as given, so a failure here must not keep them back.
+        let ledger = self.ledger;
+        _ = ledger.change(|| ledger.count_sent(self.session.id, occasion, chars, self.env.now));
     }
 }
 

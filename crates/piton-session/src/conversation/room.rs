@@ -11,7 +11,7 @@ use super::{Conversation, Outcome};
 
 impl Conversation<'_> {
     /// The room that the hook's command gives. A preview gets the room that the next hook will have.
-    pub fn brief_room(&self) -> Result<BriefRoom> {
+    pub(super) fn brief_room(&self) -> Result<BriefRoom> {
         let wired = || Some(self.brief_wiring()?.room);
         Ok(match self.agent.room.or_else(wired) {
             Some(room) => room,
@@ -22,7 +22,11 @@ impl Conversation<'_> {
     }
 
     /// The most that a whole brief can hold.
-    pub fn budget_in(&self, room: BriefRoom) -> usize {
+    pub fn brief_budget(&self) -> Result<usize> {
+        Ok(self.budget_in(self.brief_room()?))
+    }
+
+    fn budget_in(&self, room: BriefRoom) -> usize {
         let (wanted, reply) =
             (brief_budget(self.env.rules_max_chars), self.host.capabilities().budget);
         match room {

@@ -254,9 +254,9 @@ impl Ledger {
 
     /// Deletes all of a session but its statements. Returns how many prompts it had.
     fn delete_history(&self, session: SessionId) -> Result<usize> {
-        for table in
-            ["errands", "stops", "touches", "readers", "agent_words", "agent_texts", "todos"]
-        {
+        for table in [
+            "errands", "stops", "touches", "readers", "sent", "agent_words", "agent_texts", "todos",
+        ] {
             self.write(&format!("DELETE FROM {table} WHERE session = ?"), [session.0])?;
         }
         self.write("UPDATE sessions SET turn_checks = NULL WHERE id = ?", [session.0])?;

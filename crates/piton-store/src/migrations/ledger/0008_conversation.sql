@@ -65,3 +65,11 @@ INSERT INTO agent_touches SELECT session, '', path, touched_at FROM touches;
 DROP TABLE touches;
 ALTER TABLE agent_touches RENAME TO touches;
 CREATE INDEX touches_in_order ON touches (session, agent, touched_at);
+
+-- The length of each text that a hook added to a context. The occasion is 'brief', 'prompt' or 'call'.
+CREATE TABLE sent (
+    session INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    occasion TEXT NOT NULL,
+    chars INTEGER NOT NULL
+);

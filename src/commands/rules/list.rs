@@ -1,0 +1,139 @@
+//! `piton rules list`: the user's own rules, and then a line for each rule file.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use piton_core::own_output::listing::{FILES, LEGEND, OTHER_WORDS};
+use piton_session::project;
+use piton_session::rulebook::Source;
+use piton_store::{BookKey, RuleState};
+
+use super::Context;
+use super::listing::{self, Listing, RuleReach};
+use super::view::place;
+use crate::cli::ListArgs;
+use crate::terminal::{self, BOLD, DIM, ID, abridged, counted, grouped, inert};
+
+/// The rule files beyond this many are only counted.
+const MAX_FILES: usize = 30;
+
+pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -> Result<()> {
+    let (mut listings, rulebook) = context.query(|ledger| {
+        let mut rulebook = context.rulebook(ledger)?;
+        if let Some(file) = file {
+            rulebook.sources.retain(|source| is_file(source, file));
+        }
+        Ok((listing::everything(ledger, &rulebook)?, rulebook))
+    })?;
+    if let Some(file) = file {
+        ensure!(
+            !rulebook.sources.is_empty(),
+            "{} is not a rule file of this project; `piton rules list` names them",
+            file.display()
+        );
+    }
+    for warning in &rulebook.warnings {
+        terminal::warn(&warning.text);
+    }
+    listings.retain(|listing| *all || listing.is_in_force());
+    if context.json {
+        terminal::print_json(listing::each_once(listings).iter().map(Listing::json))?;
+        return Ok(());
+    }
+    if listings.is_empty() {
+        terminal::note(
+            "there are no rules here yet; say one in a session, or run `piton rules add`",
+        );
+        return Ok(());
+    }
+
+    let (in_files, mut own): (Vec<_>, Vec<_>) = listings.into_iter().partition(|it| it.is_followed);
+    let is_remark = |it: &mut Listing| !all && it.reach == RuleReach::Session && !it.is_rule();
+    let remarks = listing::each_once(own.extract_if(.., is_remark).collect()).len();
+    let lists_files = *all || *files || file.is_some();
+    if lists_files {
+        own.extend(in_files.iter().cloned());
+    }
+    let shown = listing::each_once(own);
+    let mut text = table(&shown)?;
+    if remarks > 0 {
+        let count = grouped(remarks as i64);
+        writeln!(text, "{OTHER_WORDS} {count}; `piton rules list --all` prints them\n")?;
+    }
+    if !lists_files && !in_files.is_empty() {
+        text += &file_summaries(&in_files)?;
+    }
+    if !shown.is_empty() {
+        let dropped =
+            if shown.iter().all(Listing::is_active) { "" } else { "; x: no longer in force" };
+        let rest = "!: enforced too; the rest is carried while there is room";
+        write!(text, "{DIM}{LEGEND} {rest}{dropped}{DIM:#}")?;
+    }
+    Ok(terminal::print(text.trim_end())?)
+}
+
+/// True if `wanted` is the source's file, by its name in the list or by its path.
+fn is_file(source: &Source, wanted: &Path) -> bool {
+    let BookKey::File { path, .. } = &source.book.key else { return false };
+    Path::new(&source.name) == wanted
+        || std::path::absolute(wanted)
+            .is_ok_and(|wanted| project::resolve(&wanted) == project::resolve(Path::new(path)))
+}
+
+fn table(listings: &[Listing]) -> Result<String> {
+    // As wide as an id, the mark after it, and their spaces.
+    let margin = " ".repeat(15);
+    let indented = |text: &str| inert(text).replace('\n', &format!("\n{margin}"));
+    let mut text = String::new();
+    for group in listings.chunk_by(|a, b| place(a) == place(b)) {
+        writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
+        let mut context = "";
+        for listing @ Listing { rule, .. } in group {
+            if rule.item.context != context {
+                context = &rule.item.context;
+                writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
+            }
+            let mark = match rule.state {
+                RuleState::Active if !listing.checks.is_empty() => '!',
+                RuleState::Active if rule.item.triage.pinned => '*',
+                RuleState::Active => ' ',
+                RuleState::Lifted | RuleState::Superseded => 'x',
+            };
+            writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
+            if let Some(enforcement) = listing.enforcement() {
+                writeln!(text, "{margin}{DIM}({}){DIM:#}", inert(&enforcement))?;
+            }
+        }
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// A line for each file, those for all paths first.
+fn file_summaries(listings: &[Listing]) -> Result<String> {
+    let mut files = Vec::from_iter(listings.chunk_by(|a, b| a.file == b.file));
+    files.sort_by_key(|items| (!items[0].paths.is_empty(), items[0].file.clone()));
+    files.dedup_by(|a, b| a[0].file == b[0].file);
+    let name = |items: &[Listing]| inert(items[0].file.as_deref().unwrap_or_default());
+    let shown = &files[..files.len().min(MAX_FILES)];
+    let width = shown.iter().map(|items| name(items).chars().count()).max().unwrap_or(0).min(48);
+    let mut text = format!(
+        "{BOLD}{FILES}{BOLD:#} {DIM}(`piton rules list FILE` prints one, and `--files` all){DIM:#}\n"
+    );
+    for items in shown {
+        let pinned = items.iter().filter(|it| it.rule.item.triage.pinned).count();
+        let enforced = items.iter().filter(|it| !it.checks.is_empty()).count();
+        let counts =
+            format!("{}, {pinned} pinned, {enforced} enforced", counted(items.len(), "item"));
+        write!(text, "  {:width$}  {counts}", name(items))?;
+        if !items[0].paths.is_empty() {
+            write!(text, "{DIM}, for {}{DIM:#}", inert(&abridged(&items[0].paths.join(", "), 40)))?;
+        }
+        text.push('\n');
+    }
+    if files.len() > shown.len() {
+        writeln!(text, "  and {} more; `piton status` names them", files.len() - shown.len())?;
+    }
+    Ok(text + "\n")
+}
