@@ -76,7 +76,7 @@ fn an_oversized_rulebook_ends_on_a_whole_rule_and_counts_the_rest() {
     assert!(rules.lines().any(|rule| Some(rule) == context.lines().last()), "{context}");
     assert!(context.encode_utf16().count() > 9500);
     let missing = 300 - context.matches("Never call").count();
-    assert_has(&context, &[&format!("No room for {missing} rules; `piton rules list`")]);
+    assert_has(&context, &[&format!("No room for {missing} rules; `piton rules list --files`")]);
     assert_has(&message, &[&format!("{missing} rules did not fit"), "`piton rules list`"]);
 }
 

@@ -13,7 +13,7 @@ const MAX_RULE_CHARS: usize = 1000;
 
 /// Those that are saved or in files, and those said in the project's latest session.
 pub fn for_agent(context: &Context) -> Result<String> {
-    let listings = context.query(|ledger| {
+    let mut listings = context.query(|ledger| {
         let mut rulebook = context.rulebook(ledger)?;
         let latest =
             ledger.sessions(&context.project.id)?.first().map(piton_store::Session::book_key);
@@ -22,6 +22,8 @@ pub fn for_agent(context: &Context) -> Result<String> {
             .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
         listing::in_force(ledger, &rulebook)
     })?;
+    // The user's own come first, as the answer may take several pages.
+    listings.sort_by_key(|listing| listing.is_followed);
     let (mut text, mut heading) = (String::new(), String::new());
     for listing in &listings {
         let place = if listing.reach == RuleReach::Session {

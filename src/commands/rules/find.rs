@@ -45,7 +45,7 @@ pub(super) fn search(context: &Context, text: &str, limit: usize) -> Result<()> 
     if context.json {
         terminal::print_json(found.iter().map(Listing::json))?;
     } else if found.is_empty() {
-        terminal::note("no rule here is about that; `piton rules list` prints them all");
+        terminal::note("no rule here is about that; `piton rules list --files` prints them all");
     } else {
         for listing in &found {
             print(listing, &super::view::place(listing))?;

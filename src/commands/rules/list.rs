@@ -117,7 +117,7 @@ fn file_summaries(listings: &[Listing]) -> Result<String> {
     files.dedup_by(|a, b| a[0].file == b[0].file);
     let name = |items: &[Listing]| inert(items[0].file.as_deref().unwrap_or_default());
     let shown = &files[..files.len().min(MAX_FILES)];
-    let width = shown.iter().map(|items| name(items).chars().count()).max().unwrap_or(0).min(48);
+    let width = shown.iter().map(|items| name(items).chars().count()).max().unwrap_or(0).min(56);
     let mut text = format!(
         "{BOLD}{FILES}{BOLD:#} {DIM}(`piton rules list FILE` prints one, and `--files` all){DIM:#}\n"
     );
@@ -127,8 +127,13 @@ fn file_summaries(listings: &[Listing]) -> Result<String> {
         let counts =
             format!("{}, {pinned} pinned, {enforced} enforced", counted(items.len(), "item"));
         write!(text, "  {:width$}  {counts}", name(items))?;
-        if !items[0].paths.is_empty() {
-            write!(text, "{DIM}, for {}{DIM:#}", inert(&abridged(&items[0].paths.join(", "), 40)))?;
+        let paths = inert(&items[0].paths.join(", "));
+        let is_for_own_folder =
+            name(items).rsplit_once('/').is_some_and(|(folder, _)| paths == format!("{folder}/**"));
+        if is_for_own_folder {
+            write!(text, "{DIM}, for its folder{DIM:#}")?;
+        } else if !paths.is_empty() {
+            write!(text, "{DIM}, for {}{DIM:#}", abridged(&paths, 40))?;
         }
         text.push('\n');
     }

@@ -216,7 +216,7 @@ fn rules_that_cannot_fit_are_reported_to_both() {
     let sent = rig.send(&mut Agent::new(Dialect::Chat, "Fix the build."));
     assert_has(
         &text_of(history(&sent).last().unwrap()),
-        &["No room for ", " rules; `piton rules list`"],
+        &["No room for ", " rules; `piton rules list --files`"],
     );
     eventually(|| rig.proxy.log.lock().unwrap().contains("rules did not fit"));
 }

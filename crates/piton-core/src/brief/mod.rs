@@ -194,7 +194,7 @@ impl Safety {
         let mut sentences = Vec::new();
         if missing_rules > 0 {
             let rules = counted(missing_rules, "rule");
-            sentences.push(format!("{NO_ROOM} {rules}; `piton rules list` prints all of them."));
+            sentences.push(format!("{NO_ROOM} {rules}; `piton rules list --files` prints them."));
         }
         if let Some(reference) = cut_request {
             sentences
