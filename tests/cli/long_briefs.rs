@@ -139,6 +139,26 @@ fn all_parts_and_one_warning_come_while_the_store_is_at_fault() {
 }
 
 #[test]
+fn rule_files_come_whole_without_a_ledger_or_room_on_the_disk() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/constraints.md", numbered_rules(300));
+    sandbox.ok(&["init"]);
+    sandbox.write("../home/data/ledger.db", "not a database");
+    let reply = start_wired(&sandbox, "s", "compact");
+    assert_each_rule_once(&reply.context, 300);
+    assert_eq!(reply.message.matches("damaged").count(), 1, "{}", reply.message);
+
+    // With no blocks nothing can be written, and with one block all but the parts.
+    let settings = sandbox.read(LOCAL);
+    for blocks in [0, 1] {
+        sandbox.write(LOCAL, settings.replace(PITON, &format!("ulimit -f {blocks}; {PITON}")));
+        let reply = start_wired(&sandbox, "s", "compact");
+        assert_each_rule_once(&reply.context, 300);
+        assert_eq!(reply.message.matches("damaged").count(), 1, "{}", reply.message);
+    }
+}
+
+#[test]
 fn the_setting_decides_how_many_hooks_are_wired() {
     let sandbox = with_rules(1000);
     sandbox.ok(&["init"]);

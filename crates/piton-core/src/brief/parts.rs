@@ -206,9 +206,12 @@ impl Parts {
         let found = spans(&body[block.range.clone()], items.iter().copied());
         let mut spans =
             Vec::from_iter(found.into_iter().map(|it| prose::shift(it, block.range.start)));
-        spans.retain(|span| length(&body[span.clone()]) < self.room);
         // A heading or lead-in stays with what follows it.
         spans.extend(block.above.iter().map(|line| line.start..line.end + 1));
+        // What is longer than a part has to be cut anyway.
+        spans.retain(|span| {
+            length(&body[span.start..prose::floor_boundary(body, span.end)]) < self.room
+        });
         let mut rest = block.range.clone();
         let mut is_part_new = self.used == 0;
         while length(&body[rest.clone()]) > self.free() {

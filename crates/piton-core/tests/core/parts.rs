@@ -71,6 +71,31 @@ fn a_rule_longer_than_a_part_says_where_it_goes_on() {
 }
 
 #[test]
+fn an_exception_is_in_the_same_part_as_its_rule() {
+    let rule = |n| format!("Never edit folder {n}.");
+    let exception = |n| format!("You can edit the notes in folder {n}.");
+    let mut group = saved((0..100).flat_map(|n| [rule(n), exception(n)]));
+    for pair in group.entries.chunks_mut(2) {
+        pair[1].limits = Some(pair[0].item.id);
+    }
+    let parts = split(&only(group));
+    assert!(parts.len() > 3);
+    for n in 0..100 {
+        assert!(parts.iter().any(|part| part.contains(&rule(n)) && part.contains(&exception(n))));
+    }
+}
+
+#[test]
+fn rules_said_in_one_paragraph_are_split_between_them() {
+    let rules = Vec::from_iter((0..200).map(|n| format!("Never edit `gen/client{n}/`.")));
+    let parts = split(&said(&[rules.join(" ")]));
+    assert!(parts.len() > 2);
+    for rule in rules {
+        assert_eq!(parts.iter().filter(|part| part.contains(&rule)).count(), 1, "{rule}");
+    }
+}
+
+#[test]
 fn a_long_task_is_split_at_the_ends_of_its_lines() {
     let lines = Vec::from_iter((0..200).map(|n| format!("Rename field {n} in the schema")));
     let parts = split(&Material { keeps_pastes: true, ..working_on(&[lines.join(".\n")]) });
