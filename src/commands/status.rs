@@ -3,16 +3,14 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use piton_core::rulefile::Applies;
-use piton_hosts::default_host;
 use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_session::project;
-use piton_session::rulebook::{Rulebook, Source};
+use piton_session::rulebook::{Delivery, Rulebook};
 use piton_store::{Ledger, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::rules::{self, Listing};
+use super::rules::{self, Listing, files};
 use super::sync::Lag;
 use super::{Context, doctor};
 use crate::cli::proxy::{Instance, ProxyFlags};
@@ -52,12 +50,18 @@ struct ProxySummary {
     settings: Map<String, Value>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct RuleFileSummary {
     file: String,
     paths: Vec<String>,
-    /// `host`, `always`, `on-touch` or `on-request`.
+    /// Its links and copies.
+    other_names: Vec<String>,
+    /// `host`, `on-touch`, `always`, `on-request`, `other-host`, `overridden` or `excluded`, for the
+    /// first host in use that the file holds for.
     delivery: &'static str,
+    /// The names and the delivery in words.
+    #[serde(skip)]
+    shown: (String, String),
 }
 
 pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
@@ -160,18 +164,29 @@ fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status
     status.enforced = listings.iter().filter(|listing| !listing.checks.is_empty()).count();
     status.sessions = sessions.len();
     status.last_active = sessions.first().map(|session| terminal::timestamp(session.active_at));
-    let describe = |source: &Source| RuleFileSummary {
-        file: source.name.clone(),
-        paths: source.scope.patterns(),
-        delivery: match source.scope.applies {
-            _ if source.audience.loaded_at_start_by.contains(default_host()) => "host",
-            _ if source.scope.is_standing() => "always",
-            Applies::OnRequest => "on-request",
-            _ => "on-touch",
-        },
-    };
-    status.files =
-        rulebook.sources.iter().filter(|source| source.is_file()).map(describe).collect();
+    for source in rulebook.sources.iter().filter(|source| source.is_file()) {
+        let holding = rulebook.hosts.iter().find(|host| source.audience.holds_for.contains(**host));
+        status.files.push(RuleFileSummary {
+            file: source.name.clone(),
+            paths: source.scope.patterns(),
+            other_names: source.other_names.clone(),
+            delivery: match source.delivery(*holding.unwrap_or(&rulebook.hosts[0])) {
+                Delivery::Host => "host",
+                Delivery::HostOnTouch | Delivery::OnTouch => "on-touch",
+                Delivery::Always => "always",
+                Delivery::OnRequest => "on-request",
+                Delivery::OtherHost => "other-host",
+                Delivery::Overridden => "overridden",
+            },
+            shown: (files::all_names(source), files::how_delivered(source, &rulebook.hosts)),
+        });
+    }
+    status.files.extend(rulebook.excluded.iter().map(|name| RuleFileSummary {
+        file: name.clone(),
+        delivery: "excluded",
+        shown: (name.clone(), files::how_excluded(name)),
+        ..RuleFileSummary::default()
+    }));
     status.problems.extend(rulebook.warnings.iter().map(|warning| warning.text.clone()));
 }
 
@@ -232,14 +247,8 @@ fn describe(status: &Status) -> Result<String> {
     if !status.files.is_empty() {
         writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.files.len(), "rule file"))?;
     }
-    for RuleFileSummary { file, paths, delivery } in &status.files {
-        let how = match *delivery {
-            "host" => format!("{} loads it", default_host().name()),
-            "always" => "in every brief".into(),
-            "on-request" => "not delivered: it has no globs and alwaysApply is false".into(),
-            _ => format!("for {}", paths.join(", ")),
-        };
-        writeln!(text, "  {}  {DIM}{}{DIM:#}", terminal::inert(file), terminal::inert(&how))?;
+    for RuleFileSummary { shown: (file, how), .. } in &status.files {
+        writeln!(text, "  {}  {DIM}{}{DIM:#}", terminal::inert(file), terminal::inert(how))?;
     }
     if !status.problems.is_empty() {
         writeln!(text, "\n{BOLD}{}{BOLD:#}", counted(status.problems.len(), "problem"))?;

@@ -163,7 +163,7 @@ fn rules_that_are_badly_placed() {
         ".claude/rules/rust.md",
         "---\npaths: [\"src/**/*.rs\", \"lib/**\"]\n---\nNever use unwrap.",
     );
-    sandbox.write(".cursor/rules/idle.mdc", "---\nalwaysApply: false\n---\nNever rebase.");
+    sandbox.write(".claude/rules/idle.mdc", "---\nalwaysApply: false\n---\nNever rebase.");
     let warnings = found(&sandbox, "warning");
     assert_has(
         &warnings,

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, Session, assert_has, assert_lacks};
+use crate::sandbox::{Sandbox, Session, assert_has, assert_lacks, numbered_rules};
 
 const RULE: &str = "Handlers never return stack traces.";
 const BAN: &str = "Never run `make clean`.";
@@ -265,4 +265,80 @@ fn only_a_rule_file_can_be_excluded_and_only_by_the_user() {
     assert_has(&sandbox.error(&["rules", "drop", "README.md"]), &["no rule"]);
     let session = sandbox.started("s");
     session.expect("ask", &["piton rules drop CLAUDE.md", "piton --json rules drop ./CLAUDE.md"]);
+}
+
+#[test]
+fn codex_is_sent_only_the_end_of_a_file_that_it_cuts_short() {
+    let sandbox = Sandbox::new();
+    let text = numbered_rules(500);
+    sandbox.write("AGENTS.md", &text);
+    let brief = codex(&sandbox, "s").start("startup").context;
+    let loaded = &text[..32 << 10];
+    assert_lacks(&brief, &[loaded.lines().nth_back(3).unwrap()]);
+    for rule in text.lines() {
+        assert!(loaded.contains(rule) || brief.contains(rule), "{rule}");
+    }
+}
+
+/// Forty sentences that describe parts of a program, and one that describes its invoices.
+fn description(sentence: &str) -> String {
+    let parts = (0..40).map(|n| format!("{}\n\n", sentence.replace('#', &n.to_string())));
+    parts.collect::<String>() + INVOICES
+}
+
+const INVOICES: &str =
+    "The folder `billing` holds the invoice templates and the PDF renderer for invoices.";
+const PART: &str = "The folder `part#` holds the views and the helpers of screen #.";
+
+#[test]
+fn a_files_description_waits_for_a_prompt_that_is_clearly_about_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".cursorrules",
+        format!("{}\n\n{BAN}\n\nPrefer small functions.", description(PART)),
+    );
+    let session = sandbox.session("s");
+    let brief = session.start("startup").context;
+    assert_has(&brief, &[BAN, "Prefer small functions.", "read the file for the rest"]);
+    assert_lacks(&brief, &[INVOICES]);
+    assert!(brief.len() < 2000, "{brief}");
+    for prompt in ["commit that and push", "why is the payment test slow?"] {
+        assert_eq!(session.say(prompt).context, "");
+    }
+    assert_has(&session.say("the invoice PDF renderer drops the template").context, &[INVOICES]);
+}
+
+#[test]
+fn a_file_is_whole_if_it_is_short_imported_or_not_in_english() {
+    let german = "Der Ordner `teil#` enthält die Ansichten und die Helfer für Seite #.";
+    for (text, is_imported) in
+        [(INVOICES.to_owned(), false), (description(PART), true), (description(german), false)]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write(".cursorrules", &text);
+        if is_imported {
+            sandbox.ok(&["rules", "import", ".cursorrules"]);
+        }
+        assert_has(&sandbox.session("s").start("startup").context, &Vec::from_iter(text.lines()));
+    }
+}
+
+#[test]
+fn the_reports_say_which_files_are_not_used_and_what_changes_that() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never rebase.");
+    sandbox.write("AGENTS.md", BAN);
+    sandbox.write("api/CLAUDE.md", RULE);
+    sandbox.ok(&["init"]);
+    sandbox.ok(&["rules", "drop", "api/CLAUDE.md"]);
+    let unused = "for another agent (`piton rules import AGENTS.md`";
+    for command in [&["status"][..], &["rules", "list"]] {
+        assert_has(&sandbox.ok(command), &[unused, "`piton rules keep api/CLAUDE.md`"]);
+    }
+    assert_has(&sandbox.ok(&["doctor"]), &["rule files of its own: AGENTS.md"]);
+    assert_eq!(sandbox.json(&["status"])[0]["enforced"], 0);
+
+    sandbox.ok(&["init", "--agent", "codex"]);
+    assert_has(&sandbox.ok(&["status"]), &["not for Claude Code; Codex loads it"]);
+    assert_eq!(sandbox.json(&["status"])[0]["enforced"], 1);
 }

@@ -36,6 +36,11 @@ pub trait Host: Sync + 'static {
         Loading::Foreign
     }
 
+    /// The most bytes that it loads of a rule file; see [`Loading::CutShort`].
+    fn max_rule_file_len(&self) -> u64 {
+        u64::MAX
+    }
+
     /// True if every call of `tool` makes the host load the rule files for the call's path.
     fn loads_rule_files_at(&self, _tool: &str) -> bool {
         false

@@ -88,6 +88,8 @@ pub enum Loading {
     UnlessScoped,
     /// It loads the file without its imports, and only if it was started in or below its folder.
     WithoutImports,
+    /// As `WithoutImports`, but the file is too long and it loads only the beginning.
+    CutShort,
 }
 
 impl Loading {

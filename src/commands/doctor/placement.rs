@@ -30,6 +30,7 @@ pub(super) fn review(
     rulebook
         .sources
         .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
+    set_aside_other_hosts_files(&mut rulebook, diagnostics);
     let mut pinned = rules::in_force(&ledger, &rulebook)?;
     pinned.retain(|listing| listing.rule.item.triage.pinned);
     diagnostics.group("faults were found in rule files", |found| {
@@ -65,6 +66,21 @@ pub(super) fn review(
     diagnostics.group("pairs of rules may conflict", |found| contradictions(&pinned, found));
     cost(&rulebook, diagnostics);
     Ok(())
+}
+
+/// Names the files that hold for no host in use, and leaves them out of the other checks.
+fn set_aside_other_hosts_files(rulebook: &mut Rulebook, diagnostics: &mut Diagnostics) {
+    const MAX_NAMED: usize = 3;
+    let unused = rulebook.sources.extract_if(.., |source| source.audience.holds_for.is_empty());
+    let names = Vec::from_iter(unused.map(|source| source.name));
+    if !names.is_empty() {
+        let more = if names.len() > MAX_NAMED { " and others" } else { "" };
+        let text = format!(
+            "not used, as your agent has rule files of its own: {}{more} (`piton rules import FILE` uses one)",
+            names[..names.len().min(MAX_NAMED)].join(", ")
+        );
+        diagnostics.ok("files", text);
+    }
 }
 
 /// Each rule file that has pinned rules, once, with their number.

@@ -20,6 +20,7 @@ pub fn for_agent(context: &Context) -> Result<String> {
         rulebook
             .sources
             .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
+        rulebook.sources.retain(|source| !source.audience.holds_for.is_empty());
         listing::in_force(ledger, &rulebook)
     })?;
     // The user's own come first, as the answer may take several pages.

@@ -1,9 +1,10 @@
-//! `piton rules drop` and `keep`, for a whole rule file.
+//! Whole rule files: `piton rules drop` and `keep` for one, and the words for how it is delivered.
 
 use std::path::Path;
 
 use anyhow::Result;
-use piton_session::rulebook::mark_name;
+use piton_hosts::Host;
+use piton_session::rulebook::{Delivery, Source, mark_name};
 use piton_store::{FileMark, Ledger};
 
 use super::Context;
@@ -38,4 +39,48 @@ pub(super) fn readmit(context: &Context, ledger: &Ledger, given: &Path) -> Resul
     let Ok(path) = located(given) else { return Ok(false) };
     let name = mark_name(&context.project, &path);
     Ok(ledger.unmark_file(&context.project.id, &name, FileMark::Excluded)?)
+}
+
+/// How a file reaches the agents of some hosts, or why it does not and what would change that.
+pub fn how_delivered(source: &Source, hosts: &[&'static dyn Host]) -> String {
+    let paths = source.scope.patterns().join(", ");
+    let import = format!("`piton rules import {}`", source.name);
+    let mut phrases = Vec::new();
+    for &host in hosts {
+        let name = host.name();
+        let to = if hosts.len() > 1 { format!(" to {name}") } else { String::new() };
+        let phrase = match source.delivery(host) {
+            Delivery::Host => format!("{name} loads it"),
+            Delivery::HostOnTouch if paths.is_empty() => format!("{name} loads it with any file"),
+            Delivery::HostOnTouch => format!("{name} loads it for {paths}"),
+            Delivery::Always => format!("sent{to} in every brief"),
+            Delivery::OnTouch => format!("sent{to} for {paths}"),
+            Delivery::OnRequest => {
+                format!("not used, as it has no globs and alwaysApply is false ({import} uses it)")
+            }
+            Delivery::OtherHost if source.is_used() => format!("not for {name}"),
+            Delivery::OtherHost => {
+                format!("not used, as it is for another agent ({import} uses it)")
+            }
+            Delivery::Overridden => format!("overridden for {name} by the file beside it"),
+        };
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
+        }
+    }
+    phrases.join("; ")
+}
+
+/// The same for a file that the user has excluded.
+pub fn how_excluded(name: &str) -> String {
+    format!("excluded (`piton rules keep {name}` brings it back)")
+}
+
+/// A file's name, with those of its links and copies.
+pub fn all_names(source: &Source) -> String {
+    if source.other_names.is_empty() {
+        source.name.clone()
+    } else {
+        format!("{} (also {})", source.name, source.other_names.join(", "))
+    }
 }

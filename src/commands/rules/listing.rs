@@ -159,7 +159,7 @@ pub fn of_book(
         None => ledger.rules(&source.book)?,
     };
     let mut checks: HashMap<Id, Vec<Check>> = HashMap::new();
-    if !rules.is_empty() && source.scope.is_delivered() {
+    if !rules.is_empty() && source.is_used() {
         for filed in ledger
             .checks(&[source.book.id], &CheckKeys::all())?
             .into_iter()

@@ -2,7 +2,7 @@
 
 mod agent;
 mod edit;
-mod files;
+pub(super) mod files;
 mod find;
 mod list;
 mod listing;

@@ -17,8 +17,6 @@ use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 const FOLDER: &str = ".codex";
 /// Takes the place of the `AGENTS.md` beside it, even if it is empty.
 const OVERRIDE: &str = "AGENTS.override.md";
-/// Codex cuts a longer `AGENTS.md` short.
-const MAX_RULE_FILE_BYTES: u64 = 32 << 10;
 
 static PROFILE: HostProfile = HostProfile {
     id: "codex",
@@ -67,11 +65,18 @@ impl Host for Codex {
             || event.get("transcript_path").is_some_and(is_rollout)
     }
 
+    /// The default of `project_doc_max_bytes`.
+    fn max_rule_file_len(&self) -> u64 {
+        32 << 10
+    }
+
     fn loading(&self, file: &RuleFile<'_>) -> Loading {
         let has_override = (file.len_beside)(RuleFileName::plain(OVERRIDE)).is_some();
         match (file.name.folder, file.name.name) {
             ("", "AGENTS.md") if has_override => Loading::Overridden,
-            ("", "AGENTS.md" | OVERRIDE) if file.len > MAX_RULE_FILE_BYTES => Loading::Never,
+            ("", "AGENTS.md" | OVERRIDE) if file.len > self.max_rule_file_len() => {
+                Loading::CutShort
+            }
             ("", "AGENTS.md" | OVERRIDE) => Loading::WithoutImports,
             _ => Loading::Foreign,
         }

@@ -1,11 +1,13 @@
 //! Turns stored rules into material for a brief, less what the host delivers by itself.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
-use piton_core::Id;
 use piton_core::brief::{self, Brief, BriefItem, Group, Material};
-use piton_store::{Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
+use piton_core::{Id, Item, retrieval};
+use piton_store::{BookKey, Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::Conversation;
 use crate::Environment;
@@ -52,7 +54,26 @@ impl Conversation<'_> {
                 ids.extend(self.ledger.rule_ids(&source.book)?);
             }
         }
+        for source in &rulebook.sources {
+            if source.audience.cut_short_by.contains(self.host) {
+                ids.extend(self.ids_before_cut(source)?);
+            }
+        }
         Ok(ids)
+    }
+
+    /// The items that are whole in the part of a long file that the host loads.
+    fn ids_before_cut(&self, source: &Source) -> Result<Vec<Id>> {
+        let BookKey::File { path, .. } = &source.book.key else { return Ok(Vec::new()) };
+        let mut head = Vec::new();
+        // A file that cannot be read now is sent whole.
+        _ = File::open(path)
+            .and_then(|file| file.take(self.host.max_rule_file_len()).read_to_end(&mut head));
+        let whole_lines = head.iter().filter(|&&byte| byte == b'\n').count();
+        let items = self.ledger.rules(&source.book)?.into_iter().map(|rule| rule.item);
+        let is_whole =
+            |item: &Item| item.position as usize + item.text.lines().count() <= whole_lines;
+        Ok(items.filter(is_whole).map(|item| item.id).collect())
     }
 }
 
@@ -74,6 +95,14 @@ pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Res
     }
     keep_restated(&mut material);
     Ok(material)
+}
+
+/// Leaves most description out of the files that allow it.
+pub(super) fn abridge(material: &mut Material, sources: &[&Source]) {
+    let files = sources.iter().filter(|source| source.may_be_abridged());
+    let headings = Vec::from_iter(files.map(|source| source.in_brief()));
+    let groups = material.groups.iter_mut().filter(|group| headings.contains(&group.source));
+    retrieval::abridge(groups.collect(), &material.needed);
 }
 
 /// A rule that was dropped from one book but said again since is active in another.
@@ -116,5 +145,5 @@ pub(super) fn attribution(source: &Source, origin: &RuleOrigin) -> brief::GroupS
     }
     let RuleOrigin::Copied(file) = origin else { return source.in_brief() };
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    brief::GroupSource::File { name, paths: source.scope.patterns() }
+    brief::GroupSource::File { name, paths: source.scope.patterns(), is_abridged: false }
 }

@@ -46,8 +46,9 @@ impl<'a> Selection<'a> {
         self.room
     }
 
-    /// Takes a rule if it is in force, new to the agent, and fits.
-    pub(super) fn offer(&mut self, source: &Source, id: Id) -> Result<()> {
+    /// Takes a rule if it is in force, new to the agent, and fits. Words from chat that are no
+    /// rule are taken only if it `is_clear` that they are wanted.
+    pub(super) fn offer(&mut self, source: &Source, id: Id, is_clear: bool) -> Result<()> {
         if self.room < HEADING_ROOM
             || self.given.has(id, &source.scope.patterns())
             || self.from_host.contains(&id)
@@ -60,7 +61,8 @@ impl<'a> Selection<'a> {
         let is_in_context = source.is_chat()
             && !self.conversation.is_subagent()
             && rule.said_at > self.given.began_at;
-        if is_in_context || source.is_waived(&rule, &self.waivers) {
+        let is_remark = source.is_chat() && !rule.item.triage.pinned;
+        if is_in_context || (is_remark && !is_clear) || source.is_waived(&rule, &self.waivers) {
             return Ok(());
         }
         let heading = attribution(source, &rule.origin);

@@ -43,8 +43,9 @@ impl Conversation<'_> {
         let rulebook = self.rulebook(&names)?;
         let files = Vec::from_iter(names.iter().filter(|name| !name.ends_with('/')).cloned());
         let touch = Touch { names: &names, opened: &files, worked_on: &[] };
-        if self.update_from(&rulebook, &touch, PROMPT_BUDGET, outcome)? {
-            self.relate(text, rulebook, outcome)?;
+        let is_partial = self.update_from(&rulebook, &touch, PROMPT_BUDGET, outcome)?;
+        if is_partial || self.in_scope(&rulebook, &[]).any(Source::may_be_abridged) {
+            self.relate(text, rulebook, is_partial, outcome)?;
         }
         Ok(())
     }

@@ -25,6 +25,8 @@ pub struct Audience {
     pub loaded_at_start_by: HostSet,
     /// The hosts that load it when they open a file that it covers, and drop it at a compaction.
     pub loaded_on_touch_by: HostSet,
+    /// The hosts that load only its beginning at a start.
+    pub cut_short_by: HostSet,
 }
 
 impl Audience {
@@ -40,6 +42,7 @@ impl Audience {
             overridden_for: self.overridden_for | other.overridden_for,
             loaded_at_start_by: self.loaded_at_start_by | other.loaded_at_start_by,
             loaded_on_touch_by: self.loaded_on_touch_by | other.loaded_on_touch_by,
+            cut_short_by: self.cut_short_by | other.cut_short_by,
         }
     }
 }

@@ -38,6 +38,7 @@ struct Loaders {
     always: HostSet,
     unless_scoped: HostSet,
     without_imports: HostSet,
+    cut_short: HostSet,
     on_touch: HostSet,
 }
 
@@ -48,7 +49,8 @@ impl Route {
             (hosts_with(Loading::Always), hosts_with(Loading::UnlessScoped));
         let loaders = if scope.is_around_agent {
             let without_imports = hosts_with(Loading::WithoutImports);
-            Loaders { always, unless_scoped, without_imports, on_touch: HostSet::EMPTY }
+            let cut_short = hosts_with(Loading::CutShort);
+            Loaders { always, unless_scoped, without_imports, cut_short, on_touch: HostSet::EMPTY }
         } else {
             Loaders { on_touch: always | unless_scoped, ..Loaders::default() }
         };
@@ -86,12 +88,13 @@ impl Route {
     }
 
     fn audience(&self) -> Audience {
-        let Loaders { always, unless_scoped, without_imports, on_touch } = self.loaders;
+        let Loaders { always, unless_scoped, without_imports, cut_short, on_touch } = self.loaders;
         Audience {
             holds_for: self.holds_for,
             overridden_for: self.overridden_for,
             loaded_at_start_by: always | unless_scoped | without_imports,
             loaded_on_touch_by: on_touch,
+            cut_short_by: cut_short,
         }
     }
 
@@ -139,6 +142,7 @@ impl<'a> Gatherer<'a> {
             cache: Cache::new(ledger, project, env.now, files),
             rulebook: Rulebook {
                 sources: stored.into_iter().map(Source::stored).collect(),
+                hosts: Vec::from_iter(search.host),
                 excluded: Vec::new(),
                 warnings: Vec::new(),
             },

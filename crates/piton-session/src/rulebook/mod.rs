@@ -12,8 +12,8 @@ use std::path::Path;
 
 pub use audience::Audience;
 use gather::Gatherer;
-use piton_hosts::Host;
-use piton_store::{BookKey, Ledger, Result, SessionId};
+use piton_hosts::{HOSTS, Host, HostSet};
+use piton_store::{BookKey, Ledger, Result, Session, SessionId};
 pub use places::all_files;
 pub use source::{Delivery, Scope, Source};
 
@@ -25,6 +25,8 @@ pub const TOO_MANY_RULES: &str =
 
 pub struct Rulebook {
     pub sources: Vec<Source>,
+    /// The hosts that it was gathered for.
+    pub hosts: Vec<&'static dyn Host>,
     /// The names of the rule files that the user has excluded.
     pub excluded: Vec<String>,
     pub warnings: Vec<Warning>,
@@ -59,7 +61,8 @@ impl Rulebook {
         Gatherer::gather(ledger, env, project, search)?.rulebook.compiled(ledger)
     }
 
-    /// Every file in the project, for commands: this walks the whole worktree.
+    /// Every file in the project, for commands: this walks the whole worktree. A file that holds
+    /// for no host in use is included; see [`Source::is_used`].
     pub fn whole(ledger: &Ledger, env: &Environment, project: &Project) -> Result<Self> {
         let paths: Vec<String> =
             places::all_folders(project).into_iter().map(|folder| folder + "/").collect();
@@ -72,6 +75,13 @@ impl Rulebook {
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;
         rulebook.sources = without_copies(ledger, rulebook.sources)?;
+        rulebook.hosts = hosts_in_use(ledger, env, project)?;
+        for Source { audience, .. } in &mut rulebook.sources {
+            let holds_for = audience.holds_for;
+            audience.holds_for = HostSet::matching(|host| {
+                holds_for.contains(host) && rulebook.hosts.contains(&host)
+            });
+        }
         rulebook
             .sources
             .extend(ledger.chat_books(&project.id, u32::MAX)?.into_iter().map(Source::stored));
@@ -100,6 +110,24 @@ pub fn mark_name(project: &Project, path: &Path) -> String {
     let target = project::resolve(path);
     let inside = project.relative(&target).or_else(|| project.relative(path));
     inside.unwrap_or_else(|| project::text_of(&target))
+}
+
+/// The hosts whose hooks are wired here or have had a session here, or else the default one.
+fn hosts_in_use(
+    ledger: &Ledger,
+    env: &Environment,
+    project: &Project,
+) -> Result<Vec<&'static dyn Host>> {
+    let sessions = ledger.sessions(&project.id)?;
+    let is_in_use = |host: &&'static dyn Host| {
+        let had_session = |session: &Session| {
+            session.host.as_deref().unwrap_or(piton_hosts::default_host().id()) == host.id()
+        };
+        host.settings().brief_wiring(&env.user, &project.worktree).is_some()
+            || (host.has_hooks() && sessions.iter().any(had_session))
+    };
+    let hosts = Vec::from_iter(HOSTS.iter().copied().filter(is_in_use));
+    Ok(if hosts.is_empty() { vec![piton_hosts::default_host()] } else { hosts })
 }
 
 /// Makes one source of the files that have the same owner, rules and scope.

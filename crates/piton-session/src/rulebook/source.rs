@@ -137,8 +137,13 @@ impl Source {
         }
     }
 
+    /// True if its rules are sent or enforced for any host of its rulebook.
+    pub fn is_used(&self) -> bool {
+        !self.audience.holds_for.is_empty() && self.scope.is_delivered()
+    }
+
     pub fn delivery(&self, host: &'static dyn Host) -> Delivery {
-        let Audience { holds_for, overridden_for, loaded_at_start_by, loaded_on_touch_by } =
+        let Audience { holds_for, overridden_for, loaded_at_start_by, loaded_on_touch_by, .. } =
             self.audience;
         if !holds_for.contains(host) {
             if overridden_for.contains(host) { Delivery::Overridden } else { Delivery::OtherHost }
@@ -166,6 +171,11 @@ impl Source {
         !self.is_chat() && waivers.suspend(rule)
     }
 
+    /// True for a file that every brief would hold, although the user never asked Piton for it.
+    pub fn may_be_abridged(&self) -> bool {
+        self.is_file() && !self.is_followed && self.scope.is_standing()
+    }
+
     pub fn is_chat(&self) -> bool {
         matches!(self.book.key, BookKey::Chat { .. })
     }
@@ -183,9 +193,11 @@ impl Source {
             BookKey::Chat { .. } => brief::GroupSource::Chat,
             BookKey::Saved { .. } => brief::GroupSource::Saved { paths: self.scope.patterns() },
             BookKey::Team { .. } => brief::GroupSource::Team { paths: self.scope.patterns() },
-            BookKey::File { .. } => {
-                brief::GroupSource::File { name: self.name.clone(), paths: self.scope.patterns() }
-            }
+            BookKey::File { .. } => brief::GroupSource::File {
+                name: self.name.clone(),
+                paths: self.scope.patterns(),
+                is_abridged: false,
+            },
         }
     }
 }
