@@ -134,11 +134,51 @@ def test_a_fork_keeps_its_parents_rules(workspace):
         assert fork.id != parent.id
 
 
-def test_agents_md_is_not_sent_twice_once_the_host_is_seen_to_load_it(workspace):
+def test_agents_md_arrives_once_from_the_first_session_on(workspace):
     workspace.piton("init")
     workspace.write("AGENTS.md", ROOT)
     with workspace.claude() as session:
+        assert session.say("Hello.").count(ROOT) == 1
         assert session.compact().count(ROOT) == 1
+
+
+def test_a_scoped_rule_arrives_once_at_a_first_read_and_again_after_a_compaction(workspace):
+    workspace.piton("init")
+    rule_file = workspace.write(".claude/rules/web.md", f"---\npaths: web/**\n---\n{SCOPED}")
+    # The client carries the five newest files over, which must not be the rule file.
+    os.utime(rule_file, (time.time() - 3600,) * 2)
+    others = [read(workspace.write(f"src/{n}.txt", "text")) for n in range(5)]
+    with workspace.claude() as session:
+        assert session.say("Read the rest.", *others).count(SCOPED) == 0
+        page = workspace.write("web/a.ts", "text")
+        assert session.say("Read the page.", read(page)).count(SCOPED) == 1
+        assert session.compact().count(SCOPED) == 1
+
+
+def test_a_nested_file_arrives_once_whichever_way_the_agent_comes_to_it(workspace):
+    workspace.piton("init")
+
+    def bash(command):
+        return Reply(tool=("Bash", {"command": command}))
+
+    def write(path):
+        return Reply(tool=("Write", {"file_path": str(workspace.project / path), "content": "x"}))
+
+    ways = {
+        "written": [write("written/new.txt"), bash("echo x > written/a.txt")],
+        "printed": [bash("cat printed/a.txt")],
+        "listed": [bash("ls listed"), read(workspace.project / "listed/a.txt")],
+        "changed": [bash("sed -i s/text/words/ changed/a.txt")],
+    }
+    for folder in ways:
+        workspace.write(f"{folder}/CLAUDE.md", f"Keep {folder} tidy.")
+        workspace.write(f"{folder}/a.txt", "text")
+    workspace.write(".claude/rules/all.md", f"---\nglobs: changed/**\n---\n{SCOPED}")
+    with workspace.claude() as session:
+        assert session.say("Hello.").count(SCOPED) == 1
+        for folder, calls in ways.items():
+            request = session.say("Go on.", *calls)
+            assert (request.count(f"Keep {folder} tidy."), request.count(SCOPED)) == (1, 1)
 
 
 @pytest.mark.parametrize("fault", ["full", "read-only", "damaged"])

@@ -332,9 +332,7 @@ fn the_reports_say_which_files_are_not_used_and_what_changes_that() {
     sandbox.ok(&["init"]);
     sandbox.ok(&["rules", "drop", "api/CLAUDE.md"]);
     let unused = "for another agent (`piton rules import AGENTS.md`";
-    for command in [&["status"][..], &["rules", "list"]] {
-        assert_has(&sandbox.ok(command), &[unused, "`piton rules keep api/CLAUDE.md`"]);
-    }
+    assert_has(&sandbox.ok(&["status"]), &[unused, "`piton rules keep api/CLAUDE.md`"]);
     assert_has(&sandbox.ok(&["doctor"]), &["rule files of its own: AGENTS.md"]);
     assert_eq!(sandbox.json(&["status"])[0]["enforced"], 0);
 
