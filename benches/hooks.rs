@@ -141,7 +141,7 @@ impl Bench {
         };
         write(".git/HEAD", "ref: refs/heads/main\n")?;
         write("CLAUDE.md", "# Project\n\n- Run the tests before you commit.\n")?;
-        write("src/part0/CLAUDE.md", "- The fixtures are frozen.\n")?;
+        write("src/part0/CLAUDE.md", "- The fixtures are generated.\n")?;
         for file in 0..2000 {
             write(&format!("src/part{}/deep/file{file}.rs", file % 100), "")?;
         }
@@ -174,6 +174,9 @@ impl Bench {
         if !status["embeddings"].is_null() {
             ensure!(bench.piton(&[]).args(["model", "embed"]).output()?.status.success());
         }
+        // Claude Code loads the scoped files itself, so this is the rule that a Read brings.
+        let scoped = ["rules", "add", "--path", "src/part0/**", "The fixtures are frozen."];
+        ensure!(bench.piton(&[]).args(scoped).output()?.status.success());
         ensure!(bench.piton(&[]).arg("init").output()?.status.success());
         bench.send(start("startup"))?;
         for turn in 0..200 {

@@ -237,6 +237,9 @@ fn a_link_or_a_copy_is_one_file_that_no_host_is_sent() {
         }
         let status = &sandbox.json(&["status"])[0];
         assert_eq!(status["files"].as_array().unwrap().len(), 1, "{status}");
+        let list = sandbox.ok(&["rules", "list"]);
+        let lines = Vec::from_iter(list.lines().filter(|line| line.contains(".md")));
+        assert!(matches!(lines[..], [line] if line.contains("the same as")), "{list}");
     }
 }
 
@@ -332,7 +335,9 @@ fn the_reports_say_which_files_are_not_used_and_what_changes_that() {
     sandbox.ok(&["init"]);
     sandbox.ok(&["rules", "drop", "api/CLAUDE.md"]);
     let unused = "for another agent (`piton rules import AGENTS.md`";
-    assert_has(&sandbox.ok(&["status"]), &[unused, "`piton rules keep api/CLAUDE.md`"]);
+    for command in [&["status"][..], &["rules", "list"]] {
+        assert_has(&sandbox.ok(command), &[unused, "`piton rules keep api/CLAUDE.md`"]);
+    }
     assert_has(&sandbox.ok(&["doctor"]), &["rule files of its own: AGENTS.md"]);
     assert_eq!(sandbox.json(&["status"])[0]["enforced"], 0);
 

@@ -35,11 +35,9 @@ pub mod notice {
     pub const KEEPS: &str = "Piton keeps";
     pub const REMINDS: &str = "Piton reminds";
     pub const WARNING: &str = "Piton:";
-    pub const UNSAFE: &str = "Unsafe:";
     pub const NO_ROOM: &str = "No room for";
 
-    pub(super) const ALL: [&str; 8] =
-        [PINNED, LIFTED, REPLACED, KEEPS, REMINDS, WARNING, UNSAFE, NO_ROOM];
+    pub(super) const ALL: [&str; 7] = [PINNED, LIFTED, REPLACED, KEEPS, REMINDS, WARNING, NO_ROOM];
     pub(super) const COMMANDS: [&str; 3] = ["piton rules", "piton forget", "piton status"];
 }
 

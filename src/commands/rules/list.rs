@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use piton_core::own_output::listing::{FILES, LEGEND, OTHER_WORDS};
 use piton_session::project;
-use piton_session::rulebook::Source;
+use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, RuleState};
 
 use super::Context;
+use super::files::{how_delivered, how_excluded};
 use super::listing::{self, Listing, RuleReach};
 use super::view::place;
 use crate::cli::ListArgs;
@@ -23,6 +24,7 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
         let mut rulebook = context.rulebook(ledger)?;
         if let Some(file) = file {
             rulebook.sources.retain(|source| is_file(source, file));
+            rulebook.excluded.clear();
         }
         Ok((listing::everything(ledger, &rulebook)?, rulebook))
     })?;
@@ -41,7 +43,7 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
         terminal::print_json(listing::each_once(listings).iter().map(Listing::json))?;
         return Ok(());
     }
-    if listings.is_empty() {
+    if listings.is_empty() && rulebook.excluded.is_empty() {
         terminal::note(
             "there are no rules here yet; say one in a session, or run `piton rules add`",
         );
@@ -61,8 +63,9 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
         let count = grouped(remarks as i64);
         writeln!(text, "{OTHER_WORDS} {count}; `piton rules list --all` prints them\n")?;
     }
-    if !lists_files && !in_files.is_empty() {
-        text += &file_summaries(&in_files)?;
+    let has_files = !in_files.is_empty() || !rulebook.excluded.is_empty();
+    if has_files && (!lists_files || in_files.is_empty()) {
+        text += &file_summaries(&in_files, &rulebook)?;
     }
     if !shown.is_empty() {
         let dropped =
@@ -77,6 +80,7 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
 fn is_file(source: &Source, wanted: &Path) -> bool {
     let BookKey::File { path, .. } = &source.book.key else { return false };
     Path::new(&source.name) == wanted
+        || source.other_names.iter().any(|name| Path::new(name) == wanted)
         || std::path::absolute(wanted)
             .is_ok_and(|wanted| project::resolve(&wanted) == project::resolve(Path::new(path)))
 }
@@ -111,7 +115,7 @@ fn table(listings: &[Listing]) -> Result<String> {
 }
 
 /// A line for each file, those for all paths first.
-fn file_summaries(listings: &[Listing]) -> Result<String> {
+fn file_summaries(listings: &[Listing], rulebook: &Rulebook) -> Result<String> {
     let mut files = Vec::from_iter(listings.chunk_by(|a, b| a.file == b.file));
     files.sort_by_key(|items| (!items[0].paths.is_empty(), items[0].file.clone()));
     files.dedup_by(|a, b| a[0].file == b[0].file);
@@ -122,6 +126,14 @@ fn file_summaries(listings: &[Listing]) -> Result<String> {
         "{BOLD}{FILES}{BOLD:#} {DIM}(`piton rules list FILE` prints one, and `--files` all){DIM:#}\n"
     );
     for items in shown {
+        let sources =
+            || rulebook.sources.iter().filter(|it| Some(&it.name) == items[0].file.as_ref());
+        let Some(source) = sources().find(|it| it.is_used()).or(sources().next()) else { continue };
+        if !source.is_used() {
+            let why = inert(&how_delivered(source, &rulebook.hosts));
+            writeln!(text, "  {:width$}  {DIM}{why}{DIM:#}", name(items))?;
+            continue;
+        }
         let pinned = items.iter().filter(|it| it.rule.item.triage.pinned).count();
         let enforced = items.iter().filter(|it| !it.checks.is_empty()).count();
         let counts =
@@ -135,7 +147,13 @@ fn file_summaries(listings: &[Listing]) -> Result<String> {
         } else if !paths.is_empty() {
             write!(text, "{DIM}, for {}{DIM:#}", abridged(&paths, 40))?;
         }
+        if !source.other_names.is_empty() {
+            write!(text, "{DIM}; the same as {}{DIM:#}", inert(&source.other_names.join(", ")))?;
+        }
         text.push('\n');
+    }
+    for name in &rulebook.excluded {
+        writeln!(text, "  {:width$}  {DIM}{}{DIM:#}", inert(name), inert(&how_excluded(name)))?;
     }
     if files.len() > shown.len() {
         writeln!(text, "  and {} more; `piton status` names them", files.len() - shown.len())?;
