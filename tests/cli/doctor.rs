@@ -224,6 +224,7 @@ fn contradictions_are_told_from_rules_that_agree() {
         ("Use pnpm, not npm.", "Never use npm.", false),
         ("Use tabs in Makefiles.", "Use spaces in Python.", false),
         ("Never use npm.", "Use npm.", true),
+        ("- **Use `pnpm`** instead of `npm`", "Use npm instead of pnpm.", true),
         ("## Style\n\nAlways use single quotes.", "Always use double quotes.", true),
         ("Never force push.", "Never push to main.", false),
         ("Use pnpm, not npm.", "Always run the tests against a mock npm registry.", false),

@@ -128,7 +128,8 @@ fn part_of_a_rule_can_be_lifted() {
     assert_has(
         &session.compact(),
         &[
-            "- don't touch infra/ or config/\n- you can edit config/dev.yml now\n- you can edit infra/ now",
+            "- don't touch infra/ or config/\n  - The user added later: you can edit config/dev.yml now\n  \
+             - The user added later: you can edit infra/ now",
         ],
     );
     session.say("hands off infra/ again");

@@ -135,6 +135,7 @@ fn only_in_chat(pinned: &[Listing], diagnostics: &mut Diagnostics) {
 
 fn idle_globs(context: &Context, rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
     let mut files = None;
+    let mut reported = HashSet::new();
     for source in &rulebook.sources {
         // The user's own rules are for other projects too.
         let is_users = matches!(
@@ -149,6 +150,9 @@ fn idle_globs(context: &Context, rulebook: &Rulebook, diagnostics: &mut Diagnost
             {
                 let place = if source.is_file() { &source.name } else { "a saved rule" };
                 let text = format!("the glob {pattern} of {place} matches no file");
+                if !reported.insert(text.clone()) {
+                    continue;
+                }
                 diagnostics.warning(
                     "globs",
                     text,

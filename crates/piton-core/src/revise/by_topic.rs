@@ -4,6 +4,7 @@
 use std::iter::once;
 
 use piton_guard::compile;
+use piton_guard::compile::inflection::stem;
 use piton_guard::compile::phrases::Phrases;
 use piton_guard::compile::tokens::{Token, tokenize};
 
@@ -46,7 +47,12 @@ impl Topic {
         }
         let scope_start = words.iter().position(|token| token.is(lex::SCOPE_STARTS));
         let (subject, scope) = words.split_at(scope_start.unwrap_or(words.len()));
-        Some(Self { subject: words::subject(subject), scope: words::subject(scope) })
+        let subject = match subject.last() {
+            // At the end of a phrase it is the name of a type: "never use any".
+            Some(last) if last.is("any") => Stems::from([stem("any")]),
+            _ => words::subject(subject),
+        };
+        Some(Self { subject, scope: words::subject(scope) })
     }
 
     fn stems(&self) -> Stems {
@@ -57,7 +63,12 @@ impl Topic {
 impl RevisedTopic {
     pub(super) fn of(tokens: &[Token<'_>]) -> Option<Self> {
         let mut clauses = once(words::past_correction(tokens)).chain(words::clause_starts(tokens));
-        let (topic, manner) = clauses.find_map(topic_and_manner)?;
+        let (mut topic, manner) = clauses.find_map(topic_and_manner)?;
+        // "in the payments tests, mocks are fine"
+        let opening = words::past_correction(tokens);
+        if opening.starts(lex::SCOPE_STARTS) && !opening.starts(lex::PREFIXES) {
+            topic.scope.extend(words::subject(opening.clause()));
+        }
         let is_change = tokens.has(lex::SIGNS_OF_CHANGE) || words::opens_with_correction(tokens);
         let says_enough = manner == Manner::Retracted || is_change || !topic.scope.is_empty();
         if topic.subject.is_empty() || tokens.has(lex::FOR_THIS_TURN) || !says_enough {

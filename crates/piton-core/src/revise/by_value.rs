@@ -55,7 +55,9 @@ impl<'t, 'a> NewValue<'t, 'a> {
         if tokens.len() > MAX_TOKENS || tokens.iter().any(Token::is_erased) {
             return None;
         }
-        let said = before_task(words::past_correction(tokens));
+        let said = words::past_correction(tokens);
+        let mut clauses = words::clause_starts(said).map(|clause| clause.past(lex::NOTICING));
+        let said = before_task(clauses.find(|it| it.starts(lex::PROJECT_IS)).unwrap_or(said));
         let is_correction = words::opens_with_correction(tokens)
             || said.has(lex::CORRECTING)
             || said.starts(lex::PROJECT_IS)
@@ -64,7 +66,7 @@ impl<'t, 'a> NewValue<'t, 'a> {
             return None;
         }
         let is_unsure = said.starts(lex::IS_OR_ARE) || said.has(lex::NOT_A_DECISION);
-        if is_unsure || said.has(lex::FOR_THIS_TURN) || said.has(lex::IF_OR_WHEN) {
+        if is_unsure || said.has(lex::FOR_THIS_TURN) || tokens.has(lex::IF_OR_WHEN) {
             return None;
         }
         let sides = Sides::of(said);

@@ -13,15 +13,19 @@ pub const CORRECTION_OPENINGS: PhraseList = "
     i just? realized that?, it? turns out that?, i? changed my mind, ive changed my mind,
     change of plan|plans, on second thought|thoughts, scratch|scrap|strike|forget|ignore that,
     never mind that?, nevermind, nvm, i take that|it back, you know what";
-pub const INTERJECTIONS: PhraseList = "oh, ah, ok, okay, hmm, um, uh, er, erm, ugh, well, and, but";
+pub const INTERJECTIONS: PhraseList =
+    "oh, ah, ok, okay, hm, hmm, um, uh, er, erm, ugh, well, and, but";
 
 /// How people say what a project is built with.
 pub const PROJECT_IS: PhraseList = "
-    this|the|our repo|repository|project|codebase is|uses, this one is|uses, were on, we are on";
+    this|the|our repo|repository|project|codebase is|uses, this one is|uses, this ones,
+    this is a|an, were on, we are on";
+pub const NOTICING: PhraseList = "
+    i? just? noticed that?, it? looks like, it? seems like|that?";
 
 /// Words for the whole project, or for naming a value, which narrow no subject.
 pub const GENERAL_WORDS: PhraseList = "
-    repo, repository, project, codebase, session, one, anywhere, everywhere, were, uses, used, runs,
+    repo, repository, project, codebase, session, one, ones, anywhere, everywhere, were, uses, used, runs,
     meant, make, go, going, forward, back, thats, really, longer, fine, bad, mistake, sorry, though,
     prefer, stick, switch, switched, switching, moved, migrated, based, want, like";
 
@@ -51,7 +55,7 @@ pub const EXCEPTING: PhraseList = "
 pub const NEGATIONS: PhraseList = "not, never, no, avoid";
 
 pub const QUALIFIERS: PhraseList = "
-    if, when, unless, except, only, before, after, without, instead";
+    if, when, unless, except, only, before, after, without";
 
 pub const NEGATIVE_HEADINGS: PhraseList = "
     dont, donts, not, never, avoid, bad, wrong, anti-patterns, antipatterns, mistakes, pitfalls,

@@ -22,7 +22,7 @@ use piton_text::cues::{self, CueSignal, Words};
 
 use self::lexicon as lex;
 use crate::prompt::Statement;
-use crate::{Id, Item};
+use crate::{Id, Item, Kind};
 
 /// What becomes of an earlier rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,7 @@ impl Earlier<'_> {
         let is_order = |text: &str| CueSignal::of(text, &Words::new(text)).is_rule();
         !pasted
             && (triage.pinned
+                || triage.kind == Kind::Constraint
                 || self.is_enforced()
                 || is_order(text)
                 || cues::labels_rules(context))

@@ -77,6 +77,21 @@ fn a_correction_replaces_the_value_for_the_same_subject() {
             &["always use single quotes", "actually, double quotes"],
             &["indent with 4 spaces, always", "sorry, 2 spaces"],
             &["use tabs", "no, spaces"],
+            &["use yarn for installs", "ugh, I was thinking of the other project. this one's npm"],
+            &["always use pnpm", "oh sorry, wrong repo, this one is yarn"],
+            &["use pip", "hang on, we use poetry here"],
+            &["use jest for tests", "correction, we're using vitest"],
+            &["always use port 3000", "oops, make that 3001"],
+            &["use pnpm", "Actually it's an npm repo."],
+            &["please use pnpm", "my bad - npm"],
+            &["from now on use yarn", "wait no, stick with npm"],
+            &["use docker", "sorry, we have podman here"],
+            &["the api listens on port 8080", "sorry, the api listens on 8081"],
+            &["use python 3.11", "actually we're on python 3.12"],
+            &["use pnpm, not npm", "oh wait, this repo is npm!"],
+            &["always use pnpm in this repo", "OH WAIT, THIS REPO IS NPM"],
+            &["use pnpm", "just noticed this repo uses yarn"],
+            &["use pnpm", "hm, looks like this is an npm project"],
             &["use axios for requests", "actually, use ky for requests"],
             &["use axios", "use fetch instead of axios"],
             &["always use node 18", "wait, we're on node 20"],
@@ -109,6 +124,21 @@ fn a_change_of_mind_lifts_the_rule_that_it_names() {
             &["never use lodash in this repo", "fix the cart", "Scratch that. Lodash is fine."],
             &["never use lodash in this repo", "fix the cart", "nvm lodash is fine"],
             &["don't add comments", "fix the cart", "comments are fine now"],
+            &["never use lodash", "fix the cart", "ok lodash is fine after all"],
+            &["don't use any in typescript", "fix the cart", "actually any is fine"],
+            &["no new dependencies", "fix the cart", "forget that, new dependencies are ok"],
+            &[
+                "never use lodash in this repo",
+                "fix the cart",
+                "scratch that, using lodash is fine",
+            ],
+            &["never use lodash in this repo", "fix the cart", "actually, feel free to use lodash"],
+            &["don't write tests", "fix the cart", "ok, you can write tests now"],
+            &[
+                "never use lodash in this repo",
+                "fix the cart",
+                "I take it back, lodash is fine here",
+            ],
             &["no emojis in commit messages", "fix the cart", "actually emojis are fine"],
             &["always add docstrings", "fix the cart", "no need to add docstrings anymore"],
             &["Never:\n- use mocks\n- use any", "you can use mocks now"],
@@ -159,6 +189,12 @@ fn an_exception_narrows_its_rule() {
             &["never use mocks in tests", "mocks are ok in the payments tests"],
             &["never use mocks", "mocks are fine if the service is external"],
             &["never use console.log", "except in scripts/"],
+            &["never use any", "any is fine in the generated types"],
+            &["don't write comments", "comments are ok for regexes"],
+            &["never use mocks", "fix the cart", "it's fine to use mocks in the payments tests"],
+            &["never use mocks", "fix the cart", "for the payments tests, mocks are fine"],
+            &["never use console.log", "except in scripts/ of course"],
+            &["never use mocks", "in the payments tests, mocks are fine now"],
             &["never use mocks", "oh, except for the payments tests"],
             &["never use mocks", "that doesn't apply to the payments tests"],
             &["never use mocks", "one exception: the payments tests"],
@@ -184,6 +220,29 @@ fn a_shared_word_changes_nothing() {
             &["use pnpm", "actually the other repo is npm"],
             &["use pnpm", "wait why npm"],
             &["use pnpm", "no npm"],
+            &[
+                "Always use the shared logger, not console.log.",
+                "Use the shared queue instead of the local one",
+            ],
+            &["Never commit directly to main.", "Move the call into main instead of init"],
+            &["Always write tests first.", "Actually return the first match instead of the last"],
+            &[
+                "Use tabs for indentation.",
+                "Actually, switch the settings page to tabs instead of an accordion",
+            ],
+            &["Always use single quotes.", "Use a single query instead of two"],
+            &["Keep functions under 50 lines.", "Actually show 20 rows instead of 50"],
+            &["Use port 5433 for postgres.", "Actually, set the timeout to 5000 instead"],
+            &["Always use TypeScript.", "Actually serve the javascript from the CDN instead"],
+            &[
+                "Prefer async/await over callbacks.",
+                "Use a channel instead of callbacks in the worker",
+            ],
+            &["use pnpm", "we're on call this week"],
+            &["never use mocks", "ok the tests are fine now, you can commit"],
+            &["use 2 spaces", "sorry, I meant line 4"],
+            &["use pnpm", "the wiki says this repo uses yarn"],
+            &["use pnpm", "this is a yarn bug"],
             &["use pnpm", "actually, publish it to npm"],
             &["use pnpm", "actually check the npm registry instead of guessing"],
             &["run pnpm test", "oh wait, this repo is npm"],
@@ -257,6 +316,15 @@ fn a_statement_keeps_an_exception_that_follows_it_in_the_prompt() {
 fn known_failures() {
     // This is an exception, but another subject is no proof of one.
     assert_fates(&[], &[&["use pnpm, not npm", "use npm for the docs site"]]);
+    // These wordings are not understood, so both statements stay and nothing is said.
+    assert_fates(
+        &[],
+        &[
+            &["always branch from main", "sorry, I meant develop"],
+            &["avoid classes", "fix the cart", "I changed my mind about classes, they're fine"],
+            &["never use mocks", "fix the cart", "the payments tests can use mocks"],
+        ],
+    );
     // Adding a test is no exception to a ban on deleting one.
     assert_fates(&[Fate::Narrowed], &[&["never delete tests", "you can add tests now"]]);
     // The guard does not understand this exception, so the user is told of a conflict.
