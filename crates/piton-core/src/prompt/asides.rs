@@ -1,17 +1,18 @@
 //! Finds the words that a user typed before and after a paste.
 
-use super::voices::{MAX_ASIDE_LEN, PromptLine, Voice, paragraph_end};
+use super::own;
+use super::voices::{MAX_ASIDE_LEN, PromptLine, heading, paragraph_end};
 use crate::prose;
 use piton_text::cues::{self, Words};
 
 /// How many more one-line paragraphs at either end of a paste can be the user's.
 const MAX_REMARKS: usize = 4;
 
-/// How a person takes up their own words again. A document seldom starts a paragraph so.
-const RESUMING: &[&str] = &[
-    "also", "and", "anyway", "btw", "but", "hmm", "i", "im", "ive", "id", "just", "lets", "my",
-    "now", "oh", "ok", "okay", "pls", "so",
-];
+/// How a person adds a remark. A document seldom starts a paragraph so.
+const AFTERTHOUGHTS: &[&str] =
+    &["also", "and", "anyway", "btw", "but", "hmm", "just", "oh", "ok", "okay", "pls", "ps"];
+/// Other words with which a person takes up their own words again.
+const RESUMING: &[&str] = &["i", "im", "ive", "id", "lets", "my", "now", "so", "then"];
 /// Words about the paste, or about the turn at hand.
 const POINTING: &[&str] = &[
     "above", "yet", "for now", "from now on", "tell me", "show me", "ask me", "fix it", "fix this",
@@ -124,18 +125,35 @@ pub(super) fn words_after_document(lines: &[PromptLine<'_>]) -> usize {
 /// True if the line at `index` sounds like the user, and not like more of the lines before it.
 fn speaks_up(lines: &[PromptLine<'_>], index: usize) -> bool {
     let (before, line) = (&lines[..index], &lines[index]);
+    let Some(previous) = before.last().filter(|last| !last.is_output) else { return true };
     let is_lower_case = |line: &PromptLine<'_>| line.text.starts_with(char::is_lowercase);
-    let follows_prose =
-        before.last().is_some_and(|last| !last.is_output && last.voice != Voice::Host);
-    !follows_prose
-        || (is_lower_case(line) && !before.iter().all(is_lower_case))
-        || lines[paragraph_end(lines, index) - 1].text.ends_with(['?', '？'])
+    if heading(previous.text).is_some() {
+        return false;
+    }
+    // A rule for the whole project needs the surest sign, which is a change of case.
+    if own::declared(line.text).is_some() {
+        return lines[index..].iter().all(is_lower_case) && !before.iter().any(is_lower_case);
+    }
+    lines[paragraph_end(lines, index) - 1].text.ends_with(['?', '？'])
+        || is_afterthought(line.text)
         || resumes(line.text)
         || Words::new(line.text).contains_any(POINTING)
 }
 
 /// True if the line starts with a word such as "also" or "I".
 pub(super) fn resumes(line: &str) -> bool {
-    let first_word = line.split([' ', ',', ':']).next().unwrap_or_default();
-    RESUMING.contains(&first_word.replace(['\'', '’'], "").to_lowercase().as_str())
+    starts_with_word(line, AFTERTHOUGHTS) || starts_with_word(line, RESUMING)
+}
+
+/// True if the line starts in lower case, or with a word such as "also".
+pub(super) fn is_afterthought(line: &str) -> bool {
+    line.starts_with(char::is_lowercase)
+        || starts_with_word(line, AFTERTHOUGHTS)
+        || Words::new(line).starts_with_any(&["one more thing", "one thing", "by the way"])
+}
+
+/// [`Words`] cannot tell, as it drops a leading "also" as a filler.
+fn starts_with_word(line: &str, words: &[&str]) -> bool {
+    let first = line.split([' ', ',', ':']).next().unwrap_or_default();
+    words.contains(&first.replace(['\'', '’'], "").to_lowercase().as_str())
 }

@@ -24,16 +24,21 @@ const OWN_NAMES: &[&str] = &[
     "human", "important", "info", "input", "instruction", "instructions", "message", "my", "never",
     "non", "not", "note", "notes", "objective", "of", "out", "output", "preferences", "problem",
     "process", "project", "prompt", "query", "question", "request", "role", "safety", "scope",
-    "steps", "style", "success", "task", "tasks", "testing", "todo", "user", "verification",
-    "warning", "workflow",
+    "standards", "reminder", "reminders", "description", "plan", "steps", "style", "success",
+    "task", "tasks", "testing", "todo", "user", "verification", "warning", "workflow",
 ];
 /// A name that ends in one of these is a person's whatever it starts with: `<git_rules>`.
 const OWN_ENDINGS: &[&str] =
     &["constraints", "conventions", "guardrails", "requirements", "restrictions", "rule", "rules"];
+/// Words that make a name part of the order in it: `<never>push</never>`.
+const ORDERING_NAMES: &[&str] = &["always", "avoid", "dont", "donts", "never", "non", "not", "out"];
+/// Names that apps use for their own text as well.
+const SHARED_NAMES: &[&str] =
+    &["context", "guidelines", "important", "instruction", "instructions"];
 /// With one of these, the user's words present an element as something to look at.
 const PRESENTING: &[&str] = &[
-    "above", "below", "following", "prompt", "preamble", "tag", "tags", "xml", "this block",
-    "this text", "this template", "these instructions",
+    "preamble", "system prompt", "this prompt", "prompt above", "prompt below", "this block",
+    "this tag", "this template", "this xml",
 ];
 
 const MAX_TAG_LEN: usize = 400;
@@ -65,9 +70,8 @@ pub(super) fn foreign(prompt: &str) -> Vec<Region> {
         said.end = element.range.start;
     }
     let words = prompt[said.clone()].trim_matches(prose::is_space);
-    let is_presented = prose::is_lead_in(words)
-        || Words::new(&words[..prose::floor_boundary(words, MAX_ASIDE_LEN)])
-            .contains_any(PRESENTING);
+    let opening = &words[..prose::floor_boundary(words, MAX_ASIDE_LEN)];
+    let is_discussed = Words::new(opening).contains_any(PRESENTING);
 
     let mut regions = Vec::new();
     for element in &elements {
@@ -76,18 +80,20 @@ pub(super) fn foreign(prompt: &str) -> Vec<Region> {
             regions.push(Region { voice: Voice::Host, range });
             continue;
         }
+        let content = &prompt[element.content.clone()];
         let is_named = host::names_program(element.name);
-        let signs = host::signs_of_program(&prompt[element.content.clone()]);
+        let signs = host::signs_of_program(content);
         let request = if words.is_empty() { request_in(prompt, element) } else { None };
+        let is_introduced = range.start >= said.end && prose::is_lead_in(words);
         let is_hosts = if said.contains(&range.start) {
             false
+        } else if is_discussed || is_introduced {
+            is_named && signs == 2
         } else if words.is_empty() && request.is_none() {
             // It may be the whole task, which a scheduler or another agent has handed over.
-            is_named || signs == 2
-        } else if is_presented {
-            is_named && signs == 2
+            (is_named && !host::is_first_person(content)) || signs == 2
         } else {
-            is_named || signs > 0
+            usize::from(is_named) + signs > usize::from(host::is_first_person(content))
         };
         let voice = if is_hosts { Voice::Host } else { Voice::Pasted };
         match request {
@@ -101,15 +107,28 @@ pub(super) fn foreign(prompt: &str) -> Vec<Region> {
     regions
 }
 
+/// The words of a line that is one element, unless its name changes their meaning, as `<never>` does.
+pub(super) fn content_of(line: &str) -> Option<&str> {
+    if !line.starts_with('<') {
+        return None;
+    }
+    let (name, tag_length) = opening_tag(line)?;
+    let content = line[tag_length..].strip_suffix(&format!("</{name}>"))?.trim();
+    let changes_meaning =
+        host::name_parts(name).iter().any(|it| ORDERING_NAMES.contains(&it.as_str()));
+    if content.is_empty() || changes_meaning { None } else { Some(content) }
+}
+
 /// True for `<task>` or `<my_rules>`, unless a program plainly wrote what is in it.
 fn is_own(prompt: &str, element: &Element<'_>) -> bool {
     let parts = host::name_parts(element.name);
     let signs = || host::signs_of_program(&prompt[element.content.clone()]);
     if parts.iter().all(|part| OWN_NAMES.contains(&part.as_str())) {
-        return is_request(element.name) || signs() < 2;
+        let is_shared = parts.last().is_some_and(|last| SHARED_NAMES.contains(&last.as_str()));
+        return !is_shared || signs() < 2;
     }
     parts.last().is_some_and(|last| OWN_ENDINGS.contains(&last.as_str()))
-        && !host::names_program(element.name)
+        && !host::names_program(&parts[0])
         && signs() == 0
 }
 

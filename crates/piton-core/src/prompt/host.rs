@@ -25,12 +25,21 @@ const HOST_TURNS: &[&str] = &[
 pub(super) const SUMMARY_OPENING: &str =
     "This session is being continued from a previous conversation";
 
-/// Parts of a tag's or a label's name that point to a program.
-const PROGRAM_NAMES: &[&str] = &[
-    "addon", "app", "auto", "automated", "diagnostics", "environment", "extension", "harness",
-    "hook", "ide", "injected", "injection", "mcp", "memories", "memory", "metadata", "mode",
-    "notification", "orchestrator", "platform", "plugin", "preamble", "runtime", "session",
-    "skill", "skills", "system", "workspace", "wrapper",
+/// Words in a tag's or a label's name that point to a program.
+const PROGRAMS: &[&str] = &[
+    "automated", "diagnostics", "harness", "hook", "host", "ide", "injected", "injection", "mcp",
+    "mem", "memories", "metadata", "notification", "orchestrator", "plugin", "preamble", "system",
+    "wrapper",
+];
+/// Words that do so only before one of [`MESSAGES`], since people write `<app>` or "[Session]" too.
+const SURROUNDINGS: &[&str] = &[
+    "addon", "app", "auto", "client", "developer", "editor", "environment", "extension", "memory",
+    "platform", "runtime", "session", "skill", "tool", "workspace",
+];
+/// What a program calls its text. `<system_design>` and `<plugin_spec>` are a person's.
+const MESSAGES: &[&str] = &[
+    "context", "details", "directive", "guidance", "hint", "info", "instruction", "instructions",
+    "message", "note", "notice", "output", "prompt", "reminder", "state", "status", "update",
 ];
 
 /// How a program tells the agent where it is. People say what the code is instead.
@@ -77,6 +86,13 @@ const INTRODUCTIONS: &[&str] = &[
     "automatically added",
     "auto-injected",
     "injected by",
+    "agent running inside",
+    "agent running in",
+    "assistant running inside",
+    "you work inside",
+    "you operate inside",
+    "you are an agent in",
+    "you are an agent inside",
 ];
 
 /// How a program speaks of the person at the keyboard, who would say "I". A product's user "clicks"
@@ -94,6 +110,12 @@ const THIRD_PERSON: &[&str] = &[
     "dont mention this", "never mention this",
 ];
 
+/// Words that prove nothing alone, but confirm an introduction.
+const CONFIRMING: &[&str] = &[
+    "the user", "coding agent", "coding agents", "parallel agents", "desktop app", "ide", "plugin",
+    "your replies", "your responses", "this workspace",
+];
+
 /// A program shows itself within this many bytes, if it does at all.
 const MAX_SEARCHED_LEN: usize = 4000;
 
@@ -108,12 +130,26 @@ pub fn is_from_host(turn: &str) -> bool {
 /// How many signs `text` has that a program wrote it for the agent: 0, 1 or 2.
 pub(super) fn signs_of_program(text: &str) -> usize {
     let words = Words::new(&text[..prose::floor_boundary(text, MAX_SEARCHED_LEN)]);
-    usize::from(words.contains_any(INTRODUCTIONS)) + usize::from(words.contains_any(THIRD_PERSON))
+    let is_third_person = words.contains_any(THIRD_PERSON);
+    if !words.contains_any(INTRODUCTIONS) {
+        return usize::from(is_third_person);
+    }
+    1 + usize::from(is_third_person || words.contains_any(CONFIRMING))
 }
 
-/// True for a name such as `system_instruction` or "Plugin message".
+/// True if `text` has an "I" or a "my" of its own, which a program's text has not.
+pub(super) fn is_first_person(text: &str) -> bool {
+    let words = Words::new(&text[..prose::floor_boundary(text, MAX_SEARCHED_LEN)]);
+    words.contains_any(&["i", "im", "ive", "my", "our", "we"])
+}
+
+/// True for a name such as `system_instruction`, `app-context` or "Plugin message".
 pub(super) fn names_program(name: &str) -> bool {
-    name_parts(name).iter().any(|part| PROGRAM_NAMES.contains(&part.as_str()))
+    let parts = name_parts(name);
+    let is_in = |words: &[&str], part: &String| words.contains(&part.as_str());
+    let Some(last) = parts.last() else { return false };
+    let has_sender = parts.iter().any(|part| is_in(PROGRAMS, part) || is_in(SURROUNDINGS, part));
+    is_in(PROGRAMS, last) || (has_sender && is_in(MESSAGES, last))
 }
 
 /// The words of a name, in lower case: `userRequest` and `USER-REQUEST` both give "user", "request".

@@ -3,8 +3,8 @@
 use piton_text::statements;
 use std::ops::Range;
 
-use super::Statement;
 use super::voices::heading;
+use super::{Statement, elements};
 use crate::item::{Item, Triage};
 use crate::prose;
 use crate::triage;
@@ -196,6 +196,9 @@ fn segments(prompt: &str, region: Range<usize>) -> Vec<Segment> {
             starts_paragraph = true;
             continue;
         }
+        let content = elements::content_of(line);
+        starts_paragraph |= content.is_some();
+        let line = content.unwrap_or(line);
         let range = prose::range_in(prompt, line);
         let indent = prose::indentation(raw);
         let kind = if declared(line).is_some() {
@@ -237,7 +240,7 @@ fn segments(prompt: &str, region: Range<usize>) -> Vec<Segment> {
                 blocks.push(Segment { kind, range, starts_paragraph });
             }
         }
-        starts_paragraph = false;
+        starts_paragraph = content.is_some();
     }
 
     let mut segments = Vec::new();

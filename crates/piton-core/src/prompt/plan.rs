@@ -41,7 +41,9 @@ pub(super) fn mark(lines: &mut Vec<PromptLine<'_>>) {
     let note = (start + 1..end).find(|&index| is_note(&lines[index]));
     let plan_end = note.or(feedback).unwrap_or_else(|| {
         let end = lines.iter().rposition(|line| line.voice != Voice::Host).map_or(end, |at| at + 1);
-        end - asides::words_after_document(&lines[start + 1..end.max(start + 1)])
+        let typed = end - asides::words_after_document(&lines[start + 1..end.max(start + 1)]);
+        // A model's own closing words also say "I" and ask questions.
+        (typed..end).find(|&index| asides::is_afterthought(lines[index].text)).unwrap_or(end)
     });
     for line in &mut lines[start..plan_end] {
         line.voice = Voice::Plan;
@@ -63,7 +65,9 @@ fn opens_plan(lines: &[PromptLine<'_>]) -> bool {
     if opening.voice != Voice::Own {
         return false;
     }
-    let has_title = heading(next.text).is_some() || next.text.starts_with("<proposed_plan>");
+    let has_title = heading(next.text).is_some()
+        || next.text.starts_with("**")
+        || next.text.starts_with("<proposed_plan>");
     // A person who types these words goes on with their own steps in the next line.
     if HOST_OPENINGS.iter().any(|words| starts(opening.text, words)) {
         return has_title || next.starts_paragraph || opening.text == HOST_OPENINGS[1];

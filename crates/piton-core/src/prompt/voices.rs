@@ -13,6 +13,10 @@ pub(super) const MAX_TYPED_CHARS: usize = 6000;
 /// How many bytes the user may have typed before a paste, and again after it.
 pub(super) const MAX_ASIDE_LEN: usize = 800;
 
+/// How many lines are searched for the start of a document or the end of a preamble. A prompt with
+/// more is taken for a paste anyway.
+pub(super) const MAX_SEARCHED_LINES: usize = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Voice {
     /// Typed by the user.
