@@ -194,9 +194,10 @@ impl<'t, 'a> Sides<'t, 'a> {
             let is_negated = tokens[at.saturating_sub(2)..at].has(lex::NEGATED_VERB);
             if tokens[at..].starts(lex::REJECTING) {
                 is_rejecting = true;
-            } else if token.is_break() || (token.is(lex::ENDS_OF_REJECTION) && !is_negated) {
-                is_rejecting = false;
-            } else if token.is(lex::SCOPE_STARTS) {
+            } else if token.is_break()
+                || token.is(lex::SCOPE_STARTS)
+                || (token.is(lex::ENDS_OF_REJECTION) && !is_negated)
+            {
                 is_rejecting = false;
             } else if !token.is(lex::OF_OR_THAN) {
                 if is_rejecting { &mut sides.rejected } else { &mut sides.chosen }.push(token);
