@@ -42,6 +42,7 @@ mod settings;
 #[cfg(unix)]
 mod speakers;
 mod stats;
+mod task;
 mod team;
 mod transcripts;
 mod upgrades;

@@ -188,7 +188,6 @@ impl EventHandler<'_> {
             HookEvent::TurnEnd { reply } => {
                 conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;
                 conversation.await_answer(None)?;
-                conversation.answered()?;
             }
             HookEvent::FileLoaded { path } => conversation.host_loaded(path)?,
         }

@@ -131,15 +131,6 @@ impl Ledger {
         self.write(sql, params![now, session.location.project, session.id.0.to_string()]).map(drop)
     }
 
-    /// Notes that the agent finished a turn, so that earlier prompts are history.
-    pub fn mark_answered(&self, session: SessionId, at: Micros) -> Result<()> {
-        self.write(
-            "UPDATE sessions SET answered_at = max(answered_at, ?) WHERE id = ?",
-            [at, session.0],
-        )
-        .map(drop)
-    }
-
     /// Notes that the transcript has been taken in up to a byte offset.
     pub fn mark_transcript_read(&self, session: SessionId, offset: u64) -> Result<()> {
         let sql = "UPDATE sessions SET transcript_read = ?, behind = 0 WHERE id = ?";

@@ -23,7 +23,7 @@ fn statements(text: &str) -> Vec<Statement> {
     prompt::statements(&Masked::new(text), Id::of_prompt("", text))
 }
 
-/// A session in which every prompt has been answered.
+/// A session with no task, so that every prompt is among what was said.
 fn said<T: AsRef<str>>(prompts: &[T]) -> Material {
     let entries = prompts.iter().map(AsRef::as_ref).flat_map(|text| {
         let prompt = Some(Id::of_prompt("", text));

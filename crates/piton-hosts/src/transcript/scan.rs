@@ -34,8 +34,6 @@ pub struct TranscriptScan {
     pub parent: Option<String>,
     /// The first working directory that a record names.
     pub launch_dir: Option<PathBuf>,
-    /// When the agent last finished a turn.
-    pub answered_at: Option<Micros>,
     /// True if any record was a message or a prompt.
     pub has_messages: bool,
     /// The byte offset at which the next read starts.
@@ -135,9 +133,6 @@ impl TranscriptScan {
         }
         if header.is_message {
             self.note_lineage(header);
-        }
-        if record.ends_turn {
-            self.answered_at = Some(self.clock);
         }
         let calls = record.calls();
         for call in &calls {

@@ -69,8 +69,7 @@ impl Replay {
         events: Vec<TimelineEvent<'_>>,
     ) -> Result<()> {
         transcript.touches.clear();
-        let answered_at = transcript.answered_at.take();
-        if transcript.utterances.is_empty() && events.is_empty() && answered_at.is_none() {
+        if transcript.utterances.is_empty() && events.is_empty() {
             return Ok(());
         }
         let launch_dir = transcript.launch_dir.as_ref().filter(|folder| folder.has_root());
@@ -88,9 +87,6 @@ impl Replay {
                     self.session.compactions.push(audited);
                 }
             }
-        }
-        if answered_at.is_some() {
-            self.conversation(&env)?.answered()?;
         }
         Ok(())
     }

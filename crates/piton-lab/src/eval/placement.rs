@@ -155,8 +155,8 @@ impl AgentMemory<'_> {
 
 impl HookedSession {
     fn say(&mut self, prompt: &str) -> Result<()> {
-        self.event(|conversation, outcome| conversation.record_prompt(prompt, None, outcome))?;
-        self.event(|conversation, _| conversation.answered()).map(drop)
+        self.event(|conversation, outcome| conversation.record_prompt(prompt, None, outcome))
+            .map(drop)
     }
 
     fn event(

@@ -110,9 +110,6 @@ impl Conversation<'_> {
             self.inherit(transcript, path, MAX_ANCESTORS)?;
         }
         let captured = self.record_all(transcript)?;
-        if let Some(at) = transcript.answered_at {
-            self.ledger.mark_answered(self.session.id, at)?;
-        }
         let awaited = self.session.awaited_call.as_ref();
         if awaited.is_some_and(|call| transcript.finished_calls.contains(call)) {
             self.await_answer(None)?;

@@ -116,11 +116,6 @@ impl<'a> Conversation<'a> {
         self.host
     }
 
-    /// Notes that the agent has finished its turn.
-    pub fn answered(&self) -> Result<()> {
-        self.ledger.mark_answered(self.session.id, self.env.now)
-    }
-
     fn reader(&self) -> ContextWindow<'a> {
         ContextWindow { session: self.session.id, agent: self.agent.id }
     }

@@ -73,3 +73,7 @@ CREATE TABLE sent (
     occasion TEXT NOT NULL,
     chars INTEGER NOT NULL
 );
+-- The end of a session's last turn becomes a reply with no text.
+INSERT INTO agent_words (session, at, kind, digest, transcript_at, answer, text)
+SELECT id, answered_at, 'reply', 0, answered_at, '', '' FROM sessions WHERE answered_at > 0;
+ALTER TABLE sessions DROP answered_at;
