@@ -10,7 +10,7 @@ fn busy_project() -> Sandbox {
     sandbox.ok(&["rules", "add", "--user", "write British English"]);
     sandbox.ok(&["rules", "add", "--path", "db/**", "migrations are append-only"]);
     sandbox.write("CLAUDE.md", "# Shop\n\nIt sells tea.\n\nNever:\n- rebase\n");
-    sandbox.write("web/AGENTS.md", "Avoid inline styles.");
+    sandbox.write("web/CLAUDE.md", "Avoid inline styles.");
     sandbox.started("s").say("Add a cart. Never force push. Staging is production.");
     sandbox
 }
@@ -21,7 +21,7 @@ fn reports_read_well() {
     let commands = [
         &["status"][..],
         &["rules", "list"],
-        &["rules", "list", "web/AGENTS.md"],
+        &["rules", "list", "web/CLAUDE.md"],
         &["rules", "list", "--json"],
         &["rules", "show", "3m6m"],
         &["rules", "export"],

@@ -345,3 +345,18 @@ fn the_reports_say_which_files_are_not_used_and_what_changes_that() {
     assert_has(&sandbox.ok(&["status"]), &["not for Claude Code; Codex loads it"]);
     assert_eq!(sandbox.json(&["status"])[0]["enforced"], 1);
 }
+
+#[test]
+fn a_running_session_gets_a_file_as_soon_as_it_is_imported_or_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "Never rebase.");
+    sandbox.write("AGENTS.md", BAN);
+    sandbox.write(".claude/constraints.md", RULE);
+    sandbox.ok(&["rules", "drop", ".claude/constraints.md"]);
+    let session = sandbox.started("s");
+    sandbox.ok(&["rules", "import", "AGENTS.md"]);
+    assert_has(&session.touch("a.txt"), &[BAN]);
+    sandbox.ok(&["rules", "keep", ".claude/constraints.md"]);
+    assert_has(&session.touch("a.txt"), &[RULE]);
+    assert_eq!(session.touch("a.txt"), "");
+}

@@ -95,12 +95,15 @@ fn basis_of(checks: &CheckFlags) -> Result<CheckOrigin> {
 pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Result<()> {
     let mut readmitted = Vec::new();
     let kept = context.change(|ledger| {
+        let rulebook = context.rulebook(ledger)?;
         for given in ids {
             if files::readmit(context, ledger, given.as_ref())? {
                 readmitted.push(given);
             }
         }
-        let rulebook = context.rulebook(ledger)?;
+        if !readmitted.is_empty() {
+            files::renew(context, ledger, &rulebook, &context.rulebook(ledger)?)?;
+        }
         let keep_one = |id: &String| {
             let mut found =
                 listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?.swap_remove(0);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use piton_hosts::Host;
-use piton_session::rulebook::{Delivery, Source, mark_name};
+use piton_session::rulebook::{Delivery, Rulebook, Source, mark_name};
 use piton_store::{FileMark, Ledger};
 
 use super::Context;
@@ -39,6 +39,24 @@ pub(super) fn readmit(context: &Context, ledger: &Ledger, given: &Path) -> Resul
     let Ok(path) = located(given) else { return Ok(false) };
     let name = mark_name(&context.project, &path);
     Ok(ledger.unmark_file(&context.project.id, &name, FileMark::Excluded)?)
+}
+
+/// Has the files that came into use between two rulebooks read again. Their rules then count as
+/// new, so that a running session gets them at its next event.
+pub(super) fn renew(
+    context: &Context,
+    ledger: &Ledger,
+    before: &Rulebook,
+    after: &Rulebook,
+) -> Result<()> {
+    let reach = |source: &Source| (source.book.id, source.audience.holds_for, source.is_used());
+    for source in after.sources.iter().filter(|source| source.is_file()) {
+        let is_unchanged = before.sources.iter().any(|old| reach(old) == reach(source));
+        if !is_unchanged && source.book.changed_at < context.env.now {
+            ledger.forget_file(source.book.id)?;
+        }
+    }
+    Ok(())
 }
 
 /// How a file reaches the agents of some hosts, or why it does not and what would change that.

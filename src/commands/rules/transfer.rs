@@ -47,6 +47,7 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
         })
         .collect::<Result<_>>()?;
     let warnings = context.change(|ledger| {
+        let before = context.rulebook(ledger)?;
         for (order, import) in (0..).zip(&imports) {
             match &import.followed_as {
                 Some(name) => {
@@ -56,7 +57,9 @@ pub(super) fn import(context: &Context, files: &[PathBuf], is_users: bool) -> Re
                 None => copy(context, ledger, import, is_users, context.env.now + 2 * order)?,
             }
         }
-        let warnings = context.rulebook(ledger)?.warnings;
+        let rulebook = context.rulebook(ledger)?;
+        files::renew(context, ledger, &before, &rulebook)?;
+        let warnings = rulebook.warnings;
         if let Some(refusal) = warnings.iter().find(|warning| {
             warning.is_new && warning.text.ends_with(piton_session::rulebook::TOO_MANY_RULES)
         }) {
