@@ -12,7 +12,8 @@ use crate::json_fields::JsonFields;
 
 const QUESTION_TOOLS: [&str; 2] = ["AskUserQuestion", "request_user_input"];
 const PLAN_TOOL: &str = "ExitPlanMode";
-const SCHEDULING_TOOLS: [&str; 2] = ["CronCreate", "ScheduleWakeup"];
+/// A tool with one of these in its name schedules its `prompt`, as `CronCreate` does.
+const SCHEDULING_WORDS: [&str; 4] = ["Cron", "cron", "Schedul", "schedul"];
 
 pub enum DialogueEvent {
     Prompt(Prompt),
@@ -65,12 +66,16 @@ pub(crate) fn reads_result_of(tool: &str) -> bool {
 
 /// True if [`in_call`] can find something for `tool`.
 pub(crate) fn reads_call_of(tool: &str) -> bool {
-    QUESTION_TOOLS.contains(&tool) || SCHEDULING_TOOLS.contains(&tool)
+    QUESTION_TOOLS.contains(&tool) || is_scheduler(tool)
+}
+
+fn is_scheduler(tool: &str) -> bool {
+    SCHEDULING_WORDS.iter().any(|word| tool.contains(word))
 }
 
 /// What the arguments of a call hold, as the model wrote them.
 pub(crate) fn in_call(tool: &str, input: &JsonFields<'_>) -> Vec<DialogueEvent> {
-    if SCHEDULING_TOOLS.contains(&tool) {
+    if is_scheduler(tool) {
         return Vec::from_iter(scheduled_prompt(input));
     }
     if !QUESTION_TOOLS.contains(&tool) {
