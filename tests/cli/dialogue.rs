@@ -534,3 +534,30 @@ fn a_notice_says_whether_the_rule_is_enforced() {
     sandbox.ok(&["guard", "off"]);
     assert_eq!(effect("Never touch dist/."), "not enforced, as the guard is off");
 }
+
+#[test]
+fn gc_removes_the_dialogue_and_a_resume_reads_it_again() {
+    let sandbox = Sandbox::new();
+    let mut past = Transcript::new(&sandbox, "s");
+    let todos = json!({"todos": [{"content": "Test", "status": "pending"}]});
+    past.user("add it").call("TodoWrite", todos, "ok").assistant("As CSV?").user("yes");
+    let session = sandbox.session("s").with("transcript_path", past.save());
+    session.start("resume");
+    let expected = (vec!["reply As CSV?".to_owned()], vec!["Test".to_owned()]);
+    assert_eq!(stored(&sandbox, "s"), expected);
+    sandbox.ok(&["import", past.save()]);
+    sandbox.ok(&["gc", "--older-than", "0s"]);
+    assert_eq!(stored(&sandbox, "s"), Default::default());
+    session.start("resume");
+    assert_eq!(stored(&sandbox, "s"), expected);
+}
+
+/// The host writes its mark only after the hook has run, and what a prompt did is not undone.
+#[test]
+fn known_failure_a_scheduled_prompt_that_only_the_transcript_marks_makes_a_rule() {
+    let sandbox = Sandbox::new();
+    let mut chat = Chat::new(&sandbox, "s", Wiring::Current);
+    chat.say_as("never push", json!({"isMeta": true, "scheduledTaskId": "16d29ebf"}));
+    chat.end("Done.");
+    assert!(chat.stops("git push"));
+}
