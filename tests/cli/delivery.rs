@@ -52,7 +52,8 @@ fn a_queued_prompt_adds_to_the_task_and_an_interrupting_one_replaces_it() {
     let turn = session.with("prompt_id", "running");
     turn.ask("add a cart page");
     turn.ask("make it blue");
-    let task = "may be done:\nUser: add a cart page\nUser: make it blue\n";
+    let task =
+        "may be done:\nUser: add a cart page\nUser: make it blue\nAgent has not ended this turn.\n";
     assert_has(&session.compact(), &[task, "change them:\n- rename the module"]);
 }
 

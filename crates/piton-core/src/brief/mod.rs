@@ -6,6 +6,7 @@
 mod layout;
 mod packer;
 pub mod parts;
+mod render;
 mod task;
 
 use std::collections::{HashMap, HashSet};
@@ -214,16 +215,16 @@ pub fn length(text: &str) -> usize {
 /// Composes a brief whose [`length`] is at most `budget`, or `None` if there is nothing to say. A
 /// budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
 pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
-    let archive_hint = if material.points_to_archive { layout::ARCHIVE_HINT } else { "" };
+    let archive_hint = if material.points_to_archive { render::ARCHIVE_HINT } else { "" };
     let budget = budget.max(1000) - archive_hint.len();
-    let room = budget - layout::MAX_HEADER_LEN - layout::MAX_NOTES_LEN;
+    let room = budget - render::MAX_HEADER_LEN - render::MAX_NOTES_LEN;
     let mut task = TaskText::new(material, room / TASK_DIVISOR);
     let layout = Layout::new(material, &task);
     let mut packer = Packer::new(&layout);
 
     let max_said = if material.for_subagent { MAX_SAID_FOR_SUBAGENT } else { usize::MAX };
     let said_length: usize = layout.slots.iter().filter(|it| it.is_said()).map(Slot::cost).sum();
-    let room_beside_task = budget.checked_sub(layout::MAX_HEADER_LEN + task.length());
+    let room_beside_task = budget.checked_sub(render::MAX_HEADER_LEN + task.length());
     if said_length > max_said || !room_beside_task.is_some_and(|room| packer.take_all(room)) {
         let is_rule = |slot: &Slot<'_>| slot.item.triage.pinned;
         let limit = room - task.length().min(room / TASK_DIVISOR);
@@ -283,6 +284,6 @@ fn verify(
     if body.is_empty() && safety == Safety::Safe {
         return None;
     }
-    let text = layout::with_header(&format!("{archive_hint}{body}"), safety, left_out);
+    let text = render::with_header(&format!("{archive_hint}{body}"), safety, left_out);
     Some(Brief { text, task: task.text(), rules, delivered, safety, is_partial })
 }

@@ -10,13 +10,13 @@ use super::{Material, PromptText, length};
 use crate::item::Item;
 use crate::own_output::brief::TASK;
 use crate::prompt::{self, Voice};
-use crate::task::{Step, also_sets_task};
+use crate::task::{Step, also_sets_task, closing_question};
 use crate::{Id, prose};
 
 /// Where the task is short of room, a longer paste is replaced by a reference to it.
 const MAX_PASTE_LEN: usize = 1500;
-/// How much is shown of each of the agent's last replies, newest first, and then of any older one.
-const REPLY_LENS: [usize; 3] = [3000, 1500, 300];
+/// How much is shown of the agent's last replies, newest first. Older ones give only their question.
+const REPLY_LENS: [usize; 2] = [3000, 1500];
 const MAX_TODOS: usize = 20;
 const GAP: &str = "[…]";
 const LISTED: &str = "[a rule, listed above]";
@@ -26,6 +26,7 @@ const USER_CHOSE: &str = "User chose: ";
 const USER_APPROVED: &str = "User approved the agent's plan:";
 const AGENT_ENDED: &str = "Agent ended its turn.";
 const AGENT_REPLIED: &str = "Agent ended its turn, saying:";
+const AGENT_WORKING: &str = "Agent has not ended this turn.";
 const AGENT_ASKED: &str = "Agent asked:";
 const AGENT_TODOS: &str = "Agent's own to-do list still has these open:";
 
@@ -90,8 +91,11 @@ impl TaskText {
                 Step::Reply(reply) => {
                     seen.clear();
                     later_replies -= 1;
-                    let limit = REPLY_LENS[later_replies.min(REPLY_LENS.len() - 1)];
-                    let text = clipped(&without_ended(reply, material), limit, Speaker::Agent);
+                    let reply = without_ended(reply, material);
+                    let text = match REPLY_LENS.get(later_replies) {
+                        Some(&limit) => clipped(&reply, limit, Speaker::Agent),
+                        None => closing_question(&reply).unwrap_or_default().to_owned(),
+                    };
                     let label = if text.trim().is_empty() { AGENT_ENDED } else { AGENT_REPLIED };
                     task.add(label, Speaker::Agent, &text);
                 }
@@ -101,6 +105,8 @@ impl TaskText {
             && task.speeches.iter().all(|speech| speech.speaker == Speaker::Agent);
         if is_all_lifted {
             task.speeches.clear();
+        } else if material.task.is_turn_open {
+            task.add(AGENT_WORKING, Speaker::Agent, "");
         }
         if !material.task.todos.is_empty() {
             let todos = material.task.todos.iter().take(MAX_TODOS);

@@ -59,7 +59,8 @@ pub(super) fn task_out_of_sight<B: AsRef<[u8]>>(
         }
         Step::Question(_) | Step::Choice { .. } | Step::Plan(_) => true,
     });
-    Task { steps, todos: from_hooks.todos.clone() }
+    // The kept messages show how the turn stands.
+    Task { steps, is_turn_open: false, todos: from_hooks.todos.clone() }
 }
 
 /// The question that each short prompt answers, by the prompt's reference. A prompt that was given

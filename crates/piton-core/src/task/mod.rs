@@ -16,7 +16,7 @@ use crate::brief::PromptText;
 /// How many prompts are searched for the request.
 pub const MAX_PROMPTS: usize = 32;
 /// Follow-ups that have this many telling words between them say enough without the request.
-const ENOUGH_WORDS: usize = 40;
+const ENOUGH_WORDS: usize = 30;
 
 /// Something that the user or the agent said.
 #[derive(Clone, Debug)]
@@ -38,6 +38,8 @@ pub enum Step {
 pub struct Task {
     /// Oldest first.
     pub steps: Vec<Step>,
+    /// True if the agent is known not to have ended its turn after the last step.
+    pub is_turn_open: bool,
     /// The entries of the agent's to-do list that it has not marked as done.
     pub todos: Vec<String>,
 }

@@ -39,6 +39,18 @@ fn a_request_that_is_only_a_rule_is_said_once() {
 }
 
 #[test]
+fn each_prompt_is_one_entry_of_what_was_said() {
+    let long = "Look at this:\n```\nexit 3\n```\nThen check:\n- the logs\n- the queue\n\nThanks a lot, really.";
+    let text = text(&said(&[long, "add a cart page"]));
+    let entries = Vec::from_iter(text.lines().filter(|line| line.starts_with("- ")));
+    assert_eq!(entries, ["- Look at this:", "- add a cart page"], "{text}");
+    assert!(
+        text.contains("  - Then check:\n    - the logs\n    - the queue\n  - Thanks"),
+        "{text}"
+    );
+}
+
+#[test]
 fn an_exception_stands_beside_its_rule() {
     let mut material = said(&[
         "Never run git push.", "Never edit vendor/.", "you may push to forks",

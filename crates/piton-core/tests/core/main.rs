@@ -44,7 +44,7 @@ fn working_on<T: AsRef<str>>(prompts: &[T]) -> Material {
     let text = Masked::new(last).as_str().to_owned();
     let prompt = PromptText { reference: Id::of_prompt("", last), text };
     Material {
-        task: Task { steps: vec![Step::Prompt { prompt, is_queued: false }], todos: Vec::new() },
+        task: Task { steps: vec![Step::Prompt { prompt, is_queued: false }], ..Task::default() },
         ..said(prompts)
     }
 }

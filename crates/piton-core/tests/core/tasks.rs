@@ -11,7 +11,7 @@ fn task_after(prompts: &[&str], reply: &str) -> Vec<String> {
         [Step::Prompt { prompt, is_queued: false }, Step::Reply(reply.into())]
     });
     let steps = task::steps_in_progress(steps.rev());
-    task::Task { steps, todos: Vec::new() }.prompts().map(|it| it.text.clone()).collect()
+    task::Task { steps, ..Default::default() }.prompts().map(|it| it.text.clone()).collect()
 }
 
 #[test]

@@ -57,10 +57,11 @@ impl Dialogue<'_> {
         let steps =
             entries.map_while(|entry| self.steps_of(entry).map_err(|it| fault = Some(it)).ok());
         let steps = task::steps_in_progress(steps.flat_map(|steps| steps.into_iter().rev()));
-        match fault {
-            Some(fault) => Err(fault),
-            None => Ok(Task { steps, todos: self.ledger.open_todos(self.session)? }),
+        if let Some(fault) = fault {
+            return Err(fault);
         }
+        let is_turn_open = steps.last().is_some_and(|last| !matches!(last, Step::Reply(_)));
+        Ok(Task { steps, is_turn_open, todos: self.ledger.open_todos(self.session)? })
     }
 
     fn steps_of(&self, entry: &Entry) -> Result<Vec<Step>> {
