@@ -11,6 +11,9 @@ use crate::corpus::Example;
 use crate::descent::Descent;
 
 const EPOCHS: usize = 20;
+/// The result is the mean of the weights after the last epochs, so that it depends little on the
+/// order of the lines.
+const AVERAGED_EPOCHS: usize = 15;
 const LEARNING_RATE: f64 = 0.2;
 /// The share of a sentence's features that each step hides, so that no one word is relied on.
 const DROPOUT: f64 = 0.25;
@@ -83,7 +86,8 @@ fn from_corpus(example: &Example) -> Option<Prompt> {
 pub fn train(mut prompts: Vec<&Prompt>) -> Weights {
     let mut random = fastrand::Rng::with_seed(0);
     let mut descent = Descent::new(LEARNING_RATE);
-    for _ in 0..EPOCHS {
+    let mut average = vec![[0.0; OUTPUTS]; descent.weights.len()];
+    for epoch in 0..EPOCHS {
         random.shuffle(&mut prompts);
         for prompt in &prompts {
             let Some((sentence, _)) = prompt.likeliest(&descent.weights) else { continue };
@@ -95,8 +99,14 @@ pub fn train(mut prompts: Vec<&Prompt>) -> Weights {
                 descent.step(bucket, errors.map(|error| error * value * prompt.weight));
             }
         }
+        if epoch >= EPOCHS - AVERAGED_EPOCHS {
+            let weights = descent.weights.as_flattened();
+            for (mean, weight) in average.as_flattened_mut().iter_mut().zip(weights) {
+                *mean += weight / AVERAGED_EPOCHS as f64;
+            }
+        }
     }
-    descent.weights
+    average
 }
 
 fn errors(label: Label, opinion: Standing) -> [f64; OUTPUTS] {

@@ -2,27 +2,36 @@
 //!
 //! A false rule costs much: it earns a notice, and is given to the agent as binding. A missed one
 //! costs little, since it is still shown as something that the user said. The evidence is summed as
-//! log odds: the statement's wording, whether the guard enforces it, and how much else the prompt says.
+//! log odds: a statement's wording, whether the guard enforces it, and how much else the prompt says.
 
 use piton_text::cues::{self, CueSignal, Mark, Words};
 
 use super::Statement;
 use super::enforced::Enforcement;
-use crate::item::Item;
 use crate::triage::standing::{Evidence, Standing};
 use crate::triage::{self, MAX_WEIGHED};
 
 /// The log odds from which a statement is called a rule.
-const RULE_THRESHOLD: f64 = 0.0;
-/// What a rule needs to outlast the session: its log odds of being a rule, and of lasting.
-const LASTING_THRESHOLDS: Standing = Standing { rule: 0.3, lasting: 0.5 };
+const RULE_THRESHOLD: f64 = 0.1;
+/// The log odds of being a rule and of lasting, both at once, from which it outlasts the session.
+const LASTING_THRESHOLD: f64 = 0.0;
+
 /// Added if the guard enforces the statement, which shows that it forbids something exact.
 const ENFORCED_BONUS: f64 = 2.0;
-/// Taken off a sentence with neither the wording of a rule nor that of a hazard.
-const UNWORDED_PENALTY: f64 = 1.0;
-/// The doubt that a prompt's other words cast is `ln(1 + bytes / DOUBT_BYTES)`: 0.3 beside a task of
-/// one line, and 3.3 in a specification of 2,000 bytes.
-const DOUBT_BYTES: f64 = 80.0;
+/// Added for a plain warning about something real, since missing one costs the most.
+const HAZARD_BONUS: f64 = 1.0;
+/// The least log odds of an entry under a lead-in such as "Rules:" or "Never:".
+const LISTED_ODDS: f64 = 2.5;
+/// Taken off a sentence's odds of lasting if it is not worded to last, and off its odds of being a
+/// rule if it is not worded as one either.
+const UNWORDED_PENALTY: f64 = 2.0;
+/// Taken off an order that only follows other words of its statement, and has no lasting words.
+const AFTERTHOUGHT_PENALTY: f64 = 1.0;
+
+/// The doubt that a prompt's other words cast is `DOUBT_WEIGHT * ln(1 + bytes / DOUBT_BYTES)`: 0.3
+/// beside a task of 40 bytes, and 4.6 in a specification of 2,000.
+const DOUBT_WEIGHT: f64 = 2.0;
+const DOUBT_BYTES: f64 = 220.0;
 /// Past this length, a statement's own words cast doubt on it too.
 const USUAL_RULE_BYTES: usize = 100;
 
@@ -40,15 +49,18 @@ pub(super) fn pin_rules(statements: &mut [Statement]) {
         let Some(Standing { rule, lasting }) = opinion else { continue };
         let other_bytes = all_bytes - task_bytes(statement, opinion)
             + statement.item.text.len().saturating_sub(USUAL_RULE_BYTES);
-        let doubt = (other_bytes as f64 / DOUBT_BYTES).ln_1p();
+        let doubt = DOUBT_WEIGHT * (other_bytes as f64 / DOUBT_BYTES).ln_1p();
         let rule = rule - doubt;
-        if rule < RULE_THRESHOLD && !is_listed_as_rule(&statement.item) {
-            continue;
+        if rule >= RULE_THRESHOLD {
+            statement.item.triage = triage::labelled_as_rule(statement.item.triage);
+            statement.outlasts_session = both(rule, lasting - doubt) >= LASTING_THRESHOLD;
         }
-        statement.item.triage = triage::labelled_as_rule(statement.item.triage);
-        statement.outlasts_session =
-            rule >= LASTING_THRESHOLDS.rule && lasting >= LASTING_THRESHOLDS.lasting;
     }
+}
+
+/// The log odds that two things are both true, given the log odds of each.
+fn both(one: f64, other: f64) -> f64 {
+    -((-one).exp() + (-other).exp() + (-one - other).exp()).ln()
 }
 
 /// The length of a statement that is about the work at hand. Rules and pastes count for nothing, so
@@ -58,8 +70,8 @@ fn task_bytes(statement: &Statement, opinion: Option<Standing>) -> usize {
     if is_rule || statement.item.pasted { 0 } else { statement.item.text.len() }
 }
 
-/// The odds of a statement's likeliest sentence, as if the statement were the whole prompt. `None`
-/// if it cannot be a rule, or is declared as one already.
+/// The odds of a statement, as if it were the whole prompt. `None` if it cannot be a rule, or is
+/// declared as one already.
 fn weigh(statement: &Statement) -> Option<Standing> {
     let Statement { item, for_project, enforcement, .. } = statement;
     if item.pasted || *for_project || *enforcement == Enforcement::ForTurn {
@@ -67,64 +79,106 @@ fn weigh(statement: &Statement) -> Option<Standing> {
     }
     // An example's comments and keywords are not the user's orders.
     let text = item.text.split("```").next().unwrap_or_default();
-    let sentences = Vec::from_iter(triage::sentences(text).take(MAX_WEIGHED).map(Evidence::of));
-    let lead_in = Mark::all_in(&item.context, &Words::new(&item.context));
-    let is_marked = |mark| {
-        lead_in.contains(&mark) || sentences.iter().any(|evidence| evidence.marks.contains(&mark))
-    };
-    let is_temporary = is_marked(Mark::Temporary);
-
-    let opinions = sentences.iter().enumerate().filter_map(|(index, evidence)| {
-        let is_one_off = is_temporary || evidence.has_any(&[Mark::HoldsBack]);
-        let is_limited = is_one_off && !evidence.has_any(LASTING_MARKS);
-        if is_limited || matches!(evidence.signal, CueSignal::Question | CueSignal::Acknowledgement)
-        {
-            return None;
-        }
-        Some((index, weigh_sentence(evidence)))
-    });
-    let (index, mut best) = opinions.max_by(|(_, a), (_, b)| a.rule.total_cmp(&b.rule))?;
+    let wording = Wording::of(&item.context, text);
+    let mut opinion = wording.weigh();
     if *enforcement == Enforcement::Lasting {
-        best.rule += ENFORCED_BONUS;
+        opinion.rule += ENFORCED_BONUS;
     }
-    // Later sessions are shown the whole statement, so all of it must make sense there.
-    let first = &sentences[0];
-    let is_part_of_task =
-        text.starts_with('/') || (first.has_any(&[Mark::Task, Mark::Question]) && index > 0);
-    let is_bound_to_session = is_temporary || is_marked(Mark::SessionOnly);
-    if is_part_of_task
-        || is_bound_to_session
-        || first.has_any(&[Mark::PointsBack])
-        || !is_worded_to_last(&sentences[index])
-    {
-        best.lasting = f64::NEG_INFINITY;
+    if cues::announces_rules(&item.context) || cues::announces_rules(triage::own_lead_in(text)) {
+        opinion.rule = opinion.rule.max(LISTED_ODDS);
     }
-    Some(best)
+    Some(opinion)
 }
 
-fn weigh_sentence(evidence: &Evidence) -> Standing {
-    let mut opinion = Standing::of(evidence);
-    let is_worded = evidence.signal.is_rule()
-        || evidence.has_any(&[Mark::Ban, Mark::Reminder, Mark::Reprimand])
-        || is_worded_to_last(evidence);
-    if !is_worded {
-        opinion.rule -= UNWORDED_PENALTY;
+/// A statement's sentences, and the marks of the line that introduces it.
+struct Wording {
+    lead_in: Vec<Mark>,
+    sentences: Vec<Evidence>,
+    is_slash_command: bool,
+}
+
+impl Wording {
+    fn of(lead_in: &str, text: &str) -> Self {
+        Self {
+            lead_in: Mark::all_in(lead_in, &Words::new(lead_in)),
+            sentences: triage::sentences(text).take(MAX_WEIGHED).map(Evidence::of).collect(),
+            is_slash_command: text.starts_with('/'),
+        }
     }
-    opinion
+
+    /// The odds of the sentence that is likeliest to be a rule.
+    fn weigh(&self) -> Standing {
+        let opinions = (0..self.sentences.len()).map(|index| self.weigh_sentence(index));
+        opinions.max_by(|a, b| a.rule.total_cmp(&b.rule)).unwrap_or(Standing::NO_RULE)
+    }
+
+    fn weigh_sentence(&self, index: usize) -> Standing {
+        let sentence = &self.sentences[index];
+        let has_lasting_words = sentence.has_any(LASTING_MARKS);
+        let is_one_off = self.has(Mark::Temporary) || sentence.has_any(&[Mark::HoldsBack]);
+        let is_order = !matches!(sentence.signal, CueSignal::Question | CueSignal::Acknowledgement);
+        if !is_order || (is_one_off && !has_lasting_words) {
+            return Standing::NO_RULE;
+        }
+
+        let mut opinion = Standing::of(sentence);
+        if !is_worded_to_last(sentence) {
+            opinion.lasting -= UNWORDED_PENALTY;
+            if !is_worded_as_rule(sentence) {
+                opinion.rule -= UNWORDED_PENALTY;
+            }
+        }
+        if is_hazard(sentence) {
+            opinion.rule += HAZARD_BONUS;
+        }
+        if index > 0 && !has_lasting_words {
+            opinion.rule -= AFTERTHOUGHT_PENALTY;
+        }
+        if !self.suits_later_sessions(index) {
+            opinion.lasting = Standing::NO_RULE.lasting;
+        }
+        opinion
+    }
+
+    /// Later sessions are shown the whole statement, so all of it must make sense there. `rule` is
+    /// the index of the sentence that states the rule.
+    fn suits_later_sessions(&self, rule: usize) -> bool {
+        let first = &self.sentences[0];
+        // "run the linter before you commit" is a task only in form.
+        let is_habit =
+            rule == 0 && first.has_any(&[Mark::FromNowOn, Mark::Absolute, Mark::Occasion]);
+        let sets_task = first.has_any(&[Mark::Task, Mark::Question]) && !is_habit;
+        !(self.is_slash_command
+            || sets_task
+            || first.has_any(&[Mark::PointsBack])
+            || self.has(Mark::Temporary)
+            || self.has(Mark::SessionOnly))
+    }
+
+    fn has(&self, mark: Mark) -> bool {
+        self.lead_in.contains(&mark) || self.sentences.iter().any(|it| it.marks.contains(&mark))
+    }
 }
 
-/// True if a sentence has lasting words, warns of a hazard, or bans or chooses a way of working.
-fn is_worded_to_last(evidence: &Evidence) -> bool {
-    let is_hazard = evidence.has_any(&[Mark::Stakes]) && evidence.has_any(&[Mark::Danger]);
-    let decides = evidence.signal == CueSignal::Choice
-        || evidence.has_any(&[Mark::Ban, Mark::Contrast, Mark::Reprimand]);
-    evidence.has_any(LASTING_MARKS)
-        || is_hazard
-        || (decides && evidence.has_any(&[Mark::Conduct, Mark::Tool]))
+fn is_worded_as_rule(sentence: &Evidence) -> bool {
+    sentence.signal.is_rule()
+        || sentence.signal == CueSignal::SoftChoice
+        || sentence.has_any(&[Mark::Ban, Mark::Ought, Mark::Reminder, Mark::Reprimand])
 }
 
-/// True if the user put the item under a lead-in such as "Rules:" or "Never:".
-fn is_listed_as_rule(item: &Item) -> bool {
-    let own_lead_in = triage::own_lead_in(&item.text);
-    cues::announces_rules(&item.context) || cues::announces_rules(own_lead_in)
+/// True if a sentence has lasting words, warns of a hazard, or settles a way of working.
+fn is_worded_to_last(sentence: &Evidence) -> bool {
+    let decides = sentence.signal == CueSignal::Choice
+        || sentence.has_any(&[Mark::Ban, Mark::No, Mark::Contrast, Mark::Ought, Mark::Reprimand]);
+    sentence.has_any(LASTING_MARKS)
+        || is_hazard(sentence)
+        || (sentence.has_any(&[Mark::Ought]) && sentence.has_any(&[Mark::General]))
+        || (decides && sentence.has_any(&[Mark::Conduct, Mark::Tool]))
+}
+
+/// True for "staging shares its keys with production", but not for a task or a report on the same.
+fn is_hazard(sentence: &Evidence) -> bool {
+    sentence.has_any(&[Mark::Stakes])
+        && sentence.has_any(&[Mark::Danger])
+        && !sentence.has_any(&[Mark::Task, Mark::Question, Mark::Report, Mark::Hedge])
 }

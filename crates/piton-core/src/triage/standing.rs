@@ -63,6 +63,8 @@ pub struct Standing {
 }
 
 impl Standing {
+    pub const NO_RULE: Self = Self { rule: f64::NEG_INFINITY, lasting: f64::NEG_INFINITY };
+
     pub fn of(evidence: &Evidence) -> Self {
         let rows = WEIGHTS.as_chunks::<OUTPUTS>().0;
         Self::from_rows(&evidence.features, |row| {

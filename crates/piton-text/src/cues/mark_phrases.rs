@@ -3,10 +3,10 @@
 pub const FROM_NOW_ON: &[&str] = &[
     "from now on", "now on", "going forward", "going forwards", "moving forward", "from here on",
     "from this point on", "from this point forward", "in future", "in the future",
-    "for the future", "for future", "next time", "future reference", "henceforth", "as a rule",
-    "general rule", "rule of thumb", "new rule", "house rule", "ground rule", "ground rules",
-    "standing rule", "hard rule", "at all times", "a habit", "future sessions", "ab jetzt",
-    "ab sofort", "in zukunft", "künftig", "désormais", "dorénavant", "partir de maintenant",
+    "for the future", "for future", "next time", "henceforth", "as a rule", "general rule",
+    "rule of thumb", "new rule", "house rule", "ground rule", "ground rules", "standing rule",
+    "hard rule", "at all times", "a habit", "future sessions", "ab jetzt", "ab sofort",
+    "in zukunft", "künftig", "désormais", "dorénavant", "partir de maintenant",
     "ahora en adelante", "partir de ahora", "partir de agora", "agora em diante", "dora in poi",
     "vanaf nu", "voortaan", "od teraz", "впредь", "отныне", "в дальнейшем",
 ];
@@ -67,8 +67,26 @@ pub const REMINDERS: &[&str] = &[
     "reminder", "claude.md", "agents.md",
 ];
 
+pub const OUGHTS: &[&str] = &[
+    "we should", "we shouldnt", "we must", "we need to", "we have to", "we want", "we prefer",
+    "you should", "you shouldnt", "you must", "you need to", "you have to", "i want you",
+    "id like you", "i expect", "i prefer", "id prefer", "id rather", "make sure", "be sure",
+];
+
+pub const GENERAL: &[&str] = &[
+    "all", "any", "every", "each", "always", "never", "ever", "everywhere", "wherever", "whenever",
+    "where possible", "when possible", "generally", "by default", "consistently", "our",
+];
+
+pub const PARTICULAR: &[&str] = &["here", "this", "these", "those", "the same", "the other"];
+
+pub const SUBORDINATE: &[&str] = &[
+    "so that", "so we", "so it", "so they", "so i", "that they", "that it", "where we", "if we",
+    "if it", "if they", "if the", "if i", "when we", "when it", "when the", "whether", "which",
+];
+
 pub const BAN_STARTS: &[&str] = &[
-    "never", "dont", "do not", "avoid", "no", "stay out of", "stay away from", "keep out of",
+    "never", "dont", "do not", "avoid", "stay out of", "stay away from", "keep out of",
     "refrain from", "leave", "stop", "quit", "lets not", "lets never", "lets avoid", "we never",
     "we dont", "we do not", "you cant", "you cannot", "you may not", "you are not to",
     "i dont want", "i do not want", "nie", "keine", "bitte keine", "bitte nicht", "ne", "não",
@@ -97,8 +115,10 @@ pub const TEMPORARY: &[&str] = &[
     "at this stage", "for the time being", "this time", "this once", "this one", "for this task",
     "for this change", "for this fix", "for this step", "for this pr", "in this pr", "this commit",
     "this round", "this pass", "this phase", "this ticket", "this case", "temporarily",
-    "in the meantime", "noch nicht", "erstmal", "vorerst", "pas encore", "pour linstant",
-    "todavía", "por ahora", "ainda", "por enquanto", "per ora", "nog niet", "na razie", "пока",
+    "in the meantime", "is enough", "are enough", "good enough", "suffices", "i just want",
+    "i just need", "i only want", "ill do it", "ill do that", "noch nicht", "erstmal", "vorerst",
+    "pas encore", "pour linstant", "todavía", "por ahora", "ainda", "por enquanto", "per ora",
+    "nog niet", "na razie", "пока",
 ];
 pub const TEMPORARY_UNSPACED: &[&str] =
     &["暂时", "先不", "先别", "这次", "まだ", "今回", "一旦", "아직", "일단", "이번"];
@@ -180,7 +200,8 @@ pub const STAKES: &[&str] = &[
 
 pub const DANGERS: &[&str] = &[
     "careful", "is production", "is prod", "is live", "are live", "beware", "watch out", "warning",
-    "dangerous", "shares", "share", "shared", "the same", "points at", "points to", "wipes",
+    "dangerous", "shares", "share", "shared", "the same", "talks to", "runs against",
+    "connected to", "connects to", "wired to", "writes to", "points at", "points to", "wipes",
     "deletes", "drops", "destroys", "overwrites", "charges", "costs", "bills", "emails", "sends",
     "hits", "triggers", "auto deploys", "auto-deploys", "deploys", "straight to", "irreversible",
     "no undo", "cant be undone", "no backup", "no backups", "not backed up", "isnt backed up",

@@ -23,13 +23,25 @@ pub enum Mark {
     Reprimand,
     /// Asks that something be remembered: "keep in mind".
     Reminder,
+    /// Gives an order or makes a choice in its very first words.
+    OpensWithOrder,
+    /// Says what the agent or the team ought to do: "we should", "make sure".
+    Ought,
+    /// Speaks of all cases: "every", "wherever".
+    General,
+    /// Speaks of one case: "here", "these".
+    Particular,
+    /// Has a clause inside another, which describes and does not order: "so that we don't".
+    Subordinate,
     /// Forbids: "don't", "should not".
     Ban,
+    /// Opens a clause with "no", which bans in "no emojis" and reports in "no logs".
+    No,
     /// Only holds back the next step, and names no target: "don't commit", "don't change anything".
     HoldsBack,
     /// Sets one choice against another: "instead of".
     Contrast,
-    /// Holds only for a while: "yet", "for this task".
+    /// Holds only for a while or for one case: "yet", "for this task", "a draft is enough".
     Temporary,
     /// Holds to the end of the session at most: "today".
     SessionOnly,
@@ -61,6 +73,7 @@ impl Mark {
         let has = |phrases| words.contains_any(phrases);
         let opens_clause = |phrases| words.clauses().any(|clause| clause.starts_with_any(phrases));
         let has_unspaced = |cues| words.contains_any_unspaced(cues);
+        let opens_with_order = super::opens_with_order(words);
         let tests = [
             (Self::FromNowOn, has(lists::FROM_NOW_ON) || has_unspaced(lists::FROM_NOW_ON_UNSPACED)),
             (Self::Absolute, is_absolute(words) || has_unspaced(lists::ABSOLUTES_UNSPACED)),
@@ -69,7 +82,13 @@ impl Mark {
             (Self::Consent, has(lists::CONSENT)),
             (Self::Reprimand, has(lists::REPRIMANDS) || stops_a_habit(words)),
             (Self::Reminder, has(lists::REMINDERS)),
+            (Self::OpensWithOrder, opens_with_order),
+            (Self::Ought, has(lists::OUGHTS)),
+            (Self::General, has(lists::GENERAL)),
+            (Self::Particular, has(lists::PARTICULAR) && !has(lists::EVERYWHERE)),
+            (Self::Subordinate, has(lists::SUBORDINATE)),
             (Self::Ban, is_ban(words) || has_unspaced(lists::BANS_UNSPACED)),
+            (Self::No, opens_clause(&["no"])),
             (Self::HoldsBack, holds_back(words)),
             (Self::Contrast, has(lists::CONTRASTS) || opens_clause(&["not"])),
             (Self::Temporary, is_temporary(words)),
@@ -77,7 +96,7 @@ impl Mark {
             (Self::PointsBack, points_back(words)),
             (Self::Hedge, has(lists::HEDGES)),
             (Self::Question, sentence.contains(['?', '？']) || opens_clause(lists::FAVOURS)),
-            (Self::Task, words.starts_with_any(phrases::TASK_STARTS)),
+            (Self::Task, words.starts_with_any(phrases::TASK_STARTS) && !opens_with_order),
             (Self::Conduct, has(lists::CONDUCT)),
             (Self::Tool, has(lists::TOOLS)),
             (Self::Product, has(lists::PRODUCT)),

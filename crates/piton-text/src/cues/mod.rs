@@ -98,7 +98,10 @@ pub fn is_directive(text: &str) -> bool {
 
 /// Whether the very first words are an order, so that the line cannot continue another.
 pub fn opens_with_directive(line: &str) -> bool {
-    let words = Words::new(line);
+    opens_with_order(&Words::new(line))
+}
+
+fn opens_with_order(words: &Words) -> bool {
     words
         .clauses()
         .next()
