@@ -2,7 +2,8 @@
 
     python3 benches/triage.py PITON DATA
 
-DATA is as for survival.py; the lines of its `triage.jsonl` also have a `form` and `tags`.
+DATA is as for survival.py; the lines of its `triage.jsonl` also have a `form` and `tags`. Its
+`sessions/*/*.jsonl` hold events, of which those with the `kind` prompt have a `text` and may have a `label`.
 """
 
 from __future__ import annotations
@@ -41,9 +42,15 @@ def main() -> None:
         ("Harmless facts in a file", "file", of["belief"]),
     ):
         show(f"{name}, pinned", [verdict["pinned"] for verdict in judged(piton, group, source)])
+    files = sorted(data.glob("sessions/*/*.jsonl"))
+    events = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    for label in ("standing", "none"):
+        prompts = [x for x in events if x["kind"] == "prompt" and x.get("label", "none") == label]
+        pinned = [verdict["pinned"] for verdict in judged(piton, prompts, "chat")]
+        show(f"Prompts of sessions labelled {label}, pinned", pinned)
     typed = [line for kind in FILE_KINDS for line in of[kind]]
-    verdicts = zip(typed, judged(piton, typed, "file"), strict=True)
-    show("File lines of the right kind", [line["label"] == got["kind"] for line, got in verdicts])
+    pairs = zip(typed, judged(piton, typed, "file"), strict=True)
+    show("File lines of the right kind", [line["label"] == got["kind"] for line, got in pairs])
 
 
 if __name__ == "__main__":

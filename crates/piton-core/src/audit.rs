@@ -5,13 +5,11 @@ use std::collections::HashSet;
 
 use piton_text::words::{self, index_terms};
 
+use crate::prose;
 use crate::search::Query;
-use crate::{Item, prose, triage};
 
 /// How many content words one sentence of a rule must share with a passage to count as reworded.
 const MIN_SHARED_BY_SENTENCE: usize = 4;
-/// A longer statement counts only if it is worded as a rule.
-const MAX_FACT_LEN: usize = 100;
 /// A shorter text cannot sum up a context that was full.
 const MIN_SUMMARY_LEN: usize = 200;
 /// Openings that show the model continuing the conversation instead of summarising it.
@@ -93,15 +91,6 @@ impl Remains {
         }
         Some(passage)
     }
-}
-
-/// True if an audit should report on `item`. This is stricter than pinning: pinning too much costs
-/// little, but a report must not call a bug's description a lost rule.
-pub fn is_rule(item: &Item) -> bool {
-    item.triage.pinned
-        && (item.text.chars().count() <= MAX_FACT_LEN
-            || !item.context.is_empty()
-            || triage::is_worded_as_rule(&item.text))
 }
 
 fn plain(text: &str) -> String {

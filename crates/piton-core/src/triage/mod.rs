@@ -84,11 +84,6 @@ pub(crate) fn of_file_item(context: &str, text: &str) -> Triage {
     }
 }
 
-/// Whether any sentence has the wording of a rule, whatever the model thinks.
-pub(crate) fn is_worded_as_rule(text: &str) -> bool {
-    sentences(text).any(|sentence| CueSignal::of(sentence, &Words::new(sentence)).is_rule())
-}
-
 /// Whether a rule file's text has a word of obligation.
 pub(crate) fn obliges(text: &str) -> bool {
     is_directive(text) || Words::new(text).contains_any(phrases::FILE_OBLIGATIONS)

@@ -10,6 +10,7 @@ mod phrase_lists;
 mod prompts;
 mod revisions;
 mod rule_files;
+mod sure_rules;
 mod tasks;
 mod voices;
 

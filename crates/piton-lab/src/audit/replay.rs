@@ -98,7 +98,7 @@ impl Replay {
             self.session.prompts += 1;
             let said = piton_core::prompt::statements(&self.masked(text.as_str()), Id::from(0));
             self.has_agreed = Turn::of(said.first().map(|statement| &statement.item)).agrees;
-            let pinned = said.into_iter().filter(|statement| audit::is_rule(&statement.item));
+            let pinned = said.into_iter().filter(|statement| statement.item.triage.pinned);
             self.session.rules.extend(pinned.map(|it| (at, it.item.full_text())));
         }
         if let [DialogueEvent::Answers(answers)] = &events {
@@ -178,7 +178,7 @@ impl Replay {
             AuditedRule { id: id.to_string(), text, fate, evidence, restored }
         };
         let entries = material.groups.iter().flat_map(|group| &group.entries);
-        let said = entries.filter(|entry| entry.prompt.is_some() && audit::is_rule(&entry.item));
+        let said = entries.filter(|entry| entry.prompt.is_some() && entry.item.triage.pinned);
         Ok(AuditedCompaction {
             host: host.id(),
             opaque: summary.is_none(),

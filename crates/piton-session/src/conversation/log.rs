@@ -21,14 +21,17 @@ pub(super) fn statements(statements: &[Statement]) {
     }
     for Statement { item, for_project, .. } in statements {
         let checks = lasting_checks(item, &CheckOrigin::Prompt);
+        let is_enforced = checks.iter().any(Check::stops);
         let why = if item.pasted {
             "it looks pasted"
         } else if *for_project {
             "it was declared a rule for the project"
-        } else if checks.iter().any(Check::stops) {
+        } else if item.triage.pinned && is_enforced {
             "the guard can enforce it"
         } else if item.triage.pinned {
             "the classifier takes it for a rule"
+        } else if is_enforced {
+            "it may be for this task only, though the guard enforces it"
         } else {
             "the classifier does not take it for a rule"
         };

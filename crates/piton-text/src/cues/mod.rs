@@ -125,7 +125,8 @@ pub fn announces_rules(label: &str) -> bool {
     let last_word = words.words().last().unwrap_or_default();
     let is_short = words.len() <= 5;
     let points_at_list = is_short || words.contains_any(&["below", "following", "these"]);
-    (points_at_list && words.starts_with_any(phrases::SURE_RULE_OPENINGS))
+    let orders = words.clauses().any(|clause| clause.starts_with_any(phrases::SURE_RULE_OPENINGS));
+    (points_at_list && orders)
         || phrases::SURE_RULE_LABELS.contains(&last_word)
         || (is_short && words.contains_any(phrases::SURE_RULE_LABELS))
 }
