@@ -12,7 +12,10 @@ def test_prompts_calls_and_errands_bring_their_rules(workspace):
     rules = [f"Never leak secret {n}." for n in range(1000)] + [MONEY, DATES, SEEDS]
     workspace.write(".claude/constraints.md", "".join(f"- {rule}\n" for rule in rules))
     seeds = workspace.write("db/seeds/a.sql", "select 1;\n")
+    workspace.env["PITON_RULES_MAX_CHARS"] = "6000"
     workspace.piton("init")
+    # Reads the file now, so that no hook has to within its timeout.
+    workspace.piton("status")
     with workspace.claude() as session:
         assert MONEY not in session.say("hello")
         session.say("add a discount to the invoice")

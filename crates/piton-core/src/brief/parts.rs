@@ -18,6 +18,10 @@ const MAX_NUMBERING_LEN: usize = 24;
 /// The most that either note on a text that goes on in another part takes.
 const MAX_NOTE_LEN: usize = 32;
 
+/// What a part usually spends on its first line, on repeated headings and on room left at its end.
+/// Allowing for it spares most long briefs a second try.
+const USUAL_OVERHEAD: usize = 250;
+
 /// Composes a brief within `budget` that splits into at most `max_parts` of at most `part_len`.
 pub fn compose(
     material: &Material,
@@ -25,7 +29,7 @@ pub fn compose(
     part_len: usize,
     max_parts: usize,
 ) -> Option<(Brief, Vec<String>)> {
-    budget = budget.min(part_len * max_parts);
+    budget = budget.min(part_len.max(max_parts * part_len.saturating_sub(USUAL_OVERHEAD)));
     loop {
         let brief = super::compose(material, budget)?;
         let parts = split(&brief, material, part_len);
