@@ -112,6 +112,8 @@ fn the_agent_can_quote_a_rule_that_was_missed() {
     for invented in ["Migraatiot tehdään generaattorilla.", "always deploy on fridays"] {
         assert_has(&record(invented), &["Recorded as yours"]);
     }
+    let listed = format!("shown to later sessions\n  {}   {SAID}", sandbox.id_of(SAID));
+    assert_has(&sandbox.ok(&["rules", "list"]), &[&listed]);
     let third = sandbox.session("third").start("startup");
     let (users, agents) = third.context.split_once("The agent recorded these itself").unwrap();
     assert_has(users, &["and the agent took it for a rule", SAID]);

@@ -63,6 +63,12 @@ impl Ledger {
         Ok(standing)
     }
 
+    /// The statements of a session's book that later sessions are shown.
+    pub fn standing_ids(&self, book: BookId) -> Result<Vec<Id>> {
+        let sql = "SELECT id FROM rules WHERE book = ? AND standing NOT NULL";
+        self.rows(sql, [book.0], |row| row.get::<_, i64>(0).map(Id::from))
+    }
+
     /// Notes that the user has been told of a standing rule.
     pub fn mark_announced(&self, standing: &StandingRule) -> Result<()> {
         let sql = "UPDATE rules SET is_announced = 1 WHERE book = ? AND id = ?";

@@ -59,7 +59,7 @@ pub(super) fn review(
         diagnostics.warning(
             "placement",
             text,
-            "move the vital ones to CLAUDE.md or AGENTS.md, give some a --path, or drop some",
+            "raise the setting brief.rules-max-chars and run `piton init`, give some a --path, or drop some",
         );
     }
     diagnostics.group("globs match no file", |found| idle_globs(context, &rulebook, found));

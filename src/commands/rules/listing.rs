@@ -30,6 +30,8 @@ pub struct Listing {
     pub file: Option<String>,
     /// True if that file is followed as it changes.
     pub is_followed: bool,
+    /// True if it was said in one session and is shown to later ones.
+    pub is_standing: bool,
     pub paths: Vec<String>,
     /// The checks by which it stops calls.
     pub checks: Vec<Check>,
@@ -84,6 +86,7 @@ impl Listing {
             reach,
             file,
             is_followed: source.is_file(),
+            is_standing: false,
             paths: source.scope.patterns(),
             checks,
             author,
@@ -96,13 +99,15 @@ impl Listing {
 
     /// True if it is active. A session's tasks, questions and pastes are history, and never are.
     pub fn is_in_force(&self) -> bool {
-        self.is_active()
-            && (self.reach != RuleReach::Session || self.rule.item.triage.kind != Kind::Episodic)
+        let is_history =
+            self.reach == RuleReach::Session && self.rule.item.triage.kind == Kind::Episodic;
+        self.is_active() && (self.is_standing || !is_history)
     }
 
     /// False for words that Piton only carries, with no claim that they are a rule.
     pub fn is_rule(&self) -> bool {
         self.rule.item.triage.pinned
+            || self.is_standing
             || !self.checks.is_empty()
             || self.rule.origin == RuleOrigin::Agent
     }
@@ -168,11 +173,13 @@ pub fn of_book(
             checks.entry(filed.rule).or_default().push(filed.check);
         }
     }
+    let standing = if source.is_chat() { ledger.standing_ids(source.book.id)? } else { Vec::new() };
     let listing = |rule: Rule| {
+        let is_standing = standing.contains(&rule.item.id);
         let own = checks.remove(&rule.item.id).unwrap_or_default();
         let author =
             if source.is_teams() { ledger.author(source.book.id, rule.item.id)? } else { None };
-        Ok(Listing::new(source, rule, own, author))
+        Ok(Listing { is_standing, ..Listing::new(source, rule, own, author) })
     };
     rules.into_iter().map(listing).collect()
 }
@@ -183,7 +190,7 @@ pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> 
     for source in &rulebook.sources {
         listings.extend(of_book(ledger, source, None)?);
     }
-    listings.sort_by_key(|listing| (listing.reach, listing.author.is_none()));
+    listings.sort_by_key(|listing| (listing.reach, listing.author.is_none(), !listing.is_standing));
     Ok(listings)
 }
 

@@ -25,6 +25,9 @@ pub(super) fn place(listing: &Listing) -> String {
         (Some(file), reach) => {
             format!("{COPIED} {file} for {}", super::reach(reach == RuleReach::User))
         }
+        (None, RuleReach::Session) if listing.is_standing => {
+            format!("{SAID}, and shown to later sessions")
+        }
         (None, RuleReach::Session) => format!("{SAID}, each for its own session"),
         (None, reach) => format!("{SAVED} {}", super::reach(reach == RuleReach::User)),
     };
