@@ -286,7 +286,7 @@ fn an_ordinary_batch_or_result_does_not_open_the_store() {
 }
 
 #[test]
-fn an_approved_plan_ends_a_hold_on_all_edits_and_nothing_else() {
+fn an_approved_plan_ends_a_hold_on_edits_and_nothing_else() {
     let stops_after_approval = |prompt: &str, command: &str| {
         let sandbox = Sandbox::new();
         let mut chat = Chat::new(&sandbox, "s", Wiring::Current);
@@ -300,6 +300,7 @@ fn an_approved_plan_ends_a_hold_on_all_edits_and_nothing_else() {
     assert!(!stops_after_approval("plan only, no code changes", "touch b.ts"));
     assert!(!stops_after_approval("write it to PLAN.md, don't change anything yet", "touch b.ts"));
     assert!(!stops_after_approval("wait for my approval before making changes", "touch b.ts"));
+    assert!(!stops_after_approval("make a plan, don't touch src/ yet", "touch src/b.ts"));
     assert!(stops_after_approval("only change a.ts", "touch b.ts"));
     assert!(stops_after_approval("don't push yet", "git push"));
     assert!(stops_after_approval("never touch vendor/", "touch vendor/a.js"));

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, Session, assert_has, assert_lacks};
+use crate::transcripts::{assistant, with, write};
 
 /// Plays a turn that the agent ends with `reply`.
 fn turn(session: &Session<'_>, prompt: &str, reply: &str) {
@@ -106,7 +107,22 @@ fn a_plan_that_the_host_restores_is_only_named_and_open_todos_are_listed() {
     let task = task(&sandbox);
     assert_has(
         &task,
-        &["speed up", "approved the agent's plan:\n> # Faster thumbnails", "> - Expire old files"],
+        &["speed up", "approved the agent's plan.\n> # Faster thumbnails", "> - Expire old files"],
     );
     assert_lacks(&task, &["on disk", "Add the cache"]);
+}
+
+#[test]
+fn a_fork_goes_on_with_its_parents_task() {
+    let sandbox = Sandbox::new();
+    turn(&sandbox.started("parent"), "speed up the thumbnail service", "Shall I add a cache?");
+    let fork = sandbox.session("fork");
+    fork.start("fork");
+    // The fork's transcript starts after its parent's last compaction.
+    write(&sandbox, "fork", &[with(assistant(json!([])), "requestSessionId", json!("parent"))]);
+    fork.ask("yes");
+    assert_has(
+        &fork.compact(),
+        &["User: speed up the thumbnail service", "> Shall I add a cache?\nUser: yes"],
+    );
 }

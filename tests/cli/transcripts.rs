@@ -8,12 +8,12 @@ fn user(text: &str) -> Value {
     json!({"type": "user", "message": {"role": "user", "content": text}})
 }
 
-fn with(mut record: Value, field: &str, value: Value) -> Value {
+pub fn with(mut record: Value, field: &str, value: Value) -> Value {
     record[field] = value;
     record
 }
 
-fn assistant(content: Value) -> Value {
+pub fn assistant(content: Value) -> Value {
     json!({"type": "assistant", "message": {"role": "assistant", "content": content, "stop_reason": "end_turn"}})
 }
 
@@ -21,7 +21,7 @@ fn result(text: &str) -> Value {
     json!({"type": "user", "message": {"content": [{"type": "tool_result", "content": text, "is_error": true}]}})
 }
 
-fn write(sandbox: &Sandbox, session: &str, records: &[Value]) -> String {
+pub fn write(sandbox: &Sandbox, session: &str, records: &[Value]) -> String {
     let line = |record: &Value| {
         format!(
             "{}\n",

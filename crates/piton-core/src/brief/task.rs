@@ -23,7 +23,7 @@ const LISTED: &str = "[a rule, listed above]";
 
 const USER: &str = "User: ";
 const USER_CHOSE: &str = "User chose: ";
-const USER_APPROVED: &str = "User approved the agent's plan:";
+const USER_APPROVED: &str = "User approved the agent's plan.";
 const AGENT_ENDED: &str = "Agent ended its turn.";
 const AGENT_REPLIED: &str = "Agent ended its turn, saying:";
 const AGENT_WORKING: &str = "Agent has not ended this turn.";

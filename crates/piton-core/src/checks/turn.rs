@@ -3,6 +3,7 @@
 
 use piton_guard::compile::{self, Lifespan};
 use piton_guard::{Access, Action, Check, Paths, Policy, Target};
+use piton_text::cues::Words;
 use serde::{Deserialize, Serialize};
 
 use crate::Id;
@@ -26,6 +27,9 @@ pub struct Turn {
     /// The rules that stopped a call to which the user then said yes in an answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     agreed: Vec<i64>,
+    /// The statements whose bans hold only for the time being: "don't touch src/ yet".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    provisional: Vec<i64>,
     /// When the user last approved a plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     approved_at: Option<i64>,
@@ -39,6 +43,10 @@ impl Turn {
             turn.agrees |= index == 0 && compile::is_agreement(&item.text);
             let compiled = compile::read(&item.context, &item.text);
             asks_for_edits |= compiled.asks_for_edits;
+            let has_ban = compiled.orders.iter().any(|order| order.check.stops());
+            if has_ban && Words::new(&item.text).contains_any(&["yet", "until"]) {
+                turn.provisional.push(item.id.into());
+            }
             for order in compiled.orders {
                 match order.span {
                     _ if !order.check.stops() => turn.permit(order.check),
@@ -67,8 +75,9 @@ impl Turn {
 
     /// Adds the checks of words that the user said at time `at`, in the course of this turn.
     pub fn add(&mut self, said: Self, at: i64) {
+        self.provisional.extend(said.provisional);
         for ban in said.bans {
-            let is_ended = self.approved_at > Some(at) && holds_all_edits(&ban.1);
+            let is_ended = self.approved_at > Some(at) && awaits_plan(&ban, &self.provisional);
             if !is_ended && !self.bans.contains(&ban) {
                 self.bans.push(ban);
             }
@@ -96,7 +105,7 @@ impl Turn {
     /// The user approved a plan, which ends a "don't change anything yet".
     pub fn approve_plan(&mut self, at: i64) {
         self.approved_at = self.approved_at.max(Some(at));
-        self.bans.retain(|(_, ban)| !holds_all_edits(ban));
+        self.bans.retain(|ban| !awaits_plan(ban, &self.provisional));
     }
 
     /// True if `check` is an "ask before you change anything" that was said at `said_at`, and an
@@ -110,7 +119,8 @@ impl Turn {
         self.agreed.clone_from(&other.agreed);
         self.approved_at = other.approved_at;
         if self.approved_at.is_some() {
-            self.bans.retain(|ban| !holds_all_edits(&ban.1) || other.bans.contains(ban));
+            self.bans
+                .retain(|ban| !awaits_plan(ban, &self.provisional) || other.bans.contains(ban));
         }
     }
 
@@ -171,4 +181,10 @@ fn is_notes(target: &Target) -> bool {
 /// once it has begun.
 fn holds_all_edits(check: &Check) -> bool {
     check.target == Target::Files(Access::Write, Paths::All) && check.except.iter().all(is_notes)
+}
+
+/// True if approving a plan ends a ban: one on all edits, or a `provisional` one on some.
+fn awaits_plan((statement, ban): &(i64, Check), provisional: &[i64]) -> bool {
+    let is_on_edits = matches!(ban.target, Target::Files(Access::Write, _));
+    holds_all_edits(ban) || (is_on_edits && provisional.contains(statement))
 }
