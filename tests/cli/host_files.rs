@@ -125,6 +125,18 @@ fn only_the_files_of_recent_work_are_restored() {
 }
 
 #[test]
+fn a_claude_code_that_never_reports_agents_md_gets_it_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", BAN);
+    let session = sandbox.session("s");
+    assert_eq!(
+        [session.start("startup").context, session.say("add a cart page").context],
+        ["", ""]
+    );
+    assert_has(&session.compact(), &[BAN]);
+}
+
+#[test]
 fn agents_md_is_left_to_claude_code_unless_a_claude_md_above_the_project_hides_it() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", format!("{BAN}\n\n@docs/api.md"));
@@ -132,7 +144,10 @@ fn agents_md_is_left_to_claude_code_unless_a_claude_md_above_the_project_hides_i
     sandbox.write("CLAUDE.md", "");
     sandbox.write("../home/.claude/CLAUDE.md", "Never rebase.");
     let session = sandbox.session("s");
-    assert_eq!([session.start("startup").context, session.compact()], ["", ""]);
+    assert_eq!(session.start("startup").context, "");
+    let loaded = session.with("file_path", sandbox.project.join("AGENTS.md"));
+    loaded.with("load_reason", "session_start").send("InstructionsLoaded");
+    assert_eq!(session.compact(), "");
     session.expect("deny", &["make clean"]);
     sandbox.write("../CLAUDE.md", "Never squash.");
     assert_has(&session.compact(), &[BAN, RULE]);
@@ -283,47 +298,14 @@ fn codex_is_sent_only_the_end_of_a_file_that_it_cuts_short() {
     }
 }
 
-/// Forty sentences that describe parts of a program, and one that describes its invoices.
-fn description(sentence: &str) -> String {
-    let parts = (0..40).map(|n| format!("{}\n\n", sentence.replace('#', &n.to_string())));
-    parts.collect::<String>() + INVOICES
-}
-
-const INVOICES: &str =
-    "The folder `billing` holds the invoice templates and the PDF renderer for invoices.";
-const PART: &str = "The folder `part#` holds the views and the helpers of screen #.";
-
 #[test]
-fn a_files_description_waits_for_a_prompt_that_is_clearly_about_it() {
+fn a_file_that_fits_is_sent_whole_however_it_is_phrased() {
+    let facts = (0..40).map(|n| format!("The folder `part{n}` holds the views of screen {n}."));
+    let facts = Vec::from_iter(facts);
     let sandbox = Sandbox::new();
-    sandbox.write(
-        ".cursorrules",
-        format!("{}\n\n{BAN}\n\nPrefer small functions.", description(PART)),
-    );
-    let session = sandbox.session("s");
-    let brief = session.start("startup").context;
-    assert_has(&brief, &[BAN, "Prefer small functions.", "read the file for the rest"]);
-    assert_lacks(&brief, &[INVOICES]);
-    assert!(brief.len() < 2000, "{brief}");
-    for prompt in ["commit that and push", "why is the payment test slow?"] {
-        assert_eq!(session.say(prompt).context, "");
-    }
-    assert_has(&session.say("the invoice PDF renderer drops the template").context, &[INVOICES]);
-}
-
-#[test]
-fn a_file_is_whole_if_it_is_short_imported_or_not_in_english() {
-    let german = "Der Ordner `teil#` enthält die Ansichten und die Helfer für Seite #.";
-    for (text, is_imported) in
-        [(INVOICES.to_owned(), false), (description(PART), true), (description(german), false)]
-    {
-        let sandbox = Sandbox::new();
-        sandbox.write(".cursorrules", &text);
-        if is_imported {
-            sandbox.ok(&["rules", "import", ".cursorrules"]);
-        }
-        assert_has(&sandbox.session("s").start("startup").context, &Vec::from_iter(text.lines()));
-    }
+    sandbox.write(".cursorrules", facts.join("\n\n"));
+    let brief = sandbox.session("s").start("startup").context;
+    assert_has(&brief, &Vec::from_iter(facts.iter().map(String::as_str)));
 }
 
 #[test]

@@ -72,6 +72,8 @@ pub enum HookEvent {
     },
     /// The host loaded a rule file for a path that the agent opened.
     FileLoaded { path: PathBuf },
+    /// At its start the host loaded a file of this name, which only some of its versions do.
+    FileReported { name: &'static str },
 }
 
 impl HookEvent {
@@ -84,7 +86,7 @@ impl HookEvent {
             Self::ToolResult => "tool-result",
             Self::Refusal { .. } => "refusal",
             Self::TurnEnd { .. } => "turn-end",
-            Self::FileLoaded { .. } => "file-loaded",
+            Self::FileLoaded { .. } | Self::FileReported { .. } => "file-loaded",
         }
     }
 }

@@ -84,6 +84,9 @@ pub enum Loading {
     /// It loads the file and its `@` imports, whatever the frontmatter says: at the start if it was
     /// started in or below the file's folder, and otherwise when it opens a file there.
     Always,
+    /// As `Always` in some versions, and as `Never` in others. The host says which soon after its
+    /// start, and until then is taken to load the file.
+    IfReported,
     /// As `Always`, but a file with `paths` in its frontmatter waits until one of those is opened.
     UnlessScoped,
     /// It loads the file without its imports, and only if it was started in or below its folder.

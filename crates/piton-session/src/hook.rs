@@ -189,6 +189,7 @@ impl EventHandler<'_> {
                 conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;
                 conversation.await_answer(None)?;
             }
+            HookEvent::FileReported { name } => conversation.host_reported(name)?,
             HookEvent::FileLoaded { path } => conversation.host_loaded(path)?,
         }
         if start != StartKind::Ongoing {

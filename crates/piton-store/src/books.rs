@@ -71,13 +71,15 @@ pub struct FileFacts {
     pub warning: Option<String>,
 }
 
-/// What the user has decided about a rule file.
+/// What is known of a rule file beyond what the disk shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileMark {
     /// It holds for every host, wherever it is in the project.
     Followed,
     /// It is neither sent nor enforced.
     Excluded,
+    /// The host has reported that it loads a file of this name.
+    HostLoaded,
 }
 
 impl FileMark {
@@ -85,6 +87,7 @@ impl FileMark {
         match self {
             Self::Followed => "followed",
             Self::Excluded => "excluded",
+            Self::HostLoaded => "host-loaded",
         }
     }
 }

@@ -52,8 +52,6 @@ pub enum GroupSource {
         name: String,
         /// The path patterns that the file is limited to, for display.
         paths: Vec<String>,
-        /// True if some of the file's description was left out.
-        is_abridged: bool,
     },
     /// What the agent recorded, and the user has not confirmed.
     Agent,

@@ -52,10 +52,8 @@ pub(super) fn heading(source: &GroupSource) -> String {
         }
         GroupSource::Saved { paths } => format!("{SAVED_RULES}{}:", limited_to(paths)),
         GroupSource::Team { paths } => format!("{TEAM_RULES}{}:", limited_to(paths)),
-        GroupSource::File { name, paths, is_abridged } => {
-            let note =
-                if *is_abridged { " (read the file for the rest of its description)" } else { "" };
-            format!("{FILE_RULES} {name} says this{}{note}:", limited_to(paths))
+        GroupSource::File { name, paths } => {
+            format!("{FILE_RULES} {name} says this{}:", limited_to(paths))
         }
     }
 }

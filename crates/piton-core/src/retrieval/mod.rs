@@ -3,13 +3,11 @@
 //! A prompt seldom shares a word with the rule that it needs, so three kinds of evidence are added
 //! up as log odds: shared words, shared topics from a thesaurus, and, with a model, meaning.
 
-mod description;
 mod meaning;
 mod names;
 mod terms;
 pub mod topics;
 
-pub use description::abridge;
 pub use meaning::{Vector, similarities};
 pub use names::{names_in, names_of_command, names_of_path, paths_in};
 pub use terms::{RuleQuery, Terms, Wording};
@@ -33,7 +31,7 @@ const UNSEEN_RULES: f64 = 200.0;
 
 /// The minimum log odds for sending a rule that is in force.
 pub const PLAUSIBLE: f64 = -5.6;
-/// The minimum log odds for sending words that are no rule, such as a file's description.
+/// The minimum log odds for sending words from chat that are no rule.
 pub const CLEAR: f64 = -1.0;
 
 /// A rule that could be sent.

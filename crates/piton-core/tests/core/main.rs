@@ -54,7 +54,6 @@ fn file(name: &str, paths: &[&str], text: &str) -> Group {
     let items = rulefile::parse(&Masked::new(text)).items;
     Group {
         source: GroupSource::File {
-            is_abridged: false,
             name: name.into(),
             paths: paths.iter().map(|&path| path.into()).collect(),
         },

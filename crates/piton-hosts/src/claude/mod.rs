@@ -15,6 +15,8 @@ use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
 const FOLDER: &str = ".claude";
+/// Newer versions load it where the project has no `CLAUDE.md`.
+const SHARED_RULE_FILE: &str = "AGENTS.md";
 /// Replaces `~/.claude`.
 const USER_DIR_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const NO_HOME: &str = "there is no home folder; set HOME or CLAUDE_CONFIG_DIR";
@@ -81,7 +83,7 @@ impl Host for ClaudeCode {
             _ if MAIN_RULE_FILES.contains(&file.name) => Loading::Always,
             (FOLDER, "rules") => Loading::UnlessScoped,
             (FOLDER, _) => Loading::Never,
-            ("", "AGENTS.md") if !has_main_file() => Loading::Always,
+            ("", SHARED_RULE_FILE) if !has_main_file() => Loading::IfReported,
             _ => Loading::Foreign,
         }
     }

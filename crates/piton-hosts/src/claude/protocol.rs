@@ -10,6 +10,7 @@ use piton_guard::Verdict;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::SHARED_RULE_FILE;
 use crate::ToolArguments;
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
@@ -81,12 +82,17 @@ impl HookProtocol for ClaudeProtocol {
                 dialogue.extend(jobs.iter().filter_map(dialogue::scheduled_prompt));
                 HookEvent::TurnEnd { reply: fields.text("last_assistant_message") }
             }
-            "InstructionsLoaded" => match text("load_reason")?.as_deref() {
-                Some("session_start" | "compact") => return Ok(None),
-                _ => HookEvent::FileLoaded {
-                    path: field(fields, "file_path")?.context("the event has no file_path")?,
-                },
-            },
+            "InstructionsLoaded" => {
+                let path: PathBuf =
+                    field(fields, "file_path")?.context("the event has no file_path")?;
+                match text("load_reason")?.as_deref() {
+                    Some("session_start" | "compact") if path.ends_with(SHARED_RULE_FILE) => {
+                        HookEvent::FileReported { name: SHARED_RULE_FILE }
+                    }
+                    Some("session_start" | "compact") => return Ok(None),
+                    _ => HookEvent::FileLoaded { path },
+                }
+            }
             name if IGNORED.contains(&name) => return Ok(None),
             name => bail!("the hook event \"{}\" is unknown to this version", abridged(name, 40)),
         };

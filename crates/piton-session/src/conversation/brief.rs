@@ -5,7 +5,7 @@ use piton_core::brief::{self, Material};
 use piton_core::cut::Delivery;
 use piton_store::{Delivered, Result, Rule, RuleState};
 
-use super::offer::{abridge, groups, keep_restated};
+use super::offer::{groups, keep_restated};
 use super::{Conversation, Outcome, dialogue, log};
 use crate::BackgroundJob;
 use crate::rulebook::{Rulebook, Source};
@@ -55,7 +55,6 @@ impl Conversation<'_> {
                 (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
             }
         }
-        abridge(&mut material, &sources);
         let (brief, parts) = self.compose_whole(&material, room).unzip();
 
         let given = Delivered {

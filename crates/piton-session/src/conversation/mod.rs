@@ -39,6 +39,8 @@ pub struct Conversation<'a> {
     project: Project,
     agent: Agent<'a>,
     host: &'static dyn Host,
+    /// True at the event with which the host's process begins the session.
+    is_starting: bool,
 }
 
 impl<'a> Conversation<'a> {
@@ -88,7 +90,8 @@ impl<'a> Conversation<'a> {
                 )?
             }
         };
-        Ok(Self::of(ledger, env, session, agent).in_worktree(&here))
+        let is_starting = start != StartKind::Ongoing;
+        Ok(Self { is_starting, ..Self::of(ledger, env, session, agent) }.in_worktree(&here))
     }
 
     /// Moves to `here`, if that is a worktree of the session's project.
@@ -109,7 +112,7 @@ impl<'a> Conversation<'a> {
         let SessionLocation { project, worktree, .. } = &session.location;
         let project = Project::known(project, Path::new(worktree));
         let host = host_of(agent, Some(&session));
-        Self { ledger, env, session, project, agent, host }
+        Self { ledger, env, session, project, agent, host, is_starting: false }
     }
 
     pub fn host(&self) -> &'static dyn Host {
@@ -130,6 +133,7 @@ impl<'a> Conversation<'a> {
             session: Some(self.session.id),
             launch_dir: &self.session.location.launch_dir,
             paths,
+            has_host_reported: !self.is_starting,
         };
         Rulebook::find(self.ledger, self.env, &self.project, &search)
     }

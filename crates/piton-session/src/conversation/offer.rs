@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use piton_core::brief::{self, Brief, BriefItem, Group, Material};
-use piton_core::{Id, Item, retrieval};
+use piton_core::{Id, Item};
 use piton_store::{BookKey, Ledger, Micros, Result, Rule, RuleOrigin, RuleState};
 
 use super::Conversation;
@@ -80,12 +80,7 @@ impl Conversation<'_> {
 /// What the user has saved or imported, for an agent that no hook follows. Which paths it touches
 /// is unknown, so it gets the rules for all of them. Other rule files are its own business.
 pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Result<Material> {
-    let rulebook = Rulebook::find(
-        ledger,
-        env,
-        project,
-        &RuleFileSearch { host: None, session: None, launch_dir: "", paths: &[] },
-    )?;
+    let rulebook = Rulebook::find(ledger, env, project, &RuleFileSearch::default())?;
     let mut material = Material::default();
     for source in rulebook.sources.iter().filter(|source| !source.is_file() || source.is_followed) {
         let mut rules = ledger.rules(&source.book)?;
@@ -95,14 +90,6 @@ pub fn saved_rules(ledger: &Ledger, env: &Environment, project: &Project) -> Res
     }
     keep_restated(&mut material);
     Ok(material)
-}
-
-/// Leaves most description out of the files that allow it.
-pub(super) fn abridge(material: &mut Material, sources: &[&Source]) {
-    let files = sources.iter().filter(|source| source.may_be_abridged());
-    let headings = Vec::from_iter(files.map(|source| source.in_brief()));
-    let groups = material.groups.iter_mut().filter(|group| headings.contains(&group.source));
-    retrieval::abridge(groups.collect(), &material.needed);
 }
 
 /// A rule that was dropped from one book but said again since is active in another.
@@ -145,5 +132,5 @@ pub(super) fn attribution(source: &Source, origin: &RuleOrigin) -> brief::GroupS
     }
     let RuleOrigin::Copied(file) = origin else { return source.in_brief() };
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    brief::GroupSource::File { name, paths: source.scope.patterns(), is_abridged: false }
+    brief::GroupSource::File { name, paths: source.scope.patterns() }
 }

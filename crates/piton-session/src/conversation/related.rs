@@ -19,13 +19,11 @@ const RECENT_PATHS: usize = 8;
 const MAX_NAMES: usize = 64;
 
 impl Conversation<'_> {
-    /// Adds what a prompt needs and the agent lacks. Unless the last brief `is_partial`, that can
-    /// only be the description of an abridged file.
+    /// Adds the rules that a prompt needs and the last brief had no room for.
     pub(super) fn relate(
         &self,
         text: &str,
         mut rulebook: Rulebook,
-        is_partial: bool,
         outcome: &mut Outcome,
     ) -> Result<()> {
         if prompt::is_acknowledgement(text) {
@@ -34,13 +32,11 @@ impl Conversation<'_> {
         let mut paths = self.ledger.recently_touched(self.reader())?;
         paths.truncate(RECENT_PATHS);
         paths.extend(self.paths_named_in(text));
-        if is_partial && !paths.is_empty() {
+        if !paths.is_empty() {
             rulebook = self.rulebook(&paths)?;
         }
-        let mut sources: Vec<&Source> = self.in_scope(&rulebook, &paths).collect();
-        sources.retain(|source| is_partial || source.may_be_abridged());
-        let mut hits = self.ranked(text, &paths, &sources, is_partial, outcome)?;
-        hits.retain(|hit| is_partial || hit.odds >= retrieval::CLEAR);
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &paths).collect();
+        let hits = self.ranked(text, &paths, &sources, outcome)?;
         if hits.is_empty() {
             return Ok(());
         }
@@ -67,7 +63,7 @@ impl Conversation<'_> {
         outcome: &mut Outcome,
     ) -> Result<HashSet<Id>> {
         let mut room = PROMPT_BUDGET;
-        let hits = self.ranked(task, touched, sources, true, outcome)?;
+        let hits = self.ranked(task, touched, sources, outcome)?;
         let fits =
             |hit: &&RuleHit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
         Ok(hits.iter().filter(fits).map(|hit| hit.id).collect())
@@ -123,13 +119,12 @@ impl Conversation<'_> {
         text: &str,
         paths: &[String],
         sources: &[&'s Source],
-        is_overflowing: bool,
         outcome: &mut Outcome,
     ) -> Result<Vec<RuleHit<'s>>> {
         let previous = self.ledger.prompt_before(self.session.id, self.env.now)?;
         let recent = paths.iter().take(RECENT_PATHS).cloned().chain(previous);
         let background = recent.collect::<Vec<_>>().join(" ");
-        let embeddings = Some(&self.env.embeddings).filter(|it| is_overflowing && it.is_expected());
+        let embeddings = Some(&self.env.embeddings).filter(|it| it.is_expected());
         let question = Question { text, background: &background, embeddings };
         let mut ranking = search::rank(self.ledger, sources, &question)?;
         if let Some(fault) = &ranking.fault

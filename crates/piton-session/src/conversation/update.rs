@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use piton_core::Id;
 use piton_core::brief::{self, Brief, Material, Safety};
 use piton_core::display::counted;
-use piton_store::{Delivered, Micros, Result, Rule};
+use piton_store::{Delivered, FileMark, Micros, Result, Rule};
 
 use super::offer::groups;
 use super::related::PROMPT_BUDGET;
@@ -43,9 +43,8 @@ impl Conversation<'_> {
         let rulebook = self.rulebook(&names)?;
         let files = Vec::from_iter(names.iter().filter(|name| !name.ends_with('/')).cloned());
         let touch = Touch { names: &names, opened: &files, worked_on: &[] };
-        let is_partial = self.update_from(&rulebook, &touch, PROMPT_BUDGET, outcome)?;
-        if is_partial || self.in_scope(&rulebook, &[]).any(Source::may_be_abridged) {
-            self.relate(text, rulebook, is_partial, outcome)?;
+        if self.update_from(&rulebook, &touch, PROMPT_BUDGET, outcome)? {
+            self.relate(text, rulebook, outcome)?;
         }
         Ok(())
     }
@@ -98,6 +97,11 @@ impl Conversation<'_> {
             self.mark_given(new.map(|id| id.for_paths(&patterns)).collect())?;
         }
         self.ledger.commit()
+    }
+
+    /// Notes that this version of the host loads a kind of rule file that not all of them do.
+    pub fn host_reported(&self, name: &str) -> Result<()> {
+        self.ledger.mark_file(&self.project.id, name, FileMark::HostLoaded)
     }
 
     /// Notes that the agent has these rules by some other way than a brief.

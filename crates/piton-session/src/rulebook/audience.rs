@@ -61,6 +61,8 @@ pub(super) struct Survey<'a> {
     env: &'a Environment,
     project: &'a Project,
     pub folders: Vec<Folder<'a>>,
+    /// The files that the host has reported loading, or `None` if it is too early to know.
+    reported: Option<Vec<String>>,
 }
 
 impl<'a> Survey<'a> {
@@ -70,6 +72,7 @@ impl<'a> Survey<'a> {
         project: &'a Project,
         inside_launch_dir: &'a str,
         paths: impl Iterator<Item = &'a String>,
+        reported: Option<Vec<String>>,
     ) -> Self {
         let around_agent: BTreeSet<&str> = places::folders_above(inside_launch_dir).collect();
         let mut names = around_agent.clone();
@@ -79,7 +82,12 @@ impl<'a> Survey<'a> {
             is_around_agent: around_agent.contains(name),
             files: places::in_folder(&project.worktree.join(name), name),
         });
-        Self { env, project, folders: folders.filter(|it| !it.files.is_empty()).collect() }
+        Self {
+            env,
+            project,
+            folders: folders.filter(|it| !it.files.is_empty()).collect(),
+            reported,
+        }
     }
 
     /// How a host treats `file`, which is one of `siblings`.
@@ -91,7 +99,22 @@ impl<'a> Survey<'a> {
             len_beside: &|name| len_among(siblings, name),
             is_any_around: &|names| self.is_any_around(names),
         });
-        if file.is_misspelled && loading.is_own() { Loading::Never } else { loading }
+        let is_among = |paths: &Vec<String>| paths.iter().any(|path| path.ends_with(name.name));
+        // A file further down is loaded, and reported, only after the call that Piton would answer.
+        let is_further_down = || {
+            let mut folders = self.folders.iter().filter(|folder| !folder.is_around_agent);
+            folders.any(|folder| folder.files.iter().any(|other| other.path == file.path))
+        };
+        match loading {
+            _ if file.is_misspelled && loading.is_own() => Loading::Never,
+            Loading::IfReported
+                if self.reported.as_ref().is_none_or(is_among) || is_further_down() =>
+            {
+                Loading::Always
+            }
+            Loading::IfReported => Loading::Never,
+            _ => loading,
+        }
     }
 
     /// True if a file that is written for `host` holds wherever those of `folder` do.

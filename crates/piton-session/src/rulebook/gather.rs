@@ -149,18 +149,26 @@ impl<'a> Gatherer<'a> {
             seen: HashSet::new(),
             followed_imports: Vec::new(),
         };
-        gatherer.add_files(search, &ledger.marked_files(&project.id, FileMark::Followed)?)?;
+        let marked = |mark| ledger.marked_files(&project.id, mark);
+        let reported =
+            if search.has_host_reported { Some(marked(FileMark::HostLoaded)?) } else { None };
+        gatherer.add_files(search, &marked(FileMark::Followed)?, reported)?;
         Ok(gatherer)
     }
 
     /// Adds the user's files, then the project's, then the followed ones that are in no usual place.
-    fn add_files(&mut self, search: &RuleFileSearch<'_>, followed: &[String]) -> Result<()> {
+    fn add_files(
+        &mut self,
+        search: &RuleFileSearch<'_>,
+        followed: &[String],
+        reported: Option<Vec<String>>,
+    ) -> Result<()> {
         let hosts_that = |test: &dyn Fn(&'static dyn Host) -> bool| {
             HostSet::matching(|host| search.host.is_none_or(|only| only == host) && test(host))
         };
         let inside_launch_dir = format!("{}/", search.launch_dir);
         let paths = search.paths.iter().chain(followed);
-        let survey = Survey::of(self.env, self.project, &inside_launch_dir, paths);
+        let survey = Survey::of(self.env, self.project, &inside_launch_dir, paths, reported);
 
         for (folder, tool) in places::user_folders(&self.env.user) {
             let files = places::in_tool_folder(&folder, tool);

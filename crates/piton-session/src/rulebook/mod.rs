@@ -40,6 +40,7 @@ pub struct Warning {
 }
 
 /// Where to look for rule files.
+#[derive(Default)]
 pub struct RuleFileSearch<'a> {
     /// Only the files that hold for this host are read. `None` for every file.
     pub host: Option<&'static dyn Host>,
@@ -48,6 +49,8 @@ pub struct RuleFileSearch<'a> {
     pub launch_dir: &'a str,
     /// The files that belong to the folders above these are found too.
     pub paths: &'a [String],
+    /// True once the host has had time to report the files that it loaded at its start.
+    pub has_host_reported: bool,
 }
 
 impl Rulebook {
@@ -70,7 +73,7 @@ impl Rulebook {
             ledger,
             env,
             project,
-            &RuleFileSearch { host: None, session: None, launch_dir: "", paths: &paths },
+            &RuleFileSearch { paths: &paths, ..RuleFileSearch::default() },
         )?;
         gatherer.cache.prune()?;
         let mut rulebook = gatherer.rulebook;

@@ -171,11 +171,6 @@ impl Source {
         !self.is_chat() && waivers.suspend(rule)
     }
 
-    /// True for a file that every brief would hold, although the user never asked Piton for it.
-    pub fn may_be_abridged(&self) -> bool {
-        self.is_file() && !self.is_followed && self.scope.is_standing()
-    }
-
     pub fn is_chat(&self) -> bool {
         matches!(self.book.key, BookKey::Chat { .. })
     }
@@ -193,11 +188,9 @@ impl Source {
             BookKey::Chat { .. } => brief::GroupSource::Chat,
             BookKey::Saved { .. } => brief::GroupSource::Saved { paths: self.scope.patterns() },
             BookKey::Team { .. } => brief::GroupSource::Team { paths: self.scope.patterns() },
-            BookKey::File { .. } => brief::GroupSource::File {
-                name: self.name.clone(),
-                paths: self.scope.patterns(),
-                is_abridged: false,
-            },
+            BookKey::File { .. } => {
+                brief::GroupSource::File { name: self.name.clone(), paths: self.scope.patterns() }
+            }
         }
     }
 }

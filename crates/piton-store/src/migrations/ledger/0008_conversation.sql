@@ -50,9 +50,6 @@ ALTER TABLE sessions ADD awaited_call TEXT;
 -- Whether a rule file's frontmatter has the key `paths`.
 ALTER TABLE books ADD has_paths_key INTEGER NOT NULL DEFAULT 0;
 
--- A file's mark is now 'followed' or 'excluded'. Which files a host loads is worked out from the disk.
-DELETE FROM file_marks WHERE mark = 'host-loaded';
-
 -- The paths that the main agent (agent '') or a subagent has touched, and about when it last did.
 CREATE TABLE agent_touches (
     session INTEGER NOT NULL,
