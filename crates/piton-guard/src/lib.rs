@@ -31,7 +31,7 @@ pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_viola
 pub use tables::{Action, FileKind};
 
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 /// True if a word is the name of a well-known program.
 pub fn is_program(word: &str) -> bool {

@@ -118,7 +118,9 @@ fn not_reloaded(files: &[(&Source, usize)], diagnostics: &mut Diagnostics) {
 }
 
 fn only_in_chat(pinned: &[Listing], diagnostics: &mut Diagnostics) {
-    let said = Vec::from_iter(pinned.iter().filter(|listing| listing.reach == RuleReach::Session));
+    let said = Vec::from_iter(
+        pinned.iter().filter(|listing| listing.reach == RuleReach::Session && !listing.is_standing),
+    );
     if let Some(Listing { rule, .. }) = said.last() {
         let text = format!(
             "{} of the latest session will end with it, such as \"{}\"",

@@ -3,9 +3,8 @@
 
 use piton_guard::compile::{self, Lifespan};
 
-use super::Statement;
+use super::{Statement, subjects};
 use crate::item::{Item, Triage};
-use crate::prose;
 
 /// How many statements back the subject of "don't touch it" may stand.
 const MAX_STATEMENTS_BACK: usize = 2;
@@ -79,18 +78,8 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
 /// generated. Don't touch it."
 fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement) -> Enforcement {
     for first in (earlier.len().saturating_sub(MAX_STATEMENTS_BACK)..earlier.len()).rev() {
-        let Statement { item, range, for_project, .. } = &earlier[first];
-        let Some(words) = prompt.get(range.start..rule.range.end) else { break };
-        if item.pasted
-            || *for_project
-            || rule.for_project
-            || item.context != rule.item.context
-            || words.contains("```")
-            || words.contains("\n>")
-        {
-            break;
-        }
-        let words = prose::without_bullet(words);
+        let Statement { item, range, .. } = &earlier[first];
+        let Some(words) = subjects::joined_words(prompt, &earlier[first], rule) else { break };
         let (enforcement, _) = enforcement_of(&item.context, words);
         if matches!(enforcement, Enforcement::Lasting | Enforcement::ForTurn)
             && enforcement_of(&item.context, &item.text).0 == Enforcement::None

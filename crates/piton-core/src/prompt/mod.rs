@@ -18,6 +18,7 @@ mod own;
 mod paste;
 mod plan;
 mod preamble;
+mod subjects;
 mod sure;
 mod voices;
 
@@ -95,6 +96,7 @@ pub(crate) fn split(prompt: &str, regions: &[Region], reference: Id) -> Vec<Stat
     }
     let mut statements = enforced::apply_enforcement(prompt, statements);
     sure::pin_rules(&mut statements);
+    let mut statements = subjects::join_to_rules(prompt, statements);
     for (position, statement) in (1..).zip(&mut statements) {
         statement.item.position = position;
     }

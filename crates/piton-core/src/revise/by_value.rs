@@ -70,6 +70,11 @@ impl<'t, 'a> NewValue<'t, 'a> {
             return None;
         }
         let sides = Sides::of(said);
+        // "the script uses npm" describes something, by a word too general to count as a subject.
+        let describes = said.starts("the") && said.has("uses") && !said.starts(lex::PROJECT_IS);
+        if describes && sides.subject().is_empty() {
+            return None;
+        }
         let has_value = sides.used.is_some()
             || said.has("instead of")
             || sides.chosen.iter().any(|token| family(token).is_some());
@@ -225,11 +230,12 @@ impl<'t, 'a> Sides<'t, 'a> {
     }
 }
 
-/// The words before the task in "this repo is npm, now install zod".
+/// The words before the task in "this repo is npm, now install zod", or before the excuse in "this
+/// repo is npm, I mixed them up".
 fn before_task<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    let task = words::clause_starts(tokens)
-        .skip(1)
-        .find(|rest| rest.starts("install") || words::has_task(rest.clause()));
+    let task = words::clause_starts(tokens).skip(1).find(|rest| {
+        rest.starts("install") || rest.starts(lex::EXCUSES) || words::has_task(rest.clause())
+    });
     task.map_or(tokens, |task| tokens.before(task))
 }
 

@@ -20,6 +20,9 @@ pub const INTERJECTIONS: PhraseList =
 pub const PROJECT_IS: PhraseList = "
     this|the|our repo|repository|project|codebase is|uses, this one is|uses, this ones,
     this is a|an, were on, we are on";
+pub const EXCUSES: PhraseList = "
+    i was|got|had|mixed|confused|forgot|misread|misremembered|thought, im mixing|confusing,
+    was thinking, got confused, mixed it|them|that? up, wrong repo|project|window";
 pub const NOTICING: PhraseList = "
     i? just? noticed that?, it? looks like, it? seems like|that?";
 

@@ -60,6 +60,7 @@ fn a_correction_replaces_the_value_for_the_same_subject() {
             &["use pnpm", "we switched to bun"],
             &["use pnpm", "we're moving to bun, use that from now on"],
             &["use pnpm", "oh wait, this repo is npm, sorry"],
+            &["always use pnpm, never npm", "oh wait, this repo is npm, I was thinking of the api"],
             &["use pnpm", "oh wait, this repo is npm. add zod"],
             &["use pnpm", "oh wait, this repo is npm, install zod with that"],
             &["use pnpm", "wait no, there's a package-lock, use npm"],

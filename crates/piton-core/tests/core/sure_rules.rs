@@ -90,6 +90,15 @@ fn a_rule_that_makes_no_sense_alone_ends_with_the_session() {
 }
 
 #[test]
+fn a_rule_keeps_the_sentence_that_it_points_back_to() {
+    let prompt = "You restarted my dev server. Never do that again. Now fix the header.";
+    let found = statements(prompt);
+    let rules =
+        Vec::from_iter(found.iter().filter(|it| it.item.triage.pinned).map(|it| &it.item.text));
+    assert_eq!(rules, ["You restarted my dev server. Never do that again."]);
+}
+
+#[test]
 fn one_off_orders_are_no_rules() {
     assert_reach(
         Reach::NoRule,

@@ -46,7 +46,18 @@ impl<'t, 'a> Scanner<'t, 'a> {
             };
             self.note_uncompiled(object);
         }
-        self.deny(topic)
+        // "don't commit this" is about the change at hand, and not about every later commit.
+        let is_on_this = verb.get(1).is_some_and(|object| object.is(lex::THIS_CHANGE))
+            && (verb[2..].clause().is_empty() || verb[2..].starts(lex::FUNCTION_WORDS))
+            && !self.tokens.has(lex::FROM_NOW_ON)
+            && !opening.has("never");
+        let is_action = |aim: &Aim| matches!(aim.target, Target::Action(_));
+        match topic {
+            Some(topic) if is_on_this && topic.aims.iter().all(is_action) => {
+                self.add(Policy::Deny, topic, Lifespan::Turn)
+            }
+            topic => self.deny(topic),
+        }
     }
 
     /// What follows "don't", or other words that mean it here.

@@ -125,3 +125,6 @@ pub const IMPERSONAL_STARTS: PhraseList = "i, im, id, its, it, there, theres";
 pub const NEW_FILES: PhraseList = "
     new one|ones|migration|migrations|file|files|test|tests, append-only";
 pub const NO_NEW_FILES: PhraseList = "or|dont|never add|create, no new";
+
+/// The object of "don't commit this".
+pub const THIS_CHANGE: PhraseList = "this, that, it, these, those";
