@@ -27,6 +27,25 @@ fn standing_rules_and_hazards_reach_later_sessions_dated() {
 }
 
 #[test]
+fn a_likely_rule_is_shown_to_three_sessions_and_a_sure_one_to_all() {
+    const LIKELY: &str = "You restarted my dev server. Never do that again.";
+    let sandbox = Sandbox::new();
+    let first = sandbox.started("first");
+    first.say(RULE);
+    first.say(LIKELY);
+    sandbox.started("opened and left");
+    let shown = ["2", "3", "4", "5"].map(|name| {
+        let session = sandbox.session(name);
+        let brief = session.start("startup").context;
+        session.say("add a cart page");
+        assert_has(&brief, &[RULE]);
+        brief.contains(LIKELY)
+    });
+    assert_eq!(shown, [true, true, true, false]);
+    assert_has(&sandbox.session("4").compact(), &[LIKELY]);
+}
+
+#[test]
 fn the_user_is_told_once_how_to_keep_or_drop_them() {
     let sandbox = Sandbox::new();
     sandbox.started("first").say(RULE);

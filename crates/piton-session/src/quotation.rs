@@ -1,7 +1,7 @@
 //! Lets the agent point out a standing rule that the classifier missed, by quoting the user.
 
 use piton_core::{Item, brief};
-use piton_store::{ChosenBy, Ledger, Micros, Result, Rule, RuleOrigin};
+use piton_store::{Grounds, Ledger, Micros, Result, Rule, RuleOrigin};
 
 /// A quotation is looked for in this many of the project's latest sessions.
 const MAX_SESSIONS: usize = 8;
@@ -29,7 +29,7 @@ pub fn remember_quoted(ledger: &Ledger, project: &str, quotation: &str) -> Resul
             break;
         }
         for item in &quoted {
-            ledger.mark_standing(session, item.id, ChosenBy::Agent)?;
+            ledger.mark_standing(session, item.id, Grounds::Quoted)?;
         }
         return Ok(quoted);
     }

@@ -59,7 +59,7 @@ pub use prompts::{Heard, OutlinedPrompt, Prompt};
 pub use readers::{ContextWindow, Delivered};
 pub use rules::{Filing, MAX_RULES, Rule, RuleOrigin, RuleState};
 pub use sessions::{Session, SessionId, SessionLocation};
-pub use standing::{ChosenBy, StandingRule};
+pub use standing::{Grounds, StandingRule};
 pub use stops::{GuardMode, Stop};
 pub use team::{SharedRule, TeamLink};
 

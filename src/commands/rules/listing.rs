@@ -173,7 +173,7 @@ pub fn of_book(
             checks.entry(filed.rule).or_default().push(filed.check);
         }
     }
-    let standing = if source.is_chat() { ledger.standing_ids(source.book.id)? } else { Vec::new() };
+    let standing = if source.is_chat() { ledger.standing_ids(&source.book)? } else { Vec::new() };
     let listing = |rule: Rule| {
         let is_standing = standing.contains(&rule.item.id);
         let own = checks.remove(&rule.item.id).unwrap_or_default();

@@ -34,15 +34,24 @@ use crate::item::Item;
 use crate::secrets::Masked;
 use crate::triage;
 
+/// Which of the project's sessions are shown a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Session,
+    /// It is likely a standing rule or a hazard. If it is not, it soon goes away by itself.
+    NextSessions,
+    /// It is surely one.
+    AllSessions,
+}
+
 /// One item of a prompt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
     pub item: Item,
     /// Whether it was said with `rule:` or `remember:`, and so holds for the whole project.
     pub for_project: bool,
-    /// Whether it is a standing rule or a hazard that the project's later sessions should be shown.
-    /// Only a pinned statement can be, and one that is saved for the project need not be.
-    pub outlasts_session: bool,
+    /// Only a pinned statement reaches past its session.
+    pub reach: Reach,
     /// The statement's byte range in the prompt.
     pub(crate) range: Range<usize>,
     /// False if its words are known to give no lasting check, which spares compiling them again.
@@ -56,7 +65,7 @@ impl Statement {
         Self {
             item,
             for_project: false,
-            outlasts_session: false,
+            reach: Reach::Session,
             range,
             may_have_checks: true,
             enforcement: Enforcement::None,

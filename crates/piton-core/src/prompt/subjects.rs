@@ -2,7 +2,7 @@
 
 use piton_text::cues::{Mark, Words};
 
-use super::Statement;
+use super::{Statement, sure};
 use crate::item::Item;
 use crate::prose;
 
@@ -25,6 +25,8 @@ pub(super) fn join_to_rules(prompt: &str, statements: Vec<Statement>) -> Vec<Sta
             statement.may_have_checks |= before.may_have_checks;
             statement.item = Item::new(&before.item.context, words, 0, statement.item.triage);
             joined.pop();
+            // With its subject, the rule may make sense in another session too.
+            sure::pin_rules(std::slice::from_mut(&mut statement));
         }
         joined.push(statement);
     }

@@ -6,15 +6,17 @@
 
 use piton_text::cues::{self, CueSignal, Mark, Words};
 
-use super::Statement;
 use super::enforced::Enforcement;
+use super::{Reach, Statement};
 use crate::triage::standing::{Evidence, Standing};
 use crate::triage::{self, MAX_WEIGHED};
 
 /// The log odds from which a statement is called a rule.
 const RULE_THRESHOLD: f64 = 0.1;
-/// The log odds of being a rule and of lasting, both at once, from which it outlasts the session.
-const LASTING_THRESHOLD: f64 = 0.0;
+/// The log odds of lasting from which a rule is shown to the next few sessions.
+const LIKELY_LASTING: f64 = -1.5;
+/// The log odds of being a rule, and of lasting, from which it is shown to all later sessions.
+const SURELY_LASTING: Standing = Standing { rule: 1.0, lasting: 0.0 };
 
 /// Added if the guard enforces the statement, which shows that it forbids something exact.
 const ENFORCED_BONUS: f64 = 2.0;
@@ -22,6 +24,10 @@ const ENFORCED_BONUS: f64 = 2.0;
 const HAZARD_BONUS: f64 = 1.0;
 /// The least log odds of an entry under a lead-in such as "Rules:" or "Never:".
 const LISTED_ODDS: f64 = 2.5;
+/// The least log odds of an order that starts with "never" or "always", whatever its subject: of
+/// being a rule, and of lasting.
+const ABSOLUTE_ODDS: f64 = 1.2;
+const ABSOLUTE_LASTING_ODDS: f64 = -0.5;
 /// Taken off a sentence's odds of lasting if it is not worded to last, and off its odds of being a
 /// rule if it is not worded as one either.
 const UNWORDED_PENALTY: f64 = 2.0;
@@ -50,17 +56,16 @@ pub(super) fn pin_rules(statements: &mut [Statement]) {
         let other_bytes = all_bytes - task_bytes(statement, opinion)
             + statement.item.text.len().saturating_sub(USUAL_RULE_BYTES);
         let doubt = DOUBT_WEIGHT * (other_bytes as f64 / DOUBT_BYTES).ln_1p();
-        let rule = rule - doubt;
+        let (rule, lasting) = (rule - doubt, lasting - doubt);
         if rule >= RULE_THRESHOLD {
             statement.item.triage = triage::labelled_as_rule(statement.item.triage);
-            statement.outlasts_session = both(rule, lasting - doubt) >= LASTING_THRESHOLD;
+            if rule >= SURELY_LASTING.rule && lasting >= SURELY_LASTING.lasting {
+                statement.reach = Reach::AllSessions;
+            } else if lasting >= LIKELY_LASTING {
+                statement.reach = Reach::NextSessions;
+            }
         }
     }
-}
-
-/// The log odds that two things are both true, given the log odds of each.
-fn both(one: f64, other: f64) -> f64 {
-    -((-one).exp() + (-other).exp() + (-one - other).exp()).ln()
 }
 
 /// The length of a statement that is about the work at hand. Rules and pastes count for nothing, so
@@ -128,6 +133,10 @@ impl Wording {
                 opinion.rule -= UNWORDED_PENALTY;
             }
         }
+        if is_plain_absolute(sentence) {
+            opinion.rule = opinion.rule.max(ABSOLUTE_ODDS);
+            opinion.lasting = opinion.lasting.max(ABSOLUTE_LASTING_ODDS);
+        }
         if is_hazard(sentence) {
             opinion.rule += HAZARD_BONUS;
         }
@@ -174,6 +183,14 @@ fn is_worded_to_last(sentence: &Evidence) -> bool {
         || is_hazard(sentence)
         || (sentence.has_any(&[Mark::Ought]) && sentence.has_any(&[Mark::General]))
         || (decides && sentence.has_any(&[Mark::Conduct, Mark::Tool]))
+}
+
+/// True for "never restart the workers", but not for "always show the price on the card".
+fn is_plain_absolute(sentence: &Evidence) -> bool {
+    sentence.has_any(&[Mark::Absolute])
+        && sentence.has_any(&[Mark::OpensWithOrder])
+        && (sentence.has_any(&[Mark::Ban]) || !sentence.has_any(&[Mark::Product]))
+        && !sentence.has_any(&[Mark::Report, Mark::Hedge, Mark::Question])
 }
 
 /// True for "staging shares its keys with production", but not for a task or a report on the same.

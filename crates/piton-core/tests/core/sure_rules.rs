@@ -12,7 +12,8 @@ enum Reach {
 /// The widest reach of any statement in the prompt.
 fn reach(prompt: &str) -> Reach {
     let reaches = statements(prompt).into_iter().map(|statement| {
-        match (statement.item.triage.pinned, statement.outlasts_session) {
+        match (statement.item.triage.pinned, statement.reach != piton_core::prompt::Reach::Session)
+        {
             (true, true) => Reach::LaterSessions,
             (true, false) => Reach::Session,
             (false, false) => Reach::NoRule,

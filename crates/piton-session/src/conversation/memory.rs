@@ -4,8 +4,8 @@
 use piton_core::brief::{self, BriefItem, Group, GroupSource};
 use piton_core::display::abridged;
 use piton_core::own_output::notice::REMINDS;
-use piton_core::prompt::Statement;
-use piton_store::{ChosenBy, Result, Rule, StandingRule};
+use piton_core::prompt::{Reach, Statement};
+use piton_store::{Grounds, Result, Rule, StandingRule};
 
 use super::Conversation;
 use crate::rulebook::Source;
@@ -18,8 +18,13 @@ const MAX_RULES: u32 = 32;
 impl Conversation<'_> {
     /// Notes which statements of a stored prompt later sessions are to be shown.
     pub(super) fn remember(&self, statements: &[Statement]) -> Result<()> {
-        for statement in statements.iter().filter(|it| it.outlasts_session && !it.for_project) {
-            self.ledger.mark_standing(&self.session, statement.item.id, ChosenBy::Piton)?;
+        for statement in statements.iter().filter(|statement| !statement.for_project) {
+            let grounds = match statement.reach {
+                Reach::Session => continue,
+                Reach::NextSessions => Grounds::Likely,
+                Reach::AllSessions => Grounds::Sure,
+            };
+            self.ledger.mark_standing(&self.session, statement.item.id, grounds)?;
         }
         Ok(())
     }
@@ -63,8 +68,7 @@ impl Conversation<'_> {
     /// The same for a brief, under the day on which each was said.
     pub(super) fn remembered_groups(&self) -> Result<Vec<Group>> {
         let mut groups: Vec<Group> = Vec::new();
-        for StandingRule { mut rule, chosen_by, .. } in self.remembered()? {
-            let is_agents_choice = chosen_by == ChosenBy::Agent;
+        for StandingRule { mut rule, is_quoted: is_agents_choice, .. } in self.remembered()? {
             let source = GroupSource::Earlier { date: time::date(rule.said_at), is_agents_choice };
             rule.item.triage.pinned = true;
             let entry =

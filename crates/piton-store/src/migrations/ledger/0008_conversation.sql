@@ -28,8 +28,8 @@ CREATE TABLE todos (
     UNIQUE (session, name)
 );
 
--- For a statement that the project's later sessions are shown: who took it for a standing rule,
--- 'piton' or 'agent', and whether the user has been told that it is shown.
+-- For a statement that the project's later sessions are shown: why it counts as a standing rule,
+-- 'sure', 'likely' or 'quoted', and whether the user has been told that it is shown.
 ALTER TABLE rules ADD standing TEXT;
 ALTER TABLE rules ADD is_announced INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX standing_rules ON rules (said_at) WHERE standing NOT NULL;
