@@ -218,7 +218,7 @@ fn codex_gets_claude_codes_project_files_only_where_it_has_none() {
 }
 
 #[test]
-fn an_override_takes_the_place_of_agents_md_for_codex_alone() {
+fn an_override_takes_the_place_of_agents_md() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", BAN);
     sandbox.write("AGENTS.override.md", "Never run `make purge`.");
@@ -231,9 +231,15 @@ fn an_override_takes_the_place_of_agents_md_for_codex_alone() {
     let nested = session.change("api/a.go");
     assert_has(&nested, &[RULE]);
     assert_lacks(&nested, &["Never panic."]);
+
+    let claude = sandbox.session("claude");
+    let brief = claude.start("startup").context;
+    assert!(brief.contains("make purge") && !brief.contains(BAN), "{brief}");
+    claude.expect("", &["make clean"]);
+    claude.expect("deny", &["make purge"]);
+
     sandbox.write("AGENTS.override.md", "");
     session.expect("", &["make clean"]);
-    sandbox.started("claude").expect("deny", &["make clean"]);
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 use crate::HOSTS;
 
+/// Takes the place of the `AGENTS.md` beside it, even if it is empty.
+pub(crate) const OVERRIDE: &str = "AGENTS.override.md";
+
 /// The rule files that any folder of a project may have.
 pub struct RuleFileLayout {
     /// For each file its proper spelling, then those that only work on macOS and Windows and so end

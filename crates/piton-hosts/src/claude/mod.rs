@@ -10,7 +10,7 @@ mod transcript;
 use std::path::PathBuf;
 
 use crate::hook::HookProtocol;
-use crate::rule_files::{Loading, RuleFile, RuleFileLayout, RuleFileName, ToolFolder};
+use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName, ToolFolder};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
@@ -79,11 +79,16 @@ impl Host for ClaudeCode {
         let has_text = |name| (file.len_beside)(name).is_some_and(|len| len > 0);
         let has_main_file =
             || MAIN_RULE_FILES.into_iter().any(has_text) || (file.is_any_around)(&MAIN_RULE_FILES);
+        let has_override = || (file.len_beside)(RuleFileName::plain(OVERRIDE)).is_some();
         match (file.name.folder, file.name.name) {
             _ if MAIN_RULE_FILES.contains(&file.name) => Loading::Always,
             (FOLDER, "rules") => Loading::UnlessScoped,
             (FOLDER, _) => Loading::Never,
-            ("", SHARED_RULE_FILE) if !has_main_file() => Loading::IfReported,
+            ("", SHARED_RULE_FILE | OVERRIDE) if has_main_file() => Loading::Foreign,
+            // Claude Code knows no override, but the user who wrote one means it.
+            ("", SHARED_RULE_FILE) if has_override() => Loading::Overridden,
+            ("", SHARED_RULE_FILE) => Loading::IfReported,
+            ("", OVERRIDE) => Loading::Never,
             _ => Loading::Foreign,
         }
     }

@@ -10,13 +10,11 @@ use std::path::PathBuf;
 
 use crate::claude::protocol::ClaudeProtocol;
 use crate::hook::{HookProtocol, JsonFields};
-use crate::rule_files::{Loading, RuleFile, RuleFileLayout, RuleFileName};
+use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
 const FOLDER: &str = ".codex";
-/// Takes the place of the `AGENTS.md` beside it, even if it is empty.
-const OVERRIDE: &str = "AGENTS.override.md";
 
 static PROFILE: HostProfile = HostProfile {
     id: "codex",
