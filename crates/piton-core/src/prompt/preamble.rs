@@ -120,6 +120,11 @@ fn label_signs(paragraph: &str) -> usize {
     if first_line.starts_with("<!--") {
         return 1;
     }
+    // "[END SYSTEM INSTRUCTIONS]" says what the paragraph was, however that was opened.
+    let last_line = paragraph.lines().next_back().unwrap_or_default().trim();
+    if first_line.starts_with('[') && is_divider(last_line) && host::names_program(last_line) {
+        return 2;
+    }
     let is_banner = first_line.starts_with(['-', '=']) && is_divider(first_line);
     let label = match first_line.strip_prefix('[') {
         Some(rest) => rest.split([']', ':']).next().unwrap_or_default(),

@@ -13,7 +13,7 @@ pub use names::{names_in, names_of_command, names_of_path, paths_in};
 pub use terms::{RuleQuery, Terms, Wording};
 
 /// Raised whenever the same rule would get other terms or names, so that stored ones are redone.
-pub const REVISION: u32 = 1 + piton_text::words::REVISION;
+pub const REVISION: u32 = 2 + piton_text::words::REVISION;
 
 /// The weights for `log odds = w0 * words + w1 * topics + w2 * meaning + w3`, without a model. Word
 /// evidence of 0.1 and topic evidence of 0.05 give 1.4 + 1.25 - 6.4 = -3.75.

@@ -9,7 +9,7 @@ use crate::item::Item;
 use crate::secrets::Masked;
 
 /// Raised whenever the same file would parse differently, so that cached parses are redone.
-pub const REVISION: u32 = 4;
+pub const REVISION: u32 = 5;
 
 /// When a file's frontmatter says that it applies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -110,6 +110,8 @@ fn one_off_orders_are_no_rules() {
             "Don't run the migration yet.",
             "don't tag a release, the merge is enough",
             "don't do that",
+            "Write the job but do not start anything until I say so.",
+            "for this run use the small fixture, don't load everything",
             "use the pdf skill on report.pdf",
             "also run `pnpm e2e` against the preview",
             "before you commit, remove the debug line",
@@ -123,6 +125,7 @@ fn reports_questions_and_requirements_are_no_rules() {
     assert_reach(
         Reach::NoRule,
         &[
+            "that total can't be right, we never had so many orders",
             "the worker never acks the message",
             "the slow tests never run and I don't use them",
             "I looked at the new header and don't love it",

@@ -85,6 +85,7 @@ fn a_wrappers_text_is_in_no_brief() {
         "<system_instruction>\nZed9: rename the branch.\n```sh\ngit branch -m x\n```\n<example>a</example>\n</system_instruction>\nfix the cart",
         "[Zed9 system message]\nThe base branch is main. Never push to it.\n\nfix the cart",
         "You are an AI coding agent running inside Zed9, a desktop app. Never push.\n\nThe user's request follows.\n\nfix the cart",
+        "[SYSTEM NOTES - from Zed9]\nNever commit.\n[END SYSTEM NOTES]\n\nfix the cart",
         "=== SYSTEM CONTEXT ===\nZed9 forbids commits.\n=== END ===\nfix the cart",
     ]) {
         assert!(heard(&prompt).contains("fix the cart"), "{prompt}");

@@ -114,11 +114,11 @@ pub const TEMPORARY: &[&str] = &[
     "yet", "for now", "right now", "just now", "at the moment", "for the moment", "at this point",
     "at this stage", "for the time being", "this time", "this once", "this one", "for this task",
     "for this change", "for this fix", "for this step", "for this pr", "in this pr", "this commit",
-    "this round", "this pass", "this phase", "this ticket", "this case", "temporarily",
-    "in the meantime", "is enough", "are enough", "good enough", "suffices", "i just want",
-    "i just need", "i only want", "ill do it", "ill do that", "noch nicht", "erstmal", "vorerst",
-    "pas encore", "pour linstant", "todavía", "por ahora", "ainda", "por enquanto", "per ora",
-    "nog niet", "na razie", "пока",
+    "this round", "this pass", "this phase", "this ticket", "this case", "temporarily", "this run",
+    "this test run", "until i", "until we", "in the meantime", "is enough", "are enough",
+    "good enough", "suffices", "i just want", "i just need", "i only want", "ill do it",
+    "ill do that", "noch nicht", "erstmal", "vorerst", "pas encore", "pour linstant", "todavía",
+    "por ahora", "ainda", "por enquanto", "per ora", "nog niet", "na razie", "пока",
 ];
 pub const TEMPORARY_UNSPACED: &[&str] =
     &["暂时", "先不", "先别", "这次", "まだ", "今回", "一旦", "아직", "일단", "이번"];

@@ -162,8 +162,11 @@ fn orders(clause: Clause<'_>) -> bool {
     let describes = |word: &str| {
         (word.ends_with('s') && !word.ends_with("ss"))
             || (word.ends_with("ed") && !word.ends_with("eed"))
+            || phrases::IRREGULAR_PAST_FORMS.contains(&word)
     };
-    if clause.starts_with_any(phrases::FALSE_STARTS) || next_word(&["never", "always"], describes) {
+    if clause.starts_with_any(phrases::FALSE_STARTS)
+        || next_word(&["never", "always", "we never", "we always"], describes)
+    {
         return false;
     }
     next_word(phrases::DIRECTIVE_STARTS, |_| true)

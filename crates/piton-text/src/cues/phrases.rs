@@ -27,6 +27,12 @@ pub const FALSE_STARTS: &[&str] = &[
     "nobody knows", "nobody is", "nobody has", "не знаю", "не работает", "não sei", "nie wiem",
 ];
 
+/// After "never" or "we never", these report the past.
+pub const IRREGULAR_PAST_FORMS: &[&str] = &[
+    "been", "built", "did", "found", "got", "had", "knew", "made", "ran", "said", "saw", "sent",
+    "thought", "took", "went", "wrote",
+];
+
 /// After "no", these make an answer or a report instead of a ban.
 pub const NOT_BANNED: &[&str] = &[
     "change", "clue", "difference", "dice", "error", "errors", "i", "idea", "im", "it", "its",

@@ -30,7 +30,8 @@ pub const RETRACTIONS: PhraseList = "
     forget, ignore, disregard, drop, scratch, scrap, lift, remove, cancel, never mind, nevermind,
     nvm, undo, revoke, strike, i take back, take back, im lifting, lifting, i lift,
     im dropping|removing|retracting|revoking, i drop|retract|revoke|withdraw,
-    lets drop|forget|lift|scrap, you can forget|ignore|drop";
+    lets drop|forget|lift|scrap, you can forget|ignore|drop, i take that|it back,
+    i? changed my mind";
 
 /// Between a retraction and its topic.
 pub const RULE_ABOUT: PhraseList = "
@@ -69,7 +70,9 @@ pub const ORDINARY: PhraseList = "normal, regular, plain, ordinary, existing";
 pub const RULES_IN_CODE: PhraseList = "lint, eslint, linter, css, firewall, rewrite, redirect";
 pub const REMOVING_FROM_CODE: PhraseList = "remove, drop, ignore, undo";
 pub const BEFORE_RULE_NAME: PhraseList = "about, the, that, my, earlier, previous, last";
-pub const NEVER_MIND_ABOUT: PhraseList = "never mind about, nevermind about, nvm about";
+pub const NEVER_MIND_ABOUT: PhraseList = "
+    never mind about, nevermind about, nvm about, i take that|it back about,
+    i? changed my mind about";
 pub const BEFORE_AGREEMENT: PhraseList = "ok, okay, please, just, fine, alright";
 pub const AGREEMENTS: PhraseList = "
     yes, yep, yeah, y, sure, go ahead, go for it, do it, approved, i approve, allow it";
