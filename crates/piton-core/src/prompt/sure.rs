@@ -8,6 +8,7 @@ use piton_text::cues::{self, CueSignal, Mark, Words};
 
 use super::enforced::Enforcement;
 use super::{Reach, Statement};
+use crate::item::Item;
 use crate::triage::standing::{Evidence, Standing};
 use crate::triage::{self, MAX_WEIGHED};
 
@@ -24,10 +25,8 @@ const ENFORCED_BONUS: f64 = 2.0;
 const HAZARD_BONUS: f64 = 1.0;
 /// The least log odds of an entry under a lead-in such as "Rules:" or "Never:".
 const LISTED_ODDS: f64 = 2.5;
-/// The least log odds of an order that starts with "never" or "always", whatever its subject: of
-/// being a rule, and of lasting.
-const ABSOLUTE_ODDS: f64 = 1.2;
-const ABSOLUTE_LASTING_ODDS: f64 = -0.5;
+/// The least log odds of a sentence with plainly lasting words, whatever its subject.
+const PLAINLY_LASTING: Standing = Standing { rule: 1.2, lasting: -0.5 };
 /// Taken off a sentence's odds of lasting if it is not worded to last, and off its odds of being a
 /// rule if it is not worded as one either.
 const UNWORDED_PENALTY: f64 = 2.0;
@@ -59,13 +58,22 @@ pub(super) fn pin_rules(statements: &mut [Statement]) {
         let (rule, lasting) = (rule - doubt, lasting - doubt);
         if rule >= RULE_THRESHOLD {
             statement.item.triage = triage::labelled_as_rule(statement.item.triage);
-            if rule >= SURELY_LASTING.rule && lasting >= SURELY_LASTING.lasting {
+            let is_sure = rule >= SURELY_LASTING.rule && lasting >= SURELY_LASTING.lasting;
+            if is_sure && says_that_it_lasts(&statement.item) {
                 statement.reach = Reach::AllSessions;
             } else if lasting >= LIKELY_LASTING {
                 statement.reach = Reach::NextSessions;
             }
         }
     }
+}
+
+/// True if a statement has lasting words, warns of a hazard, or chooses the project's tools.
+fn says_that_it_lasts(item: &Item) -> bool {
+    let wording = Wording::of(&item.context, &item.text);
+    LASTING_MARKS.iter().any(|&mark| wording.has(mark))
+        || wording.has(Mark::Tool)
+        || wording.sentences.iter().any(is_hazard)
 }
 
 /// The length of a statement that is about the work at hand. Rules and pastes count for nothing, so
@@ -133,9 +141,9 @@ impl Wording {
                 opinion.rule -= UNWORDED_PENALTY;
             }
         }
-        if is_plain_absolute(sentence) {
-            opinion.rule = opinion.rule.max(ABSOLUTE_ODDS);
-            opinion.lasting = opinion.lasting.max(ABSOLUTE_LASTING_ODDS);
+        if is_plainly_lasting(sentence) {
+            opinion.rule = opinion.rule.max(PLAINLY_LASTING.rule);
+            opinion.lasting = opinion.lasting.max(PLAINLY_LASTING.lasting);
         }
         if is_hazard(sentence) {
             opinion.rule += HAZARD_BONUS;
@@ -185,10 +193,12 @@ fn is_worded_to_last(sentence: &Evidence) -> bool {
         || (decides && sentence.has_any(&[Mark::Conduct, Mark::Tool]))
 }
 
-/// True for "never restart the workers", but not for "always show the price on the card".
-fn is_plain_absolute(sentence: &Evidence) -> bool {
-    sentence.has_any(&[Mark::Absolute])
-        && sentence.has_any(&[Mark::OpensWithOrder])
+/// True for "never restart the workers" and "from now on …", but not for "always show the price on
+/// the card".
+fn is_plainly_lasting(sentence: &Evidence) -> bool {
+    let is_absolute =
+        sentence.has_any(&[Mark::Absolute]) && sentence.has_any(&[Mark::OpensWithOrder]);
+    (is_absolute || sentence.opens_with_from_now_on)
         && (sentence.has_any(&[Mark::Ban]) || !sentence.has_any(&[Mark::Product]))
         && !sentence.has_any(&[Mark::Report, Mark::Hedge, Mark::Question])
 }

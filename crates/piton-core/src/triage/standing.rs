@@ -3,7 +3,7 @@
 //! Only about two prompts in a hundred state a rule, while many more give orders. So this model
 //! learns from prompts alone, and weighs a sentence's [`Mark`]s above its single words.
 
-use piton_text::cues::{CueSignal, Mark, Words};
+use piton_text::cues::{self, CueSignal, Mark, Words};
 
 use super::features::{self, BUCKETS};
 use super::model::STEP;
@@ -22,6 +22,8 @@ static WEIGHTS: &[u8; BUCKETS * OUTPUTS] = include_bytes!("standing.bin");
 pub struct Evidence {
     pub signal: CueSignal,
     pub marks: Vec<Mark>,
+    /// True if its first words are "from now on" or the like, which in mid-sentence often describe.
+    pub opens_with_from_now_on: bool,
     /// The bucket of each feature, and how much it counts.
     pub features: Vec<(u32, f64)>,
 }
@@ -45,7 +47,12 @@ impl Evidence {
                 add([4, mark as u8, earlier as u8], PAIR_VALUE);
             }
         }
-        Self { signal, marks, features }
+        Self {
+            signal,
+            marks,
+            opens_with_from_now_on: cues::opens_with_from_now_on(&words),
+            features,
+        }
     }
 
     pub fn has_any(&self, marks: &[Mark]) -> bool {

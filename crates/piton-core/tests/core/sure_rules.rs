@@ -100,6 +100,21 @@ fn a_rule_keeps_the_sentence_that_it_points_back_to() {
 }
 
 #[test]
+fn a_rule_keeps_the_line_that_it_introduces() {
+    let prompt = "for future reference this is how I start the worker:\n\nmake worker QUEUE=mail";
+    let found = statements(prompt);
+    assert_eq!((found[0].item.text.as_str(), found[0].item.triage.pinned), (prompt, true));
+}
+
+#[test]
+fn only_plain_lasting_words_reach_all_later_sessions() {
+    use piton_core::prompt::Reach::{AllSessions, NextSessions};
+    let prompts = ["never force push", "use pnpm, not npm", "don't add comments"];
+    let reaches = prompts.map(|prompt| statements(prompt)[0].reach);
+    assert_eq!(reaches, [AllSessions, AllSessions, NextSessions]);
+}
+
+#[test]
 fn one_off_orders_are_no_rules() {
     assert_reach(
         Reach::NoRule,

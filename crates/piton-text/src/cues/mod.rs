@@ -108,6 +108,11 @@ fn opens_with_order(words: &Words) -> bool {
         .is_some_and(|first| orders(first) || first.starts_with_any(phrases::CHOICE_STARTS))
 }
 
+/// Whether the very first words speak of the future: "from now on", "for future reference".
+pub fn opens_with_from_now_on(words: &Words) -> bool {
+    words.starts_with_any(mark_phrases::FROM_NOW_ON)
+}
+
 /// Whether a heading or lead-in says that rules follow.
 pub fn labels_rules(label: &str) -> bool {
     let words = Words::new(label);
