@@ -12,6 +12,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# How many hooks `piton init` wires for the start of a context in Claude Code.
+PARTS = 6
+
 
 class Project:
     def __init__(self, piton: Path, root: Path) -> None:
@@ -37,15 +40,19 @@ class Project:
         )
         return [json.loads(line) for line in output.stdout.split("\n") if line]
 
-    def answer(self, event: str, **fields: object) -> Json:
+    def answer(self, event: str, *flags: str, **fields: object) -> Json:
         """A hook's answer, flattened."""
         wire = {"hook_event_name": event, "session_id": "s", "cwd": str(self.folder), **fields}
-        answer, *_ = self.run("hook", stdin=json.dumps(wire)) or [{}]
+        answer, *_ = self.run("hook", *flags, stdin=json.dumps(wire)) or [{}]
         return {**answer, **answer.get("hookSpecificOutput", {})}
 
     def hook(self, event: str, **fields: object) -> str:
-        """What a hook gives to the model."""
-        return str(self.answer(event, **fields).get("additionalContext", ""))
+        """What the hooks of an event give to the model."""
+        hooks: list[list[str]] = [[]]
+        if event in ("SessionStart", "SubagentStart"):
+            hooks = [["--agent", "claude", "--part", f"{n + 1}/{PARTS}"] for n in range(PARTS)]
+        answers = [self.answer(event, *flags, **fields) for flags in hooks]
+        return "\n".join(filter(None, (it.get("additionalContext") for it in answers)))
 
 
 @contextmanager
