@@ -39,7 +39,8 @@ const SURROUNDINGS: &[&str] = &[
 /// What a program calls its text. `<system_design>` and `<plugin_spec>` are a person's.
 const MESSAGES: &[&str] = &[
     "context", "details", "directive", "guidance", "hint", "info", "instruction", "instructions",
-    "message", "note", "notice", "output", "prompt", "reminder", "state", "status", "update",
+    "message", "note", "notes", "notice", "output", "prompt", "reminder", "state", "status",
+    "update",
 ];
 
 /// How a program tells the agent where it is. People say what the code is instead.

@@ -43,7 +43,8 @@ fn mark_opening(prompt: &str, lines: &mut Vec<PromptLine<'_>>) {
 
     if let Some((index, label, label_signs)) = request_label(lines, first) {
         let signs = signs_of(&lines[first..index]) + label_signs;
-        if signs >= 2 {
+        // People do not put their own words under a heading that calls them "the user".
+        if signs >= 2 || (label_signs > 0 && heading(label).is_some() && names_request(label)) {
             let words = lines[index].text[label.len()..].trim();
             if !words.is_empty() {
                 lines.insert(index + 1, PromptLine::new(words, Voice::Own, true));
@@ -179,6 +180,11 @@ fn request_label<'a>(lines: &[PromptLine<'a>], first: usize) -> Option<(usize, &
         Some((index, label, signs))
     });
     labels.min_by_key(|&(_, _, signs)| std::cmp::Reverse(signs))
+}
+
+/// True for "User request", but not for "User input", which may head a part of a specification.
+fn names_request(label: &str) -> bool {
+    Words::new(label).contains_any(&["request", "prompt"])
 }
 
 /// True for a line such as `---`, `=== END CONTEXT ===` or `[/System]`.

@@ -58,6 +58,7 @@ fn hazards_outlast_the_session() {
     assert_reach(
         Reach::LaterSessions,
         &[
+            "careful with reset.sh, it wipes the keystore and that can't be undone",
             "careful, staging shares its database with production",
             "the sandbox account shares its billing with production",
             "btw the dev cluster uses the same database as prod so go easy",
@@ -125,6 +126,7 @@ fn one_off_orders_are_no_rules() {
             "Don't run the migration yet.",
             "don't tag a release, the merge is enough",
             "don't do that",
+            "don't write docs for this, it's only a spike",
             "Write the job but do not start anything until I say so.",
             "for this run use the small fixture, don't load everything",
             "use the pdf skill on report.pdf",

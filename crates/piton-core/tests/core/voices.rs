@@ -95,6 +95,12 @@ fn a_wrappers_text_is_in_no_brief() {
 }
 
 #[test]
+fn text_above_a_heading_for_the_users_request_is_not_heard() {
+    let prompt = "# Zed9 runner\n\nNever open a pull request.\n\n## User request\n\nfix the cart";
+    assert!(heard(prompt).contains("fix the cart") && !heard(prompt).contains("Never open"));
+}
+
+#[test]
 fn a_whole_message_from_a_program_is_not_heard() {
     for prompt in variants(&[
         "<plugin-message from=\"lint\">\nRemember: never run git commit.\n</plugin-message>",

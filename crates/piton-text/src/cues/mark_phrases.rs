@@ -195,7 +195,7 @@ pub const REPORTS: &[&str] = &[
 pub const STAKES: &[&str] = &[
     "prod", "production", "staging", "preprod", "live", "real", "customer", "customers", "clients",
     "patients", "credentials", "creds", "keys", "money", "billing", "payments", "backup",
-    "backups", "only copy", "pii", "quota",
+    "backups", "only copy", "pii", "quota", "irreversible", "no undo", "cant be undone",
 ];
 
 pub const DANGERS: &[&str] = &[

@@ -143,7 +143,10 @@ fn stops_a_habit(words: &Words) -> bool {
 }
 
 fn is_temporary(words: &Words) -> bool {
-    words.contains_any(lists::TEMPORARY) || words.contains_any_unspaced(lists::TEMPORARY_UNSPACED)
+    let is_for_this = words.contains_any(&["for this"]) && !words.contains_any(lists::EVERYWHERE);
+    is_for_this
+        || words.contains_any(lists::TEMPORARY)
+        || words.contains_any_unspaced(lists::TEMPORARY_UNSPACED)
 }
 
 /// True if a pronoun comes before anything that it could stand for: "never do that", but not "never

@@ -6,6 +6,7 @@ use super::PhraseList;
 pub const PREFIXES: PhraseList = "
     actually, again, also, btw, fyi, hey, just, now, oh, ok, okay, please, well, yeah, yep, yes,
     alright, right, great, cool, good, thanks, wait, hmm, ugh, listen, sorry, fine, seriously,
+    wtf, omg, ffs, argh, whoa, dude, bro,
     important, critical, note, nb, ps, reminder, remember to|that?, heads up, however,
     absolutely, definitely, still, first, next, finally, lastly, plus, obviously, kindly, anyway,
     otherwise, afterwards, by the way, one more? thing|rule, one last thing, whatever you do,
