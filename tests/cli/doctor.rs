@@ -176,14 +176,17 @@ fn rules_that_are_badly_placed() {
     assert_lacks(&warnings, &["glob src"]);
 
     sandbox.ok(&["init"]);
-    sandbox.started("s").say("Never force push.");
+    let session = sandbox.started("s");
+    session.say("Leave db/migrations alone.");
+    // Later sessions are shown this one, so it needs no warning.
+    session.say("Never force push.");
     sandbox.write(".claude/constraints.md", numbered_rules(1000));
     let warnings = found(&sandbox, "warning");
     assert_has(
         &warnings,
         &[
-            "will end with it",
-            "rules keep 3m6ms7mj7g",
+            "1 rule of the latest session will end with it",
+            "rules keep 6smbcqfggk",
             "a brief has no room",
             "piton compact .claude/constraints.md",
         ],

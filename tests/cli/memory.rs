@@ -131,7 +131,7 @@ fn the_agent_can_quote_a_rule_that_was_missed() {
     for invented in ["Migraatiot tehdään generaattorilla.", "always deploy on fridays"] {
         assert_has(&record(invented), &["Recorded as yours"]);
     }
-    let listed = format!("shown to later sessions\n  {}   {SAID}", sandbox.id_of(SAID));
+    let listed = format!("shown to later ones\n  {}   {SAID}", sandbox.id_of(SAID));
     assert_has(&sandbox.ok(&["rules", "list"]), &[&listed]);
     let third = sandbox.session("third").start("startup");
     let (users, agents) = third.context.split_once("The agent recorded these itself").unwrap();

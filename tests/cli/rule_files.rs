@@ -12,8 +12,8 @@ fn files_that_the_host_does_not_load_are_in_every_brief() {
         ".claude/rules/LOUD.MD",
     ];
     let only_other_hosts = [
-        "AGENTS.override.md",
         ".cursorrules",
+        ".cursor/rules/b.mdc",
         ".cursor/rules/deep/a.mdc",
         ".github/copilot-instructions.md",
         ".github/instructions/a.instructions.md",

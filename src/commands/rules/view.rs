@@ -26,7 +26,7 @@ pub(super) fn place(listing: &Listing) -> String {
             format!("{COPIED} {file} for {}", super::reach(reach == RuleReach::User))
         }
         (None, RuleReach::Session) if listing.is_standing => {
-            format!("{SAID}, and shown to later sessions")
+            format!("{SAID}, enforced in its own session and shown to later ones")
         }
         (None, RuleReach::Session) => format!("{SAID}, each for its own session"),
         (None, reach) => format!("{SAVED} {}", super::reach(reach == RuleReach::User)),
