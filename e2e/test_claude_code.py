@@ -93,7 +93,7 @@ def test_the_request_survives_a_compaction_in_mid_turn(workspace):
         session.say("Hello.")
         request = session.say(task, read(file), read(file, input_tokens=FULL_CONTEXT))
         assert session.compactions() == ["auto"]
-        assert f"still in progress; any rules in it stand:\n{task}" in request
+        assert f"User: {task}\nAgent has not ended this turn." in request
 
 
 def test_an_explore_agent_has_the_rules_before_and_after_its_own_compaction(workspace):
@@ -111,7 +111,7 @@ def test_an_explore_agent_has_the_rules_before_and_after_its_own_compaction(work
             assert present(request, [*CHAT, ROOT]) == [*CHAT, ROOT]
 
 
-def test_a_session_from_before_init_is_filled_in_and_clear_starts_afresh(workspace):
+def test_a_session_from_before_init_is_filled_in_and_clear_keeps_only_what_lasts(workspace):
     with workspace.claude() as session:
         say_rules(session)
         assert present(session.compact(), CHAT) == []
@@ -120,7 +120,10 @@ def test_a_session_from_before_init_is_filled_in_and_clear_starts_afresh(workspa
         assert present(resumed.say("rule: prices are in cents"), CHAT) == CHAT
         assert present(resumed.compact(), CHAT) == CHAT
         resumed.say("/clear")
-        assert present(resumed.say("Hello."), [*CHAT, "in cents"]) == ["in cents"]
+        request = resumed.say("Hello.")
+        saved, remembered = request.split("In an earlier session the user said this")
+        assert present(saved, [*CHAT, "in cents"]) == ["in cents"]
+        assert present(remembered, CHAT) == [CHAT[0], *CHAT[2:]]
 
 
 def test_a_fork_keeps_its_parents_rules(workspace):

@@ -107,6 +107,7 @@ fn a_change_of_mind_lifts_the_rule_that_it_names() {
         &[Fate::Lifted],
         &[
             &["never use lodash in this repo", "scratch that, lodash is fine"],
+            &["avoid classes", "fix the cart", "I changed my mind about classes, they're fine"],
             &["never use lodash in this repo", "fix the cart", "I take that back about lodash"],
             &["never use lodash in this repo", "fix the cart", "scratch that, lodash is fine"],
             &["never use lodash in this repo", "fix the cart", "actually lodash is fine"],
@@ -323,7 +324,6 @@ fn known_failures() {
         &[],
         &[
             &["always branch from main", "sorry, I meant develop"],
-            &["avoid classes", "fix the cart", "I changed my mind about classes, they're fine"],
             &["never use mocks", "fix the cart", "the payments tests can use mocks"],
         ],
     );
