@@ -91,6 +91,21 @@ class Terminal:
         self.tmux("send-keys", "-l", text)
         self.wait_for(re.escape(text))
 
+    def submit(self, text: str, until: str) -> None:
+        """Types into a dialog's field and sends it.
+
+        A field that has just got the focus can show text that it does not hold, and then ignores
+        Enter. Nothing on the screen tells when it is ready, so the text is cleared and typed again.
+        """
+        for _ in range(TIMEOUT // 10):
+            time.sleep(1)
+            self.type(text)
+            self.tmux("send-keys", "Enter")
+            if self._shows(until, 10):
+                return
+            self.tmux("send-keys", "-N", str(len(text)), "BSpace")
+        raise TimeoutError(f"Enter did not bring {until!r}:\n{self.screen()}")
+
     def press(self, key: str, until: str) -> None:
         """A dialog ignores keys just after it opens, so a key with no effect is pressed again."""
         for _ in range(TIMEOUT // 10):

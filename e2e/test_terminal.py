@@ -46,8 +46,7 @@ def test_a_rule_typed_into_an_answer_stops_the_next_call(workspace, wired):
         asking = Reply(tool=("AskUserQuestion", {"questions": [QUESTION]}))
         terminal.say("Add the file.", asking, *writes(workspace))
         terminal.move_to("Type something")
-        terminal.type(RULE)
-        terminal.press("Enter", until="Answered")
+        terminal.submit(RULE, until="Answered")
         check(workspace, terminal, wired)
 
 
@@ -57,6 +56,5 @@ def test_a_rule_typed_on_a_refusal_stops_the_next_call(workspace):
         terminal.say("Add the file.", command, *writes(workspace))
         terminal.move_to("No")
         terminal.press("Tab", until="tell Claude")
-        terminal.type(RULE)
-        terminal.press("Enter", until="rejected")
+        terminal.submit(RULE, until="rejected")
         check(workspace, terminal, wired=True)
