@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::conditions::{Conditions, any_of};
 use super::path;
 use super::tables::{Action, FileKind};
 
@@ -27,6 +28,11 @@ pub struct Check {
     /// does not name deleting them, so a ban on that still holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unasked: Vec<Access>,
+    #[serde(default, skip_serializing_if = "Conditions::is_empty")]
+    pub when: Conditions,
+    /// True if the rule may not mean this, so that the check can at most pause a call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
 }
 
 /// Whether a target is forbidden or permitted.
@@ -59,6 +65,10 @@ pub enum Target {
     Tests(Suite),
     /// A tool or an MCP server, in lower case.
     Tool(String),
+    /// A path, a host or an argument that has one of these words in it, such as `staging`.
+    Mention(Vec<String>),
+    /// The end of a turn.
+    Finish,
 }
 
 /// What is done to a file.
@@ -91,6 +101,8 @@ pub enum Paths {
     Pattern(String),
     /// An entry of `tables/files.txt`.
     Kind(FileKind),
+    /// Globs as in `.gitignore`, from the top of the project. A later `!glob` excludes.
+    Globs(Vec<String>),
 }
 
 /// The tests that a check is about.
@@ -113,6 +125,8 @@ impl Check {
             except: Vec::new(),
             instead: None,
             unasked: Vec::new(),
+            when: Conditions::default(),
+            is_guess: false,
         }
     }
 
@@ -162,6 +176,7 @@ impl Target {
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let policy = match self.policy {
+            Policy::Deny | Policy::Ask if self.is_guess => "pauses",
             Policy::Deny => "stops",
             Policy::Ask => "asks before",
             Policy::Permit | Policy::Trust => "permits",
@@ -170,6 +185,7 @@ impl fmt::Display for Check {
         if !self.naming.is_empty() {
             write!(f, " ({})", self.naming.join(" or "))?;
         }
+        self.when.fmt(f)?;
         // What to use instead is free by its nature.
         let is_instead =
             |target: &&Target| matches!(target, Target::Command(_)) && self.instead.is_some();
@@ -198,6 +214,7 @@ impl fmt::Display for Target {
                     Paths::All => write!(f, "{verb} files in the project"),
                     Paths::Pattern(pattern) => write!(f, "{verb} {pattern}"),
                     Paths::Kind(kind) => write!(f, "{verb} {}", kind.name()),
+                    Paths::Globs(globs) => write!(f, "{verb} {}", globs.join(", ")),
                 }
             }
             Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
@@ -208,6 +225,8 @@ impl fmt::Display for Target {
             Self::Tests(Suite::Whole) => f.write_str("running the whole test suite"),
             Self::Tests(Suite::Named(name)) => write!(f, "running the {name} tests"),
             Self::Tool(name) => write!(f, "using the tool {name}"),
+            Self::Mention(names) => write!(f, "touching {}", any_of(names)),
+            Self::Finish => f.write_str("ending a turn"),
         }
     }
 }

@@ -28,9 +28,11 @@ impl Target {
             | Self::Argument(name)
             | Self::Task(name)
             | Self::Tool(name) => has_marker(name),
-            Self::Command(words) => words.iter().any(|word| has_marker(word)),
+            Self::Command(words) | Self::Mention(words) | Self::Files(_, Paths::Globs(words)) => {
+                words.iter().any(|word| has_marker(word))
+            }
             Self::Tests(_) => self.suite_name().is_some_and(has_marker),
-            Self::Files(..) | Self::Action(_) => false,
+            Self::Files(..) | Self::Action(_) | Self::Finish => false,
         }
     }
 }
@@ -40,7 +42,7 @@ impl Check {
     /// a branch beside an erased one holds for that branch.
     pub fn is_erased(&self) -> bool {
         self.target.is_erased()
-            || self.except.iter().any(Target::is_erased)
+            || self.except.iter().chain(&self.when.needs).any(Target::is_erased)
             || (!self.naming.is_empty() && self.naming.iter().all(|name| has_marker(name)))
     }
 }

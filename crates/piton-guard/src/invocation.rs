@@ -36,6 +36,13 @@ impl Invocation {
             || entry.has("is", "text")
     }
 
+    /// True for commands such as `ls`, `grep` and `git diff`, which change and test nothing.
+    pub(super) fn is_looking(&self) -> bool {
+        const GIT_QUERIES: [&str; 8] =
+            ["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
+        self.only_looks() && (self.program != "git" || GIT_QUERIES.contains(&self.subcommand()))
+    }
+
     pub(super) fn parse(words: &[String]) -> Self {
         let Some((first, arguments)) = words.split_first() else { return Self::default() };
         let name = first.rsplit('/').next().unwrap_or_default();

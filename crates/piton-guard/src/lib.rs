@@ -10,6 +10,7 @@
 mod call;
 mod check;
 pub mod compile;
+mod conditions;
 mod erased;
 mod explicit;
 mod file_system;
@@ -17,21 +18,28 @@ mod invocation;
 mod judge;
 mod path;
 mod shell;
+mod step;
 mod tables;
+mod text;
 
 pub use call::{
     CallArguments, FileEffect, TextChange, ToolCall, ToolInput, is_path_argument, paths_in_patch,
 };
 pub use check::{Access, Check, Paths, Policy, Suite, Target};
+pub use conditions::Conditions;
 pub use erased::has_marker;
 pub use explicit::ExplicitCheck;
 pub use file_system::FileSystem;
-pub use judge::{AnchoredCheck, CheckKeys, Verdict, Violation, covers, find_violation, is_about};
-
+pub use judge::{
+    AnchoredCheck, CheckKeys, History, SkippedStep, Verdict, Violation, covers, find_skipped_step,
+    find_violation, is_about, waives,
+};
+pub use step::{PastStep, Step};
 pub use tables::{Action, FileKind};
+pub use text::{TextCondition, TextScope, TextTest};
 
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
-pub const REVISION: u32 = 4;
+pub const REVISION: u32 = 5;
 
 /// True if a word is the name of a well-known program.
 pub fn is_program(word: &str) -> bool {

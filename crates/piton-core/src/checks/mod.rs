@@ -2,7 +2,7 @@
 
 mod turn;
 
-use piton_guard::compile::{self, Lifespan};
+use piton_guard::compile::{self, CompiledStatement, Lifespan, Order};
 use piton_guard::{Check, ExplicitCheck, Paths, Target};
 pub use turn::Turn;
 
@@ -16,7 +16,7 @@ pub enum CheckOrigin {
     Prompt,
     /// From words given to a command. An agent can run commands too, so they permit nothing.
     Command,
-    /// From words in a file, where they name an exact command or path.
+    /// From words in a file. They are sure only where they name an exact command or path.
     File,
     /// From flags such as `--no-write`, whatever the words say.
     Explicit(Vec<ExplicitCheck>),
@@ -28,38 +28,61 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
         let checks = given.iter().map(|given| given.check().clone());
         return checks.filter(|check| !check.is_erased()).collect();
     }
-    if item.pasted || (*origin == CheckOrigin::File && !may_be_exact_ban(item)) {
+    if item.pasted {
         return Vec::new();
     }
-    let read =
-        if *origin == CheckOrigin::Prompt { compile::read_lasting } else { compile::read_bans };
+    let mut compiled = match origin {
+        CheckOrigin::Prompt => compile::read_lasting(&item.context, &item.text),
+        CheckOrigin::File if !may_be_ban(item) => CompiledStatement::default(),
+        _ => compile::read_bans(&item.context, &item.text),
+    };
+    if *origin != CheckOrigin::Prompt || item.triage.may_bind() {
+        compile::add_guesses(&mut compiled, &item.context, &item.text);
+    }
     let mut checks: Vec<Check> = Vec::new();
-    for order in read(&item.context, &item.text).orders {
-        let is_kept = match origin {
-            CheckOrigin::Prompt => order.span == Lifespan::Lasting,
-            CheckOrigin::File => {
-                order.span == Lifespan::Lasting
-                    && order.check.stops()
-                    && order.is_exact
-                    && !is_loose_path(&order.check, &item.text)
-                    && (order.check.names_path() || !compile::is_partial(&item.context))
-            }
-            // Saving "only change a.ts" makes it last.
-            CheckOrigin::Command | CheckOrigin::Explicit(_) => {
-                order.check.stops()
-                    && order.span != Lifespan::TurnWithoutTask
-                    && (order.span == Lifespan::Lasting || !order.check.except.is_empty())
-            }
-        };
-        if is_kept && !checks.contains(&order.check) {
-            checks.push(order.check);
+    for order in compiled.orders.into_iter().filter(|order| is_kept(order, item, origin)) {
+        let is_guess = order.check.stops() && !is_sure(&order, item, origin);
+        let check = Check { is_guess, ..order.check };
+        if !checks.contains(&check) {
+            checks.push(check);
         }
     }
     checks
 }
 
+fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
+    let is_lasting = order.span == Lifespan::Lasting;
+    match origin {
+        CheckOrigin::Prompt => is_lasting,
+        CheckOrigin::File => {
+            is_lasting
+                && order.check.stops()
+                && !is_loose_path(&order.check, &item.text)
+                && (order.check.names_path()
+                    || !order.check.when.is_empty()
+                    || !compile::is_partial(&item.context))
+        }
+        // Saving "only change a.ts" makes it last.
+        CheckOrigin::Command | CheckOrigin::Explicit(_) => {
+            order.check.stops()
+                && order.span != Lifespan::TurnWithoutTask
+                && (is_lasting || !order.check.except.is_empty())
+        }
+    }
+}
+
+/// True if the words surely mean the order, so that it may stop a call for good.
+fn is_sure(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
+    !order.check.is_guess
+        && match origin {
+            CheckOrigin::Prompt => item.triage.pinned,
+            CheckOrigin::File => order.is_exact,
+            CheckOrigin::Command | CheckOrigin::Explicit(_) => true,
+        }
+}
+
 /// A quick test that spares compiling most of a rule file.
-fn may_be_exact_ban(item: &Item) -> bool {
+fn may_be_ban(item: &Item) -> bool {
     const SIGNS: [&str; 22] = [
         "not", "n't", "n’t", "dont", "never", "no ", "avoid", "ask", "approv", "confirm",
         "check with", "off", "instead of", "rather", "forbid", "banned", "prohibit", "frozen",

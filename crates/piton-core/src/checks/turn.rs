@@ -41,13 +41,16 @@ impl Turn {
         let (mut turn, mut unless_task, mut asks_for_edits) = (Self::default(), Vec::new(), false);
         for (index, item) in statements.into_iter().filter(|item| !item.pasted).enumerate() {
             turn.agrees |= index == 0 && compile::is_agreement(&item.text);
-            let compiled = compile::read(&item.context, &item.text);
+            let mut compiled = compile::read(&item.context, &item.text);
+            compile::add_guesses(&mut compiled, &item.context, &item.text);
             asks_for_edits |= compiled.asks_for_edits;
             let has_ban = compiled.orders.iter().any(|order| order.check.stops());
             if has_ban && Words::new(&item.text).contains_any(&["yet", "until"]) {
                 turn.provisional.push(item.id.into());
             }
-            for order in compiled.orders {
+            for mut order in compiled.orders {
+                // Only lasting words are sure enough to stop a call for good.
+                order.check.is_guess = order.check.stops();
                 match order.span {
                     _ if !order.check.stops() => turn.permit(order.check),
                     Lifespan::Lasting => {}

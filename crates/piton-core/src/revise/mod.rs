@@ -70,7 +70,7 @@ impl Earlier<'_> {
     }
 
     fn is_enforced(&self) -> bool {
-        self.checks.iter().any(Check::stops)
+        self.checks.iter().any(|check| check.stops() && !check.is_guess)
     }
 }
 

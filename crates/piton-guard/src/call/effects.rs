@@ -96,7 +96,9 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
         _ if edits(invocation) => {
             // A formatter that is given a folder changes only some of the files in it.
             let formats = !invocation.is("text") && !invocation.is("script");
-            files.extend(each(FileEffect::Edit));
+            files.extend(
+                each(FileEffect::Edit).map(|it| NamedFile { is_formatting: formats, ..it }),
+            );
             let folders = operands.iter().filter(|file| {
                 formats && !is_file_like(file) && !matches!(file.as_str(), "." | "./")
             });

@@ -65,6 +65,8 @@ pub(super) struct FileUse {
     pub(super) is_deep: bool,
     /// False if the path or the effect is a guess.
     pub(super) is_sure: bool,
+    /// True if a formatter makes the change.
+    pub(super) is_formatting: bool,
     pub(super) change: Option<TextChange>,
 }
 
@@ -77,12 +79,19 @@ pub struct ToolCall {
     pub(super) commands: Vec<(ShellCommand, bool)>,
     pub(super) files: Vec<FileUse>,
     pub(super) unread: Unread,
+    /// True for the end of a turn, which checks treat like a call.
+    pub(super) is_finish: bool,
 }
 
 impl ToolCall {
     /// Reads a call that is made in `folder`.
     pub fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSystem) -> Self {
         reader::read(tool, input, folder, fs)
+    }
+
+    /// The end of a turn.
+    pub fn finish() -> Self {
+        Self { is_finish: true, ..Self::default() }
     }
 
     /// The paths that the call works on, as far as they are known. A glob gives its folder.
@@ -134,16 +143,37 @@ struct NamedFile {
     path: String,
     is_deep: bool,
     is_sure: bool,
+    is_formatting: bool,
     change: Option<TextChange>,
 }
 
 impl NamedFile {
     fn new(effect: FileEffect, path: &str) -> Self {
-        Self { effect, path: path.to_owned(), is_deep: false, is_sure: true, change: None }
+        Self {
+            effect,
+            path: path.to_owned(),
+            is_deep: false,
+            is_sure: true,
+            is_formatting: false,
+            change: None,
+        }
     }
 }
 
 impl FileUse {
+    /// A plain use of the file at an absolute path.
+    pub(super) fn of(effect: FileEffect, path: String) -> Self {
+        let spellings = vec![path];
+        Self {
+            effect,
+            spellings,
+            is_deep: false,
+            is_sure: true,
+            is_formatting: false,
+            change: None,
+        }
+    }
+
     pub(super) fn path(&self) -> &str {
         &self.spellings[0]
     }

@@ -119,7 +119,14 @@ impl CallReader<'_> {
                 spellings
             }
         };
-        let NamedFile { effect, is_deep, change, .. } = named;
-        self.call.files.push(FileUse { effect, spellings, is_deep, is_sure, change });
+        let NamedFile { effect, is_deep, is_formatting, change, .. } = named;
+        self.call.files.push(FileUse {
+            effect,
+            spellings,
+            is_deep,
+            is_sure,
+            is_formatting,
+            change,
+        });
     }
 }

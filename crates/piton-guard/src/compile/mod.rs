@@ -16,6 +16,7 @@
 mod ending;
 mod explain;
 mod frames;
+mod guess;
 pub mod inflection;
 mod labels;
 pub mod lexicon;
@@ -28,7 +29,7 @@ mod topic;
 pub use explain::{Explanation, explain};
 pub use frames::retracted_topic;
 use frames::{Miss, Scanner};
-
+pub use guess::add_guesses;
 pub use labels::is_partial;
 use lexicon as lex;
 use phrases::Phrases;

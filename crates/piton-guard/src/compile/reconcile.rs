@@ -55,7 +55,9 @@ pub(super) fn reconcile(
             | Target::Action(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_) => offer_instead(check, choices),
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish => offer_instead(check, choices),
         }
     }
     // "never bare `git push`" is about some of its uses, and nothing here says which.

@@ -28,7 +28,9 @@ impl<'a> CommandMatcher<'a> {
             | Target::Argument(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_) => {}
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish => {}
         }
         pattern
     }
@@ -40,7 +42,7 @@ impl<'a> CommandMatcher<'a> {
             Target::Action(_) => actions::performs(invocation, self.action),
             Target::Task(name) => tasks::names(invocation).any(|task| has_segment(task, name)),
             Target::Tests(suite) => tasks::runs_tests(invocation, suite),
-            Target::Files(..) | Target::Tool(_) => false,
+            Target::Files(..) | Target::Tool(_) | Target::Mention(_) | Target::Finish => false,
         };
         let is_whole_program = matches!(self.target, Target::Command(words) if words.len() == 1);
         let only_pretends = |flag: &&str| invocation.has_flag(flag) && !self.wanted.has_flag(flag);

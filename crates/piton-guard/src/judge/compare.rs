@@ -3,6 +3,8 @@
 //! "You can push" is not about "never force push", though "force push it" is about "never push".
 //! A request permits an action, never a banned way of doing it: "add zod" is not about "no npm".
 
+use fast_glob::glob_match;
+
 use super::commands::CommandMatcher;
 use super::naming::has_segment;
 use super::{actions, files};
@@ -19,6 +21,7 @@ pub fn is_about(said: &Check, rule: &Check) -> bool {
             in_command || said.naming.iter().any(|said| has_segment(said, name))
         });
     is_named
+        && names_conditions(said, rule)
         && match (&said.target, &rule.target) {
             (Target::Files(..), Target::Files(access, _)) if said.unasked.contains(access) => false,
             (file @ Target::Files(said, narrow), Target::Files(access, wide)) => {
@@ -36,6 +39,14 @@ pub fn is_about(said: &Check, rule: &Check) -> bool {
             (Target::Action(action), _) => forbids_action_itself(rule, *action, &said.naming),
             (said, target) => is_case_of(said, target),
         }
+}
+
+/// "Commit it" is not about "test before you commit", nor about "no commits on main".
+fn names_conditions(said: &Check, rule: &Check) -> bool {
+    let is_branch = |name: &String| rule.when.branch.iter().any(|glob| glob_match(glob, name));
+    said.when.needs == rule.when.needs
+        && said.when.text == rule.when.text
+        && (rule.when.branch.is_empty() || said.naming.iter().any(is_branch))
 }
 
 /// True if a rule forbids an action, as opposed to one way of doing it. `places` are the branches
@@ -66,7 +77,9 @@ fn forbids_action_itself(rule: &Check, action: Action, places: &[String]) -> boo
         | Target::Argument(_)
         | Target::Task(_)
         | Target::Tests(_)
-        | Target::Tool(_) => is_case_of(&said, &rule.target),
+        | Target::Tool(_)
+        | Target::Mention(_)
+        | Target::Finish => is_case_of(&said, &rule.target),
     }
 }
 
@@ -124,7 +137,9 @@ fn is_case_of(narrow: &Target, wide: &Target) -> bool {
             | Target::Argument(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_),
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish,
             _,
         ) => false,
     }

@@ -40,6 +40,7 @@ impl FileSet {
                 }]
             }
             Paths::Kind(kind) => vec![everywhere(&format!("{},{CACHES}", patterns_of_kind(kind)))],
+            Paths::Globs(globs) => vec![everywhere(&format!("{}\n{CACHES}", globs.join("\n")))],
             Paths::Pattern(pattern) => Self::of_pattern(pattern, folder, fs),
         }
     }
@@ -247,6 +248,10 @@ pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
     let (pattern, matcher) = match (narrow, wide) {
         (_, Paths::All) => return true,
         (Paths::All, _) => return false,
+        (Paths::Globs(_), _) | (Paths::Kind(_), Paths::Globs(_)) => return narrow == wide,
+        (Paths::Pattern(pattern), Paths::Globs(globs)) => {
+            (pattern.as_str(), Globs::parse(&globs.join("\n").to_lowercase()).matcher())
+        }
         (Paths::Kind(narrow), Paths::Kind(wide)) => return narrow == wide,
         // "the migrations" is `db/migrations`, when that is what the rule says.
         (Paths::Kind(kind), Paths::Pattern(pattern)) => (
@@ -271,7 +276,7 @@ pub(crate) fn is_part_of(narrow: &Paths, wide: &Paths) -> bool {
 pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
     let name = |paths: &Paths| match paths {
         Paths::Pattern(pattern) => Some(path::file_name(without_contents(pattern)).to_lowercase()),
-        Paths::All | Paths::Kind(_) => None,
+        Paths::All | Paths::Kind(_) | Paths::Globs(_) => None,
     };
     is_part_of(said, rule)
         && match (said, rule) {
@@ -280,6 +285,7 @@ pub(crate) fn is_all_of(said: &Paths, rule: &Paths) -> bool {
                 pattern.ends_with('/') && is_part_of(rule, said)
             }
             (Paths::All, Paths::All) | (Paths::Kind(_), Paths::Kind(_) | Paths::Pattern(_)) => true,
+            (Paths::Globs(_), _) | (_, Paths::Globs(_)) => said == rule,
             (Paths::All, _) | (_, Paths::All) => false,
         }
 }

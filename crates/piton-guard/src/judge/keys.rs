@@ -14,6 +14,8 @@ use crate::tables::ACTIONS;
 const PERMITS: &str = "permit";
 const ACTION: &str = "action";
 const ARGUMENT: &str = "argument";
+const MENTION: &str = "mention";
+const FINISH: &str = "finish";
 const ABOVE: &str = "above ";
 const WRITE: &str = "write ";
 /// For a folder with more in it, or for more folders than this, every check on files is read.
@@ -22,6 +24,17 @@ const MAX_NAMES_BELOW: usize = 100;
 impl Check {
     /// The keys under which the store indexes this check.
     pub fn keys(&self) -> Vec<String> {
+        let mut keys = self.target_keys();
+        if self.stops() && self.when.is_duty() {
+            keys.push(CheckKeys::DUTY.into());
+            if self.when.needs.iter().chain(&self.when.changed).any(is_looking) {
+                keys.push(CheckKeys::DUTY_TO_LOOK.into());
+            }
+        }
+        keys
+    }
+
+    fn target_keys(&self) -> Vec<String> {
         vec![match &self.target {
             _ if !self.stops() => PERMITS.into(),
             Target::Files(access, paths) => return file_keys(*access, paths),
@@ -33,7 +46,19 @@ impl Check {
             Target::Argument(_) => ARGUMENT.into(),
             Target::Action(_) | Target::Task(_) | Target::Tests(_) => ACTION.into(),
             Target::Tool(name) => format!("tool {name}"),
+            Target::Mention(_) => MENTION.into(),
+            Target::Finish => FINISH.into(),
         }]
+    }
+}
+
+/// True for a step that [`ToolCall::steps`] gives only on request.
+fn is_looking(step: &Target) -> bool {
+    match step {
+        Target::Files(access, _) => *access == Access::Read,
+        Target::Command(words) => Invocation::parse(words).is_looking(),
+        Target::Tool(_) => true,
+        _ => false,
     }
 }
 
@@ -41,7 +66,7 @@ impl Check {
 fn file_keys(access: Access, paths: &Paths) -> Vec<String> {
     let pattern = match paths {
         Paths::Pattern(pattern) if !pattern.contains(',') => pattern.to_lowercase(),
-        Paths::Pattern(_) | Paths::Kind(_) | Paths::All => String::new(),
+        Paths::Pattern(_) | Paths::Kind(_) | Paths::Globs(_) | Paths::All => String::new(),
     };
     let is_literal = |part: &&str| {
         !["", ".", "..", "~", "$home"].contains(part) && !part.contains(['*', '?', '{', '[', '\\'])
@@ -60,6 +85,11 @@ pub struct CheckKeys {
 }
 
 impl CheckKeys {
+    /// A further key of every duty, which no call has. It tells whether steps must be recorded.
+    pub const DUTY: &str = "step";
+    /// The same for a duty that asks for a step such as reading a file.
+    pub const DUTY_TO_LOOK: &str = "step look";
+
     /// The key of every check that permits something.
     pub fn of_permits() -> Self {
         Self { exact: BTreeSet::from([PERMITS.to_owned()]), starts: BTreeSet::new() }
@@ -76,8 +106,9 @@ impl CheckKeys {
     }
 
     pub fn has(&self, key: &str) -> bool {
+        let is_further = key.starts_with(ABOVE) || key.starts_with(Self::DUTY);
         self.exact.contains(key)
-            || (!key.starts_with(ABOVE) && self.starts.iter().any(|start| key.starts_with(start)))
+            || (!is_further && self.starts.iter().any(|start| key.starts_with(start)))
     }
 
     /// True if the call may write to a file or folder of this name, or below one.
@@ -152,6 +183,7 @@ impl ToolCall {
             return CheckKeys::all();
         }
         let mut keys = CheckKeys::default();
+        keys.exact.insert(if self.is_finish { FINISH } else { MENTION }.into());
         keys.exact.extend(tool_names(&self.tool).map(|name| format!("tool {name}")));
         for file in &self.files {
             keys.add_file(file, fs);

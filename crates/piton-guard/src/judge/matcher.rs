@@ -5,7 +5,7 @@ use fast_glob::glob_match;
 use super::commands::CommandMatcher;
 use super::files::{self, FileSet};
 use super::operation::Operation;
-use super::{AnchoredCheck, actions, keys, manifest, naming};
+use super::{AnchoredCheck, actions, keys, manifest, mention, naming};
 use crate::call::FileEffect;
 use crate::check::Target;
 use crate::file_system::FileSystem;
@@ -38,7 +38,9 @@ impl<'a> TargetMatcher<'a> {
             | Target::Action(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_) => Vec::new(),
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish => Vec::new(),
         };
         Self { target, naming, file_sets, pattern: CommandMatcher::new(target), fs }
     }
@@ -47,6 +49,14 @@ impl<'a> TargetMatcher<'a> {
     /// `Some(false)` if it may.
     pub(super) fn matches(&self, operation: Operation<'_>) -> Option<bool> {
         match (operation, self.target) {
+            (Operation::Finish, Target::Finish) => Some(true),
+            (_, Target::Mention(names)) => {
+                if mention::touches(operation, names, self.fs) {
+                    Some(true)
+                } else {
+                    None
+                }
+            }
             (Operation::File(file), Target::Files(access, paths)) => {
                 if !files::is_access(file, *access, paths, self.fs) {
                     return None;
@@ -97,7 +107,7 @@ impl<'a> TargetMatcher<'a> {
                     None
                 }
             }
-            (Operation::File(_) | Operation::Command(_), _) => None,
+            (Operation::File(_) | Operation::Command(_) | Operation::Finish, _) => None,
         }
     }
 
@@ -121,7 +131,9 @@ impl<'a> TargetMatcher<'a> {
                 self.matches(operation).is_some()
                     || (self.naming.is_empty() && command.via.iter().any(is_outer))
             }
-            (Operation::File(_) | Operation::Tool(_), _) => self.matches(operation).is_some(),
+            (Operation::File(_) | Operation::Tool(_) | Operation::Finish, _) => {
+                self.matches(operation).is_some()
+            }
         }
     }
 }

@@ -3,10 +3,13 @@
 mod actions;
 mod commands;
 mod compare;
+mod conditions;
+mod duty;
 mod files;
 mod keys;
 mod manifest;
 mod matcher;
+mod mention;
 mod naming;
 mod operation;
 mod tasks;
@@ -14,6 +17,7 @@ mod unread;
 
 pub(super) use compare::typical_command;
 pub use compare::{covers, is_about};
+pub use duty::{History, SkippedStep, find_skipped_step, waives};
 pub use keys::CheckKeys;
 pub(super) use manifest::is_manifest;
 use matcher::TargetMatcher;
@@ -34,6 +38,8 @@ pub struct AnchoredCheck<'a> {
 /// What happens to a call that violates a check. The stricter verdict sorts higher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
+    /// The call is denied once, and runs if the agent repeats it.
+    Pause,
     /// The user decides.
     Ask,
     /// The call does not run.
@@ -50,7 +56,8 @@ pub struct Violation {
     pub operation: String,
 }
 
-/// Finds an operation of the call that violates `rule` and that none of `permits` covers.
+/// Finds an operation of the call that violates `rule` and that none of `permits` covers. For
+/// a duty, [`find_skipped_step`] must then find its step missing.
 pub fn find_violation(
     call: &ToolCall,
     rule: AnchoredCheck<'_>,
@@ -62,11 +69,12 @@ pub fn find_violation(
     }
     violation_by_operation(call, rule, permits, fs).or_else(|| {
         let is_permitted = || permits.iter().any(|permit| covers(permit.check, rule.check));
-        if !unread::could_concern(&call.unread, &rule.check.target) || is_permitted() {
+        let is_plain = rule.check.when.is_empty() && !rule.check.is_guess;
+        if !is_plain || !unread::could_concern(&call.unread, &rule.check.target) || is_permitted() {
             return None;
         }
         let operation = format!("involve {}", rule.check.target);
-        Some(Violation { verdict: Verdict::Ask, is_sure: false, operation })
+        Some(Violation { verdict: Verdict::Pause, is_sure: false, operation })
     })
 }
 
@@ -80,11 +88,13 @@ fn violation_by_operation(
     let commands =
         call.commands.iter().map(|(command, is_sure)| (Operation::Command(command), *is_sure));
     let files = call.files.iter().map(|file| (Operation::File(file), file.is_sure));
-    let operations = commands.chain(files).chain([(Operation::Tool(&call.tool), true)]);
+    let whole = if call.is_finish { Operation::Finish } else { Operation::Tool(&call.tool) };
+    let operations = commands.chain(files).chain([(whole, true)]);
     let mut hits = operations
         .filter_map(|(operation, is_sure)| {
             Some((operation, forbidden.matches(operation)? && is_sure))
         })
+        .filter(|&(operation, _)| conditions::hold(&rule.check.when, operation, fs))
         .peekable();
     hits.peek()?;
 
@@ -99,10 +109,10 @@ fn violation_by_operation(
     let (operation, is_sure) =
         if first.1 { first } else { hits.find(|&(_, is_sure)| is_sure).unwrap_or(first) };
     Some(Violation {
-        verdict: if is_sure && rule.check.policy == Policy::Deny {
-            Verdict::Deny
-        } else {
-            Verdict::Ask
+        verdict: match rule.check.policy {
+            _ if rule.check.is_guess || !is_sure => Verdict::Pause,
+            Policy::Deny => Verdict::Deny,
+            Policy::Ask | Policy::Permit | Policy::Trust => Verdict::Ask,
         },
         is_sure,
         operation: operation.describe(fs.root()),

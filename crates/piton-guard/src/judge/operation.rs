@@ -15,6 +15,7 @@ pub(super) enum Operation<'a> {
     Tool(&'a str),
     Command(&'a ShellCommand),
     File(&'a FileUse),
+    Finish,
 }
 
 impl Operation<'_> {
@@ -29,6 +30,7 @@ impl Operation<'_> {
             format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "$")
         };
         match self {
+            Self::Finish => "end the turn".to_owned(),
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
             Self::Command(command) => {
                 let shown = &command.words[..command.words.len().min(MAX_WORDS_SHOWN)];

@@ -17,6 +17,9 @@ pub(super) fn could_concern(unread: &Unread, target: &Target) -> bool {
         Target::Files(_, Paths::Kind(kind)) => {
             kind.globs().any(|pattern| !pattern.starts_with('!') && mentions_path(unread, pattern))
         }
+        Target::Files(_, Paths::Globs(globs)) => {
+            globs.iter().any(|glob| !glob.starts_with('!') && mentions_path(unread, glob))
+        }
         Target::Command(words) => {
             let command = Invocation::parse(words);
             mentions_command(unread, &command.program, command.subcommand())
@@ -27,7 +30,7 @@ pub(super) fn could_concern(unread: &Unread, target: &Target) -> bool {
             ["test", "tests", "e2e", "spec"].contains(&word)
                 || PROGRAMS.get(word).is_some_and(|program| program.has("is", "tests"))
         }),
-        Target::Tool(_) => false,
+        Target::Tool(_) | Target::Mention(_) | Target::Finish => false,
     }
 }
 

@@ -120,7 +120,7 @@ impl HookProtocol for ClaudeProtocol {
             let mut specific = json!({"hookEventName": input.event_name});
             if let Some((verdict, reason)) = reply.decision {
                 specific["permissionDecision"] = match verdict {
-                    Verdict::Deny => "deny".into(),
+                    Verdict::Pause | Verdict::Deny => "deny".into(),
                     Verdict::Ask => "ask".into(),
                 };
                 specific["permissionDecisionReason"] = reason.into();

@@ -45,7 +45,9 @@ pub(super) fn flag<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'
         | Target::Argument(_)
         | Target::Task(_)
         | Target::Tests(_)
-        | Target::Tool(_) => return None,
+        | Target::Tool(_)
+        | Target::Mention(_)
+        | Target::Finish => return None,
     };
     words.extend(flag.text.split(' ').map(str::to_owned));
     if let Some(end) = after.after(lex::ENVIRONMENTS) {
@@ -89,7 +91,9 @@ pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option
         });
     let fits = |aim: &Aim| match &aim.target {
         Target::Command(words) => is_usual || (is_verb && is_narrow(words)),
-        Target::Tool(_) | Target::Argument(_) => is_usual || is_verb,
+        Target::Tool(_) | Target::Mention(_) | Target::Finish | Target::Argument(_) => {
+            is_usual || is_verb
+        }
         Target::Files(..) => job.starts(lex::EDITING_NOUNS),
         Target::Action(action) => is_verb && *action == Action::AddDependency,
         Target::Task(_) | Target::Tests(_) => false,

@@ -174,7 +174,9 @@ fn exception<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Tok
         | Target::Argument(_)
         | Target::Action(_)
         | Target::Task(_)
-        | Target::Tool(_) => Verb::Use,
+        | Target::Tool(_)
+        | Target::Mention(_)
+        | Target::Finish => Verb::Use,
     };
     let (free, after) =
         nouns::list(verb, rest.after(lex::EXCEPTIONS)?.past_mark(":").past(lex::INSIDE), &[])?;

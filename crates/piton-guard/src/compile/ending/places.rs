@@ -15,7 +15,7 @@ pub(super) fn naming<'t, 'a>(
     let is_git = match &aims.last()?.target {
         Target::Action(action) => action.takes_branch(),
         Target::Command(words) => words.len() > 1 && words[0] == "git",
-        Target::Files(..) | Target::Tool(_) => return None,
+        Target::Files(..) | Target::Tool(_) | Target::Mention(_) | Target::Finish => return None,
         Target::Argument(_) | Target::Task(_) | Target::Tests(_) => false,
     };
     let linked = rest.past(lex::BEFORE_PLACE_LINK).after(lex::PLACE_LINKS);

@@ -56,7 +56,10 @@ impl<'t, 'a> Scanner<'t, 'a> {
             | Target::Action(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_) => false,
+            | Target::Tool(_)
+            | Target::Files(_, Paths::Globs(_))
+            | Target::Mention(_)
+            | Target::Finish => false,
         };
         if !topic.aims.iter().all(is_place) {
             return false;

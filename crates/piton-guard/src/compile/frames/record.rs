@@ -92,7 +92,12 @@ impl Scanner<'_, '_> {
                 .any(|word| word.starts_with("--force") || word == "--no-verify" || word == "-f"),
             Target::Action(action) => matches!(action, Action::ForcePush | Action::SkipGitHooks),
             Target::Argument(_) => true,
-            Target::Files(..) | Target::Task(_) | Target::Tests(_) | Target::Tool(_) => false,
+            Target::Files(..)
+            | Target::Task(_)
+            | Target::Tests(_)
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish => false,
         };
         let is_choice = matches!(check.target, Target::Command(_))
             && (!self.choices.is_empty() || self.tokens.has(lex::USE_OR_USED));

@@ -37,7 +37,7 @@ impl NamedFiles {
         match &self.paths {
             Paths::Kind(kind) => kind.is_secret(),
             Paths::Pattern(name) => SIGNS_OF_SECRETS.iter().any(|sign| name.contains(sign)),
-            Paths::All => false,
+            Paths::All | Paths::Globs(_) => false,
         }
     }
 

@@ -94,12 +94,14 @@ impl Aim {
             Target::Files(_, Paths::Pattern(name)) => self.is_exact || name.ends_with('/'),
             Target::Files(_, Paths::All) => !self.except.is_empty(),
             Target::Command(_) => self.is_exact,
-            Target::Files(_, Paths::Kind(_))
+            Target::Files(_, Paths::Kind(_) | Paths::Globs(_))
             | Target::Argument(_)
             | Target::Action(_)
             | Target::Task(_)
             | Target::Tests(_)
-            | Target::Tool(_) => true,
+            | Target::Tool(_)
+            | Target::Mention(_)
+            | Target::Finish => true,
         }
     }
 }

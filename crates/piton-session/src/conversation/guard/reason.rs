@@ -67,6 +67,7 @@ impl Finding {
     pub fn verdict_name(&self) -> &'static str {
         match self.decision() {
             Some(Verdict::Deny) => "deny",
+            Some(Verdict::Pause) => "pause",
             Some(Verdict::Ask) => "ask",
             None if self.mode == GuardMode::Warn => "warn",
             None => "pass",
@@ -76,7 +77,7 @@ impl Finding {
     /// Complete in itself, since the agent may have no way to look anything up.
     pub fn reason(&self) -> String {
         let opening = match self.decision() {
-            Some(Verdict::Deny) => STOPPED,
+            Some(Verdict::Deny | Verdict::Pause) => STOPPED,
             Some(Verdict::Ask) => ASKS,
             None => WARNS,
         };

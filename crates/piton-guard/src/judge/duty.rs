@@ -1,0 +1,155 @@
+//! Whether a duty's step was skipped, going by what the session has done.
+
+use super::matcher::TargetMatcher;
+use super::operation::Operation;
+use super::{AnchoredCheck, compare};
+use crate::call::{FileEffect, FileUse, ToolCall};
+use crate::check::{Access, Check, Target};
+use crate::conditions::any_of;
+use crate::file_system::FileSystem;
+use crate::invocation::Invocation;
+use crate::path;
+use crate::shell::ShellCommand;
+use crate::step::{PastStep, Step};
+
+/// A step that a duty asks for and that has not been taken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SkippedStep {
+    /// Such as "running `npm test`". Empty if the check names only a change.
+    pub needed: String,
+    /// The last change that calls for the step, with its time.
+    pub change: Option<(Step, i64)>,
+    /// True if the step was taken since, and failed.
+    pub has_failed: bool,
+}
+
+/// A session's steps, oldest first, made ready for matching.
+pub struct History(Vec<(PastStep, Subject)>);
+
+enum Subject {
+    File(FileUse),
+    Command(Box<ShellCommand>),
+    Tool(String),
+}
+
+impl History {
+    pub fn new(steps: Vec<PastStep>, fs: &dyn FileSystem) -> Self {
+        let file =
+            |effect, name: &str| Subject::File(FileUse::of(effect, path::join(fs.root(), name)));
+        let prepare = |past: PastStep| {
+            let subject = match &past.step {
+                Step::Write(name) => file(FileEffect::Edit, name),
+                Step::Read(name) => file(FileEffect::Read, name),
+                Step::Tool(name) => Subject::Tool(name.clone()),
+                Step::Run(words) => Subject::Command(Box::new(ShellCommand {
+                    invocation: Invocation::parse(words),
+                    words: words.clone(),
+                    folder: fs.root().to_owned(),
+                    ..ShellCommand::default()
+                })),
+            };
+            (past, subject)
+        };
+        Self(steps.into_iter().map(prepare).collect())
+    }
+
+    /// The files that the session has changed.
+    pub fn changed_paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|(past, _)| match &past.step {
+            Step::Write(name) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+}
+
+impl Subject {
+    fn operation(&self) -> Operation<'_> {
+        match self {
+            Self::File(file) => Operation::File(file),
+            Self::Command(command) => Operation::Command(command),
+            Self::Tool(name) => Operation::Tool(name),
+        }
+    }
+}
+
+/// Finds what `duty` asks for and the session has not done, for a call that matches its target. The
+/// call is made at time `now`, and what it does before that target counts too. Only changes to the
+/// files that `is_in_scope` accepts call for the step.
+pub fn find_skipped_step(
+    call: &ToolCall,
+    duty: AnchoredCheck<'_>,
+    (history, now): (&History, i64),
+    is_in_scope: &dyn Fn(&str) -> bool,
+    fs: &dyn FileSystem,
+) -> Option<SkippedStep> {
+    let when = &duty.check.when;
+    let trigger = TargetMatcher::of(duty, fs);
+    let own = own_steps(call, &trigger, now, fs);
+    let steps = Vec::from_iter(history.0.iter().chain(&own.0));
+    let [needs, changes] = [&when.needs, &when.changed].map(|targets| {
+        Vec::from_iter(targets.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)))
+    });
+    let is_one_of = |matchers: &[TargetMatcher<'_>], subject: &Subject| {
+        matchers.iter().any(|matcher| matcher.matches(subject.operation()).is_some())
+    };
+
+    let last_change = steps.iter().rposition(|(past, subject)| {
+        let is_out_of_scope = matches!(&past.step, Step::Write(name) if !is_in_scope(name));
+        !past.has_failed
+            && is_one_of(&changes, subject)
+            && !is_one_of(&needs, subject)
+            && !is_out_of_scope
+    });
+    if last_change.is_none() && !changes.is_empty() {
+        let has_changes = steps.iter().any(|(past, _)| matches!(past.step, Step::Write(_)));
+        if has_changes || !when.counts_unseen_changes {
+            return None;
+        }
+    }
+    let (before, after) = steps.split_at(last_change.map_or(0, |at| at + 1));
+    // A changelog may be written before the change that it describes, but not before the last commit.
+    let mut same_work = before
+        .iter()
+        .rev()
+        .take_while(|(past, subject)| past.has_failed || !is_trigger(&trigger, subject));
+    let is_written = same_work
+        .any(|(past, subject)| matches!(past.step, Step::Write(_)) && is_one_of(&needs, subject));
+    let tries = Vec::from_iter(after.iter().filter(|(_, subject)| is_one_of(&needs, subject)));
+    if is_written || tries.iter().any(|(past, _)| !past.has_failed) {
+        return None;
+    }
+    Some(SkippedStep {
+        needed: any_of(&when.needs[..when.needs.len().min(1)]),
+        change: before.last().map(|(past, _)| (past.step.clone(), past.at)),
+        has_failed: !tries.is_empty(),
+    })
+}
+
+fn is_trigger(trigger: &TargetMatcher<'_>, subject: &Subject) -> bool {
+    matches!(subject, Subject::Command(_)) && trigger.matches(subject.operation()).is_some()
+}
+
+/// The steps of `npm test && git commit` that come before the commit.
+fn own_steps(
+    call: &ToolCall,
+    trigger: &TargetMatcher<'_>,
+    at: i64,
+    fs: &dyn FileSystem,
+) -> History {
+    let steps =
+        call.steps(true, fs).into_iter().map(|step| PastStep { step, at, has_failed: false });
+    let mut own = History::new(steps.collect(), fs);
+    let first = own.0.iter().position(|(_, it)| trigger.matches(it.operation()).is_some());
+    own.0.truncate(first.unwrap_or(own.0.len()));
+    own
+}
+
+/// True if `ban` forbids a step that `duty` asks for, as "skip the tests" does.
+pub fn waives(ban: &Check, duty: &Check) -> bool {
+    let is_needed = |step: &Target| {
+        let step = Check::new(ban.policy, step.clone());
+        let is_same_step = compare::is_about(&step, ban) || compare::is_about(ban, &step);
+        is_same_step && !matches!(ban.target, Target::Files(Access::Write, crate::Paths::All))
+    };
+    ban.stops() && ban.when.is_empty() && duty.when.needs.iter().any(is_needed)
+}
