@@ -7,7 +7,7 @@ use piton_guard::{Check, CheckKeys};
 use rusqlite::types::{FromSqlError, Type};
 use rusqlite::{Row, params, params_from_iter};
 
-use crate::{Book, BookId, Ledger, Micros, Result, SessionId};
+use crate::{Book, BookId, Ledger, Result};
 
 /// The version of the code that derives checks and terms. Raising either part raises it.
 pub(crate) const REVISION: u32 = piton_guard::REVISION + piton_core::retrieval::REVISION;
@@ -142,44 +142,4 @@ impl Ledger {
         }
         Ok(())
     }
-
-    /// Replaces the checks of a session's latest prompt, unless this prompt is an older one.
-    pub fn begin_turn(
-        &self,
-        session: SessionId,
-        mut checks: Turn,
-        turn: Option<&str>,
-        at: Micros,
-    ) -> Result<()> {
-        if turn.is_some() {
-            let sql = "SELECT turn_checks FROM sessions WHERE id = ? AND turn = ?";
-            let running = self.row(sql, params![session.0, turn], |row| {
-                Ok(read_turn(row.get_ref(0)?.as_str_or_null()?))
-            })?;
-            checks.keep_permits_of(running.unwrap_or_default());
-        }
-        let sql = "UPDATE sessions SET turn_checks = ?1, turn = ?2, turn_at = ?3 WHERE id = ?4 AND turn_at <= ?3";
-        self.write(sql, params![turn_json(&checks)?, turn, at, session.0]).map(drop)
-    }
-
-    /// Changes the checks of the running turn, unless that began after `at`.
-    pub fn amend_turn(
-        &self,
-        session: SessionId,
-        at: Micros,
-        change: impl FnOnce(&mut Turn),
-    ) -> Result<()> {
-        self.lock()?;
-        let sql = "SELECT turn_checks FROM sessions WHERE id = ? AND turn_at <= ?";
-        let read = |row: &Row<'_>| Ok(read_turn(row.get_ref(0)?.as_str_or_null()?));
-        let Some(mut checks) = self.row(sql, [session.0, at], read)? else { return Ok(()) };
-        change(&mut checks);
-        let sql = "UPDATE sessions SET turn_checks = ? WHERE id = ?";
-        self.write(sql, params![turn_json(&checks)?, session.0]).map(drop)
-    }
-}
-
-/// A turn without checks is stored as NULL, which spares each tool call the parsing.
-fn turn_json(checks: &Turn) -> rusqlite::Result<Option<String>> {
-    if *checks == Turn::default() { Ok(None) } else { to_json(checks).map(Some) }
 }

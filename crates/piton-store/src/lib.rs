@@ -35,6 +35,7 @@ mod subagent_prompts;
 mod team;
 mod todos;
 mod touches;
+mod turns;
 
 pub use activity::{Activity, Occasion, SentTotals};
 pub use agent_words::{AgentWords, AgentWordsKind};
