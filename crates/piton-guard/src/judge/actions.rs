@@ -53,11 +53,11 @@ pub(super) fn cases_of(action: TableEntry) -> impl Iterator<Item = TableEntry> {
 /// Matches a `runs` pattern of `tables/actions.txt`.
 fn fits(invocation: &Invocation, pattern: &str) -> bool {
     if let Some(names) = pattern.strip_prefix("task:") {
-        let is_it = |task: &str| {
-            names.split('|').any(|name| has_segment(task, name))
-                && !["check", "status", "dry", "test"].iter().any(|word| has_segment(task, word))
+        let (wanted, unwanted) = names.split_once(" !").unwrap_or((names, ""));
+        let has = |task: &str, names: &str| {
+            names.split_terminator('|').any(|name| has_segment(task, name))
         };
-        return tasks::names(invocation).any(is_it);
+        return tasks::names(invocation).any(|task| has(task, wanted) && !has(task, unwanted));
     }
     let mut words = pattern.split_whitespace();
     if !words

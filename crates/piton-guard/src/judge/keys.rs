@@ -9,7 +9,7 @@ use crate::check::{Access, Check, Paths, Target};
 use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path::{self, UNKNOWN};
-use crate::tables::ACTIONS;
+use crate::tables::{ACTIONS, Action};
 
 const PERMITS: &str = "permit";
 const ACTION: &str = "action";
@@ -44,6 +44,8 @@ impl Check {
                 command_key(&command.program, subcommand.unwrap_or_default())
             }
             Target::Argument(_) => ARGUMENT.into(),
+            // Any command does it, and every call has this key.
+            Target::Action(Action::RunShellCommand) => MENTION.into(),
             Target::Action(_) | Target::Task(_) | Target::Tests(_) => ACTION.into(),
             Target::Tool(name) => format!("tool {name}"),
             Target::Mention(_) => MENTION.into(),
