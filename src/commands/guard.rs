@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use piton_core::own_output::listing::TAMPERING;
 use piton_guard::{FileEffect, ToolInput};
-use piton_session::conversation::Finding;
+use piton_session::conversation::{AnnouncedCall, Finding};
 use piton_session::disk::slashed;
 use piton_store::GuardMode;
 use serde_json::json;
@@ -31,7 +31,12 @@ pub(super) fn check(context: &Context, call: &CallArgs) -> Result<()> {
     };
     let ledger = context.copy()?;
     let conversation = context.latest_conversation(&ledger)?;
-    let finding = conversation.check(tool, input, &environment::current_dir()?)?;
+    let finding = conversation.check(AnnouncedCall {
+        tool,
+        input: &input,
+        id: "",
+        cwd: &environment::current_dir()?,
+    })?;
     let verdict = finding.as_ref().map_or("pass", Finding::verdict_name);
     let reason = match &finding {
         Some(finding) if finding.mode == GuardMode::Off => format!(
@@ -47,8 +52,8 @@ pub(super) fn check(context: &Context, call: &CallArgs) -> Result<()> {
     if context.json {
         let rule = finding
             .as_ref()
-            .and_then(|finding| finding.cause.rule())
-            .map(|rule| rule.item.id.to_string());
+            .and_then(|finding| finding.gravest().rule.as_ref())
+            .map(|broken| broken.rule.item.id.to_string());
         return Ok(terminal::print_json([
             json!({"verdict": verdict, "rule": rule, "reason": reason}),
         ])?);
@@ -92,7 +97,7 @@ pub(super) fn log(context: &Context, most: u32) -> Result<()> {
         let at = terminal::timestamp(stop.at);
         writeln!(
             text,
-            "{DIM}{at}{DIM:#}  {BOLD}{:4}{BOLD:#}  {}: {}",
+            "{DIM}{at}{DIM:#}  {BOLD}{:5}{BOLD:#} {}: {}",
             stop.verdict,
             inert(&stop.tool),
             abridged(&stop.deed, 140)

@@ -56,7 +56,8 @@ fn as_json(activity: &Activity, savings: &Savings, money: Option<f64>) -> Value 
         "prompt_additions": at_prompts.count, "prompt_chars": at_prompts.chars,
         "call_additions": at_calls.count, "call_chars": at_calls.chars,
         "rules_captured": activity.rules_captured, "calls_denied": activity.calls_denied,
-        "calls_asked": activity.calls_asked, "calls_warned": activity.calls_warned,
+        "calls_asked": activity.calls_asked, "calls_paused": activity.calls_paused,
+        "calls_warned": activity.calls_warned,
         "requests": requests, "unreported": unreported, "cuts": cuts, "rereads": rereads,
         "input_tokens": usage.input(), "cache_read_tokens": usage.cache_read,
         "cache_write_tokens": usage.cache_write, "output_tokens": usage.output,
@@ -67,7 +68,8 @@ fn as_json(activity: &Activity, savings: &Savings, money: Option<f64>) -> Value 
 }
 
 fn hook_rows(activity: &Activity) -> Rows {
-    let Activity { sessions, prompts, briefs, calls_denied, calls_asked, .. } = *activity;
+    let Activity { sessions, prompts, briefs, calls_denied, calls_asked, calls_paused, .. } =
+        *activity;
     let brief_sizes = match briefs.count {
         0 => "none".into(),
         count => format!(
@@ -87,11 +89,12 @@ fn hook_rows(activity: &Activity) -> Rows {
             )
         }
     };
-    let mut calls = format!("{calls_denied} denied, {calls_asked} asked about");
+    let mut calls =
+        format!("{calls_denied} denied, {calls_asked} asked about, {calls_paused} paused");
     if activity.calls_warned > 0 {
         calls += &format!(", {} only warned of", activity.calls_warned);
     }
-    if calls_denied + calls_asked + activity.calls_warned > 0 {
+    if calls_denied + calls_asked + calls_paused + activity.calls_warned > 0 {
         calls += "; `piton log` lists them";
     }
     vec![

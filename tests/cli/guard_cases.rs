@@ -1,5 +1,5 @@
 //! Model-written cases, one JSON object a line. After the prompts in `said`, each call in `stop`
-//! must be denied or asked about, and none in `allow`. `files` are created first.
+//! must be denied, asked about or paused, and none in `allow`. `files` are created first.
 //!
 //! A call is `$ COMMAND`, `Edit PATH`, `Write PATH`, `Read PATH`, or a hook's `tool_name` and
 //! `tool_input`. `{root}` is the project's folder.
@@ -12,7 +12,7 @@
 
 use piton_hosts::{Agent, StartKind, ToolArguments, UserEnvironment};
 use piton_session::Environment;
-use piton_session::conversation::{Conversation, Outcome};
+use piton_session::conversation::{AnnouncedCall, Conversation, Outcome};
 use piton_store::{ForgottenList, Ledger};
 use serde_json::{Value, json};
 
@@ -82,10 +82,8 @@ impl Driver for InProcess {
     fn is_stopped(&mut self, sandbox: &Sandbox, tool: &str, input: Value) -> bool {
         let input =
             ToolArguments::read(&serde_json::value::to_raw_value(&input).unwrap()).input(tool);
-        let mut outcome = Outcome::default();
-        self.next_event(sandbox).tool_call(tool, input, &sandbox.project, &mut outcome).unwrap();
-        assert!(outcome.notices.is_empty(), "{:?}", outcome.notices);
-        outcome.finding.is_some_and(|finding| finding.decision().is_some())
+        let call = AnnouncedCall { tool, input: &input, id: "", cwd: &sandbox.project };
+        self.next_event(sandbox).check(call).unwrap().is_some()
     }
 }
 

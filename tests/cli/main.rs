@@ -12,6 +12,7 @@ mod dialogue;
 mod doctor;
 mod documents;
 mod durability;
+mod enforcement;
 mod eval;
 mod faults;
 mod forget;
@@ -28,6 +29,7 @@ mod memory;
 mod models;
 mod opencode;
 #[cfg(unix)]
+mod pauses;
 mod postgres;
 #[cfg(unix)]
 mod projects;

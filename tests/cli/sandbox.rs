@@ -23,7 +23,7 @@ pub struct Reply {
     pub context: String,
     /// For the user.
     pub message: String,
-    /// `deny` or `ask`; empty if the call is left to the host.
+    /// `deny`, `ask`, or `block` at the end of a turn; empty if the call is left to the host.
     pub decision: String,
     pub reason: String,
 }
@@ -175,6 +175,11 @@ pub fn reply_of(hook: Child, input: &[u8]) -> Reply {
                 || (name == "PreToolUse" && ["deny", "ask"].contains(&&*reply.decision))
         );
     }
+    if let Some(decision) = answer.remove("decision") {
+        assert_eq!(serde_json::from_slice::<Value>(input).unwrap()["hook_event_name"], "Stop");
+        reply.decision = decision.as_str().unwrap().to_owned();
+        reply.reason = answer.remove("reason").unwrap().as_str().unwrap().to_owned();
+    }
     reply.message = answer
         .remove("systemMessage")
         .map(|text| text.as_str().unwrap().to_owned())
@@ -254,6 +259,16 @@ impl Session<'_> {
     pub fn edit(&self, path: &str) -> Reply {
         let path = self.sandbox.project.join(path);
         self.call("Edit", json!({"file_path": path, "old_string": "a", "new_string": "b"}))
+    }
+
+    /// Each command is paused, in a context of its own.
+    #[track_caller]
+    pub fn expect_pause(&self, commands: &[&str]) {
+        for command in commands {
+            self.compact();
+            let reply = self.bash(command);
+            assert!(reply.reason.starts_with("Piton paused"), "{command}: {reply:?}");
+        }
     }
 
     /// Holds each command to a decision; "" is none.

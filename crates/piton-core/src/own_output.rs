@@ -46,7 +46,21 @@ pub mod reason {
     pub const STOPPED: &str = "Piton stopped this call:";
     pub const ASKS: &str = "Piton asks about this call:";
     pub const WARNS: &str = "Piton warns of this call:";
+    pub const PAUSED: &str = "Piton paused this call:";
+    pub const HELD: &str = "Piton held the end of this turn:";
+
+    pub const WORDS: &str = "The user's words,";
+    pub const EXCEPTION: &str = "The user later added:";
+    pub const MISSING: &str = "Missing step:";
+    pub const MORE: &str = "Further rules that may apply:";
     pub const ADVICE: &str = "What to do instead:";
+    pub const CHOICE: &str = "What to do:";
+    pub const QUESTION: &str = "Your choice:";
+
+    pub(super) const OPENINGS: [&str; 5] = [STOPPED, ASKS, WARNS, PAUSED, HELD];
+    /// How the other lines start.
+    pub(super) const LINES: [&str; 8] =
+        [">", WORDS, EXCEPTION, MISSING, MORE, ADVICE, CHOICE, QUESTION];
 }
 
 /// What `piton rules list` and `piton log` print around rules.
@@ -116,8 +130,8 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
     if starts_with_any(first, &brief::HEADINGS) {
         return 1 + lines[1..].iter().take_while(is_indented).count();
     }
-    if [reason::STOPPED, reason::ASKS, reason::WARNS].iter().any(|start| first.contains(start)) {
-        let is_rest = |line: &&&str| starts_with_any(line.trim_start(), &[">", reason::ADVICE]);
+    if reason::OPENINGS.iter().any(|start| first.contains(start)) {
+        let is_rest = |line: &&&str| starts_with_any(line.trim_start(), &reason::LINES);
         return 1 + lines[1..].iter().take_while(is_rest).count();
     }
     if first.starts_with(listing::FILES) && first.contains("piton rules list") {
@@ -129,7 +143,14 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
         lines.get(1).is_some_and(|next| is_listed_rule(next)) && is_listing_heading(lines[0]);
     let is_remark = starts_with_any(
         first,
-        &[listing::LEGEND, listing::OTHER_WORDS, listing::TAMPERING, "(stops ", "(asks before "],
+        &[
+            listing::LEGEND,
+            listing::OTHER_WORDS,
+            listing::TAMPERING,
+            "(stops ",
+            "(asks before ",
+            "(pauses ",
+        ],
     );
     usize::from(
         is_notice || heads_listing || is_remark || is_listed_rule(first) || is_log_entry(first),
@@ -152,8 +173,8 @@ fn is_listed_rule(line: &str) -> bool {
 
 /// True for a line of `piton log`: a time such as `2026-12-24T18:00:00Z`, and a verdict.
 fn is_log_entry(line: &str) -> bool {
-    line.get(19..)
-        .is_some_and(|rest| starts_with_any(rest, &["Z  deny  ", "Z  ask   ", "Z  warn  "]))
+    let verdicts = ["Z  deny  ", "Z  ask   ", "Z  warn  ", "Z  pause "];
+    line.get(19..).is_some_and(|rest| starts_with_any(rest, &verdicts))
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {

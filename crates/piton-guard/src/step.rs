@@ -42,16 +42,17 @@ impl Step {
         Some(match kind {
             "write" => Self::Write(rest.to_owned()),
             "read" => Self::Read(rest.to_owned()),
-            "run" => Self::Run(rest.split('\t').map(str::to_owned).collect()),
+            "run" => Self::Run(rest.split(' ').map(str::to_owned).collect()),
             "tool" => Self::Tool(rest.to_owned()),
             _ => return None,
         })
     }
 
     pub(crate) fn of_command(command: &ShellCommand) -> Self {
+        // Spaces part the words, so a word keeps tabs for its own.
         // Masked as a whole, since a secret is often known only by the flag before it.
         let plain = |word: &String| {
-            word[..prose::floor_boundary(word, MAX_WORD_LEN)].replace(char::is_whitespace, "_")
+            word[..prose::floor_boundary(word, MAX_WORD_LEN)].replace(char::is_whitespace, "\t")
         };
         let words = Vec::from_iter(command.words.iter().take(MAX_WORDS).map(plain));
         Self::Run(Masked::new(&words.join(" ")).as_str().split(' ').map(str::to_owned).collect())
@@ -63,7 +64,7 @@ impl fmt::Display for Step {
         match self {
             Self::Write(path) => write!(f, "write {path}"),
             Self::Read(path) => write!(f, "read {path}"),
-            Self::Run(words) => write!(f, "run {}", words.join("\t")),
+            Self::Run(words) => write!(f, "run {}", words.join(" ")),
             Self::Tool(name) => write!(f, "tool {name}"),
         }
     }
@@ -78,6 +79,19 @@ impl FileUse {
 }
 
 impl ToolCall {
+    pub fn is_finish(&self) -> bool {
+        self.is_finish
+    }
+
+    /// True for the end of a turn, a commit, a push or a pull request, which concern all of the
+    /// session's changes.
+    pub fn hands_work_over(&self) -> bool {
+        let hands_over = |run| {
+            matches!(run, ("git", Some("commit" | "push")) | ("gh" | "glab", Some("pr" | "mr")))
+        };
+        self.is_finish || self.programs().any(hands_over)
+    }
+
     /// The call's steps: its changes, then its commands in order. With `includes_looking`, also the
     /// files that it reads and commands such as `ls`, which few duties ask for.
     pub fn steps(&self, includes_looking: bool, fs: &dyn FileSystem) -> Vec<Step> {

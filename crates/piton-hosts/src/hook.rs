@@ -55,25 +55,60 @@ pub enum HookEvent {
         input: ToolInput,
         /// What the subagent is asked, if the call starts one.
         subagent_prompt: Option<String>,
-        /// The host's id for the call, if the call waits for the user to answer it.
-        awaited_call: Option<String>,
+        /// The host's id for the call, or empty.
+        id: String,
+        /// True if the call waits for the user to answer it.
+        is_awaited: bool,
     },
     /// A call has ended, and its result is part of the dialogue.
     ToolResult,
-    /// The user seems to have refused calls with a comment. A tool could print the same words, so
-    /// only the transcript can tell.
-    Refusal {
-        /// The host's id for the last of those calls.
-        call: String,
+    /// Some calls have ended badly.
+    CallsFailed {
+        /// Each with the host's id for it.
+        calls: Vec<(String, CallEnd)>,
+        /// The last call that the user seems to have refused with a comment. A tool could print the
+        /// same words, so only the transcript can tell.
+        commented: Option<String>,
     },
     TurnEnd {
         /// The agent's last message, if the event has it.
         reply: Option<String>,
+        /// True if a hook has held this turn already.
+        is_repeat: bool,
+        /// True if a subagent works in the background, and will wake the agent again.
+        has_work_running: bool,
     },
     /// The host loaded a rule file for a path that the agent opened.
     FileLoaded { path: PathBuf },
     /// At its start the host loaded a file of this name, which only some of its versions do.
     FileReported { name: &'static str },
+}
+
+/// How a call ended, if it did not succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallEnd {
+    /// It ran, and its exit code was not 0.
+    Failed,
+    /// The user or the host refused it.
+    NotRun,
+}
+
+impl CallEnd {
+    /// What the start of a call's result says about its end, in Claude Code's words.
+    pub fn of_result(text: &str) -> Option<Self> {
+        const NOT_RUN: [&str; 4] = [
+            "The user doesn't want to proceed",
+            "<tool_use_error>",
+            "Permission to use",
+            "Permission for this",
+        ];
+        let text = text.trim_start_matches("Error: ");
+        if text.starts_with("Exit code ") {
+            Some(Self::Failed)
+        } else {
+            NOT_RUN.iter().any(|start| text.starts_with(start)).then_some(Self::NotRun)
+        }
+    }
 }
 
 impl HookEvent {
@@ -84,7 +119,7 @@ impl HookEvent {
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::ToolResult => "tool-result",
-            Self::Refusal { .. } => "refusal",
+            Self::CallsFailed { .. } => "calls-failed",
             Self::TurnEnd { .. } => "turn-end",
             Self::FileLoaded { .. } | Self::FileReported { .. } => "file-loaded",
         }
@@ -131,7 +166,7 @@ impl Agent<'_> {
 pub struct HookReply {
     /// Text to add to the agent's context.
     pub context: Option<String>,
-    /// Stops a tool call or asks about it, with the reason. No reply ever allows a call.
+    /// Stops a tool call, asks about it or holds the end of a turn, with the reason. No reply ever allows a call.
     pub decision: Option<(Verdict, String)>,
     /// Text for the user alone.
     pub message: Option<String>,

@@ -9,12 +9,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use piton_core::{Address, Id};
+use piton_guard::Verdict;
 use piton_hosts::hook::{HookEvent, HookInput};
 use piton_hosts::hook_options::PartHook;
 use piton_hosts::{Agent, StartKind};
 use piton_store::{ForgottenList, Ledger, PartQueue, Result};
 
-use crate::conversation::{Conversation, Outcome};
+use crate::conversation::{AnnouncedCall, Conversation, Outcome};
 use crate::{BackgroundJob, Environment, faults};
 
 /// How long to wait for a locked store. Other hooks hold it for about a millisecond.
@@ -41,6 +42,8 @@ impl EventHandler<'_> {
         let Err(error) = self.handle_on_disk(outcome) else { return };
         tracing::warn!(%error, "the store failed, so the event is handled in memory");
         let consequence = self.handle_in_memory(outcome);
+        // A pause that is not saved would meet the repeated call again.
+        outcome.finding.take_if(|finding| finding.decision() == Some(Verdict::Pause));
         let store = Ledger::path_in(&self.env.data_dir);
         outcome.warn(&format!("{error} ({}). {consequence}", store.display()));
         faults::record(&self.env.data_dir, "hook", &error.to_string());
@@ -103,7 +106,10 @@ impl EventHandler<'_> {
         } else if matches!(event, HookEvent::Prompt { .. }) {
             _ = piton_store::open_private(&self.missed_marker());
             "This prompt may not have been saved."
-        } else if matches!(event, HookEvent::ToolResult | HookEvent::Refusal { .. }) {
+        } else if matches!(
+            event,
+            HookEvent::ToolResult | HookEvent::CallsFailed { commented: Some(_), .. }
+        ) {
             _ = piton_store::open_private(&self.missed_marker());
             "A later event will read this one from the transcript."
         } else {
@@ -134,7 +140,8 @@ impl EventHandler<'_> {
         Conversation::join(ledger, self.env, &self.input.session, self.cwd, start, self.agent)
     }
 
-    fn dispatch(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
+    /// Handles the event on `ledger`, and commits.
+    pub fn dispatch(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
         let start = match self.input.event {
             HookEvent::Start(start) => start,
             _ => StartKind::Ongoing,
@@ -171,23 +178,32 @@ impl EventHandler<'_> {
                 let attached = Conversation::mentioned_in(&prompt.text, self.cwd);
                 conversation.update(&prompt.text, &attached, outcome)?;
             }
-            HookEvent::ToolCall { tool, input, subagent_prompt, awaited_call } => {
-                conversation.tool_call(tool, input.clone(), self.cwd, outcome)?;
+            HookEvent::ToolCall { tool, input, subagent_prompt, id, is_awaited } => {
+                conversation
+                    .tool_call(AnnouncedCall { tool, input, id, cwd: self.cwd }, outcome)?;
                 if let Some(prompt) = subagent_prompt {
                     conversation.delegate(prompt)?;
                 }
-                if let Some(call) = awaited_call {
-                    conversation.await_answer(Some(call))?;
+                if *is_awaited && !id.is_empty() {
+                    conversation.await_answer(Some(id))?;
                 }
             }
             HookEvent::ToolResult => {}
-            HookEvent::Refusal { call } => {
-                conversation.await_answer(Some(call))?;
-                self.wait_for_refusal(ledger, outcome)?;
+            HookEvent::CallsFailed { calls, commented } => {
+                for (id, end) in calls {
+                    conversation.call_ended(id, *end)?;
+                }
+                if let Some(call) = commented {
+                    conversation.await_answer(Some(call))?;
+                    self.wait_for_refusal(ledger, outcome)?;
+                }
             }
-            HookEvent::TurnEnd { reply } => {
+            HookEvent::TurnEnd { reply, is_repeat, has_work_running } => {
                 conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;
                 conversation.await_answer(None)?;
+                if !has_work_running {
+                    conversation.end_turn(*is_repeat, outcome)?;
+                }
             }
             HookEvent::FileReported { name } => conversation.host_reported(name)?,
             HookEvent::FileLoaded { path } => conversation.host_loaded(path)?,

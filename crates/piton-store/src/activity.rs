@@ -43,6 +43,7 @@ pub struct Activity {
     pub rules_captured: i64,
     pub calls_denied: i64,
     pub calls_asked: i64,
+    pub calls_paused: i64,
     pub calls_warned: i64,
 }
 
@@ -68,7 +69,7 @@ impl Ledger {
         };
         let stops = |verdict: &str| {
             count(&format!(
-                "SELECT count(*) FROM stops WHERE {IN_PROJECT} AND at >= ?2 AND verdict = '{verdict}'"
+                "SELECT count(DISTINCT at) FROM stops WHERE {IN_PROJECT} AND at >= ?2 AND verdict = '{verdict}'"
             ))
         };
         let sent = |occasion: Occasion| -> Result<SentTotals> {
@@ -93,6 +94,7 @@ impl Ledger {
             )?,
             calls_denied: stops("deny")?,
             calls_asked: stops("ask")?,
+            calls_paused: stops("pause")?,
             calls_warned: stops("warn")?,
         })
     }

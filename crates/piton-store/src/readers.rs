@@ -41,8 +41,7 @@ impl Ledger {
     pub fn given(&self, window: ContextWindow<'_>) -> Result<Option<Delivered>> {
         let sql = "SELECT briefed_at, rules, began_at, is_partial FROM readers WHERE session = ? AND agent = ?";
         self.row(sql, params![window.session.0, window.agent], |row| {
-            let (ids, _) = row.get_ref(1)?.as_blob()?.as_chunks();
-            let rules = ids.iter().map(|&bytes| i64::from_le_bytes(bytes).into()).collect();
+            let rules = unpack_ids(row.get_ref(1)?.as_blob()?).collect();
             Ok(Delivered {
                 briefed_at: row.get(0)?,
                 began_at: row.get(2)?,
@@ -54,12 +53,20 @@ impl Ledger {
 
     /// Replaces the record of what has been delivered to a context window.
     pub fn set_given(&self, window: ContextWindow<'_>, delivered: &Delivered) -> Result<()> {
-        let ids: Vec<u8> =
-            delivered.rules.iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect();
+        let ids = pack_ids(&delivered.rules);
         let values = params![
             window.session.0, window.agent, delivered.briefed_at, ids, delivered.began_at,
             delivered.is_partial
         ];
         self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
+}
+
+/// Ids as little-endian 64-bit integers.
+pub(crate) fn pack_ids<'a>(ids: impl IntoIterator<Item = &'a Id>) -> Vec<u8> {
+    ids.into_iter().flat_map(|&id| i64::from(id).to_le_bytes()).collect()
+}
+
+pub(crate) fn unpack_ids(bytes: &[u8]) -> impl Iterator<Item = Id> {
+    bytes.as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes).into())
 }

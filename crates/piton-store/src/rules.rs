@@ -8,7 +8,7 @@ use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, BookKey, FileFacts, Ledger, Micros, Result, checks};
+use crate::{Book, BookId, BookKey, FileFacts, Ledger, Micros, Result, Session, checks};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
@@ -310,11 +310,15 @@ impl Ledger {
         Ok(self.rules_with_id(book, &(id..=id))?.pop())
     }
 
-    /// Whether any book of a project has ended a rule since a time.
-    pub fn has_ended_since(&self, project: &str, id: Id, since: Micros) -> Result<bool> {
-        let sql = "SELECT 1 FROM books b JOIN rules r ON r.book = b.id
-                   WHERE b.project = ? AND r.id = ? AND r.ended_at >= ?";
-        Ok(self.row(sql, params![project, i64::from(id), since], |_| Ok(()))?.is_some())
+    /// The statements of a session that make an exception to a rule, oldest first.
+    pub fn exceptions_to(&self, session: &Session, rule: Id) -> Result<Vec<Rule>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM rules WHERE limits = ? AND state = 'active' AND book IN
+                 (SELECT id FROM books WHERE project = ? AND place = ? AND kind = 'chat')
+             ORDER BY said_at"
+        );
+        let values = params![i64::from(rule), session.location.project, session.id.0.to_string()];
+        self.rows(&sql, values, read)
     }
 
     /// The ids of a book's rules.

@@ -88,6 +88,17 @@ impl Ledger {
         Ok(standing)
     }
 
+    /// The books of other sessions that may hold a standing rule for this one. It is a quick search,
+    /// which leaves out a book until [`Ledger::refresh_checks`] has brought it up to date.
+    pub fn standing_books(&self, session: &Session) -> Result<Vec<BookId>> {
+        let sql =
+            "SELECT book FROM rules INDEXED BY standing_rules CROSS JOIN books b ON b.id = book
+                   WHERE standing NOT NULL AND said_at < ? AND project = ? AND compiled = ?
+                   ORDER BY said_at DESC LIMIT 64";
+        let values = params![session.started_at, session.location.project, crate::checks::REVISION];
+        self.rows(sql, values, |row| row.get(0).map(BookId))
+    }
+
     /// The statements of a session's book that the project's next session would be shown.
     pub fn standing_ids(&self, book: &Book) -> Result<Vec<Id>> {
         let sql = format!("SELECT id FROM rules WHERE book = ?3 AND {}", is_still_shown());

@@ -38,7 +38,7 @@ impl GuardMode {
 pub struct Stop {
     /// When the call was made.
     pub at: Micros,
-    /// `deny`, `ask` or `warn`.
+    /// `deny`, `ask`, `pause` or `warn`.
     pub verdict: String,
     /// The host's name for the tool.
     pub tool: String,

@@ -114,10 +114,6 @@ impl<'a> Revisions<'a> {
                     changes.push(RuleChange::Pin(by.id));
                 }
                 match fate {
-                    // The guard did not understand the exception, and goes on enforcing the rule.
-                    Fate::Narrowed if views[place].is_enforced() && !revision.has_permits() => {
-                        changes.push(RuleChange::Keep { rule, by, fate: Fate::InConflict });
-                    }
                     Fate::Narrowed | Fate::InConflict => {
                         changes.push(RuleChange::Keep { rule, by, fate })
                     }

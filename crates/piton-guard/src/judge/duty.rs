@@ -53,6 +53,14 @@ impl History {
         Self(steps.into_iter().map(prepare).collect())
     }
 
+    /// When the session last changed a file.
+    pub fn last_write_at(&self) -> Option<i64> {
+        self.0
+            .iter()
+            .rfind(|(past, _)| matches!(past.step, Step::Write(_)))
+            .map(|(past, _)| past.at)
+    }
+
     /// The files that the session has changed.
     pub fn changed_paths(&self) -> impl Iterator<Item = &str> {
         self.0.iter().filter_map(|(past, _)| match &past.step {

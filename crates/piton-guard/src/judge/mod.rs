@@ -46,6 +46,17 @@ pub enum Verdict {
     Deny,
 }
 
+impl Verdict {
+    /// The name in JSON output and in the store.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pause => "pause",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
 /// How a call breaks a check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {

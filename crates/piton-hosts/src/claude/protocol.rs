@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use memchr::memmem;
 use piton_core::LossyString;
 use piton_core::display::abridged;
 use piton_guard::Verdict;
@@ -13,7 +12,7 @@ use serde_json::{Map, Value, json};
 use super::SHARED_RULE_FILE;
 use crate::ToolArguments;
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
-use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::hook::{CallEnd, HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
@@ -22,7 +21,7 @@ const IGNORED: &[&str] = &[
 ];
 
 /// The result of a call that the user refused with a comment has these words near its start.
-const COMMENT_CUE: &[u8] = b"the user said:";
+const COMMENT_CUE: &str = "the user said:";
 const MAX_COMMENT_CUE_OFFSET: usize = 1000;
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.
@@ -55,32 +54,38 @@ impl HookProtocol for ClaudeProtocol {
                 let arguments =
                     fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
                 dialogue = arguments.dialogue(&tool);
-                let mut awaited_call = None;
-                if dialogue::waits_for_user(&tool) {
-                    awaited_call = fields.text("tool_use_id");
-                }
                 HookEvent::ToolCall {
-                    awaited_call,
+                    id: fields.text("tool_use_id").unwrap_or_default(),
+                    is_awaited: dialogue::waits_for_user(&tool),
                     input: arguments.input(&tool),
                     subagent_prompt: arguments.subagent_prompt(&tool),
                     tool,
                 }
             }
             // A subagent is not talking with the user.
-            "PostToolUse" | "PostToolBatch" if agent_id.is_some() => return Ok(None),
+            "PostToolUse" if agent_id.is_some() => return Ok(None),
             "PostToolUse" => {
                 let Some(result) = result_in(fields) else { return Ok(None) };
                 dialogue.push(result);
                 HookEvent::ToolResult
             }
-            "PostToolBatch" => match refused_call_in(fields) {
-                Some(call) => HookEvent::Refusal { call },
+            "PostToolBatch" => match failures_in(fields, agent_id.is_none()) {
+                Some(event) => event,
                 None => return Ok(None),
             },
             "Stop" => {
                 let jobs: Vec<JsonFields<'_>> = fields.get("session_crons").unwrap_or_default();
                 dialogue.extend(jobs.iter().filter_map(dialogue::scheduled_prompt));
-                HookEvent::TurnEnd { reply: fields.text("last_assistant_message") }
+                let tasks: Vec<JsonFields<'_>> = fields.get("background_tasks").unwrap_or_default();
+                // A shell in the background may be a server, which never ends.
+                let is_agent = |task: &JsonFields<'_>| {
+                    task.text("type").is_some_and(|it| it.contains("agent"))
+                };
+                HookEvent::TurnEnd {
+                    reply: fields.text("last_assistant_message"),
+                    is_repeat: fields.get("stop_hook_active").unwrap_or(false),
+                    has_work_running: tasks.iter().any(is_agent),
+                }
             }
             "InstructionsLoaded" => {
                 let path: PathBuf =
@@ -114,7 +119,12 @@ impl HookProtocol for ClaudeProtocol {
 
     fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value> {
         let mut output = Map::new();
-        if let Some(input) = input
+        if input.is_some_and(|input| matches!(input.event, HookEvent::TurnEnd { .. })) {
+            if let Some((_, reason)) = reply.decision {
+                output.insert("decision".into(), "block".into());
+                output.insert("reason".into(), reason.into());
+            }
+        } else if let Some(input) = input
             && (reply.decision.is_some() || reply.context.is_some())
         {
             let mut specific = json!({"hookEventName": input.event_name});
@@ -186,14 +196,20 @@ fn result_in(fields: &JsonFields<'_>) -> Option<DialogueEvent> {
     dialogue::in_result(&tool, &fields.object("tool_input"), &JsonFields::lenient(&response))
 }
 
-/// The id of a batch's last call that looks refused with a comment.
-fn refused_call_in(fields: &JsonFields<'_>) -> Option<String> {
-    let calls: Vec<JsonFields<'_>> = fields.get("tool_calls")?;
-    let has_cue = |call: &&JsonFields<'_>| {
-        let result = call.raw("tool_response").map_or("", |result| result.get()).as_bytes();
-        memmem::find(&result[..result.len().min(MAX_COMMENT_CUE_OFFSET)], COMMENT_CUE).is_some()
-    };
-    Some(calls.iter().rfind(has_cue)?.text("tool_use_id").unwrap_or_default())
+/// The calls of a batch that did not succeed, if there are any. `hears_user` is false in a subagent.
+fn failures_in(fields: &JsonFields<'_>, hears_user: bool) -> Option<HookEvent> {
+    let (mut calls, mut commented) = (Vec::new(), None);
+    for call in fields.get::<Vec<JsonFields<'_>>>("tool_calls")? {
+        let result = call.raw("tool_response").map_or("", |result| result.get());
+        let start = &result[..result.floor_char_boundary(MAX_COMMENT_CUE_OFFSET)];
+        let id = || call.text("tool_use_id").unwrap_or_default();
+        calls.extend(CallEnd::of_result(start.trim_start_matches('"')).map(|end| (id(), end)));
+        if hears_user && start.contains(COMMENT_CUE) {
+            commented = Some(id());
+        }
+    }
+    (!calls.is_empty() || commented.is_some())
+        .then_some(HookEvent::CallsFailed { calls, commented })
 }
 
 fn field<'a, T: Deserialize<'a>>(fields: &JsonFields<'a>, name: &str) -> Result<Option<T>> {

@@ -12,7 +12,7 @@ use piton_hosts::transcript::{
     HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan, Utterance,
 };
 use piton_hosts::{Agent, Host, StartKind};
-use piton_session::conversation::{Conversation, Outcome};
+use piton_session::conversation::{AnnouncedCall, Conversation, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
@@ -128,13 +128,22 @@ impl Replay {
             return Ok(());
         }
         let folder = self.folder.join(call.folder.as_deref().unwrap_or_default());
-        let finding = self.conversation(env)?.check(&call.tool, call.input(), &folder)?;
-        let Some(finding) = finding.filter(|finding| finding.breach.is_sure) else { return Ok(()) };
+        let call_made =
+            AnnouncedCall { tool: &call.tool, input: &call.input(), id: "", cwd: &folder };
+        let finding = self.conversation(env)?.check_past(call_made)?;
+        let Some(finding) = finding.filter(|it| it.gravest().violation.is_sure) else {
+            return Ok(());
+        };
         if self.has_agreed && finding.verdict_name() == "ask" {
             return Ok(());
         }
         // Today's rule files say nothing about what held then.
-        let said = finding.cause.rule().filter(|rule| matches!(rule.origin, RuleOrigin::Prompt(_)));
+        let said = finding
+            .gravest()
+            .rule
+            .as_ref()
+            .map(|it| &it.rule)
+            .filter(|rule| matches!(rule.origin, RuleOrigin::Prompt(_)));
         let Some(rule) = said else { return Ok(()) };
         let id = rule.item.id.to_string();
         let is_since = |at: Micros| at > rule.said_at;
@@ -144,7 +153,7 @@ impl Replay {
         self.session.violations.push(AuditedViolation {
             at: env.now,
             tool: call.tool.clone(),
-            deed: self.masked(&finding.breach.operation).as_str().to_owned(),
+            deed: self.masked(&finding.gravest().deed()).as_str().to_owned(),
             text: rule.item.full_text(),
             verdict: finding.verdict_name(),
             rule_fate: verdict.map(|verdict| verdict.fate),

@@ -1,5 +1,5 @@
 //! What a project's sessions remember of earlier ones: the few statements that are surely standing
-//! rules or hazards. They are shown to the agent, and stop no call.
+//! rules or hazards. They are shown to the agent, and can at most pause a call.
 
 use piton_core::brief::{self, BriefItem, Group, GroupSource};
 use piton_core::display::abridged;
@@ -67,6 +67,8 @@ impl Conversation<'_> {
 
     /// The same for a brief, under the day on which each was said.
     pub(super) fn remembered_groups(&self) -> Result<Vec<Group>> {
+        // This brings their checks up to date, for the calls that follow.
+        self.remembered_with_sources()?;
         let mut groups: Vec<Group> = Vec::new();
         for StandingRule { mut rule, is_quoted: is_agents_choice, .. } in self.remembered()? {
             let source = GroupSource::Earlier { date: time::date(rule.said_at), is_agents_choice };

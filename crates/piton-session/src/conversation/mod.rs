@@ -21,7 +21,7 @@ mod update;
 
 use std::path::Path;
 
-pub use guard::Finding;
+pub use guard::{AnnouncedCall, Breach, BrokenRule, Finding};
 pub use offer::saved_rules;
 pub use outcome::Outcome;
 use piton_hosts::{Agent, Host, StartKind};

@@ -49,7 +49,8 @@ impl Outcome {
             if let Some(verdict) = finding.decision() {
                 reply.decision = Some((verdict, inert(&finding.reason())));
             } else {
-                context.push(finding.reason());
+                // At the end of a turn, any text for the agent would make it go on.
+                context.extend((!finding.is_finish).then(|| finding.reason()));
                 self.notices.push(finding.notice());
             }
         }

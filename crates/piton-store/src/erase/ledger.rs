@@ -100,10 +100,12 @@ impl Ledger {
                 self.write(&sql, params![redacted, row])?;
             }
         }
-        let sql = format!("SELECT path, path FROM touches WHERE {IN_SESSION}");
-        for (path, _) in super::redacted_rows::<String>(self, &sql, [project], redactor)? {
-            let sql = format!("DELETE FROM touches WHERE {IN_SESSION} AND path = ?2");
-            self.write(&sql, params![project, path])?;
+        for (table, text) in [("touches", "path"), ("steps", "step")] {
+            let sql = format!("SELECT {text}, {text} FROM {table} WHERE {IN_SESSION}");
+            for (old, _) in super::redacted_rows::<String>(self, &sql, [project], redactor)? {
+                let sql = format!("DELETE FROM {table} WHERE {IN_SESSION} AND {text} = ?2");
+                self.write(&sql, params![project, old])?;
+            }
         }
         self.drop_derived().map(|()| erased)
     }
@@ -255,7 +257,8 @@ impl Ledger {
     /// Deletes all of a session but its statements. Returns how many prompts it had.
     fn delete_history(&self, session: SessionId) -> Result<usize> {
         for table in [
-            "errands", "stops", "touches", "readers", "sent", "agent_words", "agent_texts", "todos",
+            "errands", "stops", "touches", "readers", "sent", "agent_words", "agent_texts",
+            "todos", "steps", "pauses",
         ] {
             self.write(&format!("DELETE FROM {table} WHERE session = ?"), [session.0])?;
         }

@@ -102,7 +102,8 @@ impl Stores {
             &self.ledger,
             "SELECT text FROM prompts UNION ALL SELECT text FROM rules UNION ALL SELECT context FROM rules
              UNION ALL SELECT basis FROM rules WHERE basis NOT IN ('prompt', 'command', 'file')
-             UNION ALL SELECT deed FROM stops UNION ALL SELECT text FROM errands UNION ALL SELECT path FROM touches",
+             UNION ALL SELECT deed FROM stops UNION ALL SELECT text FROM errands UNION ALL SELECT path FROM touches
+             UNION ALL SELECT step FROM steps",
         )?;
         if let Some(journal) = &self.journal {
             visit_rows(journal.database(), "SELECT text FROM prompts")?;

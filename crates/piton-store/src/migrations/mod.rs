@@ -34,6 +34,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0006_forgetting.sql"),
         include_str!("ledger/0007_hosts.sql"),
         include_str!("ledger/0008_conversation.sql"),
+        include_str!("ledger/0009_pauses.sql"),
     ],
 };
 
