@@ -1,0 +1,68 @@
+//! The commands that a duty names, in backticks or in plain words.
+
+use super::lexicon as words;
+use super::steps::Step;
+use crate::check::Target;
+use crate::compile::lexicon as lex;
+use crate::compile::nouns::commands;
+use crate::compile::tokens::{Token, TokenKind};
+use crate::invocation::assignment;
+
+/// They prepare a shell for the next command, and are no steps of their own.
+const PREPARING: [&str; 5] = ["cd", "echo", "export", "pushd", "popd"];
+
+/// One step for each command of a line such as `cd web && npm run lint && npm test`. `is_run` says
+/// that the line is known to be a command, even if its program is not.
+pub(super) fn in_code(line: &str, is_run: bool) -> Vec<Step> {
+    let (mut steps, mut folder) = (Vec::new(), None);
+    for command in line.trim_start_matches("$ ").split("&&").flat_map(|it| it.split("; ")) {
+        let command = command.split(['|', '>']).next().unwrap_or_default().trim_end_matches(" 2");
+        let words = command.split_whitespace().skip_while(|word| assignment(word).is_some());
+        let words = Vec::from_iter(words.take_while(|word| !word.contains(['<', '{'])));
+        match words.as_slice() {
+            ["cd", name] if !name.starts_with(['/', '~', '$', '.']) => folder = Some(*name),
+            [program, ..] if !PREPARING.contains(program) => {
+                let text = words.join(" ");
+                let mut code = Token::word(&text);
+                (code.kind, code.word) = (TokenKind::Code, String::new());
+                let step = commands::at(&[code], is_run).and_then(|(mut aims, _)| aims.pop());
+                let step = step.and_then(|aim| match aim.target {
+                    Target::Argument(_) => None,
+                    // `script/test`
+                    Target::Tests(_) => Some(Target::Command(vec![text.clone()])),
+                    command => Some(command),
+                });
+                let folder = folder.map(str::to_owned);
+                steps.extend(step.map(|target| Step { folder, ..Step::new(target) }));
+            }
+            _ => {}
+        }
+    }
+    steps
+}
+
+/// The commands that `tokens` starts with, and what follows them.
+pub(super) fn at<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    is_run: bool,
+) -> Option<(Vec<Step>, &'t [Token<'a>])> {
+    let (first, rest) = tokens.split_first()?;
+    if first.kind == TokenKind::Code {
+        let steps = in_code(first.text, is_run);
+        return (!steps.is_empty()).then_some((steps, rest));
+    }
+    let is_end = |token: &Token<'_>| {
+        (token.is(words::SUCCEEDING) && !token.is(lex::SUBCOMMANDS))
+            || token.is(words::AFTER_COMMAND)
+            || token.is_gerund()
+    };
+    let named = &tokens[..tokens.iter().position(is_end).unwrap_or(tokens.len())];
+    let (mut aims, after) = commands::at(named, is_run)?;
+    let aim = aims.pop()?;
+    let is_known = aim.is_exact
+        || matches!(aim.target, Target::Task(_))
+        || first.is(lex::AMBIGUOUS_WITH_SUBCOMMANDS)
+        || first.is("black")
+        || first.text.contains(['/', '_']);
+    is_known.then(|| (vec![Step::new(aim.target)], &tokens[named.len() - after.len()..]))
+}

@@ -1,0 +1,106 @@
+//! Warnings that name something: "careful, staging shares its keys with production".
+//!
+//! The check is on the warning's subject, here `staging`: that is what looks harmless and is not.
+
+mod lexicon;
+mod things;
+
+use piton_text::cues::{Mark, Words};
+use piton_text::prose;
+
+use self::lexicon as words;
+pub(super) use self::things::uses_of_database;
+use super::RuleText;
+use crate::check::{Check, Policy};
+use crate::compile::phrases::Phrases;
+use crate::compile::tokens::{Token, tokenize};
+use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
+
+const FRAME: &str = "hazard";
+/// A warning has one of these.
+const CUES: [&str; 35] = [
+    "careful", "beware", "warn", "caution", "danger", "watch out", "heads", "aware", "destr", "⚠",
+    "wipe", "nuke", "erase", "irrevers", "undo", "only copy", "back", "prod", "staging", "live",
+    "real", "customer", "client", "patient", "cred", "keys", "money", "bill", "payment", "pii",
+    "quota", "shared", "everyone", "all ", "hazard",
+];
+/// A longer sentence explains more than it warns.
+const MAX_WORDS: usize = 45;
+const MAX_SUBJECT_WORDS: usize = 9;
+
+pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
+    let label = rule.context.lines().last().unwrap_or_default();
+    let text = rule.text.split("```").next().unwrap_or_default();
+    let lower = format!("{label} {text}").to_lowercase();
+    if !CUES.iter().any(|cue| lower.contains(cue)) {
+        return;
+    }
+    let is_in_document = rule.context.starts_with('#');
+    let mut has_sign = has_warning_sign(label, &tokenize(label));
+    for sentence in prose::sentences(text).into_iter().map(|range| &text[range]) {
+        let tokens = tokenize(sentence);
+        has_sign |= has_warning_sign(sentence, &tokens);
+        if !warns(sentence, &tokens, has_sign, is_in_document) {
+            continue;
+        }
+        for aim in things::warned_of(subject_of(&tokens), &tokens) {
+            let is_banned = compiled.orders.iter().any(|order| {
+                order.check.stops()
+                    && order.span == Lifespan::Lasting
+                    && order.check.target == aim.target
+            });
+            if !is_banned {
+                let check = Check { naming: aim.naming, ..Check::new(Policy::Deny, aim.target) };
+                compiled.add_guess(FRAME, check, Lifespan::Lasting);
+            }
+        }
+    }
+}
+
+fn has_warning_sign(text: &str, tokens: &[Token<'_>]) -> bool {
+    let opens = |part: &[Token<'_>]| part.len() <= 4 || part.starts(words::BEFORE_WARNED_THING);
+    let mut parts = tokens.split(Token::is_break);
+    text.contains('⚠')
+        || parts.any(|part| part.has(words::WARNING_SIGNS) && opens(part))
+        || tokens.has(words::CALLED_DANGEROUS)
+}
+
+/// Documents describe much that sounds grave, so there only a sign or grave harm makes a warning.
+fn warns(sentence: &str, tokens: &[Token<'_>], has_sign: bool, is_in_document: bool) -> bool {
+    let marks = Mark::all_in(sentence, &Words::new(sentence));
+    let has = |mark| marks.contains(&mark);
+    let is_grave = tokens.has(words::GRAVE_HARM);
+    let is_story = has(Mark::Task) || has(Mark::Hedge) || (has(Mark::Report) && !is_grave);
+    if tokens.len() > MAX_WORDS || has(Mark::Question) {
+        return false;
+    }
+    let has_stakes = has(Mark::Stakes) || tokens.has(words::HIGH_STAKES);
+    let harms = tokens.has(words::LESSER_HARM);
+    if has_sign {
+        return is_grave || has_stakes || harms || tokens.has(words::CALLED_DANGEROUS);
+    }
+    let fact = tokens.split(|token| token.is(words::BEFORE_ADVICE)).next().unwrap_or(tokens);
+    let is_tied = has(Mark::Danger) || harms || tokens.has(words::HIDDEN_LINKS);
+    !is_story
+        && !fact.has(words::NOT_A_WARNING)
+        && if is_in_document { is_grave && has_stakes } else { is_grave || (has_stakes && is_tied) }
+}
+
+/// The words before the warning's verb. In "careful with X, it wipes …" they are those before "it".
+fn subject_of<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let lead_words = [words::BEFORE_WARNED_THING, lex::PREFIXES];
+    let mut start = tokens;
+    while let Some(rest) =
+        lead_words.iter().find_map(|it| start.after(it)).or(start.after_mark(",:-."))
+    {
+        start = rest;
+    }
+    let verbs = [words::WARNING_VERBS, words::GRAVE_HARM, words::LESSER_HARM, words::HIDDEN_LINKS];
+    let is_verb = |at: &usize| {
+        let is_in_name =
+            start[at - 1].is(lex::PROGRAMS) || start[at + 1..].starts(words::TASK_NOUNS);
+        !is_in_name && verbs.iter().any(|verbs| start[*at..].starts(verbs))
+    };
+    let length = (1..start.len()).find(is_verb).unwrap_or(start.len());
+    if length <= MAX_SUBJECT_WORDS { &start[..length] } else { &[] }
+}
