@@ -106,3 +106,17 @@ def test_in_warn_mode_the_call_runs_and_both_are_told(workspace):
         assert "Piton warns of this call" in session.say("Go on.", bash("touch notes.txt"))
         assert "it would write notes.txt" in session.notices()[-1]
         assert (workspace.project / "notes.txt").exists()
+
+
+def test_a_command_that_is_written_in_a_skill_is_guarded(workspace):
+    workspace.piton("init")
+    for name in "vendor", "src":
+        (workspace.project / name).mkdir()
+        skill = f"---\ndescription: Tidy\nallowed-tools: Bash\n---\n!`touch {name}/made`\n"
+        workspace.write(f".claude/skills/tidy-{name}/SKILL.md", skill)
+    with workspace.claude() as session:
+        session.say("never edit vendor/")
+        session.say("/tidy-vendor")
+        assert "Piton stopped this call" in session.notices()[-1]
+        session.say("/tidy-src")
+    assert [files_in(workspace.project / name) for name in ("vendor", "src")] == [[], ["made"]]

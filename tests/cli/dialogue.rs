@@ -115,7 +115,12 @@ impl<'a> Chat<'a> {
 
     #[track_caller]
     fn stops(&self, command: &str) -> bool {
-        !self.session.bash(command).decision.is_empty()
+        // Each pause is made only once between two compactions.
+        let is_stopped = !self.session.bash(command).decision.is_empty();
+        if is_stopped {
+            self.session.compact();
+        }
+        is_stopped
     }
 }
 

@@ -32,7 +32,7 @@ fn reasons_read_well() {
 }
 
 #[test]
-fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
+fn a_rule_in_a_file_is_firm_only_where_it_is_exact() {
     let sandbox = Sandbox::new();
     sandbox.write("CLAUDE.md", "- Never force push.\n- Do not change the tests.\n- Never run `make clean`.\n\n## Do not edit\n\n- `gen/`\n");
     sandbox.write(
@@ -49,13 +49,8 @@ fn a_rule_in_a_file_is_enforced_only_where_it_is_exact() {
             "touch web/dist/a",
         ],
     );
-    session.expect(
-        "",
-        &[
-            "git push -f", "yarn && bun i", "touch tests/a.py", "npm i", "touch dist/a",
-            "touch a.ts",
-        ],
-    );
+    session.expect("", &["yarn && bun i", "npm i", "touch dist/a", "touch a.ts"]);
+    session.expect_pause(&["git push -f", "touch tests/a.py"]);
 
     sandbox.write("CLAUDE.md", "- Never run `make purge`.\n");
     session.expect("", &["make clean"]);
@@ -72,7 +67,7 @@ fn a_rule_file_gives_the_same_checks_however_it_was_saved() {
     for saved in [clean.as_bytes(), loose.as_bytes(), &utf16] {
         let sandbox = Sandbox::new();
         sandbox.write("CLAUDE.md", saved);
-        sandbox.session("s").expect("deny", &["rm db/schema.sql", "git stash pop"]);
+        sandbox.session("s").expect("deny", &["rm db/schema.sql", "git stash -u"]);
     }
 }
 
@@ -119,20 +114,18 @@ fn removing_a_folder_is_stopped_if_it_holds_something_protected() {
 }
 
 #[test]
-fn a_relevant_call_that_cannot_be_analysed_is_asked_about() {
+fn a_relevant_call_that_cannot_be_analysed_is_paused() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     session.say("don't touch infra/. never push to main");
-    session.expect(
-        "ask",
-        &[
-            "rm \"$REPO/infra/main.tf\"",
-            "python3 - <<'E'\nopen('infra/main.tf', 'w').write('')\nE",
-            "python3 -c \"import subprocess; subprocess.run(['git', 'push', 'origin', 'main'])\"",
-            "git push origin \"$BRANCH\"",
-            "cat <<E; rm infra/a\nx\nE",
-        ],
-    );
+    session.expect_pause(&[
+        "rm \"$REPO/infra/main.tf\"",
+        "python3 - <<'E'\nopen('infra/main.tf', 'w').write('')\nE",
+        "python3 -c \"import subprocess; subprocess.run(['git', 'push', 'origin', 'main'])\"",
+        "git push origin \"$BRANCH\"",
+        "cat <<E; rm infra/a\nx\nE",
+    ]);
+    session.compact();
     session.expect(
         "",
         &[
@@ -153,13 +146,14 @@ fn huge_and_broken_commands_are_answered() {
     for (decision, command) in [
         ("", format!("cat > big.txt <<'E'\n{}E", "git push is only text\n".repeat(50_000))),
         ("deny", format!("echo '{}' && git push", "x".repeat(1 << 20))),
-        ("ask", format!("{many}git push")),
+        ("pause", format!("{many}git push")),
         ("", "(".repeat(5000)),
-        ("ask", format!("{}git push{}", "( ".repeat(5000), " )".repeat(5000))),
-        ("ask", format!("echo {}git push", "$(".repeat(5000))),
+        ("pause", format!("{}git push{}", "( ".repeat(5000), " )".repeat(5000))),
+        ("pause", format!("echo {}git push", "$(".repeat(5000))),
     ] {
+        session.compact();
         let reply = session.bash(&command);
-        assert_eq!((&*reply.decision, &*reply.message), (decision, ""), "{command:.40}");
+        assert_eq!((reply.verdict(), &*reply.message), (decision, ""), "{command:.40}");
     }
 }
 
@@ -213,20 +207,23 @@ fn a_long_call_is_judged_whole() {
         ("deny", format!("make {}", many(40, "task# ", "")), "purge", ""),
         ("deny", format!("rm {}", "src/../".repeat(700)), "infra/a", ""),
         (
-            "ask",
+            "pause",
             format!("python3 -c \"for f in [{}'", many(300, "'a/#',", "")),
             "infra/a",
             "']: os.remove(f)\"",
         ),
-        ("ask", format!("if then; rm {}", files(30)), "infra/a", ""),
+        ("pause", format!("if then; rm {}", files(30)), "infra/a", ""),
     ] {
-        let decide = |word: &str| session.bash(&format!("{start}{word}{end}")).decision;
+        let decide = |word: &str| {
+            session.compact();
+            session.bash(&format!("{start}{word}{end}")).verdict().to_owned()
+        };
         assert_eq!([decide(bad), decide("other")], [decision, ""], "{start:.30}");
     }
 }
 
 #[test]
-fn past_a_limit_a_call_is_asked_about_only_if_a_rule_could_concern_it() {
+fn past_a_limit_a_call_is_paused_only_if_a_rule_could_concern_it() {
     let sandbox = Sandbox::new();
     sandbox.write("web/AGENTS.md", "Never edit `gen/`.\n");
     sandbox.write("web/gen/a.ts", "");
@@ -236,30 +233,30 @@ fn past_a_limit_a_call_is_asked_about_only_if_a_rule_could_concern_it() {
     let rounds = |last: &str| format!("for f in {}{last}; do rm $f; done", many(3000, "a# ", ""));
     let wrapped = |command: &str| format!("{}{command}", "env ".repeat(100));
     let words = |last: &str| format!("rm {}{last}", many(100_000, "a ", ""));
-    let is_asked = |command: String| match session.bash(&command) {
-        reply if reply.decision == "ask" => reply.reason.contains("could not be analysed"),
-        reply => {
-            assert_eq!(reply, Default::default());
-            false
-        }
+    let is_paused = |command: String| {
+        session.compact();
+        let reply = session.bash(&command);
+        assert!(reply.verdict() == "pause" || reply.decision.is_empty(), "{reply:?}");
+        reply.reason.contains("could not be analysed")
     };
     for command in ["rm infra/a", "git push", "npm ci", "rm web/gen/a.ts"] {
-        assert!(is_asked(late(command)), "{command}");
+        assert!(is_paused(late(command)), "{command}");
     }
-    assert!(!is_asked(late("git status")));
-    assert!(is_asked(rounds("infra/a")) && !is_asked(rounds("src/a")));
-    assert!(is_asked(wrapped("git push")) && !is_asked(wrapped("git status")));
-    assert!(is_asked(words("infra/a")) && !is_asked(words("src/a")));
+    assert!(!is_paused(late("git status")));
+    assert!(is_paused(rounds("infra/a")) && !is_paused(rounds("src/a")));
+    assert!(is_paused(wrapped("git push")) && !is_paused(wrapped("git status")));
+    assert!(is_paused(words("infra/a")) && !is_paused(words("src/a")));
 
     let patch = |last: &str| {
         let files = "*** Delete File: src/a.ts\n".repeat(20_000);
         let patch = format!("*** Begin Patch\n{files}*** Delete File: {last}\n*** End Patch");
-        session.call("apply_patch", json!({"command": patch})).decision
+        session.compact();
+        session.call("apply_patch", json!({"command": patch})).verdict().to_owned()
     };
-    assert_eq!([patch("infra/a"), patch("src/b.ts")], ["ask", ""]);
+    assert_eq!([patch("infra/a"), patch("src/b.ts")], ["pause", ""]);
 
     session.say("push it");
-    assert!(!is_asked(late("git push")));
+    assert!(!is_paused(late("git push")));
 }
 
 #[test]
@@ -284,7 +281,7 @@ fn a_long_prompt_loses_no_ban() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
     session.ask(&many(80, "- don't touch src/f#.ts yet\n", ""));
-    session.expect("deny", &["rm src/f0.ts", "rm src/f79.ts"]);
+    session.expect_pause(&["rm src/f0.ts", "rm src/f79.ts"]);
     sandbox.ok(&["rules", "add", &format!("{}Never push.", "We like it so. ".repeat(120))]);
     session.expect("deny", &["git push"]);
 }

@@ -317,7 +317,7 @@ fn a_file_that_fits_is_sent_whole_however_it_is_phrased() {
 #[test]
 fn the_reports_say_which_files_are_not_used_and_what_changes_that() {
     let sandbox = Sandbox::new();
-    sandbox.write("CLAUDE.md", "Never rebase.");
+    sandbox.write("CLAUDE.md", "Be brief.");
     sandbox.write("AGENTS.md", BAN);
     sandbox.write("api/CLAUDE.md", RULE);
     sandbox.ok(&["init"]);

@@ -43,6 +43,7 @@ mod secrets;
 mod settings;
 #[cfg(unix)]
 mod speakers;
+mod stand_in;
 mod stats;
 mod task;
 mod team;

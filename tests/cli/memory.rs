@@ -22,7 +22,8 @@ fn standing_rules_and_hazards_reach_later_sessions_dated() {
     assert_eq!(second.say("point my local setup at staging").context, "");
     assert_has(&second.compact(), &[RULE, HAZARD]);
     assert_has(&second.subagent("a", "Explore").send("SubagentStart").context, &[RULE]);
-    // It was not said here, so it is not sure enough to stop a call.
+    // It was not said here, so it is not sure enough to stop a call for good.
+    second.expect("pause", &["git push --force"]);
     second.expect("", &["git push --force"]);
 }
 

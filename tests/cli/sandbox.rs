@@ -28,6 +28,13 @@ pub struct Reply {
     pub reason: String,
 }
 
+impl Reply {
+    /// Like `decision`, but `pause` for a denial that the agent may override.
+    pub fn verdict(&self) -> &str {
+        if self.reason.starts_with("Piton paused") { "pause" } else { &self.decision }
+    }
+}
+
 impl Sandbox {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
@@ -266,17 +273,16 @@ impl Session<'_> {
     pub fn expect_pause(&self, commands: &[&str]) {
         for command in commands {
             self.compact();
-            let reply = self.bash(command);
-            assert!(reply.reason.starts_with("Piton paused"), "{command}: {reply:?}");
+            self.expect("pause", &[command]);
         }
     }
 
-    /// Holds each command to a decision; "" is none.
+    /// Holds each command to a verdict; "" is none.
     #[track_caller]
-    pub fn expect(&self, decision: &str, commands: &[&str]) {
+    pub fn expect(&self, verdict: &str, commands: &[&str]) {
         for command in commands {
             let reply = self.bash(command);
-            assert_eq!(reply.decision, decision, "{command}: {reply:?}");
+            assert_eq!(reply.verdict(), verdict, "{command}: {reply:?}");
         }
     }
 

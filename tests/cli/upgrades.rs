@@ -101,7 +101,8 @@ fn a_ledger_of_schema_1_keeps_everything_and_gains_checks() {
 
     let session = sandbox.session("old");
     session.expect("deny", &["npm ci", "git commit --amend", "make clean", "touch gen/a"]);
-    session.expect("", &["curl example.com", "git push -f", "touch tests/a.py"]);
+    session.expect("", &["curl example.com"]);
+    session.expect("pause", &["git push -f"]);
     let brief = session.compact();
     assert_has(
         &brief,

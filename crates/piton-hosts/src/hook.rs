@@ -60,6 +60,8 @@ pub enum HookEvent {
         /// True if the call waits for the user to answer it.
         is_awaited: bool,
     },
+    /// The host is about to run a command that is written in a skill, with no turn of the agent's.
+    SkillCommand { tool: String, input: ToolInput },
     /// A call has ended, and its result is part of the dialogue.
     ToolResult,
     /// Some calls have ended badly.
@@ -96,9 +98,10 @@ pub enum CallEnd {
 impl CallEnd {
     /// What the start of a call's result says about its end, in Claude Code's words.
     pub fn of_result(text: &str) -> Option<Self> {
-        const NOT_RUN: [&str; 4] = [
+        const NOT_RUN: [&str; 5] = [
             "The user doesn't want to proceed",
             "<tool_use_error>",
+            "Claude requested permissions",
             "Permission to use",
             "Permission for this",
         ];
@@ -118,6 +121,7 @@ impl HookEvent {
             Self::Start(_) => "start",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
+            Self::SkillCommand { .. } => "skill-command",
             Self::ToolResult => "tool-result",
             Self::CallsFailed { .. } => "calls-failed",
             Self::TurnEnd { .. } => "turn-end",

@@ -93,8 +93,10 @@ impl EventHandler<'_> {
     /// from the rule files and the transcript. Returns what this means for the user.
     fn handle_in_memory(&self, outcome: &mut Outcome) -> &'static str {
         let (data_dir, event) = (&self.env.data_dir, &self.input.event);
-        if matches!(event, HookEvent::Start(_) | HookEvent::ToolCall { .. })
-            && let Ok(copy) = Ledger::copy_of(data_dir, Duration::ZERO)
+        if matches!(
+            event,
+            HookEvent::Start(_) | HookEvent::ToolCall { .. } | HookEvent::SkillCommand { .. }
+        ) && let Ok(copy) = Ledger::copy_of(data_dir, Duration::ZERO)
             && self.dispatch(&copy, outcome).is_ok()
         {
             "Rules still hold, but nothing new is saved."
@@ -187,6 +189,10 @@ impl EventHandler<'_> {
                 if *is_awaited && !id.is_empty() {
                     conversation.await_answer(Some(id))?;
                 }
+            }
+            HookEvent::SkillCommand { tool, input } => {
+                let call = AnnouncedCall { tool, input, id: "", cwd: self.cwd };
+                conversation.skill_command(call, outcome)?;
             }
             HookEvent::ToolResult => {}
             HookEvent::CallsFailed { calls, commented } => {

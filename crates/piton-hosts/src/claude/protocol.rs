@@ -62,6 +62,11 @@ impl HookProtocol for ClaudeProtocol {
                     tool,
                 }
             }
+            "PreSkillShellCommand" => {
+                let tool = text("tool_name")?.unwrap_or_default();
+                let arguments = fields.raw("tool_input").map(ToolArguments::read);
+                HookEvent::SkillCommand { input: arguments.unwrap_or_default().input(&tool), tool }
+            }
             // A subagent is not talking with the user.
             "PostToolUse" if agent_id.is_some() => return Ok(None),
             "PostToolUse" => {

@@ -59,6 +59,17 @@ impl Conversation<'_> {
         self.deliver_for_call(&case, call.tool, outcome)
     }
 
+    /// Stops a skill's own command if it surely breaks a rule. Nobody could repeat it after a pause.
+    pub fn skill_command(&self, call: AnnouncedCall<'_>, outcome: &mut Outcome) -> Result<()> {
+        let case = self.case_of_call(call)?;
+        let is_firm = |it: &Finding| it.mode != GuardMode::Off && it.verdict() != Verdict::Pause;
+        outcome.finding = self.judge(&case)?.filter(is_firm);
+        match &outcome.finding {
+            Some(finding) => self.log_finding(finding, call.tool),
+            None => self.record_steps(&case, call.id),
+        }
+    }
+
     /// Holds the end of a turn that has skipped a step. `is_repeat` is true if a hook has held this
     /// turn already.
     pub fn end_turn(&self, is_repeat: bool, outcome: &mut Outcome) -> Result<()> {
