@@ -221,7 +221,7 @@ fn recorded_steps_hold_no_secret_and_can_be_forgotten() {
     session.bash("deploytool --password hunter2hunter2 push");
     session.bash("deploytool --site zebra-crossing-77 push");
     assert!(is_stored(&sandbox, "zebra-crossing-77") && !is_stored(&sandbox, "hunter2"));
-    sandbox.ok(&["forget", "--yes", "--matching", "zebra-crossing-77"]);
+    sandbox.ok(&["forget", "--exact", "zebra-crossing-77"]);
     assert!(!is_stored(&sandbox, "zebra-crossing-77"));
 }
 
