@@ -5,6 +5,7 @@ mod archive;
 mod ask;
 mod audit;
 mod call_paths;
+mod check_file;
 mod codex;
 mod commands;
 mod delivery;

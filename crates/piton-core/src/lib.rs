@@ -9,6 +9,7 @@
 
 pub mod audit;
 pub mod brief;
+pub mod checkfile;
 pub mod checks;
 pub mod cut;
 pub mod document;

@@ -27,6 +27,12 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn read(source: impl Read) -> Result<TextFile> {
+    let (text, flaw) = read_unmasked(source)?;
+    Ok(TextFile { text: Masked::new(&text), flaw })
+}
+
+/// Like [`read`], for text that is only compared, and never stored or shown as it is.
+pub(crate) fn read_unmasked(source: impl Read) -> Result<(String, Option<&'static str>)> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(
@@ -40,7 +46,7 @@ pub fn read(source: impl Read) -> Result<TextFile> {
     } else {
         None
     };
-    Ok(TextFile { text: Masked::new(&text), flaw })
+    Ok((text.into_owned(), flaw))
 }
 
 /// Replaces a file all at once, with the permissions it had. A new one is its owner's alone.

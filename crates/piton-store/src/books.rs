@@ -11,6 +11,9 @@ use crate::{Ledger, Micros, Result, Session, SessionId};
 
 const COLUMNS: &str = "id, project, place, kind, name, globs, on_request, stamp, imports, warning, changed_at, compiled, has_paths_key";
 
+/// Comes before each glob of a section in a book's name. No path has it.
+const SECTION_MARK: &str = "\n//";
+
 /// A book's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BookId(pub(crate) i64);
@@ -24,8 +27,9 @@ pub enum BookKey {
     Team { project: String, globs: Globs },
     /// The words of one session.
     Chat { project: String, session: SessionId },
-    /// The file at the absolute `path`, in a worktree unless it is the user's own.
-    File { project: Option<String>, worktree: String, path: String },
+    /// The file at the absolute `path`, in a worktree unless it is the user's own. Where a
+    /// file gives some rules their own paths, those rules are a book with these as its `section`.
+    File { project: Option<String>, worktree: String, path: String, section: Globs },
 }
 
 impl BookKey {
@@ -43,7 +47,10 @@ impl BookKey {
             Self::Saved { globs, .. } => (String::new(), "saved", globs.patterns().join("\n")),
             Self::Team { globs, .. } => (String::new(), "team", globs.patterns().join("\n")),
             Self::Chat { session, .. } => (session.0.to_string(), "chat", String::new()),
-            Self::File { worktree, path, .. } => (worktree.clone(), "file", path.clone()),
+            Self::File { worktree, path, section, .. } => {
+                let name = [std::slice::from_ref(path), section.patterns()].concat();
+                (worktree.clone(), "file", name.join(SECTION_MARK))
+            }
         };
         (self.project(), place, kind, name)
     }
@@ -67,7 +74,7 @@ pub struct FileFacts {
     pub stamp: String,
     /// Its `@` imports.
     pub imports: Vec<String>,
-    /// What the user should know about how it was read.
+    /// What the user should know about how it was read, a warning a line.
     pub warning: Option<String>,
 }
 
@@ -105,6 +112,13 @@ pub struct Book {
     pub(crate) compiled: u32,
 }
 
+impl Book {
+    /// False if another release made its checks.
+    pub fn is_compiled(&self) -> bool {
+        self.compiled == crate::checks::REVISION
+    }
+}
+
 fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
     let text = |column| row.get_ref(column)?.as_str().map_err(rusqlite::Error::from);
     let project = Some(row.get::<_, String>(1)?).filter(|project| !project.is_empty());
@@ -119,7 +133,11 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Book> {
                 text(2)?.parse().map_err(|_| rusqlite::Error::InvalidColumnIndex(2))?,
             ),
         },
-        _ => BookKey::File { project, worktree: row.get(2)?, path: row.get(4)? },
+        _ => {
+            let (path, section) = text(4)?.split_once(SECTION_MARK).unwrap_or((text(4)?, ""));
+            let section = Globs::parse(&section.replace(SECTION_MARK, "\n"));
+            BookKey::File { project, worktree: row.get(2)?, path: path.to_owned(), section }
+        }
     };
     let applies = match (text(5)?, row.get(6)?) {
         (_, true) => Applies::OnRequest,
@@ -216,6 +234,7 @@ impl Ledger {
     pub fn forget_file(&self, book: BookId) -> Result<()> {
         self.write("DELETE FROM rules WHERE book = ? AND state = 'active'", [book.0])?;
         self.forget_checks(book)?;
+        self.forget_check_entries(book)?;
         self.write("UPDATE books SET stamp = '' WHERE id = ?", [book.0])?;
         self.write(
             "DELETE FROM books WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM rules WHERE book = ?1)",

@@ -103,6 +103,7 @@ impl Ledger {
             for rule in self.rules(book)? {
                 self.add_checks(book.id, &rule.item, &rule.basis)?;
             }
+            self.expire_check_entries(book.id)?;
             self.mark_compiled(book.id)?;
         }
         Ok(())

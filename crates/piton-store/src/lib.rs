@@ -38,6 +38,7 @@ mod team;
 mod todos;
 mod touches;
 mod turns;
+mod written_checks;
 
 pub use activity::{Activity, Occasion, SentTotals};
 pub use agent_words::{AgentWords, AgentWordsKind};
@@ -67,6 +68,7 @@ pub use standing::{Grounds, StandingRule};
 pub use steps::StepsWanted;
 pub use stops::{GuardMode, Stop};
 pub use team::{SharedRule, TeamLink};
+pub use written_checks::CheckEntry;
 
 /// Microseconds since the Unix epoch.
 pub type Micros = i64;

@@ -1,20 +1,25 @@
 //! Keeps the ledger's copy of a rule file the same as the file. An unchanged file costs one `stat`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, Metadata};
+use std::mem;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
+use piton_core::checkfile::{CheckFile, Fault};
 use piton_core::rulefile::{self, Applies, ParsedRuleFile};
+use piton_core::{Globs, Item};
 use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
-use super::places;
+use super::{places, written};
 use crate::project::{self, Project};
 use crate::text_file;
 
 /// File times advance in ticks, so a file this fresh could change again and keep its stamp.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
+/// Further faults in `.piton/rules.toml` are only counted.
+const MAX_FAULTS: usize = 20;
 
 pub struct Cache<'a> {
     ledger: &'a Ledger,
@@ -22,6 +27,8 @@ pub struct Cache<'a> {
     now: Micros,
     /// By owner (is it the user's?) and path.
     books: HashMap<(bool, String), Book>,
+    /// The books for the rules in `.piton/rules.toml` that have their own paths.
+    sections: Vec<Book>,
     /// At least as many as the project has; counted when first needed.
     rule_count: Option<usize>,
 }
@@ -33,6 +40,9 @@ impl<'a> Cache<'a> {
         now: Micros,
         file_books: Vec<Book>,
     ) -> Self {
+        let (sections, file_books): (Vec<_>, Vec<_>) = file_books.into_iter().partition(
+            |book| matches!(&book.key, BookKey::File { section, .. } if !section.is_empty()),
+        );
         let keyed = |book: Book| match &book.key {
             BookKey::File { project, path, .. } => Some(((project.is_none(), path.clone()), book)),
             _ => None,
@@ -42,6 +52,7 @@ impl<'a> Cache<'a> {
             project,
             now,
             books: file_books.into_iter().filter_map(keyed).collect(),
+            sections,
             rule_count: None,
         }
     }
@@ -62,15 +73,10 @@ impl<'a> Cache<'a> {
         let (parsed, warning) = self.read(path, is_users).unwrap_or_else(|error| {
             (ParsedRuleFile::default(), Some(format!("it was not read: {error}")))
         });
-        let is_settled = metadata.modified().is_ok_and(|at| {
-            SystemTime::now()
-                .duration_since(at)
-                .map_or_else(|ahead| ahead.duration() > CLOCK_TICK, |age| age > CLOCK_TICK)
-        });
-        let mut facts = FileFacts {
+        let facts = FileFacts {
             applies: parsed.applies,
             has_paths_key: parsed.has_paths_key,
-            stamp: if is_settled { stamp } else { String::new() },
+            stamp: if is_settled(metadata) { stamp } else { String::new() },
             imports: parsed.imports,
             warning,
         };
@@ -78,21 +84,86 @@ impl<'a> Cache<'a> {
             project: if is_users { None } else { Some(self.project.id.clone()) },
             worktree: if is_users { String::new() } else { self.project.worktree_name() },
             path: key.1.clone(),
+            section: Globs::default(),
         };
-        let mut book = self.ledger.replace_file(&book_key, &facts, &parsed.items, self.now)?;
-        if self.is_over_limit_with(parsed.items.len())? {
-            facts.warning = Some(format!("it was not read: {}", super::TOO_MANY_RULES));
-            book = self.ledger.replace_file(&book_key, &facts, &[], self.now)?;
-            self.rule_count = None;
-        }
+        let book = self.store(&book_key, facts, &parsed.items)?;
         self.books.insert(key, book.clone());
         Ok((book, true))
     }
 
+    /// The same for `.piton/rules.toml`. The first book has its checks and its rules for all work,
+    /// and each other one its rules for some paths.
+    pub fn books_of_check_file(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+    ) -> Result<(Vec<Book>, bool)> {
+        let key = (false, project::text_of(path));
+        let stamp = stamp(metadata);
+        let is_current = |book: &&Book| book.facts.stamp == stamp && book.is_compiled();
+        if let Some(book) = self.books.get(&key).filter(is_current) {
+            let sections = self.sections.iter().filter(|section| section.facts.stamp == stamp);
+            return Ok(([book].into_iter().chain(sections).cloned().collect(), false));
+        }
+
+        let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
+        let (file, mut warning) = match written::read(self.project, &*forgotten) {
+            Ok(file) => {
+                let warning = describe(&file.faults);
+                (file, warning)
+            }
+            Err(error) => (CheckFile::default(), Some(format!("it was not read: {error}"))),
+        };
+        let mut groups = BTreeMap::from([(Vec::new(), Vec::new())]);
+        for rule in file.rules {
+            groups.entry(rule.paths.patterns().to_vec()).or_default().push(rule.item);
+        }
+        let stamp = if is_settled(metadata) { stamp } else { String::new() };
+        let mut books = Vec::new();
+        for (paths, items) in groups {
+            let section = Globs::parse(&paths.join("\n"));
+            let facts = FileFacts {
+                applies: if paths.is_empty() {
+                    Applies::Always
+                } else {
+                    Applies::To(section.clone())
+                },
+                stamp: stamp.clone(),
+                warning: warning.take(),
+                ..FileFacts::default()
+            };
+            let book_key = BookKey::File {
+                project: Some(self.project.id.clone()),
+                worktree: self.project.worktree_name(),
+                path: key.1.clone(),
+                section,
+            };
+            books.push(self.store(&book_key, facts, &items)?);
+        }
+        self.ledger.replace_check_entries(books[0].id, &file.checks, self.now)?;
+        for old in mem::replace(&mut self.sections, books[1..].to_vec()) {
+            if books.iter().all(|book| book.id != old.id) {
+                self.ledger.forget_file(old.id)?;
+            }
+        }
+        self.books.insert(key, books[0].clone());
+        Ok((books, true))
+    }
+
+    fn store(&mut self, key: &BookKey, mut facts: FileFacts, items: &[Item]) -> Result<Book> {
+        let book = self.ledger.replace_file(key, &facts, items, self.now)?;
+        if !self.is_over_limit_with(items.len())? {
+            return Ok(book);
+        }
+        facts.warning = Some(format!("it was not read: {}", super::TOO_MANY_RULES));
+        self.rule_count = None;
+        self.ledger.replace_file(key, &facts, &[], self.now)
+    }
+
     /// Drops the copies of files that no longer exist.
     pub fn prune(&self) -> Result<()> {
-        for ((_, path), book) in &self.books {
-            if !Path::new(path).is_file() {
+        for book in self.books.values().chain(&self.sections) {
+            if matches!(&book.key, BookKey::File { path, .. } if !Path::new(path).is_file()) {
                 self.ledger.forget_file(book.id)?;
             }
         }
@@ -134,6 +205,22 @@ impl<'a> Cache<'a> {
         self.rule_count = Some(count);
         Ok(count > MAX_RULES)
     }
+}
+
+fn describe(faults: &[Fault]) -> Option<String> {
+    let mut lines = Vec::from_iter(faults.iter().take(MAX_FAULTS).map(Fault::to_string));
+    if faults.len() > MAX_FAULTS {
+        lines.push(format!("{} more entries have faults", faults.len() - MAX_FAULTS));
+    }
+    if lines.is_empty() { None } else { Some(lines.join("\n")) }
+}
+
+fn is_settled(metadata: &Metadata) -> bool {
+    metadata.modified().is_ok_and(|at| {
+        SystemTime::now()
+            .duration_since(at)
+            .map_or_else(|ahead| ahead.duration() > CLOCK_TICK, |age| age > CLOCK_TICK)
+    })
 }
 
 #[cfg(unix)]

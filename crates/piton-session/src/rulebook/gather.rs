@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::mem;
 use std::path::{Path, PathBuf};
 
+use piton_core::checkfile;
 use piton_core::rulefile::Applies;
 use piton_hosts::rule_files::Loading;
 use piton_hosts::{Host, HostSet};
@@ -12,7 +13,7 @@ use piton_store::{BookId, BookKey, FileFacts, FileMark, Ledger, Result};
 use super::audience::{Audience, Survey};
 use super::cache::Cache;
 use super::places::{self, FoundFile};
-use super::{RuleFileSearch, Rulebook, Scope, Source, Warning, mark_name};
+use super::{RuleFileSearch, Rulebook, Scope, Source, Warning, mark_name, written};
 use crate::Environment;
 use crate::project::{self, Project};
 
@@ -141,6 +142,7 @@ impl<'a> Gatherer<'a> {
             excluded: ledger.marked_files(&project.id, FileMark::Excluded)?,
             cache: Cache::new(ledger, project, env.now, files),
             rulebook: Rulebook {
+                project: project.id.clone(),
                 sources: stored.into_iter().map(Source::stored).collect(),
                 hosts: Vec::from_iter(search.host),
                 excluded: Vec::new(),
@@ -212,7 +214,40 @@ impl<'a> Gatherer<'a> {
             let route = Route::found(scope, hosts_that(&|_| true), |_| HostSet::EMPTY);
             self.add(&file, Route { is_followed: true, ..route })?;
         }
+        self.add_check_file(hosts_that(&|_| true))
+    }
+
+    /// Adds `.piton/rules.toml`, which holds for every host and which none of them loads.
+    fn add_check_file(&mut self, hosts: HostSet) -> Result<()> {
+        let Some(file) = FoundFile::at(written::path_in(self.project)) else { return Ok(()) };
+        let name = self.env.display(&file.path, &self.project.worktree);
+        if self.note_if_excluded(&file.path, &name) {
+            return Ok(());
+        }
+        let (books, is_new) = self.cache.books_of_check_file(&file.path, &file.metadata)?;
+        for (at, book) in books.into_iter().enumerate() {
+            let faults = book.facts.warning.iter().flat_map(|warning| warning.lines());
+            let warnings = faults.map(|text| Warning { text: format!("{name}: {text}"), is_new });
+            self.rulebook.warnings.extend(warnings);
+            self.rulebook.sources.push(Source {
+                name: name.clone(),
+                scope: Scope::project_wide(book.facts.applies.clone()),
+                audience: Audience::of(hosts),
+                is_check_file: at == 0,
+                ..Source::stored(book)
+            });
+        }
         Ok(())
+    }
+
+    /// Returns whether the user has excluded a file, and if so lists it as excluded.
+    fn note_if_excluded(&mut self, path: &Path, name: &str) -> bool {
+        let is_excluded =
+            !self.excluded.is_empty() && self.excluded.contains(&mark_name(self.project, path));
+        if is_excluded && !self.rulebook.excluded.iter().any(|known| known == name) {
+            self.rulebook.excluded.push(name.to_owned());
+        }
+        is_excluded
     }
 
     fn add(&mut self, file: &FoundFile, mut route: Route) -> Result<()> {
@@ -222,10 +257,7 @@ impl<'a> Gatherer<'a> {
         let path = file.real_path(self.project);
         let display = |path| self.env.display(path, &self.project.worktree);
         let name = display(&path);
-        if !self.excluded.is_empty() && self.excluded.contains(&mark_name(self.project, &path)) {
-            if !self.rulebook.excluded.contains(&name) {
-                self.rulebook.excluded.push(name);
-            }
+        if path.ends_with(checkfile::PATH) || self.note_if_excluded(&path, &name) {
             return Ok(());
         }
         let (book, is_new) = self.cache.book_of(&path, &file.metadata, route.is_users)?;
@@ -238,6 +270,7 @@ impl<'a> Gatherer<'a> {
             scope: route.scope.clone(),
             audience: route.audience(),
             is_followed: route.is_followed,
+            is_check_file: false,
         };
         let is_first_route = self.seen.insert(id);
         let is_same = |known: &&mut Source| known.book.id == id && known.scope == route.scope;

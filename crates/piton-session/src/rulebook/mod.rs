@@ -6,6 +6,7 @@ mod gather;
 mod places;
 pub mod search;
 mod source;
+pub mod written;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -24,6 +25,8 @@ pub const TOO_MANY_RULES: &str =
     "a project holds at most 100,000 rules; drop some, or shorten its rule files";
 
 pub struct Rulebook {
+    /// The project's id.
+    pub project: String,
     pub sources: Vec<Source>,
     /// The hosts that it was gathered for.
     pub hosts: Vec<&'static dyn Host>,
@@ -67,8 +70,7 @@ impl Rulebook {
     /// Every file in the project, for commands: this walks the whole worktree. A file that holds
     /// for no host in use is included; see [`Source::is_used`].
     pub fn whole(ledger: &Ledger, env: &Environment, project: &Project) -> Result<Self> {
-        let paths: Vec<String> =
-            places::all_folders(project).into_iter().map(|folder| folder + "/").collect();
+        let paths = folder_paths(project);
         let gatherer = Gatherer::gather(
             ledger,
             env,
@@ -107,6 +109,11 @@ impl Rulebook {
     }
 }
 
+/// The paths with which a search finds every rule file. This walks the whole worktree.
+pub(crate) fn folder_paths(project: &Project) -> Vec<String> {
+    places::all_folders(project).into_iter().map(|folder| folder + "/").collect()
+}
+
 /// The name under which a file is excluded. It is the same for a link and its target, and in every
 /// worktree.
 pub fn mark_name(project: &Project, path: &Path) -> String {
@@ -139,6 +146,7 @@ fn without_copies(ledger: &Ledger, sources: Vec<Source>) -> Result<Vec<Source>> 
     let mut places: HashMap<_, usize> = HashMap::new();
     for source in sources {
         if let BookKey::File { project, .. } = &source.book.key
+            && !source.is_check_file
             && let ids = ledger.rule_ids(&source.book)?
             && !ids.is_empty()
         {

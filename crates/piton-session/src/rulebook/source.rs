@@ -18,6 +18,8 @@ pub struct Source {
     pub audience: Audience,
     /// True if it is a file that the user imported with a command.
     pub is_followed: bool,
+    /// True for the book that has the checks of `.piton/rules.toml`.
+    pub is_check_file: bool,
 }
 
 /// How a book reaches the agent of one host, or why it does not.
@@ -123,6 +125,7 @@ impl Source {
             scope,
             audience,
             is_followed: false,
+            is_check_file: false,
         }
     }
 

@@ -63,7 +63,10 @@ impl Ledger {
         let prompts = self.redact_prompts(project, redactor)?;
         let mut erased = Erased { prompts: prompts.len(), ..Erased::default() };
         for book in self.books_of(project)? {
-            let mut has_changed = false;
+            let mut has_changed = self.redact_check_entries(book.id, redactor)?;
+            if has_changed && let BookKey::File { path, .. } = &book.key {
+                erased.files.insert(path.clone());
+            }
             for rule in self.rules(&book)? {
                 let prompt = match rule.origin {
                     RuleOrigin::Prompt(id) => prompts.get(&id),
@@ -270,7 +273,8 @@ impl Ledger {
     pub(crate) fn drop_derived(&self) -> Result<()> {
         for table in ["checks", "terms", "names"] {
             let sql = format!(
-                "DELETE FROM {table} WHERE (book, rule) NOT IN (SELECT book, id FROM rules)"
+                "DELETE FROM {table} WHERE (book, rule) NOT IN
+                     (SELECT book, id FROM rules UNION ALL SELECT book, id FROM written_checks)"
             );
             self.write(&sql, [])?;
         }

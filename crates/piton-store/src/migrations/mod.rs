@@ -35,6 +35,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0007_hosts.sql"),
         include_str!("ledger/0008_conversation.sql"),
         include_str!("ledger/0009_pauses.sql"),
+        include_str!("ledger/0010_written_checks.sql"),
     ],
 };
 

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
+use std::mem;
 
 use piton_guard::{FileSystem, History, ToolCall};
 use piton_store::{Result, StepsWanted, StoredCheck};
@@ -62,7 +63,12 @@ impl Conversation<'_> {
             case.changed = self.history(&case)?.changed_paths().map(str::to_owned).collect();
             if case.changed.iter().any(|path| path.contains('/')) {
                 searched.extend_from_slice(&case.changed);
-                case.rulebook = self.rulebook(&searched)?;
+                let first = mem::replace(&mut case.rulebook, self.rulebook(&searched)?);
+                // A warning is new only to the search that read its file.
+                case.rulebook
+                    .warnings
+                    .retain(|it| first.warnings.iter().all(|old| old.text != it.text));
+                case.rulebook.warnings.extend(first.warnings);
             }
         }
         Ok(case)

@@ -9,7 +9,7 @@ use piton_store::{GuardMode, Micros, Rule, RuleMark, Stop};
 
 #[derive(Debug)]
 pub struct Finding {
-    /// One for each rule, the strictest first. Never empty.
+    /// One for each rule or written check, the strictest first. Never empty.
     breaches: Vec<Breach>,
     /// True if it is about the end of a turn, and not about a call.
     pub is_finish: bool,
@@ -56,6 +56,10 @@ impl Breach {
         self.skipped.iter().filter_map(|step| Some(step.change.as_ref()?.1)).max()
     }
 
+    fn place_in_order(&self) -> (Verdict, Option<Id>) {
+        (self.violation.verdict, self.rule.as_ref().map(|broken| broken.rule.item.id))
+    }
+
     fn id(&self) -> Option<Id> {
         self.rule.as_ref().map(|broken| broken.id)
     }
@@ -73,7 +77,10 @@ impl Finding {
         let mut breaches: Vec<Breach> = Vec::new();
         for mut breach in all {
             let Some(known) = breaches.iter_mut().find(|known| known.id() == breach.id()) else {
-                breaches.push(breach);
+                // The written checks of one rule stay together, so that it is quoted once.
+                let is_kin = |it: &Breach| it.place_in_order() == breach.place_in_order();
+                let after_kin = breaches.iter().rposition(is_kin).map(|at| at + 1);
+                breaches.insert(after_kin.unwrap_or(breaches.len()), breach);
                 continue;
             };
             if !known.skipped.is_empty() {

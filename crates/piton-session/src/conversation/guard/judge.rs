@@ -1,8 +1,9 @@
 //! Finds the rules that a call breaks, and how firmly each of them holds.
 
+use piton_core::checkfile::Effect;
 use piton_guard::{AnchoredCheck, Check, CheckKeys, SkippedStep, Verdict, Violation};
 use piton_store::{
-    BookId, Micros, Result, Rule, RuleMark, RuleOrigin, RuleState, StoredCheck, Waivers,
+    BookId, CheckEntry, Micros, Result, Rule, RuleMark, RuleOrigin, RuleState, StoredCheck, Waivers,
 };
 use tracing::{debug, info};
 
@@ -76,6 +77,15 @@ impl Conversation<'_> {
         let remembered = if has_earlier { self.remembered_with_sources()? } else { Vec::new() };
         let mut breaches = Vec::new();
         for filed in suspects {
+            if let Some(file) = case.rulebook.check_file().filter(|it| it.book.id == filed.book)
+                && let Some(entry) = self.ledger.check_entry(filed.book, filed.rule)?
+            {
+                let broken = self.broken_by_entry(case, &entry, filed, &leeway)?;
+                if let Some(broken) = broken {
+                    breaches.extend(self.breach_of(case, file, broken, &leeway)?);
+                }
+                continue;
+            }
             let found = match case.source_for(&filed) {
                 Some(source) => {
                     self.in_force(source, &filed, &leeway.waivers)?.map(|it| (source, it))
@@ -91,10 +101,34 @@ impl Conversation<'_> {
                 info!(id = %filed.rule, check = %filed.check, "passed over a rule that is not in force");
                 continue;
             };
-            let broken = self.broken_rule(source, rule, filed, &leeway)?;
-            breaches.extend(self.breach_of(case, source, broken, &leeway)?);
+            let broken = self.broken_rule(source, rule, filed.clone(), &leeway)?;
+            let Some(breach) = self.breach_of(case, source, broken, &leeway)? else { continue };
+            if self.is_replaced(case, source, &filed)? {
+                info!(id = %filed.rule, check = %filed.check, "passed over a guess that a written check replaces");
+            } else {
+                breaches.push(breach);
+            }
         }
         Ok(breaches)
+    }
+
+    /// The rule that a written check quotes, with that check. It counts as a file's rule wherever
+    /// its words are.
+    fn broken_by_entry(
+        &self,
+        case: &Case<'_>,
+        entry: &CheckEntry,
+        filed: StoredCheck,
+        leeway: &Leeway,
+    ) -> Result<Option<BrokenRule>> {
+        let Some((quoted, filed)) = self.due_written_check(case, entry, filed, &leeway.waivers)?
+        else {
+            info!(id = %entry.id, line = entry.line, "passed over a written check that is not due, or whose rule is not in force");
+            return Ok(None);
+        };
+        let mut broken = self.broken_rule(&quoted.source, quoted.rule, filed, leeway)?;
+        broken.check.is_guess |= entry.effect == Effect::Pause;
+        Ok(Some(BrokenRule { said_at: Micros::MIN, ..broken }))
     }
 
     fn leeway(&self, case: &Case<'_>, books: &[BookId]) -> Result<Leeway> {

@@ -72,10 +72,13 @@ impl Finding {
             format!("{PAUSED} {}.", certainly(self.gravest(), &self.gravest().violation.operation))
         };
         let mut breaches = self.reported().iter();
+        let mut quoted = None;
         while text.len() < MAX_PAUSE_LEN
             && let Some(Breach { rule: Some(broken), skipped, .. }) = breaches.next()
         {
-            text += &format!("\n{WORDS} {}:\n{}", broken.provenance, broken.quotation());
+            if quoted.replace(broken.rule.item.id) != Some(broken.rule.item.id) {
+                text += &format!("\n{WORDS} {}:\n{}", broken.provenance, broken.quotation());
+            }
             for step in skipped.iter().filter(|step| !step.needed.is_empty()) {
                 text += &format!("\n{MISSING} {}.", missing(step));
             }

@@ -1,0 +1,125 @@
+//! The stored copy of the checks in a project's `.piton/rules.toml`.
+
+use std::collections::HashMap;
+
+use piton_core::checkfile::{Effect, WrittenCheck};
+use piton_core::{Id, Redactor};
+use piton_guard::{Access, CheckKeys, Target};
+use rusqlite::types::FromSqlError;
+use rusqlite::{Row, params};
+
+use crate::checks::to_json;
+use crate::{BookId, Ledger, Micros, Result};
+
+const COLUMNS: &str = "id, line, first_read_at, effect, quotation";
+
+/// An entry of the file. Its checks are filed under its id, as a rule's are.
+#[derive(Clone, Debug)]
+pub struct CheckEntry {
+    pub id: Id,
+    pub line: u32,
+    /// When it, or an entry for the same rule that it replaced, was first read.
+    pub first_read_at: Micros,
+    pub effect: Effect,
+    pub quotation: String,
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<CheckEntry> {
+    Ok(CheckEntry {
+        id: row.get::<_, i64>(0)?.into(),
+        line: row.get(1)?,
+        first_read_at: row.get(2)?,
+        effect: Effect::from_name(row.get_ref(3)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
+        quotation: row.get(4)?,
+    })
+}
+
+impl Ledger {
+    /// A book's entries, by line.
+    pub fn check_entries(&self, book: BookId) -> Result<Vec<CheckEntry>> {
+        let sql = format!("SELECT {COLUMNS} FROM written_checks WHERE book = ? ORDER BY line");
+        self.rows(&sql, [book.0], read)
+    }
+
+    pub fn check_entry(&self, book: BookId, id: Id) -> Result<Option<CheckEntry>> {
+        let sql = format!("SELECT {COLUMNS} FROM written_checks WHERE book = ? AND id = ?");
+        self.row(&sql, [book.0, id.into()], read)
+    }
+
+    /// When an entry was first read, in any worktree of a project.
+    pub fn check_first_read_at(&self, project: &str, id: Id) -> Result<Option<Micros>> {
+        let sql = "SELECT min(first_read_at) FROM books b JOIN written_checks w ON w.book = b.id
+                   WHERE project = ? AND w.id = ?";
+        Ok(self.row(sql, params![project, i64::from(id)], |row| row.get(0))?.flatten())
+    }
+
+    /// Makes a book's entries match the file. [`Ledger::replace_file`] must have come just before,
+    /// and emptied the book's index.
+    pub fn replace_check_entries(
+        &self,
+        book: BookId,
+        written: &[WrittenCheck],
+        now: Micros,
+    ) -> Result<()> {
+        let mut old = HashMap::<_, _>::from_iter(
+            self.check_entries(book)?.into_iter().map(|entry| (entry.id, entry)),
+        );
+        let known = Vec::from_iter(written.iter().map(|check| old.remove(&check.id)));
+        self.forget_check_entries(book)?;
+        for (entry, known) in written.iter().zip(known) {
+            let replaced = || {
+                let of_rule = old.values().filter(|old| old.quotation == entry.quotation);
+                of_rule.map(|old| old.first_read_at).min()
+            };
+            let since = known.map(|known| known.first_read_at).or_else(replaced).unwrap_or(now);
+            let WrittenCheck { line, effect, quotation, terms, .. } = entry;
+            let id = i64::from(entry.id);
+            let values = params![book.0, id, line, since, effect.name(), quotation, terms];
+            self.write("INSERT INTO written_checks VALUES (?, ?, ?, ?, ?, ?, ?)", values)?;
+            for check in &entry.checks {
+                let (json, mut keys) = (to_json(check)?, check.keys());
+                // Only a session's steps tell which files it has made itself.
+                if matches!(check.target, Target::Files(Access::Alter, _)) {
+                    keys.push(CheckKeys::DUTY.to_owned());
+                }
+                for key in keys {
+                    let sql = "INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)";
+                    self.write(sql, params![key, book.0, id, json])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn forget_check_entries(&self, book: BookId) -> Result<()> {
+        self.write("DELETE FROM written_checks WHERE book = ?", [book.0]).map(drop)
+    }
+
+    /// Has the file read again if the book has entries, since only that makes their checks.
+    pub(crate) fn expire_check_entries(&self, book: BookId) -> Result<()> {
+        let sql = "UPDATE books SET stamp = '' WHERE id = ?1
+                   AND EXISTS (SELECT 1 FROM written_checks WHERE book = ?1)";
+        self.write(sql, [book.0]).map(drop)
+    }
+
+    /// Deletes the entries in which `redactor` finds something, and returns whether there were any.
+    /// The next reading of the file brings back what may be kept of them.
+    pub(crate) fn redact_check_entries(
+        &self,
+        book: BookId,
+        redactor: &dyn Redactor,
+    ) -> Result<bool> {
+        let sql = "SELECT id, quotation, terms FROM written_checks WHERE book = ?";
+        let found = self.rows(sql, [book.0], |row| {
+            let texts = [row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?];
+            let id: i64 = row.get(0)?;
+            Ok(texts.iter().any(|text| redactor.matches(text)).then_some(id))
+        })?;
+        let found = Vec::from_iter(found.into_iter().flatten());
+        for &id in &found {
+            self.expire_check_entries(book)?;
+            self.write("DELETE FROM written_checks WHERE book = ? AND id = ?", [book.0, id])?;
+        }
+        Ok(!found.is_empty())
+    }
+}
