@@ -2,15 +2,17 @@
 
 use super::matcher::TargetMatcher;
 use super::operation::Operation;
+use super::scripts::PackageScripts;
 use super::{AnchoredCheck, compare};
 use crate::call::{FileEffect, FileUse, ToolCall};
-use crate::check::{Access, Check, Target};
+use crate::check::{Access, Check, Suite, Target};
 use crate::conditions::any_of;
 use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path;
 use crate::shell::ShellCommand;
 use crate::step::{PastStep, Step};
+use crate::tables::Action;
 
 /// A step that a duty asks for and that has not been taken.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,15 +124,43 @@ pub fn find_skipped_step(
         .take_while(|(past, subject)| past.has_failed || !is_trigger(&trigger, subject));
     let is_written = same_work
         .any(|(past, subject)| matches!(past.step, Step::Write(_)) && is_one_of(&needs, subject));
-    let tries = Vec::from_iter(after.iter().filter(|(_, subject)| is_one_of(&needs, subject)));
+    let mut tries = Vec::from_iter(after.iter().filter(|(_, subject)| is_one_of(&needs, subject)));
     if is_written || tries.iter().any(|(past, _)| !past.has_failed) {
         return None;
+    }
+    if let Some(scripts) = PackageScripts::read(fs) {
+        let bodies = script_bodies(&when.needs, &scripts);
+        let bodies =
+            Vec::from_iter(bodies.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)));
+        let runs_step = |subject: &Subject| {
+            let Subject::Command(command) = subject else { return false };
+            let inner = scripts.all_commands_of(&command.words);
+            let mut inner = inner.into_iter().map(|it| Subject::Command(Box::new(it)));
+            is_one_of(&bodies, subject) || inner.any(|it| is_one_of(&needs, &it))
+        };
+        tries.extend(after.iter().filter(|(_, subject)| runs_step(subject)));
+        if tries.iter().any(|(past, _)| !past.has_failed) {
+            return None;
+        }
     }
     Some(SkippedStep {
         needed: any_of(&when.needs[..when.needs.len().min(1)]),
         change: before.last().map(|(past, _)| (past.step.clone(), past.at)),
         has_failed: !tries.is_empty(),
     })
+}
+
+/// For each needed script that is a single command, that command.
+fn script_bodies(needs: &[Target], scripts: &PackageScripts<'_>) -> Vec<Target> {
+    // Any run of the whole suite counts already, and the command would match a part of it too.
+    if needs.contains(&Target::Tests(Suite::Whole)) {
+        return Vec::new();
+    }
+    let body = |need: &Target| match scripts.commands_of(need.words()).as_slice() {
+        [only] => Some(Target::Command(only.words.clone())),
+        _ => None,
+    };
+    needs.iter().filter_map(body).collect()
 }
 
 fn is_trigger(trigger: &TargetMatcher<'_>, subject: &Subject) -> bool {
@@ -152,12 +182,22 @@ fn own_steps(
     own
 }
 
-/// True if `ban` forbids a step that `duty` asks for, as "skip the tests" does.
+/// True if `ban` forbids a step that `duty` asks for, as "skip the tests" does. A ban on some of
+/// the ways to take it, such as "no e2e tests", leaves the duty in force.
 pub fn waives(ban: &Check, duty: &Check) -> bool {
-    let is_needed = |step: &Target| {
-        let step = Check::new(ban.policy, step.clone());
-        let is_same_step = compare::is_about(&step, ban) || compare::is_about(ban, &step);
-        is_same_step && !matches!(ban.target, Target::Files(Access::Write, crate::Paths::All))
+    let as_check = |target: &Target| Check::new(ban.policy, target.clone());
+    let is_banned = |step: &Target| match (step, &ban.target) {
+        (_, Target::Files(Access::Write, crate::Paths::All)) => false,
+        (Target::Tests(Suite::Any), Target::Tests(Suite::Whole)) => false,
+        _ => compare::is_about(&as_check(step), ban),
     };
-    ban.stops() && ban.when.is_empty() && duty.when.needs.iter().any(is_needed)
+    // An all-in-one task runs the tests too.
+    let all_checks = as_check(&Target::Action(Action::RunAllChecks));
+    let is_all_checks = |step: &Target| compare::is_about(&as_check(step), &all_checks);
+    let skips_tests = ban.target == Target::Tests(Suite::Any);
+    let needs = &duty.when.needs;
+    ban.stops()
+        && ban.when.is_empty()
+        && (needs.iter().any(is_banned)
+            || (skips_tests && needs.first().is_some_and(is_all_checks)))
 }

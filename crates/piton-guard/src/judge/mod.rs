@@ -12,6 +12,7 @@ mod matcher;
 mod mention;
 mod naming;
 mod operation;
+mod scripts;
 mod tasks;
 mod unread;
 

@@ -57,7 +57,7 @@ pub(super) fn read(tokens: &[Token<'_>]) -> Change {
 
 /// True if the words speak of a change, as "after adding/updating …" does.
 pub(super) fn is_mentioned(tokens: &[Token<'_>]) -> bool {
-    tokens.iter().any(|token| token.text.split('/').all(is_change_word))
+    tokens.has("new") || tokens.iter().any(|token| token.text.split('/').all(is_change_word))
 }
 
 fn is_change_word(word: &str) -> bool {

@@ -57,12 +57,18 @@ pub(super) fn at<'t, 'a>(
             || token.is_gerund()
     };
     let named = &tokens[..tokens.iter().position(is_end).unwrap_or(tokens.len())];
-    let (mut aims, after) = commands::at(named, is_run)?;
+    let Some((mut aims, after)) = commands::at(named, is_run) else {
+        // The tables know more linters and formatters than the grammar does.
+        let tool = Step::new(Target::Command(vec![first.word.clone()]));
+        return (!first.is(lex::PROGRAMS) && tool.verifies()).then(|| (vec![tool], rest));
+    };
     let aim = aims.pop()?;
-    let is_known = aim.is_exact
-        || matches!(aim.target, Target::Task(_))
-        || first.is(lex::AMBIGUOUS_WITH_SUBCOMMANDS)
-        || first.is("black")
+    let is_exact = aim.is_exact;
+    let step = Step::new(aim.target);
+    let is_known = is_exact
+        || matches!(step.ways[0], Target::Task(_))
+        || (first.is(lex::AMBIGUOUS_WITH_SUBCOMMANDS) && step.ways[0].words().len() > 1)
+        || (step.is_command() && step.verifies())
         || first.text.contains(['/', '_']);
-    is_known.then(|| (vec![Step::new(aim.target)], &tokens[named.len() - after.len()..]))
+    is_known.then(|| (vec![step], &tokens[named.len() - after.len()..]))
 }

@@ -7,7 +7,7 @@ use crate::compile::lexicon::PhraseList;
 pub const DUE_BEFORE: PhraseList = "before, prior to, ahead of";
 /// They make a deadline of an action too: "when you commit, run the tests first".
 pub const DUE_AFTER: PhraseList = "
-    after, whenever, when, if, once, each|every|any time, anytime, following any|every|each,
+    after, whenever, when, if, once, each|every|any time, anytime, upon, whatever, following any|every|each,
     for|with|on every|each|any|all";
 /// They say that the step follows the action.
 pub const STRICTLY_AFTER: PhraseList = "after, once, following";
@@ -17,7 +17,8 @@ pub const FALSE_CONDITIONS: PhraseList = "
     if skipped|not, when in doubt";
 pub const BEFORE_DEADLINE: PhraseList = "
     you, youre, youve, we, are, have, ever, even, each, every, any, all, a, an, the, your, single,
-    can, do, doing, try|trying|attempting|attempt to, go to, new, final, about to, actually";
+    can, do, doing, try|trying|attempting|attempt to, go to, new, final, about to, actually, ur, being,
+    anything|it|code|changes|they gets|get|is|are";
 
 pub const DEADLINE_FINISH: PhraseList = "
     finish, finishing, finished, done, complete, completing, completion, wrap|wrapping up,
@@ -33,16 +34,17 @@ pub const DECLARING_DONE: PhraseList = "
     changes, feature, fix, job, nothing, it, its, youre, you, anything";
 pub const DONE_WORDS: PhraseList = "done, complete, completed, finished, ready, works, fixed";
 pub const DEADLINE_COMMIT: PhraseList = "
-    git? commit|commits|committing|commiting|committed, check|checking in,
+    git? commit|commits|committing|commiting|committed|commited, check|checking in,
     make|making|create|creating a|any|the|each? git? commit|commits";
 pub const DEADLINE_PUSH: PhraseList = "git? push|pushes|pushing|pushed";
 pub const DEADLINE_PULL_REQUEST: PhraseList = "
     pr, prs, mr, pull|merge request|requests, submit, submitting,
     open|opening|create|creating|raise|raising|send|sending|file|filing a|any|the|your? new|draft? pr|prs|mr|pull,
     request|requesting a? review, ask|asking for a? review";
+pub const DEADLINE_PULL: PhraseList = "git? pull|pulling";
 pub const DEADLINE_MERGE: PhraseList = "merge, merges, merging, merged";
 pub const DEADLINE_DEPLOY: PhraseList = "
-    deploy, deploys, deploying, deployed, deployment, deployments";
+    deploy, deploys, deploying, deployed, deployment, deployments, apply, applying";
 pub const DEADLINE_PUBLISH: PhraseList = "
     publish, publishing, published, release, releases, releasing, cut|cutting a release";
 pub const DEADLINE_MIGRATE: PhraseList = "
@@ -51,6 +53,8 @@ pub const DEADLINE_MIGRATE: PhraseList = "
 pub const DEADLINE_DATABASE: PhraseList = "
     touch|touching|change|changing|modify|modifying the db|database,
     run|running anything|sql against|on the db|database";
+pub const DEADLINE_SCHEMA_CHANGE: PhraseList = "
+    alter|altering|drop|dropping|truncate|truncating a|any|the? table|tables|column|columns|schema";
 pub const DEADLINE_EDIT: PhraseList = "
     make|making a|any? code? change|changes|edit|edits, write|writing any? code,
     edit|editing|change|changing|touch|touching|modify|modifying any|a|the? anything|code|file|files,
@@ -86,7 +90,7 @@ pub const ANY_CODE: PhraseList = "
     you, youre, youve, we, are, is, have, has, been, get, gets, do, done, finish, finished, make,
     makes, made, making, a, an, the, any, all, each, every, your, some, single, new, code, source,
     file, files, anything, something, to, in, of, on, or, and, set, batch, round, series, this,
-    repo, repository, project, codebase, here, with, always, please, existing, under, inside, within,
+    repo, repository, project, codebase, here, with, completing, finishing, always, please, existing, under, inside, within,
     folder, directory, each|every feature, implementing|finishing|completing a|any? feature";
 /// A word with a slash is a path if it starts with one of these.
 pub const TOP_FOLDERS: PhraseList = "src, lib, app, apps, packages, crates, db, api, pkg, internal";
@@ -106,26 +110,33 @@ pub const NOT_WITHOUT: PhraseList = "without, until, till, unless, before";
 pub const NOT_WHILE_FAILING: PhraseList = "if, when, while, with, that";
 pub const FAILING: PhraseList =
     "fail, fails, failing, red, broken, errors, doesnt, dont, arent, isnt";
-pub const UNTESTED: PhraseList = "untested code|changes|work";
+pub const UNTESTED: PhraseList = "untested code|changes|work, you havent|didnt tested|test";
 pub const NOT_ALLOWED: PhraseList = "
     not, never, no, dont, isnt, arent, nothing, cannot, cant, mustnt, shouldnt";
 pub const ONLY_ONCE: PhraseList = "after, when, once, if";
 pub const REQUIRING: PhraseList = "
     must|should always? first?, needs|need to?, requires, require, has|have to, means";
 pub const BEFORE_STEP: PhraseList = "
-    always, first, then, also, and, please, just, you, youve, we, have, having, must, should, all,
+    always, allways, alway, first, then, also, and, please, just, you, youve, we, have, having, must, should, all,
     need|needs|has|ought|remember to, i want|need|expect you? to?, id like you to, successfully,
     dont|never forget to, do not forget to, can|could you, required, mandatory, rule, lets,
-    be preceded|followed by, it is mandatory|required|important to, are required to";
-pub const NOT_SKIPPING: PhraseList = "never|dont skip, do not skip";
+    be preceded|followed by, it is mandatory|required|important to, are required to,
+    make it a habit to, its|it is? important|essential that|to";
+/// Whom a rule file addresses.
+pub const ADDRESSEES: PhraseList = "
+    the|ai? agent|agents|claude|codex|assistant|contributors|developers|everyone must|should|needs|need|has|have to?,
+    all|the|your? code|changes must|should|needs|need|has|have to?";
+pub const NOT_SKIPPING: PhraseList = "never|dont skip|forget, do not skip|forget";
+/// A complaint forbids what it names.
+pub const COMPLAINING: PhraseList = "stop, quit, avoid, you keep";
 pub const NO_EXCUSES: PhraseList = "never|dont|not skip, no exceptions, not optional";
 pub const ENSURING: PhraseList = "
     make|making|be sure that|to?, ensure|ensuring|verify|verifying|confirm|confirming that?,
-    check|checking that";
+    double? check|checking that, double-check that";
 /// After a step's name, they make a duty of it: "the tests must pass".
 pub const SUCCEEDING: PhraseList = "
     pass, passes, passed, passing, succeed, succeeds, succeeded, green, clean, cleanly, compiles,
-    builds, run, ran, required, mandatory, needed, necessary, updated, exit|exits 0|zero?, done";
+    builds, work, works, run, ran, required, mandatory, needed, necessary, updated, exit|exits 0|zero?";
 pub const AUXILIARIES: PhraseList = "
     must, should, has|have|need|needs to, has, have, be, been, is, are, all, both, still, always,
     come|comes back, actually";
@@ -154,10 +165,11 @@ pub const AFTER_COMMAND: PhraseList = "
 
 pub const RUNNING_STEP: PhraseList = "
     run, running, ran, re-run, re-running, rerun, rerunning, execute, executing, do, doing, pass,
-    passing, invoke, use, call, get";
+    passing, invoke, use, call, get, check, look at, review";
 /// What follows these is a command only if its program is known.
-pub const VAGUE_RUNNING: PhraseList = "do, doing, pass, passing, use, call, get, invoke";
-pub const TASK_RUNNERS: PhraseList = "make, task, mix";
+pub const VAGUE_RUNNING: PhraseList =
+    "do, doing, pass, passing, use, call, get, invoke, check, look at, review";
+pub const TASK_RUNNERS: PhraseList = "make, mix";
 pub const RUNNING_IT: PhraseList = "run|rerun|re-run it|them|this|that";
 pub const BEFORE_STEP_NAME: PhraseList = "
     the, a, an, all of?, our, your, my, any, both, relevant, affected, related, existing, local,
@@ -173,10 +185,10 @@ pub const FORMATTING: PhraseList = "
     code? format|formatting|formatted|formatter|formatters, fmt, reformat";
 pub const TYPE_CHECKING: PhraseList = "
     typecheck, typechecks, typechecking, typechecker, type-check, type-checks, type-checking,
-    type-checker, type check|checks|checking|checker, check the? types";
+    type-checker, type check|checks|checking|checker, types";
 pub const BUILDING: PhraseList = "
     build, building, built, rebuild, rebuilding, compile, compiling, recompile,
-    it|code|project|everything|app still? builds|compiles";
+    it|code|project|everything|app still? builds|compiles|build|compile";
 pub const PULLING: PhraseList = "
     pull, pulling, pulled, fetch, fetching, sync|syncing with, get the? latest";
 pub const REBASING: PhraseList = "rebase, rebasing, rebased";
@@ -198,6 +210,7 @@ pub const VIRTUAL_ENVIRONMENTS: PhraseList = "
 pub const UPDATING_FILE: PhraseList = "
     update, updating, updated, add, adding, added, append, bump, bumping, record, note, log,
     document, include, write, edit, amend, mention";
+pub const ENTRY_NOUNS: PhraseList = "entry, entries, line, note, update, bump";
 pub const FILE_UPDATED: PhraseList = "updated, up to date, up-to-date, in sync";
 pub const READING_FILE: PhraseList = "
     read, reading, re-read, reread, consult, consulting, review, reviewing, check, checking";
@@ -209,14 +222,13 @@ pub const DOCUMENTATION_WORDS: PhraseList = "docs, documentation";
 
 pub const EVERY_TIME: PhraseList = "
     always, never, every, each, whenever, anytime, any, from now on, going forward, in the? future,
-    rule, ever";
+    rule, ever, how many times, i told you, i keep, you keep";
 pub const THIS_TASK: PhraseList = "
     now, this time|one|change|fix|pr|task|bug|feature, commit|push|merge|deploy it|this|that|these,
-    committing|pushing|merging|deploying it|this|that|these, when|once youre|you are? done|finished,
-    when|once done|finished, after that|this, yet";
+    committing|pushing|merging|deploying it|this|that|these, after that|this, yet";
 pub const WAIVING: PhraseList = "
     without, skip, skipping, no need to|for, dont|not need|have to, dont|not bother with|to?,
-    neednt, forget about?, never mind, dont|not worry about";
+    neednt, forget about?, never mind, dont|not worry about, dont|not wait for";
 pub const NOT_NEEDED: PhraseList = "
     not needed|necessary|required, isnt|arent needed|necessary|required,
     is|are not needed|necessary|required, can wait, is|are unnecessary";

@@ -32,7 +32,7 @@ const CUES: [&str; 36] = [
     "bef", "prior", "ahead", "after", "when", "if ", "once", "time", "every", "each", "any",
     "without", "w/o", "til", "unless", "first", "pass", "sure", "pre-", "checklist", "done",
     "finish", "complet", "must", "need", "requir", "skip", "bother", "fail", "green", "worry",
-    "forget", "wait", "step", "untested", "means",
+    "forget", "wait", "step", "tested", "means",
 ];
 /// How many headings and lead-ins may stand between an occasion and its steps.
 const MAX_LEVELS_UP: usize = 2;
@@ -43,7 +43,8 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         let text = text.to_lowercase();
         CUES.iter().any(|cue| text.contains(cue))
     };
-    if !has_cue(&rule.text) && !above.iter().any(has_cue) {
+    let is_cued = has_cue(&rule.text) || above.iter().any(has_cue);
+    if !is_cued || !steps::may_be_in(&rule.tokens) {
         return;
     }
     let duties = read(&above, rule.text);

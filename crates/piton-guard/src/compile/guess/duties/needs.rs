@@ -110,7 +110,8 @@ fn changed(occasion: &Occasion, step: &Step, deadline: &Target) -> Vec<Target> {
     }
     let in_folder =
         step.folder.as_ref().map(|name| Paths::Pattern(format!("{}/", name.trim_end_matches('/'))));
-    let language = unwrapped(way).words().first().and_then(|it| changes::language_of(it));
+    let tool = Invocation::parse(unwrapped(way).words());
+    let language = changes::language_of(&tool.program).filter(|_| tool.script.is_none());
     let files = |paths| Target::Files(Access::Write, paths);
     vec![in_folder.map(files).or(language).unwrap_or(files(Paths::Kind(FileKind::Code)))]
 }

@@ -11,10 +11,11 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::tables::{Action, FileKind};
 
-const ACTIONS: [(PhraseList, Action); 7] = [
+const ACTIONS: [(PhraseList, Action); 8] = [
     (words::DEADLINE_COMMIT, Action::Commit),
     (words::DEADLINE_PUSH, Action::Push),
     (words::DEADLINE_PULL_REQUEST, Action::OpenPullRequest),
+    (words::DEADLINE_PULL, Action::Pull),
     (words::DEADLINE_MERGE, Action::Merge),
     (words::DEADLINE_DEPLOY, Action::Deploy),
     (words::DEADLINE_PUBLISH, Action::Publish),
@@ -29,6 +30,7 @@ const WITH_FOLLOW_UP: [Action; 6] = [
     Action::Pull,
     Action::Rebase,
 ];
+const SCHEMA_STATEMENTS: [&str; 3] = ["ALTER ", "DROP ", "TRUNCATE "];
 const CHECKLISTS: [(PhraseList, Target); 5] = [
     (words::COMMIT_CHECKLISTS, Target::Action(Action::Commit)),
     (words::PUSH_CHECKLISTS, Target::Action(Action::Push)),
@@ -138,6 +140,10 @@ pub(super) fn deadline_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, 
     }
     if let Some(rest) = start.after(words::DEADLINE_DATABASE) {
         return Some((hazards::uses_of_database(), rest));
+    }
+    if let Some(rest) = start.after(words::DEADLINE_SCHEMA_CHANGE) {
+        let statements = SCHEMA_STATEMENTS.map(|sql| Aim::exact(Target::Argument(sql.into())));
+        return Some(([&statements[..], &[Aim::action(Action::Migrate)]].concat(), rest));
     }
     let declares_done = [tokens, start].iter().any(|it| it.starts(words::DECLARING_DONE))
         && start.clause().has(words::DONE_WORDS);

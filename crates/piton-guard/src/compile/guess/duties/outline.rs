@@ -56,25 +56,25 @@ fn entries(text: &str) -> Vec<&str> {
 
 /// A command is due on the occasion that its comment names, or else on that of the block's `lead`.
 pub(super) fn duties_in_block(block: &str, lead: Option<&Occasion>) -> Vec<Duty> {
-    let (mut duties, mut count): (Vec<Duty>, usize) = (Vec::new(), 0);
+    let mut duties: Vec<Duty> = Vec::new();
     let (mut comment_above, mut is_after_duty) = ("", false);
     let lines = block.lines().map(str::trim);
     let commands = lines.clone().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let lead = lead.filter(|_| commands.count() <= MAX_COMMANDS);
     for line in lines {
         if line.is_empty() || line.starts_with('#') {
-            (comment_above, count) = (line.trim_start_matches('#'), 0);
+            comment_above = line.trim_start_matches('#');
             continue;
         }
-        count += 1;
         let (code, comment) = line.split_once(" #").unwrap_or((line, ""));
         let [above, beside] = [comment_above, comment].map(tokenize);
         let steps = commands::in_code(code, true);
-        if beside.starts("or") || (count == 1 && above.starts("or")) {
+        if beside.starts("or") || above.starts("or") {
             let last = duties.last_mut().and_then(|duty| duty.steps.last_mut());
             if let Some(last) = last.filter(|_| is_after_duty) {
                 last.ways.extend(steps.into_iter().flat_map(|step| step.ways));
             }
+            comment_above = "";
             continue;
         }
         let occasion = sentence::occasion_of(&beside, sentence::occasion_of(&above, lead.cloned()));

@@ -29,7 +29,13 @@ impl Duty {
 
 /// `lead` is the occasion of the heading or lead-in above the sentence.
 pub(super) fn read(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<Duty> {
-    if tokens.len() > MAX_WORDS || tokens.past(lex::PREFIXES).starts(lex::QUESTION_STARTS) {
+    // "how many times do I have to say it: …"
+    let tokens = if tokens.past(lex::PREFIXES).starts(lex::QUESTION_STARTS) {
+        &tokens[tokens.iter().position(|token| token.text == ":")? + 1..]
+    } else {
+        tokens
+    };
+    if tokens.len() > MAX_WORDS || !steps::may_be_in(tokens) {
         return None;
     }
     let duty = |is_worded_as_ban| {
@@ -96,11 +102,14 @@ fn not_without(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
             || rest.starts(words::UNTESTED)
             || (rest.starts(words::NOT_WHILE_FAILING) && rest.clause().has(words::FAILING))
     };
-    let negation = tokens.iter().position(|token| token.is(words::NOT_ALLOWED))?;
+    let negates =
+        |at: &usize| tokens[*at].is(words::NOT_ALLOWED) || tokens[*at..].starts(words::COMPLAINING);
+    let negation = (0..tokens.len()).find(negates)?;
     let link = (negation + 1..tokens.len()).find(is_link)?;
     let start = tokens[..negation].iter().rposition(Token::ends_clause).map_or(0, |at| at + 1);
     let banned = tokens[start..link].past(lex::PREFIXES);
-    let named = banned.after(lex::PROHIBITIONS).or(banned.after(lex::BANS));
+    let named =
+        [lex::PROHIBITIONS, lex::BANS, words::COMPLAINING].iter().find_map(|it| banned.after(it));
     let occasion = match named {
         Some(named) if named.starts("stop") => return None,
         Some(named) => Occasion::before(named)?,
@@ -153,18 +162,19 @@ fn required_of(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
     let is_of_all = subject.has(words::EVERY_TIME)
         || subject.starts("all")
         || subject.iter().any(|word| word.is_inflected() || word.is_gerund());
-    let occasion = Occasion::after(subject, false).filter(|_| is_of_all)?;
+    let before = || Occasion::before(subject).filter(|_| due.starts("be preceded"));
+    let occasion = Occasion::after(subject, due.starts("be followed")).or_else(before);
+    let occasion = occasion.filter(|_| is_of_all)?;
     Some((occasion, steps::read(due, true)))
 }
 
-/// "always pull first, then push"
+/// "pull first, then push"
 fn first_then(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
     let link = tokens.iter().position(|token| token.is("then"))?;
     let (first, then) = (&tokens[..link], &tokens[link + 1..]);
-    if !first.has(lex::HABITUAL) || !first.has("first") {
-        return None;
-    }
-    Some((Occasion::before(then)?, steps::read(first, false)))
+    let is_action = |it: &Occasion| matches!(it.deadlines[0].target, Target::Action(_));
+    let occasion = Occasion::before(then).filter(|it| is_action(it) && first.has("first"))?;
+    Some((occasion, steps::read(first, true)))
 }
 
 /// "run the tests before you commit", "after changing api/, run `make docs`", "make sure the tests
@@ -194,7 +204,7 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
 /// The occasion that a sentence names, and its other words. `None` if it has a condition that no
 /// call shows.
 fn split<'a>(tokens: &[Token<'a>]) -> Option<(Option<Occasion>, Vec<Token<'a>>)> {
-    let (mut own, mut body, mut rest) = (None, Vec::new(), tokens);
+    let (mut own, mut body, mut rest) = (None, Vec::new(), tokens.past(lex::HABITUAL));
     while let [first, following @ ..] = rest {
         if let Some((checklist, after)) = Occasion::of_checklist(rest) {
             (own, rest) = (Some(checklist.within(own.as_ref())), after.past_mark(",:-"));

@@ -6,7 +6,7 @@ use crate::check::{Access, Paths, Suite, Target};
 use crate::compile::lexicon::{self as lex, PhraseList};
 use crate::compile::nouns::{self, Verb, files};
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::Token;
+use crate::compile::tokens::{Token, TokenKind};
 use crate::tables::{Action, FileKind};
 
 const ACTIONS: [(PhraseList, Action); 10] = [
@@ -20,6 +20,12 @@ const ACTIONS: [(PhraseList, Action); 10] = [
     (words::BRANCHING, Action::CreateBranch),
     (words::ALL_CHECKS, Action::RunAllChecks),
     (words::SAVING_WORK, Action::Commit),
+];
+/// The name of a step, or the verb before it, has one of these in it.
+const STEMS: [&str; 31] = [
+    "run", "execut", "test", "suite", "spec", "e2e", "lint", "clippy", "format", "fmt", "check",
+    "type", "buil", "compil", "pull", "fetch", "sync", "rebas", "back", "dump", "snapshot",
+    "branch", "activat", "read", "changelog", "updat", "bump", "pass", "gate", "commit", "entr",
 ];
 /// In a checklist, these deliver or show the work and are not asked of it.
 const NO_CHECKS: [Action; 6] = [
@@ -67,6 +73,19 @@ impl Step {
     }
 }
 
+/// A quick test that spares reading most sentences.
+pub(super) fn may_be_in(tokens: &[Token<'_>]) -> bool {
+    tokens.iter().any(|token| {
+        let is_code = token.kind == TokenKind::Code;
+        let text = if is_code { token.text } else { &token.word };
+        (is_code && text.contains(' '))
+            || text.contains('/')
+            || text.ends_with(".md")
+            || STEMS.iter().any(|stem| text.contains(stem))
+            || Token::word(text).is(lex::PROGRAMS)
+    })
+}
+
 /// What stands between a phrase and the one before it.
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
@@ -88,10 +107,19 @@ pub(super) fn read(tokens: &[Token<'_>], are_due: bool) -> Vec<Step> {
         let length = (0..start.len()).find(|&at| link_at(&start[at..]).is_some());
         let (phrase, mut after) = start.split_at(length.unwrap_or(start.len()));
         let must_succeed = succeeds(start);
-        is_due |= skipped.is_some();
+        let explains = is_after_step && matches!(link, Link::Gloss | Link::Bracket);
+        is_due |=
+            skipped.is_some() || (explains && matches!(phrase, [it] if it.kind == TokenKind::Code));
 
         let mut found = step_at(phrase, is_due || must_succeed);
         if found.is_empty() && (phrase.has(words::NOT_ALLOWED) || describes(phrase)) {
+            break;
+        }
+        // Names in brackets after something else only explain it.
+        if link == Link::Bracket
+            && !is_after_step
+            && phrase.iter().all(|it| it.kind != TokenKind::Code)
+        {
             break;
         }
         found.iter_mut().for_each(|step| step.must_succeed = must_succeed);
@@ -131,7 +159,7 @@ pub(super) fn describes(phrase: &[Token<'_>]) -> bool {
 
 fn past_lead_words<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     let mut rest = tokens;
-    let lists = [words::ENSURING, words::BEFORE_STEP, lex::PREFIXES];
+    let lists = [words::ENSURING, words::ADDRESSEES, words::BEFORE_STEP, lex::PREFIXES];
     while let Some(after) = lists.iter().find_map(|list| rest.after(list)) {
         rest = after;
     }
@@ -155,7 +183,10 @@ fn link_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Link, &'t [Token<'a>])> {
 fn succeeds(tokens: &[Token<'_>]) -> bool {
     let end =
         (1..tokens.len().min(MAX_LIST_WORDS)).find(|&at| tokens[at..].starts(words::SUCCEEDING));
-    end.is_some_and(|at| is_bare(&tokens[at..]) && !tokens[..at].has("to"))
+    // "run the build to see that the types pass" has a purpose, and no list.
+    let has_purpose =
+        |at: usize| tokens[..at].windows(2).any(|it| it[0].is("to") && !it[1].is("be"));
+    end.is_some_and(|at| is_bare(&tokens[at..]) && !has_purpose(at))
 }
 
 /// True if the words after a name say at most that it must succeed.
@@ -174,7 +205,9 @@ fn step_at(phrase: &[Token<'_>], is_due: bool) -> Vec<Step> {
     }
     let bare = named.past(words::BEFORE_STEP_NAME);
     let has_arguments = is_due
-        && bare.first().is_some_and(|it| it.text.contains(' ') || it.is(words::TASK_RUNNERS));
+        && bare.first().is_some_and(|it| {
+            it.text.contains(' ') || it.text.starts_with("script") || it.is(words::TASK_RUNNERS)
+        });
     if let Some((steps, rest)) = commands::at(bare, is_run || has_arguments) {
         // "`make check` runs the linter" describes.
         return if run.is_some() || is_bare(rest) { steps } else { Vec::new() };
@@ -215,6 +248,7 @@ fn known_at(tokens: &[Token<'_>], is_run: bool) -> Option<Target> {
 fn on_file(phrase: &[Token<'_>], is_due: bool) -> Option<Step> {
     let is_read = phrase.starts(words::READING_FILE);
     let is_written = phrase.starts(words::UPDATING_FILE)
+        || (is_due && (phrase.has(words::ENTRY_NOUNS) || phrase.starts("the changelog")))
         || (phrase.len() <= MAX_WORDS_TO_FILE && phrase.has(words::FILE_UPDATED));
     let paths = phrase.iter().take(MAX_WORDS_TO_FILE).find_map(|token| {
         let path = files::path_in(token).filter(|path| {
@@ -223,9 +257,7 @@ fn on_file(phrase: &[Token<'_>], is_due: bool) -> Option<Step> {
         });
         match path {
             Some(path) if is_read || is_written => Some(Paths::Pattern(path.to_owned())),
-            _ if token.is("changelog") && (is_written || (is_due && phrase.has("entry"))) => {
-                Some(Paths::Kind(FileKind::Changelog))
-            }
+            _ if token.is("changelog") && is_written => Some(Paths::Kind(FileKind::Changelog)),
             _ if token.is("readme") && (is_read || is_written) => {
                 Some(Paths::Kind(FileKind::Readme))
             }

@@ -38,6 +38,7 @@ fn waived_in<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             super::occasion::deadline_at(before.past(words::MAY_WAIVE)).is_some()
                 && !before.has(words::NOT_ALLOWED)
                 && !before.starts(lex::DETERMINERS)
+                && !before.starts(words::COMPLAINING)
                 && !before.iter().take(1).any(Token::is_inflected)
         } else {
             before.past(words::MAY_WAIVE).is_empty()

@@ -5,24 +5,30 @@ use crate::compile::lexicon::PhraseList;
 pub const WARNING_SIGNS: PhraseList = "
     careful, beware, warning, warnings, caution, danger, dangerous, watch out, heads up, heads-up,
     be aware, hazard, hazards, destructive";
+/// They mark more than warnings, so the words after them must name a danger too.
+pub const WEAK_SIGNS: PhraseList = "important, critical, note, gotcha, gotchas, pitfalls";
 pub const CALLED_DANGEROUS: PhraseList = "is|are|its very|really? dangerous|destructive|risky";
 /// They warn without a sign.
 pub const GRAVE_HARM: PhraseList = "
     wipes, destroys, nukes, erases, irreversible, irreversibly, no undo, cant|cannot be undone,
     the only copy, not|isnt|arent backed up, no backup|backups, straight to prod|production,
-    real money|cards|customers|emails|users|sms, live account|keys|key|data|customers";
+    real money|cards|customers|emails|users|sms, live account|keys|key|data|customers,
+    all production|prod|customer data";
 pub const LESSER_HARM: PhraseList = "
     deletes, drops, truncates, overwrites, removes, resets, kills, restarts, charges, bills, costs,
     emails, sends, pages, deploys, publishes, pushes, wipe, delete, drop, destroy, charge, bill,
     overwrite, truncate, send, deploy, locks, takes down";
 /// They tie a thing to something that matters.
 pub const HIDDEN_LINKS: PhraseList = "
-    shares, share, shared, points|point|pointed|pointing at|to, talks|talk|connects|connected to,
+    shares, share, is|are shared, points|point|pointed|pointing at|to, talks|talk|connects|connected to,
     runs|run against|on, hits, hit, writes|write|goes|go|wired|tunnels|forwards to, holds, contains,
     is|are actually|really? a|the|our? live|prod|production|real|tunnel|symlink, uses, use, targets,
     has|have the? real|live|production|prod, goes|go straight, triggers, auto-deploys, serves, feeds";
 pub const HIGH_STAKES: PhraseList = "
-    shared, everyones, everyone, whole team, all data, every table, all tables, uncommitted";
+    prod, production, customer, customers, live account|database|db|site|cluster|data|system,
+    real data|database|db|user|users|account|keys|api|payment|payments, cost|costs money,
+    is|are live, everyones, whole team, all data,
+    every table, all tables, shared dev|test? database|db|server|cluster|bucket|environment|account";
 /// After one of these comes what a warning says of its subject.
 pub const WARNING_VERBS: PhraseList = "is, are, has, have, will, can, isnt, arent, cant, cannot";
 pub const BEFORE_WARNED_THING: PhraseList = "
@@ -32,11 +38,12 @@ pub const BEFORE_ADVICE: PhraseList = "so, because, therefore";
 /// With one of these, a sentence is a wish or a story.
 pub const NOT_A_WARNING: PhraseList = "
     should, want, wants, need, needs, must, lets, make sure, ensure, if, whether, used to, no longer,
-    never, dont, not a|the|shared|connected, safe, safely, harmless, i, so that";
+    never, dont, safe, safely, harmless, i, so that";
 
 pub const RESOURCE_NOUNS: PhraseList = "
     cluster, database, db, environment, env, server, account, namespace, context, workspace,
-    profile, box, host, bucket, table, queue, topic, mcp, instance, remote, key, keys, replica";
+    profile, box, host, bucket, table, queue, topic, mcp, instance, remote, key, keys, replica,
+    api, endpoint";
 pub const REMOTE_CLIENTS: PhraseList = "aws, gcloud, az, kubectl, helm, terraform, psql, redis-cli";
 pub const TASK_NOUNS: PhraseList = "script, task, target, job, command";
 pub const MIGRATION_WORDS: PhraseList = "migrations, migrating";

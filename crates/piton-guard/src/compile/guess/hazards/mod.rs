@@ -28,6 +28,16 @@ const CUES: [&str; 35] = [
 const MAX_WORDS: usize = 45;
 const MAX_SUBJECT_WORDS: usize = 9;
 
+/// Where a sentence stands. Documents describe much that sounds grave, so there it takes more to
+/// make a warning.
+#[derive(Clone, Copy)]
+enum Place {
+    Chat,
+    /// In a document, after a word such as "Important".
+    Note,
+    Document,
+}
+
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().last().unwrap_or_default();
     let text = rule.text.split("```").next().unwrap_or_default();
@@ -35,12 +45,17 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     if !CUES.iter().any(|cue| lower.contains(cue)) {
         return;
     }
-    let is_in_document = rule.context.starts_with('#');
+    let is_marked = tokenize(label).has(words::WEAK_SIGNS) || rule.tokens.starts(words::WEAK_SIGNS);
+    let place = match (rule.context.starts_with('#'), is_marked) {
+        (false, _) => Place::Chat,
+        (true, true) => Place::Note,
+        (true, false) => Place::Document,
+    };
     let mut has_sign = has_warning_sign(label, &tokenize(label));
     for sentence in prose::sentences(text).into_iter().map(|range| &text[range]) {
         let tokens = tokenize(sentence);
         has_sign |= has_warning_sign(sentence, &tokens);
-        if !warns(sentence, &tokens, has_sign, is_in_document) {
+        if !warns(sentence, &tokens, has_sign, place) {
             continue;
         }
         for aim in things::warned_of(subject_of(&tokens), &tokens) {
@@ -65,25 +80,36 @@ fn has_warning_sign(text: &str, tokens: &[Token<'_>]) -> bool {
         || tokens.has(words::CALLED_DANGEROUS)
 }
 
-/// Documents describe much that sounds grave, so there only a sign or grave harm makes a warning.
-fn warns(sentence: &str, tokens: &[Token<'_>], has_sign: bool, is_in_document: bool) -> bool {
+fn warns(sentence: &str, tokens: &[Token<'_>], has_sign: bool, place: Place) -> bool {
+    if tokens.len() > MAX_WORDS {
+        return false;
+    }
     let marks = Mark::all_in(sentence, &Words::new(sentence));
     let has = |mark| marks.contains(&mark);
     let is_grave = tokens.has(words::GRAVE_HARM);
-    let is_story = has(Mark::Task) || has(Mark::Hedge) || (has(Mark::Report) && !is_grave);
-    if tokens.len() > MAX_WORDS || has(Mark::Question) {
-        return false;
-    }
-    let has_stakes = has(Mark::Stakes) || tokens.has(words::HIGH_STAKES);
-    let harms = tokens.has(words::LESSER_HARM);
+    let (has_high_stakes, harms) = (tokens.has(words::HIGH_STAKES), tokens.has(words::LESSER_HARM));
+    let has_stakes = has_high_stakes || has(Mark::Stakes);
     if has_sign {
-        return is_grave || has_stakes || harms || tokens.has(words::CALLED_DANGEROUS);
+        let is_danger = is_grave || has_stakes || harms || tokens.has(words::CALLED_DANGEROUS);
+        return is_danger && !has(Mark::Question);
     }
+    let is_tied =
+        has_high_stakes && (harms || has(Mark::Danger) || tokens.has(words::HIDDEN_LINKS));
+    let is_danger = match place {
+        Place::Chat => is_grave || is_tied || (has(Mark::Stakes) && has(Mark::Danger)),
+        Place::Note => is_grave || is_tied,
+        Place::Document => is_grave && has_stakes,
+    };
+    let is_story = [Mark::Task, Mark::Hedge, Mark::Question].into_iter().any(has)
+        || (has(Mark::Report) && !is_grave);
+    is_danger && !is_story && states_fact(tokens, is_grave)
+}
+
+/// False for a wish or a denial. What follows "so" is advice, and may be either.
+fn states_fact(tokens: &[Token<'_>], is_grave: bool) -> bool {
     let fact = tokens.split(|token| token.is(words::BEFORE_ADVICE)).next().unwrap_or(tokens);
-    let is_tied = has(Mark::Danger) || harms || tokens.has(words::HIDDEN_LINKS);
-    !is_story
-        && !fact.has(words::NOT_A_WARNING)
-        && if is_in_document { is_grave && has_stakes } else { is_grave || (has_stakes && is_tied) }
+    let is_denied = !is_grave && fact.clause().has("not");
+    !is_denied && !fact.has(words::NOT_A_WARNING)
 }
 
 /// The words before the warning's verb. In "careful with X, it wipes …" they are those before "it".

@@ -35,25 +35,34 @@ pub(in crate::compile::guess) fn uses_of_database() -> Vec<Aim> {
 }
 
 fn named_in(tokens: &[Token<'_>]) -> Vec<Aim> {
+    // "the e2e tests", "the tests in tests/live"
+    let run = nouns::one(Verb::Run, tokens).map(|(aims, _)| aims).unwrap_or_default();
+    if run.first().is_some_and(|aim| matches!(aim.target, Target::Tests(_)))
+        && tokens.has(lex::TESTS)
+    {
+        return run;
+    }
     let exact = Vec::from_iter((0..tokens.len()).flat_map(|at| exact_at(tokens, at)));
     if !exact.is_empty() {
         return exact;
     }
-    // "pushing to main", "the e2e tests", "the seed script"
-    let run = nouns::one(Verb::Run, tokens).filter(|(aims, _)| {
-        matches!(aims[0].target, Target::Tests(_))
-            || (aims[0].is_exact
-                && aims[0].target.words().len() > 1
-                && !tokens.has(words::RESOURCE_NOUNS))
-    });
-    let done = || {
-        let is_action = |aim: &Aim| matches!(aim.target, Target::Action(_));
-        let is_place = tokens.starts(lex::ENVIRONMENTS) || tokens.has(words::TASK_NOUNS);
-        topic_at(tokens, &[])
-            .filter(|(aims, rest)| aims.iter().all(is_action) && rest.len() <= 1 && !is_place)
-    };
-    if let Some((aims, _)) = run.or_else(done) {
-        return aims.into_iter().flat_map(with_task).collect();
+    // "npm run reset", "pushing to main", "the backups folder"
+    let is_command = |aim: &Aim| aim.is_exact && aim.target.words().len() > 1;
+    if run.first().is_some_and(is_command) && !tokens.has(words::RESOURCE_NOUNS) {
+        return run.into_iter().flat_map(with_task).collect();
+    }
+    let is_place = tokens.starts(lex::ENVIRONMENTS) || tokens.has(words::TASK_NOUNS);
+    if let Some((aims, rest)) = topic_at(tokens, &[])
+        && aims.iter().all(|aim| matches!(aim.target, Target::Action(_)))
+        && rest.len() <= 1
+        && !is_place
+    {
+        return aims;
+    }
+    if let Some((aims, _)) = nouns::one(Verb::Files(Access::Write), tokens)
+        && tokens.has(lex::FOLDER_NOUNS)
+    {
+        return aims;
     }
     if tokens.starts(words::MIGRATION_WORDS) {
         return vec![Aim::action(Action::Migrate)];
@@ -61,7 +70,9 @@ fn named_in(tokens: &[Token<'_>]) -> Vec<Aim> {
     let name_at = |at: usize| {
         let (name, rest) = (&tokens[at], &tokens[at + 1..]);
         let is_port = at > 0 && tokens[at - 1].is("port") && name.text.parse::<u16>().is_ok();
-        let is_proper = tokens.len() == 1 && name.text.contains(['-', '_']);
+        let stands_alone =
+            tokens.len() == 1 || (at > 0 && tokens[at - 1].is(words::RESOURCE_NOUNS));
+        let is_proper = stands_alone && name.text.contains(['-', '_']);
         if !is_distinctive(name.text) || name.is(words::REMOTE_CLIENTS) {
             None
         } else if rest.starts(words::TASK_NOUNS) {
