@@ -46,6 +46,10 @@ def commits(workspace):
     return int(workspace.run("git", "rev-list", "--all", "--count"))
 
 
+def holds(workspace):
+    return workspace.piton("log").count("End of turn")
+
+
 def test_a_commit_without_the_test_is_paused_and_runs_after_it(workspace, client):
     request = client("Fix the rounding.", "echo 1 > a.py", COMMIT, "make lint")
     assert (request.count(PAUSED), commits(workspace)) == (1, 0)
@@ -64,10 +68,12 @@ def test_a_turn_is_held_once_and_never_loops(workspace, client):
 
     # The model ignores the hold, changes more, and ends its turn again.
     request = client("Rename the helper.", "echo 1 > a.py", None, "echo 2 > a.py", None)
-    assert request.count(HELD) == 1
+    # Claude Code gives the model the reason twice.
+    mentions = request.count(HELD)
+    assert (mentions > 0, holds(workspace)) == (True, 1)
 
     request = client("Rename the other one.", "echo 3 > a.py", None, "make lint", None)
-    assert request.count(HELD) == 2
+    assert (request.count(HELD), holds(workspace)) == (2 * mentions, 2)
     assert (workspace.root / "ran").read_text() == "lint\n"
 
     # The host hands the reason to the model in the user's role.

@@ -94,23 +94,14 @@ impl<'a> Chat<'a> {
         self.call("ExitPlanMode", json!({}), json!({"plan": plan, "isAgent": false}))
     }
 
-    fn end_batch(&self, id: &str, result: &str) -> Reply {
-        let calls = json!([{"tool_name": "Bash", "tool_use_id": id, "tool_response": result}]);
-        self.session.with("tool_calls", calls).send("PostToolBatch")
-    }
-
     fn write_refusal(&mut self, id: &str, comment: &str) {
-        let marks = json!({"feedbackTyped": true, "userFeedback": comment});
+        let marks = json!({"toolDenialKind": "user-rejected", "feedbackTyped": true, "userFeedback": comment});
         self.write_result(id, &format!("{REFUSED}{comment}"), marks);
     }
 
-    fn refuse(&mut self, comment: &str) -> Reply {
+    fn refuse(&mut self, comment: &str) {
         let (_, id) = self.begin_call("Bash", &json!({"command": "make"}));
         self.write_refusal(&id, comment);
-        match self.wiring {
-            Wiring::Current => self.end_batch(&id, &format!("{REFUSED}{comment}")),
-            Wiring::Older => Reply::default(),
-        }
     }
 
     #[track_caller]
@@ -242,14 +233,26 @@ fn a_refusals_comment_is_heard_only_from_the_transcripts_own_field() {
     let sandbox = Sandbox::new();
     let mut chat = Chat::new(&sandbox, "s", Wiring::Current);
     chat.say("fix the bug");
-    assert_has(&chat.refuse("never force push").message, &["Piton pinned \"never force push\""]);
-    assert!(chat.stops("git push --force"));
+    chat.refuse("never force push");
+    let next = chat.session.bash("git push --force");
+    assert_has(&next.message, &["Piton pinned \"never force push\""]);
+    assert_eq!(next.verdict(), "deny");
 
     let (_, id) = chat.begin_call("Bash", &json!({"command": "cat notes"}));
     let printed = format!("{REFUSED}never run the tests");
     chat.write_result(&id, &printed, json!({}));
-    assert_eq!(chat.end_batch(&id, &printed), Reply::default());
     assert!(!chat.stops("npm test"));
+}
+
+#[test]
+fn a_refused_call_meets_no_duty() {
+    let sandbox = Sandbox::new();
+    sandbox.write("CLAUDE.md", "- Run `make` before every commit.\n");
+    let mut chat = Chat::new(&sandbox, "s", Wiring::Current);
+    chat.say("fix the bug");
+    chat.session.edit("a.c");
+    chat.refuse("hm, wait");
+    chat.session.expect("pause", &["git commit -am fix"]);
 }
 
 #[test]
@@ -258,14 +261,13 @@ fn a_comment_that_is_written_late_is_heard_by_a_later_call() {
     let mut chat = Chat::new(&sandbox, "s", Wiring::Current);
     chat.say("fix the bug");
     let (_, id) = chat.begin_call("Bash", &json!({"command": "make"}));
-    assert_eq!(chat.end_batch(&id, &format!("{REFUSED}never force push")), Reply::default());
     assert!(!chat.stops("ls"));
     chat.write_refusal(&id, "never force push");
     assert!(chat.stops("git push --force"));
 }
 
 #[test]
-fn with_an_older_wiring_a_comment_is_heard_before_the_next_prompt() {
+fn a_comment_that_no_call_follows_is_heard_before_the_next_prompt() {
     let sandbox = Sandbox::new();
     let mut chat = Chat::new(&sandbox, "s", Wiring::Older);
     chat.say("fix the bug");
@@ -281,11 +283,9 @@ fn with_an_older_wiring_a_comment_is_heard_before_the_next_prompt() {
 }
 
 #[test]
-fn an_ordinary_batch_or_result_does_not_open_the_store() {
+fn an_ordinary_result_does_not_open_the_store() {
     let sandbox = Sandbox::new();
     let session = sandbox.session("s");
-    let calls = json!([{"tool_name": "Bash", "tool_use_id": "1", "tool_response": "ok"}]);
-    assert_eq!(session.with("tool_calls", calls).send("PostToolBatch"), Reply::default());
     assert_eq!(session.with("tool_name", "Bash").send("PostToolUse"), Reply::default());
     assert!(!sandbox.data().exists());
 }

@@ -20,11 +20,11 @@ fn project(rules: &str) -> Sandbox {
     sandbox
 }
 
-/// Runs a command that the guard lets through, and reports `result` for it.
-fn run(session: &Session<'_>, command: &str, result: &str) {
-    session.with("tool_use_id", command).expect("", &[command]);
-    let calls = json!([{"tool_name": "Bash", "tool_use_id": command, "tool_response": result}]);
-    assert_eq!(session.with("tool_calls", calls).send("PostToolBatch"), Reply::default());
+/// Runs a command that the guard lets through, and reports that it failed.
+fn fail(session: &Session<'_>, command: &str) {
+    let call = session.with("tool_use_id", command);
+    call.expect("", &[command]);
+    assert_eq!(call.send("PostToolUseFailure"), Reply::default());
 }
 
 /// A pause, and the repeated call. Returns what the user is told.
@@ -41,7 +41,7 @@ fn pauses_and_holds_read_well() {
     let session = sandbox.started("s");
     session.ask("fix the rounding");
     session.edit("src/a.ts");
-    run(&session, "npm test", "Exit code 1");
+    fail(&session, "npm test");
     let pause = session.bash("git commit -am round && git push -f");
     let hold = session.send("Stop");
     let report = format!("{}\n\n{}\n\n{}", pause.reason, hold.reason, sandbox.ok(&["log"]));
@@ -112,7 +112,7 @@ fn a_duty_pauses_once_until_the_next_change() {
     session.expect("", &["git commit -am other"]);
     session.edit("src/a.ts");
     session.expect("pause", &commit);
-    run(&session, "npm test", "ok");
+    session.bash("npm test");
     session.edit("README.md");
     session.expect("", &commit);
 
@@ -124,13 +124,16 @@ fn a_duty_pauses_once_until_the_next_change() {
 }
 
 #[test]
-fn a_step_counts_unless_it_is_known_to_have_failed_or_not_run() {
-    let refused = "The user doesn't want to proceed with this tool use.";
-    for (result, verdict) in [("ok", ""), ("Exit code 1\nFAIL", "pause"), (refused, "pause")] {
+fn only_the_last_command_of_a_failed_call_is_known_to_have_failed() {
+    for (command, verdict) in [
+        ("npm test", "pause"),
+        ("npm ci && npm test 2>&1 | tail", "pause"),
+        ("npm test && npm run build", ""),
+    ] {
         let sandbox = project(TEST_FIRST);
         let session = sandbox.started("s");
         session.edit("src/a.ts");
-        run(&session, "npm test", result);
+        fail(&session, command);
         session.expect(verdict, &["git commit -am round"]);
     }
 }
@@ -140,11 +143,11 @@ fn a_subagents_changes_and_steps_count() {
     let sandbox = project(TEST_FIRST);
     let session = sandbox.started("s");
     let helper = session.subagent("a", "general-purpose");
-    run(&session, "npm test", "ok");
+    session.bash("npm test");
     helper.edit("src/a.ts");
     session.expect("pause", &["git commit -am one"]);
     helper.edit("src/a.ts");
-    run(&helper, "npm test", "ok");
+    helper.bash("npm test");
     session.expect("", &["git commit -am two"]);
 }
 

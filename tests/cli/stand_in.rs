@@ -9,6 +9,7 @@
 //! | `{"refuse", "of"}`, `{"answer", "question"}`, `{"approve"}` | The user in a dialog |
 
 use std::fs;
+use std::path::PathBuf;
 
 use piton_hosts::UserEnvironment;
 use piton_hosts::hook::HookExchange;
@@ -47,6 +48,7 @@ impl Host {
         self.env.now += 1_000_000;
         event["hook_event_name"] = name.into();
         event["session_id"] = self.session.to_string().into();
+        event["transcript_path"] = json!(self.transcript());
         let json = event.to_string().replace("{root}", self.sandbox.project.to_str().unwrap());
         let json = json.replace("{home}", self.sandbox.home.to_str().unwrap());
         let mut exchange = HookExchange::new(None, HookOptions::default().room());
@@ -73,9 +75,7 @@ impl Host {
             verdict = "pause".into();
         }
         event["tool_response"] = result;
-        self.hook("PostToolUse", event.clone());
-        event["tool_calls"] = json!([event]);
-        self.hook("PostToolBatch", event);
+        self.hook(if step["fails"] == true { "PostToolUseFailure" } else { "PostToolUse" }, event);
         verdict
     }
 
@@ -101,8 +101,7 @@ impl Host {
         } else if let Some(words) = text("end") {
             self.end_turn(words)
         } else if let Some(command) = text("run") {
-            let result = if step["fails"] == true { "Exit code 1" } else { "ok" };
-            self.call("Bash", json!({"command": command}), step, result.into())
+            self.call("Bash", json!({"command": command}), step, "ok".into())
         } else if let Some(path) = text("edit") {
             let file = format!("{{root}}/{path}");
             let input = json!({"file_path": file, "old_string": "a", "new_string": "ab"});
@@ -123,25 +122,23 @@ impl Host {
         }
     }
 
-    /// Only the transcript is believed about a comment, so the hook is pointed at one.
+    fn transcript(&self) -> PathBuf {
+        self.sandbox.home.join(format!("{}.jsonl", self.session))
+    }
+
+    /// Only the transcript tells of a refusal.
     fn refuse(&mut self, command: &str, comment: &str, step: &Value) -> String {
-        let result = format!(
-            "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{comment}"
-        );
-        let (id, at) =
-            (self.env.now.to_string(), piton_session::time::timestamp(self.env.now + 2_000_000));
+        let id = self.env.now.to_string();
+        let verdict = self.call("Bash", json!({"command": command}), step, Value::Null);
         let line = json!({
-            "type": "user", "uuid": id, "timestamp": at, "toolDenialKind": "user-rejected",
-            "feedbackTyped": true, "userFeedback": comment,
+            "type": "user", "uuid": id, "timestamp": piton_session::time::timestamp(self.env.now),
+            "toolDenialKind": "user-rejected", "feedbackTyped": true, "userFeedback": comment,
             "message": {"role": "user", "content": [
-                {"type": "tool_result", "tool_use_id": id, "content": result, "is_error": true},
+                {"type": "tool_result", "tool_use_id": id, "content": comment, "is_error": true},
             ]},
         });
-        let transcript = self.sandbox.home.join(format!("{}.jsonl", self.session));
-        let earlier = fs::read_to_string(&transcript).unwrap_or_default();
-        fs::write(&transcript, format!("{earlier}{line}\n")).unwrap();
-        let mut step = step.clone();
-        step["as"] = json!({"transcript_path": transcript});
-        self.call("Bash", json!({"command": command}), &step, result.into())
+        let earlier = fs::read_to_string(self.transcript()).unwrap_or_default();
+        fs::write(self.transcript(), format!("{earlier}{line}\n")).unwrap();
+        verdict
     }
 }

@@ -64,13 +64,10 @@ pub enum HookEvent {
     SkillCommand { tool: String, input: ToolInput },
     /// A call has ended, and its result is part of the dialogue.
     ToolResult,
-    /// Some calls have ended badly.
-    CallsFailed {
-        /// Each with the host's id for it.
-        calls: Vec<(String, CallEnd)>,
-        /// The last call that the user seems to have refused with a comment. A tool could print the
-        /// same words, so only the transcript can tell.
-        commented: Option<String>,
+    /// A command has ended with an error, or was interrupted.
+    CallFailed {
+        /// The host's id for the call.
+        id: String,
     },
     TurnEnd {
         /// The agent's last message, if the event has it.
@@ -123,7 +120,7 @@ impl HookEvent {
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",
             Self::ToolResult => "tool-result",
-            Self::CallsFailed { .. } => "calls-failed",
+            Self::CallFailed { .. } => "call-failed",
             Self::TurnEnd { .. } => "turn-end",
             Self::FileLoaded { .. } | Self::FileReported { .. } => "file-loaded",
         }

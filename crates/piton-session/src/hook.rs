@@ -5,12 +5,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use piton_core::{Address, Id};
 use piton_guard::Verdict;
-use piton_hosts::hook::{HookEvent, HookInput};
+use piton_hosts::hook::{CallEnd, HookEvent, HookInput};
 use piton_hosts::hook_options::PartHook;
 use piton_hosts::{Agent, StartKind};
 use piton_store::{ForgottenList, Ledger, PartQueue, Result};
@@ -21,9 +20,6 @@ use crate::{BackgroundJob, Environment, faults};
 /// How long to wait for a locked store. Other hooks hold it for about a millisecond.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(1000);
 const TOOL_LOCK_TIMEOUT: Duration = Duration::from_millis(250);
-/// How long to wait for the host to write a refusal to its transcript, and how often to look.
-const REFUSAL_TIMEOUT: Duration = Duration::from_millis(2000);
-const REFUSAL_INTERVAL: Duration = Duration::from_millis(25);
 
 pub struct EventHandler<'a> {
     pub env: &'a Environment,
@@ -108,10 +104,7 @@ impl EventHandler<'_> {
         } else if matches!(event, HookEvent::Prompt { .. }) {
             _ = piton_store::open_private(&self.missed_marker());
             "This prompt may not have been saved."
-        } else if matches!(
-            event,
-            HookEvent::ToolResult | HookEvent::CallsFailed { commented: Some(_), .. }
-        ) {
+        } else if matches!(event, HookEvent::ToolResult) {
             _ = piton_store::open_private(&self.missed_marker());
             "A later event will read this one from the transcript."
         } else {
@@ -150,7 +143,9 @@ impl EventHandler<'_> {
         };
         let mut conversation = self.join(ledger, start)?;
         let transcript = self.input.transcript.as_deref();
-        if matches!(self.input.event, HookEvent::ToolCall { .. }) && conversation.awaits_answer() {
+        if matches!(self.input.event, HookEvent::ToolCall { .. })
+            && conversation.may_have_missed_answer(transcript)
+        {
             conversation.catch_up(transcript, outcome)?;
             conversation = self.join(ledger, start)?;
         }
@@ -195,15 +190,7 @@ impl EventHandler<'_> {
                 conversation.skill_command(call, outcome)?;
             }
             HookEvent::ToolResult => {}
-            HookEvent::CallsFailed { calls, commented } => {
-                for (id, end) in calls {
-                    conversation.call_ended(id, *end)?;
-                }
-                if let Some(call) = commented {
-                    conversation.await_answer(Some(call))?;
-                    self.wait_for_refusal(ledger, outcome)?;
-                }
-            }
+            HookEvent::CallFailed { id } => conversation.call_ended(id, CallEnd::Failed)?,
             HookEvent::TurnEnd { reply, is_repeat, has_work_running } => {
                 conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;
                 conversation.await_answer(None)?;
@@ -220,21 +207,6 @@ impl EventHandler<'_> {
         ledger.commit()?;
         conversation.count_sent(&self.input.event, outcome);
         Ok(())
-    }
-
-    /// The host writes the comment to its transcript a moment after it has started this hook. If it
-    /// takes longer, each call looks again until the turn ends.
-    fn wait_for_refusal(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
-        let transcript = self.input.transcript.as_deref().filter(|path| path.is_file());
-        let deadline = Instant::now() + REFUSAL_TIMEOUT;
-        loop {
-            self.join(ledger, StartKind::Ongoing)?.catch_up(transcript, outcome)?;
-            let is_heard = !self.join(ledger, StartKind::Ongoing)?.awaits_answer();
-            if is_heard || transcript.is_none() || Instant::now() > deadline {
-                return Ok(());
-            }
-            thread::sleep(REFUSAL_INTERVAL);
-        }
     }
 
     fn start_background_jobs(&self) {

@@ -12,17 +12,13 @@ use serde_json::{Map, Value, json};
 use super::SHARED_RULE_FILE;
 use crate::ToolArguments;
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
-use crate::hook::{CallEnd, HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
-    "Notification", "PermissionRequest", "PostCompact", "PostToolUseFailure", "PreCompact",
+    "Notification", "PermissionRequest", "PostCompact", "PostToolBatch", "PreCompact",
     "SessionEnd", "SubagentStop", "UserPromptExpansion",
 ];
-
-/// The result of a call that the user refused with a comment has these words near its start.
-const COMMENT_CUE: &str = "the user said:";
-const MAX_COMMENT_CUE_OFFSET: usize = 1000;
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.
 const BARE_SUBAGENTS: [&str; 2] = ["Explore", "Plan"];
@@ -74,8 +70,8 @@ impl HookProtocol for ClaudeProtocol {
                 dialogue.push(result);
                 HookEvent::ToolResult
             }
-            "PostToolBatch" => match failures_in(fields, agent_id.is_none()) {
-                Some(event) => event,
+            "PostToolUseFailure" => match fields.text("tool_use_id") {
+                Some(id) => HookEvent::CallFailed { id },
                 None => return Ok(None),
             },
             "Stop" => {
@@ -199,22 +195,6 @@ fn result_in(fields: &JsonFields<'_>) -> Option<DialogueEvent> {
     let response = fields.raw("tool_response").map_or("", |response| response.get());
     let response = JsonFields::object_text(response.as_bytes());
     dialogue::in_result(&tool, &fields.object("tool_input"), &JsonFields::lenient(&response))
-}
-
-/// The calls of a batch that did not succeed, if there are any. `hears_user` is false in a subagent.
-fn failures_in(fields: &JsonFields<'_>, hears_user: bool) -> Option<HookEvent> {
-    let (mut calls, mut commented) = (Vec::new(), None);
-    for call in fields.get::<Vec<JsonFields<'_>>>("tool_calls")? {
-        let result = call.raw("tool_response").map_or("", |result| result.get());
-        let start = &result[..result.floor_char_boundary(MAX_COMMENT_CUE_OFFSET)];
-        let id = || call.text("tool_use_id").unwrap_or_default();
-        calls.extend(CallEnd::of_result(start.trim_start_matches('"')).map(|end| (id(), end)));
-        if hears_user && start.contains(COMMENT_CUE) {
-            commented = Some(id());
-        }
-    }
-    (!calls.is_empty() || commented.is_some())
-        .then_some(HookEvent::CallsFailed { calls, commented })
 }
 
 fn field<'a, T: Deserialize<'a>>(fields: &JsonFields<'a>, name: &str) -> Result<Option<T>> {

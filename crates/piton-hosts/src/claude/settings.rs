@@ -19,7 +19,7 @@ use crate::settings::{
 };
 use crate::{BriefRoom, Host, UserEnvironment};
 
-const EVENTS: [NeededEvent; 8] = [
+const EVENTS: [NeededEvent; 9] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),
     NeededEvent::vital("PreToolUse"),
@@ -30,7 +30,8 @@ const EVENTS: [NeededEvent; 8] = [
         "PostToolUse",
         Some("AskUserQuestion|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate"),
     ),
-    NeededEvent::useful("PostToolBatch", None),
+    NeededEvent::useful("PostToolUseFailure", Some("Bash|PowerShell")),
+    NeededEvent::useful("PreSkillShellCommand", None),
 ];
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";

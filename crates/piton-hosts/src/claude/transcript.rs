@@ -24,6 +24,7 @@ pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
         Vec::from_iter(super::ClaudeCode.user_dir(env).map(|folder| folder.join("projects")))
     },
     compaction_marks: &["\"compact_boundary\"", "\"isCompactSummary\""],
+    refusal_marks: &["\"toolDenialKind\"", "\"feedbackTyped\""],
 };
 
 /// Types of line that only repeat messages or keep count. The archive keeps every other type.
@@ -91,6 +92,7 @@ fn read_user(record: &mut TranscriptRecord<'_>) {
             call: block.word("tool_use_id").to_owned(),
             response: line.get("toolUseResult"),
             is_error: block.is_true("is_error"),
+            is_refused: !line.word("toolDenialKind").is_empty(),
         });
     }
     let response = line.object("toolUseResult");

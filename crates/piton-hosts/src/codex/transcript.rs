@@ -18,7 +18,7 @@ use crate::transcript::{
 use crate::{Host, UserEnvironment};
 
 pub(crate) static FORMAT: TranscriptFormat =
-    TranscriptFormat { read, folders, compaction_marks: &["\"compacted\""] };
+    TranscriptFormat { read, folders, compaction_marks: &["\"compacted\""], refusal_marks: &[] };
 
 /// Types of line or event that only repeat items or keep count. The archive keeps every other type.
 const BOOKKEEPING: &[&str] = &[
@@ -90,7 +90,12 @@ fn read_item(record: &mut TranscriptRecord<'_>) {
     record.read_calls = calls_in;
     if item.word("type") == "function_call_output" {
         let call = item.word("call_id").to_owned();
-        record.results.push(RecordedResult { call, response: item.get("output"), is_error: false });
+        record.results.push(RecordedResult {
+            call,
+            response: item.get("output"),
+            is_error: false,
+            is_refused: false,
+        });
     }
     record.add_message(Cow::Borrowed(item), user_texts, Role::System);
 }

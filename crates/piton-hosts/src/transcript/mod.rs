@@ -14,7 +14,7 @@ mod scan;
 mod timeline;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 pub(crate) use author::{Author, UserTexts};
@@ -39,6 +39,8 @@ pub struct TranscriptFormat {
     pub(crate) folders: fn(&UserEnvironment) -> Vec<PathBuf>,
     /// Every line that tells of a compaction contains one of these strings.
     pub(crate) compaction_marks: &'static [&'static str],
+    /// Every line that tells of a refused call contains one of these strings.
+    pub(crate) refusal_marks: &'static [&'static str],
 }
 
 fn formats() -> impl Iterator<Item = (&'static dyn Host, &'static TranscriptFormat)> {
@@ -73,4 +75,20 @@ pub fn may_be_compacted(path: &Path) -> io::Result<bool> {
         buffer.clear();
     }
     Ok(false)
+}
+
+/// True if the end of a host's transcript, past a byte offset, may tell of a refused call. It is
+/// quick enough to ask before every call, which spares a hook after each.
+pub fn may_end_with_refusal(host: &dyn Host, path: &Path, offset: u64) -> io::Result<bool> {
+    /// Room for what the agent writes between a refusal and its next call.
+    const MAX_BYTES: u64 = 64 << 10;
+    let marks = host.profile().transcripts.map_or(&[][..], |format| format.refusal_marks);
+    if marks.is_empty() {
+        return Ok(false);
+    }
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(offset.max(file.metadata()?.len().saturating_sub(MAX_BYTES))))?;
+    let mut end = Vec::new();
+    file.read_to_end(&mut end)?;
+    Ok(marks.iter().any(|mark| Finder::new(mark).find(&end).is_some()))
 }

@@ -95,6 +95,8 @@ pub(crate) struct RecordedResult<'a> {
     /// What the tool returned to the host.
     pub response: Json<'a>,
     pub is_error: bool,
+    /// True if the user or the host did not let it run.
+    pub is_refused: bool,
 }
 
 /// A piece of a record that becomes archive entries.

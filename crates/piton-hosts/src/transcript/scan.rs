@@ -26,6 +26,8 @@ pub struct TranscriptScan {
     pub touches: Vec<(PathBuf, Micros)>,
     /// The ids of the calls that have a result.
     pub finished_calls: HashSet<String>,
+    /// The ids of those that were not allowed to run.
+    pub refused_calls: Vec<String>,
     /// The host that wrote the records, if it is known.
     pub host: Option<&'static dyn Host>,
     /// The session of the last message.
@@ -143,6 +145,8 @@ impl TranscriptScan {
             }
         }
         self.finished_calls.extend(record.results.iter().map(|result| result.call.clone()));
+        let refused = record.results.iter().filter(|result| result.is_refused);
+        self.refused_calls.extend(refused.map(|result| result.call.clone()));
         for (index, event) in self.dialogue.add(record, &calls, self.end).into_iter().enumerate() {
             self.clock += Micros::from(index > 0);
             self.utterances.push(Utterance { event, at: self.clock });

@@ -7,6 +7,7 @@ use std::io;
 use std::path::Path;
 
 use piton_hosts::dialogue::{DialogueEvent, Prompt};
+use piton_hosts::hook::CallEnd;
 use piton_hosts::transcript::{TranscriptScan, Utterance};
 use piton_store::{Heard, Micros, Result, Session};
 
@@ -110,6 +111,9 @@ impl Conversation<'_> {
             self.inherit(transcript, path, MAX_ANCESTORS)?;
         }
         let captured = self.record_all(transcript)?;
+        for call in &transcript.refused_calls {
+            self.call_ended(call, CallEnd::NotRun)?;
+        }
         let awaited = self.session.awaited_call.as_ref();
         if awaited.is_some_and(|call| transcript.finished_calls.contains(call)) {
             self.await_answer(None)?;
