@@ -64,6 +64,8 @@ pub enum HookEvent {
     SkillCommand { tool: String, input: ToolInput },
     /// A call has ended, and its result is part of the dialogue.
     ToolResult,
+    /// The host asks the user whether a call may run. No event tells of the answer.
+    PermissionAsked,
     /// A command has ended with an error, or was interrupted.
     CallFailed {
         /// The host's id for the call.
@@ -119,6 +121,7 @@ impl HookEvent {
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",
+            Self::PermissionAsked => "permission-asked",
             Self::ToolResult => "tool-result",
             Self::CallFailed { .. } => "call-failed",
             Self::TurnEnd { .. } => "turn-end",

@@ -73,7 +73,7 @@ impl EventHandler<'_> {
 
     fn handle_on_disk(&self, outcome: &mut Outcome) -> Result<()> {
         let timeout = match self.input.event {
-            HookEvent::ToolCall { .. } => TOOL_LOCK_TIMEOUT,
+            HookEvent::ToolCall { .. } | HookEvent::PermissionAsked => TOOL_LOCK_TIMEOUT,
             _ => LOCK_TIMEOUT,
         };
         let ledger = Ledger::open(&self.env.data_dir, timeout)?;
@@ -144,9 +144,8 @@ impl EventHandler<'_> {
         let mut conversation = self.join(ledger, start)?;
         let transcript = self.input.transcript.as_deref();
         if matches!(self.input.event, HookEvent::ToolCall { .. })
-            && conversation.may_have_missed_answer(transcript)
+            && conversation.catch_up_on_answers(transcript, outcome)?
         {
-            conversation.catch_up(transcript, outcome)?;
             conversation = self.join(ledger, start)?;
         }
         if !self.input.dialogue.is_empty() {
@@ -189,6 +188,7 @@ impl EventHandler<'_> {
                 let call = AnnouncedCall { tool, input, id: "", cwd: self.cwd };
                 conversation.skill_command(call, outcome)?;
             }
+            HookEvent::PermissionAsked => conversation.await_permission()?,
             HookEvent::ToolResult => {}
             HookEvent::CallFailed { id } => conversation.call_ended(id, CallEnd::Failed)?,
             HookEvent::TurnEnd { reply, is_repeat, has_work_running } => {

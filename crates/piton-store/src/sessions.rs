@@ -5,7 +5,7 @@ use rusqlite::{Row, params};
 
 use crate::{Ledger, Micros, Result, checks};
 
-const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at, host, awaited_call";
+const COLUMNS: &str = "id, name, project, worktree, launch_dir, started_at, active_at, transcript_read, behind, turn_checks, turn_at, host, awaited_call, asked_at";
 
 /// A session's key in the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub struct Session {
     pub host: Option<String>,
     /// The host's id for a call whose answer from the user has yet to be read from the transcript.
     pub awaited_call: Option<String>,
+    /// When the host asked the user about a call, until the transcript has shown the outcome.
+    pub asked_at: Option<Micros>,
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
@@ -64,6 +66,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
         turn_at: row.get(10)?,
         host: row.get(11)?,
         awaited_call: row.get("awaited_call")?,
+        asked_at: row.get("asked_at")?,
     })
 }
 
@@ -119,6 +122,12 @@ impl Ledger {
     pub fn set_awaited_call(&self, session: SessionId, call: Option<&str>) -> Result<()> {
         let sql = "UPDATE sessions SET awaited_call = ? WHERE id = ?";
         self.write(sql, params![call, session.0]).map(drop)
+    }
+
+    /// Sets [`Session::asked_at`].
+    pub fn set_asked_at(&self, session: SessionId, at: Option<Micros>) -> Result<()> {
+        self.write("UPDATE sessions SET asked_at = ? WHERE id = ?", params![at, session.0])
+            .map(drop)
     }
 
     /// Ends a session for good and frees its name. Its words stay in the ledger, and only its

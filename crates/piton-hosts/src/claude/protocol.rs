@@ -16,8 +16,8 @@ use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, Sta
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
-    "Notification", "PermissionRequest", "PostCompact", "PostToolBatch", "PreCompact",
-    "SessionEnd", "SubagentStop", "UserPromptExpansion",
+    "Notification", "PostCompact", "PostToolBatch", "PreCompact", "SessionEnd", "SubagentStop",
+    "UserPromptExpansion",
 ];
 
 /// Subagents that are given no `CLAUDE.md` and no `.claude/rules`.
@@ -64,7 +64,8 @@ impl HookProtocol for ClaudeProtocol {
                 HookEvent::SkillCommand { input: arguments.unwrap_or_default().input(&tool), tool }
             }
             // A subagent is not talking with the user.
-            "PostToolUse" if agent_id.is_some() => return Ok(None),
+            "PostToolUse" | "PermissionRequest" if agent_id.is_some() => return Ok(None),
+            "PermissionRequest" => HookEvent::PermissionAsked,
             "PostToolUse" => {
                 let Some(result) = result_in(fields) else { return Ok(None) };
                 dialogue.push(result);

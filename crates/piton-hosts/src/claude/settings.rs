@@ -19,7 +19,7 @@ use crate::settings::{
 };
 use crate::{BriefRoom, Host, UserEnvironment};
 
-const EVENTS: [NeededEvent; 9] = [
+const EVENTS: [NeededEvent; 10] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),
     NeededEvent::vital("PreToolUse"),
@@ -31,6 +31,7 @@ const EVENTS: [NeededEvent; 9] = [
         Some("AskUserQuestion|ExitPlanMode|TodoWrite|TaskCreate|TaskUpdate"),
     ),
     NeededEvent::useful("PostToolUseFailure", Some("Bash|PowerShell")),
+    NeededEvent::useful("PermissionRequest", None),
     NeededEvent::useful("PreSkillShellCommand", None),
 ];
 const BLANK: &str =

@@ -28,6 +28,8 @@ pub struct TranscriptScan {
     pub finished_calls: HashSet<String>,
     /// The ids of those that were not allowed to run.
     pub refused_calls: Vec<String>,
+    /// The time of the last result.
+    pub last_result_at: Option<Micros>,
     /// The host that wrote the records, if it is known.
     pub host: Option<&'static dyn Host>,
     /// The session of the last message.
@@ -145,6 +147,9 @@ impl TranscriptScan {
             }
         }
         self.finished_calls.extend(record.results.iter().map(|result| result.call.clone()));
+        if !record.results.is_empty() {
+            self.last_result_at = Some(self.clock);
+        }
         let refused = record.results.iter().filter(|result| result.is_refused);
         self.refused_calls.extend(refused.map(|result| result.call.clone()));
         for (index, event) in self.dialogue.add(record, &calls, self.end).into_iter().enumerate() {

@@ -5,10 +5,12 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use piton_hosts::dialogue::{DialogueEvent, Prompt};
 use piton_hosts::hook::CallEnd;
-use piton_hosts::transcript::{TranscriptScan, Utterance};
+use piton_hosts::transcript::{TranscriptScan, Utterance, may_end_with_refusal};
 use piton_store::{Heard, Micros, Result, Session};
 
 use super::capture::Captured;
@@ -16,6 +18,10 @@ use super::{Conversation, Outcome};
 
 /// Bounds a chain of forks, which a damaged transcript could make circular.
 const MAX_ANCESTORS: usize = 8;
+/// The host writes its transcript a moment late, and a fast model's next call can come first. This
+/// is how long that call waits for the outcome of a dialog, and how often it looks.
+const WRITE_TIMEOUT: Duration = Duration::from_millis(1000);
+const WRITE_INTERVAL: Duration = Duration::from_millis(25);
 
 impl Conversation<'_> {
     /// Takes in what is new in the transcript.
@@ -24,6 +30,35 @@ impl Conversation<'_> {
             Some((transcript, path)) => self.take_in(&transcript, path, outcome),
             None => Ok(()),
         }
+    }
+
+    /// Before a call: takes in what the user said in a dialog or on refusing an earlier call.
+    /// Returns false, having read next to nothing, if there can be no such thing.
+    pub fn catch_up_on_answers(&self, path: Option<&Path>, outcome: &mut Outcome) -> Result<bool> {
+        let Some(path) = path.filter(|_| !self.is_subagent()) else { return Ok(false) };
+        let Session { id, awaited_call, asked_at, transcript_read, .. } = &self.session;
+        let has_refusal =
+            || may_end_with_refusal(self.host, path, *transcript_read).unwrap_or(false);
+        if awaited_call.is_none() && asked_at.is_none() && !has_refusal() {
+            return Ok(false);
+        }
+        let deadline = Instant::now() + WRITE_TIMEOUT;
+        while let Some((transcript, _)) = self.read_transcript(Some(path), outcome)? {
+            if transcript.last_result_at >= *asked_at || Instant::now() > deadline {
+                self.take_in(&transcript, path, outcome)?;
+                break;
+            }
+            thread::sleep(WRITE_INTERVAL);
+        }
+        if asked_at.is_some() {
+            self.ledger.set_asked_at(*id, None)?;
+        }
+        Ok(true)
+    }
+
+    /// Notes that the host is asking the user about a call.
+    pub fn await_permission(&self) -> Result<()> {
+        self.ledger.set_asked_at(self.session.id, Some(self.env.now))
     }
 
     /// Stores a prompt, after whatever the transcript shows to have been said before it.
@@ -113,6 +148,9 @@ impl Conversation<'_> {
         let captured = self.record_all(transcript)?;
         for call in &transcript.refused_calls {
             self.call_ended(call, CallEnd::NotRun)?;
+        }
+        if self.session.asked_at.is_some_and(|at| transcript.last_result_at >= Some(at)) {
+            self.ledger.set_asked_at(self.session.id, None)?;
         }
         let awaited = self.session.awaited_call.as_ref();
         if awaited.is_some_and(|call| transcript.finished_calls.contains(call)) {

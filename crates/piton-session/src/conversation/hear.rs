@@ -1,12 +1,9 @@
 //! Takes in the dialogue between the user and the main agent, from a hook or from the transcript.
 //! Most events arrive both ways, and count once.
 
-use std::path::Path;
-
 use piton_core::Masked;
 use piton_core::words::{find_terms, query_terms};
 use piton_hosts::dialogue::{Answer, DialogueEvent, Prompt, PromptSource, TodoChange};
-use piton_hosts::transcript;
 use piton_store::{AgentWordsKind, Heard, Micros, Result};
 use tracing::info;
 
@@ -171,15 +168,5 @@ impl Conversation<'_> {
             return Ok(());
         }
         self.ledger.set_awaited_call(self.session.id, call)
-    }
-
-    /// True if the transcript may hold an answer or a refusal that has not been heard.
-    pub fn may_have_missed_answer(&self, path: Option<&Path>) -> bool {
-        let has_refusal = |path| {
-            transcript::may_end_with_refusal(self.host, path, self.session.transcript_read)
-                .unwrap_or(false)
-        };
-        !self.is_subagent()
-            && (self.session.awaited_call.is_some() || path.is_some_and(has_refusal))
     }
 }

@@ -29,3 +29,6 @@ CREATE TABLE rule_marks (
     at INTEGER NOT NULL,
     PRIMARY KEY (project, rule)
 ) WITHOUT ROWID;
+
+-- When the host asked the user about a call, until the transcript has shown the outcome.
+ALTER TABLE sessions ADD asked_at INTEGER;
