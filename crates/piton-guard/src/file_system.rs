@@ -13,7 +13,7 @@ pub trait FileSystem {
     fn exists(&self, path: &str) -> bool;
 
     fn is_folder(&self, path: &str) -> bool;
-    /// The content of a small text file.
+    /// The content of a small text file. Its secrets are not masked.
     fn text_of(&self, path: &str) -> Option<String>;
     /// Whether `test` holds for a file below a folder that git does not ignore. Those more than
     /// `depth` levels down may be passed over. `None` if there are too many to tell.

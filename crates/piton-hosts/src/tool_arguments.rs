@@ -89,11 +89,19 @@ impl<'a> ToolArguments<'a> {
         folder.into_iter().chain(named).map(|path| (FileEffect::Read, path, None)).collect()
     }
 
+    /// The code that an edit puts into a notebook's cell.
+    fn code_cell(&self) -> Option<String> {
+        let is = |name, value| self.text(name).is_some_and(|given| given == value);
+        let writes_code = !is("cell_type", "markdown") && !is("edit_mode", "delete");
+        self.text("new_source").filter(|_| writes_code)
+    }
+
     fn replacements(&self) -> Option<TextChange> {
         let pair = |edit: &ToolArguments<'_>| {
             edit.text("old_string")
                 .zip(edit.text("new_string"))
                 .or_else(|| edit.text("oldText").zip(edit.text("newText")))
+                .or_else(|| Some((String::new(), edit.code_cell()?)))
         };
         let pairs = match self.0.raw("edits") {
             Some(edits) => serde_json::from_str::<Vec<&RawValue>>(edits.get())

@@ -118,7 +118,7 @@ impl FileSystem for Disk<'_> {
             return None;
         }
         let file = File::open(path).ok()?;
-        Some(text_file::read(file).ok()?.text.as_str().to_owned())
+        Some(text_file::read_unmasked(file).ok()?.0)
     }
 
     fn any_below(

@@ -82,6 +82,15 @@ impl Ledger {
                 }
                 Ok(())
             })?;
+            if let Some(range) = keys.unlisted() {
+                let sql = "SELECT book, rule, json, key FROM checks WHERE key >= ? AND key < ?";
+                self.rows(sql, [range.start, range.end], |row| {
+                    if books.contains(&BookId(row.get(0)?)) && keys.has(row.get_ref(3)?.as_str()?) {
+                        found.push(read(row)?);
+                    }
+                    Ok(())
+                })?;
+            }
         } else {
             let sql = "SELECT book, rule, json, key FROM checks WHERE book = ?";
             for book in books {

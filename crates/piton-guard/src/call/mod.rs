@@ -1,18 +1,25 @@
 //! A tool call, reduced to what it would do: the commands that it runs and the files that it uses.
 
 mod arguments;
+mod change;
 mod effects;
 mod inline;
+mod message;
 mod patch;
 mod reader;
 mod unread;
 
+use std::sync::{Arc, OnceLock};
+
 pub use arguments::{CallArguments, is_path_argument, paths_in_patch};
+use change::Extent;
+pub(super) use message::Message;
 pub(super) use unread::Unread;
 
 use super::file_system::FileSystem;
 use super::path;
 use super::shell::ShellCommand;
+use super::text::Revision;
 
 /// A tool's arguments, for any host.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +75,8 @@ pub(super) struct FileUse {
     /// True if a formatter makes the change.
     pub(super) is_formatting: bool,
     pub(super) change: Option<TextChange>,
+    extent: Extent,
+    revision: OnceLock<Option<Arc<Revision>>>,
 }
 
 /// What a tool call would do.
@@ -171,36 +180,16 @@ impl FileUse {
             is_sure: true,
             is_formatting: false,
             change: None,
+            extent: Extent::Whole,
+            revision: OnceLock::new(),
         }
+    }
+
+    fn is_write(&self) -> bool {
+        matches!(self.effect, FileEffect::Edit | FileEffect::Put)
     }
 
     pub(super) fn path(&self) -> &str {
         &self.spellings[0]
-    }
-
-    /// The text before and after the change, where that can be told. Without the file, these are
-    /// only the parts that the call shows.
-    pub(super) fn texts(&self, fs: &dyn FileSystem) -> Option<(String, String)> {
-        let change = self.change.as_ref()?;
-        let old = fs.text_of(self.path()).unwrap_or_default().replace("\r\n", "\n");
-        Some(match change {
-            TextChange::Whole(new) => (old, new.clone()),
-            TextChange::Append(more) => (old.clone(), old + more),
-            TextChange::Replace(pairs) => {
-                let replace = |text: String, (from, to): &(String, String)| {
-                    if from.is_empty() || !text.contains(from) {
-                        return None;
-                    }
-                    Some(text.replacen(from, to, 1))
-                };
-                match pairs.iter().try_fold(old.clone(), replace) {
-                    Some(new) => (old, new),
-                    None => pairs
-                        .iter()
-                        .map(|(from, to)| (from.clone() + "\n", to.clone() + "\n"))
-                        .collect(),
-                }
-            }
-        })
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn files(patch: &str) -> Vec<NamedFile> {
             if let Some(moved) = files.last_mut() {
                 moved.effect = FileEffect::Move;
             }
-            files.push(NamedFile::new(FileEffect::Put, file));
+            files.push(NamedFile { effect: FileEffect::Put, ..edit(file) });
         } else if is_diff
             && let Some(old) = line.strip_prefix("--- ")
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))

@@ -1,9 +1,10 @@
 //! Collects the commands and files of a tool call from its script, patch or arguments.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use super::{Extent, effects, inline, message, patch};
 use super::{FileEffect, FileSystem, FileUse, NamedFile, TextChange, ToolCall, ToolInput};
-use super::{effects, inline, patch};
 use crate::path::{self, UNKNOWN};
 use crate::shell::{self, RedirectMode};
 
@@ -11,9 +12,12 @@ use crate::shell::{self, RedirectMode};
 const MAX_FILES: usize = 20_000;
 /// No file has a longer path.
 const MAX_PATH_LEN: usize = 4096;
+/// No more files than this are opened for their text.
+const MAX_OPENED: usize = 32;
 
 pub(super) fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSystem) -> ToolCall {
-    let mut reader = CallReader { call: ToolCall::default(), fs, resolved: HashMap::new() };
+    let mut reader =
+        CallReader { call: ToolCall::default(), fs, resolved: HashMap::new(), opened: 0 };
     reader.call.tool = tool.to_lowercase();
     match input {
         ToolInput::Shell(script) => reader.script(&script, folder, true),
@@ -24,6 +28,7 @@ pub(super) fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSyst
             }
         }
     }
+    reader.mark_interim_changes();
     reader.call
 }
 
@@ -31,6 +36,7 @@ struct CallReader<'a> {
     call: ToolCall,
     fs: &'a dyn FileSystem,
     resolved: HashMap<(String, bool), Vec<String>>,
+    opened: usize,
 }
 
 impl CallReader<'_> {
@@ -63,7 +69,9 @@ impl CallReader<'_> {
                 is_sure,
             );
         }
-        for command in script.commands {
+        for mut command in script.commands {
+            command.message =
+                message::of(&command, |file| self.text_of(&path::join(&command.folder, file)));
             for named in effects::of(&command, self.fs) {
                 self.file(named, &command.folder, is_sure);
             }
@@ -80,6 +88,40 @@ impl CallReader<'_> {
                 }
             }
             self.call.commands.push((command, is_sure));
+        }
+    }
+
+    /// What a file holds once the script has written to it, if that is known.
+    fn text_of(&mut self, file: &str) -> Option<String> {
+        if !self.may_open() {
+            return None;
+        }
+        let spellings = self.fs.spellings(file, true);
+        let is_write = |used: &&FileUse| used.is_write() && spellings.contains(&used.spellings[0]);
+        let mut changes = self.call.files.iter().filter(is_write).map(|used| &used.change);
+        changes.try_fold(self.fs.text_of(file), |text, change| match change {
+            Some(TextChange::Whole(new)) => Some(Some(new.clone())),
+            Some(TextChange::Append(more)) if !more.is_empty() => {
+                Some(Some(text.unwrap_or_default() + more))
+            }
+            _ => None,
+        })?
+    }
+
+    fn may_open(&mut self) -> bool {
+        self.opened += 1;
+        self.opened <= MAX_OPENED
+    }
+
+    fn mark_interim_changes(&mut self) {
+        let mut writes: HashMap<String, usize> = HashMap::new();
+        for file in self.call.files.iter().filter(|file| file.is_write()) {
+            *writes.entry(file.path().to_owned()).or_default() += 1;
+        }
+        for file in &mut self.call.files {
+            if file.extent == Extent::Whole && writes.get(file.path()) > Some(&1) {
+                file.extent = Extent::Interim;
+            }
         }
     }
 
@@ -120,6 +162,8 @@ impl CallReader<'_> {
             }
         };
         let NamedFile { effect, is_deep, is_formatting, change, .. } = named;
+        let extent =
+            if change.is_none() || self.may_open() { Extent::Whole } else { Extent::Shown };
         self.call.files.push(FileUse {
             effect,
             spellings,
@@ -127,6 +171,8 @@ impl CallReader<'_> {
             is_sure,
             is_formatting,
             change,
+            extent,
+            revision: OnceLock::new(),
         });
     }
 }

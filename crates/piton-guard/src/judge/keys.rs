@@ -2,6 +2,8 @@
 //! among its own, so a hook reads only the few checks that concern it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::{manifest, tasks};
 use crate::call::{FileEffect, FileUse, ToolCall};
@@ -10,6 +12,7 @@ use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path::{self, UNKNOWN};
 use crate::tables::{ACTIONS, Action};
+use crate::text::{Revision, TextCondition};
 
 const PERMITS: &str = "permit";
 const ACTION: &str = "action";
@@ -18,6 +21,8 @@ const MENTION: &str = "mention";
 const FINISH: &str = "finish";
 const ABOVE: &str = "above ";
 const WRITE: &str = "write ";
+/// Starts the key of a check on added text. The rest is the literals of its pattern.
+const TEXT: &str = "text ";
 /// For a folder with more in it, or for more folders than this, every check on files is read.
 const MAX_NAMES_BELOW: usize = 100;
 
@@ -37,7 +42,13 @@ impl Check {
     fn target_keys(&self) -> Vec<String> {
         vec![match &self.target {
             _ if !self.stops() => PERMITS.into(),
-            Target::Files(access, paths) => return file_keys(*access, paths),
+            Target::Files(access, paths) => {
+                let literals = self.when.text.iter().filter_map(TextCondition::needed_literals);
+                match literals.max_by_key(|literals| !literals.is_empty()) {
+                    Some(literals) => format!("{TEXT}{literals}"),
+                    None => return file_keys(*access, paths),
+                }
+            }
             Target::Command(words) => {
                 let command = Invocation::parse(words);
                 let subcommand = Some(command.subcommand()).filter(|word| is_plain(word));
@@ -84,6 +95,8 @@ pub struct CheckKeys {
     exact: BTreeSet<String>,
     /// Every key that starts with one of these, for a glob, a folder or an unknown program.
     starts: BTreeSet<&'static str>,
+    /// The files that the call writes text to.
+    revisions: Vec<Arc<Revision>>,
 }
 
 impl CheckKeys {
@@ -94,12 +107,12 @@ impl CheckKeys {
 
     /// The key of every check that permits something.
     pub fn of_permits() -> Self {
-        Self { exact: BTreeSet::from([PERMITS.to_owned()]), starts: BTreeSet::new() }
+        Self { exact: BTreeSet::from([PERMITS.to_owned()]), ..Self::default() }
     }
 
     /// Keys that find every check exactly once.
     pub fn all() -> Self {
-        Self { exact: BTreeSet::new(), starts: BTreeSet::from([""]) }
+        Self { starts: BTreeSet::from([""]), ..Self::default() }
     }
 
     /// The keys as a list, or `None` if they include every key with some prefix.
@@ -107,9 +120,16 @@ impl CheckKeys {
         if self.starts.is_empty() { Some(&self.exact) } else { None }
     }
 
+    /// Further keys, which [`Self::list`] leaves out and which must each be put to [`Self::has`].
+    pub fn unlisted(&self) -> Option<Range<&'static str>> {
+        if self.revisions.is_empty() { None } else { Some(TEXT.."text!") }
+    }
+
     pub fn has(&self, key: &str) -> bool {
+        let is_written = |literals| self.revisions.iter().any(|text| text.may_match(literals));
         let is_further = key.starts_with(ABOVE) || key.starts_with(Self::DUTY);
         self.exact.contains(key)
+            || key.strip_prefix(TEXT).is_some_and(is_written)
             || (!is_further && self.starts.iter().any(|start| key.starts_with(start)))
     }
 
@@ -135,6 +155,7 @@ impl CheckKeys {
             | FileEffect::Remove
             | FileEffect::Move => Access::Write,
         });
+        self.revisions.extend(file.revision(fs).cloned());
         if (file.is_deep || path::is_glob(file.path())) && !self.starts.contains(access) {
             for spelling in &file.spellings {
                 self.add_folder(path::literal_start(spelling), access, fs);

@@ -14,6 +14,7 @@ use std::collections::HashMap;
 pub(super) use flatten::flatten;
 pub(super) use output::found_by;
 
+use super::call::Message;
 use super::invocation::Invocation;
 use super::path::UNKNOWN;
 
@@ -39,6 +40,8 @@ pub(super) struct ShellCommand {
     pub(super) input: Option<String>,
     /// The git branch that an earlier command of the script switched to.
     pub(super) branch: Option<String>,
+    /// The message of a commit or a pull request. The reader of the call fills it in.
+    pub(super) message: Option<Message>,
 }
 
 /// A file that the shell itself opens.

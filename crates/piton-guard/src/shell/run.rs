@@ -31,6 +31,7 @@ impl ShellReader<'_> {
             folder,
             input: input.map(str::to_owned),
             branch: self.branch.clone(),
+            message: None,
         };
         self.script.commands.push(command.clone());
         self.apply(&command);
