@@ -59,6 +59,12 @@ impl<'a> ToolArguments<'a> {
                     .unwrap_or_default(),
             );
         }
+        if name.ends_with("create_pull_request") {
+            return ToolInput::Message(vec![self.text("title"), self.text("body")]);
+        }
+        if name.ends_with("git_commit") {
+            return ToolInput::Message(vec![self.text("message")]);
+        }
         // A server such as GitHub's names paths in some other place.
         let is_remote = self.0.raw("owner").is_some() || self.0.raw("url").is_some();
         ToolInput::Files(match name.as_str() {

@@ -43,9 +43,12 @@ pub(super) fn of(
         let given = invocation.values.iter().filter(|(option, _)| options.contains(&&**option));
         given.map(|(_, value)| value.clone())
     };
-    let mut from_file = |options| match values(options).next_back()?.as_str() {
-        "-" | "/dev/stdin" => command.input.clone(),
-        file => read(file),
+    let mut from_file = |options| match values(options).next_back().as_deref() {
+        // The shell's grammar loses a dash that stands right before a heredoc.
+        None | Some("-" | "/dev/stdin") => {
+            command.input.clone().filter(|_| options.iter().any(|it| invocation.has_flag(it)))
+        }
+        Some(file) => read(file),
     };
     let action = invocation.operands.get(1).map(String::as_str);
     match (invocation.program.as_str(), invocation.subcommand(), action) {

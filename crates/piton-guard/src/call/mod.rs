@@ -30,6 +30,8 @@ pub enum ToolInput {
     Patch(String),
     /// Files, each with what is done to it.
     Files(Vec<(FileEffect, String, Option<TextChange>)>),
+    /// The subject and the body of a commit or a pull request, where they are given.
+    Message(Vec<Option<String>>),
 }
 
 /// What a call does to a file.
@@ -88,6 +90,8 @@ pub struct ToolCall {
     pub(super) commands: Vec<(ShellCommand, bool)>,
     pub(super) files: Vec<FileUse>,
     pub(super) unread: Unread,
+    /// The message that the tool itself is given.
+    pub(super) message: Option<Message>,
     /// True for the end of a turn, which checks treat like a call.
     pub(super) is_finish: bool,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::{Extent, effects, inline, message, patch};
+use super::{Extent, Message, effects, inline, message, patch};
 use super::{FileEffect, FileSystem, FileUse, NamedFile, TextChange, ToolCall, ToolInput};
 use crate::path::{self, UNKNOWN};
 use crate::shell::{self, RedirectMode};
@@ -22,6 +22,7 @@ pub(super) fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSyst
     match input {
         ToolInput::Shell(script) => reader.script(&script, folder, true),
         ToolInput::Patch(text) => reader.patch(&text, folder, true),
+        ToolInput::Message(parts) => reader.call.message = Some(Message::of_parts(&parts)),
         ToolInput::Files(files) => {
             for (effect, file, change) in files {
                 reader.file(NamedFile { change, ..NamedFile::new(effect, &file) }, folder, true);

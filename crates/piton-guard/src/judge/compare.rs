@@ -24,6 +24,8 @@ pub fn is_about(said: &Check, rule: &Check) -> bool {
         && names_conditions(said, rule)
         && match (&said.target, &rule.target) {
             (Target::Files(..), Target::Files(access, _)) if said.unasked.contains(access) => false,
+            // "`print` is fine in scripts/" is about that text, in whichever files it is banned.
+            (Target::Files(..), Target::Files(..)) if !rule.when.text.is_empty() => true,
             (file @ Target::Files(said, narrow), Target::Files(access, wide)) => {
                 // A file's bare name may be of any folder.
                 let is_one_file =

@@ -106,7 +106,7 @@ fn violation_by_operation(
         .filter_map(|(operation, is_sure)| {
             Some((operation, forbidden.matches(operation)? && is_sure))
         })
-        .filter(|&(operation, _)| conditions::hold(&rule.check.when, operation, fs))
+        .filter(|&(operation, _)| conditions::hold(&rule.check.when, operation, call, fs))
         .peekable();
     hits.peek()?;
 
@@ -127,6 +127,7 @@ fn violation_by_operation(
             Policy::Ask | Policy::Permit | Policy::Trust => Verdict::Ask,
         },
         is_sure,
-        operation: operation.describe(fs.root()),
+        operation: operation
+            .describe(fs.root(), conditions::added_line(&rule.check.when, operation, call, fs)),
     })
 }

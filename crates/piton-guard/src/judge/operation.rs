@@ -19,8 +19,9 @@ pub(super) enum Operation<'a> {
 }
 
 impl Operation<'_> {
-    /// For example "run `npm install`", shortened and with secrets masked.
-    pub(super) fn describe(self, root: &str) -> String {
+    /// For example "run `npm install`", shortened and with secrets masked. `line` is the text
+    /// that a check objects to.
+    pub(super) fn describe(self, root: &str, line: Option<String>) -> String {
         const MAX_BYTES_SHOWN: usize = 120;
         let short = |text: &str| {
             // Masked first, since half a secret is not recognised.
@@ -29,7 +30,7 @@ impl Operation<'_> {
                 masked.as_str().split_at(prose::floor_boundary(masked.as_str(), MAX_BYTES_SHOWN));
             format!("{start}{}", if rest.is_empty() { "" } else { "…" }).replace(UNKNOWN, "$")
         };
-        match self {
+        let deed = match self {
             Self::Finish => "end the turn".to_owned(),
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
             Self::Command(command) => {
@@ -52,6 +53,10 @@ impl Operation<'_> {
                     .filter(|name| !name.is_empty());
                 format!("{verb} {}", short(name.unwrap_or(file.path())))
             }
+        };
+        match line {
+            Some(line) => format!("{deed} with the line `{}`", short(&line)),
+            None => deed,
         }
     }
 }

@@ -54,6 +54,8 @@ pub(super) struct DataTable(&'static str);
 pub(super) const PROGRAMS: DataTable = DataTable(include_str!("programs.txt"));
 pub(super) const ACTIONS: DataTable = DataTable(include_str!("actions.txt"));
 pub(super) const FILES: DataTable = DataTable(include_str!("files.txt"));
+pub(super) const CODE: DataTable = DataTable(include_str!("code.txt"));
+pub(super) const PLACES: DataTable = DataTable(include_str!("places.txt"));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct TableEntry {
@@ -91,7 +93,7 @@ impl DataTable {
     }
 
     #[cfg(test)]
-    fn entries(self) -> impl Iterator<Item = TableEntry> {
+    pub(super) fn entries(self) -> impl Iterator<Item = TableEntry> {
         let parts = self.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap());
         parts.map(|(names, fields)| TableEntry { names, fields })
     }
@@ -145,7 +147,7 @@ mod tests {
 
     #[test]
     fn names_are_unique_and_every_field_is_explained() {
-        for table in [PROGRAMS, ACTIONS, FILES] {
+        for table in [PROGRAMS, ACTIONS, FILES, CODE, PLACES] {
             let legend = table.0.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
             for entry in table.entries() {

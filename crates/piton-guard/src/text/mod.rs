@@ -13,8 +13,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::{FileUse, Message};
-use crate::file_system::FileSystem;
+use crate::call::Message;
 use crate::path::UNKNOWN;
 use crate::shell::ShellCommand;
 use pattern::Pattern;
@@ -76,25 +75,8 @@ impl TextCondition {
         if self.test == TextTest::Adds { Some(&self.literals) } else { None }
     }
 
-    pub(crate) fn holds_for_file(&self, file: &FileUse, fs: &dyn FileSystem) -> bool {
-        file.revision(fs).is_some_and(|revision| self.holds(revision))
-    }
-
-    pub(crate) fn holds_for_command(&self, command: &ShellCommand) -> bool {
-        self.holds(&self.text_of(command))
-    }
-
-    /// The line in which an edit adds a match. It is not masked.
-    pub(crate) fn line_in_file(&self, file: &FileUse, fs: &dyn FileSystem) -> Option<String> {
-        self.added_line(file.revision(fs)?)
-    }
-
-    /// The line in which a command has a match. It is not masked.
-    pub(crate) fn line_in_command(&self, command: &ShellCommand) -> Option<String> {
-        self.added_line(&self.text_of(command))
-    }
-
-    fn text_of(&self, command: &ShellCommand) -> Revision {
+    /// The text of a command that this condition is about.
+    pub(crate) fn text_of(&self, command: &ShellCommand) -> Revision {
         let arguments = || command.words.join(" ");
         match &command.message {
             Some(Message { text, is_whole }) if self.scope == TextScope::Code => {
@@ -111,7 +93,7 @@ impl TextCondition {
     }
 
     /// A search that reaches its limit proves nothing, so the condition then does not hold.
-    fn holds(&self, revision: &Revision) -> bool {
+    pub(crate) fn holds(&self, revision: &Revision) -> bool {
         match self.test {
             TextTest::Adds => self.added_line(revision).is_some(),
             TextTest::Lacks if !revision.is_whole => false,
@@ -123,7 +105,8 @@ impl TextCondition {
         }
     }
 
-    fn added_line(&self, revision: &Revision) -> Option<String> {
+    /// A line with a match that the old text does not have. It is not masked.
+    pub(crate) fn added_line(&self, revision: &Revision) -> Option<String> {
         if !revision.may_match(self.needed_literals()?) {
             return None;
         }

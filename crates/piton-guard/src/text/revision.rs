@@ -45,7 +45,7 @@ impl Revision {
     }
 
     /// A new text that is not in a file, and so is searched whole in any scope.
-    pub(super) fn of_text(text: String, is_whole: bool) -> Self {
+    pub(crate) fn of_text(text: String, is_whole: bool) -> Self {
         Self {
             old: Version::new(String::new()),
             new: Version::new(text),

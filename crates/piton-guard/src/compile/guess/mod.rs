@@ -10,6 +10,7 @@ mod hazards;
 mod holds;
 mod messages;
 mod spot;
+mod wording;
 
 use super::tokens::{Token, tokenize};
 use super::{CompiledStatement, Lifespan, Order};
