@@ -40,6 +40,20 @@ pub struct ListArgs {
     pub all: bool,
 }
 
+#[derive(Args)]
+#[command(group = ArgGroup::new("which"))]
+pub struct ConfirmArgs {
+    /// Ids of rules or of written checks; with none, you are asked about each check that waits
+    #[arg(value_name = "ID", group = "which")]
+    pub ids: Vec<String>,
+    /// Every check in .piton/rules.toml that waits to be confirmed
+    #[arg(long, group = "which")]
+    pub all: bool,
+    /// Make them only pause again
+    #[arg(long, requires = "which")]
+    pub undo: bool,
+}
+
 #[derive(Subcommand)]
 pub enum RulesCommand {
     /// Save a rule for every session in this project
@@ -107,7 +121,7 @@ Examples:
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Keep rules from a session for the whole project, or bring back dropped ones
+    /// Keep rules from a session for the whole project, or bring back dropped or quiet ones
     #[command(after_help = "\
 Examples:
   piton rules keep 3m6ms7mj7g
@@ -123,6 +137,16 @@ Examples:
         #[arg(long, conflicts_with = "user")]
         team: bool,
     },
+    /// Make checks firm that would otherwise only pause a call
+    ///
+    /// Piton's guesses, and the checks in .piton/rules.toml, pause a call once and let it through
+    /// when the agent repeats it. Once you confirm them on this machine, they stop it or ask you.
+    #[command(after_help = "\
+Examples:
+  piton rules confirm
+  piton rules confirm 3m6ms7mj7g
+  piton rules confirm --undo 3m6m")]
+    Confirm(ConfirmArgs),
     /// Take rules from Markdown, plain text or an export
     ///
     /// A file inside the project is followed as it changes. From any other, the rules are copied.

@@ -10,6 +10,7 @@ use piton_store::{Ledger, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::rules::enforcement::{self, Written};
 use super::rules::{self, Listing, files};
 use super::sync::Lag;
 use super::{Context, doctor};
@@ -78,12 +79,13 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
         let rulebook = Rulebook::whole(ledger, &context.env, &context.project)?;
         let (sessions, mode) =
             (ledger.sessions(&context.project.id)?, ledger.mode(&context.project.id)?);
-        Ok((rules::in_force(ledger, &rulebook)?, sessions, rulebook, mode))
+        let written = Written::all(ledger, &rulebook)?;
+        Ok((rules::in_force(ledger, &rulebook)?, written, sessions, rulebook, mode))
     });
     match &read {
-        Ok((listings, sessions, rulebook, mode)) => {
+        Ok((listings, written, sessions, rulebook, mode)) => {
             status.guard = mode.name();
-            count(listings, sessions, rulebook, &mut status);
+            count(listings, written, sessions, rulebook, &mut status);
             status.brief_budget = context.latest_conversation(&context.copy()?)?.brief_budget()?;
             match Lag::of(context) {
                 Ok(lag) => status.team = lag,
@@ -158,14 +160,28 @@ fn check_models(context: &Context, status: &mut Status) {
     status.judge = context.env.judge.as_ref().map(|endpoint| endpoint.model.clone());
 }
 
-fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status: &mut Status) {
+fn count(
+    listings: &[Listing],
+    written: &[Written],
+    sessions: &[Session],
+    rulebook: &Rulebook,
+    status: &mut Status,
+) {
     status.rules = listings.len();
     status.pinned = listings.iter().filter(|listing| listing.rule.item.triage.pinned).count();
-    status.enforced = listings.iter().filter(|listing| !listing.checks.is_empty()).count();
+    status.enforced = listings.iter().filter(|listing| listing.is_enforced()).count();
     status.sessions = sessions.len();
     status.last_active = sessions.first().map(|session| terminal::timestamp(session.active_at));
     for source in rulebook.sources.iter().filter(|source| source.is_file()) {
         let holding = rulebook.hosts.iter().find(|host| source.audience.holds_for.contains(**host));
+        let mut how = files::how_delivered(source, &rulebook.hosts);
+        if source.is_check_file {
+            let is_own =
+                |it: &Listing| it.file.as_ref() == Some(&source.name) && it.paths.is_empty();
+            let rules =
+                if listings.iter().any(is_own) { format!("; rules {how}") } else { String::new() };
+            how = enforcement::summary(written) + &rules;
+        }
         status.files.push(RuleFileSummary {
             file: source.name.clone(),
             paths: source.scope.patterns(),
@@ -178,7 +194,7 @@ fn count(listings: &[Listing], sessions: &[Session], rulebook: &Rulebook, status
                 Delivery::OtherHost => "other-host",
                 Delivery::Overridden => "overridden",
             },
-            shown: (files::all_names(source), files::how_delivered(source, &rulebook.hosts)),
+            shown: (files::all_names(source), how),
         });
     }
     status.files.extend(rulebook.excluded.iter().map(|name| RuleFileSummary {

@@ -95,5 +95,5 @@ fn a_rule_that_is_not_enforced_shows_the_word_that_was_not_understood() {
     sandbox.ok(&["rules", "add", "--unenforced", "never swallow errors"]);
     let show = |words| sandbox.ok(&["rules", "show", &sandbox.id_of(words)]);
     assert!(show("exports").contains("Not enforced: the guard did not understand \"exports\""));
-    assert!(!show("swallow").contains("Not enforced"));
+    assert!(show("swallow").contains("Not enforced: it was saved with no check\n"));
 }

@@ -150,6 +150,8 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
             "(stops ",
             "(asks before ",
             "(pauses ",
+            "(quiet: ",
+            "(not enforced: ",
         ],
     );
     usize::from(

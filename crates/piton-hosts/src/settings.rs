@@ -26,6 +26,12 @@ pub trait HostSettings {
     /// The files that `install` and `uninstall` may change.
     fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>>;
 
+    /// The folder in which the host finds skills, each in a folder of its own. `None` if Piton's
+    /// skill is of no use to it.
+    fn skills_folder(&self, _setup: &SetupContext<'_>, _scope: SettingsScope) -> Option<PathBuf> {
+        None
+    }
+
     /// Plans `piton init`. It also brings an older wiring up to date.
     fn install(
         &self,

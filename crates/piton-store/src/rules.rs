@@ -321,6 +321,18 @@ impl Ledger {
         self.rows(&sql, values, read)
     }
 
+    /// Lets a quiet rule or written check pause again, and starts its count of overrides anew.
+    pub fn wake_rule(&self, project: &str, id: Id) -> Result<()> {
+        let values = params![project, i64::from(id)];
+        let sql = "DELETE FROM rule_marks WHERE project = ? AND rule = ? AND mark = 'quiet'";
+        if self.write(sql, values)? > 0 {
+            let sql = "DELETE FROM pauses WHERE rule = ?2
+                       AND session IN (SELECT id FROM sessions WHERE project = ?1)";
+            self.write(sql, values)?;
+        }
+        Ok(())
+    }
+
     /// The ids of a book's rules.
     pub fn rule_ids(&self, book: &Book) -> Result<Vec<Id>> {
         self.rows("SELECT id FROM rules WHERE book = ?", [book.id.0], |row| {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use piton_core::checkfile::{Effect, WrittenCheck};
 use piton_core::{Id, Redactor};
-use piton_guard::{Access, CheckKeys, Target};
+use piton_guard::{Access, Check, CheckKeys, Paths, Target};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
@@ -18,8 +18,9 @@ const COLUMNS: &str = "id, line, first_read_at, effect, quotation";
 pub struct CheckEntry {
     pub id: Id,
     pub line: u32,
-    /// When it, or an entry for the same rule that it replaced, was first read.
-    pub first_read_at: Micros,
+    /// The earliest that it, or an entry for the same rule that it replaced, is known to have
+    /// been in the file.
+    pub known_since: Micros,
     pub effect: Effect,
     pub quotation: String,
 }
@@ -28,10 +29,26 @@ fn read(row: &Row<'_>) -> rusqlite::Result<CheckEntry> {
     Ok(CheckEntry {
         id: row.get::<_, i64>(0)?.into(),
         line: row.get(1)?,
-        first_read_at: row.get(2)?,
+        known_since: row.get(2)?,
         effect: Effect::from_name(row.get_ref(3)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
         quotation: row.get(4)?,
     })
+}
+
+/// A check on files is filed under the keys of each of its globs, so that an edit reads only the
+/// checks for its folders. A lookup may then find it more than once.
+fn keys_of(check: &Check) -> Vec<String> {
+    let Target::Files(access, Paths::Globs(globs)) = &check.target else { return check.keys() };
+    let mut keys = Vec::new();
+    for glob in globs.iter().filter(|glob| !glob.starts_with('!')) {
+        let target = Target::Files(*access, Paths::Pattern(glob.clone()));
+        keys.extend(Check { target, ..check.clone() }.keys());
+    }
+    // Only a session's steps tell which files it has made itself.
+    if *access == Access::Alter {
+        keys.push(CheckKeys::DUTY.to_owned());
+    }
+    keys
 }
 
 impl Ledger {
@@ -46,8 +63,8 @@ impl Ledger {
         self.row(&sql, [book.0, id.into()], read)
     }
 
-    /// When an entry was first read, in any worktree of a project.
-    pub fn check_first_read_at(&self, project: &str, id: Id) -> Result<Option<Micros>> {
+    /// The same as [`CheckEntry::known_since`], for any worktree of a project.
+    pub fn check_known_since(&self, project: &str, id: Id) -> Result<Option<Micros>> {
         let sql = "SELECT min(first_read_at) FROM books b JOIN written_checks w ON w.book = b.id
                    WHERE project = ? AND w.id = ?";
         Ok(self.row(sql, params![project, i64::from(id)], |row| row.get(0))?.flatten())
@@ -59,7 +76,7 @@ impl Ledger {
         &self,
         book: BookId,
         written: &[WrittenCheck],
-        now: Micros,
+        written_at: Micros,
     ) -> Result<()> {
         let mut old = HashMap::<_, _>::from_iter(
             self.check_entries(book)?.into_iter().map(|entry| (entry.id, entry)),
@@ -69,20 +86,17 @@ impl Ledger {
         for (entry, known) in written.iter().zip(known) {
             let replaced = || {
                 let of_rule = old.values().filter(|old| old.quotation == entry.quotation);
-                of_rule.map(|old| old.first_read_at).min()
+                of_rule.map(|old| old.known_since).min()
             };
-            let since = known.map(|known| known.first_read_at).or_else(replaced).unwrap_or(now);
+            let since =
+                known.map(|known| known.known_since).or_else(replaced).unwrap_or(written_at);
             let WrittenCheck { line, effect, quotation, terms, .. } = entry;
             let id = i64::from(entry.id);
             let values = params![book.0, id, line, since, effect.name(), quotation, terms];
             self.write("INSERT INTO written_checks VALUES (?, ?, ?, ?, ?, ?, ?)", values)?;
             for check in &entry.checks {
-                let (json, mut keys) = (to_json(check)?, check.keys());
-                // Only a session's steps tell which files it has made itself.
-                if matches!(check.target, Target::Files(Access::Alter, _)) {
-                    keys.push(CheckKeys::DUTY.to_owned());
-                }
-                for key in keys {
+                let json = to_json(check)?;
+                for key in keys_of(check) {
                     let sql = "INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)";
                     self.write(sql, params![key, book.0, id, json])?;
                 }

@@ -1,15 +1,18 @@
 //! Whether each rule is kept where it will reach the model, and what that costs.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
 use piton_core::brief::Safety;
+use piton_core::checkfile::{self, Trial, WrittenCheck};
+use piton_core::forgotten::Secrets;
 use piton_core::revise::Earlier;
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
 use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_session::conversation::Outcome;
-use piton_session::rulebook::{self, Rulebook, Scope, Source};
+use piton_session::rulebook::{self, Rulebook, Scope, Source, written};
 use piton_store::BookKey;
 
 use super::Context;
@@ -39,6 +42,10 @@ pub(super) fn review(
         }
     });
 
+    if rulebook.check_file().is_some() {
+        diagnostics.group("examples do not hold", |found| failed_examples(context, found));
+    }
+
     let files = files_with_rules(&rulebook, &pinned);
     diagnostics.group("files have rules that nothing delivers", |found| undelivered(&files, found));
     if !has_hooks {
@@ -66,6 +73,17 @@ pub(super) fn review(
     diagnostics.group("pairs of rules may conflict", |found| contradictions(&pinned, found));
     cost(&rulebook, diagnostics);
     Ok(())
+}
+
+fn failed_examples(context: &Context, diagnostics: &mut Diagnostics) {
+    // The rulebook has warned of a file that cannot be read.
+    let file = written::read(&context.project, &Secrets).unwrap_or_default();
+    for Trial { line, failure, .. } in file.checks.iter().flat_map(WrittenCheck::try_examples) {
+        if let Some(failure) = failure {
+            let text = format!("{}: line {line}: {failure}", checkfile::PATH);
+            diagnostics.warning("checks", text, "correct the check or its example");
+        }
+    }
 }
 
 /// Names the files that hold for no host in use, and leaves them out of the other checks.
@@ -194,6 +212,8 @@ fn contradictions(pinned: &[Listing], diagnostics: &mut Diagnostics) {
 
 fn cost(rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
     let tokens = |source: &Source| match &source.book.key {
+        // Most of it is checks, which are never sent.
+        BookKey::File { path, .. } if Path::new(path).ends_with(checkfile::PATH) => None,
         BookKey::File { path, .. } if source.book.facts.warning.is_none() => {
             Some(wire::estimate(&std::fs::read(path).ok()?))
         }

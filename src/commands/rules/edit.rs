@@ -7,8 +7,9 @@ use piton_session::project::remote;
 use piton_session::rulebook::Source;
 use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
+use super::enforcement::{self, Written};
 use super::listing::{self, Listing, RuleReach};
-use super::{Context, files, reach};
+use super::{Context, confirm, files, reach};
 use crate::cli::CheckFlags;
 use crate::commands::sync;
 use crate::team;
@@ -104,9 +105,26 @@ pub(super) fn keep(context: &Context, ids: &[String], audience: Audience) -> Res
         if !readmitted.is_empty() {
             files::renew(context, ledger, &rulebook, &context.rulebook(ledger)?)?;
         }
+        let written = Written::all(ledger, &rulebook)?;
         let keep_one = |id: &String| {
-            let mut found =
-                listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?.swap_remove(0);
+            // A written check stands for its rule.
+            let quoted = confirm::written_with(&written, id)?.and_then(Written::rule_id);
+            let id = &quoted.map_or_else(|| id.clone(), |rule| rule.to_string());
+            let find = || -> Result<Listing> {
+                Ok(listing::of_one_rule(listing::places(ledger, &rulebook, id)?, id)?
+                    .swap_remove(0))
+            };
+            let mut found = find()?;
+            if found.is_quiet() {
+                for quiet in found.written.iter().map(Written::id).chain([found.rule.item.id]) {
+                    ledger.wake_rule(&context.project.id, quiet)?;
+                }
+                found = find()?;
+                let is_lasting = found.is_active() && found.reach != RuleReach::Session;
+                if is_lasting && audience == Audience::Project {
+                    return Ok((found, "No longer quiet:".to_owned()));
+                }
+            }
             if found.is_followed && !found.is_active() && audience == Audience::Project {
                 ledger.restore_in_files(&context.project.id, found.rule.item.id)?;
                 found.rule.state = RuleState::Active;
@@ -197,9 +215,9 @@ fn save(
     let saved = source
         .map(|source| listing::of_book(ledger, &source, Some(&(item.id..=item.id))))
         .transpose()?;
-    saved
-        .and_then(|mut listings| listings.pop())
-        .context("the rule was not saved, which is a bug in Piton")
+    let mut saved = saved.unwrap_or_default();
+    enforcement::apply_marks(ledger, &context.project.id, &mut saved)?;
+    saved.pop().context("the rule was not saved, which is a bug in Piton")
 }
 
 fn report(context: &Context, changes: &[(Listing, String)]) -> Result<()> {
@@ -213,9 +231,10 @@ fn report(context: &Context, changes: &[(Listing, String)]) -> Result<()> {
             abridged(&rule.item.full_text(), 60)
         ))?;
         if listing.is_active() {
-            let what = listing.enforcement().unwrap_or_else(|| {
-                "stops no call; `piton rules add --help` shows how to give it a check".into()
-            });
+            let mut what = listing.enforcement().join("\n  ");
+            if what.is_empty() {
+                what += "stops no call; `piton rules add --help` shows how to give it a check";
+            }
             terminal::print(&format!("  {DIM}{}{DIM:#}", terminal::inert(&what)))?;
         }
     }

@@ -40,6 +40,7 @@ pub(super) fn search(context: &Context, text: &str, limit: usize) -> Result<()> 
             let listings = listing::of_book(ledger, hit.source, Some(&(hit.id..=hit.id)))?;
             found.extend(listings.into_iter().filter(|it| it.is_active() && seen.insert(hit.id)));
         }
+        super::enforcement::apply(ledger, &rulebook, &mut found)?;
         Ok(found)
     })?;
     if context.json {

@@ -4,12 +4,14 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use piton_core::checkfile;
 use piton_core::own_output::listing::{FILES, LEGEND, OTHER_WORDS};
 use piton_session::project;
 use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, RuleState};
 
 use super::Context;
+use super::enforcement::{self, Written};
 use super::files::{how_delivered, how_excluded};
 use super::listing::{self, Listing, RuleReach};
 use super::view::place;
@@ -18,15 +20,24 @@ use crate::terminal::{self, BOLD, DIM, ID, abridged, counted, grouped, inert};
 
 /// The rule files beyond this many are only counted.
 const MAX_FILES: usize = 30;
+/// Saying why a rule is not enforced compiles it many times, so a list does so for this many.
+const MAX_EXPLAINED: usize = 50;
 
 pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -> Result<()> {
-    let (mut listings, rulebook) = context.query(|ledger| {
+    let (mut listings, rulebook, written) = context.query(|ledger| {
         let mut rulebook = context.rulebook(ledger)?;
+        let mut listings = listing::everything(ledger, &rulebook)?;
+        let written = Written::all(ledger, &rulebook)?;
         if let Some(file) = file {
             rulebook.sources.retain(|source| is_file(source, file));
             rulebook.excluded.clear();
+            let is_in = |it: &Listing, source: &Source| {
+                (it.is_followed && it.file.as_ref() == Some(&source.name))
+                    || (source.is_check_file && !it.written.is_empty())
+            };
+            listings.retain(|it| rulebook.sources.iter().any(|source| is_in(it, source)));
         }
-        Ok((listing::everything(ledger, &rulebook)?, rulebook))
+        Ok((listings, rulebook, written))
     })?;
     if let Some(file) = file {
         ensure!(
@@ -54,9 +65,8 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
     let is_remark = |it: &mut Listing| !all && it.reach == RuleReach::Session && !it.is_rule();
     let remarks = listing::each_once(own.extract_if(.., is_remark).collect()).len();
     let lists_files = *all || *files || file.is_some();
-    if lists_files {
-        own.extend(in_files.iter().cloned());
-    }
+    let is_shown = |it: &&Listing| lists_files || !it.written.is_empty() || it.is_quiet();
+    own.extend(in_files.iter().filter(is_shown).cloned());
     let shown = listing::each_once(own);
     let mut text = table(&shown)?;
     if remarks > 0 {
@@ -65,7 +75,7 @@ pub(super) fn run(context: &Context, ListArgs { file, files, all }: &ListArgs) -
     }
     let has_files = !in_files.is_empty() || !rulebook.excluded.is_empty();
     if has_files && (!lists_files || in_files.is_empty()) {
-        text += &file_summaries(&in_files, &rulebook)?;
+        text += &file_summaries(&in_files, &rulebook, &written)?;
     }
     if !shown.is_empty() {
         let dropped =
@@ -89,7 +99,7 @@ fn table(listings: &[Listing]) -> Result<String> {
     // As wide as an id, the mark after it, and their spaces.
     let margin = " ".repeat(15);
     let indented = |text: &str| inert(text).replace('\n', &format!("\n{margin}"));
-    let mut text = String::new();
+    let (mut text, mut unenforced) = (String::new(), 0);
     for group in listings.chunk_by(|a, b| place(a) == place(b)) {
         writeln!(text, "{BOLD}{}{BOLD:#}", inert(&place(&group[0])))?;
         let mut context = "";
@@ -99,14 +109,22 @@ fn table(listings: &[Listing]) -> Result<String> {
                 writeln!(text, "{margin}{DIM}{}{DIM:#}", inert(&context.replace('\n', "  ")))?;
             }
             let mark = match rule.state {
-                RuleState::Active if !listing.checks.is_empty() => '!',
+                RuleState::Active if listing.is_enforced() => '!',
                 RuleState::Active if rule.item.triage.pinned => '*',
                 RuleState::Active => ' ',
                 RuleState::Lifted | RuleState::Superseded => 'x',
             };
             writeln!(text, "  {ID}{}{ID:#} {mark} {}", rule.item.id, indented(&rule.item.text))?;
-            if let Some(enforcement) = listing.enforcement() {
-                writeln!(text, "{margin}{DIM}({}){DIM:#}", inert(&enforcement))?;
+            let mut lines = listing.enforcement();
+            if lines.is_empty() && mark == '*' {
+                unenforced += 1;
+                let why =
+                    if unenforced <= MAX_EXPLAINED { listing.why_not_enforced() } else { None };
+                let why = why.as_deref().unwrap_or("`piton rules show` says why");
+                lines.push(format!("not enforced: {why}"));
+            }
+            for line in lines {
+                writeln!(text, "{margin}{DIM}({}){DIM:#}", inert(&line))?;
             }
         }
         text.push('\n');
@@ -115,13 +133,18 @@ fn table(listings: &[Listing]) -> Result<String> {
 }
 
 /// A line for each file, those for all paths first.
-fn file_summaries(listings: &[Listing], rulebook: &Rulebook) -> Result<String> {
+fn file_summaries(
+    listings: &[Listing],
+    rulebook: &Rulebook,
+    written: &[Written],
+) -> Result<String> {
     let mut files = Vec::from_iter(listings.chunk_by(|a, b| a.file == b.file));
     files.sort_by_key(|items| (!items[0].paths.is_empty(), items[0].file.clone()));
     files.dedup_by(|a, b| a[0].file == b[0].file);
     let name = |items: &[Listing]| inert(items[0].file.as_deref().unwrap_or_default());
     let shown = &files[..files.len().min(MAX_FILES)];
     let width = shown.iter().map(|items| name(items).chars().count()).max().unwrap_or(0).min(56);
+    let width = if written.is_empty() { width } else { width.max(checkfile::PATH.len()) };
     let mut text = format!(
         "{BOLD}{FILES}{BOLD:#} {DIM}(`piton rules list FILE` prints one, and `--files` all){DIM:#}\n"
     );
@@ -135,11 +158,13 @@ fn file_summaries(listings: &[Listing], rulebook: &Rulebook) -> Result<String> {
             continue;
         }
         let pinned = items.iter().filter(|it| it.rule.item.triage.pinned).count();
-        let enforced = items.iter().filter(|it| !it.checks.is_empty()).count();
+        let enforced = items.iter().filter(|it| it.is_enforced()).count();
         let counts =
             format!("{}, {pinned} pinned, {enforced} enforced", counted(items.len(), "item"));
         write!(text, "  {:width$}  {counts}", name(items))?;
-        let paths = inert(&items[0].paths.join(", "));
+        // The rules of `.piton/rules.toml` each have their own paths.
+        let is_shared = items.iter().all(|it| it.paths == items[0].paths);
+        let paths = if is_shared { inert(&items[0].paths.join(", ")) } else { String::new() };
         let is_for_own_folder =
             name(items).rsplit_once('/').is_some_and(|(folder, _)| paths == format!("{folder}/**"));
         if is_for_own_folder {
@@ -147,10 +172,16 @@ fn file_summaries(listings: &[Listing], rulebook: &Rulebook) -> Result<String> {
         } else if !paths.is_empty() {
             write!(text, "{DIM}, for {}{DIM:#}", abridged(&paths, 40))?;
         }
+        if name(items) == checkfile::PATH && !written.is_empty() {
+            write!(text, "; {}", enforcement::summary(written))?;
+        }
         if !source.other_names.is_empty() {
             write!(text, "{DIM}; the same as {}{DIM:#}", inert(&source.other_names.join(", ")))?;
         }
         text.push('\n');
+    }
+    if !written.is_empty() && !shown.iter().any(|items| name(items) == checkfile::PATH) {
+        writeln!(text, "  {:width$}  {}", checkfile::PATH, enforcement::summary(written))?;
     }
     for name in &rulebook.excluded {
         writeln!(text, "  {:width$}  {DIM}{}{DIM:#}", inert(name), inert(&how_excluded(name)))?;

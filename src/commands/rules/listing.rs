@@ -8,9 +8,10 @@ use piton_core::checks::CheckOrigin;
 use piton_core::{Id, Kind};
 use piton_guard::{Check, CheckKeys};
 use piton_session::rulebook::{Rulebook, Source};
-use piton_store::{BookKey, Ledger, Result, Rule, RuleOrigin, RuleState};
+use piton_store::{BookKey, Ledger, Result, Rule, RuleMark, RuleOrigin, RuleState};
 use serde::Serialize;
 
+use super::enforcement::{self, Written};
 use crate::terminal;
 
 /// From the widest to the narrowest.
@@ -33,8 +34,14 @@ pub struct Listing {
     /// True if it was said in one session and is shown to later ones.
     pub is_standing: bool,
     pub paths: Vec<String>,
-    /// The checks by which it stops calls.
+    /// False if it is in a file that holds for no host in use.
+    pub is_used: bool,
+    /// The checks that Piton made from its words or flags.
     pub checks: Vec<Check>,
+    /// How the project treats the guesses among them.
+    pub mark: Option<RuleMark>,
+    /// The entries of `.piton/rules.toml` that quote it.
+    pub written: Vec<Written>,
     /// Who shared it, if it is the team's.
     pub author: Option<String>,
 }
@@ -88,7 +95,10 @@ impl Listing {
             is_followed: source.is_file(),
             is_standing: false,
             paths: source.scope.patterns(),
+            is_used: source.is_used(),
             checks,
+            mark: None,
+            written: Vec::new(),
             author,
         }
     }
@@ -110,12 +120,6 @@ impl Listing {
             || self.is_standing
             || !self.checks.is_empty()
             || self.rule.origin == RuleOrigin::Agent
-    }
-
-    /// Describes the calls that the rule stops, if it stops any.
-    pub fn enforcement(&self) -> Option<String> {
-        let checks: Vec<String> = self.checks.iter().map(Check::to_string).collect();
-        if self.is_active() && !checks.is_empty() { Some(checks.join("; ")) } else { None }
     }
 
     pub fn json(&self) -> ListingJson<'_> {
@@ -140,8 +144,8 @@ impl Listing {
             line: self.file.as_ref().map(|_| item.position),
             prompt,
             said_at: terminal::timestamp(*said_at),
-            enforced: self.enforcement().is_some(),
-            checks: self.checks.iter().map(Check::to_string).collect(),
+            enforced: self.is_enforced(),
+            checks: [self.own_effects(), self.written_effects()].concat(),
             author: self.author.as_deref(),
             explicit_checks: match basis {
                 CheckOrigin::Explicit(given) => {
@@ -153,7 +157,8 @@ impl Listing {
     }
 }
 
-/// The rules of one book, or those of them with an id in a range.
+/// The rules of one book, or those of them with an id in a range. They have no marks or written
+/// checks until [`enforcement::apply`] has seen them.
 pub fn of_book(
     ledger: &Ledger,
     source: &Source,
@@ -190,6 +195,7 @@ pub fn everything(ledger: &Ledger, rulebook: &Rulebook) -> Result<Vec<Listing>> 
     for source in &rulebook.sources {
         listings.extend(of_book(ledger, source, None)?);
     }
+    enforcement::apply(ledger, rulebook, &mut listings)?;
     listings.sort_by_key(|listing| (listing.reach, listing.author.is_none(), !listing.is_standing));
     Ok(listings)
 }
@@ -219,7 +225,7 @@ pub fn each_once(listings: Vec<Listing>) -> Vec<Listing> {
                         && !listing.checks.is_empty()
                         && first.paths == listing.paths =>
                 {
-                    first.checks = listing.checks
+                    (first.checks, first.mark) = (listing.checks, listing.mark)
                 }
                 first if first.paths.is_empty() || listing.reach == RuleReach::Session => {}
                 first if listing.paths.is_empty() => first.paths.clear(),
@@ -245,6 +251,7 @@ pub fn places(ledger: &Ledger, rulebook: &Rulebook, prefix: &str) -> Result<Vec<
             places.extend(of_book(ledger, source, Some(ids))?);
         }
     }
+    enforcement::apply(ledger, rulebook, &mut places)?;
     places.sort_by_key(|place| (!place.is_active(), place.reach));
     Ok(places)
 }

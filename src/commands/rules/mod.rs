@@ -1,7 +1,9 @@
 //! `piton rules`.
 
 mod agent;
+mod confirm;
 mod edit;
+pub(super) mod enforcement;
 pub(super) mod files;
 mod find;
 mod list;
@@ -46,6 +48,7 @@ pub(super) fn run(context: &Context, command: RulesCommand) -> Result<()> {
         RulesCommand::Keep { ids, user, team } => {
             edit::keep(context, &ids, edit::Audience::new(context, user, team)?)
         }
+        RulesCommand::Confirm(options) => confirm::run(context, &options),
         RulesCommand::Import { files, user } => transfer::import(context, &files, user),
         RulesCommand::Export { user } => transfer::export(context, user),
     }?;

@@ -229,7 +229,7 @@ pub(super) fn export(context: &Context, is_users: bool) -> Result<()> {
             "there are no saved rules to export; `piton rules keep ID` saves one from a session",
         );
     } else {
-        if listings.iter().any(|listing| listing.enforcement().is_some()) {
+        if listings.iter().any(|listing| listing.is_enforced()) {
             terminal::note(
                 "in a Markdown file, only rules that name an exact command or path are enforced; `--json` keeps all checks",
             );

@@ -3,9 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use piton_core::checks::CheckOrigin;
 use piton_core::own_output::listing::{COPIED, RECORDED, SAID, SAVED, SHARED};
-use piton_guard::compile::{self, Explanation};
 use piton_store::RuleOrigin;
 
 use super::Context;
@@ -34,18 +32,6 @@ pub(super) fn place(listing: &Listing) -> String {
     if listing.paths.is_empty() { place } else { format!("{place} ({})", listing.paths.join(", ")) }
 }
 
-/// Why an active rule that looks like a ban has no check.
-fn why_not_enforced(listing: &Listing) -> Option<Explanation> {
-    let rule = &listing.rule;
-    if !listing.is_active() || rule.item.pasted || matches!(rule.basis, CheckOrigin::Explicit(_)) {
-        return None;
-    }
-    match compile::explain(&rule.item.context, &rule.item.text) {
-        Explanation::Matched(_) | Explanation::NoFrame => None,
-        reason => Some(reason),
-    }
-}
-
 pub(super) fn show(context: &Context, id: &str) -> Result<()> {
     let places = context.query(|ledger| listing::places(ledger, &context.rulebook(ledger)?, id))?;
     let places = listing::of_one_rule(places, id)?;
@@ -60,10 +46,11 @@ pub(super) fn show(context: &Context, id: &str) -> Result<()> {
         item.id,
         item.triage.kind.name()
     );
-    if let Some(enforcement) = places.iter().find_map(Listing::enforcement) {
-        writeln!(text, "  Enforced: {}", inert(&enforcement))?;
-    } else if let Some(reason) = why_not_enforced(&places[0]) {
-        writeln!(text, "  Not enforced: {}", inert(&reason.to_string()))?;
+    if let Some(checked) = places.iter().find(|place| !place.enforcement().is_empty()) {
+        let label = if checked.is_enforced() { "Enforced" } else { "Not enforced" };
+        writeln!(text, "  {label}: {}", inert(&checked.enforcement().join("\n    ")))?;
+    } else if let Some(reason) = places[0].why_not_enforced() {
+        writeln!(text, "  Not enforced: {}", inert(&reason))?;
     }
     for listing in &places {
         let rule = &listing.rule;

@@ -3,6 +3,7 @@
 
 pub(super) mod git;
 mod originals;
+mod skill;
 mod uninstall;
 
 use std::{fs, io};
@@ -30,7 +31,7 @@ pub(super) fn init(context: &Context, init @ InitArgs { wiring, .. }: &InitArgs)
     }
     let find_proxy = &|| proxy::expected(context);
     let options = InstallOptions { scope, trust: init.trust, add_proxy: init.proxy, find_proxy };
-    let plan = settings.install(&setup, &options)?;
+    let mut plan = settings.install(&setup, &options)?;
     let files = file_names(context, &plan);
     let summary = if plan.changes_nothing() {
         format!("Piton is already wired in {files}.")
@@ -47,6 +48,9 @@ pub(super) fn init(context: &Context, init @ InitArgs { wiring, .. }: &InitArgs)
         remember_originals(context, &before, &after);
     }
     saved?;
+    if let Some(line) = skill::install(context, host, wiring) {
+        plan.advice += &format!("\n{line}");
+    }
     report(context, &plan, wiring, &summary)
 }
 

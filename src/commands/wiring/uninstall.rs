@@ -10,7 +10,7 @@ use piton_session::project;
 use serde_json::json;
 
 use super::originals::Originals;
-use super::{Context, file_names, git, print_warnings, report, save, save_originals};
+use super::{Context, file_names, git, print_warnings, report, save, save_originals, skill};
 use crate::cli::WiringArgs;
 use crate::commands::proxy::Enabled;
 use crate::terminal;
@@ -37,7 +37,15 @@ pub fn run(context: &Context, wiring: &WiringArgs) -> Result<()> {
     let mut has_changed = false;
     for (host, plan) in &plans {
         print_warnings(plan);
+        let skill = skill::remove(context, *host, wiring).unwrap_or_else(|error| {
+            faults.push(format!("cannot remove the skill for {} ({error})", host.name()));
+            None
+        });
         if plan.changes_nothing() {
+            if let Some(path) = skill {
+                has_changed = true;
+                report_skill(context, wiring, &path)?;
+            }
             continue;
         }
         has_changed = true;
@@ -109,6 +117,17 @@ fn disable(context: &Context, wiring: &WiringArgs, proxy: &Enabled) -> Result<()
         }
     } else {
         terminal::print(&proxy.summary())?;
+    }
+    Ok(())
+}
+
+/// For a skill that was all that was left of Piton.
+fn report_skill(context: &Context, wiring: &WiringArgs, path: &Path) -> Result<()> {
+    if context.json {
+        terminal::print_json([json_of(Some(path), true, wiring)])?;
+    } else if !wiring.dry_run {
+        let name = context.env.display(path, &context.project.worktree);
+        terminal::print(&terminal::inert(&format!("Removed {name}.")))?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ fn every_trigger_and_condition_reaches_the_guard() {
     let checks = [
         check("Regel eins.", "run = 'yarn'\nunder = '!shop/**'"),
         check("Regel zwei.", "run = 'git merge'\nbranch = ['trunk', 'ma*']"),
-        check("Regel drei.", "read = 'vault/**'"),
+        check("Regel drei.", "read = ['keys/*.pem', 'vault/**']"),
         check("Regel vier.", "write = 'db/*.sql'\nfile = 'existing'"),
         check("Regel fünf.", "write = 'src/**'\nadds = '\\bprintln!'"),
         check("Regel sechs.", "write = '*.go'\nfile = 'new'\nlacks = 'SPDX'"),
@@ -54,7 +54,7 @@ fn every_trigger_and_condition_reaches_the_guard() {
     sandbox.write("db/1.sql", "a");
     let session = sandbox.started("s");
     session.expect("", &["cd shop && yarn add a", "cat README.md"]);
-    session.expect_pause(&["yarn add a", "git merge a", "cat vault/key"]);
+    session.expect_pause(&["yarn add a", "git merge a", "cat vault/key", "cat keys/a.pem"]);
 
     assert_eq!(write(&session, "db/2.sql", "a").decision, "");
     sandbox.write("db/2.sql", "a");
@@ -109,7 +109,7 @@ fn a_check_is_set_aside_with_its_rule() {
 
 #[test]
 fn the_users_words_outrank_a_check() {
-    let rule = "The storefront is never built by hand.";
+    let rule = "Never ship the storefront by hand.";
     let sandbox = project(rule, &check(rule, "run = ['git push', 'make storefront']"));
     let asked = sandbox.started("asked");
     asked.ask("push it");
@@ -117,7 +117,7 @@ fn the_users_words_outrank_a_check() {
     asked.expect_pause(&["make storefront"]);
 
     let lifted = sandbox.started("lifted");
-    lifted.say("forget the rule that the storefront is never built by hand");
+    lifted.say("forget the rule about shipping the storefront by hand");
     lifted.say("go on");
     lifted.expect("", &["make storefront"]);
 }

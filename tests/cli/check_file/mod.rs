@@ -1,6 +1,10 @@
 //! `.piton/rules.toml`: the checks that a project writes for its rules.
 
+mod confirming;
+mod format;
 mod loading;
+mod protection;
+mod skill;
 
 use serde_json::json;
 

@@ -1,5 +1,7 @@
 //! Tells whether a change to the file weakens its checks.
 
+use std::collections::HashSet;
+
 use piton_guard::{Access, Check, Conditions, Paths, Target};
 
 use super::quotation::{Passages, normalise};
@@ -17,9 +19,9 @@ pub fn weakened<'a>(
     let loses_rule = |check: &WrittenCheck| {
         !old_rules.find(&check.quotation).is_empty() && new_rules.find(&check.quotation).is_empty()
     };
+    let unchanged: HashSet<_> = new.checks.iter().map(|check| check.id).collect();
     let stands = |check: &WrittenCheck| {
-        new.checks.iter().any(|other| other.id == check.id)
-            || (!is_firm(check) && is_covered(check, new))
+        unchanged.contains(&check.id) || (!is_firm(check) && is_covered(check, new))
     };
     let checks = old.checks.iter().filter(|check| check.effect != Effect::Ignore);
     checks.filter(|check| loses_rule(check) || !stands(check)).collect()

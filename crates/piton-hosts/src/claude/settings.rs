@@ -53,6 +53,14 @@ impl HostSettings for ClaudeCode {
         })
     }
 
+    fn skills_folder(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Option<PathBuf> {
+        let folder = match scope {
+            SettingsScope::Project => setup.worktree.join(FOLDER),
+            SettingsScope::User => self.user_dir(setup.env)?,
+        };
+        Some(folder.join("skills"))
+    }
+
     fn install(
         &self,
         setup: &SetupContext<'_>,

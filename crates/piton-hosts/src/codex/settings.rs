@@ -54,6 +54,11 @@ impl HostSettings for Codex {
         Ok(vec![path_of(HOOKS, setup.env)?, path_of(CONFIG, setup.env)?])
     }
 
+    /// Codex has deprecated the folder in `CODEX_HOME`.
+    fn skills_folder(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Option<PathBuf> {
+        Some(setup.env.home.as_ref()?.join(".agents").join("skills"))
+    }
+
     fn install(
         &self,
         setup: &SetupContext<'_>,

@@ -90,6 +90,7 @@ impl Rulebook {
         rulebook
             .sources
             .extend(ledger.chat_books(&project.id, u32::MAX)?.into_iter().map(Source::stored));
+        rulebook.warn_of_lapses(ledger)?;
         rulebook.compiled(ledger)
     }
 

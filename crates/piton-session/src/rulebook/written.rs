@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use piton_core::checkfile::{self, CheckFile, Effect, Fault, Passages};
+use piton_core::display::abridged;
 use piton_core::{Id, Redactor};
 use piton_store::{
     BookKey, CheckEntry, Ledger, Result, Rule, RuleMark, RuleOrigin, RuleState, Waivers,
 };
 
-use super::{Rulebook, Source};
+use super::{Rulebook, Source, Warning};
 use crate::project::{self, Project};
 use crate::text_file;
+
+const MAX_QUOTE_LEN: usize = 60;
 
 pub fn path_in(project: &Project) -> PathBuf {
     project.worktree.join(Path::new(checkfile::PATH).components().collect::<PathBuf>())
@@ -47,16 +50,16 @@ pub struct Quoted {
 }
 
 /// The rules that checks can quote: those in files, and saved ones.
-pub struct Quotable<'a>(Vec<(&'a Source, Vec<Rule>, Passages)>);
+pub struct Quotable(Vec<(Source, Vec<Rule>, Passages)>);
 
-impl<'a> Quotable<'a> {
-    pub fn of(ledger: &Ledger, sources: impl IntoIterator<Item = &'a Source>) -> Result<Self> {
+impl Quotable {
+    pub fn of<'a>(ledger: &Ledger, sources: impl IntoIterator<Item = &'a Source>) -> Result<Self> {
         let mut books = Vec::new();
         for source in sources.into_iter().filter(|source| !source.is_chat()) {
             let mut rules = ledger.rules(&source.book)?;
             rules.retain(|it| it.origin != RuleOrigin::Agent && it.state != RuleState::Superseded);
             let passages = Passages::of(rules.iter().map(|rule| &rule.item));
-            books.push((source, rules, passages));
+            books.push((source.clone(), rules, passages));
         }
         // The same words in a file that is used, and in the project, say more about a check.
         books.sort_by_key(|(source, ..)| (!source.is_used(), !source.is_projects_file()));
@@ -84,9 +87,9 @@ impl<'a> Quotable<'a> {
         places.flat_map(|(_, rules)| rules).map(|rule| rule.item.id).collect()
     }
 
-    fn places(&self, quotation: &str) -> impl Iterator<Item = (&'a Source, &[Rule])> {
+    fn places(&self, quotation: &str) -> impl Iterator<Item = (&Source, &[Rule])> {
         self.0.iter().flat_map(move |(source, rules, passages)| {
-            passages.find(quotation).into_iter().map(move |place| (*source, &rules[place]))
+            passages.find(quotation).into_iter().map(move |place| (source, &rules[place]))
         })
     }
 }
@@ -119,6 +122,21 @@ impl Rulebook {
             Ok(WrittenEntry { entry, mark, quoted, replaces })
         };
         ledger.check_entries(file.book.id)?.into_iter().map(place).collect()
+    }
+
+    pub(super) fn warn_of_lapses(&mut self, ledger: &Ledger) -> Result<()> {
+        for WrittenEntry { entry, quoted, .. } in self.written_entries(ledger)? {
+            if quoted.is_none() {
+                let (line, quote) = (entry.line, abridged(&entry.quotation, MAX_QUOTE_LEN));
+                let text = format!(
+                    "{}: line {line}: the check has lapsed, as no rule says \"{quote}\"; quote the \
+                     rule's present words, or delete the check",
+                    checkfile::PATH
+                );
+                self.warnings.push(Warning { text, is_new: false });
+            }
+        }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use piton_store::{Result, StepsWanted, StoredCheck};
 use super::AnnouncedCall;
 use crate::conversation::Conversation;
 use crate::disk::{self, Disk};
+use crate::rulebook::written::Quotable;
 use crate::rulebook::{Rulebook, Source};
 
 pub(super) struct Case<'a> {
@@ -22,6 +23,8 @@ pub(super) struct Case<'a> {
     pub rulebook: Rulebook,
     pub steps_wanted: StepsWanted,
     history: OnceCell<History>,
+    /// The rules that written checks can quote, for each reach of the search.
+    pub quotable: [OnceCell<Quotable>; 3],
 }
 
 impl Conversation<'_> {
@@ -55,6 +58,7 @@ impl Conversation<'_> {
             steps_wanted: self.steps_wanted()?,
             changed: Vec::new(),
             history: OnceCell::new(),
+            quotable: Default::default(),
             call,
             disk,
             names,

@@ -45,7 +45,7 @@ impl Conversation<'_> {
         let mut breaches =
             if bans.is_empty() { Vec::new() } else { self.breaches(case, &books, bans)? };
         let tampering = tamper::breach(&case.call, &keys, &case.disk, &self.project, self.env);
-        breaches.extend(tampering.map(Breach::by_tampering));
+        breaches.extend(self.weakening(case, &keys)?.or(tampering).map(Breach::by_tampering));
         if breaches.is_empty() {
             return Ok(None);
         }

@@ -6,6 +6,7 @@ mod judge;
 mod pauses;
 mod reason;
 mod tamper;
+mod weakening;
 mod written;
 
 use std::path::Path;

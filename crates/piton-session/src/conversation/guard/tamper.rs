@@ -8,7 +8,8 @@ use crate::Environment;
 use crate::disk::{Disk, slashed};
 use crate::project::{self, Project};
 
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 16] = [
+    "piton rules confirm",
     "piton rules drop",
     "piton rules add --unenforced",
     "piton rules add --ask",

@@ -12,6 +12,16 @@ use crate::conversation::Conversation;
 use crate::rulebook::written::{Quotable, Quoted};
 use crate::rulebook::{self, RuleFileSearch, Rulebook, Source};
 
+/// Which rule files are searched for a quotation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    /// Those that concern the call.
+    AtHand,
+    /// Those that Piton has ever read in the worktree.
+    Known,
+    Worktree,
+}
+
 impl Conversation<'_> {
     /// If a check that matches the call is due and its rule in force, that rule and the check as it
     /// holds in this session.
@@ -38,39 +48,58 @@ impl Conversation<'_> {
         Ok(quoted.filter(|quoted| quoted.is_in_force).map(|quoted| (quoted, filed)))
     }
 
-    /// Looks in the rules at hand, and then in the other rule files that Piton has read. The whole
-    /// worktree is walked only once for a check, so that one that has lapsed does not slow calls.
+    /// Looks in ever more rule files. The whole worktree is walked only once for a check, so that one
+    /// that has lapsed does not slow every call.
     pub(super) fn quoted_rule(
         &self,
         case: &Case<'_>,
         entry: &CheckEntry,
         waivers: &Waivers,
     ) -> Result<Option<Quoted>> {
-        let find_in = |rulebook: &Rulebook| -> Result<_> {
-            Ok(Quotable::of(self.ledger, &rulebook.sources)?.find(&entry.quotation, waivers))
-        };
-        let find_near = |paths: &[String]| {
-            let search = RuleFileSearch { paths, ..RuleFileSearch::default() };
-            find_in(&Rulebook::find(self.ledger, self.env, &self.project, &search)?)
-        };
-        if let Some(quoted) = find_in(&case.rulebook)? {
-            return Ok(Some(quoted));
+        for reach in [Reach::AtHand, Reach::Known, Reach::Worktree] {
+            if reach == Reach::Worktree {
+                let search = format!("searched {} for {}", self.project.worktree_name(), entry.id);
+                if !self.ledger.tell_once(&search)? {
+                    break;
+                }
+            }
+            if let Some(quoted) = self.quotable(case, reach)?.find(&entry.quotation, waivers) {
+                return Ok(Some(quoted));
+            }
         }
+        Ok(None)
+    }
+
+    fn quotable<'c>(&self, case: &'c Case<'_>, reach: Reach) -> Result<&'c Quotable> {
+        let kept = &case.quotable[reach as usize];
+        if let Some(quotable) = kept.get() {
+            return Ok(quotable);
+        }
+        let near = |paths: &[String]| {
+            let search = RuleFileSearch { paths, ..RuleFileSearch::default() };
+            let rulebook = Rulebook::find(self.ledger, self.env, &self.project, &search)?;
+            Quotable::of(self.ledger, &rulebook.sources)
+        };
+        let quotable = match reach {
+            Reach::AtHand => Quotable::of(self.ledger, &case.rulebook.sources)?,
+            Reach::Known => near(&self.known_files()?)?,
+            Reach::Worktree => {
+                // Other hooks must not wait for the walk.
+                self.ledger.commit()?;
+                near(&rulebook::folder_paths(&self.project))?
+            }
+        };
+        Ok(kept.get_or_init(|| quotable))
+    }
+
+    fn known_files(&self) -> Result<Vec<String>> {
         let worktree = self.project.worktree_name();
         let books = self.ledger.books_in_reach(&self.project.id, &worktree, None)?;
-        let known = books.iter().filter_map(|book| match &book.key {
+        let paths = books.iter().filter_map(|book| match &book.key {
             BookKey::File { path, .. } => self.project.relative(Path::new(path)),
             _ => None,
         });
-        if let Some(quoted) = find_near(&Vec::from_iter(known))? {
-            return Ok(Some(quoted));
-        }
-        if !self.ledger.tell_once(&format!("searched {worktree} for the rule of {}", entry.id))? {
-            return Ok(None);
-        }
-        // Other hooks must not wait for the walk.
-        self.ledger.commit()?;
-        find_near(&rulebook::folder_paths(&self.project))
+        Ok(paths.collect())
     }
 
     /// True if an entry of the file takes the place of a check that Piton guessed. It never does so
