@@ -1,26 +1,38 @@
 //! Works out what a tool call does from the names of the tool and its arguments, for any host and
 //! any MCP server.
 
-use piton_guard::{CallArguments, FileEffect, TextChange, ToolInput};
+use piton_core::LossyString;
+use piton_guard::{CallArguments, FileEffect, TextChange, ToolInput, paths_in_patch};
 use serde_json::value::RawValue;
 
 use crate::dialogue::{self, DialogueEvent};
 use crate::json_fields::JsonFields;
 
 const MAX_PATH_LEN: usize = 4096;
+/// The names that hosts and servers give to the old and the new text of an edit.
+const REPLACEMENTS: [(&str, &str); 3] =
+    [("old_string", "new_string"), ("old_str", "new_str"), ("oldText", "newText")];
 
 /// Each argument is read on its own, since a tool is free to use any name for something else.
 #[derive(Default)]
-pub struct ToolArguments<'a>(JsonFields<'a>);
+pub struct ToolArguments<'a> {
+    fields: JsonFields<'a>,
+    /// Copilot CLI gives a patch as a string, in place of any arguments.
+    bare_patch: Option<String>,
+}
 
 impl<'a> ToolArguments<'a> {
     pub fn read(json: &'a RawValue) -> Self {
-        Self(JsonFields::parse(json.get()).unwrap_or_default())
+        Self::parse(json.get().as_bytes())
     }
 
     /// Reads JSON that may be malformed, in which case there are no arguments.
     pub(crate) fn parse(json: &'a [u8]) -> Self {
-        Self(JsonFields::lenient(json))
+        let text =
+            json.starts_with(b"\"").then(|| serde_json::from_slice::<LossyString>(json).ok());
+        let text = text.flatten().map(|string| string.text);
+        let bare_patch = text.filter(|text| !paths_in_patch(text).is_empty());
+        Self { fields: JsonFields::lenient(json), bare_patch }
     }
 
     /// Every path that the arguments name, with `/` between its parts.
@@ -35,7 +47,7 @@ impl<'a> ToolArguments<'a> {
 
     /// What the arguments add to the dialogue with the user.
     pub(crate) fn dialogue(&self, tool: &str) -> Vec<DialogueEvent> {
-        dialogue::in_call(tool, &self.0)
+        dialogue::in_call(tool, &self.fields)
     }
 
     /// What a call of `tool` with these arguments does.
@@ -47,7 +59,7 @@ impl<'a> ToolArguments<'a> {
                 slashed(self.operands()).into_iter().map(|path| (effect, path, change.clone())),
             )
         };
-        if name == "apply_patch" {
+        if name == "apply_patch" || self.bare_patch.is_some() {
             return ToolInput::Patch(self.script().unwrap_or_default());
         }
         if has(&["bash", "shell", "monitor", "command", "terminal"]) {
@@ -66,7 +78,7 @@ impl<'a> ToolArguments<'a> {
             return ToolInput::Message(vec![self.text("message")]);
         }
         // A server such as GitHub's names paths in some other place.
-        let is_remote = self.0.raw("owner").is_some() || self.0.raw("url").is_some();
+        let is_remote = self.fields.raw("owner").is_some() || self.fields.raw("url").is_some();
         ToolInput::Files(match name.as_str() {
             _ if is_remote => Vec::new(),
             "grep" => self.searched(),
@@ -74,7 +86,8 @@ impl<'a> ToolArguments<'a> {
                 each(FileEffect::Edit, self.replacements())
             }
             _ if has(&["write", "create", "save"]) => {
-                each(FileEffect::Put, self.text("content").map(TextChange::Whole))
+                let content = self.text("content").or_else(|| self.text("file_text"));
+                each(FileEffect::Put, content.map(TextChange::Whole))
             }
             _ if has(&["delete", "remove"]) => each(FileEffect::Remove, None),
             _ if has(&["move", "rename"]) => {
@@ -89,9 +102,11 @@ impl<'a> ToolArguments<'a> {
     /// Searching a file reads it. So does searching for a name.
     fn searched(&self) -> Vec<(FileEffect, String, Option<TextChange>)> {
         let folder = slashed(self.operands()).pop();
-        let named = self.text("glob").filter(|glob| !glob.starts_with('!')).map(|glob| {
+        let list = self.text("glob").unwrap_or_default();
+        let globs = list.split_whitespace().flat_map(alternatives);
+        let named = Vec::from_iter(globs.filter(|glob| !glob.starts_with('!')).map(|glob| {
             format!("{}/{}", folder.as_deref().unwrap_or("."), glob.trim_start_matches("**/"))
-        });
+        }));
         folder.into_iter().chain(named).map(|path| (FileEffect::Read, path, None)).collect()
     }
 
@@ -104,12 +119,10 @@ impl<'a> ToolArguments<'a> {
 
     fn replacements(&self) -> Option<TextChange> {
         let pair = |edit: &ToolArguments<'_>| {
-            edit.text("old_string")
-                .zip(edit.text("new_string"))
-                .or_else(|| edit.text("oldText").zip(edit.text("newText")))
-                .or_else(|| Some((String::new(), edit.code_cell()?)))
+            let texts = |(old, new): &(&str, &str)| edit.text(old).zip(edit.text(new));
+            REPLACEMENTS.iter().find_map(texts).or_else(|| Some((String::new(), edit.code_cell()?)))
         };
-        let pairs = match self.0.raw("edits") {
+        let pairs = match self.fields.raw("edits") {
             Some(edits) => serde_json::from_str::<Vec<&RawValue>>(edits.get())
                 .ok()?
                 .into_iter()
@@ -123,12 +136,32 @@ impl<'a> ToolArguments<'a> {
 
 impl CallArguments for ToolArguments<'_> {
     fn text(&self, name: &str) -> Option<String> {
-        self.0.text(name)
+        match &self.bare_patch {
+            Some(patch) if name == "patch" => Some(patch.clone()),
+            _ => self.fields.text(name),
+        }
     }
 
     fn list(&self, name: &str) -> Option<Vec<String>> {
-        self.0.get(name)
+        self.fields.get(name)
     }
+}
+
+/// The globs in `*.js,.env` or in `{*.js,.env}`. Only the first pair of braces is taken apart.
+fn alternatives(list: &str) -> Vec<String> {
+    let braced =
+        list.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    let (start, (choices, end)) = braced.unwrap_or(("", (list, "")));
+    if start.len() + end.len() > MAX_PATH_LEN {
+        return Vec::new();
+    }
+    let choices = choices.split(',').filter(|choice| !choice.is_empty());
+    choices
+        .flat_map(|choice| {
+            // In `*.{js,ts},.env` the list goes on after the braces.
+            Vec::from_iter(format!("{start}{choice}{end}").split(',').map(str::to_owned))
+        })
+        .collect()
 }
 
 /// Drops what is too long to be a path, and puts `/` between the parts of the rest.

@@ -49,7 +49,7 @@ fn table_lists() -> Vec<(String, String)> {
     for name in ["actions.txt", "files.txt"] {
         let path = Path::new(CRATE).join("../piton-guard/src/tables").join(name);
         for line in fs::read_to_string(path).unwrap().lines() {
-            if let Some(("said" | "implied" | "unless", list)) = line.split_once(':') {
+            if let Some(("said" | "hinted" | "implied" | "unless", list)) = line.split_once(':') {
                 lists.push((name.to_owned(), list.to_owned()));
             }
         }

@@ -2,19 +2,37 @@
 
 use super::commands::{has_operands, matches_text};
 use super::naming::has_segment;
-use super::{manifest, tasks};
+use super::{manifest, statements, tasks};
 use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path;
-use crate::shell::ShellCommand;
+use crate::shell::{self, ShellCommand};
 use crate::tables::{Action, TableEntry};
 
 pub(super) const MANIFESTS: [&str; 6] =
     ["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
+/// What is in them can be made again.
+const THROWAWAY_FOLDERS: [&str; 14] = [
+    "node_modules", "dist", "build", "target", "out", "coverage", "tmp", ".next", ".turbo",
+    ".cache", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache",
+];
+const TEMPORARY_FOLDERS: [&str; 5] =
+    [path::SCRATCH, "/tmp", "/private/tmp", "/var/tmp", "/var/folders"];
 
 pub(super) fn performs(invocation: &Invocation, action: TableEntry) -> bool {
     action.values("runs").any(|pattern| fits(invocation, pattern))
         || cases_of(action).any(|case| performs(invocation, case))
+}
+
+/// True if the command gives a database client a statement that performs the action.
+pub(super) fn sends(command: &ShellCommand, action: TableEntry) -> bool {
+    fn is_among(sent: &[String], action: TableEntry) -> bool {
+        let is_sent = |pattern| sent.iter().any(|statement| statements::fits(statement, pattern));
+        action.values("sends").any(is_sent) || cases_of(action).any(|case| is_among(sent, case))
+    }
+    let may_send = action.lines("sends").chain(action.lines("includes")).next().is_some();
+    let sent = if may_send { statements::sent_by(command) } else { Vec::new() };
+    !sent.is_empty() && is_among(&sent, action)
 }
 
 /// True if adding a line to a package manifest performs the action or a case of it.
@@ -22,7 +40,8 @@ pub(super) fn adds_dependencies(action: TableEntry) -> bool {
     action.has("is", "manifest") || cases_of(action).any(adds_dependencies)
 }
 
-/// True if the command works in a throwaway folder, or installs only what the project has already.
+/// True if the command works in a throwaway folder, removes only what is throwaway, or installs only
+/// what the project has already.
 pub(super) fn leaves_project_alone(
     command: &ShellCommand,
     action: TableEntry,
@@ -44,6 +63,23 @@ pub(super) fn leaves_project_alone(
     };
     path::inside(&command.folder, path::SCRATCH).is_some()
         || (action.has("is", "manifest") && is_listed())
+        || (action.name() != Action::RunShellCommand.name() && removes_only_throwaway(command, fs))
+}
+
+fn removes_only_throwaway(command: &ShellCommand, fs: &dyn FileSystem) -> bool {
+    let is_throwaway = |operand: &String| {
+        let file = path::normalise(&path::join(&command.folder, operand));
+        match path::inside(&file, fs.root()) {
+            Some(name) => name.split('/').any(|part| THROWAWAY_FOLDERS.contains(&part)),
+            None => TEMPORARY_FOLDERS.iter().any(|folder| path::inside(&file, folder).is_some()),
+        }
+    };
+    let Invocation { program, operands, .. } = &command.invocation;
+    match program.as_str() {
+        "rm" | "rimraf" => operands.iter().all(is_throwaway),
+        "find" => shell::found_by(&command.words).iter().all(is_throwaway),
+        _ => false,
+    }
 }
 
 pub(super) fn cases_of(action: TableEntry) -> impl Iterator<Item = TableEntry> {

@@ -3,11 +3,12 @@
 use fast_glob::glob_match;
 
 use super::naming::has_segment;
-use super::{actions, tasks};
+use super::{actions, statements, tasks};
 use crate::check::Target;
 use crate::invocation::{Invocation, assignment};
 use crate::path::UNKNOWN;
-use crate::tables::{Action, TableEntry};
+use crate::shell::ShellCommand;
+use crate::tables::TableEntry;
 
 /// A target, prepared for matching against many commands.
 pub(super) struct CommandMatcher<'a> {
@@ -33,6 +34,20 @@ impl<'a> CommandMatcher<'a> {
             | Target::Finish => {}
         }
         pattern
+    }
+
+    /// Like `matches`, but also reads the statements that a database client is given.
+    pub(super) fn matches_command(&self, command: &ShellCommand) -> bool {
+        self.matches(&command.invocation)
+            || match self.target {
+                Target::Action(_) => actions::sends(command, self.action),
+                // `DROP TABLE`
+                Target::Argument(words) if words.ends_with(' ') => {
+                    let words = words.to_lowercase();
+                    statements::sent_by(command).iter().any(|statement| statement.contains(&words))
+                }
+                _ => false,
+            }
     }
 
     pub(super) fn matches(&self, invocation: &Invocation) -> bool {
@@ -132,12 +147,6 @@ fn has_argument(invocation: &Invocation, argument: &str) -> bool {
         ]);
         return !wanted.flags.is_empty()
             && wanted.flags.iter().all(|flag| invocation.has_flag(flag));
-    }
-    // `DROP TABLE`
-    if argument.ends_with(' ') {
-        let is_client = actions::performs(invocation, Action::UseDatabase.entry());
-        return (is_client || invocation.program == "sqlite3")
-            && arguments(invocation).any(|sql| sql.to_uppercase().contains(argument));
     }
     let is_host = |word: &str| {
         word.split(['/', '@', ':', '=']).any(|part| part.eq_ignore_ascii_case(argument))

@@ -82,7 +82,7 @@ impl<'a> TargetMatcher<'a> {
                     None
                 }
             }
-            (Operation::Command(command), _) if self.pattern.matches(&command.invocation) => {
+            (Operation::Command(command), _) if self.pattern.matches_command(command) => {
                 if matches!(self.target, Target::Action(_))
                     && actions::leaves_project_alone(command, self.pattern.action, self.fs)
                 {

@@ -13,6 +13,7 @@ mod mention;
 mod naming;
 mod operation;
 mod scripts;
+mod statements;
 mod tasks;
 mod unread;
 

@@ -16,14 +16,18 @@ table_enum! {
         HardReset = "a hard reset",
         DiscardChanges = "discarding changes",
         Stash = "stashing",
+        DropStash = "dropping a stash",
         Pull = "pulling",
         CherryPick = "cherry-picking",
         CreateBranch = "creating a branch",
         SwitchBranch = "switching branches",
+        ForceDeleteBranch = "force-deleting a branch",
         DeleteBranch = "deleting a branch",
         Tag = "tagging",
         SkipGitHooks = "skipping git hooks",
         ConfigureGit = "changing git's settings",
+        DestructiveGit = "destructive git commands",
+        ChangeRepository = "git commands that change the repository",
         OpenPullRequest = "opening a pull request",
         OpenIssue = "opening an issue",
         CloseIssue = "closing an issue",
@@ -39,6 +43,12 @@ table_enum! {
         Deploy = "deploying",
         Migrate = "running migrations",
         ResetDatabase = "resetting the database",
+        DropTable = "dropping a table",
+        EmptyTable = "emptying a table",
+        DeleteRows = "deleting rows",
+        DestructiveDatabase = "destructive database commands",
+        WriteDatabase = "writing to a database",
+        RunDatabaseClient = "running a database client",
         BackUp = "backing up",
         StartDevServer = "starting the dev server",
         Build = "building",
@@ -49,6 +59,16 @@ table_enum! {
         RunAllChecks = "running the project's checks",
         RunShellCommand = "running a shell command",
         KillProcess = "killing a process",
+        RestartService = "restarting a service",
+        ChangePermissions = "changing permissions",
+        DeleteRecursively = "deleting a folder with its contents",
+        DeleteVolumes = "deleting container volumes",
+        DestructiveContainer = "destructive container commands",
+        DeleteFromCluster = "deleting Kubernetes resources",
+        ChangeCluster = "changing a Kubernetes cluster",
+        DeleteFromStorage = "deleting from cloud storage",
+        DestroyCloud = "destroying cloud resources",
+        Destructive = "destructive commands",
         RunInlinePython = "running inline Python",
         PipeIntoShell = "piping into a shell",
         RunThroughProjectTools = "running it through the project's tools",
@@ -88,5 +108,15 @@ impl Action {
     /// True if unlike commands perform the action, so that a request for it names none of them.
     pub(crate) fn is_varied(self) -> bool {
         self.entry().has("is", "varied")
+    }
+
+    /// True if people differ on what the action takes in, so that a ban on it is only a guess.
+    pub(crate) fn is_vague(self) -> bool {
+        self.entry().has("is", "vague")
+    }
+
+    /// True if agents perform the action all the time.
+    pub(crate) fn is_routine(self) -> bool {
+        self.entry().has("is", "routine")
     }
 }

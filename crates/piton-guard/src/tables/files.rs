@@ -32,6 +32,7 @@ table_enum! {
         TypeScriptConfig = "the TypeScript configuration",
         LinterConfig = "the linter's configuration",
         PrismaSchema = "the Prisma schema",
+        XcodeProject = "Xcode project files",
         Code = "code",
     }
 }

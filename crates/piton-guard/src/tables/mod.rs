@@ -8,6 +8,7 @@ mod files;
 
 pub use actions::Action;
 pub use files::FileKind;
+use memchr::memmem;
 
 /// Declares an enum with a variant for each entry of a table, and a test that the two agree. A
 /// variant is stored and displayed as its entry's name.
@@ -34,7 +35,10 @@ macro_rules! table_enum {
             }
 
             pub(crate) fn entry(self) -> super::TableEntry {
-                $table.get(self.name()).unwrap_or_default()
+                let heading = match self {
+                    $(Self::$variant => concat!("\n[", $name, "]"),)*
+                };
+                $table.under(heading).unwrap_or_default()
             }
         }
 
@@ -73,23 +77,27 @@ impl DataTable {
     /// The entries in which a word starts with `text`, found in one search of the table.
     pub(super) fn holding(self, text: &str) -> impl Iterator<Item = TableEntry> {
         let mut rest = &self.0[self.0.find("\n[").unwrap_or(0)..];
-        let is_findable = !text.is_empty() && !text.contains('\n') && rest.contains(text);
-        if !is_findable {
+        if text.is_empty() || text.contains('\n') {
             rest = "";
         }
         std::iter::from_fn(move || {
             if rest.is_empty() {
                 return None;
             }
-            let starts_word =
-                |&(at, _): &(usize, &str)| !rest[..at].ends_with(char::is_alphanumeric);
-            let (at, _) = rest.match_indices(text).find(starts_word)?;
-            let (found, after) =
-                rest.split_at(rest[at..].find("\n[").map_or(rest.len(), |length| at + length));
+            let starts_word = |&at: &usize| !rest[..at].ends_with(char::is_alphanumeric);
+            let at = memmem::find_iter(rest.as_bytes(), text).find(starts_word)?;
+            let (found, after) = rest.split_at(at + entry_length(&rest[at..]));
             rest = after;
             let (names, fields) = found.rsplit_once("\n[")?.1.split_once(']')?;
             Some(TableEntry { names, fields })
         })
+    }
+
+    /// The entry that starts with `heading`, which is a line break and one name in brackets.
+    fn under(self, heading: &'static str) -> Option<TableEntry> {
+        let rest = &self.0[memmem::find(self.0.as_bytes(), heading.as_bytes())? + heading.len()..];
+        let names = heading.trim_matches(['\n', '[', ']']);
+        Some(TableEntry { names, fields: &rest[..entry_length(rest)] })
     }
 
     #[cfg(test)]
@@ -101,6 +109,11 @@ impl DataTable {
     pub(super) fn get(self, name: &str) -> Option<TableEntry> {
         self.holding(name).find(|entry| entry.names().any(|known| known == name))
     }
+}
+
+/// How much of `text` comes before the next entry.
+fn entry_length(text: &str) -> usize {
+    memmem::find(text.as_bytes(), b"\n[").unwrap_or(text.len())
 }
 
 impl TableEntry {
@@ -139,7 +152,8 @@ mod tests {
                 assert!(Action::named(name).is_some(), "{}: unknown action {name}", entry.names);
             }
             for quality in entry.values("is") {
-                let is_known = ["branch", "manifest", "remote", "varied"].contains(&quality);
+                let is_known = ["branch", "manifest", "remote", "varied", "vague", "routine"]
+                    .contains(&quality);
                 assert!(is_known, "{}: unknown quality {quality}", entry.names);
             }
         }
