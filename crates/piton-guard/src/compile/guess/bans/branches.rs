@@ -139,7 +139,7 @@ pub(super) fn base(sentence: &[Token<'_>]) -> Vec<Check> {
     if names.is_empty() {
         return Vec::new();
     }
-    let names = Vec::from_iter(names.iter().map(|name| regex::escape(name))).join("|");
+    let names = Vec::from_iter(names.iter().map(|name| regex_syntax::escape(name))).join("|");
     let pattern = format!("(--base|-B|--target-branch)[ =]({names})( |$)");
     with_text(Action::OpenPullRequest, TextTest::Adds, &pattern)
 }

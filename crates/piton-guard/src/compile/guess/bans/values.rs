@@ -88,7 +88,7 @@ pub(super) fn narrow(check: &mut Check, ban: &Ban<'_, '_>) {
     let folders = Vec::from_iter(folders.map(|folder| folder.trim_end_matches(['/', '*'])));
     if !folders.is_empty() {
         // The command may name the folder, or work in it.
-        let escaped = Vec::from_iter(folders.iter().map(|folder| regex::escape(folder)));
+        let escaped = Vec::from_iter(folders.iter().map(|folder| regex_syntax::escape(folder)));
         let pattern = format!("[ /]({})", escaped.join("|"));
         let inside = folders.iter().filter(|folder| !folder.starts_with(['/', '~']));
         check.when.under = inside.map(|folder| format!("!{folder}/**")).collect();
