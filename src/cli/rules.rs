@@ -172,4 +172,25 @@ Examples:
         #[arg(long)]
         user: bool,
     },
+    /// Try the checks in .piton/rules.toml on their examples and on your archived calls
+    ///
+    /// It exits with 1 if an example fails or the file has an error.
+    #[command(after_help = "\
+Examples:
+  piton rules test
+  piton rules test 12 --since 30d")]
+    Test(TestArgs),
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// List all hits of one check, named by its first line or its id
+    #[arg(value_name = "LINE")]
+    pub check: Option<String>,
+    /// Only calls from a date, a time or an age such as 3h or 2d
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Only calls before one
+    #[arg(long, value_name = "WHEN")]
+    pub until: Option<String>,
 }

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_hosts::transcript;
-use piton_lab::audit::{self, AuditReport, AuditedSession};
+use piton_lab::audit::{self, AuditReport, AuditedSession, WrittenReport};
+use piton_lab::replay::{Replay, SessionFiles};
 use piton_session::Environment;
 use piton_session::archive::{self, SourceFile};
 use piton_session::text_file;
+use piton_store::{ForgottenList, Ledger};
 use rayon::prelude::*;
 
 use super::Context;
@@ -47,8 +49,9 @@ pub(super) fn run(
         it.is_named || it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("jsonl"))
     };
     let sources = Vec::from_iter(sources.into_iter().filter(is_log));
+    let written = replay_written(context, &sources)?;
     let (sessions, errors) = replay_all(&sources, &context.env);
-    let report = AuditReport::new(sessions, sources.len() - errors.len());
+    let report = AuditReport::new(written, sessions, sources.len() - errors.len());
 
     let is_printed = page.as_deref() == Some(Path::new("-"));
     if errors.len() == sources.len() && !errors.is_empty() {
@@ -76,6 +79,21 @@ pub(super) fn run(
 fn holds_something_else(path: &Path) -> bool {
     let is_page = |start: &[u8]| start.is_empty() || start.trim_ascii_start().starts_with(b"<");
     path.is_file() && std::fs::read(path).is_ok_and(|bytes| !is_page(&bytes))
+}
+
+/// Holds the sessions of this project against its written rules.
+fn replay_written(context: &Context, sources: &[SourceFile]) -> Result<WrittenReport> {
+    let ledger = context.copy().or_else(|fault| {
+        terminal::warn(&format!("saved rules are left out: {fault}"));
+        Ledger::in_memory(ForgottenList::in_folder(&context.env.data_dir))
+    })?;
+    let mut project = context.project.clone();
+    project.identify(&ledger, context.env.now)?;
+    let replay = Replay::new(ledger, &context.env, &project)?;
+    let replayed = replay.transcripts(&SessionFiles::among(sources));
+    let faults = replay.rulebook.warnings.iter().map(|warning| &warning.text);
+    faults.chain(&replayed.warnings).for_each(|warning| terminal::warn(warning));
+    Ok(WrittenReport::new(&project, &replay.rules, &replayed))
 }
 
 /// The sessions, and why a file that was named gave none.

@@ -38,7 +38,7 @@ fn past_sessions_are_found_and_judged_without_set_up() {
     let sandbox = Sandbox::new();
     session(&sandbox).save();
     Transcript::new(&sandbox, "short").user("Never rebase.").save();
-    insta::with_settings!({filters => vec![(r"one in \S+", "one in /app")]}, {
+    insta::with_settings!({filters => vec![(r"\S+[/\\]app\b", "/app")]}, {
         insta::assert_snapshot!(sandbox.ok(&["audit"]));
     });
     let [report] = <[Value; 1]>::try_from(sandbox.json(&["audit"])).unwrap();

@@ -4,6 +4,7 @@
 mod archive;
 mod ask;
 mod audit;
+mod audit_written;
 mod call_paths;
 mod check_file;
 mod codex;
@@ -38,6 +39,7 @@ mod projects;
 mod proxy;
 mod retrieval;
 mod rule_files;
+mod rules_test;
 mod sandbox;
 mod scenarios;
 mod secrets;

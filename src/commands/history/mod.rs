@@ -93,7 +93,7 @@ impl Context {
     }
 
     /// A date, a time, or an age such as `2d`.
-    fn time(&self, text: &str) -> Result<Micros> {
+    pub(super) fn time(&self, text: &str) -> Result<Micros> {
         let in_utc = |date: Date| date.to_zoned_datetime(TimeZone::UTC).map(|day| day.timestamp());
         let before_now = |age: jiff::Span| {
             Ok(jiff::Timestamp::from_microsecond(self.env.now)?

@@ -8,6 +8,7 @@ pub(super) mod files;
 mod find;
 mod list;
 mod listing;
+mod test;
 mod transfer;
 mod view;
 
@@ -51,6 +52,7 @@ pub(super) fn run(context: &Context, command: RulesCommand) -> Result<()> {
         RulesCommand::Confirm(options) => confirm::run(context, &options),
         RulesCommand::Import { files, user } => transfer::import(context, &files, user),
         RulesCommand::Export { user } => transfer::export(context, user),
+        RulesCommand::Test(options) => test::run(context, &options),
     }?;
     if saves {
         context.embed_if_able();

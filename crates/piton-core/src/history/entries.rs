@@ -146,7 +146,7 @@ fn is_file(word: &str) -> bool {
         && !word.contains([':', '*', '=', '$'])
 }
 
-fn has_failed(result: &str) -> bool {
+pub fn has_failed(result: &str) -> bool {
     let start = &result[..crate::prose::floor_boundary(result, 400)];
     let code = EXIT_CODES.iter().find_map(|mark| Some(start.split_once(mark)?.1));
     code.is_some_and(|code| code.starts_with(|c: char| c == '-' || ('1'..='9').contains(&c)))

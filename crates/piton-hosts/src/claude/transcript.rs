@@ -15,7 +15,7 @@ use crate::dialogue::{self, PromptSource};
 use crate::json_fields::JsonFields;
 use crate::transcript::{
     Author, ContextChange, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
-    TranscriptRecord, TypedPrompt, UserTexts, id_hash, text_of, texts_of,
+    TranscriptRecord, TypedPrompt, UserTexts, id_hash, is_interruption, text_of, texts_of,
 };
 
 pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
@@ -52,6 +52,7 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
     let mut record = TranscriptRecord::new(line);
     record.header.session = session;
     record.header.folder = line.get("cwd").string();
+    record.header.branch = line.get("gitBranch").string();
     record.header.id = id_hash(line.get("uuid"));
     if matches!(kind, "user" | "assistant") {
         record.header.parent = parent_named_in(line);
@@ -84,13 +85,16 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
 
 fn read_user(record: &mut TranscriptRecord<'_>) {
     let (line, message) = (record.line, record.line.object("message"));
-    let user_texts = user_texts(&texts_of(message), author_of(line));
+    let texts = texts_of(message);
+    record.is_interruption = texts.iter().any(|text| is_interruption(text));
+    let user_texts = user_texts(&texts, author_of(line));
     let mut words = Vec::from_iter(user_texts.words());
     record.add_message(Cow::Borrowed(message), user_texts, Role::System);
     for block in message.blocks("content").iter().filter(|it| it.word("type") == "tool_result") {
         record.results.push(RecordedResult {
             call: block.word("tool_use_id").to_owned(),
             response: line.get("toolUseResult"),
+            content: block.get("content"),
             is_error: block.is_true("is_error"),
             is_refused: !line.word("toolDenialKind").is_empty(),
         });

@@ -75,6 +75,7 @@ fn read_session_meta(record: &mut TranscriptRecord<'_>) {
         None => header.session = thread,
     }
     header.folder = payload.get("cwd").string();
+    header.branch = payload.get("git").object().get("branch").string();
     header.is_message = true;
     let instructions = payload.get("base_instructions").object().get("text");
     if instructions.literal().is_some() {
@@ -88,11 +89,12 @@ fn read_item(record: &mut TranscriptRecord<'_>) {
     let user_texts = if role == "user" { user_texts(item) } else { UserTexts::default() };
     record.is_reply = role == "assistant";
     record.read_calls = calls_in;
-    if item.word("type") == "function_call_output" {
-        let call = item.word("call_id").to_owned();
+    if matches!(item.word("type"), "function_call_output" | "custom_tool_call_output") {
+        let (call, content) = (item.word("call_id").to_owned(), item.get("output"));
         record.results.push(RecordedResult {
             call,
-            response: item.get("output"),
+            response: content,
+            content,
             is_error: false,
             is_refused: false,
         });
@@ -137,6 +139,10 @@ fn read_event(record: &mut TranscriptRecord<'_>) {
             }
         }
         "task_complete" => record.ends_turn = true,
+        "turn_aborted" => {
+            record.is_interruption = true;
+            record.keep_whole();
+        }
         "token_count" => record.read_context_change = context_size_in,
         _ if BOOKKEEPING.contains(&kind) => {}
         _ => record.keep_whole(),

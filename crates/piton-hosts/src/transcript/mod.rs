@@ -3,11 +3,12 @@
 //! [`LineReader`] streams the lines, and the host's [`TranscriptFormat`] turns each into a
 //! [`TranscriptRecord`], which is the same for all hosts. Everything else works on records: the
 //! archive stores their entries, [`TranscriptScan`] collects what a brief needs, and [`Timeline`]
-//! finds the calls and compactions for an audit.
+//! finds the calls, their results and the compactions for an audit.
 
 mod author;
 mod dialogue;
 mod lines;
+mod outcome;
 mod plain;
 mod record;
 mod scan;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use author::{Author, UserTexts};
 pub use lines::{JsonLine, LineReader, LineSpan};
 use memchr::memmem::Finder;
+pub use outcome::{CallOutcome, FileBefore, is_interruption};
 use piton_core::wire::Object;
 pub(crate) use record::{
     ContextChange, RecordPart, RecordedResult, TypedPrompt, id_hash, text_of, texts_of,
@@ -61,6 +63,21 @@ pub fn read_record<'a>(line: &'a Object<'a>) -> TranscriptRecord<'a> {
 pub fn folders(env: &UserEnvironment) -> Vec<PathBuf> {
     let folders = formats().flat_map(|(_, format)| (format.folders)(env));
     folders.filter(|folder| folder.is_dir()).collect()
+}
+
+/// The header of a transcript's first message, which says whose it is and where it ran.
+pub fn first_message(path: &Path) -> io::Result<Option<RecordHeader>> {
+    let (mut lines, mut buffer) = (LineReader::new(File::open(path)?), Vec::new());
+    while let Some(span) = lines.read_into(&mut buffer)? {
+        if let JsonLine::Object(line) = span.parse(&buffer)
+            && let header = read_record(&line).header
+            && header.is_message
+        {
+            return Ok(Some(header));
+        }
+        buffer.clear();
+    }
+    Ok(None)
 }
 
 /// False if a transcript surely has no compaction. This is much faster than reading its records.

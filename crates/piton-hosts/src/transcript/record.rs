@@ -28,6 +28,8 @@ pub struct RecordHeader {
     pub parent: Option<String>,
     /// The agent's working directory.
     pub folder: Option<String>,
+    /// The git branch that is checked out there.
+    pub branch: Option<String>,
     pub time: Option<Micros>,
     /// A hash of the line's id, which stays the same when a host writes the line again.
     pub id: Option<u64>,
@@ -64,6 +66,8 @@ pub struct TranscriptRecord<'a> {
     pub(crate) is_reply: bool,
     /// True if the agent finished its turn here.
     pub(crate) ends_turn: bool,
+    /// True if the user stopped the agent here.
+    pub(crate) is_interruption: bool,
     pub(crate) line: &'a Object<'a>,
     /// Reads the tool calls from `line`.
     pub(crate) read_calls: fn(&'a Object<'a>) -> Vec<RecordedCall<'a>>,
@@ -94,6 +98,8 @@ pub(crate) struct RecordedResult<'a> {
     pub call: String,
     /// What the tool returned to the host.
     pub response: Json<'a>,
+    /// What the model was told.
+    pub content: Json<'a>,
     pub is_error: bool,
     /// True if the user or the host did not let it run.
     pub is_refused: bool,
@@ -138,7 +144,7 @@ pub(crate) enum ContextChange {
 pub struct RecordedCall<'a> {
     pub tool: String,
     /// The host's id for the call. It may be empty.
-    pub(crate) id: String,
+    pub id: String,
     /// The folder that it ran in, if the line says. It may be relative to the session's folder.
     pub folder: Option<String>,
     /// A JSON object.
@@ -158,6 +164,7 @@ impl<'a> TranscriptRecord<'a> {
             parts: Vec::new(),
             is_reply: false,
             ends_turn: false,
+            is_interruption: false,
             line,
             read_calls: |_| Vec::new(),
             read_context_change: |_| None,
@@ -227,6 +234,14 @@ impl<'a> TranscriptRecord<'a> {
 }
 
 impl RecordedCall<'_> {
+    /// The call in an archive entry, whose text is a JSON object or else a script.
+    pub fn archived(tool: &str, text: String) -> Self {
+        let is_object = text.trim_start().starts_with('{');
+        let json = if is_object { text } else { serde_json::json!({"command": text}).to_string() };
+        let arguments = Cow::Owned(json.into_bytes());
+        Self { tool: tool.to_owned(), id: String::new(), folder: None, arguments }
+    }
+
     /// The files and folders that the arguments name.
     pub fn paths(&self) -> Vec<String> {
         self.parsed_arguments().named_paths()

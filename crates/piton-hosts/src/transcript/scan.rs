@@ -115,7 +115,7 @@ impl TranscriptScan {
     }
 
     /// The subagent that a record of this transcript belongs to.
-    pub(super) fn subagent_of<'a>(&'a self, header: &'a RecordHeader) -> Option<&'a str> {
+    pub fn subagent_of<'a>(&'a self, header: &'a RecordHeader) -> Option<&'a str> {
         header.subagent_or(self.file_subagent.as_deref())
     }
 

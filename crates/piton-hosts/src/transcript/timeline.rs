@@ -1,8 +1,9 @@
-//! Finds the calls and compactions in a transcript's records. A compaction can take several records.
+//! Finds the calls, their results and the compactions in a transcript's records. A compaction can
+//! take several records.
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{ContextChange, RecordedCall, TranscriptRecord, TranscriptScan};
+use super::{CallOutcome, ContextChange, RecordedCall, TranscriptRecord, TranscriptScan};
 use crate::{Host, Micros};
 
 /// The messages that a compaction keeps are looked for among this many of the latest.
@@ -13,6 +14,10 @@ type RecordKey = (u64, Option<Micros>);
 
 pub enum TimelineEvent<'a> {
     Call(RecordedCall<'a>),
+    /// How the call with this id ended.
+    Result(String, CallOutcome),
+    /// The user stopped the agent.
+    Interruption,
     Compaction(HostCompaction),
 }
 
@@ -85,6 +90,12 @@ impl Timeline {
             events.push(TimelineEvent::Compaction(without_summary));
         }
         events.extend(record.calls().into_iter().map(TimelineEvent::Call));
+        for result in &record.results {
+            events.push(TimelineEvent::Result(result.call.clone(), CallOutcome::of(result)));
+        }
+        if record.is_interruption {
+            events.push(TimelineEvent::Interruption);
+        }
         events
     }
 

@@ -5,11 +5,13 @@ use piton_core::display::abridged;
 use piton_store::Micros;
 
 use super::text::{Moment, minute};
-use super::{AuditReport, AuditedCompaction, AuditedFate, AuditedSession};
+use super::{AuditReport, AuditedCompaction, AuditedFate, AuditedSession, WrittenReport};
 
 const MAX_QUOTE_LEN: usize = 600;
+/// A longer list of calls starts folded.
+const MAX_OPEN_CALLS: usize = 5;
 
-pub fn render(AuditReport { sessions, totals }: &AuditReport) -> String {
+pub fn render(AuditReport { written, sessions, totals }: &AuditReport) -> String {
     let figures = [
         (totals.compactions, "compactions", ""),
         (totals.kept, "rules kept", "kept"),
@@ -29,16 +31,48 @@ pub fn render(AuditReport { sessions, totals }: &AuditReport) -> String {
                 style { (PreEscaped(include_str!("page.css"))) }
             }
             body {
+                (of_written(written))
                 h1 { "What compaction did to your rules" }
                 p { (totals.sentences().join(" ")) }
                 ul.figures {
                     @for (count, label, class) in figures { li { b class=(class) { (count) } (label) } }
                 }
                 @for (index, session) in sessions.iter().enumerate().rev() { (of_session(index, session)) }
+                @if let Some(coverage) = written.coverage() { section { p { (coverage) } } }
             }
         }
     };
     page.into_string()
+}
+
+fn of_written(report: &WrittenReport) -> Markup {
+    html! {
+        h1 { "How often your written rules were broken" }
+        p { (report.summary()) }
+        p.dim { (report.caveats().join(" ")) }
+        @for broken in &report.broken {
+            article {
+                h3 { span.dropped { (broken.frequency()) } " " small { (broken.origin()) } }
+                p { q { (abridged(&broken.rule.text, MAX_QUOTE_LEN)) } }
+                details open[broken.hits.len() <= MAX_OPEN_CALLS] {
+                    summary { "The calls, the latest first" }
+                    table {
+                        @for hit in &broken.hits {
+                            tr {
+                                th.dim { (minute(hit.at)) }
+                                td {
+                                    (abridged(&hit.deed, MAX_QUOTE_LEN))
+                                    @if let Some(cause) = hit.cause() { div.dim { (cause) } }
+                                    @if !hit.prompt.is_empty() { div.dim { "You had said: " q { (hit.prompt) } } }
+                                }
+                                td.dim title=(hit.session) { (hit.short_session()) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 fn of_session(index: usize, session: &AuditedSession) -> Markup {

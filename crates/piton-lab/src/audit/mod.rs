@@ -1,8 +1,11 @@
-//! Replays a transcript as if Piton's hooks had run, in memory, and notes what the host did instead.
+//! What past sessions did to the user's rules: which written ones they broke, and what each
+//! compaction left of those said in chat.
 
+mod dates;
 pub mod html;
 mod replay;
 pub mod text;
+mod written;
 
 use std::collections::HashSet;
 
@@ -10,6 +13,7 @@ use piton_session::time;
 use piton_store::Micros;
 pub use replay::replay;
 use serde::{Serialize, Serializer};
+pub use written::{BrokenWrittenRule, WrittenReport};
 
 /// One transcript.
 #[derive(Default)]
@@ -74,7 +78,7 @@ pub struct AuditedViolation {
     pub deed: String,
     pub rule: String,
     pub text: String,
-    /// `deny` or `ask`.
+    /// `deny`, `ask` or `pause`.
     pub verdict: &'static str,
     /// What the last compaction did to the rule, if one came in between.
     pub rule_fate: Option<AuditedFate>,
@@ -96,6 +100,7 @@ pub struct Totals {
 }
 
 pub struct AuditReport {
+    pub written: WrittenReport,
     /// The sessions with a compaction or a violation, oldest first.
     pub sessions: Vec<AuditedSession>,
     pub totals: Totals,
@@ -108,7 +113,11 @@ impl AuditedFate {
 }
 
 impl AuditReport {
-    pub fn new(mut sessions: Vec<AuditedSession>, transcripts: usize) -> Self {
+    pub fn new(
+        written: WrittenReport,
+        mut sessions: Vec<AuditedSession>,
+        transcripts: usize,
+    ) -> Self {
         // A fork's file starts with a copy of its parent's last compaction, and knows less about it.
         sessions.sort_by_key(|session| {
             session.compactions.first().map(|it| (it.at, it.rules.is_empty()))
@@ -135,7 +144,7 @@ impl AuditReport {
             restored: verdicts().filter(|it| it.restored && it.fate != AuditedFate::Kept).count(),
             violations: sessions.iter().map(|session| session.violations.len()).sum(),
         };
-        Self { sessions, totals }
+        Self { written, sessions, totals }
     }
 
     pub fn json(&self) -> impl Serialize {
@@ -155,6 +164,7 @@ impl AuditReport {
                 .collect()
         }
         serde_json::json!({
+            "written": self.written.json(),
             "compactions": placed(&self.sessions, |session| &session.compactions),
             "violations": placed(&self.sessions, |session| &session.violations),
             "totals": self.totals,
@@ -162,6 +172,6 @@ impl AuditReport {
     }
 }
 
-fn time<S: Serializer>(at: &Micros, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn time<S: Serializer>(at: &Micros, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&time::timestamp(*at))
 }

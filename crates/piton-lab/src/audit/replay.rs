@@ -7,16 +7,19 @@ use anyhow::{Result, ensure};
 use piton_core::audit::{self, Remains};
 use piton_core::checks::Turn;
 use piton_core::{Forgotten, Id, Masked};
+use piton_guard::{CheckKeys, Verdict};
 use piton_hosts::dialogue::{Answer, DialogueEvent};
 use piton_hosts::transcript::{
     HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan, Utterance,
 };
 use piton_hosts::{Agent, Host, StartKind};
-use piton_session::conversation::{AnnouncedCall, Conversation, Outcome};
+use piton_session::conversation::{AnnouncedCall, Conversation, Finding, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
 use super::{AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation};
+
+const SESSION_NAME: &str = "audit";
 
 struct Replay {
     ledger: Ledger,
@@ -27,6 +30,8 @@ struct Replay {
     session: AuditedSession,
     /// True if the latest prompt says yes to something.
     has_agreed: bool,
+    /// False while the user has said nothing that a call could break.
+    has_bans: bool,
 }
 
 /// Prints nothing and saves nothing.
@@ -36,8 +41,15 @@ pub fn replay(path: &Path, env: &Environment) -> Result<AuditedSession> {
     let ledger = Ledger::in_memory(ForgottenList::in_folder(&env.data_dir))?;
     let forgotten = ledger.forgotten().texts(None)?;
     let (folder, rules_max_chars) = (PathBuf::new(), env.rules_max_chars);
-    let mut replay =
-        Replay { ledger, forgotten, folder, rules_max_chars, session, has_agreed: false };
+    let mut replay = Replay {
+        ledger,
+        forgotten,
+        folder,
+        rules_max_chars,
+        session,
+        has_agreed: false,
+        has_bans: false,
+    };
     let (mut timeline, mut result) = (Timeline::default(), Ok(()));
     let mut transcript = TranscriptScan::follow(path, 0, |transcript, record| {
         if result.is_ok() {
@@ -82,6 +94,7 @@ impl Replay {
         for event in events {
             match event {
                 TimelineEvent::Call(call) => self.judge(&env, &call)?,
+                TimelineEvent::Result(..) | TimelineEvent::Interruption => {}
                 TimelineEvent::Compaction(compaction) => {
                     let audited = self.audit(&env, compaction)?;
                     self.session.compactions.push(audited);
@@ -104,7 +117,16 @@ impl Replay {
         if let [DialogueEvent::Answers(answers)] = &events {
             self.has_agreed |= answers.iter().any(Answer::agrees);
         }
+        self.has_bans = !self.session.rules.is_empty() || self.has_chat_checks()?;
         Ok(())
+    }
+
+    fn has_chat_checks(&self) -> Result<bool> {
+        let Some(session) = self.ledger.session(SESSION_NAME)? else { return Ok(false) };
+        let books = self.ledger.chat_books(&session.location.project, 1)?;
+        let checks =
+            self.ledger.checks(&Vec::from_iter(books.iter().map(|it| it.id)), &CheckKeys::all())?;
+        Ok(session.turn.bans().next().is_some() || checks.iter().any(|it| it.check.stops()))
     }
 
     fn masked(&self, text: &str) -> Masked {
@@ -115,7 +137,7 @@ impl Replay {
         Ok(Conversation::join(
             &self.ledger,
             env,
-            "audit",
+            SESSION_NAME,
             &self.folder,
             StartKind::Ongoing,
             Agent::as_wired_by_init(env.rules_max_chars),
@@ -124,27 +146,23 @@ impl Replay {
 
     fn judge(&mut self, env: &Environment, call: &RecordedCall<'_>) -> Result<()> {
         self.session.calls += 1;
-        if self.session.prompts == 0 {
+        if !self.has_bans {
             return Ok(());
         }
         let folder = self.folder.join(call.folder.as_deref().unwrap_or_default());
         let call_made =
             AnnouncedCall { tool: &call.tool, input: &call.input(), id: "", cwd: &folder };
         let finding = self.conversation(env)?.check_past(call_made)?;
-        let Some(finding) = finding.filter(|it| it.gravest().violation.is_sure) else {
-            return Ok(());
-        };
-        if self.has_agreed && finding.verdict_name() == "ask" {
+        // The written rules have a replay of their own.
+        let said = finding.iter().flat_map(Finding::breaches).find_map(|breach| {
+            let rule = &breach.rule.as_ref()?.rule;
+            let is_said = matches!(rule.origin, RuleOrigin::Prompt(_));
+            (is_said && breach.violation.is_sure).then_some((breach, rule))
+        });
+        let Some((breach, rule)) = said else { return Ok(()) };
+        if self.has_agreed && breach.violation.verdict == Verdict::Ask {
             return Ok(());
         }
-        // Today's rule files say nothing about what held then.
-        let said = finding
-            .gravest()
-            .rule
-            .as_ref()
-            .map(|it| &it.rule)
-            .filter(|rule| matches!(rule.origin, RuleOrigin::Prompt(_)));
-        let Some(rule) = said else { return Ok(()) };
         let id = rule.item.id.to_string();
         let is_since = |at: Micros| at > rule.said_at;
         let last =
@@ -153,9 +171,9 @@ impl Replay {
         self.session.violations.push(AuditedViolation {
             at: env.now,
             tool: call.tool.clone(),
-            deed: self.masked(&finding.gravest().deed()).as_str().to_owned(),
+            deed: self.masked(&breach.deed()).as_str().to_owned(),
             text: rule.item.full_text(),
-            verdict: finding.verdict_name(),
+            verdict: breach.violation.verdict.name(),
             rule_fate: verdict.map(|verdict| verdict.fate),
             rule: id,
         });

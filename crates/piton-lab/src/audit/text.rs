@@ -9,15 +9,18 @@ use piton_store::Micros;
 
 use super::{
     AuditReport, AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation,
-    Totals,
+    BrokenWrittenRule, Totals, WrittenReport,
 };
 
 /// A terminal shows only the latest sessions, as the totals come last.
 const MAX_SESSIONS: usize = 10;
+/// A terminal shows this many of the written rules, each with this many calls.
+const MAX_RULES: usize = 10;
+const MAX_CALLS: usize = 3;
 const WIDTH: usize = 86;
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
 
 /// A compaction with its number, or a call.
 pub enum Moment<'a> {
@@ -88,7 +91,11 @@ impl AuditedViolation {
             Some(AuditedFate::Reworded) => "The last compaction may have reworded the rule. ",
             _ => "",
         };
-        let remedy = if self.verdict == "ask" { "asked you" } else { "stopped it" };
+        let remedy = match self.verdict {
+            "ask" => "asked you",
+            "pause" => "paused it",
+            _ => "stopped it",
+        };
         format!("{history}Piton would have {remedy}.")
     }
 }
@@ -137,6 +144,7 @@ pub fn minute(at: Micros) -> String {
 
 pub fn render(report: &AuditReport) -> Result<String, fmt::Error> {
     let (mut text, hidden) = (String::new(), report.sessions.len().saturating_sub(MAX_SESSIONS));
+    write_written(&mut text, &report.written)?;
     if hidden > 0 {
         writeln!(
             text,
@@ -164,7 +172,42 @@ pub fn render(report: &AuditReport) -> Result<String, fmt::Error> {
         text.push('\n');
     }
     writeln!(text, "{BOLD}{}{BOLD:#}", report.totals.sentences().join("\n"))?;
+    if let Some(coverage) = report.written.coverage() {
+        writeln!(text, "\n{coverage}")?;
+    }
     Ok(text)
+}
+
+fn write_written(text: &mut String, report: &WrittenReport) -> fmt::Result {
+    writeln!(text, "{BOLD}{}{BOLD:#}", report.summary())?;
+    for caveat in report.caveats() {
+        writeln!(text, "{DIM}{caveat}{DIM:#}")?;
+    }
+    for broken in report.broken.iter().take(MAX_RULES) {
+        let (frequency, origin) = (broken.frequency(), abridged(&broken.origin(), 2 * WIDTH));
+        writeln!(text, "\n{RED}{frequency}{RED:#}  {DIM}{origin}{DIM:#}")?;
+        writeln!(text, "  {BOLD}{}{BOLD:#}", abridged(&broken.rule.text, 2 * WIDTH))?;
+        for hit in broken.hits.iter().take(MAX_CALLS) {
+            let (date, session) = (time::date(hit.at), hit.short_session());
+            writeln!(text, "    {DIM}{date}  {session:8}{DIM:#}  {}", hit.short_deed())?;
+            if let Some(cause) = hit.cause() {
+                writeln!(text, "{:26}{DIM}{}{DIM:#}", "", abridged(&cause, WIDTH))?;
+            }
+        }
+    }
+    let is_cut = |broken: &BrokenWrittenRule| broken.hits.len() > MAX_CALLS;
+    match report.broken.len().saturating_sub(MAX_RULES) {
+        0 if !report.broken.iter().any(is_cut) => {}
+        0 => {
+            writeln!(text, "\n{DIM}These are the latest calls; --html and --json have all.{DIM:#}")?
+        }
+        more => writeln!(
+            text,
+            "\n{DIM}{} more; --html and --json have all.{DIM:#}",
+            counted(more, "rule")
+        )?,
+    }
+    writeln!(text)
 }
 
 fn write_compaction(

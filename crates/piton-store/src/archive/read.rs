@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use piton_core::history::{Role, Tool};
 use piton_core::{Address, Id};
@@ -86,6 +87,12 @@ impl Archive {
     pub(crate) fn project_of(&self, session: &str) -> Result<Option<String>> {
         self.database
             .row("SELECT project FROM sessions WHERE name = ?", [session], |row| row.get(0))
+    }
+
+    /// The transcripts that a session and its subagents were last read from. They may be gone.
+    pub fn transcripts_of(&self, session: &str) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT path FROM sources JOIN sessions ON id = session WHERE name = ? ORDER BY agent, path";
+        self.database.rows(sql, [session], |row| Ok(row.get::<_, String>(0)?.into()))
     }
 
     /// How many entries and subagents a session has, and its first prompt.
