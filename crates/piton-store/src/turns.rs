@@ -7,7 +7,8 @@ use crate::checks::{read_turn, to_json};
 use crate::{Ledger, Micros, Result, SessionId};
 
 impl Ledger {
-    /// Replaces the checks of a session's latest prompt, unless this prompt is an older one.
+    /// Replaces the checks of a session's latest prompt, unless this prompt is an older one. Holds
+    /// that it does not release stay.
     pub fn begin_turn(
         &self,
         session: SessionId,
@@ -15,12 +16,22 @@ impl Ledger {
         turn: Option<&str>,
         at: Micros,
     ) -> Result<()> {
-        if turn.is_some() {
-            let sql = "SELECT turn_checks FROM sessions WHERE id = ? AND turn = ?";
-            let running = self.row(sql, params![session.0, turn], |row| {
-                Ok(read_turn(row.get_ref(0)?.as_str_or_null()?))
-            })?;
-            checks.keep_permits_of(running.unwrap_or_default());
+        self.lock()?;
+        let sql = "SELECT turn_checks, coalesce(turn = ?, 0), turn_at FROM sessions WHERE id = ?";
+        let earlier = self.row(sql, params![turn, session.0], |row| {
+            Ok((read_turn(row.get_ref(0)?.as_str_or_null()?), row.get(1)?, row.get(2)?))
+        })?;
+        let (earlier, is_running, earlier_at): (Turn, bool, Micros) = earlier.unwrap_or_default();
+        if checks.may_accept_offer() {
+            let sql = "SELECT text FROM agent_words WHERE session = ? AND kind = 'reply'
+                       AND at BETWEEN ? AND ? ORDER BY at DESC LIMIT 1";
+            let reply =
+                self.row(sql, [session.0, earlier_at, at], |row| row.get::<_, String>(0))?;
+            checks.accept_offer(&reply.unwrap_or_default());
+        }
+        checks.keep_holds_of(&earlier);
+        if is_running {
+            checks.keep_permits_of(earlier);
         }
         let sql = "UPDATE sessions SET turn_checks = ?1, turn = ?2, turn_at = ?3 WHERE id = ?4 AND turn_at <= ?3";
         self.write(sql, params![turn_json(&checks)?, turn, at, session.0]).map(drop)

@@ -1,9 +1,11 @@
 //! The checks that rules and prompts give to the guard.
 
+mod holds;
 mod turn;
 
 use piton_guard::compile::{self, CompiledStatement, Lifespan, Order};
-use piton_guard::{Check, ExplicitCheck, Paths, Target};
+use piton_guard::{Check, ExplicitCheck, Paths, Policy, Target};
+use piton_text::cues::Words;
 pub use turn::Turn;
 
 use crate::forgotten::Redactor;
@@ -51,22 +53,26 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
 }
 
 fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
-    let is_lasting = order.span == Lifespan::Lasting;
+    // Written down, "don't push until I approve" is about every push.
+    let is_lasting = order.span == Lifespan::Lasting
+        || (order.span == Lifespan::UntilReleased && order.check.policy == Policy::Ask);
     match origin {
-        CheckOrigin::Prompt => is_lasting,
+        CheckOrigin::Prompt => order.span == Lifespan::Lasting,
         CheckOrigin::File => {
             is_lasting
                 && order.check.stops()
                 && !is_loose_path(&order.check, &item.text)
+                && !is_description(order, &item.text)
                 && (order.check.names_path()
                     || !order.check.when.is_empty()
                     || !compile::is_partial(&item.context))
         }
         // Saving "only change a.ts" makes it last.
         CheckOrigin::Command | CheckOrigin::Explicit(_) => {
+            let is_fence = !order.check.except.iter().all(Target::is_notes);
             order.check.stops()
                 && order.span != Lifespan::TurnWithoutTask
-                && (is_lasting || !order.check.except.is_empty())
+                && (is_lasting || is_fence)
         }
     }
 }
@@ -75,10 +81,23 @@ fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
 fn is_sure(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
     !order.check.is_guess
         && match origin {
-            CheckOrigin::Prompt => item.triage.pinned,
-            CheckOrigin::File => order.is_exact,
+            CheckOrigin::Prompt => item.triage.pinned || is_plainly_lasting(order, item),
+            CheckOrigin::File => order.is_exact || is_wish_to_be_asked(order),
             CheckOrigin::Command | CheckOrigin::Explicit(_) => true,
         }
+}
+
+/// True for "never push to main" and "hands off vendor/", whatever else their prompt says.
+fn is_plainly_lasting(order: &Order, item: &Item) -> bool {
+    let is_plain = order.is_exact || matches!(order.check.target, Target::Action(_));
+    let lasts = ["keep off", "contrast"].contains(&order.frame)
+        || Words::new(&item.text).contains_any(&["never", "always", "from now on"]);
+    is_plain && lasts
+}
+
+/// True for "ask me before you push", but not for "never push unless I ask".
+fn is_wish_to_be_asked(order: &Order) -> bool {
+    order.frame == "ask before" && matches!(order.check.target, Target::Action(_))
 }
 
 /// A quick test that spares compiling most of a rule file.
@@ -91,6 +110,17 @@ fn may_be_ban(item: &Item) -> bool {
     let words =
         format!("{} {}", item.context.lines().last().unwrap_or_default(), item.text).to_lowercase();
     !item.text.starts_with("```") && SIGNS.iter().any(|sign| words.contains(sign))
+}
+
+/// In a file, a "no" before loose words often describes the project: "no MCP server" in a list of
+/// its parts, or "no commits" in a table or a long paragraph.
+fn is_description(order: &Order, text: &str) -> bool {
+    const MAX_RULE_BYTES: usize = 160;
+    let is_prose = text.starts_with('|') || text.len() > MAX_RULE_BYTES;
+    match order.check.target {
+        Target::Tool(_) => order.frame == "ban",
+        _ => order.frame == "ban" && !order.is_exact && is_prose,
+    }
 }
 
 /// "auth/payment changes" names no path, unless it is in backticks.

@@ -1,11 +1,12 @@
-//! What a prompt forbids and permits until the next one, with what the user adds in the meantime.
+//! What a prompt forbids and permits until the next one, with what the user adds in the meantime
+//! and the holds that earlier prompts left.
 //! Times are microseconds since the Unix epoch.
 
 use piton_guard::compile::{self, Lifespan};
-use piton_guard::{Access, Action, Check, Paths, Policy, Target};
-use piton_text::cues::Words;
+use piton_guard::{Action, Check, Paths, Policy, Target};
 use serde::{Deserialize, Serialize};
 
+use super::holds::{self, Hold, Reply};
 use crate::Id;
 use crate::item::Item;
 
@@ -27,9 +28,12 @@ pub struct Turn {
     /// The rules that stopped a call to which the user then said yes in an answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     agreed: Vec<i64>,
-    /// The statements whose bans hold only for the time being: "don't touch src/ yet".
+    /// What waits for the user's go-ahead, from this prompt or an earlier one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    provisional: Vec<i64>,
+    holds: Vec<Hold>,
+    /// What the prompt means for earlier holds. It is used up before the turn is stored.
+    #[serde(skip)]
+    reply: Reply,
     /// When the user last approved a plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     approved_at: Option<i64>,
@@ -44,16 +48,17 @@ impl Turn {
             let mut compiled = compile::read(&item.context, &item.text);
             compile::add_guesses(&mut compiled, &item.context, &item.text);
             asks_for_edits |= compiled.asks_for_edits;
-            let has_ban = compiled.orders.iter().any(|order| order.check.stops());
-            if has_ban && Words::new(&item.text).contains_any(&["yet", "until"]) {
-                turn.provisional.push(item.id.into());
-            }
+            turn.reply.hear(&item.text);
             for mut order in compiled.orders {
+                if order.span == Lifespan::UntilReleased && order.check.stops() {
+                    turn.holds.push(Hold::new(item.id, order.check));
+                    continue;
+                }
                 // Only lasting words are sure enough to stop a call for good.
                 order.check.is_guess = order.check.stops();
                 match order.span {
                     _ if !order.check.stops() => turn.permit(order.check),
-                    Lifespan::Lasting => {}
+                    Lifespan::Lasting | Lifespan::UntilReleased => {}
                     Lifespan::Turn => turn.bans.push((item.id.into(), order.check)),
                     Lifespan::TurnWithoutTask => unless_task.push((item.id.into(), order.check)),
                 }
@@ -63,8 +68,46 @@ impl Turn {
             turn.bans.append(&mut unless_task);
         }
         turn.relate();
+        turn.permits.extend(turn.reply.permits());
         turn.permits.drain(..turn.permits.len().saturating_sub(MAX_PERMITS));
         turn
+    }
+
+    /// True if the prompt says yes, and so may answer the agent's last question.
+    pub fn may_accept_offer(&self) -> bool {
+        self.reply.consents()
+    }
+
+    /// Permits what the agent offered to do at the end of `message`.
+    pub fn accept_offer(&mut self, message: &str) {
+        for permit in compile::offered(message) {
+            self.permit(permit);
+        }
+    }
+
+    /// Takes over the holds of the turn before, except for those that this prompt releases.
+    pub fn keep_holds_of(&mut self, earlier: &Self) {
+        let own = std::mem::replace(&mut self.holds, earlier.holds.clone());
+        let reply = std::mem::take(&mut self.reply);
+        reply.release(&mut self.holds, &self.permits);
+        reply.wear_out(&mut self.holds);
+        if let Some(at) = self.approved_at {
+            self.approve_plan(at);
+        }
+        holds::extend(&mut self.holds, own);
+    }
+
+    /// The user answered one of the agent's questions at time `at`.
+    pub fn hear_answer(&mut self, question: &str, answer: &str, at: i64) {
+        let mut said = Self::default();
+        said.reply.hear(answer);
+        if said.may_accept_offer() {
+            said.accept_offer(question);
+        }
+        // An option such as "Commit and push" is an offer that the user took.
+        said.accept_offer(&format!("{answer}?"));
+        said.permits.extend(said.reply.permits());
+        self.add(said, at);
     }
 
     /// A prompt that was typed while the agent worked does not take back what the last one asked
@@ -78,9 +121,12 @@ impl Turn {
 
     /// Adds the checks of words that the user said at time `at`, in the course of this turn.
     pub fn add(&mut self, said: Self, at: i64) {
-        self.provisional.extend(said.provisional);
+        let is_approved = self.approved_at > Some(at);
+        said.reply.release(&mut self.holds, &said.permits);
+        let new = said.holds.into_iter().filter(|hold| !(is_approved && hold.is_on_edits()));
+        holds::extend(&mut self.holds, new);
         for ban in said.bans {
-            let is_ended = self.approved_at > Some(at) && awaits_plan(&ban, &self.provisional);
+            let is_ended = is_approved && ban.1.holds_all_edits();
             if !is_ended && !self.bans.contains(&ban) {
                 self.bans.push(ban);
             }
@@ -96,6 +142,7 @@ impl Turn {
 
     /// The user said yes to a call that `rule` had stopped.
     pub fn agree_to(&mut self, rule: Id) {
+        self.holds.retain(|hold| hold.ban().0 != rule);
         if !self.has_agreed_to(rule) {
             self.agreed.push(rule.into());
         }
@@ -108,13 +155,14 @@ impl Turn {
     /// The user approved a plan, which ends a "don't change anything yet".
     pub fn approve_plan(&mut self, at: i64) {
         self.approved_at = self.approved_at.max(Some(at));
-        self.bans.retain(|ban| !awaits_plan(ban, &self.provisional));
+        self.bans.retain(|(_, ban)| !ban.holds_all_edits());
+        self.holds.retain(|hold| !hold.is_on_edits());
     }
 
     /// True if `check` is an "ask before you change anything" that was said at `said_at`, and an
     /// approved plan has answered it since.
     pub fn is_answered_by_plan(&self, check: &Check, said_at: i64) -> bool {
-        check.policy == Policy::Ask && holds_all_edits(check) && self.approved_at > Some(said_at)
+        check.policy == Policy::Ask && check.holds_all_edits() && self.approved_at > Some(said_at)
     }
 
     /// Takes over what the user agreed to and approved, which no statement shows.
@@ -122,14 +170,24 @@ impl Turn {
         self.agreed.clone_from(&other.agreed);
         self.approved_at = other.approved_at;
         if self.approved_at.is_some() {
-            self.bans
-                .retain(|ban| !awaits_plan(ban, &self.provisional) || other.bans.contains(ban));
+            self.bans.retain(|ban| !ban.1.holds_all_edits() || other.bans.contains(ban));
         }
+        // A hold from an earlier prompt is not read again, so it stays only if it quotes no name.
+        self.holds.retain(|hold| other.holds.iter().any(|held| held.ban().0 == hold.ban().0));
+        holds::extend(&mut self.holds, other.holds.iter().filter(|it| it.is_nameless()).cloned());
     }
 
-    /// What the prompt forbids, each with the id of the statement that says so.
+    /// What the prompt forbids and what is held, each with the id of the statement that says so.
     pub fn bans(&self) -> impl Iterator<Item = (Id, &Check)> {
-        self.bans.iter().map(|(id, check)| ((*id).into(), check))
+        self.bans
+            .iter()
+            .map(|(id, check)| ((*id).into(), check))
+            .chain(self.holds.iter().map(Hold::ban))
+    }
+
+    /// True if the statement's bans last until the user releases them.
+    pub fn is_held(&self, statement: Id) -> bool {
+        self.holds.iter().any(|hold| hold.ban().0 == statement)
     }
 
     /// Lets the statements of one prompt inform each other.
@@ -139,14 +197,12 @@ impl Turn {
             .permits
             .iter()
             .map(|permit| &permit.target)
-            .filter(|it| is_notes(it))
+            .filter(|it| it.is_notes())
             .cloned()
             .collect();
-        for (_, ban) in self
-            .bans
-            .iter_mut()
-            .filter(|(_, ban)| matches!(ban.target, Target::Files(_, Paths::All)))
-        {
+        let bans = self.bans.iter_mut().map(|(_, ban)| ban);
+        let bans = bans.chain(self.holds.iter_mut().map(|hold| &mut hold.check));
+        for ban in bans.filter(|ban| matches!(ban.target, Target::Files(_, Paths::All))) {
             ban.except.extend_from_slice(&notes);
         }
         // "merge to main and push"
@@ -165,29 +221,10 @@ impl Turn {
     fn permit(&mut self, check: Check) {
         if let Target::Action(action) = check.target {
             for needed in action.prerequisites() {
-                self.permits.push(Check::new(Policy::Permit, Target::Action(needed)));
+                let needed = Check::new(Policy::Permit, Target::Action(needed));
+                self.permits.push(Check { is_guess: check.is_guess, ..needed });
             }
         }
         self.permits.push(check);
     }
-}
-
-/// True for a Markdown file that a plan could be written to.
-fn is_notes(target: &Target) -> bool {
-    let name = target.pattern().unwrap_or_default().to_lowercase();
-    matches!(target, Target::Files(Access::Write, _))
-        && name.ends_with(".md")
-        && !name.contains("readme")
-}
-
-/// True for "don't change anything", but not for "only change a.ts", which still limits the work
-/// once it has begun.
-fn holds_all_edits(check: &Check) -> bool {
-    check.target == Target::Files(Access::Write, Paths::All) && check.except.iter().all(is_notes)
-}
-
-/// True if approving a plan ends a ban: one on all edits, or a `provisional` one on some.
-fn awaits_plan((statement, ban): &(i64, Check), provisional: &[i64]) -> bool {
-    let is_on_edits = matches!(ban.target, Target::Files(Access::Write, _));
-    holds_all_edits(ban) || (is_on_edits && provisional.contains(statement))
 }

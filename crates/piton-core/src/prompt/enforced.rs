@@ -1,7 +1,8 @@
 //! Adjusts statements to match what the guard enforces: a ban that stops tool calls counts as a
 //! constraint, and is joined to the sentence that names its subject.
 
-use piton_guard::compile::{self, Lifespan};
+use piton_guard::Policy;
+use piton_guard::compile::{self, Lifespan, Order};
 
 use super::{Statement, subjects};
 use crate::item::{Item, Triage};
@@ -14,6 +15,8 @@ const MAX_STATEMENTS_BACK: usize = 2;
 pub(super) enum Enforcement {
     /// It forbids something until it is lifted.
     Lasting,
+    /// It seems to hold work back until it is lifted: "I handle git myself".
+    Guessed,
     /// It forbids something until the next prompt, and holds no other rule.
     ForTurn,
     /// It forbids something that it does not name: "hands off".
@@ -24,19 +27,34 @@ pub(super) enum Enforcement {
 /// How `text` would be enforced, and whether it gives any lasting check, either a ban or a
 /// permission.
 fn enforcement_of(context: &str, text: &str) -> (Enforcement, bool) {
-    let compiled = compile::read_lasting(context, text);
+    let mut compiled = compile::read_lasting(context, text);
     let bans = || compiled.orders.iter().filter(|order| order.check.stops());
-    let enforcement =
-        if compiled.has_erased_ban || bans().any(|order| order.span == Lifespan::Lasting) {
-            Enforcement::Lasting
-        } else if compiled.lacks_subject {
-            Enforcement::LacksSubject
-        } else if bans().next().is_some() && !compiled.has_other_rules {
-            Enforcement::ForTurn
-        } else {
-            Enforcement::None
-        };
-    (enforcement, compiled.orders.iter().any(|order| order.span == Lifespan::Lasting))
+    // "don't push until I say so" may hold for hours, where a hold on all edits soon ends.
+    let lasts = |order: &Order| match order.span {
+        Lifespan::Lasting => true,
+        Lifespan::UntilReleased => {
+            order.check.policy == Policy::Ask && !order.check.holds_all_edits()
+        }
+        Lifespan::Turn | Lifespan::TurnWithoutTask => false,
+    };
+    let enforcement = if compiled.has_erased_ban || bans().any(lasts) {
+        Enforcement::Lasting
+    } else if compiled.lacks_subject {
+        Enforcement::LacksSubject
+    } else if bans().next().is_some() && !compiled.has_other_rules {
+        Enforcement::ForTurn
+    } else {
+        Enforcement::None
+    };
+    let has_checks = compiled.orders.iter().any(|order| order.span == Lifespan::Lasting);
+    if enforcement != Enforcement::Lasting {
+        compile::add_guessed_holds(&mut compiled, context, text);
+        let is_lasting_ban = |order: &Order| order.check.stops() && order.span == Lifespan::Lasting;
+        if compiled.orders.iter().any(is_lasting_ban) {
+            return (Enforcement::Guessed, has_checks);
+        }
+    }
+    (enforcement, has_checks)
 }
 
 /// Notes how each statement is enforced, ranks lasting bans above those for one turn, and joins a
@@ -56,7 +74,7 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
         };
         let triage = &mut statement.item.triage;
         match enforcement {
-            Enforcement::Lasting if !triage.may_bind() => {
+            Enforcement::Lasting | Enforcement::Guessed if !triage.may_bind() => {
                 *triage =
                     Triage { kind: crate::Kind::Constraint, pinned: false, ..triage.declared() }
             }
@@ -64,6 +82,7 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
                 *triage = Triage { score: 0.3, ..*triage }
             }
             Enforcement::Lasting
+            | Enforcement::Guessed
             | Enforcement::ForTurn
             | Enforcement::LacksSubject
             | Enforcement::None => {}

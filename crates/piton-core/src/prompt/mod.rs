@@ -60,6 +60,11 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// True if it stands for a plan that the user approved.
+    pub fn is_plan(&self) -> bool {
+        self.item.pasted && self.item.text.starts_with(plan::REFERENCE_START)
+    }
+
     /// A statement of which nothing is known yet but its words and its place.
     fn new(item: Item, range: Range<usize>) -> Self {
         Self {

@@ -29,6 +29,9 @@ const HOST_NOTES: &[&str] = &[
 /// What the user typed when approving comes last, after this label.
 const FEEDBACK: &str = "User feedback on this plan:";
 
+/// How the statement that stands for a plan starts.
+pub(super) const REFERENCE_START: &str = "[approved plan";
+
 const MAX_TITLE_LEN: usize = 100;
 /// Ranks a plan with the tasks that the user typed.
 const SCORE: f64 = 0.3;
@@ -93,7 +96,7 @@ pub(super) fn statement(plan: &str, prompt: Id) -> Statement {
     let first_line = lines.clone().next().unwrap_or_default();
     let title = lines.find_map(heading).unwrap_or(prose::without_bullet(first_line));
     let title = display::abridged(title, MAX_TITLE_LEN);
-    let text = format!("[approved plan \"{title}\": `piton show {prompt}` prints it]");
+    let text = format!("{REFERENCE_START} \"{title}\": `piton show {prompt}` prints it]");
     let item = Item::new("", &text, 0, triage::carried(Kind::Episodic, SCORE));
     paste::carried(Item { pasted: true, ..item }, 0..0)
 }

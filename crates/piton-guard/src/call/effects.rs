@@ -90,9 +90,13 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
                 }
                 _ => operands.get(1..).unwrap_or_default(),
             };
-            files.extend(paths.iter().map(|file| NamedFile::new(FileEffect::Restore, file)));
+            let source = operands.first().filter(|_| operands.len() > paths.len());
+            files.extend(restored(paths, source.map(String::as_str), command, fs));
         }
-        ("git", None) if edits(invocation) => files.extend(each(FileEffect::Restore)),
+        ("git", None) if edits(invocation) => {
+            let source = invocation.value("--source").or(invocation.value("-s"));
+            files.extend(restored(operands, source, command, fs));
+        }
         _ if edits(invocation) => {
             // A formatter that is given a folder changes only some of the files in it.
             let formats = !invocation.is("text") && !invocation.is("script");
@@ -109,7 +113,16 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
             }));
         }
         (_, Some("read")) => files.extend(each(FileEffect::Read)),
-        (_, Some("stage")) => files.extend(each(FileEffect::Stage)),
+        (_, Some("stage")) => {
+            let is_all = invocation.has_flag("--all") || invocation.has_flag("--update");
+            let whole = NamedFile::new(FileEffect::Stage, fs.root());
+            let staged =
+                each(FileEffect::Stage).chain((is_all && operands.is_empty()).then_some(whole));
+            files.extend(staged.map(|named| NamedFile {
+                is_deep: fs.is_folder(&path::join(&command.folder, &named.path)),
+                ..named
+            }));
+        }
         (_, Some("edit")) => files.extend(
             each(FileEffect::Edit)
                 .map(|named| NamedFile { is_deep: invocation.has_flag("-R"), ..named }),
@@ -179,6 +192,25 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
     };
     files.retain(|named| named.effect != FileEffect::Mention || is_there(named));
     files
+}
+
+/// The files that git brings back from `source`. Taking one file from `HEAD` or the index only
+/// undoes an edit, and so does not count as changing it.
+fn restored(
+    paths: &[String],
+    source: Option<&str>,
+    command: &ShellCommand,
+    fs: &dyn FileSystem,
+) -> Vec<NamedFile> {
+    let takes_side = ["--ours", "--theirs"].iter().any(|flag| command.invocation.has_flag(flag));
+    let is_undoing = source.is_none_or(|source| source == "HEAD") && !takes_side;
+    let effect = |file: &str| {
+        let is_tree = path::is_glob(file)
+            || file.ends_with(['/', '.'])
+            || fs.is_folder(&path::join(&command.folder, file));
+        if is_undoing && !is_tree { FileEffect::Mention } else { FileEffect::Restore }
+    };
+    paths.iter().map(|file| NamedFile::new(effect(file), file)).collect()
 }
 
 fn edits(invocation: &Invocation) -> bool {

@@ -23,6 +23,7 @@ pub mod lexicon;
 mod nouns;
 pub mod phrases;
 mod reconcile;
+mod reply;
 pub mod tokens;
 mod topic;
 
@@ -30,9 +31,11 @@ pub use explain::{Explanation, explain};
 pub use frames::retracted_topic;
 use frames::{Miss, Scanner};
 pub use guess::add_guesses;
+pub use guess::holds::add_guessed_holds;
 pub use labels::is_partial;
 use lexicon as lex;
 use phrases::Phrases;
+pub use reply::{Signal, offered, signals};
 use tokens::{Token, tokenize};
 
 use super::check::Check;
@@ -44,6 +47,8 @@ use piton_text::prose;
 pub enum Lifespan {
     /// Until the user lifts it.
     Lasting,
+    /// Until the user gives the go-ahead: "don't push yet", "no edits until I approve".
+    UntilReleased,
     /// Until the user's next prompt.
     Turn,
     /// "Don't change anything": like `Turn`, but void if the same prompt asks for a change.

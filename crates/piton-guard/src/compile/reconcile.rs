@@ -32,6 +32,7 @@ pub(super) fn reconcile(
             !check.except.is_empty() && check.except.iter().all(Target::is_one_file);
         if check.target == Target::Files(Access::Write, Paths::All)
             && is_around_files
+            && *span != Lifespan::UntilReleased
             && !is_for_good
         {
             *span = Lifespan::Turn;
@@ -45,6 +46,7 @@ pub(super) fn reconcile(
         let narrower: Vec<Target> =
             permits.iter().filter(is_narrower).map(|permit| permit.target.clone()).collect();
         check.except.extend(narrower);
+        check.except.extend(undoings(&check.target, tokens));
         match &mut check.target {
             Target::Files(access @ Access::Write, _) if allows_new && check.except.is_empty() => {
                 *access = Access::Alter
@@ -59,6 +61,10 @@ pub(super) fn reconcile(
             | Target::Mention(_)
             | Target::Finish => offer_instead(check, choices),
         }
+    }
+    if tokens.has(lex::UNSAVED_WORK) {
+        let restores = Vec::from_iter(compiled.orders.iter().flat_map(restores));
+        compiled.orders.extend(restores);
     }
     // "never bare `git push`" is about some of its uses, and nothing here says which.
     if tokens.has("bare") {
@@ -80,6 +86,29 @@ fn may_be_erased_exception(permit: &Check, ban: &Check, choices: &[Choice]) -> b
         && matches!(ban.target, Target::Files(..))
         && !ban.target.is_one_file()
         && !choices.iter().any(|choice| choice.aim.target == permit.target)
+}
+
+/// The forms of a banned command that undo it, or only look.
+fn undoings(banned: &Target, tokens: &[Token<'_>]) -> Vec<Target> {
+    if banned.words() != ["git", "stash"] || tokens.has(lex::POPPING) {
+        return Vec::new();
+    }
+    let command = |form: &str| Target::Command([banned.words(), &[form.to_owned()]].concat());
+    ["pop", "apply", "list", "show"].map(command).into()
+}
+
+/// Restoring a protected file usually undoes an edit, but not if it holds the user's own changes.
+fn restores(ban: &Order) -> Vec<Order> {
+    let Target::Files(Access::Write, Paths::Pattern(file)) = &ban.check.target else {
+        return Vec::new();
+    };
+    let on_file = |subcommand: &str| {
+        let file = if ban.check.target.is_one_file() { file.clone() } else { format!("{file}*") };
+        let target = Target::Command(vec!["git".to_owned(), subcommand.to_owned(), file]);
+        let check = Check { is_guess: true, ..Check::new(ban.check.policy, target) };
+        Order { check, is_exact: false, ..*ban }
+    };
+    if ban.check.stops() { ["restore", "checkout"].map(on_file).into() } else { Vec::new() }
 }
 
 /// Choosing one package manager rules out the others.

@@ -30,7 +30,8 @@ impl OrderTopic {
 
     fn join(&mut self, more: Self) {
         self.aims.extend(more.aims);
-        self.ending = Ending { asks: self.ending.asks || more.ending.asks, ..more.ending };
+        let release = self.ending.release.max(more.ending.release);
+        self.ending = Ending { asks: self.ending.asks || more.ending.asks, release, ..more.ending };
     }
 }
 
@@ -110,6 +111,11 @@ impl<'a> TopicReader<'_, 'a> {
                 other.aims.into_iter().filter(|aim| !topic.aims.contains(aim)).collect();
             topic.aims.extend(new);
         }
+        if tokens.before(start).has(lex::BY_HAND_BEFORE_VERB)
+            || start.after_loosely("hand-edit").is_some()
+        {
+            topic.aims.iter_mut().for_each(Aim::limit_to_hand_edits);
+        }
         Some(topic)
     }
 
@@ -183,7 +189,7 @@ impl<'a> TopicReader<'_, 'a> {
                 .into_iter()
                 .map(|aim| aim.target)
                 .collect();
-            return self.finish((vec![Aim { except, ..Aim::everything() }], rest));
+            return self.finish((vec![Aim { except, ..Aim::everything().inferred() }], rest));
         }
         let (aims, rest) = nouns::list(verb, tokens, self.earlier)?;
         let words = tokens.before(rest);
@@ -288,26 +294,26 @@ impl<'a> TopicReader<'_, 'a> {
         }
         let rest = tokens.after(lex::CARRYING_OUT)?.past(lex::THE_PLAN);
         let topic = self.finish((vec![Aim::everything()], rest))?;
-        if topic.ending.is_for_turn || tokens.starts(lex::FIX_ANYTHING) {
-            Some(topic)
-        } else {
-            None
-        }
+        let is_for_now = topic.ending.is_for_turn || topic.ending.release.is_some();
+        if is_for_now || tokens.starts(lex::FIX_ANYTHING) { Some(topic) } else { None }
     }
 
     /// An entry of `tables/actions.txt`: "force push", "add dependencies".
     fn action(self, tokens: &[Token<'a>]) -> Option<OrderTopic> {
         let said = ACTIONS.saying(tokens.first()?.common_start()).filter_map(|(entry, phrases)| {
             let rest = tokens.after_loosely(phrases)?;
-            Some((Action::named(entry.name())?, rest))
+            Some((Action::named(entry.name())?, rest, false))
         });
-        let mut said: Vec<_> = said.chain(self.action_by_pronoun(tokens)).collect();
-        said.sort_by_key(|(_, rest)| rest.len());
-        said.into_iter().find_map(|(action, rest)| {
-            let topic = self.finish((vec![Aim::action(action)], rest.past(lex::ACTION_OBJECTS)))?;
+        let by_pronoun = self.action_by_pronoun(tokens).map(|(action, rest)| (action, rest, true));
+        let mut said: Vec<_> = said.chain(by_pronoun).collect();
+        said.sort_by_key(|(_, rest, _)| rest.len());
+        said.into_iter().find_map(|(action, rest, is_inferred)| {
+            let aim = Aim { is_inferred, ..Aim::action(action) };
+            let topic = self.finish((vec![aim], rest.past(lex::ACTION_OBJECTS)))?;
             // "use the library" and "package it" add no dependency.
-            let is_other_sense =
-                tokens.starts(lex::NOT_ADDING_DEPENDENCY) && action.is_done_by_manifest();
+            let is_other_sense = (tokens.starts(lex::NOT_ADDING_DEPENDENCY)
+                && action.is_done_by_manifest())
+                || (action == Action::Publish && is_other_than_package(rest.clause()));
             let is_anywhere = action.needs_environment()
                 && topic.aims[0].naming.is_empty()
                 && !tokens.before(rest).has(lex::DATABASE);
@@ -373,4 +379,12 @@ impl<'a> TopicReader<'_, 'a> {
         let ending = ending::read(&mut aims, rest, self.earlier, self.is_lenient)?;
         Some(OrderTopic { aims, ending })
     }
+}
+
+/// True for the object of "publish the blog post" and "release the lock".
+fn is_other_than_package(object: &[Token<'_>]) -> bool {
+    let is_version = |word: &Token<'_>| word.text.contains(|c: char| c.is_ascii_digit());
+    object.past(lex::ACTION_OBJECTS).starts(lex::DETERMINERS)
+        && !object.has(lex::PUBLISHED_THINGS)
+        && !object.iter().any(is_version)
 }

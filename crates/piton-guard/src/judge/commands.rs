@@ -87,7 +87,9 @@ fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
     let operands: Vec<&str> = wanted.operands.iter().map(String::as_str).collect();
     let wraps =
         || has_all_of(&Invocation::parse(&invocation.wrapped), &Invocation::parse(&wanted.wrapped));
-    wanted.flags.iter().all(|flag| flag == "--" || invocation.has_flag(flag))
+    // Only for git does `--` change what a command does.
+    let is_optional = |flag: &str| flag == "--" && wanted.program != "git";
+    wanted.flags.iter().all(|flag| is_optional(flag) || invocation.has_flag(flag))
         && wanted.values.iter().all(has_value)
         && has_operands(invocation, &operands, is_like)
         && (wanted.wrapped.is_empty() || wraps())
@@ -99,7 +101,15 @@ fn is_like(pattern: &str, word: &str) -> bool {
     }
     tidy(pattern).eq_ignore_ascii_case(tidy(word))
         || (pattern, word) == (".", "./")
+        || (pattern.starts_with('<') && matches_text(&with_wildcards(pattern), word))
         || (pattern.len() > 2 && pattern.contains('*') && matches_text(pattern, word))
+}
+
+/// `*:*` for `<commit>:<file>`.
+fn with_wildcards(pattern: &str) -> String {
+    let literals =
+        pattern.split('<').map(|part| part.split_once('>').map_or(part, |(_, rest)| rest));
+    Vec::from_iter(literals).join("*")
 }
 
 /// A glob in which `*` also matches slashes.

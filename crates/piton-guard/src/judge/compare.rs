@@ -8,7 +8,7 @@ use fast_glob::glob_match;
 use super::commands::CommandMatcher;
 use super::naming::has_segment;
 use super::{actions, files};
-use crate::check::{Access, Check, Suite, Target};
+use crate::check::{Access, Check, Policy, Suite, Target};
 use crate::invocation::Invocation;
 use crate::is_program;
 use crate::tables::Action;
@@ -21,6 +21,7 @@ pub fn is_about(said: &Check, rule: &Check) -> bool {
             in_command || said.naming.iter().any(|said| has_segment(said, name))
         });
     is_named
+        && (said.stops() || !said.is_guess || yields_to_guess(rule, said))
         && names_conditions(said, rule)
         && match (&said.target, &rule.target) {
             (Target::Files(..), Target::Files(access, _)) if said.unasked.contains(access) => false,
@@ -41,6 +42,16 @@ pub fn is_about(said: &Check, rule: &Check) -> bool {
             (Target::Action(action), _) => forbids_action_itself(rule, *action, &said.naming),
             (said, target) => is_case_of(said, target),
         }
+}
+
+/// True if a permit that was only inferred, as from "go ahead", is enough to set a rule aside.
+fn yields_to_guess(rule: &Check, permit: &Check) -> bool {
+    if permit.holds_all_edits() {
+        // A request for edits does not answer "show me the plan first", but a go-ahead does.
+        rule.holds_all_edits() && (permit.policy == Policy::Trust) == (rule.policy == Policy::Ask)
+    } else {
+        rule.is_guess || rule.policy == Policy::Ask
+    }
 }
 
 /// "Commit it" is not about "test before you commit", nor about "no commits on main".
@@ -64,6 +75,8 @@ fn forbids_action_itself(rule: &Check, action: Action, places: &[String]) -> boo
         _ if offers_another_way(rule) => false,
         // Nobody can commit in a git repository without git.
         Target::Command(words) if words == &["git"] => is_case_of(&said, &rule.target),
+        // Each package manager is one way of installing.
+        Target::Command(_) if matches!(action, Action::Install | Action::AddDependency) => false,
         _ if is_varied => false,
         Target::Command(words) => {
             // "push to main" names all of `git push origin main`.

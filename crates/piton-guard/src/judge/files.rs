@@ -24,6 +24,8 @@ pub(super) struct FileSet {
     named: Option<String>,
     /// True if the pattern can match anywhere below `base`, so that only the disk can tell where.
     floats: bool,
+    /// True if the rule gives the name of a file or folder, and not only a kind or an extension.
+    has_name: bool,
 }
 
 impl FileSet {
@@ -41,7 +43,11 @@ impl FileSet {
             }
             Paths::Kind(kind) => vec![everywhere(&format!("{},{CACHES}", patterns_of_kind(kind)))],
             Paths::Globs(globs) => vec![everywhere(&format!("{}\n{CACHES}", globs.join("\n")))],
-            Paths::Pattern(pattern) => Self::of_pattern(pattern, folder, fs),
+            Paths::Pattern(pattern) => {
+                let has_name = !pattern.starts_with('*');
+                let sets = Self::of_pattern(pattern, folder, fs);
+                sets.into_iter().map(|set| Self { has_name, ..set }).collect()
+            }
         }
     }
 
@@ -88,7 +94,15 @@ impl FileSet {
     /// The files that match anywhere below `base`.
     fn below(base: &str, globs: Globs) -> Self {
         let (base, top) = (base.to_owned(), base.to_owned());
-        Self { base, matcher: globs.matcher(), globs, top, named: None, floats: true }
+        Self {
+            base,
+            matcher: globs.matcher(),
+            globs,
+            top,
+            named: None,
+            floats: true,
+            has_name: false,
+        }
     }
 
     fn anchored(base: &str, pattern: &str) -> Self {
@@ -114,8 +128,22 @@ impl FileSet {
     /// above it. Returns `None` if it does not, `Some(true)` if it does, and `Some(false)` if it
     /// may.
     pub(super) fn is_reached_by(&self, file: &FileUse, fs: &dyn FileSystem) -> Option<bool> {
-        let reached = |spelling: &String| self.is_reached_at(spelling, file.is_deep, fs);
+        let reached = |spelling: &String| match file.effect {
+            FileEffect::Stage if file.is_deep => self.is_staged_with(spelling, fs),
+            _ => self.is_reached_at(spelling, file.is_deep, fs),
+        };
         file.spellings.iter().filter_map(reached).max()
+    }
+
+    /// Adding a folder takes only the files that have changed, which the call does not show.
+    fn is_staged_with(&self, folder: &str, fs: &dyn FileSystem) -> Option<bool> {
+        if self.holds(folder) {
+            return Some(true);
+        }
+        let is_there = self.has_name
+            && self.overlaps(folder)
+            && fs.any_below(folder, None, &|found| self.holds(found)) == Some(true);
+        if is_there { Some(false) } else { None }
     }
 
     fn is_reached_at(&self, spelling: &str, is_deep: bool, fs: &dyn FileSystem) -> Option<bool> {

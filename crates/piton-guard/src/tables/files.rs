@@ -23,6 +23,7 @@ table_enum! {
         Vendored = "vendored code",
         BuildOutput = "build output",
         Markdown = "Markdown files",
+        Plans = "plans and notes",
         Stylesheets = "stylesheets",
         Notebooks = "notebooks",
         Terraform = "Terraform files",

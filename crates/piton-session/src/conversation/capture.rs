@@ -125,20 +125,24 @@ impl Conversation<'_> {
                 .filter(move |statement| (statement.for_project && has_room) == for_project);
             chosen.map(|statement| &statement.item)
         };
-        let file = |book_key: &BookKey, for_project: bool| {
-            self.ledger.add_rules(
-                &Filing {
-                    book_key,
-                    origin: RuleOrigin::Prompt(reference),
-                    basis: CheckOrigin::Prompt,
-                    at,
-                },
-                items(for_project),
-            )
+        let mut checks = Turn::of(statements.iter().map(|statement| &statement.item));
+        if statements.iter().any(prompt::Statement::is_plan) {
+            checks.approve_plan(at);
+        }
+        let file = |book_key: &BookKey, for_project: bool| -> Result<Vec<_>> {
+            let filing =
+                |basis| Filing { book_key, origin: RuleOrigin::Prompt(reference), basis, at };
+            // Saved, "don't push until I approve" is about every push, as it is in a command.
+            let (holds, others): (Vec<_>, Vec<_>) =
+                items(for_project).partition(|item| for_project && checks.is_held(item.id));
+            let mut added = self.ledger.add_rules(&filing(CheckOrigin::Prompt), others)?;
+            if !holds.is_empty() {
+                added.extend(self.ledger.add_rules(&filing(CheckOrigin::Command), holds)?);
+            }
+            Ok(added)
         };
         let saved =
             BookKey::Saved { project: Some(self.project.id.clone()), globs: Globs::default() };
-        let checks = Turn::of(statements.iter().map(|statement| &statement.item));
         let new_rule = |item| NewRule::new(item, &checks);
         captured.for_project.extend(file(&saved, true)?.into_iter().map(new_rule));
         captured

@@ -131,10 +131,14 @@ impl Conversation<'_> {
                     continue;
                 }
                 let kind = AgentWordsKind::Question { answer: words.clone(), is_typed };
-                if ledger.add_agent_words(session, &kind, &answer.question, heard)?
-                    && answer.agrees()
-                {
-                    self.note_agreement(answer, asked_at)?;
+                if ledger.add_agent_words(session, &kind, &answer.question, heard)? {
+                    if answer.agrees() {
+                        self.note_agreement(answer, asked_at)?;
+                    }
+                    let (question, words) = (Masked::new(&answer.question), Masked::new(&words));
+                    ledger.amend_turn(session.id, heard.at, |turn| {
+                        turn.hear_answer(question.as_str(), words.as_str(), heard.at)
+                    })?;
                 }
                 if is_typed {
                     self.record_once(&words, heard, Timing::DuringTurn, captured)?;

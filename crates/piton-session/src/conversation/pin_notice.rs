@@ -27,7 +27,7 @@ impl NewRule {
         let mut span = "";
         if checks.is_empty() {
             checks.extend(turn.bans().filter(|(id, _)| *id == item.id).map(|(_, it)| it.clone()));
-            span = " in this turn";
+            span = if turn.is_held(item.id) { " until you release it" } else { " in this turn" };
         }
         let effect = checks.split_first().map(|(first, others)| {
             let more = if others.is_empty() { "" } else { " and more" };

@@ -11,8 +11,17 @@ use super::lexicon as lex;
 use super::nouns::{self, Aim, Verb};
 use super::phrases::Phrases;
 use super::tokens::{Token, TokenKind};
-use crate::check::{Access, Paths, Target};
+use crate::check::{Access, Target};
 use crate::tables::Action;
+
+/// What ends a ban that holds only for the time being.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Release {
+    /// "yet"
+    Unsaid,
+    /// "until I say so"
+    Approval,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ending {
@@ -20,6 +29,7 @@ pub(super) struct Ending {
     pub asks: bool,
     /// "yet", "this time".
     pub is_for_turn: bool,
+    pub release: Option<Release>,
     /// How many tokens follow it.
     pub left: usize,
 }
@@ -48,6 +58,12 @@ pub(super) fn read(
         }
         ending.is_for_turn |= rest.starts(lex::FOR_THIS_TURN);
         ending.asks |= rest.starts(lex::WITHOUT_ASKING);
+        let awaits_approval = rest.starts(lex::UNTIL_APPROVED) && !rest.clause().has("otherwise");
+        if awaits_approval {
+            ending.release = Some(Release::Approval);
+        } else if rest.starts(lex::YET) {
+            ending.release.get_or_insert(Release::Unsaid);
+        }
         // "while the migration runs" is a phase for a file, but for a command it may be the whole
         // point.
         let is_phase = (rest.starts(lex::WHILE) || rest.starts(lex::WHEN_WORKING))
@@ -60,8 +76,10 @@ pub(super) fn read(
                 }
             }
         }
-        let to_its_end =
-            is_phase || rest.starts(lex::WITHOUT_ASKING) || rest.starts(lex::OPEN_ENDS);
+        let to_its_end = is_phase
+            || awaits_approval
+            || rest.starts(lex::WITHOUT_ASKING)
+            || rest.starts(lex::OPEN_ENDS);
         let skipped = if to_its_end { Some(rest.past_clause()) } else { None };
         let next = rest
             .after(lex::FOR_THIS_TURN)
@@ -106,8 +124,9 @@ fn resumed<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             .split(|token| token.kind == TokenKind::Stop)
             .next()
             .is_some_and(|words| words.len() <= 5);
-    let qualifies =
-        [lex::WITHOUT_ASKING, lex::EXCEPTIONS, "unless"].iter().any(|words| after.starts(words));
+    let qualifies = [lex::WITHOUT_ASKING, lex::UNTIL_APPROVED, lex::EXCEPTIONS, "unless"]
+        .iter()
+        .any(|words| after.starts(words));
     if qualifies || limits_time || is_condition { Some(after) } else { None }
 }
 
@@ -154,11 +173,8 @@ pub(super) fn whole_scope<'t, 'a>(rest: &'t [Token<'a>]) -> Option<&'t [Token<'a
 fn by_hand<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let after = rest.after(lex::BY_HAND)?;
     for aim in aims {
-        if let Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) =
-            &mut aim.target
-        {
-            *access = Access::EditByHand;
-        } else if aim.target.words().len() == 1 && rest.starts("directly") {
+        aim.limit_to_hand_edits();
+        if aim.target.words().len() == 1 && rest.starts("directly") {
             aim.except.push(Target::Action(Action::RunThroughProjectTools));
         }
     }

@@ -9,6 +9,7 @@ use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
 use crate::compile::topic::{OrderTopic, TopicReader};
+use crate::tables::Action;
 
 /// How many words back "don't do that" can reach.
 const MAX_WORDS_BACK: usize = 40;
@@ -17,6 +18,14 @@ impl<'t, 'a> Scanner<'t, 'a> {
     /// "don't touch infra/"
     pub(super) fn prohibition(&mut self) -> bool {
         let (rest, reader) = (self.rest(), self.reader());
+        // "I don't want to commit docs"
+        if let Some(verb) = rest.after(lex::OWN_REFUSALS)
+            && let Some(mut topic) = reader.verbs(verb)
+            && topic.aims.iter().all(|aim| matches!(aim.target, Target::Files(Access::Stage, _)))
+        {
+            topic.aims = topic.aims.into_iter().map(Aim::inferred).collect();
+            return self.deny(Some(topic));
+        }
         let Some(verb) = self.after_prohibition() else { return false };
         let (opening, verb) = (rest.before(verb), verb.past_mark(":"));
         let gerund = verb
@@ -48,13 +57,26 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         // "don't commit this" is about the change at hand, and not about every later commit.
         let is_on_this = verb.get(1).is_some_and(|object| object.is(lex::THIS_CHANGE))
-            && (verb[2..].clause().is_empty() || verb[2..].starts(lex::FUNCTION_WORDS))
-            && !self.tokens.has(lex::FROM_NOW_ON)
-            && !opening.has("never");
+            && !self.tokens.has(lex::FROM_NOW_ON);
         let is_action = |aim: &Aim| matches!(aim.target, Target::Action(_));
         match topic {
-            Some(topic) if is_on_this && topic.aims.iter().all(is_action) => {
-                self.add(Policy::Deny, topic, Lifespan::Turn)
+            Some(mut topic) if is_on_this && topic.aims.iter().all(is_action) => {
+                // "never commit it" is about one file, and "don't install that" about one package.
+                let is_lasting = opening.has("never");
+                let is_on_one_thing = match topic.aims[0].target {
+                    Target::Action(Action::Commit) => is_lasting,
+                    Target::Action(Action::Install) => true,
+                    _ => false,
+                };
+                if is_on_one_thing && !topic.ending.asks && topic.ending.release.is_none() {
+                    self.note_uncompiled(verb.get(1..));
+                    return false;
+                }
+                if !is_lasting {
+                    return self.add(Policy::Deny, topic, Lifespan::Turn);
+                }
+                topic.aims = topic.aims.into_iter().map(Aim::inferred).collect();
+                self.deny(Some(topic))
             }
             topic => self.deny(topic),
         }
@@ -163,7 +185,8 @@ impl<'t, 'a> Scanner<'t, 'a> {
                 })
             })
         };
-        self.reader().finish(((0..words.len()).rev().find_map(topic_at)?, rest.past_clause()))
+        let aims = (0..words.len()).rev().find_map(topic_at)?;
+        self.reader().finish((aims.into_iter().map(Aim::inferred).collect(), rest.past_clause()))
     }
 
     /// "make no changes to it", "add no dependencies"
@@ -247,6 +270,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         let is_report = aim.is_whole_project()
             && self.rest().starts(lex::NO_CHANGES)
             && !topic.ending.is_for_turn
+            && topic.ending.release.is_none()
             && !self.tokens.has(lex::NO_CHANGES_IS_ORDER);
         // "(no `--config` flag)"
         let is_aside = self.at > 0

@@ -1,16 +1,17 @@
 //! Bans without a negation: "hands off …", "leave … alone", "skip …" and "I'll … myself".
 
 use super::Scanner;
-use crate::check::Policy;
+use crate::check::{Access, Policy};
 use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::pronouns::{self, Pronoun};
 use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
+use crate::compile::tokens::Token;
 use crate::compile::topic::OrderTopic;
 use crate::tables::Action;
 
-impl Scanner<'_, '_> {
+impl<'a> Scanner<'_, 'a> {
     /// "skip the e2e tests". Of other tests it may mean to mark them as skipped, which takes a run.
     pub(super) fn skip(&mut self) -> bool {
         if let Some(tests) = self.rest().after("skip running") {
@@ -84,20 +85,35 @@ impl Scanner<'_, '_> {
         else {
             return false;
         };
-        let aims = if state.starts(lex::UNCOMMITTED) {
-            Some(vec![Aim::action(Action::Commit)])
+        if state.starts(lex::UNCOMMITTED) {
+            return self.leave_uncommitted(words, after);
+        }
+        let job = if state.starts(lex::TO_ME) {
+            reader.noun(words).or_else(|| reader.verbs(words))
         } else {
-            let job = if state.starts(lex::TO_ME) {
-                reader.noun(words).or_else(|| reader.verbs(words))
-            } else {
-                None
-            };
-            job.or_else(|| reader.objects(Verb::Touch, words)).and_then(OrderTopic::whole)
+            None
         };
+        let aims = job.or_else(|| reader.objects(Verb::Touch, words)).and_then(OrderTopic::whole);
         if aims.is_none() {
             self.note_uncompiled(Some(words));
         }
         self.deny(aims.and_then(|aims| reader.finish((aims, after))))
+    }
+
+    /// "leave a.ts unstaged" is about that file, and "leave your changes uncommitted" about any commit.
+    fn leave_uncommitted(&mut self, object: &[Token<'a>], after: &[Token<'a>]) -> bool {
+        let reader = self.reader();
+        let files = reader.objects(Verb::Files(Access::Stage), object).and_then(OrderTopic::whole);
+        let (aims, span) = match files {
+            Some(aims) if !object.starts(lex::PRONOUNS) => (aims, Lifespan::Lasting),
+            // In "commit the fix and leave the rest unstaged", there is to be a commit.
+            _ if reader.earlier.has(lex::COMMIT_WORDS) => return false,
+            _ if object.has(lex::ALL_WORK) => {
+                (vec![Aim::action(Action::Commit)], Lifespan::Lasting)
+            }
+            _ => (vec![Aim::action(Action::Commit)], Lifespan::Turn),
+        };
+        reader.finish((aims, after)).is_some_and(|topic| self.add(Policy::Deny, topic, span))
     }
 
     /// "I'll push it myself", "I handle the commits, not you"
@@ -116,7 +132,10 @@ impl Scanner<'_, '_> {
         };
         let aims = topic
             .and_then(|topic| topic.whole())
-            .filter(|aims| excludes_agent && !aims[0].is_files());
+            // "I handle git myself" leaves `git status` free.
+            .filter(|aims| {
+                excludes_agent && !aims[0].is_files() && aims[0].target.words() != ["git"]
+            });
         // "I'll" is about the work at hand; "I" is a habit.
         let span = if rest.starts(lex::I_WILL) && !job.starts(lex::HANDLING_FOR_GOOD) {
             Lifespan::Turn

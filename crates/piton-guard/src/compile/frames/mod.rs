@@ -37,6 +37,8 @@ enum Condition {
 /// What is known of the sentence so far.
 #[derive(Default)]
 struct SentenceState {
+    /// The index of its first token.
+    start: usize,
     /// Where its clauses begin, after any prefixes.
     starts: Vec<usize>,
     /// Where the sentence begins, after any conjunctions and prefixes.
@@ -135,7 +137,7 @@ impl<'t, 'a> Scanner<'t, 'a> {
         // "If it hangs, stop it. Don't run it again."
         let goes_on = words.has(lex::CONDITION_GOES_ON);
         let condition = if goes_on { self.sentence.condition } else { Condition::None };
-        self.sentence = SentenceState { condition, ..SentenceState::default() };
+        self.sentence = SentenceState { start: self.at, condition, ..SentenceState::default() };
         let opening = words.past(lex::CONJUNCTIONS).past(lex::PREFIXES);
         self.sentence.opening = self.at + words.len() - opening.len();
         let end = self.at + words.len();

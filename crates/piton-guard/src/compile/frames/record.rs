@@ -2,6 +2,7 @@
 
 use super::{Condition, Miss, Scanner};
 use crate::check::{Access, Check, Paths, Policy, Target};
+use crate::compile::ending::Release;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
@@ -10,6 +11,9 @@ use crate::compile::topic::OrderTopic;
 use crate::compile::{Lifespan, Order};
 use crate::invocation::Invocation;
 use crate::tables::Action;
+
+/// Frames whose words often mean something other than a ban.
+const WEAK_FRAMES: [&str; 4] = ["topic and answer", "label and verdict", "own job", "skip"];
 
 impl Scanner<'_, '_> {
     /// Records a lasting ban on the topic, if there is one. Returns true if there is.
@@ -21,13 +25,29 @@ impl Scanner<'_, '_> {
     /// pass on.
     pub(super) fn add(&mut self, policy: Policy, topic: OrderTopic, span: Lifespan) -> bool {
         let OrderTopic { aims, ending } = topic;
+        let release = ending.release.filter(|_| policy == Policy::Deny);
+        let asks = ending.asks || self.sentence.asks || release == Some(Release::Approval);
         let policy = match policy {
-            Policy::Deny if ending.asks || self.sentence.asks => Policy::Ask,
+            Policy::Deny if asks => Policy::Ask,
             Policy::Permit if ending.asks => Policy::Trust,
             Policy::Deny | Policy::Ask | Policy::Permit | Policy::Trust => policy,
         };
-        let span =
-            if ending.is_for_turn || self.sentence.is_for_turn { Lifespan::Turn } else { span };
+        let sentence = &self.tokens[self.sentence.start..self.at + self.rest().clause().len()];
+        let is_reservation =
+            sentence.after(lex::AGREEMENTS).is_some_and(|rest| rest.past_mark(",").starts("but"))
+                && !sentence.has(lex::EVERY_TIME)
+                && aims
+                    .iter()
+                    .all(|aim| matches!(aim.target, Target::Action(action) if action.is_outward()));
+        let span = match release {
+            // "never push until I approve" is about every push.
+            Some(Release::Approval) if sentence.has(lex::EVERY_TIME) => Lifespan::Lasting,
+            Some(_) => Lifespan::UntilReleased,
+            None if ending.is_for_turn || self.sentence.is_for_turn => Lifespan::Turn,
+            // "yes, but don't commit" is about the work that was just agreed to.
+            None if policy == Policy::Deny && is_reservation => Lifespan::UntilReleased,
+            None => span,
+        };
         for aim in aims {
             self.record(policy, aim, span);
         }
@@ -38,8 +58,10 @@ impl Scanner<'_, '_> {
 
     /// Records one check, within the limits that its sentence sets.
     pub(super) fn record(&mut self, policy: Policy, aim: Aim, mut span: Lifespan) {
-        let Aim { target, naming, except, is_exact } = aim;
+        let is_guess = aim.is_inferred || !(aim.is_definite() || aim.is_whole_project());
+        let Aim { target, naming, except, is_exact, .. } = aim;
         let mut check = Check { naming, except, ..Check::new(policy, target) };
+        check.is_guess = check.stops() && (is_guess || WEAK_FRAMES.contains(&self.frame));
         if self.sentence.condition != Condition::None {
             if !check.stops() {
                 // The condition is known to hold now, and no longer.
@@ -62,7 +84,6 @@ impl Scanner<'_, '_> {
             span = Lifespan::TurnWithoutTask;
         }
         // "when you call rsync, never use --delete"
-
         let is_program = |word: &&Token<'_>| word.is(lex::PROGRAMS) || word.is_erased();
         if let Target::Argument(flag) = &check.target
             && self.sentence.condition != Condition::None

@@ -59,6 +59,7 @@ impl<'a> Scanner<'_, 'a> {
         if tokens.starts(lex::SHIP_IT) {
             aims.push(Aim::action(Action::OpenPullRequest));
         }
+        aims.extend(git_work(clause, &aims));
         aims.extend(packages(tokens));
         aims.extend(installer(tokens));
         if is_edit || clause.starts(lex::OTHER_TASKS) || clause.starts(lex::FOLLOW_UP_TASKS) {
@@ -166,6 +167,37 @@ fn implied(clause: &[Token<'_>]) -> Vec<Aim> {
         }
     }
     aims
+}
+
+/// The git actions that a request takes, beyond the `known` ones, whatever else it says: "commit this
+/// batch as is", "do it on a new branch".
+fn git_work(clause: &[Token<'_>], known: &[Aim]) -> Vec<Aim> {
+    let is_known = |action| known.iter().any(|aim| aim.target == Target::Action(action));
+    let is_order = !clause.has(lex::FINITE_VERBS) || clause.has("as is");
+    let starts = |phrases| {
+        is_order && clause.after(phrases).is_some_and(|rest| !rest.starts(lex::NOUNS_AFTER_COMMIT))
+    };
+    let is_task = clause.starts(lex::EDITING_TASKS) || clause.starts(lex::OTHER_TASKS);
+    let commits = starts(lex::ASKS_TO_COMMIT) && !known.iter().any(Aim::is_files);
+    let updates_pull_request = clause.starts(lex::ASKS_TO_UPDATE_PR) && clause.len() <= 4;
+    let branches = is_known(Action::OpenPullRequest)
+        || ((is_task || commits) && clause.has(lex::ON_A_NEW_BRANCH))
+        || starts(lex::ASKS_FOR_BRANCH);
+    [
+        (Action::Commit, commits || updates_pull_request),
+        (Action::Push, starts(lex::ASKS_TO_PUSH) || updates_pull_request),
+        (Action::CreateBranch, branches),
+        (
+            Action::DeleteBranch,
+            clause.starts(lex::DELETE_OR_REMOVE) && clause.last().is_some_and(|it| it.is("branch")),
+        ),
+    ]
+    .into_iter()
+    .filter(|&(action, is_asked)| {
+        is_asked && !is_known(action) && !clause.iter().any(Token::is_erased)
+    })
+    .map(|(action, _)| Aim::action(action))
+    .collect()
 }
 
 /// "add zod and dayjs" permits those two, if that is what they turn out to be.

@@ -1,7 +1,7 @@
 //! Sentences that put their topic first: "infra/ is off limits", "a.ts must not be edited".
 
 use super::Scanner;
-use crate::check::{Policy, Target};
+use crate::check::{Access, Policy, Target};
 use crate::compile::Lifespan;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::{Aim, Verb};
@@ -217,6 +217,9 @@ impl<'t, 'a> Scanner<'t, 'a> {
         }
         if let Some(after) = unchanging {
             return self.conclude(Policy::Deny, self.subject_of(Verb::Touch), after);
+        }
+        if let Some(after) = rest.after(lex::MUST_STAY_OUT_OF_GIT) {
+            return self.conclude(Policy::Deny, self.subject_of(Verb::Files(Access::Stage)), after);
         }
         if let Some(verb) = rest.after(lex::NOT_FOR_YOU) {
             let aims =

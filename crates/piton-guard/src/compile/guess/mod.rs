@@ -3,11 +3,13 @@
 //! A guess looks for known things in a rule's words, and passes over what it does not understand.
 //! It may be wrong, so it can at most pause a call, and the agent then judges the words itself.
 
+mod ask_first;
 mod bans;
 mod code;
 mod duties;
 mod hazards;
-mod holds;
+pub(super) mod held_work;
+pub(super) mod holds;
 mod messages;
 mod spot;
 mod wording;

@@ -128,3 +128,9 @@ pub const NO_NEW_FILES: PhraseList = "or|dont|never add|create, no new";
 
 /// The object of "don't commit this".
 pub const THIS_CHANGE: PhraseList = "this, that, it, these, those";
+pub const OWN_REFUSALS: PhraseList = "i dont|never want to, i do not want to";
+pub const POPPING: PhraseList = "pop, pops, popping, popped";
+/// They show that a file has changes of the user's that git does not have.
+pub const UNSAVED_WORK: PhraseList = "
+    uncommitted, unsaved, wip, work in progress, in the middle of, my editor,
+    my local? changes|edits, im editing|rewriting|working";

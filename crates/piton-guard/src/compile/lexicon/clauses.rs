@@ -5,6 +5,7 @@ use super::PhraseList;
 /// What may stand before an order without changing it.
 pub const PREFIXES: PhraseList = "
     actually, again, also, btw, fyi, hey, just, now, oh, ok, okay, please, well, yeah, yep, yes,
+    nice, perfect, awesome,
     alright, right, great, cool, good, thanks, wait, hmm, ugh, listen, sorry, fine, seriously,
     wtf, omg, ffs, argh, whoa, dude, bro,
     important, critical, note, nb, ps, reminder, remember to|that?, heads up, however,

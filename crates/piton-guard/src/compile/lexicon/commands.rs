@@ -63,3 +63,7 @@ pub const AMBIGUOUS_WITH_SUBCOMMANDS: PhraseList = "go, just, fly, mix, task, ne
 pub const ET_CETERA: PhraseList = "else, whatever, similar, etc";
 pub const SLASHED_ALTERNATIVES: PhraseList = "
     grep, rg, sed, awk, cat, find, curl, wget, main, master";
+pub const KINDS_OF_COMMAND: PhraseList = "commands, stuff, things, tool, files";
+pub const NOUNS_AFTER_PROGRAM: PhraseList = "cli, binary";
+pub const HYPHENATED_ADJECTIVES: PhraseList = "
+    long-running, ad-hoc, one-off, non-interactive, side-by-side, end-to-end";

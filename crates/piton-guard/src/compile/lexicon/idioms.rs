@@ -35,3 +35,5 @@ pub const NOT_YOU: PhraseList = "not you, you dont";
 pub const HANDLING: PhraseList = "handle, do, take care of, manage";
 pub const I_WILL: PhraseList = "ill, i will, let me";
 pub const HANDLING_FOR_GOOD: PhraseList = "handle, take, manage";
+pub const COMMIT_WORDS: PhraseList = "commit, commits, amend, stage";
+pub const ALL_WORK: PhraseList = "changes, edits, work, everything, things";

@@ -47,3 +47,14 @@ pub const LINKS_TO_MODEL_FILE: PhraseList = "
     like, using, on, for, with, match, as, per, see, about, than";
 pub const TAKING_FROM: PhraseList = "remove, delete, drop, move";
 pub const ABOUT_OR_FOR: PhraseList = "about, for";
+pub const ASKS_TO_COMMIT: PhraseList = "
+    commit, recommit, re-commit, time for a commit, create|make a|an|and|one empty|new|separate commit";
+pub const ASKS_TO_PUSH: PhraseList = "
+    auto push, git push, push every|all|each|both|the|my|your|our changes|commits|branch|branches|fix|fixes";
+pub const NOUNS_AFTER_COMMIT: PhraseList = "
+    message, messages, hook, hooks, history, sha, hash, id, title, log, to, nothing, no";
+pub const ASKS_TO_UPDATE_PR: PhraseList = "update the|that|my|this pr";
+pub const ASKS_FOR_BRANCH: PhraseList =
+    "create|make|start|cut a|another new|feature|separate? branch";
+pub const ON_A_NEW_BRANCH: PhraseList = "on|in|to|into a new|feature|separate|fresh? branch";
+pub const DELETE_OR_REMOVE: PhraseList = "delete, remove";

@@ -96,3 +96,6 @@ pub const NOTHING: PhraseList = "nothing new?";
 pub const NEGATIVE_DETERMINERS: PhraseList = "no, none of, neither";
 pub const IRREGULAR_PARTICIPLES: PhraseList = "
     run, read, written, overwritten, rewritten, done, put, given";
+pub const MUST_STAY_OUT_OF_GIT: PhraseList = "
+    should|must never|not end|go|land|get|be up? in|into a|any|the? commit|commits|git,
+    should|must stay|remain out of git|commits";

@@ -106,3 +106,7 @@ pub const DATABASE: PhraseList = "database, db";
 pub const PUSHING: PhraseList = "push, pushing";
 pub const RUN_ANYTHING_WITH: PhraseList = "run anything|command with";
 pub const PASS_IT: PhraseList = "give|pass it";
+pub const BY_HAND_BEFORE_VERB: PhraseList = "hand, manually, directly";
+pub const PUBLISHED_THINGS: PhraseList = "
+    package, packages, crate, crates, gem, library, lib, sdk, cli, module, extension, version,
+    release, build, patch, fix, update, beta, npm, pypi, registry, crates.io";

@@ -12,7 +12,7 @@ use crate::{erased, path};
 /// Without backticks, a command ends after this many plain words.
 const MAX_PLAIN_WORDS: usize = 4;
 
-/// `is_run` says that the verb is "run" or the like, which makes a command even of an unknown word.
+/// `is_run` says that the verb is "run" or the like, after which an unknown word may be a command.
 pub(in crate::compile) fn at<'t, 'a>(
     tokens: &'t [Token<'a>],
     is_run: bool,
@@ -146,8 +146,24 @@ fn in_words<'t, 'a>(tokens: &'t [Token<'a>], is_run: bool) -> Option<ParsedAims<
     let is_tool = first.is(lex::AMBIGUOUS_UTILITIES)
         && (rest.starts(lex::AFTER_UTILITY) || rest.has(lex::PROGRAMS));
     let is_exact = is_tool || is_program(&words);
-    let aim = aim_of(words, is_tool || (is_run && plain_words <= 2))?;
+    let is_unknown_command = is_run && plain_words <= 2 && looks_like_command(tokens, rest);
+    let aim = aim_of(words, is_tool || is_unknown_command)?;
     Some((vec![Aim { is_exact, ..aim }], rest))
+}
+
+/// True if the words before `rest` show by some sign that they are a command, as "seed.py", "sqlx
+/// migrate" and "the foo CLI" do, and "destructive commands" does not.
+fn looks_like_command(tokens: &[Token<'_>], rest: &[Token<'_>]) -> bool {
+    let [first, arguments @ ..] = tokens.before(rest) else { return false };
+    let is_adjective = rest.starts(lex::KINDS_OF_COMMAND) || first.is(lex::HYPHENATED_ADJECTIVES);
+    let is_typed = |word: &Token<'_>| word.text.contains(['.', '/', '_', ':', '=']);
+    first.is(lex::AMBIGUOUS_PROGRAMS)
+        || crate::is_program(&first.word)
+        || is_typed(first)
+        || arguments.iter().any(is_typed)
+        || arguments.starts(lex::SUBCOMMANDS)
+        || (first.text.contains('-') && arguments.is_empty() && !is_adjective)
+        || (rest.starts(lex::NOUNS_AFTER_PROGRAM) && !is_adjective)
 }
 
 fn ends_command(rest: &[Token<'_>]) -> bool {
@@ -177,7 +193,7 @@ fn program_name<'t>(token: &'t Token<'_>) -> &'t str {
     }
 }
 
-/// The words of a command in backticks, without placeholders; `None` if it is more than a command.
+/// The words of a command in backticks, without needless placeholders; `None` if it is more than a command.
 fn split(line: &str) -> Option<Vec<String>> {
     let is_placeholder = |word: &String| word.starts_with(['<', '[', '$', '…']) || word == "...";
     let is_operator = |word: &String| {
@@ -185,7 +201,17 @@ fn split(line: &str) -> Option<Vec<String>> {
     };
     let words = shlex::split(&line.replace(char::is_whitespace, " "))
         .filter(|words| !words.iter().any(is_operator))?;
-    Some(words.into_iter().filter(|word| !is_placeholder(word)).collect())
+    // Without flags, it is the operand that sets `npm install <name>` apart from `npm install`.
+    let has_flags = words.iter().any(|word| word.starts_with('-') && word != "--");
+    let kept =
+        words.iter().position(|word| word.starts_with('<')).filter(|&at| at > 1 && !has_flags);
+    let words = words.into_iter().enumerate();
+    Some(
+        words
+            .filter(|(at, word)| kept == Some(*at) || !is_placeholder(word))
+            .map(|(_, word)| word)
+            .collect(),
+    )
 }
 
 /// True if the words are a command by their own evidence.

@@ -220,6 +220,15 @@ fn by_word<'t, 'a>(
             after.past(lex::FILE_OR_FILES),
         ));
     }
+    // "the NOTES file", whatever its extension.
+    let is_capitals = first.text.len() > 3 && first.text.chars().all(|c| c.is_ascii_uppercase());
+    if is_name
+        && (is_capitals || verb == Verb::Files(Access::Stage))
+        && !first.is(lex::EXTENSIONS)
+        && let Some(after) = rest.after("file")
+    {
+        return Some((NamedFiles::new(Paths::Pattern(format!("{}*", first.text)), false), after));
+    }
     let touches = matches!(verb, Verb::Touch | Verb::Approach);
     let may_be_unit = (touches || !rest.starts(lex::VAGUE_UNITS)) && !first.is(lex::DESCRIBING);
     let unit = if may_be_unit { rest.after(lex::UNIT_NOUNS) } else { None };
@@ -234,8 +243,7 @@ fn by_word<'t, 'a>(
     } else {
         // After "touch" any word can be a folder, as in "don't touch billing". NOTICE can be a
         // file.
-        let is_capitals =
-            first.text.len() > 4 && first.text.chars().all(|c| c.is_ascii_uppercase());
+        let is_capitals = is_capitals && first.text.len() > 4;
         let is_place = is_bare
             && first.kind == TokenKind::Word
             && (touches || is_capitals)

@@ -59,11 +59,13 @@ pub(super) struct Aim {
     pub except: Vec<Target>,
     /// True if the words name an exact command or path.
     pub is_exact: bool,
+    /// True if the target was worked out from a pronoun, or from words that were left out.
+    pub is_inferred: bool,
 }
 
 impl Aim {
     pub(super) fn exact(target: Target) -> Self {
-        Self { target, naming: Vec::new(), except: Vec::new(), is_exact: true }
+        Self { target, naming: Vec::new(), except: Vec::new(), is_exact: true, is_inferred: false }
     }
 
     pub(super) fn loose(target: Target) -> Self {
@@ -77,6 +79,19 @@ impl Aim {
     /// Any write in the project.
     pub(super) fn everything() -> Self {
         Self::loose(Target::Files(Access::Write, Paths::All))
+    }
+
+    pub(super) fn inferred(self) -> Self {
+        Self { is_inferred: true, ..self }
+    }
+
+    /// Narrows a ban on writing some files to doing so with an editor.
+    pub(super) fn limit_to_hand_edits(&mut self) {
+        if let Target::Files(access @ Access::Write, Paths::Pattern(_) | Paths::Kind(_)) =
+            &mut self.target
+        {
+            *access = Access::EditByHand;
+        }
     }
 
     pub(super) fn is_files(&self) -> bool {

@@ -37,6 +37,10 @@ pub(in crate::compile) fn antecedent(
     pronoun: Pronoun,
     earlier: &[Token<'_>],
 ) -> Option<Vec<Aim>> {
+    Some(last_named(verb, pronoun, earlier)?.into_iter().map(Aim::inferred).collect())
+}
+
+fn last_named(verb: Verb, pronoun: Pronoun, earlier: &[Token<'_>]) -> Option<Vec<Aim>> {
     let mut starts = (0..earlier.len())
         .rev()
         .filter(|&at| at == 0 || earlier[at - 1].ends_clause())
