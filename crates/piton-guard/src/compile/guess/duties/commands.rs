@@ -60,7 +60,7 @@ pub(super) fn at<'t, 'a>(
     let Some((mut aims, after)) = commands::at(named, is_run) else {
         // The tables know more linters and formatters than the grammar does.
         let tool = Step::new(Target::Command(vec![first.word.clone()]));
-        return (!first.is(lex::PROGRAMS) && tool.verifies()).then(|| (vec![tool], rest));
+        return (named.len() == 1 && tool.verifies()).then(|| (vec![tool], rest));
     };
     let aim = aims.pop()?;
     let is_exact = aim.is_exact;

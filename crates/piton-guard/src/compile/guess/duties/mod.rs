@@ -36,6 +36,8 @@ const CUES: [&str; 36] = [
 ];
 /// How many headings and lead-ins may stand between an occasion and its steps.
 const MAX_LEVELS_UP: usize = 2;
+/// How far before "run it" the step may be named.
+const MAX_WORDS_BACK: usize = 30;
 
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let above = Vec::from_iter(rule.context.lines().rev().take(MAX_LEVELS_UP));
@@ -95,7 +97,7 @@ fn with_pronouns_resolved(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     let Some(verb) = (0..tokens.len()).find(|&at| tokens[at..].starts(words::RUNNING_IT)) else {
         return tokens;
     };
-    let named = (0..verb).rev().find_map(|at| {
+    let named = (0..verb).rev().take(MAX_WORDS_BACK).find_map(|at| {
         let rest = &tokens[at..verb];
         let is_code = rest[0].kind == TokenKind::Code;
         let name = if is_code { &rest[..1] } else { rest.after(lex::DETERMINERS)?.get(..1)? };

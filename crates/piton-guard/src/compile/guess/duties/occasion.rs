@@ -5,10 +5,10 @@ use super::lexicon as words;
 use crate::check::{Access, Paths, Target};
 use crate::compile::guess::hazards;
 use crate::compile::guess::spot::topic_at;
-use crate::compile::lexicon::PhraseList;
-use crate::compile::nouns::Aim;
+use crate::compile::lexicon::{self as lex, PhraseList};
+use crate::compile::nouns::{Aim, Verb};
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::Token;
+use crate::compile::tokens::{Token, TokenKind};
 use crate::tables::{Action, FileKind};
 
 const ACTIONS: [(PhraseList, Action); 8] = [
@@ -30,6 +30,7 @@ const WITH_FOLLOW_UP: [Action; 6] = [
     Action::Pull,
     Action::Rebase,
 ];
+const MAX_DEADLINE_WORDS: usize = 7;
 const SCHEMA_STATEMENTS: [&str; 3] = ["ALTER ", "DROP ", "TRUNCATE "];
 const CHECKLISTS: [(PhraseList, Target); 5] = [
     (words::COMMIT_CHECKLISTS, Target::Action(Action::Commit)),
@@ -130,13 +131,14 @@ impl Occasion {
 /// The action that `tokens` starts with, and what follows it.
 pub(super) fn deadline_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, &'t [Token<'a>])> {
     let start = tokens.past(words::BEFORE_DEADLINE);
-    let topic = topic_at(start, &[]).filter(|(aims, _)| aims.iter().all(is_deadline));
+    let topic = || named_by_grammar(start);
     let known = ACTIONS.iter().filter_map(|&(names, action)| Some((action, start.after(names)?)));
     if let Some((action, rest)) = known.min_by_key(|(_, rest)| rest.len()) {
         // The grammar knows branches and environments: "push to main".
         let aim = Aim::action(action);
         let is_placed = |aims: &[Aim]| aims[0].target == aim.target && !aims[0].naming.is_empty();
-        return topic.filter(|(aims, _)| is_placed(aims)).or(Some((vec![aim], rest)));
+        let placed = if rest.clause().has(lex::PLACE_LINKS) { topic() } else { None };
+        return placed.filter(|(aims, _)| is_placed(aims)).or(Some((vec![aim], rest)));
     }
     if let Some(rest) = start.after(words::DEADLINE_DATABASE) {
         return Some((hazards::uses_of_database(), rest));
@@ -150,7 +152,7 @@ pub(super) fn deadline_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, 
     if declares_done || start.starts(words::DEADLINE_FINISH) {
         return Some((vec![Aim::loose(Target::Finish)], start.past_clause()));
     }
-    let definite = topic.filter(|(aims, _)| aims.iter().all(Aim::is_definite));
+    let definite = topic().filter(|(aims, _)| aims.iter().all(Aim::is_definite));
     definite.or_else(|| Some((edits(start.clause())?, start.past_clause())))
 }
 
@@ -165,6 +167,19 @@ fn edits(clause: &[Token<'_>]) -> Option<Vec<Aim>> {
         _ => return None,
     };
     Some(files.into_iter().map(Aim::loose).collect())
+}
+
+/// The grammar is slow to fail, so it is asked only about what starts like an action or a command.
+fn named_by_grammar<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, &'t [Token<'a>])> {
+    let first = tokens.first()?;
+    let may_be_action = first.kind == TokenKind::Code
+        || first.is_gerund()
+        || first.is(lex::PROGRAMS)
+        || first.is(lex::COORDINATED_VERBS)
+        || Verb::at(tokens).next().is_some();
+    let length = tokens.iter().take(MAX_DEADLINE_WORDS).take_while(|it| !it.is_break()).count();
+    let (aims, rest) = topic_at(if may_be_action { &tokens[..length] } else { &[] }, &[])?;
+    aims.iter().all(is_deadline).then(|| (aims, &tokens[length - rest.len()..]))
 }
 
 fn is_deadline(aim: &Aim) -> bool {

@@ -70,6 +70,9 @@ pub(super) fn occasion_of(tokens: &[Token<'_>], outer: Option<Occasion>) -> Opti
     let sentence = super::sentences(tokens).filter(|it| !it.is_empty()).last().unwrap_or_default();
     let length = sentence.iter().rposition(|it| !it.is_break()).map_or(0, |at| at + 1);
     let sentence = &sentence[..length];
+    if sentence.len() > MAX_WORDS {
+        return None;
+    }
     if let Some((occasion, _)) = not_without(sentence).or_else(|| only_once(sentence)) {
         return Some(occasion);
     }
@@ -184,6 +187,11 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
     if body.has(words::OPTIONAL_STEP) || (own.is_none() && body.starts(words::SOME_CASES_ONLY)) {
         return None;
     }
+    let is_demand = (body.has(words::ENSURING) || body.has(words::REQUIRING))
+        && !body.iter().any(|token| token.is_break() && token.text != ",");
+    if own.is_none() && lead.is_none() && !is_demand {
+        return None;
+    }
     let mut steps = steps::read(&body, false);
     let occasion = match (own, lead) {
         (Some(own), _) => own.within(lead),
@@ -192,9 +200,7 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
             lead.clone()
         }
         (None, None) => {
-            let is_demand = (body.has(words::ENSURING) || body.has(words::REQUIRING))
-                && !body.iter().any(|token| token.is_break() && token.text != ",");
-            steps.retain(|step| step.must_succeed && step.verifies() && is_demand);
+            steps.retain(|step| step.must_succeed && step.verifies());
             Occasion::finishing()
         }
     };
@@ -253,9 +259,10 @@ fn length_of_occasion(tokens: &[Token<'_>]) -> usize {
         next.starts("or")
             || next.after_loosely(words::CHANGE_WORDS).is_some_and(is_item)
             || next.split_first().is_some_and(|it| is_path(it) && is_item(it.1))
-            || occasion::deadline_at(next).is_some_and(|(aims, after)| {
-                matches!(aims[0].target, Target::Action(_)) && after.past_mark(",").starts("or")
-            })
+            || (next.has("or")
+                && occasion::deadline_at(next).is_some_and(|(aims, after)| {
+                    matches!(aims[0].target, Target::Action(_)) && after.past_mark(",").starts("or")
+                }))
     };
     let ends_at = |at: &usize| {
         let rest = &tokens[*at..];

@@ -82,7 +82,8 @@ pub(super) fn may_be_in(tokens: &[Token<'_>]) -> bool {
             || text.contains('/')
             || text.ends_with(".md")
             || STEMS.iter().any(|stem| text.contains(stem))
-            || Token::word(text).is(lex::PROGRAMS)
+            || token.is(lex::PROGRAMS)
+            || (is_code && Token::word(text).is(lex::PROGRAMS))
     })
 }
 

@@ -8,9 +8,14 @@ use crate::compile::tokens::Token;
 use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
 
 const FRAME: &str = "waiver";
+const MAX_WORDS: usize = 14;
 
 /// Bans each waived step for the turn, which sets aside the duties that ask for it.
 pub(super) fn guess(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
+    if !tokens.has(words::WAIVING) && !tokens.has(words::FOR_ONCE) && !tokens.has(words::NOT_NEEDED)
+    {
+        return;
+    }
     for sentence in super::sentences(tokens) {
         for clause in sentence.split(|token| token.is_break() || token.is(lex::AND_OR_BUT)) {
             let steps = waived_in(clause).map(|words| steps::read(words, true)).unwrap_or_default();
@@ -29,17 +34,20 @@ pub(super) fn guess(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
 /// The words that name what a clause waives.
 fn waived_in<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let clause = clause.past(lex::PREFIXES);
+    if clause.len() > MAX_WORDS || !steps::may_be_in(clause) {
+        return None;
+    }
     (0..clause.len()).find_map(|at| {
         let (before, rest) = clause.split_at(at);
         if rest.starts(words::NOT_NEEDED) {
             return Some(before.past("no"));
         }
         let is_order = if rest.starts("without") {
-            super::occasion::deadline_at(before.past(words::MAY_WAIVE)).is_some()
-                && !before.has(words::NOT_ALLOWED)
+            !before.has(words::NOT_ALLOWED)
                 && !before.starts(lex::DETERMINERS)
                 && !before.starts(words::COMPLAINING)
                 && !before.iter().take(1).any(Token::is_inflected)
+                && super::occasion::deadline_at(before.past(words::MAY_WAIVE)).is_some()
         } else {
             before.past(words::MAY_WAIVE).is_empty()
         };
