@@ -15,7 +15,7 @@ const LANGUAGES: [(PhraseList, &str); 4] = [
     (words::TYPESCRIPT_WORDS, "*.ts *.tsx *.mts *.js *.jsx *.mjs *.cjs *.vue *.svelte *.astro"),
 ];
 const PARTS: [(PhraseList, &str); 4] = [
-    (words::SCHEMA_WORDS, "schema.* *.graphql *.graphqls *.gql *.prisma !*.md"),
+    (words::SCHEMA_WORDS, "schema.sql schema.ts schema.json *.graphql *.graphqls *.gql *.prisma"),
     (words::MODEL_WORDS, "models/ models.*"),
     (words::PROTO_WORDS, "*.proto"),
     (

@@ -162,7 +162,7 @@ fn kinds_of(step: &Target) -> Vec<Target> {
     if is_case_of(step, &Target::Tests(Suite::Any)) {
         let named = |name: &&str| Target::Tests(Suite::Named((*name).to_owned()));
         let separate = SEPARATE_SUITES.iter().map(named).find(|suite| is_case_of(step, suite));
-        return vec![separate.unwrap_or_else(|| match step {
+        return vec![separate.unwrap_or(match step {
             Target::Tests(Suite::Any | Suite::Named(_)) => Target::Tests(Suite::Any),
             _ => Target::Tests(Suite::Whole),
         })];
