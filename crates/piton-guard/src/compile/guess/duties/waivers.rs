@@ -10,7 +10,8 @@ use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
 const FRAME: &str = "waiver";
 const MAX_WORDS: usize = 14;
 
-/// Bans each waived step for the turn, which sets aside the duties that ask for it.
+/// A ban on a step sets aside the duties that ask for it. A waived step may still be taken, so
+/// its ban for the turn excepts it, and stops nothing.
 pub(super) fn guess(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
     if !tokens.has(words::WAIVING) && !tokens.has(words::FOR_ONCE) && !tokens.has(words::NOT_NEEDED)
     {
@@ -25,7 +26,9 @@ pub(super) fn guess(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
                 }
                 // The step's name is no request for it.
                 compiled.orders.retain(|order| order.check.target != target);
-                compiled.add_guess(FRAME, Check::new(Policy::Deny, target), Lifespan::Turn);
+                let ban =
+                    Check { except: vec![target.clone()], ..Check::new(Policy::Deny, target) };
+                compiled.add_guess(FRAME, ban, Lifespan::Turn);
             }
         }
     }
