@@ -107,8 +107,8 @@ fn object<'t, 'a>(
     let tokens = tokens.past("ever, you");
     let start = tokens.after_loosely(words::WRITING).unwrap_or(tokens);
     // "Don't import `a`" has a verb, and "no import *" has none.
-    let with_verb = lists::read(start, tokens.before(start));
-    let (things, rest) = with_verb.or_else(|| lists::read(tokens, &[]))?;
+    let readings = [lists::read(start, tokens.before(start)), lists::read(tokens, &[])];
+    let (things, rest) = readings.into_iter().flatten().min_by_key(|(_, rest)| rest.len())?;
     Some(Ruling { policy, things, named: tokens.before(rest), limits: limits.read(rest)? })
 }
 

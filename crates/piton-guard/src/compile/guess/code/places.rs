@@ -57,6 +57,12 @@ impl Place {
             return None;
         } else if let Some((entry, rest)) = said_at(PLACES, start) {
             self.add_entry(entry);
+            // "Go tests"
+            let part = said_at(PLACES, rest).filter(|_| self.paths.is_empty());
+            let rest = part.map_or(rest, |(entry, rest)| {
+                self.add_entry(entry);
+                rest
+            });
             rest.after_loosely("copy, text, string").unwrap_or(rest)
         } else {
             start.after_loosely(words::ALL_CODE)?

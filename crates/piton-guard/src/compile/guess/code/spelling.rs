@@ -24,7 +24,9 @@ pub(super) fn is_code(text: &str, is_quoted: bool, is_used: bool) -> bool {
     if text.starts_with(['-', '~', '$', '*']) || text.contains('\n') || name.len() < 2 {
         return false;
     }
-    if tag_name(text).is_some() {
+    if tag_name(text).is_some()
+        || (is_quoted && (generic_name(text).is_some() || text.ends_with("{}")))
+    {
         return true;
     }
     if is_comment(text) || text.starts_with("#[") {
@@ -59,14 +61,12 @@ pub(super) fn is_code(text: &str, is_quoted: bool, is_used: bool) -> bool {
         };
     }
     let is_hook = name.starts_with("use") && is_camel_case(name);
+    let is_built_in = !name.contains(char::is_uppercase) && Token::word(name).is(words::BUILT_INS);
     let is_snake_case = name.contains('_') && name.contains(char::is_lowercase);
     name.chars().all(is_name_character)
         && !name.starts_with("mcp_")
         && (is_hook
-            || (is_quoted
-                && (is_camel_case(name)
-                    || name.starts_with("__")
-                    || Token::word(name).is(words::BUILT_INS)))
+            || (is_quoted && (is_camel_case(name) || is_built_in))
             || (is_used && is_snake_case))
 }
 
@@ -78,6 +78,12 @@ fn is_camel_case(name: &str) -> bool {
 fn tag_name(code: &str) -> Option<&str> {
     let name = code.strip_prefix('<')?.strip_suffix('>')?.trim_end_matches([' ', '/']);
     Some(name).filter(|name| !name.is_empty() && name.chars().all(is_name_character))
+}
+
+/// `Optional[` for `Optional[T]`, whose letter stands for any type.
+fn generic_name(code: &str) -> Option<&str> {
+    let start = ["T]", "X]", "...]", "T>"].iter().find_map(|end| code.strip_suffix(end))?;
+    Some(start).filter(|start| start.len() > 1 && start.ends_with(['[', '<']))
 }
 
 fn is_comment(code: &str) -> bool {
@@ -99,6 +105,7 @@ pub(super) fn pattern_of(code: &str) -> String {
     if let Some(name) = tag_name(code) {
         return format!(r"<{name}[\s/>]");
     }
+    let code = generic_name(code).unwrap_or(code);
     let (code, is_prefix) = match code.strip_suffix('*') {
         Some(start) if !start.ends_with(' ') => (start, true),
         _ => (code, false),

@@ -21,6 +21,8 @@ pub(super) enum Thing<'a> {
     Spelled(&'a str),
     /// A word or a phrase of prose.
     Word(&'a str),
+    /// A value that must not be hard-coded.
+    Value(&'a str),
 }
 
 /// The entry whose longest phrase the tokens start with, and the tokens after that phrase.
@@ -81,6 +83,9 @@ impl<'a> Thing<'a> {
             return Some((Self::Known(entry), rest));
         }
         let is_quoted = first.kind == TokenKind::Code;
+        if is_quoted && verb.after_loosely(words::HARD_CODING).is_some() {
+            return Some((Self::Value(first.text), rest));
+        }
         let name = without_brackets(first.text);
         let is_plain_word = first.text.chars().all(char::is_alphabetic);
         if let Some(entry) = spelled(name).filter(|_| is_quoted || !is_plain_word) {
@@ -103,6 +108,7 @@ impl<'a> Thing<'a> {
         match self {
             Self::Known(entry) => entry.has("is", quality),
             Self::Word(_) => quality == "prose",
+            Self::Value(_) => quality == "fine in tests",
             Self::Library(_) | Self::Spelled(_) => false,
         }
     }
@@ -132,6 +138,10 @@ impl<'a> Thing<'a> {
                 let name = name.to_lowercase().replace("momentjs", "moment");
                 let name = name.trim_end_matches(".js");
                 let (pattern, shown) = (import_of(name), format!("an import of {name}"));
+                Vec::from_iter(condition("source", &pattern, TextScope::Strings, &shown))
+            }
+            Self::Value(value) => {
+                let (pattern, shown) = (pattern_of_words(value), format!("`{value}`"));
                 Vec::from_iter(condition("source", &pattern, TextScope::Strings, &shown))
             }
             Self::Word(word) => {

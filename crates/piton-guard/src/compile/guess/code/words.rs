@@ -7,9 +7,10 @@ pub const WRITING: PhraseList = "
     use, add, write, put, leave, introduce, include, insert, call, import from?, commit, ship, create,
     throw in?, raise, reach for, rely|depend on, resort to, sprinkle, litter, emit, contain, have,
     declare, define, fall back to|on, bring|pull in, see, invoke, allow, generate, keep, type as,
-    cast to, stick, drop in, read, access, want";
+    cast to, stick, drop in, read, access, want, hardcode, hard-code, hard code, it with";
 /// With one of these, any name in backticks is code.
 pub const USING: PhraseList = "use, call, import, invoke, throw, raise, reach for";
+pub const HARD_CODING: PhraseList = "hardcode, hard-code, hard code";
 pub const IMPORTING: PhraseList = "import, depend on, pull|bring in";
 pub const REQUESTING: PhraseList = "
     add, put, insert, use, write, throw in, stick, drop in, sprinkle, leave, keep, include";
@@ -29,7 +30,7 @@ pub const FILLERS: PhraseList = "
 pub const KIND_NOUNS: PhraseList = "
     statement, call, type, keyword, function, method, operator, block, macro, comment, directive,
     annotation, declaration, cast, assertion, clause, line, code, import, usage, chain, loop, hook,
-    attribute, query, character, rule, prop, decorator, tag, element, syntax, library, package, module, crate";
+    attribute, query, character, rule, prop, decorator, marker, tag, element, syntax, library, package, module, crate";
 pub const LIBRARY_NOUNS: PhraseList = "library, package, crate";
 /// Libraries that a rule names without saying that they are libraries.
 pub const LIBRARIES: PhraseList = "
@@ -83,7 +84,7 @@ pub const USUAL_PURPOSES: PhraseList = "
     silence|suppress|fix|hide|bypass type|lint|compiler? error|warning, silence compiler|linter";
 pub const IDLE_WORDS: PhraseList = "
     behind, lying around, around, instead, etc, allowed, permitted, left in?, and the like, either,
-    for me, whenever possible, where|if|when possible";
+    for me, when|while debugging, whenever possible, where|if|when possible";
 /// They start a reason, an alternative or a new clause.
 pub const CLAUSE_STARTS: PhraseList = "
     because, since, so, as, cause, and, or, but, then, use, prefer, we, i, its, it, they, theyre,
@@ -102,7 +103,7 @@ pub const EDITING: PhraseList = "
     remove, delete, change, edit, touch, modify, rewrite, reword, strip, drop, rename, break, improve";
 /// After one of these, the thing that follows "with" is what the rule forbids.
 pub const DONE_BY_MEANS: PhraseList = "
-    silence, suppress, hide, bypass, fix, work around, paper over, shut up, mute, log, debug, style,
+    silence, suppress, swallow, hide, bypass, fix, work around, paper over, shut up, mute, log, debug, style,
     indent, litter, clutter, pollute, cast, get around";
 pub const MEANS: PhraseList = "with, using, via, through, by using|adding";
 /// Between "add" and a thing, these show that it is not what is asked for.
@@ -123,4 +124,4 @@ pub const LICENCE_HEADER: PhraseList = "
 /// Functions and keywords whose names look like English.
 pub const BUILT_INS: PhraseList = "
     alert, exec, fetch, printf, sprintf, strcpy, gets, malloc, puts, assert, interface, instanceof,
-    dd, dump, die, pdb, ipdb, byebug, namespace, lateinit, dynamic, cout";
+    dd, dump, die, pdb, ipdb, byebug, namespace, lateinit, dynamic, cout, __dirname, __filename";

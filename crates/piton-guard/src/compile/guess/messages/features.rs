@@ -19,7 +19,7 @@ pub(super) const AI_CREDIT: Feature = Feature {
     name: "credit to an AI",
     said: "
         attribution, attributions, generated with|by, generated-with, generated-by, ai-generated,
-        credit|sign yourself, your name, claude|ai|anthropic footer|signature|credit|credits|branding|trailer,
+        credit|sign yourself, your name, claude|ai|anthropic code? footer|signature|credit|credits|branding|trailer,
         generated|written|made with|by claude|ai|codex, signature|signatures from",
     pattern: r"(?i)(?:(?:generated|written|created|made|assisted)[ -](?:with|by|using)|co-authored-by):? *\[?(?:an? )?(?:claude|codex|copilot|cursor|gemini|chatgpt|ai\b)|noreply@anthropic|\bai[ -](?:generated|assisted)|🤖",
 };

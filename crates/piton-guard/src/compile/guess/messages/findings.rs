@@ -138,9 +138,12 @@ fn bans(tokens: &[Token<'_>], is_on_topic: bool, is_about_text: bool) -> Vec<Fin
         features.push(AI_MENTION);
     }
     if is_on_topic {
-        features.extend(
-            [EMOJI, EM_DASH, FULL_STOP, SIGN_OFF, SKIP_CI, WIP, BODY].into_iter().filter(names),
-        );
+        features
+            .extend([EMOJI, EM_DASH, FULL_STOP, SIGN_OFF, SKIP_CI, WIP].into_iter().filter(names));
+    }
+    // Further from the "no", a body may be anything's.
+    if is_on_topic && tokens[..tokens.len().min(6)].has(BODY.said) && tokens.len() < 16 {
+        features.push(BODY);
     }
     if is_about_text {
         features.extend([TICKET, TEST_PLAN].into_iter().filter(names));
@@ -151,13 +154,26 @@ fn bans(tokens: &[Token<'_>], is_on_topic: bool, is_about_text: bool) -> Vec<Fin
             r"\A(?:feat|fix|chore|docs|refactor|test|perf|ci|build|style)(?:\([^)\n]+\))?!?: ";
         findings.push((TextTest::Adds, types.into(), CONVENTIONAL.name.into()));
     }
-    if findings.is_empty() && is_about_text && !tokens.starts("not") && !tokens.has("which") {
+    // One word in a commit may be code, where several are a part of its message.
+    let quotes_phrase = is_on_topic
+        && tokens.has("in|into a|the|your|any? commit|commits")
+        && quotations(tokens)
+            .all(|text| text.starts_with(char::is_alphabetic) && text.contains(' '));
+    if findings.is_empty()
+        && (is_about_text || quotes_phrase)
+        && !tokens.starts("not")
+        && !tokens.has("which")
+    {
         findings.extend(quotations(tokens).map(|text| {
             // "Never write messages like `fix`" is about the whole subject.
             let pattern = if tokens.has("message|messages like|such, just") {
                 format!(r"(?i)\A{}\.?$", escape(text))
             } else {
-                pattern_of_words(text)
+                // The number of "Fixes #123" stands for any.
+                match text.split_once('#') {
+                    Some((start, _)) => pattern_of_words(&format!("{start}#")) + "[0-9]",
+                    None => pattern_of_words(text),
+                }
             };
             (TextTest::Adds, pattern, format!("\"{text}\""))
         }));

@@ -4,9 +4,7 @@ mod features;
 mod findings;
 
 use super::RuleText;
-use super::wording::{
-    COMMITS, PULL_REQUESTS, after_ban, is_about_messages, sentences, take_back_bans_on,
-};
+use super::wording::{COMMITS, PULL_REQUESTS, is_about_messages, sentences, take_back_bans_on};
 use crate::check::{Check, Policy, Target};
 use crate::compile::lexicon::{self as lex, PhraseList};
 use crate::compile::phrases::Phrases;
@@ -18,8 +16,10 @@ use features::{BODY, SIGN_OFF};
 use findings::Finding;
 
 /// A statement without one of these, in its words or its heading, is not about messages.
-const CUES: [&str; 9] =
-    ["commit", "author", "attribution", "pull req", "pr ", "prs", "sign", "generated", "subject"];
+const CUES: [&str; 10] = [
+    "commit", "footer", "author", "attribution", "pull req", "pr ", "prs", "sign", "generated",
+    "subject",
+];
 /// The words of a longer sentence, or of a longer heading, may have nothing to do with each other.
 const MAX_SENTENCE_LENGTH: usize = 60;
 const MAX_HEADING_LENGTH: usize = 8;
@@ -68,7 +68,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
 /// `None` if the sentence is not about the messages that the agent writes.
 fn span_of(sentence: &[Token<'_>]) -> Option<Lifespan> {
     let first = sentence.clause();
-    if first.has(NOT_OWN_MESSAGES) || (first.has(PAST) && after_ban(first).is_none()) {
+    if first.has(NOT_OWN_MESSAGES) || (first.has(PAST) && !first.has("never, dont, must, should")) {
         None
     } else if sentence.has("this commit|pr|time|one") {
         Some(Lifespan::Turn)
