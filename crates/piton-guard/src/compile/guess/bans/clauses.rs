@@ -162,7 +162,7 @@ fn after_prohibition<'t, 'a>(
     let limited = || rest.after(own::ONLY_USING).filter(|body| names_place(body));
     let body =
         before_verb.or(rest.after(own::BEFORE_NOUN)).or_else(before_inflected).or_else(limited)?;
-    let body = body.past(lex::ADVERBS);
+    let body = body.past(lex::ADVERBS).past(own::UNBIDDEN);
     let clause = before.rsplit(Token::ends_clause).next().unwrap_or_default();
     let is_first = before.past(lex::PREFIXES).is_empty() || before.last()?.text == ":";
     // "the hooks read it and never push" describes them.
@@ -246,7 +246,7 @@ fn extent<'t, 'a>(body: &'t [Token<'a>]) -> &'t [Token<'a>] {
                     || next.first().and_then(path_in).is_some()
                     || body[..at].has(own::BEFORE_EXAMPLES)
             }
-            _ if !token.is_break() => !token.is(own::BAN_ENDS),
+            _ if !token.is_break() => !body[at..].starts(own::BAN_ENDS),
             _ if next.starts(own::BEFORE_EXAMPLES) => true,
             _ if next.starts(own::ADVICE) || next.starts(lex::NEW_CLAUSES) => false,
             "," => {

@@ -16,7 +16,9 @@ pub(super) fn is_about_code(ban: &Ban<'_, '_>) -> bool {
     let words = ban.sentence;
     let names_code = |at: usize| {
         words[at..].after(own::IN_OR_FROM).is_some_and(|place| {
-            place.clause().iter().take(3).any(|word| word.is(own::PROGRAM_TEXTS))
+            // "refrain from posting comments" names no place.
+            !place.first().is_some_and(Token::is_gerund)
+                && place.clause().iter().take(3).any(|word| word.is(own::PROGRAM_TEXTS))
         })
     };
     (0..words.len()).any(names_code)

@@ -59,7 +59,11 @@ pub const BARE_OPENINGS: PhraseList = "never, dont, do not?, avoid, must not, ru
 pub const ABBREVIATIONS: PhraseList = "e.g, i.e, eg, incl";
 pub const BEFORE_EXAMPLES: PhraseList = "
     such as, like, e.g, i.e, eg, for example|instance, including, incl, especially";
-pub const BAN_ENDS: PhraseList = "but, so, because, since, then, instead, rather, though";
+pub const BAN_ENDS: PhraseList = "
+    but, so, because, since, then, instead, rather, though,
+    as it|its|they|these|this|other|we|i";
+pub const UNBIDDEN: PhraseList = "
+    proactively, unilaterally, autonomously, permanently, intentionally, deliberately, preemptively";
 pub const ADVICE: PhraseList = "prefer, always, run, let, ask, try, please, and";
 pub const LIST_ENDS: PhraseList = "or, nor, etc";
 pub const LIMITING: PhraseList = "
@@ -68,13 +72,13 @@ pub const LIMITING: PhraseList = "
 pub const WHOLLY: PhraseList = "
     in|for|on this|the|our repo|repository|project|codebase|machine|prototype|session|task,
     for any reason, for now, for me|you|agents|claude, for example|instance, by you|agents|claude,
-    under any circumstances";
+    under any circumstances, during|in an|a|the|your|this agent? session, in this checkout|worktree";
 /// They end the name of a thing, and start what is said about it.
 pub const PHRASE_ENDS: PhraseList = "
     in, on, at, to, for, from, with, without, by, into, against, as, if, when, whenever, unless,
     until, before, after, while, during, once, between, that, which, where, inside, outside,
     under, via, through, except, other than, just, even, like, such as, including, e.g, using,
-    across, anywhere, directly, unnecessarily, blindly, automatically, you, i, of yours|mine";
+    across, anywhere, directly, unnecessarily, blindly, automatically, every, proactively, you, i, of yours|mine";
 pub const RELATIVES: PhraseList = "that, which";
 pub const PURPOSES: PhraseList = "to, in, on, with, against";
 /// With one of these, a ban holds only for the time being.
@@ -85,7 +89,8 @@ pub const KINDS_OF_CALL: PhraseList =
 pub const PASSING_OVER: PhraseList = "skip, omit, ignore, bypass, remove, suggest, assume, invent";
 pub const BEFORE_FAMILY: PhraseList = "
     run, running, use, using, execute, executing, perform, performing, do, doing, issue, make,
-    take, any, a, an, the, all, anything, potentially, other, shell, bash, terminal";
+    take, any, a, an, the, all, anything, potentially, other, shell, bash, terminal,
+    command|commands|anything that|which";
 /// After the name of a thing, they still mean that thing.
 pub const EMPTY_NOUNS: PhraseList = "
     file, files, resource, resources, object, objects, bucket, buckets, instance, instances,

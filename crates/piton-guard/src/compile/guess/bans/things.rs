@@ -60,7 +60,8 @@ fn listed(ban: &Ban<'_, '_>) -> Vec<Spotted> {
 
         may_be_bare = !aims.is_empty() || !hinted.is_empty() || length == 1;
         let is_narrowed = after.first().is_some_and(|next| !next.is_break() && !is_joiner(next))
-            && !after.starts(own::BEFORE_EXAMPLES);
+            && !after.starts(own::BEFORE_EXAMPLES)
+            && !after.starts(own::WHOLLY);
         found.extend(aims.into_iter().map(|aim| Spotted { aim, is_narrowed }));
         found.extend(hinted.into_iter().map(|aim| Spotted { aim, is_narrowed: false }));
         // A list after a preposition or a condition is not a list of bans.
