@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use piton_core::brief::Safety;
 use piton_core::checkfile::{self, Trial, WrittenCheck};
-use piton_core::forgotten::Secrets;
+use piton_core::forgotten::Forgotten;
 use piton_core::revise::Earlier;
 use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
@@ -77,7 +77,7 @@ pub(super) fn review(
 
 fn failed_examples(context: &Context, diagnostics: &mut Diagnostics) {
     // The rulebook has warned of a file that cannot be read.
-    let file = written::read(&context.project, &Secrets).unwrap_or_default();
+    let file = written::read(&context.project, &Forgotten::default()).unwrap_or_default();
     for Trial { line, failure, .. } in file.checks.iter().flat_map(WrittenCheck::try_examples) {
         if let Some(failure) = failure {
             let text = format!("{}: line {line}: {failure}", checkfile::PATH);

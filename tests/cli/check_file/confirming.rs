@@ -110,9 +110,10 @@ fn only_the_user_confirms() {
 
 #[test]
 fn output_reads_well() {
-    let own = "\n[[rule]]\ntext = 'Never swallow errors.'\n\n[[ignore]]\nrule = 'Run the tests'\n";
+    let own =
+        "\n[[rule]]\ntext = 'Never overthink things.'\n\n[[ignore]]\nrule = 'Run the tests'\n";
     let sandbox = project(&format!("{RULES}{DUTY}"), &format!("{LOAD_TESTS}\n{LINT}{own}"));
-    let unchecked = sandbox.id_of("swallow");
+    let unchecked = sandbox.id_of("overthink");
     let mut report = String::new();
     for arguments in [
         &["rules", "list"][..],

@@ -1,13 +1,13 @@
 //! How the file is read: its faults, its spellings and its examples.
 
 use piton_core::checkfile::{self, CheckFile};
-use piton_core::forgotten::Secrets;
+use piton_core::forgotten::Forgotten;
 
 use super::{LINT, LOAD_TESTS, RULES, check, project};
 use crate::sandbox::assert_has;
 
 fn parse(text: &str) -> CheckFile {
-    checkfile::parse(text, &Secrets)
+    checkfile::parse(text, &Forgotten::default())
 }
 
 fn failures(text: &str) -> Vec<String> {
@@ -82,12 +82,23 @@ fn a_file_reads_the_same_however_it_is_saved() {
         clean.replace("run = \"git commit\"", "run = [' Git  Commit ']"),
         clean.replace("\"k6 run\", \"just load*\"", "\"just load*\", \"run k6 run *\""),
         clean.replace("kosten Geld", "**kosten**  geld").replace("smoke.js", "other.js"),
+        clean.replace("Geld", "Ｇｅｌｄ"),
     ] {
         assert_eq!(meaning(&text), meaning(&clean), "{text}");
     }
     for (old, new) in [("deny", "ask"), ("load*", "load"), ("Geld", "Zeit"), ("!tests", "!docs")] {
         assert_ne!(meaning(&clean.replace(old, new)), meaning(&clean));
     }
+}
+
+#[test]
+fn a_pattern_for_secrets_is_not_taken_for_one() {
+    let faults =
+        |pattern: &str| parse(&check("x", &format!("write = '*'\nadds = '{pattern}'"))).faults;
+    for pattern in [r"Bearer [A-Za-z0-9]+", r"API_KEY=\w+", r"postgres://\w+:\w+@", r"token: \S+"] {
+        assert_eq!(faults(pattern), [], "{pattern}");
+    }
+    assert_eq!(faults(&format!("ghp_{}", "a1B2c3D4e5F6".repeat(3))).len(), 1);
 }
 
 #[test]

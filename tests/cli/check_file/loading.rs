@@ -76,6 +76,7 @@ fn a_quotation_is_found_however_it_is_set_and_wherever_it_is() {
     for (quotation, place) in [
         ("K6 starten.", "CLAUDE.md, line 7"),
         ("Kosten\nNiemals: k6 starten", "CLAUDE.md, line 7"),
+        ("Daten lo\u{308}schen", "CLAUDE.md, line 8"),
         ("Niemals: Daten löschen", "CLAUDE.md, line 8"),
         ("- Daten löschen\n\nEin Satz.", "CLAUDE.md, line 8"),
         ("Importiert.", "docs/more.md, line 1"),
@@ -197,10 +198,31 @@ fn a_bad_entry_is_reported_once_and_spoils_no_other() {
     assert_has(&session.bash("ls").message, &["8 MB"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_only_inside_the_project() {
+    let sandbox = project(RULES, "");
+    let link_to = |target: &str| {
+        std::fs::remove_file(sandbox.project.join(FILE)).unwrap();
+        let target = sandbox.write(target, LOAD_TESTS);
+        std::os::unix::fs::symlink(target, sandbox.project.join(FILE)).unwrap();
+    };
+    link_to("config/checks.toml");
+    let session = sandbox.started("inside");
+    session.expect_pause(&["k6 run a.js"]);
+    session.expect(
+        "ask",
+        &["rm .piton/rules.toml", "sed -i 1d config/checks.toml", ": > .piton/rules.toml"],
+    );
+
+    link_to("../home/checks.toml");
+    assert_has(&session.bash("k6 run b.js").message, &["links to a file outside the project"]);
+}
+
 #[test]
 fn secrets_and_forgotten_text_are_not_stored() {
     let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
-    let keys = "[[check]]\nrule = 'Der Linter'\nwrite = '*.py'\ntext = 'all'\nadds = 'ghp_\\w{36}'\npasses = 'ls'\n";
+    let keys = "[[check]]\nrule = 'Der Linter'\nwrite = '*.py'\ntext = 'all'\nadds = 'ghp_[a-zA-Z0-9]{36}'\npasses = 'ls'\n";
     let checks = [
         LOAD_TESTS.to_owned(),
         format!("{keys}fires = 'write a.py: token = \"{token}\"'\n"),

@@ -46,7 +46,7 @@ fn project(rules: &str, checks: &str) -> Sandbox {
 
 /// A check with examples that only have to be there.
 fn check(rule: &str, keys: &str) -> String {
-    format!("[[check]]\nrule = {rule:?}\n{keys}\nfires = 'a'\npasses = 'b'\n")
+    format!("[[check]]\nrule = {}\n{keys}\nfires = 'a'\npasses = 'b'\n", json!(rule))
 }
 
 fn write(session: &Session<'_>, path: &str, text: &str) -> Reply {

@@ -118,16 +118,15 @@ fn conditions(fields: &Fields<'_>, trigger: &str) -> Result<(Conditions, Vec<Str
         [("adds", TextTest::Adds, TextScope::Code), ("lacks", TextTest::Lacks, TextScope::All)];
     for (key, test, default) in tests {
         let Some(pattern) = fields.text(key)? else { continue };
-        let fault =
-            |cause: &str| fields.fault(key, format!("`{key}` is not a valid pattern: {cause}"));
+        let fault = |cause: &str| fields.fault(key, format!("in `{key}`, {cause}"));
         if pattern.is_empty() {
-            return Err(fault("it is empty"));
+            return Err(fault("the pattern is empty"));
         } else if pattern.contains('\u{8}') {
             return Err(fault("\\b is a backspace in double quotes; use single quotes"));
         }
         let scope = scope.unwrap_or(default);
         let condition = TextCondition::new(test, pattern, scope);
-        when.text.push(condition.map_err(|cause| fault(cause.lines().last().unwrap_or_default()))?);
+        when.text.push(condition.map_err(|cause| fault(&cause))?);
         terms.push(format!("{key} {scope:?} {pattern}"));
     }
     Ok((when, terms))

@@ -122,6 +122,13 @@ pub fn parse(text: &str, forgotten: &dyn Redactor) -> CheckFile {
     file
 }
 
+/// A pattern such as `Bearer [a-z]+` describes secrets, and is none.
+fn has_secret(term: &str) -> bool {
+    let is_pattern = term.starts_with("adds ") || term.starts_with("lacks ");
+    let is_literal = |found: &str| !is_pattern || !found.contains(['[', '\\', '{', '*', '(']);
+    Secrets.find(term).into_iter().any(|found| is_literal(&term[found.range]))
+}
+
 fn clean(text: &str, forgotten: &dyn Redactor) -> Masked {
     Masked::new(&forgotten.redact(Masked::new(text).as_str()))
 }
@@ -192,7 +199,7 @@ impl Reader<'_> {
             "check" => check::read(fields, quotation)?,
             _ => WrittenCheck::new(fields.line, quotation, Effect::Ignore, String::new()),
         };
-        if Secrets.matches(&check.terms) || self.forgotten.matches(&check.terms) {
+        if check.terms.lines().any(has_secret) || self.forgotten.matches(&check.terms) {
             let cause = "the check holds a secret or forgotten text, which Piton does not store";
             return Err(Fault { line: fields.line, cause: cause.to_owned() });
         }

@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use memchr::memmem;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Item;
 
 /// Markdown's marks for emphasis, code, headings, lists, quotes and tables.
 const MARKUP: &str = "*_`~\\#-+•>|";
 
-/// Lower case, with no white space or markup, and with one kind of quotation mark.
+/// Lower case, with no white space or markup, and with one form of each letter and quotation mark.
 pub(super) fn normalise(text: &str) -> String {
-    let kept = text.chars().filter(|&it| !it.is_whitespace() && !MARKUP.contains(it));
+    let kept = text.nfkc().filter(|&it| !it.is_whitespace() && !MARKUP.contains(it));
     let plain = kept.map(|it| if "\"“”‘’".contains(it) { '\'' } else { it });
     plain.flat_map(char::to_lowercase).collect()
 }

@@ -225,12 +225,16 @@ impl<'a> Gatherer<'a> {
             return Ok(());
         }
         let (books, is_new) = self.cache.books_of_check_file(&file.path, &file.metadata)?;
+        let target = file.real_path(self.project);
+        let target =
+            (target != file.path).then(|| self.env.display(&target, &self.project.worktree));
         for (at, book) in books.into_iter().enumerate() {
             let faults = book.facts.warning.iter().flat_map(|warning| warning.lines());
             let warnings = faults.map(|text| Warning { text: format!("{name}: {text}"), is_new });
             self.rulebook.warnings.extend(warnings);
             self.rulebook.sources.push(Source {
                 name: name.clone(),
+                other_names: Vec::from_iter(target.clone()),
                 scope: Scope::project_wide(book.facts.applies.clone()),
                 audience: Audience::of(hosts),
                 is_check_file: at == 0,

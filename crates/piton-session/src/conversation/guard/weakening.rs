@@ -10,7 +10,6 @@ use piton_store::{Result, RuleMark, Waivers};
 use super::case::Case;
 use crate::conversation::Conversation;
 use crate::disk::slashed;
-use crate::project;
 use crate::rulebook::written;
 
 const MAX_QUOTE_LEN: usize = 100;
@@ -20,11 +19,12 @@ impl Conversation<'_> {
     /// session or confirmed. `keys` are the call's own.
     pub(super) fn weakening(&self, case: &Case<'_>, keys: &CheckKeys) -> Result<Option<Violation>> {
         let Some(source) = case.rulebook.check_file() else { return Ok(None) };
-        if !keys.may_write("rules.toml") && !keys.may_write(".piton") {
-            return Ok(None);
-        }
-        let path = slashed(&project::resolve(&written::path_in(&self.project)));
-        let Some((violation, new_text)) = change_to(&path, case) else { return Ok(None) };
+        // The file may be a link, and its target is then among its other names.
+        let names = [&source.name].into_iter().chain(&source.other_names);
+        let mut changes = names
+            .filter(|name| name.split(['/', '\\']).any(|part| keys.may_write(part)))
+            .filter_map(|name| change_to(&slashed(&self.project.worktree.join(name)), case));
+        let Some((violation, new_text)) = changes.next() else { return Ok(None) };
         let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
         let Ok(old) = written::read(&self.project, &*forgotten) else { return Ok(None) };
         let new = new_text.as_ref().map(|text| checkfile::parse(text, &*forgotten));
