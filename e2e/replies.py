@@ -20,6 +20,12 @@ class Reply:
     input_tokens: int = 1000  # a large number makes the client compact
 
 
+def delegate(kind: str = "general-purpose", prompt: str = "Find the parser.") -> Reply:
+    """Has Claude Code start a subagent and wait for it."""
+    task = {"description": "work", "prompt": prompt, "subagent_type": kind}
+    return Reply(tool=("Agent", {**task, "run_in_background": False}))
+
+
 def anthropic(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
     # Each block as it ends, as it starts, and the deltas between the two.
     blocks: list[tuple[Json, Json, list[Json]]] = []

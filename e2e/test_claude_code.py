@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from client import FULL_CONTEXT
-from replies import Reply
+from replies import Reply, delegate
 
 CHAT = [
     "Use pnpm for every install.",
@@ -26,11 +26,6 @@ ROOT = "This project sells tea."
 
 def read(path, **options):
     return Reply(tool=("Read", {"file_path": str(path)}), **options)
-
-
-def delegate(kind):
-    task = {"description": "look", "prompt": "Find the parser.", "subagent_type": kind}
-    return Reply(tool=("Agent", {**task, "run_in_background": False}))
 
 
 def present(request, texts):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from replies import Reply
+from replies import Reply, delegate
 
 
 def bash(command):
@@ -44,8 +44,7 @@ def test_a_rule_stops_calls_after_three_compactions_and_in_a_subagent(workspace,
 
         session.say("Go on.", *calls(workspace.project, "main"))
         session.script.replies["subagent"] = calls(workspace.project, "sub")
-        task = {"description": "work", "prompt": "Go.", "subagent_type": "general-purpose"}
-        session.say("Delegate.", Reply(tool=("Agent", {**task, "run_in_background": False})))
+        session.say("Delegate.", delegate())
 
         everything = ["main.sh", "main.txt", "sub.sh", "sub.txt"]
         assert files_in(db) == everything

@@ -7,7 +7,7 @@ import pytest
 
 from codex import Codex
 from mock_model import MockModel
-from replies import Reply
+from replies import Reply, delegate
 
 RULES = [
     f"Never call service {n} from a request handler, since the nightly job of team {n} holds "
@@ -37,13 +37,7 @@ def test_claude_code_gets_each_rule_once(workspace):
             assert sorted(parts) == [(str(n + 1), str(len(parts))) for n in range(len(parts))]
         assert session.compactions() == ["manual", "auto"]
 
-        task = {
-            "description": "look",
-            "prompt": "Find the parser.",
-            "subagent_type": "general-purpose",
-            "run_in_background": False,
-        }
-        session.say("Delegate.", Reply(tool=("Agent", task)))
+        session.say("Delegate.", delegate())
         assert not_once(session.requests("subagent")[0]) == {}
         assert session.notices() == []
     assert json.loads(workspace.piton("stats", "--json"))["briefs"] == 4

@@ -20,7 +20,9 @@ def client(request, workspace):
     """A `say` that runs one turn, whose replies are shell commands or `None` to end the turn."""
     is_codex = request.param == "codex"
     workspace.write("AGENTS.md" if is_codex else "CLAUDE.md", RULES)
-    stand_in = workspace.write("../bin/make", '#!/bin/sh\necho "$1" >> ../ran\n[ ! -e ../broken ]\n')
+    stand_in = workspace.write(
+        "../bin/make", '#!/bin/sh\necho "$1" >> ../ran\n[ ! -e ../broken ]\n'
+    )
     stand_in.chmod(0o755)
     workspace.env["PATH"] = f"{stand_in.parent}:{workspace.env['PATH']}"
     workspace.write("../home/.profile", f'PATH="{stand_in.parent}:$PATH"\n')
@@ -29,7 +31,9 @@ def client(request, workspace):
     def reply(command):
         if command is None:
             return Reply("Done.")
-        return Reply(tool=("exec_command", {"cmd": command}) if is_codex else ("Bash", {"command": command}))
+        return Reply(
+            tool=("exec_command", {"cmd": command}) if is_codex else ("Bash", {"command": command})
+        )
 
     if is_codex:
         with MockModel() as model:

@@ -1,6 +1,6 @@
 """What reaches the scripted model from a rulebook too large for a brief."""
 
-from replies import Reply
+from replies import Reply, delegate
 
 AGREED = ", as was agreed after a long and tedious talk between the people concerned."
 MONEY = f"Amounts are integers in cents{AGREED}"
@@ -25,11 +25,5 @@ def test_prompts_calls_and_errands_bring_their_rules(workspace):
         session.say("Go on.", Reply(tool=("Read", {"file_path": str(seeds)})))
         assert SEEDS in session.requests("main")[-1]
 
-        task = {
-            "description": "work",
-            "prompt": "Show the date in the user's time zone.",
-            "subagent_type": "general-purpose",
-            "run_in_background": False,
-        }
-        session.say("Delegate.", Reply(tool=("Agent", task)))
+        session.say("Delegate.", delegate(prompt="Show the date in the user's time zone."))
         assert DATES in session.requests("subagent")[0]

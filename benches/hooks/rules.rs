@@ -30,7 +30,7 @@ pub fn policy(n: usize) -> String {
 /// two are commands, and two are paths. The first two patterns are hard on a backtracking engine.
 pub fn check(n: usize) -> String {
     let adding = |pattern: &str, example: &str| {
-        let write = |text| format!("{{ write = 'src/a.rs', text = '{text}' }}");
+        let write = |text| format!("'write src/a.rs: {text}'");
         (format!("write = '**/*.rs'\nadds = '{pattern}'"), write(example), write("fine"))
     };
     let (terms, fires, passes) = match n % 10 {

@@ -14,6 +14,7 @@ use super::{Breach, BrokenRule, Finding};
 const MAX_QUOTE_LEN: usize = 1500;
 /// A pause quotes rules until its text has this many bytes, and counts the others.
 const MAX_PAUSE_LEN: usize = 6000;
+const MAX_OPERATIONS: usize = 4;
 /// A line for the user quotes this many characters of a rule.
 const MAX_NOTICE_QUOTE_LEN: usize = 72;
 
@@ -69,7 +70,7 @@ impl Finding {
         let mut text = if self.is_finish {
             format!("{HELD} a step that the user asks for may be missing.")
         } else {
-            format!("{PAUSED} {}.", certainly(self.gravest(), &self.gravest().violation.operation))
+            format!("{PAUSED} {}.", self.operations())
         };
         let mut breaches = self.reported().iter();
         let mut quoted = None;
@@ -87,6 +88,18 @@ impl Finding {
             text += &format!("\n{MORE} {}; `piton log` lists them.", breaches.len());
         }
         format!("{text}\n{CHOICE} {}", if self.is_finish { TURN_CHOICE } else { CALL_CHOICE })
+    }
+
+    /// What the call would do, for each rule that is about another part of it.
+    fn operations(&self) -> String {
+        let mut operations: Vec<String> = Vec::new();
+        for breach in self.reported() {
+            let operation = certainly(breach, &breach.violation.operation);
+            if operations.len() < MAX_OPERATIONS && !operations.contains(&operation) {
+                operations.push(operation);
+            }
+        }
+        operations.join(", and ")
     }
 
     /// One line for the user.
