@@ -130,7 +130,7 @@ fn main() -> Result<()> {
     let edits = [
         ("1 MB edit", "let total = sum(items); // in cents\n".repeat(29_000)),
         ("1 MB edit that nearly matches `(a+)+$`", "a".repeat(1 << 20) + "!"),
-        ("1 MB edit that nearly matches `(\\w+\\s*){1,50}x;`", "x word ".repeat(150_000) + ";"),
+        ("1 MB edit that nearly matches `(\\w+\\s*)+x;`", "x word ".repeat(150_000) + ";"),
         (
             "1 MB edit with every pattern's text in comments",
             (0..42_000).map(|n| format!("// legacy{}(items)\n", n % 1000)).collect(),

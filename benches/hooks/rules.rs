@@ -35,7 +35,7 @@ pub fn check(n: usize) -> String {
     };
     let (terms, fires, passes) = match n % 10 {
         _ if n == 0 => adding("(a+)+$", "aa"),
-        _ if n == 1 => adding(r"(\w+\s*){1,50}x;", "a x;"),
+        _ if n == 1 => adding(r"(\w+\s*)+x;", "a x;"),
         0..4 => adding(&format!(r"\blegacy{n}\("), &format!("legacy{n}()")),
         4 | 5 => (
             format!(

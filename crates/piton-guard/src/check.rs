@@ -214,7 +214,7 @@ impl fmt::Display for Target {
                     Paths::All => write!(f, "{verb} files in the project"),
                     Paths::Pattern(pattern) => write!(f, "{verb} {pattern}"),
                     Paths::Kind(kind) => write!(f, "{verb} {}", kind.name()),
-                    Paths::Globs(globs) => write!(f, "{verb} {}", globs.join(", ")),
+                    Paths::Globs(globs) => write!(f, "{verb} {}", abridged_list(globs)),
                 }
             }
             Self::Command(words) => write!(f, "running `{}`", words.join(" ")),
@@ -228,5 +228,14 @@ impl fmt::Display for Target {
             Self::Mention(names) => write!(f, "touching {}", any_of(names)),
             Self::Finish => f.write_str("ending a turn"),
         }
+    }
+}
+
+/// All of the globs, or the first few of many.
+fn abridged_list(globs: &[String]) -> String {
+    const MAX_SHOWN: usize = 5;
+    match globs.split_at_checked(MAX_SHOWN - 1) {
+        Some((shown, rest)) if rest.len() > 1 => format!("{} and more", shown.join(", ")),
+        _ => globs.join(", "),
     }
 }

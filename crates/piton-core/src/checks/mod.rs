@@ -38,9 +38,7 @@ pub fn lasting_checks(item: &Item, origin: &CheckOrigin) -> Vec<Check> {
         CheckOrigin::File if !may_be_ban(item) => CompiledStatement::default(),
         _ => compile::read_bans(&item.context, &item.text),
     };
-    if *origin != CheckOrigin::Prompt || item.triage.may_bind() {
-        compile::add_guesses(&mut compiled, &item.context, &item.text);
-    }
+    compile::add_guesses(&mut compiled, &item.context, &item.text);
     let mut checks: Vec<Check> = Vec::new();
     for order in compiled.orders.into_iter().filter(|order| is_kept(order, item, origin)) {
         let is_guess = order.check.stops() && !is_sure(&order, item, origin);
@@ -57,7 +55,9 @@ fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
     let is_lasting = order.span == Lifespan::Lasting
         || (order.span == Lifespan::UntilReleased && order.check.policy == Policy::Ask);
     match origin {
-        CheckOrigin::Prompt => order.span == Lifespan::Lasting,
+        CheckOrigin::Prompt => {
+            order.span == Lifespan::Lasting && (item.triage.may_bind() || !order.is_loose())
+        }
         CheckOrigin::File => {
             is_lasting
                 && order.check.stops()

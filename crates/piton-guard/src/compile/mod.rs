@@ -40,6 +40,7 @@ use tokens::{Token, tokenize};
 
 use super::check::Check;
 use super::erased;
+use super::text::TextCondition;
 use piton_text::prose;
 
 /// How long an order holds.
@@ -64,6 +65,14 @@ pub struct Order {
     pub is_exact: bool,
     /// The name of the frame that matched.
     pub frame: &'static str,
+}
+
+impl Order {
+    /// True for a guess whose words are as common in tasks and remarks as in rules. Other guesses
+    /// rest on a shape, such as a step before an action, that is rare outside rules.
+    pub fn is_loose(&self) -> bool {
+        guess::LOOSE_FRAMES.contains(&self.frame) || self.check.when.text.iter().any(TextCondition::is_demand)
+    }
 }
 
 /// What the compiler made of one statement.

@@ -70,6 +70,11 @@ impl TextCondition {
         Self { name: Some(name.to_owned()), ..self }
     }
 
+    /// True if it requires a text, and false if it forbids one.
+    pub(crate) fn is_demand(&self) -> bool {
+        self.test == TextTest::Lacks
+    }
+
     /// If the condition holds only for text with a match, what [`Revision::may_match`] takes.
     pub(crate) fn needed_literals(&self) -> Option<&str> {
         if self.test == TextTest::Adds { Some(&self.literals) } else { None }

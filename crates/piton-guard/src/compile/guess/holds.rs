@@ -9,6 +9,8 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind, tokenize};
 use crate::compile::{CompiledStatement, Lifespan, labels};
 
+pub(super) const FRAME: &str = "hold";
+
 /// A statement with none of these in it is no hold.
 const CUES: [&str; 37] = [
     "ask", "until", "till", "til ", "unless", "without", "before", "prior", "yet", "only", "wait",
@@ -62,7 +64,7 @@ fn add_holds(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
                 };
                 if !compiled.orders.iter().any(|order| is_known(&order.check)) {
                     let check = Check { naming, except, ..Check::new(policy, target) };
-                    compiled.add_guess("hold", check, span);
+                    compiled.add_guess(FRAME, check, span);
                 }
             }
         }

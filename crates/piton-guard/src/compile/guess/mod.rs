@@ -18,6 +18,9 @@ use super::tokens::{Token, tokenize};
 use super::{CompiledStatement, Lifespan, Order};
 use crate::check::Check;
 
+/// See [`Order::is_loose`].
+pub(super) const LOOSE_FRAMES: [&str; 2] = [bans::FRAME, holds::FRAME];
+
 /// A statement, as the guessers see it.
 struct RuleText<'a> {
     /// The headings and lead-ins above it, outermost first, one a line.

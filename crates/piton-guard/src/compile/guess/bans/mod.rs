@@ -24,7 +24,7 @@ use crate::invocation::Invocation;
 use crate::judge::is_about;
 use crate::tables::Action;
 
-const FRAME: &str = "loose ban";
+pub(super) const FRAME: &str = "loose ban";
 
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     for order in compiled.orders.iter_mut().filter(|order| order.check.stops()) {
