@@ -71,7 +71,8 @@ impl Order {
     /// True for a guess whose words are as common in tasks and remarks as in rules. Other guesses
     /// rest on a shape, such as a step before an action, that is rare outside rules.
     pub fn is_loose(&self) -> bool {
-        guess::LOOSE_FRAMES.contains(&self.frame) || self.check.when.text.iter().any(TextCondition::is_demand)
+        guess::LOOSE_FRAMES.contains(&self.frame)
+            || self.check.when.text.iter().any(TextCondition::is_demand)
     }
 }
 
