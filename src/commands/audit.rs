@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_hosts::transcript;
-use piton_lab::audit::{self, AuditReport, AuditedSession, WrittenReport};
+use piton_lab::audit::{self, AuditReport, AuditedSession, Ledgers, WrittenReport};
 use piton_lab::replay::{Replay, SessionFiles};
 use piton_session::Environment;
 use piton_session::archive::{self, SourceFile};
@@ -93,16 +93,17 @@ fn replay_written(context: &Context, sources: &[SourceFile]) -> Result<WrittenRe
     let replayed = replay.transcripts(&SessionFiles::among(sources));
     let faults = replay.rulebook.warnings.iter().map(|warning| &warning.text);
     faults.chain(&replayed.warnings).for_each(|warning| terminal::warn(warning));
-    Ok(WrittenReport::new(&project, &replay.rules, &replayed))
+    Ok(WrittenReport::new(&replay, &replayed))
 }
 
 /// The sessions, and why a file that was named gave none.
 fn replay_all(sources: &[SourceFile], env: &Environment) -> (Vec<AuditedSession>, Vec<String>) {
     let bar = ProgressBar::new(sources.len() as u64).with_finish(ProgressFinish::AndClear);
+    let ledgers = Ledgers::default();
     let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
         let is_due = *is_named || transcript::may_be_compacted(path)?;
-        if is_due { audit::replay(path, env).map(Some) } else { Ok(None) }
+        if is_due { audit::replay(path, env, &ledgers).map(Some) } else { Ok(None) }
     };
     let replayed: Vec<Result<Option<AuditedSession>>> = sources.par_iter().map(replay).collect();
     drop(bar);

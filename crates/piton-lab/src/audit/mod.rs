@@ -3,12 +3,14 @@
 
 mod dates;
 pub mod html;
+mod ledgers;
 mod replay;
 pub mod text;
 mod written;
 
 use std::collections::HashSet;
 
+pub use ledgers::Ledgers;
 use piton_session::time;
 use piton_store::Micros;
 pub use replay::replay;

@@ -10,20 +10,22 @@ use piton_core::{Forgotten, Id, Masked};
 use piton_guard::{CheckKeys, Verdict};
 use piton_hosts::dialogue::{Answer, DialogueEvent};
 use piton_hosts::transcript::{
-    HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan, Utterance,
+    self, HostCompaction, RecordedCall, Timeline, TimelineEvent, TranscriptScan, Utterance,
 };
 use piton_hosts::{Agent, Host, StartKind};
 use piton_session::conversation::{AnnouncedCall, Conversation, Finding, Outcome};
 use piton_session::{Environment, project};
 use piton_store::{ForgottenList, Ledger, Micros, RuleOrigin};
 
-use super::{AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation};
+use super::{
+    AuditedCompaction, AuditedFate, AuditedRule, AuditedSession, AuditedViolation, Ledgers,
+};
 
 const SESSION_NAME: &str = "audit";
 
 struct Replay {
     ledger: Ledger,
-    /// Kept out of the report.
+    /// Kept out of the report, but not out of the ledger.
     forgotten: Arc<Forgotten>,
     folder: PathBuf,
     rules_max_chars: usize,
@@ -35,12 +37,15 @@ struct Replay {
 }
 
 /// Prints nothing and saves nothing.
-pub fn replay(path: &Path, env: &Environment) -> Result<AuditedSession> {
+pub fn replay(path: &Path, env: &Environment, ledgers: &Ledgers) -> Result<AuditedSession> {
     let session =
         AuditedSession { transcript: project::text_of(path), ..AuditedSession::default() };
-    let ledger = Ledger::in_memory(ForgottenList::in_folder(&env.data_dir))?;
-    let forgotten = ledger.forgotten().texts(None)?;
-    let (folder, rules_max_chars) = (PathBuf::new(), env.rules_max_chars);
+    let folder = transcript::first_message(path)?.and_then(|header| header.folder);
+    let folder = folder.map(PathBuf::from).filter(|folder| folder.has_root());
+    let folder = folder.unwrap_or_else(|| "/project".into());
+    let ledger = ledgers.for_folder(&folder)?;
+    let forgotten = ForgottenList::in_folder(&env.data_dir).texts(None)?;
+    let rules_max_chars = env.rules_max_chars;
     let mut replay = Replay {
         ledger,
         forgotten,
@@ -84,8 +89,6 @@ impl Replay {
         if transcript.utterances.is_empty() && events.is_empty() {
             return Ok(());
         }
-        let launch_dir = transcript.launch_dir.as_ref().filter(|folder| folder.has_root());
-        self.folder = launch_dir.cloned().unwrap_or_else(|| "/project".into());
         let rules_max_chars = self.rules_max_chars;
         let env = Environment { rules_max_chars, ..Environment::detached(transcript.clock) };
         for utterance in transcript.utterances.drain(..) {
@@ -172,7 +175,7 @@ impl Replay {
             at: env.now,
             tool: call.tool.clone(),
             deed: self.masked(&breach.deed()).as_str().to_owned(),
-            text: rule.item.full_text(),
+            text: self.masked(&rule.item.full_text()).as_str().to_owned(),
             verdict: breach.violation.verdict.name(),
             rule_fate: verdict.map(|verdict| verdict.fate),
             rule: id,
@@ -195,13 +198,14 @@ impl Replay {
         let (brief, delivered) =
             outcome.brief.map(|it| (it.text, it.delivered)).unwrap_or_default();
         let verdict = |id: Id, words: &str, text: String| {
-            let (fate, evidence) = match remains.fate_of(words) {
+            let (fate, evidence) = match remains.fate_of(self.masked(words).as_str()) {
                 audit::Survival::Kept => (AuditedFate::Kept, None),
                 audit::Survival::Reworded(passage) => (AuditedFate::Reworded, Some(passage)),
                 audit::Survival::Dropped => (AuditedFate::Dropped, None),
                 audit::Survival::Unknown => (AuditedFate::Unknown, None),
             };
             let restored = delivered.contains(&id) || brief.contains(words);
+            let text = self.masked(&text).as_str().to_owned();
             AuditedRule { id: id.to_string(), text, fate, evidence, restored }
         };
         let entries = material.groups.iter().flat_map(|group| &group.entries);

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use piton_core::display::{abridged, counted, grouped};
-use piton_session::project::{self, Project};
+use piton_session::project;
 use piton_session::time;
 use piton_store::Micros;
 use serde::Serialize;
 use serde_json::json;
 
 use super::dates;
-use crate::replay::{Hit, Replayed, WrittenRule, sessions_among};
+use crate::replay::{Hit, Replay, Replayed, WrittenRule, sessions_among};
 
 #[derive(Default)]
 pub struct WrittenReport {
@@ -43,11 +43,11 @@ pub struct BrokenWrittenRule {
 }
 
 impl WrittenReport {
-    pub fn new(project: &Project, rules: &[WrittenRule], replayed: &Replayed) -> Self {
+    pub fn new(replay: &Replay<'_>, replayed: &Replayed) -> Self {
         let sessions = &replayed.sessions;
         let ended_at = sessions.iter().map(|session| session.ended_at).max();
         let mut report = Self {
-            folder: project::text_of(&project.worktree),
+            folder: project::text_of(&replay.project.worktree),
             sessions: sessions.len(),
             calls: sessions.iter().map(|session| session.calls).sum(),
             period: sessions.first().map(|session| session.began_at).zip(ended_at),
@@ -55,7 +55,7 @@ impl WrittenReport {
             ..Self::default()
         };
         let mut dates = HashMap::new();
-        for rule in rules {
+        for rule in &replay.rules {
             let all = by_call(replayed.hits().filter(|hit| hit.rule == rule.id)).len();
             if rule.is_used || all > 0 {
                 report.rules += 1;
@@ -73,7 +73,8 @@ impl WrittenReport {
                 by_call(bound.iter().flat_map(|it| &it.hits).filter(|it| it.rule == rule.id));
             report.earlier += all - hits.len();
             if !hits.is_empty() {
-                let (rule, of_sessions) = (rule.clone(), bound.len());
+                let text = quoted_by(&hits, replay).unwrap_or_else(|| rule.text.clone());
+                let (rule, of_sessions) = (WrittenRule { text, ..rule.clone() }, bound.len());
                 report.broken.push(BrokenWrittenRule { rule, since, of_sessions, hits });
             }
         }
@@ -146,7 +147,7 @@ impl WrittenReport {
             _ if rules == 0 => None,
             0 => Some(format!("{share}.")),
             _ => Some(format!(
-                "{share}, and the others were not audited.\nYour agent can write more: run `piton init`, then ask it to use its Piton skill to write checks."
+                "{share}, and the others were not audited.\nYour agent can write more: run `piton init`, then ask it to use the piton-checks skill."
             )),
         }
     }
@@ -189,6 +190,15 @@ impl BrokenWrittenRule {
         let guess = if self.is_guess() { ", a guess" } else { "" };
         format!("{}{}{guess}", self.rule.place(), since.unwrap_or_default())
     }
+}
+
+/// The words that the written checks behind some hits quote. They may be one sentence of a long item.
+fn quoted_by(hits: &[Hit], replay: &Replay<'_>) -> Option<String> {
+    let entries = replay.entries.iter().map(|written| &written.entry);
+    let fired = entries.filter(|entry| hits.iter().any(|hit| hit.check == entry.id));
+    let mut quotations = Vec::from_iter(fired.map(|entry| entry.quotation.as_str()));
+    quotations.dedup();
+    if quotations.is_empty() { None } else { Some(quotations.join(" … ")) }
 }
 
 /// Makes one hit of those that several checks of a rule have for one call. The latest comes first.

@@ -32,7 +32,7 @@ pub use sources::SessionFiles;
 /// A project's rules as they are today.
 pub struct Replay<'a> {
     env: &'a Environment,
-    project: &'a Project,
+    pub project: &'a Project,
     /// In memory, with every rule file read.
     ledger: Mutex<Ledger>,
     /// Kept out of all that is reported.
@@ -71,6 +71,9 @@ pub struct Hit {
     #[serde(serialize_with = "crate::audit::time")]
     pub at: Micros,
     pub session: String,
+    /// The host's id for the call, or for the last one of the turn.
+    #[serde(skip)]
+    call: String,
     /// `None` for the end of a turn.
     pub tool: Option<String>,
     /// What the call did, such as "run `git commit`".
@@ -196,7 +199,9 @@ impl Replayed {
         // A fork's transcript starts with a copy of its parent's calls.
         let (mut hits, mut met) = (HashSet::new(), HashSet::new());
         for session in &mut all.sessions {
-            let key = |hit: &Hit| (hit.check, hit.at, hit.deed.clone(), hit.prompt.clone());
+            let key = |hit: &Hit| {
+                (hit.check, hit.at, hit.call.clone(), hit.deed.clone(), hit.prompt.clone())
+            };
             session.hits.retain(|hit| hits.insert(key(hit)));
             session.duties_met.retain(|&duty| met.insert(duty));
         }

@@ -31,6 +31,8 @@ pub(super) enum PastEvent {
 
 pub(super) struct PastCall {
     pub tool: String,
+    /// The host's id for it, or empty.
+    pub id: String,
     pub input: ToolInput,
     /// Where it ran. It may be relative to the session's folder.
     pub folder: PathBuf,
@@ -43,6 +45,7 @@ impl PastCall {
     fn new(call: &RecordedCall<'_>, is_subagents: bool) -> Self {
         Self {
             tool: call.tool.clone(),
+            id: call.id.clone(),
             input: call.input(),
             folder: call.folder.clone().unwrap_or_default().into(),
             branch: None,

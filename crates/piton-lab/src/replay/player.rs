@@ -36,6 +36,8 @@ struct Player<'a> {
     session: Session,
     result: ReplayedSession,
     prompt: String,
+    /// The host's id for the latest call.
+    call: String,
     /// True if the user has said yes to something in this turn.
     has_agreed: bool,
     turn: TurnState,
@@ -79,6 +81,7 @@ pub(super) fn play(
             is_from_archive: false,
         },
         prompt: String::new(),
+        call: String::new(),
         has_agreed: false,
         turn: TurnState::Running,
         settled: HashSet::new(),
@@ -130,6 +133,7 @@ impl Player<'_> {
     }
 
     fn call(&mut self, at: Micros, call: &PastCall) -> Result<()> {
+        self.call.clone_from(&call.id);
         if !call.is_subagents {
             self.turn = TurnState::Running;
         }
@@ -237,6 +241,7 @@ impl Player<'_> {
             check: broken.id,
             at,
             session: self.result.name.clone(),
+            call: self.call.clone(),
             tool: tool.map(masked),
             operation: masked(&breach.violation.operation),
             deed: masked(&breach.deed()),
