@@ -176,6 +176,9 @@ fn a_deleted_worktree_is_known_by_its_files_and_a_fork_counts_once() {
     let mut found = deeds(&sandbox);
     found.sort();
     assert_eq!(found, [untested("beside"), untested("inside")]);
+    let stranger = sandbox.home.join(".claude/projects/app/stranger.jsonl");
+    let named = sandbox.json(&["audit", stranger.to_str().unwrap()]).remove(0);
+    assert_eq!(named["written"]["other_sessions"], 1);
     let calls = written(&sandbox)["broken"][0]["calls"].take();
     assert!(calls.as_array().unwrap().iter().all(|call| call["changed"] == "src/a.ts"));
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use piton_guard::{FileEffect, ToolInput};
+use piton_guard::{FileEffect, ToolInput, paths_in_patch};
 use piton_session::project::{Project, remote};
 use piton_session::{Environment, disk};
 
-use super::past::{PastCall, PastEvent, PastSession};
+use super::past::{PastEvent, PastSession};
 
 /// This many of a session's files show that a deleted folder of any name was the project.
 const TELLING_FILES: usize = 5;
@@ -67,16 +67,23 @@ impl<'a> Checkouts<'a> {
         }
     }
 
+    /// Like [`Checkouts::top_of`], for a transcript that the user names. It may come from another
+    /// machine, so it is the project's unless its folder and its files both speak against that.
+    pub fn top_of_named(&self, session: &PastSession) -> Option<PathBuf> {
+        let has_same_name = session.folder.file_name() == self.project.folder.file_name();
+        let may_be_own =
+            || has_same_name || nested(&opened_files(session), &session.folder).is_empty();
+        self.top_of(session).or_else(|| may_be_own().then(|| session.folder.clone()))
+    }
+
     /// The folder from which most files that the session opened have names that the project has too.
-    /// Files at the top do not count, since every project has a `README.md`.
     fn top_by_files(&self, session: &PastSession) -> Option<PathBuf> {
-        let opened = BTreeSet::from_iter(session.calls().flat_map(opened_files));
+        let opened = opened_files(session);
         let name = self.project.folder.file_name()?.to_string_lossy();
         let needed =
             if session.folder.to_string_lossy().contains(&*name) { 1 } else { TELLING_FILES };
         let fits = |top: &&Path| {
-            let inside = opened.iter().filter_map(|path| path.strip_prefix(top).ok());
-            let nested = Vec::from_iter(inside.filter(|path| path.components().count() > 1));
+            let nested = nested(&opened, top);
             let found = nested.iter().filter(|it| self.project.worktree.join(it).is_file()).count();
             found >= needed && found * 3 >= nested.len() * 2
         };
@@ -89,11 +96,28 @@ fn remote_of(project: &Project) -> Option<String> {
     remote::name_of(&project.folder).ok().flatten()
 }
 
-fn opened_files(call: &PastCall) -> Vec<&Path> {
-    let ToolInput::Files(files) = &call.input else { return Vec::new() };
-    let opened =
-        files.iter().filter(|(effect, ..)| matches!(effect, FileEffect::Read | FileEffect::Edit));
-    opened.map(|(_, path, _)| Path::new(path)).filter(|path| path.extension().is_some()).collect()
+fn opened_files(session: &PastSession) -> BTreeSet<PathBuf> {
+    let mut opened = BTreeSet::new();
+    for call in session.calls() {
+        let paths = match &call.input {
+            ToolInput::Patch(patch) => paths_in_patch(patch),
+            ToolInput::Files(files) => {
+                let is_opened = |effect| matches!(effect, FileEffect::Read | FileEffect::Edit);
+                files.iter().filter(|it| is_opened(it.0)).map(|(_, path, _)| path.clone()).collect()
+            }
+            _ => continue,
+        };
+        let folder = session.folder.join(&call.folder);
+        opened.extend(paths.iter().map(|it| folder.join(it)).filter(|it| it.extension().is_some()));
+    }
+    opened
+}
+
+/// The files in the folders below `top`, named from there. Those at the top tell nothing, since
+/// every project has a `README.md`.
+fn nested<'a>(files: &'a BTreeSet<PathBuf>, top: &Path) -> Vec<&'a Path> {
+    let inside = files.iter().filter_map(|path| path.strip_prefix(top).ok());
+    inside.filter(|path| path.components().count() > 1).collect()
 }
 
 impl PastSession {

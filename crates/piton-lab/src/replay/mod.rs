@@ -141,9 +141,11 @@ impl<'a> Replay<'a> {
                 return Ok(None);
             }
             let session = PastSession::in_transcripts(&files.paths)?;
-            // A transcript that the user names may come from another machine.
-            let named = || files.is_named.then(|| session.folder.clone());
-            let top = self.checkouts.top_of(&session).or_else(named);
+            let top = if files.is_named {
+                self.checkouts.top_of_named(&session)
+            } else {
+                self.checkouts.top_of(&session)
+            };
             top.map(|top| self.play(session, top)).transpose()
         };
         let name = |files: &SessionFiles| files.paths[0].display().to_string();
