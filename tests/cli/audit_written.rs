@@ -237,3 +237,43 @@ fn codex_reports_a_failure_by_its_exit_code() {
     sandbox.write("../home/.codex/sessions/rollout-one.jsonl", text);
     assert_eq!(deeds(&sandbox), [untested("red")]);
 }
+
+#[test]
+fn the_transcript_outranks_todays_branch_and_files() {
+    let sandbox = project();
+    let check = |rule: &str, body: &str| {
+        format!(
+            "[[rule]]\ntext = '{rule}'\n[[check]]\nrule = '{rule}'\n{body}\nfires = ['x']\npasses = ['y']\n"
+        )
+    };
+    let checks = [
+        check("Trunk takes reviewed work.", "run = ['git merge']\nbranch = ['main']"),
+        check("Steps are frozen.", "write = ['steps/*']\nfile = 'existing'"),
+        check("Code is silent.", "write = ['src/*']\nadds = 'print'"),
+    ];
+    sandbox.write(".piton/rules.toml", checks.concat());
+    for path in ["steps/made.sql", "src/made.ts", "src/loud.ts", "src/unknown.ts"] {
+        sandbox.write(path, "print()");
+    }
+    let mut transcript = Transcript::new(&sandbox, "one");
+    transcript.user("Go.").with("gitBranch", "topic").bash("git merge a", "ok");
+    transcript.with("gitBranch", "main").bash("git merge b", "ok");
+    for (path, response) in [
+        ("steps/made.sql", json!({"type": "create"})),
+        ("steps/deleted.sql", json!({"type": "update"})),
+        ("src/made.ts", json!({"type": "create"})),
+        ("src/loud.ts", json!({"type": "update", "originalFile": "quiet()"})),
+        ("src/a.ts", json!({"type": "update", "originalFile": "print()"})),
+        ("src/unknown.ts", json!({"type": "update"})),
+    ] {
+        let input = json!({"file_path": sandbox.project.join(path), "content": "print()"});
+        transcript.call("Write", input, "ok").lines.last_mut().unwrap()["toolUseResult"] = response;
+    }
+    transcript.save();
+    let found = deeds(&sandbox);
+    assert_has(
+        &found.join("\n"),
+        &["git merge b", "steps/deleted.sql", "src/made.ts", "src/loud.ts"],
+    );
+    assert_eq!(found.len(), 4, "{found:?}");
+}

@@ -6,7 +6,9 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use piton_guard::FileSystem;
+use piton_hosts::transcript::FileBefore;
 
+use crate::past::Past;
 use crate::project::{self, Project};
 use crate::{Environment, text_file};
 
@@ -25,6 +27,7 @@ pub struct Disk<'a> {
     /// By the folder and depth that were walked.
     listings: RefCell<HashMap<(String, Option<usize>), WalkResult>>,
     entries_left: Cell<usize>,
+    past: Option<Past<'a>>,
 }
 
 /// What a walk found.
@@ -45,7 +48,13 @@ impl<'a> Disk<'a> {
             home,
             listings: RefCell::default(),
             entries_left: Cell::new(MAX_WALKED),
+            past: None,
         }
+    }
+
+    /// The disk as a past call met it.
+    pub fn as_of(self, past: Option<Past<'a>>) -> Self {
+        Self { past, ..self }
     }
 
     /// An absolute path from the top of the project, if it is inside.
@@ -105,7 +114,10 @@ impl FileSystem for Disk<'_> {
     }
 
     fn exists(&self, path: &str) -> bool {
-        fs::symlink_metadata(path).is_ok()
+        match self.past.as_ref().and_then(|past| past.file(path)) {
+            Some(before) => *before != FileBefore::Absent,
+            None => fs::symlink_metadata(path).is_ok(),
+        }
     }
 
     fn is_folder(&self, path: &str) -> bool {
@@ -113,6 +125,9 @@ impl FileSystem for Disk<'_> {
     }
 
     fn text_of(&self, path: &str) -> Option<String> {
+        if let Some(past) = &self.past {
+            return past.text_of(path);
+        }
         // Opening a named pipe would wait for a writer.
         if !Path::new(path).is_file() {
             return None;
@@ -162,6 +177,10 @@ impl FileSystem for Disk<'_> {
     }
 
     fn branch_in(&self, folder: &str) -> Option<String> {
+        if let Some(past) = &self.past {
+            let is_inside = project::normalise(Path::new(folder)).starts_with(&self.root);
+            return past.branch.filter(|_| is_inside).map(str::to_owned);
+        }
         let git_dir =
             project::normalise(Path::new(folder)).ancestors().find_map(project::git_dir)?;
         let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;

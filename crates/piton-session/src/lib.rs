@@ -13,6 +13,7 @@ mod environment;
 pub mod faults;
 pub mod hook;
 pub mod models;
+pub mod past;
 pub mod project;
 pub mod quotation;
 pub mod rulebook;

@@ -21,9 +21,9 @@ use piton_core::{Forgotten, Id, Masked};
 use piton_guard::Check;
 use piton_session::Environment;
 use piton_session::project::Project;
-use piton_session::rulebook::Rulebook;
 use piton_session::rulebook::written::WrittenEntry;
-use piton_store::{Archive, Ledger, Micros};
+use piton_session::rulebook::{RuleFileSearch, Rulebook};
+use piton_store::{Archive, Ledger, Micros, Session};
 use rayon::prelude::*;
 pub use rules::WrittenRule;
 use serde::Serialize;
@@ -177,6 +177,21 @@ impl<'a> Replay<'a> {
         session.move_checkout(&top, &self.project.worktree);
         let ledger = self.ledger.lock().unwrap_or_else(PoisonError::into_inner).fork()?;
         player::play(self, &ledger, session)
+    }
+
+    /// The rules for a session's calls, whichever folders they touch.
+    fn rulebook_for(&self, ledger: &Ledger, session: &Session) -> Result<Rulebook> {
+        let folders =
+            self.rulebook.sources.iter().map(|source| format!("{}/", source.scope.folder));
+        let host = session.host.as_deref().and_then(piton_hosts::find);
+        let search = RuleFileSearch {
+            host: Some(host.unwrap_or_else(piton_hosts::default_host)),
+            session: Some(session.id),
+            launch_dir: &session.location.launch_dir,
+            paths: &Vec::from_iter(folders),
+            has_host_reported: false,
+        };
+        Ok(Rulebook::find(ledger, self.env, self.project, &search)?)
     }
 
     fn masked(&self, text: &str) -> String {

@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use piton_core::history::Role;
-use piton_guard::ToolInput;
+use piton_guard::{FileEffect, ToolInput};
 use piton_hosts::Host;
 use piton_hosts::dialogue::{DialogueEvent, Prompt, PromptSource};
 use piton_hosts::transcript::{
-    self, CallOutcome, RecordedCall, Timeline, TimelineEvent, TranscriptScan,
+    self, CallOutcome, FileBefore, RecordedCall, Timeline, TimelineEvent, TranscriptScan,
 };
+use piton_session::{disk, project};
 use piton_store::{Archive, Filter, Micros};
 
 #[derive(Default)]
@@ -52,6 +53,23 @@ impl PastCall {
             is_subagents,
             outcome: CallOutcome::default(),
         }
+    }
+
+    /// The files that it writes whole, by absolute path, where it shows what was there before.
+    pub fn files_before(&self) -> Vec<(String, FileBefore)> {
+        let (paths, before) = match (&self.input, &self.outcome.file_before) {
+            (ToolInput::Files(files), Some(before)) => {
+                let written = files.iter().filter(|(effect, ..)| *effect == FileEffect::Put);
+                (Vec::from_iter(written.map(|(_, path, _)| path.as_str())), before)
+            }
+            (ToolInput::Patch(patch), _) => {
+                let added = patch.lines().filter_map(|line| line.strip_prefix("*** Add File:"));
+                (added.map(str::trim).collect(), &FileBefore::Absent)
+            }
+            _ => return Vec::new(),
+        };
+        let absolute = |path| disk::slashed(&project::normalise(&self.folder.join(path)));
+        paths.into_iter().map(|path| (absolute(path), before.clone())).collect()
     }
 
     fn may_change_branch(&self) -> bool {

@@ -9,11 +9,14 @@ use piton_guard::{History, Policy, Step, ToolCall, ToolInput};
 use piton_hosts::Agent;
 use piton_hosts::dialogue::{Answer, DialogueEvent};
 use piton_hosts::hook::CallEnd;
+use piton_hosts::transcript::FileBefore;
 use piton_session::Environment;
 use piton_session::conversation::{
     AnnouncedCall, Breach, BrokenRule, Conversation, Finding, Outcome,
 };
 use piton_session::disk::{self, Disk};
+use piton_session::past::Past;
+use piton_session::rulebook::Rulebook;
 use piton_store::{Ledger, Micros, Session, SessionLocation};
 
 use super::past::{PastCall, PastEvent, PastSession};
@@ -34,6 +37,10 @@ struct Player<'a> {
     /// Its clock runs on from today, so that every rule is older than what the session said.
     env: Environment,
     session: Session,
+    rulebook: Rulebook,
+    /// What the transcript shows at the latest call.
+    branch: Option<String>,
+    files: Vec<(String, FileBefore)>,
     result: ReplayedSession,
     prompt: String,
     /// The host's id for the latest call.
@@ -66,11 +73,15 @@ pub(super) fn play(
         launch_dir: project.relative(&past.folder).unwrap_or_default(),
     };
     let host = past.host.map(|host| host.id());
+    let session = ledger.start_session(SESSION_NAME, &location, host, false, now)?;
     let mut player = Player {
         replay,
         ledger,
         env: Environment { user: replay.env.user.clone(), ..Environment::detached(now) },
-        session: ledger.start_session(SESSION_NAME, &location, host, false, now)?,
+        rulebook: replay.rulebook_for(ledger, &session)?,
+        session,
+        branch: None,
+        files: Vec::new(),
         result: ReplayedSession {
             name: replay.masked(&past.name),
             began_at: past.events.first().map_or(0, |(at, _)| *at),
@@ -108,6 +119,11 @@ impl Player<'_> {
 
     fn conversation(&self) -> Conversation<'_> {
         Conversation::of(self.ledger, &self.env, self.session.clone(), Agent::MAIN)
+            .as_of(self.past())
+    }
+
+    fn past(&self) -> Past<'_> {
+        Past { rulebook: &self.rulebook, branch: self.branch.as_deref(), files: &self.files }
     }
 
     fn hear(&mut self, at: Micros, event: DialogueEvent) -> Result<()> {
@@ -126,6 +142,8 @@ impl Player<'_> {
         }
         if let Some(text) = self.conversation().hear(&[event], &mut Outcome::default())?.pop() {
             self.prompt = abridged(&self.replay.masked(text.as_str()), MAX_PROMPT_LEN);
+            // The user's words may have begun a book.
+            self.rulebook = self.replay.rulebook_for(self.ledger, &self.session)?;
         }
         self.session = self.ledger.session(SESSION_NAME)?.context("the session is gone")?;
         self.has_agreed |= self.session.turn.agrees;
@@ -142,6 +160,7 @@ impl Player<'_> {
             (None, _) | (Some(CallEnd::Failed), ToolInput::Shell(_)) => {}
             _ => return Ok(()),
         }
+        (self.branch, self.files) = (call.branch.clone(), call.files_before());
         self.count_duties(at, Some(call))?;
         let (id, conversation) = (self.env.now.to_string(), self.conversation());
         let (tool, input, cwd) = (call.tool.as_str(), &call.input, call.folder.as_path());
@@ -167,7 +186,7 @@ impl Player<'_> {
         if self.replay.counted_duties.is_empty() {
             return Ok(());
         }
-        let disk = Disk::new(self.replay.project, &self.env);
+        let disk = Disk::new(self.replay.project, &self.env).as_of(Some(self.past()));
         let call = call.map_or_else(ToolCall::finish, |call| {
             ToolCall::read(&call.tool, call.input.clone(), &disk::slashed(&call.folder), &disk)
         });
@@ -181,12 +200,14 @@ impl Player<'_> {
         if call.is_finish() && history.last_write_at().is_none_or(|at| at < self.session.turn_at) {
             return Ok(());
         }
+        let mut met = Vec::new();
         for (id, duty) in triggered {
-            if let Some(occasion) = duties::occasion(duty, &call, (&history, self.env.now), &disk)
-                && occasion.is_met
-                && self.settled.insert((*id, occasion.changed_at))
-            {
-                self.result.duties_met.push((*id, at));
+            let occasion = duties::occasion(duty, &call, (&history, self.env.now), &disk);
+            met.extend(occasion.filter(|it| it.is_met).map(|it| (*id, it.changed_at)));
+        }
+        for (id, changed_at) in met {
+            if self.settled.insert((id, changed_at)) {
+                self.result.duties_met.push((id, at));
             }
         }
         Ok(())

@@ -28,6 +28,7 @@ use piton_hosts::{Agent, Host, StartKind};
 use piton_store::{ContextWindow, Ledger, Result, Session, SessionLocation};
 
 use crate::Environment;
+use crate::past::Past;
 use crate::project::{self, Project};
 use crate::rulebook::{RuleFileSearch, Rulebook};
 
@@ -41,6 +42,8 @@ pub struct Conversation<'a> {
     host: &'static dyn Host,
     /// True at the event with which the host's process begins the session.
     is_starting: bool,
+    /// Set while a past call is judged.
+    past: Option<Past<'a>>,
 }
 
 impl<'a> Conversation<'a> {
@@ -112,7 +115,12 @@ impl<'a> Conversation<'a> {
         let SessionLocation { project, worktree, .. } = &session.location;
         let project = Project::known(project, Path::new(worktree));
         let host = host_of(agent, Some(&session));
-        Self { ledger, env, session, project, agent, host, is_starting: false }
+        Self { ledger, env, session, project, agent, host, is_starting: false, past: None }
+    }
+
+    /// Judges by what a transcript shows, and not by today's files and branch.
+    pub fn as_of(self, past: Past<'a>) -> Self {
+        Self { past: Some(past), ..self }
     }
 
     pub fn host(&self) -> &'static dyn Host {
@@ -128,6 +136,9 @@ impl<'a> Conversation<'a> {
     }
 
     fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
+        if let Some(past) = &self.past {
+            return Ok(past.rulebook.clone());
+        }
         let search = RuleFileSearch {
             host: Some(self.host),
             session: Some(self.session.id),

@@ -24,6 +24,7 @@ use crate::project::{self, Project};
 pub const TOO_MANY_RULES: &str =
     "a project holds at most 100,000 rules; drop some, or shorten its rule files";
 
+#[derive(Clone)]
 pub struct Rulebook {
     /// The project's id.
     pub project: String,
@@ -36,6 +37,7 @@ pub struct Rulebook {
 }
 
 /// Something wrong with a rule file.
+#[derive(Clone)]
 pub struct Warning {
     pub text: String,
     /// True if the file was read just now, so that the user cannot have been told yet.

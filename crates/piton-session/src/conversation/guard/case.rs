@@ -29,7 +29,7 @@ pub(super) struct Case<'a> {
 
 impl Conversation<'_> {
     pub(super) fn disk(&self) -> Disk<'_> {
-        Disk::new(&self.project, self.env)
+        Disk::new(&self.project, self.env).as_of(self.past)
     }
 
     pub(super) fn case_of_call(&self, call: AnnouncedCall<'_>) -> Result<Case<'_>> {
