@@ -1,18 +1,26 @@
 //! Whether a duty's step was skipped, going by what the session has done.
 
+use std::cell::LazyCell;
+
+use piton_text::Globs;
+
 use super::matcher::TargetMatcher;
 use super::operation::Operation;
-use super::scripts::PackageScripts;
+use super::scripts::ProjectTasks;
 use super::{AnchoredCheck, compare};
 use crate::call::{FileEffect, FileUse, ToolCall};
-use crate::check::{Access, Check, Suite, Target};
+use crate::check::{Access, Check, Paths, Suite, Target};
 use crate::conditions::any_of;
 use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
 use crate::path;
 use crate::shell::ShellCommand;
 use crate::step::{PastStep, Step};
-use crate::tables::Action;
+use crate::tables::{Action, FileKind};
+
+/// Changing these calls for no step, unless the rule names them.
+const SIDE_FILES: &str = "/docs/,/doc/,/logs/,/tmp/,*.tmp,*.bak,*.orig,*.pid,*.db,*.sqlite,\
+    *.sqlite3,*.*-shm,*.*-wal,*.*-journal";
 
 /// A step that a duty asks for and that has not been taken.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +102,7 @@ pub fn find_skipped_step(
 ) -> Option<SkippedStep> {
     let when = &duty.check.when;
     let trigger = TargetMatcher::of(duty, fs);
-    let own = own_steps(call, &trigger, now, fs);
+    let own = own_steps(call, duty, &trigger, now, fs);
     let steps = Vec::from_iter(history.0.iter().chain(&own.0));
     let [needs, changes] = [&when.needs, &when.changed].map(|targets| {
         Vec::from_iter(targets.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)))
@@ -103,16 +111,29 @@ pub fn find_skipped_step(
         matchers.iter().any(|matcher| matcher.matches(subject.operation()).is_some())
     };
 
+    let is_of_any_code =
+        when.changed == [Target::Files(Access::Write, Paths::Kind(FileKind::Code))];
+    let side_files = LazyCell::new(|| side_files(fs).matcher());
+    let counts = |name: &str| {
+        let is_idle = is_of_any_code && (side_files.matches(name) || was_folder(name, fs));
+        is_in_scope(name) && !is_idle
+    };
     let last_change = steps.iter().rposition(|(past, subject)| {
-        let is_out_of_scope = matches!(&past.step, Step::Write(name) if !is_in_scope(name));
         !past.has_failed
             && is_one_of(&changes, subject)
             && !is_one_of(&needs, subject)
-            && !is_out_of_scope
+            && !matches!(&past.step, Step::Write(name) if !counts(name))
     });
     if last_change.is_none() && !changes.is_empty() {
         let has_changes = steps.iter().any(|(past, _)| matches!(past.step, Step::Write(_)));
-        if has_changes || !when.counts_unseen_changes {
+        // Commits that an earlier session made were its to test.
+        let only_sends = [Action::Push, Action::OpenPullRequest]
+            .map(Target::Action)
+            .contains(&duty.check.target);
+        let commit = Target::Action(Action::Commit);
+        let commits = [TargetMatcher::new(&commit, &[], duty.folder, fs)];
+        let is_old_work = only_sends && !steps.iter().any(|(_, it)| is_one_of(&commits, it));
+        if has_changes || is_old_work || !when.counts_unseen_changes {
             return None;
         }
     }
@@ -128,20 +149,19 @@ pub fn find_skipped_step(
     if is_written || tries.iter().any(|(past, _)| !past.has_failed) {
         return None;
     }
-    if let Some(scripts) = PackageScripts::read(fs) {
-        let bodies = script_bodies(&when.needs, &scripts);
-        let bodies =
-            Vec::from_iter(bodies.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)));
-        let runs_step = |subject: &Subject| {
-            let Subject::Command(command) = subject else { return false };
-            let inner = scripts.all_commands_of(&command.words);
-            let mut inner = inner.into_iter().map(|it| Subject::Command(Box::new(it)));
-            is_one_of(&bodies, subject) || inner.any(|it| is_one_of(&needs, &it))
-        };
-        tries.extend(after.iter().filter(|(_, subject)| runs_step(subject)));
-        if tries.iter().any(|(past, _)| !past.has_failed) {
-            return None;
-        }
+    let tasks = ProjectTasks::new(fs);
+    let bodies = script_bodies(&when.needs, &tasks);
+    let bodies =
+        Vec::from_iter(bodies.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)));
+    let runs_step = |subject: &Subject| {
+        let Subject::Command(command) = subject else { return false };
+        let inner = tasks.all_commands_of(&command.words);
+        let mut inner = inner.into_iter().map(|it| Subject::Command(Box::new(it)));
+        is_one_of(&bodies, subject) || inner.any(|it| is_one_of(&needs, &it))
+    };
+    tries.extend(after.iter().filter(|(_, subject)| runs_step(subject)));
+    if tries.iter().any(|(past, _)| !past.has_failed) {
+        return None;
     }
     Some(SkippedStep {
         needed: any_of(&when.needs[..when.needs.len().min(1)]),
@@ -150,13 +170,26 @@ pub fn find_skipped_step(
     })
 }
 
+/// What is no part of the code: [`SIDE_FILES`], and what the top `.gitignore` lists.
+fn side_files(fs: &dyn FileSystem) -> Globs {
+    let ignored = fs.text_of(&path::join(fs.root(), ".gitignore")).unwrap_or_default();
+    let ignored = ignored.lines().filter(|line| !line.starts_with('#'));
+    Globs::parse(&Vec::from_iter(ignored.chain([SIDE_FILES])).join("\n"))
+}
+
+/// A path without an extension that is gone is taken for a folder.
+fn was_folder(name: &str, fs: &dyn FileSystem) -> bool {
+    let whole = path::join(fs.root(), name);
+    !path::file_name(name).contains('.') && (fs.is_folder(&whole) || !fs.exists(&whole))
+}
+
 /// For each needed script that is a single command, that command.
-fn script_bodies(needs: &[Target], scripts: &PackageScripts<'_>) -> Vec<Target> {
+fn script_bodies(needs: &[Target], tasks: &ProjectTasks<'_>) -> Vec<Target> {
     // Any run of the whole suite counts already, and the command would match a part of it too.
     if needs.contains(&Target::Tests(Suite::Whole)) {
         return Vec::new();
     }
-    let body = |need: &Target| match scripts.commands_of(need.words()).as_slice() {
+    let body = |need: &Target| match tasks.commands_of(need.words()).as_slice() {
         [only] => Some(Target::Command(only.words.clone())),
         _ => None,
     };
@@ -170,6 +203,7 @@ fn is_trigger(trigger: &TargetMatcher<'_>, subject: &Subject) -> bool {
 /// The steps of `npm test && git commit` that come before the commit.
 fn own_steps(
     call: &ToolCall,
+    duty: AnchoredCheck<'_>,
     trigger: &TargetMatcher<'_>,
     at: i64,
     fs: &dyn FileSystem,
@@ -177,7 +211,14 @@ fn own_steps(
     let steps =
         call.steps(true, fs).into_iter().map(|step| PastStep { step, at, has_failed: false });
     let mut own = History::new(steps.collect(), fs);
-    let first = own.0.iter().position(|(_, it)| trigger.matches(it.operation()).is_some());
+    let matches =
+        |matcher: &TargetMatcher<'_>, it: &Subject| matcher.matches(it.operation()).is_some();
+    // A call does not show whether its changes come before its commands.
+    own.0.retain(|(_, it)| !(matches!(it, Subject::File(_)) && matches(trigger, it)));
+    let free = duty.check.except.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs));
+    let free = Vec::from_iter(free);
+    let is_due = |it: &Subject| matches(trigger, it) && !free.iter().any(|free| matches(free, it));
+    let first = own.0.iter().position(|(_, it)| is_due(it));
     own.0.truncate(first.unwrap_or(own.0.len()));
     own
 }
@@ -187,7 +228,7 @@ fn own_steps(
 pub fn waives(ban: &Check, duty: &Check) -> bool {
     let as_check = |target: &Target| Check::new(ban.policy, target.clone());
     let is_banned = |step: &Target| match (step, &ban.target) {
-        (_, Target::Files(Access::Write, crate::Paths::All)) => false,
+        (_, Target::Files(Access::Write, Paths::All)) => false,
         (Target::Tests(Suite::Any), Target::Tests(Suite::Whole)) => false,
         _ => compare::is_about(&as_check(step), ban),
     };

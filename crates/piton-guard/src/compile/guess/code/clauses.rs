@@ -8,6 +8,7 @@ use crate::check::Policy;
 use crate::compile::guess::wording::after_ban;
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
+use crate::compile::retracted_topic;
 use crate::compile::tokens::{Token, tokenize};
 use crate::tables::CODE;
 
@@ -29,7 +30,11 @@ pub(super) fn read<'t, 'a>(
     clause: &'t [Token<'a>],
     limits: &Limits,
 ) -> Option<Ruling<'t, 'a>> {
-    if let Some(rest) = after_ban(clause) {
+    if let Some(topic) = retracted_topic(clause) {
+        let topic = topic.past(lex::BEFORE_RETRACTED_TOPIC);
+        return object(Policy::Permit, topic, limits.clone());
+    }
+    if let Some(rest) = clause.after(words::FED_UP).or_else(|| after_ban(clause)) {
         return ban(before, clause, rest, limits);
     }
     if let Some(rest) = clause.after(words::CONTRASTS).filter(|_| chooses(before)) {
@@ -71,10 +76,15 @@ fn ban<'t, 'a>(
         return None;
     }
     // "Never silence errors with `a`"
-    if rest.after_loosely(words::DONE_BY_MEANS).is_some()
-        && let Some(means) = (1..rest.clause().len()).find_map(|at| rest[at..].after(words::MEANS))
-    {
+    if let Some(means) = means_in(rest) {
         return object(Policy::Deny, means, limits.clone());
+    }
+    // "I hate inline styles, don't use them"
+    if let Some(end) = rest.after("use|add|write it|them|those") {
+        let known = |at| Thing::at(&before[at..], &[]).filter(|it| matches!(it.0, Thing::Known(_)));
+        let (thing, _) = (0..before.len().min(MAX_CHOICE_LENGTH)).find_map(known)?;
+        let limits = limits.clone().read(end)?;
+        return Some(Ruling { policy: Policy::Deny, things: vec![thing], named: &[], limits });
     }
     let ruling = object(Policy::Deny, rest, limits.clone())?;
     if rest.past("ever, you").after_loosely(words::WRITING).is_some() {
@@ -96,6 +106,12 @@ fn ban<'t, 'a>(
     let may_describe =
         before.has(lex::FINITE_VERBS) || matches!(ruling.things[0], Thing::Spelled(_));
     if is_order || !may_describe { Some(ruling) } else { None }
+}
+
+/// What follows the "with" of "silence errors with `a`".
+fn means_in<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    tokens.after_loosely(words::DONE_BY_MEANS)?;
+    (1..tokens.clause().len()).find_map(|at| tokens[at..].after(words::MEANS))
 }
 
 /// Reads "use `a` or `b` in tests", with or without the verb.
@@ -132,7 +148,10 @@ fn by_subject<'t, 'a>(clause: &'t [Token<'a>], limits: &Limits) -> Option<Ruling
         return None;
     }
     let kept = clause.after("keep, leave");
-    let (things, mut rest) = lists::read(kept.unwrap_or(clause.past("using")), &tokenize("use"))?;
+    // "Adding `a`", "silencing errors with `a`"
+    let done = || means_in(clause).or_else(|| clause.after_loosely(words::WRITING));
+    let subject = kept.or_else(|| done().filter(|_| clause[0].is_gerund())).unwrap_or(clause);
+    let (things, mut rest) = lists::read(subject, &tokenize("use"))?;
     let (named, mut limits) = (clause.before(rest), limits.clone());
     let link = if kept.is_some() { words::OUT_OF } else { words::IN_PLACE };
     match rest.after(link).and_then(Place::at) {

@@ -46,6 +46,8 @@ impl Limits {
                 return Some(Self { has_unseen_exception: true, ..self });
             } else if let Some(after) = rest.after(lex::FOR_THIS_TURN) {
                 (self.is_for_turn, rest) = (true, after);
+            } else if let Some(after) = rest.after(words::IN_PROJECT) {
+                rest = after;
             } else if let Some((place, after)) = rest.after(words::IN_PLACE).and_then(Place::at) {
                 self.place.narrow_to(place);
                 rest = after;

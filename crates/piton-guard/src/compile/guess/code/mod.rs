@@ -18,6 +18,7 @@ use crate::check::{Access, Check, Paths, Policy, Target};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind, tokenize};
 use crate::compile::{CompiledStatement, Lifespan, labels, lexicon as lex};
+use crate::tables::Action;
 use crate::text::{TextCondition, TextScope, TextTest};
 use clauses::Ruling;
 use limits::Limits;
@@ -49,10 +50,8 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         for at in starts.take(clauses_left) {
             clauses_left -= 1;
             let (before, clause) = body.split_at(at);
-            let Some(mut ruling) = clauses::read(before, clause.past(lex::PREFIXES), &limits)
-            else {
-                continue;
-            };
+            let clause = clause.past(lex::PREFIXES).past(words::REMINDING).past(lex::PREFIXES);
+            let Some(mut ruling) = clauses::read(before, clause, &limits) else { continue };
             // "No emojis" under "Commit messages" is not about files.
             if (is_about_messages(&label) || is_about_messages(sentence))
                 && !sentence.has(words::FILES_TOO)
@@ -60,9 +59,25 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
                 ruling.things.retain(|thing| !thing.is("prose"));
             }
             ruling.things.retain(|thing| !is_tool(thing, compiled));
+            // "`a` and `b` must never be committed" is no ban on committing.
+            if !ruling.things.is_empty() && clause.has("be committed") {
+                let commit = Target::Action(Action::Commit);
+                compiled.orders.retain(|it| it.check.target != commit || it.frame != "passive");
+            }
             record(&ruling, compiled);
         }
     }
+}
+
+/// Globs for the files that words such as "PHP files" or "the frontend" name, and the tokens after.
+pub(super) fn files_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>])> {
+    let (place, rest) = Place::at(tokens).filter(|(place, _)| !place.is_everywhere())?;
+    Some((place.globs(&["*"]), rest))
+}
+
+/// Globs for the files that linters and formatters usually read.
+pub(super) fn source_files() -> Vec<String> {
+    types_of("source").chain(types_of("styles")).map(|it| format!("*.{it}")).collect()
 }
 
 /// True if the grammar knows the name as one of the agent's tools, such as `WebFetch`.

@@ -18,6 +18,8 @@ pub const REQUESTING: PhraseList = "
 pub const CHOOSING: PhraseList = "
     use, prefer, always, only use, we use|prefer, log, stick to|with, favor, favour, indent, go with,
     throw, raise, write all? code";
+pub const REMINDING: PhraseList = "i already? told you, i already? said, like|as i said";
+pub const FED_UP: PhraseList = "quit|stop|cut it out? with, enough with, enough of";
 pub const CONTRASTS: PhraseList = "instead of, rather than, and? not, over, in place of, without";
 
 /// They may stand before a thing without narrowing it.
@@ -51,7 +53,10 @@ pub const FORBIDDEN: PhraseList = "
     is|are strictly? banned|forbidden|prohibited|disallowed|off-limits, is|are off limits,
     is|are not|never allowed|permitted|ok|okay|acceptable|welcome, isnt|arent allowed|permitted|ok,
     must|should|may not|never be used|added|committed|called|left|imported, must|should not|never appear,
-    not allowed, is|are a no-go, should|must be avoided, has|have no place, dont|doesnt belong";
+    not allowed, is|are a no-go, should|must be avoided, has|have no place, dont|doesnt belong,
+    is|are unacceptable|unwanted|verboten, isnt|arent acceptable|welcome|okay, is|are not|never to be used,
+    is|are not|never an? option|fix|solution, is|are not|never the answer|fix|solution,
+    will|would be rejected, wont|not be accepted|merged|tolerated, will not be accepted|merged|tolerated";
 pub const ALLOWED: PhraseList = "
     is|are|its|theyre? now|totally|perfectly|actually|still? fine|ok|okay|allowed|permitted|acceptable|alright";
 /// After a place: "tests must not …".
@@ -67,6 +72,10 @@ pub const OUT_OF: PhraseList = "out of, away from";
 pub const IN_PLACE: PhraseList = "
     in, inside of?, within, under, into, to, from, across, throughout, for, all over, when writing|editing,
     when you write|edit, when working in|on";
+/// What users call their whole project.
+pub const IN_PROJECT: PhraseList = "
+    in my scripts,
+    in my|our|this|the game|site|website|plugin|theme|mod|bot|extension|program|programs|tool|analysis|assignment|homework";
 pub const PLACE_FILLERS: PhraseList = "
     the, this, our, my, your, any, all, a, an, new, every, whole, entire, committed, generated, final,
     anything in|under, files|code in|under";
@@ -113,7 +122,8 @@ pub const MODALS: PhraseList = "must, should, may, shall, can, mustnt, shouldnt,
 /// Each phrase of `FORBIDDEN`, `ALLOWED` and `OUT_OF` has one of these.
 pub const VERDICT_WORDS: PhraseList = "
     banned, forbidden, prohibited, disallowed, off-limits, limits, allowed, permitted, ok, okay,
-    acceptable, welcome, be, appear, no-go, place, belong, fine, alright, out, away";
+    acceptable, welcome, be, appear, no-go, place, belong, fine, alright, out, away,
+    unacceptable, unwanted, verboten, option, fix, solution, answer";
 pub const FILES_TOO: PhraseList =
     "code, file, files, docs, documentation, comments, anywhere, logs";
 pub const STARTS_WITH: PhraseList = "

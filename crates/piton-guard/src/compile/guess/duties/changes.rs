@@ -2,7 +2,8 @@
 
 use super::lexicon as words;
 use crate::check::{Access, Paths, Target};
-use crate::compile::lexicon::PhraseList;
+use crate::compile::guess::code;
+use crate::compile::lexicon::{self as lex, PhraseList};
 use crate::compile::nouns::{self, Verb, files};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind};
@@ -72,7 +73,11 @@ pub(super) fn language_of(program: &str) -> Option<Target> {
 
 /// A path or a glob. `.proto` stands for `*.proto`, and "add/remove" for no path at all.
 fn pattern_in(token: &Token<'_>) -> Option<String> {
-    let path = files::path_in(token)?;
+    let is_extension = |it: &&str| {
+        it.strip_prefix('.')
+            .is_some_and(|end| !end.is_empty() && end.chars().all(char::is_alphabetic))
+    };
+    let path = files::path_in(token).or(Some(token.text).filter(is_extension))?;
     // Markdown's emphasis, as in **web/ (the dashboard)**
     let path = path.strip_prefix("**").filter(|it| !it.starts_with('/')).unwrap_or(path);
     if path.starts_with('.') && !path.contains('/') {
@@ -89,10 +94,19 @@ fn pattern_in(token: &Token<'_>) -> Option<String> {
 fn files_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Target, &'t [Token<'a>])> {
     let mut known = LANGUAGES.iter().chain(&PARTS);
     let listed = known.find_map(|(names, globs)| Some((writing_any(globs), tokens.after(names)?)));
-    listed.or_else(|| {
+    let of_kind = || {
         let (mut aims, rest) = nouns::one(Verb::Files(Access::Write), tokens)?;
         let aim = aims.pop().filter(|aim| aim.is_definite() && aim.except.is_empty())?;
         Some((aim.target, rest))
+    };
+    listed.or_else(of_kind).or_else(|| {
+        let (globs, rest) = code::files_at(tokens)?;
+        // A name in backticks may be a type's, and "e2e tests" are only some of the tests.
+        let named = tokens.before(rest);
+        if named.has(lex::TESTS) || named.iter().any(|it| it.kind == TokenKind::Code) {
+            return None;
+        }
+        Some((Target::Files(Access::Write, Paths::Globs(globs)), rest))
     })
 }
 

@@ -5,6 +5,7 @@ use super::steps::Step;
 use crate::check::Target;
 use crate::compile::lexicon as lex;
 use crate::compile::nouns::commands;
+use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind};
 use crate::invocation::assignment;
 
@@ -39,6 +40,23 @@ pub(super) fn in_code(line: &str, is_run: bool) -> Vec<Step> {
         }
     }
     steps
+}
+
+/// What follows "run", if it can only be a program or a task that the tables do not know.
+pub(super) fn unknown(tokens: &[Token<'_>]) -> Option<Step> {
+    let (name, rest) = tokens.split_first()?;
+    let lists = [lex::FUNCTION_WORDS, lex::PRONOUNS, words::NOT_PROGRAMS, words::AFTER_COMMAND];
+    let is_english = name.is_inflected()
+        || name.is_gerund()
+        || ["ion", "ly"].iter().any(|end| name.word.ends_with(end))
+        || lists.iter().any(|list| name.is(list));
+    let is_name = name.text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let is_alone = rest.past(words::AFTER_COMMAND).is_empty() || rest.starts("on");
+    (is_name && is_alone && !is_english).then(|| {
+        let mut step = Step::new(Target::Command(vec![name.text.to_owned()]));
+        step.ways.push(Target::Task(name.text.to_owned()));
+        step
+    })
 }
 
 /// The commands that `tokens` starts with, and what follows them.

@@ -15,7 +15,14 @@ pub const STRICTLY_AFTER: PhraseList = "after, once, following";
 pub const FALSE_CONDITIONS: PhraseList = "
     if you skip|dont|forget|ignore, if you do not, if it|they|any|anything|one|something fails|fail,
     if skipped|not, when in doubt";
+/// With one of these, "when you deploy" means before it.
+pub const BEFOREHAND: PhraseList = "first, beforehand";
+/// They start a question that stands for an occasion: "About to push? Run the tests."
+pub const ABOUT_TO: PhraseList = "about|ready|going|want|need to";
+/// They part an order from its reason.
+pub const REASON_LINKS: PhraseList = "so, because, since, therefore, otherwise, cause";
 pub const BEFORE_DEADLINE: PhraseList = "
+    going|want|need|plan to, real, actual,
     you, youre, youve, we, are, have, ever, even, each, every, any, all, a, an, the, your, single,
     can, do, doing, try|trying|attempting|attempt to, go to, new, final, about to, actually, ur, being,
     anything|it|code|changes|they gets|get|is|are";
@@ -32,7 +39,7 @@ pub const DECLARING_DONE: PhraseList = "
     say, saying, tell, telling, call, calling, consider, considering, mark, marking, declare,
     declaring, report, reporting, claim, claiming, treat, treating, task, tasks, work, change,
     changes, feature, fix, job, nothing, it, its, youre, you, anything";
-pub const DONE_WORDS: PhraseList = "done, complete, completed, finished, ready, works, fixed";
+pub const DONE_WORDS: PhraseList = "done, complete, completed, finished, ready, works, work, fixed";
 pub const DEADLINE_COMMIT: PhraseList = "
     git? commit|commits|committing|commiting|committed|commited, check|checking in,
     make|making|create|creating a|any|the|each? git? commit|commits";
@@ -50,6 +57,10 @@ pub const DEADLINE_PUBLISH: PhraseList = "
 pub const DEADLINE_MIGRATE: PhraseList = "
     migrate, migrating, db|database|schema? migration|migrations,
     run|running|apply|applying a|any|the? new? db|database|schema? migration|migrations";
+pub const DEADLINE_RESTART: PhraseList = "restart, restarting, reload, reloading";
+pub const DEADLINE_UPLOAD: PhraseList = "upload, uploading, flash, flashing";
+pub const DEADLINE_PLAYBOOK: PhraseList = "
+    run|running|apply|applying a|any|the? ansible? playbook|playbooks, real? playbook run|runs";
 pub const DEADLINE_DATABASE: PhraseList = "
     touch|touching|change|changing|modify|modifying the db|database,
     run|running anything|sql against|on the db|database";
@@ -78,20 +89,22 @@ pub const PULL_REQUEST_CHECKLISTS: PhraseList = "
 pub const DEPLOY_CHECKLISTS: PhraseList = "pre-deploy|pre-deployment checklist|checks|steps";
 pub const FINISH_CHECKLISTS: PhraseList = "
     definition of done, done|finished means|criteria, completion checklist|criteria,
-    at the end of each|every|a|the|your task|turn|work, as the|a|your last|final step,
+    at the end of each|every|a|the|your task|turn|work|session|response,
+    last|final step of|in each|every task|turn|session, as the|a|your last|final step,
     finish|end every|each task|turn by|with";
 
 // Which change calls for a step.
 
 pub const CHANGE_WORDS: PhraseList = "
     change, edit, modify, modification, touch, update, add, remove, delete, rename, write, alter,
-    create, refactor, implement, implementation, fix, upgrade, bump, work, task";
+    create, refactor, implement, implementation, fix, upgrade, bump, work, task,
+    written, wrote, rewrite, rewritten, tweak, adjust, overwrite";
 pub const ANY_CODE: PhraseList = "
     you, youre, youve, we, are, is, have, has, been, get, gets, do, done, finish, finished, make,
     makes, made, making, a, an, the, any, all, each, every, your, some, single, new, code, source,
     file, files, anything, something, to, in, of, on, or, and, set, batch, round, series, this,
     repo, repository, project, codebase, here, with, completing, finishing, always, please, existing, under, inside, within,
-    folder, directory, each|every feature, implementing|finishing|completing a|any? feature";
+    ever, just, actually, my, our, one, were, was, folder, directory, each|every feature, implementing|finishing|completing a|any? feature";
 /// A word with a slash is a path if it starts with one of these.
 pub const TOP_FOLDERS: PhraseList = "src, lib, app, apps, packages, crates, db, api, pkg, internal";
 pub const RUST_WORDS: PhraseList = "rust, cargo, rustfmt";
@@ -99,6 +112,11 @@ pub const GO_WORDS: PhraseList = "go, golang, gofmt, gofumpt, goimports, golangc
 pub const PYTHON_WORDS: PhraseList = "
     python, pytest, ruff, mypy, pyright, black, isort, flake8, pylint, tox";
 pub const TYPESCRIPT_WORDS: PhraseList = "typescript, ts, tsc, javascript, js, eslint";
+/// A linter or a formatter with one of these in its command reads more than source code.
+pub const OTHER_FORMATS: [&str; 14] = [
+    "md", "markdown", "doc", "yaml", "json", "toml", "action", "hado", "terraform", "tf", "tofu",
+    "sql", "buf", "helm",
+];
 pub const SCHEMA_WORDS: PhraseList = "graphql|db|database? schema|schemas";
 pub const MODEL_WORDS: PhraseList = "django|db|database? model|models";
 pub const PROTO_WORDS: PhraseList = "proto, protos, protobuf, protobufs";
@@ -113,6 +131,12 @@ pub const FAILING: PhraseList =
 pub const UNTESTED: PhraseList = "untested code|changes|work, you havent|didnt tested|test";
 pub const NOT_ALLOWED: PhraseList = "
     not, never, no, dont, isnt, arent, nothing, cannot, cant, mustnt, shouldnt";
+/// After an action, they forbid it.
+pub const FORBIDDEN: PhraseList = "
+    is|are not|never allowed|permitted|acceptable|ok|okay, isnt allowed|permitted|acceptable|ok|okay,
+    is|are strictly? forbidden|prohibited|banned|unacceptable";
+/// They make no question of an order: "lint first, ok?"
+pub const QUESTION_TAGS: PhraseList = "ok, okay, alright, yeah, understood, please";
 pub const ONLY_ONCE: PhraseList = "after, when, once, if";
 pub const REQUIRING: PhraseList = "
     must|should always? first?, needs|need to?, requires, require, has|have to, means";
@@ -121,6 +145,7 @@ pub const BEFORE_STEP: PhraseList = "
     need|needs|has|ought|remember to, i want|need|expect you? to?, id like you to, successfully,
     dont|never forget to, do not forget to, can|could you, required, mandatory, rule, lets,
     be preceded|followed by, it is mandatory|required|important to, are required to,
+    finish|end|wrap|start|begin off|up? by|with, get into the habit of, be sure to, youll,
     make it a habit to, its|it is? important|essential that|to";
 /// Whom a rule file addresses.
 pub const ADDRESSEES: PhraseList = "
@@ -136,7 +161,7 @@ pub const ENSURING: PhraseList = "
 /// After a step's name, they make a duty of it: "the tests must pass".
 pub const SUCCEEDING: PhraseList = "
     pass, passes, passed, passing, succeed, succeeds, succeeded, green, clean, cleanly, compiles,
-    builds, work, works, run, ran, required, mandatory, needed, necessary, updated, exit|exits 0|zero?";
+    builds, work, works, run, ran, executed, required, mandatory, needed, necessary, updated, exit|exits 0|zero?";
 pub const AUXILIARIES: PhraseList = "
     must, should, has|have|need|needs to, has, have, be, been, is, are, all, both, still, always,
     come|comes back, actually";
@@ -154,21 +179,31 @@ pub const OPTIONAL_STEP: PhraseList = "
     consider, manually, manual, in ci, on ci, e.g, eg, for example, such as, unless, recommended, one-time";
 /// They start an entry that is for some cases only.
 pub const SOME_CASES_ONLY: PhraseList = "or, for, to, only, otherwise, on, in";
+/// Before a number, they make an entry one for a part of a plan.
+pub const PLAN_PARTS: PhraseList = "for? item|items|phase|phases|part|parts|task|tasks|milestone";
+/// They start a list of what can go wrong, and how to mend it.
+pub const TROUBLESHOOTING: PhraseList = "
+    troubleshooting, common|typical|frequent ci|build? failures|errors|issues|problems|mistakes|fixes";
+/// They end the label of a remedy: "Lint errors: run `make fix`".
+pub const TROUBLES: PhraseList = "failure, failures, fails, failing, errors, differences, problems";
 pub const STEP_JOINERS: PhraseList = "and, then, plus, as well as, followed by, but";
 pub const BEFORE_GLOSS: PhraseList = "with, using, via, by running";
 /// They end a command that is not in backticks.
 pub const AFTER_COMMAND: PhraseList = "
     first, locally, again, once, yourself, afterwards, successfully, please, every, each, always,
-    this time|once, for now, for this one?, too";
+    this time|once, for now, for this one?, too, beforehand, afterward";
 
 // Steps.
 
 pub const RUNNING_STEP: PhraseList = "
     run, running, ran, re-run, re-running, rerun, rerunning, execute, executing, do, doing, pass,
-    passing, invoke, use, call, get, check, look at, review";
+    passing, invoke, use, call, get, take, check, look at, review";
 /// What follows these is a command only if its program is known.
 pub const VAGUE_RUNNING: PhraseList =
-    "do, doing, pass, passing, use, call, get, invoke, check, look at, review";
+    "do, doing, pass, passing, use, call, get, take, invoke, check, look at, review";
+/// After one of these, "with" names a program.
+pub const RUNNING_TOOL: PhraseList =
+    "build, rebuild, compile, recompile, validate, check, lint, format, test, regenerate, render";
 pub const TASK_RUNNERS: PhraseList = "make, mix";
 pub const RUNNING_IT: PhraseList = "run|rerun|re-run it|them|this|that";
 pub const BEFORE_STEP_NAME: PhraseList = "
@@ -195,7 +230,15 @@ pub const REBASING: PhraseList = "rebase, rebasing, rebased";
 pub const BACKING_UP: PhraseList = "
     back|backing|backed it|them|everything? up, back|backing the db|database up, backup, backups,
     take|taking|taken|make|making|create|creating a? fresh|full? db|database? backup|snapshot|dump,
-    dump|dumping|snapshot the db|database, db|database backup|dump";
+    dump|dumping|snapshot the db|database, db|database backup|dump,
+    take|taking|make|making|keep|save|saving|create a backup|safety? copy, copy it";
+pub const DRY_RUN: PhraseList = "dry run|runs, dry-run, dry-runs, dryrun";
+/// They are no names of programs, though they can follow "run".
+pub const NOT_PROGRAMS: PhraseList = "
+    code, app, through, again, once, both, full, relevant, appropriate, manual, automated, quality,
+    security, unit, static, local, ci, analysis, review, audit, coverage, out, away, following";
+/// They have no subcommands, so that a dry run is due before any use.
+pub const SINGLE_PURPOSE_PROGRAMS: PhraseList = "rsync, ansible-playbook, robocopy, rename";
 pub const BRANCHING: PhraseList = "create|creating|make|making|cut a new? feature|topic? branch";
 pub const ALL_CHECKS: PhraseList = "quality|pre-commit? checks, quality gates|gate";
 pub const SAVING_WORK: PhraseList = "commit your|the|all? changes|work";
@@ -222,17 +265,19 @@ pub const DOCUMENTATION_WORDS: PhraseList = "docs, documentation";
 
 pub const EVERY_TIME: PhraseList = "
     always, never, every, each, whenever, anytime, any, from now on, going forward, in the? future,
-    rule, ever, how many times, i told you, i keep, you keep";
+    rule, habit, ever, how many times, i told you, i keep, you keep";
 pub const THIS_TASK: PhraseList = "
     now, this time|one|change|fix|pr|task|bug|feature, commit|push|merge|deploy it|this|that|these,
     committing|pushing|merging|deploying it|this|that|these, after that|this, yet";
 pub const WAIVING: PhraseList = "
     without, skip, skipping, no need to|for, dont|not need|have to, dont|not bother with|to?,
-    neednt, forget about?, never mind, dont|not worry about, dont|not wait for";
+    no longer need|have to, neednt, forget about?, never mind, dont|not worry about, dont|not wait for";
 pub const NOT_NEEDED: PhraseList = "
     not needed|necessary|required, isnt|arent needed|necessary|required,
     is|are not needed|necessary|required, can wait, is|are unnecessary";
 pub const MAY_WAIVE: PhraseList = "
     you, we, can, may, do, just, lets, theres, there is, feel free to, go ahead and, this time,
-    its ok|okay|fine to, for now";
+    its ok|okay|fine to, for now, from now on, going forward";
+pub const FOR_GOOD: PhraseList =
+    "anymore, any more|longer, no longer, from now|here on, going forward, for the rest of";
 pub const FOR_ONCE: PhraseList = "needed, necessary, required, this time|once";

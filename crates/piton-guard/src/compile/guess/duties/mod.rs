@@ -11,8 +11,10 @@ mod lexicon;
 mod needs;
 mod occasion;
 mod outline;
+mod rewording;
 mod sentence;
 mod steps;
+mod trials;
 mod waivers;
 
 use self::lexicon as words;
@@ -28,16 +30,14 @@ use crate::judge;
 
 const FRAME: &str = "duty";
 /// A statement or its context has one of these if it states or waives a duty.
-const CUES: [&str; 36] = [
+const CUES: [&str; 41] = [
     "bef", "prior", "ahead", "after", "when", "if ", "once", "time", "every", "each", "any",
     "without", "w/o", "til", "unless", "first", "pass", "sure", "pre-", "checklist", "done",
     "finish", "complet", "must", "need", "requir", "skip", "bother", "fail", "green", "worry",
-    "forget", "wait", "step", "tested", "means",
+    "forget", "wait", "step", "tested", "means", "? ", "rule", "longer", "said", "upon",
 ];
 /// How many headings and lead-ins may stand between an occasion and its steps.
 const MAX_LEVELS_UP: usize = 2;
-/// How far before "run it" the step may be named.
-const MAX_WORDS_BACK: usize = 30;
 
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let above = Vec::from_iter(rule.context.lines().rev().take(MAX_LEVELS_UP));
@@ -49,7 +49,8 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     if !is_cued || !steps::may_be_in(&rule.tokens) {
         return;
     }
-    let duties = read(&above, rule.text);
+    let is_retracted = sentences(&rule.tokens).any(|it| waivers::retracted_in(it).is_some());
+    let duties = if is_retracted { Vec::new() } else { read(&above, rule.text) };
     if duties.is_empty() {
         waivers::guess(&rule.tokens, compiled);
         return;
@@ -79,7 +80,7 @@ fn read(above: &[&str], text: &str) -> Vec<Duty> {
                 lead.clone_from(&inherited);
             }
             Part::Prose { text, introduces } => {
-                let tokens = with_pronouns_resolved(tokenize(text));
+                let tokens = rewording::plain(tokenize(text));
                 let own = sentences(&tokens).filter_map(|it| sentence::read(it, lead.as_ref()));
                 // What "run the checks:" introduces says better which they are.
                 duties.extend(own.filter(|duty| !introduces || duty.names_command()));
@@ -92,27 +93,17 @@ fn read(above: &[&str], text: &str) -> Vec<Duty> {
     duties
 }
 
-/// "`make ci` does it all. Run it before you push": puts the step in the place of "it".
-fn with_pronouns_resolved(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
-    let Some(verb) = (0..tokens.len()).find(|&at| tokens[at..].starts(words::RUNNING_IT)) else {
-        return tokens;
-    };
-    let named = (0..verb).rev().take(MAX_WORDS_BACK).find_map(|at| {
-        let rest = &tokens[at..verb];
-        let is_code = rest[0].kind == TokenKind::Code;
-        let name = if is_code { &rest[..1] } else { rest.after(lex::DETERMINERS)?.get(..1)? };
-        (!steps::read(name, true).is_empty()).then(|| name.to_vec())
-    });
-    if let Some(name) = named {
-        tokens.splice(verb + 1..verb + 2, name);
-    }
-    tokens
-}
-
 /// The sentences that are not questions.
 fn sentences<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
     let ends = |token: &Token<'_>| token.kind == TokenKind::Stop || token.text == ";";
     tokens.split_inclusive(ends).filter_map(move |sentence| match sentence.split_last()? {
+        (_, [words @ .., tag])
+            if tag.is(words::QUESTION_TAGS)
+                && !words.starts(lex::QUESTION_STARTS)
+                && ends(sentence.last()?) =>
+        {
+            Some(words)
+        }
         (last, _) if last.text == "?" && !sentence.starts(lex::POLITE_QUESTIONS) => None,
         (last, words) if ends(last) => Some(words),
         _ => Some(sentence),
@@ -121,7 +112,7 @@ fn sentences<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token
 
 /// True for "fix it and run the tests before you commit".
 fn is_for_one_task(rule: &RuleText<'_>) -> bool {
-    let tokens = rule.tokens.as_slice();
+    let tokens = &rewording::plain(rule.tokens.clone())[..];
     let sets_task = |sentence: &[Token<'_>]| {
         let start = sentence.past(lex::PREFIXES).past(lex::POLITE_QUESTIONS);
         start.starts(words::CHANGE_WORDS) && steps::read(start.clause(), false).is_empty()

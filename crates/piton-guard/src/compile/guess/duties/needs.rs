@@ -3,9 +3,12 @@
 //! A pause for a step that was taken another way is wrong, so much counts.
 
 use super::changes;
-use super::occasion::Occasion;
+use super::lexicon as words;
+use super::occasion::{DATABASE_ENDINGS, Occasion};
 use super::steps::Step;
+use super::trials::DRY_RUN;
 use crate::check::{Access, Check, Paths, Policy, Suite, Target};
+use crate::compile::guess::code;
 use crate::compile::nouns::Aim;
 use crate::conditions::Conditions;
 use crate::invocation::Invocation;
@@ -18,8 +21,8 @@ const VERIFYING: [Action; 5] =
 /// They prepare for the work, so no edit calls for them again.
 const PREPARING: [Action; 5] =
     [Action::Pull, Action::Rebase, Action::BackUp, Action::CreateBranch, Action::Install];
-/// They hand the work over.
-const DELIVERING: [Action; 7] = [
+/// They hand the work over, or put it to use.
+const DELIVERING: [Action; 8] = [
     Action::Commit,
     Action::Push,
     Action::OpenPullRequest,
@@ -27,7 +30,12 @@ const DELIVERING: [Action; 7] = [
     Action::Deploy,
     Action::Publish,
     Action::Tag,
+    Action::RestartService,
 ];
+/// They run all that the task `test` does.
+const WIDER_TEST_TASKS: [&str; 7] =
+    ["test:ci", "ci:test", "test:all", "test:full", "test:cov", "test:coverage", "test:race"];
+
 /// Test suites that a run of "the tests" usually leaves out.
 const SEPARATE_SUITES: [&str; 5] = ["e2e", "integration", "smoke", "acceptance", "bench"];
 
@@ -36,7 +44,8 @@ pub(super) fn checks(occasion: &Occasion, step: &Step) -> Vec<Check> {
     let finish = [Aim::loose(Target::Finish)];
     let deadlines = if occasion.deadlines.is_empty() { &finish } else { &occasion.deadlines[..] };
     let mut needs = step.ways.clone();
-    for other in step.ways.iter().flat_map(other_ways) {
+    let copies = if does(&step.ways[0], Action::BackUp) { copying(deadlines) } else { Vec::new() };
+    for other in step.ways.iter().flat_map(other_ways).chain(copies) {
         if !needs.contains(&other) {
             needs.push(other);
         }
@@ -47,22 +56,41 @@ pub(super) fn checks(occasion: &Occasion, step: &Step) -> Vec<Check> {
         // Only a change in the session holds a turn.
         let is_never_due =
             target == Target::Finish && (changed.is_empty() || is_chore(&step.ways[0]));
-        if is_never_due || is_case_of(&step.ways[0], &target) {
+        // `rsync -n` before `rsync`
+        let is_same_action = is_case_of(&step.ways[0], &target);
+        let is_trial = matches!(step.ways[0], Target::Argument(_))
+            || (is_same_action && is_trial_of(&step.ways[0], &target));
+        if is_never_due || (is_same_action && !is_trial) || (is_trial && target == Target::Finish) {
             return None;
         }
         let counts_unseen_changes =
             target != Target::Finish && occasion.changed.is_empty() && !changed.is_empty();
-        let when = Conditions {
-            needs: needs.clone(),
-            changed,
-            counts_unseen_changes,
-            ..Conditions::default()
+        let needs = if is_same_action { step.ways.clone() } else { needs.clone() };
+        let except = if is_trial {
+            needs.clone()
+        } else if is_activating(&step.ways[0]) {
+            in_environment()
+        } else {
+            Vec::new()
         };
-        let except = if is_activating(&step.ways[0]) { in_environment() } else { Vec::new() };
+        let when = Conditions { needs, changed, counts_unseen_changes, ..Conditions::default() };
         let naming = deadline.naming.clone();
         Some(Check { naming, except, when, ..Check::new(Policy::Deny, target) })
     };
     deadlines.iter().filter_map(check).collect()
+}
+
+/// True if `step` has a flag that `deadline` lacks.
+fn is_trial_of(step: &Target, deadline: &Target) -> bool {
+    step.words().iter().any(|word| word.starts_with('-') && !deadline.words().contains(word))
+        && !does(step, Action::Commit)
+        && !does(step, Action::Push)
+}
+
+/// A copy backs up a database file, or a file that is about to be changed.
+fn copying(deadlines: &[Aim]) -> Vec<Target> {
+    let named = deadlines.iter().filter_map(|aim| aim.target.pattern()).map(crate::path::file_name);
+    named.chain(DATABASE_ENDINGS).map(|end| command(&["cp", &format!("*{end}")])).collect()
 }
 
 pub(super) fn does(step: &Target, action: Action) -> bool {
@@ -113,7 +141,21 @@ fn changed(occasion: &Occasion, step: &Step, deadline: &Target) -> Vec<Target> {
     let tool = Invocation::parse(unwrapped(way).words());
     let language = changes::language_of(&tool.program).filter(|_| tool.script.is_none());
     let files = |paths| Target::Files(Access::Write, paths);
-    vec![in_folder.map(files).or(language).unwrap_or(files(Paths::Kind(FileKind::Code)))]
+    let any = || {
+        if reads_only_source(way) {
+            Paths::Globs(code::source_files())
+        } else {
+            Paths::Kind(FileKind::Code)
+        }
+    };
+    vec![in_folder.map(files).or(language).unwrap_or_else(|| files(any()))]
+}
+
+/// True for most linters and formatters.
+fn reads_only_source(step: &Target) -> bool {
+    let names_format = |word: &String| words::OTHER_FORMATS.iter().any(|it| word.contains(it));
+    let tidies = |kind: &Target| matches!(kind, Target::Action(Action::Lint | Action::Format));
+    kinds_of(step).iter().any(tidies) && !step.words().iter().any(names_format)
 }
 
 fn other_ways(way: &Target) -> Vec<Target> {
@@ -122,6 +164,12 @@ fn other_ways(way: &Target) -> Vec<Target> {
         let others = [["source", "*activate"], [".", "*activate"], ["conda", "activate"]];
         return others.iter().map(|words| command(words)).chain(in_environment()).collect();
     }
+    if *way == Target::Argument(DRY_RUN.into()) {
+        // A dry run is no case of any command, so it is known by its word.
+        let others = [["rsync", "-n"], ["terraform", "plan"], ["ansible-playbook", "--check"]];
+        let word = Target::Mention(vec!["dry".into(), "dryrun".into()]);
+        return others.iter().map(|words| command(words)).chain([word]).collect();
+    }
     let (kinds, mut ways) = (kinds_of(&inner), Vec::new());
     if let Target::Command(words) = &inner {
         ways.push(inner.clone());
@@ -129,7 +177,9 @@ fn other_ways(way: &Target) -> Vec<Target> {
         let task = invocation.operands.iter().find(|name| *name != "run");
         match task.filter(|_| invocation.is("tasks")) {
             // `test` is part of `test:unit`, which does not run them all.
-            Some(task) if task == "test" => {}
+            Some(task) if task == "test" => {
+                ways.extend(WIDER_TEST_TASKS.map(|name| Target::Task(name.into())));
+            }
             Some(task) => ways.push(Target::Task(task.clone())),
             // With other options it is much the same step.
             None => ways.push(Target::Command(without_options(words, !kinds.is_empty()))),
@@ -190,12 +240,10 @@ fn command(words: &[&str]) -> Target {
 }
 
 fn is_case_of(narrow: &Target, wide: &Target) -> bool {
-    match (narrow, wide) {
-        // The typical command of one action may be a case of another, as a build is of a task.
-        (Target::Action(_), _) => narrow == wide,
-        _ => {
-            let [narrow, wide] = [narrow, wide].map(|it| Check::new(Policy::Deny, it.clone()));
-            judge::is_about(&narrow, &wide)
-        }
+    // The typical command of one action may be a case of another, as a build is of a task.
+    if matches!(narrow, Target::Action(_) | Target::Argument(_)) {
+        return narrow == wide;
     }
+    let [narrow, wide] = [narrow, wide].map(|it| Check::new(Policy::Deny, it.clone()));
+    judge::is_about(&narrow, &wide)
 }

@@ -11,7 +11,7 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind};
 use crate::tables::{Action, FileKind};
 
-const ACTIONS: [(PhraseList, Action); 8] = [
+const ACTIONS: [(PhraseList, Action); 9] = [
     (words::DEADLINE_COMMIT, Action::Commit),
     (words::DEADLINE_PUSH, Action::Push),
     (words::DEADLINE_PULL_REQUEST, Action::OpenPullRequest),
@@ -20,6 +20,7 @@ const ACTIONS: [(PhraseList, Action); 8] = [
     (words::DEADLINE_DEPLOY, Action::Deploy),
     (words::DEADLINE_PUBLISH, Action::Publish),
     (words::DEADLINE_MIGRATE, Action::Migrate),
+    (words::DEADLINE_RESTART, Action::RestartService),
 ];
 /// After another action, such as a merge, the step is usually left for a later turn.
 const WITH_FOLLOW_UP: [Action; 6] = [
@@ -32,6 +33,7 @@ const WITH_FOLLOW_UP: [Action; 6] = [
 ];
 const MAX_DEADLINE_WORDS: usize = 7;
 const SCHEMA_STATEMENTS: [&str; 3] = ["ALTER ", "DROP ", "TRUNCATE "];
+pub(super) const DATABASE_ENDINGS: [&str; 3] = [".db", ".sqlite", ".sqlite3"];
 const CHECKLISTS: [(PhraseList, Target); 5] = [
     (words::COMMIT_CHECKLISTS, Target::Action(Action::Commit)),
     (words::PUSH_CHECKLISTS, Target::Action(Action::Push)),
@@ -84,6 +86,13 @@ impl Occasion {
             Change::Any if has_change => return Some(Self::default()),
             _ => {}
         }
+        // Most conditions are about something else, and the grammar is slow to say so.
+        let start = tokens.past(words::BEFORE_DEADLINE);
+        let is_known = start.starts(words::DEADLINE_FINISH)
+            || ACTIONS.iter().any(|(names, _)| start.starts(names));
+        if !is_strictly_after && !is_known {
+            return None;
+        }
         let occasion = Self::before(tokens)?;
         let targets = Vec::from_iter(occasion.deadlines.iter().map(|it| it.target.clone()));
         let is_delivery = |it: &Target| ACTIONS.iter().any(|(_, one)| *it == Target::Action(*one));
@@ -132,6 +141,15 @@ impl Occasion {
 pub(super) fn deadline_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, &'t [Token<'a>])> {
     let start = tokens.past(words::BEFORE_DEADLINE);
     let topic = || named_by_grammar(start);
+    if let Some(rest) = start.after(words::DEADLINE_PLAYBOOK) {
+        return Some((vec![Aim::exact(Target::Command(vec!["ansible-playbook".into()]))], rest));
+    }
+    if let Some(rest) = start.after(words::DEADLINE_UPLOAD) {
+        return Some((
+            vec![Aim::loose(Target::Mention(vec!["upload".into(), "flash".into()]))],
+            rest,
+        ));
+    }
     let known = ACTIONS.iter().filter_map(|&(names, action)| Some((action, start.after(names)?)));
     if let Some((action, rest)) = known.min_by_key(|(_, rest)| rest.len()) {
         // The grammar knows branches and environments: "push to main".
@@ -153,7 +171,14 @@ pub(super) fn deadline_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<Aim>, 
         return Some((vec![Aim::loose(Target::Finish)], start.past_clause()));
     }
     let definite = topic().filter(|(aims, _)| aims.iter().all(Aim::is_definite));
-    definite.or_else(|| Some((edits(start.clause())?, start.past_clause())))
+    let (mut aims, rest) =
+        definite.or_else(|| Some((edits(start.clause())?, start.past_clause())))?;
+    // A database file is changed through its client.
+    let is_database = |name: &str| DATABASE_ENDINGS.iter().any(|end| name.ends_with(end));
+    if aims.iter().filter_map(|aim| aim.target.pattern()).any(is_database) {
+        aims.push(Aim::action(Action::WriteDatabase));
+    }
+    Some((aims, rest))
 }
 
 /// "making any changes", "working on anything in api/"

@@ -4,6 +4,7 @@ use super::changes::{self, Change};
 use super::lexicon as words;
 use super::occasion::{self, Occasion};
 use super::steps::{self, Step};
+use super::trials;
 use crate::check::{Suite, Target};
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
@@ -35,6 +36,18 @@ pub(super) fn read(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<Duty
     } else {
         tokens
     };
+    read_order(tokens, lead).or_else(|| {
+        // "Others work on this too, so pull before you push"
+        let parts = tokens.split(|token| token.is(words::REASON_LINKS));
+        let is_told = |part: &&[Token<'_>]| part.len() < tokens.len() && !part.starts("that");
+        let is_general = !tokens.past(lex::PREFIXES).starts(lex::CONDITIONS);
+        parts
+            .filter(|it| is_general && is_told(it))
+            .find_map(|part| read_order(part, None).filter(|_| names_occasion(part)))
+    })
+}
+
+fn read_order(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<Duty> {
     if tokens.len() > MAX_WORDS || !steps::may_be_in(tokens) {
         return None;
     }
@@ -48,6 +61,7 @@ pub(super) fn read(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<Duty
         .or_else(|| required_of(tokens).and_then(duty(false)))
         .or_else(|| ordered(tokens, lead).and_then(duty(false)))
         .or_else(|| first_then(tokens).and_then(duty(false)))
+        .or_else(|| trials::of_same_command(tokens).and_then(duty(false)))
 }
 
 /// The occasion that a heading or a lead-in gives to what stands under it.
@@ -80,7 +94,7 @@ pub(super) fn occasion_of(tokens: &[Token<'_>], outer: Option<Occasion>) -> Opti
     let is_no_order = steps::describes(body.past(words::BEFORE_STEP))
         || (body.has(words::NOT_ALLOWED) && !body.has(words::NO_EXCUSES));
     match own {
-        _ if body.has(words::OPTIONAL_STEP) => None,
+        _ if body.has(words::OPTIONAL_STEP) || body.has(words::TROUBLESHOOTING) => None,
         Some(_) if is_no_order && !body.has(words::FAILING) => None,
         Some(own) => Some(own.within(outer.as_ref())),
         None if body.starts(words::SOME_CASES_ONLY) || body.starts(lex::PROHIBITIONS) => None,
@@ -184,7 +198,7 @@ fn first_then(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
 /// pass", and any order under a lead-in that gives the occasion.
 fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, Vec<Step>)> {
     let (own, body) = split(tokens)?;
-    if body.has(words::OPTIONAL_STEP) || (own.is_none() && body.starts(words::SOME_CASES_ONLY)) {
+    if body.has(words::OPTIONAL_STEP) || (own.is_none() && is_for_some_cases(&body)) {
         return None;
     }
     let is_demand = (body.has(words::ENSURING) || body.has(words::REQUIRING))
@@ -192,7 +206,13 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
     if own.is_none() && lead.is_none() && !is_demand {
         return None;
     }
-    let mut steps = steps::read(&body, false);
+    // "Before you commit: tests, lint"
+    let is_list =
+        own.is_some() && body.past(words::BEFORE_STEP).clause().len() == 1 && body.has("tests");
+    let mut steps = steps::read(&body, is_list);
+    if steps.is_empty() && own.is_some() {
+        steps = steps::by_means(&body);
+    }
     let occasion = match (own, lead) {
         (Some(own), _) => own.within(lead),
         (None, Some(lead)) => {
@@ -205,6 +225,18 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
         }
     };
     Some((occasion, steps))
+}
+
+/// True for "for releases, …", "Items 1-3: …" and "Test failures: …".
+fn is_for_some_cases(entry: &[Token<'_>]) -> bool {
+    let number = entry.after(words::PLAN_PARTS).and_then(<[_]>::first);
+    let label = entry.clause();
+    let is_remedy = label.last().is_some_and(|last| last.is(words::TROUBLES))
+        && entry.past_clause().after_mark(":-").is_some()
+        && !label.starts("no, zero, check, fix");
+    entry.starts(words::SOME_CASES_ONLY)
+        || number.is_some_and(|it| it.text.starts_with(|c: char| c.is_ascii_digit()))
+        || is_remedy
 }
 
 /// The occasion that a sentence names, and its other words. `None` if it has a condition that no
@@ -227,7 +259,11 @@ fn split<'a>(tokens: &[Token<'a>]) -> Option<(Option<Occasion>, Vec<Token<'a>>)>
         let (phrase, after) = start.split_at(length_of_occasion(start));
         let named = match before {
             Some(_) => Occasion::before(phrase),
-            None => Occasion::after(phrase, first.is(words::STRICTLY_AFTER)),
+            None if first.is(words::STRICTLY_AFTER) => Occasion::after(phrase, true),
+            None => Occasion::after(phrase, false).or_else(|| {
+                let is_planned = tokens.has(words::BEFOREHAND) && phrase.starts("you, youre, we");
+                if is_planned { Occasion::before(phrase) } else { None }
+            }),
         };
         let is_alternative = body.last().is_some_and(|last| last.is(lex::OR_AND));
         match named {

@@ -1,7 +1,7 @@
 //! The steps that a sentence asks for: "run the tests and `make lint`", "the build must pass".
 
 use super::lexicon as words;
-use super::{commands, needs};
+use super::{commands, needs, trials};
 use crate::check::{Access, Paths, Suite, Target};
 use crate::compile::lexicon::{self as lex, PhraseList};
 use crate::compile::nouns::{self, Verb, files};
@@ -22,10 +22,11 @@ const ACTIONS: [(PhraseList, Action); 10] = [
     (words::SAVING_WORK, Action::Commit),
 ];
 /// The name of a step, or the verb before it, has one of these in it.
-const STEMS: [&str; 31] = [
+const STEMS: [&str; 33] = [
     "run", "execut", "test", "suite", "spec", "e2e", "lint", "clippy", "format", "fmt", "check",
     "type", "buil", "compil", "pull", "fetch", "sync", "rebas", "back", "dump", "snapshot",
     "branch", "activat", "read", "changelog", "updat", "bump", "pass", "gate", "commit", "entr",
+    "copy", "--",
 ];
 /// In a checklist, these deliver or show the work and are not asked of it.
 const NO_CHECKS: [Action; 6] = [
@@ -169,7 +170,9 @@ fn past_lead_words<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
 
 /// The link that `tokens` starts with, and what follows it.
 fn link_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Link, &'t [Token<'a>])> {
-    let names_command = |next: &&[Token<'_>]| commands::at(next, false).is_some();
+    let names_command = |next: &&[Token<'_>]| {
+        !next.first().is_some_and(Token::is_flag) && commands::at(next, false).is_some()
+    };
     let links = [
         (Link::Bracket, tokens.after_mark("(")),
         (Link::Gloss, tokens.after_mark(":-")),
@@ -205,6 +208,9 @@ fn step_at(phrase: &[Token<'_>], is_due: bool) -> Vec<Step> {
         return vec![step];
     }
     let bare = named.past(words::BEFORE_STEP_NAME);
+    if let Some(flag) = trials::flag_in(phrase, is_due) {
+        return vec![Step::new(Target::Argument(flag.to_owned()))];
+    }
     let has_arguments = is_due
         && bare.first().is_some_and(|it| {
             it.text.contains(' ') || it.text.starts_with("script") || it.is(words::TASK_RUNNERS)
@@ -222,7 +228,29 @@ fn step_at(phrase: &[Token<'_>], is_due: bool) -> Vec<Step> {
     let tests = nouns::one(Verb::Run, bare)
         .filter(|(_, rest)| is_due && !asks_for_new && (is_run || is_bare(rest)));
     let targets = tests.into_iter().flat_map(|(aims, _)| aims).map(|aim| aim.target);
-    targets.filter(|it| matches!(it, Target::Tests(_))).map(Step::new).collect()
+    let tests = Vec::from_iter(targets.filter(|it| matches!(it, Target::Tests(_))).map(Step::new));
+    if tests.is_empty() && is_run { Vec::from_iter(commands::unknown(named)) } else { tests }
+}
+
+/// The commands of "validate it with `a b`", whatever the verb.
+pub(super) fn by_means(order: &[Token<'_>]) -> Vec<Step> {
+    let clause = past_lead_words(order).clause();
+    let is_order = clause.first().is_some_and(|verb| {
+        verb.kind == TokenKind::Word && !verb.is_inflected() && !verb.is(lex::FUNCTION_WORDS)
+    });
+    if !is_order || describes(clause) || clause.has(words::NOT_ALLOWED) {
+        return Vec::new();
+    }
+    let means = (1..clause.len()).find_map(|at| clause[at..].after(words::BEFORE_GLOSS));
+    match means.unwrap_or_default() {
+        [code] if code.kind == TokenKind::Code && code.text.contains(' ') => {
+            commands::in_code(code.text, true)
+        }
+        [name] if clause.starts(words::RUNNING_TOOL) => {
+            Vec::from_iter(commands::unknown(std::slice::from_ref(name)))
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// A step that has a name of its own, such as "lint" or "back up".
@@ -234,6 +262,11 @@ fn known_at(tokens: &[Token<'_>], is_run: bool) -> Option<Target> {
         || tokens.iter().any(|token| token.text.contains("venv"));
     if is_environment && tokens.has(words::ACTIVATING) {
         return Some(needs::activating());
+    }
+    if tokens.starts("copy")
+        && tokens.iter().any(|it| it.text.ends_with(".bak") || it.text.contains("backup"))
+    {
+        return Some(Target::Action(Action::BackUp));
     }
     ACTIONS.iter().find_map(|&(names, action)| {
         let rest = tokens.after(names)?;

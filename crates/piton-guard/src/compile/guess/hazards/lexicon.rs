@@ -13,11 +13,16 @@ pub const GRAVE_HARM: PhraseList = "
     wipes, destroys, nukes, erases, irreversible, irreversibly, no undo, cant|cannot be undone,
     the only copy, not|isnt|arent backed up, no backup|backups, straight to prod|production,
     real money|cards|customers|emails|users|sms, live account|keys|key|data|customers,
-    all production|prod|customer data";
+    all production|prod|customer data, my|our|the only copy|backup, brick, bricks,
+    permanently deletes|removes|drops|overwrites, deletes|drops|empties|truncates all|every|everything";
 pub const LESSER_HARM: PhraseList = "
     deletes, drops, truncates, overwrites, removes, resets, kills, restarts, charges, bills, costs,
     emails, sends, pages, deploys, publishes, pushes, wipe, delete, drop, destroy, charge, bill,
-    overwrite, truncate, send, deploy, locks, takes down";
+    overwrite, truncate, send, deploy, locks, takes down, empties, clears, purges, replaces,
+    recreates, reformats, formats, reboots, texts, notifies, posts, erase, empty, purge, clobbers,
+    affects, corrupt, corrupts";
+/// A list of commands says these of its commands, and means no warning.
+pub const USUAL_PURPOSES: PhraseList = "deploy, deploys, publishes, pushes, builds, starts, serves";
 /// They tie a thing to something that matters.
 pub const HIDDEN_LINKS: PhraseList = "
     shares, share, is|are shared, points|point|pointed|pointing at|to, talks|talk|connects|connected to,
@@ -27,12 +32,13 @@ pub const HIDDEN_LINKS: PhraseList = "
 pub const HIGH_STAKES: PhraseList = "
     prod, production, customer, customers, live account|database|db|site|cluster|data|system,
     real data|database|db|user|users|account|keys|api|payment|payments, cost|costs money,
-    is|are live, everyones, whole team, all data,
+    the|our|my live, hit|hits|call|calls|use|uses the real, costs me|us, is|are live, everyones, whole team, all data,
     every table, all tables, shared dev|test? database|db|server|cluster|bucket|environment|account";
 /// After one of these comes what a warning says of its subject.
 pub const WARNING_VERBS: PhraseList = "is, are, has, have, will, can, isnt, arent, cant, cannot";
 pub const BEFORE_WARNED_THING: PhraseList = "
     be? very|really|extra? careful with|around|about|when?, beware of|that?, watch out for|with?,
+    be aware that|of?, keep|bear in mind that?, just so you know, run|runs of,
     warning, danger, running, calling, using, every, each, any, anything in|under, a, the, our, my";
 pub const BEFORE_ADVICE: PhraseList = "so, because, therefore";
 /// With one of these, a sentence is a wish or a story.

@@ -13,19 +13,20 @@ pub(super) use self::things::uses_of_database;
 use super::RuleText;
 use crate::check::{Check, Policy};
 use crate::compile::phrases::Phrases;
-use crate::compile::tokens::{Token, tokenize};
+use crate::compile::tokens::{Token, TokenKind, tokenize};
 use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
 
 const FRAME: &str = "hazard";
 /// A warning has one of these.
-const CUES: [&str; 35] = [
+const CUES: [&str; 39] = [
     "careful", "beware", "warn", "caution", "danger", "watch out", "heads", "aware", "destr", "⚠",
     "wipe", "nuke", "erase", "irrevers", "undo", "only copy", "back", "prod", "staging", "live",
     "real", "customer", "client", "patient", "cred", "keys", "money", "bill", "payment", "pii",
-    "quota", "shared", "everyone", "all ", "hazard",
+    "quota", "shared", "everyone", "all ", "hazard", "cost", "permanent", "brick", "every",
 ];
 /// A longer sentence explains more than it warns.
 const MAX_WORDS: usize = 45;
+const MAX_NOTE_WORDS: usize = 20;
 const MAX_SUBJECT_WORDS: usize = 9;
 
 /// Where a sentence stands. Documents describe much that sounds grave, so there it takes more to
@@ -33,14 +34,14 @@ const MAX_SUBJECT_WORDS: usize = 9;
 #[derive(Clone, Copy)]
 enum Place {
     Chat,
-    /// In a document, after a word such as "Important".
+    /// In a document, after a word such as "Important", or about a command.
     Note,
     Document,
 }
 
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().last().unwrap_or_default();
-    let text = rule.text.split("```").next().unwrap_or_default();
+    let text = rule.text.split("```").next().unwrap_or_default().trim_start_matches(['>', ' ']);
     let lower = format!("{label} {text}").to_lowercase();
     if !CUES.iter().any(|cue| lower.contains(cue)) {
         return;
@@ -55,6 +56,10 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     for sentence in prose::sentences(text).into_iter().map(|range| &text[range]) {
         let tokens = tokenize(sentence);
         has_sign |= has_warning_sign(sentence, &tokens);
+        let place = match place {
+            Place::Document if is_about_command(&tokens) => Place::Note,
+            _ => place,
+        };
         if !warns(sentence, &tokens, has_sign, place) {
             continue;
         }
@@ -70,6 +75,19 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
             }
         }
     }
+}
+
+/// True for a short sentence that says what a command or some tests do.
+fn is_about_command(tokens: &[Token<'_>]) -> bool {
+    let subject = subject_of(tokens);
+    let is_command = |it: &Token<'_>| {
+        it.kind == TokenKind::Code && (it.text.contains(' ') || it.text.ends_with(".sh"))
+    };
+    tokens.len() <= MAX_NOTE_WORDS
+        && !tokens.has(words::USUAL_PURPOSES)
+        && !subject.iter().any(Token::is_break)
+        && (subject.first().is_some_and(is_command)
+            || subject.last().is_some_and(|it| it.is(words::TASK_NOUNS) || it.is("tests")))
 }
 
 fn has_warning_sign(text: &str, tokens: &[Token<'_>]) -> bool {
@@ -125,7 +143,11 @@ fn subject_of<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     let is_verb = |at: &usize| {
         let is_in_name =
             start[at - 1].is(lex::PROGRAMS) || start[at + 1..].starts(words::TASK_NOUNS);
-        !is_in_name && verbs.iter().any(|verbs| start[*at..].starts(verbs))
+        // "`seed.sh` rebuilds …"
+        let follows_name =
+            start[at - 1].kind == TokenKind::Code || start[at - 1].text.contains(['/', '.']);
+        let is_unknown_verb = follows_name && start[*at].is_inflected();
+        !is_in_name && (is_unknown_verb || verbs.iter().any(|verbs| start[*at..].starts(verbs)))
     };
     let length = (1..start.len()).find(is_verb).unwrap_or(start.len());
     if length <= MAX_SUBJECT_WORDS { &start[..length] } else { &[] }

@@ -20,6 +20,13 @@ const OMITTING: PhraseList = "leave, keep, take, omit, strip, drop, skip, remove
 const NEGATED: PhraseList = "
     must|should|may|shall|can not|never, mustnt, shouldnt, cannot, must|should have|contain|carry no,
     free of, is|are not allowed|permitted|wanted, is|are banned|forbidden|prohibited, with no";
+/// They forbid what stands before them.
+const SAID_OF_SUBJECT: PhraseList = "
+    must|should|may|shall|can not|never appear|show|end|go, mustnt|shouldnt|cannot appear|show|end|go,
+    must|should|may|shall not|never be added|included|used|mentioned|left|in, has|have no place,
+    dont|doesnt belong, do|does not belong, is|are not|never acceptable|welcome|ok|okay|to,
+    isnt|arent allowed|wanted|acceptable|welcome, is|are unacceptable|unwanted, stay|stays out of,
+    must|should be left|kept out|off, must|should be removed|omitted|stripped";
 const REQUIRING: PhraseList = "
     must, should, always, need, needs, has|have to, required, require, requires, mandatory, every, each";
 const ORDERING: PhraseList = "
@@ -32,7 +39,7 @@ const AT_MOST: PhraseList = "
     under, below, max, maximum, most, within, less, fewer, shorter, limit, limited, exceed, longer,
     more than, over, cap, capped, <, <=, ≤";
 const MENTIONING: PhraseList =
-    "mention, mentions, mentioning, reference, references, name, say, reveal";
+    "mention, mentions, mentioning, reference, references, name, say, reveal, signing, crediting";
 const EXAMPLES: PhraseList = "e.g, eg, like, example, such";
 const SOMETIMES: PhraseList = "when, where, whenever, applicable, relevant, any, available";
 
@@ -67,11 +74,12 @@ pub(super) fn read(part: &[Token<'_>], is_on_topic: bool, heading: &[Token<'_>])
             || (rest.starts("not") && !rest.starts("not just|only"));
         (begins_clause(at) && is_order)
             || rest.starts(NEGATED)
+            || rest.starts(SAID_OF_SUBJECT)
             || (rest.starts("without") && start.starts(ORDERING))
     };
     let (mut asked, mut forbidden) =
         start.split_at((0..start.len()).find(negates).unwrap_or(start.len()));
-    if forbidden.starts("is, are") {
+    if forbidden.starts("is, are") || (forbidden.starts(SAID_OF_SUBJECT) && !asked.has(REQUIRING)) {
         (asked, forbidden) = (&[], start);
     }
     let mut is_required =

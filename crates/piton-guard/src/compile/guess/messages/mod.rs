@@ -9,7 +9,7 @@ use crate::check::{Check, Policy, Target};
 use crate::compile::lexicon::{self as lex, PhraseList};
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, tokenize};
-use crate::compile::{CompiledStatement, Lifespan};
+use crate::compile::{CompiledStatement, Lifespan, retracted_topic};
 use crate::tables::Action;
 use crate::text::{TextCondition, TextScope, TextTest};
 use features::{BODY, SIGN_OFF};
@@ -49,6 +49,10 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         let is_under_heading = !is_about_messages(&spelled) && !sentence.has("file, files, code");
         let about = if is_under_heading { &heading } else { &spelled };
         for part in sentence.split(|token| matches!(token.text, ";" | "-") || token.is("but")) {
+            if let Some(topic) = retracted_topic(part.past(lex::PREFIXES)) {
+                record(Policy::Permit, findings::permitted(topic, true), about, span, compiled);
+                continue;
+            }
             let said = findings::read(part, is_about_messages(about), &heading);
             if !said.is_empty() {
                 take_back_bans_on(part, compiled);
