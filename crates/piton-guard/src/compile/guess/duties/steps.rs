@@ -112,6 +112,7 @@ pub(super) fn read(tokens: &[Token<'_>], are_due: bool) -> Vec<Step> {
         let explains = is_after_step && matches!(link, Link::Gloss | Link::Bracket);
         is_due |=
             skipped.is_some() || (explains && matches!(phrase, [it] if it.kind == TokenKind::Code));
+        is_due |= matches!(phrase, [it, last] if it.kind == TokenKind::Code && last.is(words::BEFOREHAND));
 
         let mut found = step_at(phrase, is_due || must_succeed);
         if found.is_empty() && (phrase.has(words::NOT_ALLOWED) || describes(phrase)) {
