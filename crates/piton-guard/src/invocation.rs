@@ -19,7 +19,8 @@ pub(super) struct Invocation {
     pub(super) operands: Vec<String>,
     /// For a wrapper such as `sudo`, the command that it runs.
     pub(super) wrapped: Vec<String>,
-    /// The script that an interpreter runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`.
+    /// The script that an interpreter runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`,
+    /// or the command that runs in a container. Neither is read for what it does to files.
     pub(super) script: Option<Box<Self>>,
     /// The entries for the program and for its subcommand.
     entries: [TableEntry; 2],
@@ -54,7 +55,7 @@ impl Invocation {
         }
 
         let mut rest = arguments;
-        let mut has_options = true;
+        let (mut has_options, mut contained) = (true, None);
         while let [word, following @ ..] = rest {
             let is_wrapping = invocation
                 .field("wraps")
@@ -79,12 +80,39 @@ impl Invocation {
                 invocation.wrapped = rest.to_vec();
                 break;
             } else {
+                if contained.is_none() && invocation.has_named_container() {
+                    contained = Some(rest);
+                }
                 invocation.push_operand(word);
             }
             rest = following;
         }
-        invocation.script = invocation.script_file().map(Box::new);
+        if invocation.program == "sail"
+            && invocation.wrapped.first().is_some_and(|it| it == "artisan")
+        {
+            invocation.wrapped.insert(0, "php".to_owned());
+        }
+        let contained = contained.map(Self::in_container);
+        invocation.script = contained.or_else(|| invocation.script_file()).map(Box::new);
         invocation
+    }
+
+    /// True if the operands so far are those of `docker exec NAME` or `docker compose run NAME`.
+    fn has_named_container(&self) -> bool {
+        let operands = &self.operands[usize::from(self.subcommand() == "compose")..];
+        self.is("containers") && matches!(operands, [verb, _] if verb == "exec" || verb == "run")
+    }
+
+    /// The command that a container runs, without wrappers such as `bundle exec`.
+    fn in_container(words: &[String]) -> Self {
+        const MAX_WORDS: usize = 32;
+        let command = Self::parse(&words[..words.len().min(MAX_WORDS)]);
+        if command.wrapped.is_empty() { command } else { Self::in_container(&command.wrapped) }
+    }
+
+    /// The command itself, then its script or its container's command, and so on.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |outer| outer.script.as_deref())
     }
 
     fn script_file(&self) -> Option<Self> {

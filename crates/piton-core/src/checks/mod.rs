@@ -65,7 +65,8 @@ fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
                 && !is_description(order, &item.text)
                 && (order.check.names_path()
                     || !order.check.when.is_empty()
-                    || !compile::is_partial(&item.context))
+                    || !compile::is_partial(&item.context)
+                    || order.is_rare())
         }
         // Saving "only change a.ts" makes it last.
         CheckOrigin::Command | CheckOrigin::Explicit(_) => {
@@ -82,7 +83,10 @@ fn is_sure(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
     !order.check.is_guess
         && match origin {
             CheckOrigin::Prompt => item.triage.pinned || is_plainly_lasting(order, item),
-            CheckOrigin::File => order.is_exact || is_wish_to_be_asked(order),
+            CheckOrigin::File => {
+                (order.is_exact || is_wish_to_be_asked(order))
+                    && (order.check.names_path() || !compile::is_partial(&item.context))
+            }
             CheckOrigin::Command | CheckOrigin::Explicit(_) => true,
         }
 }
@@ -123,13 +127,14 @@ fn is_description(order: &Order, text: &str) -> bool {
     }
 }
 
-/// "auth/payment changes" names no path, unless it is in backticks.
+/// "auth/payment changes" names no path, unless it is in backticks or follows "in" or "under".
 fn is_loose_path(check: &Check, text: &str) -> bool {
     let Target::Files(_, Paths::Pattern(pattern)) = &check.target else { return false };
     pattern.contains('/')
         && !pattern.contains(['.', '*'])
         && !pattern.ends_with('/')
         && !text.contains(&format!("{pattern}`"))
+        && !["in", "under"].iter().any(|link| text.contains(&format!(" {link} {pattern}")))
 }
 
 impl CheckOrigin {

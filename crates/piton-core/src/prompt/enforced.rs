@@ -21,6 +21,8 @@ pub(super) enum Enforcement {
     ForTurn,
     /// It forbids something that it does not name: "hands off".
     LacksSubject,
+    /// It seems to restrict something that it does not name: "you need my ok for that".
+    PointsBack,
     None,
 }
 
@@ -50,8 +52,12 @@ fn enforcement_of(context: &str, text: &str) -> (Enforcement, bool) {
     if enforcement != Enforcement::Lasting {
         compile::add_guessed_holds(&mut compiled, context, text);
         let is_lasting_ban = |order: &Order| order.check.stops() && order.span == Lifespan::Lasting;
+        compile::add_last_resort(&mut compiled, context, text);
         if compiled.orders.iter().any(is_lasting_ban) {
             return (Enforcement::Guessed, has_checks);
+        }
+        if compiled.points_back && enforcement == Enforcement::None {
+            return (Enforcement::PointsBack, has_checks);
         }
     }
     (enforcement, has_checks)
@@ -67,11 +73,12 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
             Item { context, text, .. } => enforcement_of(context, text),
         };
         statement.may_have_checks = has_checks || enforcement == Enforcement::LacksSubject;
-        let enforcement = if enforcement == Enforcement::LacksSubject {
-            join_subject(prompt, &mut settled, &mut statement)
-        } else {
-            enforcement
-        };
+        let enforcement =
+            if matches!(enforcement, Enforcement::LacksSubject | Enforcement::PointsBack) {
+                join_subject(prompt, &mut settled, &mut statement)
+            } else {
+                enforcement
+            };
         let triage = &mut statement.item.triage;
         match enforcement {
             Enforcement::Lasting | Enforcement::Guessed if !triage.may_bind() => {
@@ -85,6 +92,7 @@ pub(super) fn apply_enforcement(prompt: &str, statements: Vec<Statement>) -> Vec
             | Enforcement::Guessed
             | Enforcement::ForTurn
             | Enforcement::LacksSubject
+            | Enforcement::PointsBack
             | Enforcement::None => {}
         }
         statement.enforcement = enforcement;
@@ -100,7 +108,7 @@ fn join_subject(prompt: &str, earlier: &mut Vec<Statement>, rule: &mut Statement
         let Statement { item, range, .. } = &earlier[first];
         let Some(words) = subjects::joined_words(prompt, &earlier[first], rule) else { break };
         let (enforcement, _) = enforcement_of(&item.context, words);
-        if matches!(enforcement, Enforcement::Lasting | Enforcement::ForTurn)
+        if matches!(enforcement, Enforcement::Lasting | Enforcement::Guessed | Enforcement::ForTurn)
             && enforcement_of(&item.context, &item.text).0 == Enforcement::None
         {
             rule.range.start = range.start;

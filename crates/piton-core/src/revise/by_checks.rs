@@ -72,6 +72,18 @@ pub(super) fn fate(compiled: &CompiledStatement, rule: &Earlier<'_>) -> Option<F
     })
 }
 
+/// True if the statement forbids only a part of each thing that the rule forbids, as "never push to
+/// main" does after "never push".
+pub(super) fn is_restated(compiled: &CompiledStatement, rule: &Earlier<'_>) -> bool {
+    let is_narrowed = |ban: &Check| {
+        let lasting = compiled.orders.iter().filter(|order| order.span == Lifespan::Lasting);
+        let mut bans = lasting.map(|order| &order.check).filter(|check| check.stops());
+        bans.any(|new| is_about(new, ban) && !covers(new, ban))
+    };
+    let mut bans = rule.checks.iter().filter(|check| check.stops()).peekable();
+    bans.peek().is_some() && bans.all(is_narrowed) && !has_other_rules(rule.item)
+}
+
 fn are_rivals(a: &str, b: &str) -> bool {
     a != b
         && lex::RIVALS.iter().any(|family| Token::word(a).is(family) && Token::word(b).is(family))

@@ -13,6 +13,11 @@ pub const CORRECTION_OPENINGS: PhraseList = "
     i just? realized that?, it? turns out that?, i? changed my mind, ive changed my mind,
     change of plan|plans, on second thought|thoughts, scratch|scrap|strike|forget|ignore that,
     never mind that?, nevermind, nvm, i take that|it back, you know what";
+/// They say that an earlier rule went too far.
+pub const RELAXING: PhraseList = "
+    changed my mind, too strict|broad|harsh|restrictive, rephrase, let me clarify, what i meant,
+    i only meant, i didnt mean, i overreacted, relax|loosen that|the|my, make an exception,
+    is|are ok|okay|allowed|permitted|fine just|but|though";
 pub const INTERJECTIONS: PhraseList =
     "oh, ah, ok, okay, hm, hmm, um, uh, er, erm, ugh, well, and, but";
 

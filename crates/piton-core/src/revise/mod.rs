@@ -95,6 +95,7 @@ impl<'a> Revision<'a> {
             || revision.ends_task()
             || revision.taken_back().is_some()
             || revision.is_bare_exception()
+            || revision.relaxes()
             || revision.topic.is_some()
             || by_value::NewValue::of(&revision.tokens).is_some();
         if has_cue { Some(revision) } else { None }
@@ -115,9 +116,11 @@ impl<'a> Revision<'a> {
         let by_task = |rule: &Earlier<'_>| {
             if self.ends_task() && is_for_task(rule) { Some(Fate::Lifted) } else { None }
         };
-        if let Some(fates) =
-            each(&|rule| by_checks::fate(&self.compiled, rule).or_else(|| by_task(rule)))
-        {
+        let by_checks = |rule: &Earlier<'_>| {
+            let is_restated = self.relaxes() && by_checks::is_restated(&self.compiled, rule);
+            if is_restated { Some(Fate::Superseded) } else { by_checks::fate(&self.compiled, rule) }
+        };
+        if let Some(fates) = each(&|rule| by_checks(rule).or_else(|| by_task(rule))) {
             return fates;
         }
         if self.is_bare_exception() {
@@ -133,7 +136,9 @@ impl<'a> Revision<'a> {
         };
         let by_position =
             || self.taken_back().and_then(|_| each(&|rule| self.fate_of_latest(rule)));
-        let mut fates = by_topic().or_else(by_value).or_else(by_position).unwrap_or_default();
+        let by_subject = || each(&|rule| self.may_relax(rule).then_some(Fate::Narrowed));
+        let fates = by_topic().or_else(by_value).or_else(by_position).or_else(by_subject);
+        let mut fates = fates.unwrap_or_default();
 
         // Words are weaker evidence than checks, so they must point at one rule, in however many
         // books.
@@ -162,6 +167,22 @@ impl<'a> Revision<'a> {
         said.starts(lex::EXCEPTING)
             || said.after("except").is_some_and(is_one_name)
             || self.tokens.starts(lex::EXCEPTING)
+    }
+
+    /// True for "that was too strict" and "… is ok, just not …".
+    fn relaxes(&self) -> bool {
+        let words = Vec::from_iter(self.tokens.iter().filter(|it| !it.is_break()).cloned());
+        words.has(lex::RELAXING)
+    }
+
+    /// True if the statement relaxes something, and names what one of the rule's firm checks stops.
+    fn may_relax(&self, rule: &Earlier<'_>) -> bool {
+        let is_named = |check: &Check| {
+            let stopped = words::subject(&tokenize(&check.target.to_string()));
+            let named = &stopped & &words::subject(&tokenize(&rule.item.text));
+            !named.is_disjoint(&words::subject(&self.tokens))
+        };
+        self.relaxes() && rule.checks.iter().filter(|it| it.stops() && !it.is_guess).any(is_named)
     }
 
     /// True if the guard lets through what the statement permits.

@@ -32,6 +32,7 @@ pub use frames::retracted_topic;
 use frames::{Miss, Scanner};
 pub use guess::add_guesses;
 pub use guess::holds::add_guessed_holds;
+pub use guess::last_resort::add_last_resort;
 pub use labels::is_partial;
 use lexicon as lex;
 use phrases::Phrases;
@@ -74,6 +75,11 @@ impl Order {
         guess::LOOSE_FRAMES.contains(&self.frame)
             || self.check.when.text.iter().any(TextCondition::is_demand)
     }
+
+    /// True if agents seldom do what the order is about.
+    pub fn is_rare(&self) -> bool {
+        guess::bans::is_rare(&nouns::Aim::loose(self.check.target.clone()))
+    }
 }
 
 /// What the compiler made of one statement.
@@ -86,6 +92,8 @@ pub struct CompiledStatement {
     pub has_other_rules: bool,
     /// True if the statement forbids something that only an earlier statement names.
     pub lacks_subject: bool,
+    /// True if the last resort found a restriction whose subject may be in an earlier statement.
+    pub points_back: bool,
     /// True if the statement is a task that changes files, such as "fix the typo".
     pub asks_for_edits: bool,
     /// True if the statement has a lasting ban on something whose name was erased.

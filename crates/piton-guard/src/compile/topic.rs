@@ -278,7 +278,7 @@ impl<'a> TopicReader<'_, 'a> {
         {
             return Some(topic);
         }
-        if place.starts(lex::TO_IT) {
+        if place.starts(lex::TO_IT) || place.starts(lex::THAT_FILE) {
             return None;
         }
         self.finish((vec![Aim::everything()], place))

@@ -111,7 +111,16 @@ fn fits(invocation: &Invocation, pattern: &str) -> bool {
         _ => choices.split('|').any(|choice| matches_text(choice, &word.to_lowercase())),
     };
     let is_given = |choices: &str| {
-        invocation.flags.iter().any(|flag| choices.split('|').any(|choice| choice == flag))
+        // `npm test -- -u` hands the flag to the script.
+        let passed_on = invocation
+            .operands
+            .iter()
+            .filter(|word| word.starts_with('-') && invocation.is("scripts"));
+        invocation
+            .flags
+            .iter()
+            .chain(passed_on)
+            .any(|flag| choices.split('|').any(|choice| choice == flag))
             || invocation.values.iter().any(|(name, value)| {
                 let setting =
                     if name.starts_with('-') { value.clone() } else { format!("{name}={value}") };

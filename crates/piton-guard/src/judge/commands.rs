@@ -63,7 +63,7 @@ impl<'a> CommandMatcher<'a> {
         let only_pretends = |flag: &&str| invocation.has_flag(flag) && !self.wanted.has_flag(flag);
         !matches!(self.target, Target::Files(..))
             && (is_whole_program || !["--help", "--dry-run"].iter().any(only_pretends))
-            && (is_it(invocation) || invocation.script.as_deref().is_some_and(is_it))
+            && invocation.layers().any(is_it)
     }
 }
 

@@ -250,7 +250,11 @@ pub(super) fn is_access(
         (Access::Stage, effect) => effect == FileEffect::Stage,
         (_, FileEffect::Mention | FileEffect::Read | FileEffect::Stage) => false,
         (Access::Write, _) => true,
-        (Access::Alter, effect) => effect != FileEffect::Put || exists(),
+        (Access::Alter, effect) => {
+            // A generator leaves an empty file to be filled in.
+            let is_empty = || fs.text_of(file.path()).is_some_and(|text| text.is_empty());
+            effect != FileEffect::Put || (exists() && !is_empty())
+        }
         (Access::EditByHand, effect) => matches!(effect, FileEffect::Edit | FileEffect::Put),
         (Access::Create, effect) => effect == FileEffect::Put && !exists(),
         // A file that is moved is gone from its place, but not from the project.

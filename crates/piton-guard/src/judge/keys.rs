@@ -213,7 +213,7 @@ impl ToolCall {
         }
         for invocation in self.commands.iter().map(|(command, _)| &command.invocation) {
             keys.add_command(invocation);
-            if let Some(script) = &invocation.script {
+            for script in invocation.layers().skip(1) {
                 keys.add_command(script);
             }
         }

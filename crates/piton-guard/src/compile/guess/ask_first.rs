@@ -47,6 +47,7 @@ fn not_without(words: &[Token<'_>]) -> Option<Hold> {
             let any = Token::word(if no.is("nothing") { "anything" } else { "any" });
             [&[verb.clone(), any], object].concat()
         }
+        _ if words.starts("hands off") => [&[Token::word("touch")], &words[2..]].concat(),
         _ => {
             let noun = words.after(lex::BANS).filter(|noun| !noun.starts("to"));
             holding_off.or(words.after(lex::PROHIBITIONS)).or(noun)?.to_vec()

@@ -4,12 +4,13 @@
 //! It may be wrong, so it can at most pause a call, and the agent then judges the words itself.
 
 mod ask_first;
-mod bans;
+pub(super) mod bans;
 mod code;
 mod duties;
 mod hazards;
 pub(super) mod held_work;
 pub(super) mod holds;
+pub(super) mod last_resort;
 mod messages;
 mod spot;
 mod wording;
@@ -38,6 +39,10 @@ pub fn add_guesses(compiled: &mut CompiledStatement, context: &str, text: &str) 
         [duties::guess, holds::guess, messages::guess, code::guess, hazards::guess, bans::guess]
     {
         guess(&rule, compiled);
+    }
+    last_resort::guess(&rule, compiled);
+    for order in compiled.orders.iter_mut().filter(|order| order.check.is_guess) {
+        bans::name_service(&mut order.check, &rule.tokens);
     }
 }
 

@@ -39,7 +39,7 @@ pub const FILE_NOUNS: PhraseList = "
 /// Words before "folder" that are not its name.
 pub const NO_FOLDERS: PhraseList = "
     new, other, whole, entire, same, current, root, parent, home, project, working, nothing,
-    else, wrong, one";
+    else, wrong, one, top-level, toplevel, extra, additional, more, empty, nested, ok, okay, please";
 
 pub const FILE_NAMES: PhraseList = "
     makefile, gemfile, jenkinsfile, procfile, justfile, rakefile, pipfile, vagrantfile,

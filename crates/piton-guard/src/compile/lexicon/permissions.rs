@@ -46,7 +46,8 @@ pub const NO_LONGER_HOLDS: PhraseList = "
     is|has now? been? lifted|over|gone|off|dropped|cancelled|void|obsolete,
     no longer applies|holds|stands, doesnt apply anymore, does not apply anymore";
 
-pub const FREELY: PhraseList = "freely, anytime, as you like|see|wish|please, whenever";
+pub const FREELY: PhraseList =
+    "freely, anytime, as you like|see|wish|please, as you go from, whenever";
 
 pub const ANYWHERE: PhraseList = "
     edit|change|touch|modify|work|write any|other? anywhere|whatever|files|anything|outside";
@@ -57,14 +58,15 @@ pub const IS_PERMISSION: PhraseList = "
     from now|here on, never mind, scratch that, changed my mind";
 
 pub const BEFORE_RETRACTED_TOPIC: PhraseList = "not, no, never, dont";
-pub const AS_YOU_LIKE: PhraseList = "freely, as you like|see|wish|please";
+pub const AS_YOU_LIKE: PhraseList = "freely, as you like|see|wish|please, as you go from";
 pub const NOT_PERMITTING: PhraseList = "not, only, never";
 pub const STARTS_OF_FREELY: PhraseList = "freely, whenever, anytime, as";
 pub const FROM_NOW_ON: PhraseList = "from now on, going forward";
 pub const PERMITS_ONCE: PhraseList = "ahead, we";
 pub const NOW_OR_AGAIN: PhraseList = "now, again";
 pub const OPEN_TO_READ: PhraseList = "limits, off-limits, fair game, all yours";
-pub const CHANGE_OF_MIND: PhraseList = "now, again, actually";
+pub const CHANGE_OF_MIND: PhraseList = "
+    now, again, actually, nothing else, just|but never|not|dont, rephrase, too strict|broad|harsh";
 pub const ACTION_EXCEPTION_NOUNS: PhraseList = "branch, branches, deps";
 pub const ORDINARY: PhraseList = "normal, regular, plain, ordinary, existing";
 pub const RULES_IN_CODE: PhraseList = "lint, eslint, linter, css, firewall, rewrite, redirect";

@@ -96,6 +96,7 @@ pub const AFTER_CHANGE_NOUN: PhraseList = "
     or|and edits|changes|deletions|additions, at all, of any kind, made";
 pub const OUTSIDE_OR_THERE: PhraseList = "outside, there";
 pub const TO_IT: PhraseList = "to|in it|that|them";
+pub const THAT_FILE: PhraseList = "that|this|those|these file|files|folder|directory";
 pub const WHERE_CHANGES_GO: PhraseList = "there, in, to";
 pub const CARRYING_OUT: PhraseList = "implement, fix, apply, edit, change, do";
 pub const THE_PLAN: PhraseList = "it, anything, this, that, them, the fix|plan|change|changes";

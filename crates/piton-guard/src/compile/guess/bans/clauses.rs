@@ -51,7 +51,7 @@ impl Label {
 }
 
 /// Drops tags such as `<important>`, and the full stop of "e.g.", which ends no sentence.
-pub(super) fn tidied<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+pub(in crate::compile::guess) fn tidied<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
     let is_false =
         |at: usize| at > 0 && tokens[at].is_break() && tokens[at - 1].is(own::ABBREVIATIONS);
     let is_tag = |token: &Token<'_>| token.word.starts_with('<') && token.word.ends_with('>');
@@ -66,7 +66,8 @@ pub(super) fn sentences(tokens: &[Token<'_>]) -> Vec<Range<usize>> {
     let (mut found, mut start) = (Vec::new(), 0);
     for words in tokens.split(|token| token.kind == TokenKind::Stop) {
         let end = start + words.len();
-        let is_question = tokens.get(end).is_some_and(|stop| stop.text == "?");
+        let is_question = tokens.get(end).is_some_and(|stop| stop.text == "?")
+            && !words.last().is_some_and(|tag| tag.is("ok, okay, understood"));
         if !words.is_empty() && !is_question && !words.has(own::REPORTED) {
             found.push(start..end);
         }

@@ -12,8 +12,7 @@ use crate::judge::is_about;
 use crate::tables::{ACTIONS, Action, FileKind};
 
 /// True for "never call `git` in library code", which is not about the agent's own commands.
-pub(super) fn is_about_code(ban: &Ban<'_, '_>) -> bool {
-    let words = ban.sentence;
+pub(in crate::compile::guess) fn is_about_code(words: &[Token<'_>]) -> bool {
     let names_code = |at: usize| {
         words[at..].after(own::IN_OR_FROM).is_some_and(|place| {
             // "refrain from posting comments" names no place.
@@ -69,7 +68,7 @@ pub(super) fn is_real(aim: &Aim, ban: &Ban<'_, '_>) -> bool {
 
 /// True if agents do the thing so seldom that a pause is worth it, even where the ban has a
 /// condition that may not hold.
-pub(super) fn is_rare(aim: &Aim) -> bool {
+pub(in crate::compile) fn is_rare(aim: &Aim) -> bool {
     match &aim.target {
         Target::Action(action) => !action.is_routine() || !aim.naming.is_empty(),
         Target::Command(words) => {
@@ -100,7 +99,7 @@ pub(super) fn is_rare(aim: &Aim) -> bool {
 }
 
 /// The actions that a command performs.
-fn actions_of(aim: &Aim) -> impl Iterator<Item = Action> {
+pub(in crate::compile::guess) fn actions_of(aim: &Aim) -> impl Iterator<Item = Action> {
     let command = deny(aim.target.clone());
     let program = aim.target.words().first().map_or("", String::as_str);
     let candidates = ACTIONS.holding(program).filter_map(|entry| Action::named(entry.name()));

@@ -37,11 +37,7 @@ pub(super) fn in_place(ban: &Ban<'_, '_>) -> Vec<Check> {
     let is_files = is_anything || object.has(own::STRAY_FILES);
     let creating = |globs: Vec<String>| Target::Files(Access::Create, Paths::Globs(globs));
     let target = match folder_at(place) {
-        _ if is_root && (is_files || !names.is_empty()) => {
-            let names = if names.is_empty() { vec!["*.*".to_owned()] } else { names };
-            let at_top = names.iter().map(|name| format!("/{name}"));
-            creating(at_top.chain(["!/*/*".to_owned()]).collect())
-        }
+        _ if is_root && (is_files || !names.is_empty()) => creating_at_root(names),
         Some(folder) if !names.is_empty() => {
             let folder = folder.trim_start_matches("./").trim_matches('/');
             creating(names.iter().map(|name| format!("{folder}/**/{name}")).collect())
@@ -54,6 +50,24 @@ pub(super) fn in_place(ban: &Ban<'_, '_>) -> Vec<Check> {
         _ => return Vec::new(),
     };
     vec![deny(target)]
+}
+
+/// Creating files with these names, or with any if there are none, at the top of the project.
+fn creating_at_root(names: Vec<String>) -> Target {
+    let names = if names.is_empty() { vec!["*.*".to_owned()] } else { names };
+    let globs = names.iter().map(|name| format!("/{name}")).chain(["!/*/*".to_owned()]);
+    Target::Files(Access::Create, Paths::Globs(globs.collect()))
+}
+
+/// "Scripts go in tools/, not in the project root."
+pub(super) fn not_at_root(sentence: &[Token<'_>]) -> Vec<Check> {
+    let is_said = (0..sentence.len()).any(|at| {
+        let (before, rest) = sentence.split_at(at);
+        rest.after(own::NOT_IN).and_then(|place| place.after(own::ROOT)).is_some_and(ends_phrase)
+            && before.has(own::STRAY_FILES)
+            && (before.has(own::PUTTING) || before.has("go, goes, belong, belongs"))
+    });
+    Vec::from_iter(is_said.then(|| deny(creating_at_root(Vec::new()))))
 }
 
 /// "Put tests under spec/, never beside the code" forbids new tests anywhere else.

@@ -74,7 +74,7 @@ fn actions_at(words: &[Token<'_>]) -> Vec<Action> {
 }
 
 /// True if no further noun follows, or only one that changes nothing.
-pub(super) fn ends_phrase(rest: &[Token<'_>]) -> bool {
+pub(in crate::compile::guess) fn ends_phrase(rest: &[Token<'_>]) -> bool {
     let rest = rest.past(own::EMPTY_NOUNS);
     rest.clause().is_empty() || rest.starts(own::PHRASE_ENDS) || rest.starts(lex::HARMLESS_ENDS)
 }

@@ -118,9 +118,12 @@ pub const RESTRICTING: PhraseList = "
     commands|queries|access only, must|should be|stay, strictly";
 pub const ONLY_LOOKING: PhraseList = "
     only run|use? select|selects, select|selects queries|statements? only, look but? dont touch,
-    no writes, only read from, reads only, only run|use read queries|commands";
+    for looking|reading only, only for looking|reading, no writes, only read from, reads only, only run|use read queries|commands";
+pub const LOOK_BUT_DONT: PhraseList = "look but? dont touch";
+pub const HOST_OR_CONTAINER: PhraseList =
+    "host, container, containers, in|inside|outside|through|via docker";
 pub const CLUSTERS: PhraseList = "kubectl, cluster, kubernetes, k8s";
-pub const DATABASE_NAMES: PhraseList = "database, db, sql, psql";
+pub const DATABASE_NAMES: PhraseList = "database, db, sql, psql, mysql, postgres, warehouse";
 
 // A few other words may stand between the words of these six.
 pub const READING_SECRETS: PhraseList = "
@@ -146,6 +149,7 @@ pub const ROOT: PhraseList = "
     project|repo|repository|workspace|projects|repos? root folder|directory|dir|level?,
     top level, top-level folder|directory, root|top of the|this project|repo|repository,
     top level of the|this project|repo|repository";
+pub const NOT_IN: PhraseList = "not|never in|at the|this?";
 pub const ANY_FILES: PhraseList = "anything, any, a, new, more, file, files, things, stuff, else";
 pub const STRAY_FILES: PhraseList = "files, file, scripts, notes, reports, output, artifacts, docs";
 pub const INSISTING: PhraseList = "always, must, should, all, only, every";
@@ -181,7 +185,7 @@ pub const REVIEWING: PhraseList = "
     main|master must|should? go through|via pr, main|master must|should? go through|via pull request,
     change require|need pr, change require|need pull request";
 pub const BEFORE_BASE: PhraseList = "off of?, from, never|not on|to";
-pub const STAYING_ON_BRANCH: PhraseList = "stay|remain on this|the current|same? branch";
+pub const STAYING_ON_BRANCH: PhraseList = "stay|remain on this|the|my|our current|same? branch";
 pub const REVIEW_REQUESTS: PhraseList = "pr, prs, mr, mrs, pull|merge request|requests";
 pub const TARGETING: PhraseList = "target, targets, against, base, go to|into";
 pub const BEFORE_REJECTED_BASE: PhraseList = "
@@ -202,3 +206,6 @@ pub const PLAIN_VALUES: PhraseList = "localhost, prod, production, staging";
 pub const REPORTS_OF_FAULTS: PhraseList = "
     was, were, started, got, getting, shows, showing, returns, returned, still, seems, bug";
 pub const BEFORE_FREE_PLACE: PhraseList = "only, except, outside, other than, apart from";
+pub const WORKLOADS: PhraseList = "deployment, pod, pods, statefulset";
+pub const NOT_WORKLOAD_NAMES: PhraseList = "
+    running, live, current, existing, shared, whole, other, k8s, kubernetes, prod, production";

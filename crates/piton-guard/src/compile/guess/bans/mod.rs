@@ -13,7 +13,12 @@ mod lexicon;
 mod things;
 mod values;
 
+pub(super) use self::clauses::tidied;
+pub(in crate::compile) use self::doubts::is_rare;
+pub(super) use self::doubts::{actions_of, is_about_code};
+pub(super) use self::hints::ends_phrase;
 use self::lexicon as own;
+pub(super) use self::values::name_service;
 use super::RuleText;
 use crate::check::{Check, Paths, Policy, Suite, Target};
 use crate::compile::lexicon as lex;
@@ -49,7 +54,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     };
     for sentence in clauses::sentences(&tokens) {
         for ban in clauses::bans(&tokens, sentence.clone(), &label) {
-            if !doubts::is_about_code(&ban) {
+            if !doubts::is_about_code(ban.sentence) && !ban.sentence.has(own::LOOK_BUT_DONT) {
                 add(forbidden_by(&ban), &ban.words);
             }
         }
@@ -59,12 +64,18 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
             branches::prefixes,
             branches::base,
             files::home,
+            files::not_at_root,
             values::rejected,
-            things::read_only,
         ] {
             add(read(words), words);
         }
     }
+}
+
+/// The systems that a statement says may only be read.
+pub(super) fn read_only_systems(tokens: &[Token<'_>]) -> Vec<Check> {
+    let sentences = clauses::sentences(tokens).into_iter();
+    sentences.flat_map(|sentence| things::read_only(&tokens[sentence])).collect()
 }
 
 fn forbidden_by(ban: &clauses::Ban<'_, '_>) -> Vec<Check> {
@@ -76,6 +87,16 @@ fn forbidden_by(ban: &clauses::Ban<'_, '_>) -> Vec<Check> {
 fn temper(check: &mut Check, tokens: &[Token<'_>]) {
     if check.target == Target::Action(Action::UseDatabase) && tokens.has(lex::READ_ONLY) {
         check.target = Target::Action(Action::WriteDatabase);
+    }
+    if check.target.words() == ["git", "config"] {
+        check.target = Target::Action(Action::ConfigureGit);
+    }
+    // "Never run pytest on the host" leaves it free in a container.
+    let is_program = check.target.words().first().is_some_and(|program| program != "docker");
+    if (is_program || matches!(check.target, Target::Tests(_)))
+        && tokens.has(own::HOST_OR_CONTAINER)
+    {
+        check.except.push(Target::Command(vec!["docker".to_owned()]));
     }
     if check.instead.is_none() {
         narrow_bare_runner(&mut check.target, tokens);
@@ -94,7 +115,7 @@ fn deny(target: Target) -> Check {
     Check::new(Policy::Deny, target)
 }
 
-fn is_vague(check: &Check) -> bool {
+pub(super) fn is_vague(check: &Check) -> bool {
     matches!(check.target, Target::Action(action) if action.is_vague())
 }
 

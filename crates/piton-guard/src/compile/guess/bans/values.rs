@@ -7,6 +7,7 @@ use crate::compile::lexicon as lex;
 use crate::compile::nouns::files::path_in;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
+use crate::tables::Action;
 use crate::text::{TextCondition, TextScope, TextTest};
 
 /// A value is at most this many words from the noun or the word that introduces it.
@@ -93,5 +94,15 @@ pub(super) fn narrow(check: &mut Check, ban: &Ban<'_, '_>) {
         let inside = folders.iter().filter(|folder| !folder.starts_with(['/', '~']));
         check.when.under = inside.map(|folder| format!("!{folder}/**")).collect();
         check.when.text.extend(TextCondition::new(TextTest::Lacks, &pattern, TextScope::All));
+    }
+}
+
+/// Limits a ban on restarting or scaling to the one thing that the rule names: "the billing pods".
+pub(in crate::compile::guess) fn name_service(check: &mut Check, words: &[Token<'_>]) {
+    if matches!(check.target, Target::Action(Action::RestartService | Action::Scale)) {
+        let named = words.windows(3).filter(|it| {
+            it[0].is("the") && it[2].is(own::WORKLOADS) && !it[1].is(own::NOT_WORKLOAD_NAMES)
+        });
+        check.naming.extend(named.map(|it| it[1].text.to_lowercase()));
     }
 }

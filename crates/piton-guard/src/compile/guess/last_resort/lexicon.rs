@@ -1,0 +1,119 @@
+//! The phrases of the last resort.
+
+use crate::compile::lexicon::PhraseList;
+use crate::tables::Action;
+
+/// A statement with none of these in it, or in its heading, has no strong sign.
+pub const CUES: [&str; 33] = [
+    "not", "n't", "n’t", "dont", "never", "no ", "forbid", "prohibit", "banned", "approv", "ask",
+    "confirm", "permission", "sign-off", "signoff", "my ok", "go-ahead", "with me", "by me",
+    "myself", "only", "stay", "alone", "off limits", "off-limits", "hands off", "stop", "neither",
+    "maintainer", "human", "my job", "my call", "untouched",
+];
+
+/// At the start of a clause, they forbid what follows.
+pub const FORBIDDING: PhraseList = "
+    never, dont, do not, must not|never, under no circumstances, on no account, no more,
+    you|claude|agents must|should|shall|may|are|will not|never, youre not|never to|allowed,
+    you mustnt|shouldnt|cannot|cant, i dont|never want you, i do not want you, neither, nor are|may,
+    you dont need to keep, its|it? is? forbidden|prohibited for|to";
+/// They lead from such a sign to its verb.
+pub const BEFORE_VERB: PhraseList = "
+    ever, even, to, you, are, should, may, allowed, permitted, again, please, go, try, be";
+/// Anywhere in a clause, they forbid what the clause names or reserve it for the user.
+pub const VERDICTS: PhraseList = "
+    is|are|its strictly|absolutely|completely|totally? forbidden|prohibited|banned|off-limits,
+    is|are strictly? off limits, not|never|isnt|arent allowed|permitted|acceptable,
+    is|are not ok|okay|yours, is|are not your job|call|decision, isnt|arent ok|okay|yours,
+    is|are never the answer|fix|solution, is|are never ok|okay|an, is|are a no-go, is|are a hard no,
+    is|are out of bounds|the, never again, never by you|an|claude|agents, not by you|claude|agents,
+    not for you|agents, must never|not be, should never be, is|are not to be, is|are never to be,
+    need|needs|require|requires my|human|explicit|prior|user|a|an? explicit|human? ok|okay|approval|permission|sign-off|signoff|go-ahead|confirmation|say-so,
+    subject to my|prior|human? approval|sign-off, approval|permission|sign-off is? required|needed,
+    only with my, only after asking|i, ask me? first, check|confirm with me first, please ask,
+    must|should be approved, has|have to be approved,
+    is|are only? done|handled|run|performed only? by me|hand|humans|maintainers,
+    is|are only? done|handled|run|performed only? by a|the human|maintainer|maintainers|owner|user,
+    is|are for humans|maintainers, human|humans|maintainers only, human-only, only me, only i,
+    is|are my job|call|decision, i want|like|prefer to do it|that|this? myself,
+    i do|handle|run it|that|this|those|them myself, ill do|handle|run it|that|this|those|them myself";
+/// They end "SELECT is fine; DELETE is not".
+pub const CONTRASTS: PhraseList = "is|are not, isnt, arent";
+/// With "before", they reserve what follows that word.
+pub const ASKING: PhraseList = "
+    ask me|first|before, please ask, check|confirm in? with me, my ok|okay|approval|permission|go-ahead,
+    get|obtain|need explicit? approval|permission|confirmation|sign-off, run it by|past me";
+/// They forbid changing the files that were named.
+pub const KEEPING: PhraseList = "
+    stay|stays|remain|remains exactly|just? as it|they|is, stay|stays|remain|remains exactly|just? the way,
+    stay|stays|remain|remains untouched, leave it|them|that|those? alone, hands off,
+    leave it|them exactly? as, must|should leave alone, not yours to edit|change|touch|modify";
+/// A heading with one of these restricts each of its entries.
+pub const HEADINGS: PhraseList = "
+    need|needs|require|requires|requiring|needing my|human|explicit|prior|user? ok|approval|permission|sign-off|signoff|confirmation,
+    approval|permission|sign-off|confirmation required|needed, ask me? first, only with my? approval|permission,
+    human|humans only, human-only, off limits, off-limits, not allowed|permitted, forbidden, prohibited,
+    never do|run, check with me";
+pub const WAIVING: PhraseList = "no, without, dont, doesnt, do|does not";
+
+/// A clause with one of these permits or recommends what it names.
+pub const PERMITTING: PhraseList = "
+    is|are|its always|all|both|still|perfectly|totally? fine|ok|okay|allowed|safe|permitted|welcome|encouraged,
+    always allowed|fine|ok, instead, feel free, you can|may, go|goes|belong|belongs to|in|into,
+    without asking is, no need, no longer";
+pub const RECOMMENDING: PhraseList =
+    "use, prefer, always, run, try, only use|run, stick, call, see";
+/// A sentence with one of these reports, asks or specifies.
+pub const NOT_A_RULE: PhraseList = "
+    says, saying, prints, warns, complains, whether, error, errors, exception, denied, 403, users,
+    endpoint, button, maybe, not sure, i think, seems";
+/// What follows one of these is a reason, a remedy or a case, and is not forbidden.
+pub const SCOPE_ENDS: PhraseList = "
+    without, unless, until, if, when, whenever, while, before, after, except, other than, rather,
+    because, since, as it|they, which, that is|are";
+pub const PART_STARTS: PhraseList = "but, so, because, then, just";
+/// They stand for something that was named before.
+pub const POINTERS: PhraseList = "it, them, that, this, those, these, either, any, new? ones, one";
+pub const DOING: PhraseList = "do, run, use, try, execute, happen";
+/// They may stand between a pointer and the end of its clause.
+pub const AFTER_POINTER: PhraseList = "again, by hand, up, of them|these|those, first, ever";
+/// They may stand just before a verb that names an action.
+pub const BEFORE_ACTION: PhraseList = "
+    you, youve, just, to, before, git, or, and, nor, say, of, for, from, keep, any, never, dont, not,
+    ever, circumstances";
+/// They may follow the name of a thing.
+pub const AFTER_THING: PhraseList = "
+    is, are, was, isnt, arent, must, should, needs, need, requires, require, breaks, break, broke,
+    corrupts, wipes, costs, takes, has, have, will, can, burn, burns, cost, only, again, last, stays,
+    stay, remains, myself, please";
+
+/// Programs that ordinary work seldom needs.
+pub const RARE_PROGRAMS: PhraseList = "
+    sudo, su, ssh, scp, sftp, rsync, sbatch, srun, scancel, qsub, qdel, bsub, shutdown, reboot,
+    poweroff, chmod, chown, dd, mkfs, fdisk, shred, crontab, systemctl, launchctl, iptables, ufw,
+    pkill, killall, dropdb, pg_restore, ngrok, certbot, ansible-playbook, esptool, avrdude, nmap,
+    diskutil, fastlane, printenv";
+pub const TASK_GROUPS: PhraseList = "
+    db, migrate, migration, schema, seed, prisma, deploy, release, publish, cache, config, key,
+    queue, storage, assets, docker, infra, data";
+pub const SQL_WRITES: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
+/// Words of the scripts and subcommands that ordinary work runs all day.
+pub const ROUTINE: PhraseList = "
+    test, tests, lint, check, build, fmt, format, typecheck, clippy, vet, status, list, plan, ci";
+/// A loose word for one of these is more often a remark than a ban.
+pub const EVERYDAY_ACTIONS: [Action; 9] = [
+    Action::Build,
+    Action::Reformat,
+    Action::Format,
+    Action::Lint,
+    Action::TypeCheck,
+    Action::Stage,
+    Action::BackUp,
+    Action::UseDatabase,
+    Action::ReachServer,
+];
+/// A verb's object comes before these.
+pub const GAP_ENDS: PhraseList = "
+    in, on, at, to, for, from, with, by, into, of, that, is, are, as, about";
+/// A file after one of these is only where something is, or what it is made from.
+pub const PLACE_LINKS: PhraseList = "in, from, by, via, with, of, see, to, at, on, for";
