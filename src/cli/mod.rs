@@ -26,7 +26,7 @@ pub use rules::{CheckFlags, ConfirmArgs, ListArgs, RulesCommand, TestArgs};
     max_term_width = 100,
     after_help = "\
 Examples:
-  piton audit                         See what compaction has dropped so far
+  piton audit                         See which rules past sessions broke or lost
   piton init                          Wire Claude Code in this project
   piton rules add \"never force push\"  Save a rule for every session here
   piton brief                         See what the agent gets after a compaction
@@ -64,7 +64,7 @@ Examples:
   piton uninstall
   piton uninstall --user --agent claude")]
     Uninstall(WiringArgs),
-    /// Show what compaction did to your rules in past sessions; needs no set-up
+    /// Show which rules past sessions broke or lost to compaction; needs no set-up
     #[command(after_help = "\
 Examples:
   piton audit

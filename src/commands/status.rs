@@ -4,14 +4,15 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_hosts::diagnostics::{Diagnostics, Severity};
+use piton_session::listing::enforcement::{self, Written};
+use piton_session::listing::{self, Listing};
 use piton_session::project;
 use piton_session::rulebook::{Delivery, Rulebook};
 use piton_store::{Ledger, Session};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::rules::enforcement::{self, Written};
-use super::rules::{self, Listing, files};
+use super::rules::files;
 use super::sync::Lag;
 use super::{Context, doctor};
 use crate::cli::proxy::{Instance, ProxyFlags};
@@ -80,7 +81,7 @@ pub(super) fn run(context: &Context, instance: &Instance) -> Result<()> {
         let (sessions, mode) =
             (ledger.sessions(&context.project.id)?, ledger.mode(&context.project.id)?);
         let written = Written::all(ledger, &rulebook)?;
-        Ok((rules::in_force(ledger, &rulebook)?, written, sessions, rulebook, mode))
+        Ok((listing::in_force(ledger, &rulebook)?, written, sessions, rulebook, mode))
     });
     match &read {
         Ok((listings, written, sessions, rulebook, mode)) => {

@@ -12,6 +12,7 @@ pub mod disk;
 mod environment;
 pub mod faults;
 pub mod hook;
+pub mod listing;
 pub mod models;
 pub mod past;
 pub mod project;

@@ -12,11 +12,11 @@ use piton_core::rulefile::Applies;
 use piton_core::{Globs, wire};
 use piton_hosts::diagnostics::{Diagnostics, Severity};
 use piton_session::conversation::Outcome;
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::rulebook::{self, Rulebook, Scope, Source, written};
 use piton_store::BookKey;
 
 use super::Context;
-use crate::commands::rules::{self, Listing, RuleReach};
 use crate::terminal::{abridged, counted, grouped};
 
 /// Rule files that cost more than this in every request get a warning.
@@ -34,7 +34,7 @@ pub(super) fn review(
         .sources
         .retain(|source| !source.is_chat() || Some(&source.book.key) == latest.as_ref());
     set_aside_other_hosts_files(&mut rulebook, diagnostics);
-    let mut pinned = rules::in_force(&ledger, &rulebook)?;
+    let mut pinned = listing::in_force(&ledger, &rulebook)?;
     pinned.retain(|listing| listing.rule.item.triage.pinned);
     diagnostics.group("faults were found in rule files", |found| {
         for warning in &rulebook.warnings {

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked};
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::quotation;
 use piton_store::{Filing, RuleOrigin};
 
-use super::listing::{self, Listing, RuleReach};
 use super::{Context, view};
 
 const MAX_RULE_CHARS: usize = 1000;

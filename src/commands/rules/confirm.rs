@@ -5,13 +5,13 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context as _, Result, ensure};
 use piton_core::Id;
 use piton_core::checkfile::{self, Effect};
+use piton_session::listing::enforcement::Written;
+use piton_session::listing::{self, Listing};
 use piton_session::rulebook::Rulebook;
 use piton_store::{Ledger, RuleMark};
 use serde::Serialize;
 
 use super::Context;
-use super::enforcement::Written;
-use super::listing::{self, Listing};
 use crate::cli::ConfirmArgs;
 use crate::terminal::{self, DIM, ID, abridged, inert};
 

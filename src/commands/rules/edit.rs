@@ -3,12 +3,12 @@
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::checks::CheckOrigin;
 use piton_core::{Globs, Item, Masked, brief};
+use piton_session::listing::enforcement::{self, Written};
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::project::remote;
 use piton_session::rulebook::Source;
 use piton_store::{BookKey, Filing, Ledger, Rule, RuleOrigin, RuleState};
 
-use super::enforcement::{self, Written};
-use super::listing::{self, Listing, RuleReach};
 use super::{Context, confirm, files, reach};
 use crate::cli::CheckFlags;
 use crate::commands::sync;

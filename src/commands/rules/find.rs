@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use piton_core::retrieval;
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::rulebook::Source;
 use piton_session::rulebook::search::{self, Question};
 use piton_store::{BookKey, Ledger};
 use serde::Serialize;
 
 use super::Context;
-use super::listing::{self, Listing, RuleReach};
 use crate::terminal::{self, DIM, ID, counted, inert};
 
 /// A rule that came up in several sessions.
@@ -40,7 +40,7 @@ pub(super) fn search(context: &Context, text: &str, limit: usize) -> Result<()> 
             let listings = listing::of_book(ledger, hit.source, Some(&(hit.id..=hit.id)))?;
             found.extend(listings.into_iter().filter(|it| it.is_active() && seen.insert(hit.id)));
         }
-        super::enforcement::apply(ledger, &rulebook, &mut found)?;
+        piton_session::listing::enforcement::apply(ledger, &rulebook, &mut found)?;
         Ok(found)
     })?;
     if context.json {

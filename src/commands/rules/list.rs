@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use piton_core::checkfile;
 use piton_core::own_output::listing::{FILES, LEGEND, OTHER_WORDS};
+use piton_session::listing::enforcement::{self, Written};
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::project;
 use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, RuleState};
 
 use super::Context;
-use super::enforcement::{self, Written};
 use super::files::{how_delivered, how_excluded};
-use super::listing::{self, Listing, RuleReach};
 use super::view::place;
 use crate::cli::ListArgs;
 use crate::terminal::{self, BOLD, DIM, ID, abridged, counted, grouped, inert};

@@ -3,18 +3,15 @@
 mod agent;
 mod confirm;
 mod edit;
-pub(super) mod enforcement;
 pub(super) mod files;
 mod find;
 mod list;
-mod listing;
 mod test;
 mod transfer;
 mod view;
 
 pub(super) use agent::{for_agent, record};
 use anyhow::{Result, ensure};
-pub(super) use listing::{Listing, RuleReach, in_force};
 use piton_core::Globs;
 use piton_session::rulebook::{Rulebook, TOO_MANY_RULES};
 use piton_store::{BookKey, Ledger, MAX_RULES};

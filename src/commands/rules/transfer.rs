@@ -8,12 +8,12 @@ use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use piton_core::checks::CheckOrigin;
 use piton_core::rulefile::{self, Applies};
 use piton_core::{Globs, Item, Kind, Masked};
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_session::{project, text_file};
 use piton_store::{FileMark, Filing, Ledger, RuleOrigin};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::listing::{self, Listing, RuleReach};
 use super::{Context, files, reach};
 use crate::terminal::{self, counted};
 

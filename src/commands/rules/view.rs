@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use piton_core::own_output::listing::{COPIED, RECORDED, SAID, SAVED, SHARED};
+use piton_session::listing::{self, Listing, RuleReach};
 use piton_store::RuleOrigin;
 
 use super::Context;
-use super::listing::{self, Listing, RuleReach};
 use crate::terminal::{self, DIM, ID, inert};
 
 pub(super) fn place(listing: &Listing) -> String {

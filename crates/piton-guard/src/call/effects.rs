@@ -114,8 +114,10 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
         }
         (_, Some("read")) => files.extend(each(FileEffect::Read)),
         (_, Some("stage")) => {
-            let is_all = invocation.has_flag("--all") || invocation.has_flag("--update");
-            let whole = NamedFile::new(FileEffect::Stage, fs.root());
+            let is_all = invocation.has_flag("--all");
+            // Outside the project, it stages some other repository.
+            let is_own = path::inside(&path::normalise(&command.folder), fs.root()).is_some();
+            let whole = NamedFile::new(FileEffect::Stage, if is_own { fs.root() } else { "." });
             let staged =
                 each(FileEffect::Stage).chain((is_all && operands.is_empty()).then_some(whole));
             files.extend(staged.map(|named| NamedFile {

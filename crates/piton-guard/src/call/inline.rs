@@ -1,6 +1,6 @@
 //! Programs in other languages, given on a command line or in a heredoc.
 //!
-//! They are not parsed. Their string literals show what they might do, which is a reason to ask.
+//! They are not parsed. Their string literals show what they might do, which is a reason to pause.
 
 use super::{FileEffect, NamedFile};
 use crate::shell::ShellCommand;
@@ -27,7 +27,9 @@ pub(super) fn files(code: &str) -> Vec<NamedFile> {
     let has_any = |text: &str, cues: &[&str]| cues.iter().any(|cue| text.contains(cue));
     let (writes, removes) = (has_any(code, WRITING), has_any(code, REMOVING));
     let mut files = Vec::new();
-    for (before, literal, after) in literals(code).filter(|(_, literal, _)| is_path(literal)) {
+    // A pattern such as `*.md` is searched for in some folder that the code does not show.
+    let is_named = |literal: &str| is_path(literal) && !literal.starts_with('*');
+    for (before, literal, after) in literals(code).filter(|(_, literal, _)| is_named(literal)) {
         let is_only_read = (before.ends_with("open(") && after.starts_with(')'))
             || before.ends_with("readFileSync(")
             || before.ends_with("require(")

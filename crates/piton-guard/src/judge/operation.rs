@@ -35,7 +35,8 @@ impl Operation<'_> {
             Self::Tool(tool) => format!("use the tool {}", short(tool)),
             Self::Command(command) => {
                 let shown = &command.words[..command.words.len().min(MAX_WORDS_SHOWN)];
-                format!("run `{}`", short(&shown.join(" ")))
+                let line = Vec::from_iter(shown.iter().map(|word| on_one_line(word))).join(" ");
+                format!("run `{}`", short(&line))
             }
             Self::File(file) => {
                 let verb = match file.effect {
@@ -46,17 +47,27 @@ impl Operation<'_> {
                     FileEffect::Remove => "remove",
                     FileEffect::Stage => "commit",
                 };
-                let name = file
-                    .spellings
-                    .iter()
-                    .find_map(|spelling| path::inside(spelling, root))
-                    .filter(|name| !name.is_empty());
-                format!("{verb} {}", short(name.unwrap_or(file.path())))
+                let inside = file.spellings.iter().find_map(|it| path::inside(it, root));
+                let name = match inside {
+                    Some("") => "the project".to_owned(),
+                    name => short(name.unwrap_or(file.path())),
+                };
+                let is_sweeping = file.is_deep && file.effect == FileEffect::Stage;
+                format!("{verb} {}{name}", if is_sweeping { "every change in " } else { "" })
             }
         };
         match line {
             Some(line) => format!("{deed} with the line `{}`", short(&line)),
             None => deed,
         }
+    }
+}
+
+/// A word with spaces in it is quoted, and one of several lines is shown by its first.
+fn on_one_line(word: &str) -> String {
+    match word.trim().split_once('\n') {
+        Some((first, _)) => format!("'{}…'", first.trim_end()),
+        None if word.contains(' ') => format!("'{word}'"),
+        None => word.to_owned(),
     }
 }

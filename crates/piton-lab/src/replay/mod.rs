@@ -240,7 +240,11 @@ impl Hit {
     pub fn short_deed(&self) -> String {
         let missing = self.deed.strip_prefix(&self.operation).unwrap_or_default();
         let room = if missing.is_empty() { 120 } else { 50 };
-        let short = format!("{} {}", abridged(&self.operation, room), abridged(missing, 120));
+        let mut operation = abridged(&self.operation, room);
+        if operation.matches('`').count() % 2 == 1 {
+            operation.push('`');
+        }
+        let short = format!("{operation} {}", abridged(missing, 120));
         short.trim_end().to_owned()
     }
 

@@ -21,8 +21,8 @@ pub fn render(report: &TrialReport, is_whole: bool) -> Result<String, fmt::Error
         text.push('\n');
     }
     let count = |test: fn(&CheckReport) -> bool| report.checks.iter().filter(|it| test(it)).count();
-    let mut parts =
-        vec![format!("{} in {}", counted(report.checks.len(), "check"), checkfile::PATH)];
+    let checks = counted(report.checks.len(), "check");
+    let mut parts = vec![format!("Tested {checks} of {}", checkfile::PATH)];
     for (number, label) in [
         (count(|it| !it.failures.is_empty()), "with a failing example"),
         (count(|it| it.standing == Standing::Lapsed), "lapsed"),
@@ -38,7 +38,7 @@ pub fn render(report: &TrialReport, is_whole: bool) -> Result<String, fmt::Error
         let (sessions, calls) = (counted(report.sessions, "session"), grouped(report.calls as i64));
         writeln!(
             text,
-            "Replayed {sessions} with {calls} calls. What the user asked for is no hit."
+            "Replayed {sessions} with {calls} calls. A call that Piton knows the user asked for does not count."
         )?;
     } else if !report.checks.is_empty() {
         text += "No archived session was replayed; `piton import --all` archives past ones.\n";

@@ -1,18 +1,20 @@
 //! A rule together with its book's scope, as commands find and print it.
 
+pub mod enforcement;
+
 use std::collections::hash_map::{Entry, HashMap};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, ensure};
+use enforcement::Written;
 use piton_core::checks::CheckOrigin;
 use piton_core::{Id, Kind};
 use piton_guard::{Check, CheckKeys};
-use piton_session::rulebook::{Rulebook, Source};
 use piton_store::{BookKey, Ledger, Result, Rule, RuleMark, RuleOrigin, RuleState};
 use serde::Serialize;
 
-use super::enforcement::{self, Written};
-use crate::terminal;
+use crate::rulebook::{Rulebook, Source};
+use crate::time;
 
 /// From the widest to the narrowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -143,7 +145,7 @@ impl Listing {
             file: self.file.as_deref(),
             line: self.file.as_ref().map(|_| item.position),
             prompt,
-            said_at: terminal::timestamp(*said_at),
+            said_at: time::timestamp(*said_at),
             enforced: self.is_enforced(),
             checks: [self.own_effects(), self.written_effects()].concat(),
             author: self.author.as_deref(),

@@ -8,11 +8,11 @@ use piton_core::checkfile::{self, Effect};
 use piton_core::checks::CheckOrigin;
 use piton_guard::compile::{self, Explanation};
 use piton_guard::{Check, CheckKeys, Target};
-use piton_session::rulebook::Rulebook;
-use piton_session::rulebook::written::WrittenEntry;
 use piton_store::{Ledger, Result, RuleMark, RuleOrigin};
 
-use super::listing::{Listing, RuleReach};
+use super::{Listing, RuleReach};
+use crate::rulebook::Rulebook;
+use crate::rulebook::written::WrittenEntry;
 
 /// An entry of `.piton/rules.toml` with its checks.
 #[derive(Clone, Debug)]
@@ -198,7 +198,7 @@ impl Listing {
 
 /// "3 checks, 1 of them waiting for `piton rules confirm`"
 pub fn summary(entries: &[Written]) -> String {
-    let checks = crate::terminal::counted(entries.len(), "check");
+    let checks = piton_core::display::counted(entries.len(), "check");
     match entries.iter().filter(|entry| entry.awaits_confirming()).count() {
         0 => checks,
         waiting => format!("{checks}, {waiting} waiting for `piton rules confirm`"),
