@@ -32,7 +32,7 @@ pub use explicit::ExplicitCheck;
 pub use file_system::FileSystem;
 pub use judge::{
     AnchoredCheck, CheckKeys, History, SkippedStep, Verdict, Violation, covers, find_skipped_step,
-    find_violation, is_about, waives,
+    find_violation, is_about, is_done_by_git_hook, waives,
 };
 pub use step::{PastStep, Step};
 pub use tables::{Action, FileKind};

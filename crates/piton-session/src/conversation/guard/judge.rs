@@ -276,8 +276,14 @@ impl Conversation<'_> {
         let past = (self.history(case)?, self.env.now);
         let skipped =
             piton_guard::find_skipped_step(&case.call, duty, past, &is_in_scope, &case.disk);
-        let Some(chat) = case.rulebook.sources.iter().find(|it| it.is_chat() && skipped.is_some())
-        else {
+        // A firm rule does not rely on a hook that may not be installed.
+        let is_automatic = || {
+            duty.check.is_guess && piton_guard::is_done_by_git_hook(&case.call, duty, &case.disk)
+        };
+        if skipped.is_none() || is_automatic() {
+            return Ok(None);
+        }
+        let Some(chat) = case.rulebook.sources.iter().find(|it| it.is_chat()) else {
             return Ok(skipped);
         };
         let mut said = self.ledger.checks(&[chat.book.id], &CheckKeys::all())?;
