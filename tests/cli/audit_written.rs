@@ -277,3 +277,16 @@ fn the_transcript_outranks_todays_branch_and_files() {
     );
     assert_eq!(found.len(), 4, "{found:?}");
 }
+
+#[test]
+fn a_step_that_a_task_or_a_git_hook_takes_is_not_missing() {
+    for (file, text) in [("Makefile", "all:\n\tnpm test\n"), (".husky/pre-commit", "npm test\n")] {
+        let sandbox = project();
+        let mut session = Transcript::new(&sandbox, "one");
+        session.user("Fix it.").edit(&sandbox.project, "src/a.ts").bash("make all", "ok");
+        session.commit("it").save();
+        assert_eq!(deeds(&sandbox), [untested("it")]);
+        sandbox.write(file, text);
+        assert_eq!(deeds(&sandbox), [""; 0]);
+    }
+}

@@ -15,6 +15,11 @@ pub trait FileSystem {
     fn is_folder(&self, path: &str) -> bool;
     /// The content of a small text file. Its secrets are not masked.
     fn text_of(&self, path: &str) -> Option<String>;
+    /// The content of a file that sets the project up, such as its Makefile, by its path from the
+    /// top. A replay of past calls gives today's.
+    fn setup_file(&self, name: &str) -> Option<String> {
+        self.text_of(&crate::path::join(self.root(), name))
+    }
     /// Whether `test` holds for a file below a folder that git does not ignore. Those more than
     /// `depth` levels down may be passed over. `None` if there are too many to tell.
     fn any_below(

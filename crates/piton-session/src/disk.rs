@@ -88,6 +88,14 @@ impl<'a> Disk<'a> {
     }
 }
 
+fn read_text(path: &Path) -> Option<String> {
+    // Opening a named pipe would wait for a writer.
+    if !path.is_file() {
+        return None;
+    }
+    Some(text_file::read_unmasked(File::open(path).ok()?).ok()?.0)
+}
+
 /// A path with `/` between its parts on every system.
 pub fn slashed(path: &Path) -> String {
     project::text_of(path).replace(std::path::MAIN_SEPARATOR, "/")
@@ -125,15 +133,11 @@ impl FileSystem for Disk<'_> {
     }
 
     fn text_of(&self, path: &str) -> Option<String> {
-        if let Some(past) = &self.past {
-            return past.text_of(path);
-        }
-        // Opening a named pipe would wait for a writer.
-        if !Path::new(path).is_file() {
-            return None;
-        }
-        let file = File::open(path).ok()?;
-        Some(text_file::read_unmasked(file).ok()?.0)
+        self.past.map_or_else(|| read_text(Path::new(path)), |past| past.text_of(path))
+    }
+
+    fn setup_file(&self, name: &str) -> Option<String> {
+        read_text(&self.project.worktree.join(name))
     }
 
     fn any_below(

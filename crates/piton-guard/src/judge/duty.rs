@@ -172,7 +172,7 @@ pub fn find_skipped_step(
 
 /// What is no part of the code: [`SIDE_FILES`], and what the top `.gitignore` lists.
 fn side_files(fs: &dyn FileSystem) -> Globs {
-    let ignored = fs.text_of(&path::join(fs.root(), ".gitignore")).unwrap_or_default();
+    let ignored = fs.setup_file(".gitignore").unwrap_or_default();
     let ignored = ignored.lines().filter(|line| !line.starts_with('#'));
     Globs::parse(&Vec::from_iter(ignored.chain([SIDE_FILES])).join("\n"))
 }

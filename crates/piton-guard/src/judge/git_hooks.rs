@@ -8,7 +8,6 @@ use super::operation::Operation;
 use super::scripts::ProjectTasks;
 use crate::call::ToolCall;
 use crate::file_system::FileSystem;
-use crate::path;
 use crate::shell::{self, ShellCommand};
 
 /// Each holds a script for a hook, under the hook's name.
@@ -42,7 +41,7 @@ pub fn is_done_by_git_hook(call: &ToolCall, duty: AnchoredCheck<'_>, fs: &dyn Fi
 
 /// Those of a commit, and if the call `pushes`, those of a push too.
 fn commands_of_hooks(pushes: bool, fs: &dyn FileSystem) -> Vec<ShellCommand> {
-    let read = |name: &str| fs.text_of(&path::join(fs.root(), name));
+    let read = |name: &str| fs.setup_file(name);
     let hooks = if pushes { &["pre-commit", "pre-push"][..] } else { &["pre-commit"] };
     let mut scripts = Vec::new();
     for folder in SCRIPT_FOLDERS {
@@ -92,7 +91,7 @@ fn value_of<'a>(key: &str, line: &'a str) -> Option<&'a str> {
 
 /// What `lint-staged` runs, by `package.json`.
 fn staged_scripts(fs: &dyn FileSystem) -> Vec<String> {
-    let text = fs.text_of(&path::join(fs.root(), "package.json")).unwrap_or_default();
+    let text = fs.setup_file("package.json").unwrap_or_default();
     let package = serde_json::from_str::<Value>(&text).unwrap_or_default();
     let entries = package["lint-staged"].as_object().into_iter().flat_map(|it| it.values());
     let scripts =

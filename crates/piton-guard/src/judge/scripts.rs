@@ -9,7 +9,6 @@ use toml_edit::{DocumentMut, Item};
 use super::tasks;
 use crate::file_system::FileSystem;
 use crate::invocation::Invocation;
-use crate::path;
 use crate::shell::{self, ShellCommand};
 
 /// Tasks that run tasks are followed this deep.
@@ -63,7 +62,7 @@ impl<'a> ProjectTasks<'a> {
 
     fn scripts_for(&self, runner: &Invocation) -> Option<&Scripts> {
         let read = |names: &[&str]| {
-            let text_of = |name: &&str| self.fs.text_of(&path::join(self.fs.root(), name));
+            let text_of = |name: &&str| self.fs.setup_file(name);
             names.iter().find_map(text_of).unwrap_or_default()
         };
         Some(match runner.program.as_str() {
