@@ -7,6 +7,7 @@ use super::tokens::Token;
 use super::{CompiledStatement, Lifespan, Order};
 use crate::check::{Access, Check, Paths, Policy, Target};
 use crate::invocation::Invocation;
+use crate::tables::Action;
 use crate::{erased, judge};
 
 pub(super) fn reconcile(
@@ -17,6 +18,7 @@ pub(super) fn reconcile(
     for choice in choices.iter().filter(|choice| choice.is_exclusive) {
         compiled.orders.extend(rivals(choice, tokens));
     }
+    except_branch(compiled, tokens);
     let is_lasting_permit =
         |order: &&Order| !order.check.stops() && order.span == Lifespan::Lasting;
     let permits: Vec<Check> =
@@ -77,6 +79,26 @@ pub(super) fn reconcile(
     let is_lasting = |target: &&Target| permits.iter().any(|permit| permit.target == **target);
     let lasting = choices.iter().map(|choice| &choice.aim.target).filter(is_lasting);
     compiled.chosen = lasting.flat_map(Target::words).next().cloned();
+}
+
+/// "Pushing is fine, just not to main" forbids pushing to that branch, and permits nothing.
+fn except_branch(compiled: &mut CompiledStatement, tokens: &[Token<'_>]) {
+    let found = (0..tokens.len()).find_map(|at| {
+        let rest = tokens[at..].after(lex::IS_FINE)?.past_mark(",;-").after(lex::BUT_NOT_ON)?;
+        let branch = rest.first().filter(|it| it.is(lex::BRANCHES) && rest.clause().len() == 1)?;
+        let verbs = [("pushing", Action::Push), ("committing", Action::Commit)];
+        let (_, action) = verbs.into_iter().find(|(verb, _)| tokens[..at].has(verb))?;
+        Some((Target::Action(action), branch.word.clone()))
+    });
+    let Some((target, branch)) = found else { return };
+    compiled.orders.retain(|order| order.check.target != target);
+    let check = Check { naming: vec![branch], ..Check::new(Policy::Deny, target) };
+    compiled.orders.push(Order {
+        check,
+        span: Lifespan::Lasting,
+        is_exact: false,
+        frame: "contrast",
+    });
 }
 
 /// "don't touch src/, but [FORGOTTEN] is fine": the erased name may have been inside the folder.

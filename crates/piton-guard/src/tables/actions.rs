@@ -64,6 +64,7 @@ table_enum! {
         ShutDown = "shutting the machine down",
         Scale = "scaling a deployment",
         LogInRemotely = "logging in to another machine",
+        RunInBackground = "leaving a process in the background",
         SubmitJob = "submitting a cluster job",
         MoveFiles = "moving or renaming files",
         ChangePermissions = "changing permissions",

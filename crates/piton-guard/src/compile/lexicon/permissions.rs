@@ -67,6 +67,7 @@ pub const NOW_OR_AGAIN: PhraseList = "now, again";
 pub const OPEN_TO_READ: PhraseList = "limits, off-limits, fair game, all yours";
 pub const CHANGE_OF_MIND: PhraseList = "
     now, again, actually, nothing else, just|but never|not|dont, rephrase, too strict|broad|harsh";
+pub const BUT_NOT_ON: PhraseList = "just|but|only not|never directly|straight? to|on?";
 pub const ACTION_EXCEPTION_NOUNS: PhraseList = "branch, branches, deps";
 pub const ORDINARY: PhraseList = "normal, regular, plain, ordinary, existing";
 pub const RULES_IN_CODE: PhraseList = "lint, eslint, linter, css, firewall, rewrite, redirect";

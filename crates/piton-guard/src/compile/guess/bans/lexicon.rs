@@ -47,8 +47,9 @@ pub const STOPPING: PhraseList = "stop, quit";
 pub const NEVER_AGAIN: PhraseList = "never again, never|dont ever? do that|this|it again";
 pub const YOU_DID: PhraseList = "you just?, youve just?";
 pub const STANDING_IN: PhraseList = "it, them, those, new ones, one";
-pub const WITH_NO_ARGUMENTS: PhraseList =
-    "bare, without any? arguments|args, with no arguments|args";
+pub const WITH_NO_ARGUMENTS: PhraseList = "
+    bare, without any? arguments|args, with no arguments|args|filter|path,
+    without a specific|particular|test? file|path|filter|name";
 pub const MARKS_OF_WRONG: PhraseList = "wrong, bad, never, dont, do not, incorrect, forbidden";
 pub const SCRIPT_BUILTINS: PhraseList = "set, export, eval, exit, trap, local, source";
 pub const THE_USE_OF: PhraseList = "the? use of, any, all";

@@ -22,9 +22,10 @@ const FRAME: &str = "last resort";
 const MAX_PARTS_BACK: usize = 3;
 /// A longer entry under a heading explains, and may name what is allowed.
 const MAX_ENTRY_WORDS: usize = 16;
+const MAX_SHORT_RULE_WORDS: usize = 60;
 
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
-    let label = rule.context.lines().last().unwrap_or_default();
+    let label = rule.context.lines().rfind(|line| !line.starts_with('|')).unwrap_or_default();
     let words = format!("{label} {}", rule.text).to_lowercase();
     if rule.text.starts_with("```") || !own::CUES.iter().any(|cue| words.contains(cue)) {
         return;
@@ -40,31 +41,52 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     }
     for (at, part) in parts.iter().enumerate() {
         let earlier = &parts[at.saturating_sub(MAX_PARTS_BACK)..at];
-        let by_heading = || under_heading(&label, part).filter(|_| at == 0);
+        let by_heading = || under_heading(&label, rule.context, part).filter(|_| at == 0);
         let found = part.restriction(earlier.iter().any(Part::permits)).or_else(by_heading);
         let is_passing = part.words.has(lex::FOR_THIS_TURN) || part.words.has("until, till");
         let Some(found) = found.filter(|_| !is_passing && !bans::is_about_code(part.words)) else {
             continue;
         };
         let mut aims = named_by(found);
-        if aims.is_empty() && found.points_back() {
-            let mut antecedents = earlier.iter().rev().filter(|part| !part.permits());
+        let is_read = compiled.orders.iter().any(|order| order.check.stops() && !order.is_loose());
+        if aims.is_empty() && !is_read && found.points_back() {
+            let mut antecedents = earlier.iter().rev().filter(|part| part.may_be_meant());
             let previous = earlier.last().map_or(&[][..], |it| it.words);
             aims =
                 antecedents.find_map(|it| meant_by(found, previous, it.words)).unwrap_or_default();
             compiled.points_back |= aims.is_empty();
         }
+        // Everyday work is paused only by a short rule, and a file only by one without a condition.
+        aims.retain(|aim| match aim.target {
+            Target::Action(action) => !action.is_routine() || tokens.len() <= MAX_SHORT_RULE_WORDS,
+            Target::Files(..) => {
+                !part.words.has(own::CONDITIONS) || part.words.has(lex::WITHOUT_ASKING)
+            }
+            _ => true,
+        });
         for Aim { target, naming, except, .. } in aims {
             add(Check { naming, except, ..Check::new(Policy::Deny, target) }, compiled);
         }
     }
 }
 
-/// An entry under "Requires sign-off".
-fn under_heading<'t, 'a>(label: &[Token<'_>], entry: &Part<'t, 'a>) -> Option<Restriction<'t, 'a>> {
-    let restricts = label.has(own::HEADINGS) && !label.has(own::WAIVING) && label.len() < 10;
-    let is_plain = entry.words.len() <= MAX_ENTRY_WORDS && !entry.words.has(lex::FINITE_VERBS);
-    let words = signs::in_scope(entry.words);
+/// An entry under "Requires sign-off", up to its explanation or its second column.
+fn under_heading<'t, 'a>(
+    label: &[Token<'_>],
+    context: &str,
+    entry: &Part<'t, 'a>,
+) -> Option<Restriction<'t, 'a>> {
+    let is_refused = matches!(entry.words, [_, .., bar, cell, _] if bar.text == "|" && cell.is(own::REFUSING_CELLS))
+        && tokenize(context.lines().last().unwrap_or_default()).has(own::POLICY_HEADERS);
+    let restricts =
+        is_refused || (label.has(own::HEADINGS) && !label.has(own::WAIVING) && label.len() < 10);
+    let cell = entry
+        .words
+        .past_mark("|")
+        .split(|word| word.is_break() && "|:".contains(word.text))
+        .next()?;
+    let is_plain = cell.len() <= MAX_ENTRY_WORDS && !cell.has(lex::FINITE_VERBS);
+    let words = signs::in_scope(cell);
     (restricts && is_plain && !entry.permits())
         .then_some(Restriction { words, sign: Sign::Verdict })
 }
@@ -77,7 +99,7 @@ fn named_by(Restriction { words, sign }: Restriction<'_, '_>) -> Vec<Aim> {
             let mut aims = things::actions(words);
             aims.extend(things::scattered_actions(words, 0));
             aims.retain(|aim| !matches!(aim.target, Target::Action(it) if it.is_routine()));
-            [aims, things::commands(words, false)].concat()
+            [aims, things::commands(words, false), things::changed_files(words)].concat()
         }
         Sign::Verdict => {
             let is_passive = |at: &usize| {
@@ -85,7 +107,7 @@ fn named_by(Restriction { words, sign }: Restriction<'_, '_>) -> Vec<Aim> {
             };
             match (0..words.len()).find(is_passive) {
                 Some(at) => things::files(&words[..at], access_in(words)),
-                None => deeds(words),
+                None => [deeds(words), things::changed_files(words)].concat(),
             }
         }
         Sign::Keeping => things::files(words, Access::Write),
@@ -124,7 +146,13 @@ fn meant_by(
 }
 
 fn access_in(words: &[Token<'_>]) -> Access {
-    if words.has(lex::BY_HAND) { Access::EditByHand } else { Access::Write }
+    if words.has("out of") {
+        Access::Stage
+    } else if words.has(lex::BY_HAND) {
+        Access::EditByHand
+    } else {
+        Access::Write
+    }
 }
 
 /// Adds a check unless another order is about the same thing. A loose guess at it is made firmer.

@@ -37,9 +37,13 @@ pub(super) fn parts<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<Part<'t, 'a>> {
     for sentence in tokens.split_inclusive(|token| token.kind == TokenKind::Stop) {
         let is_question =
             matches!(sentence, [.., last, mark] if mark.text == "?" && !last.is(lex::TAGS));
-        let is_order = !is_question
+        let is_order = (!is_question || sentence.has(own::INSISTING))
             && !sentence.has(own::NOT_A_RULE)
             && !sentence.past(lex::PREFIXES).starts(lex::IF_OR_WHEN);
+        if sentence.past(lex::PREFIXES).starts(own::IF_YOU_NEED) {
+            parts.push(Part { words: sentence, is_order: sentence.has(own::ASKING) });
+            continue;
+        }
         let mut start = 0;
         for at in 0..=sentence.len() {
             if at == sentence.len() || is_boundary(&sentence[start..at], &sentence[at..]) {
@@ -58,7 +62,7 @@ fn is_boundary(before: &[Token<'_>], rest: &[Token<'_>]) -> bool {
         _ if token.kind == TokenKind::Stop => true,
         // "you just wiped it"
         _ if !token.is_break() => token.is(own::PART_STARTS) && !before.has("you"),
-        "," => [lex::NEW_CLAUSES, own::RECOMMENDING, own::PART_STARTS]
+        "," => [lex::NEW_CLAUSES, own::RECOMMENDING, own::PART_STARTS, own::VERDICTS]
             .iter()
             .any(|words| next.past("please").starts(words)),
         mark => [";", "-"].contains(&mark),
@@ -67,7 +71,14 @@ fn is_boundary(before: &[Token<'_>], rest: &[Token<'_>]) -> bool {
 
 impl<'t, 'a> Part<'t, 'a> {
     pub(super) fn permits(&self) -> bool {
-        self.words.has(own::PERMITTING) || self.words.past(lex::PREFIXES).starts(own::RECOMMENDING)
+        let start = self.words.past(lex::PREFIXES);
+        self.words.has(own::PERMITTING)
+            || (start.starts(own::RECOMMENDING) && !start.starts("use of"))
+    }
+
+    /// True if a pronoun in a later part may stand for what this one names.
+    pub(super) fn may_be_meant(&self) -> bool {
+        self.words.len() <= MAX_WORDS && !self.permits()
     }
 
     /// `follows_permit` says that an earlier part permits something.
@@ -82,6 +93,9 @@ impl<'t, 'a> Part<'t, 'a> {
             let at = (0..words.len()).find(|&at| words[at..].starts(phrases));
             at.is_some_and(|at| words[at.saturating_sub(3)..at].has(own::WAIVING))
         };
+        if let Some(work) = words.past(lex::PREFIXES).after(own::IF_YOU_NEED) {
+            return found(Sign::Verdict, work.split(Token::is_break).next()?);
+        }
         if words.has(own::ASKING)
             && !is_waived(own::ASKING)
             && let Some(work) = after(lex::BEFORE)
@@ -99,13 +113,10 @@ impl<'t, 'a> Part<'t, 'a> {
         let mut bans = starts.filter_map(|at| {
             words[at..].past(lex::PREFIXES).past(own::PART_STARTS).after(own::FORBIDDING)
         });
-        let body = bans.next()?.past(own::BEFORE_VERB);
+        let body = bans.next().or_else(|| after(own::INSISTING))?.past(own::BEFORE_VERB);
         // "never published" describes.
-        if body.starts(lex::NOT_BANNED) || body.first().is_some_and(Token::is_inflected) {
-            None
-        } else {
-            found(Sign::Ban, body)
-        }
+        let describes = body.first().is_some_and(Token::is_inflected);
+        if body.starts(lex::NOT_BANNED) || describes { None } else { found(Sign::Ban, body) }
     }
 }
 

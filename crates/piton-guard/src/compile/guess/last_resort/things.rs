@@ -21,6 +21,11 @@ fn ends_name(rest: &[Token<'_>]) -> bool {
     ends_phrase(rest) || rest.starts(own::AFTER_THING)
 }
 
+/// True if no words follow that narrow what was named.
+fn ends_clause(rest: &[Token<'_>]) -> bool {
+    rest.past(lex::HARMLESS_ENDS).clause().is_empty() || rest.starts(own::AFTER_THING)
+}
+
 /// The commands that the words name. Only if `is_direct` do those of everyday programs count.
 pub(super) fn commands(words: &[Token<'_>], is_direct: bool) -> Vec<Aim> {
     let mut found = Vec::new();
@@ -28,9 +33,11 @@ pub(super) fn commands(words: &[Token<'_>], is_direct: bool) -> Vec<Aim> {
     while let [first, following @ ..] = rest {
         let (aims, after) = command_at(rest).unwrap_or((Vec::new(), following));
         let is_quoted = first.kind == TokenKind::Code;
+        let has_flag = rest.before(after).iter().any(Token::is_flag);
         let is_named = is_quoted || ends_name(after);
         found.extend(
-            aims.into_iter().filter(|aim| is_named && is_rare(aim, is_quoted && is_direct)),
+            aims.into_iter()
+                .filter(|aim| is_named && is_rare(aim, is_direct && (is_quoted || has_flag))),
         );
         rest = after;
     }
@@ -67,7 +74,7 @@ fn command_at<'t, 'a>(words: &'t [Token<'a>]) -> Option<nouns::ParsedAims<'t, 'a
     readings.find(|(_, rest)| first.kind == TokenKind::Code || ends_name(rest))
 }
 
-/// True if ordinary work seldom runs the command. `is_singled_out` says that the rule quotes it.
+/// True if ordinary work seldom runs the command. `is_singled_out` says that the rule spells it out.
 fn is_rare(aim: &Aim, is_singled_out: bool) -> bool {
     let Target::Command(words) = &aim.target else {
         let is_routine_task =
@@ -96,17 +103,25 @@ pub(super) fn actions(words: &[Token<'_>]) -> Vec<Aim> {
         let rest = &words[at..];
         let may_be_verb =
             at == 0 || words[at - 1].is_break() || words[at - 1].is(own::BEFORE_ACTION);
-        if !may_be_verb || ACTIONS.saying(rest[0].common_start()).next().is_none() {
+        // "new dependencies"
+        let is_new = at == 0 && rest.starts("new");
+        if !is_new && (!may_be_verb || ACTIONS.saying(rest[0].common_start()).next().is_none()) {
             continue;
         }
         let lengths = (1..=rest.len().min(MAX_ACTION_WORDS)).rev();
-        let mut readings = lengths
-            .filter(|&length| ends_name(&rest[length..]))
-            .filter_map(|length| Some((reader.verbs(&rest[..length])?.whole()?, &rest[length..])));
+        let mut readings =
+            lengths.filter(|&length| ends_name(&rest[length..])).filter_map(|length| {
+                Some((
+                    reader
+                        .verbs(&rest[..length])
+                        .or_else(|| reader.noun(&rest[..length]).filter(|_| is_new))?
+                        .whole()?,
+                    &rest[length..],
+                ))
+            });
         let Some((aims, after)) = readings.next() else { continue };
         // "committing to a design" and "commit, log or print secrets" are about something else.
-        let is_whole =
-            after.past(lex::HARMLESS_ENDS).clause().is_empty() || after.starts(own::AFTER_THING);
+        let is_whole = ends_clause(after);
         found.extend(aims.into_iter().filter(|aim| match aim.target {
             Target::Action(action) => {
                 !own::EVERYDAY_ACTIONS.contains(&action) && (is_whole || !action.is_routine())
@@ -149,10 +164,27 @@ fn is_scattered(words: &[Token<'_>], at: usize, phrase: &str) -> bool {
     (0..=gap).any(|skipped| names_object(&after[skipped..]))
 }
 
-/// True if the words speak of changing something.
+/// What follows each word for changing something.
+fn changed<'t, 'a>(words: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    (0..words.len()).filter_map(|at| {
+        let mut verbs = [lex::CHANGING, lex::TOUCHING, lex::REPLACING].into_iter();
+        words[at..]
+            .after(own::CHANGES)
+            .or_else(|| verbs.find_map(|it| words[at..].after_loosely(it)))
+    })
+}
+
 pub(super) fn has_changing_verb(words: &[Token<'_>]) -> bool {
-    let verbs = [lex::CHANGING, lex::TOUCHING, lex::REPLACING];
-    (0..words.len()).any(|at| verbs.iter().any(|verb| words[at..].after_loosely(verb).is_some()))
+    changed(words).next().is_some()
+}
+
+/// The files in "editing a.ts" and "any changes to the lockfile".
+pub(super) fn changed_files(words: &[Token<'_>]) -> Vec<Aim> {
+    let named =
+        changed(words).filter_map(|object| nouns::list(Verb::Files(Access::Write), object, &[]));
+    // "editing a.ts with sed" forbids only one way.
+    let whole = named.filter(|(_, rest)| ends_clause(rest));
+    whole.flat_map(|(aims, _)| aims).filter(|aim| aim.is_exact).collect()
 }
 
 /// The paths and kinds of files that the words name, but not "the header in a.ts".
