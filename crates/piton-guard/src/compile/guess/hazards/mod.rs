@@ -63,7 +63,14 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         if !warns(sentence, &tokens, has_sign, place) {
             continue;
         }
-        for aim in things::warned_of(subject_of(&tokens), &tokens) {
+        // The warning is the reason for a ban on changing a file, which says what to avoid.
+        let subject = subject_of(&tokens);
+        let is_in_subject = |name: &str| subject.iter().any(|word| word.text == name);
+        let mut bans = compiled.orders.iter().filter(|it| it.check.stops() && it.frame != FRAME);
+        if bans.any(|order| order.check.target.pattern().is_some_and(is_in_subject)) {
+            continue;
+        }
+        for aim in things::warned_of(subject, &tokens) {
             let is_banned = compiled.orders.iter().any(|order| {
                 order.check.stops()
                     && order.span == Lifespan::Lasting

@@ -19,12 +19,15 @@ pub const FORBIDDING: PhraseList = "
     you|claude|agents must|should|shall|may|are|will not|never, youre not|never to|allowed,
     you mustnt|shouldnt|cannot|cant, i dont|never want you, i do not want you, neither, nor are|may,
     you dont need to keep, its|it? is? forbidden|prohibited for|to";
-/// They forbid what follows wherever they stand, even in a question. The last few are "never" in
-/// other languages.
+/// They forbid what follows wherever they stand. The last few are "never" in other languages.
 pub const INSISTING: PhraseList = "
     that you never|not|dont, you must|should never|not, no business, not your place|job|call to,
     i dont like it? when? you, i hate it? when you,
-    tell|told|ask|asked you not|never to, i said not|never to, niemals, nunca, jamais, никогда";
+    i said not|never to, niemals, nunca, jamais, никогда";
+/// They forbid what follows even in a question.
+pub const REMINDING: PhraseList = "tell|told|ask|asked you not|never to";
+/// After "don't be", they encourage.
+pub const TIMID: PhraseList = "afraid, scared, shy, worried, nervous, hesitant, reluctant";
 /// They start a case in which the user wants to be asked.
 pub const IF_YOU_NEED: PhraseList = "
     if|when|whenever|should you ever? think|feel? you? need|want|have|must, if|when youre about";
@@ -83,7 +86,8 @@ pub const RECOMMENDING: PhraseList =
 /// A sentence with one of these reports, asks or specifies.
 pub const NOT_A_RULE: PhraseList = "
     says, saying, prints, warns, complains, whether, error, errors, exception, denied, 403, users,
-    endpoint, button, maybe, not sure, i think, seems, failed, fails, allowed|permitted by, find out";
+    endpoint, button, maybe, not sure, i think, seems, failed, fails, allowed|permitted by, find out,
+    looks like";
 /// What follows one of these is a reason, a remedy or a case, and is not forbidden.
 pub const SCOPE_ENDS: PhraseList = "
     without, unless, until, if, when, whenever, while, before, after, except, other than, rather,

@@ -110,7 +110,7 @@ fn named_by(Restriction { words, sign }: Restriction<'_, '_>) -> Vec<Aim> {
                 None => [deeds(words), things::changed_files(words)].concat(),
             }
         }
-        Sign::Keeping => things::files(words, Access::Write),
+        Sign::Keeping => things::files(words, access_in(words)),
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) fn parts<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<Part<'t, 'a>> {
     for sentence in tokens.split_inclusive(|token| token.kind == TokenKind::Stop) {
         let is_question =
             matches!(sentence, [.., last, mark] if mark.text == "?" && !last.is(lex::TAGS));
-        let is_order = (!is_question || sentence.has(own::INSISTING))
+        let is_order = (!is_question || sentence.has(own::REMINDING))
             && !sentence.has(own::NOT_A_RULE)
             && !sentence.past(lex::PREFIXES).starts(lex::IF_OR_WHEN);
         if sentence.past(lex::PREFIXES).starts(own::IF_YOU_NEED) {
@@ -113,10 +113,17 @@ impl<'t, 'a> Part<'t, 'a> {
         let mut bans = starts.filter_map(|at| {
             words[at..].past(lex::PREFIXES).past(own::PART_STARTS).after(own::FORBIDDING)
         });
-        let body = bans.next().or_else(|| after(own::INSISTING))?.past(own::BEFORE_VERB);
+        let body = bans
+            .next()
+            .or_else(|| after(own::INSISTING).or_else(|| after(own::REMINDING)))?
+            .past(own::BEFORE_VERB);
         // "never published" describes.
         let describes = body.first().is_some_and(Token::is_inflected);
-        if body.starts(lex::NOT_BANNED) || describes { None } else { found(Sign::Ban, body) }
+        if body.starts(lex::NOT_BANNED) || body.starts(own::TIMID) || describes {
+            None
+        } else {
+            found(Sign::Ban, body)
+        }
     }
 }
 
