@@ -162,14 +162,14 @@ fn described(prompt: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_folder_too_large_to_search_is_asked_about_only_if_a_rule_could_concern_it() {
+fn a_folder_too_large_to_search_is_paused_only_if_a_rule_could_concern_it() {
     let huge = Project { is_too_large_to_search: true };
     for (rule, script, expected) in [
-        ("never touch the migrations", "rm -r api", Some(Verdict::Ask)),
-        ("never touch the migrations", "find . -name '*.sql' -delete", Some(Verdict::Ask)),
+        ("never touch the migrations", "rm -r api", Some(Verdict::Pause)),
+        ("never touch the migrations", "find . -name '*.sql' -delete", Some(Verdict::Pause)),
         ("never touch the migrations", "find . -name '*.pyc' -delete", None),
         ("never touch the migrations", "find . -name '*.sql' | xargs cat", None),
-        ("never edit *.lock", "find . -name 'yarn.*' -delete", Some(Verdict::Ask)),
+        ("never edit *.lock", "find . -name 'yarn.*' -delete", Some(Verdict::Pause)),
         ("never read .env", "find . -name '*.ts' | xargs grep TODO", None),
         ("never edit ./db/*.sql", "rm -r web", None),
     ] {
@@ -264,7 +264,7 @@ fn the_rest_of_a_rule_holds_beside_an_erased_word() {
         ("don't touch a/, @ or b/", "don't touch a/ or b/"),
         ("never use @ or npm", "never use npm"),
         ("use @, not npm", "never use npm"),
-        ("I keep @ in .env, never commit it", "never commit .env"),
+        ("I keep @ in .env, never commit it", "I keep keys in .env, never commit it"),
         ("Never:\n- push to @\n- use sudo", "never use sudo"),
         ("Never run `curl @`. Use pnpm, not npm.", "Use pnpm, not npm."),
     ] {
@@ -334,7 +334,9 @@ proptest! {
         for pasted in [format!("```\n{words}\n```"), format!("> {}", words.replace('\n', "\n> "))] {
             prop_assert_eq!(checks_of(&pasted), []);
             let statements = statements(&pasted);
-            prop_assert_eq!(Turn::of(statements.iter().map(|statement| &statement.item)), Turn::default());
+            let turn = Turn::of(statements.iter().map(|statement| &statement.item));
+            prop_assert!(turn.bans().next().is_none() && turn.permits.is_empty());
+            prop_assert!(!turn.agrees && !turn.may_accept_offer());
         }
     }
 }

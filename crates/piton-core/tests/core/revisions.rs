@@ -329,6 +329,9 @@ fn known_failures() {
     );
     // Adding a test is no exception to a ban on deleting one.
     assert_fates(&[Fate::Narrowed], &[&["never delete tests", "you can add tests now"]]);
-    // The guard does not understand this exception, so the user is told of a conflict.
-    assert_fates(&[Fate::InConflict], &[&["use pnpm, not npm", "npm is fine in the docs folder"]]);
+}
+
+#[test]
+fn a_program_that_is_fine_in_one_place_narrows_its_ban() {
+    assert_fates(&[Fate::Narrowed], &[&["use pnpm, not npm", "npm is fine in the docs folder"]]);
 }

@@ -29,11 +29,10 @@ pub(super) fn sentences<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item =
         let asks = sentence.last().is_some_and(|last| last.text == "?")
             || start.starts(lex::QUESTION_STARTS);
         // The question mark of "don't unwrap, use ?" is Rust's.
-        let is_operator = sentence.iter().rev().nth(1).is_some_and(|it| it.is("use, with"))
+        let is_operator = sentence.iter().rev().nth(1).is_some_and(|it| it.is(lex::USE_OR_WITH))
             && after_ban(start).is_some();
         let is_polite = start.starts(lex::POLITE_QUESTIONS);
-        (is_polite || is_operator || !asks)
-            && !start.clause().has("says, said, warns, claims, complains, wrote")
+        (is_polite || is_operator || !asks) && !start.clause().has(lex::QUOTING_VERBS)
     })
 }
 

@@ -67,7 +67,7 @@ pub(super) fn sentences(tokens: &[Token<'_>]) -> Vec<Range<usize>> {
     for words in tokens.split(|token| token.kind == TokenKind::Stop) {
         let end = start + words.len();
         let is_question = tokens.get(end).is_some_and(|stop| stop.text == "?")
-            && !words.last().is_some_and(|tag| tag.is("ok, okay, understood"));
+            && !words.last().is_some_and(|tag| tag.is(lex::ORDER_TAGS));
         if !words.is_empty() && !is_question && !words.has(own::REPORTED) {
             found.push(start..end);
         }

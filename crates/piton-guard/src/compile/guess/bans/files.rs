@@ -65,7 +65,7 @@ pub(super) fn not_at_root(sentence: &[Token<'_>]) -> Vec<Check> {
         let (before, rest) = sentence.split_at(at);
         rest.after(own::NOT_IN).and_then(|place| place.after(own::ROOT)).is_some_and(ends_phrase)
             && before.has(own::STRAY_FILES)
-            && (before.has(own::PUTTING) || before.has("go, goes, belong, belongs"))
+            && (before.has(own::PUTTING) || before.has(lex::GOING_IN))
     });
     Vec::from_iter(is_said.then(|| deny(creating_at_root(Vec::new()))))
 }

@@ -80,14 +80,14 @@ fn ban<'t, 'a>(
         return object(Policy::Deny, means, limits.clone());
     }
     // "I hate inline styles, don't use them"
-    if let Some(end) = rest.after("use|add|write it|them|those") {
+    if let Some(end) = rest.after(lex::USING_THEM) {
         let known = |at| Thing::at(&before[at..], &[]).filter(|it| matches!(it.0, Thing::Known(_)));
         let (thing, _) = (0..before.len().min(MAX_CHOICE_LENGTH)).find_map(known)?;
         let limits = limits.clone().read(end)?;
         return Some(Ruling { policy: Policy::Deny, things: vec![thing], named: &[], limits });
     }
     let ruling = object(Policy::Deny, rest, limits.clone())?;
-    if rest.past("ever, you").after_loosely(words::WRITING).is_some() {
+    if rest.past(lex::EVER_OR_YOU).after_loosely(words::WRITING).is_some() {
         return Some(ruling);
     }
     // "Don't reword names or comments", "never print, commit or send a key"
@@ -102,7 +102,7 @@ fn ban<'t, 'a>(
     let is_order = before.last().is_none_or(|last| last.text == ":")
         || after_ban(before).is_some()
         || chooses(before)
-        || !clause.starts("no, never");
+        || !clause.starts(lex::NO_OR_NEVER);
     let may_describe =
         before.has(lex::FINITE_VERBS) || matches!(ruling.things[0], Thing::Spelled(_));
     if is_order || !may_describe { Some(ruling) } else { None }
@@ -120,7 +120,7 @@ fn object<'t, 'a>(
     tokens: &'t [Token<'a>],
     limits: Limits,
 ) -> Option<Ruling<'t, 'a>> {
-    let tokens = tokens.past("ever, you");
+    let tokens = tokens.past(lex::EVER_OR_YOU);
     let start = tokens.after_loosely(words::WRITING).unwrap_or(tokens);
     // "Don't import `a`" has a verb, and "no import *" has none.
     let readings = [lists::read(start, tokens.before(start)), lists::read(tokens, &[])];
@@ -147,7 +147,7 @@ fn by_subject<'t, 'a>(clause: &'t [Token<'a>], limits: &Limits) -> Option<Ruling
     if !near.has(words::VERDICT_WORDS) {
         return None;
     }
-    let kept = clause.after("keep, leave");
+    let kept = clause.after(lex::KEEP_OR_LEAVE);
     // "Adding `a`", "silencing errors with `a`"
     let done = || means_in(clause).or_else(|| clause.after_loosely(words::WRITING));
     let subject = kept.or_else(|| done().filter(|_| clause[0].is_gerund())).unwrap_or(clause);
@@ -169,7 +169,7 @@ fn by_subject<'t, 'a>(clause: &'t [Token<'a>], limits: &Limits) -> Option<Ruling
             (Policy::Deny, rest)
         }
         // "The comments are fine" only says that they are well written.
-        None if clause.starts("the, these, those") => return None,
+        None if clause.starts(lex::THE_OR_THESE) => return None,
         None => (Policy::Permit, rest.after(words::ALLOWED)?),
     };
     Some(Ruling { policy, things, named, limits: limits.read(rest)? })
@@ -177,7 +177,7 @@ fn by_subject<'t, 'a>(clause: &'t [Token<'a>], limits: &Limits) -> Option<Ruling
 
 /// "Named exports only"
 fn by_opposite<'t, 'a>(clause: &'t [Token<'a>], limits: &Limits) -> Option<Ruling<'t, 'a>> {
-    if !clause.clause().has("only, use") {
+    if !clause.clause().has(lex::ONLY_OR_USE) {
         return None;
     }
     let start = clause.past("we");
@@ -198,7 +198,7 @@ fn request<'t, 'a>(clause: &'t [Token<'a>]) -> Option<Ruling<'t, 'a>> {
     let (thing, after) = starts.find_map(|at| Thing::at(&rest[at..], &[]))?;
     // "Add any tests that are missing"
     let is_determiner = rest.before(after).last()?.word == "any"
-        && !after.first().is_none_or(|it| it.is_break() || it.is("here, for, there"));
+        && !after.first().is_none_or(|it| it.is_break() || it.is(lex::HERE_OR_FOR));
     if is_determiner || after.clause().has("out") {
         return None;
     }

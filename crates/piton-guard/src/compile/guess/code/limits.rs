@@ -69,7 +69,7 @@ impl Limits {
     fn read_exception<'t, 'a>(&mut self, tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
         let rest = tokens.after(lex::EXCEPTIONS).or_else(|| tokens.after(words::OUTSIDE))?;
         let (place, rest) = Place::at(rest.past(words::IN_PLACE))?;
-        let has_reason = rest.starts("where, which");
+        let has_reason = rest.starts(lex::WHERE_OR_WHICH);
         if place.is_everywhere() || !(has_reason || rest.first().is_none_or(Token::ends_clause)) {
             return None;
         }
@@ -80,7 +80,7 @@ impl Limits {
     /// "(tests are fine)", "; it's OK in scripts/"
     fn read_remarks(&mut self, tokens: &[Token<'_>]) {
         for remark in tokens.split(|token| token.is_break() || token.is("but")) {
-            if remark.has(words::EXEMPTING) && !remark.has("not, never") {
+            if remark.has(words::EXEMPTING) && !remark.has(lex::NOT_OR_NEVER) {
                 let starts = (0..remark.len()).filter_map(|at| remark[at..].after(words::IN_PLACE));
                 let places = starts.chain([remark]).filter_map(Place::at).map(|(place, _)| place);
                 self.exceptions.extend(places.filter(|place| !place.is_everywhere()).take(1));

@@ -116,11 +116,11 @@ fn record(ruling: &Ruling<'_, '_>, compiled: &mut CompiledStatement) {
 /// "Every Python file must start with `a`". Only new files are checked, since old ones may lack it.
 fn required_header(sentence: &[Token<'_>]) -> Option<Check> {
     let start = sentence.past(lex::PREFIXES);
-    let subject = start.after("start, begin").unwrap_or(start);
-    let (place, rest) = Place::at(subject.starts("every, each, all, new").then_some(subject)?)?;
+    let subject = start.after(lex::START_OR_BEGIN).unwrap_or(start);
+    let (place, rest) = Place::at(subject.starts(lex::EVERY_OR_NEW).then_some(subject)?)?;
     let rest =
-        rest.after(words::STARTS_WITH).filter(|_| subject.before(rest).has("file, files"))?;
-    let (pattern, name, rest) = match rest.past("the, a, an, our") {
+        rest.after(words::STARTS_WITH).filter(|_| subject.before(rest).has(lex::FILE_OR_FILES))?;
+    let (pattern, name, rest) = match rest.past(lex::ARTICLES_OR_OUR) {
         [code, rest @ ..] if code.kind == TokenKind::Code && !code.is_erased() => {
             // The marks around it differ between languages, and a placeholder between files.
             let text = code.text.split(['<', '{', '\n']).next()?;
@@ -132,7 +132,7 @@ fn required_header(sentence: &[Token<'_>]) -> Option<Check> {
             (pattern, "a licence header".to_owned(), rest.after(words::LICENCE_HEADER)?)
         }
     };
-    let limits = Limits { place, ..Limits::default() }.read(rest.past("header, line, comment"))?;
+    let limits = Limits { place, ..Limits::default() }.read(rest.past(lex::HEADER_NOUNS))?;
     let globs = limits.place.globs(&Vec::from_iter(types_of("source")));
     if globs.is_empty() || limits.has_unseen_exception || !limits.exceptions.is_empty() {
         return None;

@@ -44,8 +44,8 @@ impl Place {
     fn add_one<'t, 'a>(&mut self, tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
         let start = tokens.past(words::PLACE_FILLERS);
         let (first, after_first) = start.split_first()?;
-        let is_definite = tokens.starts("this, our, my, the") && start.starts(lex::WHOLE_SCOPES);
-        let is_folder = after_first.starts("folder, directory, dir, package, crate");
+        let is_definite = tokens.starts(lex::BEFORE_PLACE_NAME) && start.starts(lex::WHOLE_SCOPES);
+        let is_folder = after_first.starts(lex::CODE_FOLDER_NOUNS);
         let mut rest = if first.is_erased() || first.is_break() {
             return None;
         } else if let Some(glob) = glob_of(first, is_folder && !first.is("library")) {
@@ -63,7 +63,7 @@ impl Place {
                 self.add_entry(entry);
                 rest
             });
-            rest.after_loosely("copy, text, string").unwrap_or(rest)
+            rest.after_loosely(lex::COPY_NOUNS).unwrap_or(rest)
         } else {
             start.after_loosely(words::ALL_CODE)?
         };

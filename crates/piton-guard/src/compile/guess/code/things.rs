@@ -69,11 +69,11 @@ impl<'a> Thing<'a> {
             return None;
         }
         if let [select, star, rest @ ..] = tokens
-            && (select.is("select, import") && star.text == "*")
+            && (select.is(lex::SELECT_OR_IMPORT) && star.text == "*")
         {
             return Some((Self::Known(spelled(&format!("{} *", select.word))?), rest));
         }
-        if let Some([word, rest @ ..]) = tokens.after("word, words, phrase, term")
+        if let Some([word, rest @ ..]) = tokens.after(lex::WORD_NOUNS)
             && word.kind == TokenKind::Code
             && !word.is_erased()
         {
@@ -100,7 +100,7 @@ impl<'a> Thing<'a> {
         if is_library {
             return Some((Self::Library(name), rest));
         }
-        let is_used = verb.after_loosely(words::USING).is_some() || verb.has("leave, leaving");
+        let is_used = verb.after_loosely(words::USING).is_some() || verb.has(lex::LEAVING_BEHIND);
         is_code(first.text, is_quoted, is_used).then_some((Self::Spelled(first.text), rest))
     }
 

@@ -112,11 +112,6 @@ pub const GO_WORDS: PhraseList = "go, golang, gofmt, gofumpt, goimports, golangc
 pub const PYTHON_WORDS: PhraseList = "
     python, pytest, ruff, mypy, pyright, black, isort, flake8, pylint, tox";
 pub const TYPESCRIPT_WORDS: PhraseList = "typescript, ts, tsc, javascript, js, eslint";
-/// A linter or a formatter with one of these in its command reads more than source code.
-pub const OTHER_FORMATS: [&str; 14] = [
-    "md", "markdown", "doc", "yaml", "json", "toml", "action", "hado", "terraform", "tf", "tofu",
-    "sql", "buf", "helm",
-];
 pub const SCHEMA_WORDS: PhraseList = "graphql|db|database? schema|schemas";
 pub const MODEL_WORDS: PhraseList = "django|db|database? model|models";
 pub const PROTO_WORDS: PhraseList = "proto, protos, protobuf, protobufs";
@@ -132,13 +127,13 @@ pub const UNTESTED: PhraseList = "untested code|changes|work, you havent|didnt t
 pub const NOT_ALLOWED: PhraseList = "
     not, never, no, dont, isnt, arent, nothing, cannot, cant, mustnt, shouldnt";
 /// After an action, they forbid it.
-pub const FORBIDDEN: PhraseList = "
+pub const FORBIDDEN_UNTIL_DONE: PhraseList = "
     is|are not|never allowed|permitted|acceptable|ok|okay, isnt allowed|permitted|acceptable|ok|okay,
     is|are strictly? forbidden|prohibited|banned|unacceptable";
 /// They make no question of an order: "lint first, ok?"
 pub const QUESTION_TAGS: PhraseList = "ok, okay, alright, yeah, understood, please";
 pub const ONLY_ONCE: PhraseList = "after, when, once, if";
-pub const REQUIRING: PhraseList = "
+pub const REQUIRING_A_STEP: PhraseList = "
     must|should always? first?, needs|need to?, requires, require, has|have to, means";
 pub const BEFORE_STEP: PhraseList = "
     always, allways, alway, first, then, also, and, please, just, you, youve, we, have, having, must, should, all,
@@ -168,7 +163,7 @@ pub const AUXILIARIES: PhraseList = "
 pub const AFTER_SUCCEEDING: PhraseList =
     "with no|zero, without, on your|the machine|changes|branch, to";
 /// They start a clause that is about what someone else does.
-pub const OTHER_SUBJECTS: PhraseList = "
+pub const OTHER_DOERS: PhraseList = "
     i, ill, im, ive, id, it, they, he, she, the? ci|user|users|pipeline|server|app";
 /// They show that a clause describes.
 pub const NOT_AN_ORDER: PhraseList = "
@@ -263,7 +258,7 @@ pub const DOCUMENTATION_WORDS: PhraseList = "docs, documentation";
 
 // How long a duty holds, and when it is waived.
 
-pub const EVERY_TIME: PhraseList = "
+pub const ON_EVERY_OCCASION: PhraseList = "
     always, never, every, each, whenever, anytime, any, from now on, going forward, in the? future,
     rule, habit, ever, how many times, i told you, i keep, you keep";
 pub const THIS_TASK: PhraseList = "
@@ -278,6 +273,6 @@ pub const NOT_NEEDED: PhraseList = "
 pub const MAY_WAIVE: PhraseList = "
     you, we, can, may, do, just, lets, theres, there is, feel free to, go ahead and, this time,
     its ok|okay|fine to, for now, from now on, going forward";
-pub const FOR_GOOD: PhraseList =
+pub const AS_A_HABIT: PhraseList =
     "anymore, any more|longer, no longer, from now|here on, going forward, for the rest of";
 pub const FOR_ONCE: PhraseList = "needed, necessary, required, this time|once";

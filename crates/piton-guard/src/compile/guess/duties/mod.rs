@@ -121,7 +121,7 @@ fn is_for_one_task(rule: &RuleText<'_>) -> bool {
         || tokens.has(words::THIS_TASK)
         || tokens.starts(lex::POLITE_QUESTIONS)
         || (rule.context.is_empty() && !sentences(tokens).any(sentence::names_occasion));
-    is_request && !tokens.has(words::EVERY_TIME) && !rule.context.starts_with('#')
+    is_request && !tokens.has(words::ON_EVERY_OCCASION) && !rule.context.starts_with('#')
 }
 
 /// "Don't commit until the tests pass" is no ban on committing.

@@ -3,7 +3,6 @@
 //! A pause for a step that was taken another way is wrong, so much counts.
 
 use super::changes;
-use super::lexicon as words;
 use super::occasion::{DATABASE_ENDINGS, Occasion};
 use super::steps::Step;
 use super::trials::DRY_RUN;
@@ -14,6 +13,12 @@ use crate::conditions::Conditions;
 use crate::invocation::Invocation;
 use crate::judge;
 use crate::tables::{Action, FileKind};
+
+/// A linter or a formatter with one of these in its command reads more than source code.
+const OTHER_FORMATS: [&str; 14] = [
+    "md", "markdown", "doc", "yaml", "json", "toml", "action", "hado", "terraform", "tf", "tofu",
+    "sql", "buf", "helm",
+];
 
 /// They test the work, so an all-in-one task does them too.
 const VERIFYING: [Action; 5] =
@@ -153,7 +158,7 @@ fn changed(occasion: &Occasion, step: &Step, deadline: &Target) -> Vec<Target> {
 
 /// True for most linters and formatters.
 fn reads_only_source(step: &Target) -> bool {
-    let names_format = |word: &String| words::OTHER_FORMATS.iter().any(|it| word.contains(it));
+    let names_format = |word: &String| OTHER_FORMATS.iter().any(|it| word.contains(it));
     let tidies = |kind: &Target| matches!(kind, Target::Action(Action::Lint | Action::Format));
     kinds_of(step).iter().any(tidies) && !step.words().iter().any(names_format)
 }

@@ -27,7 +27,7 @@ fn name_step(tokens: &mut Vec<Token<'_>>) {
     let named = (0..verb).rev().take(MAX_WORDS_BACK).find_map(|at| {
         let rest = &tokens[at..verb];
         let is_code = rest[0].kind == TokenKind::Code;
-        let noun = || rest.after(lex::DETERMINERS).or(rest.after("with, use"))?.get(..1);
+        let noun = || rest.after(lex::DETERMINERS).or(rest.after(lex::USE_OR_WITH))?.get(..1);
         let name = if is_code { &rest[..1] } else { noun()? };
         (!steps::read(name, true).is_empty()).then(|| name.to_vec())
     });
@@ -42,7 +42,7 @@ fn name_changed_file(tokens: &mut [Token<'_>]) {
     let occasion = tokens[link..].clause();
     let Some(pronoun) = occasion.iter().position(|token| token.is("it")) else { return };
     let is_file = |token: &&Token<'_>| files::path_in(token).is_some_and(|it| !it.contains(' '));
-    let verb = tokens[..link].iter().position(|token| token.is("back, backup, copy"));
+    let verb = tokens[..link].iter().position(|token| token.is(lex::BACKUP_WORDS));
     let file = verb.and_then(|at| tokens[at..link].iter().find(is_file));
     if let Some(file) = file.filter(|_| changes::is_mentioned(occasion)) {
         tokens[link + pronoun] = file.clone();
@@ -51,7 +51,8 @@ fn name_changed_file(tokens: &mut [Token<'_>]) {
 
 /// "Pushing untested code is forbidden" becomes "no pushing untested code".
 fn put_ban_first(tokens: &mut Vec<Token<'_>>) {
-    let Some(verb) = (0..tokens.len()).find(|&at| tokens[at..].starts(words::FORBIDDEN)) else {
+    let Some(verb) = (0..tokens.len()).find(|&at| tokens[at..].starts(words::FORBIDDEN_UNTIL_DONE))
+    else {
         return;
     };
     let start = tokens[..verb].iter().rposition(Token::is_break).map_or(0, |at| at + 1);
@@ -71,7 +72,7 @@ fn join_question(tokens: &mut Vec<Token<'_>>) {
         "before"
     } else if is_planned {
         "when"
-    } else if question[0].word.ends_with("ed") || question.starts("done, new, made") {
+    } else if question[0].word.ends_with("ed") || question.starts(lex::DONE_OR_NEW) {
         "after"
     } else {
         return;

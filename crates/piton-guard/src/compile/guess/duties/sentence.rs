@@ -105,7 +105,7 @@ pub(super) fn occasion_of(tokens: &[Token<'_>], outer: Option<Occasion>) -> Opti
 /// True unless the sentence only says that something must pass.
 pub(super) fn names_occasion(tokens: &[Token<'_>]) -> bool {
     tokens.has(words::NOT_WITHOUT)
-        || tokens.has(words::REQUIRING)
+        || tokens.has(words::REQUIRING_A_STEP)
         || tokens.has(words::NOT_ALLOWED)
         || split(tokens).is_some_and(|(own, _)| own.is_some())
 }
@@ -170,13 +170,13 @@ fn only_once(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
 
 /// "every commit must pass the linter", "changes to api/ require `make docs`"
 fn required_of(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
-    let link = (1..tokens.len()).find(|&at| tokens[at..].starts(words::REQUIRING))?;
+    let link = (1..tokens.len()).find(|&at| tokens[at..].starts(words::REQUIRING_A_STEP))?;
     let subject = tokens[..link].past(lex::PREFIXES);
     if subject.iter().any(Token::is_break) || tokens.has(words::DUE_BEFORE) {
         return None;
     }
-    let due = tokens[link..].after(words::REQUIRING)?;
-    let is_of_all = subject.has(words::EVERY_TIME)
+    let due = tokens[link..].after(words::REQUIRING_A_STEP)?;
+    let is_of_all = subject.has(words::ON_EVERY_OCCASION)
         || subject.starts("all")
         || subject.iter().any(|word| word.is_inflected() || word.is_gerund());
     let before = || Occasion::before(subject).filter(|_| due.starts("be preceded"));
@@ -201,7 +201,7 @@ fn ordered(tokens: &[Token<'_>], lead: Option<&Occasion>) -> Option<(Occasion, V
     if body.has(words::OPTIONAL_STEP) || (own.is_none() && is_for_some_cases(&body)) {
         return None;
     }
-    let is_demand = (body.has(words::ENSURING) || body.has(words::REQUIRING))
+    let is_demand = (body.has(words::ENSURING) || body.has(words::REQUIRING_A_STEP))
         && !body.iter().any(|token| token.is_break() && token.text != ",");
     if own.is_none() && lead.is_none() && !is_demand {
         return None;
@@ -233,7 +233,7 @@ fn is_for_some_cases(entry: &[Token<'_>]) -> bool {
     let label = entry.clause();
     let is_remedy = label.last().is_some_and(|last| last.is(words::TROUBLES))
         && entry.past_clause().after_mark(":-").is_some()
-        && !label.starts("no, zero, check, fix");
+        && !label.starts(lex::NO_OR_CHECK);
     entry.starts(words::SOME_CASES_ONLY)
         || number.is_some_and(|it| it.text.starts_with(|c: char| c.is_ascii_digit()))
         || is_remedy
@@ -261,7 +261,7 @@ fn split<'a>(tokens: &[Token<'a>]) -> Option<(Option<Occasion>, Vec<Token<'a>>)>
             Some(_) => Occasion::before(phrase),
             None if first.is(words::STRICTLY_AFTER) => Occasion::after(phrase, true),
             None => Occasion::after(phrase, false).or_else(|| {
-                let is_planned = tokens.has(words::BEFOREHAND) && phrase.starts("you, youre, we");
+                let is_planned = tokens.has(words::BEFOREHAND) && phrase.starts(lex::YOU_AND_WE);
                 if is_planned { Occasion::before(phrase) } else { None }
             }),
         };

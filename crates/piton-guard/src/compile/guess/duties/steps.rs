@@ -157,7 +157,7 @@ pub(super) fn read(tokens: &[Token<'_>], are_due: bool) -> Vec<Step> {
 
 /// True for "CI runs the tests" and "I ran them".
 pub(super) fn describes(phrase: &[Token<'_>]) -> bool {
-    phrase.starts(words::OTHER_SUBJECTS) || phrase.has(words::NOT_AN_ORDER)
+    phrase.starts(words::OTHER_DOERS) || phrase.has(words::NOT_AN_ORDER)
 }
 
 fn past_lead_words<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {

@@ -4,6 +4,7 @@ use super::occasion::Occasion;
 use super::steps::Step;
 use super::{commands, lexicon as words};
 use crate::check::Target;
+use crate::compile::lexicon as lex;
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::Token;
@@ -13,7 +14,7 @@ pub(super) const DRY_RUN: &str = "--dry-run";
 /// The flag of "do a dry run" or "run it with `--check`".
 pub(super) fn flag_in<'a>(phrase: &[Token<'a>], is_due: bool) -> Option<&'a str> {
     let is_flag = |token: &&Token<'_>| token.text.starts_with("--") && !token.text.contains(' ');
-    let rest = phrase.past(words::RUNNING_STEP).past("it, them, a, the, with");
+    let rest = phrase.past(words::RUNNING_STEP).past(lex::BEFORE_TRIAL);
     if rest.starts(words::DRY_RUN) {
         return Some(rest.iter().find(is_flag).map_or(DRY_RUN, |flag| flag.text));
     }
@@ -24,7 +25,7 @@ pub(super) fn flag_in<'a>(phrase: &[Token<'a>], is_due: bool) -> Option<&'a str>
 pub(super) fn of_same_command(tokens: &[Token<'_>]) -> Option<(Occasion, Vec<Step>)> {
     let is_dry = tokens.has(words::DRY_RUN) || tokens.iter().any(|it| it.text.contains(DRY_RUN));
     let is_order = is_dry
-        && (tokens.has(words::BEFOREHAND) || tokens.has("before the? real|actual"))
+        && (tokens.has(words::BEFOREHAND) || tokens.has(lex::BEFORE_THE_REAL))
         && !tokens.has(words::NOT_ALLOWED)
         && !super::steps::describes(tokens);
     if !is_order {

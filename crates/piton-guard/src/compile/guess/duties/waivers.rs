@@ -21,7 +21,7 @@ pub(super) fn guess(tokens: &[Token<'_>], compiled: &mut CompiledStatement) {
             waive(topic, Lifespan::Lasting, compiled);
         } else if may_waive {
             let span =
-                if sentence.has(words::FOR_GOOD) { Lifespan::Lasting } else { Lifespan::Turn };
+                if sentence.has(words::AS_A_HABIT) { Lifespan::Lasting } else { Lifespan::Turn };
             let clauses = sentence.split(|token| token.is_break() || token.is(lex::AND_OR_BUT));
             clauses.filter_map(waived_in).for_each(|named| waive(named, span, compiled));
         }
@@ -34,7 +34,7 @@ pub(super) fn retracted_in<'t, 'a>(sentence: &'t [Token<'a>]) -> Option<&'t [Tok
 }
 
 fn waive(named: &[Token<'_>], span: Lifespan, compiled: &mut CompiledStatement) {
-    let ends = [words::DUE_BEFORE, words::DUE_AFTER, words::FOR_GOOD];
+    let ends = [words::DUE_BEFORE, words::DUE_AFTER, words::AS_A_HABIT];
     let length = (0..named.len()).find(|&at| ends.iter().any(|it| named[at..].starts(it)));
     let steps = steps::read(&named[..length.unwrap_or(named.len())], true);
     // "No need to commit" is a ban, or at least no waiver.

@@ -3,16 +3,6 @@
 use crate::compile::lexicon::PhraseList;
 use crate::tables::Action;
 
-/// A statement with none of these in it, or in its heading, has no strong sign.
-pub const CUES: [&str; 46] = [
-    "not", "n't", "n’t", "dont", "never", "no ", "forbid", "prohibit", "banned", "approv", "ask",
-    "confirm", "permission", "sign-off", "signoff", "my ok", "go-ahead", "with me", "by me",
-    "myself", "only", "stay", "alone", "off limits", "off-limits", "hands off", "stop", "neither",
-    "maintainer", "human", "my job", "my call", "untouched", "belong", "owned", "out of",
-    "niemals", "nunca", "jamais", "никогда", "no-go", "from me", "it off", "i hate", "| no",
-    "it out",
-];
-
 /// At the start of a clause, they forbid what follows.
 pub const FORBIDDING: PhraseList = "
     never, dont, do not, must not|never, under no circumstances, on no account, no more,
@@ -20,10 +10,10 @@ pub const FORBIDDING: PhraseList = "
     you mustnt|shouldnt|cannot|cant, i dont|never want you, i do not want you, neither, nor are|may,
     you dont need to keep, its|it? is? forbidden|prohibited for|to";
 /// They forbid what follows wherever they stand. The last few are "never" in other languages.
-pub const INSISTING: PhraseList = "
+pub const FORBIDDING_ANYWHERE: PhraseList = "
     that you never|not|dont, you must|should never|not, no business, not your place|job|call to,
     i dont like it? when? you, i hate it? when you,
-    i said not|never to, niemals, nunca, jamais, никогда";
+    i said not|never to, niemals, nunca, jamais";
 /// They forbid what follows even in a question.
 pub const REMINDING: PhraseList = "tell|told|ask|asked you not|never to";
 /// After "don't be", they encourage.
@@ -55,10 +45,8 @@ pub const VERDICTS: PhraseList = "
 /// Under a header with one of the first, a row's last cell may be one of the second.
 pub const POLICY_HEADERS: PhraseList = "allowed, permitted, policy, permission, may";
 pub const REFUSING_CELLS: PhraseList = "no, never, ask, denied, deny";
-/// They end "SELECT is fine; DELETE is not".
-pub const CONTRASTS: PhraseList = "is|are not, isnt, arent";
 /// With "before", they reserve what follows that word.
-pub const ASKING: PhraseList = "
+pub const ASKING_FOR_CONSENT: PhraseList = "
     ask me|first|before, please|and ask, check|confirm in? with me, my ok|okay|approval|permission|go-ahead,
     get|obtain|need explicit? approval|permission|confirmation|sign-off, run it by|past me";
 /// They forbid changing the files that were named.
@@ -74,7 +62,7 @@ pub const HEADINGS: PhraseList = "
     approval|permission|sign-off|confirmation required|needed, ask me? first, only with my? approval|permission,
     human|humans only, human-only, off limits, off-limits, not allowed|permitted, forbidden, prohibited,
     never do|run, check with me, i do|handle|run myself, leave|left to me";
-pub const WAIVING: PhraseList = "no, without, dont, doesnt, do|does not";
+pub const DENYING_A_NEED: PhraseList = "no, without, dont, doesnt, do|does not";
 
 /// A clause with one of these permits or recommends what it names.
 pub const PERMITTING: PhraseList = "
@@ -92,7 +80,7 @@ pub const NOT_A_RULE: PhraseList = "
 pub const SCOPE_ENDS: PhraseList = "
     without, unless, until, if, when, whenever, while, before, after, except, other than, rather,
     because, since, as it|they, which, that is|are";
-pub const CONDITIONS: PhraseList = "without, unless, if, while, let";
+pub const FILE_CONDITIONS: PhraseList = "without, unless, if, while, let";
 pub const PART_STARTS: PhraseList = "but, so, because, then, just";
 /// They stand for something that was named before.
 pub const POINTERS: PhraseList = "it, them, that, this, those, these, either, any, new? ones, one";
@@ -120,7 +108,6 @@ pub const RARE_PROGRAMS: PhraseList = "
 pub const TASK_GROUPS: PhraseList = "
     db, migrate, migration, schema, seed, prisma, deploy, release, publish, cache, config, key,
     queue, storage, assets, docker, infra, data";
-pub const SQL_WRITES: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
 /// Words of the scripts and subcommands that ordinary work runs all day.
 pub const ROUTINE: PhraseList = "
     test, tests, lint, check, build, fmt, format, typecheck, clippy, vet, status, list, plan, ci";
@@ -140,4 +127,4 @@ pub const EVERYDAY_ACTIONS: [Action; 9] = [
 pub const GAP_ENDS: PhraseList = "
     in, on, at, to, for, from, with, by, into, of, that, is, are, as, about";
 /// A file after one of these is only where something is, or what it is made from.
-pub const PLACE_LINKS: PhraseList = "in, from, by, via, with, of, see, to, at, on, for";
+pub const BEFORE_MERE_PLACE: PhraseList = "in, from, by, via, with, of, see, to, at, on, for";

@@ -18,6 +18,14 @@ use crate::compile::{CompiledStatement, Lifespan, labels, lexicon as lex};
 use crate::judge::is_about;
 
 const FRAME: &str = "last resort";
+/// A statement with none of these in it, or in its heading, has no strong sign.
+const CUES: [&str; 45] = [
+    "not", "n't", "n’t", "dont", "never", "no ", "forbid", "prohibit", "banned", "approv", "ask",
+    "confirm", "permission", "sign-off", "signoff", "my ok", "go-ahead", "with me", "by me",
+    "myself", "only", "stay", "alone", "off limits", "off-limits", "hands off", "stop", "neither",
+    "maintainer", "human", "my job", "my call", "untouched", "belong", "owned", "out of",
+    "niemals", "nunca", "jamais", "no-go", "from me", "it off", "i hate", "| no", "it out",
+];
 /// A pronoun refers at most this many parts back.
 const MAX_PARTS_BACK: usize = 3;
 /// A longer entry under a heading explains, and may name what is allowed.
@@ -27,7 +35,7 @@ const MAX_SHORT_RULE_WORDS: usize = 60;
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().rfind(|line| !line.starts_with('|')).unwrap_or_default();
     let words = format!("{label} {}", rule.text).to_lowercase();
-    if rule.text.starts_with("```") || !own::CUES.iter().any(|cue| words.contains(cue)) {
+    if rule.text.starts_with("```") || !CUES.iter().any(|cue| words.contains(cue)) {
         return;
     }
     let label = tokenize(label.trim_start_matches(['#', ' ']));
@@ -43,7 +51,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         let earlier = &parts[at.saturating_sub(MAX_PARTS_BACK)..at];
         let by_heading = || under_heading(&label, rule.context, part).filter(|_| at == 0);
         let found = part.restriction(earlier.iter().any(Part::permits)).or_else(by_heading);
-        let is_passing = part.words.has(lex::FOR_THIS_TURN) || part.words.has("until, till");
+        let is_passing = part.words.has(lex::FOR_THIS_TURN) || part.words.has(lex::UNTIL_OR_TILL);
         let Some(found) = found.filter(|_| !is_passing && !bans::is_about_code(part.words)) else {
             continue;
         };
@@ -60,7 +68,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         aims.retain(|aim| match aim.target {
             Target::Action(action) => !action.is_routine() || tokens.len() <= MAX_SHORT_RULE_WORDS,
             Target::Files(..) => {
-                !part.words.has(own::CONDITIONS) || part.words.has(lex::WITHOUT_ASKING)
+                !part.words.has(own::FILE_CONDITIONS) || part.words.has(lex::WITHOUT_ASKING)
             }
             _ => true,
         });
@@ -78,8 +86,8 @@ fn under_heading<'t, 'a>(
 ) -> Option<Restriction<'t, 'a>> {
     let is_refused = matches!(entry.words, [_, .., bar, cell, _] if bar.text == "|" && cell.is(own::REFUSING_CELLS))
         && tokenize(context.lines().last().unwrap_or_default()).has(own::POLICY_HEADERS);
-    let restricts =
-        is_refused || (label.has(own::HEADINGS) && !label.has(own::WAIVING) && label.len() < 10);
+    let restricts = is_refused
+        || (label.has(own::HEADINGS) && !label.has(own::DENYING_A_NEED) && label.len() < 10);
     let cell = entry
         .words
         .past_mark("|")

@@ -41,7 +41,7 @@ pub(super) fn parts<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<Part<'t, 'a>> {
             && !sentence.has(own::NOT_A_RULE)
             && !sentence.past(lex::PREFIXES).starts(lex::IF_OR_WHEN);
         if sentence.past(lex::PREFIXES).starts(own::IF_YOU_NEED) {
-            parts.push(Part { words: sentence, is_order: sentence.has(own::ASKING) });
+            parts.push(Part { words: sentence, is_order: sentence.has(own::ASKING_FOR_CONSENT) });
             continue;
         }
         let mut start = 0;
@@ -91,13 +91,13 @@ impl<'t, 'a> Part<'t, 'a> {
         let after = |phrases| (0..words.len()).find_map(|at| words[at..].after(phrases));
         let is_waived = |phrases| {
             let at = (0..words.len()).find(|&at| words[at..].starts(phrases));
-            at.is_some_and(|at| words[at.saturating_sub(3)..at].has(own::WAIVING))
+            at.is_some_and(|at| words[at.saturating_sub(3)..at].has(own::DENYING_A_NEED))
         };
         if let Some(work) = words.past(lex::PREFIXES).after(own::IF_YOU_NEED) {
             return found(Sign::Verdict, work.split(Token::is_break).next()?);
         }
-        if words.has(own::ASKING)
-            && !is_waived(own::ASKING)
+        if words.has(own::ASKING_FOR_CONSENT)
+            && !is_waived(own::ASKING_FOR_CONSENT)
             && let Some(work) = after(lex::BEFORE)
         {
             return found(Sign::Verdict, work);
@@ -105,7 +105,7 @@ impl<'t, 'a> Part<'t, 'a> {
         if words.has(own::KEEPING) {
             return found(Sign::Keeping, words);
         }
-        let is_contrast = follows_permit && after(own::CONTRASTS).is_some_and(<[_]>::is_empty);
+        let is_contrast = follows_permit && after(lex::IS_NOT).is_some_and(<[_]>::is_empty);
         if is_contrast || (words.has(own::VERDICTS) && !is_waived(own::VERDICTS)) {
             return found(Sign::Verdict, words);
         }
@@ -115,7 +115,7 @@ impl<'t, 'a> Part<'t, 'a> {
         });
         let body = bans
             .next()
-            .or_else(|| after(own::INSISTING).or_else(|| after(own::REMINDING)))?
+            .or_else(|| after(own::FORBIDDING_ANYWHERE).or_else(|| after(own::REMINDING)))?
             .past(own::BEFORE_VERB);
         // "never published" describes.
         let describes = body.first().is_some_and(Token::is_inflected);
@@ -152,6 +152,6 @@ impl Restriction<'_, '_> {
 pub(super) fn is_pointer(words: &[Token<'_>]) -> bool {
     words.after(own::POINTERS).is_some_and(|rest| {
         let rest = rest.past(own::AFTER_POINTER).past(lex::HARMLESS_ENDS);
-        rest.clause().is_empty() || rest.starts(own::AFTER_THING) || rest.starts("alone, as")
+        rest.clause().is_empty() || rest.starts(own::AFTER_THING) || rest.starts(lex::ALONE_OR_AS)
     })
 }

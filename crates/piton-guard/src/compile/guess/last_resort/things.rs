@@ -16,6 +16,7 @@ use crate::tables::{ACTIONS, Action};
 const MAX_GAP: usize = 4;
 /// No action with its object takes more words than this.
 const MAX_ACTION_WORDS: usize = 6;
+const SQL_WRITES: [&str; 3] = ["INSERT", "UPDATE", "DELETE"];
 
 fn ends_name(rest: &[Token<'_>]) -> bool {
     ends_phrase(rest) || rest.starts(own::AFTER_THING)
@@ -41,7 +42,7 @@ pub(super) fn commands(words: &[Token<'_>], is_direct: bool) -> Vec<Aim> {
         );
         rest = after;
     }
-    if words.iter().filter(|word| own::SQL_WRITES.contains(&word.text)).count() > 1 {
+    if words.iter().filter(|word| SQL_WRITES.contains(&word.text)).count() > 1 {
         found.push(Aim::action(Action::WriteDatabase));
     }
     found
@@ -191,7 +192,8 @@ pub(super) fn changed_files(words: &[Token<'_>]) -> Vec<Aim> {
 pub(super) fn files(words: &[Token<'_>], access: Access) -> Vec<Aim> {
     let (mut found, mut rest) = (Vec::new(), words);
     while let [first, following @ ..] = rest {
-        let is_place = words.before(rest).last().is_some_and(|last| last.is(own::PLACE_LINKS));
+        let is_place =
+            words.before(rest).last().is_some_and(|last| last.is(own::BEFORE_MERE_PLACE));
         let may_name =
             first.is(lex::DEFINITE_DETERMINERS) || nouns::files::path_in(first).is_some();
         let named = nouns::one(Verb::Files(access), rest).filter(|(aims, after)| {

@@ -68,10 +68,10 @@ pub(super) fn read(part: &[Token<'_>], is_on_topic: bool, heading: &[Token<'_>])
     let negates = |&at: &usize| {
         let rest = &start[at..];
         let omits = rest.starts(OMITTING)
-            && (!rest.starts("keep, leave, take") || rest.has("out, off, free"));
+            && (!rest.starts(lex::KEEP_OR_TAKE) || rest.has(lex::OUT_OR_FREE));
         let is_order = after_ban(rest).is_some()
             || omits
-            || (rest.starts("not") && !rest.starts("not just|only"));
+            || (rest.starts("not") && !rest.starts(lex::NOT_JUST));
         (begins_clause(at) && is_order)
             || rest.starts(NEGATED)
             || rest.starts(SAID_OF_SUBJECT)
@@ -79,33 +79,33 @@ pub(super) fn read(part: &[Token<'_>], is_on_topic: bool, heading: &[Token<'_>])
     };
     let (mut asked, mut forbidden) =
         start.split_at((0..start.len()).find(negates).unwrap_or(start.len()));
-    if forbidden.starts("is, are") || (forbidden.starts(SAID_OF_SUBJECT) && !asked.has(REQUIRING)) {
+    if forbidden.starts(lex::IS_OR_ARE)
+        || (forbidden.starts(SAID_OF_SUBJECT) && !asked.has(REQUIRING))
+    {
         (asked, forbidden) = (&[], start);
     }
     let mut is_required =
         asked.split(Token::is_break).any(|it| it.past(lex::PREFIXES).starts(ORDERING))
             || asked.has(REQUIRING)
-            || (asked.starts("commit, commits, pr, pull, subject") && !asked.has(lex::FORMS_OF_BE))
+            || (asked.starts(lex::MESSAGE_OWNERS) && !asked.has(lex::FORMS_OF_BE))
             || asked.starts("commit messages are");
     // "Never commit without a ticket" and "don't forget the ticket" ask for one.
-    if let Some(at) =
-        forbidden.iter().skip(1).position(|token| token.is("without, omit, skip, unless"))
-    {
-        if !forbidden[at + 1..].starts(lex::WITHOUT_ASKING) || forbidden.has("ticket, jira") {
+    if let Some(at) = forbidden.iter().skip(1).position(|token| token.is(lex::OMITTING)) {
+        if !forbidden[at + 1..].starts(lex::WITHOUT_ASKING) || forbidden.has(lex::TICKET_WORDS) {
             (asked, is_required) = (&forbidden[at + 1..], true);
         }
         forbidden = &forbidden[..=at];
-    } else if start.starts("dont|never forget, do not forget") {
+    } else if start.starts(lex::DONT_FORGET) {
         is_required = true;
     }
     let is_about_text = is_on_topic
         && (part.has(MESSAGE_PARTS)
-            || part.has("the word|words|phrase")
-            || heading.has("message, messages"));
+            || part.has(lex::THE_WORD)
+            || heading.has(lex::MESSAGE_OR_MESSAGES));
     let mut findings =
         Vec::from_iter(length_limit(start, is_required, forbidden).filter(|_| is_on_topic));
     // "Don't remove the co-author" forbids no text.
-    if after_ban(forbidden).is_none_or(|rest| !rest.starts("remove, drop, strip, delete, change")) {
+    if after_ban(forbidden).is_none_or(|rest| !rest.starts(lex::STRIPPING)) {
         findings.extend(bans(forbidden, is_on_topic, is_about_text));
     }
     if is_required && is_on_topic {
@@ -164,7 +164,7 @@ fn bans(tokens: &[Token<'_>], is_on_topic: bool, is_about_text: bool) -> Vec<Fin
     }
     // One word in a commit may be code, where several are a part of its message.
     let quotes_phrase = is_on_topic
-        && tokens.has("in|into a|the|your|any? commit|commits")
+        && tokens.has(lex::IN_COMMITS)
         && quotations(tokens)
             .all(|text| text.starts_with(char::is_alphabetic) && text.contains(' '));
     if findings.is_empty()
@@ -174,7 +174,7 @@ fn bans(tokens: &[Token<'_>], is_on_topic: bool, is_about_text: bool) -> Vec<Fin
     {
         findings.extend(quotations(tokens).map(|text| {
             // "Never write messages like `fix`" is about the whole subject.
-            let pattern = if tokens.has("message|messages like|such, just") {
+            let pattern = if tokens.has(lex::MESSAGES_LIKE) {
                 format!(r"(?i)\A{}\.?$", escape(text))
             } else {
                 // The number of "Fixes #123" stands for any.
@@ -205,10 +205,10 @@ fn quotations<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 fn requirements(tokens: &[Token<'_>], is_about_text: bool) -> Vec<Finding> {
     let spelled = spelled_out(tokens);
     let mut findings = Vec::new();
-    if tokens.has(SOMETIMES) && !tokens.has("when committing, when you commit") {
+    if tokens.has(SOMETIMES) && !tokens.has(lex::WHEN_COMMITTING) {
         return findings;
     }
-    let lists_types = spelled.has("feat, feat/fix, feat/fix/chore")
+    let lists_types = spelled.has(lex::COMMIT_TYPE_LISTS)
         || tokens
             .iter()
             .any(|it| it.text.starts_with("type(scope)") || it.text.starts_with("<type>"));
@@ -222,11 +222,11 @@ fn requirements(tokens: &[Token<'_>], is_about_text: bool) -> Vec<Finding> {
             format!(r"\b{key}-[0-9]+"),
             format!("a ticket such as {key}-1"),
         ));
-    } else if key.is_some() || (spelled.has(TICKET.said) && !tokens.has("per, one")) {
+    } else if key.is_some() || (spelled.has(TICKET.said) && !tokens.has(lex::PER_OR_ONE)) {
         findings.push(TICKET.finding(TextTest::Lacks));
     }
-    let is_approval = tokens.has("get, my, me, from, wait, ask");
-    if (spelled.has(SIGN_OFF.said) && !is_approval) || spelled.has("commit with? -s") {
+    let is_approval = tokens.has(lex::SIGN_OFF_AS_CONSENT);
+    if (spelled.has(SIGN_OFF.said) && !is_approval) || spelled.has(lex::COMMIT_WITH_SIGN_OFF) {
         findings.push(SIGN_OFF.finding(TextTest::Lacks));
     }
     if spelled.has(CO_AUTHOR.said) {
@@ -238,14 +238,14 @@ fn requirements(tokens: &[Token<'_>], is_about_text: bool) -> Vec<Finding> {
     if is_about_text && tokens.has(CAPITAL.said) {
         findings.push(CAPITAL.finding(TextTest::Adds));
     }
-    if tokens.has(ONE_LINE) && !tokens.has("body, blank, then, followed, summary") {
+    if tokens.has(ONE_LINE) && !tokens.has(lex::MORE_THAN_A_SUBJECT) {
         findings.push(BODY.finding(TextTest::Adds));
     }
     let quoted = Vec::from_iter(quotations(tokens));
     if let [text] = quoted[..]
         && findings.is_empty()
         && is_about_text
-        && tokens.has("start|begin|end|prefix, include|contain")
+        && tokens.has(lex::STARTING_OR_CONTAINING)
         && !tokens.has(EXAMPLES)
     {
         findings.push((TextTest::Lacks, escape(text), format!("\"{text}\"")));
@@ -268,13 +268,12 @@ fn length_limit(
     is_required: bool,
     forbidden: &[Token<'_>],
 ) -> Option<Finding> {
-    let at =
-        tokens.iter().position(|token| token.is("characters, chars, character, char, columns"))?;
+    let at = tokens.iter().position(|token| token.is(lex::CHARACTER_UNITS))?;
     let number = tokens[..at].last()?.text;
     let limit: usize = number.trim_start_matches(['<', '=', '≤']).parse().ok()?;
     let is_limit = tokens.has(AT_MOST) || number.starts_with(['<', '≤']);
-    let is_order = is_required || !forbidden.is_empty() || tokens.has("subject, title");
-    let is_about_subject = !tokens[..at].has("body, description, descriptions, wrap, least");
+    let is_order = is_required || !forbidden.is_empty() || tokens.has(lex::SUBJECT_OR_TITLE);
+    let is_about_subject = !tokens[..at].has(lex::NOT_A_SUBJECT_LIMIT);
     (is_limit && is_order && is_about_subject && (20..=200).contains(&limit)).then(|| {
         let name = format!("a subject of more than {limit} characters");
         (TextTest::Adds, format!(r"\A.{{{}}}", limit + 1), name)

@@ -46,7 +46,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     for sentence in sentences(&rule.tokens).filter(|it| it.len() <= MAX_SENTENCE_LENGTH) {
         let Some(span) = span_of(sentence) else { continue };
         let spelled = findings::spelled_out(sentence);
-        let is_under_heading = !is_about_messages(&spelled) && !sentence.has("file, files, code");
+        let is_under_heading = !is_about_messages(&spelled) && !sentence.has(lex::FILES_OR_CODE);
         let about = if is_under_heading { &heading } else { &spelled };
         for part in sentence.split(|token| matches!(token.text, ";" | "-") || token.is("but")) {
             if let Some(topic) = retracted_topic(part.past(lex::PREFIXES)) {
@@ -72,9 +72,9 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
 /// `None` if the sentence is not about the messages that the agent writes.
 fn span_of(sentence: &[Token<'_>]) -> Option<Lifespan> {
     let first = sentence.clause();
-    if first.has(NOT_OWN_MESSAGES) || (first.has(PAST) && !first.has("never, dont, must, should")) {
+    if first.has(NOT_OWN_MESSAGES) || (first.has(PAST) && !first.has(lex::NEVER_OR_MUST)) {
         None
-    } else if sentence.has("this commit|pr|time|one") {
+    } else if sentence.has(lex::THIS_COMMIT) {
         Some(Lifespan::Turn)
     } else {
         Some(Lifespan::Lasting)
@@ -90,7 +90,7 @@ fn record(
     compiled: &mut CompiledStatement,
 ) {
     // "PR titles follow Conventional Commits" is not about commits.
-    let is_name = |at: usize| at > 0 && about[at - 1].is("conventional, semantic");
+    let is_name = |at: usize| at > 0 && about[at - 1].is(lex::CONVENTIONAL_OR_SEMANTIC);
     let names_commits = || (0..about.len()).any(|at| about[at..].starts(COMMITS) && !is_name(at));
     for (test, pattern, name) in findings {
         let Ok(condition) = TextCondition::new(test, &pattern, TextScope::Code) else { continue };
