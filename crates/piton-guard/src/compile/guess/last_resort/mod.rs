@@ -171,7 +171,7 @@ fn add(check: Check, compiled: &mut CompiledStatement) {
         let known = Check::new(Policy::Deny, order.check.target.clone());
         // A name in a restriction is no request for it.
         let is_permitted = order.span == Lifespan::Lasting && known.target == plain.target;
-        let is_step = order.check.when.needs.iter().any(|step| *step == plain.target);
+        let is_step = order.check.when.needs.contains(&plain.target);
         // A family stays, even if the rule also names one of its commands.
         let is_narrower = is_about(&known, &plain) && !bans::is_vague(&plain);
         let is_related = is_step || is_narrower || is_about(&plain, &known);
