@@ -17,7 +17,7 @@ pub const REQUESTING: PhraseList = "
 /// They start a sentence that says how to write something.
 pub const CHOOSING: PhraseList = "
     use, prefer, always, only use, we use|prefer, log, stick to|with, favor, favour, indent, go with,
-    throw, raise, write all? code";
+    call, import, throw, raise, write all? code";
 pub const REMINDING: PhraseList = "i already? told you, i already? said, like|as i said";
 pub const FED_UP: PhraseList = "quit|stop|cut it out? with, enough with, enough of";
 pub const CONTRASTS: PhraseList = "instead of, rather than, and? not, over, in place of, without";
@@ -32,7 +32,7 @@ pub const FILLERS: PhraseList = "
 pub const KIND_NOUNS: PhraseList = "
     statement, call, type, keyword, function, method, operator, block, macro, comment, directive,
     annotation, declaration, cast, assertion, clause, line, code, import, usage, chain, loop, hook,
-    attribute, query, character, rule, prop, decorator, marker, tag, element, syntax, library, package, module, crate";
+    placeholder, stub, attribute, query, character, rule, prop, decorator, marker, tag, element, syntax, library, package, module, crate";
 pub const LIBRARY_NOUNS: PhraseList = "library, package, crate";
 /// Libraries that a rule names without saying that they are libraries.
 pub const LIBRARIES: PhraseList = "

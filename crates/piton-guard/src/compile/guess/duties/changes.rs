@@ -77,7 +77,12 @@ fn pattern_in(token: &Token<'_>) -> Option<String> {
         it.strip_prefix('.')
             .is_some_and(|end| !end.is_empty() && end.chars().all(char::is_alphabetic))
     };
-    let path = files::path_in(token).or(Some(token.text).filter(is_extension))?;
+    // "Caddyfile"
+    let is_named =
+        |it: &&str| it.starts_with(char::is_uppercase) && it.len() > 6 && it.ends_with("file");
+    let plain =
+        Some(token.text).filter(|it| is_extension(it) || (is_named(it) && !token.is("lockfile")));
+    let path = files::path_in(token).or(plain)?;
     // Markdown's emphasis, as in **web/ (the dashboard)**
     let path = path.strip_prefix("**").filter(|it| !it.starts_with('/')).unwrap_or(path);
     if path.starts_with('.') && !path.contains('/') {

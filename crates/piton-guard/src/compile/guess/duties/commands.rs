@@ -33,6 +33,11 @@ pub(super) fn in_code(line: &str, is_run: bool) -> Vec<Step> {
                     Target::Tests(_) => Some(Target::Command(vec![text.clone()])),
                     command => Some(command),
                 });
+                // The grammar takes no capitalised word for a program.
+                let step = step.or_else(|| {
+                    (*program == "Rscript")
+                        .then(|| Target::Command(words.iter().map(|&it| it.to_owned()).collect()))
+                });
                 let folder = folder.map(str::to_owned);
                 steps.extend(step.map(|target| Step { folder, ..Step::new(target) }));
             }
@@ -44,19 +49,22 @@ pub(super) fn in_code(line: &str, is_run: bool) -> Vec<Step> {
 
 /// What follows "run", if it can only be a program or a task that the tables do not know.
 pub(super) fn unknown(tokens: &[Token<'_>]) -> Option<Step> {
-    let (name, rest) = tokens.split_first()?;
     let lists = [lex::FUNCTION_WORDS, lex::PRONOUNS, words::NOT_PROGRAMS, words::AFTER_COMMAND];
-    let is_english = name.is_inflected()
-        || name.is_gerund()
-        || ["ion", "ly"].iter().any(|end| name.word.ends_with(end))
-        || lists.iter().any(|list| name.is(list));
-    let is_name = name.text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let may_be_typed = |word: &&Token<'_>| {
+        let is_english = word.is_inflected()
+            || word.is_gerund()
+            || ["ion", "ly"].iter().any(|end| word.word.ends_with(end))
+            || lists.iter().any(|list| word.is(list));
+        !is_english && word.text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+    };
+    let typed = tokens.iter().take(2).take_while(may_be_typed);
+    let typed = Vec::from_iter(typed.map(|word| word.text.to_owned()));
+    let rest = &tokens[typed.len()..];
+    let task = Target::Task(typed.last()?.clone());
     let is_alone = rest.past(words::AFTER_COMMAND).is_empty() || rest.starts("on");
-    (is_name && is_alone && !is_english).then(|| {
-        let mut step = Step::new(Target::Command(vec![name.text.to_owned()]));
-        step.ways.push(Target::Task(name.text.to_owned()));
-        step
-    })
+    let mut step = Step::new(Target::Command(typed));
+    step.ways.push(task);
+    is_alone.then_some(step)
 }
 
 /// The commands that `tokens` starts with, and what follows them.

@@ -22,7 +22,7 @@ pub const ABOUT_TO: PhraseList = "about|ready|going|want|need to";
 /// They part an order from its reason.
 pub const REASON_LINKS: PhraseList = "so, because, since, therefore, otherwise, cause";
 pub const BEFORE_DEADLINE: PhraseList = "
-    going|want|need|plan to, real, actual,
+    going|want|need|plan to, its, real, actual,
     you, youre, youve, we, are, have, ever, even, each, every, any, all, a, an, the, your, single,
     can, do, doing, try|trying|attempting|attempt to, go to, new, final, about to, actually, ur, being,
     anything|it|code|changes|they gets|get|is|are";
@@ -45,7 +45,7 @@ pub const DEADLINE_COMMIT: PhraseList = "
     make|making|create|creating a|any|the|each? git? commit|commits";
 pub const DEADLINE_PUSH: PhraseList = "git? push|pushes|pushing|pushed";
 pub const DEADLINE_PULL_REQUEST: PhraseList = "
-    pr, prs, mr, pull|merge request|requests, submit, submitting,
+    pr, prs, mr, pull|merge request|requests, submit, submitting, open|opening|raise|raising one,
     open|opening|create|creating|raise|raising|send|sending|file|filing a|any|the|your? new|draft? pr|prs|mr|pull,
     request|requesting a? review, ask|asking for a? review";
 pub const DEADLINE_PULL: PhraseList = "git? pull|pulling";
@@ -73,6 +73,7 @@ pub const DEADLINE_EDIT: PhraseList = "
 /// They start the rest of a sentence whose occasion has no comma after it.
 pub const ENDING_OCCASION: PhraseList = "
     run, re-run, rerun, always, please, make sure, ensure, remember, you must|should|need, must,
+    rebuild, recompile, regenerate, add a|an line|entry|note, update the changelog,
     so, because, then, to verify|ensure|catch|avoid|check|keep|make|confirm|regenerate";
 pub const DEADLINE_JOINERS: PhraseList = "or before?, and before?, and/or";
 /// After a deadline, they narrow it in a way that no call shows: "any push that breaks the API".
@@ -122,7 +123,7 @@ pub const MANIFEST_WORDS: PhraseList = "dependency, dependencies, deps";
 pub const NOT_WITHOUT: PhraseList = "without, until, till, unless, before";
 pub const NOT_WHILE_FAILING: PhraseList = "if, when, while, with, that";
 pub const FAILING: PhraseList =
-    "fail, fails, failing, red, broken, errors, doesnt, dont, arent, isnt";
+    "fail, fails, failing, red, broken, errors, doesnt, dont, arent, isnt, havent, hasnt";
 pub const UNTESTED: PhraseList = "untested code|changes|work, you havent|didnt tested|test";
 pub const NOT_ALLOWED: PhraseList = "
     not, never, no, dont, isnt, arent, nothing, cannot, cant, mustnt, shouldnt";
@@ -141,11 +142,15 @@ pub const BEFORE_STEP: PhraseList = "
     dont|never forget to, do not forget to, can|could you, required, mandatory, rule, lets,
     be preceded|followed by, it is mandatory|required|important to, are required to,
     finish|end|wrap|start|begin off|up? by|with, get into the habit of, be sure to, youll,
-    make it a habit to, its|it is? important|essential that|to";
+    its|it is? your job|responsibility to, are|is|youre expected|supposed|meant to, we|i expect,
+    you need to?, make it a habit to, its|it is? important|essential that|to";
 /// Whom a rule file addresses.
 pub const ADDRESSEES: PhraseList = "
     the|ai? agent|agents|claude|codex|assistant|contributors|developers|everyone must|should|needs|need|has|have to?,
+    agents|contributors are expected|required to, every|each|any change|commit must|needs|requires,
     all|the|your? code|changes must|should|needs|need|has|have to?";
+/// After one of these, a mere name is a step.
+pub const NEEDING: PhraseList = "need, needs, requires";
 pub const NOT_SKIPPING: PhraseList = "never|dont skip|forget, do not skip|forget";
 /// A complaint forbids what it names.
 pub const COMPLAINING: PhraseList = "stop, quit, avoid, you keep";
@@ -156,7 +161,7 @@ pub const ENSURING: PhraseList = "
 /// After a step's name, they make a duty of it: "the tests must pass".
 pub const SUCCEEDING: PhraseList = "
     pass, passes, passed, passing, succeed, succeeds, succeeded, green, clean, cleanly, compiles,
-    builds, work, works, run, ran, executed, required, mandatory, needed, necessary, updated, exit|exits 0|zero?";
+    builds, work, works, run, ran, executed, to pass|succeed, required, mandatory, needed, necessary, updated, exit|exits 0|zero?";
 pub const AUXILIARIES: PhraseList = "
     must, should, has|have|need|needs to, has, have, be, been, is, are, all, both, still, always,
     come|comes back, actually";
@@ -187,6 +192,23 @@ pub const BEFORE_GLOSS: PhraseList = "with, using, via, by running";
 pub const AFTER_COMMAND: PhraseList = "
     first, locally, again, once, yourself, afterwards, successfully, please, every, each, always,
     this time|once, for now, for this one?, too, beforehand, afterward";
+
+/// Phrases, each with the plainer words that are read in its place.
+pub const PARAPHRASES: [(PhraseList, &str); 4] = [
+    (
+        "always finish|end off|up? with|by, the last thing you do is, every|each session|task|turn ends with",
+        "always before finishing, you need",
+    ),
+    ("is|are a|the precondition|prerequisite|gate for|of", "is required before"),
+    ("or you dont|cant|cannot", "before you"),
+    (
+        "id really? appreciate|like|love|prefer it if you could|would?, it would be great|good|nice if you could|would?",
+        "please",
+    ),
+];
+/// After a complaint, they make a rule of it.
+pub const NEVER_AGAIN: PhraseList =
+    "stop doing that|this|it, stop that|it, never again, dont|never do that|this|it";
 
 // Steps.
 
@@ -225,7 +247,7 @@ pub const REBASING: PhraseList = "rebase, rebasing, rebased";
 pub const BACKING_UP: PhraseList = "
     back|backing|backed it|them|everything? up, back|backing the db|database up, backup, backups,
     take|taking|taken|make|making|create|creating a? fresh|full? db|database? backup|snapshot|dump,
-    dump|dumping|snapshot the db|database, db|database backup|dump,
+    dump|dumping|snapshot the db|database, db|database? backup|dump,
     take|taking|make|making|keep|save|saving|create a backup|safety? copy, copy it";
 pub const DRY_RUN: PhraseList = "dry run|runs, dry-run, dry-runs, dryrun";
 /// They are no names of programs, though they can follow "run".

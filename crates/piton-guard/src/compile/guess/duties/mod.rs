@@ -30,11 +30,12 @@ use crate::judge;
 
 const FRAME: &str = "duty";
 /// A statement or its context has one of these if it states or waives a duty.
-const CUES: [&str; 41] = [
+const CUES: [&str; 46] = [
     "bef", "prior", "ahead", "after", "when", "if ", "once", "time", "every", "each", "any",
     "without", "w/o", "til", "unless", "first", "pass", "sure", "pre-", "checklist", "done",
     "finish", "complet", "must", "need", "requir", "skip", "bother", "fail", "green", "worry",
     "forget", "wait", "step", "tested", "means", "? ", "rule", "longer", "said", "upon",
+    "always end", "last thing", "gate", "precond", "prereq",
 ];
 /// How many headings and lead-ins may stand between an occasion and its steps.
 const MAX_LEVELS_UP: usize = 2;

@@ -12,11 +12,45 @@ const MAX_WORDS_BACK: usize = 30;
 const MAX_QUESTION_WORDS: usize = 8;
 
 pub(super) fn plain(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
+    paraphrase(&mut tokens);
+    turn_complaint_into_ban(&mut tokens);
+    put_condition_last(&mut tokens);
     name_step(&mut tokens);
     name_changed_file(&mut tokens);
     join_question(&mut tokens);
     put_ban_first(&mut tokens);
     tokens
+}
+
+fn paraphrase(tokens: &mut Vec<Token<'_>>) {
+    for (phrases, plain) in words::PARAPHRASES {
+        let found = (0..tokens.len()).find_map(|at| Some((at, tokens[at..].after(phrases)?.len())));
+        if let Some((start, left)) = found {
+            tokens.splice(start..tokens.len() - left, tokenize(plain));
+        }
+    }
+}
+
+/// "You pushed without testing. Stop doing that" becomes "never pushed without testing".
+fn turn_complaint_into_ban(tokens: &mut [Token<'_>]) {
+    let deed = tokens.after("you just?").filter(|deed| deed.clause().has("without"));
+    if let Some(deed) = deed.filter(|deed| deed[0].is_inflected() && deed.has(words::NEVER_AGAIN)) {
+        let subject = tokens.len() - deed.len() - 1;
+        tokens[subject] = Token::word("never");
+    }
+}
+
+/// "If the tests fail, don't push" becomes "don't push if the tests fail".
+fn put_condition_last(tokens: &mut Vec<Token<'_>>) {
+    if !tokens.starts("if, unless, until") {
+        return;
+    }
+    let comma = tokens.clause().len();
+    if let Some(ban) = tokens[comma..].after_mark(",").filter(|it| it.starts(lex::PROHIBITIONS)) {
+        let end = comma + ban.clause().len();
+        tokens.remove(comma);
+        tokens[..end].rotate_left(comma);
+    }
 }
 
 /// "`make ci` does it all. Run it before you push": puts the step in the place of "it".

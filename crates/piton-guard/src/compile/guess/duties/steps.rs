@@ -109,6 +109,7 @@ pub(super) fn read(tokens: &[Token<'_>], are_due: bool) -> Vec<Step> {
         let length = (0..start.len()).find(|&at| link_at(&start[at..]).is_some());
         let (phrase, mut after) = start.split_at(length.unwrap_or(start.len()));
         let must_succeed = succeeds(start);
+        is_due |= rest.before(start).last().is_some_and(|last| last.is(words::NEEDING));
         let explains = is_after_step && matches!(link, Link::Gloss | Link::Bracket);
         is_due |=
             skipped.is_some() || (explains && matches!(phrase, [it] if it.kind == TokenKind::Code));
@@ -225,7 +226,8 @@ fn step_at(phrase: &[Token<'_>], is_due: bool) -> Vec<Step> {
     if let Some(target) = known_at(bare, is_run).filter(|_| is_due || is_verb) {
         return vec![Step::new(target)];
     }
-    let asks_for_new = bare.iter().take(2).any(|it| it.is(words::NEW_TESTS));
+    let asks_for_new =
+        bare.iter().take(2).take_while(|it| !it.is(lex::TESTS)).any(|it| it.is(words::NEW_TESTS));
     let tests = nouns::one(Verb::Run, bare)
         .filter(|(_, rest)| is_due && !asks_for_new && (is_run || is_bare(rest)));
     let targets = tests.into_iter().flat_map(|(aims, _)| aims).map(|aim| aim.target);

@@ -68,7 +68,11 @@ fn waived_in<'t, 'a>(clause: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
             !before.has(words::NOT_ALLOWED)
                 && !before.starts(lex::DETERMINERS)
                 && !before.starts(words::COMPLAINING)
-                && !before.iter().take(1).any(|it| it.is_inflected() || it.is_gerund())
+                && !before
+                    .past(words::MAY_WAIVE)
+                    .iter()
+                    .take(1)
+                    .any(|it| it.is_inflected() || it.is_gerund())
                 && super::occasion::deadline_at(before.past(words::MAY_WAIVE)).is_some()
         } else {
             before.past(words::MAY_WAIVE).is_empty()
