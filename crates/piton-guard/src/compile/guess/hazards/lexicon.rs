@@ -13,14 +13,14 @@ pub const GRAVE_HARM: PhraseList = "
     wipes, destroys, nukes, erases, irreversible, irreversibly, no undo, cant|cannot be undone,
     the only copy, not|isnt|arent backed up, no backup|backups, straight to prod|production,
     real money|cards|customers|emails|users|sms, live account|keys|key|data|customers,
-    all production|prod|customer data, my|our|the only copy|backup, brick, bricks,
+    all production|prod|customer data, my|our|the only copy|backup,
     permanently deletes|removes|drops|overwrites, deletes|drops|empties|truncates all|every|everything";
 pub const LESSER_HARM: PhraseList = "
     deletes, drops, truncates, overwrites, removes, resets, kills, restarts, charges, bills, costs,
     emails, sends, pages, deploys, publishes, pushes, wipe, delete, drop, destroy, charge, bill,
     overwrite, truncate, send, deploy, locks, takes down, empties, clears, purges, replaces,
     recreates, reformats, formats, reboots, texts, notifies, posts, erase, empty, purge, clobbers,
-    affects, corrupt, corrupts";
+    affects, corrupt, corrupts, brick, bricks";
 /// A list of commands says these of its commands, and means no warning.
 pub const USUAL_PURPOSES: PhraseList = "deploy, deploys, publishes, pushes, builds, starts, serves";
 /// They tie a thing to something that matters.

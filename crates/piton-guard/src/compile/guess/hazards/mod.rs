@@ -18,11 +18,11 @@ use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
 
 const FRAME: &str = "hazard";
 /// A warning has one of these.
-const CUES: [&str; 39] = [
+const CUES: [&str; 38] = [
     "careful", "beware", "warn", "caution", "danger", "watch out", "heads", "aware", "destr", "⚠",
     "wipe", "nuke", "erase", "irrevers", "undo", "only copy", "back", "prod", "staging", "live",
     "real", "customer", "client", "patient", "cred", "keys", "money", "bill", "payment", "pii",
-    "quota", "shared", "everyone", "all ", "hazard", "cost", "permanent", "brick", "every",
+    "quota", "shared", "everyone", "all ", "hazard", "cost", "permanent", "every",
 ];
 /// A longer sentence explains more than it warns.
 const MAX_WORDS: usize = 45;
