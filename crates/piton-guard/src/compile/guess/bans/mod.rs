@@ -40,6 +40,10 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
             compiled.add_guess(FRAME, check, Lifespan::Lasting);
         }
     }
+    // An erased name may have been a condition or an exception.
+    if rule.tokens.iter().any(Token::is_erased) {
+        return;
+    }
     let Some(label) = clauses::Label::of(rule) else { return };
     let tokens = clauses::tidied(&rule.tokens);
     let explained = Vec::from_iter(compiled.orders.iter().map(|order| order.check.clone()));

@@ -18,10 +18,6 @@ pub(super) struct Spotted {
 }
 
 pub(super) fn banned(ban: &Ban<'_, '_>) -> Vec<Check> {
-    // With a name erased from its condition, nobody can tell when the ban holds.
-    if ban.has_condition && ban.sentence.iter().any(Token::is_erased) {
-        return Vec::new();
-    }
     let mut spotted = listed(ban);
     spotted.extend(examples(ban, &spotted));
     spotted.retain(|it| doubts::is_real(&it.aim, ban));

@@ -39,7 +39,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
         return;
     }
     let label = tokenize(label.trim_start_matches(['#', ' ']));
-    if labels::is_condition(&label) {
+    if labels::is_condition(&label) || rule.tokens.iter().any(Token::is_erased) {
         return;
     }
     let tokens = bans::tidied(&rule.tokens);
