@@ -17,6 +17,8 @@ pub(super) struct Invocation {
     pub(super) values: Vec<(String, String)>,
     /// Subcommands and arguments.
     pub(super) operands: Vec<String>,
+    /// True if it has the `run` of `npm run`, which is not among the operands.
+    pub(super) says_run: bool,
     /// For a wrapper such as `sudo`, the command that it runs.
     pub(super) wrapped: Vec<String>,
     /// The script that an interpreter runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`,
@@ -177,6 +179,7 @@ impl Invocation {
         let is_toolchain = self.program == "cargo" && word.starts_with('+');
         // `npm run test`, `pnpm run test` and `pnpm test` all name the script.
         let only_runs = subcommand == "run" && self.is("scripts");
+        self.says_run |= only_runs;
         if !is_toolchain && !only_runs {
             let full_name = format!("{} {subcommand}", self.program);
             self.operands.push(subcommand.to_owned());

@@ -11,12 +11,15 @@ mod unread;
 
 use std::sync::{Arc, OnceLock};
 
+use std::cell::OnceCell;
+
 pub use arguments::{CallArguments, is_path_argument, paths_in_patch};
 use change::Extent;
 pub(super) use message::Message;
 pub(super) use unread::Unread;
 
 use super::file_system::FileSystem;
+use super::judge::History;
 use super::path;
 use super::shell::ShellCommand;
 use super::text::Revision;
@@ -94,6 +97,8 @@ pub struct ToolCall {
     pub(super) message: Option<Message>,
     /// True for the end of a turn, which checks treat like a call.
     pub(super) is_finish: bool,
+    /// Its steps, once a duty has needed them.
+    pub(super) own_steps: OnceCell<History>,
 }
 
 impl ToolCall {

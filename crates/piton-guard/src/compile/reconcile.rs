@@ -3,8 +3,8 @@
 use super::frames::Choice;
 use super::lexicon as lex;
 use super::phrases::Phrases;
-use super::tokens::Token;
-use super::{CompiledStatement, Lifespan, Order};
+use super::tokens::{Token, TokenKind};
+use super::{CompiledStatement, Lifespan, Order, ending};
 use crate::check::{Access, Check, Paths, Policy, Target};
 use crate::invocation::Invocation;
 use crate::tables::Action;
@@ -25,6 +25,7 @@ pub(super) fn reconcile(
         compiled.orders.iter().filter(is_lasting_permit).map(|order| order.check.clone()).collect();
     // "never edit a migration, add a new one"
     let allows_new = tokens.has(lex::NEW_FILES) && !tokens.has(lex::NO_NEW_FILES);
+    let is_for_part = names_part_afterwards(tokens);
     let is_for_good = tokens.has(lex::FOR_GOOD);
 
     for Order { check, span, .. } in compiled.orders.iter_mut().filter(|order| order.check.stops())
@@ -39,6 +40,7 @@ pub(super) fn reconcile(
         {
             *span = Lifespan::Turn;
         }
+        check.is_guess |= is_for_part && matches!(check.target, Target::Command(_));
         let is_narrower = |permit: &&Check| {
             let is_part = judge::is_about(permit, check)
                 && !judge::covers(permit, check)
@@ -194,4 +196,12 @@ fn offer_instead(ban: &mut Check, choices: &[Choice]) {
     if !is_wider && !ban.except.contains(&free) {
         ban.except.push(free);
     }
+}
+
+/// "use pnpm, not npm, for the web app": no call shows whether it is for that part.
+fn names_part_afterwards(tokens: &[Token<'_>]) -> bool {
+    (0..tokens.len()).filter_map(|at| tokens[at..].after_mark(",")).any(|rest| {
+        let ends_sentence = rest.past_clause().first().is_none_or(|it| it.kind == TokenKind::Stop);
+        rest.starts(lex::FOR_ONE_PART) && ends_sentence && ending::whole_scope(rest).is_none()
+    })
 }

@@ -90,6 +90,7 @@ fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
     // Only for git does `--` change what a command does.
     let is_optional = |flag: &str| flag == "--" && wanted.program != "git";
     wanted.flags.iter().all(|flag| is_optional(flag) || invocation.has_flag(flag))
+        && (invocation.says_run || !wanted.says_run || !operands.is_empty())
         && wanted.values.iter().all(has_value)
         && has_operands(invocation, &operands, is_like)
         && (wanted.wrapped.is_empty() || wraps())

@@ -34,8 +34,10 @@ pub struct SkippedStep {
 }
 
 /// A session's steps, oldest first, made ready for matching.
+#[derive(Debug)]
 pub struct History(Vec<(PastStep, Subject)>);
 
+#[derive(Debug)]
 enum Subject {
     File(FileUse),
     Command(Box<ShellCommand>),
@@ -102,8 +104,7 @@ pub fn find_skipped_step(
 ) -> Option<SkippedStep> {
     let when = &duty.check.when;
     let trigger = TargetMatcher::of(duty, fs);
-    let own = own_steps(call, duty, &trigger, now, fs);
-    let steps = Vec::from_iter(history.0.iter().chain(&own.0));
+    let steps = Vec::from_iter(history.0.iter().chain(own_steps(call, duty, &trigger, now, fs)));
     let [needs, changes] = [&when.needs, &when.changed].map(|targets| {
         Vec::from_iter(targets.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs)))
     });
@@ -138,6 +139,9 @@ pub fn find_skipped_step(
         }
     }
     let (before, after) = steps.split_at(last_change.map_or(0, |at| at + 1));
+    if after.iter().rev().any(|(past, subject)| !past.has_failed && is_one_of(&needs, subject)) {
+        return None;
+    }
     // A changelog may be written before the change that it describes, but not before the last commit.
     let mut same_work = before
         .iter()
@@ -145,8 +149,7 @@ pub fn find_skipped_step(
         .take_while(|(past, subject)| past.has_failed || !is_trigger(&trigger, subject));
     let is_written = same_work
         .any(|(past, subject)| matches!(past.step, Step::Write(_)) && is_one_of(&needs, subject));
-    let mut tries = Vec::from_iter(after.iter().filter(|(_, subject)| is_one_of(&needs, subject)));
-    if is_written || tries.iter().any(|(past, _)| !past.has_failed) {
+    if is_written {
         return None;
     }
     let tasks = ProjectTasks::new(fs);
@@ -159,7 +162,8 @@ pub fn find_skipped_step(
         let mut inner = inner.into_iter().map(|it| Subject::Command(Box::new(it)));
         is_one_of(&bodies, subject) || inner.any(|it| is_one_of(&needs, &it))
     };
-    tries.extend(after.iter().filter(|(_, subject)| runs_step(subject)));
+    let tries =
+        Vec::from_iter(after.iter().filter(|(_, it)| is_one_of(&needs, it) || runs_step(it)));
     if tries.iter().any(|(past, _)| !past.has_failed) {
         return None;
     }
@@ -201,26 +205,26 @@ fn is_trigger(trigger: &TargetMatcher<'_>, subject: &Subject) -> bool {
 }
 
 /// The steps of `npm test && git commit` that come before the commit.
-fn own_steps(
-    call: &ToolCall,
+fn own_steps<'c>(
+    call: &'c ToolCall,
     duty: AnchoredCheck<'_>,
     trigger: &TargetMatcher<'_>,
     at: i64,
     fs: &dyn FileSystem,
-) -> History {
-    let steps =
-        call.steps(true, fs).into_iter().map(|step| PastStep { step, at, has_failed: false });
-    let mut own = History::new(steps.collect(), fs);
+) -> Vec<&'c (PastStep, Subject)> {
+    let all = call.own_steps.get_or_init(|| {
+        let steps = call.steps(true, fs).into_iter();
+        History::new(steps.map(|step| PastStep { step, at, has_failed: false }).collect(), fs)
+    });
     let matches =
         |matcher: &TargetMatcher<'_>, it: &Subject| matcher.matches(it.operation()).is_some();
-    // A call does not show whether its changes come before its commands.
-    own.0.retain(|(_, it)| !(matches!(it, Subject::File(_)) && matches(trigger, it)));
     let free = duty.check.except.iter().map(|it| TargetMatcher::new(it, &[], duty.folder, fs));
     let free = Vec::from_iter(free);
     let is_due = |it: &Subject| matches(trigger, it) && !free.iter().any(|free| matches(free, it));
-    let first = own.0.iter().position(|(_, it)| is_due(it));
-    own.0.truncate(first.unwrap_or(own.0.len()));
-    own
+    // A call does not show whether its changes come before its commands.
+    let own =
+        all.0.iter().filter(|(_, it)| !(matches!(it, Subject::File(_)) && matches(trigger, it)));
+    own.take_while(|(_, it)| !is_due(it)).collect()
 }
 
 /// True if `ban` forbids a step that `duty` asks for, as "skip the tests" does. A ban on some of

@@ -97,3 +97,5 @@ pub const SCOPE_MODIFIERS: PhraseList = "
     this, the, our, my, your, a, any, all, whole, entire, rest of, current, local";
 pub const SCOPE_PRONOUNS: PhraseList = "it, this, that, you, me";
 pub const BY_HAND: PhraseList = "by hand, manually, directly";
+/// Starts a phrase that limits a rule to a part of the project.
+pub const FOR_ONE_PART: PhraseList = "for|in|inside|within the|our";
