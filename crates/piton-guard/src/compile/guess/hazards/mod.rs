@@ -16,7 +16,7 @@ use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind, tokenize};
 use crate::compile::{CompiledStatement, Lifespan, lexicon as lex};
 
-const FRAME: &str = "hazard";
+pub(super) const FRAME: &str = "hazard";
 /// A warning has one of these.
 const CUES: [&str; 38] = [
     "careful", "beware", "warn", "caution", "danger", "watch out", "heads", "aware", "destr", "⚠",

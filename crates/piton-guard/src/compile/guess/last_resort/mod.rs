@@ -9,7 +9,7 @@ mod things;
 
 use self::lexicon as own;
 use self::signs::{Part, Restriction, Sign};
-use super::{RuleText, bans};
+use super::{RuleText, bans, hazards};
 use crate::check::{Access, Check, Policy, Target};
 use crate::compile::nouns::Aim;
 use crate::compile::phrases::Phrases;
@@ -56,7 +56,10 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
             continue;
         };
         let mut aims = named_by(found);
-        let is_read = compiled.orders.iter().any(|order| order.check.stops() && !order.is_loose());
+        let is_read = compiled
+            .orders
+            .iter()
+            .any(|order| order.check.stops() && !order.is_loose() && order.frame != hazards::FRAME);
         if aims.is_empty() && !is_read && found.points_back() {
             let mut antecedents = earlier.iter().rev().filter(|part| part.may_be_meant());
             let previous = earlier.last().map_or(&[][..], |it| it.words);
