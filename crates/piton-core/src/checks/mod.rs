@@ -66,7 +66,7 @@ fn is_kept(order: &Order, item: &Item, origin: &CheckOrigin) -> bool {
                 && (order.check.names_path()
                     || !order.check.when.is_empty()
                     || !compile::is_partial(&item.context)
-                    || order.is_rare())
+                    || (order.is_rare() && order.check.instead.is_none()))
         }
         // Saving "only change a.ts" makes it last.
         CheckOrigin::Command | CheckOrigin::Explicit(_) => {
