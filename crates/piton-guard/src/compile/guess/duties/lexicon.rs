@@ -193,21 +193,18 @@ pub const AFTER_COMMAND: PhraseList = "
     first, locally, again, once, yourself, afterwards, successfully, please, every, each, always,
     this time|once, for now, for this one?, too, beforehand, afterward";
 
-/// Phrases, each with the plainer words that are read in its place.
-pub const PARAPHRASES: [(PhraseList, &str); 4] = [
-    (
-        "always finish|end off|up? with|by, the last thing you do is, every|each session|task|turn ends with",
-        "always before finishing, you need",
-    ),
-    ("is|are a|the precondition|prerequisite|gate for|of", "is required before"),
-    ("or you dont|cant|cannot", "before you"),
-    (
-        "id really? appreciate|like|love|prefer it if you could|would?, it would be great|good|nice if you could|would?",
-        "please",
-    ),
-];
+pub const ENDING_WITH: PhraseList = "
+    always finish|end off|up? with|by, the last thing you do is,
+    every|each session|task|turn ends with";
+pub const IS_PRECONDITION: PhraseList = "is|are a|the precondition|prerequisite|gate for|of";
+pub const OR_YOU_DONT: PhraseList = "or you dont|cant|cannot";
+pub const POLITE_WISHES: PhraseList = "
+    id really? appreciate|like|love|prefer it if you could|would?,
+    it would be great|good|nice if you could|would?";
+pub const COMPLAINT_STARTS: PhraseList = "you just?";
+pub const FRONTED_CONDITIONS: PhraseList = "if, unless, until";
 /// After a complaint, they make a rule of it.
-pub const NEVER_AGAIN: PhraseList =
+pub const NOT_AGAIN: PhraseList =
     "stop doing that|this|it, stop that|it, never again, dont|never do that|this|it";
 
 // Steps.

@@ -10,6 +10,13 @@ use crate::compile::tokens::{Token, TokenKind, tokenize};
 /// How far before a pronoun its noun may be.
 const MAX_WORDS_BACK: usize = 30;
 const MAX_QUESTION_WORDS: usize = 8;
+/// Phrases, each with the plainer words that are read in its place.
+const PARAPHRASES: [(lex::PhraseList, &str); 4] = [
+    (words::ENDING_WITH, "always before finishing, you need"),
+    (words::IS_PRECONDITION, "is required before"),
+    (words::OR_YOU_DONT, "before you"),
+    (words::POLITE_WISHES, "please"),
+];
 
 pub(super) fn plain(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     paraphrase(&mut tokens);
@@ -23,7 +30,7 @@ pub(super) fn plain(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
 }
 
 fn paraphrase(tokens: &mut Vec<Token<'_>>) {
-    for (phrases, plain) in words::PARAPHRASES {
+    for (phrases, plain) in PARAPHRASES {
         let found = (0..tokens.len()).find_map(|at| Some((at, tokens[at..].after(phrases)?.len())));
         if let Some((start, left)) = found {
             tokens.splice(start..tokens.len() - left, tokenize(plain));
@@ -33,8 +40,8 @@ fn paraphrase(tokens: &mut Vec<Token<'_>>) {
 
 /// "You pushed without testing. Stop doing that" becomes "never pushed without testing".
 fn turn_complaint_into_ban(tokens: &mut [Token<'_>]) {
-    let deed = tokens.after("you just?").filter(|deed| deed.clause().has("without"));
-    if let Some(deed) = deed.filter(|deed| deed[0].is_inflected() && deed.has(words::NEVER_AGAIN)) {
+    let deed = tokens.after(words::COMPLAINT_STARTS).filter(|deed| deed.clause().has("without"));
+    if let Some(deed) = deed.filter(|deed| deed[0].is_inflected() && deed.has(words::NOT_AGAIN)) {
         let subject = tokens.len() - deed.len() - 1;
         tokens[subject] = Token::word("never");
     }
@@ -42,7 +49,7 @@ fn turn_complaint_into_ban(tokens: &mut [Token<'_>]) {
 
 /// "If the tests fail, don't push" becomes "don't push if the tests fail".
 fn put_condition_last(tokens: &mut Vec<Token<'_>>) {
-    if !tokens.starts("if, unless, until") {
+    if !tokens.starts(words::FRONTED_CONDITIONS) {
         return;
     }
     let comma = tokens.clause().len();
