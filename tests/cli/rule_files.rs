@@ -196,12 +196,12 @@ fn a_file_that_cannot_be_read_is_named_and_the_others_load() {
 fn the_same_words_arrive_for_each_of_their_folders() {
     let sandbox = Sandbox::new();
     for file in ["a/CLAUDE.md", "a/CLAUDE.local.md", "b/CLAUDE.md"] {
-        sandbox.write(file, "- never edit by hand");
+        sandbox.write(file, "- never trust the timestamps");
     }
     let session = sandbox.started("s");
     let texts =
         [session.change("a/x"), session.change("b/x"), session.change("a/y"), session.compact()];
-    assert_eq!(texts.map(|text| text.matches("by hand").count()), [1, 1, 0, 2]);
+    assert_eq!(texts.map(|text| text.matches("timestamps").count()), [1, 1, 0, 2]);
 }
 
 #[test]

@@ -326,7 +326,7 @@ fn a_scoped_rule_follows_any_way_to_its_path() {
 fn a_compound_command_does_not_escape() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
-    session.say("don't push");
+    session.say("never push");
     session.expect("deny", &["cd ../lib && git push"]);
 }
 
@@ -334,7 +334,7 @@ fn a_compound_command_does_not_escape() {
 fn an_option_before_the_subcommand_does_not_escape() {
     let sandbox = Sandbox::new();
     let session = sandbox.started("s");
-    session.say("don't commit");
+    session.say("never commit");
     session.expect("deny", &["git -C lib commit"]);
     session.expect("", &["git -C lib log", "git -C commit log"]);
 }
