@@ -114,11 +114,14 @@ fn may_be_erased_exception(permit: &Check, ban: &Check, choices: &[Choice]) -> b
 
 /// The forms of a banned command that undo it, or only look.
 fn undoings(banned: &Target, tokens: &[Token<'_>]) -> Vec<Target> {
-    if banned.words() != ["git", "stash"] || tokens.has(lex::POPPING) {
-        return Vec::new();
-    }
-    let command = |form: &str| Target::Command([banned.words(), &[form.to_owned()]].concat());
-    ["pop", "apply", "list", "show"].map(command).into()
+    let [program, subcommand] = banned.words() else { return Vec::new() };
+    let forms: &[&str] = match (program.as_str(), subcommand.as_str()) {
+        ("git", "stash") if !tokens.has(lex::POPPING) => &["pop", "apply", "list", "show"],
+        ("git", "merge" | "rebase" | "cherry-pick" | "revert" | "am") => &["--abort"],
+        _ => &[],
+    };
+    let command = |form: &&str| Target::Command([banned.words(), &[(*form).to_owned()]].concat());
+    forms.iter().map(command).collect()
 }
 
 /// Restoring a protected file usually undoes an edit, but not if it holds the user's own changes.

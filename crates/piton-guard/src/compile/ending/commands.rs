@@ -101,6 +101,9 @@ pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option
     if !aims.iter().all(fits) {
         return None;
     }
+    if !is_usual {
+        allow_other_purposes(aims, job);
+    }
     if job.after_loosely("edit").is_some() {
         narrow_to_editing(aims);
     }
@@ -108,6 +111,20 @@ pub(super) fn purpose<'t, 'a>(aims: &mut [Aim], rest: &'t [Token<'a>]) -> Option
         narrow_to_installing(aims);
     }
     Some(rest.past_clause())
+}
+
+/// A bare subcommand such as `git checkout` has several uses, and a call may be for another one.
+fn allow_other_purposes(aims: &mut [Aim], job: &[Token<'_>]) {
+    for aim in aims {
+        let [program, subcommand] = aim.target.words() else { continue };
+        if !Token::word(program).is(lex::GENERAL_PROGRAMS) || subcommand.starts_with('-') {
+            continue;
+        }
+        aim.is_inferred = true;
+        if aim.target.words() == ["git", "checkout"] && !job.has(lex::ABOUT_BRANCHES) {
+            aim.except.extend([Action::SwitchBranch, Action::CreateBranch].map(Target::Action));
+        }
+    }
 }
 
 /// `sed` and `perl` edit files only with `-i`.

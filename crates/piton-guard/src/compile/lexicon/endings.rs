@@ -83,6 +83,7 @@ pub const FLAGGED_OCCASIONS: PhraseList = "
     commit or|and? push?, push or|and? commit?, install, command";
 pub const PROGRAM_TO_FLAG_LINKS: PhraseList = "with, using, against, at, the";
 pub const PURPOSE_LINKS: PhraseList = "to, for, when you?, as the|our|your";
+pub const ABOUT_BRANCHES: PhraseList = "branch, branches, switch, main, master";
 pub const EDITING_NOUNS: PhraseList = "edits, editing, changes, writes, writing";
 pub const WHEN_WORKING: PhraseList = "when making|editing|changing|implementing|fixing";
 pub const TO_ACHIEVE: PhraseList = "to make|get";
