@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `"compact"`, `"new session"` | A start |
 //! | `{"say"}`, `{"end"}` | A prompt; the end of a turn, with the agent's last words |
+//! | `{"notify"}` | A turn that the host starts, with news of a background task |
 //! | `{"run", "fails"?}`, `{"edit"}`, `{"tool", "input"}` | A call. `"as"` adds fields to its event. |
 //! | `{"refuse", "of"}`, `{"answer", "question"}`, `{"approve"}` | The user in a dialog |
 
@@ -97,6 +98,9 @@ impl Host {
             self.session += 1;
             self.hook("SessionStart", json!({"source": "startup"}))
         } else if let Some(prompt) = text("say") {
+            self.hook("UserPromptSubmit", json!({"prompt": prompt}))
+        } else if let Some(news) = text("notify") {
+            let prompt = format!("<task-notification>{news}</task-notification>");
             self.hook("UserPromptSubmit", json!({"prompt": prompt}))
         } else if let Some(words) = text("end") {
             self.end_turn(words)
