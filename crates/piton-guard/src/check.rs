@@ -212,7 +212,7 @@ impl fmt::Display for Target {
                 };
                 match paths {
                     Paths::All => write!(f, "{verb} files in the project"),
-                    Paths::Pattern(pattern) => write!(f, "{verb} {pattern}"),
+                    Paths::Pattern(pattern) => write!(f, "{verb} {}", abridged_glob(pattern)),
                     Paths::Kind(kind) => write!(f, "{verb} {}", kind.name()),
                     Paths::Globs(globs) => write!(f, "{verb} {}", abridged_list(globs)),
                 }
@@ -231,9 +231,24 @@ impl fmt::Display for Target {
     }
 }
 
+/// The most globs, or alternatives in one glob, that a description shows.
+const MAX_SHOWN: usize = 5;
+
+/// The glob, with only the first few of a long list of extensions: `*.{ts,tsx,js,jsx,…}`.
+fn abridged_glob(glob: &str) -> String {
+    let Some((stem, list)) = glob.strip_suffix('}').and_then(|it| it.rsplit_once(".{")) else {
+        return glob.to_owned();
+    };
+    let extensions: Vec<&str> = list.split(',').collect();
+    if extensions.len() <= MAX_SHOWN {
+        return glob.to_owned();
+    }
+    format!("{stem}.{{{},…}}", extensions[..MAX_SHOWN - 1].join(","))
+}
+
 /// All of the globs, or the first few of many.
 fn abridged_list(globs: &[String]) -> String {
-    const MAX_SHOWN: usize = 5;
+    let globs: Vec<String> = globs.iter().map(|glob| abridged_glob(glob)).collect();
     match globs.split_at_checked(MAX_SHOWN - 1) {
         Some((shown, rest)) if rest.len() > 1 => format!("{} and more", shown.join(", ")),
         _ => globs.join(", "),
