@@ -42,20 +42,13 @@ impl Bench {
                 let policies: String = (0..rules).map(|n| format!("- {}\n", policy(n))).collect();
                 write("CLAUDE.md", &policies)?;
                 write(".piton/rules.toml", &(0..rules).map(check).collect::<String>())?;
-                ensure!(bench.piton(&[]).args(["rules", "test"]).output()?.status.success());
+                bench.succeed(&["rules", "test"])?;
                 let scoped = ["rules", "add", "Never edit `gen/client8/`."];
-                ensure!(bench.piton(&[]).args(scoped).output()?.status.success());
+                bench.succeed(&scoped)?;
             }
             Kept::Saved => {
                 write("../rules.md", &(0..rules).map(rule).collect::<String>())?;
-                ensure!(
-                    bench
-                        .piton(&[])
-                        .args(["rules", "import", "../rules.md"])
-                        .output()?
-                        .status
-                        .success()
-                );
+                bench.succeed(&["rules", "import", "../rules.md"])?;
             }
             Kept::Files => {
                 for file in 0..rules / RULES_PER_FILE {
@@ -75,12 +68,12 @@ impl Bench {
             "not every rule is enforced: {status}"
         );
         if !status["embeddings"].is_null() {
-            ensure!(bench.piton(&[]).args(["model", "embed"]).output()?.status.success());
+            bench.succeed(&["model", "embed"])?;
         }
         // Claude Code loads the scoped files itself, so this is the rule that a Read brings.
         let scoped = ["rules", "add", "--path", "src/part0/**", "The fixtures are frozen."];
-        ensure!(bench.piton(&[]).args(scoped).output()?.status.success());
-        ensure!(bench.piton(&[]).arg("init").output()?.status.success());
+        bench.succeed(&scoped)?;
+        bench.succeed(&["init"])?;
         bench.send(start("startup"))?;
         for turn in 0..200 {
             let paste = if turn % 20 == 0 {
@@ -102,6 +95,13 @@ impl Bench {
         let mut command = self.command(words[0]);
         command.args(&words[1..]);
         command
+    }
+
+    /// Runs a command of Piton's that must succeed.
+    fn succeed(&self, arguments: &[&str]) -> Result<()> {
+        let status = self.piton(&[]).args(arguments).output()?.status;
+        ensure!(status.success(), "piton {arguments:?}: {status}");
+        Ok(())
     }
 
     fn command(&self, program: &str) -> Command {
