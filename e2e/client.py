@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import queue
 import re
 import socket
@@ -32,7 +33,8 @@ class Workspace:
         self.binary = piton
         self.claude_binary = claude
         self.env = {
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            # `e2e/run` has reduced it to the system's folders and the one with Node.js.
+            "PATH": os.environ["PATH"],
             "HOME": str(root / "home"),
             "ANTHROPIC_API_KEY": "dummy-key",
             **dict.fromkeys(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], str(root)),

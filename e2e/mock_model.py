@@ -96,15 +96,24 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         reply = script.answer(body, "x-claude-code-agent-id" in self.headers)
+        if reply.error:
+            error = {"type": "invalid_request_error", "message": reply.error}
+            self._send(400, "application/json", json.dumps({"type": "error", "error": error}))
+            return
         whole, events = form(body["model"], reply, script.check(body))
         names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         lines = (
             f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
         )
-        is_stream = body.get("stream")
-        data = ("".join(lines) if is_stream else json.dumps(whole)).encode()
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream" if is_stream else "application/json")
+        if body.get("stream"):
+            self._send(200, "text/event-stream", "".join(lines))
+        else:
+            self._send(200, "application/json", json.dumps(whole))
+
+    def _send(self, status: int, content_type: str, text: str) -> None:
+        data = text.encode()
+        self.send_response(status)
+        self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

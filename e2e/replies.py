@@ -18,6 +18,7 @@ class Reply:
     tool: tuple[str, Json] | None = None
     thinking: str = ""
     input_tokens: int = 1000  # a large number makes the client compact
+    error: str = ""  # refuses the request with this message, and status 400
 
 
 def delegate(kind: str = "general-purpose", prompt: str = "Find the parser.") -> Reply:
