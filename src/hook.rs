@@ -60,8 +60,8 @@ fn named_host(name: &str, outcome: &mut Outcome) -> Option<&'static dyn Host> {
 
 fn handle(options: &HookOptions, exchange: &mut HookExchange, outcome: &mut Outcome) -> Result<()> {
     let json = read_input()?;
-    let Some((input, agent)) = exchange.read(&json)? else { return Ok(()) };
     let env = environment::read()?;
+    let Some((input, agent)) = exchange.read(&json, &env.user)? else { return Ok(()) };
     if let Some(setting) = environment::log_setting()
         && let Err(error) = logging::start(&setting, &env.data_dir)
     {
@@ -71,8 +71,10 @@ fn handle(options: &HookOptions, exchange: &mut HookExchange, outcome: &mut Outc
         Some(cwd) if cwd.is_absolute() => cwd.clone(),
         _ => environment::current_dir()?,
     };
-    if matches!(input.event, HookEvent::Start(StartKind::Fresh))
-        && let Some(fault) = &settings::fault()
+    if matches!(
+        input.event,
+        HookEvent::Start(StartKind::Fresh) | HookEvent::SilentStart(StartKind::Fresh)
+    ) && let Some(fault) = &settings::fault()
     {
         outcome.warn(fault);
     }

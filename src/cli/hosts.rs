@@ -27,3 +27,9 @@ pub fn with_transcripts(conjunction: &str) -> String {
 pub fn init_flag(effect: &str) -> String {
     format!("For {}: {effect}", names(|host| host.settings().takes_trust_and_proxy(), "and"))
 }
+
+/// The help of `--compact`.
+pub fn compact_flag() -> String {
+    let hosts = names(|host| host.settings().can_replace_compaction(), "and");
+    format!("For {hosts}: have Piton do the compactions, at once and without rephrasing")
+}

@@ -279,6 +279,8 @@ pub enum TextSource {
 pub struct InitArgs {
     #[command(flatten)]
     pub wiring: WiringArgs,
+    #[arg(long, help = hosts::compact_flag())]
+    pub compact: bool,
     #[arg(long, help = hosts::init_flag("mark Piton's hooks as trusted, instead of reviewing them there"))]
     pub trust: bool,
     #[arg(long, help = hosts::init_flag("also add a provider that goes through the proxy"))]

@@ -102,7 +102,7 @@ fn replay_all(sources: &[SourceFile], env: &Environment) -> (Vec<AuditedSession>
     let ledgers = Ledgers::default();
     let replay = |SourceFile { path, is_named }: &SourceFile| {
         bar.inc(1);
-        let is_due = *is_named || transcript::may_be_compacted(path)?;
+        let is_due = *is_named || transcript::may_be_compacted(path, 0)?;
         if is_due { audit::replay(path, env, &ledgers).map(Some) } else { Ok(None) }
     };
     let replayed: Vec<Result<Option<AuditedSession>>> = sources.par_iter().map(replay).collect();

@@ -7,8 +7,8 @@ mod audit;
 mod audit_written;
 mod call_paths;
 mod check_file;
-mod codex;
 mod commands;
+mod compaction;
 mod delivery;
 mod dialogue;
 mod doctor;
@@ -24,15 +24,16 @@ mod guard_commands;
 mod history;
 #[cfg(unix)]
 mod host_files;
+mod hosts;
 mod lifting;
 mod logging;
 mod long_briefs;
 mod memory;
 mod models;
-mod opencode;
 #[cfg(unix)]
 mod pauses;
 mod postgres;
+mod powershell;
 #[cfg(unix)]
 mod projects;
 #[cfg(unix)]

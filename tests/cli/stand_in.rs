@@ -54,7 +54,7 @@ impl Host {
         let json = json.replace("{home}", self.sandbox.home.to_str().unwrap());
         let mut exchange = HookExchange::new(None, HookOptions::default().room());
         let mut outcome = Outcome::default();
-        if let Some((input, agent)) = exchange.read(&json).unwrap() {
+        if let Some((input, agent)) = exchange.read(&json, &self.env.user).unwrap() {
             let handler = EventHandler { env: &self.env, input, agent, cwd: &self.sandbox.project };
             handler.dispatch(&self.ledger, &mut outcome).unwrap();
         }

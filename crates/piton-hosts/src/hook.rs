@@ -8,13 +8,13 @@ use serde_json::Value;
 
 use crate::dialogue::{DialogueEvent, Prompt};
 pub use crate::json_fields::JsonFields;
-use crate::{BriefRoom, HOSTS, Host, default_host};
+use crate::{BriefRoom, HOSTS, Host, UserEnvironment, default_host};
 
 /// Translates between a host's JSON and the types of this module.
 pub trait HookProtocol: Sync {
     /// Returns `None` for a known event that Piton has no use for. Unknown fields are ignored, so
     /// that a newer host does no harm.
-    fn parse(&self, event: &JsonFields<'_>) -> Result<Option<HookInput>>;
+    fn parse(&self, event: &JsonFields<'_>, env: &UserEnvironment) -> Result<Option<HookInput>>;
 
     /// The JSON to print, if there is anything to say. `input` is `None` if it could not be parsed.
     fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value>;
@@ -45,6 +45,12 @@ pub struct HookInput {
 pub enum HookEvent {
     /// A context starts, or starts again after a compaction.
     Start(StartKind),
+    /// The same, at an event whose reply the agent does not get. The brief follows at a later event;
+    /// see [`Capabilities::is_briefed_late`](crate::Capabilities::is_briefed_late).
+    SilentStart(StartKind),
+    /// The host is about to call the model, and keeps the reply out of the history. The reply is the
+    /// whole brief, without the notices that the user has had at the start.
+    ModelRequest,
     Prompt {
         prompt: Prompt,
         /// True if a broken character in it was replaced.
@@ -62,7 +68,7 @@ pub enum HookEvent {
     },
     /// The host is about to run a command that is written in a skill, with no turn of the agent's.
     SkillCommand { tool: String, input: ToolInput },
-    /// A call has ended, and its result is part of the dialogue.
+    /// A call has ended. Its result may be part of the dialogue.
     ToolResult,
     /// The host asks the user whether a call may run. No event tells of the answer.
     PermissionAsked,
@@ -117,7 +123,8 @@ impl HookEvent {
     /// For the log.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Start(_) => "start",
+            Self::Start(_) | Self::SilentStart(_) => "start",
+            Self::ModelRequest => "model-request",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",
@@ -190,7 +197,11 @@ impl HookExchange {
     }
 
     /// Returns `None` for an event that Piton has no use for.
-    pub fn read(&mut self, json: &str) -> Result<Option<(&HookInput, Agent<'_>)>> {
+    pub fn read(
+        &mut self,
+        json: &str,
+        env: &UserEnvironment,
+    ) -> Result<Option<(&HookInput, Agent<'_>)>> {
         let json = json.trim_start_matches('\u{feff}');
         ensure!(!json.trim().is_empty(), "the hook got no event on standard input");
         let event = JsonFields::parse(json).map_err(|error| {
@@ -198,11 +209,13 @@ impl HookExchange {
             let (line, column) = (error.line(), error.column());
             anyhow!("the hook's input is not a valid JSON event (line {line}, column {column})")
         })?;
-        if self.host.is_none() {
-            self.host = HOSTS.iter().copied().find(|host| host.is_sender_of(&event));
-        }
+        let sender = HOSTS.iter().copied().find(|host| match self.host {
+            Some(named) => host.borrows_hook_of(named, &event, env),
+            None => host.is_sender_of(&event),
+        });
+        self.host = sender.or(self.host);
         let Some(protocol) = self.protocol() else { return Ok(None) };
-        self.input = protocol.parse(&event)?;
+        self.input = protocol.parse(&event, env)?;
         Ok(self.input.as_ref().map(|input| {
             let (has_host_files, room) = (input.has_host_files, Some(self.room));
             (input, Agent { id: &input.agent_id, host: self.host, has_host_files, room })

@@ -30,6 +30,17 @@ pub trait Host: Sync + 'static {
         false
     }
 
+    /// True if this host sent an event to a hook that was wired for `named`, another host whose
+    /// settings it reads.
+    fn borrows_hook_of(
+        &self,
+        _named: &dyn Host,
+        _event: &JsonFields<'_>,
+        _env: &UserEnvironment,
+    ) -> bool {
+        false
+    }
+
     /// Whether a rule file is written for this host, and when the host itself gives it to the
     /// agent. Piton sends only what the host does not.
     fn loading(&self, _file: &RuleFile<'_>) -> Loading {
@@ -55,6 +66,8 @@ pub struct HostProfile {
     pub aliases: &'static [&'static str],
     /// The name in messages.
     pub name: &'static str,
+    /// The names of its programs, by which it is found on the `PATH`.
+    pub programs: &'static [&'static str],
     pub capabilities: Capabilities,
     /// The rule files that are named for this host.
     pub rule_files: RuleFileLayout,
@@ -79,6 +92,22 @@ pub struct Capabilities {
     pub keeps_brief_on_resume: bool,
     /// True if it gives the agent an approved plan again after a compaction.
     pub restores_plan: bool,
+    /// True if a start or a compaction may have no event that can carry a brief. Piton then watches
+    /// the transcript for compactions, and sends the brief with the next prompt, call or result.
+    pub is_briefed_late: bool,
+}
+
+impl Capabilities {
+    /// What can be assumed of any host.
+    pub const LEAST: Self = Self {
+        budget: 10_000,
+        counts_bytes: true,
+        can_lift_budget: false,
+        can_ask_user: false,
+        keeps_brief_on_resume: false,
+        restores_plan: false,
+        is_briefed_late: false,
+    };
 }
 
 impl dyn Host {

@@ -83,10 +83,31 @@ impl HostFile {
     }
 }
 
+/// The words by which a file that is all Piton's, such as a plugin, is told from the user's own.
+pub const CREATION_MARK: &str = "Made by piton init";
+
 impl Rewrite {
+    /// Writes a file that is all Piton's. `text` must hold [`CREATION_MARK`].
+    pub(crate) fn own_file(path: &Path, text: &str) -> Result<Self> {
+        let file = HostFile::load(path, "")?;
+        ensure!(
+            !file.exists() || file.text().contains(CREATION_MARK),
+            "{} is not Piton's; it was left as it is, so move it and try again",
+            path.display()
+        );
+        Ok(file.rewrite(text))
+    }
+
+    /// Deletes such a file, unless it is gone or the user has taken it over.
+    pub(crate) fn without_own_file(path: &Path) -> Result<Self> {
+        let file = HostFile::load(path, "")?;
+        let is_pitons = file.text().contains(CREATION_MARK);
+        Ok(Self { is_changed: is_pitons, is_deleted: is_pitons, ..file.rewrite(file.text()) })
+    }
+
     /// True if the text itself shows that Piton created the file.
     pub fn has_creation_mark(&self) -> bool {
-        self.text.contains("Made by piton init") || self.text.contains("config.json#\"")
+        self.text.contains(CREATION_MARK) || self.text.contains("config.json#\"")
     }
 }
 

@@ -9,18 +9,26 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod kilo;
 mod opencode;
+mod pi;
+mod qwen;
 
 pub mod diagnostics;
 pub mod dialogue;
 mod environment;
 pub mod hook;
 pub mod hook_options;
+mod hooks_file;
 mod host;
 pub mod host_file;
 pub mod inspection;
 mod json_edit;
 mod json_fields;
+mod mcp_entry;
 mod registry;
 pub mod rule_files;
 pub mod settings;

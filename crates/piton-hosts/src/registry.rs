@@ -10,6 +10,12 @@ pub static HOSTS: &[&dyn Host] = &[
     &crate::claude::ClaudeCode,
     &crate::codex::Codex,
     &crate::opencode::Opencode,
+    &crate::kilo::Kilo,
+    &crate::copilot::Copilot,
+    &crate::gemini::Gemini,
+    &crate::qwen::Qwen,
+    &crate::pi::Pi,
+    &crate::cursor::Cursor,
 ];
 
 /// The host that is assumed when no flag, event or stored session names one.

@@ -23,6 +23,11 @@ pub trait HostSettings {
         false
     }
 
+    /// True if `install` has a use for [`InstallOptions::compact`].
+    fn can_replace_compaction(&self) -> bool {
+        false
+    }
+
     /// The files that `install` and `uninstall` may change.
     fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>>;
 
@@ -97,6 +102,8 @@ impl SetupContext<'_> {
 
 pub struct InstallOptions<'a> {
     pub scope: SettingsScope,
+    /// `--compact`: have Piton do the host's compactions.
+    pub compact: bool,
     /// `--trust`: mark the hooks as reviewed.
     pub trust: bool,
     /// `--proxy`: add a provider that goes through the proxy.

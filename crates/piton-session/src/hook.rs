@@ -91,7 +91,10 @@ impl EventHandler<'_> {
         let (data_dir, event) = (&self.env.data_dir, &self.input.event);
         if matches!(
             event,
-            HookEvent::Start(_) | HookEvent::ToolCall { .. } | HookEvent::SkillCommand { .. }
+            HookEvent::Start(_)
+                | HookEvent::ModelRequest
+                | HookEvent::ToolCall { .. }
+                | HookEvent::SkillCommand { .. }
         ) && let Ok(copy) = Ledger::copy_of(data_dir, Duration::ZERO)
             && self.dispatch(&copy, outcome).is_ok()
         {
@@ -138,7 +141,7 @@ impl EventHandler<'_> {
     /// Handles the event on `ledger`, and commits.
     pub fn dispatch(&self, ledger: &Ledger, outcome: &mut Outcome) -> Result<()> {
         let start = match self.input.event {
-            HookEvent::Start(start) => start,
+            HookEvent::Start(start) | HookEvent::SilentStart(start) => start,
             _ => StartKind::Ongoing,
         };
         let mut conversation = self.join(ledger, start)?;
@@ -150,6 +153,12 @@ impl EventHandler<'_> {
         }
         if !self.input.dialogue.is_empty() {
             conversation.hear(&self.input.dialogue, outcome)?;
+        }
+        if matches!(
+            self.input.event,
+            HookEvent::Prompt { .. } | HookEvent::ToolCall { .. } | HookEvent::ToolResult
+        ) {
+            conversation.brief_if_owed(transcript, outcome)?;
         }
         match &self.input.event {
             HookEvent::Start(StartKind::Fresh | StartKind::Cleared) => {
@@ -164,6 +173,17 @@ impl EventHandler<'_> {
             HookEvent::Start(StartKind::Resumed | StartKind::Ongoing) => {
                 conversation.catch_up(transcript, outcome)?;
                 conversation.brief(outcome)?;
+            }
+            HookEvent::SilentStart(start) => {
+                conversation.catch_up(transcript, outcome)?;
+                let keeps_brief = conversation.host().capabilities().keeps_brief_on_resume;
+                if !(*start == StartKind::Resumed && keeps_brief) {
+                    conversation.owe_brief()?;
+                }
+            }
+            HookEvent::ModelRequest => {
+                conversation.brief(outcome)?;
+                outcome.notices.clear();
             }
             HookEvent::Prompt { prompt, was_repaired } => {
                 conversation.hear_prompt(prompt, transcript, outcome)?;
@@ -221,7 +241,9 @@ impl EventHandler<'_> {
         {
             (self.env.start_job)(BackgroundJob::Import(transcript), self.cwd);
         }
-        if matches!(event, HookEvent::Start(_)) && self.agent.id.is_empty() {
+        if matches!(event, HookEvent::Start(_) | HookEvent::SilentStart(_))
+            && self.agent.id.is_empty()
+        {
             (self.env.start_job)(BackgroundJob::Sync, self.cwd);
         }
     }

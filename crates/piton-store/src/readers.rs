@@ -51,6 +51,12 @@ impl Ledger {
         })
     }
 
+    /// Removes the record of what has been delivered to a context window.
+    pub fn forget_given(&self, window: ContextWindow<'_>) -> Result<()> {
+        let sql = "DELETE FROM readers WHERE session = ? AND agent = ?";
+        self.write(sql, params![window.session.0, window.agent]).map(drop)
+    }
+
     /// Replaces the record of what has been delivered to a context window.
     pub fn set_given(&self, window: ContextWindow<'_>, delivered: &Delivered) -> Result<()> {
         let ids = pack_ids(&delivered.rules);

@@ -30,7 +30,13 @@ pub(super) fn init(context: &Context, init @ InitArgs { wiring, .. }: &InitArgs)
         bail!("--trust and --proxy go with --agent {}", ids.join(" or "));
     }
     let find_proxy = &|| proxy::expected(context);
-    let options = InstallOptions { scope, trust: init.trust, add_proxy: init.proxy, find_proxy };
+    let options = InstallOptions {
+        scope,
+        compact: init.compact,
+        trust: init.trust,
+        add_proxy: init.proxy,
+        find_proxy,
+    };
     let mut plan = settings.install(&setup, &options)?;
     let files = file_names(context, &plan);
     let summary = if plan.changes_nothing() {

@@ -23,7 +23,8 @@ pub fn run(context: &Context, wiring: &WiringArgs) -> Result<()> {
     for &host in hosts {
         match host.settings().uninstall(&setup, scope) {
             Ok(mut plan) => {
-                for file in plan.files.iter_mut().filter(|file| file.is_changed) {
+                for file in plan.files.iter_mut().filter(|file| file.is_changed && !file.is_deleted)
+                {
                     give_back(context, &originals, file);
                 }
                 plans.push((host, plan));
@@ -138,7 +139,7 @@ fn report_nothing(
     first: Option<&SettingsPlan>,
 ) -> Result<()> {
     if context.json {
-        let file = first.map(|plan| plan.files[0].path.as_path());
+        let file = first.and_then(|plan| plan.files.first()).map(|file| file.path.as_path());
         return Ok(terminal::print_json([json_of(file, false, wiring)])?);
     }
     let other = if wiring.user {

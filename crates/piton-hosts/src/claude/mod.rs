@@ -1,7 +1,6 @@
-//! Claude Code. Codex has adopted its hook protocol and the format of its hook settings, so those
-//! two modules serve both.
+//! Claude Code. Other hosts have adopted its hook protocol, so that module serves them too.
 
-pub(crate) mod hooks_file;
+mod compaction_plugin;
 pub(crate) mod protocol;
 mod servers;
 mod settings;
@@ -31,6 +30,7 @@ static PROFILE: HostProfile = HostProfile {
     id: "claude",
     aliases: &["claude-code"],
     name: "Claude Code",
+    programs: &["claude"],
     capabilities: Capabilities {
         // Longer hook context is replaced by a file path and a short preview.
         budget: 10_000,
@@ -39,6 +39,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: true,
         keeps_brief_on_resume: false,
         restores_plan: true,
+        is_briefed_late: false,
     },
     rule_files: RuleFileLayout {
         files: &[

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::SHARED_RULE_FILE;
-use crate::ToolArguments;
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
@@ -26,7 +26,7 @@ const BARE_SUBAGENTS: [&str; 2] = ["Explore", "Plan"];
 pub struct ClaudeProtocol;
 
 impl HookProtocol for ClaudeProtocol {
-    fn parse(&self, fields: &JsonFields<'_>) -> Result<Option<HookInput>> {
+    fn parse(&self, fields: &JsonFields<'_>, _: &UserEnvironment) -> Result<Option<HookInput>> {
         let text = |name| field::<String>(fields, name);
         let event_name = text("hook_event_name")?
             .context("the hook's input is not a valid JSON event (it has no hook_event_name)")?;
@@ -178,7 +178,7 @@ impl HookProtocol for ClaudeProtocol {
     }
 }
 
-fn prompt_in(fields: &JsonFields<'_>) -> Result<HookEvent> {
+pub(crate) fn prompt_in(fields: &JsonFields<'_>) -> Result<HookEvent> {
     let LossyString { text, was_repaired } =
         field(fields, "prompt")?.context("the event has no prompt")?;
     let turn = field(fields, "prompt_id")?.or(field(fields, "turn_id")?);
@@ -198,7 +198,10 @@ fn result_in(fields: &JsonFields<'_>) -> Option<DialogueEvent> {
     dialogue::in_result(&tool, &fields.object("tool_input"), &JsonFields::lenient(&response))
 }
 
-fn field<'a, T: Deserialize<'a>>(fields: &JsonFields<'a>, name: &str) -> Result<Option<T>> {
+pub(crate) fn field<'a, T: Deserialize<'a>>(
+    fields: &JsonFields<'a>,
+    name: &str,
+) -> Result<Option<T>> {
     // The parser's own message may quote the input.
     fields.decode(name).map_err(|_| {
         anyhow!("the hook's input is not a valid JSON event (its {name} is not valid text)")

@@ -6,11 +6,10 @@ use serde_json::{Value, json};
 use super::{NO_HOME, USER_DIR_VARIABLE};
 use crate::host_file::{HostFile, Rewrite};
 use crate::json_edit::JsonDocument;
+use crate::mcp_entry::{self, NAME, SERVERS};
 use crate::settings::{SettingsScope, SetupContext};
 
-pub const NAME: &str = "piton";
 const PROJECT_FILE: &str = ".mcp.json";
-const SERVERS: &str = "mcpServers";
 const BLANK: &str = "{\n  \"mcpServers\": {}\n}\n";
 
 pub struct ServersFile {
@@ -42,31 +41,18 @@ impl ServersFile {
 
     /// The program that Piton's entry runs, if there is one.
     pub fn program(&self) -> Option<String> {
-        self.value()[SERVERS][NAME]["command"].as_str().map(str::to_owned)
+        mcp_entry::program(&self.document)
     }
 
     pub fn register(&mut self, setup: &SetupContext<'_>) -> Result<()> {
         let program = setup.program()?;
         // A project's file may be shared with a team, which has the binary elsewhere.
         let is_shared = self.file.path.ends_with(PROJECT_FILE) && self.file.exists();
-        let value = self.document.value()?;
-        let known = value[SERVERS][NAME]["command"].as_str();
-        let is_bare =
-            is_shared && setup.is_program_on_path && known.is_none_or(|known| known == NAME);
+        let is_bare = is_shared
+            && setup.is_program_on_path
+            && self.program().is_none_or(|known| known == NAME);
         let command = if is_bare { NAME.into() } else { program.to_string_lossy() };
-        let server = json!({"command": command, "args": ["mcp"]});
-        match value[SERVERS].get(NAME) {
-            _ if known == Some(&command) => Ok(()),
-            None => self.document.set(&[SERVERS, NAME], &server),
-            Some(old) => {
-                ensure!(
-                    known.is_some() && old["args"] == server["args"],
-                    "{} has another server named {NAME}",
-                    self.file.path.display()
-                );
-                self.document.replace(&[SERVERS, NAME, "command"], &server["command"])
-            }
-        }
+        mcp_entry::register(&self.file, &mut self.document, &command)
     }
 
     /// Leaves Piton's entry as `shared`, another version of the file, has it. Returns false, and
@@ -86,13 +72,7 @@ impl ServersFile {
     }
 
     pub fn unregister(&mut self) -> Result<()> {
-        let value = self.document.value()?;
-        if value[SERVERS][NAME]["args"] != json!(["mcp"]) {
-            return Ok(());
-        }
-        let is_alone = value[SERVERS].as_object().is_some_and(|servers| servers.len() == 1);
-        let has_more = value.as_object().is_some_and(|fields| fields.len() > 1);
-        self.document.remove(if is_alone && has_more { &[SERVERS] } else { &[SERVERS, NAME] })
+        mcp_entry::unregister(&mut self.document)
     }
 
     pub fn rewrite(&self) -> Rewrite {

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::hooks_file::{HooksFile, NeededEvent, elements};
-use super::servers::{self, ServersFile};
-use super::{ClaudeCode, FOLDER, NO_HOME};
+use super::servers::ServersFile;
+use super::{ClaudeCode, FOLDER, NO_HOME, compaction_plugin};
 use crate::diagnostics::Severity;
 use crate::hook_options::DEFAULT_RULES_MAX_CHARS;
+use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent, elements};
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
     BriefWiring, HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope,
     SetupContext,
 };
-use crate::{BriefRoom, Host, UserEnvironment};
+use crate::{BriefRoom, Host, UserEnvironment, mcp_entry};
 
 const EVENTS: [NeededEvent; 10] = [
     NeededEvent::vital("SessionStart"),
@@ -34,6 +34,7 @@ const EVENTS: [NeededEvent; 10] = [
     NeededEvent::useful("PermissionRequest", None),
     NeededEvent::useful("PreSkillShellCommand", None),
 ];
+const FORMAT: HooksFormat = HooksFormat { events: &EVENTS, ..HooksFormat::USUAL };
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
 /// The list of the project's MCP servers that the user has allowed to run.
@@ -44,6 +45,10 @@ const INIT_USER: &str = "piton init --user";
 impl HostSettings for ClaudeCode {
     fn folder_name(&self) -> &'static str {
         FOLDER
+    }
+
+    fn can_replace_compaction(&self) -> bool {
+        true
     }
 
     fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>> {
@@ -89,6 +94,7 @@ impl HostSettings for ClaudeCode {
             plan.warnings.push(format!("{text}; {fix}"));
         }
         edit_servers(setup, options.scope, &mut plan, |servers| servers.register(setup));
+        compaction_plugin::install(setup, options, &mut plan)?;
         Ok(plan)
     }
 
@@ -99,6 +105,7 @@ impl HostSettings for ClaudeCode {
             settings.unwire()?;
             plan.files.push(settings.rewrite());
         }
+        compaction_plugin::uninstall(setup, scope, &mut plan)?;
         let mut is_shared = false;
         edit_servers(setup, scope, &mut plan, |servers| {
             if scope == SettingsScope::Project
@@ -151,12 +158,13 @@ impl HostSettings for ClaudeCode {
             loaded[0].check_events(&events, inspection, INIT);
             inspect_server(&loaded, inspection);
         }
+        compaction_plugin::inspect(inspection);
     }
 
     fn brief_wiring(&self, env: &UserEnvironment, worktree: &Path) -> Option<BriefWiring> {
         all_files(env, worktree).find_map(|(path, init_command)| {
             let file = HostFile::load(&path, BLANK).ok()?;
-            let settings = HooksFile::parse(file, &ClaudeCode, &EVENTS, None).ok()?;
+            let settings = HooksFile::parse(file, &ClaudeCode, &FORMAT, None).ok()?;
             if enables_plugin(&settings) {
                 let room = BriefRoom::for_rules(DEFAULT_RULES_MAX_CHARS, &Self);
                 return Some(BriefWiring { file: path, room, init_command });
@@ -203,7 +211,7 @@ fn all_files(
 }
 
 fn load(path: &Path, setup: &SetupContext<'_>) -> Result<HooksFile> {
-    HooksFile::parse(HostFile::load(path, BLANK)?, &ClaudeCode, &EVENTS, setup.program.as_deref())
+    HooksFile::parse(HostFile::load(path, BLANK)?, &ClaudeCode, &FORMAT, setup.program.as_deref())
 }
 
 /// The file that Piton writes to, and any other of the scope that can be read.
@@ -256,7 +264,7 @@ fn enables_plugin(settings: &HooksFile) -> bool {
 
 /// Spares the user the question whether the project's MCP server may run.
 fn approve_server(settings: &mut HooksFile) -> Result<()> {
-    let name = json!(servers::NAME);
+    let name = json!(mcp_entry::NAME);
     match settings.value().get(APPROVED).map(Value::as_array) {
         None => settings.document.append(&[], Some(APPROVED), &json!([name])),
         Some(Some(names)) if !names.contains(&name) => {
@@ -269,7 +277,7 @@ fn approve_server(settings: &mut HooksFile) -> Result<()> {
 fn withdraw_approval(settings: &mut HooksFile) -> Result<()> {
     let value = settings.value();
     let approved = Vec::from_iter(elements(&value[APPROVED]));
-    match approved.iter().find(|(_, name)| *name == servers::NAME) {
+    match approved.iter().find(|(_, name)| *name == mcp_entry::NAME) {
         None => Ok(()),
         Some(_) if approved.len() == 1 => settings.document.remove(&[APPROVED]),
         Some((index, _)) => settings.document.remove(&[APPROVED, index]),
@@ -318,7 +326,7 @@ fn inspect_server(loaded: &[HooksFile], inspection: &mut Inspection<'_>) {
     let places: Vec<Value> = loaded.iter().map(HooksFile::value).chain(state).collect();
     let is_listed_in = |key: &str| {
         let mut names = places.iter().filter_map(|place| place[key].as_array()).flatten();
-        names.any(|name| name == servers::NAME)
+        names.any(|name| name == mcp_entry::NAME)
     };
     if is_listed_in("disabledMcpjsonServers") {
         let fix = "take \"piton\" out of \"disabledMcpjsonServers\", or run `claude mcp reset-project-choices`";

@@ -20,6 +20,7 @@ static PROFILE: HostProfile = HostProfile {
     id: "codex",
     aliases: &[],
     name: "Codex",
+    programs: &["codex"],
     capabilities: Capabilities {
         // Codex cuts the middle out of hook context over 2,500 tokens, at four bytes a token.
         budget: 9900,
@@ -29,6 +30,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: false,
         keeps_brief_on_resume: true,
         restores_plan: false,
+        is_briefed_late: false,
     },
     rule_files: RuleFileLayout { files: &[&[OVERRIDE]], folders: &[] },
     transcripts: Some(&transcript::FORMAT),

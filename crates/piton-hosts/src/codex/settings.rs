@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use super::config::CodexConfig;
 use super::trust::TrustRecord;
 use super::{Codex, FOLDER};
-use crate::claude::hooks_file::{HooksFile, NeededEvent};
 use crate::diagnostics::Severity;
+use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent};
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
@@ -22,6 +22,7 @@ use crate::{BriefRoom, Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
+const FORMAT: HooksFormat = HooksFormat { events: &EVENTS, ..HooksFormat::USUAL };
 const EVENTS: [NeededEvent; 6] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),
@@ -111,7 +112,7 @@ impl HostSettings for Codex {
 
     fn brief_wiring(&self, env: &UserEnvironment, _: &Path) -> Option<BriefWiring> {
         let file = HostFile::load(&path_of(HOOKS, env).ok()?, BLANK).ok()?;
-        HooksFile::parse(file, &Codex, &EVENTS, None).ok()?.brief_wiring(INIT)
+        HooksFile::parse(file, &Codex, &FORMAT, None).ok()?.brief_wiring(INIT)
     }
 
     fn protected_files(&self, call: &PendingCall<'_>) -> Vec<PathBuf> {
@@ -131,7 +132,7 @@ fn path_of(name: &str, env: &UserEnvironment) -> Result<PathBuf> {
 
 fn load_hooks(setup: &SetupContext<'_>) -> Result<HooksFile> {
     let file = HostFile::load(&path_of(HOOKS, setup.env)?, BLANK)?;
-    HooksFile::parse(file, &Codex, &EVENTS, setup.program.as_deref())
+    HooksFile::parse(file, &Codex, &FORMAT, setup.program.as_deref())
 }
 
 fn load_config(setup: &SetupContext<'_>) -> Result<CodexConfig> {
@@ -200,6 +201,7 @@ mod tests {
         fs::write(&config.file.path, config.rewrite().text).unwrap();
 
         let options = InstallOptions {
+            compact: false,
             scope: SettingsScope::User,
             trust: false,
             add_proxy: false,

@@ -6,7 +6,7 @@ use heck::ToSnakeCase;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::claude::hooks_file::{CONTEXT_LIMIT, HooksFile};
+use crate::hooks_file::{CONTEXT_LIMIT, HooksFile};
 
 /// What Codex fills in for a hook that sets no timeout.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 600;

@@ -14,6 +14,7 @@ static PROFILE: HostProfile = HostProfile {
     id: "opencode",
     aliases: &[],
     name: "opencode",
+    programs: &["opencode"],
     capabilities: Capabilities {
         budget: 0,
         counts_bytes: false,
@@ -21,6 +22,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: false,
         keeps_brief_on_resume: false,
         restores_plan: false,
+        is_briefed_late: false,
     },
     rule_files: RuleFileLayout::NONE,
     transcripts: None,

@@ -80,11 +80,14 @@ pub fn first_message(path: &Path) -> io::Result<Option<RecordHeader>> {
     Ok(None)
 }
 
-/// False if a transcript surely has no compaction. This is much faster than reading its records.
-pub fn may_be_compacted(path: &Path) -> io::Result<bool> {
+/// False if a transcript surely has no compaction past a byte offset. This is much faster than
+/// reading its records.
+pub fn may_be_compacted(path: &Path, offset: u64) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(offset))?;
     let marks = formats().flat_map(|(_, format)| format.compaction_marks);
     let finders = Vec::from_iter(marks.map(Finder::new));
-    let (mut lines, mut buffer) = (LineReader::new(File::open(path)?), Vec::new());
+    let (mut lines, mut buffer) = (LineReader::new(file), Vec::new());
     while lines.read_into(&mut buffer)?.is_some() {
         if finders.iter().any(|finder| finder.find(&buffer).is_some()) {
             return Ok(true);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use piton_core::display::counted;
 
 use super::dialogue::DialogueReader;
-use super::{JsonLine, LineReader, RecordHeader, TranscriptRecord, read_record};
+use super::{ContextChange, JsonLine, LineReader, RecordHeader, TranscriptRecord, read_record};
 use crate::dialogue::DialogueEvent;
 use crate::{Host, Micros};
 
@@ -30,6 +30,8 @@ pub struct TranscriptScan {
     pub refused_calls: Vec<String>,
     /// The time of the last result.
     pub last_result_at: Option<Micros>,
+    /// The time of the last compaction, for a host that is briefed late.
+    pub compacted_at: Option<Micros>,
     /// The host that wrote the records, if it is known.
     pub host: Option<&'static dyn Host>,
     /// The session of the last message.
@@ -137,6 +139,14 @@ impl TranscriptScan {
         }
         if header.is_message {
             self.note_lineage(header);
+        }
+        if record.host.is_some_and(|host| host.capabilities().is_briefed_late)
+            && matches!(
+                record.context_change(),
+                Some(ContextChange::Boundary { .. } | ContextChange::Compacted { .. })
+            )
+        {
+            self.compacted_at = Some(self.clock);
         }
         let calls = record.calls();
         for call in &calls {

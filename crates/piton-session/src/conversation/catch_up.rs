@@ -138,6 +138,11 @@ impl Conversation<'_> {
         path: &Path,
         outcome: &mut Outcome,
     ) -> Result<()> {
+        if let Some(at) = transcript.compacted_at
+            && self.given()?.began_at < at
+        {
+            self.owe_brief()?;
+        }
         // A subagent's hooks may name its own file, whose offsets are not the session's.
         if !transcript.has_messages || transcript.is_subagents() {
             return Ok(());

@@ -8,6 +8,7 @@ mod catch_up;
 mod dialogue;
 mod guard;
 mod hear;
+mod late_brief;
 mod log;
 mod memory;
 mod offer;

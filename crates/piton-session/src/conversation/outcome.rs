@@ -14,6 +14,8 @@ pub struct Outcome {
     pub brief: Option<Brief>,
     /// The brief as it goes out at the start of a context, one part for each hook.
     pub parts: Vec<String>,
+    /// A whole brief that goes with a prompt or a call, since no earlier event could carry it.
+    pub late_brief: Option<String>,
     /// Rules that this prompt or call needs, and that no brief had room for.
     pub related: Option<Brief>,
     /// What is wrong with a tool call.
@@ -36,7 +38,8 @@ impl Outcome {
     /// The briefs or parts that go into the agent's context.
     fn texts(&self) -> Vec<&str> {
         if self.parts.is_empty() {
-            self.brief.iter().chain(&self.related).map(|brief| brief.text.as_str()).collect()
+            let briefs = self.brief.iter().chain(&self.related).map(|brief| brief.text.as_str());
+            self.late_brief.as_deref().into_iter().chain(briefs).collect()
         } else {
             self.parts.iter().map(String::as_str).collect()
         }
@@ -72,7 +75,8 @@ impl Conversation<'_> {
             return;
         }
         let occasion = match event {
-            HookEvent::Start(_) => Occasion::Brief,
+            HookEvent::Start(_) | HookEvent::ModelRequest => Occasion::Brief,
+            _ if outcome.late_brief.is_some() => Occasion::Brief,
             HookEvent::Prompt { .. } => Occasion::Prompt,
             _ => Occasion::Call,
         };

@@ -1,4 +1,4 @@
-//! Piton's hooks in a Claude Code settings file. Codex's `hooks.json` has the same form.
+//! Piton's hooks in a settings file of Claude Code's form, which several hosts have adopted.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,28 @@ use crate::json_edit::JsonDocument;
 use crate::settings::BriefWiring;
 use crate::{BriefRoom, Host};
 
-/// After this long the host gives up on a hook and goes on.
-const TIMEOUT_SECONDS: u32 = 10;
-/// The events that start a context, and so send the whole brief.
-const BRIEF_EVENTS: [&str; 2] = ["SessionStart", "SubagentStart"];
 /// Codex's limit on a hook's context, in tokens. 0 lifts it.
 pub const CONTEXT_LIMIT: &str = "additionalContextLimit";
+
+/// How one host spells its hooks.
+pub struct HooksFormat {
+    pub events: &'static [NeededEvent],
+    /// The events that send a whole brief. The first is the one that does so in a new session.
+    pub brief_events: &'static [&'static str],
+    /// After this long, in the host's unit, it gives up on a hook and goes on.
+    pub timeout: u32,
+    /// True if the file may have comments and trailing commas.
+    pub allows_comments: bool,
+}
+
+impl HooksFormat {
+    pub const USUAL: Self = Self {
+        events: &[],
+        brief_events: &["SessionStart", "SubagentStart"],
+        timeout: 10,
+        allows_comments: false,
+    };
+}
 
 /// An event that Piton needs from a host.
 pub struct NeededEvent {
@@ -45,7 +61,7 @@ pub struct HooksFile {
     pub file: HostFile,
     pub document: JsonDocument,
     host: &'static dyn Host,
-    events: &'static [NeededEvent],
+    format: &'static HooksFormat,
     /// A hook that runs this binary is Piton's, whatever the binary is called.
     own_program: Option<PathBuf>,
 }
@@ -72,16 +88,19 @@ impl HooksFile {
     pub fn parse(
         file: HostFile,
         host: &'static dyn Host,
-        events: &'static [NeededEvent],
+        format: &'static HooksFormat,
         own_program: Option<&Path>,
     ) -> Result<Self> {
-        let document = file.json()?;
+        let document = if format.allows_comments { file.jsonc()? } else { file.json()? };
         let is_well_formed = document.value()?.get("hooks").is_none_or(|hooks| {
             hooks.is_object()
-                && events.iter().all(|event| hooks.get(event.name).is_none_or(Value::is_array))
+                && format
+                    .events
+                    .iter()
+                    .all(|event| hooks.get(event.name).is_none_or(Value::is_array))
         });
         ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
-        Ok(Self { file, document, host, events, own_program: own_program.map(Path::to_owned) })
+        Ok(Self { file, document, host, format, own_program: own_program.map(Path::to_owned) })
     }
 
     pub fn value(&self) -> Value {
@@ -154,8 +173,8 @@ impl HooksFile {
             }
         }
 
-        let blank = json!({"type": "command", "command": "", "timeout": TIMEOUT_SECONDS});
-        for &NeededEvent { name: event, matcher, .. } in self.events {
+        let blank = json!({"type": "command", "command": "", "timeout": self.format.timeout});
+        for &NeededEvent { name: event, matcher, .. } in self.format.events {
             if entries.iter().any(|entry| entry.event == event) {
                 continue;
             }
@@ -176,13 +195,15 @@ impl HooksFile {
 
     /// The options of each hook that an event is to have.
     fn options_for(&self, event: &str, room: BriefRoom) -> Vec<HookOptions> {
-        let room = if BRIEF_EVENTS.contains(&event) { room } else { BriefRoom::OneReply };
+        let room =
+            if self.format.brief_events.contains(&event) { room } else { BriefRoom::OneReply };
         HookOptions::of_each(room, self.host)
     }
 
     /// The options of the first hook that starts a session.
     pub fn start_options(&self) -> Option<HookOptions> {
-        let entry = self.entries().into_iter().find(|entry| entry.event == BRIEF_EVENTS[0])?;
+        let entry =
+            self.entries().into_iter().find(|entry| entry.event == self.format.brief_events[0])?;
         Some(entry.command.options)
     }
 
@@ -250,7 +271,7 @@ impl HooksFile {
         }
         for HookEntry { event, matcher, .. } in &entries {
             let Some(matcher) = matcher else { continue };
-            let needed = self.events.iter().find(|needed| needed.name == event);
+            let needed = self.format.events.iter().find(|needed| needed.name == event);
             let fix = match needed.and_then(|needed| needed.matcher) {
                 Some(wanted) if wanted == matcher => continue,
                 Some(wanted) => format!("set its \"matcher\" to {wanted}"),
@@ -271,7 +292,7 @@ impl HooksFile {
         inspection: &mut Inspection<'_>,
         init_command: &str,
     ) {
-        if let Some(event) = self.events.iter().find(|event| !wired.contains(event.name)) {
+        if let Some(event) = self.format.events.iter().find(|event| !wired.contains(event.name)) {
             let text = format!("the {} hook is missing", event.name);
             let fix = format!("run `{init_command}` again");
             if event.is_vital {

@@ -1,0 +1,1 @@
+//! Compactions that Piton does for a host.

@@ -1,0 +1,9 @@
+//! Each agent's events, wiring and transcripts.
+
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+mod pi;
+mod qwen;
