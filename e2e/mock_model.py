@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from replies import DIALECTS, Json, Reply
+from replies import DIALECTS, Json, Reply, chat
 
 CALLS = ("tool_use", "function", "function_call", "custom_tool_call")
 SUMMARY = "<summary>The user and the assistant worked on the project.</summary>"
@@ -21,6 +22,16 @@ class Request:
     text: str  # every string of the system prompt and the messages
 
 
+def last_prompt(body: Json) -> str:
+    """The text of a request's last `user` message."""
+    prompts = [message for message in _history(body) if message.get("role") == "user"]
+    return text_of(prompts[-1:])
+
+
+def _is_claude_summary_request(body: Json) -> bool:
+    return "create a detailed summary of the conversation" in last_prompt(body)
+
+
 @dataclass
 class Script:
     """Each agent gets its queued replies, then "ok". Every summary omits everything."""
@@ -29,26 +40,28 @@ class Script:
     requests: list[Request] = field(default_factory=list)
     # Counted and not refused, since Claude Code would hide a refusal by trying again.
     faults: list[str] = field(default_factory=list)
+    # A driver sets these for its agent: which request bodies ask for a summary, and the answer.
+    is_summary_request: Callable[[Json], bool] = _is_claude_summary_request
+    summary: str = SUMMARY
 
     def answer(self, body: Json, is_subagent: bool) -> Reply:
-        if not body.get("tools"):
+        is_compaction = self.is_summary_request(body)
+        if not is_compaction and not body.get("tools"):
             return Reply("ok")
-        history = body.get("messages") or body["input"]
-        last_user = [message for message in history if message.get("role") == "user"][-1]
         request = Request(
             agent="subagent" if is_subagent else "main",
-            is_compaction="create a detailed summary of the conversation" in _text(last_user),
-            text=_text([body.get("system"), history]),
+            is_compaction=is_compaction,
+            text=text_of([body.get("system"), _history(body)]),
         )
         self.requests.append(request)
-        if request.is_compaction:
-            return Reply(SUMMARY)
+        if is_compaction:
+            return Reply(self.summary)
         queued = self.replies[request.agent]
         return queued.pop(0) if queued else Reply("ok")
 
     def check(self, body: Json) -> str:
         """Notes faults in a history, and returns the signature for thinking that follows it."""
-        history, prefix = body.get("messages") or body["input"], hashlib.sha256()
+        history, prefix = _history(body), hashlib.sha256()
         calls, results = set[str](), set[str]()
         roles = [None, *(message.get("role") for message in history), "assistant"]
         for index, message in enumerate(history):
@@ -74,11 +87,17 @@ class Script:
         return prefix.hexdigest()
 
 
-def _text(value: object) -> str:
+def _history(body: Json) -> list[Json]:
+    history: list[Json] = body.get("messages") or body["input"]
+    return history
+
+
+def text_of(value: object) -> str:
+    """Every string in a JSON value, one a line."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return "\n".join(map(_text, value))
+        return "\n".join(map(text_of, value))
     return value if isinstance(value, str) else ""
 
 
@@ -106,7 +125,8 @@ class _Handler(BaseHTTPRequestHandler):
             f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
         )
         if body.get("stream"):
-            self._send(200, "text/event-stream", "".join(lines))
+            end = "data: [DONE]\n\n" if form is chat else ""
+            self._send(200, "text/event-stream", "".join(lines) + end)
         else:
             self._send(200, "application/json", json.dumps(whole))
 

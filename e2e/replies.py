@@ -105,12 +105,12 @@ def chat(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
         function = {"name": reply.tool[0], "arguments": json.dumps(reply.tool[1])}
         call = {"index": 0, "id": f"call_{next(_ids)}", "type": "function", "function": function}
         message["tool_calls"] = [call]
-    head = {"id": f"chat_{next(_ids)}", "created": 0, "model": model}
+    tokens = reply.input_tokens
+    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
+    head = {"id": f"chat_{next(_ids)}", "created": 0, "model": model, "usage": usage}
     choice = {"index": 0, "finish_reason": "tool_calls" if reply.tool else "stop"}
     whole = {**head, "object": "chat.completion", "choices": [{**choice, "message": message}]}
     chunk = {**head, "object": "chat.completion.chunk", "choices": [{**choice, "delta": message}]}
-    if reply.input_tokens != Reply.input_tokens:
-        chunk["usage"] = {"prompt_tokens": reply.input_tokens, "completion_tokens": 0}
     return whole, [chunk]
 
 
