@@ -29,6 +29,7 @@ pub mod inspection;
 mod json_edit;
 mod json_fields;
 mod mcp_entry;
+mod plugin;
 mod registry;
 pub mod rule_files;
 pub mod settings;

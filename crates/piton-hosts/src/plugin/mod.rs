@@ -1,0 +1,1 @@
+//! What the plugins for pi, opencode and Kilo share.
