@@ -113,11 +113,18 @@ impl Rewrite {
 
 /// True if Piton has wired this file, whatever else is wrong with it.
 pub fn has_trace_of_piton(path: &Path) -> bool {
-    const TRACES: [&str; 5] =
-        ["piton hook", "piton' hook", "\"piton\"", ".piton]", "pitonReplaced"];
     let bytes = fs::read(path).unwrap_or_default();
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    TRACES.iter().any(|trace| text.contains(trace))
+    is_wired(&encoding_rs::UTF_8.decode(&bytes).0)
+}
+
+/// True if the text of a settings file runs Piton. A folder that is named after it does not count.
+pub fn is_wired(text: &str) -> bool {
+    const TRACES: [&str; 10] = [
+        "piton hook", "piton' hook", "piton\\\" hook", "piton.exe", " hook --agent ", "\"piton\"",
+        "\"piton@", ".piton]", "pitonReplaced", CREATION_MARK,
+    ];
+    let is_in_exec_form = text.contains("/piton\"") && text.contains("\"hook\"");
+    is_in_exec_form || TRACES.iter().any(|trace| text.contains(trace))
 }
 
 /// Parses TOML. The error gives the line's number and not its text, which may hold a password.

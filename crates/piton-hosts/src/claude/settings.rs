@@ -10,7 +10,7 @@ use super::servers::ServersFile;
 use super::{ClaudeCode, FOLDER, NO_HOME, compaction_plugin};
 use crate::diagnostics::Severity;
 use crate::hook_options::DEFAULT_RULES_MAX_CHARS;
-use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent, elements};
+use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent, Shell, elements};
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
@@ -34,7 +34,14 @@ const EVENTS: [NeededEvent; 10] = [
     NeededEvent::useful("PermissionRequest", None),
     NeededEvent::useful("PreSkillShellCommand", None),
 ];
-const FORMAT: HooksFormat = HooksFormat { events: &EVENTS, ..HooksFormat::USUAL };
+const FORMAT: HooksFormat = HooksFormat {
+    events: &EVENTS,
+    unix_shell: Shell::Sh,
+    windows_shell: Shell::GitBash,
+    // Copilot CLI runs these hooks too, and denies every call if one fails.
+    tells_failure_at: Some("UserPromptSubmit"),
+    ..HooksFormat::USUAL
+};
 const BLANK: &str =
     "{\n  \"$schema\": \"https://json.schemastore.org/claude-code-settings.json\"\n}\n";
 /// The list of the project's MCP servers that the user has allowed to run.

@@ -11,7 +11,7 @@ use super::config::CodexConfig;
 use super::trust::TrustRecord;
 use super::{Codex, FOLDER};
 use crate::diagnostics::Severity;
-use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent};
+use crate::hooks_file::{HooksFile, HooksFormat, NeededEvent, Shell};
 use crate::host_file::HostFile;
 use crate::inspection::Inspection;
 use crate::settings::{
@@ -22,7 +22,8 @@ use crate::{BriefRoom, Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
-const FORMAT: HooksFormat = HooksFormat { events: &EVENTS, ..HooksFormat::USUAL };
+const FORMAT: HooksFormat =
+    HooksFormat { events: &EVENTS, unix_shell: Shell::Users, ..HooksFormat::USUAL };
 const EVENTS: [NeededEvent; 6] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),

@@ -1,16 +1,18 @@
 //! Piton's hooks in a settings file of Claude Code's form, which several hosts have adopted.
 
-use std::collections::HashSet;
+mod command;
+mod inspect;
+mod shell;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use piton_core::display::grouped;
+use anyhow::{Result, ensure};
+pub use command::{HookCommand, OnFailure, without_ending};
 use serde_json::{Value, json};
+pub use shell::{Shell, System};
 
-use crate::diagnostics::Severity;
 use crate::hook_options::HookOptions;
 use crate::host_file::{HostFile, Rewrite};
-use crate::inspection::Inspection;
 use crate::json_edit::JsonDocument;
 use crate::settings::BriefWiring;
 use crate::{BriefRoom, Host};
@@ -27,6 +29,12 @@ pub struct HooksFormat {
     pub timeout: u32,
     /// True if the file may have comments and trailing commas.
     pub allows_comments: bool,
+    /// The shell that runs a hook on Linux and macOS.
+    pub unix_shell: Shell,
+    pub windows_shell: Shell,
+    /// Set if a hook that fails can stop a call, in the host or in another that reads its file. Every
+    /// command then exits with 0 whatever happens, and this event's tells the user of a failure.
+    pub tells_failure_at: Option<&'static str>,
 }
 
 impl HooksFormat {
@@ -35,6 +43,9 @@ impl HooksFormat {
         brief_events: &["SessionStart", "SubagentStart"],
         timeout: 10,
         allows_comments: false,
+        unix_shell: Shell::Bash,
+        windows_shell: Shell::PowerShell,
+        tells_failure_at: None,
     };
 }
 
@@ -64,6 +75,7 @@ pub struct HooksFile {
     format: &'static HooksFormat,
     /// A hook that runs this binary is Piton's, whatever the binary is called.
     own_program: Option<PathBuf>,
+    system: System,
 }
 
 /// One of Piton's hooks.
@@ -76,12 +88,6 @@ pub struct HookEntry {
     pub group: String,
     /// Its position in that group.
     pub index: String,
-}
-
-/// `PROGRAM hook`, with any options.
-pub struct HookCommand {
-    pub program: PathBuf,
-    pub options: HookOptions,
 }
 
 impl HooksFile {
@@ -100,7 +106,8 @@ impl HooksFile {
                     .all(|event| hooks.get(event.name).is_none_or(Value::is_array))
         });
         ensure!(is_well_formed, file.refusal("has \"hooks\" that do not map events to lists"));
-        Ok(Self { file, document, host, format, own_program: own_program.map(Path::to_owned) })
+        let own_program = own_program.map(Path::to_owned);
+        Ok(Self { file, document, host, format, own_program, system: System::CURRENT })
     }
 
     pub fn value(&self) -> Value {
@@ -119,9 +126,9 @@ impl HooksFile {
             for (group, hooks) in elements(groups) {
                 let matcher = hooks["matcher"].as_str().filter(|it| !["", "*", ".*"].contains(it));
                 for (index, hook) in elements(&hooks["hooks"]) {
-                    if let Some(text) = hook["command"].as_str()
-                        && let Some(command) = HookCommand::parse(text, self.own_program.as_deref())
-                    {
+                    let (system, own_program) =
+                        (self.shell_of(hook).syntax(), self.own_program.as_deref());
+                    if let Some(command) = HookCommand::of_hook(hook, system, own_program) {
                         let (event, group) = (event.clone(), group.clone());
                         let matcher = matcher.map(str::to_owned);
                         entries.push(HookEntry { event, command, matcher, group, index });
@@ -134,18 +141,6 @@ impl HooksFile {
 
     /// Makes every event that Piton needs run `program`, with the hooks that a brief needs for `room`.
     pub fn wire(&mut self, program: &Path, room: BriefRoom) -> Result<()> {
-        let quoted = program.to_str().and_then(|program| shlex::try_quote(program).ok());
-        let quoted = quoted.context("Piton's own path is not valid text; install it elsewhere")?;
-        let command = |options: &HookOptions| json!(format!("{quoted} hook{options}"));
-        let with_options = |hook: &Value, options: &HookOptions| {
-            let mut hook = hook.clone();
-            hook["command"] = command(options);
-            if options.is_unlimited {
-                hook[CONTEXT_LIMIT] = 0.into();
-            }
-            hook
-        };
-
         let (settings, entries) = (self.value(), self.entries());
         for group in entries.chunk_by(HookEntry::shares_group_with) {
             let wanted = self.options_for(&group[0].event, room);
@@ -157,18 +152,22 @@ impl HooksFile {
                     self.document.remove(&hook)?;
                     continue;
                 }
-                let options = &wanted[place.min(wanted.len() - 1)];
-                if entry.command.program != program || entry.command.options != *options {
-                    self.document
-                        .replace(&[&hook[..], &["command"]].concat(), &command(options))?;
+                let (old, options) =
+                    (entry.hook_in(&settings), &wanted[place.min(wanted.len() - 1)]);
+                let new = self.hook_like(old, &entry.event, program, options)?;
+                for (key, value) in new.as_object().into_iter().flatten() {
+                    if old[key] != *value {
+                        self.document.set(&[&hook[..], &[key]].concat(), value)?;
+                    }
                 }
-                if options.is_unlimited {
-                    self.document.set(&[&hook[..], &[CONTEXT_LIMIT]].concat(), &0.into())?;
+                if old.get("args").is_some() {
+                    self.document.remove(&[&hook[..], &["args"]].concat())?;
                 }
             }
             // A copy of the first hook has the timeout that the user may have given it.
             for options in wanted.iter().skip(group.len()) {
-                let hook = with_options(group[0].hook_in(&settings), options);
+                let hook =
+                    self.hook_like(group[0].hook_in(&settings), &group[0].event, program, options)?;
                 self.document.append(&hooks, None, &hook)?;
             }
         }
@@ -179,7 +178,9 @@ impl HooksFile {
                 continue;
             }
             let wanted = self.options_for(event, room);
-            let hooks = Vec::from_iter(wanted.iter().map(|options| with_options(&blank, options)));
+            let hooks =
+                wanted.iter().map(|options| self.hook_like(&blank, event, program, options));
+            let hooks = hooks.collect::<Result<Vec<Value>>>()?;
             let group = match matcher {
                 Some(matcher) => json!({"matcher": matcher, "hooks": hooks}),
                 None => json!({"hooks": hooks}),
@@ -191,6 +192,43 @@ impl HooksFile {
             }
         }
         Ok(())
+    }
+
+    /// A copy of `model` that runs `program`. It has no `args`, which some hosts would leave out.
+    fn hook_like(
+        &self,
+        model: &Value,
+        event: &str,
+        program: &Path,
+        options: &HookOptions,
+    ) -> Result<Value> {
+        let on_failure = match self.format.tells_failure_at {
+            None => OnFailure::Fail,
+            Some(telling) if telling == event => OnFailure::Tell,
+            Some(_) => OnFailure::GoOn,
+        };
+        let command = HookCommand { program: program.into(), options: options.clone() };
+        let line = command.spell(self.shell_of(model).syntax(), on_failure)?;
+        let mut hook = model.as_object().cloned().unwrap_or_default();
+        hook.shift_remove("args");
+        // The hosts that use cmd escape a line's quotes in a way that it does not read.
+        if self.shell_of(model) == Shell::Cmd && line.contains(['"', '\'']) {
+            hook.insert("shell".into(), "powershell".into());
+        }
+        hook.insert("command".into(), line.into());
+        if options.is_unlimited {
+            hook.insert(CONTEXT_LIMIT.into(), 0.into());
+        }
+        Ok(hook.into())
+    }
+
+    fn shell_of(&self, hook: &Value) -> Shell {
+        match (hook["shell"].as_str(), self.system) {
+            (Some("powershell"), _) => Shell::PowerShell,
+            (_, System::Unix) => self.format.unix_shell,
+            (Some("bash"), System::Windows) => Shell::GitBash,
+            (_, System::Windows) => self.format.windows_shell,
+        }
     }
 
     /// The options of each hook that an event is to have.
@@ -210,20 +248,6 @@ impl HooksFile {
     pub fn brief_wiring(&self, init_command: &'static str) -> Option<BriefWiring> {
         let room = self.start_options()?.room();
         Some(BriefWiring { file: self.file.path.clone(), room, init_command })
-    }
-
-    /// False if a brief would have less than `room`, or would be cut by the host.
-    fn has_room(&self, room: BriefRoom) -> bool {
-        let (settings, entries) = (self.value(), self.entries());
-        entries.chunk_by(HookEntry::shares_group_with).all(|group| {
-            self.options_for(&group[0].event, room).iter().all(|wanted| {
-                group.iter().any(|entry| {
-                    let HookOptions { part, is_unlimited, .. } = entry.command.options;
-                    (part, is_unlimited) == (wanted.part, wanted.is_unlimited)
-                        && (!is_unlimited || entry.hook_in(&settings)[CONTEXT_LIMIT] == 0)
-                })
-            })
-        })
     }
 
     /// Removes Piton's hooks, and the containers that held nothing else.
@@ -249,59 +273,6 @@ impl HooksFile {
         }
         Ok(())
     }
-
-    /// Reports Piton's hooks in this file, and returns the events that have one.
-    pub fn inspect(&self, inspection: &mut Inspection<'_>, init_command: &str) -> HashSet<String> {
-        let (file, entries) = (inspection.display(&self.file.path), self.entries());
-        let mut programs = HashSet::new();
-        for entry in &entries {
-            if programs.insert(&entry.command.program) {
-                inspection.add_hook(&file, &entry.command.program, init_command);
-            }
-        }
-        let mut named = entries.iter().filter_map(|entry| entry.command.options.agent.as_deref());
-        if let Some(name) = named.find(|name| crate::find(name) != Some(self.host)) {
-            let text = format!("{file} runs the hook with `--agent {name}`, which is another host");
-            inspection.diagnostics.problem("hooks", text, format!("run `{init_command}` again"));
-        }
-        if !self.has_room(BriefRoom::for_rules(inspection.setup.rules_max_chars, self.host)) {
-            let rules = grouped(inspection.setup.rules_max_chars as i64);
-            let text = format!("{file} is not wired for briefs with {rules} characters of rules");
-            inspection.diagnostics.warning("hooks", text, format!("run `{init_command}` again"));
-        }
-        for HookEntry { event, matcher, .. } in &entries {
-            let Some(matcher) = matcher else { continue };
-            let needed = self.format.events.iter().find(|needed| needed.name == event);
-            let fix = match needed.and_then(|needed| needed.matcher) {
-                Some(wanted) if wanted == matcher => continue,
-                Some(wanted) => format!("set its \"matcher\" to {wanted}"),
-                None => "remove its \"matcher\"".into(),
-            };
-            let loses_briefs = event == "SessionStart" && !matcher.contains("compact");
-            let severity = if loses_briefs { Severity::Problem } else { Severity::Warning };
-            let text = format!("{file} runs the {event} hook only for {matcher}; {fix}");
-            inspection.diagnostics.error("hooks", severity, &text);
-        }
-        entries.into_iter().map(|entry| entry.event).collect()
-    }
-
-    /// Reports the first event that Piton needs and `wired` lacks.
-    pub fn check_events(
-        &self,
-        wired: &HashSet<String>,
-        inspection: &mut Inspection<'_>,
-        init_command: &str,
-    ) {
-        if let Some(event) = self.format.events.iter().find(|event| !wired.contains(event.name)) {
-            let text = format!("the {} hook is missing", event.name);
-            let fix = format!("run `{init_command}` again");
-            if event.is_vital {
-                inspection.diagnostics.problem("hooks", text, fix);
-            } else {
-                inspection.diagnostics.warning("hooks", text, fix);
-            }
-        }
-    }
 }
 
 impl HookEntry {
@@ -320,23 +291,39 @@ impl HookEntry {
     }
 }
 
-impl HookCommand {
-    /// Returns `None` unless the command runs Piton's hook and does nothing else.
-    fn parse(command: &str, own_program: Option<&Path>) -> Option<Self> {
-        let words = shlex::split(command)?;
-        let [program, subcommand, arguments @ ..] = words.as_slice() else { return None };
-        let (program, options) = (Path::new(program), HookOptions::parse(arguments));
-        let is_piton = program.file_stem()? == "piton" || own_program == Some(program);
-        if is_piton && subcommand == "hook" && options.unknown.is_empty() {
-            Some(Self { program: program.into(), options })
-        } else {
-            None
-        }
-    }
-}
-
 /// The elements of a JSON array, each with its index as a key for [`JsonDocument`].
 pub fn elements(list: &Value) -> impl Iterator<Item = (String, &Value)> {
     let elements = list.as_array().into_iter().flatten();
     elements.enumerate().map(|(index, element)| (index.to_string(), element))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tool hook that is wired on Windows for a host with this format.
+    fn hook_on_windows(format: &'static HooksFormat, program: &str) -> Value {
+        let scratch = tempfile::tempdir().unwrap();
+        let file = HostFile::load(&scratch.path().join("hooks.json"), "{}").unwrap();
+        let mut hooks = HooksFile::parse(file, crate::default_host(), format, None).unwrap();
+        hooks.system = System::Windows;
+        for _ in 0..2 {
+            hooks.wire(Path::new(program), BriefRoom::OneReply).unwrap();
+        }
+        let [entry] = &hooks.entries()[..] else { panic!("{}", hooks.value()) };
+        entry.hook_in(&hooks.value()).clone()
+    }
+
+    #[test]
+    fn cmd_gives_way_to_powershell_only_for_a_path_that_needs_quotes() {
+        const FORMAT: HooksFormat = HooksFormat {
+            events: &[NeededEvent::vital("PreToolUse")],
+            windows_shell: Shell::Cmd,
+            ..HooksFormat::USUAL
+        };
+        let plain = hook_on_windows(&FORMAT, r"C:\bin\piton.exe");
+        assert_eq!(plain["command"], "C:/bin/piton.exe hook --agent claude");
+        assert_eq!(plain.get("shell"), None);
+        assert_eq!(hook_on_windows(&FORMAT, r"C:\my bin\piton.exe")["shell"], "powershell");
+    }
 }
