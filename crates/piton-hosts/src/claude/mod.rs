@@ -1,6 +1,7 @@
 //! Claude Code. Other hosts have adopted its hook protocol, so that module serves them too.
 
 mod compaction_plugin;
+mod managed;
 pub(crate) mod protocol;
 mod servers;
 mod settings;
