@@ -10,8 +10,26 @@ use crate::json_fields::JsonFields;
 
 const MAX_PATH_LEN: usize = 4096;
 /// The names that hosts and servers give to the old and the new text of an edit.
-const REPLACEMENTS: [(&str, &str); 3] =
-    [("old_string", "new_string"), ("old_str", "new_str"), ("oldText", "newText")];
+const REPLACEMENTS: [(&str, &str); 4] = [
+    ("old_string", "new_string"),
+    ("old_str", "new_str"),
+    ("oldText", "newText"),
+    ("oldString", "newString"),
+];
+/// The names that they give to a file's whole text, and to the globs that limit a search.
+const CONTENTS: [&str; 3] = ["content", "contents", "file_text"];
+const SEARCH_GLOBS: [&str; 3] = ["glob", "include", "include_pattern"];
+
+/// A tool does what one of these words in its name says, in lower case.
+const RUNNING: &[&str] = &["bash", "shell", "powershell", "monitor", "command", "terminal"];
+const EDITING: &[&str] = &[
+    "edit", "multiedit", "notebookedit", "editnotebook", "replace", "strreplace", "insert", "patch",
+];
+const WRITING: &[&str] = &["write", "writefile", "create", "save"];
+const READING: &[&str] = &["read", "readfile", "notebookread", "view"];
+/// The whole names of tools that search in files, and of those that start a subagent.
+const SEARCH_TOOLS: [&str; 4] = ["grep", "rg", "grep_search", "search_file_content"];
+const SUBAGENT_TOOLS: [&str; 3] = ["agent", "task", "invoke_agent"];
 
 /// Each argument is read on its own, since a tool is free to use any name for something else.
 #[derive(Default)]
@@ -42,7 +60,8 @@ impl<'a> ToolArguments<'a> {
 
     /// What a subagent is asked, if `tool` starts one.
     pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
-        if matches!(tool, "Agent" | "Task") { self.text("prompt") } else { None }
+        let starts_one = SUBAGENT_TOOLS.iter().any(|name| name.eq_ignore_ascii_case(tool));
+        if starts_one { self.text("prompt") } else { None }
     }
 
     /// What the arguments add to the dialogue with the user.
@@ -52,24 +71,24 @@ impl<'a> ToolArguments<'a> {
 
     /// What a call of `tool` with these arguments does.
     pub fn input(&self, tool: &str) -> ToolInput {
-        let name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();
+        let mut name = tool.rsplit("__").next().unwrap_or(tool).to_lowercase();
+        // One tool that views, creates or edits, as its `command` says.
+        if name.starts_with("str_replace_") {
+            name = self.text("command").unwrap_or(name);
+        }
         let has = |verbs: &[&str]| name.split(['_', '-']).any(|word| verbs.contains(&word));
         let each = |effect, change: Option<TextChange>| {
             Vec::from_iter(
                 slashed(self.operands()).into_iter().map(|path| (effect, path, change.clone())),
             )
         };
-        if name == "apply_patch" || self.bare_patch.is_some() {
+        if matches!(name.as_str(), "apply_patch" | "applypatch") || self.has_patch() {
             return ToolInput::Patch(self.script().unwrap_or_default());
         }
-        if has(&["bash", "shell", "monitor", "command", "terminal"]) {
-            let words = || shlex::try_join(self.list("command")?.iter().map(String::as_str)).ok();
-            return ToolInput::Shell(
-                self.text("command")
-                    .or_else(|| self.text("cmd"))
-                    .or_else(words)
-                    .unwrap_or_default(),
-            );
+        if has(RUNNING)
+            && let Some(script) = self.shell_script(has(WRITING))
+        {
+            return ToolInput::Shell(script);
         }
         if name.ends_with("create_pull_request") {
             return ToolInput::Message(vec![self.text("title"), self.text("body")]);
@@ -81,33 +100,52 @@ impl<'a> ToolArguments<'a> {
         let is_remote = self.fields.raw("owner").is_some() || self.fields.raw("url").is_some();
         ToolInput::Files(match name.as_str() {
             _ if is_remote => Vec::new(),
-            "grep" => self.searched(),
-            _ if has(&["edit", "multiedit", "notebookedit", "replace", "insert", "patch"]) => {
-                each(FileEffect::Edit, self.replacements())
+            name if SEARCH_TOOLS.contains(&name) => self.searched(),
+            "read_many_files" => {
+                let globs = slashed(self.list("include").unwrap_or_default());
+                let included = globs.into_iter().map(|glob| (FileEffect::Read, glob, None));
+                each(FileEffect::Read, None).into_iter().chain(included).collect()
             }
-            _ if has(&["write", "create", "save"]) => {
-                let content = self.text("content").or_else(|| self.text("file_text"));
-                each(FileEffect::Put, content.map(TextChange::Whole))
+            _ if has(EDITING) => each(FileEffect::Edit, self.replacements()),
+            _ if has(WRITING) => {
+                each(FileEffect::Put, self.any_text(&CONTENTS).map(TextChange::Whole))
             }
             _ if has(&["delete", "remove"]) => each(FileEffect::Remove, None),
             _ if has(&["move", "rename"]) => {
                 let target = self.destination().map(|path| (FileEffect::Put, path, None));
                 each(FileEffect::Move, None).into_iter().chain(target).collect()
             }
-            _ if has(&["read", "notebookread", "view"]) => each(FileEffect::Read, None),
+            _ if has(READING) => each(FileEffect::Read, None),
             _ => each(FileEffect::Mention, None),
         })
     }
 
+    /// The first of these arguments that is a string.
+    fn any_text(&self, names: &[&str]) -> Option<String> {
+        names.iter().find_map(|name| self.text(name))
+    }
+
+    fn has_patch(&self) -> bool {
+        self.bare_patch.is_some() || self.fields.raw("patchText").is_some()
+    }
+
+    /// What a shell tool runs. `types` is true for one that types into a running shell.
+    fn shell_script(&self, types: bool) -> Option<String> {
+        let words = || shlex::try_join(self.list("command")?.iter().map(String::as_str)).ok();
+        let typed = || Some(self.text("input").filter(|_| types)?.replace("{enter}", "\n"));
+        self.any_text(&["command", "cmd"]).or_else(words).or_else(typed)
+    }
+
     /// Searching a file reads it. So does searching for a name.
     fn searched(&self) -> Vec<(FileEffect, String, Option<TextChange>)> {
-        let folder = slashed(self.operands()).pop();
-        let list = self.text("glob").unwrap_or_default();
+        let mut paths = slashed(self.operands());
+        let folder = paths.last().map_or(".", String::as_str);
+        let list = self.any_text(&SEARCH_GLOBS).unwrap_or_default();
         let globs = list.split_whitespace().flat_map(alternatives);
-        let named = Vec::from_iter(globs.filter(|glob| !glob.starts_with('!')).map(|glob| {
-            format!("{}/{}", folder.as_deref().unwrap_or("."), glob.trim_start_matches("**/"))
-        }));
-        folder.into_iter().chain(named).map(|path| (FileEffect::Read, path, None)).collect()
+        let wanted = globs.filter(|glob| !glob.starts_with('!'));
+        let named = wanted.map(|glob| format!("{folder}/{}", glob.trim_start_matches("**/")));
+        paths.extend(Vec::from_iter(named));
+        paths.into_iter().map(|path| (FileEffect::Read, path, None)).collect()
     }
 
     /// The code that an edit puts into a notebook's cell.
@@ -169,3 +207,6 @@ fn slashed(paths: Vec<String>) -> Vec<String> {
     let paths = paths.into_iter().filter(|path| path.len() <= MAX_PATH_LEN);
     paths.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,14 +4,17 @@
 use super::patch;
 
 /// Each holds a path that the tool works on.
-const OPERANDS: [&str; 7] =
-    ["file_path", "notebook_path", "path", "relative_path", "filePath", "filename", "source"];
-/// Holds a list of such paths.
+const OPERANDS: [&str; 13] = [
+    "file_path", "notebook_path", "path", "relative_path", "filePath", "filename", "source",
+    "absolute_path", "dir_path", "target_file", "target_notebook", "target_directory",
+    OPERAND_LIST,
+];
+/// Holds one such path, or a list of them.
 const OPERAND_LIST: &str = "paths";
 /// Where a move puts its operand.
 const DESTINATION: &str = "destination";
 /// Each may hold a shell script or a patch.
-const SCRIPTS: [&str; 4] = ["command", "cmd", "input", "patch"];
+const SCRIPTS: [&str; 5] = ["command", "cmd", "input", "patch", "patchText"];
 const PATCH_START: &str = "*** Begin Patch";
 
 /// The JSON arguments of a tool call.
@@ -50,7 +53,7 @@ pub trait CallArguments {
 
 /// True if an argument of this name holds paths.
 pub fn is_path_argument(name: &str) -> bool {
-    OPERANDS.contains(&name) || name == OPERAND_LIST || name == DESTINATION
+    OPERANDS.contains(&name) || name == DESTINATION
 }
 
 /// The files that a patch changes. Empty if the text is not a patch.

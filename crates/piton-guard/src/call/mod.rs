@@ -37,6 +37,25 @@ pub enum ToolInput {
     Message(Vec<Option<String>>),
 }
 
+impl ToolInput {
+    /// The script, if the tool is a shell.
+    pub fn script(&self) -> Option<&str> {
+        match self {
+            Self::Shell(script) => Some(script),
+            Self::Patch(_) | Self::Files(_) | Self::Message(_) => None,
+        }
+    }
+
+    /// The texts that can hold paths.
+    pub fn texts_with_paths(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Shell(text) | Self::Patch(text) => vec![text],
+            Self::Files(files) => files.iter_mut().map(|(_, path, _)| path).collect(),
+            Self::Message(_) => Vec::new(),
+        }
+    }
+}
+
 /// What a call does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileEffect {
