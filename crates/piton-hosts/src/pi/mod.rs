@@ -1,24 +1,27 @@
-//! pi.
+//! pi. An extension, `extension.ts`, passes its events to the hook.
+
+mod protocol;
+mod settings;
+mod transcript;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use crate::hook::HookProtocol;
+use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName};
+use crate::settings::HostSettings;
+use crate::{Capabilities, Host, HostProfile, UserEnvironment, plugin};
 
-use crate::inspection::Inspection;
-use crate::rule_files::RuleFileLayout;
-use crate::settings::{HostSettings, InstallOptions, SettingsPlan, SettingsScope, SetupContext};
-use crate::{Capabilities, Host, HostProfile, UserEnvironment};
-
-const FOLDER: &str = ".pi/agent";
+/// pi loads the first of these that a folder has.
+const RULE_FILES: [&str; 3] = [OVERRIDE, "AGENTS.md", "CLAUDE.md"];
 
 static PROFILE: HostProfile = HostProfile {
     id: "pi",
     aliases: &[],
     name: "pi",
     programs: &["pi"],
-    capabilities: Capabilities::LEAST,
+    capabilities: Capabilities { can_ask_user: true, ..plugin::CAPABILITIES },
     rule_files: RuleFileLayout::NONE,
-    transcripts: None,
+    transcripts: Some(&transcript::FORMAT),
     launch_dir_variable: None,
 };
 
@@ -30,30 +33,24 @@ impl Host for Pi {
     }
 
     fn user_dir(&self, env: &UserEnvironment) -> Option<PathBuf> {
-        Some(env.home.as_ref()?.join(FOLDER))
+        env.folder_or("PI_CODING_AGENT_DIR", ".pi/agent")
     }
 
     fn settings(&self) -> &dyn HostSettings {
         self
     }
-}
 
-impl HostSettings for Pi {
-    fn folder_name(&self) -> &'static str {
-        FOLDER
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Some(&protocol::PiProtocol)
     }
 
-    fn files(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<Vec<PathBuf>> {
-        Ok(Vec::new())
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        let names = RULE_FILES.map(RuleFileName::plain);
+        let chosen = names.into_iter().find(|&name| (file.len_beside)(name).is_some());
+        match file.name.name {
+            _ if chosen == Some(file.name) => Loading::WithoutImports,
+            "AGENTS.md" if names.contains(&file.name) => Loading::Overridden,
+            _ => Loading::Foreign,
+        }
     }
-
-    fn install(&self, _: &SetupContext<'_>, _: &InstallOptions<'_>) -> Result<SettingsPlan> {
-        bail!("this build cannot wire pi yet")
-    }
-
-    fn uninstall(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
-        Ok(SettingsPlan::default())
-    }
-
-    fn inspect(&self, _: &mut Inspection<'_>) {}
 }

@@ -1,0 +1,45 @@
+//! The events of pi's extension.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::transcript::typed_part;
+use crate::UserEnvironment;
+use crate::claude::protocol::ClaudeProtocol;
+use crate::dialogue::{DialogueEvent, PromptSource};
+use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields};
+
+pub struct PiProtocol;
+
+impl HookProtocol for PiProtocol {
+    fn parse(&self, fields: &JsonFields<'_>, env: &UserEnvironment) -> Result<Option<HookInput>> {
+        if matches!(fields.text("hook_event_name").as_deref(), Some("Compact" | "BriefHeld")) {
+            return Ok(None);
+        }
+        let Some(mut input) = ClaudeProtocol.parse(fields, env)? else { return Ok(None) };
+        if let HookEvent::Prompt { prompt, .. } = &mut input.event {
+            prompt.text = typed_part(&prompt.text).into_owned();
+            // The transcript will show this text as a prompt.
+            if prompt.source == PromptSource::Host {
+                let text = prompt.text.clone();
+                input.dialogue.push(DialogueEvent::AgentWrote { text, outlasts_session: false });
+                input.event = HookEvent::ToolResult;
+            }
+        }
+        Ok(Some(input))
+    }
+
+    fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value> {
+        ClaudeProtocol.render(input, reply)
+    }
+
+    fn run_trial(
+        &self,
+        folder: &Path,
+        send: &mut dyn FnMut(&Value) -> Result<Value>,
+    ) -> Result<()> {
+        ClaudeProtocol.run_trial(folder, send)
+    }
+}
