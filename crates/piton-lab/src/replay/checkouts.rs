@@ -133,11 +133,7 @@ impl PastSession {
         for (_, event) in &mut self.events {
             let PastEvent::Call(call) = event else { continue };
             let folder = self.folder.join(&call.folder);
-            let texts = match &mut call.input {
-                ToolInput::Shell(text) | ToolInput::Patch(text) => vec![text],
-                ToolInput::Files(files) => files.iter_mut().map(|(_, path, _)| path).collect(),
-                ToolInput::Message(_) => Vec::new(),
-            };
+            let texts = call.input.texts_with_paths();
             // The recorded branch is that of the agent's own folder.
             let names_worktree = |text: &str| text.contains("worktrees/");
             if texts.iter().any(|it| names_worktree(it)) && !names_worktree(&disk::slashed(&folder))

@@ -74,7 +74,7 @@ impl PastCall {
 
     fn may_change_branch(&self) -> bool {
         let commands = ["git checkout", "git switch", "gh pr checkout"];
-        matches!(&self.input, ToolInput::Shell(script) if commands.iter().any(|it| script.contains(it)))
+        self.input.script().is_some_and(|script| commands.iter().any(|it| script.contains(it)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result};
 use piton_core::Id;
 use piton_core::display::abridged;
-use piton_guard::{History, Policy, Step, ToolCall, ToolInput};
+use piton_guard::{History, Policy, Step, ToolCall};
 use piton_hosts::Agent;
 use piton_hosts::dialogue::{Answer, DialogueEvent};
 use piton_hosts::hook::CallEnd;
@@ -156,8 +156,8 @@ impl Player<'_> {
             self.turn = TurnState::Running;
         }
         // A command that failed has run, but an edit that failed has changed nothing.
-        match (call.outcome.end, &call.input) {
-            (None, _) | (Some(CallEnd::Failed), ToolInput::Shell(_)) => {}
+        match (call.outcome.end, call.input.script()) {
+            (None, _) | (Some(CallEnd::Failed), Some(_)) => {}
             _ => return Ok(()),
         }
         (self.branch, self.files) = (call.branch.clone(), call.files_before());
