@@ -89,6 +89,11 @@ pub(crate) fn may_hold_brief(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, brief::HEADER_START.as_bytes()).is_some()
 }
 
+/// True if a text holds the guard's reason, which quotes a rule.
+pub(crate) fn quotes_rule(text: &str) -> bool {
+    reason::OPENINGS.iter().any(|opening| text.contains(opening))
+}
+
 /// The briefs in a host's message.
 pub(crate) fn only_briefs(text: &str) -> String {
     split_briefs(text).0

@@ -9,10 +9,11 @@ const TAKEN_BACK: &str =
     "The user has since taken back these words from the start, so they no longer hold:";
 const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
 
-/// `index` refers to the list of everything removed. `lost_system` counts the system messages that
+/// `sections` follow the brief. `index` refers to the list of everything removed. `lost_system` counts the system messages that
 /// did not fit.
 pub(super) fn digest(
     delivery: &Delivery,
+    sections: &[String],
     excerpts: &[String],
     index: Id,
     lost_system: usize,
@@ -31,6 +32,10 @@ pub(super) fn digest(
     }
     if !delivery.taken_back.is_empty() {
         text += &format!("\n\n{TAKEN_BACK}\n- {}", delivery.taken_back.join("\n- "));
+    }
+    for section in sections {
+        text += "\n\n";
+        text += section;
     }
     if !excerpts.is_empty() {
         text += &format!("\n\n{EXCERPTS}\n{}", excerpts.join("\n"));

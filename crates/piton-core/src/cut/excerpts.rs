@@ -12,7 +12,7 @@ use super::originals::{label, readable, reference_to};
 use crate::wire::{Json, MessageRole, Object, Part, PartKind, Request, Voices, estimate};
 use crate::{Forgotten, Masked, prose};
 
-const GAP: &str = "[…]";
+pub(super) const GAP: &str = "[…]";
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const MAX_PATH_LEN: usize = 500;
 const MAX_PATCHED_PATHS: usize = 16;
@@ -24,7 +24,7 @@ pub(super) struct ExcerptBudget {
     pub quotations: usize,
 }
 
-/// The newest entries of a stretch that fit, oldest first.
+/// The newest entries of a stretch that fit, oldest first, and the first message that they cover.
 pub(super) fn excerpts<B: AsRef<[u8]>>(
     request: &Request<B>,
     voices: &Voices<'_, B>,
@@ -32,12 +32,12 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
     settings: &CutSettings,
     forgotten: &Forgotten,
     mut budget: ExcerptBudget,
-) -> Vec<String> {
+) -> (Vec<String>, usize) {
     let spend = |budget: &mut usize, entry: String| {
         *budget = budget.checked_sub(estimate(entry.as_bytes()))?;
         Some(entry)
     };
-    let mut entries = Vec::new();
+    let (mut entries, mut first) = (Vec::new(), stretch.end);
     for (index, _, part) in request.parts(stretch).rev() {
         let quoted = Quoted { request, voices, settings, forgotten, index, part };
         let full = quoted
@@ -52,9 +52,10 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
             },
         };
         entries.push(entry);
+        first = index;
     }
     entries.reverse();
-    entries
+    (entries, first)
 }
 
 struct Quoted<'a, B> {
@@ -134,7 +135,7 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
     }
 }
 
-fn entry(label: &str, text: &str) -> String {
+pub(super) fn entry(label: &str, text: &str) -> String {
     format!("[{label}] {}", text.trim_end().replace(LINE_BREAKS, "\n| "))
 }
 

@@ -3,7 +3,7 @@
 //! A client sends its whole history with every request. A [`Plan`] says what is forwarded in place
 //! of the start of that history. The plan is made once and applied to every later request that
 //! starts the same way, so between cuts the forwarded history only grows and the prompt cache stays
-//! valid.
+//! valid. A host can also hand its history over, and keep the [`Replacement`].
 //!
 //! Terms used in this module:
 //!
@@ -16,10 +16,13 @@
 
 mod digest;
 mod excerpts;
+mod focus;
 mod originals;
 mod plan;
 mod planner;
+mod recap;
 mod render;
+mod replacement;
 mod savings;
 mod system;
 mod task;
@@ -27,10 +30,13 @@ mod turns;
 mod words;
 
 pub(crate) use excerpts::one_line;
+pub use focus::{Focus, Original};
 pub(crate) use originals::content_of;
 pub use originals::{index_of, rereads};
-pub use plan::Plan;
+pub use plan::{Plan, Stub};
 pub use planner::{Planner, Pressure};
+pub use recap::PastCall;
+pub use replacement::{PastWork, Replacement, replace};
 pub use savings::{CachePrices, Savings, UsageRecord};
 pub use words::{CutContext, Delivery, prompts_in};
 

@@ -58,7 +58,7 @@ pub(super) struct Removal {
 
 /// Replacement text for the content of a tool result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stub {
+pub struct Stub {
     pub message: usize,
     pub part: usize,
     pub text: String,

@@ -83,16 +83,22 @@ pub struct Planner<'a, B> {
 /// With a threshold of 200,000 and 20,000 fixed, `tokens` is 153,000 and `limit` is 173,000. If the
 /// model has refused a smaller size, that size replaces the threshold.
 #[derive(Clone, Copy)]
-struct CutBudget {
+pub(super) struct CutBudget {
     /// The size of the whole request above which a cut is due.
     limit: usize,
     /// The part of `limit` that is left for the turns and the digest.
-    tokens: usize,
+    pub tokens: usize,
     pressure: Pressure,
 }
 
 impl CutBudget {
-    fn share(self, share: f64) -> usize {
+    /// For a history of which nothing is fixed.
+    pub fn whole(threshold: usize) -> Self {
+        let tokens = (threshold as f64 * (1.0 - HEADROOM)) as usize;
+        Self { limit: tokens, tokens, pressure: Pressure::Usual }
+    }
+
+    pub fn share(self, share: f64) -> usize {
         (self.tokens as f64 * share) as usize
     }
 }
@@ -151,9 +157,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         // The last turn is kept, so if it is oversized its results are clipped first. That may be
         // enough.
         let last = turns.last()?.clone();
-        if self.size_of(&plan, last.clone()) > budget.share(OVERSIZED_TURN_SHARE) {
-            self.clip(&mut plan, last.clone(), budget, &context.forgotten);
-        }
+        self.clip_if_oversized(&mut plan, last.clone(), budget, &context.forgotten);
         if pressure > Pressure::Usual
             || plan.size(request) > budget.limit - budget.share(GROWTH_SHARE)
         {
@@ -245,12 +249,12 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         CutBudget { limit: fixed + tokens, tokens, pressure }
     }
 
-    fn size_of(&self, plan: &Plan, messages: Range<usize>) -> usize {
+    pub(super) fn size_of(&self, plan: &Plan, messages: Range<usize>) -> usize {
         messages.map(|index| plan.size_of(self.request, index)).sum()
     }
 
     /// The index of the first message to keep. The last turn is always kept.
-    fn tail(&self, plan: &Plan, turns: &[Range<usize>], budget: CutBudget) -> usize {
+    pub(super) fn tail(&self, plan: &Plan, turns: &[Range<usize>], budget: CutBudget) -> usize {
         let max_turns =
             if budget.pressure >= Pressure::Hard { 1 } else { self.settings.keep_recent };
         let mut starts = turns.iter().rev().map(|turn| turn.start);
@@ -323,7 +327,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         };
         let excerpt_budget = ExcerptBudget { trail: budget.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
-        let mut excerpts = excerpts::excerpts(
+        let (mut excerpts, _) = excerpts::excerpts(
             request, &voices, window, self.settings, &context.forgotten, excerpt_budget,
         );
         // The model may have repeated a rule that is now lifted.
@@ -334,7 +338,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let index = address_of_index(request, tail, &delivery, &excerpts);
         let removal = plan.removal.as_mut()?;
         removal.index = Some(index.0);
-        removal.digest = digest::digest(&delivery, &excerpts, index.reference(), left_out);
+        removal.digest = digest::digest(&delivery, &[], &excerpts, index.reference(), left_out);
         Some(delivery)
     }
 
@@ -353,20 +357,22 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
     }
 
     /// Composes the brief for a digest or note, and records in `plan` what was offered.
-    fn deliver(&self, plan: &mut Plan, context: &CutContext, budget: CutBudget) -> Delivery {
+    pub(super) fn deliver(
+        &self,
+        plan: &mut Plan,
+        context: &CutContext,
+        budget: CutBudget,
+    ) -> Delivery {
         let chars = |share: f64| (budget.share(share) * CHARS_PER_TOKEN).max(MIN_BRIEF_CHARS);
         let usual = match (budget.pressure, self.settings.human_max_chars) {
             (Pressure::Last, _) => 0,
             (_, 0) => chars(BRIEF_SHARE),
             (_, max_chars) => chars(BRIEF_SHARE).min(max_chars),
         };
-        let delivery = words::deliver(
-            self.request,
-            plan,
-            context,
-            self.settings.user_turns,
-            usual..chars(MAX_BRIEF_SHARE),
-        );
+        let most = chars(MAX_BRIEF_SHARE);
+        let usual = context.whole_brief_chars.map_or(usual, |chars| chars.min(most));
+        let delivery =
+            words::deliver(self.request, plan, context, self.settings.user_turns, usual..most);
         plan.offered.extend(&delivery.offered);
         plan.offered.sort_unstable();
         plan.pinned = delivery.pinned;
@@ -387,6 +393,18 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
                 plan.set_stub(Stub { message, part, text });
                 plan.drop_signed_thinking(self.request, message);
             }
+        }
+    }
+
+    pub(super) fn clip_if_oversized(
+        &self,
+        plan: &mut Plan,
+        turn: Range<usize>,
+        budget: CutBudget,
+        forgotten: &Forgotten,
+    ) {
+        if self.size_of(plan, turn.clone()) > budget.share(OVERSIZED_TURN_SHARE) {
+            self.clip(plan, turn, budget, forgotten);
         }
     }
 

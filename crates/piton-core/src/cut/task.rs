@@ -39,20 +39,21 @@ pub(super) fn task_out_of_sight<B: AsRef<[u8]>>(
 
     let from_hooks = &context.material.task;
     let latest = prompts.last().map(|(_, prompt)| prompt.text.trim());
-    let mut steps =
-        if from_hooks.prompts().next_back().is_some_and(|it| Some(it.text.trim()) == latest) {
-            // Hooks also know of questions and plans, which a history has only as tool calls.
-            from_hooks.steps.clone()
-        } else if context.is_hooked {
-            task::steps_in_progress(
-                newest_first.iter().chain(from_hooks.steps.iter().rev()).cloned(),
-            )
-        } else {
-            // The task may be from before the host's own compaction.
-            let earlier = context.earlier.iter().rev().cloned();
-            let earlier = earlier.map(|prompt| Step::Prompt { prompt, is_queued: false });
-            task::steps_in_progress(newest_first.iter().cloned().chain(earlier))
-        };
+    let last_reply = answer_before(request, request.length()).filter(|at| kept.contains(at));
+    in_sight.extend(last_reply.map(|at| words_of(request, at, &context.forgotten)));
+    let mut steps = if context.whole_brief_chars.is_some()
+        || from_hooks.prompts().next_back().is_some_and(|it| Some(it.text.trim()) == latest)
+    {
+        // Hooks also know of questions and plans, which a history has only as tool calls.
+        from_hooks.steps.clone()
+    } else if context.is_hooked {
+        task::steps_in_progress(newest_first.iter().chain(from_hooks.steps.iter().rev()).cloned())
+    } else {
+        // The task may be from before the host's own compaction.
+        let earlier = context.earlier.iter().rev().cloned();
+        let earlier = earlier.map(|prompt| Step::Prompt { prompt, is_queued: false });
+        task::steps_in_progress(newest_first.iter().cloned().chain(earlier))
+    };
     steps.retain(|step| match step {
         Step::Prompt { prompt: PromptText { text, .. }, .. } | Step::Reply(text) => {
             !in_sight.contains(text.trim())

@@ -22,6 +22,9 @@ pub struct CutContext {
     pub material: Material,
     /// True if hooks also run for this session.
     pub is_hooked: bool,
+    /// Set if `material` has all of the user's words, so that the history adds none: the length of
+    /// the brief that hooks would send.
+    pub whole_brief_chars: Option<usize>,
     /// The session's prompts from before the host compacted it.
     pub earlier: Vec<brief::PromptText>,
     /// Forgotten text, which no digest, note or stub may repeat.
@@ -81,13 +84,14 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     user_turns: UserTurns,
     budget: Range<usize>,
 ) -> Delivery {
-    let own_prompts = prompts_in(request, 0..request.length(), user_turns, &context.forgotten);
     let kept: HashSet<usize> = HashSet::from_iter(
         plan.visible_messages(request).iter().filter_map(|message| match message {
             ForwardedMessage::Kept(index) => Some(*index),
             _ => None,
         }),
     );
+    let start = if context.whole_brief_chars.is_some() { plan.tail() } else { 0 };
+    let own_prompts = prompts_in(request, start..request.length(), user_turns, &context.forgotten);
     let (mut material, ended) = in_force(request, context, &own_prompts);
     material.task = task_out_of_sight(request, context, &own_prompts, &kept);
     material.ended.extend_from_slice(&ended);
@@ -174,6 +178,9 @@ fn in_force<B: AsRef<[u8]>>(
     context: &CutContext,
     own_prompts: &[(usize, brief::PromptText)],
 ) -> (Material, Vec<String>) {
+    if context.whole_brief_chars.is_some() {
+        return (context.material.clone(), Vec::new());
+    }
     // Some hosts repeat old prompts in front of their summary.
     let is_repeat = |index: usize, prompt: &brief::PromptText| {
         index < request.head

@@ -167,7 +167,8 @@ impl<B: AsRef<[u8]>> Request<B> {
         &self.outline.0
     }
 
-    pub(crate) fn bytes(&self, index: usize) -> &[u8] {
+    /// The JSON of one message.
+    pub fn bytes(&self, index: usize) -> &[u8] {
         &self.body.as_ref()[self.starts[index]..][..self.messages()[index].length]
     }
 

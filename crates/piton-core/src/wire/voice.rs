@@ -34,6 +34,7 @@ const SUMMARY_REQUESTS: &[&str] =
 const SUMMARY_OPENINGS: &[&str] = &[
     "This session is being continued from a previous conversation",
     "Another language model started",
+    own_output::DIGEST,
 ];
 
 /// The whole text of the prompt that opencode puts before its summary.

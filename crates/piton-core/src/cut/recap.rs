@@ -1,0 +1,152 @@
+//! What an agent has done in a whole session, as lists: its files, its commands and its errors.
+
+use std::collections::{HashMap, HashSet};
+
+use super::excerpts::{GAP, entry};
+use crate::wire::estimate;
+use crate::{Id, prose};
+
+const CHANGED: &str = "Files that the agent changed, latest first:";
+const READ: &str = "Other files that it looked at:";
+const COMMANDS: &str = "Commands that it ran, latest first, each with its last output's reference:";
+const ERRORS: &str = "Its latest errors, unless the same call then succeeded:";
+
+const MAX_ERRORS: usize = 3;
+const MAX_ERROR_LEN: usize = 450;
+const MAX_CALL_LEN: usize = 160;
+/// A use that is this many calls old counts half as much as the latest.
+const HALF_WEIGHT_AGE: f64 = 20.0;
+
+/// One tool call, with every text masked.
+#[derive(Clone, Debug, Default)]
+pub struct PastCall {
+    /// A hash of the host's id for it.
+    pub id: u64,
+    /// A shell call's script, or another call's tool and arguments.
+    pub text: String,
+    pub is_command: bool,
+    pub changed: Vec<String>,
+    pub read: Vec<String>,
+    /// The reference of its result.
+    pub result: Option<Id>,
+    /// Its result, if it failed. Empty if that is not to be quoted.
+    pub error: Option<String>,
+}
+
+/// The lists for `calls`, which are oldest first, in about `tokens`. They leave out the commands of
+/// the calls that are `quoted` or `kept`, and the errors of those that are kept.
+pub(super) fn recap(
+    calls: &[PastCall],
+    quoted: &HashSet<u64>,
+    kept: &HashSet<u64>,
+    tokens: usize,
+) -> Vec<String> {
+    let done = || calls.iter().enumerate().filter(|(_, call)| call.error.is_none());
+    let changed = uses(done().flat_map(|(at, call)| call.changed.iter().map(move |it| (at, it))));
+    let mut read = uses(done().flat_map(|(at, call)| call.read.iter().map(move |it| (at, it))));
+    read.retain(|path, _| !changed.contains_key(path));
+    let scripts = calls.iter().enumerate().filter(|(_, call)| call.is_command);
+    let mut commands = uses(scripts.map(|(at, call)| (at, &call.text)));
+    commands.retain(|_, places| !quoted.contains(&calls[last(places)].id));
+
+    // Each list may take a share of what those before it have left.
+    let mut left = tokens;
+    let mut section = |heading: &str, share: f64, lines: Vec<(usize, String)>| {
+        let text = fitting(heading, lines, (left as f64 * share) as usize);
+        left = left.saturating_sub(estimate(text.as_bytes()));
+        text
+    };
+    let path_line = |path: &str, _| format!("- {}", path.escape_debug());
+    let command_line = |_: &str, at: usize| {
+        let outcome = if calls[at].error.is_some() { "failed" } else { "ran" };
+        entry(&label(outcome, &calls[at]), &start_of(&calls[at].text))
+    };
+    let changed = section(CHANGED, 0.5, ranked(changed, calls.len(), path_line));
+    let errors = section(ERRORS, 0.3, errors(calls, kept));
+    let read = section(READ, 0.45, ranked(read, calls.len(), path_line));
+    let commands = section(COMMANDS, 1.0, ranked(commands, calls.len(), command_line));
+    [changed, read, commands, errors].into_iter().filter(|text| !text.is_empty()).collect()
+}
+
+/// For each text, the places of the calls that used it, in order.
+type Uses<'a> = HashMap<&'a str, Vec<usize>>;
+
+fn uses<'a>(each: impl Iterator<Item = (usize, &'a String)>) -> Uses<'a> {
+    let mut uses = Uses::new();
+    for (at, text) in each {
+        uses.entry(text).or_default().push(at);
+    }
+    uses
+}
+
+fn last(places: &[usize]) -> usize {
+    places.last().copied().unwrap_or_default()
+}
+
+/// A line for each text with the place of its last use. What was used often and lately is first,
+/// as it is likeliest to be needed again.
+fn ranked(
+    uses: Uses<'_>,
+    calls: usize,
+    line: impl Fn(&str, usize) -> String,
+) -> Vec<(usize, String)> {
+    let weight = |&at: &usize| 1.0 / (1.0 + (calls - 1 - at) as f64 / HALF_WEIGHT_AGE);
+    let scored =
+        uses.iter().map(|(&text, at)| (at.iter().map(weight).sum::<f64>(), text, last(at)));
+    let mut scored = Vec::from_iter(scored);
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.into_iter().map(|(_, text, at)| (at, line(text, at))).collect()
+}
+
+fn errors(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
+    let mut seen = HashSet::new();
+    let latest = calls.iter().enumerate().rev().filter(|(_, call)| seen.insert(&call.text));
+    let line = |(at, call): (usize, &PastCall)| {
+        let error = call.error.as_ref().filter(|error| !error.is_empty())?;
+        let text = format!("{}\n{}", start_of(&call.text), both_ends(error.trim()));
+        Some((at, entry(&label("error", call), &text)))
+    };
+    latest.filter(|(_, call)| !kept.contains(&call.id)).filter_map(line).take(MAX_ERRORS).collect()
+}
+
+/// A heading with the first of `lines` that fit in `tokens`, latest first. Empty if none does.
+fn fitting(heading: &str, mut lines: Vec<(usize, String)>, tokens: usize) -> String {
+    let (count, mut used) = (lines.len(), estimate(heading.as_bytes()));
+    let fits = |(_, line): &&(usize, String)| {
+        used += estimate(line.as_bytes()) + 1;
+        used <= tokens
+    };
+    lines.truncate(lines.iter().take_while(fits).count());
+    if lines.is_empty() {
+        return String::new();
+    }
+    lines.sort_by_key(|&(at, _)| std::cmp::Reverse(at));
+    let mut text = heading.to_owned();
+    for (_, line) in &lines {
+        text += "\n";
+        text += line;
+    }
+    if lines.len() < count {
+        text += &format!("\n(and {} more)", count - lines.len());
+    }
+    text
+}
+
+fn label(word: &str, call: &PastCall) -> String {
+    call.result.map_or(word.to_owned(), |reference| format!("{word} {reference}"))
+}
+
+fn start_of(call: &str) -> String {
+    let start = &call[..prose::floor_boundary(call, MAX_CALL_LEN)];
+    if start.len() < call.len() { format!("{start}{GAP}") } else { call.to_owned() }
+}
+
+/// A program says what went wrong as it stops, so more is kept of the end.
+fn both_ends(error: &str) -> String {
+    if error.len() <= MAX_ERROR_LEN {
+        return error.to_owned();
+    }
+    let start = &error[..prose::floor_boundary(error, MAX_ERROR_LEN / 3)];
+    let end = &error[prose::floor_boundary(error, error.len() - MAX_ERROR_LEN * 2 / 3)..];
+    format!("{start}{GAP}{end}")
+}
