@@ -64,7 +64,19 @@ impl Ledger {
             window.session.0, window.agent, delivered.briefed_at, ids, delivered.began_at,
             delivered.is_partial
         ];
-        self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
+        self.write("INSERT OR REPLACE INTO readers VALUES (?, ?, ?, ?, ?, ?, NULL)", values)
+            .map(drop)
+    }
+
+    /// When a digest took the place of the window's history, if nothing was delivered since.
+    pub fn digested_at(&self, window: ContextWindow<'_>) -> Result<Option<Micros>> {
+        let sql = "SELECT digested_at FROM readers WHERE session = ? AND agent = ?";
+        Ok(self.row(sql, params![window.session.0, window.agent], |row| row.get(0))?.flatten())
+    }
+
+    pub fn set_digested_at(&self, window: ContextWindow<'_>, at: Option<Micros>) -> Result<()> {
+        let sql = "UPDATE readers SET digested_at = ? WHERE session = ? AND agent = ?";
+        self.write(sql, params![at, window.session.0, window.agent]).map(drop)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use piton_core::history::{Entry, Numbering, Role, Tool};
 use piton_core::{Address, Forgotten, Masked, Redactor, search};
@@ -147,6 +148,19 @@ impl Archive {
             }
             Ok(added)
         })
+    }
+
+    /// The entries that [`Archive::add`] would have to store. It spares packing the others.
+    pub fn without_known(&self, window: &ArchiveWindow, entries: Vec<Entry>) -> Result<Vec<Entry>> {
+        let sql = "SELECT key, occurrence, address FROM entries JOIN sessions s ON s.id = session
+                   JOIN originals o ON o.id = original WHERE name = ? AND agent = ?";
+        let values = params![Masked::exactly(&window.session), window.agent];
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?));
+        let known: HashSet<(i64, u32, [u8; 16])> =
+            self.database.rows(sql, values, read)?.into_iter().collect();
+        let is_new =
+            |it: &Entry| !known.contains(&(it.key.cast_signed(), it.occurrence, it.address.0));
+        Ok(entries.into_iter().filter(is_new).collect())
     }
 
     fn register(&self, window: &ArchiveWindow, sets_project: bool) -> Result<i64> {
