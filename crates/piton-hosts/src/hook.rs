@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
+use piton_core::cut::Replacement;
 use piton_guard::{ToolInput, Verdict};
 use serde_json::Value;
 
+use crate::compaction::HostHistory;
 use crate::dialogue::{DialogueEvent, Prompt};
 pub use crate::json_fields::JsonFields;
 use crate::{BriefRoom, HOSTS, Host, UserEnvironment, default_host};
@@ -51,6 +53,8 @@ pub enum HookEvent {
     /// The host is about to call the model, and keeps the reply out of the history. The reply is the
     /// whole brief, without the notices that the user has had at the start.
     ModelRequest,
+    /// The host is about to compact this history, and takes a replacement for it.
+    Compact(Box<HostHistory>),
     Prompt {
         prompt: Prompt,
         /// True if a broken character in it was replaced.
@@ -124,6 +128,7 @@ impl HookEvent {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Start(_) | Self::SilentStart(_) => "start",
+            Self::Compact(_) => "compact",
             Self::ModelRequest => "model-request",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
@@ -179,6 +184,8 @@ pub struct HookReply {
     pub context: Option<String>,
     /// Stops a tool call, asks about it or holds the end of a turn, with the reason. No reply ever allows a call.
     pub decision: Option<(Verdict, String)>,
+    /// The answer to [`HookEvent::Compact`]. Without one the host compacts by itself.
+    pub replacement: Option<Replacement>,
     /// Text for the user alone.
     pub message: Option<String>,
 }

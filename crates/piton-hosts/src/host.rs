@@ -1,7 +1,7 @@
 //! The interface that every host implements.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::UserEnvironment;
 use crate::hook::{HookProtocol, JsonFields};
@@ -38,6 +38,11 @@ pub trait Host: Sync + 'static {
         _event: &JsonFields<'_>,
         _env: &UserEnvironment,
     ) -> bool {
+        false
+    }
+
+    /// True if the host is set to hand its compactions in a worktree over to Piton.
+    fn hands_over_compaction(&self, _env: &UserEnvironment, _worktree: &Path) -> bool {
         false
     }
 

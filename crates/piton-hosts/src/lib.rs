@@ -17,6 +17,7 @@ mod opencode;
 mod pi;
 mod qwen;
 
+pub mod compaction;
 pub mod diagnostics;
 pub mod dialogue;
 mod environment;

@@ -110,6 +110,10 @@ impl EventHandler<'_> {
         } else if matches!(event, HookEvent::ToolResult) {
             _ = piton_store::open_private(&self.missed_marker());
             "A later event will read this one from the transcript."
+        } else if matches!(event, HookEvent::Compact(_)) {
+            outcome.replacement = None;
+            outcome.brief = None;
+            "The agent compacts by itself this time."
         } else {
             "The event was skipped."
         }
@@ -170,9 +174,17 @@ impl EventHandler<'_> {
             {
                 conversation.catch_up(transcript, outcome)?;
             }
+            HookEvent::Start(StartKind::Ongoing) if conversation.takes_digest_for_brief()? => {}
+            HookEvent::Compact(history) => {
+                conversation.catch_up(transcript, outcome)?;
+                conversation.compact(history, outcome)?;
+            }
             HookEvent::Start(StartKind::Resumed | StartKind::Ongoing) => {
                 conversation.catch_up(transcript, outcome)?;
                 conversation.brief(outcome)?;
+                if start == StartKind::Ongoing {
+                    conversation.mention_skipped_plugin(outcome)?;
+                }
             }
             HookEvent::SilentStart(start) => {
                 conversation.catch_up(transcript, outcome)?;

@@ -1,5 +1,6 @@
 //! Claude Code. Other hosts have adopted its hook protocol, so that module serves them too.
 
+mod compaction;
 mod compaction_plugin;
 mod managed;
 pub(crate) mod protocol;
@@ -7,7 +8,7 @@ mod servers;
 mod settings;
 mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::hook::HookProtocol;
 use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName, ToolFolder};
@@ -75,6 +76,10 @@ impl Host for ClaudeCode {
 
     fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
         Some(&protocol::ClaudeProtocol)
+    }
+
+    fn hands_over_compaction(&self, env: &UserEnvironment, worktree: &Path) -> bool {
+        compaction_plugin::in_force(env, worktree).is_some()
     }
 
     fn loading(&self, file: &RuleFile<'_>) -> Loading {

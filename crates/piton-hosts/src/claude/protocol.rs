@@ -9,7 +9,7 @@ use piton_guard::Verdict;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::SHARED_RULE_FILE;
+use super::{SHARED_RULE_FILE, compaction};
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
 use crate::{ToolArguments, UserEnvironment};
@@ -44,6 +44,8 @@ impl HookProtocol for ClaudeProtocol {
                 agent_id.get_or_insert_with(|| "subagent".into());
                 HookEvent::Start(StartKind::Ongoing)
             }
+            // Sent by Piton's own plugin.
+            "Compact" => HookEvent::Compact(Box::new(compaction::history_in(fields)?)),
             "UserPromptSubmit" => prompt_in(fields)?,
             "PreToolUse" => {
                 let tool = text("tool_name")?.unwrap_or_default();
@@ -121,7 +123,14 @@ impl HookProtocol for ClaudeProtocol {
 
     fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value> {
         let mut output = Map::new();
-        if input.is_some_and(|input| matches!(input.event, HookEvent::TurnEnd { .. })) {
+        if let Some(HookInput { event: HookEvent::Compact(history), .. }) = input {
+            if let Some(replacement) = &reply.replacement {
+                output.insert(
+                    "messages".into(),
+                    compaction::messages_of(history, replacement).into(),
+                );
+            }
+        } else if input.is_some_and(|input| matches!(input.event, HookEvent::TurnEnd { .. })) {
             if let Some((_, reason)) = reply.decision {
                 output.insert("decision".into(), "block".into());
                 output.insert("reason".into(), reason.into());

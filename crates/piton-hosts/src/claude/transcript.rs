@@ -61,6 +61,9 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
         record.header.subagent = Some(subagent_named_in(line));
     }
     match (kind, line.word("subtype")) {
+        // After a plugin's compaction, the messages that it kept are written again.
+        _ if !line.get("copyOf").is_empty() => {}
+        ("user", _) if line.word("rowSource") == "hook" => read_plugin_message(&mut record),
         ("user", _) if line.is_true("isCompactSummary") => read_summary(&mut record),
         ("user", _) => read_user(&mut record),
         ("assistant", _) => read_assistant(&mut record),
@@ -145,6 +148,13 @@ fn read_summary(record: &mut TranscriptRecord<'_>) {
         Some(ContextChange::Summary(models_part_of(&summary).to_owned()))
     };
     record.add_message(Cow::Borrowed(message), UserTexts::default(), Role::Summary);
+}
+
+/// A message that a plugin made: a summary, such as Piton's digest, or a result that it shortened.
+fn read_plugin_message(record: &mut TranscriptRecord<'_>) {
+    if !texts_of(record.line.object("message")).is_empty() {
+        read_summary(record);
+    }
 }
 
 fn read_attachment(record: &mut TranscriptRecord<'_>) {

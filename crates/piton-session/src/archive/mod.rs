@@ -4,6 +4,7 @@ pub mod background;
 mod batches;
 mod document;
 mod lines;
+pub(crate) mod past_work;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;

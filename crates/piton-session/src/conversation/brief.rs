@@ -1,8 +1,9 @@
 //! The whole brief, for a context that has just started or been compacted.
 
-use piton_core::Masked;
-use piton_core::brief::{self, Material};
+use piton_core::brief::{self, Brief, Material};
 use piton_core::cut::Delivery;
+use piton_core::{Id, Masked};
+use piton_hosts::BriefRoom;
 use piton_store::{Delivered, Result, Rule, RuleState};
 
 use super::offer::{groups, keep_restated};
@@ -10,23 +11,23 @@ use super::{Conversation, Outcome, dialogue, log};
 use crate::BackgroundJob;
 use crate::rulebook::{Rulebook, Source};
 
+/// What a context is to be given as it begins.
+pub(super) struct NewContext {
+    pub material: Material,
+    pub room: BriefRoom,
+    rulebook: Rulebook,
+}
+
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
-        let recent = self.ledger.recently_touched(self.reader())?;
-        let mut touched = recent.clone();
         let subagent_prompt = if self.is_subagent() {
             self.ledger.take_subagent_prompt(self.session.id, self.env.now)?
         } else {
             None
         };
-        touched.extend(
-            subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
-        );
-        let rulebook = self.rulebook(&touched)?;
-        let restored = self.dropped_by_host(&rulebook, &recent);
-        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).chain(restored).collect();
-        let mut material = self.material(&rulebook, &sources)?;
+        let mut context = self.new_context(subagent_prompt, self.brief_room()?, outcome)?;
+        let material = &mut context.material;
         if self.host.capabilities().restores_plan {
             dialogue::keep_only_titles(&mut material.task);
         }
@@ -35,13 +36,34 @@ impl Conversation<'_> {
                 .groups
                 .iter()
                 .any(|group| group.source == brief::GroupSource::Chat && !group.entries.is_empty());
+        let (brief, parts) = self.compose_whole(material, context.room).unzip();
+        self.began(&context, brief.as_ref(), &[], outcome)?;
+        outcome.brief = brief;
+        outcome.parts = parts.unwrap_or_default();
+        Ok(())
+    }
+
+    pub(super) fn new_context(
+        &self,
+        subagent_prompt: Option<String>,
+        room: BriefRoom,
+        outcome: &mut Outcome,
+    ) -> Result<NewContext> {
+        let recent = self.ledger.recently_touched(self.reader())?;
+        let mut touched = recent.clone();
+        touched.extend(
+            subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
+        );
+        let rulebook = self.rulebook(&touched)?;
+        let restored = self.dropped_by_host(&rulebook, &recent);
+        let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).chain(restored).collect();
+        let mut material = self.material(&rulebook, &sources)?;
         let texts = Vec::from_iter(material.task.prompts().map(|prompt| prompt.text.as_str()));
         let task =
             subagent_prompt.or_else(|| Some(texts.join("\n")).filter(|task| !task.is_empty()));
         let books = material.groups.iter().filter(|group| group.source != brief::GroupSource::Chat);
         let size: usize =
             books.flat_map(|group| &group.entries).map(|entry| entry.item.text.len()).sum();
-        let room = self.brief_room()?;
         if size > self.rules_budget(room) {
             let embeddings = &self.env.embeddings;
             if let Some(task) = task {
@@ -55,13 +77,27 @@ impl Conversation<'_> {
                 (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
             }
         }
-        let (brief, parts) = self.compose_whole(&material, room).unzip();
+        Ok(NewContext { material, room, rulebook })
+    }
 
+    /// Records that a context began with `brief`, and with the rules `in_sight` in its history.
+    pub(super) fn began(
+        &self,
+        NewContext { material, rulebook, .. }: &NewContext,
+        brief: Option<&Brief>,
+        in_sight: &[Id],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let given = Delivered {
-            briefed_at: self.offered_until(&rulebook),
+            briefed_at: self.offered_until(rulebook),
             began_at: self.env.now,
-            is_partial: brief.as_ref().is_some_and(|brief| brief.is_partial),
-            rules: brief.iter().flat_map(|brief| brief.delivered.iter().copied()).collect(),
+            is_partial: brief.is_some_and(|brief| brief.is_partial),
+            rules: brief
+                .iter()
+                .flat_map(|brief| &brief.delivered)
+                .chain(in_sight)
+                .copied()
+                .collect(),
         };
         self.ledger.set_given(self.reader(), &given)?;
         let reminder = if self.is_subagent() { None } else { self.announce_remembered()? };
@@ -70,13 +106,11 @@ impl Conversation<'_> {
         for warning in &rulebook.warnings {
             outcome.warn(&warning.text);
         }
-        if let Some(warning) = brief.as_ref().and_then(|brief| brief.safety.notice()) {
+        if let Some(warning) = brief.and_then(|brief| brief.safety.notice()) {
             outcome.warn(&warning);
         }
-        log::offered(&material, brief.as_ref());
-        log::sent(brief.as_ref(), "the agent's context is new");
-        outcome.brief = brief;
-        outcome.parts = parts.unwrap_or_default();
+        log::offered(material, brief);
+        log::sent(brief, "the agent's context is new");
         Ok(())
     }
 

@@ -64,6 +64,14 @@ impl Dialogue<'_> {
         Ok(Task { steps, is_turn_open, todos: self.ledger.open_todos(self.session)? })
     }
 
+    /// The last plan that the user approved.
+    pub(super) fn last_plan(&self) -> Option<String> {
+        self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Agent(AgentWords { kind: AgentWordsKind::Plan, text, .. }) => Some(text.clone()),
+            _ => None,
+        })
+    }
+
     fn steps_of(&self, entry: &Entry) -> Result<Vec<Step>> {
         Ok(match entry {
             &Entry::Prompt { prompt: OutlinedPrompt { id, ref short_text, .. }, is_queued } => {

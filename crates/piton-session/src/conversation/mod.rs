@@ -5,6 +5,7 @@
 mod brief;
 mod capture;
 mod catch_up;
+mod compaction;
 mod dialogue;
 mod guard;
 mod hear;

@@ -1,6 +1,7 @@
 //! What an event has to say to the agent and the user.
 
 use piton_core::brief::Brief;
+use piton_core::cut::Replacement;
 use piton_core::display::inert;
 use piton_core::own_output::notice::WARNING;
 use piton_hosts::hook::{HookEvent, HookReply};
@@ -18,6 +19,8 @@ pub struct Outcome {
     pub late_brief: Option<String>,
     /// Rules that this prompt or call needs, and that no brief had room for.
     pub related: Option<Brief>,
+    /// What takes the place of a history that the host has handed over. Its digest holds the brief.
+    pub replacement: Option<Replacement>,
     /// What is wrong with a tool call.
     pub finding: Option<Finding>,
     /// Messages for the user, one line each.
@@ -57,7 +60,8 @@ impl Outcome {
                 self.notices.push(finding.notice());
             }
         }
-        if !context.is_empty() {
+        reply.replacement = self.replacement;
+        if !context.is_empty() && reply.replacement.is_none() {
             reply.context = Some(context.join("\n\n"));
         }
         if !self.notices.is_empty() {
@@ -75,7 +79,9 @@ impl Conversation<'_> {
             return;
         }
         let occasion = match event {
-            HookEvent::Start(_) | HookEvent::ModelRequest => Occasion::Brief,
+            HookEvent::Start(_) | HookEvent::ModelRequest | HookEvent::Compact(_) => {
+                Occasion::Brief
+            }
             _ if outcome.late_brief.is_some() => Occasion::Brief,
             HookEvent::Prompt { .. } => Occasion::Prompt,
             _ => Occasion::Call,

@@ -1,0 +1,70 @@
+//! The event that Piton's compaction plugin sends, and the messages that it gets back.
+
+use anyhow::{Context, Result};
+use piton_core::cut::Replacement;
+use piton_core::own_output::DIGEST;
+use piton_core::wire::{Json, Object};
+use serde_json::{Value, json};
+
+use crate::compaction::{HistoryWriter, HostHistory};
+use crate::json_fields::JsonFields;
+
+pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
+    let list = event.raw("messages").map_or(&b""[..], |list| list.get().as_bytes());
+    let messages = Json::at(list, &(0..list.len())).blocks();
+    let mut history = HistoryWriter::default();
+    for (place, message) in
+        messages.context("the event has no list of messages")?.iter().enumerate()
+    {
+        let (is_models, text) = (message.word("role") == "assistant", message.get("text"));
+        if !is_models && text.literal().is_some_and(|text| text.starts_with(DIGEST.as_bytes())) {
+            continue;
+        }
+        for result in elements(message, "toolResults") {
+            history.result(
+                result.get("tool_use_id"),
+                result.get("text"),
+                result.is_true("isError"),
+            );
+        }
+        history.text(text);
+        for call in elements(message, "toolUses") {
+            history.call(call.get("tool_use_id"), call.get("tool"), call.get("input"));
+        }
+        history.end_message(is_models, place.into());
+    }
+    history.finish(event.text("instructions"), event.get("window"))
+}
+
+/// The new history. A number stands for the event's message at that place, which stays as it is.
+pub fn messages_of(history: &HostHistory, replacement: &Replacement) -> Vec<Value> {
+    let kept = |index: usize| {
+        let stubs = Vec::from_iter(replacement.stubs.iter().filter(|stub| stub.message == index));
+        if stubs.is_empty() {
+            return history.handles[index].clone();
+        }
+        let message = Object::parse(history.request.bytes(index)).unwrap_or_default();
+        let mut kept = json!({"role": "user", "text": "", "toolUses": []});
+        let mut results = Vec::new();
+        for (part, block) in message.blocks("content").iter().enumerate() {
+            let stub = stubs.iter().find(|stub| stub.part == part);
+            let text = |key| stub.map_or_else(|| block.get(key).text(), |stub| stub.text.clone());
+            if block.word("type") == "tool_result" {
+                let (id, is_error) = (block.get("tool_use_id").text(), block.is_true("is_error"));
+                results
+                    .push(json!({"tool_use_id": id, "text": text("content"), "isError": is_error}));
+            } else {
+                kept["text"] = text("text").into();
+            }
+        }
+        kept["toolResults"] = results.into();
+        kept
+    };
+    let digest = json!({"role": "user", "text": replacement.digest, "toolUses": []});
+    let lead = replacement.lead.iter().copied().map(kept);
+    lead.chain([digest]).chain((replacement.tail..history.request.length()).map(kept)).collect()
+}
+
+fn elements<'a>(message: &Object<'a>, key: &str) -> Vec<Object<'a>> {
+    message.get(key).blocks().unwrap_or_default()
+}

@@ -1,0 +1,76 @@
+//! A history that a host hands over, for Piton to compact it in the host's place.
+
+use anyhow::{Context, Result};
+use piton_core::wire::{Dialect, Json, Request};
+use serde_json::Value;
+
+pub struct HostHistory {
+    /// The messages that the model has now, without any digest of Piton's.
+    pub request: Request<Vec<u8>>,
+    /// What the host calls each of them.
+    pub(crate) handles: Vec<Value>,
+    /// What the compaction is asked to keep.
+    pub focus: Option<String>,
+    /// How many tokens the model takes.
+    pub window: Option<usize>,
+}
+
+/// Writes messages in the form of Anthropic's API. Values are copied as the JSON that they are.
+#[derive(Default)]
+pub(crate) struct HistoryWriter {
+    messages: Vec<Vec<u8>>,
+    handles: Vec<Value>,
+    /// Those of the message that is being written.
+    blocks: Vec<Vec<u8>>,
+}
+
+impl HistoryWriter {
+    pub fn text(&mut self, text: Json<'_>) {
+        if !text.is_empty() {
+            self.block("text", &[("text", text.bytes)]);
+        }
+    }
+
+    pub fn call(&mut self, id: Json<'_>, tool: Json<'_>, input: Json<'_>) {
+        self.block("tool_use", &[("id", id.bytes), ("name", tool.bytes), ("input", input.bytes)]);
+    }
+
+    pub fn result(&mut self, call: Json<'_>, content: Json<'_>, is_error: bool) {
+        let is_error: &[u8] = if is_error { b"true" } else { b"false" };
+        let fields =
+            [("tool_use_id", call.bytes), ("content", content.bytes), ("is_error", is_error)];
+        self.block("tool_result", &fields);
+    }
+
+    /// Makes a message of the blocks that were added since the last.
+    pub fn end_message(&mut self, is_models: bool, handle: Value) {
+        let role = if is_models { "assistant" } else { "user" };
+        let start = format!(r#"{{"role":"{role}","content":["#);
+        self.messages.push([start.as_bytes(), &self.blocks.join(&b','), b"]}"].concat());
+        self.blocks.clear();
+        self.handles.push(handle);
+    }
+
+    pub fn finish(self, focus: Option<String>, window: Option<usize>) -> Result<HostHistory> {
+        let body = [br#"{"messages":["#, &self.messages.join(&b',')[..], b"]}"].concat();
+        let request = Request::read(body, Dialect::Anthropic, |_| None)
+            .context("the event has no messages to compact")?;
+        let focus = focus.filter(|text| !text.trim().is_empty());
+        Ok(HostHistory {
+            request,
+            handles: self.handles,
+            focus,
+            window: window.filter(|&it| it > 0),
+        })
+    }
+
+    fn block(&mut self, kind: &str, fields: &[(&str, &[u8])]) {
+        let mut block = format!(r#"{{"type":"{kind}""#).into_bytes();
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
+            block.extend_from_slice(format!(r#","{name}":"#).as_bytes());
+            block.extend_from_slice(value);
+        }
+        block.push(b'}');
+        self.blocks.push(block);
+    }
+}

@@ -1,0 +1,149 @@
+//! A compaction that Piton does in the host's place.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use piton_core::Masked;
+use piton_core::brief::Material;
+use piton_core::cut::{self, CutContext, Delivery, Replacement};
+use piton_core::history::{self, Entry};
+use piton_core::task::{Step, Task};
+use piton_core::wire::UserTurns;
+use piton_hosts::BriefRoom;
+use piton_hosts::compaction::HostHistory;
+use piton_hosts::hook_options::brief_budget;
+use piton_store::{Archive, ArchiveWindow, Delivered, Micros, NewEntry, Packed, Result};
+use rayon::prelude::*;
+
+use super::{Conversation, Outcome};
+use crate::archive::past_work::PastWorkReader;
+use crate::faults;
+
+/// How long to wait for an import. After that the host compacts by itself.
+const ARCHIVE_TIMEOUT: Duration = Duration::from_secs(5);
+/// A start that comes later than this after a digest may follow a compaction by the host.
+const MAX_START_DELAY: Micros = 5_000_000;
+
+impl Conversation<'_> {
+    /// Archives the history, and puts what is to take its place into `outcome`.
+    pub fn compact(&self, history: &HostHistory, outcome: &mut Outcome) -> Result<()> {
+        // The host gives a subagent the brief from its start again, so only what came later is lost.
+        if self.is_subagent()
+            && let Some(given) = self.ledger.given(self.reader())?
+        {
+            let material = Material { for_subagent: true, ..Material::default() };
+            outcome.replacement = self.replace(history, material, outcome)?;
+            let at_start =
+                Delivered { briefed_at: given.began_at, rules: BTreeSet::new(), ..given };
+            self.ledger.set_given(self.reader(), &at_start)?;
+        } else {
+            let mut context = self.new_context(None, BriefRoom::Unlimited, outcome)?;
+            self.add_last_plan(&mut context.material.task)?;
+            let Some(replacement) = self.replace(history, context.material.clone(), outcome)?
+            else {
+                return Ok(());
+            };
+            let Delivery { brief, in_sight, .. } = &replacement.delivery;
+            self.began(&context, brief.as_ref(), in_sight, outcome)?;
+            outcome.brief.clone_from(brief);
+            outcome.replacement = Some(replacement);
+        }
+        let now = self.env.as_of_now().now;
+        self.ledger.set_digested_at(self.reader(), outcome.replacement.is_some().then_some(now))
+    }
+
+    /// The host gives the agent an approved plan again only after a compaction of its own.
+    fn add_last_plan(&self, task: &mut Task) -> Result<()> {
+        if !self.is_subagent()
+            && !task.steps.iter().any(|step| matches!(step, Step::Plan(_)))
+            && let Some(plan) = self.dialogue()?.last_plan()
+        {
+            task.steps.insert(0, Step::Plan(plan));
+        }
+        Ok(())
+    }
+
+    fn replace(
+        &self,
+        history: &HostHistory,
+        material: Material,
+        outcome: &mut Outcome,
+    ) -> Result<Option<Replacement>> {
+        // Other sessions must not wait for the archive.
+        self.ledger.commit()?;
+        let archive = Archive::open(&self.env.data_dir, ARCHIVE_TIMEOUT)?;
+        let window = ArchiveWindow {
+            session: self.session.name.clone(),
+            agent: self.agent.id.to_owned(),
+            project: self.project.id.clone(),
+        };
+        self.archive(&archive, &window, originals(history))?;
+        let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
+        let focus = history.focus.as_ref().map(|text| Masked::new(text).without(&forgotten));
+        let reader = PastWorkReader::new(&archive, &window, &self.project, self.env);
+        let work = reader.read(focus.as_ref().map(Masked::as_str))?;
+        let whole_brief_chars = Some(brief_budget(self.env.rules_max_chars));
+        let context =
+            CutContext { material, forgotten, whole_brief_chars, ..CutContext::default() };
+        let replacement = cut::replace(&history.request, &context, &work, history.window);
+        match &replacement {
+            Some(Replacement { index, .. }) => {
+                self.archive(&archive, &window, vec![index.clone()])?
+            }
+            None => outcome.warn("the model has not replied yet, so there is no turn to take out"),
+        }
+        // All is committed, and exiting frees the connection faster than closing it.
+        std::mem::forget(archive);
+        Ok(replacement)
+    }
+
+    /// True, once, if the context has just begun with a digest, which holds the brief.
+    pub fn takes_digest_for_brief(&self) -> Result<bool> {
+        let Some(at) = self.ledger.digested_at(self.reader())? else { return Ok(false) };
+        self.ledger.set_digested_at(self.reader(), None)?;
+        Ok((0..MAX_START_DELAY).contains(&(self.env.now - at)))
+    }
+
+    /// Tells the user, once, that the host has compacted by itself though it was set not to.
+    pub fn mention_skipped_plugin(&self, outcome: &mut Outcome) -> Result<()> {
+        if self.is_subagent()
+            || !self.host.hands_over_compaction(&self.env.user, &self.project.worktree)
+        {
+            return Ok(());
+        }
+        let name = self.host.name();
+        let fault = format!(
+            "{name} compacted by itself and not by Piton's plugin, so the hooks gave the agent your words; \
+             the plugin needs a session that started after `piton init`, a current {name}, and an organisation that allows it"
+        );
+        faults::record(&self.env.data_dir, "hook", &fault);
+        if self.ledger.tell_once(&format!("{name} skipped the compaction plugin"))? {
+            outcome.warn(&fault);
+        }
+        Ok(())
+    }
+
+    fn archive(
+        &self,
+        archive: &Archive,
+        window: &ArchiveWindow,
+        entries: Vec<Entry>,
+    ) -> Result<()> {
+        let mut new = archive.without_known(window, entries)?;
+        let packed = new.par_drain(..).map(|entry| {
+            let packed = Packed::of(&entry.text, entry.role.is_history()).ok();
+            NewEntry { entry, at: self.env.now, line: None, packed }
+        });
+        archive.add(&[(window.clone(), packed.collect())], &[]).map(drop)
+    }
+}
+
+/// The history's entries. The event does not say who wrote a text in the `user` role, so such a text
+/// is stored only for its reference, and the transcript gives it its place.
+fn originals(history: &HostHistory) -> Vec<Entry> {
+    use history::Role::{Summary, System, User};
+    let entries = history::of_request(&history.request, 0, UserTurns::Person);
+    entries
+        .map(|it| if matches!(it.role, User | System | Summary) { it.aside() } else { it })
+        .collect()
+}
