@@ -11,7 +11,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from mock_model import MockModel, Script
@@ -96,7 +96,9 @@ class Workspace:
                 process.terminate()
 
     @contextmanager
-    def claude(self, *arguments: str, proxy: list[str] | None = None) -> Iterator[Session]:
+    def claude(
+        self, *arguments: str, proxy: list[str] | None = None, model: MockModel | None = None
+    ) -> Iterator[Session]:
         """With `proxy`, the client runs under `piton run` with those flags."""
         wrapper = [] if proxy is None else [str(self.binary), "run", *proxy, "--"]
         options = (
@@ -105,7 +107,7 @@ class Workspace:
             " --allowedTools Read,Agent,Bash,Write,mcp__piton"
         )
         with (
-            MockModel() as model,
+            nullcontext(model) if model else MockModel() as model,
             subprocess.Popen(
                 [*wrapper, self.claude_binary, *options.split(), *arguments],
                 cwd=self.project,

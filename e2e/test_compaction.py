@@ -1,0 +1,140 @@
+"""`piton init --compact` in the real clients. The model is scripted, so this shows delivery."""
+
+import json
+import re
+import shutil
+
+from client import FULL_CONTEXT
+from replies import Reply, delegate
+
+RULES = ["Never edit anything in vendor/.", "From now on, always use tabs in Makefiles."]
+TASK = "Rewrite the importer so that it streams its input and reports each bad row."
+SECRET_NUMBER = "build-number-48151623"
+
+
+def bash(command, **fields):
+    return Reply(tool=("Bash", {"command": command}), **fields)
+
+
+def filler(count=4):
+    """Enough turns to push what came before out of the tail."""
+    return [bash(f"echo step {n}") for n in range(count)]
+
+
+def summary_requests(session):
+    return [request for request in session.script.requests if request.is_compaction]
+
+
+def assert_kept_once(request):
+    assert request.count("Piton digest:") == 1
+    assert [request.count(text) for text in [*RULES, TASK]] == [1, 1, 1]
+
+
+def start(workspace, session):
+    workspace.write("build.txt", f"{'padding ' * 100}{SECRET_NUMBER}\n")
+    session.say(" ".join(RULES))
+    session.say(TASK, bash("cat build.txt"), *filler())
+
+
+def test_fifty_compactions_and_a_resume_keep_everything(workspace):
+    workspace.piton("init", "--compact")
+    with workspace.claude() as session:
+        start(workspace, session)
+        for turn in range(50):
+            if turn % 5:
+                session.say("/compact")
+                request = session.say("go on", Reply(f"Part {turn} is done."))
+            else:
+                request = session.say("go on", *filler(), bash("true", input_tokens=FULL_CONTEXT))
+            assert_kept_once(request)
+            assert SECRET_NUMBER not in request
+        assert session.compactions().count("auto") == 10
+        assert len(session.compactions()) == 50
+        assert summary_requests(session) == []
+        assert session.script.faults == []
+        name = session.id
+
+    with workspace.claude("--resume", name) as session:
+        request = session.say("go on")
+        assert request.count("Piton digest:") == 1
+        assert all(text in request for text in [*RULES, TASK])
+        assert SECRET_NUMBER not in request
+        (reference,) = re.findall(r"\[ran (\w+)\] cat build\.txt", request)
+        request = session.say("go on", Reply(tool=("mcp__piton__read", {"ref": reference})))
+        assert SECRET_NUMBER in request
+        assert summary_requests(session) == []
+
+    workspace.settle()
+    said = workspace.piton("search", "--role", "user", "--json", "digest")
+    assert said == ""
+    brief = json.loads(workspace.piton("brief", "--json"))
+    assert brief["rules"] == RULES
+    assert "digest" not in brief["text"]
+
+
+def test_an_overflow_error_is_answered_by_a_digest(workspace):
+    workspace.piton("init", "--compact")
+    overflow = Reply(error="prompt is too long: 1200000 tokens > 1000000 maximum")
+    with workspace.claude() as session:
+        start(workspace, session)
+        request = session.say("go on", bash("echo last", thinking="Nearly there."), overflow)
+        assert session.compactions() == ["auto"]
+        assert summary_requests(session) == []
+    assert_kept_once(request)
+    assert "Nearly there." in request
+
+
+def test_huge_results_of_the_last_turn_are_clipped(workspace):
+    workspace.piton("init", "--compact")
+    workspace.env["CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"] = "200000"
+    rows = "".join(f"row {n}: {n * 7919:x} {n * 104729:o} {'é' * 12}\n" for n in range(4000))
+    read = ("Read", {"file_path": str(workspace.write("rows.txt", rows)), "limit": 4000})
+    with workspace.claude() as session:
+        start(workspace, session)
+        request = session.say("go on", Reply(tool=read, input_tokens=FULL_CONTEXT))
+        assert summary_requests(session) == []
+        assert session.script.faults == []
+    assert "row 1:" in request and "row 3999:" in request and "row 2500:" not in request
+    (reference,) = re.findall(r"Piton clipped this result .*`piton show (\w+)`", request)
+    assert "row 2500:" in workspace.piton("show", reference)
+
+
+def test_a_subagent_keeps_its_own_task(workspace):
+    workspace.piton("init", "--compact")
+    errand = "Find every caller of the old parser."
+    with workspace.claude() as session:
+        session.say(" ".join(RULES))
+        full = bash("true", input_tokens=FULL_CONTEXT)
+        session.script.replies["subagent"] = [bash("echo first"), *filler(), full, *filler(), full]
+        session.say(TASK, delegate(prompt=errand))
+        request = session.requests("subagent")[-1]
+        assert summary_requests(session) == []
+    assert request.count("Piton digest:") == 1
+    assert [request.count(text) for text in [*RULES, errand, "echo first"]] == [1, 1, 1, 1]
+    assert f"User: {errand}" not in request
+
+
+def test_a_focus_keeps_the_originals_that_match(workspace):
+    workspace.piton("init", "--compact")
+    with workspace.claude() as session:
+        start(workspace, session)
+        session.say("/compact")
+        assert SECRET_NUMBER not in session.say("go on", *filler())
+        session.say("/compact keep the build number")
+        request = session.say("go on")
+    assert_kept_once(request)
+    assert SECRET_NUMBER in request
+
+
+def test_the_session_goes_on_without_the_binary(workspace):
+    own = workspace.root / "piton"
+    shutil.copy(workspace.binary, own)
+    workspace.run(own, "init", "--compact")
+    with workspace.claude() as session:
+        start(workspace, session)
+        workspace.settle()
+        own.unlink()
+        session.say("/compact")
+        session.say("go on", bash("touch made.txt"))
+        assert len(summary_requests(session)) == 1
+    assert (workspace.project / "made.txt").exists()
