@@ -20,6 +20,7 @@ class Request:
     agent: str  # "main" or "subagent"
     is_compaction: bool
     text: str  # every string of the system prompt and the messages
+    body: Json
 
 
 def last_prompt(body: Json) -> str:
@@ -51,7 +52,8 @@ class Script:
         request = Request(
             agent="subagent" if is_subagent else "main",
             is_compaction=is_compaction,
-            text=text_of([body.get("system"), _history(body)]),
+            text=text_of([body.get("system"), body.get("systemInstruction"), _history(body)]),
+            body=body,
         )
         self.requests.append(request)
         if is_compaction:
@@ -88,7 +90,7 @@ class Script:
 
 
 def _history(body: Json) -> list[Json]:
-    history: list[Json] = body.get("messages") or body["input"]
+    history: list[Json] = body.get("messages") or body.get("contents") or body["input"]
     return history
 
 
@@ -119,12 +121,12 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"type": "invalid_request_error", "message": reply.error}
             self._send(400, "application/json", json.dumps({"type": "error", "error": error}))
             return
-        whole, events = form(body["model"], reply, script.check(body))
+        whole, events = form(body.get("model", "mock"), reply, script.check(body))
         names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         lines = (
             f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
         )
-        if body.get("stream"):
+        if body.get("stream") or path.endswith(":streamGenerateContent"):
             end = "data: [DONE]\n\n" if form is chat else ""
             self._send(200, "text/event-stream", "".join(lines) + end)
         else:

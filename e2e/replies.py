@@ -114,4 +114,24 @@ def chat(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
     return whole, [chunk]
 
 
-DIALECTS = {"/messages": anthropic, "/responses": responses, "/chat/completions": chat}
+def gemini(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
+    parts: list[Json] = [{"text": reply.thinking, "thought": True}] if reply.thinking else []
+    if reply.text:
+        parts.append({"text": reply.text})
+    if reply.tool:
+        call = {"name": reply.tool[0], "args": reply.tool[1]}
+        parts.append({"functionCall": call, "thoughtSignature": f"signature_{next(_ids)}"})
+    tokens = reply.input_tokens
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 10, "totalTokenCount": tokens + 10}
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    whole = {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
+    return whole, [whole]
+
+
+DIALECTS = {
+    "/messages": anthropic,
+    "/responses": responses,
+    "/chat/completions": chat,
+    ":generateContent": gemini,
+    ":streamGenerateContent": gemini,
+}
