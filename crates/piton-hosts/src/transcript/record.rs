@@ -110,6 +110,9 @@ pub(crate) enum RecordPart<'a> {
     /// A message in any API's form, which gives an entry for each block. A text that is neither
     /// the model's nor among `user_texts` gets the role `other_role`.
     Message { message: Cow<'a, Object<'a>>, user_texts: UserTexts, other_role: Role },
+    /// A message that the line holds in a form of the host's own. The function puts the line into
+    /// an API's form.
+    Rebuilt(fn(&Object<'_>) -> serde_json::Value),
     /// One entry: a string's text, or any other value as JSON.
     Value(Role, Json<'a>),
     /// Words of the user that the other parts hold only inside a longer text.
@@ -131,6 +134,16 @@ pub(crate) enum ContextChange {
     },
     /// The summary for the last boundary, without the host's own words around it.
     Summary(String),
+    /// A compaction starts in the background. Whatever the agent is told from here on outlasts it.
+    Began,
+    /// The end of such a compaction.
+    Finished {
+        trigger: Option<String>,
+        tokens_before: Option<u64>,
+        summary: String,
+        /// The user's latest prompts stay as they were, up to this many bytes in all.
+        kept_prompts_len: usize,
+    },
     /// A whole compaction on one line.
     Compacted {
         /// `None` if the provider encrypted it.
@@ -205,6 +218,12 @@ impl<'a> TranscriptRecord<'a> {
                         }
                         _ => entries.push(Entry::new(Role::Record, self.line.whole.text())),
                     }
+                }
+                RecordPart::Rebuilt(rebuild) => {
+                    let json = rebuild(self.line).to_string();
+                    let message = Object::parse(json.as_bytes()).unwrap_or_default();
+                    let blocks = history::of_message(&message, &|_| Role::System);
+                    entries.extend(blocks.unwrap_or_default());
                 }
                 RecordPart::Value(role, value) => entries.push(Entry::new(*role, value.text())),
                 RecordPart::EmbeddedPrompt(words) => entries.push(Entry::embedded_prompt(words)),

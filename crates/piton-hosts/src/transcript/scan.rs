@@ -143,7 +143,11 @@ impl TranscriptScan {
         if record.host.is_some_and(|host| host.capabilities().is_briefed_late)
             && matches!(
                 record.context_change(),
-                Some(ContextChange::Boundary { .. } | ContextChange::Compacted { .. })
+                Some(
+                    ContextChange::Began
+                        | ContextChange::Boundary { .. }
+                        | ContextChange::Compacted { .. }
+                )
             )
         {
             self.compacted_at = Some(self.clock);

@@ -46,6 +46,8 @@ pub struct Timeline {
     open: Option<HostCompaction>,
     /// The ids and texts of the latest messages, newest first.
     recent_messages: VecDeque<(u64, String)>,
+    /// What the user has said to the main agent, oldest first.
+    prompts: Vec<String>,
     /// Hosts write some records again when they resume a session.
     seen: HashSet<RecordKey>,
     /// The input tokens of the latest request.
@@ -81,6 +83,9 @@ impl Timeline {
         {
             self.recent_messages.push_front((id, text));
             self.recent_messages.truncate(MAX_RECENT_MESSAGES);
+        }
+        if let Some(prompt) = record.prompt.as_ref().filter(|_| record.results.is_empty()) {
+            self.prompts.push(prompt.text.clone());
         }
         let mut events = Vec::new();
         if record.is_reply
@@ -118,6 +123,16 @@ impl Timeline {
             }
             ContextChange::Summary(summary) => {
                 Some(HostCompaction { summary: Some(summary), ..self.open.take().unwrap_or(blank) })
+            }
+            ContextChange::Began => None,
+            ContextChange::Finished { trigger, tokens_before, summary, kept_prompts_len } => {
+                let mut len = 0;
+                let kept = self.prompts.iter().rev().take_while(|prompt| {
+                    len += prompt.len();
+                    len <= kept_prompts_len && blank.subagent.is_none()
+                });
+                let (summary, kept_texts) = (Some(summary), kept.cloned().collect());
+                Some(HostCompaction { trigger, tokens_before, summary, kept_texts, ..blank })
             }
             ContextChange::Compacted { summary, kept_texts } => {
                 Some(HostCompaction { summary, kept_texts, ..blank })
