@@ -220,9 +220,15 @@ impl HookExchange {
             Some(named) => host.borrows_hook_of(named, &event, env),
             None => host.is_sender_of(&event),
         });
+        let borrower = sender.filter(|_| self.host.is_some());
         self.host = sender.or(self.host);
         let Some(protocol) = self.protocol() else { return Ok(None) };
         self.input = protocol.parse(&event, env)?;
+        if let Some(borrower) = borrower {
+            // The parts that the command speaks of were measured for the other host.
+            self.room = BriefRoom::OneReply;
+            self.input.take_if(|input| borrower.has_own_hook(&input.event_name, env));
+        }
         Ok(self.input.as_ref().map(|input| {
             let (has_host_files, room) = (input.has_host_files, Some(self.room));
             (input, Agent { id: &input.agent_id, host: self.host, has_host_files, room })

@@ -46,6 +46,17 @@ pub trait Host: Sync + 'static {
         false
     }
 
+    /// True if its own settings run Piton at this event, so that a borrowed hook must do nothing.
+    fn has_own_hook(&self, _event_name: &str, _env: &UserEnvironment) -> bool {
+        false
+    }
+
+    /// False if a reply to a call can only stop it. What the agent is to be told then waits for the
+    /// call's result.
+    fn takes_context_with_call(&self) -> bool {
+        true
+    }
+
     /// Whether a rule file is written for this host, and when the host itself gives it to the
     /// agent. Piton sends only what the host does not.
     fn loading(&self, _file: &RuleFile<'_>) -> Loading {

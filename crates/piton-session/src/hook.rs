@@ -158,10 +158,12 @@ impl EventHandler<'_> {
         if !self.input.dialogue.is_empty() {
             conversation.hear(&self.input.dialogue, outcome)?;
         }
-        if matches!(
-            self.input.event,
-            HookEvent::Prompt { .. } | HookEvent::ToolCall { .. } | HookEvent::ToolResult
-        ) {
+        let can_carry_brief = match self.input.event {
+            HookEvent::Prompt { .. } | HookEvent::ToolResult => true,
+            HookEvent::ToolCall { .. } => conversation.host().takes_context_with_call(),
+            _ => false,
+        };
+        if can_carry_brief {
             conversation.brief_if_owed(transcript, outcome)?;
         }
         match &self.input.event {
@@ -221,7 +223,7 @@ impl EventHandler<'_> {
                 conversation.skill_command(call, outcome)?;
             }
             HookEvent::PermissionAsked => conversation.await_permission()?,
-            HookEvent::ToolResult => {}
+            HookEvent::ToolResult => conversation.update_after_call(outcome)?,
             HookEvent::CallFailed { id } => conversation.call_ended(id, CallEnd::Failed)?,
             HookEvent::TurnEnd { reply, is_repeat, has_work_running } => {
                 conversation.hear_turn_end(reply.as_deref(), transcript, outcome)?;

@@ -49,6 +49,16 @@ impl Conversation<'_> {
         Ok(())
     }
 
+    /// At a call's result: the rules that the call itself could not bring.
+    pub fn update_after_call(&self, outcome: &mut Outcome) -> Result<()> {
+        if self.host.takes_context_with_call() {
+            return Ok(());
+        }
+        let names = self.ledger.recently_touched(self.reader())?;
+        let touch = Touch { names: &names, opened: &names, worked_on: &[] };
+        self.update_from(&self.rulebook(&names)?, &touch, 0, outcome).map(drop)
+    }
+
     /// The rules that cover some paths of the project, and those written since the last brief, but
     /// for what the agent has. The usual case, nothing, takes no lock.
     ///
@@ -106,7 +116,8 @@ impl Conversation<'_> {
 
     /// Notes that the agent has these rules by some other way than a brief.
     pub(super) fn mark_given(&self, rules: Vec<Id>) -> Result<()> {
-        if rules.is_empty() {
+        // Noting them would make a brief that is still owed count as sent.
+        if rules.is_empty() || (self.host.capabilities().is_briefed_late && !self.was_briefed()?) {
             return Ok(());
         }
         self.ledger.lock()?;

@@ -137,6 +137,9 @@ impl Conversation<'_> {
         for name in names {
             self.ledger.touch(self.reader(), name, self.env.now)?;
         }
+        if !self.host.takes_context_with_call() {
+            return Ok(());
+        }
         let opened = if self.host.loads_rule_files_at(tool) { names } else { &[] };
         let worked_on = case.call.worked_on();
         let is_worked_on = |name: &&String| {
