@@ -55,6 +55,11 @@ pub enum HookEvent {
     ModelRequest,
     /// The host is about to compact this history, and takes a replacement for it.
     Compact(Box<HostHistory>),
+    /// A plugin puts this brief into every request. If it has words that were since lifted or
+    /// forgotten, the reply is a whole brief to take its place, which may be empty.
+    BriefHeld { text: String },
+    /// The session so far, from a host that keeps it in no file, as the lines of a transcript.
+    History { transcript: String },
     Prompt {
         prompt: Prompt,
         /// True if a broken character in it was replaced.
@@ -130,6 +135,8 @@ impl HookEvent {
             Self::Start(_) | Self::SilentStart(_) => "start",
             Self::Compact(_) => "compact",
             Self::ModelRequest => "model-request",
+            Self::BriefHeld { .. } => "brief-held",
+            Self::History { .. } => "history",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",

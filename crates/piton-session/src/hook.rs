@@ -199,6 +199,8 @@ impl EventHandler<'_> {
                 conversation.brief(outcome)?;
                 outcome.notices.clear();
             }
+            HookEvent::BriefHeld { text } => conversation.renew_brief(text, outcome)?,
+            HookEvent::History { transcript } => conversation.take_history(transcript, outcome)?,
             HookEvent::Prompt { prompt, was_repaired } => {
                 conversation.hear_prompt(prompt, transcript, outcome)?;
                 conversation.pass_on_notices(outcome)?;

@@ -162,6 +162,10 @@ impl PartParser {
                 self.result(message, message.get("tool_call_id"), "content", true);
                 return MessageRole::Tool;
             }
+            "toolResult" => {
+                self.result(message, message.get("toolCallId"), "content", false);
+                return MessageRole::Tool;
+            }
             _ => MessageRole::Other,
         };
         let mut thoughts =
@@ -201,6 +205,10 @@ impl PartParser {
             kind if kind.ends_with("tool_use") => {
                 let name = block.get("name").range();
                 self.push(PartKind::Call { id: id(block.get("id")), name }, block.get("input"));
+            }
+            "toolCall" => {
+                let name = block.get("name").range();
+                self.push(PartKind::Call { id: id(block.get("id")), name }, block.get("arguments"));
             }
             kind if kind.ends_with("tool_result") => {
                 let content = block.get("content");
@@ -284,7 +292,7 @@ impl PartParser {
             id: id(call_id),
             content: xxh3_64(content.bytes),
             is_plain,
-            is_error: holder.get("is_error").bytes == b"true",
+            is_error: holder.is_true("is_error") || holder.is_true("isError"),
         };
         self.parts.push(Part::new(kind, content.range(), FRAMING_TOKENS + tokens));
     }

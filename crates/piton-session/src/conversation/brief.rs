@@ -2,7 +2,7 @@
 
 use piton_core::brief::{self, Brief, Material};
 use piton_core::cut::Delivery;
-use piton_core::{Id, Masked};
+use piton_core::{Id, Masked, Redactor};
 use piton_hosts::BriefRoom;
 use piton_store::{Delivered, Result, Rule, RuleState};
 
@@ -111,6 +111,22 @@ impl Conversation<'_> {
         }
         log::offered(material, brief);
         log::sent(brief, "the agent's context is new");
+        Ok(())
+    }
+
+    /// Briefs again if `held`, which the host repeats in every request, has words that the user has
+    /// lifted or had forgotten. Any other change can wait, since it costs the provider's cache.
+    pub fn renew_brief(&self, held: &str, outcome: &mut Outcome) -> Result<()> {
+        let material = self.standing()?;
+        let items = material.groups.iter().flat_map(|group| &group.entries).map(|it| &it.item);
+        let is_restated = |text: &str| items.clone().any(|item| item.text.contains(text));
+        let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
+        if material.ended.iter().any(|text| held.contains(text) && !is_restated(text))
+            || forgotten.redact(held) != held
+        {
+            self.brief(outcome)?;
+            outcome.parts.resize(1, String::new());
+        }
         Ok(())
     }
 

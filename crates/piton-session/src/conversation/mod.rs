@@ -9,6 +9,7 @@ mod compaction;
 mod dialogue;
 mod guard;
 mod hear;
+mod history;
 mod late_brief;
 mod log;
 mod memory;
