@@ -1,8 +1,10 @@
 //! A history that a host hands over, for Piton to compact it in the host's place.
 
 use anyhow::{Context, Result};
-use piton_core::wire::{Dialect, Json, Request};
+use piton_core::wire::{Dialect, Json, Object, Request};
 use serde_json::Value;
+
+use crate::json_fields::JsonFields;
 
 pub struct HostHistory {
     /// The messages that the model has now, without any digest of Piton's.
@@ -13,6 +15,15 @@ pub struct HostHistory {
     pub focus: Option<String>,
     /// How many tokens the model takes.
     pub window: Option<usize>,
+    /// True if the host then reports a start, as after a compaction of its own.
+    pub is_followed_by_start: bool,
+}
+
+/// The objects in one of an event's lists.
+pub(crate) fn list_in<'a>(event: &JsonFields<'a>, name: &str) -> Result<Vec<Object<'a>>> {
+    let list = event.raw(name).map_or(&b""[..], |list| list.get().as_bytes());
+    let objects = Json::at(list, &(0..list.len())).blocks();
+    objects.with_context(|| format!("the event has no list of {name}"))
 }
 
 /// Writes messages in the form of Anthropic's API. Values are copied as the JSON that they are.
@@ -51,17 +62,14 @@ impl HistoryWriter {
         self.handles.push(handle);
     }
 
-    pub fn finish(self, focus: Option<String>, window: Option<usize>) -> Result<HostHistory> {
+    /// `event` has the other fields.
+    pub fn finish(self, event: &JsonFields<'_>, is_followed_by_start: bool) -> Result<HostHistory> {
         let body = [br#"{"messages":["#, &self.messages.join(&b',')[..], b"]}"].concat();
         let request = Request::read(body, Dialect::Anthropic, |_| None)
             .context("the event has no messages to compact")?;
-        let focus = focus.filter(|text| !text.trim().is_empty());
-        Ok(HostHistory {
-            request,
-            handles: self.handles,
-            focus,
-            window: window.filter(|&it| it > 0),
-        })
+        let focus = event.text("instructions").filter(|text| !text.trim().is_empty());
+        let window = event.get("window").filter(|&tokens| tokens > 0);
+        Ok(HostHistory { request, handles: self.handles, focus, window, is_followed_by_start })
     }
 
     fn block(&mut self, kind: &str, fields: &[(&str, &[u8])]) {

@@ -9,7 +9,7 @@ use crate::{Id, prose};
 const CHANGED: &str = "Files that the agent changed, latest first:";
 const READ: &str = "Other files that it looked at:";
 const COMMANDS: &str = "Commands that it ran, latest first, each with its last output's reference:";
-const ERRORS: &str = "Its latest errors, unless the same call then succeeded:";
+const ERRORS: &str = "Its latest errors, latest first:";
 
 const MAX_ERRORS: usize = 3;
 const MAX_ERROR_LEN: usize = 450;
@@ -63,8 +63,8 @@ pub(super) fn recap(
     };
     let changed = section(CHANGED, 0.5, ranked(changed, calls.len(), path_line));
     let errors = section(ERRORS, 0.3, errors(calls, kept));
-    let read = section(READ, 0.45, ranked(read, calls.len(), path_line));
-    let commands = section(COMMANDS, 1.0, ranked(commands, calls.len(), command_line));
+    let read = section(READ, 0.4, ranked(read, calls.len(), path_line));
+    let commands = section(COMMANDS, 0.7, ranked(commands, calls.len(), command_line));
     [changed, read, commands, errors].into_iter().filter(|text| !text.is_empty()).collect()
 }
 
@@ -98,9 +98,13 @@ fn ranked(
     scored.into_iter().map(|(_, text, at)| (at, line(text, at))).collect()
 }
 
+/// The latest errors, without those of a call that was made again or of a file that was then changed.
 fn errors(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
-    let mut seen = HashSet::new();
-    let latest = calls.iter().enumerate().rev().filter(|(_, call)| seen.insert(&call.text));
+    let mut later = HashSet::new();
+    let latest = calls.iter().enumerate().rev().filter(|&(_, call)| {
+        let by_file = !call.is_command && !call.changed.is_empty();
+        later.insert(if by_file { &call.changed[0] } else { &call.text })
+    });
     let line = |(at, call): (usize, &PastCall)| {
         let error = call.error.as_ref().filter(|error| !error.is_empty())?;
         let text = format!("{}\n{}", start_of(&call.text), both_ends(error.trim()));

@@ -26,7 +26,7 @@ const DIGEST_TOKENS: usize = 3800;
 const MIN_WORK_TOKENS: usize = 1800;
 /// Of that, the parts for the trail of the latest calls and for quotations. The lists get the rest.
 const TRAIL_DIVISOR: usize = 6;
-const QUOTATION_DIVISOR: usize = 6;
+const QUOTATION_DIVISOR: usize = 3;
 /// Fractions of the cut's budget.
 const FOCUS_SHARE: f64 = 0.25;
 const SUBAGENT_PROMPTS_SHARE: f64 = 0.25;
@@ -71,8 +71,8 @@ pub fn replace<B: AsRef<[u8]>>(
     let settings = CutSettings {
         threshold: window.min(USUAL_WINDOW) / WINDOW_DIVISOR,
         user_turns: UserTurns::Person,
-        result_max_chars: 200,
-        thought_max_chars: 1200,
+        result_max_chars: 100,
+        thought_max_chars: 1500,
         keep_thinking: false,
         ..CutSettings::default()
     };
@@ -104,6 +104,8 @@ pub fn replace<B: AsRef<[u8]>>(
     let (mut excerpts, first_quoted) =
         excerpts::excerpts(request, &voices, 0..tail, &settings, &context.forgotten, shares);
     excerpts.retain(|entry| is_new(entry));
+    // The room may have ended between a result and its call.
+    excerpts.drain(..excerpts.iter().take_while(|entry| entry.starts_with("[result")).count());
     let mut calls = work.calls.clone();
     for call in &mut calls {
         let quotation = call.result.map(|reference| format!("[result {reference}] "));

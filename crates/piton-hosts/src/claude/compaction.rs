@@ -1,21 +1,17 @@
 //! The event that Piton's compaction plugin sends, and the messages that it gets back.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use piton_core::cut::Replacement;
 use piton_core::own_output::DIGEST;
-use piton_core::wire::{Json, Object};
+use piton_core::wire::Object;
 use serde_json::{Value, json};
 
-use crate::compaction::{HistoryWriter, HostHistory};
+use crate::compaction::{HistoryWriter, HostHistory, list_in};
 use crate::json_fields::JsonFields;
 
 pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
-    let list = event.raw("messages").map_or(&b""[..], |list| list.get().as_bytes());
-    let messages = Json::at(list, &(0..list.len())).blocks();
     let mut history = HistoryWriter::default();
-    for (place, message) in
-        messages.context("the event has no list of messages")?.iter().enumerate()
-    {
+    for (place, message) in list_in(event, "messages")?.iter().enumerate() {
         let (is_models, text) = (message.word("role") == "assistant", message.get("text"));
         if !is_models && text.literal().is_some_and(|text| text.starts_with(DIGEST.as_bytes())) {
             continue;
@@ -33,7 +29,7 @@ pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
         }
         history.end_message(is_models, place.into());
     }
-    history.finish(event.text("instructions"), event.get("window"))
+    history.finish(event, true)
 }
 
 /// The new history. A number stands for the event's message at that place, which stays as it is.

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::{Conversation, Outcome};
 use crate::archive::past_work::PastWorkReader;
-use crate::faults;
+use crate::{faults, time};
 
 /// How long to wait for an import. After that the host compacts by itself.
 const ARCHIVE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -48,8 +48,8 @@ impl Conversation<'_> {
             outcome.brief.clone_from(brief);
             outcome.replacement = Some(replacement);
         }
-        let now = self.env.as_of_now().now;
-        self.ledger.set_digested_at(self.reader(), outcome.replacement.is_some().then_some(now))
+        let awaits_start = history.is_followed_by_start && outcome.replacement.is_some();
+        self.ledger.set_digested_at(self.reader(), awaits_start.then(time::now))
     }
 
     /// The host gives the agent an approved plan again only after a compaction of its own.
