@@ -1,25 +1,30 @@
-//! Kilo.
+//! Kilo, a fork of opencode that takes the same plugin.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-
-use crate::inspection::Inspection;
-use crate::rule_files::RuleFileLayout;
-use crate::settings::{HostSettings, InstallOptions, SettingsPlan, SettingsScope, SetupContext};
-use crate::{Capabilities, Host, HostProfile, UserEnvironment};
-
-const FOLDER: &str = ".config/kilo";
+use crate::hook::HookProtocol;
+use crate::opencode::Opencode;
+use crate::opencode::settings::PluginSettings;
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout};
+use crate::settings::HostSettings;
+use crate::{Host, HostProfile, UserEnvironment, plugin};
 
 static PROFILE: HostProfile = HostProfile {
     id: "kilo",
     aliases: &["kilocode"],
     name: "Kilo",
     programs: &["kilo"],
-    capabilities: Capabilities::LEAST,
+    capabilities: plugin::CAPABILITIES,
     rule_files: RuleFileLayout::NONE,
     transcripts: None,
     launch_dir_variable: None,
+};
+
+static SETTINGS: PluginSettings = PluginSettings {
+    host: &Kilo,
+    folder_name: ".config/kilo/plugins",
+    init_command: "piton init --agent kilo",
+    had_proxy: false,
 };
 
 pub struct Kilo;
@@ -30,30 +35,18 @@ impl Host for Kilo {
     }
 
     fn user_dir(&self, env: &UserEnvironment) -> Option<PathBuf> {
-        Some(env.home.as_ref()?.join(FOLDER))
+        Some(env.config_dir.as_ref()?.join("kilo"))
     }
 
     fn settings(&self) -> &dyn HostSettings {
-        self
-    }
-}
-
-impl HostSettings for Kilo {
-    fn folder_name(&self) -> &'static str {
-        FOLDER
+        &SETTINGS
     }
 
-    fn files(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<Vec<PathBuf>> {
-        Ok(Vec::new())
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Opencode.hook_protocol()
     }
 
-    fn install(&self, _: &SetupContext<'_>, _: &InstallOptions<'_>) -> Result<SettingsPlan> {
-        bail!("this build cannot wire Kilo yet")
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        Opencode.loading(file)
     }
-
-    fn uninstall(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
-        Ok(SettingsPlan::default())
-    }
-
-    fn inspect(&self, _: &mut Inspection<'_>) {}
 }

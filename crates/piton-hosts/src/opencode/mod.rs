@@ -1,29 +1,24 @@
-//! opencode. It runs no hooks for Piton, so it gets the proxy and the MCP server.
+//! opencode. A plugin, `plugin.ts`, passes its events to the hook. Kilo, a fork, shares this code.
 
-mod config;
-mod providers;
-mod settings;
+mod history;
+mod prompt;
+mod protocol;
+mod proxy_wiring;
+pub(crate) mod settings;
 
 use std::path::PathBuf;
 
-use crate::rule_files::RuleFileLayout;
+use crate::hook::HookProtocol;
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout, RuleFileName};
 use crate::settings::HostSettings;
-use crate::{Capabilities, Host, HostProfile, UserEnvironment};
+use crate::{Host, HostProfile, UserEnvironment, plugin};
 
 static PROFILE: HostProfile = HostProfile {
     id: "opencode",
     aliases: &[],
     name: "opencode",
     programs: &["opencode"],
-    capabilities: Capabilities {
-        budget: 0,
-        counts_bytes: false,
-        can_lift_budget: false,
-        can_ask_user: false,
-        keeps_brief_on_resume: false,
-        restores_plan: false,
-        is_briefed_late: false,
-    },
+    capabilities: plugin::CAPABILITIES,
     rule_files: RuleFileLayout::NONE,
     transcripts: None,
     launch_dir_variable: None,
@@ -41,6 +36,22 @@ impl Host for Opencode {
     }
 
     fn settings(&self) -> &dyn HostSettings {
-        self
+        &settings::OPENCODE
+    }
+
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Some(&protocol::OpencodeProtocol)
+    }
+
+    /// It loads `CLAUDE.md` only where there is no `AGENTS.md`.
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        const AGENTS: RuleFileName = RuleFileName::plain("AGENTS.md");
+        let has_agents_file =
+            || (file.len_beside)(AGENTS).is_some() || (file.is_any_around)(&[AGENTS]);
+        match (file.name.folder, file.name.name) {
+            ("", "AGENTS.md") => Loading::WithoutImports,
+            ("", "CLAUDE.md") if !has_agents_file() => Loading::WithoutImports,
+            _ => Loading::Foreign,
+        }
     }
 }

@@ -1,105 +1,112 @@
-//! Piton in opencode's settings: the MCP server, and providers that go through the proxy.
+//! Piton's plugin in the user's folder. In a project it would need a `.opencode` folder, into which
+//! opencode downloads packages of its own.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::config::{self, OpencodeConfig};
-use super::{Opencode, providers};
-use crate::Host;
-use crate::diagnostics::Severity;
+use super::{Opencode, proxy_wiring};
 use crate::inspection::Inspection;
+use crate::plugin::Plugin;
 use crate::settings::{
-    ExpectedProxy, HostSettings, InstallOptions, SettingsPlan, SettingsScope, SetupContext,
+    BriefWiring, HostSettings, InstallOptions, PendingCall, READY, SettingsPlan, SettingsScope,
+    SetupContext,
+};
+use crate::{Host, UserEnvironment};
+
+pub static OPENCODE: PluginSettings = PluginSettings {
+    host: &Opencode,
+    folder_name: ".config/opencode/plugins",
+    init_command: "piton init --agent opencode",
+    had_proxy: true,
 };
 
-impl HostSettings for Opencode {
-    fn folder_name(&self) -> &'static str {
-        ".config/opencode"
+pub struct PluginSettings {
+    pub host: &'static dyn Host,
+    pub folder_name: &'static str,
+    pub init_command: &'static str,
+    /// True if earlier releases sent the host through the proxy.
+    pub had_proxy: bool,
+}
+
+impl PluginSettings {
+    fn plugin(&self) -> Plugin {
+        let source = include_str!("plugin.ts").into();
+        Plugin { host: self.host, folder: "plugins", source, init_command: self.init_command }
     }
 
-    fn files(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Vec<PathBuf>> {
-        Ok(config::files_in(&config::folder(setup, scope)?).into())
+    /// The host installs a package of its own in the background at each start, until that succeeds.
+    /// With any plugin it waits for that. Returns a warning if it has tried and failed.
+    fn slow_start(&self, env: &UserEnvironment) -> Option<String> {
+        let folder = self.host.user_dir(env)?;
+        let has_failed =
+            folder.join(".gitignore").exists() && !folder.join("node_modules").exists();
+        has_failed.then(|| {
+            format!(
+                "{} could not install its own package for plugins, and now waits for that at each \
+                 start; if npm is out of reach, set npm_config_offline=true",
+                self.host.name()
+            )
+        })
     }
 
-    fn install(
-        &self,
-        setup: &SetupContext<'_>,
-        options: &InstallOptions<'_>,
-    ) -> Result<SettingsPlan> {
-        let [plain, commented] = OpencodeConfig::load_both(setup, options.scope)?;
-        let mut config = if commented.file.exists() { commented } else { plain };
-        config.register(setup.program()?)?;
-        let ExpectedProxy { address, settings } = (options.find_proxy)()?;
-        let mut advice = String::new();
-        for (name, provider) in providers::in_force(setup, options.scope, &address)? {
-            let url = provider.base_url.as_ref().filter(|url| !url.contains('{'));
-            let Some((flag, url)) = provider.upstream_setting().zip(url) else {
-                advice += &format!("The proxy does not know the API or the address of {name}.\n");
-                continue;
-            };
-            // A key must go only where it went before.
-            let upstream = settings[flag].as_str().unwrap_or_default().trim_end_matches('/');
-            if let Some(path) = url.strip_prefix(upstream)
-                && (path.is_empty() || path.starts_with('/'))
-            {
-                config.route(&name, &format!("http://{address}{path}"))?;
-                advice += &format!("Requests to {name} now go through the proxy on {address}.\n");
-            } else {
-                let url = url.trim_end_matches('/').trim_end_matches("/v1");
-                advice += &format!(
-                    "For {name}, run `piton enable --{flag} {url}` and then this command again.\n"
-                );
-            }
-        }
-        advice += if config.routed().is_empty() {
-            "No rule is kept yet, as no provider goes through the proxy."
-        } else {
-            "opencode needs the proxy from now on: `piton enable` keeps it running."
-        };
-        let rewrite = config.rewrite();
-        if config.file.exists() && options.scope == SettingsScope::Project && rewrite.is_changed {
-            advice +=
-                "\nThe change is for this machine: keep it out of your commits, or use --user.";
-        }
-        Ok(SettingsPlan { files: vec![rewrite], advice, ..SettingsPlan::default() })
-    }
-
-    fn uninstall(&self, setup: &SetupContext<'_>, scope: SettingsScope) -> Result<SettingsPlan> {
-        let mut plan = SettingsPlan::default();
-        for mut config in OpencodeConfig::load_both(setup, scope)? {
-            config.unwire()?;
-            plan.files.push(config.rewrite());
-        }
-        Ok(plan)
-    }
-
-    fn inspect(&self, inspection: &mut Inspection<'_>) {
-        inspect(inspection, SettingsScope::Project, "piton init --agent opencode");
-        if self.user_dir(inspection.setup.env).is_some() {
-            inspect(inspection, SettingsScope::User, "piton init --agent opencode --user");
-        }
+    /// The settings files that may have the proxy's wiring: the project's and the user's.
+    fn older_files(&self, setup: &SetupContext<'_>) -> Vec<PathBuf> {
+        if self.had_proxy { proxy_wiring::files(setup) } else { Vec::new() }
     }
 }
 
-fn inspect(inspection: &mut Inspection<'_>, scope: SettingsScope, init_command: &str) {
-    let configs = match OpencodeConfig::load_both(inspection.setup, scope) {
-        Ok(configs) => configs,
-        Err(error) => return inspection.diagnostics.error("settings", Severity::Warning, &error),
-    };
-    for config in configs {
-        let (file, routed) = (inspection.display(&config.file.path), config.routed());
-        if let Some(program) = config.server() {
-            inspection.check_program(&file, Path::new(&program), init_command);
-            inspection.add_file(&file);
-            if routed.is_empty() {
-                let text = format!(
-                    "{file} sends no provider through the proxy, so opencode keeps no rule"
-                );
-                let fix = format!("follow the advice of `{init_command}`");
-                inspection.diagnostics.problem("proxy", text, fix);
-            }
+impl HostSettings for PluginSettings {
+    fn folder_name(&self) -> &'static str {
+        self.folder_name
+    }
+
+    fn is_user_wide(&self) -> bool {
+        true
+    }
+
+    fn files(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Result<Vec<PathBuf>> {
+        Ok([vec![self.plugin().path(setup.env)?], self.older_files(setup)].concat())
+    }
+
+    fn skills_folder(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Option<PathBuf> {
+        Some(self.host.user_dir(setup.env)?.join("skills"))
+    }
+
+    fn install(&self, setup: &SetupContext<'_>, _: &InstallOptions<'_>) -> Result<SettingsPlan> {
+        let files = vec![self.plugin().install(setup)?];
+        let mut plan = SettingsPlan { files, advice: READY.into(), ..SettingsPlan::default() };
+        for path in self.older_files(setup) {
+            proxy_wiring::replace(setup, &path, &mut plan)?;
         }
-        inspection.installation.proxies.extend(routed.into_iter().map(|(_, url)| url));
+        if plan.files.len() > 1 {
+            plan.advice += "\nopencode no longer needs the proxy here. Run this command in each \
+                            project that you wired, and then `piton disable` can turn it off.";
+        }
+        plan.warnings.extend(self.slow_start(setup.env));
+        Ok(plan)
+    }
+
+    fn uninstall(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
+        let mut files = vec![self.plugin().uninstall(setup.env)?];
+        for path in self.older_files(setup) {
+            files.extend(proxy_wiring::undo(&path)?);
+        }
+        Ok(SettingsPlan { files, ..SettingsPlan::default() })
+    }
+
+    fn inspect(&self, inspection: &mut Inspection<'_>) {
+        self.plugin().inspect(inspection);
+        for path in self.older_files(inspection.setup) {
+            proxy_wiring::inspect(inspection, &path, self.init_command);
+        }
+    }
+
+    fn brief_wiring(&self, env: &UserEnvironment, _: &Path) -> Option<BriefWiring> {
+        self.plugin().brief_wiring(env)
+    }
+
+    fn protected_files(&self, call: &PendingCall<'_>) -> Vec<PathBuf> {
+        self.plugin().protected_files(call)
     }
 }

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { hook, installedProgram, type Reply } from "../plugin/client.ts";
+import { contextOf, hook, installedProgram, type Reply } from "../plugin/client.ts";
 
 /** The type of Piton's entries and messages in a session. */
 const PITON = "piton";
@@ -8,8 +8,13 @@ const REPLACES_COMPACTION: boolean = false;
 
 function send(ctx: ExtensionContext, name: string, fields: object): Promise<Reply | undefined> {
   const { sessionManager: session, cwd } = ctx;
-  const common = { session_id: session.getSessionId(), transcript_path: session.getSessionFile(), cwd };
-  const tell = (notice: string) => (ctx.hasUI ? ctx.ui.notify(notice, "info") : console.error(notice));
+  const common = {
+    session_id: session.getSessionId(),
+    transcript_path: session.getSessionFile(),
+    cwd,
+  };
+  const tell = (notice: string) =>
+    ctx.hasUI ? ctx.ui.notify(notice, "info") : console.error(notice);
   return hook({ hook_event_name: name, ...common, ...fields }, tell);
 }
 
@@ -31,13 +36,14 @@ export default function piton(pi: ExtensionAPI): void {
 
   async function fetchBrief(ctx: ExtensionContext, source: string): Promise<void> {
     const reply = await send(ctx, "SessionStart", { source });
-    const brief = reply?.hookSpecificOutput?.additionalContext;
+    const brief = contextOf(reply);
     if (reply && (brief || source !== "resume")) pi.appendEntry(PITON, brief ?? "");
   }
 
   function addContext(reply: Reply | undefined): void {
-    const content = reply?.hookSpecificOutput?.additionalContext;
-    if (content) pi.sendMessage({ customType: PITON, content, display: false }, { triggerTurn: false });
+    const content = contextOf(reply);
+    if (content)
+      pi.sendMessage({ customType: PITON, content, display: false }, { triggerTurn: false });
   }
 
   const command = installedProgram();
@@ -53,8 +59,15 @@ export default function piton(pi: ExtensionAPI): void {
     if (storedBrief(ctx) === undefined) await fetchBrief(ctx, "compact");
     const content = storedBrief(ctx);
     if (!content) return undefined;
-    const at = messages.findLastIndex((it, index) => index === 0 || it.role === "compactionSummary") + 1;
-    const brief = { role: "custom", customType: PITON, content, display: false, timestamp: 0 } as const;
+    const at =
+      messages.findLastIndex((it, index) => index === 0 || it.role === "compactionSummary") + 1;
+    const brief = {
+      role: "custom",
+      customType: PITON,
+      content,
+      display: false,
+      timestamp: 0,
+    } as const;
     return { messages: messages.toSpliced(at, 0, brief) };
   });
 
@@ -63,22 +76,30 @@ export default function piton(pi: ExtensionAPI): void {
     typed.add(text);
     addContext(await send(ctx, "UserPromptSubmit", { prompt: text, source: "user" }));
     const brief = storedBrief(ctx);
-    const renewed = brief && (await send(ctx, "BriefHeld", { brief }))?.hookSpecificOutput;
-    if (renewed) pi.appendEntry(PITON, renewed.additionalContext);
+    if (!brief) return;
+    const renewed = contextOf(await send(ctx, "BriefHeld", { brief }));
+    if (renewed !== undefined) pi.appendEntry(PITON, renewed);
   });
 
   // The transcript does not tell a prompt from an extension's message or an expanded template.
   pi.on("message_start", async ({ message }, ctx) => {
     if (message.role !== "user") return;
     const { content } = message;
-    const prompt = typeof content === "string" ? content : content.find((it) => it.type === "text")?.text;
-    if (prompt && !typed.delete(prompt)) await send(ctx, "UserPromptSubmit", { prompt, source: "system" });
+    const prompt =
+      typeof content === "string" ? content : content.find((it) => it.type === "text")?.text;
+    if (prompt && !typed.delete(prompt))
+      await send(ctx, "UserPromptSubmit", { prompt, source: "system" });
   });
 
   pi.on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
-    const reply = await send(ctx, "PreToolUse", { tool_name: toolName, tool_input: input, tool_use_id: toolCallId });
+    const reply = await send(ctx, "PreToolUse", {
+      tool_name: toolName,
+      tool_input: input,
+      tool_use_id: toolCallId,
+    });
     addContext(reply);
-    const { permissionDecision: decision, permissionDecisionReason: reason } = reply?.hookSpecificOutput ?? {};
+    const { permissionDecision: decision, permissionDecisionReason: reason } =
+      reply?.hookSpecificOutput ?? {};
     if (!decision) return undefined;
     if (decision === "deny") return { block: true, reason };
     if (ctx.hasUI && (await ctx.ui.confirm("Run this call?", reason ?? ""))) return undefined;
@@ -93,19 +114,27 @@ export default function piton(pi: ExtensionAPI): void {
     if (outcome !== "completed") return undefined;
     const last = context.contextMessages.findLast((it) => it.role === "assistant");
     const texts = last?.content.flatMap((it) => (it.type === "text" ? it.text : []));
-    const content = (await send(ctx, "Stop", { last_assistant_message: texts?.join("\n") }))?.reason;
+    const content = (await send(ctx, "Stop", { last_assistant_message: texts?.join("\n") }))
+      ?.reason;
     if (!content) return undefined;
     const held = { type: "custom_message", customType: PITON, content, display: true } as const;
     return { entries: [...entries, held], continue: true };
   });
 
   if (REPLACES_COMPACTION) {
-    pi.on("session_before_compact", async ({ preparation, branchEntries, customInstructions }, ctx) => {
-      const { firstKeptEntryId, tokensBefore } = preparation;
-      const fields = { instructions: customInstructions, first_kept: firstKeptEntryId, entries: branchEntries };
-      const summary = (await send(ctx, "Compact", fields))?.summary;
-      if (typeof summary !== "string") return undefined;
-      return { compaction: { summary, firstKeptEntryId, tokensBefore, details: PITON } };
-    });
+    pi.on(
+      "session_before_compact",
+      async ({ preparation, branchEntries, customInstructions }, ctx) => {
+        const { firstKeptEntryId, tokensBefore } = preparation;
+        const fields = {
+          instructions: customInstructions,
+          first_kept: firstKeptEntryId,
+          entries: branchEntries,
+        };
+        const summary = (await send(ctx, "Compact", fields))?.summary;
+        if (typeof summary !== "string") return undefined;
+        return { compaction: { summary, firstKeptEntryId, tokensBefore, details: PITON } };
+      },
+    );
   }
 }

@@ -6,19 +6,19 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::transcript::typed_part;
-use crate::UserEnvironment;
 use crate::claude::protocol::ClaudeProtocol;
 use crate::dialogue::{DialogueEvent, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields};
+use crate::{UserEnvironment, plugin};
 
 pub struct PiProtocol;
 
 impl HookProtocol for PiProtocol {
     fn parse(&self, fields: &JsonFields<'_>, env: &UserEnvironment) -> Result<Option<HookInput>> {
-        if matches!(fields.text("hook_event_name").as_deref(), Some("Compact" | "BriefHeld")) {
+        if fields.text("hook_event_name").as_deref() == Some("Compact") {
             return Ok(None);
         }
-        let Some(mut input) = ClaudeProtocol.parse(fields, env)? else { return Ok(None) };
+        let Some(mut input) = plugin::parse(fields, env)? else { return Ok(None) };
         if let HookEvent::Prompt { prompt, .. } = &mut input.event {
             prompt.text = typed_part(&prompt.text).into_owned();
             // The transcript will show this text as a prompt.

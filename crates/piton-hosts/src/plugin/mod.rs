@@ -4,10 +4,13 @@
 //! joins the two into one file. The file goes among the user's own settings, where hosts load it
 //! without asking for trust.
 
+mod events;
+
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+pub use events::{input_of, parse};
 use serde_json::json;
 
 use crate::diagnostics::Severity;
