@@ -53,22 +53,38 @@ impl FoundFile {
 
 /// The rule files that belong to a folder of the project.
 pub fn in_folder(folder: &Path, relative: &str) -> Vec<FoundFile> {
+    let mut found = plain_files(folder, relative, FoundFile::named);
+    for tool in tool_folders() {
+        found.extend(in_tool_folder(&folder.join(tool.name), tool));
+    }
+    found
+}
+
+/// The files such as `AGENTS.md` that `look_up` finds directly in a folder.
+fn plain_files(
+    folder: &Path,
+    relative: &str,
+    look_up: fn(PathBuf, RuleFileName, bool) -> Option<FoundFile>,
+) -> Vec<FoundFile> {
     // `docs/agents.md` is a page about agents.
-    let is_documentation =
-        relative.split('/').any(|part| matches!(part, "doc" | "docs" | "content"));
+    let is_documentation = relative
+        .split('/')
+        .any(|part| ["doc", "docs", "content"].iter().any(|name| part.eq_ignore_ascii_case(name)));
+    // A disk that ignores case finds that page as `AGENTS.md`, and only a listing shows its name.
+    let is_listed = |name: &str| {
+        fs::read_dir(folder).into_iter().flatten().flatten().any(|it| it.file_name() == name)
+    };
     let mut found = Vec::new();
     for spellings in rule_files::layouts().flat_map(|layout| layout.files) {
         let Some((&name, misspellings)) = spellings.split_first() else { continue };
-        let mut file = FoundFile::named(folder.join(name), RuleFileName::plain(name), false);
-        if file.is_none() && !is_documentation {
-            file = misspellings.iter().find_map(|written| {
-                FoundFile::named(folder.join(written), RuleFileName::plain(name), true)
-            });
-        }
-        found.extend(file);
-    }
-    for tool in tool_folders() {
-        found.extend(in_tool_folder(&folder.join(tool.name), tool));
+        let find = |written: &str| {
+            look_up(folder.join(written), RuleFileName::plain(name), written != name)
+        };
+        found.extend(match find(name) {
+            file if is_documentation => file.filter(|_| is_listed(name)),
+            None => misspellings.iter().find_map(|written| find(written)),
+            file => file,
+        });
     }
     found
 }
@@ -161,4 +177,36 @@ fn walk(project: &Project, has_files: bool) -> impl Iterator<Item = String> {
         .filter_entry(is_entered)
         .build();
     walk.flatten().filter_map(|entry| project.relative(entry.path()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Finds a file as the usual disks of macOS and Windows do.
+    fn ignoring_case(path: PathBuf, name: RuleFileName, is_misspelled: bool) -> Option<FoundFile> {
+        let mut entries = fs::read_dir(path.parent()?).ok()?.flatten();
+        let wanted = path.file_name()?;
+        let entry = entries.find(|entry| entry.file_name().eq_ignore_ascii_case(wanted))?;
+        Some(FoundFile {
+            path: path.clone(),
+            ..FoundFile::named(entry.path(), name, is_misspelled)?
+        })
+    }
+
+    #[test]
+    fn a_page_of_documentation_is_no_rule_file_on_a_disk_that_ignores_case() {
+        for (relative, name, is_rule_file) in [
+            ("docs", "agents.md", false),
+            ("site/Docs/tools", "Claude.md", false),
+            ("docs", "AGENTS.md", true),
+            ("api", "agents.md", true),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join(name), "Never rebase.").unwrap();
+            let found = plain_files(folder.path(), relative, ignoring_case);
+            assert_eq!(found.len(), usize::from(is_rule_file), "{relative}/{name}");
+            assert!(found.iter().all(|file| !file.is_misspelled));
+        }
+    }
 }
