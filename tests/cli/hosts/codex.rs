@@ -77,6 +77,38 @@ fn init_explains_trust_and_leaves_it_to_the_user() {
 }
 
 #[test]
+#[cfg(unix)]
+fn trust_is_recorded_under_the_path_that_codex_uses() {
+    let sandbox = Sandbox::new();
+    let link = sandbox.root.join("link");
+    std::os::unix::fs::symlink(&sandbox.home, &link).unwrap();
+    for (variable, value, right, wrong) in [
+        ("HOME", link.clone(), "/link/.codex", "/home/.codex"),
+        ("CODEX_HOME", link.join(".codex"), "/home/.codex", "/link/.codex"),
+    ] {
+        let succeeds = |arguments: &[&str]| {
+            sandbox
+                .command(PITON)
+                .env(variable, &value)
+                .args(arguments)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        };
+        assert!(succeeds(&INIT[..4]) && succeeds(&["doctor"]));
+        let config = sandbox.read(CONFIG);
+        assert_has(&config, &[&format!("{right}/hooks.json:stop:0:0")]);
+
+        // This is what the first release wrote.
+        sandbox.write(CONFIG, config.replace(right, wrong));
+        assert!(!succeeds(&["doctor"]));
+        assert!(succeeds(&INIT[..3]) && succeeds(&["doctor"]) && succeeds(&["uninstall"]));
+        assert!(!sandbox.home.join(".codex").exists());
+    }
+}
+
+#[test]
 fn broken_settings_change_nothing_and_are_not_quoted() {
     let sandbox = Sandbox::new();
     sandbox.write(CONFIG, "model = 'big'\ntoken = hunter2\n");

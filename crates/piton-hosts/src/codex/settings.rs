@@ -69,16 +69,16 @@ impl HostSettings for Codex {
         let (mut hooks, mut config) = (load_hooks(setup)?, load_config(setup)?);
         let program = setup.program()?;
         // A hook that the user trusted stays trusted if only its options change.
-        let mut trusted = TrustRecord::of_each(&hooks);
+        let mut trusted = TrustRecord::with_older(&hooks, setup.env);
         trusted.retain(|old| old.program == program && config.trusts(old));
         hooks.wire(program, BriefRoom::for_rules(setup.rules_max_chars, &Self))?;
         config.register(program)?;
         if options.add_proxy {
             config.add_provider(&(options.find_proxy)()?.address)?;
         }
-        let records = TrustRecord::of_each(&hooks);
+        let records = TrustRecord::of_each(&hooks, setup.env);
         for record in &records {
-            if options.trust || trusted.iter().any(|old| old.key == record.key) {
+            if options.trust || trusted.iter().any(|old| old.place == record.place) {
                 config.trust(record)?;
             }
         }
@@ -93,7 +93,7 @@ impl HostSettings for Codex {
 
     fn uninstall(&self, setup: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
         let (mut hooks, mut config) = (load_hooks(setup)?, load_config(setup)?);
-        config.unwire(&TrustRecord::of_each(&hooks));
+        config.unwire(&TrustRecord::with_older(&hooks, setup.env));
         hooks.unwire()?;
         let files = vec![hooks.rewrite(), config.rewrite()];
         let mut plan = SettingsPlan { files, ..SettingsPlan::default() };
@@ -159,7 +159,10 @@ fn inspect(inspection: &mut Inspection<'_>) -> Result<()> {
         let text = format!("{file} turns hooks off in [features]");
         inspection.diagnostics.problem("hooks", text, "remove that");
     }
-    if !TrustRecord::of_each(&hooks).iter().all(|record| config.trusts(record)) {
+    if !TrustRecord::of_each(&hooks, inspection.setup.env)
+        .iter()
+        .all(|record| config.trusts(record))
+    {
         let text = "Codex does not trust Piton's hooks, and skips them in silence".into();
         let fix = format!("review them with /hooks in Codex, or run `{INIT} --trust`");
         inspection.diagnostics.problem("trust", text, fix);
@@ -196,7 +199,7 @@ mod tests {
         fs::create_dir(home.path().join(FOLDER)).unwrap();
         fs::write(&hooks.file.path, text).unwrap();
         let mut config = load_config(&setup).unwrap();
-        for record in TrustRecord::of_each(&load_hooks(&setup).unwrap()) {
+        for record in TrustRecord::of_each(&load_hooks(&setup).unwrap(), &env) {
             config.trust(&record).unwrap();
         }
         fs::write(&config.file.path, config.rewrite().text).unwrap();

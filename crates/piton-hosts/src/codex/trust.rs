@@ -1,11 +1,13 @@
 //! How Codex names a hook and its content. It runs only those whose hash its settings hold.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use heck::ToSnakeCase;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::FOLDER;
+use crate::UserEnvironment;
 use crate::hooks_file::{CONTEXT_LIMIT, HooksFile};
 
 /// What Codex fills in for a hook that sets no timeout.
@@ -16,6 +18,8 @@ const DEFAULT_CONTEXT_LIMIT: u64 = 2500;
 /// The entry in `config.toml` that marks one hook as trusted.
 pub struct TrustRecord {
     pub key: String,
+    /// The end of the key: the hook's event and position.
+    pub place: String,
     pub hash: String,
     /// The binary that the hook runs.
     pub program: PathBuf,
@@ -23,8 +27,20 @@ pub struct TrustRecord {
 
 impl TrustRecord {
     /// The record for each of Piton's hooks.
-    pub fn of_each(hooks: &HooksFile) -> Vec<Self> {
-        let (settings, file) = (hooks.value(), hooks.file.path.to_string_lossy().into_owned());
+    pub fn of_each(hooks: &HooksFile, env: &UserEnvironment) -> Vec<Self> {
+        Self::under(&path_in_codex(&hooks.file.path, env), hooks)
+    }
+
+    /// Those, and the records under the path by which Piton found the file. The first release wrote
+    /// these, which Codex ignores if the path has a link.
+    pub fn with_older(hooks: &HooksFile, env: &UserEnvironment) -> Vec<Self> {
+        let mut records = Self::of_each(hooks, env);
+        records.extend(Self::under(&hooks.file.path, hooks));
+        records
+    }
+
+    fn under(file: &Path, hooks: &HooksFile) -> Vec<Self> {
+        let (settings, file) = (hooks.value(), file.to_string_lossy());
         let mut records = Vec::new();
         for entry in hooks.entries() {
             let (group, hook) = (entry.group_in(&settings), entry.hook_in(&settings));
@@ -46,12 +62,28 @@ impl TrustRecord {
                 content["hooks"][0][CONTEXT_LIMIT] = limit.clone();
             }
             content.sort_all_objects();
+            let place = format!("{event}:{}:{}", entry.group, entry.index);
             records.push(Self {
-                key: format!("{file}:{event}:{}:{}", entry.group, entry.index),
+                key: format!("{file}:{place}"),
+                place,
                 hash: format!("sha256:{}", hex::encode(Sha256::digest(content.to_string()))),
                 program: entry.command.program,
             });
         }
         records
     }
+}
+
+/// How Codex spells the path of a file in its folder. It follows the links in `CODEX_HOME`, but
+/// takes `HOME` as it is.
+fn path_in_codex(file: &Path, env: &UserEnvironment) -> PathBuf {
+    let folder = match env.folder("CODEX_HOME") {
+        // `init` may be about to create it.
+        Some(folder) => folder.ancestors().find_map(|existing| {
+            Some(dunce::canonicalize(existing).ok()?.join(folder.strip_prefix(existing).ok()?))
+        }),
+        None if cfg!(unix) => env.folder("HOME").map(|home| home.join(FOLDER)),
+        None => None,
+    };
+    folder.zip(file.file_name()).map_or(file.into(), |(folder, name)| folder.join(name))
 }
