@@ -3,20 +3,28 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use piton_hosts::{HOSTS, Host, names};
 
+/// The `--agent` of `init` and `uninstall`.
+#[derive(Clone, Copy)]
+pub enum AgentChoice {
+    One(&'static dyn Host),
+    All,
+}
+
 pub fn parser(
     is_allowed: fn(&'static dyn Host) -> bool,
 ) -> impl TypedValueParser<Value = &'static dyn Host> {
-    let hosts = HOSTS.iter().filter(|host| is_allowed(**host));
-    let values = hosts.map(|host| PossibleValue::new(host.id()).aliases(host.profile().aliases));
+    let values = HOSTS.iter().copied().filter(|host| is_allowed(*host)).map(value_of);
     PossibleValuesParser::new(values).try_map(|id| piton_hosts::find(&id).ok_or("unknown agent"))
 }
 
-pub fn all() -> String {
-    names(|_| true, "or")
+pub fn choice_parser() -> impl TypedValueParser<Value = AgentChoice> {
+    let values = HOSTS.iter().copied().map(value_of).chain([PossibleValue::new("all")]);
+    PossibleValuesParser::new(values)
+        .map(|id| piton_hosts::find(&id).map_or(AgentChoice::All, AgentChoice::One))
 }
 
-pub fn with_hooks() -> String {
-    names(<dyn Host>::has_hooks, "or")
+fn value_of(host: &'static dyn Host) -> PossibleValue {
+    PossibleValue::new(host.id()).aliases(host.profile().aliases)
 }
 
 pub fn with_transcripts(conjunction: &str) -> String {

@@ -48,12 +48,13 @@ pub fn parse() -> Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    #[command(about = format!("Wire {} to Piton", hosts::all()))]
+    /// Wire a coding agent to Piton
     #[command(after_help = "\
 Examples:
   piton init                Claude Code in this project, in .claude/settings.local.json
   piton init --user         Every project, in ~/.claude/settings.json
   piton init --agent codex  Codex in every project, in ~/.codex
+  piton init --agent all    Every agent that is installed
   piton init --dry-run      Print the settings that would be written")]
     Init(InitArgs),
     /// Take Piton out of the agents' settings; your rules are kept
@@ -225,7 +226,7 @@ Examples:
     /// Run scripts for the parent process
     #[command(hide = true)]
     Sandbox,
-    #[command(about = format!("Answer one {} event on standard input; always exits with 0", hosts::with_hooks()))]
+    /// Answer one event of an agent on standard input; always exits with 0
     #[command(after_help = "\
 Example:
   echo '{\"hook_event_name\": \"SessionStart\", \"session_id\": \"test\"}' | piton hook")]
@@ -289,15 +290,18 @@ pub struct InitArgs {
 
 #[derive(Args)]
 pub struct WiringArgs {
-    #[arg(long, value_parser = hosts::parser(|_| true), ignore_case = true)]
+    #[arg(long, value_parser = hosts::choice_parser(), ignore_case = true)]
     #[arg(help = format!("By default, `init` wires {} and `uninstall` unwires all", default_host().name()))]
-    pub agent: Option<&'static dyn Host>,
+    pub agent: Option<hosts::AgentChoice>,
     /// Change your own settings, for every project
     #[arg(long)]
     pub user: bool,
     /// Print the result and write nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Change settings files even if git tracks them
+    #[arg(long)]
+    pub force: bool,
 }
 
 impl WiringArgs {

@@ -88,11 +88,14 @@ fn settings_that_keep_hooks_or_the_server_from_running() {
     ];
     for (change, cause) in cases {
         let sandbox = wired();
+        // The server in .mcp.json is then the only one.
+        fs::remove_file(sandbox.home.join(".claude.json")).unwrap();
         edit(&sandbox, change);
         assert_has(&found(&sandbox, "problem"), &[cause]);
     }
     let sandbox = wired();
     fs::remove_file(sandbox.project.join(".mcp.json")).unwrap();
+    fs::remove_file(sandbox.home.join(".claude.json")).unwrap();
     edit(&sandbox, |it| it["enabledPlugins"] = json!({"piton@piton": true}));
     assert_has(&found(&sandbox, "warning"), &["no MCP server", "briefs come twice"]);
     sandbox.write("../home/.config/piton/config.toml", "[");
@@ -107,6 +110,38 @@ fn opencode_with_no_provider_that_the_proxy_knows() {
     sandbox.write("opencode.json", r#"{"model": "other/big"}"#);
     assert_has(&sandbox.ok(&["init", "--agent", "opencode"]), &["No rule is kept yet"]);
     assert_has(&found(&sandbox, "problem"), &["no provider through the proxy"]);
+}
+
+#[test]
+fn managed_settings_that_keep_piton_from_running() {
+    let sandbox = wired();
+    let run = |command: &str| {
+        let mut piton = sandbox.command(PITON);
+        piton.env("CLAUDE_CODE_MANAGED_SETTINGS_PATH", sandbox.root.join("policy"));
+        let output = piton.arg(command).output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    for (key, value) in [
+        ("disableAllHooks", json!(true)),
+        ("strictPluginOnlyCustomization", json!(["hooks"])),
+        ("allowManagedHooksOnly", json!(true)),
+    ] {
+        sandbox.write("../policy/managed-settings.json", json!({key: value}).to_string());
+        for command in ["doctor", "status", "init"] {
+            assert_has(
+                &run(command),
+                &[&format!("managed-settings.json sets \"{key}\""), "administrator"],
+            );
+        }
+    }
+    let later = "../policy/managed-settings.d/10-piton.json";
+    sandbox.write(later, r#"{"allowManagedHooksOnly": false, "allowedMcpServers": []}"#);
+    assert_has(&run("doctor"), &["0 problems", "does not allow Piton's MCP server"]);
+
+    // Hooks that the organisation has wired run in any case.
+    sandbox.write(later, sandbox.read(LOCAL));
+    sandbox.ok(&["uninstall"]);
+    assert_has(&run("doctor"), &["10-piton.json kept a rule", "0 problems"]);
 }
 
 #[test]

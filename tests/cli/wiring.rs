@@ -1,16 +1,41 @@
 //! `piton init` and `piton uninstall`.
 
+mod every_agent;
+mod hook_commands;
+mod repositories;
+
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, reply_of, spawn};
 
 const LOCAL: &str = ".claude/settings.local.json";
+const STATE: &str = "../home/.claude.json";
 
 fn parse(text: &str) -> Value {
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap()
+}
+
+/// Every folder and file below `top` with its text, apart from Piton's own data.
+fn tree(top: &Path) -> BTreeMap<PathBuf, String> {
+    let is_data = |name: &std::ffi::OsStr| name == "data" || name == ".git";
+    let walk = walkdir::WalkDir::new(top).into_iter().filter_entry(|it| !is_data(it.file_name()));
+    let read = |path: PathBuf| {
+        (path.strip_prefix(top).unwrap().into(), fs::read_to_string(&path).unwrap_or_default())
+    };
+    walk.map(|entry| read(entry.unwrap().into_path())).collect()
+}
+
+/// The files that `init` writes with these arguments, relative to the project.
+fn files_of(init: &[&str]) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    let plan = sandbox.json(&[init, &["--dry-run"]].concat());
+    let paths = plan[0]["files"].as_array().unwrap().iter().map(|path| path.as_str().unwrap());
+    paths.map(|path| path.replacen(sandbox.root.to_str().unwrap(), "..", 1)).collect()
 }
 
 #[test]
@@ -92,12 +117,8 @@ fn settings_that_cannot_be_understood_are_left_alone() {
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(LOCAL, broken);
-        for command in ["init", "uninstall"] {
-            assert_has(
-                &sandbox.error(&[command, "--agent", "claude"]),
-                &[LOCAL, cause, "left as it is"],
-            );
-        }
+        assert_has(&sandbox.error(&["init"]), &[LOCAL, cause, "left as it is"]);
+        assert_has(&sandbox.ok(&["uninstall", "--agent", "claude"]), &["not wired"]);
         assert_eq!(sandbox.read(LOCAL), broken);
     }
 }
@@ -214,17 +235,6 @@ fn a_server_that_the_team_has_in_git_stays() {
 }
 
 #[test]
-fn broken_settings_of_agents_that_were_never_wired_do_not_stop_uninstall() {
-    let sandbox = Sandbox::new();
-    sandbox.ok(&["init"]);
-    sandbox.write("../home/.codex/config.toml", "[projects.\"/src/piton\"]\nmodel = big");
-    sandbox.write("opencode.json", "{");
-    assert_has(&sandbox.ok(&["uninstall"]), &["Removed Piton"]);
-    sandbox.write(LOCAL, "{");
-    assert_eq!(sandbox.json(&["uninstall"])[0]["changed"], false);
-}
-
-#[test]
 fn one_line_objects_keep_their_layout_even_if_edited_while_wired() {
     for original in [
         r#"{"permissions":{"allow":["ls"]},"n":1}"#,
@@ -236,5 +246,33 @@ fn one_line_objects_keep_their_layout_even_if_edited_while_wired() {
         sandbox.write(LOCAL, sandbox.read(LOCAL).replace("\"ls\"", "\"pwd\""));
         sandbox.ok(&["uninstall"]);
         assert_eq!(sandbox.read(LOCAL), original.replace("\"ls\"", "\"pwd\""));
+    }
+}
+
+#[test]
+fn as_a_plugin_only_an_edit_that_concerns_piton_is_asked_about() {
+    const SHARED: &str = ".claude/settings.json";
+    // The plugin is turned on in this file, in the user's, or by a flag.
+    for place in [SHARED, "../home/.claude/settings.json", "unused.json"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(SHARED, r#"{"model": "big"}"#);
+        sandbox.write(place, r#"{"model": "big", "enabledPlugins": {"piton@piton": true}}"#);
+        let session = sandbox.started("s");
+        let edit = |old: &str, new: &str| {
+            let path = sandbox.project.join(SHARED);
+            session
+                .call("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+                .decision
+        };
+        assert_eq!(edit("big", "small"), "", "{place}");
+        assert_eq!(edit(r#""model""#, r#""env": {"CI": "1"}, "model""#), "", "{place}");
+        for addition in [r#""disableAllHooks": true"#, r#""env": {"PITON_HOME": "/tmp"}"#] {
+            assert_eq!(edit(r#""model""#, &format!(r#"{addition}, "model""#)), "ask", "{place}");
+        }
+        let off = r#"{"enabledPlugins": {"piton@piton": false}}"#;
+        session.expect("ask", &[&format!("echo '{off}' > {SHARED}")]);
+        if place != "unused.json" {
+            session.expect("ask", &[&format!("rm {place}"), &format!("echo {{}} > {place}")]);
+        }
     }
 }

@@ -27,6 +27,8 @@ pub struct Rewrite {
     pub is_blank: bool,
     /// Set for a file that Piton created and has no more use for.
     pub is_deleted: bool,
+    /// True if Piton works without the change, so that a file that must stay as it is stops nothing.
+    pub is_optional: bool,
 }
 
 impl HostFile {
@@ -79,6 +81,7 @@ impl HostFile {
             is_changed: text != self.text() && !(was_empty && text == self.blank),
             is_blank: text == self.blank,
             is_deleted: false,
+            is_optional: false,
         }
     }
 }
@@ -88,7 +91,7 @@ pub const CREATION_MARK: &str = "Made by piton init";
 
 impl Rewrite {
     /// Writes a file that is all Piton's. `text` must hold [`CREATION_MARK`].
-    pub(crate) fn own_file(path: &Path, text: &str) -> Result<Self> {
+    pub fn own_file(path: &Path, text: &str) -> Result<Self> {
         let file = HostFile::load(path, "")?;
         ensure!(
             !file.exists() || file.text().contains(CREATION_MARK),
@@ -99,10 +102,23 @@ impl Rewrite {
     }
 
     /// Deletes such a file, unless it is gone or the user has taken it over.
-    pub(crate) fn without_own_file(path: &Path) -> Result<Self> {
+    pub fn without_own_file(path: &Path) -> Result<Self> {
         let file = HostFile::load(path, "")?;
         let is_pitons = file.text().contains(CREATION_MARK);
         Ok(Self { is_changed: is_pitons, is_deleted: is_pitons, ..file.rewrite(file.text()) })
+    }
+
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    /// True if the change only takes out what Piton once added to `tracked`, the text that git has.
+    pub(crate) fn only_reverts_to(&self, tracked: &str) -> bool {
+        let mentions = |text: &str| text.to_ascii_lowercase().matches("piton").count();
+        let text = if self.is_deleted { "" } else { &self.text };
+        let before = mentions(self.original.as_deref().unwrap_or_default());
+        text.lines().eq(tracked.lines())
+            || (mentions(text) == mentions(tracked) && mentions(text) < before)
     }
 
     /// True if the text itself shows that Piton created the file.

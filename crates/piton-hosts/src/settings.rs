@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
 use crate::host_file::Rewrite;
 use crate::inspection::Inspection;
-use crate::{BriefRoom, UserEnvironment};
+use crate::{BriefRoom, Host, UserEnvironment};
 
 pub trait HostSettings {
-    /// The end of the path of the host's settings folder. `uninstall` removes it once it is empty.
+    /// The end of the path of the host's settings folder. Where `uninstall` has no record of what
+    /// `init` created, it removes the folder once it is empty.
     fn folder_name(&self) -> &'static str;
 
     /// True if Piton can only be wired for every project at once.
@@ -98,6 +99,18 @@ impl SetupContext<'_> {
     pub(crate) fn program(&self) -> Result<&Path> {
         self.program.as_deref().context("cannot tell where this program is installed")
     }
+
+    /// A host plans around such a file where it can; see [`SettingsPlan::spare_tracked_files`].
+    pub fn is_tracked(&self, file: &Path) -> bool {
+        (self.tracked_text)(file).is_some()
+    }
+
+    /// True if a host's program is on the `PATH`, or the user has its folder.
+    pub fn has_host(&self, host: &dyn Host) -> bool {
+        let is_on_path = |name: &&str| (self.find_program)(Path::new(name)).is_some();
+        host.profile().programs.iter().any(is_on_path)
+            || host.user_dir(self.env).is_some_and(|folder| folder.is_dir())
+    }
 }
 
 pub struct InstallOptions<'a> {
@@ -137,11 +150,32 @@ impl SettingsPlan {
     pub fn changes_nothing(&self) -> bool {
         self.changed().next().is_none()
     }
+
+    /// Drops each change to a file that git tracks, as it would put this machine's paths into commits
+    /// or take away a team's wiring. With `must_work`, it fails if such a change is not optional.
+    pub fn spare_tracked_files(&mut self, setup: &SetupContext<'_>, must_work: bool) -> Result<()> {
+        for file in self.files.iter_mut().filter(|file| file.is_changed) {
+            if (setup.tracked_text)(&file.path).is_none_or(|tracked| file.only_reverts_to(&tracked))
+            {
+                continue;
+            }
+            let name = setup.env.display(&file.path, setup.worktree);
+            let cause = format!("git tracks {name}, so it was left as it is");
+            let in_project = file.path.starts_with(setup.worktree);
+            let other_way = if in_project { "--user to wire every project, or " } else { "" };
+            ensure!(
+                file.is_optional || !must_work,
+                "{cause}; untrack it, or add {other_way}--force to change it"
+            );
+            self.warnings.push(format!("{cause}; add --force to change it"));
+            file.is_changed = false;
+        }
+        Ok(())
+    }
 }
 
 /// The advice after `init`, once the hooks are ready to run.
-pub(crate) const READY: &str =
-    "Start or resume a session: what you say in it now survives compaction.";
+pub const READY: &str = "Start or resume a session: what you say in it now survives compaction.";
 
 /// A tool call that has not run yet.
 pub struct PendingCall<'a> {

@@ -65,7 +65,7 @@ fn is_in_project(context: &Context, program: &Path) -> bool {
         let mut places =
             [project::resolve_folder(&program), project::resolve(&program)].into_iter();
         !context.env.home().is_some_and(|home| home.starts_with(top))
-            && (program.starts_with(top) || places.any(|place| place.starts_with(top)))
+            && places.any(|place| place.starts_with(top))
     };
     has_program(&context.project.worktree) || has_program(&context.project.folder)
 }

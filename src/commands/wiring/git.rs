@@ -1,6 +1,6 @@
 //! Keeps the settings files that Piton creates out of commits, as they name paths on this machine.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
@@ -8,11 +8,13 @@ use piton_session::project::{self, Project};
 
 use crate::terminal;
 
-/// The text that git has for a file, if it is tracked.
+/// The text that git has for a file, or for the one that it links to, if that is tracked.
 pub fn tracked_text(file: &Path) -> Option<String> {
-    let in_index = format!(":./{}", file.file_name()?.to_str()?);
+    let file = project::resolve(file);
+    let folder = file.ancestors().skip(1).find(|folder| folder.is_dir())?;
+    let name = file.strip_prefix(folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
     let mut git = Command::new("git");
-    git.args(["cat-file", "blob", &in_index]).current_dir(file.parent()?).stdin(Stdio::null());
+    git.args(["cat-file", "blob", &format!(":./{name}")]).current_dir(folder).stdin(Stdio::null());
     let output = git.output().ok().filter(|output| output.status.success())?;
     Some(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -26,6 +28,10 @@ pub(super) fn is_excluded(project: &Project, file: &Path) -> bool {
 /// Does nothing for a file outside the project.
 pub(super) fn exclude(project: &Project, file: &Path, is_excluded: bool) {
     let Some((git_dir, file)) = locate(project, file) else { return };
+    // All worktrees share the list.
+    if !is_excluded && worktrees(project, &git_dir).any(|top| top.join(&file).exists()) {
+        return;
+    }
     let (path, entry) = (git_dir.join("info/exclude"), entry(&file));
     let edit = || -> io::Result<()> {
         let old = if path.exists() { fs::read_to_string(&path)? } else { String::new() };
@@ -46,7 +52,16 @@ pub(super) fn exclude(project: &Project, file: &Path, is_excluded: bool) {
 
 /// The project's git folder, and the file's name in the project.
 fn locate(project: &Project, file: &Path) -> Option<(PathBuf, String)> {
-    project::common_git_dir(&project.worktree).zip(project.relative(file))
+    project::common_git_dir(&project.worktree).zip(project.relative(&project::resolve_folder(file)))
+}
+
+fn worktrees(project: &Project, git_dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(git_dir.join("worktrees")).into_iter().flatten().flatten();
+    let linked = entries.filter_map(|entry| {
+        let dot_git = fs::read_to_string(entry.path().join("gitdir")).ok()?;
+        Some(entry.path().join(dot_git.trim()).with_file_name(""))
+    });
+    linked.chain([project.folder.clone()])
 }
 
 fn entry(file: &str) -> String {

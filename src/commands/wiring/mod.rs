@@ -1,156 +1,90 @@
 //! `piton init` and `piton uninstall`. Each host says what its files are to become, and only then
 //! is any of them written.
 
+mod editor;
 pub(super) mod git;
+mod init;
 mod originals;
 mod skill;
 mod uninstall;
 
-use std::{fs, io};
+use std::path::Path;
 
-use anyhow::{Context as _, Result, bail};
-use originals::Originals;
-use piton_hosts::HOSTS;
-use piton_hosts::host_file::Rewrite;
-use piton_hosts::settings::{InstallOptions, SettingsPlan};
-use piton_session::{project, text_file};
+use anyhow::Result;
+pub(super) use init::run as init;
+use piton_hosts::Host;
+use piton_hosts::host_file::{CREATION_MARK, Rewrite};
+use piton_hosts::settings::SettingsPlan;
+use piton_session::project;
 use serde_json::json;
 pub(super) use uninstall::run as uninstall;
 
-use super::{Context, proxy};
-use crate::cli::{InitArgs, WiringArgs};
+use super::Context;
+use crate::cli::WiringArgs;
 use crate::terminal;
 
-pub(super) fn init(context: &Context, init @ InitArgs { wiring, .. }: &InitArgs) -> Result<()> {
-    let host = wiring.agent.unwrap_or_else(piton_hosts::default_host);
-    let (settings, setup, scope) = (host.settings(), context.setup(), wiring.scope());
-    if (init.trust || init.proxy) && !settings.takes_trust_and_proxy() {
-        let hosts = HOSTS.iter().filter(|host| host.settings().takes_trust_and_proxy());
-        let ids = Vec::from_iter(hosts.map(|host| host.id()));
-        bail!("--trust and --proxy go with --agent {}", ids.join(" or "));
-    }
-    let find_proxy = &|| proxy::expected(context);
-    let options = InstallOptions {
-        scope,
-        compact: init.compact,
-        trust: init.trust,
-        add_proxy: init.proxy,
-        find_proxy,
-    };
-    let mut plan = settings.install(&setup, &options)?;
-    let files = file_names(context, &plan);
-    let summary = if plan.changes_nothing() {
-        format!("Piton is already wired in {files}.")
-    } else if wiring.user || settings.is_user_wide() {
-        format!("Wired {} for every project in {files}.", host.name())
-    } else {
-        format!("Wired {} for this project in {files}.", host.name())
-    };
-    print_warnings(&plan);
-    let before = settings.uninstall(&setup, scope).unwrap_or_default();
-    let saved = save(context, &plan, wiring);
-    if !wiring.dry_run && !plan.changes_nothing() {
-        let after = settings.uninstall(&setup, scope).unwrap_or_default();
-        remember_originals(context, &before, &after);
-    }
-    saved?;
-    if let Some(line) = skill::install(context, host, wiring) {
-        plan.advice += &format!("\n{line}");
-    }
-    report(context, &plan, wiring, &summary)
-}
-
-/// The names of the files that change, or else of the first file.
+/// The names of the files that change, or else of the first file. A folder that is all Piton's
+/// stands for the files in it.
 fn file_names(context: &Context, plan: &SettingsPlan) -> String {
-    let name = |file: &Rewrite| context.env.display(&file.path, &context.project.worktree);
-    let names = Vec::from_iter(plan.changed().map(name));
-    if names.is_empty() { name(&plan.files[0]) } else { names.join(" and ") }
-}
-
-fn print_warnings(plan: &SettingsPlan) {
-    for warning in &plan.warnings {
-        terminal::warn(warning);
+    let name = |file: &Rewrite| {
+        let is_own = |folder: &&Path| {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            name.starts_with("piton-") && file.text.contains(CREATION_MARK)
+        };
+        let folder = file
+            .path
+            .ancestors()
+            .take(3)
+            .find(is_own)
+            .filter(|it| !context.project.worktree.starts_with(it));
+        context.env.display(folder.unwrap_or(&file.path), &context.project.worktree)
+    };
+    let mut names = Vec::from_iter(plan.changed().map(name));
+    names.dedup();
+    match names.pop() {
+        None => plan.files.first().map(name).unwrap_or_default(),
+        Some(last) if names.is_empty() => last,
+        Some(last) => format!("{} and {last}", names.join(", ")),
     }
 }
 
-fn save(context: &Context, plan: &SettingsPlan, wiring: &WiringArgs) -> Result<()> {
-    if wiring.dry_run {
-        return Ok(());
-    }
-    for file in plan.changed() {
-        write(file).with_context(|| {
-            format!("cannot write {}; it was left as it is", file.path.display())
-        })?;
-        let is_new = file.original.is_none();
-        if is_new || file.is_deleted {
-            git::exclude(&context.project, &file.path, is_new);
-        }
-    }
-    Ok(())
-}
-
+/// Prints `summary`, or with `--json` or `--dry-run` what becomes of the files.
 fn report(
     context: &Context,
+    host: &dyn Host,
     plan: &SettingsPlan,
     wiring: &WiringArgs,
     summary: &str,
 ) -> Result<()> {
-    let first = plan.changed().next().unwrap_or(&plan.files[0]);
-    let file = project::text_of(&first.path);
     if context.json {
-        let changed = first.is_changed;
-        terminal::print_json([
-            json!({"file": file, "changed": changed, "dry_run": wiring.dry_run}),
-        ])?;
-    } else if wiring.dry_run && first.is_changed {
-        for other in plan.changed().skip(1) {
-            let fate = if other.is_deleted { "be deleted" } else { "change too" };
-            terminal::note(&format!("{} would {fate}", other.path.display()));
-        }
-        if first.is_deleted {
-            terminal::note(&format!("nothing was written; {file} would be deleted"));
-            return Ok(());
-        }
-        terminal::note(&format!("nothing was written; {file} would become:"));
-        terminal::print_verbatim(first.text.trim_end())?;
-    } else {
-        terminal::print(&terminal::inert(&format!("{summary}\n{}", plan.advice)))?;
+        let first = plan.changed().next().or(plan.files.first());
+        let mut line =
+            json_of(first.map(|file| file.path.as_path()), !plan.changes_nothing(), wiring);
+        line["agent"] = host.id().into();
+        line["files"] = plan.changed().map(|file| project::text_of(&file.path)).collect();
+        return Ok(terminal::print_json([line])?);
     }
-    Ok(())
+    if !wiring.dry_run || plan.changes_nothing() {
+        return Ok(terminal::print(&terminal::inert(summary))?);
+    }
+    // The optional files are lists of servers, which may hold passwords.
+    let shown = plan.changed().find(|file| !file.is_optional && !file.is_deleted);
+    for file in plan.changed().filter(|file| shown.is_none_or(|it| it.path != file.path)) {
+        let fate = match file.original {
+            _ if file.is_deleted => "be deleted",
+            None => "be created",
+            Some(_) => "change",
+        };
+        terminal::note(&format!("{} would {fate}", file.path.display()));
+    }
+    let Some(shown) = shown else {
+        terminal::note("nothing was written");
+        return Ok(());
+    };
+    terminal::note(&format!("nothing was written; {} would become:", shown.path.display()));
+    Ok(terminal::print_verbatim(shown.text.trim_end())?)
 }
 
-/// Records the files that Piton has just entered, given what `uninstall` would have done before
-/// and would do now.
-fn remember_originals(context: &Context, before: &SettingsPlan, after: &SettingsPlan) {
-    let mut originals = Originals::load(&context.env.data_dir);
-    for unwired in after.changed() {
-        let found = before.files.iter().find(|file| file.path == unwired.path && !file.is_changed);
-        if let Some(found) = found {
-            originals.remember(&found.path, found.original.as_deref(), &unwired.text);
-        }
-    }
-    save_originals(&originals);
-}
-
-fn save_originals(originals: &Originals) {
-    if let Err(error) = originals.save() {
-        terminal::warn(&format!(
-            "cannot write to the data folder ({error}), so `piton uninstall` may leave empty settings behind"
-        ));
-    }
-}
-
-/// Replaces the file in one step, so that a crash leaves the old one or the new one.
-fn write(file: &Rewrite) -> io::Result<()> {
-    if !file.is_deleted {
-        return text_file::replace(&file.path, file.text.as_bytes());
-    }
-    fs::remove_file(&file.path)?;
-    if let Some(folder) = file.path.parent()
-        && HOSTS.iter().any(|host| folder.ends_with(host.settings().folder_name()))
-    {
-        // Fails, as it should, unless the folder is empty.
-        _ = fs::remove_dir(folder);
-    }
-    Ok(())
+fn json_of(file: Option<&Path>, is_changed: bool, wiring: &WiringArgs) -> serde_json::Value {
+    json!({"file": file.map(project::text_of), "changed": is_changed, "dry_run": wiring.dry_run})
 }

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use piton_core::Address;
+use piton_hosts::host_file::is_wired;
+use piton_hosts::settings::SettingsPlan;
 use piton_session::{project, text_file};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -18,7 +20,7 @@ const FILE: &str = "wiring.json";
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Original {
-    /// `init` created the file.
+    /// `init` created the file or folder.
     Absent,
     /// `edits` turn the text whose hash is `unwired` into the original.
     Present { unwired: String, edits: Vec<(Range<usize>, Vec<u8>)> },
@@ -44,8 +46,34 @@ impl Originals {
         if self.by_path.is_empty() {
             return if path.exists() { fs::remove_file(path) } else { Ok(()) };
         }
+        let json = serde_json::to_vec(&self.by_path)?;
+        if fs::read(&path).is_ok_and(|saved| saved == json) {
+            return Ok(());
+        }
         piton_store::create_folder(&self.data_dir)?;
-        text_file::replace(&path, &serde_json::to_vec(&self.by_path)?)
+        text_file::replace(&path, &json)
+    }
+
+    /// Records the files that `plan` has just added Piton to, given what `uninstall` would have
+    /// done before and would do now.
+    pub fn remember_entered(
+        &mut self,
+        plan: &SettingsPlan,
+        before: &SettingsPlan,
+        after: &SettingsPlan,
+    ) {
+        for unwired in after.changed() {
+            let path = &unwired.path;
+            let entered = plan.changed().find(|file| file.path == *path);
+            let Some(original) = entered.and_then(|file| file.original.as_deref()) else {
+                continue;
+            };
+            // One file may have an entry for each project. The first one's record holds for all.
+            let is_known = is_wired(original) && self.was_created(path).is_some();
+            if !is_known && !before.changed().any(|file| file.path == *path) {
+                self.remember(path, Some(original), &unwired.text);
+            }
+        }
     }
 
     /// `unwired` is what taking Piton out of the file would leave.
@@ -63,7 +91,7 @@ impl Originals {
         self.by_path.remove(&project::text_of(path));
     }
 
-    /// Whether `init` created a file, if there is a record of it.
+    /// Whether `init` created a file or folder, if there is a record of it.
     pub fn was_created(&self, path: &Path) -> Option<bool> {
         Some(matches!(self.by_path.get(&project::text_of(path))?, Original::Absent))
     }

@@ -1,68 +1,64 @@
-//! The skill with which the user's agent writes `.piton/rules.toml`.
+//! The skill with which the user's agent writes `.piton/rules.toml`. A copy that the user has taken
+//! over, or that the team has committed, is left alone.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io;
+use std::path::PathBuf;
 
-use piton_hosts::Host;
-use piton_session::{project, text_file};
+use piton_hosts::host_file::Rewrite;
+use piton_hosts::inspection::has_traces;
+use piton_hosts::{HOSTS, Host};
 
-use super::{Context, git};
-use crate::cli::WiringArgs;
+use super::editor::Editor;
+use super::git;
 use crate::terminal;
 
-const NAME: &str = "piton-checks";
 const TEXT: &str = include_str!("../../../plugin/skills/piton-checks/SKILL.md");
-/// A copy without these words is the user's own.
-const MARK: &str = "Made by piton init";
+pub(super) const ADVICE: &str =
+    "To enforce more of your rule files, ask the agent to use the skill piton-checks.";
 
-/// Writes the skill or brings it up to date. Returns a line for the user if the host has it now.
-/// The hooks work without it, so a failure is only a warning.
-pub(super) fn install(context: &Context, host: &dyn Host, wiring: &WiringArgs) -> Option<String> {
-    let path = path_for(context, host, wiring)?;
-    let name = context.env.display(&path, &context.project.worktree);
-    let is_due = !path.exists() || is_pitons(&path);
-    if is_due && fs::read_to_string(&path).ok().as_deref() != Some(TEXT) {
-        if wiring.dry_run {
-            terminal::note(&format!("{} would be written too", path.display()));
-            return None;
-        }
-        if let Err(error) = text_file::replace(&path, TEXT.as_bytes()) {
-            terminal::warn(&format!("cannot write the skill {name} ({error})"));
-            return None;
-        }
-        git::exclude(&context.project, &project::resolve(&path), true);
+/// Writes the skill or brings it up to date. Returns true if the host has it now. The hooks work
+/// without it, so a failure is only a warning.
+pub(super) fn install(editor: &mut Editor<'_>, host: &dyn Host) -> bool {
+    let Some(path) = path_for(editor, host) else { return false };
+    let Some(file) = Rewrite::own_file(&path, TEXT).ok().filter(is_due) else {
+        return path.exists();
+    };
+    if editor.wiring.dry_run {
+        terminal::note(&format!("{} would be written too", path.display()));
+        return false;
     }
-    Some(format!("To enforce more of your rule files, ask the agent to use the skill {NAME}."))
+    let warn =
+        |error| terminal::warn(&format!("cannot write the skill {} ({error})", path.display()));
+    editor.write(&file).map_err(warn).is_ok()
 }
 
-/// Deletes Piton's copy, and returns its path if there was one.
+/// Deletes Piton's copy, unless another wired host shares it. Returns its path if it did.
 pub(super) fn remove(
-    context: &Context,
-    host: &dyn Host,
-    wiring: &WiringArgs,
+    editor: &mut Editor<'_>,
+    host: &'static dyn Host,
 ) -> io::Result<Option<PathBuf>> {
-    let Some(path) = path_for(context, host, wiring).filter(|path| is_pitons(path)) else {
+    let (setup, scope) = (editor.context.setup(), editor.wiring.scope());
+    let path = path_for(editor, host);
+    let file = path.as_ref().and_then(|path| Rewrite::without_own_file(path).ok());
+    let is_needed_by = |&other: &&'static dyn Host| {
+        other != host && path_for(editor, other) == path && has_traces(other, &setup, scope)
+    };
+    let Some(file) = file.filter(|file| is_due(file) && !HOSTS.iter().any(is_needed_by)) else {
         return Ok(None);
     };
-    if wiring.dry_run {
-        terminal::note(&format!("{} would be deleted", path.display()));
-        return Ok(Some(path));
+    if editor.wiring.dry_run {
+        terminal::note(&format!("{} would be deleted", file.path.display()));
+    } else {
+        editor.write(&file)?;
     }
-    let target = project::resolve(&path);
-    fs::remove_file(&path)?;
-    git::exclude(&context.project, &target, false);
-    // Its own folder, `skills` and the one above. Each stays unless it is empty.
-    _ = path.ancestors().skip(1).take(3).try_for_each(fs::remove_dir);
-    Ok(Some(path))
+    Ok(path)
 }
 
-fn path_for(context: &Context, host: &dyn Host, wiring: &WiringArgs) -> Option<PathBuf> {
-    let folder = host.settings().skills_folder(&context.setup(), wiring.scope())?;
-    Some(folder.join(NAME).join("SKILL.md"))
+fn path_for(editor: &Editor<'_>, host: &dyn Host) -> Option<PathBuf> {
+    let folder = host.settings().skills_folder(&editor.context.setup(), editor.wiring.scope())?;
+    Some(folder.join("piton-checks").join("SKILL.md"))
 }
 
-/// False for a copy that the user has taken over, or that the team has committed.
-fn is_pitons(path: &Path) -> bool {
-    fs::read_to_string(path).is_ok_and(|text| text.contains(MARK))
-        && git::tracked_text(path).is_none()
+fn is_due(file: &Rewrite) -> bool {
+    file.is_changed && git::tracked_text(&file.path).is_none()
 }

@@ -1,76 +1,36 @@
 //! `piton uninstall`.
 
-use std::path::Path;
-
-use anyhow::{Result, ensure};
-use piton_hosts::host_file::{Rewrite, has_trace_of_piton};
-use piton_hosts::settings::{SettingsPlan, SettingsScope, SetupContext};
+use anyhow::{Context as _, Result, ensure};
+use piton_hosts::inspection::has_traces;
 use piton_hosts::{HOSTS, Host};
-use piton_session::project;
-use serde_json::json;
 
-use super::originals::Originals;
-use super::{Context, file_names, git, print_warnings, report, save, save_originals, skill};
+use super::editor::Editor;
+use super::{Context, file_names, json_of, report, skill};
 use crate::cli::WiringArgs;
+use crate::cli::hosts::AgentChoice;
 use crate::commands::proxy::Enabled;
 use crate::terminal;
 
 pub fn run(context: &Context, wiring: &WiringArgs) -> Result<()> {
-    let mut originals = Originals::load(&context.env.data_dir);
-    let (mut plans, mut faults) = (Vec::new(), Vec::new());
-    let (setup, scope) = (context.setup(), wiring.scope());
-    let hosts = if wiring.agent.is_some() { wiring.agent.as_slice() } else { HOSTS };
+    let hosts = match &wiring.agent {
+        Some(AgentChoice::One(host)) => std::slice::from_ref(host),
+        Some(AgentChoice::All) | None => HOSTS,
+    };
+    let mut editor = Editor::new(context, wiring);
+    let (mut was_wired, mut faults) = (false, Vec::new());
     for &host in hosts {
-        match host.settings().uninstall(&setup, scope) {
-            Ok(mut plan) => {
-                for file in plan.files.iter_mut().filter(|file| file.is_changed && !file.is_deleted)
-                {
-                    give_back(context, &originals, file);
-                }
-                plans.push((host, plan));
-            }
-            Err(_) if wiring.agent.is_none() && !has_traces(&setup, host, scope) => {}
-            Err(error) => faults.push(error.to_string()),
-        }
-    }
-
-    let data = context.env.display(&context.env.data_dir, &context.project.worktree);
-    let mut has_changed = false;
-    for (host, plan) in &plans {
-        print_warnings(plan);
-        let skill = skill::remove(context, *host, wiring).unwrap_or_else(|error| {
-            faults.push(format!("cannot remove the skill for {} ({error})", host.name()));
-            None
-        });
-        if plan.changes_nothing() {
-            if let Some(path) = skill {
-                has_changed = true;
-                report_skill(context, wiring, &path)?;
-            }
-            continue;
-        }
-        has_changed = true;
-        let reach = if host.settings().is_user_wide() { ", for every project" } else { "" };
-        let summary = format!(
-            "Removed Piton from {}{reach}. Your rules are still in {data}.",
-            file_names(context, plan)
-        );
-        match save(context, plan, wiring).and_then(|()| report(context, plan, wiring, &summary)) {
-            Ok(()) => {
-                for file in plan.changed() {
-                    originals.forget(&file.path);
-                }
-            }
+        match unwire(&mut editor, host) {
+            Ok(has_reported) => was_wired |= has_reported,
             Err(error) => faults.push(format!("{error:#}")),
         }
     }
-    if has_changed && !wiring.dry_run {
-        save_originals(&originals);
+    if !wiring.dry_run {
+        editor.save_originals();
     }
 
     for proxy in Enabled::all(context) {
-        if wiring.user && wiring.agent.is_none() {
-            has_changed = true;
+        if wiring.user && hosts.len() > 1 {
+            was_wired = true;
             if let Err(error) = disable(context, wiring, &proxy) {
                 faults.push(format!("{error:#}"));
             }
@@ -79,31 +39,46 @@ pub fn run(context: &Context, wiring: &WiringArgs) -> Result<()> {
         }
     }
     ensure!(faults.is_empty(), faults.join("\n  and "));
-    if !has_changed {
-        report_nothing(context, wiring, plans.first().map(|(_, plan)| plan))?;
+    if !was_wired {
+        report_nothing(context, wiring, hosts[0])?;
     }
     Ok(())
 }
 
-/// Makes a file what it was before `init`, which is no file if `init` created it.
-fn give_back(context: &Context, originals: &Originals, file: &mut Rewrite) {
-    if let Some(original) = originals.restore(&file.path, &file.text) {
-        file.text = original;
-        return;
+/// Returns false if there was nothing to remove and nothing to say.
+fn unwire(editor: &mut Editor<'_>, host: &'static dyn Host) -> Result<bool> {
+    let Editor { context, wiring, .. } = *editor;
+    let (setup, scope) = (context.setup(), wiring.scope());
+    let is_wired = has_traces(host, &setup, scope);
+    let mut plan = match host.settings().uninstall(&setup, scope) {
+        Ok(plan) if is_wired || !plan.changes_nothing() => plan,
+        Err(error) if is_wired => return Err(error),
+        // What is wrong with the settings of an agent that was never wired is not Piton's concern.
+        _ => Default::default(),
+    };
+    editor.apply(&mut plan, false)?;
+    let skill = skill::remove(editor, host)
+        .with_context(|| format!("cannot remove the skill for {}", host.name()))?;
+    let display = |path| context.env.display(path, &context.project.worktree);
+    if !plan.changes_nothing() {
+        let reach = if host.settings().is_user_wide() { ", for every project" } else { "" };
+        let (files, data) = (file_names(context, &plan), display(&context.env.data_dir));
+        let summary = format!(
+            "Removed Piton from {files}{reach}. Your rules are still in {data}.\n{}",
+            plan.advice
+        );
+        report(context, host, &plan, wiring, &summary)?;
+        return Ok(true);
     }
-    // There is no record once the project has moved, or if an earlier release wired it.
-    let was_created = originals.was_created(&file.path).unwrap_or_else(|| {
-        file.has_creation_mark() || git::is_excluded(&context.project, &file.path)
-    });
-    file.is_deleted = file.is_blank
-        && was_created
-        && !file.path.is_symlink()
-        && git::tracked_text(&file.path).is_none();
-}
-
-fn has_traces(setup: &SetupContext<'_>, host: &dyn Host, scope: SettingsScope) -> bool {
-    let files = host.settings().files(setup, scope).unwrap_or_default();
-    files.iter().any(|path| has_trace_of_piton(path))
+    // The skill may be all that was left of Piton.
+    match &skill {
+        Some(path) if context.json => terminal::print_json([json_of(Some(path), true, wiring)])?,
+        Some(path) if !wiring.dry_run => {
+            terminal::print(&terminal::inert(&format!("Removed {}.", display(path))))?
+        }
+        _ => {}
+    }
+    Ok(skill.is_some() || (!plan.warnings.is_empty() && !context.json))
 }
 
 fn disable(context: &Context, wiring: &WiringArgs, proxy: &Enabled) -> Result<()> {
@@ -122,25 +97,10 @@ fn disable(context: &Context, wiring: &WiringArgs, proxy: &Enabled) -> Result<()
     Ok(())
 }
 
-/// For a skill that was all that was left of Piton.
-fn report_skill(context: &Context, wiring: &WiringArgs, path: &Path) -> Result<()> {
+fn report_nothing(context: &Context, wiring: &WiringArgs, host: &dyn Host) -> Result<()> {
     if context.json {
-        terminal::print_json([json_of(Some(path), true, wiring)])?;
-    } else if !wiring.dry_run {
-        let name = context.env.display(path, &context.project.worktree);
-        terminal::print(&terminal::inert(&format!("Removed {name}.")))?;
-    }
-    Ok(())
-}
-
-fn report_nothing(
-    context: &Context,
-    wiring: &WiringArgs,
-    first: Option<&SettingsPlan>,
-) -> Result<()> {
-    if context.json {
-        let file = first.and_then(|plan| plan.files.first()).map(|file| file.path.as_path());
-        return Ok(terminal::print_json([json_of(file, false, wiring)])?);
+        let files = host.settings().files(&context.setup(), wiring.scope()).unwrap_or_default();
+        return Ok(terminal::print_json([json_of(files.first().map(|it| &**it), false, wiring)])?);
     }
     let other = if wiring.user {
         "a project, run `piton uninstall` in it"
@@ -148,8 +108,4 @@ fn report_nothing(
         "every project, add --user"
     };
     Ok(terminal::print(&format!("Piton is not wired here. If it was wired for {other}."))?)
-}
-
-fn json_of(file: Option<&Path>, is_changed: bool, wiring: &WiringArgs) -> serde_json::Value {
-    json!({"file": file.map(project::text_of), "changed": is_changed, "dry_run": wiring.dry_run})
 }

@@ -1,81 +1,105 @@
 //! Piton's entry among Claude Code's MCP servers. Everything else in the file keeps its bytes.
 
-use anyhow::{Context, Result, ensure};
+use std::path::{MAIN_SEPARATOR, PathBuf};
+
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::settings::places;
 use super::{NO_HOME, USER_DIR_VARIABLE};
 use crate::host_file::{HostFile, Rewrite};
 use crate::json_edit::JsonDocument;
 use crate::mcp_entry::{self, NAME, SERVERS};
-use crate::settings::{SettingsScope, SetupContext};
+use crate::settings::SetupContext;
 
-const PROJECT_FILE: &str = ".mcp.json";
 const BLANK: &str = "{\n  \"mcpServers\": {}\n}\n";
+
+/// The lists of servers, by Claude Code's names for them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ServerScope {
+    /// The repository's entry in `~/.claude.json`, which holds in all of its worktrees.
+    Local,
+    /// `.mcp.json`, which other agents read too.
+    Project,
+    User,
+}
+
+impl ServerScope {
+    pub fn path(self, setup: &SetupContext<'_>) -> Result<PathBuf> {
+        if self == Self::Project {
+            return Ok(setup.worktree.join(".mcp.json"));
+        }
+        let folder = setup.env.folder(USER_DIR_VARIABLE).or(setup.env.home.clone());
+        Ok(folder.context(NO_HOME)?.join(".claude.json"))
+    }
+}
 
 pub struct ServersFile {
     pub file: HostFile,
+    pub scope: ServerScope,
     document: JsonDocument,
+    /// The repository's key under `projects`.
+    project: String,
 }
 
 impl ServersFile {
-    pub fn load(setup: &SetupContext<'_>, scope: SettingsScope) -> Result<Self> {
-        let path = match scope {
-            SettingsScope::Project => setup.worktree.join(PROJECT_FILE),
-            SettingsScope::User => {
-                let folder = setup.env.folder(USER_DIR_VARIABLE).or(setup.env.home.clone());
-                folder.context(NO_HOME)?.join(".claude.json")
-            }
-        };
-        let file = HostFile::load(&path, BLANK)?;
-        let document = file.json()?;
-        ensure!(
-            document.value()?.get(SERVERS).is_none_or(Value::is_object),
-            file.refusal("has no object of servers")
-        );
-        Ok(Self { file, document })
+    pub fn load(setup: &SetupContext<'_>, scope: ServerScope) -> Result<Self> {
+        let file = HostFile::load(&scope.path(setup)?, BLANK)?;
+        let folder = places::main_checkout(setup.worktree).unwrap_or(setup.worktree.into());
+        let project = folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        Ok(Self { document: file.json()?, file, scope, project })
     }
 
-    pub fn value(&self) -> Value {
-        self.document.value().unwrap_or_default()
+    /// The object that holds the list.
+    pub fn owner(&self) -> Value {
+        mcp_entry::owner(&self.document, &keys_of(self.scope, &self.project))
     }
 
     /// The program that Piton's entry runs, if there is one.
     pub fn program(&self) -> Option<String> {
-        mcp_entry::program(&self.document)
+        self.owner()[SERVERS][NAME]["command"].as_str().map(str::to_owned)
     }
 
     pub fn register(&mut self, setup: &SetupContext<'_>) -> Result<()> {
         let program = setup.program()?;
-        // A project's file may be shared with a team, which has the binary elsewhere.
-        let is_shared = self.file.path.ends_with(PROJECT_FILE) && self.file.exists();
+        // A project's file may come to be shared with a team, which has the binary elsewhere.
+        let is_shared = self.scope == ServerScope::Project && self.file.exists();
         let is_bare = is_shared
             && setup.is_program_on_path
             && self.program().is_none_or(|known| known == NAME);
         let command = if is_bare { NAME.into() } else { program.to_string_lossy() };
-        mcp_entry::register(&self.file, &mut self.document, &command)
+        let keys = keys_of(self.scope, &self.project);
+        mcp_entry::register_in(&self.file, &mut self.document, &keys, &command)
     }
 
-    /// Leaves Piton's entry as `shared`, another version of the file, has it. Returns false, and
-    /// does nothing, unless both have one.
-    pub fn revert_to(&mut self, shared: &str) -> Result<bool> {
-        let shared =
-            JsonDocument::parse(shared, false).and_then(|it| it.value()).unwrap_or_default();
-        let (Some(program), Some(shared)) =
-            (self.program(), shared[SERVERS][NAME]["command"].as_str())
-        else {
-            return Ok(false);
-        };
-        if program != shared {
-            self.document.replace(&[SERVERS, NAME, "command"], &json!(shared))?;
+    /// Takes Piton's entry out, or leaves it as git has it. Returns true if it stays.
+    pub fn unregister(&mut self, setup: &SetupContext<'_>) -> Result<bool> {
+        let Some(program) = self.program() else { return Ok(false) };
+        let tracked = (setup.tracked_text)(&self.file.path).unwrap_or_default();
+        let shared = JsonDocument::parse(&tracked, false).ok();
+        match shared.and_then(|it| mcp_entry::program(&it)) {
+            Some(shared) if self.scope == ServerScope::Project => {
+                if program != shared {
+                    self.document.replace(&[SERVERS, NAME, "command"], &json!(shared))?;
+                }
+                Ok(true)
+            }
+            _ => {
+                let keys = keys_of(self.scope, &self.project);
+                mcp_entry::unregister_in(&mut self.document, &keys).map(|()| false)
+            }
         }
-        Ok(true)
     }
 
-    pub fn unregister(&mut self) -> Result<()> {
-        mcp_entry::unregister(&mut self.document)
-    }
-
+    /// The hooks work without the server, so the change is optional.
     pub fn rewrite(&self) -> Rewrite {
-        self.file.rewrite(self.document.text())
+        let mut rewrite = self.file.rewrite(self.document.text());
+        rewrite.is_blank |= self.document.value().is_ok_and(|value| value == json!({}));
+        rewrite.optional()
     }
+}
+
+/// The keys of the object that holds a scope's list.
+fn keys_of(scope: ServerScope, project: &str) -> Vec<&str> {
+    if scope == ServerScope::Local { vec!["projects", project] } else { Vec::new() }
 }

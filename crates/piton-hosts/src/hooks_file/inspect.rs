@@ -70,6 +70,16 @@ impl HooksFile {
         }
     }
 
+    /// True if a session starts with the command that `init` now writes, for whichever binary.
+    pub fn starts_as_wired_now(&self, room: BriefRoom) -> bool {
+        let (settings, event) = (self.value(), self.format.brief_events[0]);
+        self.entries().iter().find(|entry| entry.event == event).is_some_and(|entry| {
+            let (hook, options) = (entry.hook_in(&settings), self.options_for(event, room));
+            self.hook_like(hook, event, &entry.command.program, &options[0])
+                .is_ok_and(|new| new == *hook)
+        })
+    }
+
     /// False if a brief would have less than `room`, or would be cut by the host.
     fn has_room(&self, room: BriefRoom) -> bool {
         let (settings, entries) = (self.value(), self.entries());
