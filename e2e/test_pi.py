@@ -1,6 +1,7 @@
 """pi's extension. The model is scripted, so this shows delivery, not obedience."""
 
 import json
+import re
 import shutil
 import subprocess
 from contextlib import closing
@@ -96,6 +97,33 @@ def test_past_sessions_are_imported_audited_and_resumed(workspace, pi):
     assert pi.say("Carry on.").count(RULE) == 1
 
 
+def test_piton_does_the_compactions(workspace, pi):
+    workspace.piton("init", *pi.init_flags, "--compact")
+    workspace.piton("rules", "add", "Never force push.")
+    workspace.write("build.txt", f"{'padding ' * 100}build-48151623\n")
+    filler = [pi.shell(f"seq {n}000 {n}200") for n in range(1, 5)]
+    edit = pi.write(workspace.project / "importer.py", "a = 1\n")
+    pi.say(f"Rewrite the importer. {RULE}", pi.shell("cat build.txt"), edit, *filler)
+    full = Reply(tool=pi.shell("true").tool, input_tokens=CONTEXT - 1000)
+    overflow = Reply(error="prompt is too long: 100001 tokens > 100000 maximum")
+
+    requests = [pi.say("go on", *filler, full), pi.say("go on", *filler, overflow), pi.compact()]
+    pi.close()
+    requests.append(pi.say("go on"))
+    once = ["Piton digest:", RULE, "Never force push.", "Rewrite the importer."]
+    for request in requests:
+        assert [request.count(text) for text in once] == [1] * len(once)
+        assert "importer.py" in request and "48151623" not in request
+    assert [it["type"] for it in pi.events].count("compaction_end") == 3
+
+    (reference,) = re.findall(r"\[ran (\w+)\] cat build\.txt", requests[-1])
+    assert "48151623" in pi.compact(focus="the build padding")
+    read = Reply(tool=("mcp__piton__read", {"ref": reference}))
+    assert "48151623" in pi.say("go on", read).split("mcp__piton__read")[-1]
+    assert not any(it.is_compaction for it in pi.script.requests)
+    assert pi.script.faults == []
+
+
 def test_without_the_binary_the_agent_goes_on(workspace, pi):
     # The path must stay text in the extension.
     copy = workspace.root / 'a "b" ${c} `d` \\e' / "piton"
@@ -107,7 +135,7 @@ def test_without_the_binary_the_agent_goes_on(workspace, pi):
     pi.events = pi.events[:1]
 
     pi.say("Go on.", pi.shell("touch harmless"))
-    pi.compact()
+    assert pi.script.summary in pi.compact()
     assert (workspace.project / "harmless").exists()
     assert [f"{copy} is gone" in notice for notice in pi.shown("notify")] == [True]
     with pytest.raises(subprocess.CalledProcessError) as doctor:

@@ -121,20 +121,13 @@ export default function piton(pi: ExtensionAPI): void {
     return { entries: [...entries, held], continue: true };
   });
 
-  if (REPLACES_COMPACTION) {
-    pi.on(
-      "session_before_compact",
-      async ({ preparation, branchEntries, customInstructions }, ctx) => {
-        const { firstKeptEntryId, tokensBefore } = preparation;
-        const fields = {
-          instructions: customInstructions,
-          first_kept: firstKeptEntryId,
-          entries: branchEntries,
-        };
-        const summary = (await send(ctx, "Compact", fields))?.summary;
-        if (typeof summary !== "string") return undefined;
-        return { compaction: { summary, firstKeptEntryId, tokensBefore, details: PITON } };
-      },
-    );
-  }
+  if (!REPLACES_COMPACTION) return;
+  pi.on("session_before_compact", async ({ preparation, customInstructions }, ctx) => {
+    const entries = ctx.sessionManager.buildContextEntries();
+    const fields = { instructions: customInstructions, window: ctx.model?.contextWindow, entries };
+    const { summary, firstKeptEntryId } = (await send(ctx, "Compact", fields)) ?? {};
+    if (typeof summary !== "string" || !firstKeptEntryId) return undefined;
+    const { tokensBefore } = preparation;
+    return { compaction: { summary, firstKeptEntryId, tokensBefore, details: PITON } };
+  });
 }

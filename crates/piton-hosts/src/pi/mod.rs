@@ -1,5 +1,6 @@
 //! pi. An extension, `extension.ts`, passes its events to the hook.
 
+mod compaction;
 mod protocol;
 mod settings;
 mod transcript;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::compaction;
 use super::transcript::typed_part;
 use crate::claude::protocol::ClaudeProtocol;
 use crate::dialogue::{DialogueEvent, PromptSource};
@@ -16,7 +17,8 @@ pub struct PiProtocol;
 impl HookProtocol for PiProtocol {
     fn parse(&self, fields: &JsonFields<'_>, env: &UserEnvironment) -> Result<Option<HookInput>> {
         if fields.text("hook_event_name").as_deref() == Some("Compact") {
-            return Ok(None);
+            let event = HookEvent::Compact(Box::new(compaction::history_in(fields)?));
+            return plugin::input_of(fields, event).map(Some);
         }
         let Some(mut input) = plugin::parse(fields, env)? else { return Ok(None) };
         if let HookEvent::Prompt { prompt, .. } = &mut input.event {
@@ -32,7 +34,13 @@ impl HookProtocol for PiProtocol {
     }
 
     fn render(&self, input: Option<&HookInput>, reply: HookReply) -> Option<Value> {
-        ClaudeProtocol.render(input, reply)
+        let Some(HookInput { event: HookEvent::Compact(history), .. }) = input else {
+            return ClaudeProtocol.render(input, reply);
+        };
+        let answer = reply.replacement.map(|it| compaction::answer(history, &it));
+        let mut answer = answer.unwrap_or_default();
+        answer["systemMessage"] = reply.message.into();
+        Some(answer)
     }
 
     fn run_trial(

@@ -20,7 +20,8 @@ export interface Reply {
   /** Why the turn must go on. */
   reason?: string;
   /** What to put in place of the turns that a compaction removes. */
-  summary?: unknown;
+  summary?: string;
+  firstKeptEntryId?: string;
   systemMessage?: string;
 }
 
