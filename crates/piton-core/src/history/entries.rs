@@ -1,6 +1,7 @@
 //! Turns the parts of messages into entries.
 
 use piton_guard::{CallArguments, paths_in_patch};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Entry, Numbering, Role, Tool};
 use crate::cut::{content_of, one_line};
@@ -71,6 +72,26 @@ pub fn of_message(object: &Object<'_>, role_of: &dyn Fn(&str) -> Role) -> Option
     Some(message.parts.iter().filter_map(entry_of).collect())
 }
 
+/// The entry of a call that is in none of the proxy's dialects.
+pub fn of_call(id: &str, tool: &str, arguments: Json<'_>) -> Entry {
+    let entry = Entry::of_call(Role::Call, content_of(arguments), hash_of(id));
+    Entry { tool: tool_of(tool, &entry), ..entry }
+}
+
+/// The entry of such a call's result.
+pub fn of_result(id: &str, content: Json<'_>, is_error: bool) -> Entry {
+    Entry { is_error, ..Entry::of_call(Role::Result, content_of(content), hash_of(id)) }
+}
+
+/// The proxy hashes an id as the request spells it, with its quotes.
+fn hash_of(id: &str) -> u64 {
+    xxh3_64(format!("\"{id}\"").as_bytes())
+}
+
+fn tool_of(name: &str, call: &Entry) -> Tool {
+    Tool { name: one_line(&Masked::exactly(name)), paths: paths_in(&call.text) }
+}
+
 fn of_part(
     bytes: &[u8],
     message: &Message,
@@ -94,10 +115,7 @@ fn of_part(
     let mut entry = Entry::of_call(role, text, call);
     part.archived.get_or_init(|| (entry.address, entry.text.chars().count()));
     match &part.kind {
-        PartKind::Call { name, .. } => {
-            let name = one_line(&Masked::exactly(&Json::at(bytes, name).text()));
-            entry.tool = Tool { name, paths: paths_in(&entry.text) };
-        }
+        PartKind::Call { name, .. } => entry.tool = tool_of(&Json::at(bytes, name).text(), &entry),
         PartKind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
         _ => {}
     }

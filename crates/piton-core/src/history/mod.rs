@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use document::request_in;
-pub use entries::{has_failed, name_of, of_message, of_request};
+pub use entries::{has_failed, name_of, of_call, of_message, of_request, of_result};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::forgotten::Secrets;
@@ -189,6 +189,11 @@ impl Numbering {
     /// Whether a line's id is new. Hosts write some lines again when they resume.
     pub fn is_new(&mut self, line: Option<u64>) -> bool {
         line.is_none_or(|line| self.lines.insert(line))
+    }
+
+    /// Whether an entry with the same content was counted. A call's or a result's includes its id.
+    pub fn has_counted(&self, entry: &Entry) -> bool {
+        self.counts.contains_key(&entry.key)
     }
 
     /// Counts an entry, and gives a result its call's tool.

@@ -12,6 +12,7 @@ mod outcome;
 mod plain;
 mod record;
 mod scan;
+mod sequence;
 mod timeline;
 
 use std::fs::File;
@@ -28,6 +29,8 @@ pub(crate) use record::{
 };
 pub use record::{RecordHeader, RecordedCall, TranscriptRecord};
 pub use scan::{TranscriptScan, Utterance};
+pub(crate) use sequence::Copying;
+pub use sequence::RecordSequence;
 pub use timeline::{HostCompaction, Timeline, TimelineEvent};
 
 use crate::{HOSTS, Host, UserEnvironment};
@@ -41,12 +44,17 @@ pub struct TranscriptFormat {
     pub(crate) folders: fn(&UserEnvironment) -> Vec<PathBuf>,
     /// Every line that tells of a compaction contains one of these strings.
     pub(crate) compaction_marks: &'static [&'static str],
-    /// Every line that tells of a refused call contains one of these strings.
+    /// Every line that tells of a refused call, or of words of the user that no hook reports,
+    /// contains one of these strings.
     pub(crate) refusal_marks: &'static [&'static str],
 }
 
+/// The default host's comes last, since it takes any line that names a session.
 fn formats() -> impl Iterator<Item = (&'static dyn Host, &'static TranscriptFormat)> {
-    HOSTS.iter().filter_map(|&host| Some((host, host.profile().transcripts?)))
+    HOSTS[1..]
+        .iter()
+        .chain(&HOSTS[..1])
+        .filter_map(|&host| Some((host, host.profile().transcripts?)))
 }
 
 /// Reads a line of any host, or a plain message. Any other object becomes one `record` entry.
@@ -70,9 +78,10 @@ pub fn first_message(path: &Path) -> io::Result<Option<RecordHeader>> {
     let (mut lines, mut buffer) = (LineReader::new(File::open(path)?), Vec::new());
     while let Some(span) = lines.read_into(&mut buffer)? {
         if let JsonLine::Object(line) = span.parse(&buffer)
-            && let header = read_record(&line).header
+            && let mut header = read_record(&line).header
             && header.is_message
         {
+            RecordSequence::new(path).complete(&mut header);
             return Ok(Some(header));
         }
         buffer.clear();

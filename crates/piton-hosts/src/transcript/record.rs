@@ -4,13 +4,14 @@
 //! therefore points into its line, and decodes, masks and hashes the rest only on request.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use piton_core::history::{self, Entry, Role};
 use piton_core::wire::{Json, Object};
 use piton_guard::ToolInput;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::UserTexts;
+use super::{Copying, UserTexts};
 use crate::dialogue::PromptSource;
 use crate::{Host, Micros, ToolArguments};
 
@@ -35,6 +36,14 @@ pub struct RecordHeader {
     pub id: Option<u64>,
     /// True for a message or the start of a session, which show that the file is a transcript.
     pub is_message: bool,
+    /// True if other lines may hold the same calls and results, under any id. Each counts once.
+    pub repeats_calls: bool,
+    /// True for a message that a compaction kept and wrote again. It is set by a
+    /// [`RecordSequence`](super::RecordSequence), from `copying`.
+    pub is_copy: bool,
+    pub(crate) copying: Option<Copying>,
+    /// Fills in what only the place of the file tells.
+    pub(crate) complete_from_path: Option<fn(&mut Self, &Path)>,
 }
 
 impl RecordHeader {
@@ -68,6 +77,8 @@ pub struct TranscriptRecord<'a> {
     pub(crate) ends_turn: bool,
     /// True if the user stopped the agent here.
     pub(crate) is_interruption: bool,
+    /// The input tokens of the latest request, on a line that says more than that.
+    pub(crate) context_size: Option<u64>,
     pub(crate) line: &'a Object<'a>,
     /// Reads the tool calls from `line`.
     pub(crate) read_calls: fn(&'a Object<'a>) -> Vec<RecordedCall<'a>>,
@@ -115,6 +126,10 @@ pub(crate) enum RecordPart<'a> {
     Rebuilt(fn(&Object<'_>) -> serde_json::Value),
     /// One entry: a string's text, or any other value as JSON.
     Value(Role, Json<'a>),
+    /// A call that is in no message. `arguments` is an object.
+    Call { id: &'a str, tool: &'a str, arguments: Json<'a> },
+    /// The result of the call with this id.
+    Result { id: &'a str, content: Json<'a>, is_error: bool },
     /// Words of the user that the other parts hold only inside a longer text.
     EmbeddedPrompt(String),
     /// A compaction whose summary cannot be read.
@@ -178,6 +193,7 @@ impl<'a> TranscriptRecord<'a> {
             is_reply: false,
             ends_turn: false,
             is_interruption: false,
+            context_size: None,
             line,
             read_calls: |_| Vec::new(),
             read_context_change: |_| None,
@@ -226,6 +242,12 @@ impl<'a> TranscriptRecord<'a> {
                     entries.extend(blocks.unwrap_or_default());
                 }
                 RecordPart::Value(role, value) => entries.push(Entry::new(*role, value.text())),
+                RecordPart::Call { id, tool, arguments } => {
+                    entries.push(history::of_call(id, tool, *arguments));
+                }
+                RecordPart::Result { id, content, is_error } => {
+                    entries.push(history::of_result(id, *content, *is_error));
+                }
                 RecordPart::EmbeddedPrompt(words) => entries.push(Entry::embedded_prompt(words)),
                 RecordPart::OpaqueSummary => {
                     entries.push(Entry::new(Role::Summary, OPAQUE_SUMMARY.to_owned()));
@@ -245,10 +267,12 @@ impl<'a> TranscriptRecord<'a> {
 
     /// The text of the record's message, without its calls and results.
     pub(crate) fn message_text(&self) -> Option<String> {
-        self.parts.iter().find_map(|part| match part {
+        let texts = self.parts.iter().filter_map(|part| match part {
             RecordPart::Message { message, .. } => Some(text_of(message)),
+            RecordPart::Value(Role::User | Role::Assistant, text) => text.string(),
             _ => None,
-        })
+        });
+        texts.reduce(|all, next| all + "\n" + &next)
     }
 }
 

@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 use piton_core::display::counted;
 
 use super::dialogue::DialogueReader;
-use super::{ContextChange, JsonLine, LineReader, RecordHeader, TranscriptRecord, read_record};
+use super::{
+    ContextChange, JsonLine, LineReader, RecordHeader, RecordSequence, TranscriptRecord,
+    read_record,
+};
 use crate::dialogue::DialogueEvent;
 use crate::{Host, Micros};
 
@@ -69,9 +72,10 @@ impl TranscriptScan {
         mut visit: impl FnMut(&mut Self, &TranscriptRecord<'_>),
     ) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let mut scan = Self::default();
+        let (mut scan, mut sequence) = (Self::default(), RecordSequence::new(path));
         if offset > 0 && offset <= file.metadata()?.len() {
-            if let Some(header) = first_header(file.try_clone()?)? {
+            if let Some(mut header) = first_header(file.try_clone()?)? {
+                sequence.complete(&mut header);
                 scan.file_subagent = header.subagent;
                 scan.launch_dir = header.folder.map(PathBuf::from);
             }
@@ -82,8 +86,11 @@ impl TranscriptScan {
         while let Some(span) = lines.read_into(&mut buffer)? {
             match span.parse(&buffer) {
                 JsonLine::Object(line) => {
-                    let record = read_record(&line);
-                    scan.add(&record);
+                    let mut record = read_record(&line);
+                    sequence.complete(&mut record.header);
+                    if !record.header.is_copy {
+                        scan.add(&record);
+                    }
                     visit(&mut scan, &record);
                 }
                 JsonLine::Damaged(_) | JsonLine::TooLong => scan.skipped_lines += 1,

@@ -3,7 +3,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{CallOutcome, ContextChange, RecordedCall, TranscriptRecord, TranscriptScan};
+use super::{CallOutcome, ContextChange, Copying, RecordedCall, TranscriptRecord, TranscriptScan};
 use crate::{Host, Micros};
 
 /// The messages that a compaction keeps are looked for among this many of the latest.
@@ -44,12 +44,17 @@ pub struct HostCompaction {
 pub struct Timeline {
     /// A compaction whose summary has yet to come.
     open: Option<HostCompaction>,
+    /// A compaction whose kept messages are still being written again.
+    copying: Option<HostCompaction>,
     /// The ids and texts of the latest messages, newest first.
     recent_messages: VecDeque<(u64, String)>,
     /// What the user has said to the main agent, oldest first.
     prompts: Vec<String>,
     /// Hosts write some records again when they resume a session.
     seen: HashSet<RecordKey>,
+    /// The ids of the calls and of the results so far, for a host that writes them several times.
+    known_calls: HashSet<String>,
+    known_results: HashSet<String>,
     /// The input tokens of the latest request.
     context_size: Option<u64>,
 }
@@ -61,8 +66,42 @@ impl Timeline {
         scan: &TranscriptScan,
         record: &TranscriptRecord<'a>,
     ) -> Vec<TimelineEvent<'a>> {
+        if record.header.is_copy {
+            if let Some(compaction) = &mut self.copying {
+                compaction.kept_texts.extend(record.message_text());
+            }
+            return Vec::new();
+        }
+        let copied = self.copying.take().map(TimelineEvent::Compaction);
+        let mut events = Vec::from_iter(copied);
+        self.context_size = record.context_size.or(self.context_size);
+        for event in self.events_in(scan, record) {
+            match event {
+                TimelineEvent::Compaction(it) if record.header.copying == Some(Copying::Starts) => {
+                    self.copying = Some(it);
+                }
+                _ if record.header.repeats_calls && self.is_repeat(&event) => {}
+                _ => events.push(event),
+            }
+        }
+        events
+    }
+
+    fn is_repeat(&mut self, event: &TimelineEvent<'_>) -> bool {
+        match event {
+            TimelineEvent::Call(call) => !self.known_calls.insert(call.id.clone()),
+            TimelineEvent::Result(id, _) => !self.known_results.insert(id.clone()),
+            _ => false,
+        }
+    }
+
+    fn events_in<'a>(
+        &mut self,
+        scan: &TranscriptScan,
+        record: &TranscriptRecord<'a>,
+    ) -> Vec<TimelineEvent<'a>> {
         let key = record.header.id.map(|id| (id, record.header.time));
-        if key.is_some_and(|key| !self.seen.insert(key)) {
+        if key.is_some_and(|key| !self.seen.insert(key)) && !record.header.repeats_calls {
             return Vec::new();
         }
         if let (Some(host), Some(change)) = (record.host, record.context_change()) {
@@ -106,7 +145,7 @@ impl Timeline {
 
     /// The compaction that the transcript ends in, if any.
     pub fn finish(self) -> Option<TimelineEvent<'static>> {
-        self.open.map(TimelineEvent::Compaction)
+        self.open.or(self.copying).map(TimelineEvent::Compaction)
     }
 
     /// Returns the compaction that `change` completes. `blank` describes one that starts here.
