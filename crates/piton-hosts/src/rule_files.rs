@@ -28,7 +28,7 @@ pub struct ToolFolder {
     pub trees: &'static [&'static str],
 }
 
-/// The files that several hosts share, and those of tools that Piton has no host for.
+/// The files that several hosts share, and those in folders that do not mark the top of a project.
 const COMMON: RuleFileLayout = RuleFileLayout {
     files: &[&["AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD"], &[".cursorrules"]],
     folders: &[
@@ -61,6 +61,15 @@ impl RuleFileName {
     pub const fn plain(name: &'static str) -> Self {
         Self { folder: "", name }
     }
+
+    /// How the name of a file in this tree must end for a host to find it.
+    pub fn ending_in_tree(self) -> &'static str {
+        match (self.folder, self.name) {
+            (".cursor", "rules") => ".mdc",
+            (_, "instructions") => ".instructions.md",
+            _ => ".md",
+        }
+    }
 }
 
 /// A rule file, with what a host needs to know of the others to choose between them.
@@ -92,6 +101,9 @@ pub enum Loading {
     IfReported,
     /// As `Always`, but a file with `paths` in its frontmatter waits until one of those is opened.
     UnlessScoped,
+    /// It loads the file, without its imports, when the frontmatter says to: always, for certain
+    /// paths or on request.
+    ByFrontmatter,
     /// It loads the file without its imports, and only if it was started in or below its folder.
     WithoutImports,
     /// As `WithoutImports`, but the file is too long and it loads only the beginning.

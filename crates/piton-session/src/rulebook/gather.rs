@@ -40,6 +40,7 @@ struct Loaders {
     unless_scoped: HostSet,
     without_imports: HostSet,
     cut_short: HostSet,
+    by_frontmatter: HostSet,
     on_touch: HostSet,
 }
 
@@ -48,12 +49,14 @@ impl Route {
     fn found(scope: Scope, holds_for: HostSet, hosts_with: impl Fn(Loading) -> HostSet) -> Self {
         let (always, unless_scoped) =
             (hosts_with(Loading::Always), hosts_with(Loading::UnlessScoped));
+        let anywhere =
+            Loaders { by_frontmatter: hosts_with(Loading::ByFrontmatter), ..Loaders::default() };
         let loaders = if scope.is_around_agent {
             let without_imports = hosts_with(Loading::WithoutImports);
             let cut_short = hosts_with(Loading::CutShort);
-            Loaders { always, unless_scoped, without_imports, cut_short, on_touch: HostSet::EMPTY }
+            Loaders { always, unless_scoped, without_imports, cut_short, ..anywhere }
         } else {
-            Loaders { on_touch: always | unless_scoped, ..Loaders::default() }
+            Loaders { on_touch: always | unless_scoped, ..anywhere }
         };
         let overridden_for = hosts_with(Loading::Overridden);
         Self {
@@ -89,7 +92,13 @@ impl Route {
     }
 
     fn audience(&self) -> Audience {
-        let Loaders { always, unless_scoped, without_imports, cut_short, on_touch } = self.loaders;
+        let Loaders { mut always, unless_scoped, without_imports, cut_short, mut on_touch, .. } =
+            self.loaders;
+        if self.scope.is_standing() {
+            always = always | self.loaders.by_frontmatter;
+        } else {
+            on_touch = on_touch | self.loaders.by_frontmatter;
+        }
         Audience {
             holds_for: self.holds_for,
             overridden_for: self.overridden_for,

@@ -2,7 +2,6 @@
 //! project, so its cost does not grow with the repository.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
@@ -120,7 +119,7 @@ pub fn in_tool_folder(folder: &Path, tool: &ToolFolder) -> Vec<FoundFile> {
     found
 }
 
-/// The Markdown files below a folder. Hosts find only those that end in `.md`.
+/// The Markdown files below a folder. Hosts find only those with the right ending.
 fn in_tree(
     folder: &Path,
     name: RuleFileName,
@@ -129,7 +128,8 @@ fn in_tree(
     let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter().flatten();
     let paths = entries.map(walkdir::DirEntry::into_path).filter(|path| is_markdown(path));
     paths.filter_map(move |path| {
-        let is_misspelled = is_misspelled || path.extension() != Some(OsStr::new("md"));
+        let is_misspelled =
+            is_misspelled || !path.to_string_lossy().ends_with(name.ending_in_tree());
         FoundFile::named(path, name, is_misspelled)
     })
 }
