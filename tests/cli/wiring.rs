@@ -80,7 +80,7 @@ fn init_is_idempotent_and_uninstall_restores_every_byte() {
         fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
         sandbox.ok(&["init"]);
         let wired = sandbox.read(LOCAL);
-        assert_eq!(parse(&wired)["hooks"].as_object().unwrap().len(), 10);
+        assert_eq!(parse(&wired)["hooks"].as_object().unwrap().len(), 11);
         assert_eq!(parse(&wired)["permissions"], parse(original)["permissions"]);
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
 

@@ -5,14 +5,16 @@ use std::{fs, io};
 
 use anyhow::{Result, bail};
 use piton_hosts::HOSTS;
-use piton_hosts::host_file::{Rewrite, is_wired};
+use piton_hosts::host_file::{Originals, Rewrite, is_wired};
 use piton_hosts::settings::SettingsPlan;
 use piton_session::text_file;
 
-use super::originals::Originals;
 use super::{Context, git};
 use crate::cli::WiringArgs;
 use crate::terminal;
+
+/// In the data folder.
+const ORIGINALS: &str = "wiring.json";
 
 pub(super) struct Editor<'a> {
     pub context: &'a Context,
@@ -22,7 +24,8 @@ pub(super) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     pub fn new(context: &'a Context, wiring: &'a WiringArgs) -> Self {
-        Self { context, wiring, originals: Originals::load(&context.env.data_dir) }
+        let json = fs::read(context.env.data_dir.join(ORIGINALS)).unwrap_or_default();
+        Self { context, wiring, originals: serde_json::from_slice(&json).unwrap_or_default() }
     }
 
     /// Every change to a host's settings goes through here. Those that are not made leave the plan.
@@ -65,7 +68,18 @@ impl<'a> Editor<'a> {
     }
 
     pub fn save_originals(&self) {
-        if let Err(error) = self.originals.save() {
+        let path = self.context.env.data_dir.join(ORIGINALS);
+        let save = || -> io::Result<()> {
+            let json = serde_json::to_vec(&self.originals)?;
+            if self.originals.is_empty() {
+                return if path.exists() { fs::remove_file(&path) } else { Ok(()) };
+            } else if fs::read(&path).is_ok_and(|saved| saved == json) {
+                return Ok(());
+            }
+            piton_store::create_folder(&self.context.env.data_dir)?;
+            text_file::replace(&path, &json)
+        };
+        if let Err(error) = save() {
             terminal::warn(&format!(
                 "cannot write to the data folder ({error}), so `piton uninstall` may leave empty settings behind"
             ));

@@ -4,7 +4,6 @@
 mod editor;
 pub(super) mod git;
 mod init;
-mod originals;
 mod skill;
 mod uninstall;
 

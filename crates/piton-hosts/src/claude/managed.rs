@@ -12,7 +12,7 @@ const FOLDER: &str = if cfg!(target_os = "macos") {
 } else {
     "/etc/claude-code"
 };
-/// Replaces [`FOLDER`].
+/// Replaces [`FOLDER`], for tests. Claude Code has the name too, but its releases ignore it.
 const FOLDER_VARIABLE: &str = "CLAUDE_CODE_MANAGED_SETTINGS_PATH";
 
 /// The managed settings files on this machine. A later one overrides an earlier one.

@@ -10,7 +10,11 @@ use crate::hook_options::HookOptions;
 
 /// Endings that make a line exit with 0 whatever becomes of the program.
 const QUIET: &str = " || true";
-const TELLING: &str = r#" || echo '{"systemMessage":"Piton did not run, so your rules are not kept or enforced. If it was moved, run piton init again."}'"#;
+/// Copilot CLI shows only a progress line, and the other hosts a `systemMessage`.
+const TELLING: &str = concat!(
+    r#" || echo '{"type":"progress","message":"Piton did not run, so your rules are off. Run piton init again.","#,
+    r#""systemMessage":"Piton did not run, so your rules are off. Run piton init again."}'"#
+);
 /// Windows PowerShell 5.1 has no `||`.
 const QUIET_ON_WINDOWS: &str = " ; exit 0";
 
@@ -28,7 +32,7 @@ pub enum OnFailure {
     Fail,
     /// It exits with 0.
     GoOn,
-    /// It exits with 0 and a `systemMessage` for the user. Windows' shells share no way to say
+    /// It exits with 0 and a message for the user. Windows' shells share no way to say
     /// that, so there it fails.
     Tell,
 }

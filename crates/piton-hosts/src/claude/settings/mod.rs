@@ -22,7 +22,7 @@ use crate::settings::{
 };
 use crate::{BriefRoom, Host, UserEnvironment, mcp_entry};
 
-const EVENTS: [NeededEvent; 10] = [
+const EVENTS: [NeededEvent; 11] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),
     NeededEvent::vital("PreToolUse"),
@@ -36,6 +36,8 @@ const EVENTS: [NeededEvent; 10] = [
     NeededEvent::useful("PostToolUseFailure", Some("Bash|PowerShell")),
     NeededEvent::useful("PermissionRequest", None),
     NeededEvent::useful("PreSkillShellCommand", None),
+    // Cursor runs these hooks too, and gives no other sign of a compaction.
+    NeededEvent::useful("PreCompact", None),
 ];
 const FORMAT: HooksFormat = HooksFormat {
     events: &EVENTS,
@@ -93,6 +95,7 @@ impl HostSettings for ClaudeCode {
         if has_own_list {
             approve_server(&mut own)?;
         }
+        compaction_plugin::enable(setup, options, &mut own.document)?;
         plan.files.push(own.rewrite());
 
         let mut loaded = vec![own];
@@ -137,6 +140,7 @@ impl HostSettings for ClaudeCode {
             match load(&path, setup) {
                 Ok(mut settings) => {
                     withdraw_approval(&mut settings)?;
+                    compaction_plugin::disable(&mut settings.document)?;
                     settings.unwire()?;
                     plan.files.push(settings.rewrite());
                 }

@@ -1,9 +1,12 @@
 //! One of a host's settings files, which Piton adds to and later gives back as it was.
 
+mod originals;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Result, anyhow, bail, ensure};
+pub use originals::Originals;
 use toml_edit::DocumentMut;
 
 use crate::json_edit::JsonDocument;

@@ -5,17 +5,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
 use piton_core::Address;
-use piton_hosts::host_file::is_wired;
-use piton_hosts::settings::SettingsPlan;
-use piton_session::{project, text_file};
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-const FILE: &str = "wiring.json";
+use super::is_wired;
+use crate::settings::SettingsPlan;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,32 +23,16 @@ enum Original {
     Present { unwired: String, edits: Vec<(Range<usize>, Vec<u8>)> },
 }
 
-pub(super) struct Originals {
-    data_dir: PathBuf,
+/// Without a record, `uninstall` still takes Piton out, and leaves the files in place.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Originals {
     by_path: BTreeMap<String, Original>,
 }
 
 impl Originals {
-    /// Without a record, `uninstall` still takes Piton out, and leaves the files in place.
-    pub fn load(data_dir: &Path) -> Self {
-        let json = fs::read(data_dir.join(FILE)).unwrap_or_default();
-        Self {
-            data_dir: data_dir.into(),
-            by_path: serde_json::from_slice(&json).unwrap_or_default(),
-        }
-    }
-
-    pub fn save(&self) -> io::Result<()> {
-        let path = self.data_dir.join(FILE);
-        if self.by_path.is_empty() {
-            return if path.exists() { fs::remove_file(path) } else { Ok(()) };
-        }
-        let json = serde_json::to_vec(&self.by_path)?;
-        if fs::read(&path).is_ok_and(|saved| saved == json) {
-            return Ok(());
-        }
-        piton_store::create_folder(&self.data_dir)?;
-        text_file::replace(&path, &json)
+    pub fn is_empty(&self) -> bool {
+        self.by_path.is_empty()
     }
 
     /// Records the files that `plan` has just added Piton to, given what `uninstall` would have
@@ -84,21 +65,21 @@ impl Originals {
                 Original::Present { unwired: hash(unwired), edits: edits(unwired, original) }
             }
         };
-        self.by_path.insert(project::text_of(path), record);
+        self.by_path.insert(path.to_string_lossy().into(), record);
     }
 
     pub fn forget(&mut self, path: &Path) {
-        self.by_path.remove(&project::text_of(path));
+        self.by_path.remove(&*path.to_string_lossy());
     }
 
     /// Whether `init` created a file or folder, if there is a record of it.
     pub fn was_created(&self, path: &Path) -> Option<bool> {
-        Some(matches!(self.by_path.get(&project::text_of(path))?, Original::Absent))
+        Some(matches!(self.by_path.get(&*path.to_string_lossy())?, Original::Absent))
     }
 
     /// The file as `init` found it, unless it has been edited since.
     pub fn restore(&self, path: &Path, text: &str) -> Option<String> {
-        let Original::Present { unwired, edits } = self.by_path.get(&project::text_of(path))?
+        let Original::Present { unwired, edits } = self.by_path.get(&*path.to_string_lossy())?
         else {
             return None;
         };
