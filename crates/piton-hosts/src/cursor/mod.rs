@@ -1,12 +1,16 @@
-//! Cursor.
+//! Cursor, as its documentation describes it. Besides its own hooks, it runs those in Claude Code's
+//! settings, with events in its own form.
+
+mod hooks;
+mod protocol;
+mod settings;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-
-use crate::inspection::Inspection;
-use crate::rule_files::RuleFileLayout;
-use crate::settings::{HostSettings, InstallOptions, SettingsPlan, SettingsScope, SetupContext};
+use crate::claude::ClaudeCode;
+use crate::hook::{HookProtocol, JsonFields};
+use crate::rule_files::{Loading, RuleFile, RuleFileLayout};
+use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
 
 const FOLDER: &str = ".cursor";
@@ -16,10 +20,11 @@ static PROFILE: HostProfile = HostProfile {
     aliases: &[],
     name: "Cursor",
     programs: &["cursor-agent", "cursor"],
-    capabilities: Capabilities::LEAST,
+    // It accepts `ask` for a call, but then runs it.
+    capabilities: Capabilities { is_briefed_late: true, ..Capabilities::LEAST },
     rule_files: RuleFileLayout::NONE,
     transcripts: None,
-    launch_dir_variable: None,
+    launch_dir_variable: Some("CURSOR_PROJECT_DIR"),
 };
 
 pub struct Cursor;
@@ -36,24 +41,40 @@ impl Host for Cursor {
     fn settings(&self) -> &dyn HostSettings {
         self
     }
-}
 
-impl HostSettings for Cursor {
-    fn folder_name(&self) -> &'static str {
-        FOLDER
+    fn hook_protocol(&self) -> Option<&dyn HookProtocol> {
+        Some(&protocol::CursorProtocol)
     }
 
-    fn files(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<Vec<PathBuf>> {
-        Ok(Vec::new())
+    fn is_sender_of(&self, event: &JsonFields<'_>) -> bool {
+        event.raw("cursor_version").is_some()
+            || (event.raw("conversation_id").is_some() && event.raw("workspace_roots").is_some())
     }
 
-    fn install(&self, _: &SetupContext<'_>, _: &InstallOptions<'_>) -> Result<SettingsPlan> {
-        bail!("this build cannot wire Cursor yet")
+    fn borrows_hook_of(
+        &self,
+        named: &dyn Host,
+        event: &JsonFields<'_>,
+        _: &UserEnvironment,
+    ) -> bool {
+        named.id() == ClaudeCode.profile().id && self.is_sender_of(event)
     }
 
-    fn uninstall(&self, _: &SetupContext<'_>, _: SettingsScope) -> Result<SettingsPlan> {
-        Ok(SettingsPlan::default())
+    fn has_own_hook(&self, event_name: &str, env: &UserEnvironment) -> bool {
+        let Ok(hooks) = settings::load_hooks(env, None) else { return false };
+        hooks.entries().iter().any(|it| it.event == event_name && it.command.program.is_file())
     }
 
-    fn inspect(&self, _: &mut Inspection<'_>) {}
+    /// No context is documented for a call, and a reply that does not fit blocks it.
+    fn takes_context_with_call(&self) -> bool {
+        false
+    }
+
+    fn loading(&self, file: &RuleFile<'_>) -> Loading {
+        match (file.name.folder, file.name.name) {
+            ("", "AGENTS.md" | "CLAUDE.md" | ".cursorrules") => Loading::WithoutImports,
+            (FOLDER, "rules") => Loading::ByFrontmatter,
+            _ => Loading::Foreign,
+        }
+    }
 }
