@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -11,6 +12,7 @@ from replies import Reply
 
 RULE = "Never edit anything in vendor/."
 CHAT_RULE = f"The user set these rules in this session, oldest first:\n- {RULE}"
+CALL_CONTEXT = "Additional context from preToolUse hook"
 STOPPED = "Piton stopped this call"
 
 
@@ -18,9 +20,7 @@ STOPPED = "Piton stopped this call"
 def copilot(workspace):
     workspace.write("vendor/kept.js", "old\n")
     with MockModel() as model:
-        agent = Copilot(workspace, model)
-        agent.trust_project()
-        yield agent
+        yield Copilot(workspace, model)
 
 
 def vendor(workspace):
@@ -32,8 +32,24 @@ def delegate(prompt):
     return Reply(tool=("task", {**task, "prompt": prompt, "mode": "sync"}))
 
 
+def delay_summary_until_brief(script):
+    """Lets a compaction end only once a call has brought a brief, which it could then drop."""
+    is_summary_request = script.is_summary_request
+
+    def is_summary_request_after_waiting(body):
+        if not is_summary_request(body):
+            return False
+        deadline = time.monotonic() + 20
+        while CALL_CONTEXT not in script.requests[-1].text and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return True
+
+    script.is_summary_request = is_summary_request_after_waiting
+
+
 def test_claude_codes_hooks_brief_and_guard_without_one_for_compaction(workspace, copilot):
     workspace.piton("init")
+    copilot.trust_project()
     settings = workspace.project / ".claude/settings.local.json"
     wired = json.loads(settings.read_text())
     wired["hooks"].pop("PreCompact", None)
@@ -48,20 +64,37 @@ def test_claude_codes_hooks_brief_and_guard_without_one_for_compaction(workspace
     assert vendor(workspace) == {"kept.js": "old\n"}
     assert "Piton pinned" in copilot.output
 
-    assert copilot.compact().count(CHAT_RULE) == 1
-    assert "fault" not in workspace.piton("doctor")
+    delay_summary_until_brief(copilot.script)
+    assert {it.count(CHAT_RULE) for it in copilot.requests_after_compaction()} == {1}
+    assert "no fault was logged" in workspace.piton("doctor")
 
-    workspace.settle()
+
+def test_the_clients_transcript_is_imported_and_audited(workspace, copilot):
+    copilot.say(f"Fix the build. {RULE}", copilot.shell("echo $((6 * 7007)) | tee vendor/a.js"))
+    copilot.compact()
+
     workspace.piton("import", "--all")
-    found = workspace.piton("search", "--json", "vendor").splitlines()
-    assert sorted(json.loads(line)["role"] for line in found) == ["call", "result", "user"]
+
+    def roles(words):
+        found = workspace.piton("search", "--json", words).splitlines()
+        return sorted(json.loads(line)["role"] for line in found)
+
+    assert roles("vendor") == ["call", "user"]
+    assert roles("42042") == ["result"]
+    assert roles("assistant worked") == ["summary"]
+
     audit = json.loads(workspace.piton("audit", "--json"))
-    print(audit)
+    (compaction,) = audit["compactions"]
+    assert (compaction["host"], compaction["trigger"]) == ("copilot", "auto")
+    # The summary omits the rule, but the client keeps short prompts beside it.
+    assert [(it["text"], it["fate"]) for it in compaction["rules"]] == [(RULE, "kept")]
+    assert [it["deed"] for it in audit["violations"]] == ["write vendor/a.js"]
 
 
 def test_with_both_wirings_each_event_is_handled_once(workspace, copilot):
     workspace.piton("init")
     workspace.piton("init", "--agent", "copilot")
+    copilot.trust_project()
     workspace.piton("rules", "add", "Always run `./check.sh` before you finish.")
     workspace.write("check.sh", "#!/bin/sh\n").chmod(0o755)
 
@@ -72,11 +105,9 @@ def test_with_both_wirings_each_event_is_handled_once(workspace, copilot):
         copilot.shell("touch vendor/by_nested_subagent.js"),
         Reply("The inner subagent is done."),
         Reply("The outer subagent is done."),
-        Reply(tool=("piton-search", {"query": "build"})),
         copilot.write(workspace.project / "main.js", "new\n"),
         Reply("Done."),
     )
-    print(request[-5000:])
     assert vendor(workspace) == {"kept.js": "old\n"}
     assert request.count("Piton brief") == 1
     assert request.count("Piton held the end of this turn") == 1
@@ -84,6 +115,23 @@ def test_with_both_wirings_each_event_is_handled_once(workspace, copilot):
     said = workspace.piton("rules", "list", "--all")
     assert RULE in said
     assert not any(words in said for words in ["tabs", "spaces", "Piton held"])
+
+
+def test_its_own_wiring_has_the_tools_asks_and_sees_failures(workspace, copilot):
+    workspace.piton("init", "--agent", "copilot")
+    workspace.piton("rules", "add", "Never commit unless `./check.sh` passes.")
+    workspace.write("check.sh", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    request = copilot.say(
+        "Fix the build. Always ask me before you push.",
+        Reply(tool=("piton-search", {"query": "zebra"})),
+        copilot.write(workspace.project / "main.js", "new\n"),
+        copilot.shell("./check.sh"),
+        copilot.shell("git commit -m fix"),
+        copilot.shell("git push"),
+    )
+    assert "Nothing was found in this project's history" in request
+    assert "Missing step" in request
+    assert "(unable to ask user for confirmation): Piton asks" in request
 
 
 def test_a_patch_is_checked(workspace, copilot):
@@ -105,5 +153,6 @@ def test_calls_run_once_the_binary_is_gone(workspace, copilot):
     workspace.run(copy, "init")
     workspace.run(copy, "init", "--agent", "copilot")
     copy.unlink()
+    copilot.trust_project()
     copilot.say("Make the file.", copilot.shell("touch harmless.txt"))
     assert (workspace.project / "harmless.txt").exists()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from client import FULL_CONTEXT, Workspace
+from client import Workspace
 from drivers import CLIENTS, Driver
 from mock_model import MockModel
 from replies import Reply
 
 # The client takes seconds to unpack itself, so the tests share one copy.
 _CACHE = tempfile.TemporaryDirectory(prefix="e2e-copilot-")
+# Enough of 100,000 tokens for a compaction in the background, and too few to make the turn wait.
+_NEARLY_FULL = 85_000
 _SUMMARY_OPENING = "Some of the conversation history has been summarized"
 
 
@@ -44,15 +46,19 @@ class Copilot(Driver):
         return self.script.requests[-1].text
 
     def compact(self) -> str:
+        # The summary may be ready before any call has run a hook, and so before Piton can speak.
+        return self.requests_after_compaction()[1]
+
+    def requests_after_compaction(self) -> list[str]:
         """Compacts in mid-turn, so that no start of a process can bring the brief."""
         start = len(self.script.requests)
-        full = Reply(tool=self.shell("true").tool, input_tokens=FULL_CONTEXT)
-        self.say("Fill the context.", full, self.shell("sleep 1"), self.shell("true"))
+        full = Reply(tool=self.shell("true").tool, input_tokens=_NEARLY_FULL)
+        commands = ["true", "sleep 1", "true"]
+        self.say("Fill the context.", full, *map(self.shell, commands))
         later = [it.text for it in self.script.requests[start:] if _SUMMARY_OPENING in it.text]
         if not later:
             raise RuntimeError("the client did not compact")
-        # The compaction runs beside the turn, and the first call after its start brings the brief.
-        return later[-1]
+        return later
 
     def shell(self, command: str) -> Reply:
         return Reply(tool=("bash", {"command": command, "description": "Run a command"}))
