@@ -114,6 +114,29 @@ def test_a_subagent_keeps_its_own_task(workspace):
     assert f"User: {errand}" not in request
 
 
+def test_loaded_skills_and_running_commands_are_carried_over(workspace):
+    workspace.piton("init", "--compact")
+    header = "---\nname: deploy\ndescription: Deploys\n---\n"
+    workspace.write(".claude/skills/deploy/SKILL.md", f"{header}Drain the node first.")
+    workspace.write(".claude/commands/outline.md", "Draft three options for $ARGUMENTS.")
+    server, brief_job = (
+        Reply(tool=("Bash", {"command": command, "run_in_background": True}))
+        for command in ["until [ -e stop ]; do sleep 0.1; done", "echo quick"]
+    )
+    skill = Reply(tool=("Skill", {"skill": "deploy"}), input_tokens=FULL_CONTEXT)
+    with workspace.claude("--allowedTools", "Skill") as session:
+        full = bash("true", input_tokens=FULL_CONTEXT)
+        replies = [server, brief_job, bash("sleep 1"), *filler(), skill, *filler(), full]
+        request = session.say("/outline the importer", *replies, bash("touch stop"))
+        assert session.compactions() == ["auto", "auto"]
+        assert summary_requests(session) == []
+    # The first compaction keeps the skill's turn, and the second takes it out.
+    for compacted in [it for it in session.requests("main") if "Piton digest:" in it]:
+        texts = ["Drain the node first.", "Draft three options for the importer."]
+        assert [compacted.count(text) for text in texts] == [1, 1]
+    assert re.findall(r"\[started \w+\] (\w+)", request) == ["until"]
+
+
 def test_a_focus_keeps_the_originals_that_match(workspace):
     workspace.piton("init", "--compact")
     with workspace.claude() as session:

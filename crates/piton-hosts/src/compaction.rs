@@ -1,6 +1,7 @@
 //! A history that a host hands over, for Piton to compact it in the host's place.
 
 use anyhow::{Context, Result};
+use piton_core::cut::Skill;
 use piton_core::wire::{Dialect, Json, Object, Request};
 use serde_json::Value;
 
@@ -17,6 +18,15 @@ pub struct HostHistory {
     pub window: Option<usize>,
     /// True if the host then reports a start, as after a compaction of its own.
     pub is_followed_by_start: bool,
+    pub loaded: Loaded,
+}
+
+/// What the agent has beside its messages, and would lose with them. Each list is oldest first.
+#[derive(Default)]
+pub struct Loaded {
+    pub skills: Vec<Skill>,
+    /// The results of the calls that started work in the background, which has not been seen to end.
+    pub running: Vec<String>,
 }
 
 /// The objects in one of an event's lists.
@@ -53,6 +63,11 @@ impl HistoryWriter {
         self.block("tool_result", &fields);
     }
 
+    /// The index of the message that is being written.
+    pub fn place(&self) -> usize {
+        self.messages.len()
+    }
+
     /// Makes a message of the blocks that were added since the last.
     pub fn end_message(&mut self, is_models: bool, handle: Value) {
         let role = if is_models { "assistant" } else { "user" };
@@ -69,7 +84,14 @@ impl HistoryWriter {
             .context("the event has no messages to compact")?;
         let focus = event.text("instructions").filter(|text| !text.trim().is_empty());
         let window = event.get("window").filter(|&tokens| tokens > 0);
-        Ok(HostHistory { request, handles: self.handles, focus, window, is_followed_by_start })
+        Ok(HostHistory {
+            request,
+            handles: self.handles,
+            focus,
+            window,
+            is_followed_by_start,
+            loaded: Loaded::default(),
+        })
     }
 
     fn block(&mut self, kind: &str, fields: &[(&str, &[u8])]) {

@@ -24,6 +24,7 @@ mod recap;
 mod render;
 mod replacement;
 mod savings;
+mod skills;
 mod system;
 mod task;
 mod turns;
@@ -38,6 +39,7 @@ pub use planner::{Planner, Pressure};
 pub use recap::PastCall;
 pub use replacement::{PastWork, Replacement, replace};
 pub use savings::{CachePrices, Savings, UsageRecord};
+pub use skills::Skill;
 pub use words::{CutContext, Delivery, prompts_in};
 
 use crate::wire::UserTurns;

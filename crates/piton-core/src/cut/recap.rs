@@ -1,4 +1,5 @@
-//! What an agent has done in a whole session, as lists: its files, its commands and its errors.
+//! What an agent has done in a whole session, as lists: its files, its commands, its errors and what
+//! it has left running.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,9 +11,10 @@ const CHANGED: &str = "Files that the agent changed, latest first:";
 const READ: &str = "Other files that it looked at:";
 const COMMANDS: &str = "Commands that it ran, latest first, each with its last output's reference:";
 const ERRORS: &str = "Its latest errors, latest first:";
+const RUNNING: &str = "It started these in the background, and they were not seen to end:";
 
 const MAX_ERRORS: usize = 3;
-const MAX_ERROR_LEN: usize = 450;
+const MAX_RESULT_LEN: usize = 450;
 const MAX_CALL_LEN: usize = 160;
 /// A use that is this many calls old counts half as much as the latest.
 const HALF_WEIGHT_AGE: f64 = 20.0;
@@ -31,6 +33,8 @@ pub struct PastCall {
     pub result: Option<Id>,
     /// Its result, if it failed. Empty if that is not to be quoted.
     pub error: Option<String>,
+    /// Its result, if it started work in the background that may still run.
+    pub running: Option<String>,
 }
 
 /// The lists for `calls`, which are oldest first, in about `tokens`. They leave out the commands of
@@ -61,11 +65,12 @@ pub(super) fn recap(
         let outcome = if calls[at].error.is_some() { "failed" } else { "ran" };
         entry(&label(outcome, &calls[at]), &start_of(&calls[at].text))
     };
+    let running = section(RUNNING, 0.3, running(calls, kept));
     let changed = section(CHANGED, 0.5, ranked(changed, calls.len(), path_line));
     let errors = section(ERRORS, 0.3, errors(calls, kept));
     let read = section(READ, 0.4, ranked(read, calls.len(), path_line));
     let commands = section(COMMANDS, 0.7, ranked(commands, calls.len(), command_line));
-    [changed, read, commands, errors].into_iter().filter(|text| !text.is_empty()).collect()
+    [changed, read, commands, errors, running].into_iter().filter(|text| !text.is_empty()).collect()
 }
 
 /// For each text, the places of the calls that used it, in order.
@@ -107,10 +112,20 @@ fn errors(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
     });
     let line = |(at, call): (usize, &PastCall)| {
         let error = call.error.as_ref().filter(|error| !error.is_empty())?;
-        let text = format!("{}\n{}", start_of(&call.text), both_ends(error.trim()));
-        Some((at, entry(&label("error", call), &text)))
+        Some((at, with_result("error", call, error)))
     };
     latest.filter(|(_, call)| !kept.contains(&call.id)).filter_map(line).take(MAX_ERRORS).collect()
+}
+
+fn running(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
+    let latest = calls.iter().enumerate().rev().filter(|(_, call)| !kept.contains(&call.id));
+    latest
+        .filter_map(|(at, call)| Some((at, with_result("started", call, call.running.as_ref()?))))
+        .collect()
+}
+
+fn with_result(word: &str, call: &PastCall, result: &str) -> String {
+    entry(&label(word, call), &format!("{}\n{}", start_of(&call.text), both_ends(result.trim())))
 }
 
 /// A heading with the first of `lines` that fit in `tokens`, latest first. Empty if none does.
@@ -146,11 +161,11 @@ fn start_of(call: &str) -> String {
 }
 
 /// A program says what went wrong as it stops, so more is kept of the end.
-fn both_ends(error: &str) -> String {
-    if error.len() <= MAX_ERROR_LEN {
-        return error.to_owned();
+fn both_ends(result: &str) -> String {
+    if result.len() <= MAX_RESULT_LEN {
+        return result.to_owned();
     }
-    let start = &error[..prose::floor_boundary(error, MAX_ERROR_LEN / 3)];
-    let end = &error[prose::floor_boundary(error, error.len() - MAX_ERROR_LEN * 2 / 3)..];
+    let start = &result[..prose::floor_boundary(result, MAX_RESULT_LEN / 3)];
+    let end = &result[prose::floor_boundary(result, result.len() - MAX_RESULT_LEN * 2 / 3)..];
     format!("{start}{GAP}{end}")
 }

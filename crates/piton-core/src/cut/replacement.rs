@@ -9,6 +9,7 @@ use super::originals::{address_of_index, index_of, reference_to};
 use super::plan::{Plan, Removal, Stub};
 use super::planner::{CutBudget, Planner};
 use super::recap::{PastCall, recap};
+use super::skills::{self, Skill};
 use super::words::{CutContext, Delivery};
 use super::{CutSettings, digest, turns};
 use crate::history::Entry;
@@ -29,6 +30,7 @@ const TRAIL_DIVISOR: usize = 6;
 const QUOTATION_DIVISOR: usize = 3;
 /// Fractions of the cut's budget.
 const FOCUS_SHARE: f64 = 0.25;
+const SKILLS_SHARE: f64 = 0.3;
 const SUBAGENT_PROMPTS_SHARE: f64 = 0.25;
 /// A shorter line of the brief can be in an excerpt by chance.
 const MIN_REPEAT_LEN: usize = 12;
@@ -43,6 +45,8 @@ pub struct PastWork {
     /// The references of the lists that earlier compactions made, oldest first.
     pub indexes: Vec<Id>,
     pub focus: Option<Focus>,
+    /// Oldest first.
+    pub skills: Vec<Skill>,
 }
 
 /// The new history: the `lead`, the digest, and the messages from `tail` on.
@@ -122,6 +126,9 @@ pub fn replace<B: AsRef<[u8]>>(
         sections[0]
             .insert_str(0, &format!("Relative paths start at {}.\n", work.root.escape_debug()));
     }
+    let is_lost = |skill: &&Skill| skill.message.is_none_or(|at| at < tail && !lead.contains(&at));
+    let lost = Vec::from_iter(work.skills.iter().filter(is_lost));
+    sections.extend(skills::section(&lost, budget.share(SKILLS_SHARE)));
     if let Some(focus) = &work.focus {
         let kept = references_from(request, tail);
         let is_wanted = |it: &Original| !kept.contains(&it.reference) && is_new(&it.text);

@@ -1,16 +1,21 @@
 //! The event that Piton's compaction plugin sends, and the messages that it gets back.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use anyhow::Result;
 use piton_core::cut::Replacement;
 use piton_core::own_output::DIGEST;
 use piton_core::wire::Object;
 use serde_json::{Value, json};
 
+use super::loaded;
 use crate::compaction::{HistoryWriter, HostHistory, list_in};
 use crate::json_fields::JsonFields;
 
 pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
     let mut history = HistoryWriter::default();
+    let mut places = HashMap::new();
     for (place, message) in list_in(event, "messages")?.iter().enumerate() {
         let (is_models, text) = (message.word("role") == "assistant", message.get("text"));
         if !is_models && text.literal().is_some_and(|text| text.starts_with(DIGEST.as_bytes())) {
@@ -24,12 +29,17 @@ pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
             );
         }
         history.text(text);
+        places.insert(message.word("handle"), history.place());
         for call in elements(message, "toolUses") {
             history.call(call.get("tool_use_id"), call.get("tool"), call.get("input"));
+            places.insert(call.word("tool_use_id"), history.place());
         }
         history.end_message(is_models, place.into());
     }
-    history.finish(event, true)
+    let (transcript, subagent) = (event.get::<PathBuf>("transcript_path"), event.text("agent_id"));
+    // A session may keep no transcript.
+    let loaded = transcript.and_then(|path| loaded::read(&path, subagent.as_deref(), &places).ok());
+    Ok(HostHistory { loaded: loaded.unwrap_or_default(), ..history.finish(event, true)? })
 }
 
 /// The new history. A number stands for the event's message at that place, which stays as it is.

@@ -2,6 +2,7 @@
 
 mod compaction;
 mod compaction_plugin;
+mod loaded;
 mod managed;
 pub(crate) mod protocol;
 mod servers;

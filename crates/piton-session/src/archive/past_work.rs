@@ -51,6 +51,7 @@ impl<'a> PastWorkReader<'a> {
             calls: calls.collect::<Result<_>>()?,
             indexes: with_role(Role::Index).map(|index| index.address.reference()).collect(),
             focus: focus.map(|request| self.focus(request)).transpose()?,
+            skills: Vec::new(),
         })
     }
 
@@ -78,6 +79,7 @@ impl<'a> PastWorkReader<'a> {
             text,
             is_command,
             result: result.map(|result| result.address.reference()),
+            running: None,
             error: failure.map(|result| self.archive.text(result)).transpose()?,
         })
     }

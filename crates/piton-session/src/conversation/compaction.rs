@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use piton_core::Masked;
 use piton_core::brief::Material;
-use piton_core::cut::{self, CutContext, Delivery, Replacement};
-use piton_core::history::{self, Entry};
+use piton_core::cut::{self, CutContext, Delivery, PastWork, Replacement, Skill};
+use piton_core::history::{self, Entry, Role};
 use piton_core::task::{Step, Task};
 use piton_core::wire::UserTurns;
+use piton_core::{Address, Forgotten, Masked, Redactor};
 use piton_hosts::BriefRoom;
-use piton_hosts::compaction::HostHistory;
+use piton_hosts::compaction::{HostHistory, Loaded};
 use piton_hosts::hook_options::brief_budget;
 use piton_store::{Archive, ArchiveWindow, Delivered, Micros, NewEntry, Packed, Result};
 use rayon::prelude::*;
@@ -81,14 +81,16 @@ impl Conversation<'_> {
         let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
         let focus = history.focus.as_ref().map(|text| Masked::new(text).without(&forgotten));
         let reader = PastWorkReader::new(&archive, &window, &self.project, self.env);
-        let work = reader.read(focus.as_ref().map(Masked::as_str))?;
+        let mut work = reader.read(focus.as_ref().map(Masked::as_str))?;
+        add_loaded(&history.loaded, &forgotten, &mut work);
         let whole_brief_chars = Some(brief_budget(self.env.rules_max_chars));
         let context =
             CutContext { material, forgotten, whole_brief_chars, ..CutContext::default() };
         let replacement = cut::replace(&history.request, &context, &work, history.window);
         match &replacement {
             Some(Replacement { index, .. }) => {
-                self.archive(&archive, &window, vec![index.clone()])?
+                let skills = work.skills.into_iter().map(|it| Entry::new(Role::Aside, it.text));
+                self.archive(&archive, &window, skills.chain([index.clone()]).collect())?;
             }
             None => outcome.warn("the model has not replied yet, so there is no turn to take out"),
         }
@@ -141,9 +143,25 @@ impl Conversation<'_> {
 /// The history's entries. The event does not say who wrote a text in the `user` role, so such a text
 /// is stored only for its reference, and the transcript gives it its place.
 fn originals(history: &HostHistory) -> Vec<Entry> {
-    use history::Role::{Summary, System, User};
     let entries = history::of_request(&history.request, 0, UserTurns::Person);
     entries
-        .map(|it| if matches!(it.role, User | System | Summary) { it.aside() } else { it })
+        .map(|it| {
+            if matches!(it.role, Role::User | Role::System | Role::Summary) {
+                it.aside()
+            } else {
+                it
+            }
+        })
         .collect()
+}
+
+fn add_loaded(Loaded { skills, running }: &Loaded, forgotten: &Forgotten, work: &mut PastWork) {
+    let masked = |text: &str| forgotten.redact(&Masked::exactly(text)).into_owned();
+    work.skills = Vec::from_iter(skills.iter().map(|it| Skill { text: masked(&it.text), ..*it }));
+    for result in running {
+        let reference = Some(Address::of(&Masked::exactly(result)).reference());
+        if let Some(call) = work.calls.iter_mut().rfind(|call| call.result == reference) {
+            call.running = Some(masked(result));
+        }
+    }
 }
