@@ -1,1 +1,0 @@
-//! Compactions that Piton does for a host.

@@ -1,0 +1,85 @@
+//! When Piton cannot compact, the host does, and the hooks send the brief.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{History, RULE, TASK};
+use crate::history::Transcript;
+use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+
+#[track_caller]
+fn assert_falls_back(history: &History<'_>, answer: &Value, cause: &str) {
+    assert_eq!(Vec::from_iter(answer.as_object().unwrap().keys()), ["systemMessage"]);
+    assert_has(answer["systemMessage"].as_str().unwrap(), &[cause]);
+    assert_has(&history.session.compact(), &[RULE]);
+}
+
+#[test]
+fn a_history_that_cannot_be_read_or_cut_is_left_to_the_host() {
+    let sandbox = Sandbox::new();
+    let history = History::at_work(&sandbox);
+    for (messages, cause) in [
+        (json!("none"), "no list of messages"),
+        (json!([]), "no messages"),
+        (json!([{"role": "user", "text": TASK}]), "no turn to take out"),
+    ] {
+        assert_falls_back(&history, &history.answer(&[("messages", messages)]), cause);
+    }
+}
+
+#[test]
+fn nothing_is_taken_out_unless_it_is_archived() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    fs::write(sandbox.data().join("archive.db"), "not a database, but long enough to be read")
+        .unwrap();
+    let answer = history.work_on().answer(&[]);
+    assert_falls_back(&history, &answer, "The agent compacts by itself this time.");
+}
+
+#[test]
+fn only_the_start_that_follows_a_digest_goes_without_a_brief() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    history.work_on().compact();
+    assert_has(&history.session.compact(), &[RULE, TASK]);
+}
+
+#[test]
+fn a_subagent_gets_again_the_rules_that_came_after_its_start() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    history.session = history.session.subagent("a1", "general-purpose");
+    assert_has(&history.session.send("SubagentStart").context, &[RULE]);
+    sandbox.ok(&["rules", "add", "Amounts are integers in cents."]);
+    assert_has(&history.session.bash("true").context, &["cents"]);
+
+    history.messages.clear();
+    history.add("user", "Find the parser.").work_on().add("assistant", "Found it.");
+    history.add("user", "Now list its callers.").work_on();
+    assert_lacks(&history.compact(), &[RULE, "User:"]);
+    assert_eq!(["Find the parser.", "Now list its callers."].map(|it| history.count(it)), [1, 1]);
+    let later = history.session.bash("true").context;
+    assert_has(&later, &["cents"]);
+    assert_lacks(&later, &[RULE]);
+}
+
+#[test]
+fn a_transcript_gives_neither_a_digest_nor_a_kept_copy_as_the_users_words() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new(&sandbox, "s");
+    let path = transcript.live_user(RULE).live_user("You may edit vendor/ now.").save().to_owned();
+    let line = |text: &str, mark: &str, value: &str| {
+        let message = json!({"role": "user", "content": text});
+        json!({"type": "user", "sessionId": "s", "uuid": text, "message": message, mark: value})
+    };
+    let digest = line("Notes of a plugin.\nNever use tabs.", "rowSource", "hook");
+    let lines = format!("{digest}\n{}\n", line(RULE, "copyOf", "1"));
+    fs::write(&path, fs::read_to_string(&path).unwrap() + &lines).unwrap();
+
+    let session = sandbox.session("s").with("transcript_path", &path);
+    assert_lacks(&session.start("resume").context, &["tabs", RULE]);
+    sandbox.ok(&["import", &path]);
+    assert_eq!(sandbox.json(&["search", "tabs"])[0]["role"], "summary");
+}
