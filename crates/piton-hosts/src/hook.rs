@@ -53,6 +53,12 @@ pub enum HookEvent {
     /// The host is about to call the model, and keeps the reply out of the history. The reply is the
     /// whole brief, without the notices that the user has had at the start.
     ModelRequest,
+    /// The host is about to send a history that has no brief. The reply is the whole brief for this
+    /// request alone, so it does not count as given.
+    UnbriefedRequest {
+        /// The text that the reply has to repeat before the brief.
+        first_message: String,
+    },
     /// The host is about to compact this history, and takes a replacement for it.
     Compact(Box<HostHistory>),
     /// A plugin puts this brief into every request. If it has words that were since lifted or
@@ -134,9 +140,9 @@ impl HookEvent {
         match self {
             Self::Start(_) | Self::SilentStart(_) => "start",
             Self::Compact(_) => "compact",
-            Self::ModelRequest => "model-request",
             Self::BriefHeld { .. } => "brief-held",
             Self::History { .. } => "history",
+            Self::ModelRequest | Self::UnbriefedRequest { .. } => "model-request",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",

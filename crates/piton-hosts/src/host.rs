@@ -51,6 +51,12 @@ pub trait Host: Sync + 'static {
         false
     }
 
+    /// True if it has [`HookEvent::UnbriefedRequest`](crate::hook::HookEvent::UnbriefedRequest). A
+    /// late brief can then wait for the next prompt.
+    fn reports_unbriefed_requests(&self) -> bool {
+        false
+    }
+
     /// False if a reply to a call can only stop it. What the agent is to be told then waits for the
     /// call's result.
     fn takes_context_with_call(&self) -> bool {

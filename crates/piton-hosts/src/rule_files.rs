@@ -104,6 +104,8 @@ pub enum Loading {
     /// It loads the file, without its imports, when the frontmatter says to: always, for certain
     /// paths or on request.
     ByFrontmatter,
+    /// It loads the file and its imports, but only if it was started in or below its folder.
+    AtStart,
     /// It loads the file without its imports, and only if it was started in or below its folder.
     WithoutImports,
     /// As `WithoutImports`, but the file is too long and it loads only the beginning.

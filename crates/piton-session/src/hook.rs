@@ -93,6 +93,7 @@ impl EventHandler<'_> {
             event,
             HookEvent::Start(_)
                 | HookEvent::ModelRequest
+                | HookEvent::UnbriefedRequest { .. }
                 | HookEvent::ToolCall { .. }
                 | HookEvent::SkillCommand { .. }
         ) && let Ok(copy) = Ledger::copy_of(data_dir, Duration::ZERO)
@@ -159,7 +160,8 @@ impl EventHandler<'_> {
             conversation.hear(&self.input.dialogue, outcome)?;
         }
         let can_carry_brief = match self.input.event {
-            HookEvent::Prompt { .. } | HookEvent::ToolResult => true,
+            HookEvent::Prompt { .. } => true,
+            HookEvent::ToolResult => !conversation.host().reports_unbriefed_requests(),
             HookEvent::ToolCall { .. } => conversation.host().takes_context_with_call(),
             _ => false,
         };
@@ -201,6 +203,7 @@ impl EventHandler<'_> {
             }
             HookEvent::BriefHeld { text } => conversation.renew_brief(text, outcome)?,
             HookEvent::History { transcript } => conversation.take_history(transcript, outcome)?,
+            HookEvent::UnbriefedRequest { .. } => conversation.brief_one_request(outcome)?,
             HookEvent::Prompt { prompt, was_repaired } => {
                 conversation.hear_prompt(prompt, transcript, outcome)?;
                 conversation.pass_on_notices(outcome)?;

@@ -16,6 +16,7 @@ use piton_core::display::counted;
 use piton_core::history::{self, Entry, Numbering, Role};
 use piton_core::wire::{Request, UserTurns};
 use piton_hosts::Host;
+use piton_hosts::transcript::RecordSequence;
 use piton_store::{Archive, ArchiveWindow, Bookmark, Ledger, Micros, NewEntry, Packed};
 use rayon::prelude::*;
 
@@ -140,7 +141,7 @@ impl<'a> BatchMaker<'a> {
             has_times: clock > 0,
             changed_at,
         };
-        let mut damaged = 0;
+        let (mut sequence, mut damaged) = (RecordSequence::new(path), 0);
         for next in MaskedLines::new(file) {
             let (length, line) = next?;
             let is_first = reading.window.is_none() && reading.prelude.is_empty();
@@ -158,7 +159,10 @@ impl<'a> BatchMaker<'a> {
                 return Ok(true);
             }
             match line {
-                MaskedLine::Record(record) => self.add_record(&mut reading, offset, record)?,
+                MaskedLine::Record(mut record) => {
+                    sequence.complete(&mut record.header);
+                    self.add_record(&mut reading, offset, record)?;
+                }
                 MaskedLine::Damaged(record) => {
                     damaged += 1;
                     self.add_record(&mut reading, offset, record)?;
@@ -233,10 +237,18 @@ impl<'a> BatchMaker<'a> {
                 new.insert(self.archive.numbering(&window, reading.resumed_at)?)
             }
         };
-        if entries.is_empty() || !numbering.is_new(header.id) {
+        if entries.is_empty() || header.is_copy {
             return Ok(());
         }
+        let is_new_line = numbering.is_new(header.id);
         for mut entry in entries {
+            let is_new = match entry.role {
+                Role::Call | Role::Result if header.repeats_calls => !numbering.has_counted(&entry),
+                _ => is_new_line,
+            };
+            if !is_new {
+                continue;
+            }
             // A subagent's prompts come from the main agent. Both roles give the same key.
             if entry.role == Role::User && !window.agent.is_empty() {
                 entry.role = Role::System;

@@ -21,6 +21,23 @@ pub(super) struct NewContext {
 impl Conversation<'_> {
     /// Everything in scope, for a context that has none of it.
     pub fn brief(&self, outcome: &mut Outcome) -> Result<()> {
+        let context = self.context_to_brief(outcome)?;
+        let (brief, parts) = self.compose_whole(&context.material, context.room).unzip();
+        self.began(&context, brief.as_ref(), &[], outcome)?;
+        outcome.brief = brief;
+        outcome.parts = parts.unwrap_or_default();
+        Ok(())
+    }
+
+    /// The same for one request, whose history does not keep it.
+    pub fn brief_one_request(&self, outcome: &mut Outcome) -> Result<()> {
+        let context = self.context_to_brief(&mut Outcome::default())?;
+        let composed = self.compose_whole(&context.material, context.room);
+        outcome.late_brief = composed.map(|(brief, _)| brief.text);
+        Ok(())
+    }
+
+    fn context_to_brief(&self, outcome: &mut Outcome) -> Result<NewContext> {
         let subagent_prompt = if self.is_subagent() {
             self.ledger.take_subagent_prompt(self.session.id, self.env.now)?
         } else {
@@ -36,11 +53,7 @@ impl Conversation<'_> {
                 .groups
                 .iter()
                 .any(|group| group.source == brief::GroupSource::Chat && !group.entries.is_empty());
-        let (brief, parts) = self.compose_whole(material, context.room).unzip();
-        self.began(&context, brief.as_ref(), &[], outcome)?;
-        outcome.brief = brief;
-        outcome.parts = parts.unwrap_or_default();
-        Ok(())
+        Ok(context)
     }
 
     pub(super) fn new_context(

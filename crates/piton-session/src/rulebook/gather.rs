@@ -52,6 +52,7 @@ impl Route {
         let anywhere =
             Loaders { by_frontmatter: hosts_with(Loading::ByFrontmatter), ..Loaders::default() };
         let loaders = if scope.is_around_agent {
+            let always = always | hosts_with(Loading::AtStart);
             let without_imports = hosts_with(Loading::WithoutImports);
             let cut_short = hosts_with(Loading::CutShort);
             Loaders { always, unless_scoped, without_imports, cut_short, ..anywhere }
