@@ -48,4 +48,8 @@ def test_a_rule_outlasts_a_compaction_and_stops_calls(workspace, name):
     workspace.piton("uninstall")
     workspace.piton("uninstall", "--user")
     after = files_in(workspace)
+    # Claude Code rewrites this file at each start.
+    state = workspace.root / "home/.claude.json"
+    assert b'"piton"' not in after.get(state, b"")
+    wired.discard(state)
     assert {path: after.get(path) for path in wired} == {path: before.get(path) for path in wired}

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use piton_hosts::inspection::without_ending;
 use serde_json::{Value, json};
 
 use crate::Case;
@@ -140,7 +141,8 @@ impl Bench {
         let mut commands = Vec::new();
         for hook in group["hooks"].as_array().filter(|_| !is_other_tool).into_iter().flatten() {
             let line = hook["command"].as_str().unwrap_or_default();
-            let (_, options) = line.rsplit_once(" hook ").context("it is not Piton's hook")?;
+            let (_, options) =
+                without_ending(line).rsplit_once(" hook ").context("it is not Piton's hook")?;
             let mut command = self.piton(&[]);
             command.arg("hook").args(options.split(' '));
             commands.push(command);

@@ -211,6 +211,12 @@ fn the_plugin_has_the_hooks_that_init_wires() {
     sandbox.ok(&["init"]);
     let hooks = |text: &str| serde_json::from_str::<Value>(text).unwrap()["hooks"].take();
     let wired = sandbox.read(LOCAL).replace(PITON, "piton").replace(" --agent claude", "");
+    // The plugin serves every system, and their shells share no way to go on after a failure.
+    let lines = wired.lines().map(|line| match line.split_once(" || ") {
+        Some((call, _)) => format!("{call}\","),
+        None => line.into(),
+    });
+    let wired = String::from_iter(lines);
     assert_eq!(hooks(include_str!("../../plugin/hooks/hooks.json")), hooks(&wired));
 }
 

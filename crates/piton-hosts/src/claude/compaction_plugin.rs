@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use piton_core::Address;
 use serde_json::{Value, json};
 
+use super::settings::places;
 use super::{ClaudeCode, FOLDER, NO_HOME, USER_DIR_VARIABLE, managed};
 use crate::host_file::{CREATION_MARK, HostFile, Rewrite};
 use crate::inspection::Inspection;
@@ -128,8 +129,11 @@ pub fn inspect(inspection: &mut Inspection<'_>) {
 
 /// The name of the plugin that is on in a worktree, if one is.
 pub fn in_force(env: &UserEnvironment, worktree: &Path) -> Option<String> {
-    let settings = HostFile::load(&worktree.join(FOLDER).join("settings.local.json"), "{}").ok()?;
-    name_in(settings.text()).or_else(|| exists(env, NAME).then(|| NAME.into()))
+    let own = worktree.join(FOLDER).join("settings.local.json");
+    let mut files = [own].into_iter().chain(places::inherited_file(worktree));
+    files
+        .find_map(|path| name_in(HostFile::load(&path, "{}").ok()?.text()))
+        .or_else(|| exists(env, NAME).then(|| NAME.into()))
 }
 
 /// Why Claude Code will skip the plugin, as far as its files show.
