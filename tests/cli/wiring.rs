@@ -194,8 +194,7 @@ fn a_file_that_init_did_not_create_comes_back_however_little_is_in_it() {
         ("claude", LOCAL, schema),
         ("claude", LOCAL, "{\n\"hooks\": {\"Stop\": []},\r\n\"enabledMcpjsonServers\": [\n]}"),
         ("codex", "../home/.codex/hooks.json", "\u{feff}\n"),
-        ("opencode", "opencode.json", ""),
-        ("opencode", "opencode.json", "{\"mcp\": {}, \"provider\": {\"openai\": {}}}"),
+        ("cursor", "../home/.cursor/mcp.json", "{\"mcpServers\": { }}"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(file, original);
