@@ -71,6 +71,7 @@ def test_claude_codes_hooks_brief_and_guard_without_one_for_compaction(workspace
 
 def test_the_clients_transcript_is_imported_and_audited(workspace, copilot):
     copilot.say(f"Fix the build. {RULE}", copilot.shell("echo $((6 * 7007)) | tee vendor/a.js"))
+    copilot.script.summary = "<overview>The work was about zebras.</overview>"
     copilot.compact()
 
     workspace.piton("import", "--all")
@@ -81,7 +82,7 @@ def test_the_clients_transcript_is_imported_and_audited(workspace, copilot):
 
     assert roles("vendor") == ["call", "user"]
     assert roles("42042") == ["result"]
-    assert roles("assistant worked") == ["summary"]
+    assert roles("zebras") == ["summary"]
 
     audit = json.loads(workspace.piton("audit", "--json"))
     (compaction,) = audit["compactions"]
@@ -146,6 +147,8 @@ def test_a_patch_is_checked(workspace, copilot):
     assert request.count(STOPPED) == 1
     assert vendor(workspace) == {"kept.js": "old\n"}
     assert (workspace.project / "harmless.js").exists()
+    workspace.settle()
+    assert "call apply_patch vendor/by_patch.js" in workspace.piton("search", "by_patch")
 
 
 def test_calls_run_once_the_binary_is_gone(workspace, copilot):

@@ -53,7 +53,7 @@ fn edit(
         Ok(file.rewrite(document.text()))
     });
     match changed {
-        Ok(file) => plan.files.push(file),
+        Ok(file) => plan.files.push(file.optional()),
         Err(error) => plan.warnings.push(format!("the MCP server was not changed: {error:#}")),
     }
 }

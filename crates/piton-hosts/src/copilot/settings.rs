@@ -49,7 +49,7 @@ const PROJECT_SETTINGS: [&str; 4] = [
 
 impl HostSettings for Copilot {
     fn folder_name(&self) -> &'static str {
-        HOOKS_FOLDER
+        FOLDER
     }
 
     fn is_user_wide(&self) -> bool {

@@ -113,11 +113,14 @@ fn read_assistant(record: &mut TranscriptRecord<'_>) {
     if data.get("content").literal().is_some_and(|text| !text.is_empty()) {
         record.add_message(Cow::Borrowed(data), UserTexts::default(), Role::Assistant);
     }
-    record.ends_turn = requests_in(record.line).is_empty();
-    if !record.ends_turn {
-        record.read_calls = calls_in;
-        record.parts.push(RecordPart::Rebuilt(message_of_calls));
-    }
+    let requests = requests_in(record.line);
+    record.ends_turn = requests.is_empty();
+    record.read_calls = calls_in;
+    record.parts.extend(requests.iter().map(|request| RecordPart::Call {
+        id: request.word("toolCallId"),
+        tool: request.word("name"),
+        arguments: request.get("arguments"),
+    }));
 }
 
 fn requests_in<'a>(line: &Object<'a>) -> Vec<Object<'a>> {
@@ -134,38 +137,24 @@ fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
     calls.collect()
 }
 
-fn message_of_calls(line: &Object<'_>) -> Value {
-    let calls = requests_in(line).into_iter().map(|request| {
-        let function =
-            json!({"name": request.word("name"), "arguments": request.get("arguments").text()});
-        json!({"id": request.word("toolCallId"), "type": "function", "function": function})
-    });
-    json!({"role": "assistant", "tool_calls": Vec::from_iter(calls)})
-}
-
 fn read_result(record: &mut TranscriptRecord<'_>) {
-    record.header.is_message = true;
-    record.results.push(result_in(record.line.object("data")));
-    record.parts.push(RecordPart::Rebuilt(|line| {
-        let RecordedResult { call, content, is_error, .. } = result_in(line.object("data"));
-        let text = content.string().unwrap_or_default();
-        let block =
-            json!({"type": "tool_result", "tool_use_id": call, "content": text, "is_error": is_error});
-        json!({"role": "user", "content": [block]})
-    }));
-}
-
-fn result_in<'a>(data: &Object<'a>) -> RecordedResult<'a> {
-    let (response, error) = (data.get("result"), data.get("error").object());
-    let exit_code = data.get("shellExecution").object().get("exitCode");
+    let data = record.line.object("data");
+    let (id, response, error) =
+        (data.word("toolCallId"), data.get("result"), data.get("error").object());
     let is_success = data.is_true("success");
-    RecordedResult {
-        call: data.word("toolCallId").to_owned(),
+    let content = if is_success { response.object().get("content") } else { error.get("message") };
+    let exit_code = data.get("shellExecution").object().get("exitCode");
+    let is_error = !is_success || !matches!(exit_code.bytes, b"" | b"0" | b"null");
+    let is_refused = matches!(error.word("code"), "denied" | "rejected");
+    record.header.is_message = true;
+    record.parts.push(RecordPart::Result { id, content, is_error });
+    record.results.push(RecordedResult {
+        call: id.into(),
         response,
-        content: if is_success { response.object().get("content") } else { error.get("message") },
-        is_error: !is_success || !matches!(exit_code.bytes, b"" | b"0" | b"null"),
-        is_refused: matches!(error.word("code"), "denied" | "rejected"),
-    }
+        content,
+        is_error,
+        is_refused,
+    });
 }
 
 /// Takes what the user typed on refusing a call.
