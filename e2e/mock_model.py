@@ -44,6 +44,7 @@ class Script:
     # A driver sets these for its agent: which request bodies ask for a summary, and the answer.
     is_summary_request: Callable[[Json], bool] = _is_claude_summary_request
     summary: str = SUMMARY
+    summary_input_tokens: int = Reply.input_tokens
 
     def answer(self, body: Json, is_subagent: bool) -> Reply:
         is_compaction = self.is_summary_request(body)
@@ -57,7 +58,7 @@ class Script:
         )
         self.requests.append(request)
         if is_compaction:
-            return Reply(self.summary)
+            return Reply(self.summary, input_tokens=self.summary_input_tokens)
         queued = self.replies[request.agent]
         return queued.pop(0) if queued else Reply("ok")
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from client import Workspace
 from drivers import CLIENTS
 from drivers.headless import HeadlessDriver
 from mock_model import MockModel
+from replies import Json, Reply
 
 
 class Gemini(HeadlessDriver):
@@ -27,6 +30,22 @@ class Gemini(HeadlessDriver):
 
     def compact(self) -> str:
         return self.requests_after_compacting()[0].text
+
+    def edit(self, path: Path, old: str, new: str) -> Reply:
+        change = {"old_string": old, "new_string": new, "instruction": "Change it."}
+        return Reply(tool=("replace", {"file_path": str(path), **change}))
+
+    def delegate(self, prompt: str) -> list[Reply]:
+        """Starts a subagent, which makes one call and finishes."""
+        return [
+            Reply(tool=("invoke_agent", {"agent_name": "generalist", "prompt": prompt})),
+            self.shell("ls"),
+            Reply(tool=("complete_task", {"result": {"response": "Nothing found."}})),
+        ]
+
+    def mcp(self, tool: str, arguments: Json) -> list[Reply]:
+        """Calls one of Piton's tools."""
+        return [Reply(tool=(f"mcp_piton_{tool}", arguments))]
 
 
 DRIVER = Gemini
