@@ -2,15 +2,18 @@
 
 import json
 import shutil
+import time
 from contextlib import closing
 
 import pytest
 
+from client import TIMEOUT
 from drivers.opencode import FULL_CONTEXT, Opencode
 from mock_model import MockModel
 from replies import Reply
 
 RULE = "Never edit anything in vendor/."
+DUTY = "Always run `make check` before you finish."
 BRIEF = "Piton brief ("
 STOPPED = "Piton stopped this call"
 
@@ -43,13 +46,13 @@ def test_a_session_of_several_runs(workspace, opencode):
     assert "The last reply." in workspace.piton("search", "last reply")
 
     edit = opencode.write(workspace.project / "a.py", "a = 1\n")
-    opencode.run("Always run `make check` before you finish.", edit)
+    notices = opencode.run(DUTY, edit)
     assert requests[-1].text.startswith(request)
-    assert requests[-1].text.count("Piton held the end of this turn") == 1
+    assert "the agent did not get this:\nPiton held" in notices
     assert not (workspace.project / ".opencode").exists()
 
 
-def test_subagents_edits_commands_and_liftings(workspace, opencode):
+def test_subagents_edits_commands_liftings_and_duties(workspace, opencode):
     workspace.piton("init", *opencode.init_flags)
     kept = workspace.write("vendor/kept.js", "old\n")
     workspace.write("src/AGENTS.md", "- Always name tests in snake case.\n")
@@ -68,7 +71,7 @@ def test_subagents_edits_commands_and_liftings(workspace, opencode):
     task = {"description": "work", "prompt": "Never run make.", "subagent_type": "general"}
     opencode.say("Delegate.", Reply(tool=("task", task)), opencode.shell("rm vendor/kept.js"))
     subagents = opencode.script.requests[-2].text
-    assert "Delegate." not in subagents.split(BRIEF)[0]
+    assert "Never run make." in subagents and "src/a.py" not in subagents
     assert f"oldest first:\n- {RULE}" in subagents and STOPPED in subagents
     assert kept.read_text() == "old\n"
 
@@ -81,11 +84,19 @@ def test_subagents_edits_commands_and_liftings(workspace, opencode):
 
     assert f"- {RULE}" not in opencode.say("You can edit vendor/ now.")
 
+    edit = opencode.write(workspace.project / "b.py", "b = 1\n")
+    opencode.say(DUTY, edit, opencode.shell("make check"))
+    deadline = time.monotonic() + TIMEOUT
+    while "Piton held the end of this turn" not in opencode.script.requests[-1].text:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
 
 def test_init_moves_a_session_off_the_proxy_and_it_outlives_the_binary(workspace, opencode):
     opencode.say(RULE)
     opencode.close()
     original = opencode.config.read_text()
+    workspace.run("git", "add", opencode.config)
     settings = json.loads(original)
     options = settings["provider"]["mock"]["options"]
     options |= {"baseURL": "http://127.0.0.1:8257/v1", "pitonReplaced": options["baseURL"]}

@@ -69,6 +69,16 @@ fn a_file_that_an_earlier_release_created_is_deleted() {
 }
 
 #[test]
+fn init_warns_if_opencode_would_wait_for_npm() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../home/.config/opencode/.gitignore", "node_modules\n");
+    let warnings = || String::from_utf8(sandbox.run(&INIT).stderr).unwrap();
+    assert_has(&warnings(), &["npm_config_offline"]);
+    sandbox.write("../home/.config/opencode/node_modules/.package-lock.json", "{}");
+    assert_eq!(warnings(), "");
+}
+
+#[test]
 fn typed_words_and_answers_make_rules_and_a_patch_is_checked() {
     let sandbox = Sandbox::new();
     let attached = json!({"text": "Never use sed.", "synthetic": true});

@@ -1,9 +1,11 @@
+import { setTimeout } from "node:timers/promises";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import type { Message, Part } from "@opencode-ai/sdk";
 import { contextOf, hook, installedProgram, type Reply } from "../plugin/client.ts";
 
 /** Keeps an event within the hook's limit. Older messages were archived while they were recent. */
 const MAX_MESSAGES = 2000;
+const EXIT_TIMEOUT_MS = 15_000;
 const IS_HEADLESS = process.argv.includes("run");
 
 type History = { info: Message; parts: Part[] }[];
@@ -69,12 +71,15 @@ class Session {
     const texts = parts.filter(isText).map((part) => part.text);
     const text = (await this.send("Stop", { last_assistant_message: texts.join("\n") }))?.reason;
     if (!text) return;
+    if (IS_HEADLESS) {
+      return console.error(
+        `Piton: \`run\` ends with its turn, so the agent did not get this:\n${text}`,
+      );
+    }
     const model = { providerID: info.providerID, modelID: info.modelID };
     const held = { type: "text", text, synthetic: true } as const;
-    const request = { path: { id: this.id }, body: { agent: info.mode, model, parts: [held] } };
-    // `opencode run` is about to exit, and waits only for this call.
-    if (IS_HEADLESS) await attempt(this.host.client.session.prompt(request));
-    else await attempt(this.host.client.session.promptAsync(request));
+    const body = { agent: info.mode, model, parts: [held] };
+    await attempt(this.host.client.session.promptAsync({ path: { id: this.id }, body }));
   }
 
   async archive(): Promise<History> {
@@ -199,7 +204,7 @@ export default async function piton(host: PluginInput): Promise<Hooks> {
 
     // Nothing else waits for an event's handler.
     async dispose() {
-      await turnEnds;
+      await Promise.race([turnEnds, setTimeout(EXIT_TIMEOUT_MS, undefined, { ref: false })]);
     },
   };
 }

@@ -11,7 +11,7 @@ use crate::Host;
 use crate::diagnostics::Severity;
 use crate::host_file::{HostFile, Rewrite, has_trace_of_piton};
 use crate::inspection::Inspection;
-use crate::settings::{SettingsPlan, SetupContext};
+use crate::settings::SetupContext;
 
 /// What they started a new file with. The empty fragment tells it from the one that opencode creates.
 const BLANK: &str = "{\n  \"$schema\": \"https://opencode.ai/config.json#\"\n}\n";
@@ -45,24 +45,6 @@ pub fn undo(path: &Path) -> Result<Option<Rewrite>> {
         document.unset(&["mcp", "piton"])?;
     }
     Ok(Some(file.rewrite(document.text())).filter(|rewrite| rewrite.is_changed))
-}
-
-/// Undoes it for `init`, which leaves alone what the team has committed.
-pub fn replace(setup: &SetupContext<'_>, path: &Path, plan: &mut SettingsPlan) -> Result<()> {
-    let Some(mut rewrite) = undo(path)? else { return Ok(()) };
-    match (setup.tracked_text)(path) {
-        Some(text) if text.contains(REPLACED) => plan.warnings.push(format!(
-            "git tracks {}, which sends opencode through the proxy; `piton uninstall --agent opencode` \
-             takes that out, and then run this command again",
-            setup.env.display(path, setup.worktree)
-        )),
-        Some(text) if text.contains("\"piton\"") => {}
-        tracked => {
-            rewrite.is_deleted = rewrite.is_blank && tracked.is_none() && !path.is_symlink();
-            plan.files.push(rewrite);
-        }
-    }
-    Ok(())
 }
 
 pub fn inspect(inspection: &mut Inspection<'_>, path: &Path, init_command: &str) {

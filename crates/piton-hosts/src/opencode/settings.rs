@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Opencode, proxy_wiring};
+use crate::host_file::Rewrite;
 use crate::inspection::Inspection;
 use crate::plugin::Plugin;
 use crate::settings::{
@@ -77,11 +78,11 @@ impl HostSettings for PluginSettings {
         let files = vec![self.plugin().install(setup)?];
         let mut plan = SettingsPlan { files, advice: READY.into(), ..SettingsPlan::default() };
         for path in self.older_files(setup) {
-            proxy_wiring::replace(setup, &path, &mut plan)?;
+            plan.files.extend(proxy_wiring::undo(&path)?.map(Rewrite::optional));
         }
         if plan.files.len() > 1 {
-            plan.advice += "\nopencode no longer needs the proxy here. Run this command in each \
-                            project that you wired, and then `piton disable` can turn it off.";
+            plan.advice += "\nThe plugin replaces the proxy. Run this command in each project that \
+                            you wired, and then `piton disable` if nothing else uses the proxy.";
         }
         plan.warnings.extend(self.slow_start(setup.env));
         Ok(plan)
