@@ -3,7 +3,7 @@
 //! The command that a rule names and the one that the agent runs are both read here, so `npm i -g`
 //! and `npm install --global` come out the same.
 
-use super::tables::{PROGRAMS, TableEntry};
+use super::tables::{CMDLETS, PROGRAMS, TableEntry};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Invocation {
@@ -24,6 +24,10 @@ pub(super) struct Invocation {
     /// The script that an interpreter runs, as `deploy.sh prod` in `bash scripts/deploy.sh prod`,
     /// or the command that runs in a container. Neither is read for what it does to files.
     pub(super) script: Option<Box<Self>>,
+    /// For a cmdlet that is read as a POSIX command: the cmdlet as it is written, and in full.
+    pub(super) written_as: Vec<Self>,
+    /// True if the program only stands for a cmdlet, so that a ban on it by name does not apply.
+    pub(super) is_stand_in: bool,
     /// The entries for the program and for its subcommand.
     entries: [TableEntry; 2],
 }
@@ -48,9 +52,10 @@ impl Invocation {
 
     pub(super) fn parse(words: &[String]) -> Self {
         let Some((first, arguments)) = words.split_first() else { return Self::default() };
-        let name = first.rsplit('/').next().unwrap_or_default();
+        let name = first.rsplit(['/', '\\']).next().unwrap_or_default();
         let mut invocation = Self { name: name.to_owned(), ..Self::default() };
-        invocation.program = program_of(name).to_owned();
+        let is_cmdlet = is_cmdlet(name);
+        invocation.program = if is_cmdlet { name.to_lowercase() } else { program_of(name) };
         invocation.entries[0] = PROGRAMS.get(&invocation.program).unwrap_or_default();
         if name == "docker-compose" {
             invocation.push_operand("compose");
@@ -66,6 +71,8 @@ impl Invocation {
             if has_options && word == "--" {
                 invocation.flags.push(word.clone());
                 has_options = false;
+            } else if is_cmdlet && word.starts_with('-') {
+                invocation.flags.push(word.to_lowercase());
             } else if has_options && word.len() > 1 && word.starts_with('-') {
                 let took_next = invocation.push_option(word, following.first());
                 rest = &following[usize::from(took_next)..];
@@ -123,7 +130,7 @@ impl Invocation {
             return None;
         }
         let is_file = PROGRAMS
-            .get(program_of(name.rsplit('/').next()?))
+            .get(&program_of(name.rsplit(['/', '\\']).next()?))
             .is_none_or(|entry| !entry.has("is", "script"));
         if !is_file {
             return None;
@@ -218,6 +225,21 @@ impl Invocation {
                 .contains(&self.program.as_str())
     }
 
+    /// Changes the operands and the values that may be paths.
+    pub(super) fn respell_paths(&mut self, respell: impl Fn(&str) -> String) {
+        // The operand of `sh -c` is a script.
+        if self.is("script") && self.has_flag("-c") {
+            return;
+        }
+        let fields = ["folder", "inputs", "outputs"].into_iter().flat_map(|it| self.field(it));
+        let options = Vec::from_iter(fields.chain(["-F", "--file", "--body-file"]));
+        let values =
+            self.values.iter_mut().filter(|(option, _)| options.contains(&option.as_str()));
+        for word in self.operands.iter_mut().chain(values.map(|(_, value)| value)) {
+            *word = respell(word);
+        }
+    }
+
     /// A copy with only the program and its subcommand.
     pub(super) fn outline(&self) -> Self {
         Self {
@@ -267,8 +289,14 @@ impl Invocation {
     }
 }
 
-fn program_of(name: &str) -> &str {
-    let name = name.strip_suffix(".exe").unwrap_or(name);
+fn program_of(name: &str) -> String {
+    // Windows ignores case, and runs `npm.cmd` for `npm`.
+    let is_windows =
+        |end: &str| ["exe", "cmd", "bat", "ps1"].iter().any(|it| end.eq_ignore_ascii_case(it));
+    let name = match name.rsplit_once('.') {
+        Some((stem, extension)) if is_windows(extension) => &stem.to_lowercase(),
+        _ => name,
+    };
     // `npx prisma@latest`
     let name = name.split('@').find(|part| !part.is_empty()).unwrap_or(name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
@@ -276,6 +304,21 @@ fn program_of(name: &str) -> &str {
         "docker-compose" => "docker",
         _ => name,
     }
+    .to_owned()
+}
+
+/// True for a name such as `Remove-Item`. A cmdlet's parameters are whole words, in any case.
+pub(super) fn is_cmdlet(name: &str) -> bool {
+    const VERBS: [&str; 24] = [
+        "Add", "Clear", "ConvertFrom", "ConvertTo", "Disable", "Enable", "Export", "Format", "Get",
+        "Import", "Install", "Invoke", "New", "Out", "Publish", "Register", "Remove", "Restart",
+        "Set", "Start", "Stop", "Uninstall", "Update", "Write",
+    ];
+    let Some((verb, noun)) = name.split_once('-') else { return false };
+    let is_noun = noun.starts_with(char::is_uppercase) && noun.chars().all(char::is_alphanumeric);
+    // `Set-Cookie` is a header.
+    (VERBS.contains(&verb) && is_noun && noun != "Cookie")
+        || CMDLETS.get(&name.to_lowercase()).is_some()
 }
 
 /// `NAME=value`, taken apart.

@@ -39,7 +39,7 @@ pub use tables::{Action, FileKind};
 pub use text::{TextCondition, TextScope, TextTest};
 
 /// Raised whenever the same words would compile differently, so that stored checks are made again.
-pub const REVISION: u32 = 6;
+pub const REVISION: u32 = 7;
 
 /// True if a word is the name of a well-known program.
 pub fn is_program(word: &str) -> bool {

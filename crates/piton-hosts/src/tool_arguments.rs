@@ -19,6 +19,8 @@ const REPLACEMENTS: [(&str, &str); 4] = [
 /// The names that they give to a file's whole text, and to the globs that limit a search.
 const CONTENTS: [&str; 3] = ["content", "contents", "file_text"];
 const SEARCH_GLOBS: [&str; 3] = ["glob", "include", "include_pattern"];
+/// Those for the folder in which a command runs.
+const WORKING_FOLDERS: [&str; 5] = ["workdir", "dir_path", "directory", "working_directory", "cwd"];
 
 /// A tool does what one of these words in its name says, in lower case.
 const RUNNING: &[&str] = &["bash", "shell", "powershell", "monitor", "command", "terminal"];
@@ -88,7 +90,7 @@ impl<'a> ToolArguments<'a> {
         if has(RUNNING)
             && let Some(script) = self.shell_script(has(WRITING))
         {
-            return ToolInput::Shell(script);
+            return self.shell_input(script, has(&["powershell"]));
         }
         if name.ends_with("create_pull_request") {
             return ToolInput::Message(vec![self.text("title"), self.text("body")]);
@@ -134,6 +136,17 @@ impl<'a> ToolArguments<'a> {
         let words = || shlex::try_join(self.list("command")?.iter().map(String::as_str)).ok();
         let typed = || Some(self.text("input").filter(|_| types)?.replace("{enter}", "\n"));
         self.any_text(&["command", "cmd"]).or_else(words).or_else(typed)
+    }
+
+    fn shell_input(&self, script: String, is_powershell_tool: bool) -> ToolInput {
+        let folder = self.any_text(&WORKING_FOLDERS).unwrap_or_default();
+        let shell = self.text("shell").unwrap_or_default().to_lowercase();
+        let is_powershell =
+            is_powershell_tool || shell.contains("powershell") || shell.contains("pwsh");
+        if folder.is_empty() && !is_powershell {
+            return ToolInput::Shell(script);
+        }
+        ToolInput::ShellIn { script, folder, is_powershell }
     }
 
     /// Searching a file reads it. So does searching for a name.

@@ -171,8 +171,13 @@ pub(super) fn of(command: &ShellCommand, fs: &dyn FileSystem) -> Vec<NamedFile> 
                     "copy" => NamedFile::new(FileEffect::Read, source),
                     _ => NamedFile::new(FileEffect::Mention, source),
                 });
-                let placed = if is_into && !(invocation.program == "rsync" && source.ends_with('/'))
-                {
+                // These copy what is in a folder, and not the folder.
+                let copies_contents = match invocation.program.as_str() {
+                    "rsync" => source.ends_with('/'),
+                    "ditto" => !is_file_like(source),
+                    _ => false,
+                };
+                let placed = if is_into && !copies_contents {
                     path::join(target, path::file_name(source))
                 } else {
                     target.to_owned()

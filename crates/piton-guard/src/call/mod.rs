@@ -27,8 +27,15 @@ use super::text::Revision;
 /// A tool's arguments, for any host.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ToolInput {
-    /// A shell script.
+    /// A script for the user's shell. It is read as PowerShell if it shows signs of that.
     Shell(String),
+    /// A script for which the call also names a folder or a shell.
+    ShellIn {
+        script: String,
+        /// Where it runs, from the call's folder.
+        folder: String,
+        is_powershell: bool,
+    },
     /// A patch, in Codex's format or as a unified diff.
     Patch(String),
     /// Files, each with what is done to it.
@@ -41,7 +48,7 @@ impl ToolInput {
     /// The script, if the tool is a shell.
     pub fn script(&self) -> Option<&str> {
         match self {
-            Self::Shell(script) => Some(script),
+            Self::Shell(script) | Self::ShellIn { script, .. } => Some(script),
             Self::Patch(_) | Self::Files(_) | Self::Message(_) => None,
         }
     }
@@ -50,6 +57,7 @@ impl ToolInput {
     pub fn texts_with_paths(&mut self) -> Vec<&mut String> {
         match self {
             Self::Shell(text) | Self::Patch(text) => vec![text],
+            Self::ShellIn { script, folder, .. } => vec![script, folder],
             Self::Files(files) => files.iter_mut().map(|(_, path, _)| path).collect(),
             Self::Message(_) => Vec::new(),
         }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::{Extent, Message, effects, inline, message, patch};
 use super::{FileEffect, FileSystem, FileUse, NamedFile, TextChange, ToolCall, ToolInput};
 use crate::path::{self, UNKNOWN};
-use crate::shell::{self, RedirectMode};
+use crate::shell::{self, RedirectMode, ShellScript};
 
 /// Each file is looked up on the disk, so of any more only the words are kept.
 const MAX_FILES: usize = 20_000;
@@ -19,8 +19,20 @@ pub(super) fn read(tool: &str, input: ToolInput, folder: &str, fs: &dyn FileSyst
     let mut reader =
         CallReader { call: ToolCall::default(), fs, resolved: HashMap::new(), opened: 0 };
     reader.call.tool = tool.to_lowercase();
+    let folder = &reader.respelled(folder);
     match input {
-        ToolInput::Shell(script) => reader.script(&script, folder, true),
+        ToolInput::Shell(source) => reader.any_script(&source, folder),
+        ToolInput::ShellIn { script: source, folder: inner, is_powershell } => {
+            let folder = match inner.as_str() {
+                "" | "." => folder.clone(),
+                inner => path::join(folder, &reader.respelled(inner)),
+            };
+            if is_powershell {
+                reader.powershell(&source, &folder);
+            } else {
+                reader.any_script(&source, &folder);
+            }
+        }
         ToolInput::Patch(text) => reader.patch(&text, folder, true),
         ToolInput::Message(parts) => reader.call.message = Some(Message::of_parts(&parts)),
         ToolInput::Files(files) => {
@@ -41,19 +53,44 @@ struct CallReader<'a> {
 }
 
 impl CallReader<'_> {
-    /// `is_own` is false for commands that were found in a program in another language.
-    fn script(&mut self, source: &str, folder: &str, is_own: bool) {
+    fn any_script(&mut self, source: &str, folder: &str) {
+        let script = self.read_posix(source, folder);
+        if script.shows_powershell(source, self.fs.root()) {
+            self.powershell(source, folder);
+        } else {
+            self.script(script, source, folder, true);
+        }
+    }
+
+    fn powershell(&mut self, source: &str, folder: &str) {
+        let script = shell::read_powershell(source, folder, self.fs.root(), self.fs.home());
+        self.script(script, &source.replace('\\', "/"), folder, true);
+    }
+
+    fn read_posix(&self, source: &str, folder: &str) -> ShellScript {
         let (root, home) = (self.fs.root(), self.fs.home());
         let mut script = shell::read(source, folder, root, home);
-        let is_sure = is_own && !script.is_unclear;
         if script.is_unclear {
             let (flat, is_whole) = shell::flatten(source);
             let mut rough = shell::read(&flat, folder, root, home);
-            if script.is_cut_short || rough.is_cut_short || !is_whole {
-                self.call.unread.add(source, folder, self.fs);
-            }
+            script.is_cut_short |= rough.is_cut_short || !is_whole;
             script.commands.append(&mut rough.commands);
             script.redirections.append(&mut rough.redirections);
+        }
+        script
+    }
+
+    /// A path in the project's own spelling, of which Windows has many.
+    fn respelled(&self, path: &str) -> String {
+        let root = self.fs.root();
+        if path::has_drive(root) { path::from_windows(path, root) } else { path.to_owned() }
+    }
+
+    /// `is_own` is false for commands that were found in a program in another language.
+    fn script(&mut self, script: ShellScript, source: &str, folder: &str, is_own: bool) {
+        let is_sure = is_own && !script.is_unclear;
+        if script.is_cut_short {
+            self.call.unread.add(source, folder, self.fs);
         }
         for redirection in script.redirections {
             let (effect, change) = match redirection.mode {
@@ -85,7 +122,8 @@ impl CallReader<'_> {
                 }
                 // Only from the call's own script, so that this goes one level deep.
                 if is_own && let Some(commands) = inline::commands(code) {
-                    self.script(&commands, &command.folder, false);
+                    let script = self.read_posix(&commands, &command.folder);
+                    self.script(script, &commands, &command.folder, false);
                 }
             }
             self.call.commands.push((command, is_sure));
@@ -141,7 +179,7 @@ impl CallReader<'_> {
             return;
         }
         let mut is_sure = is_sure && named.is_sure;
-        let mut absolute = path::join(folder, &named.path);
+        let mut absolute = path::join(folder, &self.respelled(&named.path));
         // `$DIR/infra/main.tf` may well be this project's.
         if let Some(rest) = absolute.strip_prefix(UNKNOWN) {
             let Some((_, rest)) = rest.split_once('/') else { return };

@@ -52,7 +52,10 @@ impl<'a> CommandMatcher<'a> {
 
     pub(super) fn matches(&self, invocation: &Invocation) -> bool {
         let is_it = |invocation: &Invocation| match self.target {
-            Target::Command(_) => has_all_of(invocation, &self.wanted),
+            Target::Command(_) => {
+                let own = Some(invocation).filter(|own| !own.is_stand_in);
+                own.into_iter().chain(&invocation.written_as).any(|it| has_all_of(it, &self.wanted))
+            }
             Target::Argument(argument) => has_argument(invocation, argument),
             Target::Action(_) => actions::performs(invocation, self.action),
             Target::Task(name) => tasks::names(invocation).any(|task| has_segment(task, name)),
@@ -72,7 +75,7 @@ fn has_all_of(invocation: &Invocation, wanted: &Invocation) -> bool {
     // `python3` is a `python`, but not the other way round. `docker-compose` by itself is the old
     // program.
     let is_same_name = wanted.name == wanted.program
-        || wanted.name == invocation.name
+        || wanted.name.eq_ignore_ascii_case(&invocation.name)
         || (wanted.program == "docker" && wanted.operands.len() > 1);
     let may_be_any = invocation.program.contains(UNKNOWN) && !wanted.operands.is_empty();
     if !(may_be_any || (wanted.program == invocation.program && is_same_name)) {

@@ -61,18 +61,18 @@ impl FileSet {
             let mut places = fs.spellings(pattern, true);
             let is_from_top =
                 |start: &str| fs.exists(&format!("{root}{start}")) || !fs.exists(start);
-            if is_from_top(&pattern[..pattern[1..].find('/').map_or(pattern.len(), |at| at + 1)])
+            if !path::has_drive(pattern)
+                && is_from_top(
+                    &pattern[..pattern[1..].find('/').map_or(pattern.len(), |at| at + 1)],
+                )
                 && !fs.exists(path::literal_start(pattern))
             {
                 places.push(format!("{root}{pattern}"));
             }
-            return places
-                .iter()
-                .map(|place| Self::anchored("/", place.trim_start_matches('/')))
-                .collect();
+            return places.iter().map(|place| Self::at(place)).collect();
         }
         if pattern.starts_with("./") || pattern.starts_with("../") {
-            return vec![Self::anchored("/", &path::normalise(&path::join(folder, pattern))[1..])];
+            return vec![Self::at(&path::normalise(&path::join(folder, pattern)))];
         }
         // There is a `.env` or a lockfile in every package, and a rule means them all.
         let name = pattern.trim_end_matches('/');
@@ -103,6 +103,12 @@ impl FileSet {
             floats: true,
             has_name: false,
         }
+    }
+
+    /// The files that an absolute pattern describes.
+    fn at(pattern: &str) -> Self {
+        let (top, rest) = path::split_top(pattern);
+        Self::anchored(top, rest)
     }
 
     fn anchored(base: &str, pattern: &str) -> Self {

@@ -213,7 +213,7 @@ impl ToolCall {
         }
         for invocation in self.commands.iter().map(|(command, _)| &command.invocation) {
             keys.add_command(invocation);
-            for script in invocation.layers().skip(1) {
+            for script in invocation.layers().skip(1).chain(&invocation.written_as) {
                 keys.add_command(script);
             }
         }

@@ -17,7 +17,7 @@ const CHORES: &[&str] =
 /// The names of the scripts or build targets that a command runs.
 pub(super) fn names(invocation: &Invocation) -> impl Iterator<Item = &str> {
     let is_script_file = !invocation.is_known()
-        && [".sh", ".py", ".js", ".ts", ".mjs", ".rb"]
+        && [".sh", ".py", ".js", ".ts", ".mjs", ".rb", ".ps1", ".cmd", ".bat"]
             .iter()
             .any(|end| invocation.name.ends_with(end));
     let (skipped, count) = match invocation.subcommand() {

@@ -3,10 +3,14 @@
 //! Nothing is executed. What only running would tell becomes [`UNKNOWN`], and work is bounded, so
 //! any input gets a prompt answer.
 
+mod cmd;
+mod cmdlet;
 mod flatten;
 mod output;
+mod powershell;
 mod run;
 mod syntax;
+mod windows;
 mod words;
 
 use std::collections::HashMap;
@@ -16,7 +20,7 @@ pub(super) use output::found_by;
 
 use super::call::Message;
 use super::invocation::Invocation;
-use super::path::UNKNOWN;
+use super::path::{self, UNKNOWN};
 
 /// Deeper nesting, more commands or more text than this cuts the reading short.
 const MAX_DEPTH: usize = 64;
@@ -68,6 +72,8 @@ pub(super) struct ShellScript {
     pub(super) is_unclear: bool,
     /// True if a limit on the work was reached, so that some commands are missing.
     pub(super) is_cut_short: bool,
+    /// True if a word outside quotes is like `src\a.ts`, which no POSIX script would mean.
+    has_backslash_in_path: bool,
 }
 
 /// What a subshell cannot change for its parent.
@@ -76,6 +82,10 @@ struct ShellScope {
     folder: String,
     previous_folder: String,
     variables: HashMap<String, String>,
+    /// The variables that a Windows shell has set for the commands that follow.
+    exported: Vec<(String, String)>,
+    /// True if a backslash separates the parts of a path.
+    takes_backslashes: bool,
 }
 
 struct ShellReader<'a> {
@@ -92,38 +102,64 @@ struct ShellReader<'a> {
 }
 
 pub(super) fn read(source: &str, folder: &str, root: &str, home: Option<&str>) -> ShellScript {
-    let known = [("HOME", home), ("CLAUDE_PROJECT_DIR", Some(root)), ("TMPDIR", Some("/tmp"))];
-    let variables =
-        known.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
-    let mut reader = ShellReader {
-        script: ShellScript::default(),
-        scope: ShellScope {
-            folder: folder.to_owned(),
-            previous_folder: UNKNOWN.into(),
-            variables: variables.collect(),
-        },
-        root,
-        branch: None,
-        via: Vec::new(),
-        stray_arguments: None,
-        depth: 0,
-        expanded_bytes: 0,
-    };
+    let mut reader = ShellReader::new(folder, root, home);
     reader.source(source, None);
     reader.script
 }
 
-impl ShellReader<'_> {
+pub(super) fn read_powershell(
+    source: &str,
+    folder: &str,
+    root: &str,
+    home: Option<&str>,
+) -> ShellScript {
+    let mut reader = ShellReader::new(folder, root, home);
+    reader.powershell_source(source);
+    reader.script
+}
+
+impl<'a> ShellReader<'a> {
+    fn new(folder: &str, root: &'a str, home: Option<&str>) -> Self {
+        let known = [("HOME", home), ("CLAUDE_PROJECT_DIR", Some(root)), ("TMPDIR", Some("/tmp"))];
+        let variables = known
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
+        Self {
+            script: ShellScript::default(),
+            scope: ShellScope {
+                folder: folder.to_owned(),
+                previous_folder: UNKNOWN.into(),
+                variables: variables.collect(),
+                exported: Vec::new(),
+                takes_backslashes: false,
+            },
+            root,
+            branch: None,
+            via: Vec::new(),
+            stray_arguments: None,
+            depth: 0,
+            expanded_bytes: 0,
+        }
+    }
+
     /// Does `work` one level down, unless a limit is reached.
     fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth >= MAX_DEPTH || self.is_spent() {
-            self.cut_short();
+        if !self.may_nest() {
             return T::default();
         }
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;
         result
+    }
+
+    /// Returns false, and cuts the reading short, at a limit.
+    fn may_nest(&mut self) -> bool {
+        let may_nest = self.depth < MAX_DEPTH && !self.is_spent();
+        if !may_nest {
+            self.cut_short();
+        }
+        may_nest
     }
 
     fn cut_short(&mut self) {
@@ -158,5 +194,27 @@ impl ShellReader<'_> {
 
     fn set(&mut self, name: &str, value: String) {
         self.scope.variables.insert(name.to_owned(), value);
+    }
+
+    /// A word in the form that the guard uses for paths.
+    fn as_path(&self, word: &str) -> String {
+        if self.scope.takes_backslashes {
+            path::from_windows(word, self.root)
+        } else {
+            word.to_owned()
+        }
+    }
+
+    /// Where a path leads from the current folder.
+    fn place_of(&self, word: &str) -> String {
+        path::join(&self.scope.folder, &self.as_path(word))
+    }
+
+    /// Records a file that the shell opens, unless it is a device.
+    fn redirect(&mut self, file: &str, mode: RedirectMode, text: Option<String>) {
+        let is_null = self.scope.takes_backslashes && file.eq_ignore_ascii_case("nul");
+        if !file.starts_with("/dev/") && !is_null {
+            self.script.redirections.push(Redirection { path: self.place_of(file), mode, text });
+        }
     }
 }

@@ -18,7 +18,24 @@ impl ShellReader<'_> {
             return None;
         }
         let mut invocation = Invocation::parse(&words);
+        if invocation.is("dos") && self.run_dos(&invocation.program, &words) {
+            return None;
+        }
+        self.expanded_bytes += settings.iter().map(|(_, value)| value.len()).sum::<usize>();
         invocation.values.extend(settings);
+        self.run_invocation(words, invocation, input)
+    }
+
+    /// Records a command that is written as `words` and does what `invocation` says.
+    pub(super) fn run_invocation(
+        &mut self,
+        words: Vec<String>,
+        mut invocation: Invocation,
+        input: Option<&str>,
+    ) -> Option<String> {
+        if self.scope.takes_backslashes {
+            invocation.respell_paths(|word| self.as_path(word));
+        }
         let folder = invocation
             .values_in("folder")
             .fold(self.scope.folder.clone(), |folder, next| path::join(&folder, next));
@@ -90,6 +107,27 @@ impl ShellReader<'_> {
                     reader.source(&source, input)
                 })
             }
+            "pwsh" | "powershell" => {
+                self.as_child_of(command, |reader| reader.start_powershell(command));
+                None
+            }
+            "cmd" => {
+                self.as_child_of(command, |reader| reader.start_cmd(command));
+                None
+            }
+            // It gives a command a terminal: `script -q FILE COMMAND` on macOS, and with `-c` on Linux.
+            "script" => {
+                let has_script = |word: &String| {
+                    word == "--command" || word.starts_with('-') && word.ends_with('c')
+                };
+                let file = words.iter().skip(1).position(|word| !word.starts_with('-'))? + 1;
+                self.as_child_of(command, |reader| {
+                    match words[..file].last().is_some_and(has_script) {
+                        true => reader.source(&words[file], input),
+                        false => reader.run(words[file + 1..].to_vec(), Vec::new(), input),
+                    }
+                })
+            }
             "find" => {
                 let found = output::found_by(words);
                 let runs = |word: &String| ["-exec", "-execdir", "-ok"].contains(&word.as_str());
@@ -104,7 +142,18 @@ impl ShellReader<'_> {
                     Some(text) => text.split_whitespace().map(str::to_owned).collect(),
                     None => vec![UNKNOWN.into()],
                 };
-                self.run_for_each(command, &invocation.wrapped, invocation.value("-I"), &items);
+                match invocation.value("-J") {
+                    // BSD's `-J` puts all the items in one place.
+                    Some(placeholder) => {
+                        let mut parts = invocation.wrapped.splitn(2, |word| word == placeholder);
+                        let (before, after) = (parts.next()?, parts.next().unwrap_or_default());
+                        self.run_for_each(command, before, None, &[&items, after].concat());
+                    }
+                    None => {
+                        let placeholder = invocation.value("-I");
+                        self.run_for_each(command, &invocation.wrapped, placeholder, &items);
+                    }
+                }
                 None
             }
             // `watch 'a | b'`
@@ -127,7 +176,7 @@ impl ShellReader<'_> {
     }
 
     /// What the script itself has written to a file.
-    fn written_to(&self, file: &str) -> Option<String> {
+    pub(super) fn written_to(&self, file: &str) -> Option<String> {
         let file = path::normalise(file);
         self.script
             .redirections

@@ -3,17 +3,17 @@
 
 use std::ops::ControlFlow;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::{BYTES_PER_ROUND, RedirectMode, Redirection, ShellReader};
+use super::{BYTES_PER_ROUND, RedirectMode, ShellReader};
 use crate::path::{self, UNKNOWN};
 
 /// The parser reports progress every hundred steps or so. This many take about 0.1 s.
 const MAX_PROGRESS_REPORTS: usize = 1500;
 
-fn parse(source: &str) -> Option<Tree> {
+pub(super) fn parse(source: &[u8], language: &Language) -> Option<Tree> {
     let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser.set_language(language).ok()?;
     let mut reports = 0;
     let mut limit = |state: &ParseState| {
         // Recovering from an error is far slower than parsing.
@@ -25,7 +25,7 @@ fn parse(source: &str) -> Option<Tree> {
         }
     };
     parser.parse_with_options(
-        &mut |offset, _| source.as_bytes().get(offset..).unwrap_or_default(),
+        &mut |offset, _| source.get(offset..).unwrap_or_default(),
         None,
         Some(ParseOptions::new().progress_callback(&mut limit)),
     )
@@ -86,7 +86,8 @@ struct Redirects<'a> {
 impl ShellReader<'_> {
     pub(super) fn source(&mut self, source: &str, input: Option<&str>) -> Option<String> {
         self.expanded_bytes += source.len();
-        let tree = parse(source);
+        self.scope.takes_backslashes = path::has_drive(self.root);
+        let tree = parse(source.as_bytes(), &tree_sitter_bash::LANGUAGE.into());
         self.script.is_cut_short |= tree.is_none();
         self.script.is_unclear |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
         self.statement(Syntax { node: tree.as_ref()?.root_node(), source }, input)
@@ -270,11 +271,8 @@ impl ShellReader<'_> {
     fn open(&mut self, redirects: &Redirects<'_>, mut output: Option<String>) -> Option<String> {
         for &(mode, file) in &redirects.files {
             let path = self.word(file);
-            if !path.starts_with("/dev/") {
-                let text = if mode == RedirectMode::Read { None } else { output.take() };
-                let path = path::join(&self.scope.folder, &path);
-                self.script.redirections.push(Redirection { path, mode, text });
-            }
+            let takes_output = mode != RedirectMode::Read && !path.starts_with("/dev/");
+            self.redirect(&path, mode, if takes_output { output.take() } else { None });
         }
         output
     }

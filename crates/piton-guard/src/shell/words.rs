@@ -107,7 +107,10 @@ impl ShellReader<'_> {
         self.scope.variables.get(name).cloned().unwrap_or_else(unknown)
     }
 
-    fn unquoted(&self, text: &str) -> String {
+    fn unquoted(&mut self, text: &str) -> String {
+        let is_in_path = |bytes: &[u8]| matches!(bytes, [before, b'\\', after] if before.is_ascii_graphic() && after.is_ascii_alphanumeric());
+        self.script.has_backslash_in_path |=
+            self.via.is_empty() && text.as_bytes().windows(3).any(is_in_path);
         let in_home =
             text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
         match (in_home, self.scope.variables.get("HOME")) {

@@ -56,6 +56,7 @@ use table_enum;
 pub(super) struct DataTable(&'static str);
 
 pub(super) const PROGRAMS: DataTable = DataTable(include_str!("programs.txt"));
+pub(super) const CMDLETS: DataTable = DataTable(include_str!("cmdlets.txt"));
 pub(super) const ACTIONS: DataTable = DataTable(include_str!("actions.txt"));
 pub(super) const FILES: DataTable = DataTable(include_str!("files.txt"));
 pub(super) const CODE: DataTable = DataTable(include_str!("code.txt"));
@@ -161,7 +162,7 @@ mod tests {
 
     #[test]
     fn names_are_unique_and_every_field_is_explained() {
-        for table in [PROGRAMS, ACTIONS, FILES, CODE, PLACES] {
+        for table in [PROGRAMS, CMDLETS, ACTIONS, FILES, CODE, PLACES] {
             let legend = table.0.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
             for entry in table.entries() {

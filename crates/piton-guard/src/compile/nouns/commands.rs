@@ -5,7 +5,7 @@ use crate::check::{Suite, Target};
 use crate::compile::lexicon as lex;
 use crate::compile::phrases::Phrases;
 use crate::compile::tokens::{Token, TokenKind};
-use crate::invocation::{Invocation, assignment};
+use crate::invocation::{Invocation, assignment, is_cmdlet};
 use crate::tables::Action;
 use crate::{erased, path};
 
@@ -199,8 +199,8 @@ fn split(line: &str) -> Option<Vec<String>> {
     let is_operator = |word: &String| {
         ["|", "&&", "||", ">", ">>", "&"].contains(&word.as_str()) || word.ends_with(';')
     };
-    let words = shlex::split(&line.replace(char::is_whitespace, " "))
-        .filter(|words| !words.iter().any(is_operator))?;
+    let line = path::with_slashes(line).replace(char::is_whitespace, " ");
+    let words = shlex::split(&line).filter(|words| !words.iter().any(is_operator))?;
     // Without flags, it is the operand that sets `npm install <name>` apart from `npm install`.
     let has_flags = words.iter().any(|word| word.starts_with('-') && word != "--");
     let kept =
@@ -218,7 +218,7 @@ fn split(line: &str) -> Option<Vec<String>> {
 fn is_program(words: &[String]) -> bool {
     let Some(first) = words.first() else { return false };
     let name = Token::word(path::file_name(first));
-    let is_script = first.ends_with(".sh")
+    let is_script = [".sh", ".ps1"].iter().any(|end| first.ends_with(end))
         || ["./", "bin/", "scripts/"].iter().any(|start| first.starts_with(start));
     let has_subcommand = || {
         let is_usual = Token::word(&words[1]).is(lex::SUBCOMMANDS)
@@ -227,6 +227,7 @@ fn is_program(words: &[String]) -> bool {
     };
     (name.is(lex::PROGRAMS) && name.text == name.word)
         || is_script
+        || is_cmdlet(first)
         || first.ends_with("ctl")
         || first.ends_with("-cli")
         || words.iter().any(|word| word.starts_with('-') && word.len() > 1)
@@ -251,7 +252,7 @@ fn aim_of(words: Vec<String>, may_be_unknown: bool) -> Option<Aim> {
         && first.chars().all(|c| c.is_ascii_alphanumeric() || "-_./~+".contains(c))
         // `/deploy` is a slash command.
         && first.rfind('/') != Some(0);
-    if !is_name || !(may_be_unknown || is_program(&words)) {
+    if !(is_name || is_cmdlet(first)) || !(may_be_unknown || is_program(&words)) {
         return None;
     }
     // "never run tests/live"

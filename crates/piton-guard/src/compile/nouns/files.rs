@@ -30,7 +30,7 @@ impl NamedFiles {
     }
 
     fn exact(pattern: impl Into<String>) -> Self {
-        Self::new(Paths::Pattern(pattern.into()), true)
+        Self::new(Paths::Pattern(path::with_slashes(&pattern.into())), true)
     }
 
     pub(super) fn is_secret(&self) -> bool {
@@ -291,6 +291,9 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
             .take(2)
             .map(Token::word)
             .any(|word| word.is(lex::PROGRAMS) || word.is(lex::SUBCOMMANDS));
+    // `vendor\lib`, but not a namespace such as `App\Models`.
+    let is_windows_path = text.starts_with(|c: char| c.is_lowercase() || c == '.')
+        && path::with_slashes(text) != text;
     let is_other = token.is_break()
         || text.len() > 300
         || (text.contains(char::is_whitespace) && !may_have_spaces)
@@ -298,7 +301,10 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
         || (text.contains('(') && !text.contains("/("))
         || text.starts_with('-')
         || !text.contains(char::is_alphanumeric)
-        || !(token.word.is_empty() || token.word.contains(['/', '.']) || token.is(lex::FILE_NAMES))
+        || !(token.word.is_empty()
+            || token.word.contains(['/', '.'])
+            || is_windows_path
+            || token.is(lex::FILE_NAMES))
         || (!text.contains('/')
             && services::is_host(text)
             && !text.ends_with(".local")
@@ -306,5 +312,9 @@ pub(in crate::compile) fn path_in<'a>(token: &Token<'a>) -> Option<&'a str> {
         || Token::word(text).is(lex::NO_FILES);
     let is_known = Token::word(text).is(lex::FILE_NAMES)
         || (token.kind == TokenKind::Code && KNOWN_IN_CAPITALS.contains(&text));
-    if !is_other && (text.contains('/') || has_extension || is_known) { Some(text) } else { None }
+    if !is_other && (text.contains('/') || is_windows_path || has_extension || is_known) {
+        Some(text)
+    } else {
+        None
+    }
 }
