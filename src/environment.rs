@@ -3,7 +3,6 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
@@ -11,6 +10,8 @@ use piton_hosts::UserEnvironment;
 use piton_hosts::hook_options::DEFAULT_RULES_MAX_CHARS;
 use piton_session::models::{Embeddings, Endpoint};
 use piton_session::{BackgroundJob, Environment, time};
+
+mod detached;
 
 use crate::settings;
 
@@ -70,7 +71,7 @@ pub fn own_path() -> Result<PathBuf> {
     let search_path = env::var_os("PATH").unwrap_or_default();
     let mut links = env::split_paths(&search_path)
         .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join("piton"));
+        .map(|folder| program_in(&folder));
     Ok(links
         .find(|link| dunce::canonicalize(link).is_ok_and(|target| target == program))
         .unwrap_or(program))
@@ -87,18 +88,18 @@ fn start_job(job: BackgroundJob<'_>, folder: &Path) {
         BackgroundJob::Sync if settings::TEAM_URL.text().is_none() => return,
         BackgroundJob::Sync => &["sync".as_ref(), "--background".as_ref()],
     };
-    let Ok(program) = env::current_exe() else { return };
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(folder);
-    // The host may end its hook's whole group.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    if let Ok(program) = env::current_exe() {
+        detached::start(&program, arguments, folder);
+    }
 }
 
 pub fn is_on_path(program: &Path) -> bool {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .any(|folder| folder.join("piton") == program)
+        .any(|folder| program_in(&folder) == program)
+}
+
+fn program_in(folder: &Path) -> PathBuf {
+    folder.join("piton").with_extension(env::consts::EXE_EXTENSION)
 }
 
 /// Makes a write past `ulimit -f` fail like one to a full disk, instead of killing the process.

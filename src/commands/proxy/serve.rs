@@ -92,7 +92,8 @@ pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) 
         if flags.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
     let (server, host, announcement) = start(context, &config, log, None)?;
 
-    let mut command = Command::new(program);
+    // Windows by itself finds only `.exe` files, and npm installs an agent as a `.cmd`.
+    let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
     command.args(arguments).envs(urls::base_urls(&announcement.address, &openai_path));
     // Otherwise the command would ask the network's proxy for this machine's port.
     if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy"]
