@@ -1,6 +1,7 @@
 //! The proxy's surroundings: its settings, its way to the ledger, and its life as a service.
 
 mod backend;
+mod launchd;
 pub mod monitor;
 pub mod profile;
 mod record;

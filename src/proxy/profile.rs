@@ -21,11 +21,18 @@ pub fn of_shell() -> Result<PathBuf> {
     Ok(match Path::new(&shell).file_name().and_then(|name| name.to_str()) {
         Some("zsh") => variable("ZDOTDIR").map_or(home.to_owned(), PathBuf::from).join(".zshrc"),
         Some("fish") => folders.config_dir().join("fish/config.fish"),
-        Some("bash") if cfg!(target_os = "macos") => home.join(".bash_profile"),
+        Some("bash") if cfg!(target_os = "macos") => bash_login_profile(home),
         Some("bash") => home.join(".bashrc"),
         Some("sh" | "dash" | "ksh") => home.join(".profile"),
         _ => bail!("Piton does not know the profile of {shell}; give --profile or --no-env"),
     })
+}
+
+/// A terminal on macOS starts a login shell, which reads only the first of these files that exists.
+/// A new `.bash_profile` would therefore hide the others.
+fn bash_login_profile(home: &Path) -> PathBuf {
+    let mut earlier = [".bash_profile", ".bash_login"].into_iter().map(|name| home.join(name));
+    earlier.find(|path| path.exists()).unwrap_or_else(|| home.join(".profile"))
 }
 
 /// True if a profile has Piton's block, or half of it.
@@ -74,7 +81,15 @@ impl ProfileEdit {
     /// Returns whether the file changed.
     pub fn save(&self) -> Result<bool> {
         let Some(text) = &self.text else { return Ok(false) };
-        text_file::replace(&self.path, text).with_context(|| {
+        // Even an empty one hides `.profile`.
+        let is_in_the_way =
+            text.is_empty() && self.path.ends_with(".bash_profile") && !self.path.is_symlink();
+        let saved = if is_in_the_way {
+            fs::remove_file(&self.path)
+        } else {
+            text_file::replace(&self.path, text)
+        };
+        saved.with_context(|| {
             format!("cannot write {}; it was left as it is", self.path.display())
         })?;
         Ok(true)
@@ -93,4 +108,30 @@ fn block(path: &Path, variables: &[(&str, String)]) -> Result<String> {
         };
     }
     Ok(block + END + "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_login_profile_is_the_one_that_bash_reads_already() {
+        let home = tempfile::tempdir().unwrap();
+        assert_eq!(bash_login_profile(home.path()), home.path().join(".profile"));
+        for name in [".profile", ".bash_login", ".bash_profile"] {
+            fs::write(home.path().join(name), "").unwrap();
+            assert_eq!(bash_login_profile(home.path()), home.path().join(name));
+        }
+    }
+
+    #[test]
+    fn a_bash_profile_that_held_only_the_block_goes_with_it() {
+        let home = tempfile::tempdir().unwrap();
+        let path = home.path().join(".bash_profile");
+        for (own_lines, left) in [("", None), ("umask 22\n", Some("umask 22\n"))] {
+            fs::write(&path, format!("{own_lines}{START}\nexport A=b\n{END}\n")).unwrap();
+            ProfileEdit::new(&path, &[]).unwrap().save().unwrap();
+            assert_eq!(fs::read_to_string(&path).ok().as_deref(), left);
+        }
+    }
 }

@@ -1,17 +1,18 @@
 //! The proxy as a user service of systemd or launchd.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use piton_session::text_file;
 
-#[derive(Clone, Copy)]
+use super::launchd::LaunchAgent;
+
 enum Manager {
     Systemd,
-    Launchd,
+    Launchd { log: PathBuf },
 }
 
 pub struct Service {
@@ -33,7 +34,8 @@ impl Service {
         let label = if name.is_empty() { "piton".to_owned() } else { format!("piton-{name}") };
         Ok(if cfg!(target_os = "macos") {
             let file = folders.home_dir().join(format!("Library/LaunchAgents/{label}.plist"));
-            Self { manager: Manager::Launchd, label, file }
+            let log = folders.home_dir().join(format!("Library/Logs/{label}.log"));
+            Self { manager: Manager::Launchd { log }, label, file }
         } else {
             let label = label + ".service";
             Self {
@@ -48,12 +50,20 @@ impl Service {
         self.file.exists()
     }
 
+    /// Where to look if it does not run.
+    pub fn log_hint(&self) -> String {
+        match &self.manager {
+            Manager::Systemd => format!("`journalctl --user -u {}`", self.label),
+            Manager::Launchd { log } => log.display().to_string(),
+        }
+    }
+
     /// Installs and starts it, or else leaves things as they were.
     pub fn install(&self, launch: &Launch) -> Result<()> {
         let old = fs::read(&self.file).ok();
-        let text = match self.manager {
+        let text = match &self.manager {
             Manager::Systemd => unit(launch),
-            Manager::Launchd => property_list(&self.label, launch),
+            Manager::Launchd { log } => property_list(&self.label, launch, log),
         };
         text_file::replace(&self.file, text.as_bytes())
             .with_context(|| format!("cannot write {}", self.file.display()))?;
@@ -61,7 +71,7 @@ impl Service {
             Manager::Systemd => {
                 systemctl(&["daemon-reload"]).and_then(|()| systemctl(&["enable", &self.label]))
             }
-            Manager::Launchd => Ok(()),
+            Manager::Launchd { .. } => Ok(()),
         };
         started.and_then(|()| self.restart()).inspect_err(|_| {
             _ = old.map_or_else(
@@ -74,11 +84,7 @@ impl Service {
     pub fn restart(&self) -> Result<()> {
         match self.manager {
             Manager::Systemd => systemctl(&["restart", &self.label]),
-            Manager::Launchd => {
-                // It may not be loaded.
-                _ = self.launchctl("unload");
-                self.launchctl("load")
-            }
+            Manager::Launchd { .. } => self.agent()?.restart(&self.file),
         }
     }
 
@@ -86,26 +92,28 @@ impl Service {
     pub fn uninstall(&self) -> Result<()> {
         let stopped = match self.manager {
             Manager::Systemd => systemctl(&["disable", "--now", &self.label]),
-            Manager::Launchd => self.launchctl("unload"),
+            Manager::Launchd { .. } => self.agent().and_then(|agent| agent.stop()),
         };
         fs::remove_file(&self.file)
             .with_context(|| format!("cannot remove {}", self.file.display()))?;
         match self.manager {
             Manager::Systemd => stopped.and_then(|()| systemctl(&["daemon-reload"])),
-            Manager::Launchd => stopped,
+            Manager::Launchd { .. } => stopped,
         }
     }
 
-    fn launchctl(&self, verb: &str) -> Result<()> {
-        run("launchctl", &[verb, "-w", &self.file.to_string_lossy()])
+    fn agent(&self) -> Result<LaunchAgent<'_>> {
+        let user = run("id", &["-u"])?;
+        Ok(LaunchAgent::new(user.trim(), &self.label, &|words| run("launchctl", words).map(drop)))
     }
 }
 
 fn systemctl(arguments: &[&str]) -> Result<()> {
-    run("systemctl", &[&["--user"], arguments].concat())
+    run("systemctl", &[&["--user"], arguments].concat()).map(drop)
 }
 
-fn run(program: &str, arguments: &[&str]) -> Result<()> {
+/// Returns what the program printed.
+fn run(program: &str, arguments: &[&str]) -> Result<String> {
     let output = Command::new(program).args(arguments).output();
     let output = output.with_context(|| {
         format!("cannot run {program}; `piton run` and `piton serve` need no service")
@@ -117,7 +125,7 @@ fn run(program: &str, arguments: &[&str]) -> Result<()> {
         arguments.join(" "),
         complaint.trim()
     );
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 fn unit(Launch { command, variables }: &Launch) -> String {
@@ -142,13 +150,14 @@ fn unit(Launch { command, variables }: &Launch) -> String {
     )
 }
 
-fn property_list(label: &str, Launch { command, variables }: &Launch) -> String {
+fn property_list(label: &str, Launch { command, variables }: &Launch, log: &Path) -> String {
     let string = |text: &str| {
         format!(
             "<string>{}</string>",
             text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
         )
     };
+    let log = string(&log.to_string_lossy());
     let words = String::from_iter(command.iter().map(|word| string(word)));
     let variables = String::from_iter(
         variables.iter().map(|(name, value)| format!("<key>{name}</key>{}", string(value))),
@@ -159,6 +168,8 @@ fn property_list(label: &str, Launch { command, variables }: &Launch) -> String 
 <key>Label</key>{}
 <key>ProgramArguments</key><array>{words}</array>
 <key>EnvironmentVariables</key><dict>{variables}</dict>
+<key>StandardOutPath</key>{log}
+<key>StandardErrorPath</key>{log}
 <key>KeepAlive</key><true/>
 <key>ExitTimeOut</key><integer>90</integer>
 </dict></plist>
@@ -181,6 +192,7 @@ mod tests {
             ],
             variables: vec![("PITON_HOME", "/my data".into())],
         };
-        insta::assert_snapshot!(unit(&launch) + &property_list("piton", &launch));
+        let log = Path::new("/Users/a&b/Library/Logs/piton.log");
+        insta::assert_snapshot!(unit(&launch) + &property_list("piton", &launch, log));
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn enable(
     for edit in &edits {
         edit.save()?;
     }
-    await_answer(&record.address);
+    await_answer(&record.address, &service);
     let next = match &record.profile {
         Some(path) => format!("New shells use it, through {}.", path.display()),
         None => "Set it as your agent's base URL.".into(),
@@ -178,7 +178,7 @@ pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
     service.restart()?;
     let address = super::locate(context, instance)?;
     if let Some(address) = &address {
-        await_answer(address);
+        await_answer(address, &service);
     }
     report(
         context,
@@ -187,7 +187,7 @@ pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
     )
 }
 
-fn await_answer(address: &str) {
+fn await_answer(address: &str, service: &Service) {
     const TRIES: usize = 20;
     let answers = (0..TRIES).any(|_| {
         monitor::status(address)
@@ -195,7 +195,10 @@ fn await_answer(address: &str) {
             .is_ok()
     });
     if !answers {
-        terminal::warn(&format!("nothing answers on {address} yet; check with `piton status`"));
+        terminal::warn(&format!(
+            "nothing answers on {address} yet; check with `piton status`, and see {}",
+            service.log_hint()
+        ));
     }
 }
 
