@@ -161,6 +161,7 @@ fn only_user_rules_cross_projects() {
 }
 
 #[test]
+#[cfg(unix)]
 fn secrets_reach_no_file_and_files_are_private() {
     use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();

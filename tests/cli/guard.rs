@@ -1,5 +1,6 @@
 //! What stops a call, beyond the phrasings in `guard_cases`.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
@@ -72,6 +73,7 @@ fn a_rule_file_gives_the_same_checks_however_it_was_saved() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_and_other_worktrees_lead_to_the_same_files() {
     let sandbox = Sandbox::new();
     sandbox.write("infra/main.tf", "");
@@ -186,6 +188,7 @@ fn many(count: usize, text: &str, middle: &str) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_long_call_is_judged_whole() {
     let sandbox = Sandbox::new();
     sandbox.write("infra/main.tf", "");

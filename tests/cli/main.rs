@@ -11,46 +11,52 @@ mod commands;
 mod compaction;
 mod delivery;
 mod dialogue;
-mod doctor;
 mod documents;
 mod durability;
 mod enforcement;
 mod eval;
-mod faults;
 mod forget;
 mod guard;
 mod guard_cases;
 mod guard_commands;
 mod history;
-#[cfg(unix)]
-mod host_files;
 mod hosts;
 mod lifting;
 mod logging;
 mod long_briefs;
 mod memory;
 mod models;
-#[cfg(unix)]
 mod pauses;
-mod postgres;
 mod powershell;
-#[cfg(unix)]
-mod projects;
-#[cfg(unix)]
-mod proxy;
 mod retrieval;
-mod rule_files;
 mod rules_test;
 mod sandbox;
 mod scenarios;
 mod secrets;
 mod settings;
-#[cfg(unix)]
 mod speakers;
 mod stand_in;
 mod stats;
 mod task;
-mod team;
 mod transcripts;
 mod upgrades;
+
+// These need symbolic links, file modes, signals or shell scripts.
+#[cfg(unix)]
+mod doctor;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod host_files;
+#[cfg(unix)]
+mod postgres;
+#[cfg(unix)]
+mod projects;
+#[cfg(unix)]
+mod proxy;
+#[cfg(unix)]
+mod rule_files;
+#[cfg(unix)]
+mod team;
+#[cfg(unix)]
 mod wiring;

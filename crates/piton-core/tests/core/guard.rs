@@ -1,6 +1,5 @@
 //! Properties of the shell reader and the compiler, on seeded random input.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use piton_core::checks::{CheckOrigin, Turn};
@@ -64,7 +63,8 @@ fn bash_runs_it(script: &str) -> bool {
     let scratch = tempfile::tempdir().unwrap();
     let zap = scratch.path().join("zap");
     std::fs::write(&zap, "#!/bin/sh\n[ \"$1\" != go ] || : > \"$HOME/ran\"\n").unwrap();
-    std::fs::set_permissions(&zap, PermissionsExt::from_mode(0o755)).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(&zap, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     let mut bash = Command::new("bash");
     bash.args(["-c", script]).current_dir(&scratch).stdin(Stdio::null()).env_clear();
     bash.env("HOME", scratch.path())
@@ -290,6 +290,7 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
+    #[cfg_attr(windows, ignore = "needs a POSIX shell")]
     fn a_command_is_stopped_if_and_only_if_bash_would_run_it(script in script()) {
         let given: ExplicitCheck = "deny run zap go".parse().unwrap();
         prop_assert_eq!(verdict(&read(&script), given.check()).is_some(), bash_runs_it(&script), "{}", script);
