@@ -107,17 +107,17 @@ class Workspace:
             " --allowedTools Read,Agent,Bash,Write,mcp__piton"
         )
         with (
-            nullcontext(model) if model else MockModel() as model,
+            nullcontext(model) if model else MockModel() as server,
             subprocess.Popen(
                 [*wrapper, self.claude_binary, *options.split(), *arguments],
                 cwd=self.project,
-                env={**self.env, "ANTHROPIC_BASE_URL": model.url, "OPENAI_BASE_URL": model.url},
+                env={**self.env, "ANTHROPIC_BASE_URL": server.url, "OPENAI_BASE_URL": server.url},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 encoding="utf-8",
             ) as process,
         ):
-            session = Session(process, model.script)
+            session = Session(process, server.script)
             try:
                 yield session
                 session.end()

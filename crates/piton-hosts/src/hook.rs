@@ -61,6 +61,8 @@ pub enum HookEvent {
     },
     /// The host is about to compact this history, and takes a replacement for it.
     Compact(Box<HostHistory>),
+    /// The host is about to compact by itself, whatever Piton has answered.
+    OwnCompaction,
     /// A plugin puts this brief into every request. If it has words that were since lifted or
     /// forgotten, the reply is a whole brief to take its place, which may be empty.
     BriefHeld { text: String },
@@ -139,7 +141,7 @@ impl HookEvent {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Start(_) | Self::SilentStart(_) => "start",
-            Self::Compact(_) => "compact",
+            Self::Compact(_) | Self::OwnCompaction => "compact",
             Self::BriefHeld { .. } => "brief-held",
             Self::History { .. } => "history",
             Self::ModelRequest | Self::UnbriefedRequest { .. } => "model-request",

@@ -179,6 +179,7 @@ impl EventHandler<'_> {
                 conversation.catch_up(transcript, outcome)?;
             }
             HookEvent::Start(StartKind::Ongoing) if conversation.takes_digest_for_brief()? => {}
+            HookEvent::OwnCompaction => _ = conversation.takes_digest_for_brief()?,
             HookEvent::Compact(history) => {
                 conversation.catch_up(transcript, outcome)?;
                 conversation.compact(history, outcome)?;

@@ -44,6 +44,11 @@ fn only_the_start_that_follows_a_digest_goes_without_a_brief() {
     let mut history = History::at_work(&sandbox);
     history.work_on().compact();
     assert_has(&history.session.compact(), &[RULE, TASK]);
+
+    // The host has not taken this digest.
+    assert!(history.answer(&[])["messages"].is_array());
+    history.session.send("PreCompact");
+    assert_has(&history.session.compact(), &[RULE, TASK]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply.
 const IGNORED: &[&str] = &[
-    "Notification", "PostCompact", "PostToolBatch", "PreCompact", "SessionEnd", "SubagentStop",
+    "Notification", "PostCompact", "PostToolBatch", "SessionEnd", "SubagentStop",
     "UserPromptExpansion",
 ];
 
@@ -46,6 +46,7 @@ impl HookProtocol for ClaudeProtocol {
             }
             // Sent by Piton's own plugin.
             "Compact" => HookEvent::Compact(Box::new(compaction::history_in(fields)?)),
+            "PreCompact" => HookEvent::OwnCompaction,
             "UserPromptSubmit" => prompt_in(fields)?,
             "PreToolUse" => {
                 let tool = text("tool_name")?.unwrap_or_default();

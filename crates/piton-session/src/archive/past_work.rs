@@ -56,7 +56,7 @@ impl<'a> PastWorkReader<'a> {
     }
 
     fn filter(&self, roles: &[Role]) -> Filter {
-        let session = Some(Masked::exactly(&self.window.session).into());
+        let session = Some(Masked::exactly(&self.window.session));
         Filter { session, roles: roles.to_vec(), ..Filter::default() }
     }
 

@@ -21,8 +21,8 @@ use crate::{faults, time};
 
 /// How long to wait for an import. After that the host compacts by itself.
 const ARCHIVE_TIMEOUT: Duration = Duration::from_secs(5);
-/// A start that comes later than this after a digest may follow a compaction by the host.
-const MAX_START_DELAY: Micros = 5_000_000;
+/// The user's own hooks run between a digest and the start that follows it, but not for this long.
+const MAX_START_DELAY: Micros = 120_000_000;
 
 impl Conversation<'_> {
     /// Archives the history, and puts what is to take its place into `outcome`.
