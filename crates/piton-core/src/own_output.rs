@@ -9,6 +9,8 @@ pub const DIGEST: &str = "Piton digest:";
 /// A brief's first line, and its headings.
 pub mod brief {
     pub const HEADER_START: &str = "Piton brief (";
+    /// The second line of a whole brief that has words from the chat.
+    pub const ARCHIVE_HINT: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
     pub const CHAT_RULES: &str = "The user set these rules in this session, oldest first:";
     pub const SAVED_RULES: &str = "The user saved these rules";
     pub const TEAM_RULES: &str = "The user's team shares these rules";

@@ -213,7 +213,8 @@ pub fn length(text: &str) -> usize {
 /// Composes a brief whose [`length`] is at most `budget`, or `None` if there is nothing to say. A
 /// budget under 1,000 leaves too little for the headings and warnings, and counts as 1,000.
 pub fn compose(material: &Material, budget: usize) -> Option<Brief> {
-    let archive_hint = if material.points_to_archive { render::ARCHIVE_HINT } else { "" };
+    let archive_hint =
+        if material.points_to_archive { crate::own_output::brief::ARCHIVE_HINT } else { "" };
     let budget = budget.max(1000) - archive_hint.len();
     let room = budget - render::MAX_HEADER_LEN - render::MAX_NOTES_LEN;
     let mut task = TaskText::new(material, room / TASK_DIVISOR);

@@ -16,8 +16,6 @@ pub(super) const MAX_HEADER_LEN: usize = 100;
 /// The most that the notes on what did not fit can take.
 pub(super) const MAX_NOTES_LEN: usize = 260;
 
-pub(super) const ARCHIVE_HINT: &str = "\nEarlier turns are archived: Piton's `search` and `read` tools, or `piton search WORDS` and `piton show REF`.";
-
 const PASTED: &str = "(pasted) ";
 const EXCEPTION: &str = "The user added later: ";
 const ASKED: &str = "(The agent asked: ";

@@ -6,7 +6,7 @@
 
 use memchr::memmem;
 use piton_core::LossyString;
-use piton_core::own_output::brief::TASK;
+use piton_core::own_output::brief::{ARCHIVE_HINT, TASK};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ use crate::hook::JsonFields;
 const MAIN_OPENING: &str = "<session_context>";
 
 /// A whole brief that follows a compression has one of these, and an update has neither.
-const WHOLE_BRIEF_MARKS: [&str; 2] = [TASK, "Earlier turns are archived: "];
+const WHOLE_BRIEF_MARKS: [&str; 2] = [TASK, ARCHIVE_HINT.trim_ascii_start()];
 
 pub(super) struct UnbriefedRequest {
     pub first_message: String,
