@@ -138,12 +138,13 @@ pub fn has_trace_of_piton(path: &Path) -> bool {
 
 /// True if the text of a settings file runs Piton. A folder that is named after it does not count.
 pub fn is_wired(text: &str) -> bool {
-    const TRACES: [&str; 10] = [
-        "piton hook", "piton' hook", "piton\\\" hook", "piton.exe", " hook --agent ", "\"piton\"",
-        "\"piton@", ".piton]", "pitonReplaced", CREATION_MARK,
+    const TRACES: [&str; 9] = [
+        "piton hook", "piton' hook", "piton\\\" hook", "piton.exe", "\"piton\"", "\"piton@",
+        ".piton]", "pitonReplaced", CREATION_MARK,
     ];
     let is_in_exec_form = text.contains("/piton\"") && text.contains("\"hook\"");
-    is_in_exec_form || TRACES.iter().any(|trace| text.contains(trace))
+    let is_renamed = text.contains("piton") && text.contains(" hook --agent ");
+    is_in_exec_form || is_renamed || TRACES.iter().any(|trace| text.contains(trace))
 }
 
 /// Parses TOML. The error gives the line's number and not its text, which may hold a password.
