@@ -105,14 +105,6 @@ fn settings_that_keep_hooks_or_the_server_from_running() {
 }
 
 #[test]
-fn opencode_with_no_provider_that_the_proxy_knows() {
-    let sandbox = Sandbox::new();
-    sandbox.write("opencode.json", r#"{"model": "other/big"}"#);
-    assert_has(&sandbox.ok(&["init", "--agent", "opencode"]), &["No rule is kept yet"]);
-    assert_has(&found(&sandbox, "problem"), &["no provider through the proxy"]);
-}
-
-#[test]
 fn managed_settings_that_keep_piton_from_running() {
     let sandbox = wired();
     let run = |command: &str| {
@@ -164,10 +156,11 @@ fn a_proxy_that_a_host_needs_and_that_is_dead() {
     let (sandbox, listener) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let port = listener.local_addr().unwrap().port().to_string();
     drop(listener);
+    sandbox.write("../home/.codex/config.toml", "model_provider = 'piton'\n");
     assert!(
         sandbox
             .command(PITON)
-            .args(["init", "--agent", "opencode"])
+            .args(["init", "--agent", "codex", "--proxy"])
             .env("PITON_PORT", &port)
             .output()
             .unwrap()
