@@ -16,6 +16,7 @@ impl System {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "PowerShell is its name")]
 pub enum Shell {
     /// `/bin/sh`.
     Sh,
