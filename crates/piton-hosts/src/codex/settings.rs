@@ -22,8 +22,12 @@ use crate::{BriefRoom, Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
-const FORMAT: HooksFormat =
-    HooksFormat { events: &EVENTS, unix_shell: Shell::Users, ..HooksFormat::USUAL };
+const FORMAT: HooksFormat = HooksFormat {
+    events: &EVENTS,
+    has_context_limit: true,
+    unix_shell: Shell::Users,
+    ..HooksFormat::USUAL
+};
 const EVENTS: [NeededEvent; 6] = [
     NeededEvent::vital("SessionStart"),
     NeededEvent::vital("UserPromptSubmit"),

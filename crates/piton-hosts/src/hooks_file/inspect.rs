@@ -87,8 +87,9 @@ impl HooksFile {
             self.options_for(&group[0].event, room).iter().all(|wanted| {
                 group.iter().any(|entry| {
                     let HookOptions { part, is_unlimited, .. } = entry.command.options;
+                    let needs_lifting = is_unlimited && self.format.has_context_limit;
                     (part, is_unlimited) == (wanted.part, wanted.is_unlimited)
-                        && (!is_unlimited || entry.hook_in(&settings)[CONTEXT_LIMIT] == 0)
+                        && (!needs_lifting || entry.hook_in(&settings)[CONTEXT_LIMIT] == 0)
                 })
             })
         })

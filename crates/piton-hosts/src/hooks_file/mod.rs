@@ -27,6 +27,8 @@ pub struct HooksFormat {
     pub brief_events: &'static [&'static str],
     /// After this long, in the host's unit, it gives up on a hook and goes on.
     pub timeout: u32,
+    /// True if the host cuts a hook's context unless the hook has [`CONTEXT_LIMIT`].
+    pub has_context_limit: bool,
     /// True if the file may have comments and trailing commas.
     pub allows_comments: bool,
     /// The shell that runs a hook on Linux and macOS.
@@ -42,6 +44,7 @@ impl HooksFormat {
         events: &[],
         brief_events: &["SessionStart", "SubagentStart"],
         timeout: 10,
+        has_context_limit: false,
         allows_comments: false,
         unix_shell: Shell::Bash,
         windows_shell: Shell::PowerShell,
@@ -216,7 +219,7 @@ impl HooksFile {
             hook.insert("shell".into(), "powershell".into());
         }
         hook.insert("command".into(), line.into());
-        if options.is_unlimited {
+        if options.is_unlimited && self.format.has_context_limit {
             hook.insert(CONTEXT_LIMIT.into(), 0.into());
         }
         Ok(hook.into())
