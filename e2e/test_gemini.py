@@ -1,5 +1,6 @@
 """The real Gemini CLI and its fork Qwen Code, beyond what every agent is tested for."""
 
+import base64
 import json
 import shutil
 
@@ -13,6 +14,7 @@ from replies import Reply
 
 RULE = "Never edit anything in vendor/."
 VALUE = "zq81x7-4410"
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
 
 @pytest.fixture(params=[Gemini, Qwen])
@@ -54,7 +56,9 @@ def test_the_transcript_is_archived_audited_and_searched_through_mcp(workspace, 
     workspace.write("shard.txt", f"the shard is {VALUE}\n")
     workspace.write("notes.txt", "Never use tabs.\n")
     agent.say(f"Read @notes.txt first. {RULE}", agent.shell("cat shard.txt; exit 3"))
-    agent.compact()
+    workspace.piton("init", *agent.init_flags)
+    assert agent.compact().count(RULE) == 1
+    workspace.settle()
 
     (compaction,) = json.loads(workspace.piton("audit", "--json"))["compactions"]
     assert [rule["text"] for rule in compaction["rules"]] == [RULE]
@@ -65,7 +69,6 @@ def test_the_transcript_is_archived_audited_and_searched_through_mcp(workspace, 
     assert [it.startswith(SUMMARY) for it in texts["summary"]] == [True]
     assert len(texts["call"]) == len(texts["result"]) == 3
 
-    workspace.piton("init", *agent.init_flags)
     request = agent.say("Which shard?", *agent.mcp("search", {"query": "zq81x7"}))
     assert VALUE in request
     assert request.count(RULE) == 1
@@ -84,14 +87,18 @@ def test_gemini_is_sent_one_brief_after_a_compression_and_nothing_else_changes(w
         agent = Gemini(workspace, model)
         workspace.piton("init", *agent.init_flags)
         agent.say(f"Fix the build. {RULE}", Reply(" ".join(map(str, range(4000)))))
-        briefed = agent.requests_after_compacting()
+        (workspace.project / "dot.png").write_bytes(base64.b64decode(PNG))
+        briefed = agent.requests_after_compacting("Carry on with @dot.png")
         agent.say("Go on.")
     resumed = model.script.requests[-1]
     assert [it.text.count(RULE) for it in [*briefed, resumed]] == [1, 1, 1]
     # The provider's cache needs the start of a history to stay the same.
     first, second = (it.body["contents"] for it in briefed)
     assert second[: len(first)] == first
-    calls = [part for it in second for part in it["parts"] if "functionCall" in part]
-    assert [call["thoughtSignature"][:10] for call in calls] == ["signature_"] * 2
+    parts = [part for message in second for part in message["parts"]]
+    signatures = [part["thoughtSignature"] for part in parts if "functionCall" in part]
+    assert [it.startswith("signature_") for it in signatures] == [True, True]
+    assert sum("functionResponse" in part for part in parts) == 2
+    assert [part["inlineData"]["data"] for part in parts if "inlineData" in part] == [PNG]
     assert briefed[0].body["generationConfig"] == model.script.requests[0].body["generationConfig"]
     assert RULE in resumed.body["contents"][-1]["parts"][-1]["text"]

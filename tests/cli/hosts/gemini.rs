@@ -173,6 +173,20 @@ fn attached_files_and_the_context_of_hooks_are_not_the_users_words() {
 }
 
 #[test]
+fn a_summary_is_not_the_users_words_in_any_form() {
+    let tagged = "Done:\n<state_snapshot>\nNever use tabs.\n</state_snapshot>\nNever use npm.";
+    for summary in [tagged, "Never use tabs."] {
+        let (sandbox, mut lines) = (Sandbox::new(), compressed_session());
+        lines[9] = message("u4", "user", summary);
+        write_lines(&sandbox, TRANSCRIPT, &lines);
+        send(&sandbox, "AfterAgent", json!({}));
+        let brief = say(&sandbox, "Go on.");
+        assert_has(context_in(&brief), &[RULE]);
+        assert_lacks(context_in(&brief), &["tabs", "npm"]);
+    }
+}
+
+#[test]
 fn calls_are_stopped_in_the_folder_that_they_name_and_never_asked_about() {
     let sandbox = Sandbox::new();
     sandbox.ok(&INIT);

@@ -104,12 +104,11 @@ fn read_user(record: &mut TranscriptRecord<'_>) {
     }
 }
 
-/// The model may think aloud before the snapshot that it was asked for.
+/// The model may write more around the snapshot that it was asked for.
 fn is_summary(content: &[Object<'_>]) -> bool {
     let [part] = content else { return false };
     let text = part.get("text").string().unwrap_or_default();
-    text.contains("<state_snapshot>")
-        && text.trim_end_matches(['`', '\n', ' ']).ends_with("</state_snapshot>")
+    text.contains("<state_snapshot>") && text.contains("</state_snapshot>")
 }
 
 fn read_reply(record: &mut TranscriptRecord<'_>) {
@@ -118,6 +117,7 @@ fn read_reply(record: &mut TranscriptRecord<'_>) {
     if line.get("model").is_empty() && parts::texts_in(content) == [SUMMARY_RECEIPT] {
         // It is one of the copies, unless the summary before it had no known form.
         record.header.copying = Some(Copying::Starts);
+        record.follows_summary = true;
         record.read_context_change =
             |_| Some(ContextChange::Compacted { summary: None, kept_texts: Vec::new() });
         return;

@@ -77,6 +77,8 @@ pub struct TranscriptRecord<'a> {
     pub(crate) ends_turn: bool,
     /// True if the user stopped the agent here.
     pub(crate) is_interruption: bool,
+    /// True if the last message was a summary, even if it looked like a prompt.
+    pub(crate) follows_summary: bool,
     /// The input tokens of the latest request, on a line that says more than that.
     pub(crate) context_size: Option<u64>,
     pub(crate) line: &'a Object<'a>,
@@ -193,6 +195,7 @@ impl<'a> TranscriptRecord<'a> {
             is_reply: false,
             ends_turn: false,
             is_interruption: false,
+            follows_summary: false,
             context_size: None,
             line,
             read_calls: |_| Vec::new(),

@@ -159,6 +159,9 @@ impl TranscriptScan {
         {
             self.compacted_at = Some(self.clock);
         }
+        if record.follows_summary {
+            self.utterances.pop_if(|last| matches!(last.event, DialogueEvent::Prompt(_)));
+        }
         let calls = record.calls();
         for call in &calls {
             for path in call.paths() {
