@@ -123,9 +123,6 @@ pub(crate) enum RecordPart<'a> {
     /// A message in any API's form, which gives an entry for each block. A text that is neither
     /// the model's nor among `user_texts` gets the role `other_role`.
     Message { message: Cow<'a, Object<'a>>, user_texts: UserTexts, other_role: Role },
-    /// A message that the line holds in a form of the host's own. The function puts the line into
-    /// an API's form.
-    Rebuilt(fn(&Object<'_>) -> serde_json::Value),
     /// One entry: a string's text, or any other value as JSON.
     Value(Role, Json<'a>),
     /// A call that is in no message. `arguments` is an object.
@@ -237,12 +234,6 @@ impl<'a> TranscriptRecord<'a> {
                         }
                         _ => entries.push(Entry::new(Role::Record, self.line.whole.text())),
                     }
-                }
-                RecordPart::Rebuilt(rebuild) => {
-                    let json = rebuild(self.line).to_string();
-                    let message = Object::parse(json.as_bytes()).unwrap_or_default();
-                    let blocks = history::of_message(&message, &|_| Role::System);
-                    entries.extend(blocks.unwrap_or_default());
                 }
                 RecordPart::Value(role, value) => entries.push(Entry::new(*role, value.text())),
                 RecordPart::Call { id, tool, arguments } => {
