@@ -371,6 +371,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 }
 
 /// Open options that make a new file accessible only to its owner.
+#[cfg_attr(not(unix), expect(unused_mut))]
 pub fn private_options() -> OpenOptions {
     let mut options = File::options();
     #[cfg(unix)]
