@@ -113,9 +113,7 @@ impl Cmdlet {
         }
         let is_deep = self.has("recurse") || self.has("depth");
         let chosen = |path: String| match (self.first("name"), path.rsplit_once('/')) {
-            (Some(name), _) if self.entry.name() != "set-itemproperty" => {
-                path::join(&path, &name.replace('\\', "/"))
-            }
+            (Some(name), _) => path::join(&path, &name.replace('\\', "/")),
             _ if names.is_none() && !is_listing => path,
             (_, parts) => {
                 let (folder, name) = parts.unwrap_or((".", &path));

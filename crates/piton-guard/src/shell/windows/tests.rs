@@ -98,7 +98,16 @@ fn aliases_and_backslashes_show_a_windows_shell() {
     ] {
         assert!(changes_vendor(script), "{script}");
     }
-    // Git Bash
+}
+
+#[test]
+fn git_bash_is_not_taken_for_powershell() {
+    for start in ["cd src", "ls -la", "pwd", "type npm", "kill 1", "where node"] {
+        assert!(
+            !changes_vendor(&format!("{start} && cat <<'END'\nrm vendor/a.js\nEND")),
+            "{start}"
+        );
+    }
     assert!(changes_vendor("for f in a b; do rm vendor/$f; done"));
     assert!(changes_vendor(r"find vendor -name a.js -exec rm {} \;"));
     assert!(!changes_vendor("cat > a.txt <<'END'\ndel vendor\\a.js\nEND"));

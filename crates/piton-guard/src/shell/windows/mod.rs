@@ -25,24 +25,21 @@ const VALUED_OPTIONS: [(&str, &str); 12] = [
     ("version", "v"),
 ];
 
+/// Aliases that are also commands of Git Bash, beside those in the table of programs.
+const IN_GIT_BASH: [&str; 12] =
+    ["cd", "dir", "help", "kill", "ls", "popd", "pushd", "pwd", "sc", "select", "start", "where"];
+
 impl ShellScript {
     /// True if `source`, of which this is the POSIX reading, is meant for PowerShell. Most agents
     /// give their shell tool one name, whichever shell the user has.
     pub(crate) fn shows_powershell(&self, source: &str, root: &str) -> bool {
         let is_windows = path::has_drive(root);
-        let is_sign = |ShellCommand { words, invocation, .. }: &ShellCommand| {
-            let name = words[0].trim_start_matches(UNKNOWN);
-            let is_alias = || CMDLETS.get(&name.to_lowercase()).is_some();
-            let is_parameter = |word: &String| {
-                matches!(word.as_bytes(), [b'-', first, rest @ ..]
-                    if first.is_ascii_uppercase() && rest.len() > 2 && rest.iter().all(u8::is_ascii_lowercase))
-            };
-            name.starts_with("env:")
-                || name.contains("::") && name.contains("IO.")
+        let is_sign = |command: &ShellCommand| {
+            let name = command.words[0].trim_start_matches(UNKNOWN);
+            name.strip_prefix("env:").is_some_and(|variable| !variable.is_empty())
+                || (name.contains("::") && name.contains("IO."))
                 || is_cmdlet(name)
-                || (is_windows
-                    && (!invocation.is_known() || name == "type" || words.iter().any(is_parameter))
-                    && is_alias())
+                || (is_windows && uses_alias(command))
         };
         (is_windows && self.has_backslash_in_path)
             || source.trim_start().starts_with("& ")
@@ -131,6 +128,20 @@ impl ShellReader<'_> {
         }
         self.set(&name, value);
     }
+}
+
+/// True for `del a` or `rm -Recurse a`, which would mean nothing to Git Bash.
+fn uses_alias(ShellCommand { words, invocation, .. }: &ShellCommand) -> bool {
+    let name = words[0].to_lowercase();
+    let is_parameter = |word: &String| match word.as_bytes() {
+        [b'-', b'A'..=b'Z', rest @ ..] => rest.len() > 2 && rest.iter().all(u8::is_ascii_lowercase),
+        _ => false,
+    };
+    let is_posix = match name.as_str() {
+        "type" => !invocation.subcommand().contains('.'),
+        name => invocation.is_known() || IN_GIT_BASH.contains(&name),
+    };
+    CMDLETS.get(&name).is_some() && (!is_posix || words.iter().any(is_parameter))
 }
 
 /// The name of a command as the tables spell it, since case makes no difference to these shells.

@@ -3,7 +3,12 @@
 //! The command that a rule names and the one that the agent runs are both read here, so `npm i -g`
 //! and `npm install --global` come out the same.
 
-use super::tables::{CMDLETS, PROGRAMS, TableEntry};
+mod names;
+
+pub(super) use names::is_cmdlet;
+use names::program_of;
+
+use super::tables::{PROGRAMS, TableEntry};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Invocation {
@@ -287,38 +292,6 @@ impl Invocation {
         });
         listed.map(|(_, value)| value.as_str())
     }
-}
-
-fn program_of(name: &str) -> String {
-    // Windows ignores case, and runs `npm.cmd` for `npm`.
-    let is_windows =
-        |end: &str| ["exe", "cmd", "bat", "ps1"].iter().any(|it| end.eq_ignore_ascii_case(it));
-    let name = match name.rsplit_once('.') {
-        Some((stem, extension)) if is_windows(extension) => &stem.to_lowercase(),
-        _ => name,
-    };
-    // `npx prisma@latest`
-    let name = name.split('@').find(|part| !part.is_empty()).unwrap_or(name);
-    match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-        versioned @ ("python" | "pip" | "pypy") => versioned,
-        "docker-compose" => "docker",
-        _ => name,
-    }
-    .to_owned()
-}
-
-/// True for a name such as `Remove-Item`. A cmdlet's parameters are whole words, in any case.
-pub(super) fn is_cmdlet(name: &str) -> bool {
-    const VERBS: [&str; 24] = [
-        "Add", "Clear", "ConvertFrom", "ConvertTo", "Disable", "Enable", "Export", "Format", "Get",
-        "Import", "Install", "Invoke", "New", "Out", "Publish", "Register", "Remove", "Restart",
-        "Set", "Start", "Stop", "Uninstall", "Update", "Write",
-    ];
-    let Some((verb, noun)) = name.split_once('-') else { return false };
-    let is_noun = noun.starts_with(char::is_uppercase) && noun.chars().all(char::is_alphanumeric);
-    // `Set-Cookie` is a header.
-    (VERBS.contains(&verb) && is_noun && noun != "Cookie")
-        || CMDLETS.get(&name.to_lowercase()).is_some()
 }
 
 /// `NAME=value`, taken apart.
