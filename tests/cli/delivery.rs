@@ -1,5 +1,6 @@
 //! What is said in chat, and where it arrives.
 
+#[cfg(unix)]
 use std::fs;
 
 use crate::sandbox::{PITON, Reply, Sandbox, assert_has, assert_lacks, reply_of, spawn};

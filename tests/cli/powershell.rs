@@ -9,6 +9,7 @@ const SECRET: &str = "KEY=hidden";
 /// A script of `fixtures/guard/powershell.txt`.
 struct Case {
     verdict: &'static str,
+    #[cfg_attr(windows, expect(dead_code))]
     needs_windows: bool,
     script: String,
 }

@@ -1,8 +1,8 @@
 //! The proxy's commands, settings and own routes.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
+#[cfg(target_os = "linux")]
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use piton_core::wire::Dialect;
 use serde_json::{Value, json};

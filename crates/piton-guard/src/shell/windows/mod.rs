@@ -60,7 +60,7 @@ impl ShellReader<'_> {
             rest = following;
             if is("encodedcommand", "e") || option == "ec" {
                 match rest.first().and_then(|text| decoded(text)) {
-                    Some(source) => _ = self.powershell_source(&source),
+                    Some(source) => self.powershell_source(&source),
                     None => self.script.is_unclear = true,
                 }
                 return;
