@@ -87,8 +87,10 @@ def test_gemini_is_sent_one_brief_after_a_compression_and_nothing_else_changes(w
         agent = Gemini(workspace, model)
         workspace.piton("init", *agent.init_flags)
         agent.say(f"Fix the build. {RULE}", Reply(" ".join(map(str, range(4000)))))
-        (workspace.project / "dot.png").write_bytes(base64.b64decode(PNG))
-        briefed = agent.requests_after_compacting("Carry on with @dot.png")
+        image = workspace.project / "dot.png"
+        image.write_bytes(base64.b64decode(PNG))
+        looking = Reply(tool=("read_file", {"file_path": str(image)}))
+        briefed = agent.requests_after_compacting(looking)
         agent.say("Go on.")
     resumed = model.script.requests[-1]
     assert [it.text.count(RULE) for it in [*briefed, resumed]] == [1, 1, 1]
@@ -97,8 +99,8 @@ def test_gemini_is_sent_one_brief_after_a_compression_and_nothing_else_changes(w
     assert second[: len(first)] == first
     parts = [part for message in second for part in message["parts"]]
     signatures = [part["thoughtSignature"] for part in parts if "functionCall" in part]
-    assert [it.startswith("signature_") for it in signatures] == [True, True]
-    assert sum("functionResponse" in part for part in parts) == 2
+    assert [it.startswith("signature_") for it in signatures] == [True] * 3
+    assert sum("functionResponse" in part for part in parts) == 3
     assert [part["inlineData"]["data"] for part in parts if "inlineData" in part] == [PNG]
     assert briefed[0].body["generationConfig"] == model.script.requests[0].body["generationConfig"]
     assert RULE in resumed.body["contents"][-1]["parts"][-1]["text"]

@@ -53,12 +53,12 @@ class HeadlessDriver(Driver):
         )
         return self.script.requests[-1].text
 
-    def requests_after_compacting(self, prompt: str = "Carry on.") -> list[Request]:
+    def requests_after_compacting(self, *earlier: Reply) -> list[Request]:
         """Fills the context in the middle of a turn, which then makes one more call."""
         start = len(self.script.requests)
         filling = self.shell("echo filling")
         filling.input_tokens = self.full_context
-        self.say(prompt, filling, self.shell("echo compacted"))
+        self.say("Carry on.", *earlier, filling, self.shell("echo compacted"))
         requests = self.script.requests[start:]
         last = max(index for index, request in enumerate(requests) if request.is_compaction)
         assert SUMMARY in requests[last + 1].text
