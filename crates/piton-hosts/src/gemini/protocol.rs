@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use piton_core::LossyString;
 use piton_core::display::abridged;
-use piton_guard::{CallArguments, ToolInput};
 use serde_json::{Map, Value, json};
 
 use super::{SUMMARY_RECEIPT, prompt, request, tools};
@@ -158,9 +157,8 @@ pub(crate) fn input_of(event: HookEvent, fields: &JsonFields<'_>) -> Result<Hook
 fn call_in(fields: &JsonFields<'_>) -> HookEvent {
     let tool = fields.text("tool_name").unwrap_or_default();
     let arguments = fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
-    let mut input = arguments.input(&tool);
-    tools::run_in(arguments.text("dir_path"), &mut input);
-    let id = if matches!(input, ToolInput::Shell(_)) { id_of(fields) } else { String::new() };
+    let input = arguments.input(&tool);
+    let id = if input.script().is_some() { id_of(fields) } else { String::new() };
     HookEvent::ToolCall { tool, input, subagent_prompt: None, id, is_awaited: false }
 }
 

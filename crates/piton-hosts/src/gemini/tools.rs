@@ -1,22 +1,11 @@
 //! What the arguments and results of the built-in tools say, beyond what other hosts' do.
 
-use piton_guard::ToolInput;
 use serde_json::{Map, Value, json};
 
 use crate::dialogue::{self, DialogueEvent};
 use crate::hook::JsonFields;
 
 pub(crate) const SHELL: &str = "run_shell_command";
-
-/// Makes a command start in the folder that its call names, if it names one.
-pub(crate) fn run_in(folder: Option<String>, input: &mut ToolInput) {
-    if let ToolInput::Shell(script) = input
-        && let Some(folder) = folder.filter(|folder| !folder.is_empty())
-        && let Ok(quoted) = shlex::try_quote(&folder)
-    {
-        *script = format!("cd {quoted}\n{script}");
-    }
-}
 
 /// True if the shell tool's report tells of a failure. The command's output comes before the status
 /// lines, and may hold the same words.

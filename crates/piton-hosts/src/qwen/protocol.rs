@@ -28,9 +28,6 @@ impl HookProtocol for QwenProtocol {
         }
         match &mut input.event {
             HookEvent::Prompt { .. } => return Ok(typed_prompt(input, fields)),
-            HookEvent::ToolCall { input, .. } => {
-                tools::run_in(fields.object("tool_input").text("directory"), input);
-            }
             HookEvent::TurnEnd { has_work_running, .. } => {
                 let tasks: Vec<JsonFields<'_>> = fields.get("background_tasks").unwrap_or_default();
                 *has_work_running = tasks.iter().any(|task| task.get("status") == Some("running"));

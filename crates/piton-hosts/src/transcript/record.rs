@@ -286,7 +286,12 @@ impl RecordedCall<'_> {
 
     /// What the call does, for the guard.
     pub fn input(&self) -> ToolInput {
-        self.parsed_arguments().input(&self.tool)
+        let mut input = self.parsed_arguments().input(&self.tool);
+        // The call is replayed in that folder already.
+        if let (ToolInput::ShellIn { folder, .. }, Some(_)) = (&mut input, &self.folder) {
+            folder.clear();
+        }
+        input
     }
 
     fn parsed_arguments(&self) -> ToolArguments<'_> {
