@@ -64,7 +64,7 @@ fn a_transcript_as_an_editor_saves_it_gives_the_same_report() {
     let notes = sandbox.write("notes.txt", "not a transcript");
     assert_has(
         &sandbox.error(&["audit", notes.to_str().unwrap()]),
-        &["notes.txt", "no Claude Code or Codex"],
+        &["notes.txt", "no Claude Code, Codex, Copilot CLI, Gemini CLI, Qwen Code or pi"],
     );
 }
 
