@@ -33,13 +33,7 @@ impl HookProtocol for OpencodeProtocol {
                 dialogue: Vec::from_iter(dialogue_in(fields)),
                 ..input_of(fields, HookEvent::ToolResult)?
             },
-            _ => {
-                let Some(mut input) = plugin::parse(fields, env)? else { return Ok(None) };
-                if let Some(folder) = fields.object("tool_input").text("workdir") {
-                    input.cwd = input.cwd.map(|cwd| cwd.join(folder));
-                }
-                input
-            }
+            _ => return plugin::parse(fields, env),
         }))
     }
 
