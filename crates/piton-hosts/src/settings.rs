@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Map, Value};
 
 use crate::host_file::Rewrite;
 use crate::inspection::Inspection;
@@ -121,15 +120,8 @@ pub struct InstallOptions<'a> {
     pub trust: bool,
     /// `--proxy`: add a provider that goes through the proxy.
     pub add_proxy: bool,
-    /// Asks the running proxy, or else reads the settings that it would start with.
-    pub find_proxy: &'a dyn Fn() -> Result<ExpectedProxy>,
-}
-
-pub struct ExpectedProxy {
-    /// The host and port.
-    pub address: String,
-    /// The proxy's settings, by the names of their flags.
-    pub settings: Map<String, Value>,
+    /// The host and port on which the proxy runs, or would start.
+    pub find_proxy: &'a dyn Fn() -> Result<String>,
 }
 
 /// What a host's files are to become. Nothing has been written yet.

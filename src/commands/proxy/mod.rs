@@ -7,11 +7,10 @@ mod watch;
 
 use anyhow::{Context as _, Result};
 pub(super) use enabled::Enabled;
-use piton_hosts::settings::ExpectedProxy;
 pub use serve::Exit;
 
 use super::Context;
-use crate::cli::proxy::{Instance, ProxyCommand, ProxyFlags};
+use crate::cli::proxy::{Instance, ProxyCommand};
 use crate::proxy::{ProxyRecord, RecordKind, resolve, urls};
 use crate::settings;
 
@@ -55,18 +54,9 @@ pub(super) fn locate(context: &Context, instance: &Instance) -> Result<Option<St
     }
 }
 
-/// The address and settings of the usual proxy: as it runs, or else as it would start.
-pub(super) fn expected(context: &Context) -> Result<ExpectedProxy> {
-    let instance = Instance::default();
-    let address = locate(context, &instance)?;
-    let settings = match address.as_deref().map(crate::proxy::monitor::status) {
-        Some(Ok(status)) => status.settings,
-        _ => resolve::config(&instance, &ProxyFlags::default(), &context.env.data_dir)?.shown,
-    };
-    Ok(ExpectedProxy {
-        address: address.unwrap_or_else(|| local(settings::DEFAULT_PORT)),
-        settings,
-    })
+/// The address of the usual proxy: as it runs, or else as it would start.
+pub(super) fn expected(context: &Context) -> Result<String> {
+    Ok(locate(context, &Instance::default())?.unwrap_or_else(|| local(settings::DEFAULT_PORT)))
 }
 
 fn local(port: u16) -> String {

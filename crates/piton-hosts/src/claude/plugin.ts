@@ -21,14 +21,20 @@ export const register: Register = (on) => {
         // The host gives each result up to four times, and Piton needs it once.
         messages: event.messages.map((message) => ({
           ...message,
-          toolUses: message.toolUses.map(({ tool_use_id, tool, input }) => ({ tool_use_id, tool, input })),
+          toolUses: message.toolUses.map(({ tool_use_id, tool, input }) => ({
+            tool_use_id,
+            tool,
+            input,
+          })),
           toolResults: message.toolResults?.map((result) => ({ ...result, result: undefined })),
         })),
       });
       const run = await $.process.run([PITON, "hook", "--agent", "claude"], { stdin });
       const answer: Answer = JSON.parse(run.stdout);
       if (answer.systemMessage) $.ui.log(answer.systemMessage);
-      const messages = answer.messages?.flatMap((it) => (typeof it === "number" ? (event.messages[it] ?? []) : it));
+      const messages = answer.messages?.flatMap((it) =>
+        typeof it === "number" ? (event.messages[it] ?? []) : it,
+      );
       if (messages) return { messages };
     } catch {
       $.ui.log("Piton gave no answer, so Claude Code compacts by itself; run `piton doctor`.");

@@ -78,7 +78,7 @@ impl HostSettings for Codex {
         hooks.wire(program, BriefRoom::for_rules(setup.rules_max_chars, &Self))?;
         config.register(program)?;
         if options.add_proxy {
-            config.add_provider(&(options.find_proxy)()?.address)?;
+            config.add_provider(&(options.find_proxy)()?)?;
         }
         let records = TrustRecord::of_each(&hooks, setup.env);
         for record in &records {
