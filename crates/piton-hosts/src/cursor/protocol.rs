@@ -39,8 +39,10 @@ impl HookProtocol for CursorProtocol {
                 let arguments = ToolArguments::parse(json.as_bytes());
                 if tool == SHELL {
                     let mut named = ["working_directory", "cwd"].into_iter();
-                    let has_text = |name| arguments.text(name).filter(|it| !it.is_empty());
-                    folder = named.find_map(has_text).or(folder);
+                    // It may be in another of the workspace's projects. The guard follows a relative one.
+                    let absolute =
+                        |name| arguments.text(name).filter(|it| Path::new(it).has_root());
+                    folder = named.find_map(absolute).or(folder);
                 }
                 call(tool, &arguments, id)
             }
