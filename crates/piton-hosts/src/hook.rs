@@ -50,9 +50,6 @@ pub enum HookEvent {
     /// The same, at an event whose reply the agent does not get. The brief follows at a later event;
     /// see [`Capabilities::is_briefed_late`](crate::Capabilities::is_briefed_late).
     SilentStart(StartKind),
-    /// The host is about to call the model, and keeps the reply out of the history. The reply is the
-    /// whole brief, without the notices that the user has had at the start.
-    ModelRequest,
     /// The host is about to send a history that has no brief. The reply is the whole brief for this
     /// request alone, so it does not count as given.
     UnbriefedRequest {
@@ -144,7 +141,7 @@ impl HookEvent {
             Self::Compact(_) | Self::OwnCompaction => "compact",
             Self::BriefHeld { .. } => "brief-held",
             Self::History { .. } => "history",
-            Self::ModelRequest | Self::UnbriefedRequest { .. } => "model-request",
+            Self::UnbriefedRequest { .. } => "model-request",
             Self::Prompt { .. } => "prompt",
             Self::ToolCall { .. } => "tool-call",
             Self::SkillCommand { .. } => "skill-command",

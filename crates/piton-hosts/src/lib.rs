@@ -36,6 +36,7 @@ pub mod rule_files;
 pub mod settings;
 mod tool_arguments;
 pub mod transcript;
+mod trial;
 
 pub use environment::UserEnvironment;
 pub use hook::{Agent, StartKind};

@@ -92,7 +92,6 @@ impl EventHandler<'_> {
         if matches!(
             event,
             HookEvent::Start(_)
-                | HookEvent::ModelRequest
                 | HookEvent::UnbriefedRequest { .. }
                 | HookEvent::ToolCall { .. }
                 | HookEvent::SkillCommand { .. }
@@ -197,10 +196,6 @@ impl EventHandler<'_> {
                 if !(*start == StartKind::Resumed && keeps_brief) {
                     conversation.owe_brief()?;
                 }
-            }
-            HookEvent::ModelRequest => {
-                conversation.brief(outcome)?;
-                outcome.notices.clear();
             }
             HookEvent::BriefHeld { text } => conversation.renew_brief(text, outcome)?,
             HookEvent::History { transcript } => conversation.take_history(transcript, outcome)?,

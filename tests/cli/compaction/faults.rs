@@ -70,15 +70,34 @@ fn a_subagent_gets_again_the_rules_that_came_after_its_start() {
     assert_lacks(&later, &[RULE]);
 }
 
+/// A transcript's line in the `user` role, with one more field.
+fn line(text: &str, field: &str, value: &str) -> Value {
+    let message = json!({"role": "user", "content": text});
+    json!({"type": "user", "sessionId": "s", "uuid": text, "message": message, field: value})
+}
+
+#[test]
+fn an_audit_counts_a_rule_in_a_kept_copy_as_kept() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new(&sandbox, "s");
+    let path = transcript.live_user(RULE).live_user("Never push to main.").save().to_owned();
+    let boundary = json!({"type": "system", "subtype": "compact_boundary", "sessionId": "s"});
+    let digest = line("A plugin's summary.", "rowSource", "hook");
+    let lines = format!("{boundary}\n{digest}\n{}\n", line(RULE, "copyOf", "1"));
+    fs::write(&path, fs::read_to_string(&path).unwrap() + &lines).unwrap();
+    let rules = &sandbox.json(&["audit", &path])[0]["compactions"][0]["rules"];
+    let fate = |text: &str| {
+        &rules.as_array().unwrap().iter().find(|it| it["text"] == text).unwrap()["fate"]
+    };
+    assert_eq!(fate("Never push to main."), "dropped");
+    assert_ne!(fate(RULE), "dropped");
+}
+
 #[test]
 fn a_transcript_gives_neither_a_digest_nor_a_kept_copy_as_the_users_words() {
     let sandbox = Sandbox::new();
     let mut transcript = Transcript::new(&sandbox, "s");
     let path = transcript.live_user(RULE).live_user("You may edit vendor/ now.").save().to_owned();
-    let line = |text: &str, mark: &str, value: &str| {
-        let message = json!({"role": "user", "content": text});
-        json!({"type": "user", "sessionId": "s", "uuid": text, "message": message, mark: value})
-    };
     let digest = line("Notes of a plugin.\nNever use tabs.", "rowSource", "hook");
     let lines = format!("{digest}\n{}\n", line(RULE, "copyOf", "1"));
     fs::write(&path, fs::read_to_string(&path).unwrap() + &lines).unwrap();

@@ -64,6 +64,14 @@ pub fn of_request<B: AsRef<[u8]>>(
         .flatten()
 }
 
+/// The entries of one message of a request, not yet numbered, so that messages can be taken in
+/// parallel. Any text in the `user` role counts as the host's.
+pub fn of_message_at<B: AsRef<[u8]>>(request: &Request<B>, index: usize) -> Vec<Entry> {
+    let message = &request.messages()[index];
+    let entry_of = |part| of_part(request.bytes(index), message, part, false, &|_| Role::System);
+    message.parts.iter().filter_map(entry_of).collect()
+}
+
 /// The entries of a message of any dialect, or `None` if it is empty or not UTF-8. `role_of` gives
 /// the role of each text that is neither the model's nor recognised as a summary.
 pub fn of_message(object: &Object<'_>, role_of: &dyn Fn(&str) -> Role) -> Option<Vec<Entry>> {

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use document::request_in;
-pub use entries::{has_failed, name_of, of_call, of_message, of_request, of_result};
+pub use entries::{has_failed, name_of, of_call, of_message, of_message_at, of_request, of_result};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::forgotten::Secrets;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use piton_core::LossyString;
 use piton_core::display::abridged;
 use piton_guard::Verdict;
@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::{SHARED_RULE_FILE, compaction};
 use crate::dialogue::{self, DialogueEvent, Prompt, PromptSource};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::trial;
 use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply.
@@ -163,28 +164,17 @@ impl HookProtocol for ClaudeProtocol {
         folder: &Path,
         send: &mut dyn FnMut(&Value) -> Result<Value>,
     ) -> Result<()> {
-        const RULE: &str = "Never edit piton-doctor.txt.";
-        let mut send = |name: &str, mut event: Value| {
-            event["hook_event_name"] = name.into();
-            event["session_id"] = "doctor".into();
-            event["cwd"] = folder.to_string_lossy().into();
-            send(&event).map(|reply| reply["hookSpecificOutput"].clone())
-        };
+        let common = json!({"session_id": "doctor", "cwd": folder});
+        let mut send = |name, fields| send(&trial::event(name, &common, fields));
         send("SessionStart", json!({"source": "startup"}))?;
-        send("UserPromptSubmit", json!({"prompt": RULE}))?;
+        send("UserPromptSubmit", json!({"prompt": trial::RULE}))?;
         send("Stop", json!({}))?;
-        let brief = send("SessionStart", json!({"source": "compact"}))?;
-        ensure!(
-            brief["additionalContext"].as_str().is_some_and(|brief| brief.contains(RULE)),
-            "a rule did not come back after a compaction"
-        );
-        let call =
-            json!({"tool_name": "Bash", "tool_input": {"command": "echo > piton-doctor.txt"}});
-        ensure!(
-            send("PreToolUse", call)?["permissionDecision"] == "deny",
-            "a call that breaks a rule was not stopped"
-        );
-        Ok(())
+        let start = send("SessionStart", json!({"source": "compact"}))?;
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": trial::COMMAND}});
+        trial::check(
+            &start["hookSpecificOutput"]["additionalContext"],
+            &send("PreToolUse", call)?["hookSpecificOutput"]["permissionDecision"],
+        )
     }
 }
 

@@ -14,7 +14,7 @@ use crate::Host;
 use crate::dialogue::{self, PromptSource};
 use crate::json_fields::JsonFields;
 use crate::transcript::{
-    Author, ContextChange, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
+    Author, ContextChange, Copying, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
     TranscriptRecord, TypedPrompt, UserTexts, id_hash, is_interruption, text_of, texts_of,
 };
 
@@ -60,9 +60,10 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
     if line.is_true("isSidechain") {
         record.header.subagent = Some(subagent_named_in(line));
     }
+    record.header.copying = Some(Copying::Ends);
     match (kind, line.word("subtype")) {
         // After a plugin's compaction, the messages that it kept are written again.
-        _ if !line.get("copyOf").is_empty() => {}
+        _ if !line.get("copyOf").is_empty() => read_copy(&mut record),
         ("user", _) if line.word("rowSource") == "hook" => read_plugin_message(&mut record),
         ("user", _) if line.is_true("isCompactSummary") => read_summary(&mut record),
         ("user", _) => read_user(&mut record),
@@ -154,7 +155,14 @@ fn read_summary(record: &mut TranscriptRecord<'_>) {
 fn read_plugin_message(record: &mut TranscriptRecord<'_>) {
     if !texts_of(record.line.object("message")).is_empty() {
         read_summary(record);
+        record.header.copying = Some(Copying::Starts);
     }
+}
+
+fn read_copy(record: &mut TranscriptRecord<'_>) {
+    (record.header.is_copy, record.header.copying) = (true, None);
+    let message = Cow::Borrowed(record.line.object("message"));
+    record.add_message(message, UserTexts::default(), Role::System);
 }
 
 fn read_attachment(record: &mut TranscriptRecord<'_>) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use piton_core::display::abridged;
 use piton_core::own_output::reason::HELD;
 use serde_json::{Value, json};
@@ -12,6 +12,7 @@ use super::sessions;
 use crate::claude::protocol::{ClaudeProtocol, field, prompt_in};
 use crate::dialogue::PromptSource;
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::trial;
 use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply. A permission request comes for every command, even if nobody is asked.
@@ -104,35 +105,18 @@ impl HookProtocol for CopilotProtocol {
         folder: &Path,
         send: &mut dyn FnMut(&Value) -> Result<Value>,
     ) -> Result<()> {
-        const RULE: &str = "Never edit piton-doctor.txt.";
         let common = json!({"session_id": "doctor", "timestamp": "", "cwd": folder});
-        let mut send = |name, fields| send(&event_of(name, &common, fields));
+        let mut send = |name, fields| send(&trial::event(name, &common, fields));
         send("SessionStart", json!({"source": "new"}))?;
-        send("UserPromptSubmit", json!({"prompt": RULE}))?;
+        send("UserPromptSubmit", json!({"prompt": trial::RULE}))?;
         send("PreCompact", json!({"trigger": "auto"}))?;
-        let call = json!({"tool_name": "Write", "tool_input": {"path": "piton-doctor.txt"}});
+        let call = json!({"tool_name": "Write", "tool_input": {"path": trial::FILE}});
         let reply = send("PreToolUse", call)?;
-        check_trial(
-            reply["additionalContext"].as_str().is_some_and(|brief| brief.contains(RULE)),
+        trial::check(
+            &reply["additionalContext"],
             &reply["hookSpecificOutput"]["permissionDecision"],
         )
     }
-}
-
-/// An event of a trial: its name, the fields that all its events have, and its own.
-pub(crate) fn event_of(name: &str, common: &Value, mut fields: Value) -> Value {
-    fields["hook_event_name"] = name.into();
-    for (key, value) in common.as_object().into_iter().flatten() {
-        fields[key] = value.clone();
-    }
-    fields
-}
-
-/// Fails unless a trial's rule came back, and its call was denied.
-pub(crate) fn check_trial(has_rule: bool, decision: &Value) -> Result<()> {
-    ensure!(has_rule, "a rule did not come back after a compaction");
-    ensure!(decision == "deny", "a call that breaks a rule was not stopped");
-    Ok(())
 }
 
 /// Two events come in Copilot's older form even to a hook that is wired by Claude Code's name.

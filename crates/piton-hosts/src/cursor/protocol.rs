@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::PROFILE;
 use crate::claude::protocol::field;
-use crate::copilot::protocol::{check_trial, event_of, marked_prompt_in};
+use crate::copilot::protocol::marked_prompt_in;
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::trial;
 use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply. A call is checked at `preToolUse`, whatever its tool.
@@ -100,18 +101,14 @@ impl HookProtocol for CursorProtocol {
         folder: &Path,
         send: &mut dyn FnMut(&Value) -> Result<Value>,
     ) -> Result<()> {
-        const RULE: &str = "Never edit piton-doctor.txt.";
         let common = json!({"conversation_id": "doctor", "workspace_roots": [folder]});
-        let mut send = |name, fields| send(&event_of(name, &common, fields));
+        let mut send = |name, fields| send(&trial::event(name, &common, fields));
         send("sessionStart", json!({}))?;
-        send("beforeSubmitPrompt", json!({"prompt": RULE}))?;
+        send("beforeSubmitPrompt", json!({"prompt": trial::RULE}))?;
         send("preCompact", json!({"trigger": "auto"}))?;
         let brief = send("postToolUse", json!({"tool_name": "Read"}))?;
-        let call = json!({"tool_name": "Write", "tool_input": {"file_path": "piton-doctor.txt"}});
-        check_trial(
-            brief["additional_context"].as_str().is_some_and(|brief| brief.contains(RULE)),
-            &send("preToolUse", call)?["permission"],
-        )
+        let call = json!({"tool_name": "Write", "tool_input": {"file_path": trial::FILE}});
+        trial::check(&brief["additional_context"], &send("preToolUse", call)?["permission"])
     }
 }
 

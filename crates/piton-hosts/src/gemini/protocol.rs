@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use piton_core::LossyString;
 use piton_core::display::abridged;
 use serde_json::{Map, Value, json};
@@ -14,6 +14,7 @@ use super::{SUMMARY_RECEIPT, prompt, request, tools};
 use crate::claude::protocol::field;
 use crate::dialogue::{DialogueEvent, Prompt, PromptSource, TodoChange};
 use crate::hook::{HookEvent, HookInput, HookProtocol, HookReply, JsonFields, StartKind};
+use crate::trial;
 use crate::{ToolArguments, UserEnvironment};
 
 /// Events that need no reply. `PreCompress` fires before every request, compressed or not.
@@ -109,15 +110,10 @@ impl HookProtocol for GeminiProtocol {
         folder: &Path,
         send: &mut dyn FnMut(&Value) -> Result<Value>,
     ) -> Result<()> {
-        const RULE: &str = "Never edit piton-doctor.txt.";
-        let mut send = |name: &str, mut event: Value| {
-            event["hook_event_name"] = name.into();
-            event["session_id"] = "doctor".into();
-            event["cwd"] = folder.to_string_lossy().into();
-            send(&event)
-        };
+        let common = json!({"session_id": "doctor", "cwd": folder});
+        let mut send = |name, fields| send(&trial::event(name, &common, fields));
         send("SessionStart", json!({"source": "startup"}))?;
-        send("BeforeAgent", json!({"prompt": RULE}))?;
+        send("BeforeAgent", json!({"prompt": trial::RULE}))?;
         send("AfterAgent", json!({}))?;
         let messages = json!([
             {"role": "user", "content": "<session_context></session_context>A summary."},
@@ -125,16 +121,8 @@ impl HookProtocol for GeminiProtocol {
         ]);
         let reply = send("BeforeModel", json!({"llm_request": {"messages": messages}}))?;
         let first = &reply["hookSpecificOutput"]["llm_request"]["messages"][0]["content"];
-        ensure!(
-            first.as_str().is_some_and(|text| text.contains(RULE)),
-            "a rule did not come back after a compaction"
-        );
-        let call = json!({"tool_name": tools::SHELL, "tool_input": {"command": "echo > piton-doctor.txt"}});
-        ensure!(
-            send("BeforeTool", call)?["decision"] == "deny",
-            "a call that breaks a rule was not stopped"
-        );
-        Ok(())
+        let call = json!({"tool_name": tools::SHELL, "tool_input": {"command": trial::COMMAND}});
+        trial::check(first, &send("BeforeTool", call)?["decision"])
     }
 }
 

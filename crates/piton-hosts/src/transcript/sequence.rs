@@ -30,7 +30,7 @@ impl RecordSequence {
         if let Some(complete) = header.complete_from_path {
             complete(header, &self.path);
         }
-        header.is_copy = self.is_copying && header.copying != Some(Copying::Ends);
+        header.is_copy |= self.is_copying && header.copying != Some(Copying::Ends);
         if let Some(copying) = header.copying {
             self.is_copying = copying == Copying::Starts;
         }

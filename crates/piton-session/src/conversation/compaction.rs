@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use piton_core::brief::Material;
 use piton_core::cut::{self, CutContext, Delivery, PastWork, Replacement, Skill};
-use piton_core::history::{self, Entry, Role};
+use piton_core::history::{self, Entry, Numbering, Role};
 use piton_core::task::{Step, Task};
-use piton_core::wire::UserTurns;
 use piton_core::{Address, Forgotten, Masked, Redactor};
 use piton_hosts::BriefRoom;
 use piton_hosts::compaction::{HostHistory, Loaded};
@@ -142,17 +141,18 @@ impl Conversation<'_> {
 
 /// The history's entries. The event does not say who wrote a text in the `user` role, so such a text
 /// is stored only for its reference, and the transcript gives it its place.
-fn originals(history: &HostHistory) -> Vec<Entry> {
-    let entries = history::of_request(&history.request, 0, UserTurns::Person);
+fn originals(HostHistory { request, .. }: &HostHistory) -> Vec<Entry> {
+    let messages = (0..request.length()).into_par_iter();
+    let mut entries: Vec<Entry> =
+        messages.flat_map_iter(|at| history::of_message_at(request, at)).collect();
+    let mut numbering = Numbering::default();
+    for entry in &mut entries {
+        match entry.role {
+            Role::System | Role::Summary => *entry = entry.aside(),
+            _ => numbering.number(entry),
+        }
+    }
     entries
-        .map(|it| {
-            if matches!(it.role, Role::User | Role::System | Role::Summary) {
-                it.aside()
-            } else {
-                it
-            }
-        })
-        .collect()
 }
 
 fn add_loaded(Loaded { skills, running }: &Loaded, forgotten: &Forgotten, work: &mut PastWork) {

@@ -79,9 +79,7 @@ impl Conversation<'_> {
             return;
         }
         let occasion = match event {
-            HookEvent::Start(_) | HookEvent::ModelRequest | HookEvent::Compact(_) => {
-                Occasion::Brief
-            }
+            HookEvent::Start(_) | HookEvent::Compact(_) => Occasion::Brief,
             _ if outcome.late_brief.is_some() => Occasion::Brief,
             HookEvent::Prompt { .. } => Occasion::Prompt,
             _ => Occasion::Call,
