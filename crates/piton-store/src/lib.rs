@@ -58,7 +58,7 @@ pub use journal::{Journal, ThreadRecord};
 pub use ledger::Ledger;
 pub use lifts::Waivers;
 pub use locations::{Checkout, CheckoutKind, Location, LocationState};
-pub use part_queue::PartQueue;
+pub use part_queue::{PartQueue, short_lived_path};
 pub use pauses::{Pause, RuleMark};
 pub use prompts::{Heard, OutlinedPrompt, Prompt};
 pub use readers::{ContextWindow, Delivered};

@@ -70,11 +70,7 @@ impl PartQueue {
     /// Leaves the parts after the first for the other hooks.
     pub fn leave(mut self, parts: &[String]) -> io::Result<()> {
         self.file.write_all(format!("{}\n", serde_json::to_string(parts)?).as_bytes())?;
-        for entry in fs::read_dir(self.path.with_file_name("")).into_iter().flatten().flatten() {
-            if entry.metadata().is_ok_and(|metadata| is_stale(&metadata)) {
-                _ = fs::remove_file(entry.path());
-            }
-        }
+        remove_stale(&self.path.with_file_name(""));
         Ok(())
     }
 
@@ -96,6 +92,23 @@ impl Drop for PartQueue {
     fn drop(&mut self) {
         if self.turns >= self.hook_count {
             _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// The path for another file that a hook needs only while it runs. It is beside the queues, so if
+/// the hook is killed, a later one or `forget` deletes it.
+pub fn short_lived_path(data_dir: &Path, name: &str) -> io::Result<PathBuf> {
+    let folder = data_dir.join(FOLDER);
+    create_folder(&folder)?;
+    remove_stale(&folder);
+    Ok(folder.join(name))
+}
+
+fn remove_stale(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.metadata().is_ok_and(|metadata| is_stale(&metadata)) {
+            _ = fs::remove_file(entry.path());
         }
     }
 }

@@ -124,3 +124,22 @@ fn only_typed_words_in_a_transcript_are_the_users() {
     assert_has(&brief, &[RULE, "Tidy up."]);
     assert_lacks(&brief, &["Never use"]);
 }
+
+#[test]
+fn an_audit_counts_the_entries_that_a_compaction_kept() {
+    let sandbox = Sandbox::new();
+    let said = |id: &str, parent: Option<&str>, text: &str| {
+        let message = json!({"role": "user", "content": [{"type": "text", "text": text}]});
+        json!({"type": "message", "id": id, "parentId": parent, "message": message})
+    };
+    let lines = [
+        json!({"type": "session", "version": 3, "id": "s", "cwd": sandbox.project}),
+        said("a", None, "Never edit vendor/."),
+        said("b", Some("a"), "Never push to main."),
+        json!({"type": "compaction", "id": "c", "parentId": "b", "summary": "Work.", "firstKeptEntryId": "b"}),
+    ];
+    let path = sandbox.write("s.jsonl", String::from_iter(lines.map(|line| format!("{line}\n"))));
+    let report = sandbox.json(&["audit", path.to_str().unwrap()]).remove(0);
+    let rules = report["compactions"][0]["rules"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(rules.iter().map(|rule| rule["fate"] == "dropped")), [true, false]);
+}

@@ -16,6 +16,7 @@ use super::{ClaudeCode, FOLDER, NO_HOME, USER_DIR_VARIABLE, managed};
 use crate::host_file::{CREATION_MARK, HostFile, Rewrite};
 use crate::inspection::Inspection;
 use crate::json_edit::JsonDocument;
+use crate::plugin::program_in;
 use crate::settings::{InstallOptions, SettingsPlan, SettingsScope, SetupContext};
 use crate::{Host, UserEnvironment};
 
@@ -119,7 +120,7 @@ pub fn inspect(inspection: &mut Inspection<'_>) {
     }
     if let Some(cause) = obstacle(setup.env) {
         inspection.diagnostics.warning("compaction", cause, FALLBACK);
-    } else if text != module(&program) {
+    } else if !text.lines().eq(module(&program).lines()) {
         let text = format!("{file} is from another version of Piton");
         inspection.diagnostics.warning("compaction", text, format!("run `{init}` again"));
     } else {
@@ -178,9 +179,4 @@ fn exists(env: &UserEnvironment, name: &str) -> bool {
 
 fn module(program: &Path) -> String {
     SOURCE.replace(PLACEHOLDER, &json!(program.to_string_lossy()).to_string())
-}
-
-fn program_in(module: &str) -> Option<PathBuf> {
-    let line = module.lines().find_map(|line| line.strip_prefix("const PITON: string = "))?;
-    serde_json::from_str(line.trim_end().strip_suffix(';')?).ok()
 }

@@ -1,7 +1,7 @@
 // Made by piton init --compact, which also rewrites it. It has Piton do Claude Code's compactions.
 import type { Register, SessionMessage } from "claude-code";
 
-const PITON: string = "PITON_PATH";
+const PROGRAM: string = "PITON_PATH";
 
 // A number stands for one of the event's own messages.
 type Answer = { messages?: (SessionMessage | number)[]; systemMessage?: string };
@@ -29,7 +29,7 @@ export const register: Register = (on) => {
           toolResults: message.toolResults?.map((result) => ({ ...result, result: undefined })),
         })),
       });
-      const run = await $.process.run([PITON, "hook", "--agent", "claude"], { stdin });
+      const run = await $.process.run([PROGRAM, "hook", "--agent", "claude"], { stdin });
       const answer: Answer = JSON.parse(run.stdout);
       if (answer.systemMessage) $.ui.log(answer.systemMessage);
       const messages = answer.messages?.flatMap((it) =>

@@ -125,5 +125,6 @@ fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
 }
 
 fn compaction_in(line: &Object<'_>) -> Option<ContextChange> {
-    Some(ContextChange::Compacted { summary: line.get("summary").string(), kept_texts: Vec::new() })
+    let first_kept = id_hash(line.get("firstKeptEntryId"));
+    Some(ContextChange::KeptFrom { summary: line.get("summary").string(), first_kept })
 }

@@ -116,7 +116,7 @@ impl Plugin {
     }
 }
 
-fn program_in(text: &str) -> Option<PathBuf> {
+pub fn program_in(text: &str) -> Option<PathBuf> {
     let literal = text.lines().find_map(|line| line.strip_prefix(PROGRAM)?.strip_suffix(';'))?;
     serde_json::from_str(literal).ok()
 }

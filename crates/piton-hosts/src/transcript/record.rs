@@ -158,6 +158,8 @@ pub(crate) enum ContextChange {
         /// The user's latest prompts stay as they were, up to this many bytes in all.
         kept_prompts_len: usize,
     },
+    /// A whole compaction, which keeps the messages from the one with this [`RecordHeader::id`] on.
+    KeptFrom { summary: Option<String>, first_kept: Option<u64> },
     /// A whole compaction on one line.
     Compacted {
         /// `None` if the provider encrypted it.

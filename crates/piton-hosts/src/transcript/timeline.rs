@@ -173,6 +173,12 @@ impl Timeline {
                 let (summary, kept_texts) = (Some(summary), kept.cloned().collect());
                 Some(HostCompaction { trigger, tokens_before, summary, kept_texts, ..blank })
             }
+            ContextChange::KeptFrom { summary, first_kept } => {
+                let first = self.recent_messages.iter().position(|(id, _)| Some(*id) == first_kept);
+                let kept = self.recent_messages.iter().take(first.map_or(0, |place| place + 1));
+                let kept_texts = kept.map(|(_, text)| text.clone()).collect();
+                Some(HostCompaction { summary, kept_texts, ..blank })
+            }
             ContextChange::Compacted { summary, kept_texts } => {
                 Some(HostCompaction { summary, kept_texts, ..blank })
             }

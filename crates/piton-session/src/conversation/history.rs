@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use piton_core::Address;
-use piton_store::{Archive, Result, private_options};
+use piton_store::{Archive, Result, private_options, short_lived_path};
 
 use super::{Conversation, Outcome};
 use crate::archive::{self, SourceFile};
@@ -19,7 +19,7 @@ impl Conversation<'_> {
     pub fn take_history(&self, transcript: &str, outcome: &mut Outcome) -> Result<()> {
         // Under the same name, an import goes on where the last one stopped.
         let name = Address::of(&format!("{} {}", self.session.name, self.agent.id)).reference();
-        let path = self.env.data_dir.join(format!("history-{name}.jsonl"));
+        let path = short_lived_path(&self.env.data_dir, &format!("history-{name}.jsonl"))?;
         let file = private_options().write(true).create(true).truncate(true).open(&path);
         let result = match file.and_then(|mut file| file.write_all(transcript.as_bytes())) {
             Ok(()) => self.read_history(&path, outcome),
