@@ -171,7 +171,7 @@ fn brief_reads_any_transcript_and_saves_nothing() {
     sandbox.write("notes.txt", "never push");
     assert_has(
         &sandbox.error(&["brief", "notes.txt"]),
-        &["notes.txt has no Claude Code or Codex messages"],
+        &["notes.txt has no Claude Code, Codex, Copilot CLI, Gemini CLI, Qwen Code or pi messages"],
     );
     assert_has(&sandbox.error(&["brief", "gone.jsonl"]), &["cannot read gone.jsonl"]);
 }

@@ -38,6 +38,7 @@ fn it_is_kept_out_of_git_and_leaves_other_skills_alone() {
     assert_has(&sandbox.read(".git/info/exclude"), &[&format!("\n/{IN_PROJECT}\n")]);
     fs::remove_file(sandbox.project.join(".claude/settings.local.json")).unwrap();
     fs::remove_file(sandbox.project.join(".mcp.json")).unwrap();
+    fs::remove_file(sandbox.home.join(".claude.json")).unwrap();
     assert_has(&sandbox.ok(&["uninstall"]), &[&format!("Removed {IN_PROJECT}")]);
     assert_lacks(&sandbox.read(".git/info/exclude"), &["skills"]);
     assert!(other.exists());
