@@ -70,7 +70,23 @@ def source_text(rng: random.Random, size: int) -> str:
     return "\n".join(lines)
 
 
-def time_of(piton: Path, size: int, is_archived: bool, seed: int) -> float:
+def transcript_of(history: History) -> str:
+    lines = []
+    for number, message in enumerate(history.messages):
+        blocks = [{"type": "text", "text": message["text"]}] if message["text"] else []
+        for use in message.get("toolUses", []):
+            call = {"id": use["tool_use_id"], "name": use["tool"], "input": use["input"]}
+            blocks.append({"type": "tool_use", **call})
+        for it in message.get("toolResults", []):
+            result = {"tool_use_id": it["tool_use_id"], "content": it["text"]}
+            blocks.append({"type": "tool_result", **result})
+        place = {"sessionId": "s", "uuid": str(number), "cwd": str(history.project.folder)}
+        content = {"role": message["role"], "content": blocks}
+        lines.append(json.dumps({"type": message["role"], **place, "message": content}) + "\n")
+    return "".join(lines)
+
+
+def time_of(piton: Path, size: int, state: str, seed: int) -> float:
     rng = random.Random(seed)
     with scratch(piton) as project:
         history = History(project, "s")
@@ -84,9 +100,12 @@ def time_of(piton: Path, size: int, is_archived: bool, seed: int) -> float:
             ][step % 3]
             history.call(tool, dict(arguments), source_text(rng, 3850), step % 17 == 0)
         fields = {"hook_event_name": "Compact", "session_id": "s", "cwd": str(project.folder)}
+        if state != "with no transcript":
+            project.write("s.jsonl", transcript_of(history))
+            fields["transcript_path"] = str(project.folder / "s.jsonl")
+        if state == "already archived":
+            project.run("import", "s.jsonl", "--json")
         event = json.dumps({**fields, "messages": history.messages})
-        if is_archived:
-            project.run("hook", stdin=event)
         started = time.perf_counter()
         (answer,) = project.run("hook", "--agent", "claude", stdin=event)
         assert "messages" in answer, answer
@@ -95,9 +114,8 @@ def time_of(piton: Path, size: int, is_archived: bool, seed: int) -> float:
 
 def speed(piton: Path) -> None:
     for size in 100_000, 1_000_000, 10_000_000:
-        for is_archived in False, True:
-            times = [time_of(piton, size, is_archived, seed) for seed in range(RUNS)]
-            state = "already archived" if is_archived else "all new"
+        for state in "already archived", "not yet archived", "with no transcript":
+            times = [time_of(piton, size, state, seed) for seed in range(RUNS)]
             print(f"{size / 1e6:4} MB, {state}: {statistics.median(times):.0f} ms", end="")
             print(f" (slowest {max(times):.0f})")
 

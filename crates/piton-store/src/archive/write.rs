@@ -197,10 +197,14 @@ impl Archive {
         }
         match known {
             // A transcript knows the time and the speaker better than a proxied request does.
-            Some((id, false, _)) if position.is_some() => {
+            Some((id, false, address)) if position.is_some() => {
                 let sql =
                     "UPDATE entries SET position = ?, line = ?, at = ?, role = ? WHERE id = ?";
                 database.write(sql, params![position, line, at, entry.role.name(), id])?;
+                // A compaction leaves the indexing of its texts to this import.
+                if address == Some(entry.address.0) {
+                    self.original_of(new_entry, forgotten, pending)?;
+                }
             }
             // A digest refers to the text as the request had it, so keep that version too.
             Some((_, _, Some(address))) if position.is_none() && address != entry.address.0 => {
