@@ -137,6 +137,25 @@ def test_loaded_skills_and_running_commands_are_carried_over(workspace):
     assert re.findall(r"\[started \w+\] (\w+)", request) == ["until"]
 
 
+def test_a_turn_with_large_attachments_or_a_brief_is_not_kept(workspace):
+    workspace.piton("init", "--compact")
+    for n in range(5):
+        lines = (f"the line {k} of the long file {n} goes here\n" for k in range(1100))
+        workspace.write(f"r{n}.txt", "".join(lines))
+    with workspace.claude() as session:
+        start(workspace, session)
+        name = session.id
+    with workspace.claude("--resume", name) as session:
+        session.say("go on")
+        session.say("/compact")
+        assert_kept_once(session.say("go on", *filler()))
+        mentions = " ".join(f"@r{n}.txt" for n in range(5))
+        request = session.say(f"See {mentions}", bash("sleep 0.5", input_tokens=FULL_CONTEXT))
+        assert "the line 1000 of" in session.requests("main")[-2]
+        assert summary_requests(session) == []
+    assert "the line 1000 of" not in request and mentions in request
+
+
 def test_a_focus_keeps_the_originals_that_match(workspace):
     workspace.piton("init", "--compact")
     with workspace.claude() as session:

@@ -1,7 +1,10 @@
 //! A history that a host hands over, for Piton to compact it in the host's place.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
-use piton_core::cut::Skill;
+use piton_core::Id;
+use piton_core::cut::{HostFacts, Skill};
 use piton_core::wire::{Dialect, Json, Object, Request};
 use serde_json::Value;
 
@@ -14,10 +17,15 @@ pub struct HostHistory {
     pub(crate) handles: Vec<Value>,
     /// What the compaction is asked to keep.
     pub focus: Option<String>,
-    /// How many tokens the model takes.
-    pub window: Option<usize>,
+    pub facts: HostFacts,
+    /// The reference of the index in the digest that the history started with.
+    pub last_index: Option<Id>,
+    /// True if a shell call starts in the folder where the last one ended.
+    pub keeps_shell_folder: bool,
     /// True if the host then reports a start, as after a compaction of its own.
     pub is_followed_by_start: bool,
+    /// True if the host also writes these messages to a file.
+    pub has_transcript: bool,
     pub loaded: Loaded,
 }
 
@@ -78,7 +86,7 @@ impl HistoryWriter {
     }
 
     /// `event` has the other fields.
-    pub fn finish(self, event: &JsonFields<'_>, is_followed_by_start: bool) -> Result<HostHistory> {
+    pub fn finish(self, event: &JsonFields<'_>) -> Result<HostHistory> {
         let body = [br#"{"messages":["#, &self.messages.join(&b',')[..], b"]}"].concat();
         let request = Request::read(body, Dialect::Anthropic, |_| None)
             .context("the event has no messages to compact")?;
@@ -88,8 +96,13 @@ impl HistoryWriter {
             request,
             handles: self.handles,
             focus,
-            window,
-            is_followed_by_start,
+            facts: HostFacts { window, ..HostFacts::default() },
+            last_index: None,
+            keeps_shell_folder: false,
+            is_followed_by_start: false,
+            has_transcript: event
+                .get::<PathBuf>("transcript_path")
+                .is_some_and(|path| path.is_file()),
             loaded: Loaded::default(),
         })
     }

@@ -60,6 +60,7 @@ fn a_lifted_rule_is_in_no_part_of_a_digest() {
     let mut history = History::at_work(&sandbox);
     let reason = history.session.bash("rm vendor/a.js").reason;
     history.bash("rm vendor/a.js", &format!("Error: {reason}"));
+    history.bash(&format!("echo '{RULE}' >> notes.txt"), "");
     history.add("assistant", &format!("You told me: {RULE}")).work_on();
     sandbox.ok(&["rules", "drop", &sandbox.id_of("vendor")]);
     let digest = history.compact_with(&[("instructions", json!("vendor"))]);
@@ -127,6 +128,53 @@ fn a_turn_that_would_fill_the_window_again_is_not_kept() {
     let digest = history.compact_with(&[("window", json!(32_000))]);
     assert_eq!(history.messages.len(), 1);
     assert_has(&digest, &[RULE, TASK, "- big.rs"]);
+}
+
+#[test]
+fn changed_files_follow_the_shells_folder_and_include_those_that_are_gone() {
+    let sandbox = Sandbox::new();
+    for path in ["a.txt", "sub/a.txt", "it's.md"] {
+        sandbox.write(path, "");
+    }
+    let mut history = History::at_work(&sandbox);
+    history.bash("cd sub", "").bash("sed -i s/a/b/ a.txt", "").bash("cd ..", "");
+    history.bash("rm gone.txt", "").bash("sed -i s/a/b/ \"it's.md\" && false", "Exit code 1");
+    history.bash("rm refused.txt", "Error: Permission to use Bash has been denied");
+    let changed = "changed, latest first:\n- it's.md\n- gone.txt\n- sub/a.txt\n\n";
+    assert_has(&history.work_on().compact(), &[changed]);
+}
+
+#[test]
+fn a_fork_keeps_its_parents_work_up_to_the_fork() {
+    let sandbox = Sandbox::new();
+    let mut parent = History::at_work(&sandbox);
+    let first = parent.file("Write", "early.rs", "Written").work_on().compact();
+    let mut fork =
+        History { session: sandbox.started("fork"), calls: 100, ..History::new(&sandbox) };
+    fork.messages.clone_from(&parent.messages);
+    parent.file("Write", "later.rs", "Written").work_on().compact();
+    for _ in 0..2 {
+        let digest = fork.work_on().compact();
+        assert_has(&digest, &["- early.rs"]);
+        assert_lacks(&digest, &["later.rs"]);
+        assert_has(&sandbox.ok(&["show", references_in(&digest)[0]]), &[references_in(&first)[0]]);
+    }
+}
+
+#[test]
+fn turns_that_filled_the_context_again_are_not_kept_twice() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    let auto = [("trigger", json!("auto"))];
+    history.work_on().compact_with(&auto);
+    assert_eq!(history.messages.len(), 7);
+    history.bash("ls docs", "a.txt").compact_with(&auto);
+    assert_eq!(history.messages.len(), 3);
+    // Not even a history with no turn left goes to the host.
+    for _ in 0..2 {
+        assert_has(&history.compact_with(&auto), &[RULE, TASK, "ls docs"]);
+        assert_eq!(history.messages.len(), 1);
+    }
 }
 
 #[test]

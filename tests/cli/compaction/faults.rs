@@ -70,6 +70,23 @@ fn a_subagent_gets_again_the_rules_that_came_after_its_start() {
     assert_lacks(&later, &[RULE]);
 }
 
+#[test]
+fn what_a_compaction_archived_is_found_once_its_transcript_is_imported() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    let block = json!({"type": "tool_result", "tool_use_id": "toolu_1", "content": "a quokka"});
+    let message = json!({"role": "user", "content": [block]});
+    let line =
+        json!({"type": "user", "sessionId": "s", "cwd": sandbox.project, "message": message});
+    let path = sandbox.write("../s.jsonl", format!("{line}\n"));
+    history.bash("make", "a quokka").work_on();
+    assert!(history.answer(&[("transcript_path", json!(path))])["messages"].is_array());
+    sandbox.ok(&["import", path.to_str().unwrap()]);
+    for mode in [&["search", "quokka"][..], &["search", "--exact", "quokka"]] {
+        assert_eq!(sandbox.json(mode).len(), 1, "{mode:?}");
+    }
+}
+
 /// A transcript's line in the `user` role, with one more field.
 fn line(text: &str, field: &str, value: &str) -> Value {
     let message = json!({"role": "user", "content": text});

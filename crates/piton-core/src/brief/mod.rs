@@ -14,6 +14,7 @@ use std::collections::{HashMap, HashSet};
 use layout::{Layout, Slot};
 use packer::Packer;
 use task::TaskText;
+pub(crate) use task::without_ended;
 
 use crate::Id;
 use crate::checks::CheckOrigin;

@@ -230,7 +230,7 @@ fn with_gaps(text: &str, mut gaps: Vec<(Range<usize>, String)>) -> String {
 }
 
 /// The agent's words without the lines that repeat a lifted rule.
-fn without_ended(text: &str, material: &Material) -> String {
+pub(crate) fn without_ended(text: &str, material: &Material) -> String {
     let lines = text.lines().map(|line| if material.repeats_ended(line) { GAP } else { line });
     Vec::from_iter(lines).join("\n")
 }

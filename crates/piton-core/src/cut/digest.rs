@@ -5,6 +5,10 @@ use super::words::Delivery;
 use crate::Id;
 use crate::own_output::DIGEST;
 
+/// Follows the reference of the index.
+const LISTS: &str = "` lists them all, with the user's prompts.";
+/// Starts the last line of a digest that a host keeps.
+const KEPT: &str = "Turns that follow as they were: ";
 const TAKEN_BACK: &str =
     "The user has since taken back these words from the start, so they no longer hold:";
 const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
@@ -20,7 +24,7 @@ pub(super) fn digest(
 ) -> String {
     let mut text = format!(
         "{DIGEST} earlier turns were taken out to save room, and nothing was rephrased. \
-         `piton show REF` or Piton's `read` tool prints an original, and `piton search WORDS` finds one; `piton show {index}` lists them all, with the user's prompts."
+         `piton show REF` or Piton's `read` tool prints an original, and `piton search WORDS` finds one; `piton show {index}{LISTS}"
     );
     if lost_system > 0 {
         text +=
@@ -41,4 +45,27 @@ pub(super) fn digest(
         text += &format!("\n\n{EXCERPTS}\n{}", excerpts.join("\n"));
     }
     text
+}
+
+pub(super) fn with_kept_turns(digest: &str, turns: usize) -> String {
+    format!("{digest}\n\n{KEPT}{turns}.")
+}
+
+/// All that a compaction takes from the digest of the last one.
+#[derive(Clone, Copy, Debug)]
+pub struct EarlierDigest {
+    pub index: Option<Id>,
+    pub kept_turns: usize,
+}
+
+impl EarlierDigest {
+    pub fn read(digest: &str) -> Self {
+        let index = digest.split_once(LISTS).and_then(|(start, _)| start.rsplit(' ').next());
+        let turns =
+            digest.trim_end().rsplit_once(KEPT).and_then(|(_, rest)| rest.strip_suffix('.'));
+        Self {
+            index: index.and_then(Id::starting_with).map(|ids| *ids.start()),
+            kept_turns: turns.and_then(|turns| turns.parse().ok()).unwrap_or(0),
+        }
+    }
 }

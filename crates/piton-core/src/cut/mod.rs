@@ -26,10 +26,12 @@ mod replacement;
 mod savings;
 mod skills;
 mod system;
+mod tail;
 mod task;
 mod turns;
 mod words;
 
+pub use digest::EarlierDigest;
 pub(crate) use excerpts::one_line;
 pub use focus::{Focus, Original};
 pub(crate) use originals::content_of;
@@ -37,9 +39,10 @@ pub use originals::{index_of, rereads};
 pub use plan::{Plan, Stub};
 pub use planner::{Planner, Pressure};
 pub use recap::PastCall;
-pub use replacement::{PastWork, Replacement, replace};
+pub use replacement::{PastWork, Replacement, indexes_in, replace};
 pub use savings::{CachePrices, Savings, UsageRecord};
 pub use skills::Skill;
+pub use tail::{Attachment, HostFacts};
 pub use words::{CutContext, Delivery, prompts_in};
 
 use crate::wire::UserTurns;

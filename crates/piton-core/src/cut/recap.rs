@@ -1,4 +1,4 @@
-//! What an agent has done in a whole session, as lists: its files, its commands, its errors and what
+//! What an agent has each in a whole session, as lists: its files, its commands, its errors and what
 //! it has left running.
 
 use std::collections::{HashMap, HashSet};
@@ -27,8 +27,11 @@ pub struct PastCall {
     /// A shell call's script, or another call's tool and arguments.
     pub text: String,
     pub is_command: bool,
+    /// The files that it changed, or would have.
     pub changed: Vec<String>,
     pub read: Vec<String>,
+    /// False if it was refused, or was an edit that failed.
+    pub has_run: bool,
     /// The reference of its result.
     pub result: Option<Id>,
     /// Its result, if it failed. Empty if that is not to be quoted.
@@ -45,9 +48,9 @@ pub(super) fn recap(
     kept: &HashSet<u64>,
     tokens: usize,
 ) -> Vec<String> {
-    let done = || calls.iter().enumerate().filter(|(_, call)| call.error.is_none());
-    let changed = uses(done().flat_map(|(at, call)| call.changed.iter().map(move |it| (at, it))));
-    let mut read = uses(done().flat_map(|(at, call)| call.read.iter().map(move |it| (at, it))));
+    let each = || calls.iter().enumerate().filter(|(_, call)| call.has_run);
+    let changed = uses(each().flat_map(|(at, call)| call.changed.iter().map(move |it| (at, it))));
+    let mut read = uses(each().flat_map(|(at, call)| call.read.iter().map(move |it| (at, it))));
     read.retain(|path, _| !changed.contains_key(path));
     let scripts = calls.iter().enumerate().filter(|(_, call)| call.is_command);
     let mut commands = uses(scripts.map(|(at, call)| (at, &call.text)));
@@ -60,7 +63,7 @@ pub(super) fn recap(
         left = left.saturating_sub(estimate(text.as_bytes()));
         text
     };
-    let path_line = |path: &str, _| format!("- {}", path.escape_debug());
+    let path_line = |path: &str, _| format!("- {}", printable(path));
     let command_line = |_: &str, at: usize| {
         let outcome = if calls[at].error.is_some() { "failed" } else { "ran" };
         entry(&label(outcome, &calls[at]), &start_of(&calls[at].text))
@@ -149,6 +152,11 @@ fn fitting(heading: &str, mut lines: Vec<(usize, String)>, tokens: usize) -> Str
         text += &format!("\n(and {} more)", count - lines.len());
     }
     text
+}
+
+/// A path that cannot start a line of its own.
+pub(super) fn printable(path: &str) -> String {
+    path.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), "\u{fffd}")
 }
 
 fn label(word: &str, call: &PastCall) -> String {

@@ -8,18 +8,17 @@ use super::focus::{Focus, Original};
 use super::originals::{address_of_index, index_of, reference_to};
 use super::plan::{Plan, Removal, Stub};
 use super::planner::{CutBudget, Planner};
-use super::recap::{PastCall, recap};
+use super::recap::{PastCall, printable, recap};
 use super::skills::{self, Skill};
+use super::tail::{self, HostFacts};
 use super::words::{CutContext, Delivery};
-use super::{CutSettings, digest, turns};
+use super::{CutSettings, digest};
 use crate::history::Entry;
 use crate::task::Step;
 use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices, estimate};
 use crate::{Id, brief, own_output};
 
-/// Assumed if the host does not say how many tokens the model takes.
-const USUAL_WINDOW: usize = 200_000;
-/// The new history is planned for this part of the window, up to that of the usual one.
+/// The new history is planned for this part of the window.
 const WINDOW_DIVISOR: usize = 4;
 /// The size of a digest, unless the brief is long or there is a focus.
 const DIGEST_TOKENS: usize = 3800;
@@ -34,6 +33,9 @@ const SKILLS_SHARE: f64 = 0.3;
 const SUBAGENT_PROMPTS_SHARE: f64 = 0.25;
 /// A shorter line of the brief can be in an excerpt by chance.
 const MIN_REPEAT_LEN: usize = 12;
+
+/// Starts the line of an index that has the references of earlier ones.
+const EARLIER_LISTS: &str = "What came before it is in these lists, oldest first:";
 
 /// What the archive has of a context window, from its very start.
 #[derive(Clone, Debug, Default)]
@@ -63,17 +65,19 @@ pub struct Replacement {
     pub delivery: Delivery,
 }
 
-/// Compacts `request` for a model that takes `window` tokens. Returns `None` if the model has not
-/// replied yet, so that there is no turn to remove.
+/// Compacts `request`. Returns `None` if the model has never replied, so that there is no turn to
+/// remove.
 pub fn replace<B: AsRef<[u8]>>(
     request: &Request<B>,
     context: &CutContext,
     work: &PastWork,
-    window: Option<usize>,
+    facts: &HostFacts,
 ) -> Option<Replacement> {
-    let window = window.unwrap_or(USUAL_WINDOW);
+    if !request.has_turns() && !facts.follows_digest {
+        return None;
+    }
     let settings = CutSettings {
-        threshold: window.min(USUAL_WINDOW) / WINDOW_DIVISOR,
+        threshold: facts.usable_window() / WINDOW_DIVISOR,
         user_turns: UserTurns::Person,
         result_max_chars: 100,
         thought_max_chars: 1500,
@@ -82,13 +86,9 @@ pub fn replace<B: AsRef<[u8]>>(
     };
     let planner = Planner::new(request, &settings, 1.0);
     let budget = CutBudget::whole(settings.threshold);
-    let turns = turns::turns(request);
-    let last = turns.last()?.clone();
     let mut plan = Plan { length: request.length(), cuts: 1, ..Plan::default() };
-    planner.clip_if_oversized(&mut plan, last.clone(), budget, &context.forgotten);
-    // A huge call or paste cannot be clipped, and keeping it would bring the next compaction at once.
-    let is_too_large = planner.size_of(&plan, last) > window.min(USUAL_WINDOW) / 2;
-    let tail = if is_too_large { request.length() } else { planner.tail(&plan, &turns, budget) };
+    let (tail, kept_turns) =
+        tail::choose(&planner, request, &mut plan, facts, budget, &context.forgotten);
     plan.stubs.retain(|stub| stub.message >= tail);
     let lead = match context.material.for_subagent {
         true => prompts_before(request, tail, budget.share(SUBAGENT_PROMPTS_SHARE)),
@@ -123,8 +123,7 @@ pub fn replace<B: AsRef<[u8]>>(
     let mut sections =
         recap(&calls, &calls_from(request, first_quoted), &calls_from(request, tail), left);
     if !sections.is_empty() {
-        sections[0]
-            .insert_str(0, &format!("Relative paths start at {}.\n", work.root.escape_debug()));
+        sections[0].insert_str(0, &format!("Relative paths start at {}.\n", printable(&work.root)));
     }
     let is_lost = |skill: &&Skill| skill.message.is_none_or(|at| at < tail && !lead.contains(&at));
     let lost = Vec::from_iter(work.skills.iter().filter(is_lost));
@@ -138,6 +137,10 @@ pub fn replace<B: AsRef<[u8]>>(
         sections.push(section);
     }
 
+    for section in &mut sections {
+        *section = brief::without_ended(section, &context.material);
+    }
+
     let earlier = String::from_iter(work.indexes.iter().map(|index| format!(" {index}")));
     let contents = [&excerpts[..], &sections, std::slice::from_ref(&earlier)].concat();
     let address = address_of_index(request, tail, &delivery, &contents);
@@ -145,11 +148,19 @@ pub fn replace<B: AsRef<[u8]>>(
     let mut index = index_of(request, &plan, settings.user_turns, &context.forgotten)?;
     if !earlier.is_empty() {
         let end = index.text.find('\n').unwrap_or(index.text.len());
-        let lists = format!("\nWhat came before it is in these lists, oldest first:{earlier}");
+        let lists = format!("\n{EARLIER_LISTS}{earlier}");
         index.text.insert_str(end, &lists);
     }
     let digest = digest::digest(&delivery, &sections, &excerpts, address.reference(), 0);
+    let digest = digest::with_kept_turns(&digest, kept_turns);
     Some(Replacement { lead, digest, tail, stubs: plan.stubs, index, delivery })
+}
+
+/// The references of the earlier indexes that an index names.
+pub fn indexes_in(index: &str) -> Vec<Id> {
+    let list = index.lines().nth(1).and_then(|line| line.strip_prefix(EARLIER_LISTS));
+    let references = list.unwrap_or_default().split_whitespace().filter_map(Id::starting_with);
+    references.map(|ids| *ids.start()).collect()
 }
 
 /// A subagent's task and the messages that followed it up, which no brief has. The first is always

@@ -58,10 +58,20 @@ pub(super) fn task_out_of_sight<B: AsRef<[u8]>>(
         Step::Prompt { prompt: PromptText { text, .. }, .. } | Step::Reply(text) => {
             !in_sight.contains(text.trim())
         }
-        Step::Question(_) | Step::Choice { .. } | Step::Plan(_) => true,
+        Step::Plan(plan) => !is_in_call(request, kept, plan),
+        Step::Question(_) | Step::Choice { .. } => true,
     });
     // The kept messages show how the turn stands.
     Task { steps, is_turn_open: false, todos: from_hooks.todos.clone() }
+}
+
+/// True if a call in the `kept` messages has `text` as one of its arguments.
+fn is_in_call<B: AsRef<[u8]>>(request: &Request<B>, kept: &HashSet<usize>, text: &str) -> bool {
+    let parts = kept.iter().flat_map(|&index| request.parts(index..index + 1));
+    parts.filter(|(_, _, part)| part.kind.is_call()).any(|(index, _, part)| {
+        let arguments = request.value(index, &part.value).object();
+        arguments.fields.iter().any(|field| field.value.text().trim() == text.trim())
+    })
 }
 
 /// The question that each short prompt answers, by the prompt's reference. A prompt that was given

@@ -4,21 +4,24 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use piton_core::cut::Replacement;
+use piton_core::cut::{EarlierDigest, Replacement};
 use piton_core::own_output::DIGEST;
 use piton_core::wire::Object;
 use serde_json::{Value, json};
 
-use super::loaded;
+use super::{attachments, loaded};
 use crate::compaction::{HistoryWriter, HostHistory, list_in};
 use crate::json_fields::JsonFields;
 
 pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
     let mut history = HistoryWriter::default();
-    let mut places = HashMap::new();
+    let (mut places, mut digest) = (HashMap::new(), None);
     for (place, message) in list_in(event, "messages")?.iter().enumerate() {
         let (is_models, text) = (message.word("role") == "assistant", message.get("text"));
         if !is_models && text.literal().is_some_and(|text| text.starts_with(DIGEST.as_bytes())) {
+            // An empty message takes its place, since it may be the only one.
+            digest = Some(EarlierDigest::read(&text.text()));
+            history.end_message(false, place.into());
             continue;
         }
         for result in elements(message, "toolResults") {
@@ -36,10 +39,32 @@ pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
         }
         history.end_message(is_models, place.into());
     }
-    let (transcript, subagent) = (event.get::<PathBuf>("transcript_path"), event.text("agent_id"));
+    let mut history = history.finish(event)?;
+    (history.is_followed_by_start, history.keeps_shell_folder) = (true, true);
+    history.facts.follows_digest = digest.is_some();
+    if let Some(digest) = digest {
+        history.last_index = digest.index;
+        if event.text("trigger").as_deref() == Some("auto") {
+            history.facts.spent_turns = digest.kept_turns;
+        }
+    }
     // A session may keep no transcript.
-    let loaded = transcript.and_then(|path| loaded::read(&path, subagent.as_deref(), &places).ok());
-    Ok(HostHistory { loaded: loaded.unwrap_or_default(), ..history.finish(event, true)? })
+    if let Some(path) = transcript_of(event)
+        && let Ok((loaded, context_start)) = loaded::read(&path, &places)
+    {
+        history.loaded = loaded;
+        history.facts.attachments =
+            attachments::read(&path, context_start, &places).unwrap_or_default();
+    }
+    Ok(history)
+}
+
+fn transcript_of(event: &JsonFields<'_>) -> Option<PathBuf> {
+    let sessions: PathBuf = event.get("transcript_path")?;
+    Some(match event.text("agent_id") {
+        Some(id) => sessions.with_extension("").join(format!("subagents/agent-{id}.jsonl")),
+        None => sessions,
+    })
 }
 
 /// The new history. A number stands for the event's message at that place, which stays as it is.

@@ -5,49 +5,41 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use memchr::memmem::Finder;
+use piton_core::cut::Skill;
 use piton_core::wire::Object;
 
 use crate::compaction::Loaded;
 use crate::transcript::{JsonLine, LineReader, text_of};
-use piton_core::cut::Skill;
 
 /// Every line of interest has one of these.
-const MARKS: [&str; 6] = [
+const MARKS: [&str; 7] = [
     "\"turnCompanion\"", "<command-message>", "\"backgroundTaskId\"", "\"async_launched\"",
-    "<task-notification>", "\"task_id\"",
+    "<task-notification>", "\"task_id\"", "\"compact_boundary\"",
 ];
 
-/// `places` has the index in the history of each message and call, by its id.
-pub fn read(
-    transcript: &Path,
-    subagent: Option<&str>,
-    places: &HashMap<&str, usize>,
-) -> io::Result<Loaded> {
-    let file = File::open(path_of(transcript, subagent))?;
+/// Also returns the byte offset at which the current context starts. `places` has the index in the
+/// history of each message and call, by its id.
+pub fn read(path: &Path, places: &HashMap<&str, usize>) -> io::Result<(Loaded, u64)> {
     let finders = MARKS.map(Finder::new);
-    let (mut lines, mut buffer) = (LineReader::new(file), Vec::new());
-    let mut reader = Reader::default();
+    let (mut lines, mut buffer) = (LineReader::new(File::open(path)?), Vec::new());
+    let (mut reader, mut offset, mut context_start) = (Reader::default(), 0, 0);
     while let Some(span) = lines.read_into(&mut buffer)? {
         if finders.iter().any(|finder| finder.find(&buffer).is_some())
             && let JsonLine::Object(line) = span.parse(&buffer)
-            && line.get("copyOf").is_empty()
         {
             reader.add(&line, places);
+            if line.word("subtype") == "compact_boundary" {
+                context_start = offset;
+            }
         }
+        offset += span.length;
         buffer.clear();
     }
     let running = reader.running.into_iter().map(|(_, result)| result).collect();
-    Ok(Loaded { skills: reader.skills, running })
-}
-
-fn path_of(transcript: &Path, subagent: Option<&str>) -> PathBuf {
-    match subagent {
-        Some(id) => transcript.with_extension("").join(format!("subagents/agent-{id}.jsonl")),
-        None => transcript.to_owned(),
-    }
+    Ok((Loaded { skills: reader.skills, running }, context_start))
 }
 
 #[derive(Default)]
@@ -70,12 +62,11 @@ impl Reader {
         let follows_command = !self.command.is_empty() && line.word("parentUuid") == self.command;
         if line.is_true("isMeta") && (follows_command || !line.get("sourceToolUseID").is_empty()) {
             let source = if follows_command { &self.command } else { line.word("sourceToolUseID") };
-            // The first line stays the same when a skill is loaded again.
-            self.skills.retain(|known| known.text.lines().next() != text.lines().next());
+            self.skills.retain(|known| name_of(&known.text) != name_of(&text));
             self.skills.push(Skill { message: places.get(source).copied(), text });
         } else if text.starts_with("<command-message>") {
             self.command = line.word("uuid").to_owned();
-        } else if !task.is_empty() {
+        } else if !task.is_empty() && line.get("copyOf").is_empty() {
             let result = message.blocks("content").first().map(text_of).unwrap_or_default();
             self.running.push((task.to_owned(), result));
         } else {
@@ -84,4 +75,12 @@ impl Reader {
             self.running.retain(|(id, _)| !is_stopped(id) && !has_ended(id));
         }
     }
+}
+
+/// What stays the same when a skill is loaded again with other arguments. A command has nothing such.
+fn name_of(text: &str) -> &str {
+    text.lines()
+        .next()
+        .filter(|line| line.starts_with("Base directory for this skill:"))
+        .unwrap_or(text)
 }

@@ -1,5 +1,6 @@
 //! Claude Code. Other hosts have adopted its hook protocol, so that module serves them too.
 
+mod attachments;
 mod compaction;
 mod compaction_plugin;
 mod loaded;

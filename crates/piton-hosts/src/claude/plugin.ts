@@ -17,6 +17,7 @@ export const register: Register = (on) => {
         transcript_path: (await $.session.info()).transcriptPath,
         window: (await $.session.usage()).context.window,
         agent_id: event.agentId,
+        trigger: event.trigger,
         instructions: event.instructions,
         // The host gives each result up to four times, and Piton needs it once.
         messages: event.messages.map((message) => ({

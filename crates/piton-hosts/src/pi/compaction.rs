@@ -33,7 +33,7 @@ pub fn history_in(event: &JsonFields<'_>) -> Result<HostHistory> {
         }
         history.end_message(role == "assistant", entry.word("id").into());
     }
-    history.finish(event, false)
+    history.finish(event)
 }
 
 /// pi keeps its entries from `firstKeptEntryId` on, and none for an id that it does not know. It

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use piton_core::Masked;
-use piton_core::cut::{Focus, Original, PastCall, PastWork};
+use piton_core::cut::{self, Focus, Original, PastCall, PastWork};
 use piton_core::history::Role;
-use piton_guard::{FileSystem, ToolCall};
+use piton_core::{Id, Masked};
+use piton_guard::{FileSystem, ToolCall, ToolInput};
+use piton_hosts::compaction::HostHistory;
+use piton_hosts::hook::CallEnd;
 use piton_hosts::transcript::RecordedCall;
 use piton_store::{Archive, ArchiveWindow, ArchivedEntry, Filter, Result};
 
@@ -37,63 +39,115 @@ impl<'a> PastWorkReader<'a> {
     }
 
     /// `focus` is what the compaction was asked to keep, masked.
-    pub fn read(&self, focus: Option<&str>) -> Result<PastWork> {
-        let mut entries =
-            self.archive.entries(&self.filter(&[Role::Call, Role::Result, Role::Index]))?;
-        entries.retain(|entry| entry.agent == self.window.agent);
+    pub fn read(&self, history: &HostHistory, focus: Option<&str>) -> Result<PastWork> {
+        let mut indexes = self.indexes_before(history.last_index)?;
+        let mut entries = Vec::new();
+        // A fork goes on from the last index that it has of each session before it.
+        for same_session in indexes.chunk_by(|a, b| a.session == b.session) {
+            let last = same_session.last().filter(|last| last.session != self.window.session);
+            if let Some(ArchivedEntry { session, at, .. }) = last {
+                entries.extend(self.entries(session)?.into_iter().filter(|entry| entry.at <= *at));
+            }
+        }
+        entries.extend(self.entries(&self.window.session)?);
         let with_role = |role| entries.iter().filter(move |entry| entry.role == role);
+        indexes.extend(with_role(Role::Index).cloned());
+        indexes.sort_by_key(|index| (index.at, index.address.0));
+        indexes.dedup_by_key(|index| index.address);
+
         let results = HashMap::<_, _>::from_iter(with_role(Role::Result).map(|it| (it.call, it)));
-        let latest = Vec::from_iter(with_role(Role::Call).rev().take(MAX_CALLS));
-        let calls =
-            latest.iter().rev().map(|call| self.call(call, results.get(&call.call).copied()));
+        let mut seen = HashSet::new();
+        let all = Vec::from_iter(with_role(Role::Call).filter(|call| seen.insert(call.call)));
+        let (mut calls, mut folder) = (Vec::new(), self.disk.root().to_owned());
+        for call in &all[all.len().saturating_sub(MAX_CALLS)..] {
+            let call = self.call(call, results.get(&call.call).copied(), &folder)?;
+            if history.keeps_shell_folder && call.is_command && call.error.is_none() {
+                folder = self.folder_after(&call.text, folder);
+            }
+            calls.push(call);
+        }
         Ok(PastWork {
             root: self.disk.root().to_owned(),
-            calls: calls.collect::<Result<_>>()?,
-            indexes: with_role(Role::Index).map(|index| index.address.reference()).collect(),
+            calls,
+            indexes: indexes.iter().map(|index| index.address.reference()).collect(),
             focus: focus.map(|request| self.focus(request)).transpose()?,
             skills: Vec::new(),
         })
     }
 
-    fn filter(&self, roles: &[Role]) -> Filter {
-        let session = Some(Masked::exactly(&self.window.session));
-        Filter { session, roles: roles.to_vec(), ..Filter::default() }
+    /// An index and the earlier ones that it names, oldest first.
+    fn indexes_before(&self, last: Option<Id>) -> Result<Vec<ArchivedEntry>> {
+        let find =
+            |id: Id| Result::Ok(self.archive.find(&(id..=id), Some(&self.window.project))?.pop());
+        let Some(last) = last.map(find).transpose()?.flatten() else { return Ok(Vec::new()) };
+        let mut indexes = Vec::new();
+        for reference in cut::indexes_in(&self.archive.text(&last)?) {
+            indexes.extend(find(reference)?);
+        }
+        indexes.push(last);
+        Ok(indexes)
     }
 
-    fn call(&self, call: &ArchivedEntry, result: Option<&ArchivedEntry>) -> Result<PastCall> {
+    fn entries(&self, session: &str) -> Result<Vec<ArchivedEntry>> {
+        let mut entries =
+            self.archive.entries(&filter(session, &[Role::Call, Role::Result, Role::Index]))?;
+        entries.retain(|entry| entry.agent == self.window.agent);
+        Ok(entries)
+    }
+
+    fn call(
+        &self,
+        call: &ArchivedEntry,
+        result: Option<&ArchivedEntry>,
+        folder: &str,
+    ) -> Result<PastCall> {
         let (tool, arguments) = (&call.tool.name, self.archive.text(call)?);
         let input = RecordedCall::archived(tool, arguments.clone()).input();
         let (text, is_command) = match input.script() {
             Some(script) => (script.trim().to_owned(), true),
             None => (format!("{tool} {arguments}"), false),
         };
-        let effects = ToolCall::read(tool, input, self.disk.root(), &self.disk);
+        let effects = ToolCall::read(tool, input, folder, &self.disk);
         let folders = HashSet::<String>::from_iter(effects.folders());
         let changed = effects.worked_on();
         let changed = changed.iter().map(String::as_str).filter(|path| !folders.contains(*path));
         let failure = result.filter(|result| result.is_error);
+        let error = failure.map(|result| self.archive.text(result)).transpose()?;
+        // A command's words may only look like paths. What it changed in the project may be gone.
+        let is_there =
+            |path: &&str| !is_command || self.disk.exists(path) && !path.starts_with("/dev/");
+        let was_there = |path: &&str| is_there(path) || self.disk.name_of(path).is_some();
         Ok(PastCall {
             id: call.call,
-            changed: self.files(changed, is_command),
-            read: self.files(effects.paths(), is_command),
+            changed: self.files(changed.filter(was_there)),
+            read: self.files(effects.paths().filter(is_there)),
             text,
             is_command,
+            has_run: error
+                .as_deref()
+                .is_none_or(|it| CallEnd::of_result(it) == Some(CallEnd::Failed) && is_command),
             result: result.map(|result| result.address.reference()),
             running: None,
-            error: failure.map(|result| self.archive.text(result)).transpose()?,
+            error,
         })
     }
 
-    /// The names of the files among some paths. The folder in which a command ran is not known, so
-    /// its paths count only if they exist.
-    fn files<'p>(&self, paths: impl Iterator<Item = &'p str>, is_command: bool) -> Vec<String> {
-        let is_file = |path: &&str| {
-            let is_known = !is_command || self.disk.exists(path) && !path.starts_with("/dev/");
-            is_known && !self.disk.is_folder(path)
-        };
-        let names =
-            paths.take(MAX_PATHS).filter(is_file).map(|it| self.disk.name_of(it).unwrap_or(it));
-        let mut names = Vec::from_iter(names.map(str::to_owned));
+    /// Where the shell is after a script. The host takes it back if it has left the project.
+    fn folder_after(&self, script: &str, folder: String) -> String {
+        if !script.contains("cd") {
+            return folder;
+        }
+        let input = ToolInput::Shell(format!("{script}\ntrue"));
+        let last = ToolCall::read("bash", input, &folder, &self.disk).folders().last();
+        let inside = last.filter(|it| self.disk.name_of(it).is_some() && self.disk.is_folder(it));
+        inside.unwrap_or_else(|| self.disk.root().to_owned())
+    }
+
+    /// The names of the files among some paths.
+    fn files<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Vec<String> {
+        let files = paths.take(MAX_PATHS).filter(|path| !self.disk.is_folder(path));
+        let mut names =
+            Vec::from_iter(files.map(|it| self.disk.name_of(it).unwrap_or(it).to_owned()));
         names.sort();
         names.dedup();
         names
@@ -101,7 +155,7 @@ impl<'a> PastWorkReader<'a> {
 
     fn focus(&self, request: &str) -> Result<Focus> {
         // The brief has the user's own words.
-        let filter = self.filter(&[Role::Assistant, Role::Call, Role::Result]);
+        let filter = filter(&self.window.session, &[Role::Assistant, Role::Call, Role::Result]);
         let mut originals = Vec::new();
         for hit in self.archive.search(&Focus::subject_of(request), &filter, MAX_MATCHES)? {
             let label = format!("{} {}", hit.entry.role.name(), hit.entry.tool.name);
@@ -113,4 +167,8 @@ impl<'a> PastWorkReader<'a> {
         }
         Ok(Focus { request: request.to_owned(), originals })
     }
+}
+
+fn filter(session: &str, roles: &[Role]) -> Filter {
+    Filter { session: Some(Masked::exactly(session)), roles: roles.to_vec(), ..Filter::default() }
 }

@@ -26,11 +26,12 @@ const MAX_START_DELAY: Micros = 120_000_000;
 impl Conversation<'_> {
     /// Archives the history, and puts what is to take its place into `outcome`.
     pub fn compact(&self, history: &HostHistory, outcome: &mut Outcome) -> Result<()> {
-        // The host gives a subagent the brief from its start again, so only what came later is lost.
+        // A subagent's first message stays, and with it the brief from its start.
         if self.is_subagent()
             && let Some(given) = self.ledger.given(self.reader())?
         {
-            let material = Material { for_subagent: true, ..Material::default() };
+            let ended = self.standing()?.ended;
+            let material = Material { for_subagent: true, ended, ..Material::default() };
             outcome.replacement = self.replace(history, material, outcome)?;
             let at_start =
                 Delivered { briefed_at: given.began_at, rules: BTreeSet::new(), ..given };
@@ -76,20 +77,22 @@ impl Conversation<'_> {
             agent: self.agent.id.to_owned(),
             project: self.project.id.clone(),
         };
-        self.archive(&archive, &window, originals(history))?;
+        // Indexing takes as long as all the rest, and the transcript's import will do it.
+        let is_indexed = history.focus.is_some() || !history.has_transcript;
+        self.archive(&archive, &window, originals(history), is_indexed)?;
         let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
         let focus = history.focus.as_ref().map(|text| Masked::new(text).without(&forgotten));
         let reader = PastWorkReader::new(&archive, &window, &self.project, self.env);
-        let mut work = reader.read(focus.as_ref().map(Masked::as_str))?;
+        let mut work = reader.read(history, focus.as_ref().map(Masked::as_str))?;
         add_loaded(&history.loaded, &forgotten, &mut work);
         let whole_brief_chars = Some(brief_budget(self.env.rules_max_chars));
         let context =
             CutContext { material, forgotten, whole_brief_chars, ..CutContext::default() };
-        let replacement = cut::replace(&history.request, &context, &work, history.window);
+        let replacement = cut::replace(&history.request, &context, &work, &history.facts);
         match &replacement {
             Some(Replacement { index, .. }) => {
                 let skills = work.skills.into_iter().map(|it| Entry::new(Role::Aside, it.text));
-                self.archive(&archive, &window, skills.chain([index.clone()]).collect())?;
+                self.archive(&archive, &window, skills.chain([index.clone()]).collect(), false)?;
             }
             None => outcome.warn("the model has not replied yet, so there is no turn to take out"),
         }
@@ -129,10 +132,11 @@ impl Conversation<'_> {
         archive: &Archive,
         window: &ArchiveWindow,
         entries: Vec<Entry>,
+        is_indexed: bool,
     ) -> Result<()> {
         let mut new = archive.without_known(window, entries)?;
         let packed = new.par_drain(..).map(|entry| {
-            let packed = Packed::of(&entry.text, entry.role.is_history()).ok();
+            let packed = Packed::of(&entry.text, is_indexed && entry.role.is_history()).ok();
             NewEntry { entry, at: self.env.now, line: None, packed }
         });
         archive.add(&[(window.clone(), packed.collect())], &[]).map(drop)
