@@ -6,6 +6,7 @@ import shutil
 
 from client import FULL_CONTEXT
 from replies import Reply, delegate
+from terminal import open_terminal
 
 RULES = ["Never edit anything in vendor/.", "From now on, always use tabs in Makefiles."]
 TASK = "Rewrite the importer so that it streams its input and reports each bad row."
@@ -180,3 +181,18 @@ def test_the_session_goes_on_without_the_binary(workspace):
         session.say("go on", bash("touch made.txt"))
         assert len(summary_requests(session)) == 1
     assert (workspace.project / "made.txt").exists()
+
+
+def test_the_terminal_client_takes_the_digest(workspace):
+    workspace.piton("init", "--compact")
+    with open_terminal(workspace, "--allowedTools", "Bash") as terminal:
+        terminal.say(f"{RULES[0]} {RULES[1]}", Reply("Both are noted."))
+        terminal.wait_for("Both are noted")
+        terminal.say(
+            TASK, *filler(), bash("true", input_tokens=990_000), Reply("The work is over.")
+        )
+        terminal.wait_for("The work is over")
+        screen = terminal.screen()
+        assert summary_requests(terminal) == []
+        assert_kept_once(terminal.script.requests[-1].text)
+    assert "compacted by itself" not in screen
