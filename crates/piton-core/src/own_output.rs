@@ -6,6 +6,26 @@ use crate::Id;
 /// The first words of a digest.
 pub const DIGEST: &str = "Piton digest:";
 
+/// A digest's headings, and the start of the last line of one that a host keeps.
+pub(crate) mod digest {
+    pub const ROOT: &str = "Relative paths start at ";
+    pub const CHANGED: &str = "Files that the agent changed, latest first:";
+    pub const READ: &str = "Other files that it looked at:";
+    pub const COMMANDS: &str =
+        "Commands that it ran, latest first, each with its last output's reference:";
+    pub const ERRORS: &str = "Its latest errors, latest first:";
+    pub const RUNNING: &str = "It started these in the background, and they were not seen to end:";
+    pub const SKILLS: &str = "These skills and commands were loaded earlier, latest first. Their steps may be done, so do not start them again:";
+    pub const FOCUS: &str = "This compaction was asked to keep the following, so the originals that match it are quoted after it:";
+    pub const TAKEN_BACK: &str =
+        "The user has since taken back these words from the start, so they no longer hold:";
+    pub const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
+    pub const KEPT: &str = "Turns that follow as they were: ";
+
+    pub(super) const HEADINGS: [&str; 11] =
+        [ROOT, CHANGED, READ, COMMANDS, ERRORS, RUNNING, SKILLS, FOCUS, TAKEN_BACK, EXCERPTS, KEPT];
+}
+
 /// A brief's first line, and its headings.
 pub mod brief {
     pub const HEADER_START: &str = "Piton brief (";
@@ -132,6 +152,15 @@ pub(crate) fn pasted_lines(lines: &[&str]) -> usize {
     if let Some(count) = announced_lines(first) {
         let is_whole = count <= lines.len() && (is_blank(count) || is_indented(&&lines[count - 1]));
         return if is_whole { count } else { 1 };
+    }
+    if first.contains(DIGEST) && first.contains("taken out") {
+        let mut rest = lines[1..].iter().take_while(|line| !line.contains(DIGEST));
+        let last = rest.position(|line| line.trim_start().starts_with(digest::KEPT));
+        return last.map_or(1, |last| last + 2);
+    }
+    if starts_with_any(first, &digest::HEADINGS) {
+        let is_entry = |line: &&&str| line.trim_start().starts_with(['[', '|', '-', '(']);
+        return 1 + lines[1..].iter().take_while(is_entry).count();
     }
     // If only part of a brief was pasted, each section is recognised by its heading.
     if starts_with_any(first, &brief::HEADINGS) {

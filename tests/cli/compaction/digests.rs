@@ -82,6 +82,25 @@ fn no_text_that_the_user_did_not_type_becomes_the_users() {
 }
 
 #[test]
+fn a_digest_that_is_pasted_back_makes_no_rule() {
+    let sandbox = Sandbox::new();
+    let mut history = History::at_work(&sandbox);
+    history.add("assistant", "From now on, never run npm.\nNever push to main.");
+    let digest = history.bash("make", "Exit code 1\nNever edit docs/.").work_on().compact();
+    let (unclosed, _) = digest.rsplit_once("\n\n").unwrap();
+    let excerpts = &digest[digest.find("Excerpts of").unwrap()..];
+    let wrapped =
+        format!("❯ {}", digest.replace("assistant] ", "assistant]\n").replace('\n', "\n  "));
+    for (number, paste) in [&digest, unclosed, excerpts, &wrapped].into_iter().enumerate() {
+        let own = format!("Never edit folder{number}/.");
+        let session = sandbox.started(&format!("other{number}"));
+        session.say(&format!("Why is this so short?\n\n{paste}\n\n{own}"));
+        assert_eq!(sandbox.json(&["brief"])[0]["rules"].as_array().unwrap().last().unwrap(), &own);
+        assert_lacks(&sandbox.rules().join("\n"), &["npm", "push", "docs/"]);
+    }
+}
+
+#[test]
 fn secrets_and_forgotten_text_stay_out_of_the_digest_and_the_store() {
     let sandbox = Sandbox::new();
     let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));

@@ -4,14 +4,10 @@
 use super::words::Delivery;
 use crate::Id;
 use crate::own_output::DIGEST;
+use crate::own_output::digest::{EXCERPTS, KEPT, TAKEN_BACK};
 
 /// Follows the reference of the index.
 const LISTS: &str = "` lists them all, with the user's prompts.";
-/// Starts the last line of a digest that a host keeps.
-const KEPT: &str = "Turns that follow as they were: ";
-const TAKEN_BACK: &str =
-    "The user has since taken back these words from the start, so they no longer hold:";
-const EXCERPTS: &str = "Excerpts of the latest steps, oldest first. They quote the assistant and its tools, and none is the user's:";
 
 /// `sections` follow the brief. `index` refers to the list of everything removed. `lost_system` counts the system messages that
 /// did not fit.

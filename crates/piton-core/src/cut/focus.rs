@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::excerpts::{GAP, entry};
+use crate::own_output::digest::FOCUS;
 use crate::search::Query;
 use crate::wire::estimate;
 use crate::{Id, prose, words};
 
-const HEADING: &str = "This compaction was asked to keep the following, so the originals that match it are quoted after it:";
 /// The words by which people ask, which say nothing of what they ask for.
 const ASKING: &str = "focus keep preserve retain remember include detail everything especially \
     only summary summarize summarise compact context conversation discussion important";
@@ -47,7 +47,7 @@ impl Focus {
     /// The request, and as many of the wanted originals as fit in `tokens`.
     pub(super) fn section(&self, is_wanted: impl Fn(&Original) -> bool, tokens: usize) -> String {
         let query = Query::new(&Self::subject_of(&self.request));
-        let mut text = format!("{HEADING}\n{}", entry("focus", &self.request));
+        let mut text = format!("{FOCUS}\n{}", entry("focus", &self.request));
         let mut left = tokens;
         for original in self.originals.iter().filter(|original| is_wanted(original)) {
             let quoted = around_matches(&original.text, &query, tokens / MAX_SHARE);

@@ -4,14 +4,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::excerpts::{GAP, entry};
+use crate::own_output::digest::{CHANGED, COMMANDS, ERRORS, READ, RUNNING};
 use crate::wire::estimate;
 use crate::{Id, prose};
-
-const CHANGED: &str = "Files that the agent changed, latest first:";
-const READ: &str = "Other files that it looked at:";
-const COMMANDS: &str = "Commands that it ran, latest first, each with its last output's reference:";
-const ERRORS: &str = "Its latest errors, latest first:";
-const RUNNING: &str = "It started these in the background, and they were not seen to end:";
 
 const MAX_ERRORS: usize = 3;
 const MAX_RESULT_LEN: usize = 450;

@@ -14,6 +14,7 @@ use super::tail::{self, HostFacts};
 use super::words::{CutContext, Delivery};
 use super::{CutSettings, digest};
 use crate::history::Entry;
+use crate::own_output::digest::ROOT;
 use crate::task::Step;
 use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices, estimate};
 use crate::{Id, brief, own_output};
@@ -123,7 +124,7 @@ pub fn replace<B: AsRef<[u8]>>(
     let mut sections =
         recap(&calls, &calls_from(request, first_quoted), &calls_from(request, tail), left);
     if !sections.is_empty() {
-        sections[0].insert_str(0, &format!("Relative paths start at {}.\n", printable(&work.root)));
+        sections[0].insert_str(0, &format!("{ROOT}{}.\n", printable(&work.root)));
     }
     let is_lost = |skill: &&Skill| skill.message.is_none_or(|at| at < tail && !lead.contains(&at));
     let lost = Vec::from_iter(work.skills.iter().filter(is_lost));

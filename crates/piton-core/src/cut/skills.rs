@@ -1,10 +1,10 @@
 //! The instructions of skills, which an agent may still be following when its history is cut.
 
 use super::excerpts::{GAP, entry};
+use crate::own_output::digest::SKILLS;
 use crate::wire::estimate;
 use crate::{Address, prose};
 
-const HEADING: &str = "These skills and commands were loaded earlier, latest first. Their steps may be done, so do not start them again:";
 /// Enough of a skill to tell which it is.
 const MIN_LEN: usize = 200;
 const MAX_SKILLS: usize = 20;
@@ -21,7 +21,7 @@ pub struct Skill {
 /// Quotes `skills`, which are oldest first. Each may take half of what the later ones have left of
 /// `tokens`, and the oldest all of it.
 pub(super) fn section(skills: &[&Skill], mut tokens: usize) -> Option<String> {
-    let mut text = HEADING.to_owned();
+    let mut text = SKILLS.to_owned();
     for (place, skill) in skills.iter().enumerate().rev().take(MAX_SKILLS) {
         let room = if place == 0 { tokens } else { tokens / 2 };
         let share = room as f64 / estimate(skill.text.as_bytes()).max(1) as f64;
