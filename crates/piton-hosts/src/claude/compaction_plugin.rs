@@ -31,8 +31,7 @@ const PLACEHOLDER: &str = "\"PITON_PATH\"";
 const ENABLED: &str = "enabledPlugins";
 /// Follows a plugin's name in the settings.
 const ORIGIN: &str = "@skills-dir";
-const FALLBACK: &str =
-    "it then compacts by itself, and the hooks give the agent your words after that";
+const FALLBACK: &str = "ask your administrator to allow it; until then Claude Code compacts by itself, and the hooks give the agent your words after that";
 
 /// Turns a project's plugin on in its settings, if it is asked for.
 pub fn enable(
@@ -149,9 +148,7 @@ fn obstacle(env: &UserEnvironment) -> Option<String> {
     } else {
         return None;
     };
-    Some(format!(
-        "Claude Code skips your own compaction plugins {place}, unless your organisation allows them"
-    ))
+    Some(format!("Claude Code skips Piton's compaction plugin {place}"))
 }
 
 /// The project's plugin that a settings file turns on. The name becomes a path, so it must be plain.
