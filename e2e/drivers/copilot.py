@@ -53,7 +53,8 @@ class Copilot(Driver):
         """Compacts in mid-turn, so that no start of a process can bring the brief."""
         start = len(self.script.requests)
         full = Reply(tool=self.shell("true").tool, input_tokens=_NEARLY_FULL)
-        commands = ["true", "sleep 1", "true"]
+        # The client writes its transcript about a second late, and then needs time for the summary.
+        commands = ["true", "sleep 2", "true", "sleep 1", "true"]
         self.say("Fill the context.", full, *map(self.shell, commands))
         later = [it.text for it in self.script.requests[start:] if _SUMMARY_OPENING in it.text]
         if not later:

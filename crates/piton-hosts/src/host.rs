@@ -63,6 +63,11 @@ pub trait Host: Sync + 'static {
         true
     }
 
+    /// True if a short first turn can end before the transcript's file is created.
+    fn creates_transcript_late(&self) -> bool {
+        false
+    }
+
     /// Whether a rule file is written for this host, and when the host itself gives it to the
     /// agent. Piton sends only what the host does not.
     fn loading(&self, _file: &RuleFile<'_>) -> Loading {

@@ -250,9 +250,14 @@ impl EventHandler<'_> {
             event,
             HookEvent::TurnEnd { .. } | HookEvent::Start(StartKind::Resumed | StartKind::Ongoing)
         );
+        // An import looks again a moment later.
+        let is_coming = |path: &Path| {
+            self.agent.host.is_some_and(|host| host.creates_transcript_late())
+                && path.parent().is_some_and(Path::is_dir)
+        };
         if has_new_history
             && let Some(transcript) = &self.input.transcript
-            && transcript.is_file()
+            && (transcript.is_file() || is_coming(transcript))
         {
             (self.env.start_job)(BackgroundJob::Import(transcript), self.cwd);
         }

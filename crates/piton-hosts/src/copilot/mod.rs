@@ -79,6 +79,10 @@ impl Host for Copilot {
         named.id() == ClaudeCode.profile().id && self.is_sender_of(event)
     }
 
+    fn creates_transcript_late(&self) -> bool {
+        true
+    }
+
     fn has_own_hook(&self, event_name: &str, env: &UserEnvironment) -> bool {
         settings::runs_hook_at(event_name, env)
     }
