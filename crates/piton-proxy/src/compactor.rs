@@ -16,8 +16,8 @@ use crate::caller::{self, Caller};
 use crate::fleet::ReplicaSync;
 use crate::lru::LruCache;
 use crate::thread::{Correction, ForgottenState, RuleCheck, Thread};
-use crate::upstream::Purpose;
-use crate::{Backend, LogLevel, ProxyConfig, SharedStore};
+use crate::upstream::{self, Purpose};
+use crate::{Backend, LogLevel, ProxyConfig, SharedStore, window};
 
 pub(crate) struct Compactor {
     config: Arc<ProxyConfig>,
@@ -37,6 +37,8 @@ pub(crate) struct Attempt {
     pub caller: Caller,
     pub plan: Arc<Plan>,
     pub thread_key: Address,
+    /// The most tokens to forward.
+    pub threshold: usize,
     pub correction: Correction,
     pub usage_record: UsageRecord,
     /// How many steps of [`Pressure::LADDER`] have been taken.
@@ -56,6 +58,10 @@ impl Attempt {
         } else {
             self.plan.apply(&self.request).into()
         }
+    }
+
+    fn estimated_threshold(&self) -> usize {
+        (self.threshold as f64 / self.correction.get()) as usize
     }
 
     fn propose(&mut self, plan: Plan, delivery: Option<Delivery>) {
@@ -113,11 +119,14 @@ impl Compactor {
         let key_for = |owner: Address, head: Chain| {
             Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
         };
-        let Some(request) = Request::read(body, dialect, |head| {
+        let Some(mut request) = Request::read(body, dialect, |head| {
             self.message_indexes.lock().get(key_for(caller_key, head))
         }) else {
             return Ok(None);
         };
+        if let Some(model) = upstream::model_in(parts) {
+            request.model = model;
+        }
         let caller = Caller::new(caller_key, &parts.headers, &request);
         let thread_key = key_for(caller.key, request.head_chain());
         let shared_thread = self.thread(thread_key, &request, &caller)?;
@@ -137,6 +146,7 @@ impl Compactor {
             ..UsageRecord::default()
         };
         let mut attempt = Attempt {
+            threshold: window::threshold_for(&self.config, parts, &request),
             request: Arc::new(request),
             correction: thread.correction.clone(),
             thread: Arc::clone(&shared_thread),
@@ -250,7 +260,7 @@ impl Compactor {
     }
 
     fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
-        Planner::new(&attempt.request, &self.config.cut, attempt.correction.get())
+        Planner::new(&attempt.request, &self.config.cut, attempt.estimated_threshold())
     }
 
     /// Cuts the history or adds a note to it, if either is due.
@@ -278,7 +288,7 @@ impl Compactor {
             return Ok(());
         }
 
-        let planner = Planner::new(&request, &self.config.cut, attempt.correction.get());
+        let planner = Planner::new(&request, &self.config.cut, attempt.estimated_threshold());
         let mut rule_check = None;
         if planner.is_due(&attempt.plan) || self.is_over_budget(attempt) {
             let memory = self.memory(attempt, thread)?;

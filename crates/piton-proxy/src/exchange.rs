@@ -80,7 +80,7 @@ pub(crate) async fn handle(
     if state.compactor.is_over_budget(&attempt) {
         let message = format!(
             "this request cannot be cut to the threshold of {} tokens, and Piton runs with --strict",
-            state.config.cut.threshold
+            attempt.threshold
         );
         return error_response(StatusCode::BAD_REQUEST, "cliff_over_budget", &message);
     }

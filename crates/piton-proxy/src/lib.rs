@@ -25,6 +25,7 @@ mod status;
 mod stores;
 mod thread;
 mod upstream;
+mod window;
 
 pub use config::{AgentId, Backend, LogLevel, ProxyConfig};
 pub use events::{EventKind, ProxyEvent};

@@ -1,5 +1,6 @@
 //! Listens, routes requests, and shuts down gracefully.
 
+use std::collections::HashSet;
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::{Command, ExitStatus};
@@ -12,6 +13,7 @@ use axum::handler::Handler;
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::serve::ListenerExt;
+use parking_lot::Mutex;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
@@ -24,6 +26,7 @@ use crate::signals::{Signal, Signals};
 use crate::{Backend, LogLevel, ProxyConfig, exchange, status, upstream};
 
 const BACKLOG: u32 = 4096;
+const MAX_WARNINGS: usize = 1000;
 /// How long replies in progress get to finish. Service managers kill after a minute and a half.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(80);
 
@@ -37,6 +40,18 @@ pub(crate) struct ServerState {
     /// Whether only this machine can connect.
     pub is_private: bool,
     pub is_stopping: watch::Sender<bool>,
+    /// What [`ServerState::warn_once`] has said.
+    warnings: Mutex<HashSet<String>>,
+}
+
+impl ServerState {
+    /// Logs a warning, unless this proxy has already given it.
+    pub fn warn_once(&self, line: &str) {
+        let mut warnings = self.warnings.lock();
+        if warnings.len() < MAX_WARNINGS && warnings.insert(line.to_owned()) {
+            self.backend.log(LogLevel::Warning, line);
+        }
+    }
 }
 
 /// A proxy that is bound to its port.
@@ -71,6 +86,7 @@ impl ProxyServer {
             started: Instant::now(),
             is_private: address.ip().is_loopback(),
             is_stopping: watch::Sender::new(false),
+            warnings: Mutex::default(),
             config,
             backend,
         };

@@ -156,6 +156,11 @@ pub(crate) fn history_in(parts: &Parts) -> Option<(Dialect, Purpose)> {
     Some((dialect, purpose))
 }
 
+/// The model that a request's path names.
+pub(crate) fn model_in(_: &Parts) -> Option<String> {
+    None
+}
+
 /// Picks a request's upstream. An API key must not reach the other vendor, so the headers decide
 /// for a route that both vendors have.
 pub(crate) fn choose<'a>(config: &'a ProxyConfig, parts: &Parts) -> &'a Upstream {

@@ -106,7 +106,8 @@ fn no_budget_parts_a_call_from_its_result() {
                 keep_recent: threshold % 5,
                 ..CutSettings::default()
             };
-            let (planner, mut plan) = (Planner::new(&request, &settings, 1.0), Plan::default());
+            let (planner, mut plan) =
+                (Planner::new(&request, &settings, settings.threshold), Plan::default());
             for pressure in [Pressure::Usual].into_iter().chain(Pressure::LADDER) {
                 plan = planner
                     .cut(&plan, &CutContext::default(), pressure)

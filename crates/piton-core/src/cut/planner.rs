@@ -104,9 +104,9 @@ impl CutBudget {
 }
 
 impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
-    /// `correction` is the number of real tokens for each estimated one.
-    pub fn new(request: &'a Request<B>, settings: &'a CutSettings, correction: f64) -> Self {
-        Self { request, settings, threshold: (settings.threshold as f64 / correction) as usize }
+    /// `threshold` is the one for this request's model, in estimated tokens.
+    pub fn new(request: &'a Request<B>, settings: &'a CutSettings, threshold: usize) -> Self {
+        Self { request, settings, threshold }
     }
 
     /// True if the model uses tools. Saved rules are given only to such agents, not to other API

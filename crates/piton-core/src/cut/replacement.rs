@@ -85,7 +85,7 @@ pub fn replace<B: AsRef<[u8]>>(
         keep_thinking: false,
         ..CutSettings::default()
     };
-    let planner = Planner::new(request, &settings, 1.0);
+    let planner = Planner::new(request, &settings, settings.threshold);
     let budget = CutBudget::whole(settings.threshold);
     let mut plan = Plan { length: request.length(), cuts: 1, ..Plan::default() };
     let (tail, kept_turns) =
