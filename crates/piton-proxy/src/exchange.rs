@@ -226,7 +226,7 @@ impl Exchange {
                                 return;
                             }
                         },
-                        StreamEvent::Output => break 'opening,
+                        StreamEvent::Refusal | StreamEvent::Output => break 'opening,
                     }
                 }
             }

@@ -3,8 +3,10 @@
 //! A request is never deserialized and serialized again. Each message is recorded as a byte range
 //! of the body, so whatever is kept is forwarded byte for byte.
 
+mod api_error;
 mod json;
 mod message;
+mod overflow;
 mod reply;
 mod request;
 mod size;
@@ -12,7 +14,8 @@ mod voice;
 
 pub use json::{Json, Object};
 pub(crate) use message::{Message, MessageRole, Part, PartKind};
-pub use reply::{Overflow, StreamEvent, Usage};
+pub use overflow::Overflow;
+pub use reply::{StreamEvent, Usage};
 pub use request::{Chain, MessageIndex, Request};
 pub use size::estimate;
 pub use voice::{UserTurns, prompt_in};

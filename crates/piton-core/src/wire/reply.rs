@@ -1,28 +1,10 @@
-//! What a provider's reply says about the request: its real size, or that it was too large.
+//! What a provider's reply says about the request: its real size, or that it was refused.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// What providers say when a request is over the context window.
-const OVERFLOW_PHRASES: &[&str] = &[
-    "prompt is too long",
-    "input is too long",
-    "exceeds the context window",
-    "maximum context length is",
-    "exceeds the available context size",
-    "exceeded model token limit",
-    "exceeds the maximum number of tokens",
-    "maximum prompt length is",
-    "exceed context limit",
-    "longer than the model's context length",
-    "reduce the length of the messages",
-];
-const OVERFLOW_CODES: &[&str] =
-    &["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
-/// Rate-limit errors also mention tokens and maximums, and must not be taken for an overflow.
-const THROTTLING: &[&str] = &["rate limit", "rate_limit", "per minute", "throttl"];
-/// Only this much of an error message is searched, because the rest may quote the request.
-const MAX_MESSAGE_CHARS: usize = 300;
+use super::api_error::ApiError;
+use super::overflow::Overflow;
 
 /// The tokens that a provider reports. The three kinds of input do not overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,61 +94,6 @@ impl Usage {
     }
 }
 
-/// A refusal of a request for its size.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Overflow {
-    /// The share of the request that would have fitted, if the provider said.
-    pub share: Option<f64>,
-}
-
-impl Overflow {
-    /// True if a reply with this status could report an overflow.
-    pub fn may_have(status: u16) -> bool {
-        matches!(status, 400 | 413 | 422)
-    }
-
-    /// Reads an error's body.
-    pub fn read(status: u16, body: &[u8]) -> Option<Self> {
-        let reply = serde_json::from_slice(body)
-            .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
-        let pointers = ["/error", "/response/error", "/0/error", ""];
-        let error = pointers
-            .iter()
-            .find_map(|pointer| reply.pointer(pointer).filter(|error| !error.is_null()))?;
-        let field = |key: &str| error.get(key).and_then(Value::as_str);
-        let message = field("message").or(field("detail")).or(error.as_str()).unwrap_or_default();
-        let message = message.chars().take(MAX_MESSAGE_CHARS).collect::<String>().to_lowercase();
-        let codes = [field("code"), field("type")].map(Option::unwrap_or_default);
-        let is_throttling = THROTTLING
-            .iter()
-            .any(|sign| message.contains(sign) || codes.iter().any(|code| code.contains(sign)));
-        let is_overflow = status == 413
-            || codes.iter().any(|code| OVERFLOW_CODES.contains(code))
-            || OVERFLOW_PHRASES.iter().any(|phrase| message.contains(phrase))
-            || (message.contains("input token count") && message.contains("exceeds the maximum"));
-        if !is_overflow || is_throttling {
-            return None;
-        }
-        Some(Self { share: share_in(&message) })
-    }
-}
-
-/// The fraction of the request that would have fit: "250000 tokens > 200000 maximum" gives 0.8.
-fn share_in(message: &str) -> Option<f64> {
-    // Only these wordings give the request's real size as well as the limit.
-    let forms = ["tokens > ", "resulted in ", "input token count"];
-    if !forms.iter().any(|form| message.contains(form)) {
-        return None;
-    }
-    let digits = message.replace(',', "");
-    let mut numbers = digits
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|number| number.parse::<f64>().ok())
-        .filter(|&number| number >= 1000.0);
-    let (first, second) = (numbers.next()?, numbers.next()?);
-    Some(first.min(second) / first.max(second))
-}
-
 /// What an event at the start of a stream is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StreamEvent {
@@ -174,6 +101,8 @@ pub enum StreamEvent {
     Preamble,
     /// It refuses the request for its size.
     Overflow(Overflow),
+    /// It refuses the request as invalid, for a reason other than its size.
+    Refusal,
     /// Anything else, after which the request cannot be sent again.
     Output,
 }
@@ -192,12 +121,41 @@ impl StreamEvent {
                 | "response.in_progress",
             ) => Self::Preamble,
             kind if matches!(kind, Some("error" | "response.failed"))
-                || !event["error"].is_null() =>
+                || !event["error"].is_null()
+                || event["object"] == "error" =>
             {
-                Overflow::read(200, data).map_or(Self::Output, Self::Overflow)
+                Self::of_error(&ApiError::read(data))
             }
+            _ if is_opening_chunk(&event) => Self::Preamble,
             _ => Self::Output,
         }
+    }
+
+    fn of_error(error: &ApiError) -> Self {
+        match Overflow::in_error(200, error) {
+            Some(overflow) => Self::Overflow(overflow),
+            None if error.is_invalid_request() => Self::Refusal,
+            None => Self::Output,
+        }
+    }
+}
+
+/// True for a chunk of Chat Completions that gives only the role, or only Azure's verdict on the
+/// prompt.
+fn is_opening_chunk(chunk: &Value) -> bool {
+    let has_only_role = |choice: &Value| {
+        let Some(delta) = choice["delta"].as_object() else { return false };
+        let is_empty = |value: &Value| {
+            value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)
+        };
+        choice["finish_reason"].is_null()
+            && choice["delta"]["role"].is_string()
+            && delta.iter().all(|(name, value)| name == "role" || is_empty(value))
+    };
+    match chunk["choices"].as_array().map(Vec::as_slice) {
+        Some([]) => chunk.get("prompt_filter_results").is_some(),
+        Some(choices) => choices.iter().all(has_only_role),
+        None => false,
     }
 }
 
@@ -207,29 +165,52 @@ mod tests {
 
     use super::*;
 
-    fn overflow(message: &str) -> Option<Overflow> {
-        Overflow::read(400, json!({"error": {"message": message}}).to_string().as_bytes())
+    fn event(data: &Value) -> StreamEvent {
+        StreamEvent::read(data.to_string().as_bytes())
     }
 
     #[test]
-    fn overflows_are_told_from_other_errors() {
-        assert_eq!(
-            overflow("prompt is too long: 400000 tokens > 200000 maximum").unwrap().share,
-            Some(0.5)
-        );
-        let gemini =
-            "The input token count (4,000) exceeds the maximum number of tokens allowed (1,000).";
-        assert_eq!(overflow(gemini).unwrap().share, Some(0.25));
-        let vllm =
-            "This model's maximum context length is 32768 tokens. You requested 4096 output tokens";
-        assert_eq!(overflow(vllm), Some(Overflow { share: None }));
-        assert!(Overflow::read(413, b"<html>Too large</html>").is_some());
-        assert_eq!(overflow("Unknown parameter: 'context_window'"), None);
-        assert_eq!(overflow("Rate limit: the input is too long for your tokens per minute"), None);
-        assert_eq!(
-            overflow(&format!("Invalid value: {} prompt is too long", "x".repeat(300))),
-            None
-        );
+    fn an_error_event_is_a_refusal_only_if_it_blames_the_request() {
+        let refusals = [
+            json!({"type": "error", "error": {"type": "invalid_request_error", "message": "Roles must alternate"}}),
+            json!({"type": "error", "code": "invalid_encrypted_content", "message": "Unreadable"}),
+            json!({"type": "response.failed", "response": {"error": {"code": "invalid_prompt"}}}),
+            json!({"error": {"code": 400, "message": "Provider returned error"}, "choices": []}),
+            json!({"object": "error", "type": "BadRequestError", "message": "Roles must alternate"}),
+        ];
+        for data in refusals {
+            assert_eq!(event(&data), StreamEvent::Refusal, "{data}");
+        }
+        let others = [
+            json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}),
+            json!({"type": "error", "error": {"type": "api_error", "message": "Invalid state"}}),
+            json!({"type": "response.failed", "response": {"error": {"code": "rate_limit_exceeded"}}}),
+            json!({"error": {"type": "invalid_request_error", "code": "invalid_api_key"}}),
+            json!({"error": {"type": "invalid_request_error", "message": "Your credit balance is too low"}}),
+        ];
+        for data in others {
+            assert_eq!(event(&data), StreamEvent::Output, "{data}");
+        }
+        let overflow =
+            json!({"error": {"type": "invalid_request_error", "message": "Prompt too long"}});
+        assert_eq!(event(&overflow), StreamEvent::Overflow(Overflow { share: None }));
+    }
+
+    #[test]
+    fn a_chat_chunk_with_only_a_role_is_a_preamble() {
+        let chunk = |delta: Value, finish: Value| {
+            event(&json!({"choices": [{"delta": delta, "finish_reason": finish}]}))
+        };
+        let opening = json!({"role": "assistant", "content": "", "refusal": null});
+        assert_eq!(chunk(opening.clone(), Value::Null), StreamEvent::Preamble);
+        let verdict = json!({"choices": [], "prompt_filter_results": []});
+        assert_eq!(event(&verdict), StreamEvent::Preamble);
+
+        assert_eq!(chunk(opening, "stop".into()), StreamEvent::Output);
+        for field in ["content", "reasoning_content", "tool_calls"] {
+            let delta = json!({"role": "assistant", field: "x"});
+            assert_eq!(chunk(delta, Value::Null), StreamEvent::Output);
+        }
     }
 
     #[test]
