@@ -6,19 +6,16 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::backup::{Backup, StepResult};
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Params, Row};
 
+use crate::connection::{self, connect, wal_path};
 use crate::migrations::Schema;
 use crate::{Error, Result};
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
-
-const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A connection. Reads take no lock; the first write opens a transaction, which dropping discards.
 pub struct Database {
@@ -42,15 +39,7 @@ impl Database {
             create_folder(folder)?;
             create_private(&path)?;
         }
-        let mut connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, timeout)?;
-        let is_outdated = schema.is_pending(&connection)?;
-        if is_outdated {
-            enable_wal(&connection, schema.format, timeout)?;
-            schema.apply(&mut connection)?;
-        }
-        // A commit survives the death of its process; only a power cut can lose the last ones.
-        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
-        connection.execute_batch(schema.tuning)?;
+        let (connection, is_outdated) = connection::open(folder, schema, timeout)?;
         let database = Self::new(connection, Some(path), schema);
         if is_outdated {
             database.checkpoint();
@@ -66,7 +55,7 @@ impl Database {
         let path = folder.join(schema.file_name);
         let mut connection = Connection::open_in_memory()?;
         if exists_intact(&path)? {
-            let original = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, timeout)?;
+            let original = connection::open_read_only(folder, schema, timeout)?;
             if Backup::new(&original, &mut connection)?.step(-1)? != StepResult::Done {
                 return Err(Error::Locked);
             }
@@ -199,7 +188,7 @@ impl Database {
 
     /// Truncates the write-ahead log unless it is in use. If that fails, no data is lost.
     fn checkpoint(&self) {
-        let Some(path) = &self.path else { return };
+        let Some(path) = self.path.as_ref().filter(|path| wal_path(path).exists()) else { return };
         // A checkpoint that runs out of disk space does not give back what it has taken.
         let growth = self.size().unwrap_or(0).saturating_sub(file_size(path));
         if self.free_space().is_ok_and(|free| free < growth) {
@@ -284,38 +273,6 @@ impl Database {
     }
 }
 
-fn connect(path: &Path, access: OpenFlags, timeout: Duration) -> Result<Connection> {
-    let mut connection =
-        Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    // SQLite's own handler backs off to 100 ms, which lets newcomers starve a waiting writer.
-    let mut since = Instant::now();
-    connection.busy_handler(Some(move |attempt| {
-        if attempt == 0 {
-            since = Instant::now();
-        }
-        let waits = since.elapsed() < timeout;
-        if waits {
-            thread::sleep(RETRY_INTERVAL);
-        }
-        waits
-    }))?;
-    connection.set_prepared_statement_cache_capacity(32);
-    // A checkpoint at every close would cost each hook two disk syncs.
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    Ok(connection)
-}
-
-/// Changing the journal mode reports a lock without consulting the busy handler.
-fn enable_wal(connection: &Connection, format: &str, timeout: Duration) -> Result<()> {
-    let since = Instant::now();
-    loop {
-        match connection.execute_batch(format).map_err(Error::from) {
-            Err(Error::Locked) if since.elapsed() < timeout => thread::sleep(RETRY_INTERVAL),
-            result => return result,
-        }
-    }
-}
-
 /// Whether the file exists. Fails if it was emptied or overwritten: SQLite would take an emptied
 /// file for a new one and delete its log, and would read an overwritten one through its log until
 /// a checkpoint destroyed the evidence.
@@ -377,10 +334,6 @@ pub fn private_options() -> OpenOptions {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options
-}
-
-fn wal_path(path: &Path) -> PathBuf {
-    path.with_extension("db-wal")
 }
 
 fn file_size(path: &Path) -> u64 {

@@ -11,6 +11,11 @@ pub enum Error {
     /// Another process held the lock for longer than the caller would wait.
     #[error("the store is locked by another process; try again, or end that process")]
     Locked,
+    /// A file on a network share still has a write-ahead log, which another process is using.
+    #[error(
+        "the store is on a network share, and a process that opened it earlier still uses it in a way that is unsafe there; restart Piton's proxy and your agents on each machine"
+    )]
+    LogOnShare,
     /// The file is corrupt or is not Piton's. It is never repaired or replaced automatically.
     #[error(
         "the store is damaged and was left as it is; restore it, or move its folder aside to start afresh"

@@ -22,8 +22,9 @@ pub(super) fn store(context: &Context, diagnostics: &mut Diagnostics) -> bool {
     let is_readable = read.is_ok();
     let folder = &context.env.data_dir;
     let name = context.env.display(folder, &context.project.worktree);
+    let place = if piton_store::is_on_share(folder) { ", on a network share," } else { "" };
     match read.and_then(|()| Ledger::open(folder, LOCK_TIMEOUT / 10)?.lock()) {
-        Ok(()) => diagnostics.ok("store", format!("the store in {name} is sound")),
+        Ok(()) => diagnostics.ok("store", format!("the store in {name}{place} is sound")),
         Err(fault) => diagnostics.error("store", Severity::Problem, &format!("{name}: {fault}")),
     }
     is_readable
