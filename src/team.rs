@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use piton_session::faults;
 use piton_session::project::{Project, remote};
-use piton_team::{Replica, ReplicaConfig, Team, Url};
+use piton_session::sync_timer::{AFTER_OUTAGE, AFTER_REFUSAL, INTERVAL, SyncTimer};
+use piton_team::{Error, Replica, ReplicaConfig, Syncer, Team, Url};
 
 use crate::environment::variable;
 use crate::{settings, terminal};
@@ -22,7 +23,7 @@ pub fn is_set() -> bool {
 }
 
 pub fn url() -> Option<piton_team::Result<Url>> {
-    Some(Url::parse(&settings::TEAM_URL.text()?, variable("PGPASSWORD").as_deref()))
+    Some(Url::parse(&settings::TEAM_URL.text()?, &variable, etcetera::home_dir().ok().as_deref()))
 }
 
 pub fn connect() -> Result<Team> {
@@ -42,6 +43,37 @@ fn required_url() -> Result<Url> {
 /// The name that the team sees on a shared rule. If it is empty, the database uses the role's name.
 pub fn author(worktree: &Path) -> String {
     remote::user_name(worktree).or_else(|| variable("USER")).unwrap_or_default()
+}
+
+/// Exchanges a project's rules and erasures, unless another process is doing so, and sets when that
+/// is next due. Nobody is there to hear of a fault, so it is logged for `doctor`.
+pub fn sync_quietly(data_dir: &Path, project: &Project) -> Result<()> {
+    let timer = SyncTimer::of(data_dir, &project.id);
+    let Some(_lock) = timer.lock()? else { return Ok(()) };
+    let wait = exchange(data_dir, project).unwrap_or_else(|error| {
+        faults::record_hourly(data_dir, "sync", &error.to_string());
+        let is_temporary = error.downcast_ref().is_some_and(Error::is_temporary);
+        if is_temporary { AFTER_OUTAGE } else { AFTER_REFUSAL }
+    });
+    Ok(timer.put_off(wait)?)
+}
+
+/// Returns how long the next sync can wait.
+fn exchange(data_dir: &Path, project: &Project) -> Result<Duration> {
+    let Some(name) = remote::name_of(&project.folder)? else { return Ok(AFTER_REFUSAL) };
+    let team = connect()?;
+    let syncer = Syncer::new(&team, data_dir)?;
+    let synced = match syncer.rules(&project.id, &name) {
+        // Most of a user's repositories are not the team's.
+        Err(Error::NoMember(_)) => None,
+        synced => Some(synced?),
+    };
+    syncer.erasures()?;
+    let Some(synced) = synced else { return Ok(AFTER_REFUSAL) };
+    if let Some(fault) = synced.refusal(&name).or(synced.renaming(&name)) {
+        faults::record(data_dir, "sync", &fault);
+    }
+    Ok(INTERVAL)
 }
 
 /// Links a proxy that was started in `project` to the team.

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use piton_core::Address;
-use piton_session::faults;
 use piton_session::project::remote;
 use piton_store::Archive;
 use piton_team::{Error, Synced, Syncer, Team};
@@ -41,9 +39,7 @@ pub struct Lag {
 
 pub(super) fn run(context: &Context, syncing: &SyncArgs) -> Result<()> {
     if syncing.background {
-        return in_background(context).inspect_err(|error| {
-            faults::record(&context.env.data_dir, "sync", &error.to_string())
-        });
+        return team::sync_quietly(&context.env.data_dir, &context.project);
     }
     let team = team::connect()?;
     let syncer = Syncer::new(&team, &context.env.data_dir)?;
@@ -80,8 +76,8 @@ pub(super) fn run(context: &Context, syncing: &SyncArgs) -> Result<()> {
         };
         match sync() {
             Ok((synced, entries)) => {
-                refusals.extend(refusal(&name, &synced));
-                renaming(&name, &synced).inspect(|warning| terminal::warn(warning));
+                refusals.extend(synced.refusal(&name));
+                synced.renaming(&name).inspect(|warning| terminal::warn(warning));
                 reports.push((name, synced, entries));
             }
             Err(Error::NoMember(_))
@@ -117,40 +113,6 @@ pub(super) fn run(context: &Context, syncing: &SyncArgs) -> Result<()> {
     if refusals.is_empty() { Ok(()) } else { bail!("{}", refusals.join("\n  and ")) }
 }
 
-fn refusal(name: &str, synced: &Synced) -> Option<String> {
-    if synced.refused == 0 {
-        return None;
-    }
-    Some(format!(
-        "your role may only read {name}, so its rules are the team's again, and those that you added are saved for you alone"
-    ))
-}
-
-fn renaming(name: &str, synced: &Synced) -> Option<String> {
-    synced.left.as_ref().map(|old| {
-        format!("this project is now {name}, so the rules of {old} no longer hold here; if it was only renamed, run `git config piton.project {old}`")
-    })
-}
-
-/// With a slow database, sessions that start one after another must not pile up processes.
-fn in_background(context: &Context) -> Result<()> {
-    let Some(name) = remote::name_of(&context.project.folder)? else { return Ok(()) };
-    let file = format!("sync-{}.lock", Address::of(&context.project.id).reference());
-    let lock = piton_store::open_private(&context.env.data_dir.join(file))?;
-    if lock.try_lock().is_err() {
-        return Ok(());
-    }
-    let team = team::connect()?;
-    let syncer = Syncer::new(&team, &context.env.data_dir)?;
-    let synced = match syncer.rules(&context.project.id, &name) {
-        // Most of a user's repositories are not the team's.
-        Err(Error::NoMember(_)) => Synced::default(),
-        synced => synced?,
-    };
-    syncer.erasures()?;
-    refusal(&name, &synced).or(renaming(&name, &synced)).map_or(Ok(()), |fault| bail!(fault))
-}
-
 /// Sends a change to the team's rules now, if that is quick. It is saved here in any case.
 pub(super) fn after_change(context: &Context) -> Result<()> {
     if context.query(|ledger| ledger.unsent_rules(&context.project.id))?.is_empty() {
@@ -165,8 +127,8 @@ pub(super) fn after_change(context: &Context) -> Result<()> {
     };
     match sync() {
         Ok(synced) => {
-            renaming(&name, &synced).inspect(|warning| terminal::warn(warning));
-            refusal(&name, &synced).map_or(Ok(()), |refusal| bail!(refusal))
+            synced.renaming(&name).inspect(|warning| terminal::warn(warning));
+            synced.refusal(&name).map_or(Ok(()), |refusal| bail!(refusal))
         }
         Err(error) => {
             terminal::warn(&format!("the team gets this with a later sync, as {error}"));

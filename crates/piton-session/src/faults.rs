@@ -38,6 +38,15 @@ pub fn record(data_dir: &Path, source: &str, text: &str) {
     _ = append();
 }
 
+/// Like [`record`], for work that is tried so often that its fault would push others out of the log.
+pub fn record_hourly(data_dir: &Path, source: &str, text: &str) {
+    const HOUR: Micros = 60 * 60 * 1_000_000;
+    let recent = since(data_dir, crate::time::now() - HOUR);
+    if !recent.iter().any(|fault| fault.text == Masked::exactly(text)) {
+        record(data_dir, source, text);
+    }
+}
+
 /// The faults at or after `time`, oldest first.
 pub fn since(data_dir: &Path, time: Micros) -> Vec<Fault> {
     let log = fs::read_to_string(path_in(data_dir)).unwrap_or_default();

@@ -15,6 +15,7 @@ use piton_hosts::{Agent, StartKind};
 use piton_store::{ForgottenList, Ledger, PartQueue, Result};
 
 use crate::conversation::{AnnouncedCall, Conversation, Outcome};
+use crate::sync_timer::{Occasion, SyncTimer};
 use crate::{BackgroundJob, Environment, faults};
 
 /// How long to wait for a locked store. Other hooks hold it for about a millisecond.
@@ -79,7 +80,8 @@ impl EventHandler<'_> {
         let ledger = Ledger::open(&self.env.data_dir, timeout)?;
         self.recover_missed_prompt(&ledger, outcome)?;
         self.dispatch(&ledger, outcome)?;
-        self.start_background_jobs();
+        self.start_import();
+        self.start_sync(&ledger);
         // All is committed, and exiting frees the connection faster than closing it.
         std::mem::forget(ledger);
         Ok(())
@@ -244,7 +246,7 @@ impl EventHandler<'_> {
         Ok(())
     }
 
-    fn start_background_jobs(&self) {
+    fn start_import(&self) {
         let event = &self.input.event;
         let has_new_history = matches!(
             event,
@@ -261,10 +263,23 @@ impl EventHandler<'_> {
         {
             (self.env.start_job)(BackgroundJob::Import(transcript), self.cwd);
         }
-        if matches!(event, HookEvent::Start(_) | HookEvent::SilentStart(_))
-            && self.agent.id.is_empty()
-        {
-            (self.env.start_job)(BackgroundJob::Sync, self.cwd);
+    }
+
+    /// Starts a sync of the session's project if one is due. A later event delivers what it brings.
+    fn start_sync(&self, ledger: &Ledger) {
+        let occasion = match self.input.event {
+            HookEvent::Start(_) | HookEvent::SilentStart(_) if self.agent.id.is_empty() => {
+                Occasion::SessionStart
+            }
+            HookEvent::Prompt { .. } => Occasion::Prompt,
+            _ => Occasion::Work,
+        };
+        let Ok(Some(session)) = ledger.session(&self.input.session) else { return };
+        if SyncTimer::of(&self.env.data_dir, &session.location.project).claim(occasion) {
+            // The agent may have left the project, or the worktree may have been removed.
+            let worktree = Path::new(&session.location.worktree);
+            let folder = if worktree.is_dir() { worktree } else { self.cwd };
+            (self.env.start_job)(BackgroundJob::Sync, folder);
         }
     }
 }

@@ -18,6 +18,7 @@ pub mod past;
 pub mod project;
 pub mod quotation;
 pub mod rulebook;
+pub mod sync_timer;
 pub mod text_file;
 pub mod time;
 

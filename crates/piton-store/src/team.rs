@@ -4,15 +4,19 @@
 //! hook has to know about teams.
 
 use piton_core::checks::CheckOrigin;
+use piton_core::display::abridged;
 use piton_core::{Globs, Id, Item, Masked, Redactor};
 use rusqlite::params;
 
+use crate::readers::pack_ids;
 use crate::{BookId, BookKey, Filing, Ledger, Micros, Result, RuleOrigin, RuleState, checks};
 
 const JOINED: &str =
     "books b JOIN rules r ON r.book = b.id JOIN team_rules t ON t.book = b.id AND t.id = r.id
                       WHERE b.project = ?1 AND b.place = '' AND b.kind = 'team'";
 const STAMP: &str = "max(r.said_at, coalesce(r.ended_at, 0))";
+/// A notice quotes this many characters of a rule.
+const MAX_QUOTE_LEN: usize = 60;
 
 /// A rule as it passes between machines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -194,10 +198,30 @@ impl Ledger {
         if !rule.is_active {
             let sql = "UPDATE rules SET state = ?, ended_at = said_at WHERE book = ? AND id = ?";
             self.write(sql, params![RuleState::Lifted.name(), key[0], key[1]])?;
+            if own.as_ref().is_some_and(|own| own.is_active) {
+                self.announce_lifting(project, rule, now)?;
+            }
         }
         let values = params![key[0], key[1], rule.author, rule.version, now];
         self.write("REPLACE INTO team_rules VALUES (?, ?, ?, ?, ?, 1)", values)?;
         Ok(rule.is_active || own.is_some())
+    }
+
+    /// A lifted rule is never sent to an agent again, not even to say so. If an agent may have it in
+    /// its context, the user is told instead.
+    fn announce_lifting(&self, project: &str, rule: &SharedRule, now: Micros) -> Result<()> {
+        const DAY: Micros = 24 * 60 * 60 * 1_000_000;
+        let sql = "SELECT 1 FROM sessions s JOIN readers r ON r.session = s.id
+                   WHERE s.project = ? AND s.active_at > ? AND instr(r.rules, ?) > 0";
+        let id = pack_ids([&rule.id.for_paths(Globs::parse(&rule.globs).patterns())]);
+        if self.row(sql, params![project, now - DAY, id], |_| Ok(()))?.is_none() {
+            return Ok(());
+        }
+        let notice = format!(
+            "the team has lifted \"{}\", but an agent that was given it may follow it until you say so or it compacts (see: piton rules list)",
+            abridged(Masked::new(&rule.text).as_str(), MAX_QUOTE_LEN)
+        );
+        self.add_notice(project, &notice)
     }
 
     /// Reverts changes that the team does not allow. A rule that never reached the team stays as

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use piton_core::Address;
 use tokio::runtime::{Builder, Runtime};
-use tokio::task::JoinHandle;
 use tokio_postgres::types::{FromSql, ToSql, Type};
 use tokio_postgres::{Client, Row};
 
+use crate::dial::{self, Driver};
 use crate::{Error, Result, Url, schema};
 
 /// The runtime is never shut down, since that may not be done from the proxy's own threads.
@@ -22,18 +22,14 @@ pub struct Team {
     /// The database's own id.
     pub(crate) store: String,
     timeout: Duration,
-    driver: JoinHandle<()>,
+    _driver: Driver,
 }
 
 impl Team {
-    /// Connects within `timeout`, and creates or migrates the schema if need be.
+    /// Connects, giving each server `timeout`, and creates or migrates the schema if need be.
     pub fn connect(url: &Url, timeout: Duration) -> Result<Self> {
-        let tls = url.tls()?;
-        let (client, driver) = within(timeout, async {
-            let (client, connection) = url.config.connect(tls).await?;
-            Ok((client, tokio::spawn(async { _ = connection.await })))
-        })?;
-        let mut team = Self { client, store: String::new(), timeout, driver };
+        let (client, driver) = block_on(dial::connect(url, timeout))?;
+        let mut team = Self { client, store: String::new(), timeout, _driver: driver };
         let stored = schema::prepare(&team)?;
         team.store = stored.id;
         team = team.with_timeout(schema::TIMEOUT);
@@ -73,21 +69,15 @@ impl Team {
     }
 }
 
-impl Drop for Team {
-    /// Aborts the connection's task, since a server that hangs would keep the socket open.
-    fn drop(&mut self) {
-        self.driver.abort();
-    }
-}
-
 pub(crate) fn within<T>(
     timeout: Duration,
     work: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>,
 ) -> Result<T> {
-    let runtime = RUNTIME.as_ref().map_err(|error| Error::Unreachable(error.to_string()))?;
-    Ok(runtime
-        .block_on(async { tokio::time::timeout(timeout, work).await })
-        .map_err(|_| Error::Slow)??)
+    block_on(dial::within(timeout, async { Ok(work.await?) }))
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    RUNTIME.as_ref().map_err(|error| Error::Unreachable(error.to_string()))?.block_on(work)
 }
 
 pub(crate) fn address_in(row: &Row, column: usize) -> Result<Address> {

@@ -6,6 +6,7 @@
 #![doc(hidden)]
 
 mod connection;
+mod dial;
 mod erasures;
 mod error;
 mod history;
@@ -16,6 +17,7 @@ mod rules;
 mod schema;
 mod search;
 mod sync;
+mod tls;
 mod url;
 
 pub use connection::Team;

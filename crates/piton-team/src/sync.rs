@@ -30,6 +30,22 @@ pub struct Synced {
     pub left: Option<String>,
 }
 
+impl Synced {
+    /// For the user, if the changes to the project `name` were undone.
+    pub fn refusal(&self, name: &str) -> Option<String> {
+        (self.refused > 0).then(|| {
+            format!("your role may only read {name}, so its rules are the team's again, and those that you added are saved for you alone")
+        })
+    }
+
+    /// For the user, if the project has left its rules behind by becoming `name`.
+    pub fn renaming(&self, name: &str) -> Option<String> {
+        self.left.as_ref().map(|old| {
+            format!("this project is now {name}, so the rules of {old} no longer hold here; if it was only renamed, run `git config piton.project {old}`")
+        })
+    }
+}
+
 /// Syncs one data folder over one connection.
 pub struct Syncer<'a> {
     team: &'a Team,

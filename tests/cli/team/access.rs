@@ -1,4 +1,4 @@
-//! Roles, row-level security and TLS.
+//! Roles, row-level security and passwords.
 
 use super::found;
 use crate::history::Transcript;
@@ -97,39 +97,23 @@ fn a_read_only_member_reads_all_and_changes_nothing() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn tls_is_verified_unless_it_is_turned_off_and_the_password_is_never_shown() {
+fn no_command_shows_the_password() {
     let server = Postgres::start();
     let ann = server.machine();
-    let sync = |login: &str, host: &str, query: &str| {
-        set_url(&ann, &format!("postgres://{login}@{host}:{}/postgres{query}", server.port));
-        let [said, ..] =
-            [&["sync"][..], &["status"], &["status", "--json"], &["doctor"]].map(|words| {
-                let output = ann.run(words);
-                let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-                assert_lacks(&said, &[PASSWORD]);
-                said
-            });
-        said
-    };
-    let login = format!("admin:{PASSWORD}");
-    assert_has(&sync(&login, "localhost", ""), &["no trusted TLS", "sslmode=disable"]);
-    assert_has(
-        &sync(&format!("{login}x"), "localhost", "?sslmode=disable"),
-        &["password authentication failed"],
-    );
-
-    let new = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
-    let signed = "-CA ca.crt -CAkey ca.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE";
-    for words in [
-        format!("{new} -subj /CN=ca -keyout ca.key -out ca.crt"),
-        format!("{new} -subj /CN=db -keyout data/server.key -out data/server.crt {signed}"),
+    for (ending, fault) in [
+        ("", "no trusted TLS"),
+        ("?sslmode=disable&user=nobody", "password authentication failed"),
+        ("?pool=1", "pool in the team's URL"),
     ] {
-        server.run("openssl", &Vec::from_iter(words.split(' ')));
+        set_url(
+            &ann,
+            &format!("postgres://admin:{PASSWORD}@localhost:{}/postgres{ending}", server.port),
+        );
+        assert_has(&ann.error(&["sync"]), &[fault]);
+        for words in [&["sync"][..], &["status"], &["status", "--json"], &["doctor"]] {
+            let output = ann.run(words);
+            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            assert_lacks(&said, &[PASSWORD]);
+        }
     }
-    server.kill();
-    server.resume("-c ssl=on");
-    let root = format!("?sslrootcert={}", server.folder.path().join("ca.crt").display());
-    assert_has(&sync(&login, "localhost", "?sslmode=require"), &["no trusted TLS"]);
-    assert_has(&sync(&login, "127.0.0.1", &root), &["no trusted TLS"]);
-    assert_has(&sync(&login, "localhost", &root), &["sent 0 rule changes"]);
 }

@@ -1,9 +1,13 @@
 //! Several machines and one real PostgreSQL. `cargo test --test cli -- --ignored` runs these.
 
 mod access;
+mod beside_psql;
 mod faults;
 mod history;
+mod options;
 mod rules;
+mod running;
+mod tls;
 
 use crate::sandbox::Sandbox;
 
