@@ -16,7 +16,7 @@ impl UserEnvironment {
     pub const EMPTY: Self = Self { home: None, config_dir: None, variable: |_| None };
 
     /// A variable's value, unless it is empty.
-    pub(crate) fn text(&self, variable: &str) -> Option<String> {
+    pub fn text(&self, variable: &str) -> Option<String> {
         (self.variable)(variable)?.into_string().ok().filter(|text| !text.is_empty())
     }
 
