@@ -44,6 +44,8 @@ pub(crate) struct Message {
     pub loads_tools: bool,
     /// True if the message is a provider's own compaction, which hides all that came before.
     pub is_checkpoint: bool,
+    /// The id of the call that made this message's calls, such as a program that the model wrote.
+    pub caller: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -101,8 +103,13 @@ impl Message {
         }
         let bytes = object.whole.bytes;
         str::from_utf8(bytes).ok()?;
-        let mut parser =
-            PartParser { dialect, parts: Vec::new(), loads_tools: false, is_checkpoint: false };
+        let mut parser = PartParser {
+            dialect,
+            parts: Vec::new(),
+            loads_tools: false,
+            is_checkpoint: false,
+            caller: None,
+        };
         let role = match (dialect, object.word("type")) {
             (Dialect::Responses, kind) if !matches!(kind, "" | "message") => {
                 parser.item(kind, object)
@@ -122,6 +129,7 @@ impl Message {
             parts: parser.parts.into(),
             loads_tools: parser.loads_tools,
             is_checkpoint: parser.is_checkpoint,
+            caller: parser.caller,
         })
     }
 
@@ -150,6 +158,7 @@ struct PartParser {
     parts: Vec<Part>,
     loads_tools: bool,
     is_checkpoint: bool,
+    caller: Option<u64>,
 }
 
 impl PartParser {
@@ -203,6 +212,7 @@ impl PartParser {
                 self.push(PartKind::Thinking { signed }, block.get("thinking"));
             }
             kind if kind.ends_with("tool_use") => {
+                self.read_caller(block, "tool_id");
                 let name = block.get("name").range();
                 self.push(PartKind::Call { id: id(block.get("id")), name }, block.get("input"));
             }
@@ -219,7 +229,8 @@ impl PartParser {
                 self.result(block, block.get("tool_use_id"), "content", is_plain);
             }
             kind => {
-                self.is_checkpoint |= kind == "compaction";
+                // A compaction without content has failed, and the provider ignores it.
+                self.is_checkpoint |= kind == "compaction" && !block.get("content").is_empty();
                 self.other(block);
             }
         }
@@ -228,6 +239,15 @@ impl PartParser {
     /// Reads an item of the Responses API that is not a message.
     fn item(&mut self, kind: &str, item: &Object<'_>) -> MessageRole {
         let first = |keys: &[&str]| keys.iter().map(|key| item.get(key)).find(|it| !it.is_empty());
+        // An unknown item that has a call's id is that call, or its answer.
+        let has_call_id = !item.get("call_id").is_empty();
+        let is_answer = kind.ends_with("_output")
+            || kind == "mcp_approval_response"
+            || (has_call_id && (kind.ends_with("_result") || kind.ends_with("_response")));
+        let is_call = kind.ends_with("_call")
+            || kind == "mcp_approval_request"
+            || (has_call_id && !is_answer);
+        self.read_caller(item, "caller_id");
         if kind == "reasoning" {
             for block in item.blocks("summary").iter().chain(item.blocks("content")) {
                 self.push(PartKind::Thinking { signed: None }, block.get("text"));
@@ -239,7 +259,7 @@ impl PartParser {
             // It stands for something that the model wrote, which the server has kept.
             self.push(PartKind::Thinking { signed: None }, Json::default());
             MessageRole::Model
-        } else if kind.ends_with("_call") || kind == "mcp_approval_request" {
+        } else if is_call {
             let id = id(first(&["call_id", "id"]).unwrap_or_default());
             let name = first(&["name", "type"]).unwrap_or_default().range();
             let input = first(&["arguments", "input", "action", "operation", "code"]);
@@ -251,12 +271,17 @@ impl PartParser {
                 self.result(item, first(&["call_id", "id"]).unwrap_or_default(), key, false);
             }
             MessageRole::Model
-        } else if kind.ends_with("_output") || kind == "mcp_approval_response" {
+        } else if is_answer {
             self.loads_tools = kind == "tool_search_output";
             let is_plain = matches!(kind, "function_call_output" | "custom_tool_call_output")
                 || item.get("output").literal().is_some();
             let id = first(&["call_id", "approval_request_id", "id"]).unwrap_or_default();
-            self.result(item, id, if self.loads_tools { "tools" } else { "output" }, is_plain);
+            let key = match kind {
+                "tool_search_output" => "tools",
+                _ if item.field("output").is_none() => "result",
+                _ => "output",
+            };
+            self.result(item, id, key, is_plain);
             MessageRole::Tool
         } else {
             self.is_checkpoint = kind == "compaction";
@@ -268,6 +293,11 @@ impl PartParser {
                 MessageRole::Other
             }
         }
+    }
+
+    fn read_caller(&mut self, call: &Object<'_>, key: &str) {
+        let caller = call.field("caller").map(|field| field.value.object().get(key));
+        self.caller = self.caller.or(caller.filter(|caller| !caller.is_empty()).map(id));
     }
 
     /// A call of Chat Completions, whose name and input are one level down.

@@ -4,9 +4,11 @@
 //! of the body, so whatever is kept is forwarded byte for byte.
 
 mod api_error;
+mod folder;
 mod json;
 mod message;
 mod overflow;
+mod refusal;
 mod reply;
 mod request;
 mod size;
@@ -15,6 +17,7 @@ mod voice;
 pub use json::{Json, Object};
 pub(crate) use message::{Message, MessageRole, Part, PartKind};
 pub use overflow::Overflow;
+pub use refusal::{Refusal, RefusalCause};
 pub use reply::{StreamEvent, Usage};
 pub use request::{Chain, MessageIndex, Request};
 pub use size::estimate;

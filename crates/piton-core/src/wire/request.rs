@@ -39,6 +39,8 @@ pub struct Request<B> {
     pub session: Option<String>,
     /// The request's `prompt_cache_key`, which may belong to one session or to many.
     pub cache_key: Option<String>,
+    /// The user or account that the body names, or an empty string.
+    pub account: String,
     /// True if only one output token is requested, as in a quota check.
     pub is_probe: bool,
     /// A hash of the instructions and tools.
@@ -50,6 +52,10 @@ pub struct Request<B> {
     pub(crate) head: usize,
     /// The byte range of the list of messages in `body`, including its brackets.
     pub(crate) list: Range<usize>,
+    /// The byte range of the instructions in `body`, if they are not a message.
+    pub(super) instructions: Range<usize>,
+    /// The byte range of the `thinking` object in `body`, if it turns thinking on.
+    pub(crate) thinking: Option<Range<usize>>,
     outline: MessageIndex,
     starts: Vec<usize>,
     /// `chains[n]` is the hash of the first `n` messages.
@@ -99,9 +105,18 @@ impl<B: AsRef<[u8]>> Request<B> {
             || leading.clone().any(|message| message.has(|kind| *kind == PartKind::Other));
         let preamble = fixed.iter().map(|value| xxh3_128(value.bytes));
         let caps = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+        let (session, account) = ids_in(field("metadata"));
+        let thinking = field("thinking");
+        let thinks = !matches!(thinking.object().word("type"), "" | "disabled");
+        let instructions = if dialect == Dialect::Responses { "instructions" } else { "system" };
         Some(Self {
             model: field("model").string().unwrap_or_default(),
-            session: session_in(field("metadata"), field("client_metadata")),
+            // Codex's.
+            session: session
+                .or_else(|| field("client_metadata").object().get("thread_id").string()),
+            account: account + &field("user").text() + &field("safety_identifier").text(),
+            instructions: field(instructions).range(),
+            thinking: thinks.then(|| thinking.range()),
             cache_key: field("prompt_cache_key").string(),
             is_probe: caps.iter().any(|key| field(key).bytes == b"1"),
             preamble: preamble.chain(leading.map(|message| message.identity)).fold(0, link),
@@ -239,13 +254,15 @@ impl ParsedHistory {
     }
 }
 
-/// The session id in a request. Claude Code puts it inside `metadata.user_id`, and Codex in
-/// `client_metadata.thread_id`.
-fn session_in(metadata: Json<'_>, client_metadata: Json<'_>) -> Option<String> {
+/// The session and the account in `metadata.user_id`. Claude Code puts both there, as JSON or joined
+/// by `_session_`. Other clients name only the user.
+fn ids_in(metadata: Json<'_>) -> (Option<String>, String) {
     let user = metadata.object().get("user_id").string().unwrap_or_default();
-    let nested =
-        super::Object::parse(user.as_bytes()).and_then(|user| user.get("session_id").string());
-    nested
-        .or_else(|| Some(user.split_once("_session_")?.1.to_owned()))
-        .or_else(|| client_metadata.object().get("thread_id").string())
+    if let Some(ids) = super::Object::parse(user.as_bytes()).filter(|ids| !ids.is_empty()) {
+        return (ids.get("session_id").string(), ids.word("account_uuid").to_owned());
+    }
+    match user.split_once("_session_") {
+        Some((account, session)) => (Some(session.to_owned()), account.to_owned()),
+        None => (None, user),
+    }
 }

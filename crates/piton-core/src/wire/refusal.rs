@@ -1,0 +1,101 @@
+//! Whether an error is about the body of the request, so that another body might be accepted.
+
+use super::Overflow;
+use super::api_error::ApiError;
+use crate::Masked;
+
+/// A server error with one of these words comes from a chat template that refuses the history.
+const TEMPLATE_WORDS: [&str; 4] = ["jinja", "template", "alternat", "role"];
+const THINKING_WORDS: [&str; 3] = ["thinking", "signature", "block_binding"];
+const MAX_REASON_CHARS: usize = 160;
+
+/// A provider's refusal of a request.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Refusal {
+    pub cause: RefusalCause,
+    /// The start of the provider's message, masked and on one line.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RefusalCause {
+    TooLong(Overflow),
+    /// Thinking is missing, or its signature does not fit.
+    Thinking,
+    /// Something else in the body.
+    Invalid,
+    /// The body may be at fault, or the provider itself. Only a repeat tells.
+    Unclear,
+}
+
+impl Refusal {
+    /// True if a reply with this status could be a refusal.
+    pub fn may_have(status: u16) -> bool {
+        Overflow::may_have(status) || status_cause(status).is_some()
+    }
+
+    /// Reads an error's body. The status of an error inside a stream is taken to be 400.
+    pub fn read(status: u16, body: &[u8]) -> Option<Self> {
+        let error = Some(ApiError::read(body)).filter(|error| !error.is_throttling())?;
+        let message = error.messages.join(" ");
+        let lower = message.to_lowercase();
+        let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+        let overflow = Overflow::in_error(status, &error).filter(|_| Overflow::may_have(status));
+        let cause = match overflow.map(RefusalCause::TooLong).or(status_cause(status))? {
+            RefusalCause::Invalid if mentions(&THINKING_WORDS) => RefusalCause::Thinking,
+            RefusalCause::Unclear if status == 500 && mentions(&TEMPLATE_WORDS) => {
+                RefusalCause::Invalid
+            }
+            cause => cause,
+        };
+        let masked = Masked::exactly(&message);
+        let words = masked.split(|c: char| c.is_whitespace() || c.is_control());
+        let line = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+        Some(Self { cause, reason: line.chars().take(MAX_REASON_CHARS).collect() })
+    }
+}
+
+/// `None` for a status that is about the login, the bill, a rate limit or the provider's load.
+fn status_cause(status: u16) -> Option<RefusalCause> {
+    match status {
+        400 | 413 | 422 => Some(RefusalCause::Invalid),
+        // A firewall may dislike a text, and OpenAI answers 404 for an item that it cannot find.
+        403 | 404 | 409 | 500 => Some(RefusalCause::Unclear),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn cause(status: u16, message: &str) -> Option<RefusalCause> {
+        let body = json!({"error": {"message": message}}).to_string();
+        Refusal::read(status, body.as_bytes()).map(|refusal| refusal.cause)
+    }
+
+    #[test]
+    fn a_refusal_is_told_from_a_fault_of_the_provider() {
+        let template = "Jinja Exception: Conversation roles must alternate";
+        assert_eq!(cause(400, template), Some(RefusalCause::Invalid));
+        assert_eq!(cause(500, template), Some(RefusalCause::Invalid));
+        assert_eq!(cause(400, "Invalid `signature` in block"), Some(RefusalCause::Thinking));
+        assert!(matches!(cause(400, "prompt is too long"), Some(RefusalCause::TooLong(_))));
+        assert_eq!(cause(500, "Internal server error"), Some(RefusalCause::Unclear));
+        assert_eq!(cause(400, "Your credit balance is too low"), None);
+        for status in [401, 402, 408, 429, 502, 503, 529] {
+            assert_eq!(cause(status, template), None);
+        }
+    }
+
+    #[test]
+    fn the_reason_is_one_short_line_without_secrets() {
+        let key = format!("sk-ant-api03-{}", "a1B2".repeat(20));
+        let body = format!("Bad\n\u{1b}[2J value {key} {}", "more ".repeat(100));
+        let reason = Refusal::read(400, body.as_bytes()).unwrap().reason;
+        assert!(reason.starts_with("Bad [2J value ") && !reason.contains("a1B2"), "{reason}");
+        assert_eq!(reason.chars().count(), MAX_REASON_CHARS);
+    }
+}
