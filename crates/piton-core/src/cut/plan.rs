@@ -4,8 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::shape::{Shape, StaleThinking};
 use crate::wire::{Dialect, MessageRole, PartKind, Request, estimate};
 use crate::{Id, Redactor};
+
+/// After a refusal, Piton tries again when the history has this many more messages. The number
+/// doubles with each further refusal, up to [`MAX_DOUBLINGS`] times.
+const REST_MESSAGES: usize = 8;
+const MAX_DOUBLINGS: u32 = 4;
 
 /// How to rewrite any history that starts with the one it was made for. The default changes
 /// nothing. Every text in it is masked.
@@ -20,12 +26,15 @@ pub struct Plan {
     pub pinned: usize,
     /// How many pinned rules did not fit at the last cut or note.
     pub missing: usize,
+    pub shape: Shape,
+    /// How many times in a row the provider has refused what Piton proposed, and taken less.
+    pub refusals: u32,
     pub(super) removal: Option<Removal>,
     /// Sorted by message and part.
     pub(super) stubs: Vec<Stub>,
     pub(super) notes: Vec<Note>,
-    /// Signed thinking before this message index is dropped, because its signature covers a history
-    /// that has since changed.
+    /// Signed thinking before this message index is stale: its signature covers a history that has
+    /// since changed.
     pub(super) unsigned: usize,
     /// The sorted ids of the items and prompts already considered for a digest or note, whether or
     /// not they fit.
@@ -47,7 +56,7 @@ pub(super) struct Removal {
     pub digest: String,
     /// Messages from before `tail` that are kept after the digest, because they load tools.
     pub spared: Vec<usize>,
-    /// System messages from before `tail` that are kept.
+    /// System messages and [items](super::items) from before `tail` that are kept.
     pub system: Vec<usize>,
     /// All messages from here on are kept.
     pub tail: usize,
@@ -77,7 +86,7 @@ pub(super) enum ForwardedMessage<'a> {
     Kept(usize),
     /// A digest or note, sent in the `user` role.
     Added(&'a str),
-    /// System messages from before the cut, merged into one.
+    /// System messages from before the cut, merged into one, or one item.
     System(&'a [usize]),
 }
 
@@ -87,7 +96,58 @@ impl Plan {
         self.removal.is_none()
             && self.stubs.is_empty()
             && self.notes.is_empty()
-            && self.unsigned == 0
+            && !self.drops_thinking_of(0)
+    }
+
+    /// The same changes, written out in another shape from this request on.
+    #[must_use]
+    pub fn in_shape<B: AsRef<[u8]>>(&self, request: &Request<B>, shape: Shape) -> Self {
+        let mut plan = Self { shape, length: request.length(), ..self.clone() };
+        plan.mark_stale_thinking(request, 0);
+        plan
+    }
+
+    /// This plan as what is sent after the provider has refused a plan that did more than
+    /// `in_force`.
+    #[must_use]
+    pub fn after_refusal<B: AsRef<[u8]>>(&self, request: &Request<B>, in_force: &Self) -> Self {
+        Self { length: request.length(), refusals: in_force.refusals + 1, ..self.clone() }
+    }
+
+    /// This plan, with what `other` has learnt about the size that the model takes.
+    #[must_use]
+    pub fn with_ceiling_of(self, other: &Self) -> Self {
+        Self { ceiling: other.ceiling.clone(), ..self }
+    }
+
+    /// A plan that changes nothing, and keeps only the record of this one.
+    #[must_use]
+    pub fn undone<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Self {
+        let Self { cuts, refusals, unsigned, .. } = *self;
+        let shape = Shape { thinking: StaleThinking::Kept, ..self.shape };
+        let plan =
+            Self { cuts, shape, refusals, unsigned, ..Self::default() }.with_ceiling_of(self);
+        if self.is_empty() { plan } else { plan.in_shape(request, shape) }
+    }
+
+    /// True if the history has thinking that was signed for something else than is now forwarded.
+    pub fn has_stale_thinking(&self) -> bool {
+        self.unsigned > 0
+    }
+
+    /// True if a refusal was so recent that nothing new should be tried yet.
+    pub fn is_resting<B: AsRef<[u8]>>(&self, request: &Request<B>) -> bool {
+        let Some(doublings) = self.refusals.checked_sub(1) else { return false };
+        // A provider may refuse any change during a round of tool calls, and take it after that.
+        let round_has_ended =
+            is_in_round(request, self.length) && !is_in_round(request, request.length());
+        let rest = REST_MESSAGES << doublings.min(MAX_DOUBLINGS);
+        request.length() < self.length + rest && !round_has_ended
+    }
+
+    /// Whether the model does not get the signed thinking of a message.
+    fn drops_thinking_of(&self, index: usize) -> bool {
+        index < self.unsigned && self.shape.thinking != StaleThinking::Kept
     }
 
     /// The index of the first message after the removed ones, or 0 if there is no digest.
@@ -135,7 +195,7 @@ impl Plan {
             tokens += estimate(stub.text.as_bytes());
             tokens -= message.parts.get(stub.part).map_or(0, |part| part.tokens);
         }
-        if index < self.unsigned {
+        if self.drops_thinking_of(index) {
             let signed = message.parts.iter().filter(|part| part.kind.is_signed());
             tokens -= signed.map(|part| part.tokens).sum::<usize>();
         }
@@ -158,9 +218,9 @@ impl Plan {
         }
     }
 
-    /// Drops all signed thinking if any of it is at or after message `changed`, since the change
+    /// Marks all signed thinking as stale if any of it is at or after message `changed`, since the change
     /// invalidates its signature.
-    pub(super) fn drop_signed_thinking<B: AsRef<[u8]>>(
+    pub(super) fn mark_stale_thinking<B: AsRef<[u8]>>(
         &mut self,
         request: &Request<B>,
         changed: usize,
@@ -215,6 +275,12 @@ impl Plan {
     }
 }
 
+/// Whether the model's last reply in the first `length` messages called a tool.
+fn is_in_round<B: AsRef<[u8]>>(request: &Request<B>, length: usize) -> bool {
+    let reply = request.messages().iter().take(length).rfind(|it| it.role == MessageRole::Model);
+    reply.is_some_and(|reply| reply.has(PartKind::is_call))
+}
+
 /// The index at which a note can be inserted near the end of a history, or `None` if the API would
 /// reject a `user` message there.
 pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usize> {
@@ -222,7 +288,7 @@ pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usi
     let last = messages
         .iter()
         .rposition(|message| !matches!(message.role, MessageRole::System | MessageRole::Other))?;
-    // While a server's tool is running, only results may follow.
+    // While a server's tool or a program is running, only results may follow.
     let turn =
         messages.iter().rposition(|message| message.role == MessageRole::Model).unwrap_or(last);
     let is_answered = |call: u64| {
@@ -232,6 +298,7 @@ pub(super) fn place_for_note<B: AsRef<[u8]>>(request: &Request<B>) -> Option<usi
     let has_unanswered_call =
         messages[turn].has(|kind| matches!(*kind, PartKind::Call { id, .. } if !is_answered(id)));
     if messages[last].role == MessageRole::Model
+        || messages[turn].caller.is_some()
         || (has_unanswered_call && request.dialect == Dialect::Anthropic)
     {
         return None;

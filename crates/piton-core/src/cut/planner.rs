@@ -6,7 +6,7 @@ use super::excerpts::{self, ExcerptBudget};
 use super::originals::address_of_index;
 use super::plan::{Note, Plan, Removal, Stub, place_for_note};
 use super::words::{self, CutContext, Delivery};
-use super::{CutSettings, Strategy, digest, system, turns};
+use super::{CutSettings, Strategy, digest, items, system, turns};
 use crate::Forgotten;
 use crate::wire::{MessageRole, Request, Voices};
 
@@ -27,6 +27,8 @@ const BRIEF_SHARE: f64 = 0.15;
 const MAX_BRIEF_SHARE: f64 = 0.5;
 /// For system messages from before the cut.
 const SYSTEM_SHARE: f64 = 0.125;
+/// For items of unknown types from before the cut.
+const ITEMS_SHARE: f64 = 0.05;
 /// For the digest's excerpts of the latest steps.
 const TRAIL_SHARE: f64 = 0.1;
 /// For the digest's quotations.
@@ -151,7 +153,8 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let request = self.request;
         let budget = self.budget(old, pressure);
         let turns = turns::turns(request);
-        let mut plan = Plan { length: request.length(), cuts: old.cuts + 1, ..old.clone() };
+        let mut plan =
+            Plan { length: request.length(), cuts: old.cuts + 1, refusals: 0, ..old.clone() };
         let mut delivery = None;
 
         // The last turn is kept, so if it is oversized its results are clipped first. That may be
@@ -171,7 +174,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
                 tail = request.length();
             }
             match self.settings.strategy {
-                Strategy::Clear => self.clear(&mut plan, request.head..tail),
+                Strategy::Clear => self.clear(&mut plan, request.head.max(old.tail())..tail),
                 Strategy::Digest if tail > plan.tail() || pressure > Pressure::Usual => {
                     delivery = self.remove(&mut plan, &turns, tail, context, budget);
                 }
@@ -205,8 +208,12 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         let request = self.request;
         let before = place_for_note(request)?;
         let budget = self.budget(old, Pressure::Usual);
-        let mut plan =
-            Plan { length: request.length(), checkpoint: request.checkpoint(), ..old.clone() };
+        let mut plan = Plan {
+            length: request.length(),
+            checkpoint: request.checkpoint(),
+            refusals: 0,
+            ..old.clone()
+        };
         let is_stale = old.offered.iter().any(|id| context.material.withheld.contains(id));
         if is_stale
             && self.remove(&mut plan, &turns::turns(request), old.tail(), context, budget).is_some()
@@ -224,7 +231,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             plan.notes.push(Note { before, text: brief.text });
         }
         if is_stale || is_foreign {
-            plan.drop_signed_thinking(request, 0);
+            plan.mark_stale_thinking(request, 0);
         }
         let texts = |plan: &Plan| Vec::from_iter(plan.notes.iter().map(|note| note.text.clone()));
         if texts(&plan) == texts(old) {
@@ -298,16 +305,19 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         if let Some(turn) = checkpoint_turn {
             lead.extend(turn.clone().filter(|index| !is_system(index)));
         }
-        let old_turns = turns.iter().filter(|turn| turn.start >= start && turn.end <= tail);
-        let tool_loading_turns = Vec::from_iter(
-            old_turns.filter(|&turn| messages[turn.clone()].iter().any(|it| it.loads_tools)),
-        );
+        let old_turns =
+            turns.iter().filter(|&turn| turn.end <= tail && Some(turn) != checkpoint_turn);
+        let (tool_loading_turns, removed): (Vec<_>, Vec<_>) = old_turns.partition(|&turn| {
+            turn.start >= start && messages[turn.clone()].iter().any(|it| it.loads_tools)
+        });
         let spared = Vec::from_iter(
             tool_loading_turns.iter().copied().cloned().flatten().filter(|index| !is_system(index)),
         );
         let min_system = (budget.tokens / 3).clamp(MIN_SYSTEM_TOKENS.start, MIN_SYSTEM_TOKENS.end);
         let system_budget = budget.share(SYSTEM_SHARE).max(min_system);
-        let (system, left_out) = system::carried(request, &lead, tail, system_budget);
+        let (mut system, left_out) = system::carried(request, &lead, tail, system_budget);
+        system.extend(items::carried(request, &removed, tail, budget.share(ITEMS_SHARE)));
+        system.sort_unstable();
 
         plan.stubs.retain(|stub| stub.message >= tail);
         for turn in tool_loading_turns {
@@ -391,7 +401,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             if length > max_len && voices.is_plain_result(message, content) {
                 let text = excerpts::stub(content, self.request.value(message, &content.value));
                 plan.set_stub(Stub { message, part, text });
-                plan.drop_signed_thinking(self.request, message);
+                plan.mark_stale_thinking(self.request, message);
             }
         }
     }
@@ -441,7 +451,7 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
             let value = self.request.value(message, &content.value);
             let text = excerpts::clipped_stub(content, value, max_tokens, forgotten);
             plan.set_stub(Stub { message, part, text });
-            plan.drop_signed_thinking(self.request, message);
+            plan.mark_stale_thinking(self.request, message);
         }
     }
 }

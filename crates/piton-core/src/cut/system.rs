@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::render::{list, text_block};
+use super::render::{content, list, text_block};
 use crate::own_output;
-use crate::wire::{MessageRole, Object, PartKind, Request};
+use crate::wire::{Dialect, MessageRole, Object, PartKind, Request};
 
 /// Chooses the system messages before `tail` to keep. Returns their indices in order, and how many
 /// did not fit.
@@ -54,14 +54,19 @@ pub(super) fn carried<B: AsRef<[u8]>>(
 /// Merges system messages into one. Briefs that hooks put in them are removed, because the digest
 /// has the current rules. Returns `None` if nothing is left.
 pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) -> Option<Vec<u8>> {
-    let has_brief = |&index: &usize| own_output::may_hold_brief(request.bytes(index));
+    let has_brief = |&index: &usize| {
+        let message = &request.messages()[index];
+        message.role == MessageRole::System
+            && message.has(|kind| *kind == PartKind::Text)
+            && own_output::may_hold_brief(request.bytes(index))
+    };
     if let [only] = indices
         && !has_brief(only)
     {
         return Some(request.bytes(*only).to_vec());
     }
     let mut fields: Vec<(&[u8], &[u8])> = Vec::new();
-    let mut blocks = Vec::new();
+    let (mut blocks, mut texts) = (Vec::new(), Vec::new());
     for &index in indices {
         let message = Object::parse(request.bytes(index))?;
         for field in
@@ -76,6 +81,7 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
                 let text = own_output::without_briefs(&value.text());
                 if !text.trim().is_empty() {
                     blocks.push(text_block(request.dialect, &text));
+                    texts.push(text);
                 }
             } else {
                 let block = value.object();
@@ -88,7 +94,10 @@ pub(super) fn merged<B: AsRef<[u8]>>(request: &Request<B>, indices: &[usize]) ->
     if blocks.is_empty() && !has_setting {
         return None;
     }
-    let content = list(&blocks);
+    let content = match request.dialect {
+        Dialect::Chat if texts.len() == blocks.len() => content(Dialect::Chat, &texts.join("\n\n")),
+        _ => list(&blocks),
+    };
     fields.push((b"content", &content));
     Some(object(fields.into_iter()))
 }
