@@ -163,6 +163,14 @@ impl Archive {
         Ok(entries.into_iter().filter(is_new).collect())
     }
 
+    /// Moves a window that is in another project to its own.
+    pub fn place(&self, window: &ArchiveWindow) -> Result<()> {
+        let sql =
+            "UPDATE sessions SET project = ?3 WHERE name = ?1 AND agent = ?2 AND project <> ?3";
+        let names = [&window.session, &window.agent, &window.project].map(|it| Masked::exactly(it));
+        self.database.change(|| self.database.write(sql, names).map(drop))
+    }
+
     fn register(&self, window: &ArchiveWindow, sets_project: bool) -> Result<i64> {
         let sql = "INSERT INTO sessions (name, agent, project) VALUES (?1, ?2, ?3)
                    ON CONFLICT DO UPDATE SET project = iif(?4, ?3, project) RETURNING id";

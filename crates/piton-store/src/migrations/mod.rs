@@ -59,7 +59,11 @@ pub(crate) const PROXY: Schema = Schema {
     format: "PRAGMA journal_mode = WAL",
     tuning: "",
     max_wal_bytes: 16 << 20,
-    steps: &[include_str!("proxy/0001_plans.sql"), include_str!("proxy/0002_masking.sql")],
+    steps: &[
+        include_str!("proxy/0001_plans.sql"),
+        include_str!("proxy/0002_masking.sql"),
+        include_str!("proxy/0003_providers.sql"),
+    ],
 };
 
 impl Schema {
