@@ -10,7 +10,7 @@ use piton_core::cut::{CutContext, Delivery};
 use piton_hosts::Agent;
 use piton_proxy::{AgentId, Backend, Fleet, LogLevel, SharedStore};
 use piton_session::conversation::{self, Conversation};
-use piton_session::project::Project;
+use piton_session::project::{NamedProjects, Project};
 use piton_session::{Environment, faults};
 use piton_store::{Ledger, Result};
 use piton_team::Replica;
@@ -21,14 +21,15 @@ use crate::{environment, terminal};
 pub enum Log {
     /// To standard error, from this level up.
     Printed(LogLevel),
-    /// A command has the terminal, so warnings wait until it ends.
+    /// A command has the terminal, so notices and warnings wait until it ends.
     Held(Mutex<Vec<String>>),
 }
 
 pub struct LedgerBackend {
     env: Environment,
-    /// Where the proxy was started. Sessions without hooks get this project's saved rules.
+    /// Where the proxy was started: the project of a session that has no hooks and names no folder.
     project: Project,
+    named_projects: NamedProjects,
     ledger: SharedStore<Ledger>,
     log: Log,
     program: Option<(PathBuf, SystemTime)>,
@@ -48,6 +49,7 @@ impl LedgerBackend {
             ledger: SharedStore::new(&env.data_dir, Ledger::open),
             env,
             project,
+            named_projects: NamedProjects::default(),
             log,
             program,
             replica,
@@ -60,6 +62,17 @@ impl LedgerBackend {
                 terminal::warn(line);
             }
         }
+    }
+
+    /// The project of an agent without hooks.
+    fn project_of(&self, reader: &AgentId) -> Project {
+        let named = reader.folder.as_deref().and_then(|folder| {
+            let env = self.env.as_of_now();
+            self.named_projects.find(folder, &env, |project| {
+                self.ledger.with(|ledger| ledger.change(|| project.identify(ledger, env.now)))
+            })
+        });
+        named.unwrap_or_else(|| self.project.clone())
     }
 
     /// Works on the reader's session, which is `None` unless hooks follow it.
@@ -102,7 +115,7 @@ impl Backend for LedgerBackend {
             Log::Printed(_) => terminal::note(line),
             Log::Held(lines) => {
                 let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
-                if level == LogLevel::Warning
+                if level >= LogLevel::Notice
                     && lines.len() < MAX_HELD
                     && !lines.iter().any(|held| held == line)
                 {
@@ -133,14 +146,15 @@ impl Backend for LedgerBackend {
             .session
             .as_ref()
             .and_then(|name| self.ledger.with(|ledger| ledger.session(name)).ok()?);
-        hooked.map_or_else(|| self.project.id.clone(), |session| session.location.project)
+        hooked.map_or_else(|| self.project_of(reader).id, |session| session.location.project)
     }
 
     fn memory(&self, reader: &AgentId) -> Result<CutContext> {
+        let project = self.project_of(reader);
         self.in_session(reader, |ledger, env, conversation| {
             let material: Material = match &conversation {
                 Some(conversation) => conversation.standing()?,
-                None => conversation::saved_rules(ledger, env, &self.project)?,
+                None => conversation::saved_rules(ledger, env, &project)?,
             };
             Ok(CutContext { material, is_hooked: conversation.is_some(), ..CutContext::default() })
         })

@@ -135,6 +135,10 @@ impl Worker {
             agent: agent_id.agent.clone(),
             project: self.backend.project(agent_id),
         };
+        // A side request, which names no folder, may have come first.
+        if *start == 0 && agent_id.folder.is_some() {
+            self.archive.with(|archive| archive.place(&window))?;
+        }
         let index =
             plan.iter().filter_map(|plan| cut::index_of(request, plan, self.user_turns, forgotten));
         let mut entries =

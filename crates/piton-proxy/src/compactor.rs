@@ -7,15 +7,17 @@ use axum::http::request::Parts;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use piton_core::Address;
-use piton_core::cut::{self, CutContext, Delivery, Plan, Planner, Pressure, UsageRecord};
-use piton_core::wire::{Chain, Dialect, MessageIndex, Overflow, Request};
+use piton_core::cut::{self, CutContext, CutSettings, Plan, Pressure, Shape, UsageRecord};
+use piton_core::wire::{Chain, Dialect, MessageIndex, Request};
 use piton_store::{ForgottenList, Journal, Result};
 
 use crate::archive_writer::{ArchiveJob, ArchiveWriter};
+use crate::attempt::Attempt;
 use crate::caller::{self, Caller};
 use crate::fleet::ReplicaSync;
+use crate::login::Owner;
 use crate::lru::LruCache;
-use crate::thread::{Correction, ForgottenState, RuleCheck, Thread};
+use crate::thread::{ForgottenState, RuleCheck, Thread};
 use crate::upstream::{self, Purpose};
 use crate::{Backend, LogLevel, ProxyConfig, SharedStore, window};
 
@@ -28,51 +30,6 @@ pub(crate) struct Compactor {
     /// Kept apart from threads, since a body may name its session only after its messages.
     message_indexes: Mutex<LruCache<MessageIndex>>,
     threads: Mutex<LruCache<Arc<Mutex<Thread>>>>,
-}
-
-/// One way of sending a request.
-#[derive(Clone)]
-pub(crate) struct Attempt {
-    pub request: Arc<Request<Bytes>>,
-    pub caller: Caller,
-    pub plan: Arc<Plan>,
-    pub thread_key: Address,
-    /// The most tokens to forward.
-    pub threshold: usize,
-    pub correction: Correction,
-    pub usage_record: UsageRecord,
-    /// How many steps of [`Pressure::LADDER`] have been taken.
-    pub rung: usize,
-    /// The revision of the forgotten list when the request arrived.
-    revision: u64,
-    /// Whether the plan has yet to be stored.
-    pub is_tentative: bool,
-    delivery: Option<Arc<Delivery>>,
-    thread: Arc<Mutex<Thread>>,
-}
-
-impl Attempt {
-    pub fn body(&self) -> Bytes {
-        if self.plan.is_empty() || self.usage_record.is_shadow {
-            self.request.body.clone()
-        } else {
-            self.plan.apply(&self.request).into()
-        }
-    }
-
-    fn estimated_threshold(&self) -> usize {
-        (self.threshold as f64 / self.correction.get()) as usize
-    }
-
-    fn propose(&mut self, plan: Plan, delivery: Option<Delivery>) {
-        self.usage_record.is_cut |= plan.cuts > self.plan.cuts;
-        self.usage_record.forwarded = plan.size(&self.request);
-        if let Some(delivery) = delivery {
-            self.delivery = Some(Arc::new(delivery));
-        }
-        self.plan = Arc::new(plan);
-        self.is_tentative = true;
-    }
 }
 
 impl Compactor {
@@ -115,7 +72,7 @@ impl Compactor {
         dialect: Dialect,
         purpose: Purpose,
     ) -> Result<Option<Attempt>> {
-        let caller_key = caller::key_of(&self.config, parts, dialect);
+        let caller_key = caller::key_of(&self.config, parts, dialect, None);
         let key_for = |owner: Address, head: Chain| {
             Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
         };
@@ -127,7 +84,7 @@ impl Compactor {
         if let Some(model) = upstream::model_in(parts) {
             request.model = model;
         }
-        let caller = Caller::new(caller_key, &parts.headers, &request);
+        let caller = self.caller(caller_key, parts, &request)?;
         let thread_key = key_for(caller.key, request.head_chain());
         let shared_thread = self.thread(thread_key, &request, &caller)?;
         let mut thread = shared_thread.lock();
@@ -145,26 +102,30 @@ impl Compactor {
             rereads: if self.config.shadow { 0 } else { cut::rereads(&request, &plan, shared) },
             ..UsageRecord::default()
         };
-        let mut attempt = Attempt {
+        let upstream = upstream::choose(&self.config, parts).to_string();
+        let provider = [&upstream, dialect.name(), &request.model].map(str::as_bytes);
+        let unchanged = Attempt {
+            provider: Address::derived("piton provider", &provider),
             threshold: window::threshold_for(&self.config, parts, &request),
             request: Arc::new(request),
             correction: thread.correction.clone(),
             thread: Arc::clone(&shared_thread),
+            in_force: Arc::clone(&plan),
             rung: 0,
             revision: thread.erasures.revision,
-            is_tentative: false,
             delivery: None,
+            rule_check: None,
+            purpose,
             caller,
             plan,
             thread_key,
             usage_record,
         };
-        if let Err(fault) = self.advance(&mut attempt, &mut thread, purpose, shared) {
+        let mut attempt = unchanged.clone();
+        if let Err(fault) = self.advance(&mut attempt, &mut thread, shared) {
             // The plan in force must go on, as the model's thinking is bound to it.
             self.backend.log(LogLevel::Warning, &format!("no new cut was made: {fault}"));
-            attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
-            attempt.usage_record = usage_record;
-            attempt.is_tentative = false;
+            attempt = unchanged;
         } else if purpose != Purpose::Count {
             self.archive(&attempt, &thread, shared);
             if !thread.is_replay(&attempt.request, shared) || attempt.request.follows_summary() {
@@ -181,30 +142,68 @@ impl Compactor {
         Ok(Some(attempt))
     }
 
+    pub fn settings(&self) -> &CutSettings {
+        &self.config.cut
+    }
+
     /// Whether strict mode must refuse the attempt.
     pub fn is_over_budget(&self, attempt: &Attempt) -> bool {
-        self.config.strict && !self.config.shadow && self.planner(attempt).is_over(&attempt.plan)
+        self.config.strict
+            && !self.config.shadow
+            && attempt.purpose == Purpose::Answer
+            && attempt.planner(self.settings()).is_over(&attempt.plan)
     }
 
-    /// A smaller attempt, after the provider has refused one. It counts only once it is accepted,
-    /// so that a request that fails anyway loses nothing.
-    pub fn shrink(&self, refused: &Attempt, overflow: Overflow) -> Result<Option<Attempt>> {
-        let mut attempt = refused.clone();
-        attempt.plan = Arc::new(self.planner(refused).refused(&refused.plan, overflow.share));
-        let memory = self.memory(refused, &refused.thread.lock())?;
-        if self.config.shadow || !self.escalate(&mut attempt, &memory) {
-            return Ok(None);
+    /// Stores what is to last of an attempt that the provider has accepted. `is_retry` is true if
+    /// it is not the one from [`Compactor::prepare`].
+    pub fn accept(&self, attempt: &Attempt, is_retry: bool) -> Result<()> {
+        let Attempt { request, caller, thread_key, .. } = attempt;
+        let mut thread = attempt.thread.lock();
+        if attempt.is_tentative() && attempt.revision == thread.erasures.revision {
+            self.commit(attempt, &mut thread)?;
         }
-        Ok(Some(attempt))
+        if is_retry {
+            self.archive(attempt, &thread, request.length());
+        }
+        let Some(login) = caller.login else { return Ok(()) };
+        self.journal.with(|journal| login.record(*thread_key, caller.key, request, journal))
     }
 
-    /// Stores the plan of an attempt that the provider has accepted.
-    pub fn accept(&self, attempt: &mut Attempt) -> Result<()> {
-        let shared_thread = Arc::clone(&attempt.thread);
-        let mut thread = shared_thread.lock();
-        self.commit(attempt, &mut thread)?;
-        self.archive(attempt, &thread, attempt.request.length());
-        Ok(())
+    /// Has later plans for the attempt's provider start in its shape. Returns the shape that they
+    /// started in until now.
+    pub fn remember_shape(&self, attempt: &Attempt) -> Result<Shape> {
+        let before = self.shape_for(attempt)?;
+        self.journal.with(|journal| journal.set_shape(attempt.provider, attempt.plan.shape))?;
+        Ok(before)
+    }
+
+    fn shape_for(&self, attempt: &Attempt) -> Result<Shape> {
+        let known = self.journal.with(|journal| journal.shape_for(attempt.provider))?;
+        Ok(known.unwrap_or_else(|| Shape::usual(attempt.request.dialect)))
+    }
+
+    /// The attempt's plan in the shape that its provider takes, for a cut to start from.
+    pub fn shaped(&self, attempt: &Attempt) -> Result<Plan> {
+        let (mut plan, shape) = (Plan::clone(&attempt.plan), self.shape_for(attempt)?);
+        if plan.is_empty() {
+            plan.shape = shape;
+        }
+        Ok(if plan.shape == shape { plan } else { plan.in_shape(&attempt.request, shape) })
+    }
+
+    fn caller(&self, key: Address, parts: &Parts, request: &Request<Bytes>) -> Result<Caller> {
+        let mut caller = Caller::new(&self.config, key, parts, request);
+        let Some(login) = caller.login else { return Ok(caller) };
+        match self.journal.with(|journal| login.owner(caller.key, request, journal))? {
+            Owner::Own => {}
+            Owner::Earlier(session) => caller.key = session,
+            Owner::Unproven => self.backend.log(
+                LogLevel::Warning,
+                "a session came back with both a summary and a new token, so it did not get the \
+                 words from before the summary; with `piton init`, hooks keep those",
+            ),
+        }
+        Ok(caller)
     }
 
     /// Finds or creates the thread with this key. Its cached state is reset after a `forget`, since
@@ -259,18 +258,9 @@ impl Compactor {
         Some(ReplicaSync { fleet, journal: &self.journal, request, caller })
     }
 
-    fn planner<'a>(&'a self, attempt: &'a Attempt) -> Planner<'a, Bytes> {
-        Planner::new(&attempt.request, &self.config.cut, attempt.estimated_threshold())
-    }
-
     /// Cuts the history or adds a note to it, if either is due.
-    fn advance(
-        &self,
-        attempt: &mut Attempt,
-        thread: &mut Thread,
-        purpose: Purpose,
-        shared: usize,
-    ) -> Result<()> {
+    fn advance(&self, attempt: &mut Attempt, thread: &mut Thread, shared: usize) -> Result<()> {
+        let purpose = attempt.purpose;
         let request = Arc::clone(&attempt.request);
         let mut inherits_prompts = false;
         if purpose != Purpose::Count
@@ -288,21 +278,31 @@ impl Compactor {
             return Ok(());
         }
 
-        let planner = Planner::new(&request, &self.config.cut, attempt.estimated_threshold());
-        let mut rule_check = None;
-        if planner.is_due(&attempt.plan) || self.is_over_budget(attempt) {
-            let memory = self.memory(attempt, thread)?;
-            if let Some((plan, delivery)) = planner.cut(&attempt.plan, &memory, Pressure::Usual) {
-                attempt.propose(plan, delivery);
+        let settings = self.settings();
+        let is_resting = attempt.plan.is_resting(&request);
+        if (!is_resting && attempt.planner(settings).is_due(&attempt.plan))
+            || self.is_over_budget(attempt)
+        {
+            let (memory, mut plan) = (self.memory(attempt, thread)?, self.shaped(attempt)?);
+            if let Some((cut, delivery)) =
+                attempt.planner(settings).cut(&plan, &memory, Pressure::Usual)
+            {
+                plan = cut.clone();
+                attempt.propose(cut, delivery);
             }
-            while self.is_over_budget(attempt) && self.escalate(attempt, &memory) {}
+            while self.is_over_budget(attempt) && self.escalate(attempt, &plan, settings, &memory) {
+                plan = Plan::clone(&attempt.plan);
+            }
         }
-        if attempt.delivery.is_none() && planner.takes_note() && !request.asks_for_summary() {
-            rule_check = self.add_note(attempt, thread, inherits_prompts)?;
+        if attempt.delivery.is_none()
+            && !is_resting
+            && attempt.planner(settings).takes_note()
+            && !request.asks_for_summary()
+        {
+            attempt.rule_check = self.add_note(attempt, thread, inherits_prompts)?;
         }
-        if purpose == Purpose::Answer && !self.is_over_budget(attempt) {
-            self.commit(attempt, thread)?;
-            thread.last_rule_check = rule_check.or(thread.last_rule_check);
+        if purpose == Purpose::Answer && !attempt.is_tentative() {
+            thread.last_rule_check = attempt.rule_check.or(thread.last_rule_check);
         }
         Ok(())
     }
@@ -316,7 +316,7 @@ impl Compactor {
         inherits_prompts: bool,
     ) -> Result<Option<RuleCheck>> {
         let checkpoint = attempt.request.checkpoint();
-        let is_agent = self.planner(attempt).is_agent();
+        let is_agent = attempt.planner(self.settings()).is_agent();
         if thread.last_rule_check == Some(RuleCheck::Hooked)
             || !(is_agent || thread.has_earlier_prompts || checkpoint > 0)
         {
@@ -336,22 +336,33 @@ impl Compactor {
             || checkpoint > 0
             || !attempt.plan.is_empty()
             || memory.material.groups.iter().any(|group| !group.entries.is_empty());
-        if has_any
-            && let Some(plan) =
-                self.planner(attempt).note(&attempt.plan, &memory, thread.began_elsewhere)
-        {
-            attempt.propose(plan, None);
+        if has_any {
+            // A note must not change the shape of what was sent before it.
+            let old = if attempt.plan.is_empty() {
+                self.shaped(attempt)?
+            } else {
+                Plan::clone(&attempt.plan)
+            };
+            let planner = attempt.planner(self.settings());
+            if let Some(plan) = planner.note(&old, &memory, thread.began_elsewhere) {
+                attempt.propose(plan, None);
+            }
         }
         Ok(rule_check(&attempt.plan))
     }
 
-    /// Raises the pressure step by step until the request gets smaller. Returns whether it did.
-    fn escalate(&self, attempt: &mut Attempt, memory: &CutContext) -> bool {
+    /// Cuts `plan` under more and more pressure, until the request gets smaller. Returns whether it
+    /// did.
+    pub fn escalate(
+        &self,
+        attempt: &mut Attempt,
+        plan: &Plan,
+        settings: &CutSettings,
+        memory: &CutContext,
+    ) -> bool {
         while let Some(&pressure) = Pressure::LADDER.get(attempt.rung) {
             attempt.rung += 1;
-            if let Some((plan, delivery)) =
-                self.planner(attempt).cut(&attempt.plan, memory, pressure)
-            {
+            if let Some((plan, delivery)) = attempt.planner(settings).cut(plan, memory, pressure) {
                 attempt.propose(plan, delivery);
                 return true;
             }
@@ -359,9 +370,9 @@ impl Compactor {
         false
     }
 
-    fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<CutContext> {
+    pub fn memory(&self, attempt: &Attempt, thread: &Thread) -> Result<CutContext> {
         let mut memory = CutContext::default();
-        if self.planner(attempt).is_agent() {
+        if attempt.planner(self.settings()).is_agent() {
             // Rules said in this conversation are in its history, so a cut still keeps those.
             match self.backend.memory(&attempt.caller.agent_id) {
                 Ok(known) => memory = known,
@@ -377,19 +388,15 @@ impl Compactor {
         Ok(memory)
     }
 
-    fn commit(&self, attempt: &mut Attempt, thread: &mut Thread) -> Result<()> {
-        if !attempt.is_tentative || attempt.revision != thread.erasures.revision {
-            return Ok(());
-        }
+    fn commit(&self, attempt: &Attempt, thread: &mut Thread) -> Result<()> {
         thread.adopt(&attempt.request, &attempt.plan, &self.journal)?;
-        attempt.is_tentative = false;
+        thread.last_rule_check = attempt.rule_check.or(thread.last_rule_check);
         if let Some(replica_sync) = self.replica_sync(thread, &attempt.request, &attempt.caller) {
             replica_sync.offer(thread, &attempt.plan)?;
-            attempt.plan = thread.plan_for(&attempt.request, &self.journal)?;
         }
-        if let Some(delivery) = attempt.delivery.take()
+        if let Some(delivery) = &attempt.delivery
             && !self.config.shadow
-            && let Err(fault) = self.backend.delivered(&attempt.caller.agent_id, &delivery)
+            && let Err(fault) = self.backend.delivered(&attempt.caller.agent_id, delivery)
         {
             self.backend.log(LogLevel::Warning, &format!("hooks were not told of a cut: {fault}"));
         }

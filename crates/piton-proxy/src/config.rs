@@ -46,6 +46,8 @@ pub struct AgentId {
     pub session: Option<String>,
     /// The subagent's id, or empty for the main agent.
     pub agent: String,
+    /// The folder that the request says the agent works in. It may not exist here.
+    pub folder: Option<String>,
 }
 
 impl AgentId {
@@ -62,6 +64,8 @@ pub enum LogLevel {
     Detail,
     /// A cut.
     News,
+    /// Something that the user should hear of, and that is no fault.
+    Notice,
     /// A fault, or a rule that did not fit.
     Warning,
 }

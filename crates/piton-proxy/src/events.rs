@@ -8,7 +8,7 @@ use piton_core::Address;
 use serde::{Deserialize, Serialize};
 use tokio::sync::broadcast;
 
-use crate::compactor::Attempt;
+use crate::attempt::Attempt;
 use crate::now;
 
 const MAX_PAST_EVENTS: usize = 1024;
@@ -68,7 +68,7 @@ impl ProxyEvent {
             },
             sid: name(if caller.is_named { caller.key } else { attempt.thread_key }),
             aux: caller.is_named && !request.is_dialogue(),
-            model: request.model.chars().filter(|c| !c.is_control()).take(100).collect(),
+            model: attempt.model(),
             dialect: request.dialect.name().into(),
             cut: plan.tail(),
             total: request.length(),

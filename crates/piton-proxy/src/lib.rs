@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 mod archive_writer;
+mod attempt;
 mod body;
 mod caller;
 mod compactor;
@@ -13,11 +14,14 @@ mod dump;
 mod events;
 mod exchange;
 mod fleet;
+mod login;
 mod lru;
 mod meter;
 mod metrics;
 pub mod monitor;
 mod relay;
+mod retry;
+mod sending;
 mod server;
 mod signals;
 mod sse;

@@ -9,8 +9,8 @@ use piton_core::cut::UsageRecord;
 use piton_core::wire::Usage;
 
 use crate::archive_writer::ArchiveWriter;
+use crate::attempt::Attempt;
 use crate::body;
-use crate::compactor::Attempt;
 use crate::relay::header_text;
 use crate::sse::SseBuffer;
 use crate::thread::Correction;

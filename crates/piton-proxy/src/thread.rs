@@ -29,6 +29,8 @@ pub(crate) struct Thread {
     pub replica: ReplicaState,
     pub erasures: ForgottenState,
     is_main: bool,
+    /// Whether the last new plan met an error that may have been the provider's own.
+    has_failed: bool,
     /// The length and chain of each history that has a plan. `None` until the journal is read.
     planned: Option<Vec<(usize, Chain)>>,
     /// The plan that was last in force.
@@ -84,6 +86,7 @@ impl Thread {
             began_elsewhere: false,
             replica: ReplicaState::default(),
             is_main: false,
+            has_failed: false,
             planned: None,
             plan: Default::default(),
         }
@@ -94,6 +97,13 @@ impl Thread {
         if erasures.revision != self.erasures.revision {
             *self = Self { correction: self.correction.clone(), ..Self::new(self.key, erasures) };
         }
+    }
+
+    /// Notes that a new plan met an error that may be the provider's own. Returns whether the one
+    /// before did too, which makes the plan the likelier cause.
+    pub fn fails_again(&mut self) -> bool {
+        self.has_failed = !self.has_failed;
+        !self.has_failed
     }
 
     pub fn bytes(&self) -> usize {
@@ -131,7 +141,7 @@ impl Thread {
         Ok(Arc::clone(&self.plan.1))
     }
 
-    /// Stores a plan durably. The provider's reply will be bound to it, so this comes first.
+    /// Stores a plan durably. The provider's reply is bound to it, so the client gets that later.
     pub fn adopt(
         &mut self,
         request: &Request<Bytes>,
@@ -147,6 +157,7 @@ impl Thread {
             planned.push((plan.length, chain));
         }
         self.plan = (Some(chain), Arc::clone(plan));
+        self.has_failed = false;
         Ok(())
     }
 

@@ -2,12 +2,14 @@
 
 mod checkout;
 mod identity;
+mod named;
 pub mod remote;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 pub use identity::{folder_of, id_in_the_past};
+pub use named::NamedProjects;
 
 use crate::Environment;
 

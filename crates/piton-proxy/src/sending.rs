@@ -1,0 +1,279 @@
+//! Sends a request until the provider accepts it, or nothing is left to try. Nothing is sent again
+//! once the client has had any of the model's output.
+
+use std::sync::Arc;
+
+use async_stream::stream;
+use axum::http::HeaderValue;
+use axum::http::header::CONTENT_LENGTH;
+use axum::http::request::Parts;
+use axum::response::Response;
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
+use piton_core::wire::{Refusal, RefusalCause, StreamEvent};
+
+use crate::attempt::Attempt;
+use crate::exchange::{blocking, report};
+use crate::meter::UsageMeter;
+use crate::relay::{self, header_text};
+use crate::retry::{Retries, Stage};
+use crate::server::ServerState;
+use crate::sse::SseBuffer;
+use crate::upstream::{self, Purpose};
+use crate::{LogLevel, body};
+
+/// An error body or a first event longer than this is not examined.
+const MAX_ERROR_LEN: usize = 4 << 20;
+const BETA_HEADER: &str = "anthropic-beta";
+
+pub(crate) struct Sending {
+    state: Arc<ServerState>,
+    parts: Parts,
+    attempt: Attempt,
+    /// The body of `attempt`.
+    body: Bytes,
+    retries: Option<Retries>,
+}
+
+impl Sending {
+    pub fn new(state: Arc<ServerState>, parts: Parts, attempt: Attempt, body: Bytes) -> Self {
+        Self { state, parts, attempt, body, retries: None }
+    }
+
+    pub async fn run(mut self) -> Response {
+        let reply = match self.send().await {
+            Ok(reply) => reply,
+            Err(error_response) => return error_response,
+        };
+        let (status, mut headers) = (reply.status(), reply.headers().clone());
+        if !status.is_success() || self.attempt.purpose != Purpose::Answer {
+            return relay::response(status, headers, reply.bytes_stream());
+        }
+        if is_plain_stream(&reply) {
+            headers.remove(CONTENT_LENGTH);
+            return relay::response(status, headers, self.stream(reply));
+        }
+        let meter = self.accept(&reply).await;
+        relay::response(status, headers, meter.relay(reply))
+    }
+
+    /// Returns the first reply that is no refusal. If all are refusals, the client gets the one
+    /// that it would have got without Piton.
+    async fn send(&mut self) -> Result<reqwest::Response, Response> {
+        let mut to_original = None;
+        loop {
+            let mut reply = relay::send(&self.state, &self.headers(), self.body.clone()).await?;
+            let (status, headers) = (reply.status(), reply.headers().clone());
+            if !Refusal::may_have(status.as_u16()) {
+                return Ok(reply);
+            }
+            let (read, refusal) = read_error(&mut reply).await;
+            let whole = futures_util::stream::iter(read).chain(reply.bytes_stream());
+            let response = relay::response(status, headers, whole);
+            let Some(refusal) = refusal else { return Err(response) };
+            // Thinking that was signed for a rewritten history would be valid without Piton.
+            let is_clients_own = self.attempt.is_whole() && refusal.cause != RefusalCause::Thinking;
+            match (self.retry(refusal).await, is_clients_own) {
+                (true, true) => to_original = Some(response),
+                (true, false) => {}
+                (false, true) => return Err(response),
+                (false, false) => return Err(to_original.unwrap_or(response)),
+            }
+        }
+    }
+
+    /// The client's headers, with the beta feature that the body needs.
+    fn headers(&self) -> Parts {
+        let mut parts = self.parts.clone();
+        if let Some(beta) = self.attempt.plan.beta(&self.attempt.request)
+            && !self.attempt.is_whole()
+        {
+            let lines = parts.headers.get_all(BETA_HEADER).iter().filter_map(|it| it.to_str().ok());
+            let others = lines.flat_map(|line| line.split(',')).filter(|it| it.trim() != beta);
+            if let Ok(value) = HeaderValue::try_from(Vec::from_iter(others.chain([beta])).join(","))
+            {
+                parts.headers.insert(BETA_HEADER, value);
+            }
+        }
+        parts
+    }
+
+    /// Relays events. Until the first output, a refusal is still answered by another request, whose
+    /// events then carry on the same stream.
+    fn stream(
+        mut self,
+        mut reply: reqwest::Response,
+    ) -> impl Stream<Item = reqwest::Result<Bytes>> {
+        stream! {
+            let mut events = SseBuffer::default();
+            let mut sent_preamble = SentPreamble::default();
+            let mut seen = Vec::new();
+            'opening: while events.buffered_len() < MAX_ERROR_LEN {
+                match reply.chunk().await {
+                    Ok(Some(chunk)) => events.push(&chunk),
+                    Ok(None) => break,
+                    Err(error) => {
+                        yield Ok(events.rest());
+                        yield Err(error);
+                        return;
+                    }
+                }
+                while let Some((length, data)) = events.peek() {
+                    match StreamEvent::read(&data) {
+                        StreamEvent::Preamble => {
+                            let event = events.take(length);
+                            seen.extend_from_slice(&event);
+                            if sent_preamble.is_new(&data) {
+                                yield Ok(event);
+                            }
+                        }
+                        StreamEvent::Overflow(_) | StreamEvent::Refusal => {
+                            let Some(next) = self.resend(&data, sent_preamble.count > 0).await else {
+                                yield Ok(events.rest());
+                                for await chunk in reply.bytes_stream() {
+                                    yield chunk;
+                                }
+                                return;
+                            };
+                            reply = next;
+                            events = SseBuffer::default();
+                            seen = Vec::new();
+                            sent_preamble.restart();
+                        }
+                        StreamEvent::Output => break 'opening,
+                    }
+                }
+            }
+            let mut meter = self.accept(&reply).await;
+            let rest = events.rest();
+            meter.feed(&seen);
+            meter.feed(&rest);
+            yield Ok(rest);
+            for await chunk in meter.relay(reply) {
+                yield chunk;
+            }
+        }
+    }
+
+    /// Answers an `error` event. Returns the stream of the first further attempt that gets one.
+    async fn resend(&mut self, error: &[u8], is_announced: bool) -> Option<reqwest::Response> {
+        let mut refusal = Refusal::read(400, error)?;
+        // Providers check a request before they announce a reply, except for its size.
+        if is_announced && refusal.cause == RefusalCause::Invalid {
+            refusal.cause = RefusalCause::Unclear;
+        }
+        if !self.retry(refusal).await {
+            return None;
+        }
+        let reply = self.send().await.ok()?;
+        (reply.status().is_success() && is_plain_stream(&reply)).then_some(reply)
+    }
+
+    /// Goes on to the next attempt. Returns false if there is none.
+    async fn retry(&mut self, refusal: Refusal) -> bool {
+        let (mut attempt, refused) = (self.attempt.clone(), self.body.clone());
+        let mut retries = self.retries.clone().unwrap_or_default();
+        let next = blocking(&self.state, "the provider's refusal was passed on", move |state| {
+            let before = (retries.stage, attempt.rung);
+            let Some(body) = retries.next(&state.compactor, &mut attempt, refused, refusal)? else {
+                return Ok(None);
+            };
+            if (retries.stage, attempt.rung) != before {
+                report(state, &attempt, &body);
+            }
+            Ok(Some((attempt, body, Some(retries))))
+        });
+        let Some(Some(next)) = next.await else { return false };
+        (self.attempt, self.body, self.retries) = next;
+        true
+    }
+
+    /// Stores the accepted plan, frees the request's body, and returns a meter for the reply.
+    async fn accept(self, reply: &reqwest::Response) -> UsageMeter {
+        let Self { state, parts, attempt, retries, .. } = self;
+        let meter =
+            UsageMeter::new(&attempt, reply.headers(), state.compactor.archive_writer.clone());
+        if attempt.is_tentative() || attempt.caller.login.is_some() {
+            blocking(&state, "a cut was not stored", move |state| {
+                state.compactor.accept(&attempt, retries.is_some())?;
+                retries.map_or(Ok(()), |retries| learn(state, &parts, &attempt, &retries))
+            })
+            .await;
+        }
+        meter
+    }
+}
+
+/// Remembers the shape that the provider took after a refusal, and tells the user what happened.
+fn learn(
+    state: &ServerState,
+    parts: &Parts,
+    attempt: &Attempt,
+    retries: &Retries,
+) -> piton_store::Result<()> {
+    let upstream = upstream::choose(&state.config, parts);
+    let model = attempt.model();
+    let reason = retries.reason.as_deref().unwrap_or_default();
+    let refused =
+        format!("{upstream} refused a request to {model} as Piton had changed it ({reason})");
+    if retries.is_reshaped {
+        let (before, shape) = (state.compactor.remember_shape(attempt)?, attempt.plan.shape);
+        if before != shape {
+            let line = format!("{refused}, so Piton now {}", shape.changes_from(before));
+            state.backend.log(LogLevel::Notice, &line);
+        }
+    }
+    let outcome = match retries.stage {
+        Stage::Proposed => return Ok(()),
+        Stage::Cleared => "only old tool results were taken out",
+        Stage::InForce | Stage::Original if attempt.is_whole() => "it went as the agent sent it",
+        Stage::InForce | Stage::Original => "it went without the new cut or rules",
+    };
+    state.warn_once(&format!("{refused}, so {outcome}; Piton tries again later"));
+    Ok(())
+}
+
+/// How many opening events the client has had, so that a second stream does not repeat them.
+#[derive(Default)]
+struct SentPreamble {
+    count: usize,
+    to_skip: usize,
+}
+
+impl SentPreamble {
+    fn is_new(&mut self, data: &[u8]) -> bool {
+        if data.is_empty() || memchr::memmem::find(data, b"\"ping\"").is_some_and(|at| at < 16) {
+            return true;
+        }
+        let is_new = self.to_skip == 0;
+        self.to_skip = self.to_skip.saturating_sub(1);
+        self.count += usize::from(is_new);
+        is_new
+    }
+
+    fn restart(&mut self) {
+        self.to_skip = self.count;
+    }
+}
+
+fn is_plain_stream(reply: &reqwest::Response) -> bool {
+    let kind = header_text(reply.headers(), "content-type").unwrap_or_default();
+    kind.starts_with("text/event-stream") && body::encoding(reply.headers()).is_none()
+}
+
+/// Reads the start of an error body. Returns it unchanged, with the refusal that it reports.
+async fn read_error(
+    reply: &mut reqwest::Response,
+) -> (Vec<reqwest::Result<Bytes>>, Option<Refusal>) {
+    let mut bytes = Vec::new();
+    while bytes.len() < MAX_ERROR_LEN {
+        match reply.chunk().await {
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
+            Ok(None) => break,
+            Err(error) => return (vec![Ok(bytes.into()), Err(error)], None),
+        }
+    }
+    let bytes = Bytes::from(bytes);
+    let plain = body::decode(reply.headers(), &bytes).unwrap_or_default();
+    (vec![Ok(bytes)], Refusal::read(reply.status().as_u16(), &plain))
+}
