@@ -234,6 +234,8 @@ fn system_messages_keep_their_role_and_effect() {
 #[test]
 fn kept_messages_and_unknown_fields_keep_their_bytes() {
     let rig = Rig::new("--threshold 4000 --keep-recent 1");
+    // Its own parser would refuse these numbers.
+    rig.provider.accept_all();
     let agent = Agent::new(Dialect::Anthropic, "Fix the build.").worked(12);
     let odd = format!(r#"[1.10, 1e3 ,-0,1e400, {}, "\u00e9\/ \ud83d"]"#, "9".repeat(5000));
     let turn = format!(

@@ -2,16 +2,20 @@
 
 mod agent;
 mod archive;
+mod callers;
 mod commands;
 mod cuts;
 mod faults;
 mod http;
+mod items;
 mod like_hooks;
 mod provider;
+mod refusals;
 mod replicas;
 mod rules;
 mod strict;
 mod transport;
+mod vendors;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};
@@ -137,10 +141,13 @@ fn text_of(value: &Value) -> String {
 
 #[track_caller]
 fn digest_in(body: &Value) -> String {
-    let texts = strict::history(body)
-        .iter()
-        .map(|message| message["content"].as_str().or(message["content"][0]["text"].as_str()));
-    let digests = Vec::from_iter(texts.flatten().filter(|text| text.starts_with("Piton digest")));
+    let contents = strict::history(body).iter().filter(|message| message["role"] == "user");
+    let texts =
+        contents.flat_map(strict::blocks).filter_map(|it| Some(it["text"].as_str()?.to_owned()));
+    // In Chat Completions it is joined to the first prompt.
+    let digests = Vec::from_iter(
+        texts.filter_map(|text| Some(text[text.find("Piton digest")?..].to_owned())),
+    );
     assert_eq!(digests.len(), 1, "{body:#}");
     digests[0].to_owned()
 }

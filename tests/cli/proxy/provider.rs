@@ -37,6 +37,10 @@ impl Provider {
         provider
     }
 
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}", self.port)
     }
@@ -46,6 +50,13 @@ impl Provider {
         script: impl Fn(&Message, &mut TcpStream) -> bool + Send + Sync + 'static,
     ) {
         *self.script.lock().unwrap() = Some(Arc::new(script));
+    }
+
+    pub fn accept_all(&self) {
+        self.script(|_, stream| {
+            http::reply(stream, 200, "", "{}");
+            true
+        });
     }
 
     /// Gives one reply to every request that is longer than `most` bytes.

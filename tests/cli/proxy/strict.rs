@@ -25,7 +25,7 @@ pub fn extends(later: &Value, earlier: &Value) -> bool {
         && later.iter().zip(earlier).all(|(a, b)| a == b || plain(a) == plain(b))
 }
 
-fn blocks(message: &Value) -> Vec<Value> {
+pub fn blocks(message: &Value) -> Vec<Value> {
     match &message["content"] {
         Value::String(text) => vec![json!({"type": "text", "text": text})],
         content => content.as_array().cloned().unwrap_or_default(),
@@ -38,8 +38,23 @@ fn plain(message: &Value) -> (&Value, Vec<Value>) {
     (&message["role"], if blocks.is_empty() { vec![message.clone()] } else { blocks })
 }
 
+/// What becomes of thinking whose signature does not fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signatures {
+    Checked,
+    Dropped,
+}
+
 /// The signature for the thinking of the reply, or the first rule that the request breaks.
 pub fn check(dialect: Dialect, body: &Value) -> Result<String, String> {
+    check_with(dialect, body, Signatures::Checked)
+}
+
+pub fn check_with(
+    dialect: Dialect,
+    body: &Value,
+    signatures: Signatures,
+) -> Result<String, String> {
     let messages = history(body);
     let (mut pending, mut at_servers) = (HashSet::new(), HashSet::new());
     for (index, message) in messages.iter().enumerate() {
@@ -105,12 +120,16 @@ pub fn check(dialect: Dialect, body: &Value) -> Result<String, String> {
     if messages.is_empty() || !pending.is_empty() || markers.count() > 4 {
         return Err("no history, an open call, or too many cache markers".into());
     }
-    if dialect == Dialect::Anthropic { check_signatures(body) } else { Ok(String::new()) }
+    if dialect == Dialect::Anthropic {
+        check_signatures(body, signatures)
+    } else {
+        Ok(String::new())
+    }
 }
 
 /// A signature holds a hash of all before it but thinking, and that of the thinking before it.
 /// Thinking may be left out from the start, but not from the middle, and may not come back.
-fn check_signatures(body: &Value) -> Result<String, String> {
+fn check_signatures(body: &Value, signatures: Signatures) -> Result<String, String> {
     let (mut prefix, mut previous) = (DefaultHasher::new(), None);
     (&body["system"], &body["tools"]).hash(&mut prefix);
     for (index, message) in history(body).iter().enumerate() {
@@ -121,7 +140,10 @@ fn check_signatures(body: &Value) -> Result<String, String> {
                 (role, block).hash(&mut prefix);
                 continue;
             };
-            if own != hash || previous.is_some_and(|previous| previous != before) {
+            if own != hash || previous.as_ref().is_some_and(|previous| previous != before) {
+                if signatures == Signatures::Dropped {
+                    continue;
+                }
                 return Err(format!(
                     "message {index}: thinking is bound to a different conversation"
                 ));

@@ -1,0 +1,343 @@
+//! A request that the provider would accept without Piton is accepted through it.
+
+use std::sync::{Arc, Mutex};
+
+use piton_core::wire::Dialect;
+use serde_json::{Value, json};
+
+use super::agent::Agent;
+use super::strict::{extends, history};
+use super::vendors::Vendor;
+use super::{DIALECTS, Rig, digest_in, eventually, http, text_of};
+use crate::sandbox::{assert_has, assert_lacks};
+
+/// An agent that thinks, and whose session has had its first request.
+fn thinker(rig: &Rig, dialect: Dialect) -> Agent {
+    let mut agent = Agent::new(dialect, "Fix the build.").in_session("s");
+    if dialect == Dialect::Anthropic {
+        agent.fields["thinking"] = json!({"type": "enabled", "budget_tokens": 1024});
+        agent.headers.push(("anthropic-beta", "interleaved-thinking-2025-05-14".into()));
+    }
+    rig.send(&mut agent);
+    agent
+}
+
+fn log_has(rig: &Rig, words: &str) {
+    eventually(|| rig.proxy.log.lock().unwrap().contains(words));
+}
+
+fn doctor(rig: &Rig) -> String {
+    String::from_utf8(rig.sandbox.run(&["doctor"]).stdout).unwrap()
+}
+
+fn refuse_if(rig: &Rig, status: u16, is_refused: fn(&str) -> bool) {
+    rig.provider.script(move |request, stream| {
+        let error = json!({"error": {"message": "We do not like it."}}).to_string();
+        is_refused(&request.text()).then(|| http::reply(stream, status, "", error)).is_some()
+    });
+}
+
+/// Plays a seeded session through the proxy, and its twin straight to the provider. Returns how
+/// many bytes of the twin's last request were forwarded in its place, as a share.
+fn play(rig: &mut Rig, dialect: Dialect, seed: u64, label: &str) -> f64 {
+    let mut dice = fastrand::Rng::with_seed(seed);
+    let mut agent = thinker(rig, dialect);
+    agent.rng.seed(seed);
+    let mut twin = agent.clone();
+    twin.headers.push(("x-direct", "1".into()));
+    let (mut past, mut share) = (Vec::new(), 1.0);
+    for step in 0..60 {
+        match dice.u8(..24) {
+            0 => rig.restart(),
+            1 => _ = rig.sandbox.ok(&["rules", "add", &format!("Never touch module {step}.")]),
+            2 if past.len() > 3 => (agent, twin) = past.split_off(past.len() - 3).swap_remove(0),
+            _ => {}
+        }
+        past.push((agent.clone(), twin.clone()));
+        let (action, is_faulty) = (dice.u8(..10), dice.u8(..15) == 0);
+        for player in [&mut agent, &mut twin] {
+            match action {
+                0 | 1 => player.hear(&format!("Now look at part {step}.")),
+                2 if step % 3 == 0 => {
+                    let giant = player.code(400);
+                    player.call(&json!({}), &[giant]);
+                }
+                _ => player.work(),
+            }
+        }
+        let ports = [rig.proxy.port, rig.provider.port()];
+        if is_faulty {
+            let [proxied, direct] =
+                [(&agent, ports[0]), (&twin, ports[1])].map(|(player, port)| {
+                    let mut faulty = player.clone();
+                    faulty.fields["unheard_of"] = 1.into();
+                    let reply = faulty.send(port);
+                    (reply.status, reply.text())
+                });
+            assert_eq!(proxied, direct, "{label}, seed {seed}, step {step}");
+        }
+        let direct = twin.send(ports[1]);
+        assert_eq!(direct.status, 200, "{label}, seed {seed}, step {step}: {}", direct.text());
+        let whole = rig.provider.last().body.len();
+        let reply = agent.send(ports[0]);
+        assert_eq!(reply.status, 200, "{label}, seed {seed}, step {step}: {}", reply.text());
+        share = rig.provider.last().body.len() as f64 / whole as f64;
+    }
+    share
+}
+
+#[test]
+fn seeded_sessions_are_accepted_and_shrink_under_each_vendors_rules() {
+    let vendors = [
+        (Vendor::Anthropic, Dialect::Anthropic),
+        (Vendor::Gateway, Dialect::Anthropic),
+        (Vendor::OpenAi, Dialect::Chat),
+        (Vendor::OpenAi, Dialect::Responses),
+        (Vendor::DeepSeek, Dialect::Anthropic),
+        (Vendor::DeepSeek, Dialect::Chat),
+        (Vendor::Alternating(400), Dialect::Anthropic),
+        (Vendor::Alternating(500), Dialect::Chat),
+        (Vendor::Alternating(400), Dialect::Responses),
+    ];
+    for (seed, (vendor, dialect)) in (0..).zip(vendors.into_iter().chain(vendors)) {
+        let mut rig = Rig::new("--threshold 5000");
+        vendor.take_over(&rig.provider);
+        let label = format!("{vendor:?} in {dialect:?}");
+        let share = play(&mut rig, dialect, seed, &label);
+        assert!(share < 0.5, "{label}, seed {seed}: {share}");
+    }
+}
+
+#[test]
+fn seeded_sessions_are_accepted_and_shrink_when_changes_are_refused_at_random() {
+    let errors = [
+        (400, "Bad request"),
+        (400, "Invalid `signature` in `thinking` block"),
+        (400, "prompt is too long"),
+        (413, "Too large"),
+        (422, "Unprocessable"),
+    ];
+    for (seed, dialect) in (100..).zip(DIALECTS.into_iter().chain(DIALECTS)) {
+        let mut rig = Rig::new("--threshold 5000");
+        let dice = Mutex::new(fastrand::Rng::with_seed(seed));
+        let digests = Arc::new(Mutex::new(Vec::new()));
+        let accepted = Arc::clone(&digests);
+        rig.provider.script(move |request, stream| {
+            let (mut status, mut body) = Vendor::DeepSeek.answer(request);
+            let text = request.text();
+            let is_changed = text.contains("Piton") || text.contains("Never touch");
+            let mut dice = dice.lock().unwrap();
+            if is_changed && status == 200 && dice.u8(..4) == 0 {
+                let (code, message) = dice.choice(errors).unwrap();
+                (status, body) = (code, json!({"error": {"message": message}}));
+            }
+            if status == 200 && request.header("x-direct").is_none() {
+                accepted.lock().unwrap().push(text.contains("Piton digest"));
+            }
+            http::reply(stream, status, "", body.to_string());
+            true
+        });
+        play(&mut rig, dialect, seed, &format!("{dialect:?}"));
+        let with_digest = digests.lock().unwrap().iter().filter(|&&is_cut| is_cut).count();
+        assert!(with_digest >= 10, "seed {seed}: {with_digest} requests had a digest");
+    }
+}
+
+#[test]
+fn a_refused_cut_does_not_last_and_the_user_is_told() {
+    for dialect in DIALECTS {
+        let mut rig = Rig::new("--threshold 5000");
+        refuse_if(&rig, 400, |body| body.contains("Piton"));
+        let mut agent = Agent::new(dialect, "Fix the build.").worked(20);
+        assert_eq!(rig.send(&mut agent), agent.body());
+        log_has(&rig, "(We do not like it.), so it went as the agent sent it");
+        assert_has(&doctor(&rig), &["We do not like it."]);
+
+        // It is not tried again at once, even by a new process.
+        rig.restart();
+        let before = rig.provider.count();
+        agent.work();
+        assert_eq!(rig.send(&mut agent), agent.body());
+        assert_eq!(rig.provider.count(), before + 1);
+
+        rig.provider.script(|_, _| false);
+        digest_in(&rig.work_through(1, &mut agent));
+    }
+}
+
+#[test]
+fn a_cut_lasts_only_once_it_is_accepted() {
+    for status in [400, 401, 429, 500, 529] {
+        let mut rig = Rig::new("--threshold 5000");
+        refuse_if(&rig, status, |_| true);
+        let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(20);
+        assert_eq!(agent.send(rig.proxy.port).status, status);
+        assert_eq!(rig.provider.count() > 1, status == 400);
+
+        rig.provider.script(|_, _| false);
+        rig.flags = rig.flags.replace("--threshold 5000", "--threshold 900000");
+        rig.restart();
+        assert_eq!(rig.send(&mut agent), agent.body());
+    }
+}
+
+#[test]
+fn a_provider_that_takes_no_digest_gets_references_for_old_results() {
+    let rig = Rig::new("--threshold 8000");
+    refuse_if(&rig, 400, |body| body.contains("Piton digest"));
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(20);
+    let sent = rig.send(&mut agent);
+    assert_eq!(history(&sent).len(), agent.history.len());
+    assert!(sent.to_string().len() < agent.body().to_string().len() * 2 / 3);
+    log_has(&rig, "only old tool results were taken out");
+}
+
+#[test]
+fn a_refused_note_leaves_the_cut_in_force() {
+    let rig = Rig::new("--threshold 9000");
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(30);
+    let cut = rig.send(&mut agent);
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    refuse_if(&rig, 400, |body| body.contains("force push"));
+    agent.work();
+    let sent = rig.send(&mut agent);
+    assert!(extends(&sent, &cut) && digest_in(&sent) == digest_in(&cut));
+    log_has(&rig, "it went without the new cut or rules");
+
+    rig.provider.script(|_, _| false);
+    assert_has(&text_of(&rig.send(&mut agent.worked(4))), &["Never force push."]);
+}
+
+#[test]
+fn a_server_error_counts_as_a_refusal_when_it_repeats() {
+    let rig = Rig::new("--threshold 5000");
+    refuse_if(&rig, 500, |body| body.contains("Piton"));
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(20);
+    assert_eq!(agent.send(rig.proxy.port).status, 500);
+    assert_eq!(rig.send(&mut agent), agent.body());
+}
+
+#[test]
+fn rules_that_make_a_request_too_long_give_way() {
+    let rig = Rig::new("");
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.");
+    rig.provider.refuse_over(agent.body().to_string().len(), 400, "prompt is too long");
+    assert_eq!(rig.send(&mut agent), agent.body());
+}
+
+#[test]
+fn the_agent_learns_of_an_overflow_that_no_accepted_change_cures() {
+    let rig = Rig::new("");
+    rig.provider.script(|request, stream| {
+        let message = if request.text().contains("Piton") { "No." } else { "prompt is too long" };
+        http::reply(stream, 400, "", json!({"error": {"message": message}}).to_string());
+        true
+    });
+    let reply = Agent::new(Dialect::Chat, "Fix the build.").worked(20).send(rig.proxy.port);
+    assert_eq!(reply.json()["error"]["message"], "prompt is too long");
+}
+
+#[test]
+fn strict_mode_never_falls_back_on_a_request_over_the_threshold() {
+    let rig = Rig::new("--threshold 4000 --strict");
+    refuse_if(&rig, 400, |body| body.contains("Piton"));
+    let reply = Agent::new(Dialect::Chat, "Fix the build.").worked(30).send(rig.proxy.port);
+    assert_eq!(reply.status, 400);
+    assert_has(&rig.provider.last().text(), &["Piton"]);
+}
+
+#[test]
+fn a_cut_keeps_the_thinking_of_the_open_round() {
+    let rig = Rig::new("--threshold 5000");
+    Vendor::DeepSeek.take_over(&rig.provider);
+    let mut agent = thinker(&rig, Dialect::Anthropic);
+    let sent = rig.work_through(2, &mut agent);
+    assert_eq!(history(&sent).last_chunk::<2>(), history(&agent.body()).last_chunk::<2>());
+    assert_lacks(&rig.proxy.log.lock().unwrap(), &["refused"]);
+}
+
+#[test]
+fn what_a_provider_takes_is_remembered_for_its_model() {
+    let mut rig = Rig::new("--threshold 5000");
+    Vendor::Anthropic.take_over(&rig.provider);
+    let sent = rig.work_through(1, &mut thinker(&rig, Dialect::Anthropic));
+    let binding = json!({"prefix_mismatch_behavior": "drop_block"});
+    assert_eq!(
+        sent["thinking"],
+        json!({"block_binding": binding, "type": "enabled", "budget_tokens": 1024})
+    );
+    assert_eq!(
+        rig.provider.last().header("anthropic-beta"),
+        Some("interleaved-thinking-2025-05-14,thinking-binding-controls-2026-08-01")
+    );
+    log_has(&rig, "so Piton now asks it to drop the thinking from before a cut");
+    assert_lacks(&doctor(&rig), &["refused"]);
+
+    rig.restart();
+    for (model, refusals) in [("mock", 0), ("another", 1)] {
+        let mut agent = thinker(&rig, Dialect::Anthropic).in_session(model);
+        agent.headers.retain(|(_, value)| value != "s");
+        agent.fields["model"] = model.into();
+        let before = rig.provider.count();
+        rig.work_through(2, &mut agent);
+        let requests = agent.history.len().div_ceil(2);
+        assert_eq!(rig.provider.count() - before, requests + refusals, "{model}");
+    }
+}
+
+#[test]
+fn roles_alternate_in_chat_completions_from_the_first_request() {
+    let rig = Rig::new("--threshold 5000");
+    Vendor::Alternating(400).take_over(&rig.provider);
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    let mut agent = Agent::new(Dialect::Chat, "Fix the \"build\".");
+    let first = rig.send(&mut agent);
+    let prompt = history(&first)[1]["content"].as_str().unwrap();
+    assert!(prompt.starts_with("Fix the \"build\".\n\n") && prompt.contains("Never force push."));
+    digest_in(&rig.work_through(2, &mut agent));
+    assert_lacks(&rig.proxy.log.lock().unwrap(), &["refused"]);
+
+    // After a tool's result, no `user` message may come.
+    rig.sandbox.ok(&["rules", "add", "Never use curl."]);
+    agent.call(&json!({}), &["ok".into()]);
+    let sent = rig.send(&mut agent);
+    let [result, bridge, note] = history(&sent).last_chunk().unwrap();
+    assert_eq!((result, &bridge["reasoning_content"]), (agent.history.last().unwrap(), &json!("")));
+    assert_has(&text_of(note), &["Never use curl."]);
+    log_has(&rig, "so Piton now keeps the roles strictly alternating");
+}
+
+#[test]
+fn a_refusal_inside_a_stream_is_answered_only_before_any_output() {
+    let event = |data: Value| format!("data: {data}\n\n");
+    let error = event(
+        json!({"type": "error", "error": {"type": "invalid_request_error", "message": "No."}}),
+    );
+    let output = event(json!({"type": "content_block_start"}));
+    for opening in [String::new(), output.clone()] {
+        let rig = Rig::new("--threshold 5000");
+        let (refused, accepted) = (format!("{opening}{error}"), output.clone());
+        let expected = if opening.is_empty() { accepted.clone() } else { refused.clone() };
+        rig.provider.script(move |request, stream| {
+            http::start_events(stream);
+            let events = if request.text().contains("Piton") { &refused } else { &accepted };
+            [events, ""].iter().for_each(|chunk| http::write_chunk(stream, chunk));
+            true
+        });
+        let reply =
+            Agent::new(Dialect::Anthropic, "Fix the build.").worked(20).send(rig.proxy.port);
+        assert_eq!(reply.text(), expected);
+        assert_eq!(rig.provider.count() == 1, !opening.is_empty());
+    }
+}
+
+#[test]
+fn a_refused_count_is_made_of_the_original() {
+    let rig = Rig::new("--threshold 5000");
+    refuse_if(&rig, 400, |body| body.contains("Piton"));
+    let body = Agent::new(Dialect::Anthropic, "Fix the build.").worked(20).body().to_string();
+    let reply =
+        http::request(rig.proxy.port, "POST /v1/messages/count_tokens", &[], body.as_bytes());
+    assert_eq!((reply.status, rig.provider.last().text()), (200, body));
+}
