@@ -49,6 +49,7 @@ pub fn config(instance: &Instance, flags: &ProxyFlags, data_dir: &Path) -> Resul
             cmd_max_chars: resolver.parse(&settings::CMD_MAX_CHARS)?,
             human_max_chars: resolver.parse(&settings::HUMAN_MAX_CHARS)?,
         },
+        is_threshold_set: flags.is_given(&settings::THRESHOLD) || !resolver.preset.is_empty(),
         shadow: resolver.switch(&settings::SHADOW)?,
         strict: resolver.switch(&settings::STRICT)?,
         store_max_entries: resolver.parse(&settings::STORE_MAX_ENTRIES)?,

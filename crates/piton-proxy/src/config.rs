@@ -21,6 +21,8 @@ pub struct ProxyConfig {
     pub anthropic: Upstream,
     pub openai: Upstream,
     pub cut: CutSettings,
+    /// True if the user set `cut.threshold`. Otherwise each request's model decides the threshold.
+    pub is_threshold_set: bool,
     /// Whether to plan and report, but forward the original.
     pub shadow: bool,
     /// Whether to refuse a request that stays over the threshold.
