@@ -57,6 +57,8 @@ mod proxy;
 #[cfg(unix)]
 mod rule_files;
 #[cfg(unix)]
+mod shares;
+#[cfg(unix)]
 mod team;
 #[cfg(unix)]
 mod wiring;

@@ -22,7 +22,7 @@ pub(crate) struct Schema {
 pub(crate) const LEDGER: Schema = Schema {
     file_name: "ledger.db",
     application_id: b"Pton",
-    format: "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL",
+    format: "PRAGMA page_size = 2048",
     tuning: "PRAGMA cache_size = 24; PRAGMA cache_spill = OFF",
     max_wal_bytes: 128 << 10,
     steps: &[
@@ -43,7 +43,7 @@ pub(crate) const LEDGER: Schema = Schema {
 pub(crate) const ARCHIVE: Schema = Schema {
     file_name: "archive.db",
     application_id: b"Ptoa",
-    format: "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
+    format: "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL",
     tuning: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 0",
     max_wal_bytes: 32 << 20,
     steps: &[
@@ -56,7 +56,7 @@ pub(crate) const ARCHIVE: Schema = Schema {
 pub(crate) const PROXY: Schema = Schema {
     file_name: "proxy.db",
     application_id: b"Ptop",
-    format: "PRAGMA journal_mode = WAL",
+    format: "",
     tuning: "",
     max_wal_bytes: 16 << 20,
     steps: &[
