@@ -279,6 +279,9 @@ impl Compactor {
         }
 
         let settings = self.settings();
+        if inherits_prompts {
+            thread.last_rule_check = None;
+        }
         let is_resting = attempt.plan.is_resting(&request);
         if (!is_resting && attempt.planner(settings).is_due(&attempt.plan))
             || self.is_over_budget(attempt)
@@ -299,7 +302,7 @@ impl Compactor {
             && attempt.planner(settings).takes_note()
             && !request.asks_for_summary()
         {
-            attempt.rule_check = self.add_note(attempt, thread, inherits_prompts)?;
+            attempt.rule_check = self.add_note(attempt, thread)?;
         }
         if purpose == Purpose::Answer && !attempt.is_tentative() {
             thread.last_rule_check = attempt.rule_check.or(thread.last_rule_check);
@@ -309,12 +312,7 @@ impl Compactor {
 
     /// Delivers rules that were saved meanwhile, or that a summary has replaced. Returns the state
     /// that was checked, so that the check is not repeated until that changes.
-    fn add_note(
-        &self,
-        attempt: &mut Attempt,
-        thread: &Thread,
-        inherits_prompts: bool,
-    ) -> Result<Option<RuleCheck>> {
+    fn add_note(&self, attempt: &mut Attempt, thread: &Thread) -> Result<Option<RuleCheck>> {
         let checkpoint = attempt.request.checkpoint();
         let is_agent = attempt.planner(self.settings()).is_agent();
         if thread.last_rule_check == Some(RuleCheck::Hooked)
@@ -325,7 +323,7 @@ impl Compactor {
         let revision = self.backend.revision().ok();
         let rule_check =
             |plan: &Plan| Some(RuleCheck::At { revision, checkpoint, plan_length: plan.length });
-        if thread.last_rule_check == rule_check(&attempt.plan) && !inherits_prompts {
+        if thread.last_rule_check == rule_check(&attempt.plan) {
             return Ok(None);
         }
         if self.backend.is_hooked(&attempt.caller.agent_id).unwrap_or(false) {

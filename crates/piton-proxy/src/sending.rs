@@ -35,6 +35,12 @@ pub(crate) struct Sending {
     retries: Option<Retries>,
 }
 
+enum Verdict {
+    Accepted,
+    /// An error, with the refusal of the request's body if it is one.
+    Error(Option<Refusal>),
+}
+
 impl Sending {
     pub fn new(state: Arc<ServerState>, parts: Parts, attempt: Attempt, body: Bytes) -> Self {
         Self { state, parts, attempt, body, retries: None }
@@ -46,7 +52,7 @@ impl Sending {
             Err(error_response) => return error_response,
         };
         let (status, mut headers) = (reply.status(), reply.headers().clone());
-        if !status.is_success() || self.attempt.purpose != Purpose::Answer {
+        if self.attempt.purpose != Purpose::Answer {
             return relay::response(status, headers, reply.bytes_stream());
         }
         if is_plain_stream(&reply) {
@@ -57,19 +63,18 @@ impl Sending {
         relay::response(status, headers, meter.relay(reply))
     }
 
-    /// Returns the first reply that is no refusal. If all are refusals, the client gets the one
-    /// that it would have got without Piton.
+    /// Returns the first reply that is no error. If all are refusals, the client gets the one that
+    /// it would have got without Piton.
     async fn send(&mut self) -> Result<reqwest::Response, Response> {
         let mut to_original = None;
         loop {
-            let mut reply = relay::send(&self.state, &self.headers(), self.body.clone()).await?;
-            let (status, headers) = (reply.status(), reply.headers().clone());
-            if !Refusal::may_have(status.as_u16()) {
-                return Ok(reply);
-            }
-            let (read, refusal) = read_error(&mut reply).await;
-            let whole = futures_util::stream::iter(read).chain(reply.bytes_stream());
-            let response = relay::response(status, headers, whole);
+            let reply = relay::send(&self.state, &self.headers(), self.body.clone()).await?;
+            let (reply, refusal) = match self.judge(reply).await {
+                (reply, Verdict::Accepted) => return Ok(reply),
+                (reply, Verdict::Error(refusal)) => (reply, refusal),
+            };
+            let response =
+                relay::response(reply.status(), reply.headers().clone(), reply.bytes_stream());
             let Some(refusal) = refusal else { return Err(response) };
             // Thinking that was signed for a rewritten history would be valid without Piton.
             let is_clients_own = self.attempt.is_whole() && refusal.cause != RefusalCause::Thinking;
@@ -79,6 +84,26 @@ impl Sending {
                 (false, true) => return Err(response),
                 (false, false) => return Err(to_original.unwrap_or(response)),
             }
+        }
+    }
+
+    async fn judge(&self, reply: reqwest::Response) -> (reqwest::Response, Verdict) {
+        let status = reply.status();
+        if Refusal::may_have(status.as_u16()) {
+            let (reply, start) = peek(reply).await;
+            return (reply, Verdict::Error(Refusal::read(status.as_u16(), &start)));
+        }
+        if !status.is_success() {
+            return (reply, Verdict::Error(None));
+        }
+        // A gateway that has sent its headers early can only put an error in the body.
+        if !self.attempt.is_tentative() || !has_type(&reply, "application/json") {
+            return (reply, Verdict::Accepted);
+        }
+        let (reply, start) = peek(reply).await;
+        match StreamEvent::read(&start) {
+            StreamEvent::Preamble | StreamEvent::Output => (reply, Verdict::Accepted),
+            error => (reply, Verdict::Error(Refusal::in_event(error, &start))),
         }
     }
 
@@ -127,8 +152,10 @@ impl Sending {
                                 yield Ok(event);
                             }
                         }
-                        StreamEvent::Overflow(_) | StreamEvent::Refusal => {
-                            let Some(next) = self.resend(&data, sent_preamble.count > 0).await else {
+                        StreamEvent::Output => break 'opening,
+                        error => {
+                            let refusal = Refusal::in_event(error, &data);
+                            let Some(next) = self.resend(refusal, sent_preamble.count > 0).await else {
                                 yield Ok(events.rest());
                                 for await chunk in reply.bytes_stream() {
                                     yield chunk;
@@ -140,7 +167,6 @@ impl Sending {
                             seen = Vec::new();
                             sent_preamble.restart();
                         }
-                        StreamEvent::Output => break 'opening,
                     }
                 }
             }
@@ -156,8 +182,12 @@ impl Sending {
     }
 
     /// Answers an `error` event. Returns the stream of the first further attempt that gets one.
-    async fn resend(&mut self, error: &[u8], is_announced: bool) -> Option<reqwest::Response> {
-        let mut refusal = Refusal::read(400, error)?;
+    async fn resend(
+        &mut self,
+        refusal: Option<Refusal>,
+        is_announced: bool,
+    ) -> Option<reqwest::Response> {
+        let mut refusal = refusal?;
         // Providers check a request before they announce a reply, except for its size.
         if is_announced && refusal.cause == RefusalCause::Invalid {
             refusal.cause = RefusalCause::Unclear;
@@ -165,8 +195,7 @@ impl Sending {
         if !self.retry(refusal).await {
             return None;
         }
-        let reply = self.send().await.ok()?;
-        (reply.status().is_success() && is_plain_stream(&reply)).then_some(reply)
+        self.send().await.ok().filter(is_plain_stream)
     }
 
     /// Goes on to the next attempt. Returns false if there is none.
@@ -257,23 +286,31 @@ impl SentPreamble {
 }
 
 fn is_plain_stream(reply: &reqwest::Response) -> bool {
-    let kind = header_text(reply.headers(), "content-type").unwrap_or_default();
-    kind.starts_with("text/event-stream") && body::encoding(reply.headers()).is_none()
+    has_type(reply, "text/event-stream") && body::encoding(reply.headers()).is_none()
 }
 
-/// Reads the start of an error body. Returns it unchanged, with the refusal that it reports.
-async fn read_error(
-    reply: &mut reqwest::Response,
-) -> (Vec<reqwest::Result<Bytes>>, Option<Refusal>) {
-    let mut bytes = Vec::new();
-    while bytes.len() < MAX_ERROR_LEN {
+fn has_type(reply: &reqwest::Response, kind: &str) -> bool {
+    header_text(reply.headers(), "content-type").is_some_and(|it| it.starts_with(kind))
+}
+
+/// Returns a reply that is the same as `reply`, and the start of its body, decompressed.
+async fn peek(mut reply: reqwest::Response) -> (reqwest::Response, Bytes) {
+    let mut start = Vec::new();
+    let last = loop {
         match reply.chunk().await {
-            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
-            Ok(None) => break,
-            Err(error) => return (vec![Ok(bytes.into()), Err(error)], None),
+            Ok(Some(chunk)) if start.len() < MAX_ERROR_LEN => start.extend_from_slice(&chunk),
+            last => break last.transpose(),
         }
-    }
-    let bytes = Bytes::from(bytes);
-    let plain = body::decode(reply.headers(), &bytes).unwrap_or_default();
-    (vec![Ok(bytes)], Refusal::read(reply.status().as_u16(), &plain))
+    };
+    let (start, status, headers) = (Bytes::from(start), reply.status(), reply.headers().clone());
+    let plain = body::decode(&headers, &start).unwrap_or_default();
+    let mut same = axum::http::Response::new(match last {
+        None => reqwest::Body::from(start),
+        Some(last) => {
+            let read = futures_util::stream::iter([Ok(start), last]);
+            reqwest::Body::wrap_stream(read.chain(reply.bytes_stream()))
+        }
+    });
+    (*same.status_mut(), *same.headers_mut()) = (status, headers);
+    (same.into(), plain)
 }

@@ -333,6 +333,48 @@ fn a_refusal_inside_a_stream_is_answered_only_before_any_output() {
 }
 
 #[test]
+fn an_error_with_the_status_200_is_no_acceptance() {
+    let error = json!({"error": {"message": "Jinja Exception: no", "type": "server_error"}});
+    for is_stream in [false, true] {
+        let (rig, error) = (Rig::new("--threshold 5000"), error.clone());
+        rig.provider.script(move |request, stream| {
+            let body = if request.text().contains("Piton") { &error } else { &json!({"ok": 1}) };
+            if is_stream {
+                http::start_events(stream);
+                [&format!("data: {body}\n\n"), ""]
+                    .iter()
+                    .for_each(|it| http::write_chunk(stream, it));
+            } else {
+                http::reply(
+                    stream,
+                    200,
+                    "content-type: application/json\r\n",
+                    format!("\n \n{body}"),
+                );
+            }
+            true
+        });
+        let reply = Agent::new(Dialect::Chat, "Fix the build.").worked(20).send(rig.proxy.port);
+        assert!(reply.is_whole && reply.text().contains(r#"{"ok":1}"#), "{}", reply.text());
+    }
+}
+
+#[test]
+fn words_from_before_a_summary_arrive_after_a_rate_limit() {
+    const SUMMARY: &str = "This session is being continued from a previous conversation.";
+    let rig = Rig::new("");
+    let mut agent = Agent::new(Dialect::Chat, SUMMARY).in_session("s");
+    agent.hear("Never push.");
+    agent.hear("CRITICAL: Respond with TEXT ONLY.");
+    rig.send(&mut agent);
+    let mut agent = Agent::new(Dialect::Chat, SUMMARY).in_session("s");
+    refuse_if(&rig, 429, |_| true);
+    assert_eq!(agent.send(rig.proxy.port).status, 429);
+    rig.provider.accept_all();
+    assert_has(&text_of(&rig.send(&mut agent)), &["Never push."]);
+}
+
+#[test]
 fn a_refused_count_is_made_of_the_original() {
     let rig = Rig::new("--threshold 5000");
     refuse_if(&rig, 400, |body| body.contains("Piton"));

@@ -1,7 +1,7 @@
 //! Whether an error is about the body of the request, so that another body might be accepted.
 
-use super::Overflow;
 use super::api_error::ApiError;
+use super::{Overflow, StreamEvent};
 use crate::Masked;
 
 /// A server error with one of these words comes from a chat template that refuses the history.
@@ -34,7 +34,16 @@ impl Refusal {
         Overflow::may_have(status) || status_cause(status).is_some()
     }
 
-    /// Reads an error's body. The status of an error inside a stream is taken to be 400.
+    /// Reads an error that came with the status 200, as an event or as the whole body.
+    pub fn in_event(event: StreamEvent, data: &[u8]) -> Option<Self> {
+        match event {
+            StreamEvent::Overflow(_) | StreamEvent::Refusal => Self::read(400, data),
+            StreamEvent::Failure => Self::read(500, data),
+            StreamEvent::Preamble | StreamEvent::Output => None,
+        }
+    }
+
+    /// Reads an error's body.
     pub fn read(status: u16, body: &[u8]) -> Option<Self> {
         let error = Some(ApiError::read(body)).filter(|error| !error.is_throttling())?;
         let message = error.messages.join(" ");

@@ -103,6 +103,8 @@ pub enum StreamEvent {
     Overflow(Overflow),
     /// It refuses the request as invalid, for a reason other than its size.
     Refusal,
+    /// It reports any other error.
+    Failure,
     /// Anything else, after which the request cannot be sent again.
     Output,
 }
@@ -135,7 +137,7 @@ impl StreamEvent {
         match Overflow::in_error(200, error) {
             Some(overflow) => Self::Overflow(overflow),
             None if error.is_invalid_request() => Self::Refusal,
-            None => Self::Output,
+            None => Self::Failure,
         }
     }
 }
@@ -189,7 +191,7 @@ mod tests {
             json!({"error": {"type": "invalid_request_error", "message": "Your credit balance is too low"}}),
         ];
         for data in others {
-            assert_eq!(event(&data), StreamEvent::Output, "{data}");
+            assert_eq!(event(&data), StreamEvent::Failure, "{data}");
         }
         let overflow =
             json!({"error": {"type": "invalid_request_error", "message": "Prompt too long"}});
