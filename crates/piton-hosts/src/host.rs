@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::UserEnvironment;
 use crate::hook::{HookProtocol, JsonFields};
+use crate::routing::{Invocation, Routing};
 use crate::rule_files::{Loading, RuleFile, RuleFileLayout};
 use crate::settings::HostSettings;
 use crate::transcript::TranscriptFormat;
@@ -66,6 +67,17 @@ pub trait Host: Sync + 'static {
     /// True if a short first turn can end before the transcript's file is created.
     fn creates_transcript_late(&self) -> bool {
         false
+    }
+
+    /// What it needs, beside the base URL variables, to go through the proxy. The error says why it
+    /// cannot, and what the user can do.
+    fn route(&self, _command: &Invocation<'_>) -> Result<Routing, String> {
+        Ok(Routing::default())
+    }
+
+    /// What it loses when the base URL variables are set, or why it ignores them.
+    fn base_url_caveat(&self, _env: &UserEnvironment) -> Option<String> {
+        None
     }
 
     /// Whether a rule file is written for this host, and when the host itself gives it to the

@@ -32,6 +32,7 @@ mod json_fields;
 mod mcp_entry;
 mod plugin;
 mod registry;
+pub mod routing;
 pub mod rule_files;
 pub mod settings;
 mod tool_arguments;

@@ -12,7 +12,7 @@ use piton_core::Address;
 use serde_json::{Value, json};
 
 use super::settings::places;
-use super::{ClaudeCode, FOLDER, NO_HOME, USER_DIR_VARIABLE, managed};
+use super::{ClaudeCode, FOLDER, NO_HOME, managed};
 use crate::host_file::{CREATION_MARK, HostFile, Rewrite};
 use crate::inspection::Inspection;
 use crate::json_edit::JsonDocument;
@@ -138,7 +138,7 @@ pub fn in_force(env: &UserEnvironment, worktree: &Path) -> Option<String> {
 
 /// Why Claude Code will skip the plugin, as far as its files show.
 fn obstacle(env: &UserEnvironment) -> Option<String> {
-    let state = env.folder(USER_DIR_VARIABLE).or(env.home.clone())?.join(".claude.json");
+    let state = places::state_file(env)?;
     let state = HostFile::load(&state, "{}").ok().map(|file| value_of(file.text()));
     let plan = state.as_ref().map(|state| &state["oauthAccount"]["organizationType"]);
     let place = if !managed::files(env).is_empty() {

@@ -6,13 +6,16 @@ mod compaction_plugin;
 mod loaded;
 mod managed;
 pub(crate) mod protocol;
+pub(crate) mod routing;
 mod servers;
 mod settings;
 mod transcript;
+mod variables;
 
 use std::path::{Path, PathBuf};
 
 use crate::hook::HookProtocol;
+use crate::routing::{Invocation, Routing};
 use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName, ToolFolder};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
@@ -82,6 +85,14 @@ impl Host for ClaudeCode {
 
     fn hands_over_compaction(&self, env: &UserEnvironment, worktree: &Path) -> bool {
         compaction_plugin::in_force(env, worktree).is_some()
+    }
+
+    fn route(&self, command: &Invocation<'_>) -> Result<Routing, String> {
+        routing::route(command)
+    }
+
+    fn base_url_caveat(&self, env: &UserEnvironment) -> Option<String> {
+        Some(routing::caveat(env))
     }
 
     fn loading(&self, file: &RuleFile<'_>) -> Loading {

@@ -1,12 +1,12 @@
 //! Piton's entry among Claude Code's MCP servers. Everything else in the file keeps its bytes.
 
-use std::path::{MAIN_SEPARATOR, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::NO_HOME;
 use super::settings::places;
-use super::{NO_HOME, USER_DIR_VARIABLE};
 use crate::host_file::{HostFile, Rewrite};
 use crate::json_edit::JsonDocument;
 use crate::mcp_entry::{self, NAME, SERVERS};
@@ -29,8 +29,7 @@ impl ServerScope {
         if self == Self::Project {
             return Ok(setup.worktree.join(".mcp.json"));
         }
-        let folder = setup.env.folder(USER_DIR_VARIABLE).or(setup.env.home.clone());
-        Ok(folder.context(NO_HOME)?.join(".claude.json"))
+        places::state_file(setup.env).context(NO_HOME)
     }
 }
 
@@ -45,8 +44,7 @@ pub struct ServersFile {
 impl ServersFile {
     pub fn load(setup: &SetupContext<'_>, scope: ServerScope) -> Result<Self> {
         let file = HostFile::load(&scope.path(setup)?, BLANK)?;
-        let folder = places::main_checkout(setup.worktree).unwrap_or(setup.worktree.into());
-        let project = folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let project = places::project_key(setup.worktree);
         Ok(Self { document: file.json()?, file, scope, project })
     }
 

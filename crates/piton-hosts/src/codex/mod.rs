@@ -2,6 +2,7 @@
 
 mod config;
 mod lines;
+mod routing;
 mod settings;
 mod transcript;
 mod trust;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 use crate::claude::protocol::ClaudeProtocol;
 use crate::hook::{HookProtocol, JsonFields};
+use crate::routing::{Invocation, Routing};
 use crate::rule_files::{Loading, OVERRIDE, RuleFile, RuleFileLayout, RuleFileName};
 use crate::settings::HostSettings;
 use crate::{Capabilities, Host, HostProfile, UserEnvironment};
@@ -68,6 +70,14 @@ impl Host for Codex {
     /// The default of `project_doc_max_bytes`.
     fn max_rule_file_len(&self) -> u64 {
         32 << 10
+    }
+
+    fn route(&self, command: &Invocation<'_>) -> Result<Routing, String> {
+        routing::route(command)
+    }
+
+    fn base_url_caveat(&self, env: &UserEnvironment) -> Option<String> {
+        self.user_dir(env)?.is_dir().then(|| routing::CAVEAT.into())
     }
 
     fn loading(&self, file: &RuleFile<'_>) -> Loading {

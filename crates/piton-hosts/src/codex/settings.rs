@@ -21,7 +21,7 @@ use crate::settings::{
 use crate::{BriefRoom, Host, UserEnvironment};
 
 const HOOKS: &str = "hooks.json";
-const CONFIG: &str = "config.toml";
+pub(super) const CONFIG: &str = "config.toml";
 const FORMAT: HooksFormat = HooksFormat {
     events: &EVENTS,
     has_context_limit: true,

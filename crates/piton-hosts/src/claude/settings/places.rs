@@ -1,10 +1,10 @@
 //! Where Claude Code's settings files are.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::{INIT, INIT_USER};
-use crate::claude::ClaudeCode;
+use crate::claude::{ClaudeCode, USER_DIR_VARIABLE};
 use crate::{Host, UserEnvironment};
 
 const LOCAL_FILE: &str = ".claude/settings.local.json";
@@ -21,6 +21,17 @@ pub fn inherited_file(worktree: &Path) -> Option<PathBuf> {
 
 pub fn user_file(env: &UserEnvironment) -> Option<PathBuf> {
     Some(ClaudeCode.user_dir(env)?.join("settings.json"))
+}
+
+/// `~/.claude.json`, in which Claude Code keeps what it knows of the user and of each project.
+pub fn state_file(env: &UserEnvironment) -> Option<PathBuf> {
+    Some(env.folder(USER_DIR_VARIABLE).or(env.home.clone())?.join(".claude.json"))
+}
+
+/// A checkout's key among the `projects` of the state file.
+pub fn project_key(worktree: &Path) -> String {
+    let folder = main_checkout(worktree).unwrap_or(worktree.into());
+    folder.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The files that apply in a worktree, each with the command that wires it.
