@@ -1,12 +1,9 @@
-//! The proxy's surroundings: its settings, its way to the ledger, and its life as a service.
+//! The proxy's surroundings: its settings, its way to the ledger, and how commands find it.
 
 mod backend;
-mod launchd;
 pub mod monitor;
-pub mod profile;
 mod record;
 pub mod resolve;
-pub mod service;
 pub mod urls;
 
 pub use backend::{LedgerBackend, Log};

@@ -45,6 +45,7 @@ pub struct ProxyEvent {
     pub steps: usize,
     pub rung: usize,
     pub fp: String,
+    /// The session's [`ProxyEvent::alias_of`].
     pub session: Option<String>,
     pub cuts: u32,
     pub pinned: usize,
@@ -52,6 +53,11 @@ pub struct ProxyEvent {
 }
 
 impl ProxyEvent {
+    /// What events call a session. Its own id stays private, as it may say who the user is.
+    pub fn alias_of(session: &str) -> String {
+        Address::derived("piton session alias", &[session.as_bytes()]).reference().to_string()
+    }
+
     pub(crate) fn of(attempt: &Attempt) -> Self {
         let Attempt { request, plan, usage_record, caller, .. } = attempt;
         let corrected = |estimate: usize| (estimate as f64 * attempt.correction.get()) as usize;
@@ -78,7 +84,7 @@ impl ProxyEvent {
             steps: usage_record.is_cut.into(),
             rung: attempt.rung,
             fp: name(attempt.thread_key),
-            session: caller.agent_id.session.clone(),
+            session: caller.agent_id.session.as_deref().map(Self::alias_of),
             cuts: plan.cuts,
             pinned: plan.pinned,
             missing: plan.missing,

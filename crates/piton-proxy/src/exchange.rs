@@ -86,7 +86,10 @@ fn prepare(
         Err(BodyError::TooLarge) => return Ok(Prepared::TooLarge),
         Err(BodyError::Unreadable) => None,
     };
-    let Some(attempt) = attempt else { return Ok(Prepared::Unchanged) };
+    let Some(attempt) = attempt else {
+        crate::bypass::report_unread(state, parts, raw);
+        return Ok(Prepared::Unchanged);
+    };
     let body = attempt.body();
     report(state, &attempt, &body);
     Ok(Prepared::Ready(Box::new(attempt), body))

@@ -8,6 +8,7 @@ use crate::upstream::{cause, client_builder};
 use crate::{ProxyEvent, ProxyStatus};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
+const NEEDS_TOKEN: &str = "the proxy requires a token; set PITON_TOKEN";
 
 /// Asks the proxy at `address`, which is a host and a port.
 pub fn status(address: &str, token: Option<&str>) -> Result<ProxyStatus, String> {
@@ -24,6 +25,11 @@ pub fn status(address: &str, token: Option<&str>) -> Result<ProxyStatus, String>
         .ok()
         .filter(|status: &ProxyStatus| !status.version.is_empty());
     status.ok_or_else(|| "another program has this port".into())
+}
+
+/// Whether a proxy listens at `address`, even one that keeps its routes closed.
+pub fn is_up(address: &str) -> bool {
+    status(address, None).map_or_else(|cause| cause == NEEDS_TOKEN, |_| true)
 }
 
 /// Calls `visit` with past and new events, until it returns false or the proxy stops.
@@ -64,9 +70,7 @@ fn block_on<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<T, Stri
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.map_err(|error| error.to_string())?.block_on(work).map_err(|error| {
         match error.status() {
-            Some(reqwest::StatusCode::UNAUTHORIZED) => {
-                "the proxy requires a token; set PITON_TOKEN".into()
-            }
+            Some(reqwest::StatusCode::UNAUTHORIZED) => NEEDS_TOKEN.into(),
             _ => cause(error),
         }
     })

@@ -3,7 +3,7 @@
 use std::future::Future;
 
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -12,7 +12,10 @@ use futures_util::{Stream, StreamExt};
 use serde_json::json;
 
 use crate::server::ServerState;
-use crate::{LogLevel, upstream};
+use crate::variant::Variant;
+use crate::{LogLevel, Upstream, body, upstream};
+
+const MAX_HELD_BYTES: u64 = 32 << 20;
 
 const HOP_BY_HOP: [&str; 10] = [
     "connection", "expect", "host", "keep-alive", "proxy-authenticate", "proxy-authorization",
@@ -27,15 +30,43 @@ pub(crate) async fn send(
 ) -> Result<reqwest::Response, Response> {
     let upstream = upstream::choose(&state.config, parts);
     let reply = async {
-        let request =
-            upstream.client()?.request(parts.method.clone(), upstream.url_for(&parts.uri));
-        request.headers(end_to_end(parts.headers.clone())).body(body).send().await
+        let client = upstream.client()?;
+        let request = client.request(parts.method.clone(), upstream.url_for(&parts.uri));
+        let request = request.headers(end_to_end(parts.headers.clone())).body(body).build()?;
+        match Variant::of(upstream, parts) {
+            Some(variant) => variant.send(upstream, parts, request).await,
+            None => client.execute(request).await,
+        }
     };
-    reply.await.map_err(|error| {
-        let message = format!("Piton cannot reach {upstream}: {}", upstream::cause(error));
-        state.backend.log(LogLevel::Warning, &message);
-        error_response(StatusCode::BAD_GATEWAY, "upstream_error", &message)
-    })
+    reply.await.map_err(|error| bad_gateway(state, upstream, error))
+}
+
+pub(crate) fn bad_gateway(
+    state: &ServerState,
+    upstream: &Upstream,
+    error: reqwest::Error,
+) -> Response {
+    let message = format!("Piton cannot reach {upstream}: {}", upstream::cause(error));
+    state.backend.log(LogLevel::Warning, &message);
+    error_response(StatusCode::BAD_GATEWAY, "upstream_error", &message)
+}
+
+/// Forwards a request that Piton has no part in, and relays the reply.
+pub(crate) async fn forward(state: &ServerState, parts: &Parts, body: Body) -> Response {
+    // A body that may have to be sent twice is read first.
+    let has_variant = Variant::of(upstream::choose(&state.config, parts), parts).is_some();
+    let is_small = body.size_hint().exact().is_some_and(|length| length <= MAX_HELD_BYTES);
+    let body = if body.is_end_stream() {
+        reqwest::Body::from("")
+    } else if has_variant && is_small {
+        match body::read(body).await {
+            Ok(bytes) => bytes.into(),
+            Err(_) => return StatusCode::BAD_REQUEST.into_response(),
+        }
+    } else {
+        reqwest::Body::wrap_stream(body.into_data_stream())
+    };
+    pass(send(state, parts, body)).await
 }
 
 /// Relays the reply to a request that Piton has no part in.
@@ -76,7 +107,7 @@ pub(crate) fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a 
     headers.get(name)?.to_str().ok().map(str::trim).filter(|text| !text.is_empty())
 }
 
-fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
+pub(crate) fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
     let named = header_text(&headers, header::CONNECTION.as_str()).unwrap_or_default().to_owned();
     for name in named.split(',').map(str::trim).chain(HOP_BY_HOP) {
         headers.remove(name);

@@ -5,12 +5,11 @@ use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use axum::body::HttpBody;
 use axum::extract::{self, Request};
 use axum::handler::Handler;
-use axum::http::StatusCode;
 use axum::response::Response;
 use axum::serve::ListenerExt;
 use parking_lot::Mutex;
@@ -18,12 +17,15 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
+use crate::bypass::Bypass;
 use crate::compactor::Compactor;
 use crate::events::EventFeed;
 use crate::metrics::Metrics;
-use crate::relay::{self, error_response, header_text};
+use crate::mounts::Mounts;
 use crate::signals::{Signal, Signals};
-use crate::{Backend, LogLevel, ProxyConfig, exchange, status, upstream};
+use crate::{
+    Backend, LogLevel, ProxyConfig, Upstream, exchange, relay, status, upstream, websocket,
+};
 
 const BACKLOG: u32 = 4096;
 const MAX_WARNINGS: usize = 1000;
@@ -40,18 +42,36 @@ pub(crate) struct ServerState {
     /// Whether only this machine can connect.
     pub is_private: bool,
     pub is_stopping: watch::Sender<bool>,
-    /// What [`ServerState::warn_once`] has said.
+    mounts: Mounts,
+    has_seen_history: AtomicBool,
+    /// What [`ServerState::log_once`] has said.
     warnings: Mutex<HashSet<String>>,
 }
 
 impl ServerState {
+    /// Records that a request with a history has come, whether or not it can be cut.
+    pub fn note_history(&self) {
+        self.has_seen_history.store(true, Ordering::Relaxed);
+    }
+
     /// Logs a warning, unless this proxy has already given it.
     pub fn warn_once(&self, line: &str) {
+        self.log_once(LogLevel::Warning, line);
+    }
+
+    pub fn log_once(&self, level: LogLevel, line: &str) {
         let mut warnings = self.warnings.lock();
         if warnings.len() < MAX_WARNINGS && warnings.insert(line.to_owned()) {
-            self.backend.log(LogLevel::Warning, line);
+            self.backend.log(level, line);
         }
     }
+}
+
+/// How a command went that ran beside the proxy.
+pub struct RunOutcome {
+    pub status: ExitStatus,
+    /// Whether any request with a history came to the proxy.
+    pub has_seen_history: bool,
 }
 
 /// A proxy that is bound to its port.
@@ -86,6 +106,8 @@ impl ProxyServer {
             started: Instant::now(),
             is_private: address.ip().is_loopback(),
             is_stopping: watch::Sender::new(false),
+            mounts: Mounts::default(),
+            has_seen_history: AtomicBool::default(),
             warnings: Mutex::default(),
             config,
             backend,
@@ -109,6 +131,11 @@ impl ProxyServer {
         self.address
     }
 
+    /// Adds an upstream, and returns the path of the base URL that leads to it.
+    pub fn mount(&self, upstream: Upstream) -> String {
+        self.state.mounts.add(upstream)
+    }
+
     /// Serves until a signal, then lets replies finish unless a second signal comes.
     pub fn run(self) -> io::Result<()> {
         // Each stream takes two files, and the usual soft limit is 1,024.
@@ -120,8 +147,9 @@ impl ProxyServer {
     }
 
     /// Serves for as long as a command runs.
-    pub fn run_beside(self, command: Command) -> io::Result<ExitStatus> {
-        self.serve_until(Duration::from_millis(200), async |signals| {
+    pub fn run_beside(self, command: Command) -> io::Result<RunOutcome> {
+        let state = Arc::clone(&self.state);
+        let status = self.serve_until(Duration::from_millis(200), async |signals| {
             let mut child = tokio::process::Command::from(command).spawn()?;
             _ = rlimit::increase_nofile_limit(u64::MAX);
             loop {
@@ -133,7 +161,8 @@ impl ProxyServer {
                     },
                 }
             }
-        })
+        })?;
+        Ok(RunOutcome { status, has_seen_history: state.has_seen_history.load(Ordering::Relaxed) })
     }
 
     fn serve_until<T>(
@@ -168,30 +197,19 @@ async fn route(
     extract::State(state): extract::State<Arc<ServerState>>,
     request: Request,
 ) -> Response {
-    let (parts, body) = request.into_parts();
+    let (mut parts, body) = request.into_parts();
     if let Some(own) = parts.uri.path().strip_prefix(status::PREFIX) {
         return status::answer(state, &parts, own);
     }
-    // Codex takes this status, and no other, as the sign to use HTTP at once.
-    if header_text(&parts.headers, "upgrade")
-        .is_some_and(|protocol| protocol.eq_ignore_ascii_case("websocket"))
-    {
-        return error_response(
-            StatusCode::UPGRADE_REQUIRED,
-            "websocket_not_supported",
-            "Piton speaks HTTP only",
-        );
+    state.mounts.resolve(&mut parts);
+    if websocket::is_upgrade(&parts) {
+        return websocket::handle(&state, parts).await;
     }
-    match upstream::history_in(&parts) {
-        Some((dialect, purpose)) => exchange::handle(state, parts, body, dialect, purpose).await,
-        None if body.is_end_stream() => relay::pass(relay::send(&state, &parts, "")).await,
-        None => {
-            relay::pass(relay::send(
-                &state,
-                &parts,
-                reqwest::Body::wrap_stream(body.into_data_stream()),
-            ))
-            .await
-        }
+    if let Some(bypass) = Bypass::of(&parts) {
+        bypass.report(&state);
+    } else if let Some((dialect, purpose)) = upstream::history_in(&parts) {
+        state.note_history();
+        return exchange::handle(state, parts, body, dialect, purpose).await;
     }
+    relay::forward(&state, &parts, body).await
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use piton_service::Service;
+use piton_service::profile::{self, ProfileEdit};
 
 use crate::commands::Context;
-use crate::proxy::profile::{self, ProfileEdit};
-use crate::proxy::service::Service;
 use crate::proxy::{ProxyRecord, RecordKind};
 
 /// One instance of the proxy.
@@ -22,12 +22,14 @@ pub struct Enabled {
 impl Enabled {
     /// Looks in `profile` as well as in the recorded profile and that of the user's shell.
     pub fn find(context: &Context, name: &str, profile: Option<PathBuf>) -> Result<Self> {
-        let service = Service::named(name)?;
+        let service = Service::named(name, &context.env.user)?;
         let mut profiles = Vec::new();
         if name.is_empty() {
             let record = ProxyRecord::read(&context.env.data_dir, name, RecordKind::Service);
             let recorded = record.and_then(|record| record.profile);
-            for path in [profile, recorded, profile::of_shell().ok()].into_iter().flatten() {
+            for path in
+                [profile, recorded, profile::of_shell(&context.env.user).ok()].into_iter().flatten()
+            {
                 if !profiles.contains(&path) && profile::has_block(&path) {
                     profiles.push(path);
                 }

@@ -1,13 +1,14 @@
 //! The proxy's commands.
 
 mod enabled;
+mod run;
 mod serve;
 mod service;
 mod watch;
 
 use anyhow::{Context as _, Result};
 pub(super) use enabled::Enabled;
-pub use serve::Exit;
+pub use run::Exit;
 
 use super::Context;
 use crate::cli::proxy::{Instance, ProxyCommand};
@@ -19,7 +20,7 @@ pub(super) fn run(context: &Context, command: ProxyCommand) -> Result<()> {
         ProxyCommand::Serve { instance, sharing, flags } => {
             serve::serve(context, &instance, &flags, &sharing)
         }
-        ProxyCommand::Run { command, flags } => serve::run(context, &command, flags),
+        ProxyCommand::Run { command, flags } => run::run(context, &command, flags),
         ProxyCommand::Enable { instance, profile, no_env, flags } => {
             service::enable(context, &instance, profile, no_env, flags)
         }

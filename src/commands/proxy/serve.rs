@@ -1,9 +1,6 @@
-//! `piton serve` and `piton run`.
+//! `piton serve`, and starting a proxy for any command.
 
-use std::ffi::OsString;
-use std::process::{Command, ExitStatus};
 use std::sync::Arc;
-use std::{fmt, io};
 
 use anyhow::{Context as _, Result, ensure};
 use piton_proxy::{LogLevel, ProxyConfig, ProxyServer};
@@ -11,21 +8,8 @@ use piton_team::Replica;
 
 use crate::cli::proxy::{Instance, ProxyFlags, SharingArgs};
 use crate::commands::Context;
-use crate::environment::variable;
 use crate::proxy::{LedgerBackend, Log, ProxyRecord, RecordKind, resolve, urls};
-use crate::{settings, team, terminal};
-
-/// The exit code of a command that `piton run` ran, which has said all there is to say.
-#[derive(Debug)]
-pub struct Exit(pub u8);
-
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the command exited with {}", self.0)
-    }
-}
-
-impl std::error::Error for Exit {}
+use crate::{team, terminal};
 
 pub(super) fn serve(
     context: &Context,
@@ -79,43 +63,6 @@ fn join_team(
     )))
 }
 
-pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) -> Result<()> {
-    let (program, arguments) = words.split_first().context("name a command to run")?;
-    let openai_path = urls::inherit_upstreams(&mut flags, |_| false)?;
-    if flags.get(&settings::HOST).is_none() {
-        // A variable or the file must not open this private proxy to other machines.
-        flags.set(&settings::HOST, settings::HOST.default_text());
-    }
-    let config =
-        resolve::config(&Instance { port: Some(0), name: None }, &flags, &context.env.data_dir)?;
-    let log =
-        if flags.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
-    let (server, host, announcement) = start(context, &config, log, None)?;
-
-    // Windows by itself finds only `.exe` files, and npm installs an agent as a `.cmd`.
-    let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
-    command.args(arguments).envs(urls::base_urls(&announcement.address, &openai_path));
-    // Otherwise the command would ask the network's proxy for this machine's port.
-    if ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy"]
-        .into_iter()
-        .any(|name| variable(name).is_some())
-    {
-        let others = variable("no_proxy").or_else(|| variable("NO_PROXY"));
-        let exempt = Vec::from_iter(others.into_iter().chain([config.host])).join(",");
-        command.envs(["NO_PROXY", "no_proxy"].map(|name| (name, &exempt)));
-    }
-    let status = server.run_beside(command);
-    host.print_held();
-    match status {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(Exit(code_of(status)).into()),
-        Err(error) => {
-            terminal::error(&format!("cannot run {}: {error}", program.display()));
-            Err(Exit(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }).into())
-        }
-    }
-}
-
 /// The settings of a proxy with a fixed port.
 pub(super) fn checked(
     context: &Context,
@@ -136,7 +83,7 @@ pub(super) fn checked(
     Ok(config)
 }
 
-fn start<'a>(
+pub(super) fn start<'a>(
     context: &'a Context,
     config: &ProxyConfig,
     log: Log,
@@ -157,10 +104,10 @@ fn start<'a>(
 }
 
 /// Takes the proxy's record away again, unless a newer proxy has replaced it.
-struct RecordGuard<'a> {
+pub(super) struct RecordGuard<'a> {
     context: &'a Context,
     name: String,
-    address: String,
+    pub address: String,
 }
 
 impl Drop for RecordGuard<'_> {
@@ -172,13 +119,4 @@ impl Drop for RecordGuard<'_> {
             ProxyRecord::remove(data_dir, &self.name, RecordKind::Running);
         }
     }
-}
-
-/// A command's exit code as a shell reports it: 128 plus the signal, if one ended it.
-fn code_of(status: ExitStatus) -> u8 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal as u8;
-    }
-    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
 }

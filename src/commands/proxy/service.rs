@@ -2,10 +2,14 @@
 
 use std::net::TcpListener;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
+use piton_hosts::routing;
+use piton_proxy::monitor::is_up;
 use piton_proxy::{ProxyConfig, Upstream};
+use piton_service::profile::{self, ProfileEdit};
+use piton_service::{Launch, Service};
 use piton_session::project;
 use serde_json::{Value, json};
 
@@ -13,12 +17,11 @@ use super::{Enabled, serve};
 use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::commands::Context;
 use crate::environment::{self, variable};
-use crate::proxy::profile::{self, ProfileEdit};
-use crate::proxy::service::{Launch, Service};
-use crate::proxy::{ProxyRecord, RecordKind, monitor, resolve, urls};
+use crate::proxy::{ProxyRecord, RecordKind, resolve, urls};
 use crate::settings::{self, ANTHROPIC_UPSTREAM, OPENAI_UPSTREAM};
 use crate::terminal;
 
+const START_TIMEOUT: Duration = Duration::from_secs(10);
 /// A service gets none of the shell's variables, and needs these to reach its upstream.
 const PASSED_ON: [&str; 8] = [
     "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy",
@@ -33,7 +36,7 @@ pub(super) fn enable(
     mut flags: ProxyFlags,
 ) -> Result<()> {
     let (name, data_dir) = (instance.name.as_deref().unwrap_or_default(), &context.env.data_dir);
-    let service = Service::named(name)?;
+    let service = Service::named(name, &context.env.user)?;
     let old = ProxyRecord::read(data_dir, name, RecordKind::Service).unwrap_or_default();
     let sets_variables = name.is_empty() && !no_env;
     let mut record = if sets_variables {
@@ -52,7 +55,9 @@ pub(super) fn enable(
     let mut edits = Vec::new();
     if sets_variables {
         let path = std::path::absolute(
-            profile.or(old.profile.clone()).map_or_else(profile::of_shell, Ok)?,
+            profile
+                .or(old.profile.clone())
+                .map_or_else(|| profile::of_shell(&context.env.user), Ok)?,
         )?;
         edits.push(ProfileEdit::new(
             &path,
@@ -67,15 +72,41 @@ pub(super) fn enable(
         edits.push(ProfileEdit::new(stale, &[])?);
     }
 
+    let working = service.definition().filter(|_| !old.address.is_empty() && is_up(&old.address));
     service.install(&launch(&config)?)?;
+    if !comes_up(&record.address) {
+        let state = if let Some(definition) = working {
+            service.define(&definition)?;
+            "The earlier service is back".into()
+        } else {
+            // So that `disable` and `uninstall` find it, and any block from an earlier time.
+            ProxyRecord { address: record.address.clone(), ..old }.write(
+                data_dir,
+                name,
+                RecordKind::Service,
+            )?;
+            service.stop()?;
+            format!(
+                "The service is stopped, and `piton disable` removes {}",
+                service.file.display()
+            )
+        };
+        bail!(
+            "the proxy does not answer on {}, so your shell's profile was left as it is; see {}. {state}",
+            record.address,
+            service.log_hint()
+        );
+    }
     record.write(data_dir, name, RecordKind::Service)?;
     for edit in &edits {
         edit.save()?;
     }
-    await_answer(&record.address, &service);
-    let next = match &record.profile {
-        Some(path) => format!("New shells use it, through {}.", path.display()),
-        None => "Set it as your agent's base URL.".into(),
+    let (next, caveats) = match &record.profile {
+        Some(path) => (
+            format!("New shells use it, through {}.", path.display()),
+            routing::caveats(&context.env.user),
+        ),
+        None => ("Set it as your agent's base URL.".into(), Vec::new()),
     };
     let text = format!(
         "The proxy runs on http://{} as {}.\n{next}",
@@ -84,8 +115,11 @@ pub(super) fn enable(
     );
     report(
         context,
-        &text,
-        &json!({"address": record.address, "service": service.file, "profile": record.profile}),
+        &caveats.iter().fold(text, |text, caveat| format!("{text}\n\n{caveat}")),
+        &json!({
+            "address": record.address, "service": service.file, "profile": record.profile,
+            "caveats": caveats,
+        }),
     )
 }
 
@@ -173,12 +207,16 @@ pub(super) fn disable(context: &Context, name: &str, profile: Option<PathBuf>) -
 }
 
 pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
-    let service = Service::named(instance.name.as_deref().unwrap_or_default())?;
+    let service = Service::named(instance.name.as_deref().unwrap_or_default(), &context.env.user)?;
     ensure!(service.is_installed(), "there is no such service; `piton enable` installs one");
     service.restart()?;
     let address = super::locate(context, instance)?;
     if let Some(address) = &address {
-        await_answer(address, &service);
+        ensure!(
+            comes_up(address),
+            "the proxy does not answer on {address}; see {}",
+            service.log_hint()
+        );
     }
     report(
         context,
@@ -187,19 +225,16 @@ pub(super) fn restart(context: &Context, instance: &Instance) -> Result<()> {
     )
 }
 
-fn await_answer(address: &str, service: &Service) {
-    const TRIES: usize = 20;
-    let answers = (0..TRIES).any(|_| {
-        monitor::status(address)
-            .inspect_err(|_| std::thread::sleep(Duration::from_millis(50)))
-            .is_ok()
-    });
-    if !answers {
-        terminal::warn(&format!(
-            "nothing answers on {address} yet; check with `piton status`, and see {}",
-            service.log_hint()
-        ));
+/// Waits for a proxy that has just been started.
+fn comes_up(address: &str) -> bool {
+    let deadline = Instant::now() + START_TIMEOUT;
+    while !is_up(address) {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(50));
     }
+    true
 }
 
 fn report(context: &Context, text: &str, json: &Value) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 #[cfg(target_os = "linux")]
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use piton_core::wire::Dialect;
 use serde_json::{Value, json};
@@ -16,6 +16,48 @@ use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks};
 fn output_of(command: &mut Command) -> (Option<i32>, String) {
     let output = command.output().unwrap();
     (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+/// A stand-in for `systemctl` that runs the units. Files in the home folder make it fail (`broken`),
+/// or start nothing the next time (`idle`).
+#[cfg(target_os = "linux")]
+struct Systemd {
+    folder: PathBuf,
+    home: PathBuf,
+}
+
+#[cfg(target_os = "linux")]
+impl Systemd {
+    const SCRIPT: &str = r#"#!/bin/sh
+PATH=/usr/bin:/bin
+cd "$HOME"
+echo "$@" >>calls
+[ -e broken ] && exit 1
+for unit; do :; done
+case $2 in restart | disable) ;; *) exit ;; esac
+[ -e "$unit.pid" ] && kill "$(cat "$unit.pid")" && rm "$unit.pid" && flock "$unit.lock" true
+[ "$2" = restart ] || exit 0
+[ -e idle ] && exec rm idle
+command=$(sed -n 's/^ExecStart=//p' ".config/systemd/user/$unit")
+eval "exec flock --no-fork $unit.lock $command" </dev/null >/dev/null 2>&1 &
+echo $! >"$unit.pid"
+"#;
+
+    fn new(sandbox: &Sandbox) -> Self {
+        let program = sandbox.write("bin/systemctl", Self::SCRIPT);
+        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+        Self { folder: program.parent().unwrap().into(), home: sandbox.home.clone() }
+    }
+}
+
+#[cfg(target_os = "linux")]
+impl Drop for Systemd {
+    fn drop(&mut self) {
+        for unit in ["piton.service", "piton-work.service"] {
+            let mut command = Command::new(self.folder.join("systemctl"));
+            _ = command.env("HOME", &self.home).args(["--user", "disable", unit]).status();
+        }
+    }
 }
 
 #[test]
@@ -83,7 +125,7 @@ fn events_tell_what_became_of_each_request() {
     let mut probe = Agent::new(Dialect::Chat, "quota");
     probe.fields["max_tokens"] = 1.into();
     rig.send(&mut probe);
-    let mut agent = Agent::new(Dialect::Responses, "Never push.").in_session("s");
+    let mut agent = Agent::new(Dialect::Responses, "Never push.").in_session("private-id");
     rig.send(&mut agent);
     let mut agent = agent.worked(12);
     rig.send(&mut agent);
@@ -99,7 +141,9 @@ fn events_tell_what_became_of_each_request() {
         assert!(event["t"].take().is_f64());
         format!("{event}\n")
     });
-    insta::assert_snapshot!(String::from_iter(lines));
+    let lines = String::from_iter(lines);
+    assert_lacks(&lines, &["private-id"]);
+    insta::assert_snapshot!(lines);
 }
 
 #[test]
@@ -123,7 +167,7 @@ fn run_points_its_command_at_the_proxy_and_keeps_the_users_upstreams() {
             &["running on", &(provider.url() + "/a\n"), &(provider.url() + upstream)],
         );
     }
-    assert_eq!(run("", "kill -KILL $$"), (Some(137), String::new()));
+    assert_eq!(run("", "kill -KILL $$").0, Some(137));
     assert_eq!(run("", "kill -INT $PPID; kill -TERM $PPID; exec /bin/sleep 60").0, Some(143));
     assert_eq!(sandbox.run(&["run"]).status.code(), Some(2));
     assert_eq!(sandbox.run(&["run", "--", "/no/such/program"]).status.code(), Some(127));
@@ -134,18 +178,14 @@ fn run_points_its_command_at_the_proxy_and_keeps_the_users_upstreams() {
 #[cfg(target_os = "linux")]
 fn enable_and_disable_leave_the_profile_as_it_was() {
     let (sandbox, provider) = (Sandbox::new(), Provider::start());
-    let fake = sandbox.write(
-        "bin/systemctl",
-        "#!/bin/sh\necho \"$@\" >> \"$HOME/calls\"\n[ ! -e \"$HOME/broken\" ]\n",
-    );
-    fs::set_permissions(&fake, fs::Permissions::from_mode(0o755)).unwrap();
+    let systemd = Systemd::new(&sandbox);
     // Held for the whole test, so that no other program gets the port.
     let held = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = held.local_addr().unwrap().port();
     let run = |base_url: &str, arguments: &str| {
         let mut command = sandbox.command(PITON);
         command
-            .env("PATH", fake.parent().unwrap())
+            .env("PATH", &systemd.folder)
             .env("SHELL", "/bin/zsh")
             .env("ANTHROPIC_BASE_URL", base_url);
         output_of(command.args(arguments.split(' ')))
@@ -164,7 +204,8 @@ fn enable_and_disable_leave_the_profile_as_it_was() {
 
     let own = format!("http://127.0.0.2:{port}");
     for base_url in [&provider.url(), &own] {
-        assert_eq!(run(base_url, &enable).0, Some(0));
+        let (code, said) = run(base_url, &enable);
+        assert!(code == Some(0) && said.contains("Remote Control"), "{said}");
         let text = String::from_utf8_lossy(&fs::read(&profile).unwrap()).into_owned();
         assert_eq!(text.matches(&own).count(), 3, "{text}");
         let upstream = format!("--anthropic-upstream {} ", provider.url());
@@ -197,12 +238,11 @@ fn enable_and_disable_leave_the_profile_as_it_was() {
 #[cfg(target_os = "linux")]
 fn a_users_uninstall_undoes_enable_and_a_projects_says_that_it_is_on() {
     let (sandbox, provider) = (Sandbox::new(), Provider::start());
-    let fake = sandbox.write("bin/systemctl", "#!/bin/sh\n");
-    fs::set_permissions(&fake, fs::Permissions::from_mode(0o755)).unwrap();
+    let systemd = Systemd::new(&sandbox);
     let run = |arguments: &str| {
         let mut command = sandbox.command(PITON);
         let (code, said) =
-            output_of(command.env("PATH", fake.parent().unwrap()).args(arguments.split(' ')));
+            output_of(command.env("PATH", &systemd.folder).args(arguments.split(' ')));
         assert_eq!(code, Some(0), "{said}");
         said
     };
@@ -227,6 +267,46 @@ fn a_users_uninstall_undoes_enable_and_a_projects_says_that_it_is_on() {
     assert_has(&run("uninstall --user"), &["start new ones"]);
     assert_eq!((fs::read(&profile).unwrap(), units()), (b"alias a=b\n".to_vec(), 0));
     assert_has(&run("uninstall --user"), &["not wired"]);
+}
+
+/// Has `enable` fail, with or without a service that worked before.
+#[cfg(target_os = "linux")]
+fn enable_a_proxy_that_never_answers(has_earlier: bool) -> (Sandbox, String) {
+    let (sandbox, provider) = (Sandbox::new(), Provider::start());
+    let systemd = Systemd::new(&sandbox);
+    let held = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (port, url) = (held.local_addr().unwrap().port(), provider.url());
+    let enable = |host: &str| {
+        let flags = format!(
+            "enable --host {host} --port {port} --anthropic-upstream {url} --openai-upstream {url}"
+        );
+        output_of(sandbox.command(PITON).env("PATH", &systemd.folder).args(flags.split(' ')))
+    };
+    let profile = sandbox.write("../home/.bashrc", "alias a=b\n");
+    assert!(!has_earlier || enable("127.0.0.2").0 == Some(0));
+    let before = fs::read(&profile).unwrap();
+    fs::write(sandbox.home.join("idle"), "").unwrap();
+    let (code, said) = enable("127.0.0.3");
+    assert!(code == Some(1) && said.contains("does not answer"), "{said}");
+    assert!(fs::read(&profile).unwrap() == before);
+    assert_eq!(sandbox.home.join("piton.service.pid").exists(), has_earlier);
+    let unit = fs::read_to_string(sandbox.home.join(".config/systemd/user/piton.service"));
+    drop(systemd);
+    (sandbox, unit.unwrap())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_proxy_that_never_answers_is_stopped_and_no_shell_is_pointed_at_it() {
+    let (sandbox, unit) = enable_a_proxy_that_never_answers(false);
+    assert_has(&unit, &["--host 127.0.0.3"]);
+    assert_has(&sandbox.ok(&["status"]), &["does not answer"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_proxy_that_never_answers_gives_way_to_the_one_that_worked() {
+    assert_has(&enable_a_proxy_that_never_answers(true).1, &["--host 127.0.0.2"]);
 }
 
 /// Scenario 21.

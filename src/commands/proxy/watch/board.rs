@@ -37,7 +37,7 @@ pub(super) struct Board {
     /// The latest first.
     sessions: Vec<SessionRow>,
     cuts: VecDeque<ProxyEvent>,
-    /// With their sessions' names.
+    /// With their sessions' aliases.
     pub stops: Vec<(String, Stop)>,
     pub is_paused: bool,
 }
@@ -69,7 +69,7 @@ impl Board {
         self.sessions.truncate(MAX_SESSIONS);
     }
 
-    pub fn session_names(&self) -> HashSet<&str> {
+    pub fn session_aliases(&self) -> HashSet<&str> {
         self.sessions.iter().filter_map(|session| session.last.session.as_deref()).collect()
     }
 

@@ -2,13 +2,13 @@
 
 mod board;
 
-use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use board::{Board, BoardUpdate};
+use piton_proxy::ProxyEvent;
 use piton_store::Ledger;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
@@ -26,7 +26,7 @@ pub(super) fn run(context: &Context, address: &str) -> Result<()> {
         |cause| anyhow!("no proxy answers on {address} ({cause}); start one, or give --port");
     let status = monitor::status(address).map_err(unreachable)?;
     if context.json || !io::stdout().is_terminal() {
-        let print = |event: piton_proxy::ProxyEvent| {
+        let print = |event: ProxyEvent| {
             if context.json {
                 terminal::print_json([event])
             } else {
@@ -96,16 +96,11 @@ fn show(
 
 /// What the guard has stopped in the sessions on view, oldest first.
 fn stops(ledger: &Ledger, board: &Board) -> piton_store::Result<Vec<(String, piton_store::Stop)>> {
-    let (names, mut projects, mut stops) = (board.session_names(), HashSet::new(), Vec::new());
-    for name in &names {
-        projects.extend(ledger.session(name)?.map(|session| session.location.project));
-    }
-    for project in projects {
-        let named = ledger
-            .stops(&project, MAX_STOPS)?
-            .into_iter()
-            .filter_map(|(stop, name)| Some((name?, stop)));
-        stops.extend(named.filter(|(name, _)| names.contains(name.as_str())));
+    let (aliases, mut stops) = (board.session_aliases(), Vec::new());
+    for project in ledger.projects()? {
+        let all = ledger.stops(&project, MAX_STOPS)?.into_iter();
+        let named = all.filter_map(|(stop, name)| Some((ProxyEvent::alias_of(&name?), stop)));
+        stops.extend(named.filter(|(alias, _)| aliases.contains(alias.as_str())));
     }
     stops.sort_by_key(|(_, stop)| stop.at);
     Ok(stops)
