@@ -12,7 +12,7 @@ class Codex:
 
     def __init__(self, workspace: Workspace, model: MockModel) -> None:
         clients = Path(__file__).parent / "node_modules"
-        (self._binary,) = clients.glob("@openai/codex-linux-*/vendor/*/bin/codex")
+        (self.binary,) = clients.glob("@openai/codex-linux-*/vendor/*/bin/codex")
         self._workspace = workspace
         self._script = model.script
         workspace.env["KEY"] = "dummy-key"
@@ -27,5 +27,5 @@ class Codex:
         """Runs one turn, and returns its last request."""
         self._script.replies["main"] = list(replies)
         resume = ["resume", "--last"] if self._script.requests else []
-        self._workspace.run(self._binary, "exec", *resume, prompt)
+        self._workspace.run(self.binary, "exec", *resume, prompt)
         return self._script.requests[-1].text

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from replies import DIALECTS, Json, Reply, chat
+from replies import DIALECTS, Json, Reply, aws_frame, chat
 
 CALLS = ("tool_use", "function", "function_call", "custom_tool_call")
+STALE_THINKING = "The thinking block is bound to a different conversation."
 SUMMARY = "<summary>The user and the assistant worked on the project.</summary>"
 
 
@@ -39,7 +40,7 @@ class Script:
 
     replies: dict[str, list[Reply]] = field(default_factory=lambda: {"main": [], "subagent": []})
     requests: list[Request] = field(default_factory=list)
-    # Counted and not refused, since Claude Code would hide a refusal by trying again.
+    # Counted even if refused, since Claude Code would hide a refusal by trying again.
     faults: list[str] = field(default_factory=list)
     # A driver sets these for its agent: which request bodies ask for a summary, and the answer.
     is_summary_request: Callable[[Json], bool] = _is_claude_summary_request
@@ -62,8 +63,13 @@ class Script:
         queued = self.replies[request.agent]
         return queued.pop(0) if queued else Reply("ok")
 
-    def check(self, body: Json) -> str:
-        """Notes faults in a history, and returns the signature for thinking that follows it."""
+    def check(self, body: Json) -> str | None:
+        """Notes faults in a history, and returns the signature for thinking that follows it.
+
+        Returns None if its own thinking was signed for another history.
+        """
+        binding = (body.get("thinking") or {}).get("block_binding", {})
+        drops_stale = binding.get("prefix_mismatch_behavior") == "drop_block"
         history, prefix = _history(body), hashlib.sha256()
         calls, results = set[str](), set[str]()
         roles = [None, *(message.get("role") for message in history), "assistant"]
@@ -84,8 +90,9 @@ class Script:
                 if block["type"] != "thinking":
                     content = {key: it for key, it in block.items() if key != "cache_control"}
                     prefix.update(json.dumps(content, sort_keys=True).encode())
-                elif block["signature"] != signature:
-                    self.faults.append(f"message {index}: bound to a different conversation")
+                elif block["signature"] != signature and not drops_stale:
+                    self.faults.append(STALE_THINKING)
+                    return None
         self.faults += [f"unpaired: {name}" for name in calls ^ results]
         return prefix.hexdigest()
 
@@ -114,27 +121,31 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         path, script = self.path.split("?")[0], self.server.script
         form = next((form for end, form in DIALECTS.items() if path.endswith(end)), None)
-        if form is None:
+        if form is None or not path.startswith(self.server.root):
             self.send_error(404)
             return
-        reply = script.answer(body, "x-claude-code-agent-id" in self.headers)
-        if reply.error:
+        signature = script.check(body)
+        is_subagent = "x-claude-code-agent-id" in self.headers
+        reply = script.answer(body, is_subagent) if signature else Reply(error=STALE_THINKING)
+        if reply.error or not signature:
             error = {"type": "invalid_request_error", "message": reply.error}
             self._send(400, "application/json", json.dumps({"type": "error", "error": error}))
             return
-        whole, events = form(body.get("model", "mock"), reply, script.check(body))
+        whole, events = form(body.get("model", "mock"), reply, signature)
         names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         lines = (
             f"{name}data: {json.dumps(it)}\n\n" for name, it in zip(names, events, strict=True)
         )
-        if body.get("stream") or path.endswith(":streamGenerateContent"):
+        if path.endswith("/invoke-with-response-stream"):
+            self._send(200, "application/vnd.amazon.eventstream", b"".join(map(aws_frame, events)))
+        elif body.get("stream") or path.endswith(":streamGenerateContent"):
             end = "data: [DONE]\n\n" if form is chat else ""
             self._send(200, "text/event-stream", "".join(lines) + end)
         else:
             self._send(200, "application/json", json.dumps(whole))
 
-    def _send(self, status: int, content_type: str, text: str) -> None:
-        data = text.encode()
+    def _send(self, status: int, content_type: str, body: str | bytes) -> None:
+        data = body.encode() if isinstance(body, str) else body
         self.send_response(status)
         self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(data)))
@@ -143,8 +154,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class MockModel(ThreadingHTTPServer):
-    def __init__(self) -> None:
+    def __init__(self, root: str = "") -> None:
+        """Only paths that start with `root` are served."""
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.root = root
         self.script = Script()
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import itertools
 import json
+import struct
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -128,8 +131,23 @@ def gemini(model: str, reply: Reply, signature: str) -> tuple[Json, list[Json]]:
     return whole, [whole]
 
 
+def aws_frame(event: Json) -> bytes:
+    """An event in Bedrock's binary stream."""
+    headers = b"".join(
+        struct.pack(f">B{len(name)}sBH", len(name), name, 7, len(value)) + value
+        for name, value in [(b":message-type", b"event"), (b":event-type", b"chunk")]
+    )
+    payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
+    frame = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    frame += struct.pack(">I", zlib.crc32(frame)) + headers + payload
+    return frame + struct.pack(">I", zlib.crc32(frame))
+
+
 DIALECTS = {
     "/messages": anthropic,
+    "/invoke": anthropic,
+    "/invoke-with-response-stream": anthropic,
+    ":streamRawPredict": anthropic,
     "/responses": responses,
     "/chat/completions": chat,
     ":generateContent": gemini,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mock_model import MockModel
+from mock_model import STALE_THINKING, MockModel
 from replies import Reply
 
 HERE = Path(__file__).parent
@@ -26,9 +26,14 @@ def reads(workspace):
     return [Reply(tool=("Read", {"file_path": it}), thinking="Hm.") for it in files(workspace)]
 
 
+def assert_sound(script):
+    """One refusal teaches the proxy that this provider checks its thinking's signatures."""
+    assert script.faults in ([], [STALE_THINKING])
+
+
 def check(workspace, script):
     last = script.requests[-1].text
-    assert script.faults == []
+    assert_sound(script)
     assert [last.count(words) for words in [*RULES, TASK]] == [1, 1, 1, 1]
     assert json.loads(workspace.piton("stats", "--json"))["cuts"] >= 3
     assert "value_0_7 " not in last
