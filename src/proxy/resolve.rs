@@ -60,6 +60,9 @@ pub fn config(instance: &Instance, flags: &ProxyFlags, data_dir: &Path) -> Resul
         shown: Map::new(),
     };
     ensure!(config.cut.threshold > 0, "the threshold must be above 0");
+    if !config.is_threshold_set {
+        resolver.show(&settings::THRESHOLD, Value::Null);
+    }
     resolver.shown.insert("verbose".into(), flags.verbose.into());
     Ok(ProxyConfig { shown: resolver.shown, ..config })
 }

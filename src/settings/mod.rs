@@ -92,7 +92,8 @@ impl Setting {
     pub fn help(&self) -> String {
         let (help, default) =
             (self.flag.as_ref().map_or("", |flag| flag.help), self.default_text());
-        if default.is_empty() || matches!(self.kind, SettingKind::Switch(_)) {
+        let is_switch = matches!(self.kind, SettingKind::Switch(_));
+        if default.is_empty() || is_switch || help.contains("[default: ") {
             return help.to_owned();
         }
         format!("{help} [default: {default}]")

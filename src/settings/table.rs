@@ -61,7 +61,7 @@ settings! {
         flag("port", "PORT", "The proxy's port");
     THRESHOLD = "proxy.threshold", "PITON_THRESHOLD_TOKENS",
         Number(|| CutSettings::default().threshold),
-        flag("threshold", "TOKENS", "Cut a history that passes this many tokens");
+        flag("threshold", "TOKENS", "Cut a history that nears this many tokens [default: by the model's window]");
     KEEP_RECENT = "proxy.keep-recent", "PITON_KEEP_RECENT",
         Number(|| CutSettings::default().keep_recent),
         flag("keep-recent", "N", "How many of the model's latest turns stay whole");

@@ -10,6 +10,7 @@ mod http;
 mod items;
 mod launches;
 mod like_hooks;
+mod overflows;
 mod provider;
 mod refusals;
 mod replicas;
@@ -18,6 +19,7 @@ mod rules;
 mod strict;
 mod transport;
 mod vendors;
+mod windows;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command};

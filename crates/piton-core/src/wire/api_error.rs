@@ -99,6 +99,10 @@ impl ApiError {
 
     fn add_text(&mut self, text: &str, depth: usize) {
         let mut message: String = text.chars().take(MAX_MESSAGE_CHARS).collect();
+        if message.len() < text.len() {
+            // The start of a number would be read as a smaller one.
+            message.truncate(message.trim_end_matches(|c: char| c.is_numeric() || c == ',').len());
+        }
         if let Some(start) = message.find('{')
             && let Some(Ok(inner)) =
                 serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>().next()

@@ -4,6 +4,7 @@
 //! of the body, so whatever is kept is forwarded byte for byte.
 
 mod api_error;
+mod error_figures;
 mod folder;
 mod json;
 mod message;
@@ -13,6 +14,7 @@ mod reply;
 mod request;
 mod size;
 mod voice;
+mod window;
 
 pub use json::{Json, Object};
 pub(crate) use message::{Message, MessageRole, Part, PartKind};
@@ -23,6 +25,7 @@ pub use request::{Chain, MessageIndex, Request};
 pub use size::estimate;
 pub use voice::{UserTurns, prompt_in};
 pub(crate) use voice::{Voices, is_summary};
+pub use window::Window;
 
 /// A model API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
