@@ -5,6 +5,7 @@ use std::fs::File;
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use piton_core::Item;
+use piton_model::{Hub, Progress};
 use piton_session::rulebook::Rulebook;
 use serde_json::json;
 
@@ -19,13 +20,16 @@ pub(super) fn run(context: &Context, command: &ModelCommand) -> Result<()> {
     let embeddings = &context.env.embeddings;
     if matches!(command, ModelCommand::Fetch) && embeddings.load().is_err() {
         let bar = bar("{msg:18} {wide_bar} {bytes}/{total_bytes}")?;
-        let mut show = |file: &str, done: u64, total: Option<u64>| {
-            bar.set_message(file.to_owned());
-            bar.set_length(total.unwrap_or(done));
-            bar.set_position(done);
+        let mut show = |progress| match progress {
+            Progress::Bytes { file, done, total } => {
+                bar.set_message(file);
+                bar.set_length(total.unwrap_or(done));
+                bar.set_position(done);
+            }
+            Progress::Waiting(notice) => bar.suspend(|| terminal::note(&notice)),
         };
-        let fetched =
-            piton_model::fetch(&embeddings.hub, &embeddings.name, &embeddings.folder, &mut show);
+        let hub = Hub::new(&embeddings.hub, Hub::users_token());
+        let fetched = piton_model::fetch(&hub, &embeddings.name, &embeddings.folder, &mut show);
         bar.finish_and_clear();
         fetched?;
     }

@@ -1,6 +1,7 @@
 //! `piton ask`, against a scripted model on loopback.
 
 mod model;
+mod reasoning;
 mod scripts;
 
 use std::collections::BTreeMap;

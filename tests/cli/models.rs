@@ -25,8 +25,8 @@ fn write_model(folder: &Path) {
     piton_model::testing::write_model(folder, SYNONYMS);
 }
 
-/// Answers each request on loopback from its path and body. Returns the address.
-fn serve(answer: impl Fn(&str, &str) -> Vec<u8> + Send + 'static) -> String {
+/// Answers each request on loopback from its head, in lower case, and its body. Returns the address.
+fn serve(answer: impl Fn(&[String], &str) -> Vec<u8> + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -37,8 +37,7 @@ fn serve(answer: impl Fn(&str, &str) -> Vec<u8> + Send + 'static) -> String {
             let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
             let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
             stream.read_exact(&mut body).unwrap();
-            let path = head[0].split(' ').nth(1).unwrap();
-            let reply = answer(path, &String::from_utf8(body).unwrap());
+            let reply = answer(&head, &String::from_utf8(body).unwrap());
             let size = reply.len();
             let head =
                 format!("HTTP/1.1 200 OK\r\ncontent-length: {size}\r\nconnection: close\r\n\r\n");
@@ -46,6 +45,12 @@ fn serve(answer: impl Fn(&str, &str) -> Vec<u8> + Send + 'static) -> String {
         }
     });
     url
+}
+
+/// The file that a request asks for.
+fn file_in(folder: &Path, head: &[String]) -> Vec<u8> {
+    let path = head[0].split(' ').nth(1).unwrap();
+    fs::read(folder.join(path.rsplit('/').next().unwrap())).unwrap()
 }
 
 fn piped(sandbox: &Sandbox, arguments: &[&str], variables: &[(&str, &str)], input: &str) -> Output {
@@ -88,11 +93,35 @@ fn a_fetched_model_finds_a_rule_by_meaning() {
 
     let hub = sandbox.root.join("hub");
     write_model(&hub);
-    let url = serve(move |path, _| fs::read(hub.join(path.rsplit('/').next().unwrap())).unwrap());
+    let url = serve(move |head, _| file_in(&hub, head));
     let fetched = piped(&sandbox, &["model", "fetch"], &[("HF_ENDPOINT", &url)], "");
     assert_has(&String::from_utf8(fetched.stdout).unwrap(), &["embedded 601 new rules"]);
     assert_eq!(sandbox.json(&["status"])[0]["embeddings"], piton_model::DEFAULT_MODEL);
     assert_has(&sandbox.started("after").say("quuxify").context, &[&rule]);
+}
+
+#[test]
+fn a_fetch_sends_the_token_that_the_hubs_own_client_would() {
+    let cases: [(&[(&str, &str)], _); 4] = [
+        (&[], Some("saved")),
+        (&[("HF_TOKEN", "given")], Some("given")),
+        (&[("HF_HOME", "elsewhere")], None),
+        (&[("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")], None),
+    ];
+    for (variables, token) in cases {
+        let sandbox = Sandbox::new();
+        let saved = sandbox.home.join(".cache/huggingface/token");
+        sandbox.write(saved.to_str().unwrap(), "\u{feff}saved\r\n");
+        let hub = sandbox.root.join("hub");
+        write_model(&hub);
+        let url = serve(move |head, _| {
+            let sent = head.iter().find_map(|line| line.strip_prefix("authorization: bearer "));
+            if sent == token { file_in(&hub, head) } else { Vec::new() }
+        });
+        let variables = [variables, &[("HF_ENDPOINT", &url)]].concat();
+        let output = piped(&sandbox, &["model", "fetch"], &variables, "");
+        assert!(output.status.success(), "{variables:?}: {output:?}");
+    }
 }
 
 #[test]

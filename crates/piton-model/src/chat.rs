@@ -1,29 +1,33 @@
 //! Talks to a language model, in the dialect of Anthropic or of OpenAI.
 
-use std::io::ErrorKind;
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use serde_json::{Value, json};
-use ureq::http::{Response, StatusCode};
+use ureq::http::Response;
 
-use crate::{Error, Result, http};
+use crate::quirks::{Form, Quirks};
+use crate::{ChatReply, Error, Result, http};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const RETRIES: u32 = 3;
 const INITIAL_BACKOFF: Duration = Duration::from_millis(500);
 /// The default limit on a reply, since Anthropic's API requires one.
 const DEFAULT_REPLY_TOKENS: u64 = 1024;
-const MAX_REPLY_BYTES: u64 = 1 << 20;
+const MAX_REPLY_BYTES: u64 = 4 << 20;
 const MAX_EXCERPT: usize = 200;
 
-/// A language model behind an OpenAI-compatible server or the Anthropic API.
+/// A language model behind an OpenAI-compatible server or the Anthropic API. Clones share what
+/// they learn about the model.
+#[derive(Clone)]
 pub struct Chat {
     agent: ureq::Agent,
     url: String,
     anthropic: bool,
     model: String,
     key: Option<String>,
+    quirks: Arc<Mutex<Quirks>>,
 }
 
 /// One message of a conversation.
@@ -44,26 +48,6 @@ pub struct Allowance {
     pub deadline: Instant,
 }
 
-/// What a model said.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ChatReply {
-    /// The reply's text, without the model's thinking.
-    pub text: String,
-    /// True if the reply was cut off by the token limit.
-    pub is_cut: bool,
-    /// The token counts, if the server reports them.
-    pub usage: Option<ChatUsage>,
-}
-
-/// Tokens, as a server counts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ChatUsage {
-    /// Input tokens, cached or not.
-    pub input: u64,
-    /// Output tokens.
-    pub output: u64,
-}
-
 impl fmt::Debug for Chat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Chat").field("model", &self.model).finish_non_exhaustive()
@@ -81,7 +65,8 @@ impl Chat {
         // A redirect would carry `x-api-key` to another host.
         let settings = http::settings(&url).max_redirects(0);
         let key = key.map(str::trim).filter(|key| !key.is_empty()).map(String::from);
-        Self { agent: settings.build().new_agent(), url, anthropic, model: model.into(), key }
+        let agent = settings.build().new_agent();
+        Self { agent, url, anthropic, model: model.into(), key, quirks: Arc::default() }
     }
 
     /// A short reply to one prompt, within a minute.
@@ -90,52 +75,96 @@ impl Chat {
         self.converse(system, &[ChatTurn::User(prompt.into())], allowance)
     }
 
-    /// The model's next turn.
+    /// The model's next turn. If thinking uses up the reply, it asks again with a higher cap.
     pub fn converse(
         &self,
         system: &str,
         turns: &[ChatTurn],
         allowance: Allowance,
     ) -> Result<ChatReply> {
-        let request = self.request(system, turns, allowance.reply_tokens);
-        let body = self.send(request, allowance.deadline)?;
-        let json: Value = serde_json::from_str(&body).unwrap_or_default();
-        let text = text_in(&json).ok_or_else(|| {
-            Error::Chat(format!("the server sent no chat reply: {}", self.excerpt(&body)))
-        })?;
-        let is_cut =
-            json["stop_reason"] == "max_tokens" || json["choices"][0]["finish_reason"] == "length";
-        Ok(ChatReply { text, is_cut, usage: usage_in(&json["usage"]) })
+        loop {
+            let cap = self.cap_for(allowance.reply_tokens.unwrap_or(0));
+            let reply_tokens = Some(cap).filter(|&cap| cap > 0);
+            let reply =
+                self.converse_once(system, turns, Allowance { reply_tokens, ..allowance })?;
+            if !reply.is_cut_by_thinking() || !self.raise_cap(cap) {
+                return Ok(reply);
+            }
+        }
     }
 
-    fn request(&self, system: &str, turns: &[ChatTurn], reply_tokens: Option<u64>) -> Value {
+    /// The model's next turn, in no more tokens than `allowance` gives, thinking included.
+    pub fn converse_once(
+        &self,
+        system: &str,
+        turns: &[ChatTurn],
+        allowance: Allowance,
+    ) -> Result<ChatReply> {
+        let body = self.send(system, turns, allowance)?;
+        let json: Value = serde_json::from_str(&body).unwrap_or_default();
+        ChatReply::read(&json, &mut self.quirks().omits_opening_tag).ok_or_else(|| {
+            Error::Chat(format!("the server sent no chat reply: {}", self.excerpt(&body)))
+        })
+    }
+
+    /// The cap for a reply of `tokens`, with the room for thinking that the model has needed.
+    pub fn cap_for(&self, tokens: u64) -> u64 {
+        self.quirks().cap_for(tokens)
+    }
+
+    /// Gives later replies more room than `used_up`. Returns false if there is no more to give.
+    pub fn raise_cap(&self, used_up: u64) -> bool {
+        self.quirks().raise_cap(used_up)
+    }
+
+    fn quirks(&self) -> MutexGuard<'_, Quirks> {
+        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn request(&self, system: &str, turns: &[ChatTurn], cap: Option<u64>, form: Form) -> Value {
         let mut messages = Vec::from_iter(turns.iter().map(|turn| match turn {
             ChatTurn::User(text) => json!({"role": "user", "content": text}),
             ChatTurn::Assistant(text) => json!({"role": "assistant", "content": text}),
         }));
-        let mut request = json!({"model": self.model, "temperature": 0});
-        if self.anthropic {
-            request["system"] = system.into();
-        } else {
-            messages.insert(0, json!({"role": "system", "content": system}));
+        let mut request = json!({"model": self.model});
+        if !form.omits_temperature {
+            request["temperature"] = 0.into();
         }
-        let default_tokens = if self.anthropic { Some(DEFAULT_REPLY_TOKENS) } else { None };
-        if let Some(tokens) = reply_tokens.or(default_tokens) {
-            request["max_tokens"] = tokens.into();
+        match turns.first() {
+            _ if self.anthropic => request["system"] = system.into(),
+            Some(ChatTurn::User(text)) if form.omits_system_role => {
+                messages[0]["content"] = format!("{system}\n\n{text}").into();
+            }
+            _ => messages.insert(0, json!({"role": "system", "content": system})),
+        }
+        let default_cap = if self.anthropic { Some(DEFAULT_REPLY_TOKENS) } else { None };
+        if let Some(cap) = cap.or(default_cap) {
+            let name = if form.renames_cap { "max_completion_tokens" } else { "max_tokens" };
+            request[name] = cap.into();
         }
         request["messages"] = messages.into();
         request
     }
 
-    fn send(&self, mut request: Value, deadline: Instant) -> Result<String> {
+    fn send(&self, system: &str, turns: &[ChatTurn], allowance: Allowance) -> Result<String> {
+        let Allowance { reply_tokens: mut cap, deadline } = allowance;
+        let mut form = self.quirks().form;
         let mut retries = 0;
         loop {
-            let (fault, asked) = match self.post(&request, deadline) {
-                Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
-                Ok(reply) if is_busy(reply.status()) => (self.refusal(&reply), retry_after(&reply)),
-                Ok(reply) if adapt(&mut request, &reply) => continue,
+            let (fault, asked) = match self.post(&self.request(system, turns, cap, form), deadline)
+            {
+                Ok(reply) if reply.status().is_success() => {
+                    let lowered_cap = cap.filter(|_| cap < allowance.reply_tokens);
+                    self.quirks().accept(form, lowered_cap);
+                    return Ok(reply.into_body());
+                }
+                Ok(reply) if http::is_busy(reply.status()) => {
+                    (self.refusal(&reply), http::retry_after(reply.headers()))
+                }
+                Ok(reply) if form.adapt(&reply) => continue,
+                Ok(reply) if self.quirks().lower_cap(&mut cap, &reply) => continue,
                 Ok(reply) => return Err(Error::Chat(self.refusal(&reply))),
-                Err(error) if is_dropped(&error) => (self.excerpt(&http::cause(error)), None),
+                Err(error) if http::is_dropped(&error) => (self.excerpt(&http::cause(error)), None),
                 Err(error) => return Err(Error::Chat(self.excerpt(&http::cause(error)))),
             };
             if retries == RETRIES {
@@ -197,121 +226,5 @@ impl Chat {
     }
 }
 
-fn is_busy(status: StatusCode) -> bool {
-    status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error()
-}
-
-fn is_dropped(error: &ureq::Error) -> bool {
-    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let ureq::Error::Io(error) = error else { return false };
-    matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
-}
-
-/// Adjusts a rejected request, and returns whether it changed. Reasoning models refuse a
-/// temperature, and know the limit on a reply by another name.
-fn adapt(request: &mut Value, refusal: &Response<String>) -> bool {
-    let Some(request) = request.as_object_mut() else { return false };
-    let names =
-        |field| refusal.status() == StatusCode::BAD_REQUEST && refusal.body().contains(field);
-    if names("max_completion_tokens")
-        && let Some(tokens) = request.remove("max_tokens")
-    {
-        request.insert("max_completion_tokens".into(), tokens);
-        return true;
-    }
-    names("temperature") && request.remove("temperature").is_some()
-}
-
-fn retry_after(reply: &Response<String>) -> Option<Duration> {
-    let asked = reply.headers().get("retry-after")?.to_str().ok()?;
-    match httpdate::parse_http_date(asked) {
-        Ok(date) => Some(date.duration_since(SystemTime::now()).unwrap_or_default()),
-        Err(_) => Duration::try_from_secs_f64(asked.parse().ok()?).ok(),
-    }
-}
-
-fn text_in(reply: &Value) -> Option<String> {
-    let text = match reply.pointer("/choices/0/message/content").or(reply.get("content"))? {
-        Value::String(text) => text.clone(),
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-        Value::Null => String::new(),
-        _ => return None,
-    };
-    // Local reasoning models think aloud first.
-    Some(match text.trim_start().strip_prefix("<think>") {
-        Some(thinking) => thinking.split_once("</think>").unwrap_or_default().1.into(),
-        None => text,
-    })
-}
-
-fn usage_in(usage: &Value) -> Option<ChatUsage> {
-    let sum = |fields: &[&str]| {
-        fields.iter().filter_map(|field| usage[field].as_u64()).fold(0, u64::saturating_add)
-    };
-    let input = sum(&[
-        "prompt_tokens",
-        "input_tokens",
-        "cache_read_input_tokens",
-        "cache_creation_input_tokens",
-    ]);
-    if input == 0 {
-        return None;
-    }
-    Some(ChatUsage { input, output: sum(&["completion_tokens", "output_tokens"]) })
-}
-
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::mock::{MockServer, reply};
-
-    fn says(text: &str) -> Vec<u8> {
-        reply(200, "", json!({"choices": [{"message": {"content": text}}]}).to_string())
-    }
-
-    fn run(replies: Vec<Vec<u8>>) -> (Result<ChatReply>, Vec<String>) {
-        let server = MockServer::start(replies);
-        let allowance = Allowance { reply_tokens: Some(9), deadline: Instant::now() + TIMEOUT };
-        let chat = Chat::new(&server.url, "small", None);
-        (chat.converse("Be brief.", &[ChatTurn::User("Hi".into())], allowance), server.requests())
-    }
-
-    #[test]
-    fn counts_cached_tokens_and_leaves_out_thinking() {
-        let usage = json!({"input_tokens": 3, "cache_read_input_tokens": 40, "output_tokens": 5});
-        let body = json!({"content": [{"text": "<think>Hm.</think>Hello"}], "usage": usage});
-        let expected = ChatReply {
-            text: "Hello".into(),
-            is_cut: false,
-            usage: Some(ChatUsage { input: 43, output: 5 }),
-        };
-        assert_eq!(run(vec![reply(200, "", body.to_string())]).0.unwrap(), expected);
-    }
-
-    #[test]
-    fn retries_a_busy_server_and_a_dropped_connection_a_few_times() {
-        let busy = |status| reply(status, "retry-after: 0\r\n", "");
-        assert_eq!(run(vec![Vec::new(), busy(429), busy(529), says("1")]).0.unwrap().text, "1");
-        let (result, requests) = run(vec![busy(503); 5]);
-        assert!(result.unwrap_err().to_string().contains("503"));
-        assert_eq!(requests.len(), 4);
-    }
-
-    #[test]
-    fn never_retries_sooner_than_asked() {
-        for asked in ["86400", "Fri, 31 Dec 9999 23:59:59 GMT"] {
-            let busy = reply(429, &format!("retry-after: {asked}\r\n"), "");
-            let error = run(vec![busy, says("1")]).0.unwrap_err();
-            assert!(error.to_string().contains("no time is left to wait"), "{error}");
-        }
-    }
-
-    #[test]
-    fn adapts_to_reasoning_models() {
-        let refusals = ["no temperature", "use max_completion_tokens"].map(|it| reply(400, "", it));
-        let (result, requests) = run([&refusals[..], &[says("0")]].concat());
-        assert_eq!(result.unwrap().text, "0");
-        assert!(!requests[2].contains("temperature"));
-        assert!(requests[2].contains(r#""max_completion_tokens":9"#));
-    }
-}
+mod tests;

@@ -1,25 +1,21 @@
 //! Downloads a model from a hub that lays files out as Hugging Face does.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::{Embedder, Error, FILES, Result, WEIGHTS, http};
+use crate::{Embedder, Error, FILES, Hub, Progress, Result, WEIGHTS};
 
 const STAGING_PREFIX: &str = ".piton-download-";
-const READ_TIMEOUT: Duration = Duration::from_secs(60);
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
-const MAX_BYTES: u64 = 4 << 30;
 
 /// Downloads the model `name` into `folder`, which is touched only once the model has worked.
-///
-/// `progress` gets the file's name, its bytes so far and, if the hub says, its size.
 pub fn fetch(
-    hub: &str,
+    hub: &Hub,
     name: &str,
     folder: &Path,
-    progress: &mut dyn FnMut(&str, u64, Option<u64>),
+    progress: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     if !name
         .split_once('/')
@@ -34,13 +30,7 @@ pub fn fetch(
     remove_abandoned_downloads(parent);
     let staging =
         tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent).map_err(write_error)?;
-    let agent = http::settings(hub).timeout_per_read(Some(READ_TIMEOUT)).build().new_agent();
-    for file in FILES {
-        let url = format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/'));
-        let failed = |cause| Error::Download(format!("{file} of {name}"), cause);
-        let report = &mut |done, total| progress(file, done, total);
-        download(&agent, &url, &staging.path().join(file), report, &failed)?;
-    }
+    hub.download(name, staging.path(), progress)?;
     let trial = Embedder::load(staging.path()).and_then(|model| model.embed(&["A short test."]));
     trial.map_err(|error| match error {
         // The staging folder is about to go, so its path would only mislead.
@@ -68,34 +58,6 @@ fn remove_abandoned_downloads(parent: &Path) {
         {
             let _ = fs::remove_dir_all(entry.path());
         }
-    }
-}
-
-fn download(
-    agent: &ureq::Agent,
-    url: &str,
-    path: &Path,
-    progress: &mut dyn FnMut(u64, Option<u64>),
-    failed: &dyn Fn(String) -> Error,
-) -> Result<()> {
-    let response = agent.get(url).call().map_err(|error| failed(http::cause(error)))?;
-    if !response.status().is_success() {
-        return Err(failed(format!("the hub answered {}", response.status())));
-    }
-    let total = response.body().content_length();
-    let mut body = response.into_body().into_with_config().limit(MAX_BYTES).reader();
-    let write_error = |error| Error::Write(path.into(), error);
-    let mut file = File::create(path).map_err(write_error)?;
-    let mut buffer = vec![0; 1 << 16];
-    let mut done = 0;
-    loop {
-        progress(done, total);
-        let count = body.read(&mut buffer).map_err(|error| failed(error.to_string()))?;
-        if count == 0 {
-            return file.sync_all().map_err(write_error);
-        }
-        file.write_all(&buffer[..count]).map_err(write_error)?;
-        done += count as u64;
     }
 }
 
@@ -136,10 +98,10 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let folder = home.path().join("a/b");
         let mut last = None;
-        let progress = &mut |file: &str, done, total| last = Some((file.to_owned(), done, total));
-        fetch(&format!("{}/", hub.url), "a/b", &folder, progress).unwrap();
+        let progress = &mut |progress| last = Some(progress);
+        fetch(&Hub::new(&format!("{}/", hub.url), None), "a/b", &folder, progress).unwrap();
         let size = fs::metadata(folder.join(WEIGHTS)).unwrap().len();
-        assert_eq!(last, Some((WEIGHTS.into(), size, Some(size))));
+        assert_eq!(last, Some(Progress::Bytes { file: WEIGHTS, done: size, total: Some(size) }));
         assert!(hub.requests()[0].starts_with("GET /a/b/resolve/main/config.json "));
         assert_eq!(fs::read_dir(home.path().join("a")).unwrap().count(), 1);
         Embedder::load(&folder).unwrap();
@@ -155,7 +117,8 @@ mod tests {
         ] {
             let hub = MockServer::start(vec![good[0].clone(), good[1].clone(), last]);
             let home = tempfile::tempdir().unwrap();
-            let error = fetch(&hub.url, "a/b", &home.path().join("b"), &mut |_, _, _| {});
+            let error =
+                fetch(&Hub::new(&hub.url, None), "a/b", &home.path().join("b"), &mut |_| {});
             let error = error.unwrap_err().to_string();
             assert!(error.contains(WEIGHTS) && error.contains(cause), "{error}");
             assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
@@ -169,7 +132,8 @@ mod tests {
         write_model(&folder, &[]);
         fs::write(folder.join(WEIGHTS), "damaged").unwrap();
         fs::write(folder.join("notes"), "").unwrap();
-        fetch(&MockServer::start(model_replies()).url, "a/b", &folder, &mut |_, _, _| {}).unwrap();
+        let hub = MockServer::start(model_replies());
+        fetch(&Hub::new(&hub.url, None), "a/b", &folder, &mut |_| {}).unwrap();
         Embedder::load(&folder).unwrap();
         assert!(folder.join("notes").exists());
     }
@@ -178,7 +142,8 @@ mod tests {
     fn refuses_names_that_are_not_owner_and_name() {
         let (hub, home) = (MockServer::start(Vec::new()), tempfile::tempdir().unwrap());
         for name in ["", "a", "a/", "/b", "a/b/c", "../b", "a/..", "a/b?c", "a/b c", "a\\b/c"] {
-            let result = fetch(&hub.url, name, &home.path().join("b"), &mut |_, _, _| {});
+            let result =
+                fetch(&Hub::new(&hub.url, None), name, &home.path().join("b"), &mut |_| {});
             assert!(matches!(result, Err(Error::Name(_))), "{name}");
         }
     }

@@ -1,11 +1,12 @@
-//! The HTTP settings that downloads and chats share.
+//! The HTTP settings and the signs for a retry that downloads and chats share.
 
+use std::io::ErrorKind;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use ureq::config::ConfigBuilder;
-use ureq::http::Uri;
+use ureq::http::{HeaderMap, StatusCode, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
 
@@ -42,5 +43,23 @@ pub(crate) fn cause(error: ureq::Error) -> String {
         ureq::Error::BadUri(_) => "the address is not an http:// or https:// URL".into(),
         ureq::Error::Io(error) => error.to_string(),
         error => error.to_string(),
+    }
+}
+
+pub(crate) fn is_busy(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 408 | 429) || status.is_server_error()
+}
+
+pub(crate) fn is_dropped(error: &ureq::Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let ureq::Error::Io(error) = error else { return false };
+    matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+}
+
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let asked = headers.get("retry-after")?.to_str().ok()?;
+    match httpdate::parse_http_date(asked) {
+        Ok(date) => Some(date.duration_since(SystemTime::now()).unwrap_or_default()),
+        Err(_) => Duration::try_from_secs_f64(asked.parse().ok()?).ok(),
     }
 }

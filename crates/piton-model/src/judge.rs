@@ -21,8 +21,10 @@ impl Judge {
 
     /// How likely it is, from 0 to 1, that forgetting `text` makes an action unsafe or wrong.
     pub fn harm(&self, text: &str) -> Result<f64> {
-        let answer = self.0.complete(TASK, &format!("Item: {}", Value::from(text)))?.text;
-        verdict::likelihood(&answer).ok_or_else(|| Error::Answer(self.0.excerpt(&answer)))
+        let reply = self.0.complete(TASK, &format!("Item: {}", Value::from(text)))?;
+        // A reply that is cut off may be unfinished thinking.
+        let likelihood = verdict::likelihood(&reply.text).filter(|_| !reply.is_cut);
+        likelihood.ok_or_else(|| Error::Answer(self.0.excerpt(&reply.text)))
     }
 }
 
@@ -68,6 +70,14 @@ mod tests {
         for part in ["POST /v1/messages ", "x-api-key: dummy", "anthropic-version", "max_tokens"] {
             assert!(requests[0].contains(part), "{part}");
         }
+    }
+
+    #[test]
+    fn takes_no_number_from_thinking() {
+        for answer in ["<think>0.1 or 0.2?</think>\n0.8", "0.1\n</thinking>0.8"] {
+            assert_eq!(run("/v1", vec![says(answer)]).0.unwrap(), 0.8);
+        }
+        assert!(run("/v1", vec![says("<think>0.4")]).0.is_err());
     }
 
     #[test]

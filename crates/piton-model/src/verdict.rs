@@ -2,11 +2,7 @@
 
 /// A number that stands alone on the first or last line, or else the only number in the answer.
 pub(crate) fn likelihood(answer: &str) -> Option<f64> {
-    // Local reasoning models think aloud first.
-    let answer = answer.rsplit("</think>").next()?.trim();
-    if answer.starts_with("<think>") {
-        return None;
-    }
+    let answer = answer.trim();
     let mut ends = [answer.lines().next(), answer.lines().next_back()].into_iter().flatten();
     let alone = ends.find_map(|line| number(line.trim().trim_matches(['*', '`'])));
     let only = || {
@@ -30,21 +26,16 @@ mod tests {
 
     #[test]
     fn reads_the_usual_ways_to_answer() {
-        for answer in [
-            " .8\n",
-            "80%",
-            "Likelihood: **0.8**.",
-            r#"{"harm": 0.8}"#,
-            "0.8\nIt names port 22.",
-            "<think>0.1 or 0.2?</think>\n0.8",
-        ] {
+        for answer in
+            [" .8\n", "80%", "Likelihood: **0.8**.", r#"{"harm": 0.8}"#, "0.8\nIt names port 22."]
+        {
             assert_eq!(likelihood(answer), Some(0.8), "{answer}");
         }
     }
 
     #[test]
     fn does_not_guess() {
-        for answer in ["", "High", "NaN", "-0.2", "7", "1/10", "from 0 to 1", "<think>0.4"] {
+        for answer in ["", "High", "NaN", "-0.2", "7", "1/10", "from 0 to 1"] {
             assert_eq!(likelihood(answer), None, "{answer}");
         }
     }

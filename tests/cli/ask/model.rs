@@ -14,6 +14,8 @@ pub enum Say {
     Words(String),
     /// Words that the limit on a reply's length ended.
     Cut,
+    /// A status and a whole body.
+    Raw(u16, Value),
     /// A status, and the seconds in `retry-after`.
     Refusal(u16, u32),
     /// Holds the connection until the client gives up.
@@ -121,6 +123,7 @@ fn serve(stream: TcpStream, script: &impl Fn(Call) -> Say) -> io::Result<()> {
             let choice = json!({"message": {"content": "1, 2,"}, "finish_reason": "length"});
             (200, 0, json!({"choices": [choice]}))
         }
+        Say::Raw(status, body) => (status, 0, body),
         Say::Refusal(status, wait) => (status, wait, json!({"error": {"message": "no, dummy"}})),
         Say::Nothing => return stream.read_to_end(&mut Vec::new()).map(drop),
     };

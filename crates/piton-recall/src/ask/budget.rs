@@ -1,6 +1,6 @@
 //! The limits on answering one question, and the usage so far.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use piton_model::ChatUsage;
@@ -73,13 +73,20 @@ pub struct Spent {
 pub(super) struct Budget {
     pub limits: Limits,
     started: Instant,
+    account: Mutex<Account>,
+    settled: Condvar,
+}
+
+#[derive(Default)]
+struct Account {
     /// Calls in flight count at their largest, so that a batch cannot overshoot.
-    spent: Mutex<Spent>,
+    spent: Spent,
+    in_flight: usize,
 }
 
 impl Budget {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, started: Instant::now(), spent: Mutex::default() }
+        Self { limits, started: Instant::now(), account: Mutex::default(), settled: Condvar::new() }
     }
 
     pub fn deadline(&self) -> Instant {
@@ -92,13 +99,33 @@ impl Budget {
     }
 
     pub fn spent(&self) -> Spent {
-        let spent = *self.lock();
+        let spent = self.lock().spent;
         Spent { cost: self.price(spent.input_tokens, spent.output_tokens), ..spent }
     }
 
     /// Reserves tokens for a call, with a shorter reply if need be, and leaves `spare` untouched.
+    ///
+    /// Calls in flight seldom use all that they reserved, so it waits for them before it shortens
+    /// the reply or gives up.
     pub fn reserve(&self, wanted: ChatUsage, spare: ChatUsage) -> Result<ChatUsage, Limit> {
-        let mut spent = self.lock();
+        let is_short = |account: &mut Account| {
+            account.in_flight > 0 && self.affordable(account.spent, wanted, spare) != Ok(wanted)
+        };
+        let waited = self.settled.wait_while(self.lock(), is_short);
+        let mut account = waited.unwrap_or_else(PoisonError::into_inner);
+        let reserved = self.affordable(account.spent, wanted, spare)?;
+        account.spent.input_tokens += reserved.input;
+        account.spent.output_tokens += reserved.output;
+        account.in_flight += 1;
+        Ok(reserved)
+    }
+
+    fn affordable(
+        &self,
+        spent: Spent,
+        wanted: ChatUsage,
+        spare: ChatUsage,
+    ) -> Result<ChatUsage, Limit> {
         let input = spent.input_tokens.saturating_add(wanted.input + spare.input);
         let output = spent.output_tokens.saturating_add(spare.output);
         let by_tokens = self.limits.tokens.saturating_sub(input.saturating_add(output));
@@ -111,32 +138,32 @@ impl Budget {
         if by_tokens.min(by_cost) < MIN_REPLY_TOKENS {
             return Err(if by_tokens < MIN_REPLY_TOKENS { Limit::Tokens } else { Limit::Cost });
         }
-        let reserved = ChatUsage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted };
-        spent.input_tokens += reserved.input;
-        spent.output_tokens += reserved.output;
-        Ok(reserved)
+        Ok(ChatUsage { output: wanted.output.min(by_tokens).min(by_cost), ..wanted })
     }
 
     /// Replaces a reservation with the actual usage.
     pub fn settle(&self, reserved: ChatUsage, used: ChatUsage) {
-        let mut spent = self.lock();
+        let mut account = self.lock();
+        account.in_flight -= 1;
+        let spent = &mut account.spent;
         spent.input_tokens = (spent.input_tokens - reserved.input).saturating_add(used.input);
         spent.output_tokens = (spent.output_tokens - reserved.output).saturating_add(used.output);
+        self.settled.notify_all();
     }
 
     pub fn count_turn(&self) {
-        self.lock().turns += 1;
+        self.lock().spent.turns += 1;
     }
 
     pub fn count_sub_call(&self) {
-        self.lock().sub_calls += 1;
+        self.lock().spent.sub_calls += 1;
     }
 
     fn price(&self, input: u64, output: u64) -> f64 {
         (input as f64 * self.limits.input_price + output as f64 * self.limits.output_price) / 1e6
     }
 
-    fn lock(&self) -> MutexGuard<'_, Spent> {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Account> {
+        self.account.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

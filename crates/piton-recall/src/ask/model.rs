@@ -11,9 +11,18 @@ use super::budget::Budget;
 use super::{Error, Limit, Limits, Spent, prompts};
 use crate::SubModel;
 
-const MAX_REPLY_TOKENS: u64 = 4096;
+/// The cap on a reply, until the model shows that it needs room to think.
+const REPLY_TOKENS: u64 = 4096;
+/// Ends the text of a turn that reached the cap.
+pub(super) const CUT_OFF: &str = "\n[cut off]";
 /// Reserved for the last call: what its prompt may grow by in one turn, and its reply.
 const NEXT_TURN: ChatUsage = ChatUsage { input: 2000, output: 1000 };
+
+#[derive(Clone, Copy, PartialEq)]
+enum Caller {
+    Root,
+    Script,
+}
 
 pub(super) struct BudgetedModel<'a> {
     chat: &'a Chat,
@@ -28,40 +37,67 @@ impl<'a> BudgetedModel<'a> {
 
     /// Calls the model, leaving enough of the budget for a last call.
     pub fn turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
-        let spare = last_call_after(system, turns);
-        let reply = self.call(system, turns, spare, self.budget.working_deadline());
+        let spare = self.last_call_after(system, turns);
+        let reply = self.call(Caller::Root, system, turns, spare, self.budget.working_deadline());
         reply.map(|reply| self.finish_turn(reply))
     }
 
     /// Calls the model with all of the remaining budget.
     pub fn last_turn(&self, system: &str, turns: &[ChatTurn]) -> Result<String, Error> {
-        let reply = self.call(system, turns, ChatUsage::default(), self.budget.deadline());
+        let spare = ChatUsage::default();
+        let reply = self.call(Caller::Root, system, turns, spare, self.budget.deadline());
         reply.map(|reply| self.finish_turn(reply))
     }
 
     /// The model for a script that was written in reply to `turns`.
     pub fn for_script(&self, system: &str, turns: &[ChatTurn]) -> impl SubModel + use<'_, 'a> {
-        SubCalls { model: self, spare: last_call_after(system, turns) }
+        SubCalls { model: self, spare: self.last_call_after(system, turns) }
     }
 
+    /// Calls the model, and again with a higher cap for as long as thinking uses the reply up.
     fn call(
         &self,
+        caller: Caller,
         system: &str,
         turns: &[ChatTurn],
         spare: ChatUsage,
         deadline: Instant,
     ) -> Result<ChatReply, Error> {
-        if Instant::now() >= deadline {
-            return Err(Error::Limit(Limit::Time));
+        let input = prompt_tokens(system, turns);
+        loop {
+            if Instant::now() >= deadline {
+                return Err(Error::Limit(Limit::Time));
+            }
+            let wanted = ChatUsage { input, output: self.chat.cap_for(REPLY_TOKENS) };
+            let reserved = self.budget.reserve(wanted, spare).map_err(Error::Limit)?;
+            let reply = self.spend(reserved, system, turns, deadline)?;
+            // A script or an answer is never this long, so it may be thinking that has no opening
+            // tag. That is worth one more try.
+            let may_be_thinking =
+                reply.is_cut && caller == Caller::Root && wanted.output == REPLY_TOKENS;
+            let wants_more = reply.is_cut_by_thinking() || may_be_thinking;
+            if !wants_more || reserved != wanted || !self.chat.raise_cap(wanted.output) {
+                return Ok(reply);
+            }
         }
-        let wanted = ChatUsage { input: prompt_tokens(system, turns), output: MAX_REPLY_TOKENS };
-        let reserved = self.budget.reserve(wanted, spare).map_err(Error::Limit)?;
+    }
+
+    /// Makes one call, and settles what was reserved for it.
+    fn spend(
+        &self,
+        reserved: ChatUsage,
+        system: &str,
+        turns: &[ChatTurn],
+        deadline: Instant,
+    ) -> Result<ChatReply, Error> {
         let allowance = Allowance { reply_tokens: Some(reserved.output), deadline };
-        let reply = self.chat.converse(system, turns, allowance);
+        let reply = self.chat.converse_once(system, turns, allowance);
         let used = match &reply {
-            Ok(reply) => reply.usage.unwrap_or(ChatUsage { output: tokens(&reply.text), ..wanted }),
+            Ok(ChatReply { usage: Some(usage), .. }) => *usage,
+            Ok(reply) if reply.is_cut => reserved,
+            Ok(reply) => ChatUsage { output: tokens(&reply.text), ..reserved },
             // The server may have read the prompt all the same.
-            Err(_) => ChatUsage { output: 0, ..wanted },
+            Err(_) => ChatUsage { output: 0, ..reserved },
         };
         self.budget.settle(reserved, used);
         match reply {
@@ -71,9 +107,17 @@ impl<'a> BudgetedModel<'a> {
         }
     }
 
+    /// What to keep for the last call. A model that thinks gets a quarter of its raised cap.
+    fn last_call_after(&self, system: &str, turns: &[ChatTurn]) -> ChatUsage {
+        ChatUsage {
+            input: prompt_tokens(system, turns) + NEXT_TURN.input,
+            output: NEXT_TURN.output.max(self.chat.cap_for(0) / 4),
+        }
+    }
+
     fn finish_turn(&self, ChatReply { text, is_cut, .. }: ChatReply) -> String {
         self.report(Budget::count_turn);
-        if is_cut && !text.is_empty() { text + "\n[cut off]" } else { text }
+        if is_cut && !text.is_empty() { text + CUT_OFF } else { text }
     }
 
     fn report(&self, count: fn(&Budget)) {
@@ -91,7 +135,7 @@ impl SubCalls<'_> {
     fn complete_one(&self, prompt: &str) -> Result<String, String> {
         let turns = [ChatTurn::User(prompt.into())];
         let deadline = self.model.budget.working_deadline();
-        match self.model.call(prompts::SUB_MODEL, &turns, self.spare, deadline) {
+        match self.model.call(Caller::Script, prompts::SUB_MODEL, &turns, self.spare, deadline) {
             Ok(reply) => {
                 self.model.report(Budget::count_sub_call);
                 if reply.is_cut {
@@ -130,10 +174,6 @@ impl SubModel for SubCalls<'_> {
         let replies = replies.into_iter().filter_map(OnceLock::into_inner).collect();
         failure.into_inner().map_or(Ok(replies), Err)
     }
-}
-
-fn last_call_after(system: &str, turns: &[ChatTurn]) -> ChatUsage {
-    ChatUsage { input: prompt_tokens(system, turns) + NEXT_TURN.input, ..NEXT_TURN }
 }
 
 fn prompt_tokens(system: &str, turns: &[ChatTurn]) -> u64 {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use piton_model::ChatTurn;
 
-use super::model::BudgetedModel;
+use super::model::{BudgetedModel, CUT_OFF};
 use super::{Draft, Error, Limit, prompts};
 use crate::text::start_of;
 use crate::{History, Output, Sandbox, SandboxError, SandboxLimits};
@@ -108,7 +108,7 @@ enum ReplyContent {
     /// The first script in the reply. A model that writes more has imagined the script's output.
     Script(String),
     Prose,
-    /// The reply is empty, or was cut off inside a script.
+    /// The reply is empty, or was cut off in or after a script, which may then be a draft.
     Nothing,
 }
 
@@ -122,7 +122,8 @@ impl ReplyContent {
             };
             let block = Vec::from_iter(lines.by_ref().take(length + 1));
             if ["", "js", "javascript", "repl"].contains(&label.trim().to_lowercase().as_str()) {
-                return Self::Script(block[..length].join("\n"));
+                let script = Self::Script(block[..length].join("\n"));
+                return if reply.ends_with(CUT_OFF) { Self::Nothing } else { script };
             }
         }
         if reply.is_empty() { Self::Nothing } else { Self::Prose }
