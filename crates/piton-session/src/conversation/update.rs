@@ -81,7 +81,9 @@ impl Conversation<'_> {
             // Parallel tool calls run their hooks at once, and only one of them should deliver.
             self.ledger.lock()?;
             let latest = self.given()?;
-            let due = if latest == given { due } else { self.due(rulebook, touch, &latest)? };
+            // A sync may have added more of the team's rules while this hook waited for the lock.
+            let is_current = latest == given && !due.iter().any(|due| due.source.is_teams());
+            let due = if is_current { due } else { self.due(rulebook, touch, &latest)? };
             brief = self.deliver(rulebook, due, latest, budget, outcome)?;
         }
         self.ledger.commit()?;
