@@ -54,14 +54,6 @@ pub(crate) async fn handle(
         Prepared::Unchanged => return relay::pass(relay::send(&state, &parts, raw)).await,
         Prepared::TooLarge => return too_large(),
     };
-    let body = if state.config.shadow {
-        raw
-    } else {
-        drop(raw);
-        parts.headers.remove(header::CONTENT_ENCODING);
-        parts.headers.remove(header::CONTENT_LENGTH);
-        body
-    };
     if state.compactor.is_over_budget(&attempt) {
         let message = format!(
             "this request cannot be cut to the threshold of {} tokens, and Piton runs with --strict",
@@ -71,7 +63,7 @@ pub(crate) async fn handle(
     }
     // Usage and errors are read on their way back.
     parts.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-    Sending::new(state, parts, attempt, body).run().await
+    Sending::new(state, parts, raw, attempt, body).run().await
 }
 
 fn prepare(

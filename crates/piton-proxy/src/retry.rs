@@ -3,6 +3,8 @@
 //! Piton goes through the [`Stage`]s in order, so that the last thing it tries is the request as it
 //! came. No body is sent twice.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use piton_core::cut::{CutSettings, Plan, Pressure, Shape, StaleThinking, Strategy};
 use piton_core::wire::{Overflow, Refusal, RefusalCause};
@@ -33,6 +35,8 @@ pub(crate) struct Retries {
     pub is_reshaped: bool,
     /// Why the provider refused the first rewritten body.
     pub reason: Option<String>,
+    /// True if the first attempt had the plan in force, which the provider had accepted before.
+    was_in_force: bool,
     sent: Vec<Bytes>,
     /// The treatments of thinking that the provider has objected to in this stage.
     refused_thinking: Vec<StaleThinking>,
@@ -56,9 +60,11 @@ impl Retries {
         if attempt.usage_record.is_shadow || is_clients_own {
             return Ok(None);
         }
-        if refusal.cause == RefusalCause::Unclear && self.sent.is_empty() {
-            // A plan that has been accepted before is not the cause.
-            if !attempt.is_tentative() || !attempt.thread.lock().fails_again() {
+        if self.sent.is_empty() {
+            self.was_in_force = !attempt.is_tentative() && !attempt.is_whole();
+            // A plan that has been accepted before is not the cause of an unclear error.
+            let is_suspect = || attempt.is_tentative() && attempt.thread.lock().fails_again();
+            if refusal.cause == RefusalCause::Unclear && !is_suspect() {
                 return Ok(None);
             }
         }
@@ -171,6 +177,10 @@ impl Retries {
             Stage::InForce => {
                 self.stage = Stage::Original;
                 attempt.retreat(&in_force.undone(&attempt.request));
+                if self.was_in_force {
+                    // No new cut was refused, so the next request may have one.
+                    Arc::make_mut(&mut attempt.plan).refusals = 0;
+                }
             }
             Stage::Original => return Ok(false),
         }

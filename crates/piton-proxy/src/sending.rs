@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_stream::stream;
 use axum::http::HeaderValue;
-use axum::http::header::CONTENT_LENGTH;
+use axum::http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
 use axum::http::request::Parts;
 use axum::response::Response;
 use bytes::Bytes;
@@ -29,6 +29,8 @@ const BETA_HEADER: &str = "anthropic-beta";
 pub(crate) struct Sending {
     state: Arc<ServerState>,
     parts: Parts,
+    /// The body as it came, which may be compressed.
+    received: Bytes,
     attempt: Attempt,
     /// The body of `attempt`.
     body: Bytes,
@@ -42,8 +44,14 @@ enum Verdict {
 }
 
 impl Sending {
-    pub fn new(state: Arc<ServerState>, parts: Parts, attempt: Attempt, body: Bytes) -> Self {
-        Self { state, parts, attempt, body, retries: None }
+    pub fn new(
+        state: Arc<ServerState>,
+        parts: Parts,
+        received: Bytes,
+        attempt: Attempt,
+        body: Bytes,
+    ) -> Self {
+        Self { state, parts, received, attempt, body, retries: None }
     }
 
     pub async fn run(mut self) -> Response {
@@ -68,7 +76,8 @@ impl Sending {
     async fn send(&mut self) -> Result<reqwest::Response, Response> {
         let mut to_original = None;
         loop {
-            let reply = relay::send(&self.state, &self.headers(), self.body.clone()).await?;
+            let (parts, body) = self.outgoing();
+            let reply = relay::send(&self.state, &parts, body).await?;
             let (reply, refusal) = match self.judge(reply).await {
                 (reply, Verdict::Accepted) => return Ok(reply),
                 (reply, Verdict::Error(refusal)) => (reply, refusal),
@@ -107,12 +116,20 @@ impl Sending {
         }
     }
 
-    /// The client's headers, with the beta feature that the body needs.
-    fn headers(&self) -> Parts {
+    /// The headers and the body to send for the current attempt.
+    fn outgoing(&self) -> (Parts, Bytes) {
         let mut parts = self.parts.clone();
-        if let Some(beta) = self.attempt.plan.beta(&self.attempt.request)
-            && !self.attempt.is_whole()
-        {
+        if self.retries.is_some() {
+            // It was used for another body.
+            parts.headers.remove("idempotency-key");
+        }
+        let is_last_resort = self.retries.as_ref().is_some_and(|it| it.stage > Stage::Cleared);
+        if self.state.config.shadow || (is_last_resort && self.attempt.is_whole()) {
+            return (parts, self.received.clone());
+        }
+        parts.headers.remove(CONTENT_ENCODING);
+        parts.headers.remove(CONTENT_LENGTH);
+        if let Some(beta) = self.attempt.plan.beta(&self.attempt.request) {
             let lines = parts.headers.get_all(BETA_HEADER).iter().filter_map(|it| it.to_str().ok());
             let others = lines.flat_map(|line| line.split(',')).filter(|it| it.trim() != beta);
             if let Ok(value) = HeaderValue::try_from(Vec::from_iter(others.chain([beta])).join(","))
@@ -120,7 +137,7 @@ impl Sending {
                 parts.headers.insert(BETA_HEADER, value);
             }
         }
-        parts
+        (parts, self.body.clone())
     }
 
     /// Relays events. Until the first output, a refusal is still answered by another request, whose

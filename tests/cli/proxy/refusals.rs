@@ -209,6 +209,34 @@ fn a_refused_note_leaves_the_cut_in_force() {
 }
 
 #[test]
+fn a_cut_that_is_refused_later_is_undone_and_made_afresh() {
+    let rig = Rig::new("--threshold 9000");
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(30);
+    digest_in(&rig.send(&mut agent));
+    refuse_if(&rig, 400, |body| body.contains("Piton"));
+    agent.work();
+    assert_eq!(rig.send(&mut agent), agent.body());
+    rig.provider.accept_all();
+    digest_in(&rig.send(&mut agent.worked(1)));
+}
+
+#[test]
+fn the_last_resort_is_the_very_bytes_that_came() {
+    let rig = Rig::new("--threshold 5000");
+    rig.provider.script(|request, stream| {
+        let is_fresh = request.header("idempotency-key").is_none();
+        let is_taken = is_fresh && request.header("content-encoding") == Some("gzip");
+        http::reply(stream, if is_taken { 200 } else { 400 }, "", "{}");
+        true
+    });
+    let mut agent = Agent::new(Dialect::Responses, "Fix the build.").worked(20);
+    agent.headers.extend([("content-encoding", "gzip".into()), ("idempotency-key", "1".into())]);
+    let body = super::transport::gzip(agent.body().to_string().as_bytes());
+    assert_eq!(agent.post(rig.proxy.port, &body).status, 200);
+    assert_eq!(rig.provider.last().body, body);
+}
+
+#[test]
 fn a_server_error_counts_as_a_refusal_when_it_repeats() {
     let rig = Rig::new("--threshold 5000");
     refuse_if(&rig, 500, |body| body.contains("Piton"));

@@ -14,7 +14,7 @@ use crate::sandbox::{PITON, Sandbox, assert_has};
 const EVENT: &str = "event: message_start\ndata: {\"type\":\"message_start\"}\n\n";
 const DELTA: &str = "data: {\"type\":\"content_block_delta\"}\n\n";
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
