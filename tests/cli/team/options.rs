@@ -127,6 +127,8 @@ fn the_other_options_are_accepted_and_a_bad_one_is_named() {
         let said = clients.expect(Fails, &format!("?sslmode=disable&{option}"));
         assert_has(&said, &[option.split('=').next().unwrap(), "the team's URL"]);
     }
+    let said = clients.expect(Fails, "PGHOST=DIR/nowhere; postgres:///postgres");
+    assert_has(&said, &["cannot be reached", "/nowhere"]);
     assert_has(&clients.expect(Fails, "PGSSLMODE=on; ?"), &["PGSSLMODE", "verify-full"]);
 }
 

@@ -12,6 +12,7 @@ use login::Login;
 pub(crate) use socket::Socket;
 use tokio_postgres::Client;
 
+use crate::url::Server;
 use crate::{Error, Result, Url};
 
 /// Connects to the first server that answers and is of the wanted kind. Each address gets `timeout`,
@@ -33,7 +34,7 @@ async fn find(url: &Url, kind: &str, timeout: Duration) -> Result<(Client, Drive
     for server in in_order(url, url.servers.clone()) {
         let addresses = within(timeout, async { Ok(socket::resolve(&server).await?) }).await;
         let addresses = addresses.unwrap_or_else(|error| {
-            last_error = error;
+            last_error = at(&server, error);
             Vec::new()
         });
         for address in in_order(url, addresses) {
@@ -43,12 +44,18 @@ async fn find(url: &Url, kind: &str, timeout: Duration) -> Result<(Client, Drive
                 check_kind(&client, kind).await.map(|()| (client, driver))
             };
             match within(timeout, attempt).await {
-                Err(error) if leaves_other_hosts(&error) => last_error = error,
+                Err(error) if leaves_other_hosts(&error) => last_error = at(&server, error),
                 result => return result,
             }
         }
     }
     Err(last_error)
+}
+
+/// Names the server, which may have come from a variable or a file.
+fn at(server: &Server, error: Error) -> Error {
+    let Error::Unreachable(cause) = error else { return error };
+    Error::Unreachable(format!("{:?}, port {}: {cause}", server.host, server.port))
 }
 
 /// A failed login or certificate ends the search.
@@ -73,7 +80,7 @@ async fn check_kind(client: &Client, kind: &str) -> Result<()> {
         _ => return Ok(()),
     };
     if client.query_typed(&format!("SELECT WHERE {condition}"), &[]).await?.is_empty() {
-        return Err(Error::Unreachable(format!("no server has target_session_attrs={kind}")));
+        return Err(Error::Unreachable(format!("target_session_attrs={kind} is not met")));
     }
     Ok(())
 }

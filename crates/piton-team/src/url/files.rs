@@ -29,7 +29,7 @@ pub(super) fn apply_service(name: &str, paths: &[PathBuf], options: &mut Options
     for path in paths.iter().filter(|path| path.exists()) {
         let source = path.display().to_string();
         let bytes = read(path).map_err(|error| Error::file(path, &error))?;
-        let text = String::from_utf8_lossy(&bytes);
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = (1..).zip(text.lines().map(str::trim));
         if !lines.any(|(_, line)| line.starts_with(&heading)) {
             continue;
