@@ -254,6 +254,7 @@ fn describe(status: &Status) -> Result<String> {
         for (flag, value) in settings {
             let value = match value {
                 Value::String(text) => text.clone(),
+                Value::Null if flag == "threshold" => "by model".into(),
                 Value::Null | Value::Bool(false) => "off".into(),
                 Value::Bool(true) => "on".into(),
                 number => number.to_string(),

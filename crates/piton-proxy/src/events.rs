@@ -50,6 +50,7 @@ pub struct ProxyEvent {
     pub cuts: u32,
     pub pinned: usize,
     pub missing: usize,
+    pub threshold: usize,
 }
 
 impl ProxyEvent {
@@ -88,6 +89,7 @@ impl ProxyEvent {
             cuts: plan.cuts,
             pinned: plan.pinned,
             missing: plan.missing,
+            threshold: attempt.threshold,
         }
     }
 }

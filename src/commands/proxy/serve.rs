@@ -21,10 +21,14 @@ pub(super) fn serve(
     let log = Log::Printed(if flags.verbose { LogLevel::Detail } else { LogLevel::News });
     let replica = join_team(context, &config, sharing)?;
     let (server, _, announcement) = start(context, &config, log, replica.clone())?;
+    let threshold = if config.is_threshold_set {
+        format!("of {} tokens", config.cut.threshold)
+    } else {
+        "that suits each model".into()
+    };
     terminal::note(&format!(
-        "listening on http://{}, with a threshold of {} tokens; upstreams are {} and {}",
+        "listening on http://{}, with a threshold {threshold}; upstreams are {} and {}",
         server.address(),
-        config.cut.threshold,
         config.anthropic,
         config.openai
     ));

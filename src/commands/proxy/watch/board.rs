@@ -32,6 +32,7 @@ struct SessionRow {
 #[derive(Default)]
 pub(super) struct Board {
     address: String,
+    /// That of the latest request, or the proxy's own before there is one.
     threshold: usize,
     is_down: bool,
     /// The latest first.
@@ -61,6 +62,7 @@ impl Board {
             self.cuts.push_front(event.clone());
             self.cuts.truncate(MAX_LINES);
         }
+        self.threshold = event.threshold;
         let known = self.sessions.iter().position(|session| session.last.sid == event.sid);
         let mut sizes = known.map(|at| self.sessions.remove(at).sizes).unwrap_or_default();
         sizes.push_back(event.est_out as u64);
@@ -113,7 +115,7 @@ impl Board {
 
     fn table(&self) -> Table<'_> {
         let rows = self.sessions.iter().map(|SessionRow { last, .. }| {
-            let filled = (last.est_out * BAR).div_ceil(self.threshold.max(1)).min(BAR);
+            let filled = (last.est_out * BAR).div_ceil(last.threshold.max(1)).min(BAR);
             let stops =
                 self.stops.iter().filter(|(name, _)| Some(name) == last.session.as_ref()).count();
             let pinned = match last.missing {
@@ -173,6 +175,7 @@ mod tests {
                 est_out,
                 cuts: 1,
                 pinned: 3,
+                threshold: 16_000,
                 ..ProxyEvent::default()
             })));
         }
