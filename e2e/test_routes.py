@@ -29,19 +29,20 @@ VERTEX = {
 }
 
 
-def run(workspace, model, replies, *command, flags=()):
+def run(workspace, model, replies, *command):
     """Runs one turn under `piton run`, and returns what Piton says of a bypass."""
     model.script.replies["main"] = replies
     with MockModel() as elsewhere:
         usual = dict.fromkeys(["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"], elsewhere.url)
         done = subprocess.run(
-            [workspace.binary, "run", "--threshold", "14000", *flags, "--", *command, PROMPT],
+            [workspace.binary, "run", "--threshold", "14000", "--", *command, PROMPT],
             cwd=workspace.project,
             env=usual | workspace.env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             timeout=TIMEOUT,
+            check=False,
         )
     assert done.returncode == 0, done
     assert elsewhere.script.requests == [] and model.script.replies["main"] == []

@@ -52,6 +52,11 @@ impl Invocation<'_> {
         }
     }
 
+    /// True if the command is only to print its help or its version.
+    pub fn is_inquiry(&self) -> bool {
+        self.has_option(&["--help", "--version"])
+    }
+
     /// The arguments that may be options.
     fn options(&self) -> impl Iterator<Item = &str> {
         let words = self.arguments.iter().map(|word| word.to_str().unwrap_or_default());

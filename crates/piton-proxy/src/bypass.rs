@@ -11,7 +11,7 @@ use crate::cloud::{self, ModelCall};
 use crate::server::ServerState;
 use crate::{LogLevel, upstream};
 
-const USE_HOOKS: &str = "`piton init` keeps your rules without the proxy";
+const USE_HOOKS: &str = "run `piton init`, which keeps your rules without the proxy";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Bypass {
@@ -48,11 +48,11 @@ impl Bypass {
         let line = match self {
             Self::Signed => format!(
                 "signed requests go uncut, as any change would break their signature; on Bedrock, \
-                 use an API key (AWS_BEARER_TOKEN_BEDROCK), or else {USE_HOOKS}"
+                 use an API key (AWS_BEARER_TOKEN_BEDROCK), or {USE_HOOKS}"
             ),
             Self::Format(api) => format!(
                 "requests for {api} go uncut, as Piton does not read their format; have the client \
-                 use a Messages, Chat Completions or Responses API, or else {USE_HOOKS}"
+                 use a Messages, Chat Completions or Responses API, or {USE_HOOKS}"
             ),
             Self::WebSocket => "WebSocket sessions go uncut, as the server keeps their history; \
                 have the client use HTTP"

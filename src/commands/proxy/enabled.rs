@@ -85,11 +85,14 @@ impl Enabled {
     /// Tells the user that it is on, and how to turn it off.
     pub fn reminder(&self) -> String {
         let files = Vec::from_iter(self.files().map(|file| file.display().to_string()));
-        let flag =
-            if self.name.is_empty() { String::new() } else { format!(" --name {}", self.name) };
         format!(
-            "the proxy is still on for every project, through {}; `piton disable{flag}` turns it off",
-            files.join(" and ")
+            "the proxy is still on for every project, through {}; `{}` turns it off",
+            files.join(" and "),
+            disable_command(&self.name)
         )
     }
+}
+
+pub(super) fn disable_command(name: &str) -> String {
+    if name.is_empty() { "piton disable".into() } else { format!("piton disable --name {name}") }
 }

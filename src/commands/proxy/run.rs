@@ -64,8 +64,10 @@ pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) 
         reaches_anthropic: config.anthropic.to_string() == Upstream::ANTHROPIC,
         proxy_url: &proxy_url,
     };
-    let routing = invocation.routing().inspect_err(|obstacle| terminal::warn(obstacle));
-    let is_routed = routing.is_ok();
+    let is_inquiry = invocation.is_inquiry();
+    let routing = if is_inquiry { Ok(Routing::default()) } else { invocation.routing() };
+    let routing = routing.inspect_err(|obstacle| terminal::warn(obstacle));
+    let expects_history = routing.is_ok() && !is_inquiry;
     let mut command = routed(&invocation, routing.unwrap_or_default());
     command.envs(urls::base_urls(&announcement.address, &openai_path));
     exempt_from_network_proxy(&mut command, &config.host);
@@ -76,7 +78,7 @@ pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) 
         terminal::error(&format!("cannot run {}: {error}", program.display()));
         Exit(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
     })?;
-    if is_routed && !has_seen_history {
+    if expects_history && !has_seen_history {
         terminal::warn(&format!(
             "the proxy saw no request with a history. If {} did call a model, it took the address \
              from its own settings and not from ANTHROPIC_BASE_URL or OPENAI_BASE_URL; remove that \

@@ -13,6 +13,7 @@ use piton_service::{Launch, Service};
 use piton_session::project;
 use serde_json::{Value, json};
 
+use super::enabled::disable_command;
 use super::{Enabled, serve};
 use crate::cli::proxy::{Instance, ProxyFlags};
 use crate::commands::Context;
@@ -75,27 +76,22 @@ pub(super) fn enable(
     let working = service.definition().filter(|_| !old.address.is_empty() && is_up(&old.address));
     service.install(&launch(&config)?)?;
     if !comes_up(&record.address) {
-        let state = if let Some(definition) = working {
-            service.define(&definition)?;
-            "The earlier service is back".into()
-        } else {
-            // So that `disable` and `uninstall` find it, and any block from an earlier time.
-            ProxyRecord { address: record.address.clone(), ..old }.write(
-                data_dir,
-                name,
-                RecordKind::Service,
-            )?;
-            service.stop()?;
-            format!(
-                "The service is stopped, and `piton disable` removes {}",
-                service.file.display()
-            )
-        };
-        bail!(
-            "the proxy does not answer on {}, so your shell's profile was left as it is; see {}. {state}",
+        let failure = format!(
+            "the proxy does not answer on {}, so your shell's profile was left as it is; see {}",
             record.address,
             service.log_hint()
         );
+        if let Some(definition) = working {
+            service.define(&definition).context(failure.clone())?;
+            bail!("{failure}. The earlier service is back");
+        }
+        if old.address.is_empty() {
+            // So that `status` and `uninstall` find it.
+            ProxyRecord::at(record.address).write(data_dir, name, RecordKind::Service)?;
+        }
+        service.stop().context(failure.clone())?;
+        let (command, file) = (disable_command(name), service.file.display());
+        bail!("{failure}. The service is stopped, and `{command}` removes {file}");
     }
     record.write(data_dir, name, RecordKind::Service)?;
     for edit in &edits {

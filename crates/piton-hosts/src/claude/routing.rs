@@ -31,7 +31,7 @@ const BEDROCK_ADDRESS_CHANGES: [&str; 4] = [
 ];
 /// Off by default with a custom base URL, since some gateways refuse it.
 const TOOL_STREAMING: &str = "CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING";
-const USE_PLUGIN: &str = "`piton init` keeps your rules without the proxy";
+const USE_HOOKS: &str = "run `piton init`, which keeps your rules without the proxy";
 
 pub fn route(command: &Invocation<'_>) -> Result<Routing, String> {
     let variables = Variables::of_command(command);
@@ -42,7 +42,7 @@ pub fn route(command: &Invocation<'_>) -> Result<Routing, String> {
             .into());
     }
     if let Some(switch) = OTHER_PROVIDERS.into_iter().find(|switch| variables.is_on(switch)) {
-        return Err(format!("Piton cannot route it with {switch}; {USE_PLUGIN}"));
+        return Err(format!("Piton cannot route it with {switch}; {USE_HOOKS}"));
     }
     let name = url_variable(&variables);
     let source = variables.find(name).map_or(Source::Process, |(source, _)| source);
@@ -51,9 +51,8 @@ pub fn route(command: &Invocation<'_>) -> Result<Routing, String> {
         let restored = can_stream.then(|| (TOOL_STREAMING, "1".to_owned()));
         return Ok(Routing { variables: restored.into_iter().collect(), ..Routing::default() });
     }
-    let is_fixed = |managed: &Value| managed.get("allowedProviders").is_some();
-    if source == Source::Managed || variables.settings(Source::Managed).any(is_fixed) {
-        return Err(format!("your organisation's settings fix its provider; {USE_PLUGIN}"));
+    if source == Source::Managed || limits_providers(&variables) {
+        return Err(format!("your organisation's settings fix its provider; {USE_HOOKS}"));
     }
     let url = proxy_url(command, &variables, name)?;
     match source {
@@ -79,11 +78,20 @@ pub fn caveat(env: &UserEnvironment) -> String {
             Start it with `piton run -- claude`."
             .into();
     }
+    if limits_providers(&variables) {
+        return "Your organisation limits Claude Code's providers, so it may refuse to start with a \
+            custom base URL. If it does, run `piton disable` and `piton init`."
+            .into();
+    }
     format!(
         "With a custom base URL, Claude Code turns off Remote Control and does not fetch your \
          organisation's settings and policy. `env -u {BASE_URL} claude` starts it without the \
          proxy. It also stops streaming tool input, unless you set {TOOL_STREAMING}=1."
     )
+}
+
+fn limits_providers(variables: &Variables<'_>) -> bool {
+    variables.settings(Source::Managed).any(|settings| settings.get("allowedProviders").is_some())
 }
 
 fn url_variable(variables: &Variables<'_>) -> &'static str {
@@ -100,7 +108,7 @@ fn proxy_url(
     if name == BEDROCK_URL && !is_unsigned {
         return Err(format!(
             "it signs its Bedrock requests, and a cut would break the signature; use an API key \
-             (AWS_BEARER_TOKEN_BEDROCK), or else {USE_PLUGIN}"
+             (AWS_BEARER_TOKEN_BEDROCK), or {USE_HOOKS}"
         ));
     }
     match variables.text(name) {

@@ -15,7 +15,7 @@ pub const CAVEAT: &str = "Codex ignores the shell's base URL. Start it with `pit
     or see `piton init --agent codex --proxy`.";
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 const BUILT_IN_URL: &str = "openai_base_url";
-const USE_HOOKS: &str = "`piton init --agent codex` keeps your rules without the proxy";
+const USE_HOOKS: &str = "run `piton init --agent codex`, which keeps your rules without the proxy";
 
 pub fn route(command: &Invocation<'_>) -> Result<Routing, String> {
     let home = Codex.user_dir(command.env).unwrap_or_default();
