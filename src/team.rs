@@ -2,12 +2,13 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use piton_session::faults;
 use piton_session::project::{Project, remote};
-use piton_session::sync_timer::{AFTER_OUTAGE, AFTER_REFUSAL, INTERVAL, SyncTimer};
+use piton_session::sync_timer::{AFTER_OUTAGE, AFTER_REFUSAL, INTERVAL, Occasion, SyncTimer};
 use piton_team::{Error, Replica, ReplicaConfig, Syncer, Team, Url};
 
 use crate::environment::variable;
@@ -56,6 +57,25 @@ pub fn sync_quietly(data_dir: &Path, project: &Project) -> Result<()> {
         if is_temporary { AFTER_OUTAGE } else { AFTER_REFUSAL }
     });
     Ok(timer.put_off(wait)?)
+}
+
+/// Keeps a project's rules current for as long as this process runs, if there is a team.
+pub fn follow(data_dir: &Path, project: &Project) {
+    if !is_set() {
+        return;
+    }
+    let (data_dir, project) = (data_dir.to_owned(), project.clone());
+    thread::spawn(move || {
+        let timer = SyncTimer::of(&data_dir, &project.id);
+        let mut occasion = Occasion::SessionStart;
+        loop {
+            if timer.claim(occasion) {
+                _ = sync_quietly(&data_dir, &project);
+            }
+            occasion = Occasion::Work;
+            thread::sleep(INTERVAL / 10);
+        }
+    });
 }
 
 /// Returns how long the next sync can wait.

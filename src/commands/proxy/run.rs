@@ -15,7 +15,7 @@ use crate::commands::Context;
 use crate::environment::{self, variable};
 use crate::proxy::{Log, ProxyRecord, RecordKind, resolve, urls};
 use crate::settings::{self, ANTHROPIC_UPSTREAM, OPENAI_UPSTREAM};
-use crate::terminal;
+use crate::{team, terminal};
 
 /// The exit code of a command that `piton run` ran, which has said all there is to say.
 #[derive(Debug)]
@@ -43,6 +43,9 @@ pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) 
     let log =
         if flags.verbose { Log::Printed(LogLevel::Detail) } else { Log::Held(Default::default()) };
     let (server, backend, announcement) = serve::start(context, &config, log, None)?;
+    if !config.shadow {
+        team::follow(&context.env.data_dir, &context.project);
+    }
 
     // Only a flag beats the address in an agent's own settings, for which its key is meant.
     let proxy_url = |target: Target<'_>| {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use crate::postgres::{Postgres, connect, set_remote, set_url};
-use crate::sandbox::{Reply, Sandbox, assert_has, assert_lacks, eventually};
+use crate::sandbox::{PITON, Reply, Sandbox, assert_has, assert_lacks, eventually};
 
 /// The files whose times say when each project's next sync is due.
 fn timers(machine: &Sandbox) -> Vec<PathBuf> {
@@ -68,6 +68,22 @@ fn prompts_alone_bring_a_rule_to_a_session_from_before_the_team() {
     assert!(timers(&bob).is_empty());
     connect(&bob, "admin", server.port);
     eventually(|| session.say("Go on.").context.contains("never force push"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_command_under_the_proxy_follows_the_team_without_hooks() {
+    let server = Postgres::start();
+    let (ann, bob) = (server.machine(), server.machine());
+    ann.ok(&["rules", "add", "--team", "never force push"]);
+    let run = bob.command(PITON).args(["run", "--", "/bin/cat"]).spawn().unwrap();
+    eventually(|| bob.rules() == ["never force push"]);
+    ann.ok(&["rules", "drop", &ann.id_of("force push")]);
+    eventually(|| {
+        skip_wait(&bob);
+        bob.rules().is_empty()
+    });
+    assert!(run.wait_with_output().unwrap().status.success());
 }
 
 #[test]
