@@ -3,10 +3,12 @@
 import json
 import re
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
+from client import TIMEOUT
 from mock_model import STALE_THINKING, MockModel
 from replies import Reply
 
@@ -101,3 +103,21 @@ def test_official_sdks(workspace, api):
         agent = [sys.executable, str(HERE / "sdk_agent.py"), api, "Fix the build.", *RULES, TASK]
         workspace.piton("run", "--threshold", "10000", "--", *agent)
     check(workspace, model.script)
+
+
+def test_watch_shows_what_was_stopped_in_a_session_whose_id_it_is_not_told(workspace):
+    workspace.piton("init")
+    tmux = ["tmux", "-S", workspace.root / "watch"]
+    with MockModel() as model, workspace.proxy(model.url) as url:
+        model.url = url
+        with workspace.claude(model=model) as session:
+            session.say(RULES[0], Reply(tool=("Bash", {"command": "npm install"})))
+        watch = [workspace.binary, "watch", "--port", url.rsplit(":", 1)[1]]
+        workspace.run(*tmux, "new-session", "-d", "-x", "160", "-y", "30", *watch)
+        try:
+            deadline = time.monotonic() + TIMEOUT
+            while "npm install" not in (screen := workspace.run(*tmux, "capture-pane", "-p")):
+                assert time.monotonic() < deadline, screen
+                time.sleep(0.1)
+        finally:
+            workspace.run(*tmux, "kill-server")

@@ -38,7 +38,7 @@ fn settings() -> String {
 fn claude_codes_settings_are_overridden_and_the_users_own_flag_is_kept() {
     let sandbox = Sandbox::new();
     assert!(run(&sandbox, &[], &["claude", "hi"]).0.starts_with("hi\n"));
-    sandbox.write("../home/.claude/settings.json", &format!("\u{feff}{}\r\n", settings()));
+    sandbox.write("../home/.claude/settings.json", format!("\u{feff}{}\r\n", settings()));
     let (given, _) = run(&sandbox, &[], &["claude", r#"--settings={"model":"big"}"#, "hi"]);
     assert!(given.starts_with(r#"--settings {"model":"big","env":{"ANTHROPIC_BASE_URL":"http://"#));
     assert_has(&given, &[&format!("{MOUNT}\"}}}} hi\n")]);
@@ -52,14 +52,14 @@ fn claude_codes_settings_are_overridden_and_the_users_own_flag_is_kept() {
 #[test]
 fn a_projects_address_applies_only_once_claude_code_trusts_the_project() {
     let sandbox = Sandbox::new();
-    sandbox.write(".claude/settings.json", &settings());
+    sandbox.write(".claude/settings.json", settings());
     let (given, said) = run(&sandbox, &[], &["claude"]);
     assert!(!given.contains(MOUNT) && said.contains("not yet trusted"), "{said}");
     assert_has(&run(&sandbox, &[], &["claude", "-p"]).0, &[MOUNT]);
 
     let state =
         json!({"projects": {sandbox.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
-    sandbox.write("../home/.claude.json", &state.to_string());
+    sandbox.write("../home/.claude.json", state.to_string());
     assert_has(&run(&sandbox, &[], &["claude"]).0, &[MOUNT]);
 }
 
