@@ -22,10 +22,9 @@ pub fn read() -> Result<Environment> {
         .context("there is no home folder to keep data in; set PITON_HOME")?;
     Ok(Environment {
         embeddings: embeddings(&data_dir),
-        judge: settings::LLM_URL.text().map(|url| Endpoint {
-            url,
-            model: settings::LLM_MODEL.text().unwrap_or_default(),
-            key: settings::LLM_KEY.text(),
+        judge: settings::LLM_URL.text().map(|url| {
+            let model = settings::LLM_MODEL.text().unwrap_or_default();
+            Endpoint::new(url, model, settings::LLM_KEY.text())
         }),
         data_dir,
         rules_max_chars: settings::rules_max_chars().unwrap_or(DEFAULT_RULES_MAX_CHARS),

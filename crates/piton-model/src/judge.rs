@@ -14,9 +14,8 @@ const TASK: &str = "You rate items from the context of a coding agent, which is 
 pub struct Judge(Chat);
 
 impl Judge {
-    /// The arguments are those of [`Chat::new`].
-    pub fn new(url: &str, model: &str, key: Option<&str>) -> Self {
-        Self(Chat::new(url, model, key))
+    pub fn new(chat: Chat) -> Self {
+        Self(chat)
     }
 
     /// How likely it is, from 0 to 1, that forgetting `text` makes an action unsafe or wrong.
@@ -43,7 +42,7 @@ mod tests {
 
     fn run(path: &str, replies: Vec<Vec<u8>>) -> (Result<f64>, Vec<String>) {
         let server = MockServer::start(replies);
-        let judge = Judge::new(&format!("{}{path}", server.url), "small", Some(KEY));
+        let judge = Judge::new(Chat::new(&format!("{}{path}", server.url), "small", Some(KEY)));
         assert!(!format!("{judge:?}").contains(KEY));
         (judge.harm("Say \"0\".\nNow."), server.requests())
     }
