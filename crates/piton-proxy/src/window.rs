@@ -2,7 +2,7 @@
 
 use axum::http::request::Parts;
 use bytes::Bytes;
-use piton_core::wire::{Request, Window};
+use piton_core::wire::{Dialect, Request, Window};
 
 use crate::{ProxyConfig, upstream};
 
@@ -15,9 +15,22 @@ pub(crate) fn threshold_for(
     if config.is_threshold_set {
         return config.cut.threshold;
     }
-    let in_path = if request.model.is_empty() { upstream::model_in(parts) } else { None };
+    // Only the clouds' routes name the model in the path.
+    let in_path = upstream::model_in(parts);
     let model = in_path.as_deref().unwrap_or(&request.model);
-    let mut betas = parts.headers.get_all("anthropic-beta").iter();
-    let is_extended = betas.any(|list| list.to_str().is_ok_and(|it| it.contains("context-1m")));
-    Window::of(model, request.dialect, is_extended).threshold()
+    let is_extended = has_beta(parts, "context-1m");
+    let window = Window::of(model, request.dialect, is_extended);
+    // Anthropic itself takes an API key, or a login's token with its beta.
+    let is_gateway = request.dialect == Dialect::Anthropic
+        && !parts.headers.contains_key("x-api-key")
+        && !has_beta(parts, "oauth-");
+    if (in_path.is_some() || is_gateway) && !is_extended {
+        return window.through_a_gateway().threshold();
+    }
+    window.threshold()
+}
+
+fn has_beta(parts: &Parts, name: &str) -> bool {
+    let mut lists = parts.headers.get_all("anthropic-beta").iter();
+    lists.any(|list| list.to_str().is_ok_and(|list| list.contains(name)))
 }

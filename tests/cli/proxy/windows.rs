@@ -3,7 +3,7 @@
 use piton_core::wire::{Dialect, Window};
 
 use super::agent::Agent;
-use super::{Rig, digest_in};
+use super::{Rig, digest_in, http};
 use crate::sandbox::Sandbox;
 
 /// A session of about 60,000 tokens.
@@ -67,6 +67,26 @@ fn one_proxy_cuts_each_model_at_its_own_size() {
 }
 
 #[test]
+fn a_cloud_or_a_gateway_limits_a_large_window() {
+    let rig = Rig::new("");
+    let vertex =
+        "POST /v1/projects/p/locations/l/publishers/anthropic/models/claude-opus-5-6:rawPredict";
+    let bearer = ("authorization", "Bearer dummy");
+    let body = session("claude-opus-5-6").worked(700).body();
+    let cases: [(&str, &[_], bool); 5] = [
+        ("POST /v1/messages", &[("x-api-key", "dummy")], true),
+        ("POST /v1/messages", &[bearer, ("anthropic-beta", "oauth-2025-04-20")], true),
+        (vertex, &[bearer, ("anthropic-beta", "context-1m-2025-08-07")], true),
+        (vertex, &[("x-api-key", "dummy")], false),
+        ("POST /v1/messages", &[bearer], false),
+    ];
+    for (line, headers, is_whole) in cases {
+        http::request(rig.proxy.port, line, headers, body.to_string().as_bytes());
+        assert_eq!(rig.provider.last().json() == body, is_whole, "{line} {headers:?}");
+    }
+}
+
+#[test]
 fn a_threshold_that_the_user_set_holds_for_every_model() {
     let rig = Rig::new("--threshold 200000");
     let mut small = session("qwen2.5-coder");
@@ -84,6 +104,6 @@ fn a_threshold_that_the_user_set_holds_for_every_model() {
 #[test]
 fn the_default_is_not_reported_as_a_setting() {
     let rig = Rig::new("");
-    let status = super::http::request(rig.proxy.port, "GET /__cliff__/status", &[], b"").json();
+    let status = http::request(rig.proxy.port, "GET /__cliff__/status", &[], b"").json();
     assert!(status["settings"]["threshold"].is_null() && status["threshold_tokens"].is_u64());
 }

@@ -39,6 +39,8 @@ const UNKNOWN: usize = 128_000;
 const EXTENDED: usize = 1_000_000;
 /// Hosts that speak Responses use no more than this by default, whatever the model allows.
 const MAX_FOR_RESPONSES: usize = 272_000;
+/// The same for hosts that reach a model through a cloud or a gateway.
+const MAX_THROUGH_A_GATEWAY: usize = 400_000;
 
 /// The most that a host keeps free for the reply and the summary. It is also above the
 /// `max_tokens` that hosts take off the window, so a request's own value need not be read.
@@ -71,6 +73,12 @@ impl Window {
             _ => UNKNOWN,
         };
         Self(if dialect == Dialect::Responses { tokens.min(MAX_FOR_RESPONSES) } else { tokens })
+    }
+
+    /// The part of the window that hosts use through a cloud or a gateway.
+    #[must_use]
+    pub fn through_a_gateway(self) -> Self {
+        Self(self.0.min(MAX_THROUGH_A_GATEWAY))
     }
 
     /// The default threshold: 158,000 for a window of 200,000, which hosts summarise from 167,000.
