@@ -26,7 +26,7 @@ pub enum EventKind {
     Compact,
 }
 
-/// The fields up to `fp` are those of CliffCompaction. `docs/proxy.md` describes them all.
+/// The fields up to `fp` are those of CliffCompaction. `docs/proxy-http.md` describes them all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProxyEvent {

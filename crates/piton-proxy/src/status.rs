@@ -23,7 +23,7 @@ use crate::{Fleet, metrics};
 pub(crate) const PREFIX: &str = "/__cliff__/";
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
 
-/// The fields up to `uptime_s` are those of CliffCompaction. `docs/proxy.md` describes them all.
+/// The fields up to `uptime_s` are those of CliffCompaction. `docs/proxy-http.md` describes them all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProxyStatus {
