@@ -7,6 +7,7 @@ use piton_core::cut::Replacement;
 use piton_guard::{ToolInput, Verdict};
 use serde_json::Value;
 
+use crate::claude::ClaudeCode;
 use crate::compaction::HostHistory;
 use crate::dialogue::{DialogueEvent, Prompt};
 pub use crate::json_fields::JsonFields;
@@ -228,10 +229,11 @@ impl HookExchange {
             let (line, column) = (error.line(), error.column());
             anyhow!("the hook's input is not a valid JSON event (line {line}, column {column})")
         })?;
-        let sender = HOSTS.iter().copied().find(|host| match self.host {
-            Some(named) => host.borrows_hook_of(named, &event, env),
-            None => host.is_sender_of(&event),
-        });
+        let is_lent = self.host.is_some_and(|named| named.id() == ClaudeCode.profile().id);
+        let may_send =
+            |host: &dyn Host| self.host.is_none() || (is_lent && host.capabilities().borrows_hooks);
+        let sender =
+            HOSTS.iter().copied().find(|&host| may_send(host) && host.is_sender_of(&event));
         let borrower = sender.filter(|_| self.host.is_some());
         self.host = sender.or(self.host);
         let Some(protocol) = self.protocol() else { return Ok(None) };

@@ -31,17 +31,6 @@ pub trait Host: Sync + 'static {
         false
     }
 
-    /// True if this host sent an event to a hook that was wired for `named`, another host whose
-    /// settings it reads.
-    fn borrows_hook_of(
-        &self,
-        _named: &dyn Host,
-        _event: &JsonFields<'_>,
-        _env: &UserEnvironment,
-    ) -> bool {
-        false
-    }
-
     /// True if the host is set to hand its compactions in a worktree over to Piton.
     fn hands_over_compaction(&self, _env: &UserEnvironment, _worktree: &Path) -> bool {
         false
@@ -49,23 +38,6 @@ pub trait Host: Sync + 'static {
 
     /// True if its own settings run Piton at this event, so that a borrowed hook must do nothing.
     fn has_own_hook(&self, _event_name: &str, _env: &UserEnvironment) -> bool {
-        false
-    }
-
-    /// True if it has [`HookEvent::UnbriefedRequest`](crate::hook::HookEvent::UnbriefedRequest). A
-    /// late brief can then wait for the next prompt.
-    fn reports_unbriefed_requests(&self) -> bool {
-        false
-    }
-
-    /// False if a reply to a call can only stop it. What the agent is to be told then waits for the
-    /// call's result.
-    fn takes_context_with_call(&self) -> bool {
-        true
-    }
-
-    /// True if a short first turn can end before the transcript's file is created.
-    fn creates_transcript_late(&self) -> bool {
         false
     }
 
@@ -116,7 +88,7 @@ pub struct HostProfile {
     pub launch_dir_variable: Option<&'static str>,
 }
 
-/// What a host does with a hook's reply.
+/// How a host runs hooks, and what it does with their replies.
 #[derive(Clone, Copy)]
 pub struct Capabilities {
     /// The most context that it passes on to the agent from one hook.
@@ -134,10 +106,20 @@ pub struct Capabilities {
     /// True if a start or a compaction may have no event that can carry a brief. Piton then watches
     /// the transcript for compactions, and sends the brief with the next prompt, call or result.
     pub is_briefed_late: bool,
+    /// True if it has [`HookEvent::UnbriefedRequest`](crate::hook::HookEvent::UnbriefedRequest). A
+    /// late brief can then wait for the next prompt.
+    pub reports_unbriefed_requests: bool,
+    /// False if a reply to a call can only stop it. What the agent is to be told then waits for the
+    /// call's result.
+    pub takes_context_with_call: bool,
+    /// True if a short first turn can end before the transcript's file is created.
+    pub creates_transcript_late: bool,
+    /// True if it also runs the hooks in Claude Code's settings.
+    pub borrows_hooks: bool,
 }
 
 impl Capabilities {
-    /// What can be assumed of any host.
+    /// What is assumed of a host that says no more.
     pub const LEAST: Self = Self {
         budget: 10_000,
         counts_bytes: true,
@@ -146,6 +128,10 @@ impl Capabilities {
         keeps_brief_on_resume: false,
         restores_plan: false,
         is_briefed_late: false,
+        reports_unbriefed_requests: false,
+        takes_context_with_call: true,
+        creates_transcript_late: false,
+        borrows_hooks: false,
     };
 }
 

@@ -162,8 +162,10 @@ impl EventHandler<'_> {
         }
         let can_carry_brief = match self.input.event {
             HookEvent::Prompt { .. } => true,
-            HookEvent::ToolResult => !conversation.host().reports_unbriefed_requests(),
-            HookEvent::ToolCall { .. } => conversation.host().takes_context_with_call(),
+            HookEvent::ToolResult => !conversation.host().capabilities().reports_unbriefed_requests,
+            HookEvent::ToolCall { .. } => {
+                conversation.host().capabilities().takes_context_with_call
+            }
             _ => false,
         };
         if can_carry_brief {
@@ -254,7 +256,7 @@ impl EventHandler<'_> {
         );
         // An import looks again a moment later.
         let is_coming = |path: &Path| {
-            self.agent.host.is_some_and(|host| host.creates_transcript_late())
+            self.agent.host.is_some_and(|host| host.capabilities().creates_transcript_late)
                 && path.parent().is_some_and(Path::is_dir)
         };
         if has_new_history

@@ -46,7 +46,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: true,
         keeps_brief_on_resume: false,
         restores_plan: true,
-        is_briefed_late: false,
+        ..Capabilities::LEAST
     },
     rule_files: RuleFileLayout {
         files: &[

@@ -32,7 +32,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: false,
         keeps_brief_on_resume: true,
         restores_plan: false,
-        is_briefed_late: false,
+        ..Capabilities::LEAST
     },
     rule_files: RuleFileLayout { files: &[&[OVERRIDE]], folders: &[] },
     transcripts: Some(&transcript::FORMAT),

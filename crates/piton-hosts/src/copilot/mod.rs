@@ -8,7 +8,6 @@ mod transcript;
 
 use std::path::PathBuf;
 
-use crate::claude::ClaudeCode;
 use crate::hook::{HookProtocol, JsonFields};
 use crate::rule_files::{Loading, RuleFile, RuleFileLayout, ToolFolder};
 use crate::settings::HostSettings;
@@ -27,6 +26,8 @@ static PROFILE: HostProfile = HostProfile {
         counts_bytes: false,
         can_ask_user: true,
         is_briefed_late: true,
+        creates_transcript_late: true,
+        borrows_hooks: true,
         ..Capabilities::LEAST
     },
     rule_files: RuleFileLayout {
@@ -68,19 +69,6 @@ impl Host for Copilot {
         event.raw("timestamp").is_some()
             && event.raw("permission_mode").is_none()
             && event.get("transcript_path").is_none_or(is_own)
-    }
-
-    fn borrows_hook_of(
-        &self,
-        named: &dyn Host,
-        event: &JsonFields<'_>,
-        _: &UserEnvironment,
-    ) -> bool {
-        named.id() == ClaudeCode.profile().id && self.is_sender_of(event)
-    }
-
-    fn creates_transcript_late(&self) -> bool {
-        true
     }
 
     fn has_own_hook(&self, event_name: &str, env: &UserEnvironment) -> bool {

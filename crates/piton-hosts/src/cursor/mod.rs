@@ -7,7 +7,6 @@ mod settings;
 
 use std::path::PathBuf;
 
-use crate::claude::ClaudeCode;
 use crate::hook::{HookProtocol, JsonFields};
 use crate::rule_files::{Loading, RuleFile, RuleFileLayout};
 use crate::settings::HostSettings;
@@ -21,7 +20,13 @@ static PROFILE: HostProfile = HostProfile {
     name: "Cursor",
     programs: &["cursor-agent", "cursor"],
     // It accepts `ask` for a call, but then runs it.
-    capabilities: Capabilities { is_briefed_late: true, ..Capabilities::LEAST },
+    capabilities: Capabilities {
+        is_briefed_late: true,
+        // No context is documented for a call, and a reply that does not fit blocks it.
+        takes_context_with_call: false,
+        borrows_hooks: true,
+        ..Capabilities::LEAST
+    },
     rule_files: RuleFileLayout::NONE,
     transcripts: None,
     launch_dir_variable: Some("CURSOR_PROJECT_DIR"),
@@ -51,23 +56,9 @@ impl Host for Cursor {
             || (event.raw("conversation_id").is_some() && event.raw("workspace_roots").is_some())
     }
 
-    fn borrows_hook_of(
-        &self,
-        named: &dyn Host,
-        event: &JsonFields<'_>,
-        _: &UserEnvironment,
-    ) -> bool {
-        named.id() == ClaudeCode.profile().id && self.is_sender_of(event)
-    }
-
     fn has_own_hook(&self, event_name: &str, env: &UserEnvironment) -> bool {
         let Ok(hooks) = settings::load_hooks(env, None) else { return false };
         hooks.entries().iter().any(|it| it.event == event_name && it.command.program.is_file())
-    }
-
-    /// No context is documented for a call, and a reply that does not fit blocks it.
-    fn takes_context_with_call(&self) -> bool {
-        false
     }
 
     fn loading(&self, file: &RuleFile<'_>) -> Loading {

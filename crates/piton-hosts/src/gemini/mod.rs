@@ -34,6 +34,8 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: false,
         keeps_brief_on_resume: true,
         is_briefed_late: true,
+        reports_unbriefed_requests: true,
+        takes_context_with_call: false,
         ..Capabilities::LEAST
     },
     rule_files: RuleFileLayout {
@@ -66,14 +68,6 @@ impl Host for Gemini {
 
     fn is_sender_of(&self, event: &JsonFields<'_>) -> bool {
         protocol::is_own(event)
-    }
-
-    fn takes_context_with_call(&self) -> bool {
-        false
-    }
-
-    fn reports_unbriefed_requests(&self) -> bool {
-        true
     }
 
     /// It loads `AGENTS.md` only if its settings name that.

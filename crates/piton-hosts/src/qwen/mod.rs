@@ -28,6 +28,7 @@ static PROFILE: HostProfile = HostProfile {
         can_ask_user: true,
         // A subagent is not given the context of `SubagentStart`.
         is_briefed_late: true,
+        takes_context_with_call: false,
         ..Capabilities::LEAST
     },
     rule_files: RuleFileLayout {
@@ -96,10 +97,6 @@ impl Host for Qwen {
     /// Claude Code's events have no time, and those of the hosts that add one have no mode.
     fn is_sender_of(&self, event: &JsonFields<'_>) -> bool {
         event.raw("timestamp").is_some() && event.raw("permission_mode").is_some()
-    }
-
-    fn takes_context_with_call(&self) -> bool {
-        false
     }
 
     fn loading(&self, file: &RuleFile<'_>) -> Loading {

@@ -51,7 +51,7 @@ impl Conversation<'_> {
 
     /// At a call's result: the rules that the call itself could not bring.
     pub fn update_after_call(&self, outcome: &mut Outcome) -> Result<()> {
-        if self.host.takes_context_with_call() {
+        if self.host.capabilities().takes_context_with_call {
             return Ok(());
         }
         let names = self.ledger.recently_touched(self.reader())?;

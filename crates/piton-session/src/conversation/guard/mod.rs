@@ -137,7 +137,7 @@ impl Conversation<'_> {
         for name in names {
             self.ledger.touch(self.reader(), name, self.env.now)?;
         }
-        if !self.host.takes_context_with_call() {
+        if !self.host.capabilities().takes_context_with_call {
             return Ok(());
         }
         let opened = if self.host.loads_rule_files_at(tool) { names } else { &[] };
