@@ -22,6 +22,7 @@ mod meter;
 mod metrics;
 pub mod monitor;
 mod mounts;
+mod opening;
 mod relay;
 mod retry;
 mod sending;

@@ -50,7 +50,8 @@ impl Vendor {
         let binding = &body["thinking"]["block_binding"];
         let has_beta =
             request.header("anthropic-beta").is_some_and(|betas| betas.contains(BINDING_BETA));
-        if !binding.is_null() && !(has_beta && self == Self::Anthropic) {
+        let takes_binding = has_beta && self == Self::Anthropic;
+        if !binding.is_null() && !takes_binding {
             return Err("thinking.block_binding: Extra inputs are not permitted".into());
         }
         let replies = Vec::from_iter(history(&body).iter().filter(|it| it["role"] == "assistant"));
