@@ -21,6 +21,9 @@ const OPAQUE: &str = "_";
 pub struct Words {
     /// The clauses, with a space before and after every word, and without leading fillers.
     clauses: Vec<String>,
+    /// A Bloom filter of the three bytes at the start of each word. Most phrases of a list are not
+    /// in a sentence, and this tells so without a search.
+    openings: [u64; 32],
 }
 
 impl Words {
@@ -29,6 +32,10 @@ impl Words {
         let mut skip_until = 0;
         for (at, character) in text.char_indices() {
             if at < skip_until {
+                continue;
+            }
+            if character.is_ascii_alphanumeric() {
+                reader.word.push(character.to_ascii_lowercase());
                 continue;
             }
             let rest = &text[at + character.len_utf8()..];
@@ -63,7 +70,17 @@ impl Words {
             }
         }
         reader.end_sentence();
-        Self { clauses: reader.clauses }
+
+        let mut openings = [0; 32];
+        for clause in &reader.clauses {
+            for window in clause.as_bytes().windows(4) {
+                if let &[b' ', a, b, c] = window {
+                    let (slot, bit) = place_in_filter([a, b, c]);
+                    openings[slot] |= bit;
+                }
+            }
+        }
+        Self { clauses: reader.clauses, openings }
     }
 
     pub fn len(&self) -> usize {
@@ -75,7 +92,7 @@ impl Words {
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.clauses.iter().flat_map(|clause| clause.split_whitespace())
+        self.clauses.iter().flat_map(|clause| clause.split_ascii_whitespace())
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
@@ -87,7 +104,17 @@ impl Words {
     }
 
     pub fn contains_any(&self, phrases: &[&str]) -> bool {
-        self.clauses().any(|clause| clause.contains_any(phrases))
+        let mut candidates = phrases.iter().filter(|phrase| self.may_contain(phrase));
+        candidates.any(|phrase| self.clauses().any(|clause| clause.contains(phrase)))
+    }
+
+    fn may_contain(&self, phrase: &str) -> bool {
+        let (slot, bit) = match *phrase.as_bytes() {
+            [a, b, c, ..] => place_in_filter([a, b, c]),
+            [a, b] => place_in_filter([a, b, b' ']),
+            _ => return true,
+        };
+        self.openings[slot] & bit != 0
     }
 
     /// True if the text contains one of `cues`, in a script that puts no spaces between words.
@@ -95,6 +122,12 @@ impl Words {
         let mut candidates = self.clauses.iter().filter(|clause| !clause.is_ascii());
         candidates.any(|clause| cues.iter().any(|cue| clause.contains(cue)))
     }
+}
+
+/// The index and the bit that stand for three bytes in [`Words::openings`].
+fn place_in_filter([a, b, c]: [u8; 3]) -> (usize, u64) {
+    let hash = u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9E37_79B1) >> 21;
+    (hash as usize / 64, 1 << (hash % 64))
 }
 
 #[derive(Clone, Copy)]
@@ -116,19 +149,25 @@ impl Clause<'_> {
     }
 
     pub fn contains_any(self, phrases: &[&str]) -> bool {
-        self.0.match_indices(' ').any(|(at, _)| Self(&self.0[at..]).starts_with_any(phrases))
+        phrases.iter().any(|phrase| self.contains(phrase))
+    }
+
+    fn contains(self, phrase: &str) -> bool {
+        let mut windows = self.0.as_bytes().windows(phrase.len() + 2);
+        windows
+            .any(|window| matches!(window, [b' ', words @ .., b' '] if words == phrase.as_bytes()))
     }
 
     /// Each word, with the rest of the clause after it.
     pub fn splits(&self) -> impl Iterator<Item = (&str, Self)> {
         let clause = self.0;
         clause
-            .split_whitespace()
+            .split_ascii_whitespace()
             .map(move |word| (word, Self(&clause[prose::range_in(clause, word).end..])))
     }
 
     pub fn first_word(&self) -> Option<&str> {
-        self.0.split_whitespace().next()
+        self.0.split_ascii_whitespace().next()
     }
 }
 
@@ -142,29 +181,38 @@ struct Tokenizer {
 
 impl Tokenizer {
     fn end_word(&mut self) {
-        let word = std::mem::take(&mut self.word);
-        if CONJUNCTIONS.contains(&word.as_str()) {
+        if self.word.is_empty() {
+            return;
+        }
+        // The buffer is handed back, which spares an allocation for each word.
+        let mut word = std::mem::take(&mut self.word);
+        self.add_word(&word);
+        word.clear();
+        self.word = word;
+    }
+
+    fn add_word(&mut self, word: &str) {
+        if CONJUNCTIONS.contains(&word) {
             self.end_clause();
         }
         let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        let is_filler = self.clause.is_empty() && (is_number || FILLERS.contains(&word.as_str()));
-        if word.is_empty() || is_filler || self.reporting {
+        let is_filler = self.clause.is_empty() && (is_number || FILLERS.contains(&word));
+        if is_filler || self.reporting {
             return;
         }
-        self.reporting = REPORTING.contains(&word.as_str())
+        self.reporting = REPORTING.contains(&word)
             && !self.clause.is_empty()
             && !self.clause.ends_with(" i")
             && (word != "reads" || self.clause.ends_with(" it"));
         self.clause.push(' ');
-        self.clause.push_str(&word);
+        self.clause.push_str(word);
     }
 
     fn end_clause(&mut self) {
-        if !self.word.is_empty() {
-            self.end_word();
-        }
+        self.end_word();
         if !self.clause.is_empty() {
-            self.clauses.push(std::mem::take(&mut self.clause) + " ");
+            self.clauses.push([&self.clause, " "].concat());
+            self.clause.clear();
         }
     }
 

@@ -28,7 +28,7 @@ pub enum CueSignal {
 
 impl CueSignal {
     pub fn of(sentence: &str, words: &Words) -> Self {
-        if words.len() <= 4 && words.words().all(|word| phrases::ACKNOWLEDGEMENTS.contains(&word)) {
+        if words.words().all(|word| phrases::ACKNOWLEDGEMENTS.contains(&word)) && words.len() <= 4 {
             // Code and quotations count as words, so only fillers or punctuation can leave none.
             return Self::Acknowledgement;
         }
@@ -76,7 +76,10 @@ pub fn aside(sentence: &str) -> Option<&str> {
         let signal = CueSignal::of(text, &Words::new(text));
         signal.is_rule() || signal == CueSignal::SoftChoice
     };
-    if sentence.len() > MAX_SENTENCE_LEN || sentence.contains(['"', '“', ':']) || !has_cue(sentence)
+    if sentence.len() > MAX_SENTENCE_LEN
+        || !JOINTS.iter().any(|joint| sentence.contains(joint))
+        || sentence.contains(['"', '“', ':'])
+        || !has_cue(sentence)
     {
         return None;
     }

@@ -136,17 +136,20 @@ impl Level {
 }
 
 fn may_open(before: &str) -> bool {
-    before
-        .chars()
-        .next_back()
-        .is_none_or(|c| c.is_whitespace() || c == OPEN || "{[(,:='`→+-".contains(c))
+    before.chars().next_back().is_none_or(|c| {
+        c.is_whitespace()
+            || matches!(c, OPEN | '{' | '[' | '(' | ',' | ':' | '=' | '\'' | '`' | '→' | '+' | '-')
+    })
 }
 
 fn may_close(after: &str) -> bool {
-    after
-        .chars()
-        .next()
-        .is_none_or(|c| c.is_whitespace() || c == CLOSE || "}]),:;'`/>.…".contains(c))
+    after.chars().next().is_none_or(|c| {
+        c.is_whitespace()
+            || matches!(
+                c,
+                CLOSE | '}' | ']' | ')' | ',' | ':' | ';' | '\'' | '`' | '/' | '>' | '.' | '…'
+            )
+    })
 }
 
 /// True if only JSON's punctuation stands between a quote and the string or the start before it.

@@ -49,8 +49,11 @@ pub struct Masked(String);
 impl Masked {
     /// Masks `text`.
     pub fn new(text: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Self(Self::exactly(&text))
+        let text = text.trim_start_matches('\u{feff}');
+        if !text.contains('\r') {
+            return Self(Self::exactly(text));
+        }
+        Self(Self::exactly(&text.replace("\r\n", "\n").replace('\r', "\n")))
     }
 
     /// Masks secrets and changes nothing else, for a text that is kept and not parsed.

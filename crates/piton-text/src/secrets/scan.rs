@@ -13,6 +13,7 @@ use super::{
 };
 
 const HASH_BITS: u32 = 14;
+const BLOCK_BYTES: usize = u64::BITS as usize;
 /// About as much as a detector reads before it decides.
 const LONG_SECRET: usize = 256;
 
@@ -42,12 +43,12 @@ enum Detector {
 
 struct Triggers {
     /// By hash: an index into `buckets`. The first bucket is empty.
-    slots: Vec<u8>,
+    slots: Box<[u8; 1 << HASH_BITS]>,
     buckets: Vec<Vec<(&'static str, Detector)>>,
 }
 
 static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
-    let mut triggers = Triggers { slots: vec![0; 1 << HASH_BITS], buckets: vec![Vec::new()] };
+    let mut triggers = Triggers { slots: Box::new([0; 1 << HASH_BITS]), buckets: vec![Vec::new()] };
     for format in FORMATS {
         triggers.add(format.prefixes, Detector::Vendor(format));
     }
@@ -72,50 +73,71 @@ impl Triggers {
             self.buckets[usize::from(*slot)].push((word, detector));
         }
     }
+
+    /// The offsets at which a trigger may start, as bits, among the first [`BLOCK_BYTES`] of `bytes`.
+    /// Without a branch for each byte this is several times faster than testing them in turn.
+    fn candidates(&self, bytes: &[u8]) -> u64 {
+        let mut padded = [0; BLOCK_BYTES + 3];
+        let block: &[u8; BLOCK_BYTES + 3] = bytes.first_chunk().unwrap_or_else(|| {
+            padded[..bytes.len()].copy_from_slice(bytes);
+            &padded
+        });
+        let is_candidate = |at: usize| self.slots[hash(&block[at..at + 4])] != 0;
+        (0..BLOCK_BYTES).rev().fold(0, |bits, at| bits << 1 | u64::from(is_candidate(at)))
+    }
+
+    /// The triggers in a text, in order, each with its offset.
+    fn for_each(&self, bytes: &[u8], mut visit: impl FnMut(usize, &'static str, Detector)) {
+        for start in (0..bytes.len()).step_by(BLOCK_BYTES) {
+            let mut candidates = self.candidates(&bytes[start..]);
+            while candidates != 0 {
+                let at = start + candidates.trailing_zeros() as usize;
+                candidates &= candidates - 1;
+                let Some(rest @ [_, _, _, ..]) = bytes.get(at..) else { return };
+                for &(word, detector) in &self.buckets[usize::from(self.slots[hash(rest)])] {
+                    let here = rest.get(..word.len());
+                    if here.is_some_and(|here| here.eq_ignore_ascii_case(word.as_bytes())) {
+                        visit(at, word, detector);
+                    }
+                }
+            }
+        }
+    }
 }
 
 /// Hashes the first three bytes, ignoring ASCII case.
 fn hash(bytes: &[u8]) -> usize {
-    let start = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]) | 0x0020_2020;
+    // Four bytes are read at once where there are so many. The shift drops the fourth.
+    let start = bytes.first_chunk().copied().unwrap_or([bytes[0], bytes[1], bytes[2], 0]);
+    let start = (u32::from_le_bytes(start) | 0x0020_2020) << 8;
     (start.wrapping_mul(0x9E37_79B1) >> (32 - HASH_BITS)) as usize
 }
 
 /// The secrets in a decoded text, in no order and possibly overlapping.
 pub(super) fn find(text: &str) -> Vec<Redaction> {
-    let Triggers { slots, buckets } = &*TRIGGERS;
     let mut found = Vec::new();
     // No detector starts again inside a long secret, which keeps the work linear. Vendors
     // share the last but one place, and commands the last.
     let mut resume_at = [0; DETECTORS.len() + 2];
-    for (at, window) in text.as_bytes().windows(3).enumerate() {
-        let slot = slots[hash(window)];
-        if slot == 0 {
-            continue;
+    TRIGGERS.for_each(text.as_bytes(), |at, word, detector| {
+        let resume_at = match detector {
+            Detector::Other(index) => &mut resume_at[index],
+            Detector::Vendor(_) => &mut resume_at[DETECTORS.len()],
+            Detector::Command(_) => &mut resume_at[DETECTORS.len() + 1],
+        };
+        if at < *resume_at {
+            return;
         }
-        for &(word, detector) in &buckets[usize::from(slot)] {
-            let here = text.as_bytes().get(at..at + word.len());
-            if !here.is_some_and(|here| here.eq_ignore_ascii_case(word.as_bytes())) {
-                continue;
-            }
-            let resume_at = match detector {
-                Detector::Other(index) => &mut resume_at[index],
-                Detector::Vendor(_) => &mut resume_at[DETECTORS.len()],
-                Detector::Command(_) => &mut resume_at[DETECTORS.len() + 1],
-            };
-            if at < *resume_at {
-                continue;
-            }
-            let known = found.len();
-            match detector {
-                Detector::Vendor(format) => format.find(text, at, word, &mut found),
-                Detector::Command(program) => program.find(text, at, &mut found),
-                Detector::Other(index) => DETECTORS[index].1(text, at, &mut found),
-            }
-            if let Some(secret) = found.get(known).filter(|it| it.range.len() > LONG_SECRET) {
-                *resume_at = secret.range.end;
-            }
+        let known = found.len();
+        match detector {
+            Detector::Vendor(format) => format.find(text, at, word, &mut found),
+            Detector::Command(program) => program.find(text, at, &mut found),
+            Detector::Other(index) => DETECTORS[index].1(text, at, &mut found),
         }
-    }
+        if let Some(secret) = found.get(known).filter(|it| it.range.len() > LONG_SECRET) {
+            *resume_at = secret.range.end;
+        }
+    });
     vendors::find_unprefixed(text, &mut found);
     found
 }

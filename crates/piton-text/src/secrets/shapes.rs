@@ -30,15 +30,19 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_pronounceable(word: &str) -> bool {
-    let is_vowel = |c: char| matches!(c.to_ascii_lowercase(), 'a' | 'e' | 'i' | 'o' | 'u' | 'y');
-    let rare_letters = [['j', 'J'], ['q', 'Q'], ['x', 'X'], ['z', 'Z']]
-        .iter()
-        .filter(|letter| word.contains(**letter))
-        .count();
-    word.len() >= 3
-        && rare_letters <= 1 + word.len() / 10
-        && word.contains(is_vowel)
-        && word.split(is_vowel).all(|consonants| consonants.matches(|c| c != 'h').count() <= 4)
+    let (mut has_vowel, mut consonants, mut rare_letters) = (false, 0, 0_u32);
+    for letter in word.bytes().map(|byte| byte.to_ascii_lowercase()) {
+        match letter {
+            b'a' | b'e' | b'i' | b'o' | b'u' | b'y' => (has_vowel, consonants) = (true, 0),
+            b'h' => {}
+            _ if consonants == 4 => return false,
+            _ => consonants += 1,
+        }
+        if matches!(letter, b'j' | b'q' | b'x' | b'z') {
+            rare_letters |= 1 << (letter - b'a');
+        }
+    }
+    word.len() >= 3 && has_vowel && rare_letters.count_ones() as usize <= 1 + word.len() / 10
 }
 
 /// True if `text` is mostly words, as names, paths and code are. Abbreviations and small numbers
