@@ -14,15 +14,13 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from contender import Client, launch
-from sessions import RULES, Step, encode, generate, items, request
+from contender import Client, Programs, launch
+from latency import latency
+from sessions import RULES, Step, encode, generate, request, sized
 from upstream import PATHS, Json, Upstream
-
-Programs = dict[str, Path]
 
 CACHE_READ, CACHE_WRITE = 0.1, 1.25
 LATEST_TASK = "Leave the build for now and add a discount field to the cart."
@@ -80,43 +78,6 @@ def cost(programs: Programs, upstream: Upstream) -> None:
                 with launch(programs[name], upstream, threshold) as proxy:
                     shares[name] = round(total(proxy.port, dialect) / direct, 3)
             print(f"{dialect}, threshold {threshold}: cost against no proxy {shares}")
-
-
-def sized(size: int, seed: int = 1) -> bytes:
-    """An Anthropic request of about `size` bytes, whose task is @TASK@."""
-    steps, used = [], 12_000
-    for step in generate(seed, size // 2000):
-        if (used := used + len(encode(items("anthropic", step, "call_000000")))) > size:
-            break
-        steps.append(step)
-    return encode(request("anthropic", steps, "@TASK@"))
-
-
-def latency(programs: Programs, upstream: Upstream) -> None:
-    """A warm request repeats the last. A cold one is a session that shares no text with another."""
-    for size, count in ((1_000_000, 100), (10_000_000, 25)):
-        warm, direct = sized(size), Client(upstream.server_port)
-        added: dict[tuple[str, str], list[float]] = {}
-        with ExitStack() as stack:
-            running = {
-                name: stack.enter_context(launch(program, upstream, 128_000))
-                for name, program in programs.items()
-            }
-            clients = {name: Client(proxy.port) for name, proxy in running.items()}
-            for run in range(count + 1):
-                cold = sized(size, seed=run + 2)
-                for name, client in clients.items():
-                    client.close()
-                    client.timed(warm)
-                    for mode, body in (("warm", warm), ("cold", cold)):
-                        base = direct.timed(body)
-                        added.setdefault((mode, name), []).append(client.timed(body) - base)
-                    # Piton's archiving must not slow the next program.
-                    time.sleep(size / 30e6)
-            for (mode, name), times in sorted(added.items()):
-                peak = running[name].mebibytes("VmHWM")
-                figures = f"p50 {median(times[1:]):.1f} ms, worst {max(times[1:]):.1f} ms"
-                print(f"{size / 1e6:.0f} MB, {mode}, {name}: {figures}, peak {peak:.0f} MiB")
 
 
 def throughput(programs: Programs, upstream: Upstream) -> None:

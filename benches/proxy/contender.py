@@ -8,11 +8,13 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from upstream import PATHS, Upstream
+
+Programs = dict[str, Path]
 
 
 class Client(http.client.HTTPConnection):
@@ -38,6 +40,19 @@ class Running:
     def mebibytes(self, field: str) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text(encoding="utf-8")
         return int(status.split(f"{field}:")[1].split()[0]) / 1024
+
+    def wait_until_idle(self) -> None:
+        """Work that goes on after a reply, such as archiving, must not slow the next measurement."""
+        while self._is_busy():
+            time.sleep(0.002)
+
+    def _is_busy(self) -> bool:
+        for thread in Path(f"/proc/{self.pid}/task").iterdir():
+            with suppress(OSError):
+                state = (thread / "stat").read_text(encoding="utf-8").rpartition(")")[2].split()[0]
+                if state in ("R", "D"):
+                    return True
+        return False
 
 
 @contextmanager

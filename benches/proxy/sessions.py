@@ -162,3 +162,18 @@ def request(
 
 def encode(body: object) -> bytes:
     return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def steps_within(size: int, seed: int) -> list[Step]:
+    """As many steps as an Anthropic request of about `size` bytes holds."""
+    steps, used = [], 12_000
+    for step in generate(seed, size // 2000):
+        if (used := used + len(encode(items("anthropic", step, "call_000000")))) > size:
+            break
+        steps.append(step)
+    return steps
+
+
+def sized(size: int, seed: int = 1) -> bytes:
+    """An Anthropic request of about `size` bytes, whose task is @TASK@."""
+    return encode(request("anthropic", steps_within(size, seed), "@TASK@"))
