@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use piton_guard::Check;
+use rayon::prelude::*;
 
 use crate::brief::{BriefItem, Group, GroupSource, Material, PromptText};
 use crate::checks::lasting_checks;
@@ -44,9 +45,17 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
             recollection.records.push(RecalledRule::new(entry, Some(index), home, BEFORE_ALL));
         }
     }
-    for (at, PromptText { reference, text }) in (1..).zip(prompts) {
-        let statements = prompt::split(text, &prompt::regions(text), *reference);
-        for statement in &statements {
+    // Most of the work is in reading each prompt, which needs none of the others.
+    let statements: Vec<_> = prompts
+        .par_iter()
+        .map(|PromptText { reference, text }| {
+            prompt::split(text, &prompt::regions(text), *reference)
+        })
+        .collect();
+    let revisions: Vec<_> = statements.par_iter().map(|said| Revisions::of(said)).collect();
+    for (index, PromptText { reference, .. }) in prompts.iter().enumerate() {
+        let at = index as i64 + 1;
+        for statement in &statements[index] {
             let entry = BriefItem::said_in(*reference, statement.item.clone());
             let record = RecalledRule::new(entry, None, RuleHome::Chat, at);
             if !statement.may_have_checks {
@@ -54,8 +63,8 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
             }
             recollection.add_statement(record);
         }
-        if let Some(revisions) = Revisions::of(&statements) {
-            recollection.revise(&revisions, at);
+        if let Some(revisions) = &revisions[index] {
+            recollection.revise(revisions, at);
         }
     }
 

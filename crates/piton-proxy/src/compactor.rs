@@ -77,7 +77,9 @@ impl Compactor {
             Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
         };
         let Some(mut request) = Request::read(body, dialect, |head| {
-            self.message_indexes.lock().get(key_for(caller_key, head))
+            // A history whose head has changed, as in a fork, still has the other messages.
+            let indexes = self.message_indexes.lock();
+            indexes.get(key_for(caller_key, head)).or_else(|| indexes.get(caller_key))
         }) else {
             return Ok(None);
         };
@@ -132,11 +134,9 @@ impl Compactor {
                 thread.message_index = attempt.request.outline();
             }
             let index_key = key_for(caller_key, attempt.request.head_chain());
-            self.message_indexes.lock().put(
-                index_key,
-                thread.message_index.clone(),
-                thread.message_index.bytes(),
-            );
+            let index = &thread.message_index;
+            self.message_indexes.lock().put(index_key, index.clone(), index.bytes());
+            self.message_indexes.lock().put(caller_key, index.clone(), index.bytes());
             self.threads.lock().put(thread_key, Arc::clone(&shared_thread), thread.bytes());
         }
         Ok(Some(attempt))

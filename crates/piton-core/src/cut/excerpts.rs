@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use piton_guard::{CallArguments, is_path_argument, paths_in_patch};
+use rayon::prelude::*;
 
 use super::CutSettings;
 use super::originals::{label, readable, reference_to};
@@ -16,6 +17,8 @@ pub(super) const GAP: &str = "[…]";
 const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 const MAX_PATH_LEN: usize = 500;
 const MAX_PATCHED_PATHS: usize = 16;
+/// About what a part takes of the trail, which tells how many parts to prepare at a time.
+const TRAIL_TOKENS_PER_PART: usize = 24;
 
 /// Tokens for the lines that say what was done, and for the quotations beyond those.
 #[derive(Clone, Copy)]
@@ -25,7 +28,7 @@ pub(super) struct ExcerptBudget {
 }
 
 /// The newest entries of a stretch that fit, oldest first, and the first message that they cover.
-pub(super) fn excerpts<B: AsRef<[u8]>>(
+pub(super) fn excerpts<B: AsRef<[u8]> + Sync>(
     request: &Request<B>,
     voices: &Voices<'_, B>,
     stretch: Range<usize>,
@@ -38,21 +41,26 @@ pub(super) fn excerpts<B: AsRef<[u8]>>(
         Some(entry)
     };
     let (mut entries, mut first) = (Vec::new(), stretch.end);
-    for (index, _, part) in request.parts(stretch).rev() {
-        let quoted = Quoted { request, voices, settings, forgotten, index, part };
+    let quoted = |(index, _, part)| Quoted { request, voices, settings, forgotten, index, part };
+    let parts = Vec::from_iter(request.parts(stretch).rev().map(quoted));
+    // A trace needs all of its part masked, which is most of the work.
+    let traces = parts.chunks(budget.trail / TRAIL_TOKENS_PER_PART + 1).flat_map(|batch| {
+        batch.par_iter().map(|it| it.is_trail().then(|| it.trace())).collect::<Vec<_>>()
+    });
+    for (quoted, trace) in parts.iter().zip(traces) {
         let full = quoted
             .quotation(budget.quotations)
             .and_then(|entry| spend(&mut budget.quotations, entry));
-        let entry = match (full, quoted.is_trail()) {
+        let entry = match (full, trace) {
             (Some(entry), _) => entry,
-            (None, false) => continue,
-            (None, true) => match spend(&mut budget.trail, quoted.trace()) {
+            (None, None) => continue,
+            (None, Some(trace)) => match spend(&mut budget.trail, trace) {
                 Some(entry) => entry,
                 None => break,
             },
         };
         entries.push(entry);
-        first = index;
+        first = quoted.index;
     }
     entries.reverse();
     (entries, first)
@@ -93,16 +101,17 @@ impl<B: AsRef<[u8]>> Quoted<'_, B> {
     }
 
     fn trace(&self) -> String {
-        let (label, (reference, length)) = (self.label(), reference_to(self.part, self.value()));
-        match self.part.kind {
-            PartKind::Call { .. } => {
-                let shown = arguments(self.value(), self.settings.cmd_max_chars, self.forgotten);
-                let label =
-                    if shown.contains(GAP) { format!("{label} {reference}") } else { label };
-                entry(&label, &shown)
-            }
-            _ if length == 0 => format!("[{label}, empty]"),
-            _ => format!("[{label} {reference}, {length} chars]"),
+        let label = self.label();
+        let reference = || reference_to(self.part, self.value());
+        if self.part.kind.is_call() {
+            let shown = arguments(self.value(), self.settings.cmd_max_chars, self.forgotten);
+            let label =
+                if shown.contains(GAP) { format!("{label} {}", reference().0) } else { label };
+            return entry(&label, &shown);
+        }
+        match reference() {
+            (_, 0) => format!("[{label}, empty]"),
+            (reference, length) => format!("[{label} {reference}, {length} chars]"),
         }
     }
 

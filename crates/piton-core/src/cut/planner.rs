@@ -105,7 +105,7 @@ impl CutBudget {
     }
 }
 
-impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
+impl<'a, B: AsRef<[u8]> + Sync> Planner<'a, B> {
     /// `threshold` is the one for this request's model, in estimated tokens.
     pub fn new(request: &'a Request<B>, settings: &'a CutSettings, threshold: usize) -> Self {
         Self { request, settings, threshold }
@@ -329,7 +329,6 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         plan.unsigned = request.length();
         plan.checkpoint = checkpoint;
 
-        let delivery = self.deliver(plan, context, budget);
         let quotations = if budget.pressure >= Pressure::Hard {
             0
         } else {
@@ -337,9 +336,13 @@ impl<'a, B: AsRef<[u8]>> Planner<'a, B> {
         };
         let excerpt_budget = ExcerptBudget { trail: budget.share(TRAIL_SHARE), quotations };
         let voices = Voices::new(request, self.settings.user_turns);
-        let (mut excerpts, _) = excerpts::excerpts(
-            request, &voices, window, self.settings, &context.forgotten, excerpt_budget,
-        );
+        let quote = || {
+            excerpts::excerpts(
+                request, &voices, window, self.settings, &context.forgotten, excerpt_budget,
+            )
+        };
+        let (delivery, (mut excerpts, _)) =
+            rayon::join(|| self.deliver(plan, context, budget), quote);
         // The model may have repeated a rule that is now lifted.
         excerpts.retain(|entry| {
             let is_from_model = entry.starts_with("[assistant]") || entry.starts_with("[thinking]");

@@ -68,7 +68,7 @@ pub struct Replacement {
 
 /// Compacts `request`. Returns `None` if the model has never replied, so that there is no turn to
 /// remove.
-pub fn replace<B: AsRef<[u8]>>(
+pub fn replace<B: AsRef<[u8]> + Sync>(
     request: &Request<B>,
     context: &CutContext,
     work: &PastWork,

@@ -42,7 +42,7 @@ impl HostFacts {
 
 /// The index of the first message to keep, and how many turns that is. Long results of the last turn
 /// are clipped in `plan`.
-pub(super) fn choose<B: AsRef<[u8]>>(
+pub(super) fn choose<B: AsRef<[u8]> + Sync>(
     planner: &Planner<'_, B>,
     request: &Request<B>,
     plan: &mut Plan,

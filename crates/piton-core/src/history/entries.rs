@@ -120,7 +120,13 @@ fn of_part(
         (PartKind::Text, _) if wire::is_summary(&text) => (Role::Summary, 0),
         (PartKind::Text, _) => (role_of(&text), 0),
     };
-    let mut entry = Entry::of_call(role, text, call);
+    // A text that hashes to the address of its masked form has no secret, and needs no search.
+    let mut entry = match part.archived.get() {
+        Some(&(address, _)) if Address::of(&text) == address => {
+            Entry::at(address, role, text, call)
+        }
+        _ => Entry::of_call(role, text, call),
+    };
     part.archived.get_or_init(|| (entry.address, entry.text.chars().count()));
     match &part.kind {
         PartKind::Call { name, .. } => entry.tool = tool_of(&Json::at(bytes, name).text(), &entry),
