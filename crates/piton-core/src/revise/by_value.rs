@@ -145,7 +145,8 @@ impl<'t, 'a> NewValue<'t, 'a> {
     /// The value in `old` that this statement decides otherwise.
     fn contested<'o, 'b>(&self, old: &Sides<'o, 'b>) -> Option<&'o Token<'b>> {
         let new = &self.sides;
-        let values = || old.chosen.iter().copied().filter(|value| family(value).is_some());
+        let values = Vec::from_iter(old.chosen.iter().filter(|value| family(value).is_some()));
+        let values = || values.iter().map(|&&value| value);
         let used = old.used.filter(|used| family(used).is_none());
         // "use fetch instead of axios"
         let rejected = values().chain(used).find(|value| holds(&new.rejected, value));
@@ -154,7 +155,7 @@ impl<'t, 'a> NewValue<'t, 'a> {
         // "this repo is npm", after "never use npm"
         let unbanned = || {
             let is_chosen =
-                |value: &&Token<'_>| family(value).is_some() && holds(&new.chosen, value);
+                |value: &&Token<'_>| holds(&new.chosen, value) && family(value).is_some();
             old.rejected.iter().copied().find(is_chosen)
         };
         // "actually, use ky for requests", after "use axios for requests"
@@ -217,7 +218,8 @@ impl<'t, 'a> Sides<'t, 'a> {
     /// True if this side chooses another value of the same family, and one that `old` does not
     /// have.
     fn has_rival_of(&self, value: &Token<'_>, old: &Sides<'_, '_>) -> bool {
-        let is_rival = |new: &&Token<'_>| family(new) == family(value) && !holds(&old.chosen, new);
+        let wanted = family(value);
+        let is_rival = |new: &&Token<'_>| family(new) == wanted && !holds(&old.chosen, new);
         !holds(&self.chosen, value) && self.chosen.iter().any(is_rival)
     }
 

@@ -62,7 +62,9 @@ pub struct Token<'a> {
 impl<'a> Token<'a> {
     pub fn word(text: &'a str) -> Self {
         let mut word = text.to_lowercase();
-        word.retain(|character| !matches!(character, '\'' | '’' | '´'));
+        if !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            word.retain(|character| !matches!(character, '\'' | '’' | '´'));
+        }
         let spelled_out = SHORTHAND.iter().find(|(short, _)| *short == word).map(|&(_, long)| long);
         let meant =
             spelled_out.or_else(|| MISTYPED.into_iter().find(|known| is_typo(&word, known)));
@@ -185,6 +187,9 @@ fn goes_on(text: &str, rest: &str) -> bool {
 /// Drops Markdown's `**` and `_` before a word, but not a glob's stars.
 fn without_emphasis(text: &str) -> &str {
     let inner = text.trim_start_matches(['*', '_']);
+    if inner.len() == text.len() {
+        return text;
+    }
     let word = text.split(char::is_whitespace).next().unwrap_or_default();
     let is_name =
         word.trim_end_matches(['.', ',', ':', '*']).contains(['/', '.']) || word.starts_with("__");
