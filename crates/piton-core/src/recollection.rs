@@ -1,16 +1,14 @@
 //! Replays a list of prompts to find which rules are in force after them, using only their text.
 //! The ledger does the same for hooks, one prompt at a time.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use piton_guard::Check;
-use rayon::prelude::*;
-
-use crate::brief::{BriefItem, Group, GroupSource, Material, PromptText};
+use crate::brief::{BriefItem, Group, GroupSource, Material};
 use crate::checks::lasting_checks;
+use crate::prompt::{LazyChecks, Reading};
 use crate::revise::{Revisions, RuleChange, RuleHome, RuleInForce};
-use crate::{Id, Triage, prompt};
+use crate::{Id, Triage};
 
 /// The `said_at` of rules that did not come from these prompts: earlier than any prompt.
 const BEFORE_ALL: i64 = -1;
@@ -22,7 +20,7 @@ struct RecalledRule {
     home: RuleHome,
     said_at: i64,
     ended_by: Option<Id>,
-    checks: OnceCell<Vec<Check>>,
+    checks: LazyChecks,
 }
 
 #[derive(Default)]
@@ -34,7 +32,10 @@ struct Recollection {
 
 /// Adds the prompts' statements to `material`, and withholds whatever they lift or replace. Also
 /// returns the texts of the pinned rules that were lifted or replaced.
-pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Material, Vec<String>) {
+pub(crate) fn recollect(
+    mut material: Material,
+    prompts: &[Arc<Reading>],
+) -> (Material, Vec<String>) {
     let mut recollection = Recollection::default();
     for (index, group) in material.groups.iter_mut().enumerate() {
         let home = match group.source {
@@ -45,26 +46,17 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
             recollection.records.push(RecalledRule::new(entry, Some(index), home, BEFORE_ALL));
         }
     }
-    // Most of the work is in reading each prompt, which needs none of the others.
-    let statements: Vec<_> = prompts
-        .par_iter()
-        .map(|PromptText { reference, text }| {
-            prompt::split(text, &prompt::regions(text), *reference)
-        })
-        .collect();
-    let revisions: Vec<_> = statements.par_iter().map(|said| Revisions::of(said)).collect();
-    for (index, PromptText { reference, .. }) in prompts.iter().enumerate() {
-        let at = index as i64 + 1;
-        for statement in &statements[index] {
-            let entry = BriefItem::said_in(*reference, statement.item.clone());
+    for (at, prompt) in (1..).zip(prompts) {
+        for (statement, checks) in prompt.statements.iter().zip(&prompt.checks) {
+            let entry = BriefItem::said_in(prompt.reference, statement.item.clone());
             let record = RecalledRule::new(entry, None, RuleHome::Chat, at);
-            if !statement.may_have_checks {
-                _ = record.checks.set(Vec::new());
-            }
-            recollection.add_statement(record);
+            let record = RecalledRule { checks: Arc::clone(checks), ..record };
+            recollection.add_statement(record, statement.may_have_checks);
         }
-        if let Some(revisions) = &revisions[index] {
-            recollection.revise(revisions, at);
+        if prompt.may_revise
+            && let Some(revisions) = Revisions::of(&prompt.statements)
+        {
+            recollection.revise(&revisions, at);
         }
     }
 
@@ -101,7 +93,7 @@ pub(crate) fn recollect(mut material: Material, prompts: &[PromptText]) -> (Mate
 
 impl RecalledRule {
     fn new(entry: BriefItem, group: Option<usize>, home: RuleHome, said_at: i64) -> Self {
-        Self { entry, group, home, said_at, ended_by: None, checks: OnceCell::new() }
+        Self { entry, group, home, said_at, ended_by: None, checks: LazyChecks::default() }
     }
 
     fn in_force(&self) -> RuleInForce<'_> {
@@ -114,7 +106,7 @@ impl RecalledRule {
 impl Recollection {
     /// Adds a statement. One that is repeated is in force again, and counts as said at the later
     /// time.
-    fn add_statement(&mut self, mut record: RecalledRule) {
+    fn add_statement(&mut self, mut record: RecalledRule, may_have_checks: bool) {
         let item = &mut record.entry.item;
         match self.said.get(&item.id) {
             Some(_) if item.pasted => {}
@@ -122,6 +114,10 @@ impl Recollection {
                 let (old, new) = (self.records[index].entry.item.triage, item.triage);
                 let best = if old.score > new.score { old } else { new };
                 item.triage = Triage { pinned: old.pinned || new.pinned, ..best };
+                // Checks depend on the rank, so it can no longer share those of its prompt.
+                if item.triage != new && may_have_checks {
+                    record.checks = LazyChecks::default();
+                }
                 self.records[index] = record;
             }
             None => {

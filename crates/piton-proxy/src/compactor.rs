@@ -134,9 +134,9 @@ impl Compactor {
                 thread.message_index = attempt.request.outline();
             }
             let index_key = key_for(caller_key, attempt.request.head_chain());
-            let index = &thread.message_index;
-            self.message_indexes.lock().put(index_key, index.clone(), index.bytes());
-            self.message_indexes.lock().put(caller_key, index.clone(), index.bytes());
+            let (index, bytes) = (&thread.message_index, thread.message_index.bytes());
+            self.message_indexes.lock().put(index_key, index.clone(), bytes);
+            self.message_indexes.lock().put(caller_key, index.clone(), bytes);
             self.threads.lock().put(thread_key, Arc::clone(&shared_thread), thread.bytes());
         }
         Ok(Some(attempt))

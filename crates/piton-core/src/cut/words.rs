@@ -5,12 +5,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::plan::{ForwardedMessage, Plan};
 use super::task::{questions, task_out_of_sight};
 use crate::brief::{self, Brief, Group, GroupSource, Material, Safety};
+use crate::prompt::Reading;
 use crate::recollection::recollect;
 use crate::task::Task;
-use crate::wire::{MessageRole, PartKind, Request, UserTurns, Voices};
+use crate::wire::{MessageRole, Part, PartKind, Request, UserTurns, Voices};
 use crate::{Address, Forgotten, Id, Item, Masked, forgotten, own_output, prompt};
 
 const MAX_WHOLE_REQUEST_LEN: usize = 32_000;
@@ -64,15 +67,28 @@ pub fn prompts_in<B: AsRef<[u8]>>(
     user_turns: UserTurns,
     forgotten: &Forgotten,
 ) -> Vec<(usize, brief::PromptText)> {
-    let mut prompts = Vec::new();
-    for (index, text) in Voices::new(request, user_turns).prompts(messages) {
+    prompts_and_parts(request, messages, user_turns, forgotten).0
+}
+
+/// Like [`prompts_in`], and also the part that each prompt is in.
+fn prompts_and_parts<'a, B: AsRef<[u8]>>(
+    request: &'a Request<B>,
+    messages: Range<usize>,
+    user_turns: UserTurns,
+    forgotten: &Forgotten,
+) -> (Vec<(usize, brief::PromptText)>, Vec<&'a Part>) {
+    let voices = Voices::new(request, user_turns);
+    let (mut prompts, mut parts) = (Vec::new(), Vec::new());
+    for (index, _, part) in request.parts(messages) {
+        let Some(text) = voices.prompt(index, part) else { continue };
         let reference = Address::of(&Masked::exactly(&text)).reference();
         let text = Masked::new(&text).without(forgotten).as_str().to_owned();
         if text != forgotten::MARKER {
             prompts.push((index, brief::PromptText { reference, text }));
+            parts.push(part);
         }
     }
-    prompts
+    (prompts, parts)
 }
 
 /// Composes the brief for a digest or note. `budget` is in characters: the brief starts at
@@ -91,8 +107,13 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
         }),
     );
     let start = if context.whole_brief_chars.is_some() { plan.tail() } else { 0 };
-    let own_prompts = prompts_in(request, start..request.length(), user_turns, &context.forgotten);
-    let (mut material, ended) = in_force(request, context, &own_prompts);
+    let (own_prompts, parts) =
+        prompts_and_parts(request, start..request.length(), user_turns, &context.forgotten);
+    let readings: Vec<_> = (&own_prompts, parts)
+        .into_par_iter()
+        .map(|((index, prompt), part)| (*index, Reading::cached(prompt, &part.reading)))
+        .collect();
+    let (mut material, ended) = in_force(request, context, &readings);
     material.task = task_out_of_sight(request, context, &own_prompts, &kept);
     material.ended.extend_from_slice(&ended);
     material.questions.extend(questions(request, &own_prompts, &context.forgotten));
@@ -105,12 +126,8 @@ pub(super) fn deliver<B: AsRef<[u8]>>(
     };
 
     let mut in_sight = HashSet::new();
-    for (index, brief::PromptText { reference, text }) in
-        own_prompts.iter().filter(|(index, _)| kept.contains(index))
-    {
-        for prompt::Statement { item, .. } in
-            prompt::split(text, &prompt::regions(text), *reference)
-        {
+    for (index, reading) in readings.iter().filter(|(index, _)| kept.contains(index)) {
+        for prompt::Statement { item, .. } in &reading.statements {
             if *index < request.head && material.withheld.contains(&item.id) {
                 delivery.taken_back.push(item.full_text());
             }
@@ -176,13 +193,13 @@ fn items(material: &Material) -> impl Iterator<Item = &Item> {
 fn in_force<B: AsRef<[u8]>>(
     request: &Request<B>,
     context: &CutContext,
-    own_prompts: &[(usize, brief::PromptText)],
+    own_prompts: &[(usize, Arc<Reading>)],
 ) -> (Material, Vec<String>) {
     if context.whole_brief_chars.is_some() {
         return (context.material.clone(), Vec::new());
     }
     // Some hosts repeat old prompts in front of their summary.
-    let is_repeat = |index: usize, prompt: &brief::PromptText| {
+    let is_repeat = |index: usize, prompt: &Reading| {
         index < request.head
             && context.earlier.iter().any(|earlier| earlier.reference == prompt.reference)
     };
@@ -190,7 +207,8 @@ fn in_force<B: AsRef<[u8]>>(
         .iter()
         .filter(|(index, prompt)| !is_repeat(*index, prompt))
         .map(|(_, prompt)| prompt);
-    let prompts = Vec::from_iter(context.earlier.iter().chain(new).cloned());
+    let mut prompts: Vec<_> = context.earlier.par_iter().map(Reading::of).collect();
+    prompts.extend(new.cloned());
     if !context.is_hooked {
         return recollect(context.material.clone(), &prompts);
     }

@@ -18,6 +18,7 @@ mod own;
 mod paste;
 mod plan;
 mod preamble;
+mod reading;
 mod subjects;
 mod sure;
 mod voices;
@@ -27,6 +28,7 @@ use std::ops::Range;
 use enforced::Enforcement;
 pub use host::is_from_host;
 pub(crate) use paste::reference_to;
+pub(crate) use reading::{LazyChecks, Reading};
 pub(crate) use voices::{Region, Voice, regions};
 
 use crate::Id;

@@ -1,7 +1,7 @@
 //! One message of a history, in terms that all dialects share.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 use super::json::{Json, Object};
 use super::{Dialect, size};
 use crate::Address;
+use crate::prompt::Reading;
 
 /// The tokens that a provider adds around each message, call and result.
 const FRAMING_TOKENS: usize = 4;
@@ -58,11 +59,20 @@ pub(crate) struct Part {
     pub archived: OnceLock<(Address, usize)>,
     /// The key of the part's archive entry, computed on first use.
     pub key: OnceLock<u64>,
+    /// The statements of a prompt, found on first use.
+    pub reading: OnceLock<Arc<Reading>>,
 }
 
 impl Part {
     fn new(kind: PartKind, value: Range<usize>, tokens: usize) -> Self {
-        Self { kind, value, tokens, archived: OnceLock::new(), key: OnceLock::new() }
+        Self {
+            kind,
+            value,
+            tokens,
+            archived: OnceLock::new(),
+            key: OnceLock::new(),
+            reading: OnceLock::new(),
+        }
     }
 }
 

@@ -17,7 +17,8 @@ const MIN_PARALLEL_MESSAGES: usize = 128;
 /// The hash of a history up to some message.
 pub type Chain = u128;
 
-/// A history's parsed messages, kept for the next request. It holds none of their text.
+/// A history's parsed messages, kept for the next request. Of their text it holds only the
+/// masked statements of prompts.
 #[derive(Clone, Debug, Default)]
 pub struct MessageIndex(Arc<[Arc<Message>]>);
 
@@ -28,7 +29,11 @@ impl MessageIndex {
 
     /// The index's approximate size in memory.
     pub fn bytes(&self) -> usize {
-        self.0.len() * (size_of::<Message>() + 3 * size_of::<Part>())
+        let prompts = self.0.iter().filter(|message| message.role == MessageRole::User);
+        let parts = prompts.flat_map(|message| &message.parts);
+        let statements = parts.filter_map(|part| part.reading.get()).flat_map(|it| &it.statements);
+        let texts: usize = statements.map(|it| size_of_val(it) + it.item.text.len()).sum();
+        self.0.len() * (size_of::<Message>() + 3 * size_of::<Part>()) + texts
     }
 }
 
