@@ -42,6 +42,8 @@ class Script:
     requests: list[Request] = field(default_factory=list)
     # Counted even if refused, since Claude Code would hide a refusal by trying again.
     faults: list[str] = field(default_factory=list)
+    # Older models do not check what their thinking was signed for.
+    checks_thinking: bool = True
     # A driver sets these for its agent: which request bodies ask for a summary, and the answer.
     is_summary_request: Callable[[Json], bool] = _is_claude_summary_request
     summary: str = SUMMARY
@@ -69,7 +71,7 @@ class Script:
         Returns None if its own thinking was signed for another history.
         """
         binding = (body.get("thinking") or {}).get("block_binding", {})
-        drops_stale = binding.get("prefix_mismatch_behavior") == "drop_block"
+        is_strict = self.checks_thinking and binding.get("prefix_mismatch_behavior") != "drop_block"
         history, prefix = _history(body), hashlib.sha256()
         calls, results = set[str](), set[str]()
         roles = [None, *(message.get("role") for message in history), "assistant"]
@@ -90,7 +92,7 @@ class Script:
                 if block["type"] != "thinking":
                     content = {key: it for key, it in block.items() if key != "cache_control"}
                     prefix.update(json.dumps(content, sort_keys=True).encode())
-                elif block["signature"] != signature and not drops_stale:
+                elif block["signature"] != signature and is_strict:
                     self.faults.append(STALE_THINKING)
                     return None
         self.faults += [f"unpaired: {name}" for name in calls ^ results]

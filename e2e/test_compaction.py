@@ -77,6 +77,8 @@ def test_an_overflow_error_is_answered_by_a_digest(workspace):
     workspace.piton("init", "--compact")
     overflow = Reply(error="prompt is too long: 1200000 tokens > 1000000 maximum")
     with workspace.claude() as session:
+        # Claude Code answers a refusal by removing the thinking, whoever has kept it.
+        session.script.checks_thinking = False
         start(workspace, session)
         request = session.say("go on", bash("echo last", thinking="Nearly there."), overflow)
         assert session.compactions() == ["auto"]
