@@ -53,10 +53,15 @@ impl Variant {
     }
 
     fn is_known_for(self, upstream: &Upstream) -> bool {
-        let is_vendors =
-            || [Upstream::ANTHROPIC, Upstream::OPENAI].contains(&&*upstream.to_string());
         let learned = upstream.variants.lock().get(&self).copied();
-        learned.unwrap_or_else(|| matches!(self, Self::Versioned(_)) && is_vendors())
+        learned.unwrap_or_else(|| match self {
+            // A server of Anthropic's kind has its routes where Anthropic's SDK looks for them.
+            Self::Versioned("messages") => upstream.url().path() == "/",
+            Self::Versioned(_) => {
+                [Upstream::ANTHROPIC, Upstream::OPENAI].contains(&&*upstream.to_string())
+            }
+            Self::SignedHost => false,
+        })
     }
 
     async fn send_one(
@@ -100,14 +105,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_vendors_own_apis_get_a_version_unasked() {
-        let (parts, ()) = axum::http::Request::post("/messages").body(()).unwrap().into_parts();
-        let is_added = |url: &str| {
+    fn a_version_is_added_unasked_only_where_it_is_sure_to_be() {
+        let is_added = |url: &str, path: &str| {
+            let (parts, ()) = axum::http::Request::post(path).body(()).unwrap().into_parts();
             let upstream = url.parse().unwrap();
             Variant::of(&upstream, &parts).map(|variant| variant.is_known_for(&upstream))
         };
-        assert_eq!(is_added(Upstream::ANTHROPIC), Some(true));
-        assert_eq!(is_added("https://api.anthropic.com/v1/"), None);
-        assert_eq!(is_added("https://gateway.example"), Some(false));
+        assert_eq!(is_added(Upstream::ANTHROPIC, "/messages"), Some(true));
+        assert_eq!(is_added(Upstream::OPENAI, "/responses"), Some(true));
+        assert_eq!(is_added("https://api.anthropic.com/v1/", "/messages"), None);
+        assert_eq!(is_added("https://gateway.example", "/messages"), Some(true));
+        assert_eq!(is_added("https://gateway.example/claude", "/messages"), Some(false));
+        assert_eq!(is_added("https://gateway.example", "/chat/completions"), Some(false));
     }
 }

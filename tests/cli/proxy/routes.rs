@@ -56,13 +56,13 @@ fn times_said(rig: &mut Rig, words: &str) -> usize {
 #[test]
 fn a_path_without_a_version_reaches_the_route_that_the_upstream_has() {
     for (base, route, miss, tries) in [
-        ("", "/v1/messages", 404, 2),
-        ("", "/v1/messages", 200, 2),
+        ("", "/v1/messages", 404, 1),
+        ("/anthropic", "/anthropic/v1/messages", 200, 2),
         ("/anthropic", "/anthropic/v1/messages", 403, 2),
         ("/v1", "/v1/messages", 404, 1),
         ("/gateway/v1/", "/gateway/v1/messages", 404, 1),
         ("/gateway", "/gateway/messages", 404, 1),
-        ("", "/messages", 404, 1),
+        ("", "/messages", 404, 2),
     ] {
         let (sandbox, provider) = (Sandbox::new(), Provider::start());
         accept_only(&provider, miss, move |request| path_of(request) == route);
