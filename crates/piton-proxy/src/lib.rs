@@ -6,6 +6,7 @@
 
 mod archive_writer;
 mod attempt;
+mod aws_events;
 mod body;
 mod bypass;
 mod caller;

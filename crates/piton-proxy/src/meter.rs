@@ -10,6 +10,7 @@ use piton_core::wire::Usage;
 
 use crate::archive_writer::ArchiveWriter;
 use crate::attempt::Attempt;
+use crate::aws_events::AwsEventBuffer;
 use crate::body;
 use crate::relay::header_text;
 use crate::sse::SseBuffer;
@@ -27,6 +28,7 @@ pub(crate) struct UsageMeter {
     /// The reply's headers if its body is compressed, or else empty.
     headers: HeaderMap,
     buffer: SseBuffer,
+    aws_events: Option<AwsEventBuffer>,
 }
 
 impl UsageMeter {
@@ -43,11 +45,19 @@ impl UsageMeter {
                 HeaderMap::new()
             },
             buffer: SseBuffer::default(),
+            aws_events: AwsEventBuffer::for_reply(headers),
             archive_writer,
         }
     }
 
     pub fn feed(&mut self, chunk: &[u8]) {
+        if let Some(events) = &mut self.aws_events {
+            events.push(chunk);
+            while let Some(data) = self.aws_events.as_mut().and_then(AwsEventBuffer::next_data) {
+                self.read_usage(&data);
+            }
+            return;
+        }
         if self.buffer.buffered_len() > MAX_BUFFERED_BYTES {
             self.buffer = SseBuffer::default();
         }
