@@ -100,3 +100,19 @@ pub(crate) fn decode(headers: &HeaderMap, body: &Bytes) -> Result<Bytes, BodyErr
         .map_err(|_| BodyError::Unreadable)?;
     if plain.len() > MAX_BYTES { Err(BodyError::TooLarge) } else { Ok(plain.into()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_is_reused_without_its_earlier_body() {
+        let length = 3 * MIN_SPARE_BYTES;
+        let mut first = Buffer::with_capacity(length);
+        first.0.resize(length, b'a');
+        let capacity = first.0.capacity();
+        drop(first);
+        let second = Buffer::with_capacity(length + 1000);
+        assert_eq!((second.0.len(), second.0.capacity()), (0, capacity));
+    }
+}

@@ -9,6 +9,7 @@ mod folder;
 mod json;
 mod message;
 mod overflow;
+mod parsed_history;
 mod refusal;
 mod reply;
 mod request;

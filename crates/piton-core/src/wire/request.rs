@@ -3,16 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::json::{Cursor, Json, Object};
+use super::json::{Cursor, Json};
 use super::message::{Message, MessageRole, Part, PartKind, link};
-use super::voice::SUMMARY_QUESTION;
+use super::parsed_history::ParsedHistory;
 use super::{Dialect, size};
-
-/// Fewer new messages than this are parsed sooner than other threads would wake.
-const MIN_PARALLEL_MESSAGES: usize = 128;
 
 /// The hash of a history up to some message.
 pub type Chain = u128;
@@ -20,7 +16,7 @@ pub type Chain = u128;
 /// A history's parsed messages, kept for the next request. Of their text it holds only the
 /// masked statements of prompts.
 #[derive(Clone, Debug, Default)]
-pub struct MessageIndex(Arc<[Arc<Message>]>);
+pub struct MessageIndex(pub(super) Arc<[Arc<Message>]>);
 
 impl MessageIndex {
     pub fn length(&self) -> usize {
@@ -209,96 +205,6 @@ impl<B: AsRef<[u8]>> Request<B> {
             let parts = self.messages()[index].parts.iter().enumerate();
             parts.map(move |(place, part)| (index, place, part))
         })
-    }
-}
-
-struct ParsedHistory {
-    list: Range<usize>,
-    head: usize,
-    messages: Vec<Arc<Message>>,
-    starts: Vec<usize>,
-    chains: Vec<Chain>,
-}
-
-impl ParsedHistory {
-    fn read(
-        cursor: &mut Cursor<'_>,
-        dialect: Dialect,
-        recall: impl FnOnce(Chain) -> Option<MessageIndex>,
-    ) -> Option<Self> {
-        cursor.rest();
-        let start = cursor.at;
-        let mut scanned = Vec::new();
-        let mut starts = Vec::new();
-        let mut recall = Some(recall);
-        let mut known = MessageIndex::default();
-        let mut head = None;
-        let mut head_chain = 0;
-        // opencode has the model answer with its summary, which is then part of the head.
-        let mut awaits_summary = false;
-        cursor.elements(|cursor| {
-            let index = scanned.len();
-            let rest = cursor.rest();
-            let next = if head.is_none() {
-                let message = Message::parse(rest, dialect)?;
-                let is_answer = message.role == MessageRole::Model && !awaits_summary;
-                if !is_answer || index == 0 {
-                    head_chain = link(head_chain, message.identity);
-                }
-                if is_answer {
-                    head = Some(index);
-                    known = recall.take()?(head_chain).unwrap_or_default();
-                }
-                awaits_summary = message.parts.iter().any(|part| {
-                    Json::at(rest, &part.value).literal() == Some(SUMMARY_QUESTION.as_bytes())
-                });
-                Scanned::Parsed(Arc::new(message))
-            } else if let Some(message) = known.0.get(index).filter(|it| it.starts(rest)) {
-                Scanned::Parsed(Arc::clone(message))
-            } else {
-                Scanned::New(Object::parse(rest)?)
-            };
-            starts.push(cursor.at);
-            cursor.at += next.length();
-            scanned.push(next);
-            Some(())
-        })?;
-
-        let parse = |message: &Scanned<'_>| message.parse(dialect);
-        let new = scanned.iter().filter(|message| matches!(message, Scanned::New(_))).count();
-        let messages: Vec<_> = if new < MIN_PARALLEL_MESSAGES {
-            scanned.iter().map(parse).collect::<Option<_>>()?
-        } else {
-            scanned.par_iter().map(parse).collect::<Option<_>>()?
-        };
-        let mut chains = vec![0];
-        for (index, message) in messages.iter().enumerate() {
-            chains.push(link(chains[index], message.identity));
-        }
-        let head = head.unwrap_or(messages.len());
-        Some(Self { list: start..cursor.at, head, messages, starts, chains })
-    }
-}
-
-/// A message whose end has been found.
-enum Scanned<'a> {
-    Parsed(Arc<Message>),
-    New(Object<'a>),
-}
-
-impl Scanned<'_> {
-    fn length(&self) -> usize {
-        match self {
-            Self::Parsed(message) => message.length,
-            Self::New(object) => object.whole.bytes.len(),
-        }
-    }
-
-    fn parse(&self, dialect: Dialect) -> Option<Arc<Message>> {
-        match self {
-            Self::Parsed(message) => Some(Arc::clone(message)),
-            Self::New(object) => Message::of_object(object, dialect).map(Arc::new),
-        }
     }
 }
 
