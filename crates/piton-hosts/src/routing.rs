@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{HOSTS, UserEnvironment, claude};
+use crate::{HOSTS, Host, UserEnvironment, claude};
 
 /// A command that is about to be run.
 pub struct Invocation<'a> {
@@ -43,8 +43,7 @@ pub struct Routing {
 impl Invocation<'_> {
     /// The error says why the command will go around the proxy, and what the user can do.
     pub fn routing(&self) -> Result<Routing, String> {
-        let name = self.program.file_stem().unwrap_or_default();
-        match HOSTS.iter().find(|host| host.profile().programs.iter().any(|it| name == *it)) {
+        match self.host() {
             Some(host) => host
                 .route(self)
                 .map_err(|cause| format!("{} will go around the proxy: {cause}", host.name())),
@@ -52,9 +51,22 @@ impl Invocation<'_> {
         }
     }
 
-    /// True if the command is only to print its help or its version.
+    /// True if the command is only to print its help or its version, or to manage a host.
     pub fn is_inquiry(&self) -> bool {
-        self.has_option(&["--help", "--version"])
+        // Another program may well mean something else by these.
+        const OF_HOSTS: [&str; 12] = [
+            "-h", "-v", "-V", "auth", "login", "logout", "mcp", "plugin", "config", "doctor",
+            "update", "upgrade",
+        ];
+        let first = self.options().next();
+        let is_alone = |word: &str| !word.starts_with('-') || self.arguments.len() == 1;
+        let manages = first.is_some_and(|word| OF_HOSTS.contains(&word) && is_alone(word));
+        self.has_option(&["--help", "--version"]) || (manages && self.host().is_some())
+    }
+
+    fn host(&self) -> Option<&'static dyn Host> {
+        let name = self.program.file_stem().unwrap_or_default();
+        HOSTS.iter().copied().find(|host| host.profile().programs.iter().any(|it| name == *it))
     }
 
     /// The arguments that may be options.

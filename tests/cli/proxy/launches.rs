@@ -159,5 +159,7 @@ fn an_agent_that_cannot_be_routed_runs_as_it_is_and_the_user_hears_why_once() {
 fn a_command_that_sent_no_history_is_reported() {
     let (_, said) = run(&Sandbox::new(), &[], &["other"]);
     assert_has(&said, &["saw no request with a history", "--anthropic-upstream"]);
-    assert_eq!(run(&Sandbox::new(), &[], &["codex", "--version"]).1, "");
+    for command in [&["codex", "--version"][..], &["claude", "-v"], &["claude", "mcp", "list"]] {
+        assert_eq!(run(&Sandbox::new(), &[], command).1, "");
+    }
 }
