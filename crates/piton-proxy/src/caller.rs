@@ -3,7 +3,7 @@
 use axum::http::request::Parts;
 use bytes::Bytes;
 use piton_core::Address;
-use piton_core::wire::{Dialect, Request};
+use piton_core::wire::{Chain, Dialect, Request};
 
 use crate::login::{self, Login};
 use crate::relay::header_text;
@@ -51,6 +51,11 @@ pub(crate) fn key_of(
     )
 }
 
+/// The key of an owner's history with this head.
+pub(crate) fn thread_key(owner: Address, head: Chain) -> Address {
+    Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
+}
+
 impl Caller {
     /// `key` is from [`key_of`].
     pub fn new(
@@ -77,6 +82,11 @@ impl Caller {
         // A client on another machine names a folder there.
         let folder =
             upstream::is_loopback(&config.host).then(|| request.working_folder()).flatten();
+        // Without a session's id, only the folder tells two projects with one first prompt apart.
+        let key = match folder.as_ref().filter(|_| session.is_none()) {
+            Some(folder) => Address::derived("piton folder", &[&key.0, folder.as_bytes()]),
+            None => key,
+        };
         Self {
             key: in_session(key),
             is_named: name.is_some(),

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use piton_core::Address;
 use piton_core::cut::{self, CutContext, CutSettings, Plan, Pressure, Shape, UsageRecord};
-use piton_core::wire::{Chain, Dialect, MessageIndex, Request};
+use piton_core::wire::{Dialect, MessageIndex, Request};
 use piton_store::{ForgottenList, Journal, Result};
 
 use crate::archive_writer::{ArchiveJob, ArchiveWriter};
@@ -73,13 +73,10 @@ impl Compactor {
         purpose: Purpose,
     ) -> Result<Option<Attempt>> {
         let caller_key = caller::key_of(&self.config, parts, dialect, None);
-        let key_for = |owner: Address, head: Chain| {
-            Address::derived("piton thread", &[&owner.0, &head.to_le_bytes()])
-        };
         let Some(mut request) = Request::read(body, dialect, |head| {
             // A history whose head has changed, as in a fork, still has the other messages.
             let indexes = self.message_indexes.lock();
-            indexes.get(key_for(caller_key, head)).or_else(|| indexes.get(caller_key))
+            indexes.get(caller::thread_key(caller_key, head)).or_else(|| indexes.get(caller_key))
         }) else {
             return Ok(None);
         };
@@ -87,7 +84,7 @@ impl Compactor {
             request.model = model;
         }
         let caller = self.caller(caller_key, parts, &request)?;
-        let thread_key = key_for(caller.key, request.head_chain());
+        let thread_key = caller::thread_key(caller.key, request.head_chain());
         let shared_thread = self.thread(thread_key, &request, &caller)?;
         let mut thread = shared_thread.lock();
 
@@ -133,7 +130,7 @@ impl Compactor {
             if !thread.is_replay(&attempt.request, shared) || attempt.request.follows_summary() {
                 thread.message_index = attempt.request.outline();
             }
-            let index_key = key_for(caller_key, attempt.request.head_chain());
+            let index_key = caller::thread_key(caller_key, attempt.request.head_chain());
             let (index, bytes) = (&thread.message_index, thread.message_index.bytes());
             self.message_indexes.lock().put(index_key, index.clone(), bytes);
             self.message_indexes.lock().put(caller_key, index.clone(), bytes);

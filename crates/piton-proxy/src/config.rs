@@ -55,7 +55,7 @@ pub struct AgentId {
 impl AgentId {
     /// The session's name in the archive.
     pub(crate) fn name_for(&self, request: &Request<Bytes>) -> String {
-        self.session.clone().unwrap_or_else(|| history::name_of(request))
+        self.session.clone().unwrap_or_else(|| history::name_of(request, self.folder.as_deref()))
     }
 }
 

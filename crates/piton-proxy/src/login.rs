@@ -1,7 +1,7 @@
 //! Follows a session through a refresh of its token.
 //!
 //! A session's name is no secret, so a new token has to show that it holds the session: its history
-//! must go on from the last one that the provider accepted. An API key never takes a session over.
+//! must go on from the last one that the provider accepted, or have the same start and account. An API key never takes a session over.
 
 use axum::http::HeaderMap;
 use base64::Engine;
@@ -12,6 +12,7 @@ use piton_core::wire::Request;
 use piton_store::{Journal, LastHistory, Result};
 use serde_json::Value;
 
+use crate::caller::thread_key;
 use crate::relay::header_text;
 
 /// A named session of one account, under whichever token.
@@ -71,8 +72,10 @@ impl Login {
         let goes_on = |last: &&LastHistory| {
             let extends =
                 last.length < request.length() && request.chain(last.length) == Some(last.chain);
-            // Nothing of a history is left after its summary, so the account has to do.
-            extends || (last.asks_for_summary && follows_summary && self.has_account)
+            let starts_alike = thread_key(last.session, request.head_chain()) == last.thread;
+            // Nothing of a history is left after its summary.
+            let is_summary = last.asks_for_summary && follows_summary;
+            extends || (self.has_account && (starts_alike || is_summary))
         };
         let Some(last) = histories.iter().find(goes_on) else {
             return Ok(if follows_summary { Owner::Unproven } else { Owner::Own });
@@ -94,12 +97,13 @@ impl Login {
             return Ok(());
         }
         let last = LastHistory {
+            thread,
             session,
             length: request.length(),
             chain: request.chain(request.length()).unwrap_or_default(),
             asks_for_summary: request.asks_for_summary(),
         };
-        journal.set_last_history(thread, self.key, last)
+        journal.set_last_history(self.key, last)
     }
 }
 

@@ -37,6 +37,8 @@ pub(crate) struct Retries {
     pub reason: Option<String>,
     /// True if the first attempt had the plan in force, which the provider had accepted before.
     was_in_force: bool,
+    /// True if a cut was refused with every treatment of its thinking.
+    needs_closed_round: bool,
     sent: Vec<Bytes>,
     /// The treatments of thinking that the provider has objected to in this stage.
     refused_thinking: Vec<StaleThinking>,
@@ -52,37 +54,66 @@ impl Retries {
         body: Bytes,
         refusal: Refusal,
     ) -> Result<Option<Bytes>> {
-        let is_too_long = matches!(refusal.cause, RefusalCause::TooLong(_));
-        // The thinking in an unchanged request is stale if Piton has changed earlier ones.
+        let (cause, is_first) = (refusal.cause, self.sent.is_empty());
+        let is_too_long = matches!(cause, RefusalCause::TooLong(_));
+        // The thinking in an unchanged request is stale if Piton has changed earlier ones, which it
+        // may have done under another key.
         let is_pitons_doing = !attempt.is_whole()
-            || (refusal.cause == RefusalCause::Thinking && attempt.plan.has_stale_thinking());
-        let is_clients_own = self.sent.is_empty() && !is_pitons_doing && !is_too_long;
-        if attempt.usage_record.is_shadow || is_clients_own {
+            || cause == RefusalCause::StaleThinking
+            || (cause == RefusalCause::Thinking && attempt.plan.has_stale_thinking());
+        if attempt.usage_record.is_shadow || (is_first && !is_pitons_doing && !is_too_long) {
             return Ok(None);
         }
-        if self.sent.is_empty() {
+        if is_first {
             self.was_in_force = !attempt.is_tentative() && !attempt.is_whole();
-            // A plan that has been accepted before is not the cause of an unclear error.
-            let is_suspect = || attempt.is_tentative() && attempt.thread.lock().fails_again();
-            if refusal.cause == RefusalCause::Unclear && !is_suspect() {
-                return Ok(None);
-            }
         }
         if is_pitons_doing {
             self.reason.get_or_insert(refusal.reason);
         }
         self.sent.push(body);
 
-        let variant = match refusal.cause {
+        let is_proposed = self.stage == Stage::Proposed && is_pitons_doing;
+        let variant = match cause {
             RefusalCause::TooLong(overflow) => self.shrink(compactor, attempt, overflow)?,
-            RefusalCause::Thinking if is_pitons_doing => self.change_thinking(attempt),
-            _ if self.stage > Stage::Proposed || !is_pitons_doing => None,
-            _ => self.change_layout(attempt).or_else(|| self.change_thinking(attempt)),
+            // What has been accepted before is not the cause, so the provider itself has a fault.
+            RefusalCause::Unclear { .. }
+                if !attempt.is_tentative() || self.stage > Stage::Cleared =>
+            {
+                return Ok(None);
+            }
+            // Whether the provider works at all shows when it is sent what it accepted last. Once it
+            // has taken that and not a new plan, such an error counts as a refusal.
+            RefusalCause::Unclear { status } if attempt.in_force.refusals == 0 => {
+                if is_first && !attempt.thread.lock().fails_again(status) {
+                    return Ok(None);
+                }
+                self.stage = Stage::Cleared;
+                None
+            }
+            _ if cause.is_about_thinking() && is_pitons_doing => {
+                let variant = self.change_thinking(attempt);
+                if variant.is_none()
+                    && is_proposed
+                    && self.is_reshaped
+                    && attempt.usage_record.is_cut
+                {
+                    // Taking results out would change what the thinking was signed for just as well.
+                    (self.needs_closed_round, self.stage) = (true, Stage::Cleared);
+                    None
+                } else {
+                    variant.or_else(|| is_proposed.then(|| self.change_layout(attempt))?)
+                }
+            }
+            _ if is_proposed => {
+                self.change_layout(attempt).or_else(|| self.change_thinking(attempt))
+            }
+            _ => None,
         };
         if variant.is_some() {
             return Ok(variant);
         }
         while self.retreat(compactor, attempt, is_too_long)? {
+            Arc::make_mut(&mut attempt.plan).needs_closed_round |= self.needs_closed_round;
             if !compactor.is_over_budget(attempt)
                 && let Some(body) = self.unsent(attempt)
             {
@@ -138,7 +169,11 @@ impl Retries {
         for shape in shapes {
             let mut other = attempt.clone();
             other.propose(attempt.plan.in_shape(&attempt.request, shape), None);
-            if let Some(body) = self.unsent(&other) {
+            // Only a request that configures thinking can ask the provider to drop any.
+            let is_possible = shape.thinking == attempt.plan.shape.thinking
+                || shape.thinking != StaleThinking::DroppedByProvider
+                || other.plan.beta(&attempt.request).is_some();
+            if is_possible && let Some(body) = self.unsent(&other) {
                 self.is_reshaped |= shape != attempt.plan.shape;
                 *attempt = other;
                 return Some(body);

@@ -70,9 +70,9 @@ impl Sending {
     }
 
     /// Returns the first reply that is no error. If all are refusals, the client gets the one that
-    /// it would have got without Piton.
+    /// says most about its own request.
     async fn send(&mut self) -> Result<reqwest::Response, Response> {
-        let mut to_original = None;
+        let mut best: Option<(u8, Response)> = None;
         loop {
             let (parts, body) = self.outgoing();
             let reply = relay::send(&self.state, &parts, body).await?;
@@ -83,14 +83,25 @@ impl Sending {
             let response =
                 relay::response(reply.status(), reply.headers().clone(), reply.bytes_stream());
             let Some(refusal) = refusal else { return Err(response) };
-            // Thinking that was signed for a rewritten history would be valid without Piton.
-            let is_clients_own = self.attempt.is_whole() && refusal.cause != RefusalCause::Thinking;
-            match (self.retry(refusal).await, is_clients_own) {
-                (true, true) => to_original = Some(response),
-                (true, false) => {}
-                (false, true) => return Err(response),
-                (false, false) => return Err(to_original.unwrap_or(response)),
+            let worth = self.worth_to_client(refusal.cause);
+            let kept = best.take().filter(|&(other, _)| other > worth).unwrap_or((worth, response));
+            if !self.retry(refusal).await {
+                return Err(kept.1);
             }
+            best = Some(kept);
+        }
+    }
+
+    /// Ranks a refusal of the current attempt.
+    fn worth_to_client(&self, cause: RefusalCause) -> u8 {
+        let is_in_force = self.retries.as_ref().is_some_and(|it| it.stage == Stage::InForce);
+        let has_new_plan = self.attempt.is_tentative() && !self.attempt.is_whole() && !is_in_force;
+        match cause {
+            // Without Piton neither would have come.
+            _ if has_new_plan || cause == RefusalCause::StaleThinking => 0,
+            // It would hide the real fault of a request that is short enough once it is cut.
+            RefusalCause::TooLong(_) => 1,
+            _ => 2,
         }
     }
 
@@ -104,10 +115,13 @@ impl Sending {
             return (reply, Verdict::Error(None));
         }
         // A gateway that has sent its headers early can only put an error in the body.
-        if !self.attempt.is_tentative() || !has_type(&reply, "application/json") {
+        if !has_type(&reply, "application/json") {
             return (reply, Verdict::Accepted);
         }
         let (reply, start) = peek(reply).await;
+        if memchr::memmem::find(&start, b"\"error\"").is_none() {
+            return (reply, Verdict::Accepted);
+        }
         match StreamEvent::read(&start) {
             StreamEvent::Preamble | StreamEvent::Output => (reply, Verdict::Accepted),
             error => (reply, Verdict::Error(Refusal::in_event(error, &start))),
@@ -205,7 +219,7 @@ impl Sending {
         let mut refusal = refusal?;
         // Providers check a request before they announce a reply, except for its size.
         if is_announced && refusal.cause == RefusalCause::Invalid {
-            refusal.cause = RefusalCause::Unclear;
+            refusal.cause = RefusalCause::Unclear { status: 200 };
         }
         if !self.retry(refusal).await {
             return None;
@@ -258,13 +272,12 @@ fn learn(
     let upstream = upstream::choose(&state.config, parts);
     let model = attempt.model();
     let reason = retries.reason.as_deref().unwrap_or_default();
-    let refused =
-        format!("{upstream} refused a request to {model} as Piton had changed it ({reason})");
+    let refused = format!("{upstream} refused a request to {model} as Piton had changed it");
     if retries.is_reshaped {
         let (before, shape) = (state.compactor.remember_shape(attempt)?, attempt.plan.shape);
         if before != shape {
             let line = format!("{refused}, so Piton now {}", shape.changes_from(before));
-            state.backend.log(LogLevel::Notice, &line);
+            state.log_once(LogLevel::Notice, &line);
         }
     }
     let outcome = match retries.stage {
@@ -273,6 +286,6 @@ fn learn(
         Stage::InForce | Stage::Original if attempt.is_whole() => "it went as the agent sent it",
         Stage::InForce | Stage::Original => "it went without the new cut or rules",
     };
-    state.warn_once(&format!("{refused}, so {outcome}; Piton tries again later"));
+    state.warn_once(&format!("{refused} ({reason}), so {outcome}; Piton tries again later"));
     Ok(())
 }

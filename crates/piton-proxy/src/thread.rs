@@ -29,8 +29,8 @@ pub(crate) struct Thread {
     pub replica: ReplicaState,
     pub erasures: ForgottenState,
     is_main: bool,
-    /// Whether the last new plan met an error that may have been the provider's own.
-    has_failed: bool,
+    /// The status of the error that the last new plan met, if that may have been the provider's own.
+    last_failure: Option<u16>,
     /// The length and chain of each history that has a plan. `None` until the journal is read.
     planned: Option<Vec<(usize, Chain)>>,
     /// The plan that was last in force.
@@ -86,7 +86,7 @@ impl Thread {
             began_elsewhere: false,
             replica: ReplicaState::default(),
             is_main: false,
-            has_failed: false,
+            last_failure: None,
             planned: None,
             plan: Default::default(),
         }
@@ -100,10 +100,11 @@ impl Thread {
     }
 
     /// Notes that a new plan met an error that may be the provider's own. Returns whether the one
-    /// before did too, which makes the plan the likelier cause.
-    pub fn fails_again(&mut self) -> bool {
-        self.has_failed = !self.has_failed;
-        !self.has_failed
+    /// before met it too, which makes the plan the likelier cause.
+    pub fn fails_again(&mut self, status: u16) -> bool {
+        let is_repeat = self.last_failure == Some(status);
+        self.last_failure = (!is_repeat).then_some(status);
+        is_repeat
     }
 
     pub fn bytes(&self) -> usize {
@@ -157,7 +158,7 @@ impl Thread {
             planned.push((plan.length, chain));
         }
         self.plan = (Some(chain), Arc::clone(plan));
-        self.has_failed = false;
+        self.last_failure = None;
         Ok(())
     }
 

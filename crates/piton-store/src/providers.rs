@@ -10,6 +10,7 @@ use crate::{Journal, Result};
 /// The last history that a provider accepted in one thread.
 #[derive(Clone, Copy, Debug)]
 pub struct LastHistory {
+    pub thread: Address,
     /// The key of the thread's session.
     pub session: Address,
     /// How many messages it had.
@@ -34,10 +35,10 @@ impl Journal {
 
     /// The last history of each thread of a login, under whichever token.
     pub fn last_histories(&self, login: Address) -> Result<Vec<LastHistory>> {
-        let sql =
-            "SELECT session, length, chain, asks_for_summary FROM last_histories WHERE login = ?";
+        let sql = "SELECT session, length, chain, asks_for_summary, thread FROM last_histories WHERE login = ?";
         self.database().rows(sql, [login.0], |row| {
             Ok(LastHistory {
+                thread: Address(row.get(4)?),
                 session: Address(row.get(0)?),
                 length: row.get::<_, u32>(1)? as usize,
                 chain: Chain::from_be_bytes(row.get(2)?),
@@ -46,13 +47,8 @@ impl Journal {
         })
     }
 
-    pub fn set_last_history(
-        &self,
-        thread: Address,
-        login: Address,
-        last: LastHistory,
-    ) -> Result<()> {
-        let LastHistory { session, length, chain, asks_for_summary } = last;
+    pub fn set_last_history(&self, login: Address, last: LastHistory) -> Result<()> {
+        let LastHistory { thread, session, length, chain, asks_for_summary } = last;
         let (length, chain) = (length as i64, chain.to_be_bytes());
         self.replace(
             "last_histories VALUES (?, ?, ?, ?, ?, ?)",

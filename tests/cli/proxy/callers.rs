@@ -68,6 +68,18 @@ fn a_token_refreshed_during_the_hosts_compaction_needs_the_same_account() {
 }
 
 #[test]
+fn the_same_account_may_come_back_after_a_rewind_or_a_side_request() {
+    let rig = Rig::new("");
+    until_summary(&rig, Dialect::Chat, ANN[0]);
+    let mut agent = starting(Dialect::Chat, SUMMARY, ANN[0]).worked(1);
+    rig.send(&mut agent);
+    let mut aside = agent.clone();
+    aside.hear("[SUGGESTION MODE: Suggest what the user might type next.]");
+    rig.send(&mut aside);
+    assert_has(&text_of(&rig.send(&mut with_token(agent, ANN[1]))), &[RULE]);
+}
+
+#[test]
 fn someone_else_gets_nothing_by_using_the_sessions_name() {
     for token in ["opaque", ANN[0], "sk-key-of-ann"] {
         let rig = Rig::new("");
@@ -117,6 +129,17 @@ fn a_request_belongs_to_the_project_that_it_names() {
     let mut in_container = in_folder(&other.join("gone"), "b");
     in_container.history[0]["content"] = "Add a lion page.".into();
     assert_has(&text_of(&rig.send(&mut in_container)), &["Never use curl."]);
+
+    // With no session's id, these differ only in their instructions.
+    for (folder, own, foreign) in
+        [(&other, "force push", "curl"), (&rig.sandbox.project, "curl", "force push")]
+    {
+        let mut unnamed = in_folder(folder, "c");
+        unnamed.headers.truncate(1);
+        unnamed.history[0]["content"] = "Run the tests.".into();
+        let text = text_of(&rig.send(&mut unnamed));
+        assert!(text.contains(own) && !text.contains(foreign), "{text}");
+    }
 
     rig.stop();
     assert_has(&in_other(&rig, &["search", "zebra"]), &["zebra"]);

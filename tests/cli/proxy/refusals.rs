@@ -167,7 +167,7 @@ fn a_refused_cut_does_not_last_and_the_user_is_told() {
 
 #[test]
 fn a_cut_lasts_only_once_it_is_accepted() {
-    for status in [400, 401, 429, 500, 529] {
+    for status in [400, 401, 429, 500, 503, 529] {
         let mut rig = Rig::new("--threshold 5000");
         refuse_if(&rig, status, |_| true);
         let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(20);
@@ -243,6 +243,89 @@ fn a_server_error_counts_as_a_refusal_when_it_repeats() {
     let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(20);
     assert_eq!(agent.send(rig.proxy.port).status, 500);
     assert_eq!(rig.send(&mut agent), agent.body());
+}
+
+#[test]
+fn an_outage_causes_few_requests_and_teaches_nothing() {
+    let rig = Rig::new("--threshold 5000");
+    Vendor::DeepSeek.take_over(&rig.provider);
+    let mut agent = thinker(&rig, Dialect::Anthropic).worked(20);
+    refuse_if(&rig, 503, |_| true);
+    (0..6).for_each(|_| assert_eq!(agent.send(rig.proxy.port).status, 503));
+    assert_eq!(rig.provider.count(), 1 + 6 + 3);
+    rig.provider.accept_all();
+    digest_in(&rig.send(&mut agent));
+    assert_lacks(&rig.proxy.log.lock().unwrap(), &["refused"]);
+}
+
+#[test]
+fn a_gateway_that_hides_the_refusal_gets_the_stricter_shape_in_the_end() {
+    let rig = Rig::new("");
+    rig.provider.script(|request, stream| {
+        http::reply(stream, Vendor::Alternating(502).answer(request).0, "", "{}");
+        true
+    });
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(1);
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    assert_eq!(agent.send(rig.proxy.port).status, 502);
+    assert_eq!(rig.send(&mut agent), agent.body());
+    assert_has(&text_of(&rig.send(&mut agent.worked(4))), &["Never force push."]);
+}
+
+#[test]
+fn the_agent_sees_the_fault_in_its_request_and_not_that_the_original_is_too_long() {
+    let rig = Rig::new("--threshold 9000");
+    let mut agent = Agent::new(Dialect::Chat, "Fix the build.").worked(30);
+    digest_in(&rig.send(&mut agent));
+    rig.provider.script(|request, stream| {
+        let message =
+            if request.text().contains("Piton") { "Bad image" } else { "prompt is too long" };
+        http::reply(stream, 400, "", json!({"error": {"message": message}}).to_string());
+        true
+    });
+    assert_eq!(agent.worked(1).send(rig.proxy.port).json()["error"]["message"], "Bad image");
+}
+
+#[test]
+fn an_overflow_with_the_status_200_is_cut() {
+    let rig = Rig::new("");
+    rig.provider.script(|request, stream| {
+        let error = json!({"error": {"message": "prompt is too long"}}).to_string();
+        let is_over = request.body.len() > 30_000;
+        is_over
+            .then(|| http::reply(stream, 200, "content-type: application/json\r\n", error))
+            .is_some()
+    });
+    digest_in(&rig.send(&mut Agent::new(Dialect::Chat, "Fix the build.").worked(40)));
+}
+
+#[test]
+fn a_provider_that_takes_no_cut_during_a_round_is_asked_only_once() {
+    let rig = Rig::new("--threshold 5000");
+    Vendor::Gateway.take_over(&rig.provider);
+    let mut agent = thinker(&rig, Dialect::Anthropic);
+    let mut extra = Vec::new();
+    for round in 0..3 {
+        let before = rig.provider.count();
+        for _ in 0..12 {
+            agent.work();
+            rig.send(&mut agent);
+        }
+        extra.push(rig.provider.count() - before - 12);
+        agent.hear(&format!("Now look at part {round}."));
+        digest_in(&rig.send(&mut agent));
+    }
+    assert_eq!(extra, [3, 0, 0]);
+}
+
+#[test]
+fn thinking_that_was_signed_under_another_key_strands_no_session() {
+    let rig = Rig::new("");
+    rig.sandbox.ok(&["rules", "add", "Never force push."]);
+    let mut agent = thinker(&rig, Dialect::Anthropic).worked(1);
+    rig.sandbox.ok(&["rules", "drop", &rig.sandbox.id_of("force")]);
+    agent.headers[0].1 = "dummy-key-2".into();
+    assert_lacks(&text_of(&rig.send(&mut agent)), &["force push"]);
 }
 
 #[test]

@@ -29,6 +29,9 @@ pub struct Plan {
     pub shape: Shape,
     /// How many times in a row the provider has refused what Piton proposed, and taken less.
     pub refusals: u32,
+    /// True if the provider has refused a cut during a round of tool calls, whatever became of the
+    /// round's thinking.
+    pub needs_closed_round: bool,
     pub(super) removal: Option<Removal>,
     /// Sorted by message and part.
     pub(super) stubs: Vec<Stub>,
@@ -123,10 +126,10 @@ impl Plan {
     /// A plan that changes nothing, and keeps only the record of this one.
     #[must_use]
     pub fn undone<B: AsRef<[u8]>>(&self, request: &Request<B>) -> Self {
-        let Self { cuts, refusals, unsigned, .. } = *self;
+        let Self { cuts, refusals, needs_closed_round, unsigned, .. } = *self;
         let shape = Shape { thinking: StaleThinking::Kept, ..self.shape };
-        let plan =
-            Self { cuts, shape, refusals, unsigned, ..Self::default() }.with_ceiling_of(self);
+        let plan = Self { cuts, shape, refusals, needs_closed_round, unsigned, ..Self::default() }
+            .with_ceiling_of(self);
         if self.is_empty() { plan } else { plan.in_shape(request, shape) }
     }
 
@@ -143,6 +146,13 @@ impl Plan {
             is_in_round(request, self.length) && !is_in_round(request, request.length());
         let rest = REST_MESSAGES << doublings.min(MAX_DOUBLINGS);
         request.length() < self.length + rest && !round_has_ended
+    }
+
+    /// True if a cut should wait for the end of the current round of tool calls.
+    pub(super) fn awaits_closed_round<B: AsRef<[u8]>>(&self, request: &Request<B>) -> bool {
+        self.needs_closed_round
+            && is_in_round(request, request.length())
+            && request.length() < self.length + (REST_MESSAGES << MAX_DOUBLINGS)
     }
 
     /// Whether the model does not get the signed thinking of a message.
@@ -276,7 +286,7 @@ impl Plan {
 }
 
 /// Whether the model's last reply in the first `length` messages called a tool.
-fn is_in_round<B: AsRef<[u8]>>(request: &Request<B>, length: usize) -> bool {
+pub(super) fn is_in_round<B: AsRef<[u8]>>(request: &Request<B>, length: usize) -> bool {
     let reply = request.messages().iter().take(length).rfind(|it| it.role == MessageRole::Model);
     reply.is_some_and(|reply| reply.has(PartKind::is_call))
 }

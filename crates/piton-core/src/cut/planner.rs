@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::excerpts::{self, ExcerptBudget};
 use super::originals::address_of_index;
-use super::plan::{Note, Plan, Removal, Stub, place_for_note};
+use super::plan::{Note, Plan, Removal, Stub, is_in_round, place_for_note};
 use super::words::{self, CutContext, Delivery};
 use super::{CutSettings, Strategy, digest, items, system, turns};
 use crate::Forgotten;
@@ -127,6 +127,7 @@ impl<'a, B: AsRef<[u8]> + Sync> Planner<'a, B> {
         let budget = self.budget(plan, Pressure::Usual);
         let size = plan.size(self.request);
         self.request.has_turns()
+            && !plan.awaits_closed_round(self.request)
             && size > budget.limit
             && size > plan.settled + budget.share(GROWTH_SHARE)
     }
@@ -155,6 +156,7 @@ impl<'a, B: AsRef<[u8]> + Sync> Planner<'a, B> {
         let turns = turns::turns(request);
         let mut plan =
             Plan { length: request.length(), cuts: old.cuts + 1, refusals: 0, ..old.clone() };
+        plan.needs_closed_round &= !is_in_round(request, request.length());
         let mut delivery = None;
 
         // The last turn is kept, so if it is oversized its results are clipped first. That may be

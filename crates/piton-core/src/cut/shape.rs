@@ -66,7 +66,8 @@ impl Shape {
     pub fn changes_from(self, other: Self) -> impl fmt::Display {
         let layout = match self.layout {
             Layout::Separate => "sends its text as a message of its own",
-            Layout::Joined | Layout::Bridged => "keeps the roles strictly alternating",
+            Layout::Joined => "adds its text to the user's message, so that roles alternate",
+            Layout::Bridged => "keeps the roles strictly alternating, even after a tool's result",
         };
         let thinking = match self.thinking {
             StaleThinking::Kept => "keeps the thinking from before a cut",

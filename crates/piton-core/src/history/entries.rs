@@ -15,12 +15,11 @@ const MAX_PATH_LEN: usize = 300;
 /// How Codex reports a command's end, near the start of its result.
 const EXIT_CODES: [&str; 3] = ["exited with code ", "Exit code: ", "\"exit_code\":"];
 
-/// A name for a session that has none. It is the same as the history grows.
-pub fn name_of<B: AsRef<[u8]>>(request: &Request<B>) -> String {
-    format!(
-        "chat-{}",
-        Address::derived("piton chat", &[&request.head_chain().to_le_bytes()]).reference()
-    )
+/// A name for a session that has none, and runs in `folder`. It is the same as the history grows.
+pub fn name_of<B: AsRef<[u8]>>(request: &Request<B>, folder: Option<&str>) -> String {
+    let head = request.head_chain().to_le_bytes();
+    let parts = Vec::from_iter([&head[..]].into_iter().chain(folder.map(str::as_bytes)));
+    format!("chat-{}", Address::derived("piton chat", &parts).reference())
 }
 
 /// The entries of the messages from `start` on.

@@ -5,12 +5,13 @@ use memchr::memmem;
 use super::{Json, MessageRole, PartKind, Request, prompt_in};
 
 /// What hosts write before the folder, the most exact first. A first letter that some of them
-/// write in upper case is left off.
-const LABELS: [&str; 7] = [
+/// write in upper case is left off. A rule file beside it may have one of the vaguer labels.
+const LABELS: [&str; 8] = [
     "Primary working directory:",
+    r"<env>\n  Working directory:",
     "<cwd>",
-    "Working directory:",
     "urrent working directory:",
+    "Working directory:",
     "Working Directory:",
     "working in the directory:",
     "working in the following directories:",
@@ -87,6 +88,8 @@ mod tests {
         for (text, path) in [
             ("<env>\n  Working directory: /srv/my app\n</env>", "/srv/my app"),
             ("Working directory: /no\n - Primary working directory: /srv/é\r\n", "/srv/é"),
+            ("Working directory: /app\nCurrent working directory: /srv/app\n", "/srv/app"),
+            ("<env>\n  Working directory: /srv/app\nCurrent working directory: /app\n", "/srv/app"),
             ("<cwd>\nC:/work/app\n</cwd>", "C:/work/app"),
             ("Current working directory: C:\\new\\app\n", "C:\\new\\app"),
             ("I'm currently working in the following directories:\n  - /a\n  - /b\n", "/a"),

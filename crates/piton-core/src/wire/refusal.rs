@@ -1,12 +1,21 @@
 //! Whether an error is about the body of the request, so that another body might be accepted.
 
-use super::api_error::ApiError;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::api_error::{ApiError, pattern};
 use super::{Overflow, StreamEvent};
 use crate::Masked;
 
-/// A server error with one of these words comes from a chat template that refuses the history.
-const TEMPLATE_WORDS: [&str; 4] = ["jinja", "template", "alternat", "role"];
+/// A server error that says this comes from a chat template that refuses the history.
+static ABOUT_ROLES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"jinja|chat.template|alternat|role\W+(user|assistant|tool|system)\b|(user|assistant|tool|system)\W+role",
+    )
+});
 const THINKING_WORDS: [&str; 3] = ["thinking", "signature", "block_binding"];
+const STALE_THINKING: &str = "bound to a different conversation";
 const MAX_REASON_CHARS: usize = 160;
 
 /// A provider's refusal of a request.
@@ -20,12 +29,22 @@ pub struct Refusal {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RefusalCause {
     TooLong(Overflow),
-    /// Thinking is missing, or its signature does not fit.
+    /// Thinking was signed for another history.
+    StaleThinking,
+    /// Thinking is missing, or is wrong in another way.
     Thinking,
     /// Something else in the body.
     Invalid,
     /// The body may be at fault, or the provider itself. Only a repeat tells.
-    Unclear,
+    Unclear {
+        status: u16,
+    },
+}
+
+impl RefusalCause {
+    pub fn is_about_thinking(self) -> bool {
+        matches!(self, Self::StaleThinking | Self::Thinking)
+    }
 }
 
 impl Refusal {
@@ -45,15 +64,18 @@ impl Refusal {
 
     /// Reads an error's body.
     pub fn read(status: u16, body: &[u8]) -> Option<Self> {
-        let error = Some(ApiError::read(body)).filter(|error| !error.is_throttling())?;
+        let error = ApiError::read(body);
         let message = error.messages.join(" ");
         let lower = message.to_lowercase();
-        let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
         let overflow = Overflow::in_error(status, &error).filter(|_| Overflow::may_have(status));
         let cause = match overflow.map(RefusalCause::TooLong).or(status_cause(status))? {
-            RefusalCause::Invalid if mentions(&THINKING_WORDS) => RefusalCause::Thinking,
-            RefusalCause::Unclear if status == 500 && mentions(&TEMPLATE_WORDS) => {
-                RefusalCause::Invalid
+            RefusalCause::TooLong(overflow) => RefusalCause::TooLong(overflow),
+            _ if lower.contains(STALE_THINKING) => RefusalCause::StaleThinking,
+            _ if ABOUT_ROLES.is_match(&lower) => RefusalCause::Invalid,
+            // A word such as "billing" may also be part of a name.
+            _ if error.is_throttling() => RefusalCause::Unclear { status },
+            RefusalCause::Invalid if THINKING_WORDS.iter().any(|word| lower.contains(word)) => {
+                RefusalCause::Thinking
             }
             cause => cause,
         };
@@ -64,12 +86,13 @@ impl Refusal {
     }
 }
 
-/// `None` for a status that is about the login, the bill, a rate limit or the provider's load.
+/// `None` for a status that is about the login, the bill, a rate limit or a timeout.
 fn status_cause(status: u16) -> Option<RefusalCause> {
     match status {
         400 | 413 | 422 => Some(RefusalCause::Invalid),
-        // A firewall may dislike a text, and OpenAI answers 404 for an item that it cannot find.
-        403 | 404 | 409 | 500 => Some(RefusalCause::Unclear),
+        // A firewall may dislike a text, OpenAI answers 404 for an item that it cannot find, and a
+        // gateway may give the refusal of the provider behind it any status of its own.
+        403 | 404 | 409 | 424 | 500 | 502 | 503 => Some(RefusalCause::Unclear { status }),
         _ => None,
     }
 }
@@ -92,9 +115,16 @@ mod tests {
         assert_eq!(cause(500, template), Some(RefusalCause::Invalid));
         assert_eq!(cause(400, "Invalid `signature` in block"), Some(RefusalCause::Thinking));
         assert!(matches!(cause(400, "prompt is too long"), Some(RefusalCause::TooLong(_))));
-        assert_eq!(cause(500, "Internal server error"), Some(RefusalCause::Unclear));
-        assert_eq!(cause(400, "Your credit balance is too low"), None);
-        for status in [401, 402, 408, 429, 502, 503, 529] {
+        let wrapped = "Unexpected role 'user' after role 'tool'. Model Group=billing-thinking";
+        assert_eq!([cause(400, wrapped), cause(502, wrapped)], [Some(RefusalCause::Invalid); 2]);
+        for (status, message) in [
+            (500, "Internal server error"),
+            (500, "Unable to assume role"),
+            (400, "Your credit balance is too low"),
+        ] {
+            assert_eq!(cause(status, message), Some(RefusalCause::Unclear { status }));
+        }
+        for status in [401, 402, 408, 429, 504, 529] {
             assert_eq!(cause(status, template), None);
         }
     }

@@ -216,7 +216,10 @@ fn ids_in(metadata: Json<'_>) -> (Option<String>, String) {
         return (ids.get("session_id").string(), ids.word("account_uuid").to_owned());
     }
     match user.split_once("_session_") {
-        Some((account, session)) => (Some(session.to_owned()), account.to_owned()),
+        Some((ids, session)) => {
+            let account = ids.split_once("_account_").unwrap_or_default().1;
+            (Some(session.to_owned()), account.to_owned())
+        }
         None => (None, user),
     }
 }

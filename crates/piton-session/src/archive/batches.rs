@@ -199,7 +199,7 @@ impl<'a> BatchMaker<'a> {
 
     fn add_document(&mut self, request: &Request<Vec<u8>>, at: Micros) {
         let window = ArchiveWindow {
-            session: history::name_of(request),
+            session: history::name_of(request, None),
             agent: String::new(),
             project: self.project.id.clone(),
         };
