@@ -19,7 +19,7 @@ use piton_store::{Archive, ArchiveWindow, Journal, Micros};
 use crate::{AgentId, Backend, LogLevel, ProxyConfig, SharedStore, now};
 
 /// Requests wait once the bodies in the queue take this much memory.
-const MAX_QUEUED_BYTES: usize = 64 << 20;
+const MAX_QUEUED_BYTES: usize = 128 << 20;
 /// The archive is locked for about this much text at a time.
 const BATCH_BYTES: usize = 2 << 20;
 
