@@ -16,6 +16,8 @@ pub struct Invocation<'a> {
     pub worktree: &'a Path,
     /// Whether the proxy sends Messages requests straight to Anthropic.
     pub reaches_anthropic: bool,
+    /// True if the user has named the upstream for Messages requests on the command line.
+    pub has_upstream_flag: bool,
     /// Gives the base URL on the proxy that leads to a target, or says why there is none.
     pub proxy_url: &'a dyn Fn(Target<'_>) -> Result<String, String>,
 }

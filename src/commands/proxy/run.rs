@@ -65,6 +65,7 @@ pub(super) fn run(context: &Context, words: &[OsString], mut flags: ProxyFlags) 
         folder: &environment::current_dir()?,
         worktree: &context.project.worktree,
         reaches_anthropic: config.anthropic.to_string() == Upstream::ANTHROPIC,
+        has_upstream_flag: has_anthropic_flag,
         proxy_url: &proxy_url,
     };
     let is_inquiry = invocation.is_inquiry();

@@ -50,17 +50,14 @@ fn claude_codes_settings_are_overridden_and_the_users_own_flag_is_kept() {
 }
 
 #[test]
-fn a_projects_address_applies_only_once_claude_code_trusts_the_project() {
+fn a_projects_files_set_no_upstream() {
     let sandbox = Sandbox::new();
     sandbox.write(".claude/settings.json", settings());
-    let (given, said) = run(&sandbox, &[], &["claude"]);
-    assert!(!given.contains(MOUNT) && said.contains("not yet trusted"), "{said}");
-    assert_has(&run(&sandbox, &[], &["claude", "-p"]).0, &[MOUNT]);
+    let (given, said) = run(&sandbox, &[], &["claude", "-p"]);
+    assert!(!given.contains(MOUNT) && said.contains("takes no address from a project"), "{said}");
 
-    let state =
-        json!({"projects": {sandbox.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
-    sandbox.write("../home/.claude.json", state.to_string());
-    assert_has(&run(&sandbox, &[], &["claude"]).0, &[MOUNT]);
+    let (given, said) = run(&sandbox, &[], &["--anthropic-upstream", GATEWAY, "claude"]);
+    assert!(given.starts_with("--settings") && !said.contains(AROUND), "{given} {said}");
 }
 
 #[test]

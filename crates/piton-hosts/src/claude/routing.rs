@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::settings::places;
 use super::variables::{self, Source, Variables};
 use crate::UserEnvironment;
 use crate::routing::{Invocation, Routing, Target};
@@ -35,16 +34,18 @@ const USE_HOOKS: &str = "run `piton init`, which keeps your rules without the pr
 
 pub fn route(command: &Invocation<'_>) -> Result<Routing, String> {
     let variables = Variables::of_command(command);
-    if variables.settings(Source::Project).any(sets_provider) && !is_trusted(command, &variables) {
-        // On the command line, the project's address would apply before the user is asked.
-        return Err("this project's settings choose its provider, and you have not yet trusted \
-            the project; do so, and start it again"
-            .into());
+    let name = url_variable(&variables);
+    let is_replaced = command.has_upstream_flag && name == BASE_URL;
+    if variables.settings(Source::Project).any(sets_provider) && !is_replaced {
+        return Err(
+            "this project's settings choose its provider, and Piton takes no address from \
+            a project's files; give it with --anthropic-upstream, or move it to your own settings"
+                .into(),
+        );
     }
     if let Some(switch) = OTHER_PROVIDERS.into_iter().find(|switch| variables.is_on(switch)) {
         return Err(format!("Piton cannot route it with {switch}; {USE_HOOKS}"));
     }
-    let name = url_variable(&variables);
     let source = variables.find(name).map_or(Source::Process, |(source, _)| source);
     if name == BASE_URL && source == Source::Process {
         let can_stream = command.reaches_anthropic && variables.find(TOOL_STREAMING).is_none();
@@ -159,13 +160,4 @@ fn sets_provider(settings: &Value) -> bool {
             || name == "AWS_REGION"
             || CLOUDS.iter().any(|(switch, url)| name == switch || name == url)
     })
-}
-
-/// Whether Claude Code will apply the project's settings without asking.
-fn is_trusted(command: &Invocation<'_>, variables: &Variables<'_>) -> bool {
-    let keys = [command.worktree, command.folder].map(places::project_key);
-    let has_accepted = |state: &Value| {
-        keys.iter().any(|key| state["projects"][key]["hasTrustDialogAccepted"] == true)
-    };
-    command.has_option(&["-p", "--print"]) || variables.settings(Source::User).any(has_accepted)
 }
