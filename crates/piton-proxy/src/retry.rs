@@ -39,6 +39,8 @@ pub(crate) struct Retries {
     was_in_force: bool,
     /// True if a cut was refused with every treatment of its thinking.
     needs_closed_round: bool,
+    /// True if [`Stage::Cleared`] would meet the same error as the cut did.
+    skips_clearing: bool,
     sent: Vec<Bytes>,
     /// The treatments of thinking that the provider has objected to in this stage.
     refused_thinking: Vec<StaleThinking>,
@@ -72,7 +74,6 @@ impl Retries {
         }
         self.sent.push(body);
 
-        let is_proposed = self.stage == Stage::Proposed && is_pitons_doing;
         let variant = match cause {
             RefusalCause::TooLong(overflow) => self.shrink(compactor, attempt, overflow)?,
             // What has been accepted before is not the cause, so the provider itself has a fault.
@@ -87,32 +88,17 @@ impl Retries {
                 if is_first && !attempt.thread.lock().fails_again(status) {
                     return Ok(None);
                 }
-                self.stage = Stage::Cleared;
+                self.skips_clearing = true;
                 None
             }
-            _ if cause.is_about_thinking() && is_pitons_doing => {
-                let variant = self.change_thinking(attempt);
-                if variant.is_none()
-                    && is_proposed
-                    && self.is_reshaped
-                    && attempt.usage_record.is_cut
-                {
-                    // Taking results out would change what the thinking was signed for just as well.
-                    (self.needs_closed_round, self.stage) = (true, Stage::Cleared);
-                    None
-                } else {
-                    variant.or_else(|| is_proposed.then(|| self.change_layout(attempt))?)
-                }
-            }
-            _ if is_proposed => {
-                self.change_layout(attempt).or_else(|| self.change_thinking(attempt))
-            }
+            _ if is_pitons_doing => self.change_shape(attempt, cause),
             _ => None,
         };
         if variant.is_some() {
             return Ok(variant);
         }
-        while self.retreat(compactor, attempt, is_too_long)? {
+        self.skips_clearing |= is_too_long || self.needs_closed_round;
+        while self.retreat(compactor, attempt)? {
             Arc::make_mut(&mut attempt.plan).needs_closed_round |= self.needs_closed_round;
             if !compactor.is_over_budget(attempt)
                 && let Some(body) = self.unsent(attempt)
@@ -142,6 +128,19 @@ impl Retries {
         let memory = compactor.memory(attempt, &attempt.thread.lock())?;
         let is_smaller = compactor.escalate(attempt, &plan, &settings, &memory);
         Ok(is_smaller.then(|| attempt.body()))
+    }
+
+    /// Starts with what the refusal is about. Other layouts are tried only in the first stage.
+    fn change_shape(&mut self, attempt: &mut Attempt, cause: RefusalCause) -> Option<Bytes> {
+        match (self.stage == Stage::Proposed, cause.is_about_thinking()) {
+            (false, false) => None,
+            (false, true) => self.change_thinking(attempt),
+            (true, false) => self.change_layout(attempt).or_else(|| self.change_thinking(attempt)),
+            (true, true) => self.change_thinking(attempt).or_else(|| {
+                self.needs_closed_round = self.is_reshaped && attempt.usage_record.is_cut;
+                if self.needs_closed_round { None } else { self.change_layout(attempt) }
+            }),
+        }
     }
 
     fn change_layout(&mut self, attempt: &mut Attempt) -> Option<Bytes> {
@@ -183,16 +182,11 @@ impl Retries {
     }
 
     /// Goes on to the next stage. Returns false if there is none.
-    fn retreat(
-        &mut self,
-        compactor: &Compactor,
-        attempt: &mut Attempt,
-        is_too_long: bool,
-    ) -> Result<bool> {
+    fn retreat(&mut self, compactor: &Compactor, attempt: &mut Attempt) -> Result<bool> {
         (self.is_reshaped, self.refused_thinking) = (false, Vec::new());
         let in_force = Plan::clone(&attempt.in_force);
         match self.stage {
-            Stage::Proposed if attempt.usage_record.is_cut && !is_too_long => {
+            Stage::Proposed if attempt.usage_record.is_cut && !self.skips_clearing => {
                 self.stage = Stage::Cleared;
                 let pressure = if attempt.rung > 0 { Pressure::Refused } else { Pressure::Usual };
                 let refused = Plan::clone(&attempt.plan);

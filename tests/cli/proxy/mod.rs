@@ -1,5 +1,6 @@
 //! The proxy, between a scripted agent and a provider that checks every request.
 
+mod acceptance;
 mod agent;
 mod archive;
 mod callers;

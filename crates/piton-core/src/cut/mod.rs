@@ -16,6 +16,7 @@
 
 mod digest;
 mod excerpts;
+mod fallback;
 mod focus;
 mod items;
 mod originals;

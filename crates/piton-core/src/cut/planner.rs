@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::excerpts::{self, ExcerptBudget};
+use super::fallback::is_in_round;
 use super::originals::address_of_index;
-use super::plan::{Note, Plan, Removal, Stub, is_in_round, place_for_note};
+use super::plan::{Note, Plan, Removal, Stub, place_for_note};
 use super::words::{self, CutContext, Delivery};
 use super::{CutSettings, Strategy, digest, items, system, turns};
 use crate::Forgotten;
