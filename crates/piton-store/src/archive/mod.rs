@@ -3,6 +3,7 @@
 
 mod collect;
 mod erase;
+mod grep;
 mod read;
 mod reindex;
 mod scope;
