@@ -74,6 +74,8 @@ pub enum HookEvent {
     ToolCall {
         tool: String,
         input: ToolInput,
+        /// What the agent says that the call is for, or empty.
+        purpose: String,
         /// What the subagent is asked, if the call starts one.
         subagent_prompt: Option<String>,
         /// The host's id for the call, or empty.

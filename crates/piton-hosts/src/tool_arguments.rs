@@ -21,6 +21,8 @@ const CONTENTS: [&str; 3] = ["content", "contents", "file_text"];
 const SEARCH_GLOBS: [&str; 3] = ["glob", "include", "include_pattern"];
 /// Those for the folder in which a command runs.
 const WORKING_FOLDERS: [&str; 5] = ["workdir", "dir_path", "directory", "working_directory", "cwd"];
+/// Those for the agent's own words on what a call is for.
+const PURPOSES: [&str; 4] = ["description", "explanation", "instruction", "justification"];
 
 /// A tool does what one of these words in its name says, in lower case.
 const RUNNING: &[&str] = &["bash", "shell", "powershell", "monitor", "command", "terminal"];
@@ -64,6 +66,11 @@ impl<'a> ToolArguments<'a> {
     pub fn subagent_prompt(&self, tool: &str) -> Option<String> {
         let starts_one = SUBAGENT_TOOLS.iter().any(|name| name.eq_ignore_ascii_case(tool));
         if starts_one { self.text("prompt") } else { None }
+    }
+
+    /// What the agent says that the call is for, or nothing.
+    pub fn purpose(&self) -> String {
+        self.any_text(&PURPOSES).unwrap_or_default()
     }
 
     /// What the arguments add to the dialogue with the user.

@@ -213,7 +213,7 @@ impl EventHandler<'_> {
                 let attached = Conversation::mentioned_in(&prompt.text, self.cwd);
                 conversation.update(&prompt.text, &attached, outcome)?;
             }
-            HookEvent::ToolCall { tool, input, subagent_prompt, id, is_awaited } => {
+            HookEvent::ToolCall { tool, input, subagent_prompt, id, is_awaited, .. } => {
                 conversation
                     .tool_call(AnnouncedCall { tool, input, id, cwd: self.cwd }, outcome)?;
                 if let Some(prompt) = subagent_prompt {

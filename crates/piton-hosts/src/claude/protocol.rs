@@ -58,6 +58,7 @@ impl HookProtocol for ClaudeProtocol {
                     id: fields.text("tool_use_id").unwrap_or_default(),
                     is_awaited: dialogue::waits_for_user(&tool),
                     input: arguments.input(&tool),
+                    purpose: arguments.purpose(),
                     subagent_prompt: arguments.subagent_prompt(&tool),
                     tool,
                 }

@@ -169,6 +169,7 @@ fn call_in(fields: &JsonFields<'_>) -> HookEvent {
     let arguments = fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
     HookEvent::ToolCall {
         input: arguments.input(tool),
+        purpose: arguments.purpose(),
         subagent_prompt: arguments.subagent_prompt(tool),
         id: call_id(fields),
         is_awaited: false,

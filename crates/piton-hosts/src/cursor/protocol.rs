@@ -114,7 +114,8 @@ impl HookProtocol for CursorProtocol {
 
 fn call(tool: String, arguments: &ToolArguments<'_>, id: String) -> HookEvent {
     let input = arguments.input(&tool);
-    HookEvent::ToolCall { tool, input, subagent_prompt: None, id, is_awaited: false }
+    let purpose = arguments.purpose();
+    HookEvent::ToolCall { tool, input, purpose, subagent_prompt: None, id, is_awaited: false }
 }
 
 fn tool_in(fields: &JsonFields<'_>) -> String {

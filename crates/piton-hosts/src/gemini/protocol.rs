@@ -147,7 +147,8 @@ fn call_in(fields: &JsonFields<'_>) -> HookEvent {
     let arguments = fields.raw("tool_input").map(ToolArguments::read).unwrap_or_default();
     let input = arguments.input(&tool);
     let id = if input.script().is_some() { id_of(fields) } else { String::new() };
-    HookEvent::ToolCall { tool, input, subagent_prompt: None, id, is_awaited: false }
+    let purpose = arguments.purpose();
+    HookEvent::ToolCall { tool, input, purpose, subagent_prompt: None, id, is_awaited: false }
 }
 
 /// Events have no id for a call, so a command stands for its latest run.
