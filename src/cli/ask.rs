@@ -11,14 +11,15 @@ const WEEK: u64 = 7 * 24 * 60 * 60;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  piton ask \"which port did staging use?\"
+  piton ask which port did staging use
   piton ask \"how many tests failed, and which most often?\" --file ci.log
 
 The model is named by PITON_LLM_URL, PITON_LLM_MODEL and PITON_LLM_KEY. Without one, the best
 search hits are printed.")]
 pub struct AskArgs {
-    /// The question
-    pub question: String,
+    /// The question, in quotes or as bare words
+    #[arg(required = true)]
+    pub question: Vec<String>,
     /// Ask about a text file, not this project's history; - is standard input
     #[arg(long, conflicts_with_all = ["session", "all"])]
     pub file: Option<PathBuf>,

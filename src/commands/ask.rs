@@ -23,7 +23,7 @@ const MAX_HITS: usize = 5;
 const HIT_WIDTH: usize = 400;
 
 pub(super) fn run(context: &Context, asking: &AskArgs) -> Result<()> {
-    let question = Masked::exactly(asking.question.trim());
+    let question = Masked::exactly(asking.question.join(" ").trim());
     ensure!(!question.is_empty(), "the question is empty");
     let history = history(context, asking)?;
     let Some(endpoint) = &context.env.judge else {

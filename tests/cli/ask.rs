@@ -133,6 +133,15 @@ fn without_an_endpoint_the_best_hits_are_printed() {
 }
 
 #[test]
+fn a_question_needs_no_quotes() {
+    let sandbox = project();
+    let quoted = sandbox.ok(&["ask", "which port", "--file", "log.txt"]);
+    assert!(quoted.contains("port 6543"));
+    assert_eq!(sandbox.ok(&["ask", "which", "port", "--file", "log.txt"]), quoted);
+    assert_eq!(sandbox.ok(&["ask", "--file", "log.txt", "which", "port"]), quoted);
+}
+
+#[test]
 fn bad_input_is_refused() {
     let sandbox = project();
     sandbox.write("binary", "a\0b");
