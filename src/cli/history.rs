@@ -9,10 +9,11 @@ use super::hosts::with_transcripts;
 #[derive(Subcommand)]
 pub enum HistoryCommand {
     #[command(about = format!("Archive transcripts of {}, or lists of messages", with_transcripts("or")))]
-    #[command(after_help = "\
+    #[command(after_help = format!("\
 Examples:
   piton import --all
-  piton import session.jsonl runs/")]
+  piton import session.jsonl runs/
+  {} ID > session.json && piton import session.json", piton_hosts::export::COMMAND))]
     Import(ImportArgs),
     /// Find what was said or seen in this project's sessions
     #[command(after_help = "\

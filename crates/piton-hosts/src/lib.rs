@@ -43,6 +43,7 @@ pub use environment::UserEnvironment;
 pub use hook::{Agent, StartKind};
 pub use hook_options::BriefRoom;
 pub use host::{Capabilities, Host, HostProfile};
+pub use opencode::export;
 pub use registry::{HOSTS, HostSet, default_host, find, names};
 pub use tool_arguments::ToolArguments;
 

@@ -5,5 +5,6 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod opencode;
+mod opencode_export;
 mod pi;
 mod qwen;

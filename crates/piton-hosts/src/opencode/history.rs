@@ -1,14 +1,24 @@
 //! Writes a session's messages as the lines of a Claude Code transcript, since opencode keeps its
 //! own in a database.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::prompt;
-use crate::hook::HookInput;
 use crate::json_fields::JsonFields;
 
+/// Whose messages they are.
+pub struct Origin<'a> {
+    /// The user's session, also for a subagent's messages.
+    pub session: &'a str,
+    /// The id of the subagent's own session, or empty.
+    pub subagent: &'a str,
+    pub folder: Option<&'a Path>,
+}
+
 /// Each of `messages` has `info` and `parts`.
-pub fn transcript(input: &HookInput, messages: &[JsonFields<'_>]) -> String {
+pub fn transcript(origin: &Origin<'_>, messages: &[JsonFields<'_>]) -> String {
     let mut transcript = String::new();
     for message in messages {
         let info = message.object("info");
@@ -21,11 +31,11 @@ pub fn transcript(input: &HookInput, messages: &[JsonFields<'_>]) -> String {
         let created = info.object("time").get("created");
         let time = created.and_then(|it| jiff::Timestamp::from_millisecond(it).ok());
         for mut line in lines {
-            line["sessionId"] = json!(input.session);
-            line["cwd"] = json!(input.cwd);
+            line["sessionId"] = json!(origin.session);
+            line["cwd"] = json!(origin.folder);
             line["timestamp"] = json!(time.map(|time| time.to_string()));
-            line["isSidechain"] = json!(!input.agent_id.is_empty());
-            line["agentId"] = json!(input.agent_id);
+            line["isSidechain"] = json!(!origin.subagent.is_empty());
+            line["agentId"] = json!(origin.subagent);
             transcript += &format!("{line}\n");
         }
     }
@@ -54,7 +64,8 @@ fn agents_lines(part: &JsonFields<'_>) -> Vec<Value> {
         Some("tool") => {
             let (id, state) = (part.text("callID"), part.object("state"));
             let error = state.text("error");
-            let is_error = error.is_some();
+            let exit_code: Option<i64> = state.object("metadata").get("exit");
+            let is_error = error.is_some() || exit_code.is_some_and(|code| code != 0);
             // It is still running.
             let Some(content) = error.or_else(|| state.text("output")) else { return Vec::new() };
             let input: Option<Value> = state.get("input");

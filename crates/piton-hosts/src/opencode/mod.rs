@@ -1,5 +1,6 @@
 //! opencode. A plugin, `plugin.ts`, passes its events to the hook. Kilo, a fork, shares this code.
 
+pub mod export;
 mod history;
 mod prompt;
 mod protocol;

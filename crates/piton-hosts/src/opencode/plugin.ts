@@ -238,7 +238,8 @@ function summaryIn(history: History): string {
 function withoutBulk({ info, parts }: History[number]): object {
   const slim = parts.flatMap((part): object[] => {
     if (part.type !== "tool") return isText(part) || part.type === "reasoning" ? [part] : [];
-    return [{ ...part, state: { ...part.state, metadata: null, attachments: null } }];
+    const exit = "metadata" in part.state ? part.state.metadata?.exit : undefined;
+    return [{ ...part, state: { ...part.state, metadata: { exit }, attachments: null } }];
   });
   return { info: { ...info, summary: info.summary === true }, parts: slim };
 }

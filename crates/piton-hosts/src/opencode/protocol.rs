@@ -26,7 +26,12 @@ impl HookProtocol for OpencodeProtocol {
             }
             Some("History") => {
                 let input = input_of(fields, HookEvent::ToolResult)?;
-                let transcript = history::transcript(&input, &list("messages"));
+                let origin = history::Origin {
+                    session: &input.session,
+                    subagent: &input.agent_id,
+                    folder: input.cwd.as_deref(),
+                };
+                let transcript = history::transcript(&origin, &list("messages"));
                 HookInput { event: HookEvent::History { transcript }, ..input }
             }
             Some("PostToolUse") => HookInput {

@@ -20,6 +20,7 @@ use piton_hosts::transcript::RecordSequence;
 use piton_store::{Archive, ArchiveWindow, Bookmark, Ledger, Micros, NewEntry, Packed};
 use rayon::prelude::*;
 
+use super::document::Document;
 use super::lines::{MaskedLine, MaskedLines, MaskedRecord};
 use super::{Imported, SourceFile, document};
 use crate::Environment;
@@ -100,8 +101,9 @@ impl<'a> BatchMaker<'a> {
                 Ok(false) => {
                     let hosts = piton_hosts::names(<dyn Host>::has_transcripts, "or");
                     self.report.errors.push(format!(
-                        "{}: it is not a transcript of {hosts}, nor a list of messages in JSON",
-                        path.display()
+                        "{}: it is not a transcript of {hosts}, the output of `{}`, or a list of messages in JSON",
+                        path.display(),
+                        piton_hosts::export::COMMAND
                     ));
                 }
                 Err(error) => self.report.errors.push(format!("{}: {error:#}", path.display())),
@@ -152,9 +154,17 @@ impl<'a> BatchMaker<'a> {
             };
             if is_first
                 && may_be_document
-                && let Some(request) = document::read(path, matches!(line, MaskedLine::Record(_)))?
+                && let Some(found) = document::read(path, matches!(line, MaskedLine::Record(_)))?
             {
-                self.add_document(&request, changed_at);
+                match found {
+                    Document::Request(request) => self.add_document(&request, changed_at),
+                    // An export is written anew each time, so it gets no bookmark.
+                    Document::Export(records) => {
+                        for (place, record) in (0..).zip(records) {
+                            self.add_record(&mut reading, place, record)?;
+                        }
+                    }
+                }
                 self.batch.bytes += metadata.len();
                 return Ok(true);
             }

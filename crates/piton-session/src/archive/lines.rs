@@ -4,6 +4,7 @@ use std::fs::File;
 use std::{io, vec};
 
 use piton_core::history::{Entry, Role};
+use piton_core::wire::Object;
 use piton_hosts::transcript::{self, JsonLine, LineReader, RecordHeader};
 use rayon::prelude::*;
 
@@ -15,6 +16,13 @@ const CHUNK_LINES: usize = 4000;
 pub(super) struct MaskedRecord {
     pub header: RecordHeader,
     pub entries: Vec<Entry>,
+}
+
+impl MaskedRecord {
+    pub fn of(line: &Object<'_>) -> Self {
+        let record = transcript::read_record(line);
+        Self { entries: record.entries(), header: record.header }
+    }
 }
 
 /// A [`JsonLine`] after masking.
@@ -68,10 +76,7 @@ impl Iterator for MaskedLines {
 
 fn mask(line: JsonLine<'_>) -> MaskedLine {
     match line {
-        JsonLine::Object(line) => {
-            let record = transcript::read_record(&line);
-            MaskedLine::Record(MaskedRecord { entries: record.entries(), header: record.header })
-        }
+        JsonLine::Object(line) => MaskedLine::Record(MaskedRecord::of(&line)),
         JsonLine::Damaged(bytes) => {
             let entry = Entry::new(Role::Record, String::from_utf8_lossy(bytes).into_owned());
             MaskedLine::Damaged(MaskedRecord {
