@@ -108,13 +108,16 @@ pub struct SearchArgs {
     /// In every project
     #[arg(long)]
     pub all: bool,
+    /// Also in the agent's bookkeeping, and in Piton's own briefs and searches
+    #[arg(long)]
+    pub hidden: bool,
     /// In the history that the team has shared
     #[arg(long)]
     pub team: bool,
     /// Only in this session; the start of its name is enough
     #[arg(long)]
     pub session: Option<String>,
-    /// Only user, assistant, thinking, call, result, system, summary or record; can be repeated
+    /// Only user, assistant, thinking, call, result, system, summary, title or record; can be repeated
     #[arg(long, value_delimiter = ',')]
     pub role: Vec<String>,
     /// Only this tool's calls and results

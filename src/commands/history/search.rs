@@ -61,8 +61,10 @@ pub(in crate::commands) fn find(
 ) -> Result<Vec<Hit>> {
     let query = search.query.join(" ");
     ensure!(!query.is_empty(), "the query is empty");
+    let roles: Vec<Role> = search.role.iter().map(|name| role(name)).collect::<Result<_>>()?;
     let filter = Filter {
-        roles: search.role.iter().map(|name| role(name)).collect::<Result<_>>()?,
+        omits_hidden: !(search.hidden || roles.contains(&Role::Record)),
+        roles,
         tool: search.tool.clone(),
         path: search.path.as_ref().map(|path| path.trim_start_matches("./").to_owned()),
         since: search.since.as_deref().map(|time| context.time(time)).transpose()?,
@@ -104,5 +106,5 @@ fn role(name: &str) -> Result<Role> {
     let name = name.trim().to_lowercase();
     let role = Role::from_name(if name == "tool" { "result" } else { &name })
         .filter(|role| role.is_history());
-    role.with_context(|| format!("unknown role `{name}`; use user, assistant, thinking, call, result, system, summary or record"))
+    role.with_context(|| format!("unknown role `{name}`; use user, assistant, thinking, call, result, system, summary, title or record"))
 }

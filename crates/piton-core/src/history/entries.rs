@@ -90,6 +90,12 @@ pub fn of_result(id: &str, content: Json<'_>, is_error: bool) -> Entry {
     Entry { is_error, ..Entry::of_call(Role::Result, content_of(content), hash_of(id)) }
 }
 
+/// The entry of a file's text that the host gave to the model without a call.
+pub fn of_file(path: &str, text: String) -> Entry {
+    let tool = Tool { name: String::new(), paths: one_line(&Masked::exactly(path)) };
+    Entry { tool, ..Entry::new(Role::System, text) }
+}
+
 /// The proxy hashes an id as the request spells it, with its quotes.
 fn hash_of(id: &str) -> u64 {
     xxh3_64(format!("\"{id}\"").as_bytes())
@@ -130,9 +136,15 @@ fn of_part(
     match &part.kind {
         PartKind::Call { name, .. } => entry.tool = tool_of(&Json::at(bytes, name).text(), &entry),
         PartKind::Result { is_error, .. } => entry.is_error = *is_error || has_failed(&entry.text),
+        // An image is kept as base64, in which a pattern matches by chance.
+        PartKind::Other => entry.is_bookkeeping = is_image(Json::at(bytes, &part.value)),
         _ => {}
     }
     Some(entry)
+}
+
+fn is_image(block: Json<'_>) -> bool {
+    block.object().word("type").contains("image")
 }
 
 impl CallArguments for Object<'_> {

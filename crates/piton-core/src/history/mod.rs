@@ -7,13 +7,16 @@
 
 mod document;
 mod entries;
+mod hidden;
 pub mod outline;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use document::request_in;
-pub use entries::{has_failed, name_of, of_call, of_message, of_message_at, of_request, of_result};
+pub use entries::{
+    has_failed, name_of, of_call, of_file, of_message, of_message_at, of_request, of_result,
+};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::forgotten::Secrets;
@@ -43,11 +46,13 @@ pub enum Role {
     Index,
     /// Another text that a digest may refer to.
     Aside,
+    /// What the host calls the session, or its recap of it.
+    Title,
 }
 
 impl Role {
     /// Every role, in the order declared.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::User,
         Self::Assistant,
         Self::Thinking,
@@ -58,13 +63,14 @@ impl Role {
         Self::Record,
         Self::Index,
         Self::Aside,
+        Self::Title,
     ];
 
     /// The name in output and in the store.
     pub fn name(self) -> &'static str {
         [
             "user", "assistant", "thinking", "call", "result", "system", "summary", "record",
-            "index", "aside",
+            "index", "aside", "title",
         ][self as usize]
     }
 
@@ -100,6 +106,8 @@ pub struct Entry {
     pub call: u64,
     /// Whether it is a result that reports a failure.
     pub is_error: bool,
+    /// Whether it is a record of the host's own state, such as a hook's run.
+    pub is_bookkeeping: bool,
 }
 
 /// The tool that a call used, and the files that it named.
@@ -151,6 +159,7 @@ impl Entry {
             tool: Tool::default(),
             call,
             is_error: false,
+            is_bookkeeping: false,
         }
     }
 

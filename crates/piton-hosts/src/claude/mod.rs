@@ -6,6 +6,7 @@ mod compaction_plugin;
 mod loaded;
 mod managed;
 pub(crate) mod protocol;
+mod records;
 pub(crate) mod routing;
 mod servers;
 mod settings;

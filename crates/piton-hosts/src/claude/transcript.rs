@@ -10,6 +10,7 @@ use std::path::Path;
 use piton_core::history::Role;
 use piton_core::wire::Object;
 
+use super::records;
 use crate::Host;
 use crate::dialogue::{self, PromptSource};
 use crate::json_fields::JsonFields;
@@ -28,7 +29,7 @@ pub(crate) static FORMAT: TranscriptFormat = TranscriptFormat {
 };
 
 /// Types of line that only repeat messages or keep count. The archive keeps every other type.
-const BOOKKEEPING: &[&str] = &[
+const REPEATS: &[&str] = &[
     "file-history-snapshot", "last-prompt", "permission-mode", "progress", "queue-operation",
     "tools-used",
 ];
@@ -43,8 +44,8 @@ const SUMMARY_ENDINGS: &[&str] = &[
 
 fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
     let (kind, session) = (line.word("type"), line.get("sessionId").string());
-    let is_bookkeeping = BOOKKEEPING.contains(&kind) || kind.starts_with("api-request");
-    let is_known = is_bookkeeping || matches!(kind, "user" | "assistant" | "attachment" | "system");
+    let is_repeat = REPEATS.contains(&kind) || kind.starts_with("api-request");
+    let is_known = is_repeat || matches!(kind, "user" | "assistant" | "attachment" | "system");
     let is_plain_message = !line.word("role").is_empty();
     if is_plain_message || (!is_known && session.is_none()) {
         return None;
@@ -72,17 +73,17 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
         ("system", "stop_hook_summary" | "turn_duration") => record.ends_turn = true,
         ("system", "compact_boundary") => {
             record.read_context_change = boundary_in;
-            record.keep_whole();
+            records::add(&mut record, line);
         }
         ("system", "scheduled_task_fire") => {
             record.scheduled_job = Some(line.whole);
-            record.keep_whole();
+            records::add(&mut record, line);
         }
         ("progress", _) if line.object("data").word("type") == "agent_progress" => {
             read_subagent_progress(&mut record);
         }
-        _ if is_bookkeeping => {}
-        _ => record.keep_whole(),
+        _ if is_repeat => {}
+        _ => records::add(&mut record, line),
     }
     Some(record)
 }
@@ -171,7 +172,7 @@ fn read_attachment(record: &mut TranscriptRecord<'_>) {
         return record.keep_whole();
     }
     if attachment.word("type") != "queued_command" {
-        return record.parts.push(RecordPart::Value(Role::Record, attachment.whole));
+        return records::add(record, attachment);
     }
     let is_prompt = matches!(attachment.word("commandMode"), "" | "prompt");
     let author = if is_prompt { author_of(attachment) } else { Author::Host };
@@ -186,7 +187,7 @@ fn read_attachment(record: &mut TranscriptRecord<'_>) {
         let blocks = prompt.blocks().unwrap_or_default();
         let texts = Vec::from_iter(blocks.iter().filter_map(|block| block.get("text").string()));
         words = user_texts(&texts, author).words();
-        record.parts.push(RecordPart::Value(Role::Record, attachment.whole));
+        record.parts.push(RecordPart::Bookkeeping(attachment.whole));
         record.parts.extend(words.clone().map(RecordPart::EmbeddedPrompt));
     }
     let turn = record.line.get("promptId").string();

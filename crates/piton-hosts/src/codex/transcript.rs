@@ -21,7 +21,7 @@ pub(crate) static FORMAT: TranscriptFormat =
     TranscriptFormat { read, folders, compaction_marks: &["\"compacted\""], refusal_marks: &[] };
 
 /// Types of line or event that only repeat items or keep count. The archive keeps every other type.
-const BOOKKEEPING: &[&str] = &[
+const REPEATS: &[&str] = &[
     "agent_message", "agent_reasoning", "context_compacted", "exec_command_begin",
     "exec_command_end", "item_completed", "item_started", "patch_apply_begin", "patch_apply_end",
     "task_complete", "task_started", "token_count", "token_usage_record", "turn_context",
@@ -59,7 +59,8 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
         "response_item" => read_item(&mut record),
         "event_msg" => read_event(&mut record),
         "compacted" => read_compacted(&mut record),
-        kind if BOOKKEEPING.contains(&kind) => {}
+        kind if REPEATS.contains(&kind) => {}
+        "world_state" | "inter_agent_communication_metadata" => record.keep_as_bookkeeping(),
         _ => record.keep_whole(),
     }
     Some(record)
@@ -85,6 +86,12 @@ fn read_session_meta(record: &mut TranscriptRecord<'_>) {
 
 fn read_item(record: &mut TranscriptRecord<'_>) {
     let item = record.line.object("payload");
+    if item.word("type") == "agent_message"
+        && let [only] = item.blocks("content")
+        && only.get("text").literal().is_some()
+    {
+        return record.parts.push(RecordPart::Value(Role::System, only.get("text")));
+    }
     let role = item.word("role");
     let user_texts = if role == "user" { user_texts(item) } else { UserTexts::default() };
     record.is_reply = role == "assistant";
@@ -141,10 +148,13 @@ fn read_event(record: &mut TranscriptRecord<'_>) {
         "task_complete" => record.ends_turn = true,
         "turn_aborted" => {
             record.is_interruption = true;
-            record.keep_whole();
+            record.keep_as_bookkeeping();
+        }
+        "mcp_tool_call_end" | "sub_agent_activity" | "thread_settings_applied" => {
+            record.keep_as_bookkeeping();
         }
         "token_count" => record.read_context_change = context_size_in,
-        _ if BOOKKEEPING.contains(&kind) => {}
+        _ if REPEATS.contains(&kind) => {}
         _ => record.keep_whole(),
     }
     let mut user_texts = UserTexts::default();

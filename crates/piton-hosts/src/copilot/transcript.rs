@@ -64,7 +64,7 @@ fn read<'a>(line: &'a Object<'a>) -> Option<TranscriptRecord<'a>> {
         }
         "abort" => {
             record.is_interruption = true;
-            record.keep_whole();
+            record.keep_as_bookkeeping();
         }
         _ if BOOKKEEPING.contains(&kind) => {}
         _ => record.keep_whole(),

@@ -125,6 +125,10 @@ pub(crate) enum RecordPart<'a> {
     Message { message: Cow<'a, Object<'a>>, user_texts: UserTexts, other_role: Role },
     /// One entry: a string's text, or any other value as JSON.
     Value(Role, Json<'a>),
+    /// A record of the host's own state, which a search leaves out by default.
+    Bookkeeping(Json<'a>),
+    /// A file's text that the host gave to the model.
+    File { path: String, text: Json<'a> },
     /// A call that is in no message. `arguments` is an object.
     Call { id: &'a str, tool: &'a str, arguments: Json<'a> },
     /// The result of the call with this id.
@@ -207,6 +211,11 @@ impl<'a> TranscriptRecord<'a> {
         self.parts.push(RecordPart::Value(Role::Record, self.line.whole));
     }
 
+    /// Has the archive keep the whole line, as bookkeeping.
+    pub(crate) fn keep_as_bookkeeping(&mut self) {
+        self.parts.push(RecordPart::Bookkeeping(self.line.whole));
+    }
+
     /// Adds a message, or keeps the whole line if `message` is empty or not an object.
     pub(crate) fn add_message(
         &mut self,
@@ -238,6 +247,13 @@ impl<'a> TranscriptRecord<'a> {
                     }
                 }
                 RecordPart::Value(role, value) => entries.push(Entry::new(*role, value.text())),
+                RecordPart::Bookkeeping(value) => {
+                    let entry = Entry::new(Role::Record, value.text());
+                    entries.push(Entry { is_bookkeeping: true, ..entry });
+                }
+                RecordPart::File { path, text } => {
+                    entries.push(history::of_file(path, text.text()))
+                }
                 RecordPart::Call { id, tool, arguments } => {
                     entries.push(history::of_call(id, tool, *arguments));
                 }

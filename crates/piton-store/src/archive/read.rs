@@ -33,6 +33,8 @@ pub struct Filter {
     pub since: Option<Micros>,
     /// Only entries before this time.
     pub until: Option<Micros>,
+    /// Leaves out a host's bookkeeping, and Piton's own briefs and searches.
+    pub omits_hidden: bool,
 }
 
 /// A session, with its subagents.
@@ -54,6 +56,9 @@ impl Filter {
         } else {
             format!("e.role IN ({names})")
         };
+        if self.omits_hidden {
+            sql.push_str(" AND NOT e.is_hidden");
+        }
         let text = |text: &Option<String>| text.clone().map(Value::from);
         let mut values = Vec::new();
         for (condition, value) in [

@@ -19,6 +19,10 @@ const FIND_ENTRY: &str =
     "SELECT id, position NOT NULL, (SELECT address FROM originals WHERE id = original)
     FROM entries WHERE session = ?1 AND key = ?2 AND occurrence = ?3";
 
+/// A result is hidden if its call is.
+const ADD_ENTRY: &str = "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
+    ?14 OR (?4 = 'result' AND EXISTS (SELECT 1 FROM entries WHERE session = ?1 AND call = ?10 AND is_hidden AND role = 'call')))";
+
 /// One context window. Its names are masked before they are stored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ArchiveWindow {
@@ -241,7 +245,7 @@ impl Archive {
                     if is_first { None } else { Some(i64::from(entry_address().reference())) };
                 let Entry { occurrence, role, tool, call, is_error, .. } = entry;
                 database.write(
-                    "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    ADD_ENTRY,
                     params![
                         session,
                         key,
@@ -255,7 +259,8 @@ impl Archive {
                         call.cast_signed(),
                         is_error,
                         position,
-                        line
+                        line,
+                        entry.is_hidden()
                     ],
                 )?;
             }

@@ -50,6 +50,7 @@ pub(crate) const ARCHIVE: Schema = Schema {
         include_str!("archive/0001_archive.sql"),
         include_str!("archive/0002_forgetting.sql"),
         include_str!("archive/0003_terms.sql"),
+        include_str!("archive/0004_sessions.sql"),
     ],
 };
 
