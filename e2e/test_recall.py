@@ -29,6 +29,23 @@ def test_an_early_result_is_fetched_after_five_compactions(workspace):
     assert len(session.compactions()) == 5
 
 
+def test_the_work_before_a_clear_is_picked_up_by_the_tool_and_in_the_shell(workspace):
+    workspace.piton("init")
+    with workspace.claude() as session:
+        session.say(
+            "Count the shards. Never touch the ledger.",
+            Reply(tool=("Bash", {"command": f"echo {VALUE}"})),
+        )
+        for tool in [
+            ("mcp__piton__resume", {}),
+            ("Bash", {"command": f"{workspace.binary} resume"}),
+        ]:
+            session.say("/clear")
+            found = session.say("Wo waren wir stehen geblieben?", Reply(tool=tool))
+            assert "User: Count the shards." in found
+            assert f"] echo {VALUE}" in found
+
+
 def test_the_official_client_lists_and_calls_every_tool(workspace):
     messages = [
         {"role": "user", "content": "Which shard?"},
@@ -40,6 +57,7 @@ def test_the_official_client_lists_and_calls_every_tool(workspace):
         "search": ({"query": "zq81x7"}, reference),
         "read": ({"ref": reference}, VALUE),
         "outline": ({}, "Which shard?"),
+        "resume": ({}, f"> {VALUE}"),
         "script": ({"code": "history.length * 21"}, "| 42"),
         "record_rule": ({"text": "The shards are numbered."}, "Recorded"),
         "rules": ({}, "The shards are numbered."),

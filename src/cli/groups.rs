@@ -9,8 +9,8 @@ const GROUPS: [(&str, &[&str]); 7] = [
     (
         "Everyday",
         &[
-            "init", "rules", "status", "stats", "brief", "search", "show", "audit", "doctor",
-            "uninstall",
+            "init", "rules", "status", "stats", "brief", "resume", "search", "show", "audit",
+            "doctor", "uninstall",
         ],
     ),
     ("The guard", &["check", "log", "guard"]),

@@ -29,6 +29,16 @@ Examples:
   piton show 7g2k --lines 120-160
   piton show 7g2k --around 2")]
     Show(ShowArgs),
+    /// Print a past session's rules, task and last steps, to go on with it
+    #[command(after_help = "\
+Examples:
+  piton resume
+  piton resume 1f3c --json")]
+    Resume {
+        /// Its name, or the start of that; by default this project's latest that holds more than
+        /// the question "where were we?"
+        session: Option<String>,
+    },
     /// List the archived sessions, the latest first
     #[command(after_help = "\
 Example:

@@ -28,6 +28,7 @@ mod memory;
 mod models;
 mod pauses;
 mod powershell;
+mod resume;
 mod retrieval;
 mod rules_test;
 mod sandbox;

@@ -18,6 +18,7 @@ mod item;
 pub mod own_output;
 pub mod prompt;
 mod recollection;
+pub mod resume;
 pub mod retrieval;
 pub mod revise;
 pub mod rulefile;

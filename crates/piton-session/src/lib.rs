@@ -17,6 +17,7 @@ pub mod models;
 pub mod past;
 pub mod project;
 pub mod quotation;
+pub mod resume;
 pub mod rulebook;
 pub mod sync_timer;
 pub mod text_file;

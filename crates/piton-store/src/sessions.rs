@@ -1,5 +1,8 @@
 //! Sessions.
 
+use std::collections::HashMap;
+
+use piton_core::Id;
 use piton_core::checks::Turn;
 use rusqlite::{Row, params};
 
@@ -52,7 +55,7 @@ pub struct Session {
 fn read(row: &Row<'_>) -> rusqlite::Result<Session> {
     Ok(Session {
         id: SessionId(row.get(0)?),
-        name: row.get(1)?,
+        name: row.get::<_, Option<String>>(1)?.unwrap_or_default(),
         location: SessionLocation {
             project: row.get(2)?,
             worktree: row.get(3)?,
@@ -82,6 +85,31 @@ impl Ledger {
             "SELECT {COLUMNS} FROM sessions WHERE project = ? AND name NOT NULL ORDER BY active_at DESC"
         );
         self.rows(&sql, [project], read)
+    }
+
+    /// A project's sessions that have given up their names, the latest first.
+    pub fn cleared_sessions(&self, project: &str) -> Result<Vec<Session>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM sessions WHERE name IS NULL AND project = ? ORDER BY id DESC"
+        );
+        self.rows(&sql, [project], read)
+    }
+
+    /// The projects that have a session whose name starts with `start`.
+    pub fn projects_with_session(&self, start: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT project FROM sessions WHERE instr(name, ?) = 1";
+        self.rows(sql, [start], |row| row.get(0))
+    }
+
+    /// The statements that the user has lifted or replaced in any of a project's sessions, each
+    /// with the last time of that.
+    pub fn ended_statements(&self, project: &str) -> Result<HashMap<Id, Micros>> {
+        let sql = "SELECT r.id, max(ended_at) FROM books b JOIN rules r ON r.book = b.id
+                   WHERE project = ? AND b.kind != 'file' AND ended_at NOT NULL
+                   AND (state = 'lifted' OR ended_by NOT NULL) GROUP BY r.id";
+        let ended =
+            self.rows(sql, [project], |row| Ok((row.get::<_, i64>(0)?.into(), row.get(1)?)))?;
+        Ok(ended.into_iter().collect())
     }
 
     /// Records a new session, or that a known one has been started again.
@@ -138,6 +166,13 @@ impl Ledger {
             "UPDATE rules SET state = 'superseded', ended_at = ? WHERE state = 'active' AND standing IS NULL AND book IN
                    (SELECT id FROM books WHERE project = ? AND place = ? AND kind = 'chat')";
         self.write(sql, params![now, session.location.project, session.id.0.to_string()]).map(drop)
+    }
+
+    /// Puts back the words that [`Ledger::retire_session`] ended. It is for a copy of the ledger.
+    pub fn restore_cleared(&self, session: &Session) -> Result<()> {
+        let sql = "UPDATE rules SET state = 'active', ended_at = NULL
+                   WHERE book = ? AND state = 'superseded' AND ended_by IS NULL";
+        self.write(sql, [self.book(&session.book_key())?.0]).map(drop)
     }
 
     /// Notes that the transcript has been taken in up to a byte offset.

@@ -6,6 +6,7 @@ mod gc;
 mod import;
 pub(super) mod outline;
 mod passages;
+pub(super) mod resume;
 pub(super) mod search;
 mod sessions;
 pub(super) mod show;
@@ -29,6 +30,7 @@ pub(super) fn run(context: &Context, command: HistoryCommand) -> Result<()> {
         HistoryCommand::Import(import) => import::run(context, &import),
         HistoryCommand::Search(search) => search::run(context, &search),
         HistoryCommand::Show(show) => show::run(context, &show),
+        HistoryCommand::Resume { session } => resume::run(context, session.as_deref()),
         HistoryCommand::Sessions { all } => sessions::list(context, all),
         HistoryCommand::Outline(outline) => outline::run(context, &outline),
         HistoryCommand::Export { session } => sessions::export(context, session.as_deref()),

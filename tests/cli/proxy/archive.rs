@@ -34,6 +34,20 @@ fn a_turn_from_the_proxy_and_from_the_transcript_is_one_entry() {
 }
 
 #[test]
+fn a_session_that_only_the_proxy_saw_is_picked_up_from_another() {
+    for dialect in DIALECTS {
+        let mut rig = Rig::new("--threshold 6000");
+        let mut agent = Agent::new(dialect, "Fix the walrus. Never touch vendor/.").worked(30);
+        rig.send(&mut agent);
+        rig.send(&mut Agent::new(dialect, "Where were we?").in_session("new"));
+        rig.stop();
+        let resumed = rig.sandbox.json(&["resume"]).remove(0);
+        assert_eq!(resumed["rules"], json!(["Never touch vendor/."]));
+        assert_has(resumed["text"].as_str().unwrap(), &["User: Fix the walrus.", "] cat src/"]);
+    }
+}
+
+#[test]
 fn a_running_proxy_does_not_store_or_repeat_what_was_forgotten() {
     for dialect in DIALECTS {
         let mut rig = Rig::new("--threshold 6000");

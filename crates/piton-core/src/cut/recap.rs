@@ -101,18 +101,22 @@ fn ranked(
     scored.into_iter().map(|(_, text, at)| (at, line(text, at))).collect()
 }
 
-/// The latest errors, without those of a call that was made again or of a file that was then changed.
-fn errors(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
+/// The errors with their calls and places, latest first, without those of a call that was made again
+/// or of a file that was then changed.
+pub(super) fn open_errors(calls: &[PastCall]) -> impl Iterator<Item = (usize, &PastCall, &str)> {
     let mut later = HashSet::new();
-    let latest = calls.iter().enumerate().rev().filter(|&(_, call)| {
+    let latest = calls.iter().enumerate().rev().filter(move |&(_, call)| {
         let by_file = !call.is_command && !call.changed.is_empty();
         later.insert(if by_file { &call.changed[0] } else { &call.text })
     });
-    let line = |(at, call): (usize, &PastCall)| {
-        let error = call.error.as_ref().filter(|error| !error.is_empty())?;
-        Some((at, with_result("error", call, error)))
-    };
-    latest.filter(|(_, call)| !kept.contains(&call.id)).filter_map(line).take(MAX_ERRORS).collect()
+    latest.filter_map(|(at, call)| {
+        Some((at, call, call.error.as_deref().filter(|error| !error.is_empty())?))
+    })
+}
+
+fn errors(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
+    let lost = open_errors(calls).filter(|(_, call, _)| !kept.contains(&call.id));
+    lost.map(|(at, call, error)| (at, with_result("error", call, error))).take(MAX_ERRORS).collect()
 }
 
 fn running(calls: &[PastCall], kept: &HashSet<u64>) -> Vec<(usize, String)> {
@@ -164,7 +168,7 @@ fn start_of(call: &str) -> String {
 }
 
 /// A program says what went wrong as it stops, so more is kept of the end.
-fn both_ends(result: &str) -> String {
+pub(super) fn both_ends(result: &str) -> String {
     if result.len() <= MAX_RESULT_LEN {
         return result.to_owned();
     }

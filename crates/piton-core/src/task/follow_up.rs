@@ -94,7 +94,7 @@ fn names_task(text: &str) -> bool {
     content_words(text) + usize::from(starts_task(text)) >= MIN_REQUEST_WORDS
 }
 
-fn starts_task(text: &str) -> bool {
+pub(super) fn starts_task(text: &str) -> bool {
     Words::new(text).clauses().any(|clause| clause.starts_with_any(phrases::TASK_STARTS))
 }
 
@@ -111,11 +111,15 @@ fn opens_as_answer(text: &str) -> bool {
 
 /// How many words of a text say what it is about. Only its start is read.
 pub(super) fn content_words(text: &str) -> usize {
+    content_words_besides(text, &[])
+}
+
+pub(super) fn content_words_besides(text: &str, ignored: &[&str]) -> usize {
     let (mut plain, mut characters) = (0, 0);
     words::split(&text[..prose::floor_boundary(text, 2000)], |word| {
         let is_empty = word.text.len() == 1
             || words::is_stop_word(&words::stem(word.text))
-            || [phrases::ACKNOWLEDGEMENTS, EMPTY_WORDS, OPENINGS, POINTERS]
+            || [phrases::ACKNOWLEDGEMENTS, EMPTY_WORDS, OPENINGS, POINTERS, ignored]
                 .iter()
                 .any(|list| list.contains(&word.text));
         plain += usize::from(word.kind == WordKind::Plain && !is_empty);

@@ -5,10 +5,12 @@
 //! often only says "yes".
 
 mod follow_up;
+mod picking_up;
 
 pub(crate) use follow_up::also_sets_task;
 use follow_up::{PromptRole, content_words, role_of};
 pub use follow_up::{closing_question, is_short_answer};
+pub use picking_up::{may_ask_for_earlier_work, names_no_work, subject_of};
 
 use crate::Id;
 use crate::brief::PromptText;

@@ -3,9 +3,11 @@
 //! Much of it travels in tool calls: questions, plans, to-dos and prompts that the agent schedules.
 
 mod answers;
+mod archived;
 mod todos;
 
 pub use answers::{Answer, Choice};
+pub use archived::{in_archived_call, in_archived_prompt, reads_archived};
 pub use todos::TodoChange;
 
 use crate::json_fields::JsonFields;

@@ -75,6 +75,25 @@ impl<'a> PastWorkReader<'a> {
         })
     }
 
+    /// The latest calls among a session's entries, oldest first, those of subagents included.
+    pub fn calls_among(&self, entries: &[ArchivedEntry]) -> Result<Vec<PastCall>> {
+        // Some providers give every call the same id, so a result answers the last call with its id.
+        let (mut pairs, mut open) = (Vec::new(), HashMap::new());
+        for entry in entries {
+            if entry.role == Role::Call {
+                open.insert(entry.call, pairs.len());
+                pairs.push((entry, None));
+            } else if entry.role == Role::Result
+                && let Some(place) = open.remove(&entry.call)
+            {
+                pairs[place].1 = Some(entry);
+            }
+        }
+        pairs.sort_by_key(|(call, result)| result.unwrap_or(call).at);
+        let latest = pairs[pairs.len().saturating_sub(MAX_CALLS)..].iter();
+        latest.map(|&(call, result)| self.call(call, result, self.disk.root())).collect()
+    }
+
     /// An index and the earlier ones that it names, oldest first.
     fn indexes_before(&self, last: Option<Id>) -> Result<Vec<ArchivedEntry>> {
         let find =
