@@ -45,6 +45,7 @@ fn the_first_releases_data_folder_opens_whole_and_its_secrets_are_masked() {
     }
     assert!(!is_stored(&sandbox, LEAKED));
     assert_eq!(sandbox.json(&["search", "--exact", "DB_PORT=5432"]).len(), 1);
+    assert_eq!(sandbox.json(&["search", "--regex", r"PORT=\d{4}"]).len(), 1);
     // The first release filed these under "pag" and "not".
     assert_eq!(["pages", "note"].map(|word| sandbox.json(&["search", word]).len()), [2, 1]);
 

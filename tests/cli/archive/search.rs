@@ -43,7 +43,7 @@ fn filters_narrow_a_search() {
     );
     for (options, query, roles) in [
         ("--exact", "database", vec!["user", "assistant"]),
-        ("--exact --all", "database", vec!["user", "user", "assistant"]),
+        ("--exact --all", "database", vec!["user", "assistant", "user"]),
         ("--session s2", "database", vec!["user"]),
         ("--role Assistant", "database", vec!["assistant"]),
         ("--since 2026-09-21T14:20Z", "database", vec!["user"]),

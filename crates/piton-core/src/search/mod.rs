@@ -2,13 +2,14 @@
 //!
 //! A text's sketch is stored, so it is part of the archive's format.
 
+mod need;
 mod pattern;
 mod rank;
 mod sketch;
 
 pub use pattern::Pattern;
 pub use rank::Query;
-pub use sketch::sketch;
+pub use sketch::{sketch, sketched_length};
 
 use crate::prose::floor_boundary;
 

@@ -1,88 +1,171 @@
-//! Searches for a pattern, through the sketches.
+//! Searches for a pattern, newest first.
+//!
+//! Threads take one context window after another, the latest first, and read each backwards. Once
+//! there are enough hits, whatever is older than all of them is skipped.
 
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZero;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use piton_core::search::{MatchLocation, Pattern};
 use rusqlite::types::Value;
+use rusqlite::{Row, params, params_from_iter};
 
-use super::scope::SearchScope;
+use super::sheets::Sieve;
 use super::{Archive, Filter, Hit};
-use crate::Result;
+use crate::{Micros, Result};
 
-/// Each thread scans this many ids before the hits are counted.
-const STRIDE: i64 = 16_384;
+/// Another thread pays for its connection with about this many texts.
+const TEXTS_PER_THREAD: i64 = 2000;
 const MAX_THREADS: usize = 8;
 /// Shrinks the page cache. A search reads most pages once, and reusing a buffer is cheaper than
 /// allocating one.
 pub(super) const SMALL_CACHE: &str = "PRAGMA cache_size = 48";
 
-impl Archive {
-    /// Entries that match, those with the newest texts first.
-    pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let within = &SearchScope::of(self, filter)?;
-        let (first, last) = within.bounds().into_inner();
-        let mut end = last.min(self.last_id()?);
-        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        let helpers = (1..cores).take((end / STRIDE) as usize).map(|_| self.reopen());
-        let mut helpers = helpers.collect::<Result<Vec<_>>>()?;
-        let mut hits = Vec::new();
-        while end >= first.max(1) && hits.len() < limit {
-            let wanted = limit - hits.len();
-            thread::scope(|scope| {
-                let scans = helpers.iter_mut().zip(1..).map(|(helper, nth)| {
-                    // Each thread has its own connection, since one cannot be shared.
-                    let helper = &mut *helper;
-                    let pattern = pattern.clone();
-                    scope.spawn(move || {
-                        helper.scan(&pattern, filter, within, end - nth * STRIDE, wanted)
-                    })
-                });
-                let scans = Vec::from_iter(scans);
-                hits.extend(self.scan(pattern, filter, within, end, wanted)?);
-                for scan in scans {
-                    let found =
-                        scan.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                    hits.extend(found?);
-                }
-                Result::Ok(())
-            })?;
-            end -= STRIDE * (1 + helpers.len() as i64);
-        }
-        hits.truncate(limit);
-        Ok(hits)
+/// An entry's time and id, by which entries are ordered.
+type Moment = (Micros, i64);
+
+/// What the threads of a search share.
+struct Search<'a> {
+    pattern: &'a Pattern,
+    filter: &'a Filter,
+    sieve: Sieve<'a>,
+    progress: Mutex<Progress>,
+}
+
+struct Progress {
+    /// The windows that no thread has taken, each with the time of its newest entry, oldest first.
+    windows: Vec<(Micros, i64)>,
+    /// The newest hits so far.
+    hits: BTreeMap<Moment, Hit>,
+    limit: usize,
+}
+
+impl Progress {
+    fn has_room_for(&self, moment: Moment) -> bool {
+        self.hits.len() < self.limit || self.hits.keys().next().is_some_and(|&it| it < moment)
     }
 
-    /// Searches the `STRIDE` text ids that end with `end`.
-    fn scan(
-        &self,
-        pattern: &Pattern,
-        filter: &Filter,
-        scope: &SearchScope,
-        end: i64,
-        limit: usize,
-    ) -> Result<Vec<Hit>> {
-        self.database.tune(SMALL_CACHE)?;
-        self.database.snapshot(|| {
-            let mut candidates = Vec::new();
-            self.each_sketch(end - STRIDE + 1..=end, |id, sketch| {
-                if pattern.may_match(sketch) {
-                    candidates.push(id);
+    fn next_window(&mut self) -> Option<i64> {
+        let (newest, window) = self.windows.pop()?;
+        self.has_room_for((newest, i64::MAX)).then_some(window)
+    }
+
+    fn add(&mut self, hit: Hit) {
+        self.hits.insert((hit.entry.at, hit.entry.id), hit);
+        if self.hits.len() > self.limit {
+            self.hits.pop_first();
+        }
+    }
+}
+
+impl Search<'_> {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_window(&self) -> Option<i64> {
+        self.progress().next_window()
+    }
+
+    /// One thread's share of the work.
+    fn work(&self, archive: &Archive) -> Result<()> {
+        // Threads that share a regex wait for each other.
+        let pattern = self.pattern.clone();
+        let passes = self.filter.sql();
+        let mut places = HashMap::<i64, Option<MatchLocation>>::new();
+        while let Some(window) = self.next_window() {
+            archive.each_backwards(window, self.filter, |moment @ (_, id), original| {
+                if !self.sieve.may_match(archive, original)? {
+                    return Ok(true);
                 }
-            })?;
-            candidates.sort_unstable();
-            let mut hits = Vec::new();
-            for id in candidates.into_iter().rev() {
-                if scope.has(self, id)?
-                    && let Some(place) = pattern.find(&self.unpack(id)?)
+                if !self.progress().has_room_for(moment) {
+                    return Ok(false);
+                }
+                let place = match places.entry(original) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => new.insert(pattern.find(&archive.unpack(original)?)),
+                };
+                if let Some(place) = place
+                    && let Some(entry) = archive.entry_if(id, &passes)?
                 {
-                    hits.extend(self.hits(id, &place, filter, limit - hits.len())?);
+                    self.progress().add(Hit { entry, place: place.clone() });
                 }
-                if hits.len() == limit {
-                    break;
-                }
-            }
-            Ok(hits)
+                Ok(true)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Archive {
+    /// The newest entries that match, newest first.
+    pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        self.database.tune(SMALL_CACHE)?;
+        let windows = self.windows_by_time(filter)?;
+        let cores = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+        let threads = cores.min(windows.len()).min((self.last_id()? / TEXTS_PER_THREAD) as usize);
+        let progress = Mutex::new(Progress { windows, hits: BTreeMap::new(), limit });
+        let search = Search { pattern, filter, sieve: Sieve::new(self, pattern)?, progress };
+        let work = |archive: &Archive| archive.database.snapshot(|| search.work(archive));
+        let (folder, timeout) = (&self.folder, self.timeout);
+        // A connection cannot be shared between threads.
+        let help = || {
+            let archive = Self::open(folder, timeout)?;
+            archive.database.tune(SMALL_CACHE)?;
+            work(&archive)
+        };
+        thread::scope(|scope| {
+            let helpers = Vec::from_iter((1..threads).map(|_| scope.spawn(help)));
+            work(self)?;
+            helpers.into_iter().try_for_each(|helper| {
+                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })?;
+        let hits = std::mem::take(&mut search.progress().hits);
+        Ok(hits.into_values().rev().collect())
+    }
+
+    /// The context windows of a filter's project and session, each with the time of its newest
+    /// entry in the filter's period, oldest first.
+    fn windows_by_time(&self, filter: &Filter) -> Result<Vec<(Micros, i64)>> {
+        let sql =
+            "SELECT (SELECT max(at) FROM entries WHERE session = s.id AND at >= ?3 AND at < ?4), id
+                   FROM sessions s WHERE coalesce(project = ?1, 1) AND coalesce(name = ?2, 1)";
+        let [since, until] = period(filter);
+        let values = params![filter.project, filter.session, since, until];
+        let read = |row: &Row<'_>| Ok(Option::zip(row.get(0)?, row.get(1)?));
+        let mut windows =
+            Vec::from_iter(self.database.rows(sql, values, read)?.into_iter().flatten());
+        windows.sort_unstable();
+        Ok(windows)
+    }
+
+    /// Calls `visit` with the moment and the text's id of a window's entries, newest first, until it
+    /// returns false. They include all that pass the filter.
+    fn each_backwards(
+        &self,
+        window: i64,
+        filter: &Filter,
+        mut visit: impl FnMut(Moment, i64) -> Result<bool>,
+    ) -> Result<()> {
+        // Testing an entry reads the table and not just the index, which pays if it rules many out.
+        let is_narrow = !filter.roles.is_empty() || filter.tool.is_some() || filter.path.is_some();
+        let (condition, mut values) = if is_narrow {
+            filter.sql()
+        } else {
+            ("e.at >= ? AND e.at < ?".into(), period(filter).map(Value::from).into())
+        };
+        values.push(window.into());
+        let sql = format!(
+            "SELECT e.at, e.id, e.original FROM sessions s CROSS JOIN entries e INDEXED BY entries_by_time
+             WHERE {condition} AND s.id = ? AND e.session = s.id AND e.original NOT NULL
+             ORDER BY e.at DESC, e.id DESC"
+        );
+        self.database.visit(&sql, params_from_iter(values), |row| {
+            visit((row.get(0)?, row.get(1)?), row.get(2)?)
         })
     }
 
@@ -96,7 +179,7 @@ impl Archive {
         let (condition, mut values) = filter.sql();
         values.extend([original, i64::try_from(limit).unwrap_or(i64::MAX)].map(Value::from));
         let entries = self.select(
-            &format!("{condition} AND e.original = ? ORDER BY e.id DESC LIMIT ?"),
+            &format!("{condition} AND e.original = ? ORDER BY e.at DESC, e.id DESC LIMIT ?"),
             values,
         )?;
         Ok(entries.into_iter().map(|entry| Hit { entry, place: place.clone() }).collect())
@@ -108,4 +191,9 @@ impl Archive {
             .row("SELECT coalesce(max(id), 0) FROM originals", [], |row| row.get(0))?
             .unwrap_or(0))
     }
+}
+
+/// The first time that a filter admits, and the first later one that it does not.
+fn period(filter: &Filter) -> [Micros; 2] {
+    [filter.since.unwrap_or(Micros::MIN), filter.until.unwrap_or(Micros::MAX)]
 }

@@ -95,6 +95,7 @@ impl Archive {
             archive.mask_again()
         })?;
         archive.reindex_if_stale()?;
+        archive.remake_stale_sketches()?;
         Ok(archive)
     }
 

@@ -134,8 +134,10 @@ impl Archive {
             [addresses.start().0.to_vec().into(), addresses.end().0.to_vec().into(), scope.clone()];
         // Any entry with the text answers to the text's own reference.
         let mut found = self.select(
-            "e.id IN (SELECT min(e.id) FROM originals o JOIN entries e ON e.original = o.id JOIN sessions s ON s.id = e.session
-                 WHERE address BETWEEN ?1 AND ?2 AND (?3 IS NULL OR project = ?3) GROUP BY o.id LIMIT 2)",
+            "e.id IN (SELECT (
+                     SELECT e.id FROM entries e CROSS JOIN sessions s ON s.id = e.session
+                     WHERE e.original = o.id AND (?3 IS NULL OR project = ?3) ORDER BY e.id LIMIT 1
+                 ) AS first FROM originals o WHERE address BETWEEN ?1 AND ?2 AND first NOT NULL LIMIT 2)",
             values,
         )?;
         let values =
@@ -177,6 +179,16 @@ impl Archive {
                 Ok(decompress(row.get_ref(0)?.as_blob()?))
             })?;
         text.unwrap_or(Err(Error::Damaged))
+    }
+
+    /// The entry with an id, if it meets a condition of [`Filter::sql`].
+    pub(super) fn entry_if(
+        &self,
+        id: i64,
+        (condition, values): &(String, Vec<Value>),
+    ) -> Result<Option<ArchivedEntry>> {
+        let values = values.iter().cloned().chain([id.into()]);
+        Ok(self.select(&format!("{condition} AND e.id = ?"), values)?.pop())
     }
 
     pub(super) fn select(

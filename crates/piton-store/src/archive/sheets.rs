@@ -3,18 +3,60 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
+use piton_core::search::{self, Pattern};
 use rusqlite::params;
 
 use super::Archive;
-use crate::Result;
+use crate::{Error, Result};
 
 /// The ids that differ only in this many low bits share a sheet.
 const SLOT_BITS: u32 = 6;
 const SLOT_MASK: i64 = (1 << SLOT_BITS) - 1;
+/// The archive is locked for this many ids at a time while their sketches are made again.
+const REMAKE_BATCH_SIZE: i64 = 1024;
 
 /// Maps a text's id to its new sketch, or to `None` to remove the sketch.
 pub(super) type Changes = BTreeMap<i64, Option<Vec<u8>>>;
+
+/// Tells which texts may match a pattern. It reads each sheet once, when it is first asked about.
+pub(super) struct Sieve<'a> {
+    pattern: &'a Pattern,
+    /// For each sheet, a bit for each slot whose text cannot match.
+    sheets: Vec<OnceLock<u64>>,
+    stale_to: i64,
+}
+
+impl<'a> Sieve<'a> {
+    pub fn new(archive: &Archive, pattern: &'a Pattern) -> Result<Self> {
+        let sheets = vec![OnceLock::new(); (archive.last_id()? >> SLOT_BITS) as usize + 1];
+        Ok(Self { pattern, sheets, stale_to: archive.stale_to()? })
+    }
+
+    /// True too for a text that has no sketch yet.
+    pub fn may_match(&self, archive: &Archive, id: i64) -> Result<bool> {
+        let Some(sheet) = self.sheets.get((id >> SLOT_BITS) as usize) else { return Ok(true) };
+        let ruled_out = match sheet.get() {
+            Some(&slots) => slots,
+            None => {
+                let slots = self.ruled_out(archive, id & !SLOT_MASK)?;
+                *sheet.get_or_init(|| slots)
+            }
+        };
+        Ok(ruled_out & 1 << (id & SLOT_MASK) == 0)
+    }
+
+    fn ruled_out(&self, archive: &Archive, first: i64) -> Result<u64> {
+        let mut slots = 0;
+        archive.each_sketch(first..=first | SLOT_MASK, |id, sketch| {
+            if id > self.stale_to && !self.pattern.may_match(sketch) {
+                slots |= 1 << (id & SLOT_MASK);
+            }
+        })?;
+        Ok(slots)
+    }
+}
 
 impl Archive {
     /// Calls `visit` with the id and the sketch of each indexed text in a range of ids.
@@ -47,6 +89,46 @@ impl Archive {
         let mut size = None;
         self.each_sketch(id..=id, |_, sketch| size = Some(sketch.len()))?;
         Ok(size)
+    }
+
+    /// The length in bytes of each text, by its id. It is 0 for one whose sketch is missing or stale.
+    pub(super) fn text_lengths(&self) -> Result<Vec<usize>> {
+        let last = self.last_id()?;
+        let mut lengths = vec![0; last as usize + 1];
+        self.each_sketch(self.stale_to()? + 1..=last, |id, sketch| {
+            lengths[id as usize] = search::sketched_length(sketch);
+        })?;
+        Ok(lengths)
+    }
+
+    /// The texts up to this id have sketches of an earlier format.
+    fn stale_to(&self) -> Result<i64> {
+        let sql = "SELECT up_to FROM stale_sketches";
+        Ok(self.database.row(sql, [], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// If the disk is short of space or the archive is busy, the rest is done when it is next opened.
+    pub(super) fn remake_stale_sketches(&self) -> Result<()> {
+        while self.stale_to()? > 0 && !self.database.is_short_of_space()? {
+            match self.database.change(|| self.remake_batch()) {
+                Err(Error::Full | Error::Locked) => break,
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+
+    fn remake_batch(&self) -> Result<()> {
+        self.database.lock()?;
+        let last = self.stale_to()?;
+        let rest = (last - REMAKE_BATCH_SIZE).max(0);
+        let mut changes = Changes::new();
+        self.each_sketch(rest + 1..=last, |id, _| _ = changes.insert(id, None))?;
+        for (&id, sketch) in &mut changes {
+            *sketch = Some(search::sketch(&self.unpack(id)?));
+        }
+        self.change_sketches(&changes)?;
+        self.database.write("UPDATE stale_sketches SET up_to = ?", [rest]).map(drop)
     }
 
     pub(super) fn change_sketches(&self, changes: &Changes) -> Result<()> {

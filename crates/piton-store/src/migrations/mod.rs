@@ -51,6 +51,7 @@ pub(crate) const ARCHIVE: Schema = Schema {
         include_str!("archive/0002_forgetting.sql"),
         include_str!("archive/0003_terms.sql"),
         include_str!("archive/0004_sessions.sql"),
+        include_str!("archive/0005_time.sql"),
     ],
 };
 

@@ -1,0 +1,7 @@
+-- A context window's entries in order, with their texts, so that a search need not read the table.
+CREATE INDEX entries_by_time ON entries (session, at, id, original);
+
+-- One row. The sketches of the originals up to this id have an earlier format, and have yet to be
+-- made again.
+CREATE TABLE stale_sketches (up_to INTEGER NOT NULL);
+INSERT INTO stale_sketches SELECT coalesce(max(id), 0) FROM originals;
