@@ -9,6 +9,7 @@ mod connection;
 mod dial;
 mod erasures;
 mod error;
+mod grep;
 mod history;
 mod plans;
 mod redact;

@@ -7,10 +7,11 @@ use piton_text::words;
 use crate::connection::within;
 use crate::{Error, Result, Team};
 
-const STEPS: [&str; 3] = [
+const STEPS: [&str; 4] = [
     include_str!("migrations/0001_team.sql"),
     include_str!("migrations/0002_forgetting.sql"),
     include_str!("migrations/0003_terms.sql"),
+    include_str!("migrations/0004_time.sql"),
 ];
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use piton_core::history::{Role, Tool};
-use piton_core::search::{Pattern, Query};
+use piton_core::search::Query;
 use piton_core::{Address, Id};
 use piton_store::{ArchiveWindow, ArchivedEntry, Filter, Hit};
 use tokio_postgres::Row;
@@ -17,15 +17,11 @@ use crate::{Result, Team, label};
 const MAX_PER_TERM: usize = 1000;
 /// How many candidates beyond the limit are fetched and scored on their text.
 const EXTRA_SCORED_CANDIDATES: usize = 40;
-/// A literal pattern is tried by the server, on this many ids at a time.
-const SERVER_STRIDE: i64 = 100_000;
-/// A pattern without literals is tried by the client, on this many ids at a time.
-const CLIENT_STRIDE: i64 = 5000;
 
-const ENTRY_COLUMNS: &str =
+pub(crate) const ENTRY_COLUMNS: &str =
     "e.address, e.session, e.agent, e.project, e.role, e.at, e.tool, e.paths, e.is_error, e.id";
 /// Takes the values of [`Conditions`] as `$1` to `$7`.
-const PASSES: &str =
+pub(crate) const PASSES: &str =
     "e.address = o.address AND e.project = o.project AND piton.passes(e, $2, $3, $4, $5, $6, $7)";
 
 /// An entry with its text.
@@ -36,7 +32,7 @@ pub struct Found {
     id: i64,
 }
 
-struct Conditions<'a> {
+pub(crate) struct Conditions<'a> {
     project: Option<&'a str>,
     session: Option<String>,
     roles: Vec<&'static str>,
@@ -46,7 +42,7 @@ struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    fn of(filter: &'a Filter) -> Self {
+    pub fn of(filter: &'a Filter) -> Self {
         let is_wanted = |role: &Role| {
             filter.roles.contains(role) || (filter.roles.is_empty() && role.is_history())
         };
@@ -60,7 +56,7 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    fn and<'v>(&'v self, more: &[&'v dyn SqlParam]) -> Vec<&'v dyn SqlParam> {
+    pub fn and<'v>(&'v self, more: &[&'v dyn SqlParam]) -> Vec<&'v dyn SqlParam> {
         let Self { project, session, roles, tool, path, filter } = self;
         [
             &[project as &dyn SqlParam, session, roles, tool, path, &filter.since, &filter.until],
@@ -140,51 +136,6 @@ impl Team {
         Ok(scores.into_iter().collect())
     }
 
-    /// Entries that match, those with the newest texts first. It reads all texts until it has enough.
-    pub fn grep(&self, pattern: &Pattern, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let conditions = Conditions::of(filter);
-        let mut hits = Vec::new();
-        let sql = format!(
-            "SELECT {ENTRY_COLUMNS} FROM piton.originals o JOIN piton.entries e ON {PASSES}
-             WHERE o.id = $8 AND ($1 IS NULL OR o.project = $1) ORDER BY e.at DESC LIMIT $9"
-        );
-        self.scan(Some(pattern), conditions.project, |id, _, text| {
-            let Some(place) = pattern.find(text) else { return Ok(true) };
-            let wanted = i64::try_from(limit - hits.len()).unwrap_or(i64::MAX);
-            for row in self.query(&sql, &conditions.and(&[&id, &wanted]))? {
-                hits.push(Hit { entry: entry_in(&row)?, place: place.clone() });
-            }
-            Ok(hits.len() < limit)
-        })?;
-        Ok(hits)
-    }
-
-    /// Calls `visit` with each text that may match, the newest first, until it returns false.
-    /// Without a pattern, that is every text.
-    pub(crate) fn scan(
-        &self,
-        pattern: Option<&Pattern>,
-        project: Option<&str>,
-        mut visit: impl FnMut(i64, Address, &str) -> Result<bool>,
-    ) -> Result<()> {
-        let literals = pattern.map_or(&[][..], Pattern::literals);
-        let [first, last] = [literals.first(), literals.last()].map(|it| it.map(String::as_bytes));
-        let stride = if first.is_some() { SERVER_STRIDE } else { CLIENT_STRIDE };
-        let sql = "SELECT id, address, text FROM piton.originals WHERE id < $2 AND id >= $2 - $3 AND ($1 IS NULL OR project = $1)
-                       AND ($4 IS NULL OR position($4 IN text) > 0 OR $5 != $4 AND position($5 IN text) > 0) ORDER BY id DESC";
-        let next = "SELECT id + 1 FROM piton.originals WHERE id < $1 ORDER BY id DESC LIMIT 1";
-        let mut end = i64::MAX;
-        while let Some(start) = self.one::<i64>(next, &[&end])? {
-            for row in self.query(sql, &[&project, &start, &stride, &first, &last])? {
-                if !visit(row.try_get(0)?, address_in(&row, 1)?, &text_in(&row, 2)?)? {
-                    return Ok(());
-                }
-            }
-            end = start - stride;
-        }
-        Ok(())
-    }
-
     /// An entry for each text with a reference in the range, and at most two.
     pub fn find(
         &self,
@@ -223,7 +174,7 @@ impl Team {
         self.query(sql, &[&label(start)])?.iter().map(|row| Ok(row.try_get(0)?)).collect()
     }
 
-    fn found(&self, sql: &str, values: &[&dyn SqlParam]) -> Result<Vec<Found>> {
+    pub(crate) fn found(&self, sql: &str, values: &[&dyn SqlParam]) -> Result<Vec<Found>> {
         let read = |row: &Row| {
             Ok(Found { entry: entry_in(row)?, id: row.try_get(9)?, text: text_in(row, 10)? })
         };

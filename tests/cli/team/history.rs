@@ -52,6 +52,27 @@ fn history_is_shared_only_on_request_and_only_once() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn a_pattern_gives_the_newest_first_whatever_was_shared_last() {
+    let server = Postgres::start();
+    let ann = server.machine();
+    for (name, steps) in [("long", 1200), ("short", 3)] {
+        let mut transcript = Transcript::new(&ann, name);
+        transcript.user("the same mark");
+        (0..steps).for_each(|step| _ = transcript.user(&format!("{name} mark {step}")));
+        ann.ok(&["import", transcript.user("the same mark").save()]);
+        ann.ok(&["sync", "--archive"]);
+    }
+    for (mode, limit) in [("--exact", "3"), ("--regex", "3"), ("--exact", "2000")] {
+        let times = |more: &[&str]| {
+            let search = [&["search", mode, "mark", "--limit", limit], more].concat();
+            Vec::from_iter(ann.json(&search).into_iter().map(|mut hit| hit["at"].take()))
+        };
+        assert_eq!(times(&["--team"]), times(&[]), "{mode} {limit}");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn an_agent_reaches_its_own_projects_history_over_mcp() {
     let server = Postgres::start();
     let (ann, bob) = (server.machine(), server.machine());
