@@ -57,7 +57,7 @@ pub struct LimitArgs {
     /// Time for each script, without its waits for the model
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u64).range(1..=WEEK))]
     max_script_time: u64,
-    /// Memory for the history and the scripts
+    /// Memory for the scripts
     #[arg(long, value_name = "MB", default_value_t = 1024, value_parser = value_parser!(u32).range(8..))]
     max_memory: u32,
     /// Calls that a script may have in flight at once

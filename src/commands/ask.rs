@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use piton_core::Masked;
 use piton_recall::ask::{self, Answer, Error, Spent};
-use piton_recall::{FileHistory, History, Passage, SandboxError, excerpt};
+use piton_recall::{FileHistory, History, Passage, excerpt};
 use piton_session::text_file;
 use serde_json::json;
 
@@ -38,7 +38,6 @@ pub(super) fn run(context: &Context, asking: &AskArgs) -> Result<()> {
     spinner.finish_and_clear();
     let answer = answer.map_err(|error| match error {
         Error::Limit(limit) | Error::Script(limit, _) => anyhow!("{error}; {}", remedy(limit)),
-        Error::Sandbox(SandboxError::TooLarge(_)) => anyhow!("{error}; raise --max-memory"),
         error => error.into(),
     })?;
     if context.json {

@@ -148,9 +148,15 @@ fn bad_input_is_refused() {
     assert!(sandbox.error(&["ask", " ", "--file", "log.txt"]).contains("empty"));
     assert!(sandbox.error(&["ask", "Why?", "--file", "gone"]).contains("cannot read gone"));
     assert!(sandbox.error(&["ask", "Why?", "--file", "binary"]).contains("not text"));
-    sandbox.write("log.txt", "a few short words on a line\n".repeat(400_000));
-    let (answer, error) = Model::playing([]).run(&sandbox, COUNT, &["--max-memory", "8"]);
-    assert!(answer.is_none() && error.contains("8 MB of memory; raise --max-memory"), "{error}");
+}
+
+#[test]
+fn a_history_may_be_larger_than_the_sandboxs_memory() {
+    let sandbox = project();
+    sandbox.write("log.txt", format!("{}\n", "a few words ".repeat(500)).repeat(1500));
+    let model =
+        Model::playing([js("answer(history.reduce((sum, it) => sum + it.text.length, 0))")]);
+    assert_eq!(model.answer(&sandbox, COUNT, &["--max-memory", "8"])["answer"], "9000000");
 }
 
 #[test]

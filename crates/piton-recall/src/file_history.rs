@@ -1,9 +1,11 @@
 //! Any text file as a history: passages of a few lines, each known by its first line, as `L120`.
 
+use std::sync::Arc;
+
 use piton_text::Masked;
 use piton_text::words::find_terms;
 
-use crate::{History, Passage};
+use crate::{History, Passage, PassageList};
 
 const PASSAGE_LINES: usize = 20;
 const PASSAGE_BYTES: usize = 1200;
@@ -11,17 +13,18 @@ const PASSAGE_BYTES: usize = 1200;
 const MAX_KEY_LINES: usize = 200;
 
 /// A text file, split into passages.
+#[derive(Clone)]
 pub struct FileHistory {
     name: String,
     /// The first line's number, and the text.
-    passages: Vec<(usize, String)>,
+    passages: Arc<Vec<(usize, String)>>,
     lines: usize,
 }
 
 impl FileHistory {
     /// Splits the text of the file called `name`, and masks its secrets.
     pub fn of(name: String, text: &str) -> Self {
-        let mut history = Self { name, passages: Vec::new(), lines: 0 };
+        let mut history = Self { name, passages: Arc::default(), lines: 0 };
         let mut lines = Vec::new();
         let mut bytes = 0;
         let mut is_in_key = false;
@@ -46,7 +49,8 @@ impl FileHistory {
     }
 
     fn push(&mut self, lines: &[&str]) {
-        self.passages.push((self.lines + 1, Masked::exactly(&lines.join("\n"))));
+        let text = Masked::exactly(&lines.join("\n"));
+        Arc::make_mut(&mut self.passages).push((self.lines + 1, text));
         self.lines += lines.len();
     }
 
@@ -57,14 +61,28 @@ impl FileHistory {
     }
 }
 
+impl PassageList for FileHistory {
+    fn count(&self) -> usize {
+        self.passages.len()
+    }
+
+    fn bytes(&self) -> Result<usize, String> {
+        Ok(self.passages.iter().map(|(_, text)| text.len()).sum())
+    }
+
+    fn read(&self, positions: &[usize], with_text: bool) -> Result<Vec<Passage>, String> {
+        let read = |&position: &usize| {
+            let passage =
+                self.passages.get(position).map(|it| self.passage(it)).unwrap_or_default();
+            if with_text { passage } else { Passage { text: String::new(), ..passage } }
+        };
+        Ok(positions.iter().map(read).collect())
+    }
+}
+
 impl History for FileHistory {
-    fn each(&self, visit: &mut dyn FnMut(Passage) -> bool) -> Result<(), String> {
-        for passage in &self.passages {
-            if !visit(self.passage(passage)) {
-                break;
-            }
-        }
-        Ok(())
+    fn list(&self) -> Result<Box<dyn PassageList>, String> {
+        Ok(Box::new(self.clone()))
     }
 
     /// A passage scores for each word that it has, and more for a rare one.

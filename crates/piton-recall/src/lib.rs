@@ -12,7 +12,7 @@ mod sandbox;
 mod text;
 
 pub use file_history::FileHistory;
-pub use history::{History, Passage};
+pub use history::{History, Passage, PassageList};
 pub use mcp::{Tools, serve_mcp};
 pub use sandbox::{
     Output, SCRIPT_GLOBALS, Sandbox, SandboxError, SandboxLimits, SubModel, serve_sandbox,

@@ -1,6 +1,7 @@
 //! The archive: what goes in, and every way to get it out again.
 
 mod erase;
+mod grep;
 mod import;
 pub mod mcp;
 mod search;

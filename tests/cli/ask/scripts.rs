@@ -3,32 +3,20 @@
 use std::process::Command;
 use std::time::Duration;
 
-use piton_recall::{History, Passage, Sandbox, SandboxLimits};
+use piton_recall::{FileHistory, Sandbox, SandboxLimits};
 
 use crate::sandbox::PITON;
 
-struct Notes;
-
-impl History for Notes {
-    fn each(&self, visit: &mut dyn FnMut(Passage) -> bool) -> Result<(), String> {
-        let (reference, role, text) = ("n1".into(), "user".into(), "one 🧗\ntwo\ntoo".into());
-        visit(Passage { reference, role, text, ..Passage::default() });
-        Ok(())
-    }
-
-    fn search(&self, _: &str, _: usize) -> Result<Vec<Passage>, String> {
-        Ok(Vec::new())
-    }
-
-    fn text_of(&self, _: &str) -> Result<Option<String>, String> {
-        Ok(None)
-    }
+fn start_over(text: &str, time: Duration) -> Sandbox {
+    let mut program = Command::new(PITON);
+    program.arg("sandbox");
+    let history = FileHistory::of("notes".into(), text);
+    Sandbox::start(program, &history, SandboxLimits { time, memory: 64 << 20, output: 200 })
+        .unwrap()
 }
 
 fn start_with(time: Duration) -> Sandbox {
-    let mut program = Command::new(PITON);
-    program.arg("sandbox");
-    Sandbox::start(program, &Notes, SandboxLimits { time, memory: 64 << 20, output: 200 }).unwrap()
+    start_over("one 🧗\ntwo\ntoo", time)
 }
 
 fn start() -> Sandbox {
@@ -54,7 +42,10 @@ fn variables_last_and_can_be_declared_again() {
         ("print('const a', /let x'/.source, `${a} let b`); let b = 0", "const a let x' 5 let b"),
         ("{ const a = 7 }\nfor (let b of [4]) ;\n[a, b]", "[5,0]"),
         ("const history = 0, grep = 0", ""),
-        ("grep(/^t/g).map(hit => hit.ref + hit.role + hit.line)", r#"["n1usertwo","n1usertoo"]"#),
+        (
+            "grep(/^t/g).map(hit => hit.ref + hit.session + hit.line)",
+            r#"["L1notestwo","L1notestoo"]"#,
+        ),
         ("console.log(new Map([[1, new Set([2n])]]), null)", r#"[[1,["2"]]] null"#),
         ("history[0].text.slice(0, 5)", "one \u{fffd}"),
         ("(async () => 4)()", "4"),
@@ -93,6 +84,7 @@ fn endless_scripts_are_stopped() {
         "for (;;) print('again')",
         "for (;;) try { llm('again') } catch {}",
         "/(a+)+$/.test('a'.repeat(99) + '!')",
+        "for (;;) try { grep(/t/) } catch {}",
         "for (;;) await 0",
         "(function f() { Promise.resolve().then(f); Promise.resolve().then(f) })()",
         // The engine looks at the clock too seldom for this one, so the parent has to kill it.
@@ -124,7 +116,8 @@ fn memory_bombs_end_the_sandbox() {
 #[test]
 fn nothing_leads_to_files_the_network_or_variables() {
     let mut sandbox = start();
-    for name in "require process std os fetch XMLHttpRequest WebSocket scriptArgs write".split(' ')
+    for name in "require process std os fetch XMLHttpRequest WebSocket scriptArgs write read search"
+        .split(' ')
     {
         assert_eq!(run(&mut sandbox, &format!("typeof {name}")), "undefined", "{name}");
     }
@@ -132,4 +125,60 @@ fn nothing_leads_to_files_the_network_or_variables() {
         let error = run(&mut sandbox, &format!("await import('{module}')"));
         assert!(error.contains("could not load module"), "{error}");
     }
+}
+
+#[test]
+fn the_history_behaves_as_an_array_of_plain_objects() {
+    let text = String::from_iter((1..=12_000).map(|line| format!("{line}\n")));
+    for (code, output) in [
+        (
+            "[Array.isArray(history), history.length, history[600], 599 in history]",
+            "[true,600,null,true]",
+        ),
+        ("history.at(-1).text.slice(-5)", "12000"),
+        ("Object.keys({...history[300]}).join()", "ref,session,role,tool,at,text"),
+        ("JSON.parse(JSON.stringify(history))[300].text.slice(0, 4)", "6001"),
+        ("[Object.keys(history).length, [].concat(history)[599].ref]", r#"[600,"L11981"]"#),
+        ("history.findLast(it => it.text.startsWith('21\\n')).ref", "L21"),
+        ("history.every(({ref, text}) => ref == 'L' + parseInt(text))", "true"),
+        (
+            "history.reverse(); history.pop(); [history.length, parseInt(history[0].text)]",
+            "[599,11981]",
+        ),
+        ("history.length = 1; [history[300], history.length]", "[null,1]"),
+        (
+            "history[5].text = 'mine'; history[5].seen = 1; [history[5].text, history[5].seen]",
+            r#"["mine",1]"#,
+        ),
+    ] {
+        let mut sandbox = start_over(&text, Duration::from_secs(60));
+        assert_eq!(run(&mut sandbox, code), output, "{code}");
+    }
+}
+
+#[test]
+fn grep_finds_what_javascript_would_in_every_line() {
+    let text =
+        "a-b a.b a]b a&b\nAb 12 ٣\n\nx{,2} xx{ }\n🧗 é É ſ\naa\tzz\nz <a> Az pL\n\u{feff}\n/a/ \\d";
+    let mut sandbox = start_over(text, Duration::from_secs(60));
+    let code = r#"
+        const atoms = String.raw`a b z é 🧗 . .. \d \D \w \W \s \S \b \B ^ $ \t \. \/ \\ \< \A \z \pL
+            \u00e9 \x61 \ud83e [ab] [^a] [a-c] [a-] [-a] [--a] [a-c-z] [\w-a] [\d.] [\]] [a&&b] [[] [] [^]
+            [🧗] [é] [\t] (a|z) (?:a|) (?<n>a) (?=a) (?!a) (?<=a) (?<!a) (a)\1 | { } x{,2}`.split(/\s+/);
+        const lines = history.flatMap(it => it.text.split("\n"));
+        const counts = ["", "", "", "?", "*", "+?", "{2}", "{0,1}", "{1,}", "{1,99}"];
+        let seed = 1;
+        const pick = (list) => list[(seed = seed * 48271 % 2147483647) % list.length];
+        const sources = [...atoms];
+        while (sources.length < 400) sources.push(pick(atoms) + pick(counts) + pick(atoms) + pick(counts));
+        let tried = 0;
+        for (const source of sources) {
+            let regex;
+            try { regex = new RegExp(source, pick(["", "", "i", "u", "iu", "ms"])) } catch { continue }
+            tried++;
+            const [found, wanted] = [grep(regex).map(hit => hit.line), lines.filter(it => regex.test(it))];
+            if (JSON.stringify(found) != JSON.stringify(wanted)) print(regex);
+        }
+        tried > 250"#;
+    assert_eq!(run(&mut sandbox, code), "true");
 }

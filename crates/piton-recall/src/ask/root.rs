@@ -27,7 +27,7 @@ pub(super) fn answer(
         SandboxLimits { time: limits.script_time, memory: limits.memory, output: OUTPUT_WIDTH };
     let start = || Sandbox::start(program(), history, sandbox_limits);
     let mut sandbox = start()?;
-    let mut dialogue = Dialogue::about(question, &sandbox);
+    let mut dialogue = Dialogue::about(question, sandbox.size()?);
     let mut failures = 0;
     let mut has_run = false;
     let mut script_error = None;
@@ -143,8 +143,7 @@ struct Round {
 }
 
 impl Dialogue {
-    fn about(question: &str, sandbox: &Sandbox) -> Self {
-        let (passages, bytes) = sandbox.size();
+    fn about(question: &str, (passages, bytes): (usize, usize)) -> Self {
         let opening =
             format!("The history has {passages} passages, {bytes} bytes.\n\nQuestion: {question}");
         Self { system: prompts::root(), opening, exchanges: Vec::new() }

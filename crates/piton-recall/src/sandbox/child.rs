@@ -1,4 +1,4 @@
-//! The child's side: the engine, and the three functions through which a script reaches out of it.
+//! The child's side: the engine, and the functions through which a script reaches out of it.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -9,13 +9,15 @@ use std::{io, process, thread};
 use rquickjs::context::EvalOptions;
 use rquickjs::{Context, Ctx, Exception, Function, Object, Persistent, Promise, Runtime, Value};
 
-use super::protocol::{self, ToChild, ToParent};
+use super::protocol::{self, Reading, ToChild, ToParent};
 use super::{Output, SandboxLimits};
-use crate::Passage;
 use crate::text::start_of;
 
 const PRELUDE: &str = include_str!("prelude.js");
+const HISTORY: &str = include_str!("history.js");
 const SCRIPT_STACK: usize = 2 << 20;
+/// Texts that a script has read are kept within a small part of its memory.
+const MEMORY_PER_CACHED_CHARACTER: usize = 16;
 const MAX_ERROR_LEN: usize = 600;
 
 /// Serves the [`Sandbox`](super::Sandbox) at the other end of standard input and output.
@@ -32,7 +34,7 @@ pub fn serve_sandbox() -> io::Result<()> {
 }
 
 fn serve(requests: Receiver<ToChild>) -> io::Result<()> {
-    let Ok(ToChild::Start(limits)) = requests.recv() else { return Ok(()) };
+    let Ok(ToChild::Start { limits, passages }) = requests.recv() else { return Ok(()) };
     let parent = Rc::new(ParentLink {
         requests,
         limits,
@@ -40,17 +42,11 @@ fn serve(requests: Receiver<ToChild>) -> io::Result<()> {
         output: RefCell::default(),
         printed: Cell::default(),
     });
-    let engine = Engine::new(&parent).map_err(io::Error::other)?;
-    loop {
-        let report = match parent.requests.recv() {
-            Ok(ToChild::Load(passages)) => {
-                engine.load(&passages).map_or(ToParent::OutOfMemory, |()| ToParent::Loaded)
-            }
-            Ok(ToChild::Run { code, time }) => engine.run(&code, time),
-            Ok(ToChild::Start(_) | ToChild::Replies { .. }) | Err(_) => return Ok(()),
-        };
-        protocol::send(io::stdout(), &report)?;
+    let engine = Engine::new(&parent, passages).map_err(io::Error::other)?;
+    while let Ok(ToChild::Run { code, time }) = parent.requests.recv() {
+        protocol::send(io::stdout(), &engine.run(&code, time))?;
     }
+    Ok(())
 }
 
 /// State outside the JavaScript engine, which therefore survives a script's failure.
@@ -91,6 +87,20 @@ impl ParentLink {
         self.deadline.set(self.deadline.get().map(|deadline| deadline + waited));
         replies
     }
+
+    /// Waiting for the history counts as the script's time.
+    fn read<'js>(&self, ctx: &Ctx<'js>, reading: Reading) -> rquickjs::Result<Value<'js>> {
+        if self.is_late() {
+            return Err(Exception::throw_message(ctx, "the time is up"));
+        }
+        protocol::send(io::stdout(), &ToParent::Read(reading))?;
+        let batch = match self.requests.recv() {
+            Ok(ToChild::Batch(batch)) => batch,
+            _ => Err("no reply came".into()),
+        };
+        let batch = batch.map_err(|error| Exception::throw_message(ctx, &error))?;
+        ctx.json_parse(serde_json::to_vec(&batch).map_err(io::Error::from)?)
+    }
 }
 
 struct Engine {
@@ -101,7 +111,7 @@ struct Engine {
 }
 
 impl Engine {
-    fn new(parent: &Rc<ParentLink>) -> rquickjs::Result<Self> {
+    fn new(parent: &Rc<ParentLink>, passages: usize) -> rquickjs::Result<Self> {
         let runtime = Runtime::new()?;
         let context = Context::full(&runtime)?;
         let prelude = context.with(|ctx| {
@@ -113,7 +123,9 @@ impl Engine {
             let finish = Function::new(ctx.clone(), move |text: String| {
                 answerer.output.borrow_mut().answer = Some(text);
             })?;
-            let prelude: Object = ctx.eval::<Function, _>(PRELUDE)?.call((write, ask, finish))?;
+            let history = history_globals(&ctx, parent, passages)?;
+            let prelude: Object =
+                ctx.eval::<Function, _>(PRELUDE)?.call((write, ask, finish, history))?;
             rquickjs::Result::Ok(Persistent::save(&ctx, prelude))
         })?;
         let clock = parent.clone();
@@ -125,11 +137,6 @@ impl Engine {
 
     fn function<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
         self.prelude.clone().restore(ctx)?.get(name)
-    }
-
-    fn load(&self, passages: &[Passage]) -> rquickjs::Result<()> {
-        let json = serde_json::to_vec(passages).map_err(io::Error::from)?;
-        self.context.with(|ctx| self.function(&ctx, "load")?.call((ctx.json_parse(json)?,)))
     }
 
     fn run(&self, code: &str, time: Duration) -> ToParent {
@@ -180,4 +187,21 @@ impl Engine {
         let is_memory = text.starts_with("InternalError: out of memory");
         if is_memory { None } else { Some(start_of(&text, MAX_ERROR_LEN).into()) }
     }
+}
+
+/// An object with `history` and `grep`.
+fn history_globals<'js>(
+    ctx: &Ctx<'js>,
+    parent: &Rc<ParentLink>,
+    passages: usize,
+) -> rquickjs::Result<Object<'js>> {
+    let (reader, searcher) = (parent.clone(), parent.clone());
+    let read = Function::new(ctx.clone(), move |ctx: Ctx<'js>, positions, with_text| {
+        reader.read(&ctx, Reading::Passages { positions, with_text })
+    })?;
+    let search = Function::new(ctx.clone(), move |ctx: Ctx<'js>, source, flags, start| {
+        searcher.read(&ctx, Reading::Lines { source, flags, start })
+    })?;
+    let cache_size = parent.limits.memory / MEMORY_PER_CACHED_CHARACTER;
+    ctx.eval::<Function, _>(HISTORY)?.call((passages, cache_size, read, search))
 }

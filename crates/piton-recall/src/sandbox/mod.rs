@@ -5,15 +5,18 @@
 //! without harm. This module is the parent's side.
 
 mod child;
+mod js_regex;
+mod library;
 mod protocol;
 
 use std::io::{self, BufReader};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
 
 pub use child::serve_sandbox;
+use library::Library;
 use protocol::{ToChild, ToParent};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +29,7 @@ the next, and the last expression's value is printed. Globals:
 - history: an array of passages {ref, session, role, tool, at, text}, oldest first. A text may have \
 many lines.
 - grep(pattern): every line that matches a RegExp (or its source), as {ref, session, role, tool, \
-at, line}.
+at, line}. It uses an index, so prefer it to a loop over the texts.
 - print(...values), console.log: show values. Long output is cut, so print counts and samples.
 - llm(prompt): a sub-model's reply. It sees only the prompt, so put the text in it. \
 llmBatch(prompts): the replies to many, asked at once, in order. Both throw if there is no sub-model.
@@ -34,15 +37,13 @@ llmBatch(prompts): the replies to many, asked at once, in order. Both throw if t
 
 /// How long past its time limit a child may take to stop by itself, and so keep its variables.
 const GRACE: Duration = Duration::from_secs(2);
-const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
-const BATCH_BYTES: usize = 1 << 20;
 
 /// The resource limits for scripts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SandboxLimits {
     /// The time limit for each script, not counting waits for a sub-model.
     pub time: Duration,
-    /// The memory limit in bytes, including the history.
+    /// The memory limit in bytes.
     pub memory: usize,
     /// The characters that are kept of what each script prints.
     pub output: usize,
@@ -79,9 +80,6 @@ pub enum SandboxError {
     /// The history could not be read.
     #[error("{0}")]
     History(String),
-    /// The history alone is over the memory limit, in bytes.
-    #[error("the history does not fit in the sandbox's {} MB of memory", .0 >> 20)]
-    TooLarge(usize),
     /// The script threw, or was interrupted. Its variables are kept.
     #[error("{error}{}{printed}", if printed.is_empty() { "" } else { "\nIt had printed:\n" })]
     Script {
@@ -95,24 +93,25 @@ pub enum SandboxError {
     Lost(String),
 }
 
-/// A JavaScript context that holds a history and lasts from script to script.
+/// A JavaScript context that can read a history and lasts from script to script.
 pub struct Sandbox {
     child: Child,
     input: ChildStdin,
     messages: Receiver<ToParent>,
     limits: SandboxLimits,
-    passages: usize,
-    bytes: usize,
+    library: Library,
     is_alive: bool,
 }
 
 impl Sandbox {
-    /// Starts `program`, which must call [`serve_sandbox`], and loads the history into it.
+    /// Starts `program`, which must call [`serve_sandbox`]. Scripts see the passages that the
+    /// history has now.
     pub fn start(
         mut program: Command,
         history: &dyn History,
         limits: SandboxLimits,
     ) -> Result<Self, SandboxError> {
+        let library = Library::new(history.list().map_err(SandboxError::History)?, limits.memory);
         program.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = program.spawn().map_err(SandboxError::Start)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
@@ -120,10 +119,9 @@ impl Sandbox {
         thread::spawn(move || {
             protocol::messages(BufReader::new(output)).try_for_each(|message| sender.send(message))
         });
-        let mut sandbox =
-            Self { child, input, messages, limits, passages: 0, bytes: 0, is_alive: true };
-        sandbox.send(&ToChild::Start(limits))?;
-        sandbox.load(history)?;
+        let passages = library.passages.count();
+        let mut sandbox = Self { child, input, messages, limits, library, is_alive: true };
+        sandbox.send(&ToChild::Start { limits, passages })?;
         Ok(sandbox)
     }
 
@@ -140,9 +138,10 @@ impl Sandbox {
         self.is_alive
     }
 
-    /// How many passages it holds, and the bytes of their texts.
-    pub fn size(&self) -> (usize, usize) {
-        (self.passages, self.bytes)
+    /// How many passages there are, and the bytes of their texts.
+    pub fn size(&self) -> Result<(usize, usize), SandboxError> {
+        let passages = &self.library.passages;
+        Ok((passages.count(), passages.bytes().map_err(SandboxError::History)?))
     }
 
     pub(crate) fn run_within(
@@ -158,6 +157,10 @@ impl Sandbox {
             match self.messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(ToParent::Done(output)) => return Ok(output),
                 Ok(ToParent::Prompts(prompts)) => deadline += self.relay(&prompts, sub_model)?,
+                Ok(ToParent::Read(reading)) => {
+                    let batch = self.library.answer(&reading);
+                    self.send(&ToChild::Batch(batch))?;
+                }
                 Ok(ToParent::Threw { error, printed }) => {
                     return Err(SandboxError::Script { error, printed });
                 }
@@ -173,7 +176,7 @@ impl Sandbox {
                         self.end(&format!("the script ran out of its {limit} MB of memory"))
                     );
                 }
-                Ok(ToParent::Loaded) | Err(RecvTimeoutError::Disconnected) => {
+                Err(RecvTimeoutError::Disconnected) => {
                     return Err(self.end("the sandbox crashed"));
                 }
             }
@@ -193,34 +196,6 @@ impl Sandbox {
         };
         let waited = asked.elapsed();
         self.send(&ToChild::Replies { replies, waited }).map(|()| waited)
-    }
-
-    fn load(&mut self, history: &dyn History) -> Result<(), SandboxError> {
-        let mut batch = Vec::new();
-        let mut batch_bytes = 0;
-        let mut result = Ok(());
-        let read = history.each(&mut |passage| {
-            self.passages += 1;
-            self.bytes += passage.text.len();
-            batch_bytes += passage.text.len() + size_of_val(&passage);
-            batch.push(passage);
-            if batch_bytes >= BATCH_BYTES {
-                batch_bytes = 0;
-                result = self.load_batch(ToChild::Load(mem::take(&mut batch)));
-            }
-            result.is_ok()
-        });
-        read.map_err(SandboxError::History)?;
-        result.and_then(|()| self.load_batch(ToChild::Load(batch)))
-    }
-
-    fn load_batch(&mut self, batch: ToChild) -> Result<(), SandboxError> {
-        self.send(&batch)?;
-        match self.messages.recv_timeout(LOAD_TIMEOUT) {
-            Ok(ToParent::Loaded) => Ok(()),
-            Ok(ToParent::OutOfMemory) => Err(SandboxError::TooLarge(self.limits.memory)),
-            _ => Err(self.end("the sandbox failed while it loaded the history")),
-        }
     }
 
     fn send(&mut self, message: &ToChild) -> Result<(), SandboxError> {

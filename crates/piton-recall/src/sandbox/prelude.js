@@ -1,11 +1,9 @@
-// Builds a script's globals over the host's three functions, and returns what the host calls.
-(write, ask, finish) => {
+// Builds a script's globals over the host's functions, and returns what the host calls.
+(write, ask, finish, { history, grep }) => {
   // These bound what is copied out of the engine, where its memory limit does not reach.
   const LONGEST_ANSWER = 100_000;
   const LONGEST_BATCH = 16_000_000;
   const MOST_PROMPTS = 10_000;
-
-  const history = [];
 
   const plain = (_, value) => {
     if (value instanceof Map || value instanceof Set) return [...value];
@@ -21,18 +19,6 @@
   };
 
   const print = (...values) => write(values.map(show).join(" ") + "\n");
-
-  const grep = (pattern, flags = pattern?.flags ?? "") => {
-    // With these two flags, a test would start where the last one ended.
-    const regex = new RegExp(pattern, flags.replace(/[gy]/g, ""));
-    const found = [];
-    for (const { ref, session, role, tool, at, text } of history) {
-      for (const line of text.split("\n")) {
-        if (regex.test(line)) found.push({ ref, session, role, tool, at, line });
-      }
-    }
-    return found;
-  };
 
   const llmBatch = (prompts) => {
     if (!Array.isArray(prompts)) throw new TypeError("llmBatch takes an array of prompts");
@@ -87,7 +73,6 @@
   };
 
   return {
-    load: (passages) => passages.forEach((passage) => history.push(passage)),
     prepare(code) {
       // An earlier script may have used one of the names for a variable.
       Object.assign(globalThis, globals);

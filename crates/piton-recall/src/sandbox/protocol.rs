@@ -11,8 +11,11 @@ use crate::Passage;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToChild {
-    Start(SandboxLimits),
-    Load(Vec<Passage>),
+    Start {
+        limits: SandboxLimits,
+        passages: usize,
+    },
+    Batch(Result<Batch, String>),
     Run {
         code: String,
         time: Duration,
@@ -26,7 +29,7 @@ pub(super) enum ToChild {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToParent {
-    Loaded,
+    Read(Reading),
     Prompts(Vec<String>),
     Done(Output),
     Threw {
@@ -39,6 +42,30 @@ pub(super) enum ToParent {
     /// The script was interrupted, but left work queued that would hold up the next one.
     Stuck,
     OutOfMemory,
+}
+
+/// What a script needs of the history.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Reading {
+    Passages {
+        positions: Vec<usize>,
+        with_text: bool,
+    },
+    /// Passages cut down to the lines that may match a JavaScript regular expression.
+    Lines {
+        source: String,
+        flags: String,
+        /// 0, or the last batch's `next`.
+        start: usize,
+    },
+}
+
+/// The answer to a [`Reading`], or its first part.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Batch {
+    pub passages: Vec<Passage>,
+    /// Where the next part starts, if there is one.
+    pub next: Option<usize>,
 }
 
 pub(super) fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {

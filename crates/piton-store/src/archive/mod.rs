@@ -4,6 +4,7 @@
 mod collect;
 mod erase;
 mod grep;
+mod listing;
 mod read;
 mod reindex;
 mod scope;
@@ -15,6 +16,7 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use listing::Listing;
 use piton_core::history::{Role, Tool};
 use piton_core::{Address, Id};
 pub use read::{Filter, SessionSummary};
