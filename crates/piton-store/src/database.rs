@@ -12,8 +12,9 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags, Params, Row};
 
 use crate::connection::{self, connect, wal_path};
+use crate::erase::ScrubMark;
 use crate::migrations::Schema;
-use crate::{Error, Result};
+use crate::{Error, ForgottenList, Result};
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -25,17 +26,21 @@ pub struct Database {
     schema: &'static Schema,
     /// The write-ahead log is truncated once a commit leaves it longer than this many bytes.
     max_wal_bytes: Cell<u64>,
+    /// While text is being erased: how many rows this connection had changed at its last commit.
+    changes_before: Cell<Option<u64>>,
 }
 
 impl Database {
     fn new(connection: Connection, path: Option<PathBuf>, schema: &'static Schema) -> Self {
-        Self { connection, path, schema, max_wal_bytes: schema.max_wal_bytes.into() }
+        let max_wal_bytes = schema.max_wal_bytes.into();
+        Self { connection, path, schema, max_wal_bytes, changes_before: Cell::default() }
     }
 
     /// Opens or creates the file, and waits up to `timeout` whenever it is locked.
     pub(crate) fn open(folder: &Path, schema: &'static Schema, timeout: Duration) -> Result<Self> {
         let path = folder.join(schema.file_name);
-        if !exists_intact(&path)? {
+        let is_new = !exists_intact(&path)?;
+        if is_new {
             create_folder(folder)?;
             create_private(&path)?;
         }
@@ -43,6 +48,10 @@ impl Database {
         let database = Self::new(connection, Some(path), schema);
         if is_outdated {
             database.checkpoint();
+            // An earlier release may not have recorded that it left a `forget` unfinished.
+            if !is_new && ForgottenList::in_folder(folder).revision()? > 0 {
+                ScrubMark::in_folder(folder).raise()?;
+            }
         }
         Ok(database)
     }
@@ -89,6 +98,11 @@ impl Database {
         result
     }
 
+    /// The file's path, unless the database is in memory.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     /// Changes settings of this connection.
     pub(crate) fn tune(&self, pragmas: &str) -> Result<()> {
         Ok(self.connection.execute_batch(pragmas)?)
@@ -117,16 +131,39 @@ impl Database {
     /// Makes the writes so far durable, and releases the lock.
     pub fn commit(&self) -> Result<()> {
         if !self.connection.is_autocommit() {
+            self.mark_erasure()?;
             self.connection.execute_batch("COMMIT")?;
             self.checkpoint_above(self.max_wal_bytes.get());
         }
         Ok(())
     }
 
-    /// Prepares for deleting on a disk that may be nearly full: the log is kept within a quarter of
-    /// the free space, and what is deleted is overwritten where that takes no further writes.
-    pub(crate) fn conserve_space(&self) -> Result<()> {
-        self.checkpoint();
+    /// Raises the folder's [`ScrubMark`] if rows were changed since [`Database::start_erasing`].
+    fn mark_erasure(&self) -> Result<()> {
+        let changes = self.total_changes();
+        if self.changes_before.get().is_some_and(|before| before < changes)
+            && let Some(folder) = self.path.as_deref().and_then(Path::parent)
+        {
+            ScrubMark::in_folder(folder).raise()?;
+            self.changes_before.set(Some(changes));
+        }
+        Ok(())
+    }
+
+    /// Ends what [`Database::start_erasing`] began.
+    pub(crate) fn stop_erasing(&self) {
+        self.changes_before.set(None);
+    }
+
+    /// From now on, a commit that changes rows first records that the files need scrubbing.
+    ///
+    /// The disk may be nearly full, so the log is kept within a quarter of the free space, and what
+    /// is deleted is overwritten where that takes no further writes.
+    pub(crate) fn start_erasing(&self) -> Result<()> {
+        self.changes_before.set(Some(self.total_changes()));
+        if self.is_short_of_space()? {
+            self.checkpoint();
+        }
         self.max_wal_bytes.set(self.schema.max_wal_bytes.min(self.free_space()? / 4));
         self.tune("PRAGMA secure_delete = FAST")
     }

@@ -17,7 +17,7 @@ use piton_core::Id;
 
 use crate::{create_folder, private_options};
 
-const FOLDER: &str = "parts";
+pub(crate) const FOLDER: &str = "parts";
 /// A file that no hook has written for this long was left by one that was killed.
 const LIFETIME: Duration = Duration::from_secs(30);
 

@@ -1,9 +1,16 @@
 //! `forget` and `gc`.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use rusqlite::config::DbConfig;
+
 use super::{archived, column, import, search};
 use crate::forget::Live;
 use crate::history::Transcript;
-use crate::sandbox::{Sandbox, assert_has, assert_lacks, is_stored};
+use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, eventually, is_stored};
 
 #[test]
 fn what_is_forgotten_leaves_the_files_and_does_not_come_back() {
@@ -72,4 +79,105 @@ fn gc_removes_a_sessions_prompts_and_keeps_its_rules() {
     assert!(!is_stored(&sandbox, "Elm Street") && !is_stored(&sandbox, "walrus"));
     live.session.expect("deny", &["git push origin main"]);
     assert_has(&live.session.start("resume").context, &["Look at this export"]);
+}
+
+/// The store's files, but for the index of each log, which SQLite rewrites even for a reader.
+fn files(sandbox: &Sandbox) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
+    let paths = fs::read_dir(sandbox.data()).unwrap().map(|file| file.unwrap().path());
+    let state = |path: PathBuf| {
+        let state = (fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap());
+        (path, state)
+    };
+    paths
+        .filter(|path| path.is_file() && !path.to_str().unwrap().ends_with("-shm"))
+        .map(state)
+        .collect()
+}
+
+#[test]
+fn a_gc_or_forget_that_removes_nothing_writes_nothing() {
+    let sandbox = archived();
+    sandbox.started("gone").say("Add a walrus page.");
+    sandbox.ok(&["forget", "--session", "gone"]);
+    sandbox.ok(&["forget", "--exact", "checkout"]);
+    sandbox.started("s2").say("Never push to main.");
+    import(&sandbox, Transcript::new(&sandbox, "s2").user("Never push to main.").save());
+
+    let mut before = files(&sandbox);
+    for command in [
+        ["gc", "--older-than", "2020-01-01"],
+        ["gc", "--max-size", "1GB"],
+        ["forget", "--regex", "quokka\\d+"],
+        ["forget", "--exact", "checkout"],
+    ] {
+        sandbox.ok(&command);
+        assert!(files(&sandbox) == before, "{command:?}");
+    }
+    // These have something to keep out from now on.
+    let list = sandbox.data().join("forgotten.jsonl");
+    for command in [["forget", "--exact", "quokkafarm"], ["forget", "--session", "gone"]] {
+        sandbox.ok(&command);
+        let after = files(&sandbox);
+        assert!(before.insert(list.clone(), after[&list].clone()).as_ref() != after.get(&list));
+        assert!(after == before, "{command:?}");
+    }
+}
+
+#[test]
+fn a_forget_that_was_killed_before_it_scrubbed_is_finished_by_the_next_run() {
+    for again in [["forget", "--regex", "ECONN[A-Z]+"], ["gc", "--max-size", "1GB"]] {
+        let sandbox = Sandbox::new();
+        import(&sandbox, Transcript::new(&sandbox, "s").bash("cat", "got ECONNRESET").save());
+        // A reader keeps the log from being emptied, so `forget` cannot finish.
+        let reader = rusqlite::Connection::open(sandbox.data().join("archive.db")).unwrap();
+        reader.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        reader.execute_batch("BEGIN; SELECT count(*) FROM entries").unwrap();
+        let mut forget = sandbox.command(PITON);
+        let mut forget = forget.args(["forget", "--regex", "ECONN[A-Z]+"]).spawn().unwrap();
+        eventually(|| search(&sandbox, "--exact", "got [FORGOTTEN]").len() == 1);
+        forget.kill().unwrap();
+        forget.wait().unwrap();
+        drop(reader);
+        assert!(is_stored(&sandbox, "ECONNRESET"));
+
+        sandbox.ok(&again);
+        assert!(!is_stored(&sandbox, "ECONNRESET"), "{again:?}");
+    }
+}
+
+#[test]
+fn forget_scrubs_a_text_that_is_left_only_in_unused_space() {
+    for way in ["--exact", "--regex"] {
+        let sandbox = archived();
+        sandbox.write("CLAUDE.md", "Never mention the quokkafarm deal.");
+        sandbox.started("s2");
+        sandbox.write("CLAUDE.md", "Use tabs.");
+        sandbox.started("s3");
+        assert!(is_stored(&sandbox, "quokkafarm"));
+        assert_has(&sandbox.ok(&["forget", way, "quokkafarm"]), &["0 prompts and 0 rules"]);
+        assert!(!is_stored(&sandbox, "quokkafarm"), "{way}");
+    }
+}
+
+#[test]
+fn the_vector_and_the_catalog_of_an_erased_text_leave_the_files() {
+    for command in [
+        ["forget", "--exact", "checkout"],
+        ["forget", "--exact", "Why does the checkout fail?"],
+        ["forget", "--session", "s1"],
+        ["gc", "--max-size", "1B"],
+    ] {
+        let sandbox = archived();
+        let archive = rusqlite::Connection::open(sandbox.data().join("archive.db")).unwrap();
+        let derived =
+            "REPLACE INTO catalogs SELECT id, CAST('the old catalog' AS BLOB) FROM sessions;
+            REPLACE INTO vectors SELECT original, 1, CAST('the old vector' AS BLOB) FROM entries
+            WHERE role = 'user' ORDER BY at, id LIMIT 1";
+        archive.execute_batch(derived).unwrap();
+        drop(archive);
+        let traces = || ["the old catalog", "the old vector"].map(|it| is_stored(&sandbox, it));
+        assert_eq!(traces(), [true, true]);
+        sandbox.ok(&command);
+        assert_eq!(traces(), [false, false], "{command:?}");
+    }
 }

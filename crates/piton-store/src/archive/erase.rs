@@ -38,8 +38,8 @@ struct MatchedText {
 impl Archive {
     pub(crate) fn forget_session(&self, name: &str) -> Result<Erased> {
         let erased = self.tally(IN_SESSION, name)?;
-        self.database
-            .change(|| self.database.write(&format!("{CLEAR_ENTRY} WHERE {IN_SESSION}"), [name]))?;
+        let sql = format!("{CLEAR_ENTRY} WHERE original NOT NULL AND {IN_SESSION}");
+        self.database.change(|| self.database.write(&sql, [name]))?;
         self.drop_unused().map(|()| erased)
     }
 
@@ -50,6 +50,8 @@ impl Archive {
         project: Option<&str>,
         forgotten: &Forgotten,
     ) -> Result<Erased> {
+        // This waits for an import that read the list before the texts were on it.
+        self.database.change(|| self.database.lock())?;
         let matches = self.matches(project, forgotten)?;
         let (whole, partial): (Vec<&MatchedText>, _) = matches.iter().partition(|it| it.is_whole);
         let all = selection(project, &matches);

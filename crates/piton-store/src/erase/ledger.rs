@@ -265,7 +265,8 @@ impl Ledger {
         ] {
             self.write(&format!("DELETE FROM {table} WHERE session = ?"), [session.0])?;
         }
-        self.write("UPDATE sessions SET turn_checks = NULL WHERE id = ?", [session.0])?;
+        let sql = "UPDATE sessions SET turn_checks = NULL WHERE id = ? AND turn_checks NOT NULL";
+        self.write(sql, [session.0])?;
         self.write("DELETE FROM prompts WHERE session = ?", [session.0])
     }
 

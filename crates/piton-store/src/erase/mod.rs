@@ -2,9 +2,11 @@
 //!
 //! What is forgotten goes on the [list](crate::ForgottenList) first, and is then taken out of each
 //! file. Writers consult the list, so nothing that is running at the time can put it back.
+//! The files are then scrubbed, unless nothing was taken out and no [traces] are left.
 
 mod journal;
 mod ledger;
+mod traces;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -13,9 +15,11 @@ use std::time::Duration;
 
 pub use journal::{plan_matches, redact_state};
 use piton_core::forgotten::Fingerprint;
+use piton_core::search::Pattern;
 use piton_core::{Address, Forgotten, Id, Redactor};
 use rusqlite::Params;
 use rusqlite::types::FromSql;
+pub(crate) use traces::ScrubMark;
 
 use crate::database::Database;
 use crate::{Archive, Journal, Ledger, Micros, PartQueue, Result};
@@ -140,7 +144,14 @@ impl Stores {
             // A digest may quote only the start of a text, which cannot be recognised.
             journal.delete_plans(&erased.sessions)?;
         }
+        self.mark_traces(&|bytes| forgotten.matches(bytes))?;
         self.scrub(erased)
+    }
+
+    /// Makes the next erasure scrub the files if a pattern matches text that was deleted earlier,
+    /// and of which there is therefore no fingerprint.
+    pub fn look_for_traces(&self, pattern: &Pattern) -> Result<()> {
+        self.mark_traces(&|bytes| pattern.is_in(bytes))
     }
 
     /// Erases a session with its subagents, unless it is another project's than the one given. What
@@ -189,13 +200,10 @@ impl Stores {
     /// It works in small steps, so that it needs little free space.
     pub fn collect(&self, before: Option<Micros>, size: Option<u64>) -> Result<Erased> {
         for database in self.databases() {
-            database.conserve_space()?;
+            database.start_erasing()?;
         }
         let mut erased = self.archive.collect(before, size)?;
         erased.prompts = self.ledger.collect(&erased.sessions, before)?;
-        if erased.sessions.is_empty() && erased.prompts == 0 {
-            return Ok(erased);
-        }
         if let Some(journal) = &self.journal {
             journal.delete_sessions(&erased.sessions)?;
         }
@@ -209,17 +217,24 @@ impl Stores {
 
     fn overwrite_deletions(&self) -> Result<()> {
         for database in self.databases() {
-            database.conserve_space()?;
+            database.start_erasing()?;
             database.tune("PRAGMA secure_delete = ON")?;
         }
         Ok(())
     }
 
+    /// Rewrites the files, if this erasure or an unfinished earlier one has left traces in them.
     fn scrub(&self, mut erased: Erased) -> Result<Erased> {
+        self.databases().for_each(Database::stop_erasing);
+        let mark = ScrubMark::in_folder(&self.folder);
+        let Some(level) = mark.level()? else { return Ok(erased) };
         PartQueue::clear(&self.folder)?;
         self.archive.compact()?;
         for database in self.databases() {
             erased.has_traces |= !database.scrub()?;
+        }
+        if !erased.has_traces {
+            mark.clear(level)?;
         }
         Ok(erased)
     }

@@ -50,6 +50,9 @@ pub(super) fn forget(
     let erased = if forget.dry_run {
         stores.preview(&fingerprints)?
     } else {
+        if forget.regex.is_some() {
+            stores.look_for_traces(&pattern)?;
+        }
         stores.forget_texts(None, &fingerprints)?
     };
     let team = match sharing {

@@ -18,6 +18,7 @@ END;
 CREATE TABLE vectors (original INTEGER PRIMARY KEY, model INTEGER NOT NULL, vector BLOB NOT NULL) STRICT;
 CREATE TRIGGER text_changed AFTER UPDATE OF packed ON originals BEGIN
     DELETE FROM vectors WHERE original = old.id;
+    DELETE FROM catalogs WHERE session IN (SELECT session FROM entries WHERE original = old.id);
 END;
 CREATE TRIGGER text_deleted AFTER DELETE ON originals BEGIN
     DELETE FROM vectors WHERE original = old.id;
