@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use piton_core::Item;
 use piton_model::{Hub, Progress};
+use piton_session::archive::meaning;
 use piton_session::rulebook::Rulebook;
 use serde_json::json;
 
@@ -34,12 +35,18 @@ pub(super) fn run(context: &Context, command: &ModelCommand) -> Result<()> {
         fetched?;
     }
     embeddings.load().map_err(|fault| anyhow!(fault))?;
-    let count = context.embed_rules()?;
+    let (count, texts) = (context.embed_rules()?, context.embed_archive()?);
     let (name, folder) = (&embeddings.name, embeddings.folder.to_string_lossy());
     if context.json {
-        terminal::print_json([json!({"model": name, "folder": folder, "embedded": count})])?;
+        terminal::print_json([
+            json!({"model": name, "folder": folder, "embedded": count, "texts": texts}),
+        ])?;
     } else {
-        let report = format!("{name} is in {folder}; it embedded {}", counted(count, "new rule"));
+        let mut report =
+            format!("{name} is in {folder}; it embedded {}", counted(count, "new rule"));
+        if texts > 0 {
+            report += &format!(" and {}", counted(texts, "archived text"));
+        }
         terminal::print(&terminal::inert(&report))?;
     }
     Ok(())
@@ -85,6 +92,17 @@ impl Context {
         }
         bar.finish_and_clear();
         Ok(rules.len())
+    }
+
+    /// Returns how many texts of the archive lacked an embedding.
+    pub(super) fn embed_archive(&self) -> Result<usize> {
+        let (archive, embeddings) = (self.archive()?, &self.env.embeddings);
+        let texts = archive.unembedded(&embeddings.name, None)?;
+        let bar = bar("Embedding the archive {wide_bar} {eta} left; it is safe to stop")?;
+        bar.set_length(texts.len() as u64);
+        let embedded = meaning::embed(&archive, embeddings, &texts, |count| bar.inc(count));
+        bar.finish_and_clear();
+        embedded.map(|()| texts.len())
     }
 
     /// Lets the user's language model, if there is one, pin what the classifier would not.

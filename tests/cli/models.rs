@@ -16,11 +16,11 @@ use crate::sandbox::{PITON, Sandbox, assert_has, assert_lacks, spawn};
 /// No thesaurus links these.
 const SYNONYMS: &[&[&str]] = &[&["zorblat", "quuxify"], &["secret"]];
 
-fn model_folder(sandbox: &Sandbox) -> PathBuf {
+pub fn model_folder(sandbox: &Sandbox) -> PathBuf {
     sandbox.data().join("models").join(piton_model::DEFAULT_MODEL)
 }
 
-fn write_model(folder: &Path) {
+pub fn write_model(folder: &Path) {
     fs::create_dir_all(folder).unwrap();
     piton_model::testing::write_model(folder, SYNONYMS);
 }

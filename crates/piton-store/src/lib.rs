@@ -46,8 +46,8 @@ mod written_checks;
 pub use activity::{Activity, Occasion, SentTotals};
 pub use agent_words::{AgentWords, AgentWordsKind};
 pub use archive::{
-    Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, Listing, NewEntry,
-    Packed, SessionSummary, SharedEntry,
+    Archive, ArchiveWindow, ArchivedEntry, Bookmark, Erasure, Filter, Hit, Listing, Meaning,
+    NewEntry, Packed, SessionSummary, SharedEntry, Unembedded, WordQuery,
 };
 pub use books::{Book, BookId, BookKey, FileFacts, FileMark};
 pub use checks::StoredCheck;

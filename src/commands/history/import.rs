@@ -51,6 +51,11 @@ pub(super) fn run(context: &Context, import: &ImportArgs) -> Result<()> {
             counted(sources.len(), "file")
         ))?;
     }
+    if env.embeddings.is_expected()
+        && let Err(fault) = context.embed_archive()
+    {
+        terminal::warn(&fault.to_string());
+    }
     if !imported.errors.is_empty() {
         bail!("cannot import {}", imported.errors.join("\n  and "));
     }

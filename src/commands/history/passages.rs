@@ -69,7 +69,7 @@ impl History for Passages {
     fn search(&self, question: &str, limit: usize) -> Result<Vec<Passage>, String> {
         let hits = self
             .archive
-            .search(question, &self.filter, limit)
+            .best_entries(question, &self.filter, limit)
             .map_err(|fault| fault.to_string())?;
         hits.into_iter().map(|hit| self.passage(hit.entry)).collect()
     }

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use piton_core::history::Role;
-use piton_core::search::{Pattern, Query};
-use piton_store::{Filter, Hit};
+use piton_core::search::{Grouping, Pattern, Query};
+use piton_session::archive::meaning;
+use piton_store::{Filter, Hit, WordQuery};
 
 use super::{json_of, label_of};
 use crate::cli::history::SearchArgs;
@@ -91,10 +92,13 @@ pub(in crate::commands) fn find(
     let Filter { project, session, .. } =
         context.scope(&archive, search.session.as_deref(), search.all)?;
     let filter = Filter { project, session, ..filter };
-    Ok(match pattern {
-        Some(pattern) => archive.grep(&pattern, &filter, limit),
-        None => archive.search(&query, &filter, limit),
-    }?)
+    if let Some(pattern) = pattern {
+        return Ok(archive.grep(&pattern, &filter, limit)?);
+    }
+    let meaning = meaning::of_query(&archive, &context.env.embeddings, &query)?;
+    let grouping =
+        if search.limit.is_some() { Grouping::FullSessions } else { Grouping::FewPerSession };
+    Ok(archive.search(&WordQuery { words: &query, meaning, grouping }, &filter, limit)?)
 }
 
 pub(super) fn pattern(text: &str, is_regex: bool) -> Result<Pattern> {

@@ -39,6 +39,7 @@ struct Arguments {
     since: Option<String>,
     until: Option<String>,
     team: Option<bool>,
+    hidden: Option<bool>,
     page: Option<u16>,
     #[serde(rename = "ref")]
     reference: Option<String>,

@@ -12,7 +12,9 @@ const HITS_PER_PAGE: usize = 15;
 
 impl Server {
     pub(super) fn search(&self, given: Arguments, page: Page) -> Result<String> {
-        let Arguments { query, mode, role, tool, path, session, since, until, team, .. } = given;
+        let Arguments {
+            query, mode, role, tool, path, session, since, until, team, hidden, ..
+        } = given;
         let (exact, regex) = match mode.as_deref().unwrap_or("words") {
             "words" => (false, false),
             "exact" => (true, false),
@@ -31,6 +33,7 @@ impl Server {
             since,
             until,
             team: team == Some(true),
+            hidden: hidden == Some(true),
             ..SearchArgs::default()
         };
         let end = page.number * HITS_PER_PAGE;

@@ -4,6 +4,7 @@ mod erase;
 mod grep;
 mod import;
 pub mod mcp;
+mod ranking;
 mod search;
 
 use serde_json::{Value, json};

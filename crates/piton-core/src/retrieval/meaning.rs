@@ -18,6 +18,13 @@ impl Vector {
         Self(embedding.iter().map(|value| (value * Self::SCALE).round() as i8 as u8).collect())
     }
 
+    /// The cosine between this embedding and another one's bytes.
+    pub fn cosine(&self, other: &[u8]) -> f32 {
+        let products =
+            self.0.iter().zip(other).map(|(&a, &b)| i32::from(a as i8) * i32::from(b as i8));
+        products.sum::<i32>() as f32 / (Self::SCALE * Self::SCALE)
+    }
+
     fn values(&self) -> impl Iterator<Item = f32> {
         self.0.iter().map(|&byte| f32::from(byte as i8) / Self::SCALE)
     }

@@ -2,18 +2,26 @@
 //!
 //! A text's sketch is stored, so it is part of the archive's format.
 
+mod hits;
 mod need;
+mod passage;
 mod pattern;
 mod rank;
+mod ranking;
 mod sketch;
+mod synonyms;
 
+pub use hits::{Grouping, RankedText};
 pub use pattern::Pattern;
 pub use rank::Query;
+pub use ranking::{ListedText, Ranking};
 pub use sketch::{sketch, sketched_length};
 
 use crate::prose::floor_boundary;
 
 const EXCERPT: usize = 240;
+/// Further words of a query are ignored.
+const MAX_TERMS: usize = 32;
 
 /// Where a text matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,10 +1,11 @@
-//! BM25 in two steps. The index knows only which texts have a term; the few best are then read.
+//! Scores single texts by BM25, where there are no sessions to weigh.
 
-use super::MatchLocation;
+use std::ops::Range;
+
+use super::{MAX_TERMS, MatchLocation};
 use crate::prose::floor_boundary;
 use piton_text::words::{self, Stem};
 
-const MAX_TERMS: usize = 32;
 const K1: f64 = 1.2;
 const B: f64 = 0.5;
 /// The factor by which a text's score rises if it contains the query as it was typed.
@@ -35,12 +36,6 @@ impl Query {
         self.weights[term]
     }
 
-    /// A first score, from the weights of the terms that a text has and its length against the mean.
-    pub fn guess(weight: f64, relative_length: f64) -> f64 {
-        // A long text tends to repeat its terms, which makes up for part of its length.
-        weight * saturated(relative_length.max(1.0).sqrt(), relative_length)
-    }
-
     /// The score of a text, and its best line.
     pub fn score(&self, text: &str, relative_length: f64) -> (f64, MatchLocation) {
         let read = &text[..floor_boundary(text, MAX_READ)];
@@ -51,7 +46,7 @@ impl Query {
         // One bit for each term seen in the current line.
         let mut in_line = 0_u32;
         let mut line_end = 0;
-        words::each_match(&self.terms, read, |index, offset| {
+        words::each_match(&self.terms, read, |index, Range { start: offset, .. }| {
             counts[index] += 1.0;
             if offset >= line_end {
                 line_end = memchr::memchr(b'\n', &read.as_bytes()[offset..])

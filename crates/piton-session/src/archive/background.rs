@@ -19,6 +19,8 @@ use crate::project::Project;
 const HOST_LAG: Duration = Duration::from_millis(1500);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
+/// After each import, at most this many of the project's newest texts are embedded.
+const MAX_EMBEDDED: usize = 128;
 
 /// One line of the queue.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -85,5 +87,11 @@ fn import(env: &Environment, Job { transcript, folder }: &Job) {
     {
         let (project, sources) = (Project::around(folder, env), super::sources_at(transcript));
         _ = super::import(&archive, env, &project, &sources, |_| {});
+        if env.embeddings.is_expected()
+            && let Ok(mut texts) = archive.unembedded(&env.embeddings.name, Some(&project.id))
+        {
+            texts.truncate(MAX_EMBEDDED);
+            _ = super::meaning::embed(&archive, &env.embeddings, &texts, |_| {});
+        }
     }
 }

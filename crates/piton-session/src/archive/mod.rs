@@ -4,6 +4,7 @@ pub mod background;
 mod batches;
 mod document;
 mod lines;
+pub mod meaning;
 pub(crate) mod past_work;
 
 use std::path::{Path, PathBuf};
@@ -85,6 +86,9 @@ pub fn import(
             progress(batch.bytes);
         }
         let report = reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        for project in &report.projects {
+            archive.update_catalogs(Some(project))?;
+        }
         archive.settle();
         Ok(Imported { added, ..report })
     })

@@ -176,7 +176,7 @@ impl<'a> PastWorkReader<'a> {
         // The brief has the user's own words.
         let filter = filter(&self.window.session, &[Role::Assistant, Role::Call, Role::Result]);
         let mut originals = Vec::new();
-        for hit in self.archive.search(&Focus::subject_of(request), &filter, MAX_MATCHES)? {
+        for hit in self.archive.best_entries(&Focus::subject_of(request), &filter, MAX_MATCHES)? {
             let label = format!("{} {}", hit.entry.role.name(), hit.entry.tool.name);
             originals.push(Original {
                 label: label.trim_end().to_owned(),

@@ -1,6 +1,7 @@
 //! The archive: every message, call and result, masked and compressed. It is a file of its own, so
 //! that a hook never waits for it.
 
+mod catalog;
 mod collect;
 mod erase;
 mod grep;
@@ -11,6 +12,7 @@ mod scope;
 mod search;
 mod sharing;
 mod sheets;
+mod vectors;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -20,8 +22,9 @@ pub use listing::Listing;
 use piton_core::history::{Role, Tool};
 use piton_core::{Address, Id};
 pub use read::{Filter, SessionSummary};
-pub use search::Hit;
+pub use search::{Hit, WordQuery};
 pub use sharing::{Erasure, SharedEntry};
+pub use vectors::{Meaning, Unembedded};
 pub use write::{ArchiveWindow, Bookmark, NewEntry, Packed};
 
 use crate::database::Database;

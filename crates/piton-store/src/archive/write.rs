@@ -125,6 +125,7 @@ impl Archive {
                     self.add_session_texts(session, &std::mem::take(&mut pending.text_ids))?;
                     let sql = "UPDATE sessions SET last_entry = (SELECT max(id) FROM entries) WHERE id = ?";
                     database.write(sql, [session])?;
+                    database.write("DELETE FROM catalogs WHERE session = ?", [session])?;
                 }
                 if added > before {
                     database.write(

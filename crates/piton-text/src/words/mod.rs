@@ -3,6 +3,7 @@
 mod split;
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
@@ -125,15 +126,27 @@ pub fn find_terms(terms: &[Stem], text: &str) -> Vec<bool> {
     found
 }
 
-/// Shows `visit` the index in `terms` and the offset of each word that has one of those stems.
-pub fn each_match(terms: &[Stem], text: &str, mut visit: impl FnMut(usize, usize)) {
+/// Shows `visit` the index in `terms` and the span of each word that has one of those stems.
+pub fn each_match(terms: &[Stem], text: &str, mut visit: impl FnMut(usize, Range<usize>)) {
+    // A stem starts as its word does, which spares stemming nearly every word. For each first byte,
+    // this has a bit for each second byte.
+    let mut starts = [0_u64; 256];
+    let start_of = |word: &str| {
+        let byte = |at: usize| word.as_bytes().get(at).copied().unwrap_or(0);
+        // "dying" has the stem "die".
+        let second = if byte(1) == b'y' { b'i' } else { byte(1) };
+        (usize::from(byte(0)), 1_u64 << (second % 64))
+    };
+    for (first, second) in terms.iter().map(|term| start_of(term)) {
+        // The bit 1 is that of a stem of one letter, which any second letter may have followed.
+        starts[first] |= if second == 1 { u64::MAX } else { second };
+    }
     split(text, |word| {
-        // A stem starts as its word does, which spares stemming nearly every word.
-        let first = word.text.as_bytes().first();
-        if terms.iter().any(|term| term.as_bytes().first() == first) {
+        let (first, second) = start_of(word.text);
+        if starts[first] & second != 0 {
             let stem = stem(word.text);
             if let Some(index) = terms.iter().position(|term| *term == stem) {
-                visit(index, word.offset);
+                visit(index, word.offset..word.offset + word.text.len());
             }
         }
     });
@@ -154,6 +167,17 @@ mod tests {
             &["pr", "prs"],
         ] {
             assert!(forms.iter().all(|form| stem(form) == stem(forms[0])), "{forms:?}");
+        }
+    }
+
+    #[test]
+    fn every_short_word_matches_its_own_stem() {
+        let letters = || ('a'..='z').map(String::from).chain([String::new()]);
+        for start in letters().flat_map(|a| letters().map(move |b| format!("{a}{b}"))) {
+            for ending in ["s", "y", "ed", "ing", "ies", "ying"] {
+                let word = format!("{start}{ending}");
+                assert_eq!(find_terms(&[stem(&word)], &word), [true], "{word}");
+            }
         }
     }
 
