@@ -169,22 +169,6 @@ impl Archive {
         })
     }
 
-    pub(super) fn hits(
-        &self,
-        original: i64,
-        place: &MatchLocation,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<Hit>> {
-        let (condition, mut values) = filter.sql();
-        values.extend([original, i64::try_from(limit).unwrap_or(i64::MAX)].map(Value::from));
-        let entries = self.select(
-            &format!("{condition} AND e.original = ? ORDER BY e.at DESC, e.id DESC LIMIT ?"),
-            values,
-        )?;
-        Ok(entries.into_iter().map(|entry| Hit { entry, place: place.clone() }).collect())
-    }
-
     pub(super) fn last_id(&self) -> Result<i64> {
         Ok(self
             .database

@@ -8,7 +8,6 @@ mod grep;
 mod listing;
 mod read;
 mod reindex;
-mod scope;
 mod search;
 mod sharing;
 mod sheets;

@@ -74,8 +74,8 @@ pub struct Bookmark {
 struct PendingIndex {
     terms: Vec<(i64, String)>,
     sketches: sheets::Changes,
-    /// The text ids of one session's new entries.
-    text_ids: Vec<i64>,
+    /// True once the current session has a new entry, of whatever role.
+    has_grown: bool,
 }
 
 impl Packed {
@@ -121,8 +121,7 @@ impl Archive {
                         added += usize::from(self.add_one(session, new_entry, &forgotten, &mut pending)?);
                     }
                 }
-                if !pending.text_ids.is_empty() {
-                    self.add_session_texts(session, &std::mem::take(&mut pending.text_ids))?;
+                if std::mem::take(&mut pending.has_grown) {
                     let sql = "UPDATE sessions SET last_entry = (SELECT max(id) FROM entries) WHERE id = ?";
                     database.write(sql, [session])?;
                     database.write("DELETE FROM catalogs WHERE session = ?", [session])?;
@@ -231,7 +230,7 @@ impl Archive {
             Some(_) => {}
             None => {
                 let (original, is_first) = self.original_of(new_entry, forgotten, pending)?;
-                pending.text_ids.push(original);
+                pending.has_grown = true;
                 let entry_address = || {
                     Address::derived(
                         "piton entry",

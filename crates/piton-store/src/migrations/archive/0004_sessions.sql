@@ -7,6 +7,7 @@ CREATE INDEX hidden_calls ON entries (session, call) WHERE is_hidden AND role = 
 -- What a search by words needs to know of a session's entries. See `archive::catalog`. It is made
 -- from them, and made again when its row is missing.
 CREATE TABLE catalogs (session INTEGER PRIMARY KEY, texts BLOB NOT NULL) STRICT;
+DROP TABLE holdings;
 CREATE TRIGGER entry_changed AFTER UPDATE OF original, role, is_hidden ON entries BEGIN
     DELETE FROM catalogs WHERE session = old.session;
 END;
