@@ -17,7 +17,7 @@ use clap::{ArgGroup, Args, CommandFactory, FromArgMatches, Parser, Subcommand, V
 use piton_hosts::settings::SettingsScope;
 use piton_hosts::{Host, default_host};
 use piton_store::GuardMode;
-pub use rules::{CheckFlags, ConfirmArgs, ListArgs, RulesCommand, TestArgs};
+pub use rules::{CheckFlags, ConfirmArgs, ListArgs, PhrasesArgs, RulesCommand, TestArgs};
 
 /// Keeps what you tell a coding agent across context compactions, and stops calls that break it.
 #[derive(Parser)]

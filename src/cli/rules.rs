@@ -180,6 +180,29 @@ Examples:
   piton rules test
   piton rules test 12 --since 30d")]
     Test(TestArgs),
+    /// List the rules that lack search phrases, or add phrases to .piton/rules.toml
+    ///
+    /// Phrases say when a rule matters. If a brief cannot hold all rules, a prompt or a call finds
+    /// the ones that it needs by them. They are never sent to an agent.
+    #[command(after_help = "\
+Examples:
+  piton rules phrases
+  piton rules phrases --write
+  echo 'pn7677qw75: add a discount | show the order total' | piton rules phrases --add -")]
+    Phrases(PhrasesArgs),
+}
+
+#[derive(Args)]
+pub struct PhrasesArgs {
+    /// Have the language model at PITON_LLM_URL write them
+    #[arg(long)]
+    pub write: bool,
+    /// Take them from lines of `ID: phrase | phrase | phrase`; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["write", "limit"])]
+    pub add: Option<PathBuf>,
+    /// List or write for at most this many rules
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
 }
 
 #[derive(Args)]

@@ -83,8 +83,8 @@ impl Context {
             let texts: Vec<&str> = batch.iter().map(|(_, text)| text.as_str()).collect();
             let vectors = embeddings.embed(&embedder, &texts).map_err(|fault| anyhow!(fault))?;
             self.change(|ledger| {
-                for ((id, _), vector) in batch.iter().zip(&vectors) {
-                    ledger.set_vector(&embeddings.name, *id, vector)?;
+                for ((rule, _), vector) in batch.iter().zip(&vectors) {
+                    ledger.set_vector(&embeddings.name, rule, vector)?;
                 }
                 Ok(())
             })?;
@@ -118,6 +118,6 @@ impl Context {
 }
 
 /// A progress bar, which is drawn only on a terminal.
-fn bar(template: &str) -> Result<ProgressBar> {
+pub(super) fn bar(template: &str) -> Result<ProgressBar> {
     Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?))
 }

@@ -27,6 +27,7 @@ mod long_briefs;
 mod memory;
 mod models;
 mod pauses;
+mod phrases;
 mod powershell;
 mod resume;
 mod retrieval;

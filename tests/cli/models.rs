@@ -26,7 +26,7 @@ pub fn write_model(folder: &Path) {
 }
 
 /// Answers each request on loopback from its head, in lower case, and its body. Returns the address.
-fn serve(answer: impl Fn(&[String], &str) -> Vec<u8> + Send + 'static) -> String {
+pub fn serve(answer: impl Fn(&[String], &str) -> Vec<u8> + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     thread::spawn(move || {
@@ -53,7 +53,12 @@ fn file_in(folder: &Path, head: &[String]) -> Vec<u8> {
     fs::read(folder.join(path.rsplit('/').next().unwrap())).unwrap()
 }
 
-fn piped(sandbox: &Sandbox, arguments: &[&str], variables: &[(&str, &str)], input: &str) -> Output {
+pub fn piped(
+    sandbox: &Sandbox,
+    arguments: &[&str],
+    variables: &[(&str, &str)],
+    input: &str,
+) -> Output {
     let mut command = sandbox.command(PITON);
     command.args(arguments).envs(variables.iter().copied());
     spawn(&mut command, input.as_bytes()).wait_with_output().unwrap()
@@ -97,6 +102,18 @@ fn a_fetched_model_finds_a_rule_by_meaning() {
     let fetched = piped(&sandbox, &["model", "fetch"], &[("HF_ENDPOINT", &url)], "");
     assert_has(&String::from_utf8(fetched.stdout).unwrap(), &["embedded 601 new rules"]);
     assert_eq!(sandbox.json(&["status"])[0]["embeddings"], piton_model::DEFAULT_MODEL);
+    assert_has(&sandbox.started("after").say("quuxify").context, &[&rule]);
+}
+
+#[test]
+fn the_meaning_of_a_rules_phrases_finds_it() {
+    let rule = obscure("Mind the gap");
+    let sandbox = overflowing(&[&rule]);
+    write_model(&model_folder(&sandbox));
+    sandbox.ok(&["model", "embed"]);
+    assert_lacks(&sandbox.started("before").say("quuxify").context, &[&rule]);
+    sandbox.write(".piton/rules.toml", format!("[[phrases]]\nrule = '{rule}'\nwhen = 'zorblat'"));
+    assert_eq!(sandbox.json(&["model", "embed"])[0]["embedded"], 1);
     assert_has(&sandbox.started("after").say("quuxify").context, &[&rule]);
 }
 

@@ -36,12 +36,12 @@ fn a_prompt_brings_the_rule_that_it_needs_once_between_compactions() {
 }
 
 #[test]
-fn a_prompt_brings_at_most_2000_characters() {
-    let rules = Vec::from_iter((0..40).map(|n| obscure(&format!("Price {n} is in cents"))));
+fn a_prompt_brings_at_most_5000_characters() {
+    let rules = Vec::from_iter((0..100).map(|n| obscure(&format!("Price {n} is in cents"))));
     let sandbox = overflowing(&Vec::from_iter(rules.iter().map(String::as_str)));
     let session = sandbox.started("s");
     let more = session.say("add a discount to the invoice").context;
-    assert!((1500..=2000).contains(&more.len()), "{more}");
+    assert!((4500..=5000).contains(&more.len()), "{more}");
     assert_lacks(&more, &["No room for"]);
     assert_eq!(session.say("ok thanks").context, "");
 }
@@ -93,6 +93,60 @@ fn a_call_brings_the_rules_that_name_its_command_or_path() {
     assert_has(&session.bash("cd infra && terraform plan").context, &[&command]);
     assert_eq!(session.bash("terraform plan").context, "");
     assert_has(&session.edit("db/seeds/users.sql").context, &[&path]);
+}
+
+#[test]
+fn a_call_brings_the_rule_for_what_it_is_about_to_do() {
+    let money = obscure("Amounts of money are integers in cents");
+    let sandbox = overflowing(&[&money]);
+    let text = "ALTER TABLE invoices ADD price FLOAT, ADD discount FLOAT";
+    let patch = format!("*** Begin Patch\n*** Add File: a.sql\n+{text}\n*** End Patch");
+    let calls = [
+        ("Bash", json!({"command": format!("psql -c '{text}'")})),
+        ("Bash", json!({"command": "./run 7", "description": "Round the price and discount"})),
+        ("Write", json!({"file_path": "a.sql", "content": text})),
+        ("Edit", json!({"file_path": "a.sql", "old_string": "x", "new_string": text})),
+        ("Write", json!({"file_path": "price/discount_total.py", "content": ""})),
+        ("apply_patch", json!({"command": patch})),
+    ];
+    for (number, (tool, input)) in calls.into_iter().enumerate() {
+        let name = number.to_string();
+        let session = sandbox.started(&name);
+        assert_has(&session.call(tool, input.clone()).context, &[&money]);
+        assert_eq!(session.call(tool, input).context, "");
+    }
+}
+
+#[test]
+fn a_call_that_only_looks_or_is_about_something_else_brings_nothing() {
+    let sandbox = overflowing(&[&obscure("Amounts of money are integers in cents")]);
+    let session = sandbox.started("s");
+    let context = "price = discount + invoice\n";
+    for (tool, input) in [
+        ("Read", json!({"file_path": "price/discount_total.py"})),
+        ("Bash", json!({"command": "grep -r price .", "description": "Find price and discount"})),
+        ("Bash", json!({"command": "cargo build", "description": "Build the project"})),
+        ("Write", json!({"file_path": "a.css", "content": "h1 { color: red }"})),
+        (
+            "Edit",
+            json!({"file_path": "a.py", "old_string": context, "new_string": format!("{context}pass")}),
+        ),
+    ] {
+        assert_eq!(session.call(tool, input.clone()).context, "", "{input}");
+    }
+}
+
+#[test]
+fn a_rule_that_is_added_or_reworded_is_found_at_once() {
+    let (old, new) = (obscure("Always zorblat"), obscure("Always quuxify"));
+    let sandbox = Sandbox::new();
+    let found = |words| sandbox.json(&["rules", "search", words]).len();
+    sandbox.write(".cursorrules", format!("- {old}"));
+    sandbox.ok(&["rules", "add", "Never frobnicate"]);
+    assert_eq!([found("zorblat"), found("quuxify"), found("snarf")], [1, 0, 0]);
+    sandbox.write(".cursorrules", format!("- {new}"));
+    sandbox.ok(&["rules", "add", "Never snarf"]);
+    assert_eq!([found("zorblat"), found("quuxify"), found("snarf")], [0, 1, 1]);
 }
 
 #[test]

@@ -213,9 +213,9 @@ impl EventHandler<'_> {
                 let attached = Conversation::mentioned_in(&prompt.text, self.cwd);
                 conversation.update(&prompt.text, &attached, outcome)?;
             }
-            HookEvent::ToolCall { tool, input, subagent_prompt, id, is_awaited, .. } => {
-                conversation
-                    .tool_call(AnnouncedCall { tool, input, id, cwd: self.cwd }, outcome)?;
+            HookEvent::ToolCall { tool, input, purpose, subagent_prompt, id, is_awaited } => {
+                let call = AnnouncedCall { tool, input, id, cwd: self.cwd };
+                conversation.tool_call(call, purpose, outcome)?;
                 if let Some(prompt) = subagent_prompt {
                     conversation.delegate(prompt)?;
                 }
@@ -242,6 +242,7 @@ impl EventHandler<'_> {
         }
         if start != StartKind::Ongoing {
             conversation.mention_older_wiring(outcome)?;
+            conversation.mention_phrases(outcome)?;
         }
         ledger.commit()?;
         conversation.count_sent(&self.input.event, outcome);

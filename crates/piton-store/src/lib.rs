@@ -27,6 +27,7 @@ mod migrations;
 mod notices;
 mod part_queue;
 mod pauses;
+mod phrases;
 mod prompts;
 mod providers;
 mod readers;

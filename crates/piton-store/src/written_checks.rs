@@ -82,7 +82,7 @@ impl Ledger {
             self.check_entries(book)?.into_iter().map(|entry| (entry.id, entry)),
         );
         let known = Vec::from_iter(written.iter().map(|check| old.remove(&check.id)));
-        self.forget_check_entries(book)?;
+        self.write("DELETE FROM written_checks WHERE book = ?", [book.0])?;
         for (entry, known) in written.iter().zip(known) {
             let replaced = || {
                 let of_rule = old.values().filter(|old| old.quotation == entry.quotation);
@@ -105,7 +105,9 @@ impl Ledger {
         Ok(())
     }
 
+    /// Deletes the entries and the phrases of a file that is gone.
     pub(crate) fn forget_check_entries(&self, book: BookId) -> Result<()> {
+        self.replace_phrases(book, &[])?;
         self.write("DELETE FROM written_checks WHERE book = ?", [book.0]).map(drop)
     }
 
@@ -116,8 +118,8 @@ impl Ledger {
         self.write(sql, [book.0]).map(drop)
     }
 
-    /// Deletes the entries in which `redactor` finds something, and returns whether there were any.
-    /// The next reading of the file brings back what may be kept of them.
+    /// Deletes the entries in which `redactor` finds something, redacts the phrases, and returns
+    /// whether it found any. The next reading of the file brings back what may be kept of an entry.
     pub(crate) fn redact_check_entries(
         &self,
         book: BookId,
@@ -134,6 +136,6 @@ impl Ledger {
             self.expire_check_entries(book)?;
             self.write("DELETE FROM written_checks WHERE book = ? AND id = ?", [book.0, id])?;
         }
-        Ok(!found.is_empty())
+        Ok(self.redact_phrases(book, redactor)? || !found.is_empty())
     }
 }

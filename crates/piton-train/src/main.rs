@@ -20,8 +20,8 @@ const FOLDS: usize = 5;
 fn main() -> Result<()> {
     let is_check = std::env::args().any(|argument| argument == "--check");
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let table = thesaurus::compile(&text_of(&here.join("topics"))?)?;
     let examples = corpus::read(&text_of(&here.join("corpus"))?)?;
+    let table = thesaurus::compile(&text_of(&here.join("topics"))?, &examples)?;
     let prompts = standing::read(&here.join("prompts"), &examples)?;
     if !is_check {
         let (training, held_out) = hold_out(&examples);

@@ -66,7 +66,7 @@ pub(super) fn review(
         diagnostics.warning(
             "placement",
             text,
-            "raise the setting brief.rules-max-chars and run `piton init`, give some a --path, or drop some",
+            "raise the setting brief.rules-max-chars and run `piton init`, give some a --path, drop some, or give them search phrases (see: piton rules phrases)",
         );
     }
     diagnostics.group("globs match no file", |found| idle_globs(context, &rulebook, found));

@@ -28,17 +28,21 @@ pub(super) fn search(context: &Context, text: &str, limit: usize) -> Result<()> 
     let found = context.query(|ledger| {
         let rulebook = context.rulebook(ledger)?;
         let sources: Vec<&Source> = rulebook.sources.iter().collect();
-        let question = Question { text, background: "", embeddings };
+        let question = Question {
+            query: &retrieval::RuleQuery::new(text, ""),
+            meaning: embeddings.map(|model| (model, text)),
+            is_wanted: &|hit| hit.odds >= retrieval::PLAUSIBLE,
+        };
         let mut hits = search::rank(ledger, &sources, &question)?.hits;
-        hits.retain(|hit| hit.odds >= retrieval::PLAUSIBLE);
         hits.sort_by(|a, b| b.odds.total_cmp(&a.odds));
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for hit in hits {
             if found.len() >= limit {
                 break;
             }
-            let listings = listing::of_book(ledger, hit.source, Some(&(hit.id..=hit.id)))?;
-            found.extend(listings.into_iter().filter(|it| it.is_active() && seen.insert(hit.id)));
+            let id = hit.rule.id;
+            let listings = listing::of_book(ledger, hit.source, Some(&(id..=id)))?;
+            found.extend(listings.into_iter().filter(|it| it.is_active() && seen.insert(id)));
         }
         piton_session::listing::enforcement::apply(ledger, &rulebook, &mut found)?;
         Ok(found)

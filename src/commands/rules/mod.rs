@@ -6,6 +6,7 @@ mod edit;
 pub(super) mod files;
 mod find;
 mod list;
+mod phrases;
 mod test;
 mod transfer;
 mod view;
@@ -50,6 +51,7 @@ pub(super) fn run(context: &Context, command: RulesCommand) -> Result<()> {
         RulesCommand::Import { files, user } => transfer::import(context, &files, user),
         RulesCommand::Export { user } => transfer::export(context, user),
         RulesCommand::Test(options) => test::run(context, &options),
+        RulesCommand::Phrases(options) => phrases::run(context, &options),
     }?;
     if saves {
         context.embed_if_able();

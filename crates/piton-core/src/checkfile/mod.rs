@@ -1,19 +1,22 @@
-//! Reads `.piton/rules.toml`: the checks that a project has written for its rules, and rules that
-//! live in no other file. `docs/checks.md` describes the format.
+//! Reads `.piton/rules.toml`: the checks that a project has written for its rules, phrases to
+//! find them by, and rules that live in no other file. `docs/checks.md` describes the format.
 
 mod check;
 mod compare;
 mod example;
 mod fields;
+mod phrases;
 mod quotation;
 mod targets;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
 pub use compare::weakened;
 pub use example::{Example, Trial, sparing_own_files};
 use fields::{Fields, Lines};
+pub use phrases::{PhraseEntry, Phrasebook};
 use piton_guard::Check;
 pub use quotation::Passages;
 use toml_edit::{Document, TableLike};
@@ -24,7 +27,7 @@ use crate::{Globs, Id, Item, Masked};
 /// Where the file is, from the top of a worktree.
 pub const PATH: &str = ".piton/rules.toml";
 
-const TABLES: [&str; 3] = ["check", "rule", "ignore"];
+const TABLES: [&str; 4] = ["check", "rule", "ignore", "phrases"];
 
 /// A parsed file. An entry that has a fault is left out, and the others stand.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +35,7 @@ pub struct CheckFile {
     /// The `[[check]]` and `[[ignore]]` entries, by line.
     pub checks: Vec<WrittenCheck>,
     pub rules: Vec<WrittenRule>,
+    pub phrases: Vec<PhraseEntry>,
     pub faults: Vec<Fault>,
 }
 
@@ -130,7 +134,11 @@ fn has_secret(term: &str) -> bool {
 }
 
 fn clean(text: &str, forgotten: &dyn Redactor) -> Masked {
-    Masked::new(&forgotten.redact(Masked::new(text).as_str()))
+    let masked = Masked::new(text);
+    match forgotten.redact(masked.as_str()) {
+        Cow::Borrowed(_) => masked,
+        Cow::Owned(rest) => Masked::new(&rest),
+    }
 }
 
 /// Cuts the text before each line that opens a table. Gives each piece with its first line.
@@ -168,14 +176,23 @@ impl Reader<'_> {
                 self.file.faults.push(Fault { line, cause });
                 continue;
             }
-            let Ok(tables) = item.clone().into_array_of_tables() else {
+            let tables: Option<Vec<_>> = match item {
+                toml_edit::Item::ArrayOfTables(tables) => {
+                    Some(tables.iter().map(|it| (it as &dyn TableLike, it.span())).collect())
+                }
+                _ => item.as_array().filter(|list| !list.is_empty()).and_then(|list| {
+                    let tables = list.iter().map(toml_edit::Value::as_inline_table);
+                    tables.map(|it| Some((it? as &dyn TableLike, None))).collect()
+                }),
+            };
+            let Some(tables) = tables else {
                 let cause = format!("each entry must start with the line [[{name}]]");
                 self.file.faults.push(Fault { line, cause });
                 continue;
             };
-            for table in &tables {
-                let line = table.span().map_or(line, |span| lines.at(Some(span)));
-                let fields = Fields { table: table as &dyn TableLike, line, lines: &lines };
+            for (table, span) in tables {
+                let line = span.map_or(line, |span| lines.at(Some(span)));
+                let fields = Fields { table, line, lines: &lines };
                 let fault = self.entry(name, &fields).err();
                 self.file.faults.extend(fault);
             }
@@ -189,7 +206,11 @@ impl Reader<'_> {
             self.file.rules.push(rule);
             return Ok(());
         }
-        fields.allow(if table == "check" { &check::KEYS } else { &["rule"] })?;
+        fields.allow(match table {
+            "check" => &check::KEYS,
+            "phrases" => &["rule", "when"],
+            _ => &["rule"],
+        })?;
         let quoted = fields.text("rule")?.filter(|it| it.chars().any(char::is_alphanumeric));
         let quoted = quoted.ok_or_else(|| {
             fields.fault("rule", "`rule` must quote the words of the rule that this comes from")
@@ -197,6 +218,7 @@ impl Reader<'_> {
         let quotation = clean(quoted.trim(), self.forgotten).as_str().to_owned();
         let check = match table {
             "check" => check::read(fields, quotation)?,
+            "phrases" => return self.phrases(fields, quotation),
             _ => WrittenCheck::new(fields.line, quotation, Effect::Ignore, String::new()),
         };
         if check.terms.lines().any(has_secret) || self.forgotten.matches(&check.terms) {
@@ -204,6 +226,16 @@ impl Reader<'_> {
             return Err(Fault { line: fields.line, cause: cause.to_owned() });
         }
         self.file.checks.push(check);
+        Ok(())
+    }
+
+    fn phrases(&mut self, fields: &Fields<'_>, quotation: String) -> Result<(), Fault> {
+        let phrases = fields.list("when")?;
+        if phrases.is_empty() {
+            return Err(fields.fault("when", "`when` must list some phrases"));
+        }
+        let phrases = clean(&phrases.join("\n"), self.forgotten).as_str().to_owned();
+        self.file.phrases.push(PhraseEntry { quotation, phrases });
         Ok(())
     }
 

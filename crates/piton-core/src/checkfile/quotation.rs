@@ -7,14 +7,22 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Item;
 
-/// Markdown's marks for emphasis, code, headings, lists, quotes and tables.
-const MARKUP: &str = "*_`~\\#-+•>|";
-
 /// Lower case, with no white space or markup, and with one form of each letter and quotation mark.
 pub(super) fn normalise(text: &str) -> String {
-    let kept = text.nfkc().filter(|&it| !it.is_whitespace() && !MARKUP.contains(it));
-    let plain = kept.map(|it| if "\"“”‘’".contains(it) { '\'' } else { it });
-    plain.flat_map(char::to_lowercase).collect()
+    let mut plain = String::with_capacity(text.len());
+    let add = |character: char| match character {
+        // Markdown's marks for emphasis, code, headings, lists, quotes and tables.
+        '*' | '_' | '`' | '~' | '\\' | '#' | '-' | '+' | '•' | '>' | '|' => {}
+        '"' | '“' | '”' | '‘' | '’' => plain.push('\''),
+        _ if character.is_whitespace() => {}
+        _ => plain.extend(character.to_lowercase()),
+    };
+    if text.is_ascii() {
+        text.chars().for_each(add)
+    } else {
+        text.nfkc().for_each(add)
+    }
+    plain
 }
 
 /// The items of one file, made ready for many searches.

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use piton_core::retrieval::RuleQuery;
 use piton_core::{Id, prompt, retrieval};
-use piton_guard::ToolCall;
+use piton_guard::{ToolCall, ToolInput};
 use piton_store::{BookId, Result};
 
 use super::selection::Selection;
@@ -13,10 +14,24 @@ use crate::rulebook::search::{self, Question, RuleHit};
 use crate::rulebook::{Rulebook, Source};
 
 /// The most that a prompt brings, and a tool call.
-pub(super) const PROMPT_BUDGET: usize = 2000;
+pub(super) const PROMPT_BUDGET: usize = 5000;
 pub(super) const CALL_BUDGET: usize = 1000;
+/// Only the best few for a call count, whether or not the agent has them. Otherwise a run of like
+/// calls would bring ever worse ones.
+const BEST_FOR_CALL: usize = 3;
 const RECENT_PATHS: usize = 8;
 const MAX_NAMES: usize = 64;
+
+/// What a call is about to do.
+#[derive(Clone, Copy)]
+pub(super) struct Deed<'a> {
+    pub call: &'a ToolCall,
+    pub input: &'a ToolInput,
+    /// The agent's own account of it, or nothing.
+    pub purpose: &'a str,
+    /// From the top of the project.
+    pub paths: &'a [String],
+}
 
 impl Conversation<'_> {
     /// Adds the rules that a prompt needs and the last brief had no room for.
@@ -42,8 +57,8 @@ impl Conversation<'_> {
         }
         let mut selection = Selection::new(self, &rulebook, self.given()?, PROMPT_BUDGET)?;
         for hit in &hits {
-            if hit.length <= selection.room() {
-                selection.offer(hit.source, hit.id, hit.odds >= retrieval::CLEAR)?;
+            if hit.rule.length <= selection.room() {
+                selection.offer(hit.source, hit.rule.id, hit.odds >= retrieval::CLEAR)?;
             }
         }
         outcome.related = selection.deliver()?;
@@ -64,16 +79,17 @@ impl Conversation<'_> {
     ) -> Result<HashSet<Id>> {
         let mut room = PROMPT_BUDGET;
         let hits = self.ranked(task, touched, sources, outcome)?;
-        let fits =
-            |hit: &&RuleHit<'_>| room.checked_sub(hit.length).map(|rest| room = rest).is_some();
-        Ok(hits.iter().filter(fits).map(|hit| hit.id).collect())
+        let fits = |hit: &&RuleHit<'_>| {
+            room.checked_sub(hit.rule.length).map(|rest| room = rest).is_some()
+        };
+        Ok(hits.iter().filter(fits).map(|hit| hit.rule.id).collect())
     }
 
-    /// Adds the rules that name a call's commands or paths, if the agent may lack any.
+    /// Adds the rules that name a call's commands or paths, and those that are likely to concern
+    /// what it is about to do, if the agent may lack any.
     pub(super) fn relate_call(
         &self,
-        call: &ToolCall,
-        paths: &[String],
+        Deed { call, input, purpose, paths }: Deed<'_>,
         rulebook: &Rulebook,
         outcome: &mut Outcome,
     ) -> Result<()> {
@@ -81,22 +97,36 @@ impl Conversation<'_> {
             .programs()
             .flat_map(|(program, first)| retrieval::names_of_command(program, first));
         let names = commands.chain(paths.iter().flat_map(|path| retrieval::names_of_path(path)));
-        let sources: Vec<&Source> = self.in_scope(rulebook, paths).collect();
-        let mut named = self.naming(&sources, names)?;
-        if named.is_empty() {
+        let only_looks = call.worked_on().is_empty() && !matches!(input, ToolInput::Message(_));
+        let query = if only_looks {
+            RuleQuery::default()
+        } else {
+            RuleQuery::of_call(input, purpose, paths, &self.project.worktree_name())
+        };
+        let query = query.naming(names.take(MAX_NAMES));
+        if query.keys().is_empty() {
             return Ok(());
         }
+        let sources: Vec<&Source> = self.in_scope(rulebook, paths).collect();
+        let is_wanted = |hit: &RuleHit<'_>| hit.name.is_some() || hit.odds >= retrieval::LIKELY;
+        let question = Question { query: &query, meaning: None, is_wanted: &is_wanted };
+        let mut hits = search::rank(self.ledger, &sources, &question)?.hits;
+        if hits.is_empty() {
+            return Ok(());
+        }
+        keep_best_and_named(&mut hits);
+
         let given = self.given()?;
-        named.retain(|(source, id)| !given.has(*id, &source.scope.patterns()));
-        if !named.is_empty() {
+        hits.retain(|hit| !given.has(hit.rule.id, &hit.source.scope.patterns()));
+        if !hits.is_empty() {
             let mut selection = Selection::new(self, rulebook, given, CALL_BUDGET)?;
-            for (source, id) in named {
-                selection.offer(source, id, false)?;
+            for hit in hits {
+                selection.offer(hit.source, hit.rule.id, false)?;
             }
             outcome.related = selection.deliver()?;
             log::sent(
                 outcome.related.as_ref(),
-                "the agent lacks these rules and they name what the call does",
+                "the agent lacks these rules and they concern what the call does",
             );
         }
         Ok(())
@@ -124,8 +154,20 @@ impl Conversation<'_> {
         let previous = self.ledger.prompt_before(self.session.id, self.env.now)?;
         let recent = paths.iter().take(RECENT_PATHS).cloned().chain(previous);
         let background = recent.collect::<Vec<_>>().join(" ");
-        let embeddings = Some(&self.env.embeddings).filter(|it| it.is_expected());
-        let question = Question { text, background: &background, embeddings };
+        let own_paths = self.paths_named_in(text);
+        let names = own_paths.iter().flat_map(|path| retrieval::names_of_path(path));
+        let scoped: Vec<BookId> = (sources.iter())
+            .filter(|source| !source.scope.is_standing() && source.scope.covers_any(&own_paths))
+            .map(|source| source.book.id)
+            .collect();
+        let is_first =
+            |hit: &RuleHit<'_>| scoped.contains(&hit.source.book.id) || hit.name.is_some();
+        let embeddings = &self.env.embeddings;
+        let question = Question {
+            query: &RuleQuery::new(text, &background).naming(names.take(MAX_NAMES)),
+            meaning: embeddings.is_expected().then_some((embeddings, text)),
+            is_wanted: &|hit| hit.odds >= retrieval::PLAUSIBLE || is_first(hit),
+        };
         let mut ranking = search::rank(self.ledger, sources, &question)?;
         if let Some(fault) = &ranking.fault
             && self.ledger.tell_once(fault)?
@@ -135,36 +177,11 @@ impl Conversation<'_> {
         if ranking.is_behind {
             (self.env.start_job)(BackgroundJob::Embed, &self.project.worktree);
         }
-
-        let own_paths = self.paths_named_in(text);
-        let scoped: Vec<BookId> = (sources.iter())
-            .filter(|source| !source.scope.is_standing() && source.scope.covers_any(&own_paths))
-            .map(|source| source.book.id)
-            .collect();
-        let names = own_paths.iter().flat_map(|path| retrieval::names_of_path(path));
-        let named: HashSet<Id> = self.naming(sources, names)?.iter().map(|&(_, id)| id).collect();
-        let is_first =
-            |hit: &RuleHit<'_>| scoped.contains(&hit.source.book.id) || named.contains(&hit.id);
-        ranking.hits.retain(|hit| hit.odds >= retrieval::PLAUSIBLE || is_first(hit));
+        let worth = |hit: &RuleHit<'_>| hit.rule.worth(hit.odds);
         ranking
             .hits
-            .sort_by(|a, b| is_first(b).cmp(&is_first(a)).then(b.worth.total_cmp(&a.worth)));
+            .sort_by(|a, b| is_first(b).cmp(&is_first(a)).then(worth(b).total_cmp(&worth(a))));
         Ok(ranking.hits)
-    }
-
-    fn naming<'s>(
-        &self,
-        sources: &[&'s Source],
-        names: impl Iterator<Item = String>,
-    ) -> Result<Vec<(&'s Source, Id)>> {
-        let names: Vec<String> = names.take(MAX_NAMES).collect();
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
-        let books: Vec<BookId> = sources.iter().map(|source| source.book.id).collect();
-        let source_of = |book| sources.iter().copied().find(|source| source.book.id == book);
-        let found = self.ledger.naming(&books, &names)?.into_iter();
-        Ok(found.filter_map(|(book, id)| Some((source_of(book)?, id))).collect())
     }
 
     /// The files that the host loaded for some paths, and that a compaction drops.
@@ -189,4 +206,12 @@ impl Conversation<'_> {
                 && (source.scope.is_standing() || source.scope.covers_any(paths))
         })
     }
+}
+
+/// Leaves the likely rules first, best first, and then those that only name the call, by their name.
+fn keep_best_and_named(hits: &mut Vec<RuleHit<'_>>) {
+    hits.sort_by(|a, b| b.odds.total_cmp(&a.odds));
+    let rest = hits.split_off(hits.len().min(BEST_FOR_CALL));
+    hits.extend(rest.into_iter().filter(|hit| hit.name.is_some()));
+    hits.sort_by_key(|hit| if hit.odds >= retrieval::LIKELY { None } else { hit.name });
 }

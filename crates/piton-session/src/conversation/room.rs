@@ -1,6 +1,6 @@
 //! How long a whole brief may be, which depends on how the host is wired.
 
-use piton_core::brief::{self, Brief, Material};
+use piton_core::brief::{self, Brief, Material, Safety};
 use piton_core::display::grouped;
 use piton_hosts::BriefRoom;
 use piton_hosts::hook_options::brief_budget;
@@ -8,6 +8,7 @@ use piton_hosts::settings::BriefWiring;
 use piton_store::Result;
 
 use super::{Conversation, Outcome};
+use crate::rulebook::phrases;
 
 impl Conversation<'_> {
     /// The room that the hook's command gives. A preview gets the room that the next hook will have.
@@ -71,6 +72,19 @@ impl Conversation<'_> {
                 self.env.display(&file, &self.project.worktree),
                 grouped(self.host.capabilities().budget as i64),
             ));
+        }
+        Ok(())
+    }
+
+    /// Tells the user, once for each project, how the rules that a brief lacks are found more often.
+    pub fn mention_phrases(&self, outcome: &mut Outcome) -> Result<()> {
+        if let Some(Brief { safety: Safety::Unsafe { missing_rules, .. }, .. }) = outcome.brief
+            && phrases::would_help(missing_rules)
+            && !self.is_subagent()
+            && self.ledger.tell_once(&format!("phrases for {}", self.project.id))?
+            && !self.rulebook(&[])?.has_phrases(self.ledger)?
+        {
+            outcome.warn(&format!("to have those rules found more often, {}", phrases::ADVICE));
         }
         Ok(())
     }

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use piton_core::Id;
-use piton_core::retrieval::Vector;
+use piton_core::retrieval::{IndexedRule, Vector};
 use piton_model::Embedder;
 use piton_store::{Book, Ledger};
+
+use crate::rulebook::indexing::IndexedBooks;
 
 #[derive(Clone, Default)]
 pub struct Embeddings {
@@ -18,8 +19,8 @@ pub struct Embeddings {
     pub hub: String,
 }
 
-/// A rule's id, and the text to embed.
-pub type Unembedded = (Id, String);
+/// A rule, and the text to embed.
+pub type Unembedded = (IndexedRule, String);
 
 impl Embeddings {
     /// True if there is a model, or should be.
@@ -52,14 +53,17 @@ impl Embeddings {
         ledger: &Ledger,
         books: impl IntoIterator<Item = &'a Book>,
     ) -> piton_store::Result<Vec<Unembedded>> {
+        let books = IndexedBooks::read(ledger, books.into_iter().collect(), &[])?;
         let (mut seen, mut found) = (HashSet::new(), Vec::new());
-        for book in books {
-            for (id, _) in ledger.terms(book.id)? {
-                if seen.insert(id) && ledger.vector(&self.name, id)?.is_none() {
-                    found.extend(ledger.rule(book, id)?.map(|rule| (id, rule.item.gist())));
-                }
+        // An id has one embedding. Chat has no phrases, so the same words elsewhere come first.
+        let mut rules = Vec::from_iter(books.rules());
+        rules.sort_by_key(|(_, rule)| rule.phrases == 0);
+        for (book, rule) in rules {
+            if seen.insert(rule.id) && ledger.vector(&self.name, &rule)?.is_none() {
+                found.push((book, rule));
             }
         }
-        Ok(found)
+        let texts = books.texts_to_embed(&found)?;
+        Ok(found.into_iter().map(|(_, rule)| rule).zip(texts).collect())
     }
 }

@@ -2,6 +2,7 @@
 
 mod embeddings;
 mod judge;
+pub mod phrasing;
 
 pub use embeddings::Embeddings;
 pub use judge::Endpoint;

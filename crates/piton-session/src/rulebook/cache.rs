@@ -143,6 +143,7 @@ impl<'a> Cache<'a> {
         let age = metadata.modified().ok().and_then(|at| at.elapsed().ok()).unwrap_or_default();
         let written_at = self.now.saturating_sub(age.as_micros().try_into().unwrap_or(0));
         self.ledger.replace_check_entries(books[0].id, &file.checks, written_at)?;
+        self.ledger.replace_phrases(books[0].id, &file.phrases)?;
         for old in mem::replace(&mut self.sections, books[1..].to_vec()) {
             if books.iter().all(|book| book.id != old.id) {
                 self.ledger.forget_file(old.id)?;

@@ -3,6 +3,8 @@
 mod audience;
 mod cache;
 mod gather;
+pub(crate) mod indexing;
+pub mod phrases;
 mod places;
 pub mod search;
 mod source;

@@ -1,37 +1,36 @@
-//! Ranks the rules of some books for a text.
+//! Ranks the rules of some books for a prompt or a call.
 
-use piton_core::Id;
-use piton_core::retrieval::{self, Candidate, RuleQuery, Terms, Vector};
+use piton_core::retrieval::{self, IndexedRule, RuleQuery, Vector};
 use piton_store::{Ledger, Result};
 
 use super::Source;
+use super::indexing::IndexedBooks;
 use crate::models::Embeddings;
 
 /// A search embeds this many new rules by itself; each takes some milliseconds.
 const MAX_EMBEDDED: usize = 3;
 
 pub struct Question<'a> {
-    pub text: &'a str,
-    /// The previous prompt and the latest paths.
-    pub background: &'a str,
-    /// The model to use, if meaning should count.
-    pub embeddings: Option<&'a Embeddings>,
+    pub query: &'a RuleQuery,
+    /// The model and the text to give it, if meaning should count.
+    pub meaning: Option<(&'a Embeddings, &'a str)>,
+    /// Says which rules to return.
+    pub is_wanted: &'a dyn Fn(&RuleHit<'_>) -> bool,
 }
 
 pub struct RuleHit<'a> {
     pub source: &'a Source,
     /// The rule, which need not be in force.
-    pub id: Id,
-    /// The log odds that the text needs it.
+    pub rule: IndexedRule,
+    /// The log odds that it is needed.
     pub odds: f64,
-    /// The rule's value for each unit of room that it takes.
-    pub worth: f64,
-    pub length: usize,
+    /// The place of the first of the query's names that it has.
+    pub name: Option<u16>,
 }
 
 #[derive(Default)]
 pub struct Ranking<'a> {
-    /// The rules that match, in no order.
+    /// The rules that are wanted, in no order.
     pub hits: Vec<RuleHit<'a>>,
     /// Why the model was not used, for the user.
     pub fault: Option<String>,
@@ -39,29 +38,18 @@ pub struct Ranking<'a> {
     pub is_behind: bool,
 }
 
-struct Indexed<'a> {
-    source: &'a Source,
-    id: Id,
-    terms: Terms,
-}
-
 pub fn rank<'a>(
     ledger: &Ledger,
     sources: &[&'a Source],
     question: &Question<'_>,
 ) -> Result<Ranking<'a>> {
-    let mut rules = Vec::new();
-    for &source in sources {
-        let terms = ledger.terms(source.book.id)?;
-        rules.extend(terms.into_iter().map(|(id, terms)| Indexed { source, id, terms }));
-    }
-    let mut ranking = Ranking::default();
-    if rules.is_empty() {
-        return Ok(ranking);
-    }
-    let mut similarities = vec![None; rules.len()];
-    if let Some(embeddings) = question.embeddings {
-        match compare(ledger, embeddings, question.text, &rules)? {
+    let books = sources.iter().map(|source| &source.book).collect();
+    let books = IndexedBooks::read(ledger, books, &question.query.keys())?;
+    let (mut ranking, mut similarities) = (Ranking::default(), Vec::new());
+    if let Some((embeddings, text)) = question.meaning
+        && books.rules().next().is_some()
+    {
+        match compare(ledger, embeddings, text, &books)? {
             Ok(known) => {
                 ranking.is_behind = known.contains(&None);
                 similarities = known;
@@ -69,15 +57,12 @@ pub fn rank<'a>(
             Err(fault) => ranking.fault = Some(fault),
         }
     }
-    let candidates: Vec<Candidate<'_>> = (rules.iter().zip(similarities))
-        .map(|(rule, similarity)| Candidate { terms: &rule.terms, similarity })
-        .collect();
-    let matches =
-        retrieval::judge(&RuleQuery::new(question.text, question.background), &candidates);
-    ranking.hits.extend(matches.into_iter().map(|retrieval::Match { index, odds, worth }| {
-        let Indexed { source, id, ref terms } = rules[index];
-        RuleHit { source, id, odds, worth, length: terms.length() }
-    }));
+    let weighed = books.rules().zip(retrieval::weigh(question.query, &books.indexes));
+    let hits = weighed.enumerate().map(|(at, ((book, rule), evidence))| {
+        let odds = evidence.odds(&rule, similarities.get(at).copied().flatten());
+        RuleHit { source: sources[book], rule, odds, name: evidence.name }
+    });
+    ranking.hits.extend(hits.filter(|hit| (question.is_wanted)(hit)));
     Ok(ranking)
 }
 
@@ -86,7 +71,7 @@ fn compare(
     ledger: &Ledger,
     embeddings: &Embeddings,
     text: &str,
-    rules: &[Indexed<'_>],
+    books: &IndexedBooks<'_>,
 ) -> Result<std::result::Result<Vec<Option<f64>>, String>> {
     // Other hooks must not wait for the model.
     ledger.commit()?;
@@ -94,21 +79,19 @@ fn compare(
         Ok(embedder) => embedder,
         Err(fault) => return Ok(Err(fault)),
     };
-    let stored = rules.iter().map(|rule| ledger.vector(&embeddings.name, rule.id));
+    let stored = books.rules().map(|(_, rule)| ledger.vector(&embeddings.name, &rule));
     let mut vectors: Vec<Option<Vector>> = stored.collect::<Result<_>>()?;
-    let mut new = Vec::new();
-    for at in (0..rules.len()).filter(|&at| vectors[at].is_none()).take(MAX_EMBEDDED) {
-        let rule = ledger.rule(&rules[at].source.book, rules[at].id)?;
-        new.extend(rule.map(|rule| (at, rule.item.gist())));
-    }
-    let texts: Vec<&str> = new.iter().map(|(_, gist)| gist.as_str()).chain([text]).collect();
+    let lacking = books.rules().enumerate().filter(|&(at, _)| vectors[at].is_none());
+    let (places, new): (Vec<_>, Vec<_>) = lacking.take(MAX_EMBEDDED).unzip();
+    let gists = books.texts_to_embed(&new)?;
+    let texts: Vec<&str> = gists.iter().map(String::as_str).chain([text]).collect();
     let mut embedded = match embeddings.embed(&embedder, &texts) {
         Ok(embedded) => embedded,
         Err(fault) => return Ok(Err(fault)),
     };
     let asked = embedded.pop().unwrap_or(Vector(Vec::new()));
-    for ((at, _), vector) in new.into_iter().zip(embedded) {
-        ledger.set_vector(&embeddings.name, rules[at].id, &vector)?;
+    for ((at, (_, rule)), vector) in places.into_iter().zip(new).zip(embedded) {
+        ledger.set_vector(&embeddings.name, &rule, &vector)?;
         vectors[at] = Some(vector);
     }
     let vectors: Vec<Option<&Vector>> = vectors.iter().map(Option::as_ref).collect();

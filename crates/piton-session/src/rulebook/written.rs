@@ -21,15 +21,21 @@ pub fn path_in(project: &Project) -> PathBuf {
     project.worktree.join(Path::new(checkfile::PATH).components().collect::<PathBuf>())
 }
 
-/// Reads and parses the project's file.
-pub fn read(project: &Project, forgotten: &dyn Redactor) -> anyhow::Result<CheckFile> {
+/// The same, for reading or writing. A fault quotes the file and phrases are added to it, so a link
+/// must not lead to the user's other files.
+pub(super) fn own_path_in(project: &Project) -> anyhow::Result<PathBuf> {
     let path = path_in(project);
-    // A fault quotes the file, so a link must not lead to the user's other files.
+    let is_broken_link = path.is_symlink() && !path.exists();
     ensure!(
-        project::resolve(&path).starts_with(&project.worktree),
+        project::resolve(&path).starts_with(&project.worktree) && !is_broken_link,
         "it links to a file outside the project"
     );
-    let (text, flaw) = text_file::read_unmasked(File::open(path)?)?;
+    Ok(path)
+}
+
+/// Reads and parses the project's file.
+pub fn read(project: &Project, forgotten: &dyn Redactor) -> anyhow::Result<CheckFile> {
+    let (text, flaw) = text_file::read_unmasked(File::open(own_path_in(project)?)?)?;
     let mut file = checkfile::parse(&text, forgotten);
     if let Some(flaw) = flaw {
         let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();

@@ -270,15 +270,16 @@ impl Ledger {
         self.write("DELETE FROM prompts WHERE session = ?", [session.0])
     }
 
-    /// Deletes the checks, terms and embeddings of rules that are gone.
+    /// Deletes the checks, terms, indexes and embeddings of rules that are gone.
     pub(crate) fn drop_derived(&self) -> Result<()> {
-        for table in ["checks", "terms", "names"] {
+        for table in ["checks", "terms"] {
             let sql = format!(
                 "DELETE FROM {table} WHERE (book, rule) NOT IN
                      (SELECT book, id FROM rules UNION ALL SELECT book, id FROM written_checks)"
             );
             self.write(&sql, [])?;
         }
+        self.forget_outdated_indexes()?;
         self.write("DELETE FROM vectors WHERE rule NOT IN (SELECT id FROM rules)", []).map(drop)
     }
 }

@@ -37,6 +37,7 @@ pub(crate) const LEDGER: Schema = Schema {
         include_str!("ledger/0009_pauses.sql"),
         include_str!("ledger/0010_written_checks.sql"),
         include_str!("ledger/0011_digests.sql"),
+        include_str!("ledger/0012_phrases.sql"),
     ],
 };
 

@@ -19,7 +19,7 @@ use piton_hosts::hook::CallEnd;
 use piton_store::{GuardMode, Result, StepsWanted};
 use tracing::info;
 
-use super::related::CALL_BUDGET;
+use super::related::{CALL_BUDGET, Deed};
 use super::update::Touch;
 use super::{Conversation, Outcome};
 
@@ -41,7 +41,13 @@ pub struct AnnouncedCall<'a> {
 
 impl Conversation<'_> {
     /// Stops a call that breaks a rule. One that goes ahead brings the rules for its paths.
-    pub fn tool_call(&self, call: AnnouncedCall<'_>, outcome: &mut Outcome) -> Result<()> {
+    /// `purpose` is what the agent says that it is for.
+    pub fn tool_call(
+        &self,
+        call: AnnouncedCall<'_>,
+        purpose: &str,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let case = self.case_of_call(call)?;
         let finding = self.judge(&case)?.filter(|finding| finding.mode != GuardMode::Off);
         outcome.finding = match finding {
@@ -58,7 +64,7 @@ impl Conversation<'_> {
             }
         }
         self.record_steps(&case, call.id)?;
-        self.deliver_for_call(&case, call.tool, outcome)
+        self.deliver_for_call(&case, call, purpose, outcome)
     }
 
     /// Stops a skill's own command if it surely breaks a rule. Nobody could repeat it after a pause.
@@ -132,7 +138,13 @@ impl Conversation<'_> {
         Ok(())
     }
 
-    fn deliver_for_call(&self, case: &Case<'_>, tool: &str, outcome: &mut Outcome) -> Result<()> {
+    fn deliver_for_call(
+        &self,
+        case: &Case<'_>,
+        AnnouncedCall { tool, input, .. }: AnnouncedCall<'_>,
+        purpose: &str,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let names = &case.names[..case.names.len().min(MAX_DELIVERED_PATHS)];
         for name in names {
             self.ledger.touch(self.reader(), name, self.env.now)?;
@@ -148,7 +160,8 @@ impl Conversation<'_> {
         let worked_on = Vec::from_iter(names.iter().filter(is_worked_on).cloned());
         let touch = Touch { names, opened, worked_on: &worked_on };
         if self.update_from(&case.rulebook, &touch, CALL_BUDGET, outcome)? {
-            self.relate_call(&case.call, names, &case.rulebook, outcome)?;
+            let deed = Deed { call: &case.call, input, purpose, paths: names };
+            self.relate_call(deed, &case.rulebook, outcome)?;
         }
         Ok(())
     }
