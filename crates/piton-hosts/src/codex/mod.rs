@@ -3,6 +3,7 @@
 mod config;
 mod lines;
 mod routing;
+pub(crate) mod script;
 mod settings;
 mod transcript;
 mod trust;

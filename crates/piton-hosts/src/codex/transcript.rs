@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use piton_core::history::Role;
 use piton_core::wire::Object;
-use serde_json::json;
 
+use super::script;
 use crate::transcript::{
     Author, ContextChange, RecordPart, RecordedCall, RecordedResult, TranscriptFormat,
     TranscriptRecord, TypedPrompt, UserTexts, text_of, texts_of,
@@ -217,29 +217,8 @@ fn calls_in<'a>(line: &'a Object<'a>) -> Vec<RecordedCall<'a>> {
             vec![RecordedCall { folder, ..call(tool, Cow::Owned(arguments)) }]
         }
         ("local_shell_call", _) => vec![call("shell", Cow::Borrowed(item.get("action").bytes))],
-        ("custom_tool_call", "exec") => calls_in_script(&item.get("input").text()),
+        ("custom_tool_call", script::TOOL) => script::calls_in(&item.get("input").text()),
         ("custom_tool_call", tool) => vec![call(tool, Cow::Borrowed(item.whole.bytes))],
         _ => Vec::new(),
     }
-}
-
-/// Newer models call tools from JavaScript, as in `tools.exec_command({cmd: "ls"})`. Only arguments
-/// in double quotes are read.
-fn calls_in_script(script: &str) -> Vec<RecordedCall<'static>> {
-    let string = |text: &str| {
-        let start = text.trim_start_matches(['"', ' ']).strip_prefix(':').unwrap_or(text);
-        serde_json::Deserializer::from_str(start).into_iter::<String>().next()?.ok()
-    };
-    let calls = script.split("tools.").skip(1).filter_map(|rest| {
-        let (tool, arguments) = rest.split_once('(')?;
-        let field = |name: &str| string(arguments.split_once(name)?.1);
-        let command = if tool == "apply_patch" { string(arguments) } else { field("cmd") }?;
-        Some(RecordedCall {
-            tool: tool.to_owned(),
-            id: String::new(),
-            folder: field("workdir"),
-            arguments: Cow::Owned(json!({"command": command}).to_string().into_bytes()),
-        })
-    });
-    calls.collect()
 }
