@@ -111,3 +111,16 @@ fn only_the_user_can_name_another_projects_session() {
     import(&sandbox, Transcript::new(&sandbox, "far-2").with("cwd", "/other").user(TASK));
     assert_has(&sandbox.error(&["resume", "far"]), &["several sessions start with far"]);
 }
+
+#[test]
+fn another_session_is_known_by_its_request_and_not_by_a_bare_command_or_a_hooks_message() {
+    let sandbox = Sandbox::new();
+    let mut older = Transcript::new(&sandbox, "older");
+    older
+        .user("<command-message>plan</command-message>\n<command-name>/workflow-builder</command-name>")
+        .user("Operation stopped by hook: Another session is active.")
+        .user("Rename the cart module.");
+    import(&sandbox, &older);
+    hooked(&sandbox, "s1");
+    assert_eq!(resumed(&sandbox, &[])["others"][0]["opening"], "Rename the cart module.");
+}

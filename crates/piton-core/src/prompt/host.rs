@@ -18,6 +18,7 @@ const HOST_TURNS: &[&str] = &[
     "<bash-stderr>",
     "[Request interrupted",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
     SUMMARY_OPENING,
     "Another language model started",
 ];

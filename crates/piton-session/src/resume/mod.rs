@@ -77,7 +77,9 @@ impl Resumer<'_> {
         let other = |(place, prompts): (usize, Vec<String>)| {
             let subjects =
                 prompts.iter().map(|it| task::subject_of(it, |id| ended.contains_key(&id)));
-            let subject = subjects.into_iter().find(|subject| !task::names_no_work(subject));
+            let subjects = subjects.filter(|subject| !task::names_no_work(subject));
+            // A slash command alone starts many sessions, and tells none from the others.
+            let subject = subjects.min_by_key(|it| it.starts_with('/') && !it.contains(' '));
             OtherSession {
                 session: sessions[place].name.clone(),
                 last_active: time::timestamp(sessions[place].active_at),
