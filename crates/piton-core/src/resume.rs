@@ -222,6 +222,7 @@ fn composed(material: &Material, budget: usize) -> Brief {
 /// A call without the lines that repeat a lifted rule, as the guard's reason for a stop may.
 fn without_lifted(mut call: PastCall, material: &Material) -> PastCall {
     call.text = without_ended(&call.text, material);
+    call.refusal = call.refusal.map(|words| without_ended(&words, material));
     call.error = call.error.map(|error| match own_output::quotes_rule(&error) {
         true => String::new(),
         false => without_ended(&error, material),

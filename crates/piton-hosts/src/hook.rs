@@ -118,10 +118,13 @@ pub enum CallEnd {
 }
 
 impl CallEnd {
+    /// How Claude Code starts the result of a call that the user refused.
+    pub(crate) const REFUSED: &str = "The user doesn't want to proceed";
+
     /// What the start of a call's result says about its end, in Claude Code's words.
     pub fn of_result(text: &str) -> Option<Self> {
         const NOT_RUN: [&str; 5] = [
-            "The user doesn't want to proceed",
+            CallEnd::REFUSED,
             "<tool_use_error>",
             "Claude requested permissions",
             "Permission to use",

@@ -1,6 +1,7 @@
 //! `piton resume` and its MCP tool: what they give of a session.
 
 mod choice;
+mod steps;
 
 use serde_json::{Value, json};
 

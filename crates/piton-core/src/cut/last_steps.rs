@@ -12,10 +12,12 @@ use crate::own_output::digest::{CHANGED, ERRORS};
 const MAX_STEPS: usize = 8;
 const MAX_FILES: usize = 20;
 const MAX_FAILURES: usize = 2;
-/// In a turn that did not end, the agent may still have been at work on a failure this many calls
-/// old. Otherwise only the last steps count, since its reply says what became of earlier ones.
+/// An older failure than this many calls is not shown.
 const MAX_FAILURE_AGE: usize = 20;
 const MAX_CALL_LEN: usize = 160;
+
+/// Stands between a script's lines, which would otherwise read as one command.
+const LINE_END: &str = " ↵ ";
 
 const STEPS: &str = "Its last calls, oldest first, each with its output's reference:";
 const TOUCHED: &str = "Files that the agent read or changed, roughly latest first:";
@@ -29,6 +31,8 @@ pub struct ShownCall {
     /// The start of its script or arguments on one line, or its tool and files.
     pub call: String,
     pub failed: bool,
+    /// True if it failed because the user refused it.
+    pub refused: bool,
     /// Both ends of its result, in the list of failures.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -49,19 +53,19 @@ pub struct LastSteps {
 impl LastSteps {
     /// `calls` are oldest first, and ran in `folder`.
     pub fn of(calls: &[PastCall], folder: &str, is_turn_open: bool) -> Self {
-        let failure_age = if is_turn_open { MAX_FAILURE_AGE } else { MAX_STEPS };
         let latest = |count: usize| &calls[calls.len().saturating_sub(count)..];
         let mut seen = HashSet::new();
         let changed = calls.iter().rev().filter(|call| call.has_run).flat_map(|call| &call.changed);
-        let failure = |(_, call, error): (usize, &PastCall, &str)| ShownCall {
+        let failure = |(call, error): (&PastCall, &str)| ShownCall {
             error: Some(both_ends(error.trim())),
             ..shown(call, folder)
         };
+        let failures = open_failures(latest(MAX_FAILURE_AGE), is_turn_open);
         Self {
             changed: changed.filter(|path| seen.insert(*path)).cloned().collect(),
             touched: Vec::new(),
             steps: latest(MAX_STEPS).iter().map(|call| shown(call, folder)).collect(),
-            failures: open_errors(latest(failure_age)).take(MAX_FAILURES).map(failure).collect(),
+            failures: failures.take(MAX_FAILURES).map(failure).collect(),
         }
     }
 
@@ -81,6 +85,7 @@ impl LastSteps {
 impl ShownCall {
     fn line(&self) -> String {
         let label = match &self.reference {
+            Some(reference) if self.refused => format!("refused {reference}"),
             Some(reference) if self.failed => format!("failed {reference}"),
             Some(reference) => format!("ran {reference}"),
             None => "no result".to_owned(),
@@ -92,25 +97,44 @@ impl ShownCall {
     }
 }
 
+/// The failures that may still matter, latest first, each with what to quote of it.
+fn open_failures(
+    calls: &[PastCall],
+    is_turn_open: bool,
+) -> impl Iterator<Item = (&PastCall, &str)> {
+    let last_success = calls.iter().rposition(|call| call.is_command && call.error.is_none());
+    open_errors(calls).filter_map(move |(place, call, error)| match &call.refusal {
+        // The rest of a refusal tells its reader to stop and wait.
+        Some(words) => (!words.is_empty()).then_some((call, words.as_str())),
+        // A look-up that failed leaves nothing to mend.
+        None if !call.is_command && call.changed.is_empty() && place + 1 < calls.len() => None,
+        // If the agent went on and ended its turn, its reply says what became of a failure.
+        None => (is_turn_open || Some(place) > last_success).then_some((call, error)),
+    })
+}
+
 fn shown(call: &PastCall, folder: &str) -> ShownCall {
     let (tool, arguments) = call.text.split_once(' ').unwrap_or_default();
     let is_search = ["\"pattern\"", "\"query\""].iter().any(|field| arguments.contains(field));
     let text = if call.is_command {
         // Some agents start every script by going to where they are.
         let rest = call.text.strip_prefix("cd ").and_then(|rest| rest.strip_prefix(folder));
-        let rest = rest.and_then(|rest| rest.strip_prefix(" &&").or(rest.strip_prefix('\n')));
-        rest.unwrap_or(&call.text).to_owned()
+        let rest =
+            rest.and_then(|it| [" &&", ";", "\n"].iter().find_map(|end| it.strip_prefix(end)));
+        let lines = rest.unwrap_or(&call.text).lines().filter(|line| !line.trim().is_empty());
+        Vec::from_iter(lines).join(LINE_END)
     } else if !call.changed.is_empty() {
         format!("{tool} {}", call.changed.join(" "))
     } else if !call.read.is_empty() && !is_search {
         format!("{tool} {}", call.read.join(" "))
     } else {
-        call.text.clone()
+        call.text.replace(&format!("\"{folder}/"), "\"")
     };
     ShownCall {
         reference: call.result.map(|reference| reference.to_string()),
         call: abridged(&text, MAX_CALL_LEN),
         failed: call.error.is_some(),
+        refused: call.refusal.is_some(),
         error: None,
     }
 }

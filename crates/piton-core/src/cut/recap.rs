@@ -31,6 +31,8 @@ pub struct PastCall {
     pub result: Option<Id>,
     /// Its result, if it failed. Empty if that is not to be quoted.
     pub error: Option<String>,
+    /// If the user refused it, what its result quotes of the user, which may be nothing.
+    pub refusal: Option<String>,
     /// Its result, if it started work in the background that may still run.
     pub running: Option<String>,
 }

@@ -61,6 +61,12 @@ pub fn waits_for_user(tool: &str) -> bool {
     QUESTION_TOOLS.contains(&tool) || tool == PLAN_TOOL
 }
 
+/// An agent's reply without the citations that Codex has the model add, and does not show.
+pub fn shown_part_of(reply: &str) -> &str {
+    let cited = reply.trim_end().strip_suffix("</oai-mem-citation>");
+    cited.and_then(|it| it.rsplit_once("<oai-mem-citation>")).map_or(reply, |it| it.0.trim_end())
+}
+
 /// True if [`in_result`] can find something for `tool`.
 pub(crate) fn reads_result_of(tool: &str) -> bool {
     waits_for_user(tool) || todos::TOOLS.contains(&tool)

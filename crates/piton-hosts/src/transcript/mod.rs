@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use author::{Author, UserTexts};
 pub use lines::{JsonLine, LineReader, LineSpan};
 use memchr::memmem::Finder;
-pub use outcome::{CallOutcome, FileBefore, is_interruption};
+pub use outcome::{CallOutcome, FileBefore, is_interruption, refusal_in};
 use piton_core::wire::Object;
 pub(crate) use record::{
     ContextChange, RecordPart, RecordedResult, TypedPrompt, id_hash, text_of, texts_of,

@@ -70,6 +70,13 @@ impl CallOutcome {
     }
 }
 
+/// For the error of a call that the user refused, what it quotes of the user, which may be nothing.
+/// A tool could forge that, so it never makes a rule.
+pub fn refusal_in(error: &str) -> Option<&str> {
+    let rest = error.trim_start_matches("Error: ").strip_prefix(CallEnd::REFUSED)?;
+    Some(rest.find("the user said:").map_or("", |start| &rest[start..]))
+}
+
 /// True for the text that a host puts in the user's role when the user stops the agent.
 pub fn is_interruption(text: &str) -> bool {
     text.starts_with("[Request interrupted by user") || text.starts_with("<turn_aborted>")

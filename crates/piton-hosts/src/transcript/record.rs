@@ -12,6 +12,7 @@ use piton_guard::ToolInput;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Copying, UserTexts};
+use crate::codex::script;
 use crate::dialogue::PromptSource;
 use crate::{Host, Micros, ToolArguments};
 
@@ -295,6 +296,11 @@ impl RecordedCall<'_> {
         let json = if is_object { text } else { serde_json::json!({"command": text}).to_string() };
         let arguments = Cow::Owned(json.into_bytes());
         Self { tool: tool.to_owned(), id: String::new(), folder: None, arguments }
+    }
+
+    /// The commands and patches in an archive entry, if it is a script that calls other tools.
+    pub fn in_archived_script(tool: &str, text: &str) -> Vec<Self> {
+        if tool == script::TOOL { script::calls_in(text) } else { Vec::new() }
     }
 
     /// The files and folders that the arguments name.

@@ -7,8 +7,9 @@ use piton_core::history::Role;
 use piton_core::{Id, Masked};
 use piton_guard::{FileSystem, ToolCall, ToolInput};
 use piton_hosts::compaction::HostHistory;
+use piton_hosts::dialogue;
 use piton_hosts::hook::CallEnd;
-use piton_hosts::transcript::RecordedCall;
+use piton_hosts::transcript::{RecordedCall, refusal_in};
 use piton_store::{Archive, ArchiveWindow, ArchivedEntry, Filter, Result};
 
 use crate::Environment;
@@ -60,11 +61,12 @@ impl<'a> PastWorkReader<'a> {
         let all = Vec::from_iter(with_role(Role::Call).filter(|call| seen.insert(call.call)));
         let (mut calls, mut folder) = (Vec::new(), self.disk.root().to_owned());
         for call in &all[all.len().saturating_sub(MAX_CALLS)..] {
-            let call = self.call(call, results.get(&call.call).copied(), &folder)?;
-            if history.keeps_shell_folder && call.is_command && call.error.is_none() {
-                folder = self.folder_after(&call.text, folder);
+            for call in self.calls_in(call, results.get(&call.call).copied(), &folder)? {
+                if history.keeps_shell_folder && call.is_command && call.error.is_none() {
+                    folder = self.folder_after(&call.text, folder);
+                }
+                calls.push(call);
             }
-            calls.push(call);
         }
         Ok(PastWork {
             root: self.disk.root().to_owned(),
@@ -75,7 +77,8 @@ impl<'a> PastWorkReader<'a> {
         })
     }
 
-    /// The latest calls among a session's entries, oldest first, those of subagents included.
+    /// The latest calls among a session's entries, oldest first, those of subagents included. Those
+    /// that became part of the dialogue, such as a to-do list, are left out.
     pub fn calls_among(&self, entries: &[ArchivedEntry]) -> Result<Vec<PastCall>> {
         // Some providers give every call the same id, so a result answers the last call with its id.
         let (mut pairs, mut open) = (Vec::new(), HashMap::new());
@@ -90,8 +93,14 @@ impl<'a> PastWorkReader<'a> {
             }
         }
         pairs.sort_by_key(|(call, result)| result.unwrap_or(call).at);
-        let latest = pairs[pairs.len().saturating_sub(MAX_CALLS)..].iter();
-        latest.map(|&(call, result)| self.call(call, result, self.disk.root())).collect()
+        pairs.retain(|(call, result)| {
+            !dialogue::reads_archived(&call.tool.name) || result.is_none_or(|it| it.is_error)
+        });
+        let mut calls = Vec::new();
+        for &(call, result) in &pairs[pairs.len().saturating_sub(MAX_CALLS)..] {
+            calls.extend(self.calls_in(call, result, self.disk.root())?);
+        }
+        Ok(calls)
     }
 
     /// An index and the earlier ones that it names, oldest first.
@@ -114,14 +123,37 @@ impl<'a> PastWorkReader<'a> {
         Ok(entries)
     }
 
-    fn call(
+    /// The call in an entry, or those that it made if it is a script.
+    fn calls_in(
         &self,
-        call: &ArchivedEntry,
+        entry: &ArchivedEntry,
         result: Option<&ArchivedEntry>,
         folder: &str,
-    ) -> Result<PastCall> {
-        let (tool, arguments) = (&call.tool.name, self.archive.text(call)?);
-        let input = RecordedCall::archived(tool, arguments.clone()).input();
+    ) -> Result<Vec<PastCall>> {
+        let (tool, arguments) = (&entry.tool.name, self.archive.text(entry)?);
+        let mut recorded = RecordedCall::in_archived_script(tool, &arguments);
+        if recorded.is_empty() {
+            recorded.push(RecordedCall::archived(tool, arguments.clone()));
+        }
+        let failure = result.filter(|result| result.is_error);
+        // A script counts as failed by the start of its output, which is that of its first call.
+        let mut error = failure.map(|result| self.archive.text(result)).transpose()?;
+        let call = |call: &RecordedCall<'_>| PastCall {
+            id: entry.call,
+            result: result.map(|result| result.address.reference()),
+            ..self.call(call, &arguments, error.take(), call.folder.as_deref().unwrap_or(folder))
+        };
+        Ok(recorded.iter().map(call).collect())
+    }
+
+    fn call(
+        &self,
+        call: &RecordedCall<'_>,
+        arguments: &str,
+        error: Option<String>,
+        folder: &str,
+    ) -> PastCall {
+        let (tool, input) = (&call.tool, call.input());
         let (text, is_command) = match input.script() {
             Some(script) => (script.trim().to_owned(), true),
             None => (format!("{tool} {arguments}"), false),
@@ -130,14 +162,11 @@ impl<'a> PastWorkReader<'a> {
         let folders = HashSet::<String>::from_iter(effects.folders());
         let changed = effects.worked_on();
         let changed = changed.iter().map(String::as_str).filter(|path| !folders.contains(*path));
-        let failure = result.filter(|result| result.is_error);
-        let error = failure.map(|result| self.archive.text(result)).transpose()?;
         // A command's words may only look like paths. What it changed in the project may be gone.
         let is_there =
             |path: &&str| !is_command || self.disk.exists(path) && !path.starts_with("/dev/");
         let was_there = |path: &&str| is_there(path) || self.disk.name_of(path).is_some();
-        Ok(PastCall {
-            id: call.call,
+        PastCall {
             changed: self.files(changed.filter(was_there)),
             read: self.files(effects.paths().filter(is_there)),
             text,
@@ -145,10 +174,10 @@ impl<'a> PastWorkReader<'a> {
             has_run: error
                 .as_deref()
                 .is_none_or(|it| CallEnd::of_result(it) == Some(CallEnd::Failed) && is_command),
-            result: result.map(|result| result.address.reference()),
-            running: None,
+            refusal: error.as_deref().and_then(refusal_in).map(str::to_owned),
             error,
-        })
+            ..PastCall::default()
+        }
     }
 
     /// Where the shell is after a script. The host takes it back if it has left the project.

@@ -64,6 +64,7 @@ impl Conversation<'_> {
                 }
             }
             DialogueEvent::Reply(text) => {
+                let text = piton_hosts::dialogue::shown_part_of(text);
                 ledger.add_agent_words(session, &AgentWordsKind::Reply, text, heard)?;
             }
             DialogueEvent::Todos(TodoChange::Replace(open)) => {

@@ -8,7 +8,7 @@ use piton_core::brief::{GroupSource, Material};
 use piton_core::cut::PastCall;
 use piton_core::history::Role;
 use piton_core::resume::Past;
-use piton_hosts::{Agent, transcript};
+use piton_hosts::{Agent, dialogue, transcript};
 use piton_store::{ArchiveWindow, ArchivedEntry, ContextWindow, Ledger, Result, SessionLocation};
 
 use super::Resumer;
@@ -46,7 +46,10 @@ impl Resumer<'_> {
         });
         let past = Past {
             last_said: match last_said {
-                Some(entry) => Some((entry.reference, self.archive.text(entry)?)),
+                Some(entry) => {
+                    let text = self.archive.text(entry)?;
+                    Some((entry.reference, dialogue::shown_part_of(&text).to_owned()))
+                }
                 None => None,
             },
             calls: self.calls(session, entries)?,
