@@ -133,7 +133,7 @@ impl RevisedTopic {
 
 /// The topic of each clause that starts with one of `openings`, and of the alternatives that follow
 /// it: "never use mocks or snapshots" has two.
-fn orders(tokens: &[Token<'_>], openings: &[&str]) -> Vec<Topic> {
+fn orders(tokens: &[Token<'_>], openings: &[&'static str]) -> Vec<Topic> {
     let mut topics = Vec::new();
     for clause in words::clause_starts(tokens) {
         let mut rest =

@@ -21,6 +21,7 @@ pub mod inflection;
 mod labels;
 pub mod lexicon;
 mod nouns;
+mod phrase_index;
 pub mod phrases;
 mod reconcile;
 mod reply;

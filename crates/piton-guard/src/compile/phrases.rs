@@ -1,24 +1,25 @@
 //! Matches phrases against tokens.
 
 use super::inflection::is_same_word;
-use super::lexicon as lex;
+use super::lexicon::{self as lex, PhraseList};
+use super::phrase_index::PhraseIndex;
 use super::tokens::{Token, TokenKind};
 
-/// Matches a [`PhraseList`](lex::PhraseList), or a single phrase, against tokens.
+/// Matches a [`PhraseList`], or a single phrase, against tokens.
 pub trait Phrases {
     /// The tokens after the longest of the phrases that they start with.
-    fn after(&self, phrases: &str) -> Option<&Self>;
+    fn after(&self, phrases: PhraseList) -> Option<&Self>;
 
     /// Like `after`, but in any inflection and with words such as "any" and "the" in between.
-    fn after_loosely(&self, phrases: &str) -> Option<&Self>;
+    fn after_loosely(&self, phrases: PhraseList) -> Option<&Self>;
 
     /// True if the tokens start with one of the phrases.
-    fn starts(&self, phrases: &str) -> bool {
+    fn starts(&self, phrases: PhraseList) -> bool {
         self.after(phrases).is_some()
     }
 
     /// Skips any number of the phrases, or none.
-    fn past(&self, phrases: &str) -> &Self {
+    fn past(&self, phrases: PhraseList) -> &Self {
         let mut rest = self;
         while let Some(after) = rest.after(phrases) {
             rest = after;
@@ -27,7 +28,7 @@ pub trait Phrases {
     }
 
     /// True if one of the phrases is anywhere in the tokens.
-    fn has(&self, phrases: &str) -> bool;
+    fn has(&self, phrases: PhraseList) -> bool;
 
     /// What follows a punctuation mark that is one of `marks`.
     fn after_mark(&self, marks: &str) -> Option<&Self>;
@@ -48,18 +49,22 @@ pub trait Phrases {
 }
 
 impl Phrases for [Token<'_>] {
-    fn after(&self, phrases: &str) -> Option<&Self> {
-        let first = self.first().filter(|first| !first.word.is_empty())?;
-        if phrases.contains(&first.word) { longest(self, phrases, false) } else { None }
+    fn after(&self, phrases: PhraseList) -> Option<&Self> {
+        self.first().filter(|first| !first.word.is_empty())?;
+        after_longest(self, &PhraseIndex::of(phrases))
     }
 
-    fn after_loosely(&self, phrases: &str) -> Option<&Self> {
+    fn after_loosely(&self, phrases: PhraseList) -> Option<&Self> {
         let first = self.first().filter(|first| first.kind == TokenKind::Word)?;
-        if phrases.contains(first.common_start()) { longest(self, phrases, true) } else { None }
+        let index = PhraseIndex::of(phrases);
+        let openings = index.starting_with(first.common_start());
+        let rests = openings.filter_map(|opening| after_phrase(self, opening.phrase, true));
+        rests.min_by_key(|rest| rest.len())
     }
 
-    fn has(&self, phrases: &str) -> bool {
-        (0..self.len()).any(|at| self[at..].starts(phrases))
+    fn has(&self, phrases: PhraseList) -> bool {
+        let index = PhraseIndex::of(phrases);
+        (0..self.len()).any(|at| after_longest(&self[at..], &index).is_some())
     }
 
     fn clause(&self) -> &Self {
@@ -80,9 +85,15 @@ impl Phrases for [Token<'_>] {
     }
 }
 
-fn longest<'t, 'a>(
+fn after_longest<'t, 'a>(tokens: &'t [Token<'a>], index: &PhraseIndex) -> Option<&'t [Token<'a>]> {
+    let openings = index.equal_to(&tokens.first()?.word);
+    let rests = openings.filter_map(|opening| after_phrase(tokens, opening.phrase, false));
+    rests.min_by_key(|rest| rest.len())
+}
+
+fn after_phrase<'t, 'a>(
     tokens: &'t [Token<'a>],
-    phrases: &str,
+    phrase: &str,
     is_loose: bool,
 ) -> Option<&'t [Token<'a>]> {
     let fits = |choices: &str, token: &Token<'_>| {
@@ -90,32 +101,17 @@ fn longest<'t, 'a>(
             if is_loose { is_same_word(choice, &token.word) } else { choice == token.word }
         })
     };
-    let after_phrase = |phrase: &str| {
-        let mut rest = tokens;
-        for word in phrase.split_ascii_whitespace() {
-            let choices = word.strip_suffix('?').unwrap_or(word);
-            let noise = rest.iter().take_while(|token| {
-                is_loose
-                    && rest.len() < tokens.len()
-                    && !fits(choices, token)
-                    && token.is(lex::NOISE)
-            });
-            match &rest[noise.count()..] {
-                [token, following @ ..] if fits(choices, token) => rest = following,
-                _ if choices.len() < word.len() => {}
-                _ => return None,
-            }
+    let mut rest = tokens;
+    for word in phrase.split_ascii_whitespace() {
+        let choices = word.strip_suffix('?').unwrap_or(word);
+        let noise = rest.iter().take_while(|token| {
+            is_loose && rest.len() < tokens.len() && !fits(choices, token) && token.is(lex::NOISE)
+        });
+        match &rest[noise.count()..] {
+            [token, following @ ..] if fits(choices, token) => rest = following,
+            _ if choices.len() < word.len() => {}
+            _ => return None,
         }
-        if rest.len() < tokens.len() { Some(rest) } else { None }
-    };
-    // Only a phrase that holds the first word can match, and finding those is quick.
-    let first = if is_loose { tokens[0].common_start() } else { &tokens[0].word };
-    let around = |at: usize| {
-        let start = phrases[..at].rfind(',').map_or(0, |comma| comma + 1);
-        phrases[start..].split(',').next()
-    };
-    let starts_word = |&at: &usize| !phrases[..at].ends_with(char::is_alphanumeric);
-    let candidates =
-        memchr::memmem::find_iter(phrases.as_bytes(), first).filter(starts_word).filter_map(around);
-    candidates.filter_map(after_phrase).min_by_key(|rest| rest.len())
+    }
+    if rest.len() < tokens.len() { Some(rest) } else { None }
 }

@@ -90,7 +90,7 @@ impl<'a> Token<'a> {
     }
 
     /// True if the token is one of the listed words.
-    pub fn is(&self, words: &str) -> bool {
+    pub fn is(&self, words: lex::PhraseList) -> bool {
         std::slice::from_ref(self).starts(words)
     }
 

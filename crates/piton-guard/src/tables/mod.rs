@@ -1,14 +1,17 @@
 //! What the guard knows about programs, actions and kinds of files. Each table explains its fields.
 //!
-//! The tables are searched as text: a hook needs two or three entries, and building a map of all
-//! of them would cost more than the hook's other work on a command.
+//! A table is cut into its entries when it is first used. Their fields stay text.
 
 mod actions;
 mod files;
 
+use std::sync::OnceLock;
+
 pub use actions::Action;
 pub use files::FileKind;
+use foldhash::HashMap;
 use memchr::memmem;
+use piton_text::prose;
 
 /// Declares an enum with a variant for each entry of a table, and a test that the two agree. A
 /// variant is stored and displayed as its entry's name.
@@ -35,10 +38,7 @@ macro_rules! table_enum {
             }
 
             pub(crate) fn entry(self) -> super::TableEntry {
-                let heading = match self {
-                    $(Self::$variant => concat!("\n[", $name, "]"),)*
-                };
-                $table.under(heading).unwrap_or_default()
+                $table.get(self.name()).unwrap_or_default()
             }
         }
 
@@ -52,15 +52,23 @@ macro_rules! table_enum {
 use table_enum;
 
 /// Entries that start `[name, other name]` and go on with `field: value, value` lines.
-#[derive(Clone, Copy)]
-pub(super) struct DataTable(&'static str);
+pub(super) struct DataTable {
+    text: &'static str,
+    index: OnceLock<TableIndex>,
+}
 
-pub(super) const PROGRAMS: DataTable = DataTable(include_str!("programs.txt"));
-pub(super) const CMDLETS: DataTable = DataTable(include_str!("cmdlets.txt"));
-pub(super) const ACTIONS: DataTable = DataTable(include_str!("actions.txt"));
-pub(super) const FILES: DataTable = DataTable(include_str!("files.txt"));
-pub(super) const CODE: DataTable = DataTable(include_str!("code.txt"));
-pub(super) const PLACES: DataTable = DataTable(include_str!("places.txt"));
+struct TableIndex {
+    /// Each with the offset in the table at which it ends.
+    entries: Vec<(TableEntry, usize)>,
+    by_name: HashMap<&'static str, TableEntry>,
+}
+
+pub(super) static PROGRAMS: DataTable = DataTable::new(include_str!("programs.txt"));
+pub(super) static CMDLETS: DataTable = DataTable::new(include_str!("cmdlets.txt"));
+pub(super) static ACTIONS: DataTable = DataTable::new(include_str!("actions.txt"));
+pub(super) static FILES: DataTable = DataTable::new(include_str!("files.txt"));
+pub(super) static CODE: DataTable = DataTable::new(include_str!("code.txt"));
+pub(super) static PLACES: DataTable = DataTable::new(include_str!("places.txt"));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct TableEntry {
@@ -69,52 +77,60 @@ pub(super) struct TableEntry {
 }
 
 impl DataTable {
+    const fn new(text: &'static str) -> Self {
+        Self { text, index: OnceLock::new() }
+    }
+
     /// The `said` lines of the entries in which a word starts with `start`, each with its entry.
-    pub(super) fn saying(self, start: &str) -> impl Iterator<Item = (TableEntry, &'static str)> {
+    pub(super) fn saying(&self, start: &str) -> impl Iterator<Item = (TableEntry, &'static str)> {
         self.holding(start)
             .flat_map(|entry| entry.lines("said").map(move |phrases| (entry, phrases)))
     }
 
     /// The entries in which a word starts with `text`, found in one search of the table.
-    pub(super) fn holding(self, text: &str) -> impl Iterator<Item = TableEntry> {
-        let mut rest = &self.0[self.0.find("\n[").unwrap_or(0)..];
-        if text.is_empty() || text.contains('\n') {
-            rest = "";
-        }
+    pub(super) fn holding(&self, text: &str) -> impl Iterator<Item = TableEntry> {
+        let entries = &self.index().entries;
+        let is_word = !text.is_empty() && !text.contains('\n');
+        let first = entries.first().filter(|_| is_word);
+        let mut from = first.map(|(entry, _)| prose::offset_in(self.text, entry.names));
+        let finder = memmem::Finder::new(text);
         std::iter::from_fn(move || {
-            if rest.is_empty() {
-                return None;
-            }
-            let starts_word = |&at: &usize| !rest[..at].ends_with(char::is_alphanumeric);
-            let at = memmem::find_iter(rest.as_bytes(), text).find(starts_word)?;
-            let (found, after) = rest.split_at(at + entry_length(&rest[at..]));
-            rest = after;
-            let (names, fields) = found.rsplit_once("\n[")?.1.split_once(']')?;
-            Some(TableEntry { names, fields })
+            let start = from?;
+            let places = finder.find_iter(&self.text.as_bytes()[start..]);
+            let starts_word = |&at: &usize| !self.text[start..at].ends_with(char::is_alphanumeric);
+            let at = places.map(|at| start + at).find(starts_word)?;
+            let &(entry, end) = entries.get(entries.partition_point(|&(_, end)| end <= at))?;
+            from = Some(end);
+            Some(entry)
         })
     }
 
-    /// The entry that starts with `heading`, which is a line break and one name in brackets.
-    fn under(self, heading: &'static str) -> Option<TableEntry> {
-        let rest = &self.0[memmem::find(self.0.as_bytes(), heading.as_bytes())? + heading.len()..];
-        let names = heading.trim_matches(['\n', '[', ']']);
-        Some(TableEntry { names, fields: &rest[..entry_length(rest)] })
-    }
-
     #[cfg(test)]
-    pub(super) fn entries(self) -> impl Iterator<Item = TableEntry> {
-        let parts = self.0.split("\n[").skip(1).map(|entry| entry.split_once(']').unwrap());
-        parts.map(|(names, fields)| TableEntry { names, fields })
+    pub(super) fn entries(&self) -> impl Iterator<Item = TableEntry> {
+        self.index().entries.iter().map(|&(entry, _)| entry)
     }
 
-    pub(super) fn get(self, name: &str) -> Option<TableEntry> {
-        self.holding(name).find(|entry| entry.names().any(|known| known == name))
+    pub(super) fn get(&self, name: &str) -> Option<TableEntry> {
+        self.index().by_name.get(name).copied()
+    }
+
+    fn index(&self) -> &TableIndex {
+        self.index.get_or_init(|| TableIndex::of(self.text))
     }
 }
 
-/// How much of `text` comes before the next entry.
-fn entry_length(text: &str) -> usize {
-    memmem::find(text.as_bytes(), b"\n[").unwrap_or(text.len())
+impl TableIndex {
+    fn of(text: &'static str) -> Self {
+        const OPENING: &str = "\n[";
+        let mut bounds = Vec::from_iter(memmem::find_iter(text.as_bytes(), OPENING));
+        bounds.push(text.len());
+        let entries = Vec::from_iter(bounds.windows(2).filter_map(|bounds| {
+            let (names, fields) = text[bounds[0] + OPENING.len()..bounds[1]].split_once(']')?;
+            Some((TableEntry { names, fields }, bounds[1]))
+        }));
+        let named = |&(entry, _): &(TableEntry, usize)| entry.names().map(move |it| (it, entry));
+        Self { by_name: entries.iter().flat_map(named).collect(), entries }
+    }
 }
 
 impl TableEntry {
@@ -162,8 +178,8 @@ mod tests {
 
     #[test]
     fn names_are_unique_and_every_field_is_explained() {
-        for table in [PROGRAMS, CMDLETS, ACTIONS, FILES, CODE, PLACES] {
-            let legend = table.0.split("\n[").next().unwrap();
+        for table in [&PROGRAMS, &CMDLETS, &ACTIONS, &FILES, &CODE, &PLACES] {
+            let legend = table.text.split("\n[").next().unwrap();
             let mut seen = HashSet::new();
             for entry in table.entries() {
                 assert_eq!(table.get(entry.name()), Some(entry));

@@ -1,7 +1,7 @@
 //! The English that the compiler knows, as named lists, one file a topic. The phrases for actions
 //! and kinds of files are in `tables/`.
 //!
-//! The lists are searched as text, so a hook builds nothing from them. A test in `piton-core`
+//! A list is indexed when it is first used, so a hook builds little from them. A test in `piton-core`
 //! (`phrase_lists.rs`) checks that each is well-formed, unique and used, and that the code holds no
 //! list of its own. A single fixed phrase, such as "without", stays where it is used.
 

@@ -35,7 +35,7 @@ pub(super) fn at(words: &[Token<'_>], earlier: &[Token<'_>]) -> Vec<Aim> {
     if actions.len() > 1 {
         actions.retain(|&action| action != Action::Destructive);
     }
-    let is_said = |phrases: &str| {
+    let is_said = |phrases: &'static str| {
         let starts = [words, words.past(lex::NOUN_MODIFIERS)];
         let ends = |start| phrases.split(',').filter_map(move |phrase| after_spread(start, phrase));
         starts.into_iter().flat_map(ends).any(ends_phrase)
@@ -80,7 +80,7 @@ pub(in crate::compile::guess) fn ends_phrase(rest: &[Token<'_>]) -> bool {
 }
 
 /// What follows the words of `phrase`, if `tokens` starts with the first and has the others in order.
-fn after_spread<'t, 'a>(tokens: &'t [Token<'a>], phrase: &str) -> Option<&'t [Token<'a>]> {
+fn after_spread<'t, 'a>(tokens: &'t [Token<'a>], phrase: &'static str) -> Option<&'t [Token<'a>]> {
     let mut words = phrase.split_ascii_whitespace();
     let mut rest = tokens.after_loosely(words.next()?)?;
     for word in words {

@@ -55,10 +55,10 @@ impl Place {
             after_first
         } else if tokens.starts("this") && start.starts(lex::PARTS_OF_WORK) {
             return None;
-        } else if let Some((entry, rest)) = said_at(PLACES, start) {
+        } else if let Some((entry, rest)) = said_at(&PLACES, start) {
             self.add_entry(entry);
             // "Go tests"
-            let part = said_at(PLACES, rest).filter(|_| self.paths.is_empty());
+            let part = said_at(&PLACES, rest).filter(|_| self.paths.is_empty());
             let rest = part.map_or(rest, |(entry, rest)| {
                 self.add_entry(entry);
                 rest

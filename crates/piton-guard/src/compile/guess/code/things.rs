@@ -27,7 +27,7 @@ pub(super) enum Thing<'a> {
 
 /// The entry whose longest phrase the tokens start with, and the tokens after that phrase.
 pub(super) fn said_at<'t, 'a>(
-    table: DataTable,
+    table: &DataTable,
     tokens: &'t [Token<'a>],
 ) -> Option<(TableEntry, &'t [Token<'a>])> {
     let said = table.saying(tokens.first()?.common_start());
@@ -79,7 +79,7 @@ impl<'a> Thing<'a> {
         {
             return Some((Self::Word(word.text), rest));
         }
-        if let Some((entry, rest)) = said_at(CODE, tokens) {
+        if let Some((entry, rest)) = said_at(&CODE, tokens) {
             return Some((Self::Known(entry), rest));
         }
         let is_quoted = first.kind == TokenKind::Code;

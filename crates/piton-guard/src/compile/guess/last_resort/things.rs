@@ -152,7 +152,7 @@ pub(super) fn scattered_actions(words: &[Token<'_>], from: usize) -> Vec<Aim> {
     found
 }
 
-fn is_scattered(words: &[Token<'_>], at: usize, phrase: &str) -> bool {
+fn is_scattered(words: &[Token<'_>], at: usize, phrase: &'static str) -> bool {
     let Some((verb, object)) = phrase.split_once(' ') else { return false };
     let Some(after) = words[at..].after_loosely(verb) else { return false };
     let names_object = |rest: &[Token<'_>]| rest.after_loosely(object).is_some_and(ends_name);
