@@ -19,18 +19,30 @@ const RULES_PER_FILE: usize = 20;
 
 pub struct Bench {
     scratch: tempfile::TempDir,
-    project: PathBuf,
+    pub project: PathBuf,
 }
 
 impl Bench {
-    pub fn new(rules: usize, kept: Kept) -> Result<Self> {
+    /// A project without files.
+    pub fn empty() -> Result<Self> {
         let scratch = tempfile::tempdir()?;
-        let bench = Self { project: scratch.path().join("project"), scratch };
-        let write = |path: &str, text: &str| -> Result<()> {
-            let path = bench.project.join(path);
-            fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            Ok(fs::write(path, text)?)
-        };
+        Ok(Self { project: scratch.path().join("project"), scratch })
+    }
+
+    pub fn write(&self, path: &str, text: &str) -> Result<()> {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        Ok(fs::write(path, text)?)
+    }
+
+    /// The folder that holds all that Piton has stored.
+    pub fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
+    }
+
+    pub fn new(rules: usize, kept: Kept) -> Result<Self> {
+        let bench = Self::empty()?;
+        let write = |path: &str, text: &str| bench.write(path, text);
         write(".git/HEAD", "ref: refs/heads/main\n")?;
         write("CLAUDE.md", "# Project\n\n- Run the tests before you commit.\n")?;
         write("src/part0/CLAUDE.md", "- The fixtures are generated.\n")?;
@@ -99,17 +111,17 @@ impl Bench {
     }
 
     /// Runs a command of Piton's that must succeed.
-    fn succeed(&self, arguments: &[&str]) -> Result<()> {
+    pub fn succeed(&self, arguments: &[&str]) -> Result<()> {
         let status = self.piton(&[]).args(arguments).output()?.status;
         ensure!(status.success(), "piton {arguments:?}: {status}");
         Ok(())
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .env("HOME", self.scratch.path().join("home"))
+            .env("HOME", self.home())
             .envs(std::env::var_os("PITON_MODEL_DIR").map(|models| ("PITON_MODEL_DIR", models)))
             .current_dir(&self.project);
         command
@@ -151,7 +163,7 @@ impl Bench {
     }
 
     /// Times the hooks of an event, and for a tool call also those of the events that follow it.
-    fn time_hooks(&self, mut event: Value) -> Result<(Duration, String)> {
+    pub fn time_hooks(&self, mut event: Value) -> Result<(Duration, String)> {
         let hooks = self.wired(&event)?;
         ensure!(!hooks.is_empty(), "the event is not wired: {event}");
         let (mut elapsed, answer) = time_together(hooks, &self.save(event.clone())?)?;

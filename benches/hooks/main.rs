@@ -4,9 +4,12 @@
 //! 5 MB of stored pastes. Each case checks its output, so that an early exit cannot pass for speed.
 //! An event's time is that of all the hooks that `init` wires for it, run at once. A tool call's
 //! includes those for its result. Peak memory is that of one bare hook, from GNU time. With `PITON_MODEL_DIR` set, the hooks use the model in it.
+//!
+//! `cargo bench -- files` times the reading of rule files instead.
 
 mod bench;
 mod events;
+mod files;
 mod rules;
 mod timing;
 
@@ -93,6 +96,10 @@ const CASES: &[Case] = &[
 ];
 
 fn main() -> Result<()> {
+    let mut arguments = std::env::args().filter(|argument| !argument.starts_with("--")).skip(1);
+    if arguments.next().is_some_and(|first| first == "files") {
+        return files::run(arguments.next());
+    }
     println!("| Rules | Kept | Event | p50 ms | p99 ms | `cat` p50 ms | p50 ÷ `cat` | Peak MB |");
     println!("|---|---|---|---|---|---|---|---|");
     // `cargo bench -- 1000` runs one size.

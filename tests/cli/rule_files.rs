@@ -130,6 +130,48 @@ fn changes_and_deletions_take_effect_at_the_next_event() {
 }
 
 #[test]
+fn a_file_that_was_only_touched_is_not_parsed_again() {
+    for (path, text) in [
+        (".claude/constraints.md", "- Never rebase.\n"),
+        (".piton/rules.toml", "[[rule]]\ntext = \"Never rebase.\"\n"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(path, text);
+        let session = sandbox.started("s");
+        // Another parse would undo this.
+        let ledger = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+        assert_eq!(ledger.execute("UPDATE rules SET text = 'Never squash.'", []), Ok(1));
+        sandbox.write(path, text);
+        assert_has(&session.compact(), &["Never squash."]);
+        sandbox.write(path, format!("{text}\n"));
+        assert_has(&session.compact(), &["Never rebase."]);
+    }
+}
+
+#[test]
+fn an_edited_or_copied_file_gives_what_a_first_reading_would() {
+    let before = "# Git\n\n- Never force push.\n- The logo is blue.\n- Never edit `dist/`.\n";
+    let after = "- Use pnpm, not npm.\n\n# Git\n\n- The logo is blue.\n- Never force push.\n";
+    let listed = |sandbox: &Sandbox| {
+        let fields = ["id", "text", "kind", "pinned", "line", "checks"];
+        let rules = sandbox.json(&["rules", "list"]);
+        Vec::from_iter(rules.iter().map(|rule| fields.map(|field| rule[field].clone())))
+    };
+    for path in ["CLAUDE.md", ".claude/rules/git.md", ".claude/constraints.md"] {
+        let (fresh, used) = (Sandbox::new(), Sandbox::new());
+        fresh.write(path, after);
+        let first = used.write("CLAUDE.md", before);
+        used.started("one");
+        used.write("CLAUDE.md", after);
+        used.started("two");
+        fs::remove_file(first).unwrap();
+        used.write(path, after);
+        used.started("three").expect("pause", &["git push --force"]);
+        assert_eq!(listed(&used), listed(&fresh), "{path}");
+    }
+}
+
+#[test]
 fn a_dropped_file_rule_stays_dropped_as_the_file_changes() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "- Never rebase.");

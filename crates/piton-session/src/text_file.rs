@@ -9,7 +9,7 @@ use piton_core::Masked;
 
 use crate::project;
 
-const MAX_BYTES: u64 = 8 * 1024 * 1024;
+pub(crate) const MAX_BYTES: u64 = 8 * 1024 * 1024;
 
 pub struct TextFile {
     pub text: Masked,

@@ -70,7 +70,7 @@ pub struct FileFacts {
     pub applies: Applies,
     /// True if its frontmatter has the key `paths`.
     pub has_paths_key: bool,
-    /// The file's metadata when it was read. If that changes, the file must be read again.
+    /// Tells whether the file has changed since it was read. If it is empty, the file must be read.
     pub stamp: String,
     /// Its `@` imports.
     pub imports: Vec<String>,
@@ -184,6 +184,12 @@ impl Ledger {
         self.rows(&sql, [project], read)
     }
 
+    /// The books of a project's files, in all of its worktrees.
+    pub fn file_books(&self, project: &str) -> Result<Vec<Book>> {
+        let sql = format!("SELECT {COLUMNS} FROM books WHERE project = ? AND kind = 'file'");
+        self.rows(&sql, [project], read)
+    }
+
     /// The books of a project's latest sessions, oldest first.
     pub fn chat_books(&self, project: &str, limit: u32) -> Result<Vec<Book>> {
         let sql = format!(
@@ -228,6 +234,14 @@ impl Ledger {
             ],
             read,
         )
+    }
+
+    /// Gives a book a new stamp, unless another process has read its file meanwhile.
+    pub fn restamp(&self, book: &mut Book, stamp: String) -> Result<()> {
+        let sql = "UPDATE books SET stamp = ? WHERE id = ? AND stamp = ?";
+        self.write(sql, params![stamp, book.id.0, book.facts.stamp])?;
+        book.facts.stamp = stamp;
+        Ok(())
     }
 
     /// Drops the cache of a file that is gone. What the user lifted stays lifted if it comes back.

@@ -23,6 +23,18 @@ pub struct StoredCheck {
     pub check: Check,
 }
 
+/// A rule's checks as JSON, each once for every key that it is filed under.
+pub(crate) type CheckRows = Vec<(String, String)>;
+
+pub(crate) fn check_rows(item: &Item, origin: &CheckOrigin) -> Result<CheckRows> {
+    let mut rows = Vec::new();
+    for check in piton_core::checks::lasting_checks(item, origin) {
+        let json = to_json(&check)?;
+        rows.extend(check.keys().into_iter().map(|key| (key, json.clone())));
+    }
+    Ok(rows)
+}
+
 fn read(row: &Row<'_>) -> rusqlite::Result<StoredCheck> {
     let check = from_json(row.get_ref(2)?.as_str()?)?;
     Ok(StoredCheck { book: BookId(row.get(0)?), rule: row.get::<_, i64>(1)?.into(), check })
@@ -143,12 +155,13 @@ impl Ledger {
         if !(item.is_spent() && *origin == CheckOrigin::Prompt) {
             self.add_terms(book, item)?;
         }
-        for check in piton_core::checks::lasting_checks(item, origin) {
-            let json = to_json(&check)?;
-            for key in check.keys() {
-                let values = params![key, book.0, i64::from(item.id), json];
-                self.write("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", values)?;
-            }
+        self.insert_checks(book, item.id, &check_rows(item, origin)?)
+    }
+
+    pub(crate) fn insert_checks(&self, book: BookId, rule: Id, rows: &CheckRows) -> Result<()> {
+        for (key, json) in rows {
+            let values = params![key, book.0, i64::from(rule), json];
+            self.write("INSERT OR IGNORE INTO checks VALUES (?, ?, ?, ?)", values)?;
         }
         Ok(())
     }

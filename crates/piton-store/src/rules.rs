@@ -1,6 +1,5 @@
 //! Stores and reads rules.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use piton_core::checks::CheckOrigin;
@@ -8,7 +7,7 @@ use piton_core::{Id, Item, Kind, Triage};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use crate::{Book, BookId, BookKey, FileFacts, Ledger, Micros, Result, Session, checks};
+use crate::{Book, BookId, BookKey, Ledger, Micros, Result, Session, checks};
 
 /// The most saved and file rules that a project may have in one worktree.
 pub const MAX_RULES: usize = 100_000;
@@ -26,11 +25,6 @@ const WHEN_SAID_AGAIN: &str =
     kind = iif(excluded.score > score, excluded.kind, kind), score = max(score, excluded.score),
     pinned = max(pinned, excluded.pinned)
     WHERE NOT excluded.pasted AND excluded.said_at > max(said_at, coalesce(ended_at, 0))";
-
-/// A file decides everything about its rule but whether the user has lifted it.
-const WHEN_READ_AGAIN: &str =
-    "kind = excluded.kind, score = excluded.score, pinned = excluded.pinned,
-    position = excluded.position, context = excluded.context, text = excluded.text";
 
 /// Whether a rule is in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,72 +160,6 @@ impl Ledger {
         Ok(newly_pinned)
     }
 
-    /// Makes a file's book match the file. What the user lifted, in any worktree, stays lifted.
-    pub fn replace_file(
-        &self,
-        book_key: &BookKey,
-        facts: &FileFacts,
-        items: &[Item],
-        now: Micros,
-    ) -> Result<Book> {
-        let book = self.book(book_key)?;
-        let mut gone: HashSet<Id> = HashSet::from_iter(self.rows(
-            "SELECT id FROM rules WHERE book = ? AND state = 'active'",
-            [book.0],
-            |row| row.get::<_, i64>(0).map(Id::from),
-        )?);
-        let lifted = self.lifted_in_files(book_key, book, items)?;
-        let filing =
-            Filing { book_key, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
-        self.forget_checks(book)?;
-        let mut has_new_rules = false;
-        let mut seen = HashSet::new();
-        for item in items.iter().filter(|item| seen.insert(item.id)) {
-            has_new_rules |= !gone.remove(&item.id);
-            let is_lifted = !lifted.is_empty()
-                && (lifted.contains(&item.id) || lifted.contains(&item.id_without_headings()));
-            self.insert(
-                book,
-                item,
-                &filing,
-                if is_lifted { RuleState::Lifted } else { RuleState::Active },
-                WHEN_READ_AGAIN,
-            )?;
-            self.add_checks(book, item, &CheckOrigin::File)?;
-        }
-        self.mark_compiled(book)?;
-        for id in gone {
-            self.write("DELETE FROM rules WHERE book = ? AND id = ?", [book.0, id.into()])?;
-        }
-        if has_new_rules {
-            self.mark_changed(book, &filing)?;
-        }
-        self.describe_file(book, facts)
-    }
-
-    /// The rules lifted from any file of the project. One that has left `book` is also given
-    /// without its headings, so that it is known again if only those have changed.
-    fn lifted_in_files(
-        &self,
-        book_key: &BookKey,
-        book: BookId,
-        items: &[Item],
-    ) -> Result<HashSet<Id>> {
-        let sql = format!(
-            "SELECT {COLUMNS}, book = ? FROM rules INDEXED BY lifted_rules WHERE state = 'lifted'
-             AND (SELECT project = ? AND kind = 'file' FROM books WHERE books.id = book)"
-        );
-        let lifted = self.rows(&sql, params![book.0, book_key.project()], |row| {
-            Ok((read(row)?.item, row.get::<_, bool>(15)?))
-        })?;
-        let has_left = |old: &Item| items.iter().all(|item| item.id != old.id);
-        let renamed = lifted
-            .iter()
-            .filter(|(old, is_own)| *is_own && has_left(old))
-            .map(|(old, _)| old.id_without_headings());
-        Ok(lifted.iter().map(|(old, _)| old.id).chain(renamed).collect())
-    }
-
     /// Upserts a rule. Returns the origin of its checks, if the rule was added or changed.
     pub(crate) fn insert(
         &self,
@@ -276,7 +204,7 @@ impl Ledger {
         self.row(&sql, values, |row| checks::decode_check_origin(row.get_ref(0)?.as_str()?))
     }
 
-    fn mark_changed(&self, book: BookId, filing: &Filing<'_>) -> Result<()> {
+    pub(crate) fn mark_changed(&self, book: BookId, filing: &Filing<'_>) -> Result<()> {
         self.write(
             "UPDATE books SET changed_at = max(changed_at, ?) WHERE id = ?",
             [filing.at, book.0],

@@ -8,8 +8,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 
 use super::spaces::PlainCopy;
-use crate::item::Item;
-use crate::{prose, triage};
+use crate::prose;
 
 /// A list entry with sub-entries stays whole up to this size, as does a lead-in with its code.
 const MAX_UNSPLIT_LEN: usize = 1200;
@@ -23,8 +22,15 @@ const MAX_LOOSE_ENTRY_LEN: usize = 80;
 const MAX_PATH_LEN: usize = 256;
 const MAX_NESTING: usize = 12;
 
+/// An item that has yet to be classified.
+pub(super) struct Passage<'a> {
+    pub(super) context: String,
+    pub(super) text: &'a str,
+    pub(super) line: usize,
+}
+
 /// The items of `body`, and the paths that it imports.
-pub(super) fn read(body: &str, first_line: usize) -> (Vec<Item>, Vec<String>) {
+pub(super) fn read(body: &str, first_line: usize) -> (Vec<Passage<'_>>, Vec<String>) {
     let (blocks, imports) = outline(body);
     let mut parser = BlockParser {
         body,
@@ -121,7 +127,7 @@ struct BlockParser<'a> {
     headings: Vec<(HeadingLevel, &'a str)>,
     /// Headings and lead-ins that no item stands under yet, each after its own context.
     unused: Vec<Vec<&'a str>>,
-    items: Vec<Item>,
+    items: Vec<Passage<'a>>,
     /// An offset and its line number. Items come in order, so lines are counted once.
     line_at: (usize, usize),
 }
@@ -332,8 +338,11 @@ impl<'a> BlockParser<'a> {
             let offset = prose::offset_in(self.body, piece).max(self.line_at.0);
             self.line_at =
                 (offset, self.line_at.1 + self.body[self.line_at.0..offset].matches('\n').count());
-            let triage = triage::of_file_item(&context, piece);
-            self.items.push(Item::new(&context, piece, self.line_at.1, triage));
+            self.items.push(Passage {
+                context: context.clone(),
+                text: piece,
+                line: self.line_at.1,
+            });
         }
     }
 }

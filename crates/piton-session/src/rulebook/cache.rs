@@ -1,23 +1,23 @@
-//! Keeps the ledger's copy of a rule file the same as the file. An unchanged file costs one `stat`.
+//! Keeps the ledger's copy of a rule file the same as the file. An unchanged file costs one `stat`,
+//! and one that was only touched is read but not parsed. Of an edited file, or one in a new
+//! worktree, only the items with new words are classified and compiled.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::mem;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
 use piton_core::checkfile::{CheckFile, Fault};
 use piton_core::rulefile::{self, Applies, ParsedRuleFile};
-use piton_core::{Globs, Item};
-use piton_store::{Book, BookKey, FileFacts, Ledger, MAX_RULES, Micros, Result};
+use piton_core::{Globs, Item, Triage};
+use piton_store::{Book, BookKey, EarlierReading, FileFacts, Ledger, MAX_RULES, Micros, Result};
 
+use super::stamp::{self, Stamp};
 use super::{places, written};
 use crate::project::{self, Project};
-use crate::text_file;
+use crate::text_file::{self, TextFile};
 
-/// File times advance in ticks, so a file this fresh could change again and keep its stamp.
-const CLOCK_TICK: Duration = Duration::from_millis(20);
 /// Further faults in `.piton/rules.toml` are only counted.
 const MAX_FAULTS: usize = 20;
 
@@ -29,6 +29,8 @@ pub struct Cache<'a> {
     books: HashMap<(bool, String), Book>,
     /// The books for the rules in `.piton/rules.toml` that have their own paths.
     sections: Vec<Book>,
+    /// The books of all worktrees by their content; listed when first needed.
+    by_content: Option<HashMap<String, Book>>,
     /// At least as many as the project has; counted when first needed.
     rule_count: Option<usize>,
 }
@@ -53,11 +55,12 @@ impl<'a> Cache<'a> {
             now,
             books: file_books.into_iter().filter_map(keyed).collect(),
             sections,
+            by_content: None,
             rule_count: None,
         }
     }
 
-    /// The book of the file at `path`, and whether the file had to be read for it.
+    /// The book of the file at `path`, and whether the file had to be parsed for it.
     pub fn book_of(
         &mut self,
         path: &Path,
@@ -65,18 +68,33 @@ impl<'a> Cache<'a> {
         is_users: bool,
     ) -> Result<(Book, bool)> {
         let key = (is_users, project::text_of(path));
-        let stamp = stamp(metadata);
-        if let Some(book) = self.books.get(&key).filter(|book| book.facts.stamp == stamp) {
+        let is_untouched = |book: &&Book| Stamp::of(book).has_metadata(metadata);
+        if let Some(book) = self.books.get(&key).filter(is_untouched) {
             return Ok((book.clone(), false));
         }
 
-        let (parsed, warning) = self.read(path, is_users).unwrap_or_else(|error| {
+        let is_pinned_whole = places::is_pinned_whole(path);
+        let file = self.read(path, is_users);
+        let content = file.as_ref().map_or(String::new(), |file| {
+            stamp::digest(file.text.as_str().as_bytes(), (is_pinned_whole, file.flaw.is_some()))
+        });
+        let stamp = Stamp::text(&content, metadata);
+        if let Some(book) = self.books.get_mut(&key)
+            && Stamp::of(book).has_content(&content)
+        {
+            self.ledger.restamp(book, stamp)?;
+            return Ok((book.clone(), false));
+        }
+
+        let earlier = self.earlier_reading(&key, &content)?;
+        let parsed = file.and_then(|file| parse(&file, &earlier, is_pinned_whole));
+        let (parsed, warning) = parsed.unwrap_or_else(|error| {
             (ParsedRuleFile::default(), Some(format!("it was not read: {error}")))
         });
         let facts = FileFacts {
             applies: parsed.applies,
             has_paths_key: parsed.has_paths_key,
-            stamp: if is_settled(metadata) { stamp } else { String::new() },
+            stamp,
             imports: parsed.imports,
             warning,
         };
@@ -86,24 +104,54 @@ impl<'a> Cache<'a> {
             path: key.1.clone(),
             section: Globs::default(),
         };
-        let book = self.store(&book_key, facts, &parsed.items)?;
+        let book = self.store(&book_key, facts, &parsed.items, &earlier, metadata)?;
         self.books.insert(key, book.clone());
         Ok((book, true))
     }
 
-    /// The same for `.piton/rules.toml`. The first book has its checks and its rules for all work,
-    /// and each other one its rules for some paths.
+    /// What was made of the same content in any worktree, or else of this file when it was last read.
+    fn earlier_reading(&mut self, key: &(bool, String), content: &str) -> Result<EarlierReading> {
+        if self.by_content.is_none() {
+            let books = self.ledger.file_books(&self.project.id)?.into_iter();
+            let keyed = books.map(|book| (Stamp::of(&book).content.to_owned(), book));
+            self.by_content = Some(keyed.collect());
+        }
+        let same = self.by_content.as_ref().and_then(|books| books.get(content));
+        let mut books = same.into_iter().chain(self.books.get(key));
+        match books.find(|book| Stamp::of(book).is_of_this_parser()) {
+            Some(book) => self.ledger.earlier_reading(book),
+            None => Ok(EarlierReading::default()),
+        }
+    }
+
+    /// Like [`Cache::book_of`], for `.piton/rules.toml`. The first book has its checks and its rules
+    /// for all work, and each other one its rules for some paths.
     pub fn books_of_check_file(
         &mut self,
         path: &Path,
         metadata: &Metadata,
     ) -> Result<(Vec<Book>, bool)> {
         let key = (false, project::text_of(path));
-        let stamp = stamp(metadata);
-        let is_current = |book: &&Book| book.facts.stamp == stamp && book.is_compiled();
+        let is_current =
+            |book: &&Book| Stamp::of(book).has_metadata(metadata) && book.is_compiled();
         if let Some(book) = self.books.get(&key).filter(is_current) {
-            let sections = self.sections.iter().filter(|section| section.facts.stamp == stamp);
+            let sections = self.sections.iter().filter(|it| Stamp::of(it).has_metadata(metadata));
             return Ok(([book].into_iter().chain(sections).cloned().collect(), false));
+        }
+
+        let content = digest_of_check_file(path, metadata);
+        let stamp = Stamp::text(&content, metadata);
+        let is_same = |book: &Book| Stamp::of(book).has_content(&content) && book.is_compiled();
+        if let Some(book) = self.books.get_mut(&key)
+            && is_same(book)
+            && self.sections.iter().all(is_same)
+        {
+            let mut books = Vec::new();
+            for book in [book].into_iter().chain(&mut self.sections) {
+                self.ledger.restamp(book, stamp.clone())?;
+                books.push(book.clone());
+            }
+            return Ok((books, false));
         }
 
         let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
@@ -118,7 +166,6 @@ impl<'a> Cache<'a> {
         for rule in file.rules {
             groups.entry(rule.paths.patterns().to_vec()).or_default().push(rule.item);
         }
-        let stamp = if is_settled(metadata) { stamp } else { String::new() };
         let mut books = Vec::new();
         for (paths, items) in groups {
             let section = Globs::parse(&paths.join("\n"));
@@ -138,7 +185,13 @@ impl<'a> Cache<'a> {
                 path: key.1.clone(),
                 section,
             };
-            books.push(self.store(&book_key, facts, &items)?);
+            books.push(self.store(
+                &book_key,
+                facts,
+                &items,
+                &EarlierReading::default(),
+                metadata,
+            )?);
         }
         let age = metadata.modified().ok().and_then(|at| at.elapsed().ok()).unwrap_or_default();
         let written_at = self.now.saturating_sub(age.as_micros().try_into().unwrap_or(0));
@@ -153,14 +206,23 @@ impl<'a> Cache<'a> {
         Ok((books, true))
     }
 
-    fn store(&mut self, key: &BookKey, mut facts: FileFacts, items: &[Item]) -> Result<Book> {
-        let book = self.ledger.replace_file(key, &facts, items, self.now)?;
+    fn store(
+        &mut self,
+        key: &BookKey,
+        mut facts: FileFacts,
+        items: &[Item],
+        earlier: &EarlierReading,
+        metadata: &Metadata,
+    ) -> Result<Book> {
+        let book = self.ledger.replace_file(key, &facts, items, earlier, self.now)?;
         if !self.is_over_limit_with(items.len())? {
             return Ok(book);
         }
         facts.warning = Some(format!("it was not read: {}", super::TOO_MANY_RULES));
+        // There may be room by the time that it is touched.
+        facts.stamp = Stamp::text("", metadata);
         self.rule_count = None;
-        self.ledger.replace_file(key, &facts, &[], self.now)
+        self.ledger.replace_file(key, &facts, &[], earlier, self.now)
     }
 
     /// Drops the copies of files that no longer exist.
@@ -173,11 +235,7 @@ impl<'a> Cache<'a> {
         Ok(())
     }
 
-    fn read(
-        &self,
-        path: &Path,
-        is_users: bool,
-    ) -> anyhow::Result<(ParsedRuleFile, Option<String>)> {
+    fn read(&self, path: &Path, is_users: bool) -> anyhow::Result<TextFile> {
         // A repository must not be able to send the user's other files to the model through a link.
         let target = project::resolve(path);
         ensure!(
@@ -186,18 +244,7 @@ impl<'a> Cache<'a> {
         );
         let file = text_file::read(File::open(path)?)?;
         let forgotten = self.ledger.forgotten().texts(Some(&self.project.id))?;
-        let mut parsed = rulefile::parse(&file.text.without(&forgotten));
-        ensure!(parsed.items.len() <= MAX_RULES, super::TOO_MANY_RULES);
-        if places::is_pinned_whole(path) {
-            for item in &mut parsed.items {
-                item.triage = item.triage.declared();
-            }
-        }
-        let pattern_fault = match &parsed.applies {
-            Applies::To(globs) => globs.fault(),
-            Applies::Always | Applies::OnRequest => None,
-        };
-        Ok((parsed, file.flaw.map(str::to_owned).or(pattern_fault)))
+        Ok(TextFile { text: file.text.without(&forgotten), ..file })
     }
 
     fn is_over_limit_with(&mut self, added: usize) -> Result<bool> {
@@ -210,37 +257,32 @@ impl<'a> Cache<'a> {
     }
 }
 
+/// Also returns a warning, if something is wrong with the file.
+fn parse(
+    file: &TextFile,
+    earlier: &EarlierReading,
+    is_pinned_whole: bool,
+) -> anyhow::Result<(ParsedRuleFile, Option<String>)> {
+    let adjust = if is_pinned_whole { Triage::declared } else { |triage| triage };
+    let parsed = rulefile::parse_again(&file.text, &earlier.items(), adjust);
+    ensure!(parsed.items.len() <= MAX_RULES, super::TOO_MANY_RULES);
+    let pattern_fault = match &parsed.applies {
+        Applies::To(globs) => globs.fault(),
+        Applies::Always | Applies::OnRequest => None,
+    };
+    Ok((parsed, file.flaw.map(str::to_owned).or(pattern_fault)))
+}
+
+/// Empty if the file cannot be read.
+fn digest_of_check_file(path: &Path, metadata: &Metadata) -> String {
+    let bytes = (metadata.len() <= text_file::MAX_BYTES).then(|| fs::read(path).ok()).flatten();
+    bytes.map_or(String::new(), |bytes| stamp::digest(&bytes, "checks"))
+}
+
 fn describe(faults: &[Fault]) -> Option<String> {
     let mut lines = Vec::from_iter(faults.iter().take(MAX_FAULTS).map(Fault::to_string));
     if faults.len() > MAX_FAULTS {
         lines.push(format!("{} more entries have faults", faults.len() - MAX_FAULTS));
     }
     if lines.is_empty() { None } else { Some(lines.join("\n")) }
-}
-
-fn is_settled(metadata: &Metadata) -> bool {
-    metadata.modified().is_ok_and(|at| {
-        SystemTime::now()
-            .duration_since(at)
-            .map_or_else(|ahead| ahead.duration() > CLOCK_TICK, |age| age > CLOCK_TICK)
-    })
-}
-
-#[cfg(unix)]
-fn stamp(metadata: &Metadata) -> String {
-    use std::os::unix::fs::MetadataExt;
-    // The change time also moves when a tool preserves the modification time.
-    format!(
-        "{} {} {} {}.{}",
-        rulefile::REVISION,
-        metadata.ino(),
-        metadata.len(),
-        metadata.ctime(),
-        metadata.ctime_nsec()
-    )
-}
-
-#[cfg(not(unix))]
-fn stamp(metadata: &Metadata) -> String {
-    format!("{} {} {:?}", rulefile::REVISION, metadata.len(), metadata.modified().ok())
 }

@@ -8,6 +8,7 @@ pub mod phrases;
 mod places;
 pub mod search;
 mod source;
+mod stamp;
 pub mod written;
 
 use std::collections::HashMap;
