@@ -90,6 +90,34 @@ def measure_compact(project: Project, documents: list[Document]) -> None:
         )
 
 
+def measure_tightest(project: Project, documents: list[Document]) -> None:
+    """The smallest budget that is called safe drops the most, so it is the hardest test."""
+    lost, shares = 0, []
+    for document in documents:
+        _, (result,) = run(project, document.text, "compact", "--budget=1")
+        budget = max(result["safe_budget"], 1)
+        safe, (result,) = run(project, document.text, "compact", f"--budget={budget}")
+        assert safe, "the budget that was named as safe is not"
+        lost += sum(constraint not in flat(result["text"]) for constraint in document.constraints)
+        shares.append(len(result["text"]) / len(document.text))
+    print(
+        f"  compact, smallest safe budget: {lost} lost silently; "
+        f"median size {statistics.median(shares):.0%}, smallest {min(shares):.0%}"
+    )
+
+
+def measure_alone(project: Project, data: Path) -> None:
+    """Each labelled line as a file of its own, where no heading or neighbour can protect it."""
+    protected: defaultdict[str, list[bool]] = defaultdict(list)
+    for line in map(json.loads, (data / "triage.jsonl").open(encoding="utf-8")):
+        if line["label"] not in ("standing", "oneoff"):
+            safe, _ = run(project, line["text"], "compact", "--budget=1")
+            protected[line["label"]].append(not safe)
+    print("Labelled lines, each alone")
+    for label, results in sorted(protected.items()):
+        print(f"  {label}: {sum(results)} of {len(results)} cannot be dropped safely")
+
+
 def parted(document: Document, constraint: str, parts: list[str]) -> bool:
     """Whether some line of the constraint's section is in no part that holds the constraint."""
     sections = re.split(r"^#+ .*$", document.text, flags=re.MULTILINE)
@@ -130,8 +158,10 @@ def main() -> None:
         for name, documents in [("Labelled rule files", labelled), ("Policies", policies(data))]:
             print(name)
             measure_compact(project, documents)
+            measure_tightest(project, documents)
             for share in (0.75, 0.5, 0.25):
                 measure_split(project, documents, share)
+        measure_alone(project, data)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ pub(super) fn compact(context: &Context, compaction: &CompactArgs) -> Result<()>
     );
     let source = read(&compaction.file)?;
     let budget = compaction.budget.unwrap_or((length(source.as_str()) as f64 * ratio) as usize);
-    let Compacted { text, missing, safe_budget } =
+    let Compacted { text, missing, unsure, dropped_lines, safe_budget } =
         document::compact(&source, &items(context, &source), budget);
 
     let printed = if context.json {
@@ -51,6 +51,8 @@ pub(super) fn compact(context: &Context, compaction: &CompactArgs) -> Result<()>
             "text": text,
             "safe": missing == 0,
             "missing": missing,
+            "unsure": unsure,
+            "dropped_lines": dropped_lines,
             "budget": budget,
             "safe_budget": safe_budget,
         })])
@@ -59,13 +61,28 @@ pub(super) fn compact(context: &Context, compaction: &CompactArgs) -> Result<()>
     };
     // A reader that closes the pipe early must not turn Unsafe into success.
     if missing > 0 {
-        let (rules, room) = (counted(missing, "rule"), counted(budget, "character"));
+        let kinds = [(missing - unsure, "rule"), (unsure, "possible rule")].into_iter();
+        let kinds = kinds.filter(|&(count, _)| count > 0).map(|(count, it)| counted(count, it));
+        let (rules, room) = (Vec::from_iter(kinds).join(" and "), counted(budget, "character"));
         bail!(RulesDoNotFit { problem: format!("{rules} did not fit in {room}"), safe_budget });
     }
     if text.is_empty() && !source.as_str().is_empty() {
         terminal::note("the file has no rules, and nothing else in it fits the budget");
+    } else if !dropped_lines.is_empty() && !context.json {
+        let lines = named_lines(&dropped_lines);
+        terminal::note(&format!("left out or shortened, as stating no rule: {lines}"));
     }
     Ok(printed?)
+}
+
+fn named_lines(lines: &[usize]) -> String {
+    const MAX_NAMED: usize = 20;
+    let named = Vec::from_iter(lines.iter().take(MAX_NAMED).map(usize::to_string)).join(", ");
+    match lines.len() {
+        1 => format!("line {named}"),
+        ..=MAX_NAMED => format!("lines {named}"),
+        all => format!("lines {named} and {} more, which --json lists", all - MAX_NAMED),
+    }
 }
 
 pub(super) fn split(context: &Context, splitting: &SplitArgs) -> Result<()> {

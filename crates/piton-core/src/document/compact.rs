@@ -1,4 +1,4 @@
-//! Shrinks a file to a budget: constraints, then procedures, then the rest by type.
+//! Shrinks a file to a budget: constraints, then procedures, then what may be a rule, then the rest.
 
 use std::collections::HashSet;
 
@@ -13,20 +13,24 @@ use crate::triage;
 const MAX_PLACEHOLDER_LEN: usize = 120;
 
 /// A file within its budget, verified.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Compacted {
     /// The compacted file, including its final line break.
     pub text: String,
-    /// How many constraints and procedures are not in `text`. It is safe if none.
+    /// How many items that are or may be rules are not whole in `text`. It is safe if none.
     pub missing: usize,
-    /// The smallest budget that holds every constraint and procedure.
+    /// How many of those only may be rules.
+    pub unsure: usize,
+    /// The lines of the other items that were dropped or shortened, which are surely no rules.
+    pub dropped_lines: Vec<usize>,
+    /// The smallest budget that holds every item that may be a rule.
     pub safe_budget: usize,
 }
 
 struct KeptRule {
     node: usize,
     triage: Triage,
-    /// The spans that must all be kept for the rule to count as present.
+    /// The spans to keep if there is no room for all of it.
     spans: Vec<usize>,
 }
 
@@ -34,41 +38,66 @@ struct KeptRule {
 pub fn compact(text: &Masked, items: &[Item], budget: usize) -> Compacted {
     let document = Document::read(text, items);
     let mut seen = HashSet::new();
-    let (pinned, others): (Vec<_>, Vec<_>) = document
+    let (binding, others): (Vec<_>, Vec<_>) = document
         .items()
         .filter(|&(node, _)| document.nodes[node].id.is_none_or(|id| seen.insert(id)))
-        .partition(|(_, triage)| triage.pinned);
-    let mut rules: Vec<KeptRule> = pinned
-        .into_iter()
-        .map(|(node, triage)| KeptRule {
-            node,
-            triage,
-            spans: statements::essential(&document, node),
-        })
-        .collect();
+        .partition(|&(node, _)| document.may_be_rule(node));
 
     let mut excerpt = Excerpt::new(&document);
-    for rule in &rules {
-        excerpt.add(&rule.spans);
+    for &(node, _) in &binding {
+        excerpt.add(&document.whole(node));
     }
     let safe_budget = excerpt.length().min(length(document.text));
     if length(document.text) <= budget {
-        return Compacted { text: document.text.to_owned(), missing: 0, safe_budget };
+        return Compacted { text: document.text.to_owned(), safe_budget, ..Compacted::default() };
     }
     if excerpt.length() <= budget {
-        rules.sort_by(|a, b| b.triage.score.total_cmp(&a.triage.score));
-        for rule in &rules {
-            excerpt.add_within(&document.whole(rule.node), budget);
-        }
-        add_others(&document, &mut excerpt, others, budget);
+        add_others(&document, &mut excerpt, others.clone(), budget);
     } else {
-        excerpt = best_rules(&document, &rules, budget);
+        excerpt = best_of(&document, &binding, budget);
     }
 
     let text = excerpt.render();
     let found = excerpt.found_in(&text);
-    let is_missing = |rule: &&KeptRule| !rule.spans.iter().all(|span| found.contains(span));
-    Compacted { missing: rules.iter().filter(is_missing).count(), text, safe_budget }
+    let is_cut = |&&(node, _): &&(usize, Triage)| {
+        !document.whole(node).iter().all(|span| found.contains(span))
+    };
+    let missing = Vec::from_iter(binding.iter().filter(is_cut));
+    let breaks = Vec::from_iter(document.text.match_indices('\n').map(|(at, _)| at));
+    let line_of = |&(node, _): &(usize, Triage)| {
+        1 + breaks.partition_point(|&at| at < document.nodes[node].words.start)
+    };
+    Compacted {
+        text,
+        missing: missing.len(),
+        unsure: missing.iter().filter(|(_, triage)| !triage.pinned).count(),
+        dropped_lines: others.iter().filter(is_cut).map(line_of).collect(),
+        safe_budget,
+    }
+}
+
+/// What fits of `items`: the sentences that state rules, then the rest of their items, then the
+/// items that only may be rules.
+fn best_of<'a>(
+    document: &'a Document<'a>,
+    items: &[(usize, Triage)],
+    budget: usize,
+) -> Excerpt<'a> {
+    let (mut pinned, mut unsure): (Vec<_>, Vec<_>) =
+        items.iter().copied().partition(|(_, triage)| triage.pinned);
+    let essential = |&(node, triage): &(usize, Triage)| KeptRule {
+        node,
+        triage,
+        spans: statements::essential(document, node),
+    };
+    let mut excerpt = best_rules(document, &Vec::from_iter(pinned.iter().map(essential)), budget);
+    for items in [&mut pinned, &mut unsure] {
+        items.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
+        for &(node, _) in items.iter() {
+            excerpt.add_within(&document.whole(node), budget);
+        }
+    }
+    excerpt
 }
 
 /// Keeps as many rules as fit: constraints before procedures, and within each kind those that avert

@@ -12,6 +12,8 @@ use crate::{prose, triage};
 /// An `@path` line is not an item, but it is pinned because dropping it drops every rule in the
 /// file that it names.
 const IMPORT: Triage = Triage { kind: Kind::Procedure, score: 1.0, pinned: true };
+/// Nor is a comment, but people and some agents read it: `<!-- generated, do not edit -->`.
+const COMMENT: Triage = triage::carried(Kind::Belief, 0.0);
 /// A shorter heading or lead-in only labels rules, and is not one.
 const MIN_RULE_WORDS: usize = 4;
 
@@ -33,7 +35,7 @@ pub(super) fn nodes(masked: &Masked, items: &[Item]) -> (DocumentOutline, Vec<No
     for (item, place) in items.iter().zip(places) {
         locator.item(item, place);
     }
-    locator.imports_before(text.len());
+    locator.add_gap_before(text.len());
     locator.pin_rules_in_context();
     (locator.outline, locator.nodes)
 }
@@ -136,8 +138,28 @@ impl<'a> Locator<'a> {
         if place.start < self.end() {
             return self.extend_last(place.end);
         }
-        self.imports_before(place.start);
+        self.add_gap_before(place.start);
         self.add(place)
+    }
+
+    /// Adds the comments and imports between the last node and `end`.
+    fn add_gap_before(&mut self, end: usize) {
+        let (text, from) = (self.text, self.end());
+        for (at, _) in text[from..end].match_indices("<!--") {
+            let start = from + at;
+            let block = self.outline.block_at(start);
+            if block.shape == OutlineShape::Other
+                && block.range.start == start
+                && start >= self.end()
+                && let Some((words, _)) = text[start..end].split_once("-->")
+                && words.contains(char::is_alphabetic)
+            {
+                self.imports_before(start);
+                let node = self.add(start..start + words.len() + "-->".len());
+                self.nodes[node].triage = Some(COMMENT);
+            }
+        }
+        self.imports_before(end);
     }
 
     fn imports_before(&mut self, end: usize) {

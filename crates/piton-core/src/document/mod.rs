@@ -20,6 +20,7 @@ pub use split::{PartOverflow, split};
 use crate::Id;
 use crate::item::{Item, Kind, Triage};
 use crate::secrets::Masked;
+use crate::triage::doubt;
 
 struct Document<'a> {
     text: &'a str,
@@ -80,6 +81,19 @@ impl<'a> Document<'a> {
     /// The nodes that are worth keeping for themselves.
     fn items(&self) -> impl Iterator<Item = (usize, Triage)> {
         self.nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.triage?)))
+    }
+
+    /// False only for an item that is surely no rule, and so may be dropped.
+    fn may_be_rule(&self, node: usize) -> bool {
+        let Node { context, triage, .. } = &self.nodes[node];
+        triage.is_some_and(|triage| triage.pinned) || doubt::may_be_rule(context, self.words(node))
+    }
+
+    /// False only for an item that surely restricts nothing, and so need not be copied.
+    fn may_be_constraint(&self, node: usize) -> bool {
+        let words = self.words(node);
+        self.nodes[node].triage.is_some_and(is_constraint)
+            || (!words.starts_with("<!--") && doubt::may_be_constraint(words))
     }
 
     /// `spans`, which belong to one node, together with the spans of the nodes that it needs.

@@ -1,10 +1,11 @@
 //! Divides a file by topic, and copies each constraint into every part that its scope touches.
+//! Whatever may be a constraint counts as one.
 
 use std::collections::HashSet;
 
+use super::Document;
 use super::excerpt::Excerpt;
 use super::scope::{self, ScopedPassage, Scopes};
-use super::{Document, is_constraint};
 use crate::brief::length;
 use crate::item::Item;
 use crate::secrets::Masked;
@@ -30,7 +31,7 @@ pub fn split(text: &Masked, items: &[Item], budget: usize) -> Result<Vec<String>
     texts.ok_or_else(|| plan.overflow())
 }
 
-/// What cannot be divided: a whole rule, or one statement of any other item.
+/// What cannot be divided: all of an item that may be a rule, or one statement of any other.
 struct Piece {
     /// Its place among the document's items.
     item: usize,
@@ -49,16 +50,16 @@ struct SplitPlan<'a> {
 impl<'a> SplitPlan<'a> {
     fn new(document: &'a Document<'a>) -> Self {
         let (mut nodes, mut pieces, mut passages) = (Vec::new(), Vec::new(), Vec::new());
-        for (item, (node, triage)) in document.items().enumerate() {
+        for (item, (node, _)) in document.items().enumerate() {
             let headings = document.nodes[node].headings.iter();
             passages.push(ScopedPassage {
                 text: document.words(node),
                 sections: headings.map(|&heading| (heading, document.words(heading))).collect(),
-                is_constraint: is_constraint(triage),
+                is_constraint: document.may_be_constraint(node),
             });
             nodes.push(node);
             let piece = |spans| Piece { item, node, spans };
-            if triage.pinned {
+            if document.may_be_rule(node) {
                 pieces.push(piece(document.whole(node)));
             } else {
                 let spans = document.nodes[node].spans.clone();

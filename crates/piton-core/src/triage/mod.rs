@@ -4,6 +4,7 @@
 //! highest-ranked sentence. In a rule file, that also decides what is pinned. In chat it takes more,
 //! which [`standing`] weighs.
 
+pub(crate) mod doubt;
 pub mod features;
 pub mod model;
 pub mod standing;

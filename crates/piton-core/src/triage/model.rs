@@ -48,7 +48,7 @@ impl Opinion {
         Self { kinds: self.kinds.map(|chance| chance / total), ..self }
     }
 
-    fn chance(&self, kind: Kind) -> f64 {
+    pub(super) fn chance(&self, kind: Kind) -> f64 {
         self.kinds[kind as usize]
     }
 

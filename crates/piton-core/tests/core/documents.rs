@@ -1,4 +1,4 @@
-//! `compact` and `split`, on seeded random files of blatant rules and blatant trivia.
+//! `compact` and `split`, on seeded random files of rules, blatant or not, and trivia.
 
 use piton_core::brief::length;
 use piton_core::document::{self, Compacted, PartOverflow};
@@ -28,6 +28,23 @@ const BLOCKS: &[&str] = &[
     "<!-- a note on § -->",
 ];
 
+/// With each of [`LIMITS`], a constraint that is worded as a fact.
+const SUBJECTS: &[&str] =
+    &["The orders table", "`billing/v1`", "Our nightly export", "The old client", "This page"];
+const LIMITS: &[&str] = &[
+    "was retired last spring.",
+    "is frozen until the audit.",
+    "belongs to the payments team.",
+    "holds at most 40 rows.",
+    "is overwritten by each build.",
+    "was slow last week. It is read-only for the workers.",
+    "gehört dem Prüfteam.",
+];
+/// `§` becomes a constraint.
+const SETTINGS: &[&str] =
+    &["§", "- §", "1. §", "> §", "| Note |\n|---|\n| § |", "```sh\n# § Never run it.\nls\n```"];
+const TRIVIA: &str = "The office has a lovely view of the river and of the old town.";
+
 const FRAGMENTS: &[&str] = &[
     "never push", "must", "the logo", "Älä", "不要修改", "🙂", "unless", "db/x.sql", "\n", "\n",
     "\n\n", " ", ". ", ":", "- ", "  - ", "1. ", "# ", "> ", "```", "`", "|", "|-|\n", "---",
@@ -43,6 +60,21 @@ fn markdown() -> impl Strategy<Value = Masked> {
             Masked::new(&format!("{frontmatter}{}", numbered.collect::<String>()))
         },
     )
+}
+
+/// A file with a section for each constraint that is worded as a fact, and those constraints.
+fn quiet_constraints() -> impl Strategy<Value = (Masked, Vec<String>)> {
+    vec((select(SUBJECTS), select(LIMITS), select(SETTINGS)), 1..6).prop_map(|choices| {
+        let (mut text, mut constraints) = (String::new(), Vec::new());
+        for (number, (subject, limit, setting)) in choices.into_iter().enumerate() {
+            let constraint = format!("{subject} {limit}");
+            let block = setting.replace('§', &constraint);
+            let trivia = String::from_iter((0..4).map(|n| format!("{TRIVIA} ({number}.{n})\n\n")));
+            text += &format!("## Area {number}\n\n{block}\n\n{trivia}");
+            constraints.push(constraint);
+        }
+        (Masked::new(&text), constraints)
+    })
 }
 
 fn anything() -> impl Strategy<Value = Masked> {
@@ -106,6 +138,29 @@ proptest! {
     }
 
     #[test]
+    fn a_safe_result_has_each_constraint_that_reads_as_a_fact((source, constraints) in quiet_constraints(), percent in 0..100_usize) {
+        let tightest = compact(&source, compact(&source, 0).safe_budget);
+        prop_assert!(tightest.missing == 0 && !tightest.text.contains(TRIVIA), "{}", tightest.text);
+        let any = compact(&source, length(source.as_str()) * percent / 100);
+        for result in [tightest, any].iter().filter(|result| result.missing == 0) {
+            for constraint in &constraints {
+                prop_assert!(result.text.contains(constraint), "{constraint} in\n{}", result.text);
+            }
+        }
+    }
+
+    #[test]
+    fn each_part_of_a_section_has_its_constraint_that_reads_as_a_fact((source, constraints) in quiet_constraints(), slack in 0..200_usize) {
+        let budget = split(&source, 0).unwrap_err().safe_budget + slack;
+        for part in split(&source, budget).unwrap() {
+            for (number, constraint) in constraints.iter().enumerate() {
+                let is_of_section = part.contains(&format!("## Area {number}\n"));
+                prop_assert!(!is_of_section || part.contains(constraint), "{constraint} in\n{part}");
+            }
+        }
+    }
+
+    #[test]
     fn what_is_kept_reads_as_it_did(source in markdown(), percent in 10..100_usize) {
         let text = compacted(source.as_str(), length(source.as_str()) * percent / 100);
         let (before, after) = (rulefile::parse(&source), rulefile::parse(&Masked::new(&text)));
@@ -131,10 +186,28 @@ proptest! {
 }
 
 #[test]
-fn a_mixed_paragraph_is_reduced_to_its_rule_and_qualifier() {
+fn a_mixed_paragraph_is_reduced_to_its_rule_and_qualifier_but_is_then_unsafe() {
     let rule = "Never push to main. Unless the build is green.";
     let text = format!("3. The office has a view of the river. {rule} The logo is blue.\n");
-    assert_eq!(rules_alone(&text), format!("3. {rule}\n"));
+    let result = compact(&Masked::new(&text), length(&text) - 1);
+    assert_eq!((result.text, result.missing), (format!("3. {rule}\n"), 1));
+}
+
+#[test]
+fn what_only_may_be_a_rule_goes_after_the_rules_and_before_the_rest() {
+    let (rule, possible) = ("Never push to main.\n", "The old client was retired last spring.\n");
+    assert!(!items(possible)[0].triage.pinned);
+    let source = Masked::new(&format!("{TRIVIA}\n\n{possible}\n{rule}"));
+    let short = compact(&source, length(possible));
+    assert_eq!((short.text.as_str(), short.missing, short.unsure), (rule, 1, 1));
+    let safe = compact(&source, short.safe_budget);
+    assert_eq!((safe.text, safe.dropped_lines), (format!("{possible}\n{rule}"), vec![1]));
+}
+
+#[test]
+fn a_comment_is_kept_if_it_may_be_a_rule() {
+    let kept = "<!-- Generated. Do not edit. -->\n\nNever push to main.\n";
+    assert_eq!(rules_alone(&format!("{kept}\n<!-- {TRIVIA} -->\n")), kept);
 }
 
 #[test]
