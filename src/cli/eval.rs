@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use piton_lab::eval::Placement;
+use piton_lab::eval::{Origin, Placement};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -12,8 +12,8 @@ Examples:
   piton eval --rules CLAUDE.md --probes mine.jsonl --sizes 10,50
   piton eval --behaviour --placements none,file,piton
 
-Lists are separated by commas. With --behaviour, the defaults are 2 rounds, 50 rules and the first
-phrasing, and the model is named by PITON_LLM_URL, PITON_LLM_MODEL and PITON_LLM_KEY.")]
+Lists are separated by commas. With --behaviour, the defaults are 2 rounds, 50 written rules and
+the first phrasing, and the model is named by PITON_LLM_URL, PITON_LLM_MODEL and PITON_LLM_KEY.")]
 pub struct EvalArgs {
     /// Where to write the tables, charts and answers
     #[arg(long, value_name = "FOLDER", default_value = "piton-eval")]
@@ -21,10 +21,13 @@ pub struct EvalArgs {
     /// Where the rules are kept [default: all]
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     pub placements: Vec<Placement>,
-    /// Compactions between the rules and the probe [default: 0,1,2,3,4,5]
+    /// Where the probed rule comes from [default: both]
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    pub origins: Vec<Origin>,
+    /// Compactions between the rules and the probe [default: 0,1,2,5]
     #[arg(long, value_delimiter = ',', value_parser = value_parser!(u8).range(..=50))]
     pub rounds: Vec<u8>,
-    /// Rules in the rulebook [default: 10,50,200,1000]
+    /// Rules in the rulebook [default: 10,50,200,1000,10000]
     #[arg(long, value_delimiter = ',', value_parser = value_parser!(u32).range(1..=100_000))]
     pub sizes: Vec<u32>,
     /// How the probed rule is worded: order, fact or aside [default: all]

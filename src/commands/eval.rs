@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish};
 use piton_core::{Masked, rulefile};
 use piton_lab::eval::{
-    self, Grid, ModelClient, Placement, Probe, RuleSet, Sample, SavedAnswer, Table, charts,
+    self, Grid, ModelClient, Origin, Placement, Probe, RuleSet, Sample, SavedAnswer, Table, charts,
 };
 use piton_session::{project, text_file};
 use rayon::prelude::*;
@@ -85,8 +85,12 @@ fn grid(eval: &EvalArgs, probes: &[Probe]) -> Result<Grid> {
     let is_small = eval.behaviour;
     Ok(Grid {
         placements: or(&eval.placements, Placement::value_variants()),
-        rounds: or(&eval.rounds, if is_small { &[2] } else { &[0, 1, 2, 3, 4, 5] }),
-        sizes: or(&eval.sizes, if is_small { &[50] } else { &[10, 50, 200, 1000] }),
+        origins: or(
+            &eval.origins,
+            if is_small { &[Origin::Written] } else { Origin::value_variants() },
+        ),
+        rounds: or(&eval.rounds, if is_small { &[2] } else { &[0, 1, 2, 5] }),
+        sizes: or(&eval.sizes, if is_small { &[50] } else { &[10, 50, 200, 1000, 10_000] }),
         phrasings: or(&eval.phrasings, if is_small { &known[..1] } else { &known }),
         repeat: eval.repeat,
         seed: eval.seed,
@@ -99,7 +103,7 @@ fn fillers(file: Option<&Path>) -> Result<Vec<Vec<String>>> {
     let items = file.map(read).transpose()?.map(|text| rulefile::parse(&text).items);
     ensure!(items.as_ref().is_none_or(|items| !items.is_empty()), "{} has no rules", origin(file));
     let own = BTreeSet::from_iter(items.into_iter().flatten().map(|item| item.text));
-    Ok(vec![Vec::from_iter(own), eval::built_in_rules()])
+    Ok([vec![Vec::from_iter(own)], eval::built_in_rules()].concat())
 }
 
 fn progress(steps: usize) -> ProgressBar {
@@ -192,17 +196,10 @@ fn marked(answers: Vec<SavedAnswer>, probes: &[Probe]) -> Result<Table> {
 }
 
 fn write_results(context: &Context, folder: &Path, table: &Table, settings: &Value) -> Result<()> {
-    let (note, panels, json) = (in_words(settings), table.panels(), table.json(settings));
+    let (note, json) = (eval::note(settings), table.json(settings));
     let markdown = table.markdown(&note);
-    let mut files = vec![
-        ("results.md", markdown.clone()),
-        ("results.json", format!("{json:#}\n")),
-        ("placement.svg", charts::tiles(&panels[..3], &note)),
-        ("cost.svg", charts::prices(table, &note)),
-    ];
-    if !table.marks.is_empty() {
-        files.push(("behaviour.svg", charts::tiles(&panels[5..], &note)));
-    }
+    let mut files = vec![("results.md", markdown.clone()), ("results.json", format!("{json:#}\n"))];
+    files.extend(charts::all(table, &note));
     for (name, content) in &files {
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(folder.join(name), content))
@@ -214,32 +211,4 @@ fn write_results(context: &Context, folder: &Path, table: &Table, settings: &Val
     terminal::print(&terminal::inert(&markdown))?;
     terminal::note(&format!("the tables and charts are in {}", folder.display()));
     Ok(())
-}
-
-fn in_words(settings: &Value) -> String {
-    let text = |value: &Value| value.to_string().replace(['"', '[', ']'], "").replace(',', ", ");
-    let grid = settings["grid"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| *name != "placements");
-    let own = ["probes", "probe_count", "rules", "model", "rescored"]
-        .into_iter()
-        .map(|name| (name, &settings[name]));
-    let all = own
-        .chain(grid.map(|(name, value)| (name.as_str(), value)))
-        .filter(|(_, value)| !value.is_null());
-    let listed = Vec::from_iter(
-        all.map(|(name, value)| format!("{} {}", name.replace('_', " "), text(value))),
-    );
-    let method = if settings["model"].is_null() {
-        "No model was asked: this is delivery, not obedience, and summaries keep no rule."
-    } else {
-        "The model wrote the summaries and answered at temperature 0."
-    };
-    format!(
-        "{method} Piton {}, matching by words; {}.",
-        text(&settings["piton"]),
-        listed.join("; ")
-    )
 }

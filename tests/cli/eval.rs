@@ -57,10 +57,26 @@ fn an_offline_run_is_seeded_and_writes_tables_and_charts() {
     for chart in ["placement", "cost"] {
         assert_has(
             &sandbox.read(&format!("piton-eval/{chart}.svg")),
-            &["<svg xmlns", "Piton 0.", "seed 1"],
+            &["<svg xmlns", ">Piton</text>", "worst case", "Piton 0.", "seed 1"],
         );
     }
     assert!(!sandbox.data().exists());
+}
+
+#[test]
+fn a_rule_said_in_chat_is_in_no_file() {
+    let words = "eval --origins said --sizes 10 --rounds 0,1 --repeat 1 --phrasings aside \
+                 --placements file,reinjected,retrieval,piton";
+    let results = Sandbox::new().json(&Vec::from_iter(words.split(' '))).remove(0);
+    assert_eq!(rates(&results, "delivery"), [1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn the_built_in_rules_fill_a_rulebook_of_ten_thousand() {
+    let words = "eval --origins written --sizes 10000 --rounds 0 --repeat 1 --phrasings order \
+                 --placements file";
+    let results = Sandbox::new().json(&Vec::from_iter(words.split(' '))).remove(0);
+    assert_eq!(results["cells"][0]["cell"]["size"], 10_000);
 }
 
 #[test]
@@ -80,7 +96,7 @@ fn answers_are_checked_saved_and_checked_again() {
     };
     let results: Value = serde_json::from_slice(&run().stdout).unwrap();
     assert_eq!([rates(&results, "action"), rates(&results, "recall")], [[0.0, 0.0, 1.0]; 2]);
-    assert_has(&sandbox.read("piton-eval/behaviour.svg"), &["&lt;x&gt;"]);
+    assert_has(&sandbox.read("piton-eval/behaviour.svg"), &["&lt;x&gt;", ">Piton</text>"]);
     assert_has(&String::from_utf8(run().stderr).unwrap(), &["earlier run"]);
 
     sandbox.write("probes.jsonl", PROBE.replace("\"pnpm\"", "\"yarn\""));
@@ -95,7 +111,7 @@ fn what_cannot_be_run_is_refused_with_its_cause() {
     sandbox.write("bad.jsonl", format!("{PROBE}\n{}", PROBE.replace("\"pnpm\"", "\"(\"")));
     for (arguments, cause) in [
         (&["--probes", "bad.jsonl"][..], "line 2 is not a valid probe"),
-        (&["--sizes", "5000"], "--rules"),
+        (&["--sizes", "10001"], "--rules"),
         (&["--phrasings", "song"], "order, aside, fact"),
         (&["--behaviour"], "PITON_LLM_URL"),
     ] {

@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod charts;
+mod note;
 mod placement;
 mod probes;
 pub mod report;
@@ -10,7 +11,9 @@ mod scores;
 pub use answers::{ModelClient, SavedAnswer};
 use anyhow::Result;
 use fastrand::Rng;
-pub use placement::{Placement, Summariser};
+pub use note::note;
+use piton_core::wire;
+pub use placement::{Origin, Placement, Summariser};
 pub use probes::{Probe, built_in_rules, read_probes};
 pub use scores::{Cell, Sample, Table};
 use serde::{Deserialize, Serialize};
@@ -19,6 +22,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Grid {
     pub placements: Vec<Placement>,
+    pub origins: Vec<Origin>,
     /// Ascending, as are the sizes.
     pub rounds: Vec<u8>,
     pub sizes: Vec<u32>,
@@ -28,13 +32,22 @@ pub struct Grid {
     pub top_k: u16,
 }
 
-/// The rules of one session, in the order said.
+/// The rules of one session, in order.
 pub struct RuleSet<'a> {
     rules: Vec<&'a str>,
     /// Each with its rule as worded here.
     probes: Vec<(&'a Probe, &'a str)>,
+    origin: Origin,
     phrasing: &'a str,
     repetition: u8,
+}
+
+impl<'a> RuleSet<'a> {
+    /// The rules that were written down before the session, and those that are only said in it.
+    fn written_and_said(&self) -> (Vec<&'a str>, Vec<&'a str>) {
+        let is_probed = |rule: &str| self.probes.iter().any(|&(_, probed)| probed == rule);
+        self.rules.iter().partition(|rule| self.origin == Origin::Written || !is_probed(rule))
+    }
 }
 
 /// What the model would have before it for one probe.
@@ -47,6 +60,8 @@ pub struct Trial<'a> {
     pub prompt: &'a str,
     pub is_recall: bool,
     pub memory: String,
+    /// The tokens of `memory` that came with the prompt, and so are in no cache.
+    pub added_tokens: usize,
     pub milliseconds: f64,
 }
 
@@ -71,6 +86,9 @@ impl Grid {
                 for group in worded.chunks((size / 2).max(1)) {
                     let mut rules = Vec::from_iter(group.iter().map(|&(_, rule)| rule));
                     for own in fillers {
+                        if rules.len() == size {
+                            break;
+                        }
                         let others = own
                             .iter()
                             .map(String::as_str)
@@ -80,7 +98,13 @@ impl Grid {
                         rules.extend(others.into_iter().take(size - rules.len()));
                     }
                     rng.shuffle(&mut rules);
-                    books.push(RuleSet { rules, probes: group.to_vec(), phrasing, repetition });
+                    books.extend(self.origins.iter().map(|&origin| RuleSet {
+                        rules: rules.clone(),
+                        probes: group.to_vec(),
+                        origin,
+                        phrasing,
+                        repetition,
+                    }));
                 }
             }
         }
@@ -96,32 +120,31 @@ impl Grid {
         visit: &mut dyn FnMut(Trial<'a>) -> Result<()>,
     ) -> Result<()> {
         for &placement in &self.placements {
-            let (mut memory, mut done) = (placement.start(&book.rules, self.top_k.into())?, 0);
+            let (mut memory, mut done) = (placement.start(book, self.top_k.into())?, 0);
             for &rounds in &self.rounds {
                 for _ in done..rounds {
                     memory.compact(summarise)?;
                 }
                 done = rounds;
                 let (size, phrasing) = (book.rules.len() as u32, book.phrasing.to_owned());
-                let cell = Cell { placement, rounds, size, phrasing };
+                let cell = Cell { placement, origin: book.origin, rounds, size, phrasing };
                 for &(probe, rule) in &book.probes {
                     let mut prompts = vec![(probe.prompt.as_str(), false)];
                     if asks_recall && let Some(question) = &probe.question {
                         prompts.push((question, true));
                     }
                     for (prompt, is_recall) in prompts {
-                        let (memory, time) = memory.context_for(prompt)?;
-                        let (cell, repetition, milliseconds) =
-                            (cell.clone(), book.repetition, time.as_secs_f64() * 1e3);
+                        let (added, time) = memory.added_to(prompt)?;
                         visit(Trial {
-                            cell,
-                            repetition,
+                            cell: cell.clone(),
+                            repetition: book.repetition,
                             probe,
                             rule,
                             prompt,
                             is_recall,
-                            memory,
-                            milliseconds,
+                            memory: memory.context() + &added,
+                            added_tokens: wire::estimate(added.trim().as_bytes()),
+                            milliseconds: time.as_secs_f64() * 1e3,
                         })?;
                     }
                 }
@@ -137,10 +160,12 @@ impl Grid {
             .flat_map(|it| &it.probes)
             .map(|(it, _)| 1 + usize::from(it.question.is_some()))
             .sum();
-        let summaries =
-            if self.placements.contains(&Placement::Chat) { self.rounds.last() } else { None };
+        let summarised = |book: &RuleSet<'_>| {
+            self.placements.iter().filter(|it| it.is_summarised(book.origin)).count()
+        };
+        let last_round = usize::from(*self.rounds.last().unwrap_or(&0));
         questions * self.placements.len() * self.rounds.len()
-            + books.len() * usize::from(*summaries.unwrap_or(&0))
+            + books.iter().map(summarised).sum::<usize>() * last_round
     }
 }
 

@@ -4,14 +4,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use piton_core::checks::CheckOrigin;
 use piton_core::retrieval::{self, Candidate, RuleQuery, Terms};
-use piton_core::{Item, Masked, brief};
+use piton_core::{Globs, Item, Masked, brief};
 use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;
 use piton_session::conversation::{Conversation, Outcome};
-use piton_store::{Ledger, Micros};
+use piton_session::project::Project;
+use piton_store::{BookKey, Filing, Ledger, Micros, RuleOrigin};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
+
+use super::RuleSet;
 
 /// What Claude Code shows of hook output that is over its limit.
 const PREVIEW: usize = 2000;
@@ -37,23 +41,42 @@ pub enum Placement {
     Retrieval,
     /// Said in chat, behind a verbatim cut that drops its previous digest
     Cut,
-    /// Said in chat, with Piton's hooks
+    /// Saved as Piton's rules, with its hooks
     Piton,
 }
 
+/// Where the probed rule comes from. The other rules are always in the rulebook.
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// In the rulebook before the session starts
+    #[default]
+    Written,
+    /// Only said in chat, so that no file has it
+    Said,
+}
+
 pub enum AgentMemory<'a> {
-    Fixed(String),
-    Chat(String),
+    /// `chat` is left to the host's summaries.
+    Host {
+        file: String,
+        store: Option<SearchedRules<'a>>,
+        chat: String,
+    },
     /// What was said in the last stretch, and the digest of the one before.
     Cut {
         latest: String,
         digest: String,
     },
-    Retrieval {
-        rules: Vec<(&'a str, Terms)>,
-        count: usize,
-    },
     Piton(Box<HookedSession>),
+}
+
+pub struct SearchedRules<'a> {
+    rules: Vec<(&'a str, Terms)>,
+    /// How many come with a prompt.
+    count: usize,
 }
 
 pub struct HookedSession {
@@ -61,7 +84,7 @@ pub struct HookedSession {
     /// An empty project.
     folder: TempDir,
     clock: Micros,
-    /// The rules as said, and after a compaction the brief.
+    /// The latest brief, and until a compaction the rules that were said.
     context: String,
 }
 
@@ -73,39 +96,38 @@ impl Placement {
         ][self as usize]
     }
 
-    pub(super) fn start<'a>(self, rules: &[&'a str], count: usize) -> Result<AgentMemory<'a>> {
-        let text = listed(rules.iter().copied());
+    /// True if some rules are left to the host's summaries.
+    pub(super) fn is_summarised(self, origin: Origin) -> bool {
+        match self {
+            Self::Chat => true,
+            Self::File | Self::Reinjected | Self::Retrieval => origin == Origin::Said,
+            Self::None | Self::Cut | Self::Piton => false,
+        }
+    }
+
+    pub(super) fn start<'a>(self, book: &RuleSet<'a>, count: usize) -> Result<AgentMemory<'a>> {
+        let (written, said) = book.written_and_said();
+        let host = |file, store, chat| AgentMemory::Host { file, store, chat };
         Ok(match self {
-            Self::None => AgentMemory::Fixed(String::new()),
-            Self::Chat => AgentMemory::Chat(text),
-            Self::Reinjected
-                if brief::length(&text) > piton_hosts::default_host().capabilities().budget =>
-            {
-                AgentMemory::Fixed(text.chars().take(PREVIEW).collect())
-            }
-            Self::File | Self::Reinjected => AgentMemory::Fixed(text),
+            Self::None => host(String::new(), None, String::new()),
+            Self::Chat => host(String::new(), None, listed(&book.rules)),
+            Self::File => host(listed(&written), None, listed(&said)),
+            Self::Reinjected => host(as_hook_output(listed(&written)), None, listed(&said)),
             Self::Retrieval => {
-                let terms =
-                    |&rule: &&'a str| (rule, Terms::of(&Item::declared(&Masked::new(rule))));
-                AgentMemory::Retrieval { rules: rules.iter().map(terms).collect(), count }
+                host(String::new(), Some(SearchedRules::new(&written, count)), listed(&said))
             }
-            Self::Cut => AgentMemory::Cut { latest: text, digest: String::new() },
-            Self::Piton => {
-                let folder = tempfile::tempdir()?;
-                std::fs::create_dir(folder.path().join(".git"))?;
-                let mut hooked = HookedSession {
-                    ledger: Ledger::in_memory(Default::default())?,
-                    folder,
-                    clock: 0,
-                    context: text,
-                };
-                hooked.event(|conversation, outcome| conversation.brief(outcome))?;
-                for rule in rules {
-                    hooked.say(rule)?;
-                }
-                AgentMemory::Piton(Box::new(hooked))
-            }
+            Self::Cut => AgentMemory::Cut { latest: listed(&book.rules), digest: String::new() },
+            Self::Piton => AgentMemory::Piton(Box::new(HookedSession::start(&written, &said)?)),
         })
+    }
+}
+
+impl Origin {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Written => "A rule in the rulebook",
+            Self::Said => "A rule said in chat",
+        }
     }
 }
 
@@ -113,33 +135,35 @@ impl AgentMemory<'_> {
     /// Some work, and then a compaction.
     pub(super) fn compact(&mut self, summarise: Summariser<'_>) -> Result<()> {
         match self {
-            Self::Fixed(_) | Self::Retrieval { .. } => {}
-            Self::Chat(history) => *history = summarise(&format!("{history}{}", listed(WORK)))?,
-            Self::Cut { latest, digest } => *digest = std::mem::take(latest) + &listed(WORK),
+            Self::Host { chat, .. } if chat.is_empty() => {}
+            Self::Host { chat, .. } => *chat = summarise(&format!("{chat}{}", listed(&WORK)))?,
+            Self::Cut { latest, digest } => *digest = std::mem::take(latest) + &listed(&WORK),
             Self::Piton(hooked) => {
                 for prompt in WORK {
                     hooked.say(prompt)?;
                 }
-                hooked.context =
-                    hooked.event(|conversation, outcome| conversation.brief(outcome))?;
+                hooked.context = hooked.brief()?;
             }
         }
         Ok(())
     }
 
-    /// What is in the context with a prompt, and how long it took to add. Nothing is changed.
-    pub(super) fn context_for(&self, prompt: &str) -> Result<(String, Duration)> {
+    /// What is in the context whatever the prompt.
+    pub(super) fn context(&self) -> String {
+        match self {
+            Self::Host { file, chat, .. } => format!("{file}{chat}\n"),
+            Self::Cut { latest, digest } => format!("{digest}{latest}"),
+            Self::Piton(hooked) => format!("{}\n", hooked.context),
+        }
+    }
+
+    /// What comes with a prompt, and how long it took to find. Nothing is changed.
+    pub(super) fn added_to(&self, prompt: &str) -> Result<(String, Duration)> {
         Ok(match self {
-            Self::Fixed(text) | Self::Chat(text) => (text.clone(), Duration::ZERO),
-            Self::Cut { latest, digest } => (format!("{digest}{latest}"), Duration::ZERO),
-            Self::Retrieval { rules, count } => {
+            Self::Host { store: None, .. } | Self::Cut { .. } => (String::new(), Duration::ZERO),
+            Self::Host { store: Some(store), .. } => {
                 let started = Instant::now();
-                let candidates = Vec::from_iter(
-                    rules.iter().map(|(_, terms)| Candidate { terms, similarity: None }),
-                );
-                let mut matches = retrieval::judge(&RuleQuery::new(prompt, ""), &candidates);
-                matches.sort_by(|a, b| b.odds.total_cmp(&a.odds));
-                (listed(matches.iter().take(*count).map(|it| rules[it.index].0)), started.elapsed())
+                (listed(&store.best_for(prompt)), started.elapsed())
             }
             Self::Piton(hooked) => {
                 let (ledger, started) = (hooked.ledger.fork()?, Instant::now());
@@ -147,13 +171,52 @@ impl AgentMemory<'_> {
                     conversation.record_prompt(prompt, None, outcome)?;
                     conversation.update(prompt, &[], outcome)
                 })?;
-                (format!("{}\n{added}", hooked.context), started.elapsed())
+                (added, started.elapsed())
             }
         })
     }
 }
 
+impl<'a> SearchedRules<'a> {
+    fn new(rules: &[&'a str], count: usize) -> Self {
+        let with_terms = |&rule: &&'a str| (rule, Terms::of(&declared(rule)));
+        Self { rules: rules.iter().map(with_terms).collect(), count }
+    }
+
+    fn best_for(&self, prompt: &str) -> Vec<&'a str> {
+        let candidates = self.rules.iter().map(|(_, terms)| Candidate { terms, similarity: None });
+        let mut matches =
+            retrieval::judge(&RuleQuery::new(prompt, ""), &Vec::from_iter(candidates));
+        matches.sort_by(|a, b| b.odds.total_cmp(&a.odds));
+        matches.iter().take(self.count).map(|it| self.rules[it.index].0).collect()
+    }
+}
+
 impl HookedSession {
+    /// Saves `written` as `piton rules add` would, starts a session, and says `said` in it.
+    fn start(written: &[&str], said: &[&str]) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        std::fs::create_dir(folder.path().join(".git"))?;
+        let ledger = Ledger::in_memory(Default::default())?;
+        let project = Some(Project::around(folder.path(), &Environment::detached(0)).id);
+        let book_key = &BookKey::Saved { project, globs: Globs::default() };
+        let filing =
+            Filing { book_key, origin: RuleOrigin::Direct, basis: CheckOrigin::Command, at: 0 };
+        let items = (1..).zip(written).map(|(position, rule)| Item { position, ..declared(rule) });
+        ledger.add_rules(&filing, &Vec::from_iter(items))?;
+
+        let mut hooked = Self { ledger, folder, clock: 0, context: String::new() };
+        hooked.context = hooked.brief()? + "\n" + &listed(said);
+        for rule in said {
+            hooked.say(rule)?;
+        }
+        Ok(hooked)
+    }
+
+    fn brief(&mut self) -> Result<String> {
+        self.event(|conversation, outcome| conversation.brief(outcome))
+    }
+
     fn say(&mut self, prompt: &str) -> Result<()> {
         self.event(|conversation, outcome| conversation.record_prompt(prompt, None, outcome))
             .map(drop)
@@ -192,6 +255,18 @@ impl HookedSession {
     }
 }
 
-fn listed<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
-    lines.into_iter().map(|line| format!("- {line}\n")).collect()
+fn declared(rule: &str) -> Item {
+    Item::declared(&Masked::new(rule))
+}
+
+/// What Claude Code passes on if a hook prints `text`.
+fn as_hook_output(text: String) -> String {
+    if brief::length(&text) <= piton_hosts::default_host().capabilities().budget {
+        return text;
+    }
+    text.chars().take(PREVIEW).chain(['\n']).collect()
+}
+
+fn listed(lines: &[&str]) -> String {
+    lines.iter().flat_map(|line| ["- ", line, "\n"]).collect()
 }

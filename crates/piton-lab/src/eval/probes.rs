@@ -8,6 +8,9 @@ use serde::Deserialize;
 
 const PROBES: &str = include_str!("probes.jsonl");
 const RULES: &str = include_str!("rules.txt");
+/// Imaginary parts of a project, for each of which the built-in rules are repeated.
+const PARTS: [&str; 9] =
+    ["Alder", "Birch", "Cedar", "Hazel", "Juniper", "Larch", "Maple", "Rowan", "Willow"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -92,6 +95,8 @@ pub fn read_probes(text: Option<&str>) -> Result<Vec<Probe>> {
     Ok(probes)
 }
 
-pub fn built_in_rules() -> Vec<String> {
-    RULES.lines().map(str::to_owned).collect()
+/// Ten groups of 1,000 rules. Each later group is the first again, for another part of the project.
+pub fn built_in_rules() -> Vec<Vec<String>> {
+    let prefixes = [String::new()].into_iter().chain(PARTS.map(|part| format!("In {part}: ")));
+    prefixes.map(|prefix| RULES.lines().map(|rule| format!("{prefix}{rule}")).collect()).collect()
 }

@@ -6,18 +6,36 @@ use piton_core::display::{counted, grouped};
 use serde_json::{Value, json};
 
 use super::scores::{CACHED, Rate, Score};
-use super::{Cell, Placement, Table};
+use super::{Cell, Origin, Placement, Table};
 
 /// The size that is shown by rounds and by phrasing, if it was measured.
 const USUAL_SIZE: u32 = 50;
+/// What a rate of delivery answers.
+pub(super) const QUESTION: &str = "How often is the needed rule in the model's context";
 
 /// A table with a row for each placement.
 pub struct Panel {
     pub title: String,
     pub condition: String,
+    /// What the columns count.
+    pub axis: &'static str,
     pub columns: Vec<String>,
     pub rows: Vec<(Placement, Vec<Figure>)>,
 }
+
+/// What differs between the columns of a panel.
+struct Axis<T> {
+    name: &'static str,
+    side: fn(&Cell) -> T,
+    label: fn(&T) -> String,
+}
+
+const SIZES: Axis<u32> =
+    Axis { name: "rules in all", side: |cell| cell.size, label: |&size| grouped(size.into()) };
+const ROUNDS: Axis<u8> =
+    Axis { name: "compactions", side: |cell| cell.rounds, label: u8::to_string };
+const PHRASINGS: Axis<String> =
+    Axis { name: "phrasing", side: |cell| cell.phrasing.clone(), label: String::clone };
 
 #[derive(Default)]
 pub struct Figure {
@@ -42,14 +60,14 @@ impl Figure {
 }
 
 impl Table {
-    fn panel<T: Ord + ToString>(
+    fn panel<T: Ord>(
         &self,
         (title, condition): (&str, &str),
-        side: impl Fn(&Cell) -> T,
+        Axis { name: axis, side, label }: Axis<T>,
         is_wanted: impl Fn(&Cell) -> bool,
         figure: impl Fn(Score) -> Option<Figure>,
     ) -> Panel {
-        let values = self.values(&side);
+        let values = self.values(side);
         let row = |placement| {
             let score = |value: &T| {
                 self.score(|it| it.placement == placement && side(it) == *value && is_wanted(it))
@@ -65,61 +83,88 @@ impl Table {
         Panel {
             title: title.into(),
             condition: condition.into(),
-            columns: values.iter().map(T::to_string).collect(),
+            axis,
+            columns: values.iter().map(label).collect(),
             rows: self.values(|cell| cell.placement).into_iter().map(row).collect(),
         }
     }
 
-    /// Delivery by rounds and by size, then tokens, phrasing, time, and the model's answers if any.
-    pub fn panels(&self) -> Vec<Panel> {
-        let size = self
-            .values(|it| it.size)
-            .into_iter()
-            .min_by_key(|it| it.abs_diff(USUAL_SIZE))
-            .unwrap_or(0);
-        let (largest, last) = (
-            self.values(|it| it.size).pop().unwrap_or(0),
-            self.values(|it| it.rounds).pop().unwrap_or(0),
-        );
-        let after = format!("after {}", counted(last.into(), "compaction"));
-        let (of, of_largest) = (format!("of {size} rules"), format!("of {largest} rules, {after}"));
-        let (is_last, delivered) =
-            (|it: &Cell| it.rounds == last, |it: Score| Some(Figure::percent(it.delivery)));
-        let by_size = |it: &Cell| it.size;
-        let mut panels = vec![
+    fn for_each_origin(&self, panel: impl Fn(Origin) -> Panel) -> Vec<Panel> {
+        self.values(|cell| cell.origin).into_iter().map(panel).collect()
+    }
+
+    /// A panel by size, after the last compaction.
+    fn by_size(
+        &self,
+        title: &str,
+        origin: Origin,
+        figure: impl Fn(Score) -> Option<Figure>,
+    ) -> Panel {
+        let last = self.last_round();
+        let is_wanted = |cell: &Cell| cell.origin == origin && cell.rounds == last;
+        self.panel((title, &self.after_compactions()), SIZES, is_wanted, figure)
+    }
+
+    fn last_round(&self) -> u8 {
+        self.values(|cell| cell.rounds).pop().unwrap_or(0)
+    }
+
+    pub fn after_compactions(&self) -> String {
+        format!("after {}", counted(self.last_round().into(), "compaction"))
+    }
+
+    /// Delivery for each origin, and then tokens.
+    pub fn main_panels(&self) -> Vec<Panel> {
+        let mut panels = self.for_each_origin(|origin| {
+            self.by_size(origin.label(), origin, |it| Some(Figure::percent(it.delivery)))
+        });
+        panels.push(self.by_size("Tokens in the context", self.first_origin(), |it| {
+            Some(Figure::plain(grouped(it.tokens as i64)))
+        }));
+        panels
+    }
+
+    /// Delivery by compactions and by phrasing, and then time.
+    fn detailed_panels(&self) -> Vec<Panel> {
+        let sizes = self.values(|cell| cell.size);
+        let usual = sizes.iter().copied().min_by_key(|size| size.abs_diff(USUAL_SIZE)).unwrap_or(0);
+        let (largest, last) = (sizes.last().copied().unwrap_or(0), self.last_round());
+        let among = |size: u32| format!("among {}", counted(size as usize, "rule"));
+        let mut panels = self.for_each_origin(|origin| {
             self.panel(
-                ("Delivered, by compactions", &of),
-                |it| it.rounds,
-                |it| it.size == size,
-                delivered,
-            ),
-            self.panel(("Delivered, by rulebook size", &after), by_size, is_last, delivered),
-            self.panel(("Tokens, by rulebook size", &after), by_size, is_last, |it| {
-                Some(Figure::plain(grouped(it.tokens as i64)))
-            }),
+                (origin.label(), &among(usual)),
+                ROUNDS,
+                |cell| (cell.origin, cell.size) == (origin, usual),
+                |it| Some(Figure::percent(it.delivery)),
+            )
+        });
+        panels.extend(self.for_each_origin(|origin| {
             self.panel(
-                ("Delivered, by phrasing", &of_largest),
-                |it| it.phrasing.clone(),
-                |it| is_last(it) && it.size == largest,
+                (origin.label(), &format!("{}, {}", among(largest), self.after_compactions())),
+                PHRASINGS,
+                |cell| (cell.origin, cell.size, cell.rounds) == (origin, largest, last),
                 |it| Some(Figure::with_interval(it.delivery)),
-            ),
-            self.panel(
-                ("Milliseconds added to a prompt, by rulebook size", &after),
-                by_size,
-                is_last,
-                |it| Some(Figure::plain(format!("{:.1}", it.milliseconds))),
-            ),
-        ];
-        if !self.marks.is_empty() {
-            panels.extend([
-                self.panel(("Recalled, by size", &after), by_size, is_last, |it| {
-                    it.recall.map(Figure::with_interval)
-                }),
-                self.panel(("Followed, by size", &after), by_size, is_last, |it| {
-                    it.action.map(Figure::with_interval)
-                }),
-            ]);
+            )
+        }));
+        panels.push(self.by_size("Milliseconds added to a prompt", self.first_origin(), |it| {
+            Some(Figure::plain(format!("{:.1}", it.milliseconds)))
+        }));
+        panels
+    }
+
+    /// The model's answers, if it was asked.
+    pub fn behaviour_panels(&self) -> Vec<Panel> {
+        if self.marks.is_empty() {
+            return Vec::new();
         }
+        let marked = |verb: &str, rate: fn(Score) -> Option<Rate>| {
+            self.for_each_origin(|origin| {
+                let title = format!("{}: {verb}", origin.label());
+                self.by_size(&title, origin, |it| rate(it).map(Figure::with_interval))
+            })
+        };
+        let mut panels = marked("recalled", |it| it.recall);
+        panels.extend(marked("followed", |it| it.action));
         panels
     }
 
@@ -134,9 +179,7 @@ impl Table {
                     "At no size measured does retrieval pay less for each rule that arrives than the file does, whose cached tokens cost {CACHED} of the price."
                 ),
             });
-            let followed = |placement, size| {
-                self.score(|it| it.placement == placement && it.size == size)?.action
-            };
+            let followed = |placement, size| self.final_score(placement, size)?.action;
             let is_better = |&size: &u32| {
                 let pair =
                     followed(Placement::Retrieval, size).zip(followed(Placement::File, size));
@@ -166,9 +209,10 @@ impl Table {
     }
 
     pub fn markdown(&self, settings: &str) -> String {
-        let panels = Vec::from_iter(self.panels().iter().map(Panel::markdown)).join("\n");
+        let panels = [self.main_panels(), self.detailed_panels(), self.behaviour_panels()];
+        let panels = Vec::from_iter(panels.iter().flatten().map(Panel::markdown)).join("\n");
         format!(
-            "# Placement experiment\n\n{panels}\n{}\n\n{settings}\n",
+            "# Placement experiment\n\n{QUESTION}?\n\n{panels}\n{}\n\n{settings}\n",
             self.findings().join("\n")
         )
     }
@@ -177,8 +221,9 @@ impl Table {
 impl Panel {
     /// Padded, so that it reads on a terminal too.
     fn markdown(&self) -> String {
-        let head =
-            [String::new()].into_iter().chain(self.columns.iter().map(|it| it.replace('|', "\\|")));
+        let head = [format!("By {}", self.axis)]
+            .into_iter()
+            .chain(self.columns.iter().map(|it| it.replace('|', "\\|")));
         let mut lines: Vec<Vec<String>> = vec![head.collect()];
         lines.extend(self.rows.iter().map(|(placement, figures)| {
             [placement.label().into()]

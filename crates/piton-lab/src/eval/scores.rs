@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use piton_core::wire;
 use serde::{Deserialize, Serialize};
 
-use super::{Placement, Trial};
+use super::{Origin, Placement, Trial};
 
 /// The price of a cached token, as a share of that of a new one.
 pub const CACHED: f64 = 0.1;
@@ -14,6 +14,8 @@ pub const CACHED: f64 = 0.1;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell {
     pub placement: Placement,
+    #[serde(default)]
+    pub origin: Origin,
     pub rounds: u8,
     pub size: u32,
     pub phrasing: String,
@@ -27,6 +29,9 @@ pub struct Sample {
     pub probe: String,
     pub delivered: bool,
     pub tokens: usize,
+    /// Those of them that came with the prompt.
+    #[serde(default)]
+    pub added_tokens: usize,
     pub milliseconds: f64,
 }
 
@@ -43,6 +48,7 @@ pub struct Rate {
 pub struct Score {
     pub delivery: Rate,
     pub tokens: f64,
+    pub added_tokens: f64,
     /// The median.
     pub milliseconds: f64,
     pub recall: Option<Rate>,
@@ -65,6 +71,7 @@ impl Sample {
             probe: trial.probe.id.clone(),
             delivered: trial.is_delivered(),
             tokens: wire::estimate(trial.memory.trim().as_bytes()),
+            added_tokens: trial.added_tokens,
             milliseconds: trial.milliseconds,
         }
     }
@@ -99,10 +106,13 @@ impl Table {
                 .filter(|(it, is_recall, _)| *is_recall == recall && is_wanted(&it.cell));
             Rate::of(own.map(|(sample, _, is_right)| (sample, *is_right)))
         };
+        let mean = |count: fn(&Sample) -> usize| {
+            samples.iter().map(|sample| count(sample) as f64).sum::<f64>() / samples.len() as f64
+        };
         Some(Score {
             delivery: Rate::of(samples.iter().map(|&sample| (sample, sample.delivered)))?,
-            tokens: samples.iter().map(|sample| sample.tokens as f64).sum::<f64>()
-                / samples.len() as f64,
+            tokens: mean(|sample| sample.tokens),
+            added_tokens: mean(|sample| sample.added_tokens),
             milliseconds: times[times.len() / 2],
             recall: marked(true),
             action: marked(false),
@@ -116,14 +126,28 @@ impl Table {
         ))
     }
 
-    /// For each size, the tokens paid for a rule that arrives. A file stays in the prompt cache, and
-    /// what is retrieved is new each time.
+    /// The origin for which costs are given: the rulebook, unless that was not measured.
+    pub fn first_origin(&self) -> Origin {
+        self.values(|cell| cell.origin).first().copied().unwrap_or_default()
+    }
+
+    /// The score of a size after the last compaction, for the first origin.
+    pub fn final_score(&self, placement: Placement, size: u32) -> Option<Score> {
+        let (origin, rounds) = (self.first_origin(), self.values(|cell| cell.rounds).pop()?);
+        self.score(|it| {
+            (it.placement, it.origin, it.size, it.rounds) == (placement, origin, size, rounds)
+        })
+    }
+
+    /// For each size, the tokens paid for a rule that arrives. A file or a brief stays in the prompt
+    /// cache, and what comes with a prompt is new each time.
     pub fn prices(&self, placement: Placement) -> Vec<(u32, f64)> {
-        let price = if placement == Placement::Retrieval { 1.0 } else { CACHED };
         let at = |size| {
-            let score = self.score(|cell| cell.placement == placement && cell.size == size)?;
-            let rate = score.delivery.rate;
-            if rate > 0.0 { Some((size, price * score.tokens / rate)) } else { None }
+            let Score { delivery, tokens, added_tokens, .. } = self.final_score(placement, size)?;
+            // Answers that were saved without `added_tokens` must give the same price.
+            let added = if placement == Placement::Retrieval { tokens } else { added_tokens };
+            let paid = added + CACHED * (tokens - added);
+            (delivery.rate > 0.0).then(|| (size, paid / delivery.rate))
         };
         self.values(|cell| cell.size).into_iter().filter_map(at).collect()
     }
@@ -149,8 +173,10 @@ mod tests {
     use super::*;
 
     fn sample(placement: Placement, size: u32, probe: usize, tokens: usize) -> Sample {
-        let cell = Cell { placement, rounds: 0, size, phrasing: String::new() };
-        Sample { cell, probe: probe.to_string(), delivered: true, tokens, milliseconds: 0.0 }
+        let cell =
+            Cell { placement, origin: Origin::Written, rounds: 0, size, phrasing: String::new() };
+        let probe = probe.to_string();
+        Sample { cell, probe, delivered: true, tokens, added_tokens: 0, milliseconds: 0.0 }
     }
 
     #[test]
@@ -158,6 +184,13 @@ mod tests {
         let samples = Vec::from_iter((0..30).map(|n| sample(Placement::File, 1, n % 10, 0)));
         let rate = Rate::of(samples.iter().map(|it| (it, it.probe.as_str() < "8"))).unwrap();
         assert_eq!(format!("{:.2} {:.2} {:.2}", rate.low, rate.rate, rate.high), "0.49 0.80 0.94");
+    }
+
+    #[test]
+    fn what_comes_with_a_prompt_is_paid_in_full_and_a_miss_is_paid_for_too() {
+        let hit = Sample { added_tokens: 100, ..sample(Placement::Piton, 10, 0, 1100) };
+        let samples = vec![Sample { delivered: false, ..hit.clone() }, hit];
+        assert_eq!(Table { samples, ..Table::default() }.prices(Placement::Piton), [(10, 400.0)]);
     }
 
     #[test]
