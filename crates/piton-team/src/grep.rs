@@ -6,7 +6,7 @@ use piton_core::search::Pattern;
 use piton_store::{Filter, Hit};
 
 use crate::connection::{address_in, text_in};
-use crate::search::{Conditions, ENTRY_COLUMNS, PASSES};
+use crate::search::{Conditions, ENTRY_COLUMNS, HAS_TEXT};
 use crate::{Found, Result, Team};
 
 /// The most texts that one query tries on the server, and the most that one sends here.
@@ -21,14 +21,15 @@ impl Team {
         let conditions = Conditions::of(filter);
         let [first, last] = literals_of(pattern);
         let max_stride = if first.is_some() { SERVER_STRIDE } else { CLIENT_STRIDE };
-        let is_left = "($1 IS NULL OR e.project = $1) AND (e.at, e.id) < ($8, $9)";
+        let passes = conditions.sql();
+        let is_left =
+            format!("($1 IS NULL OR e.project = $1) AND {passes} AND (e.at, e.id) < ($8, $9)");
         let order = "ORDER BY e.at DESC, e.id DESC";
         let stride_end = format!(
-            "SELECT e.at, e.id FROM piton.entries e WHERE {is_left}
-             AND piton.passes(e, $2, $3, $4, $5, $6, $7) {order} OFFSET $10 LIMIT 1"
+            "SELECT e.at, e.id FROM piton.entries e WHERE {is_left} {order} OFFSET $10 LIMIT 1"
         );
         let candidates = format!(
-            "SELECT {ENTRY_COLUMNS}, o.text FROM piton.entries e JOIN piton.originals o ON {PASSES}
+            "SELECT {ENTRY_COLUMNS}, o.text FROM piton.entries e JOIN piton.originals o ON {HAS_TEXT}
              WHERE {is_left} AND (e.at, e.id) >= ($10, $11)
              AND ($12 IS NULL OR position($12 IN o.text) > 0 OR $13 != $12 AND position($13 IN o.text) > 0) {order}"
         );

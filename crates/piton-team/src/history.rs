@@ -25,7 +25,7 @@ impl Team {
             }
         };
         let added: Option<i64> = self.one(
-            "SELECT piton.deposit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+            "SELECT piton.deposit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
             &[
                 &project,
                 &Vec::from_iter(batch.iter().map(|shared| shared.key.0)),
@@ -41,6 +41,7 @@ impl Team {
                 &Vec::from_iter(entries().map(|entry| entry.call.cast_signed())),
                 &Vec::from_iter(entries().map(own_reference)),
                 &Vec::from_iter(entries().map(|entry| entry.is_error)),
+                &Vec::from_iter(batch.iter().map(|shared| shared.is_hidden)),
             ],
         )?;
         Ok(added.unwrap_or(0) as usize)

@@ -7,11 +7,12 @@ use piton_text::words;
 use crate::connection::within;
 use crate::{Error, Result, Team};
 
-const STEPS: [&str; 4] = [
+const STEPS: [&str; 5] = [
     include_str!("migrations/0001_team.sql"),
     include_str!("migrations/0002_forgetting.sql"),
     include_str!("migrations/0003_terms.sql"),
     include_str!("migrations/0004_time.sql"),
+    include_str!("migrations/0005_hidden.sql"),
 ];
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(60);
 

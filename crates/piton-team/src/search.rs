@@ -20,9 +20,8 @@ const EXTRA_SCORED_CANDIDATES: usize = 40;
 
 pub(crate) const ENTRY_COLUMNS: &str =
     "e.address, e.session, e.agent, e.project, e.role, e.at, e.tool, e.paths, e.is_error, e.id";
-/// Takes the values of [`Conditions`] as `$1` to `$7`.
-pub(crate) const PASSES: &str =
-    "e.address = o.address AND e.project = o.project AND piton.passes(e, $2, $3, $4, $5, $6, $7)";
+/// SQL condition: the entry `e` has the text `o`.
+pub(crate) const HAS_TEXT: &str = "e.address = o.address AND e.project = o.project";
 
 /// An entry with its text.
 #[derive(Clone, Debug)]
@@ -56,6 +55,13 @@ impl<'a> Conditions<'a> {
         }
     }
 
+    /// An SQL condition on an entry `e`, for all but its project.
+    pub fn sql(&self) -> String {
+        let hiding = if self.filter.omits_hidden { " AND NOT e.is_hidden" } else { "" };
+        format!("piton.passes(e, $2, $3, $4, $5, $6, $7){hiding}")
+    }
+
+    /// The project as `$1`, the values of [`Self::sql`] as `$2` to `$7`, and then `more`.
     pub fn and<'v>(&'v self, more: &[&'v dyn SqlParam]) -> Vec<&'v dyn SqlParam> {
         let Self { project, session, roles, tool, path, filter } = self;
         [
@@ -73,18 +79,17 @@ impl Team {
         let conditions = Conditions::of(filter);
         let mut candidates = self.candidates(&mut query, &conditions)?;
         candidates.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
-        let ids = Vec::from_iter(
-            candidates
-                .iter()
-                .take(EXTRA_SCORED_CANDIDATES.saturating_add(limit))
-                .map(|&(id, _)| id),
-        );
+        let ids = Vec::from_iter(candidates.iter().map(|&(id, _)| id));
+        let count = EXTRA_SCORED_CANDIDATES.saturating_add(limit).min(ids.len()) as i64;
+        // Candidates are tried in order, since some are in hidden entries only.
         let sql = format!(
-            "SELECT {ENTRY_COLUMNS}, o.text FROM piton.originals o, LATERAL (
-                 SELECT * FROM piton.entries e WHERE {PASSES} ORDER BY e.at DESC LIMIT 1
-             ) e WHERE o.id = ANY ($8) AND ($1 IS NULL OR o.project = $1)"
+            "SELECT {ENTRY_COLUMNS}, e.text FROM unnest($8) WITH ORDINALITY AS candidate (id, place), LATERAL (
+                 SELECT e.*, o.text FROM piton.originals o JOIN piton.entries e ON {HAS_TEXT}
+                 WHERE o.id = candidate.id AND ($1 IS NULL OR o.project = $1) AND {} ORDER BY e.at DESC LIMIT 1
+             ) e ORDER BY candidate.place LIMIT $9",
+            conditions.sql()
         );
-        let found = self.found(&sql, &conditions.and(&[&ids]))?;
+        let found = self.found(&sql, &conditions.and(&[&ids, &count]))?;
         let mean = found.iter().map(|it| it.text.len() as f64).sum::<f64>() / found.len() as f64;
         let mut scored = Vec::from_iter(found.into_iter().map(|Found { entry, text, .. }| {
             let (score, place) = query.score(&text, text.len() as f64 / mean);
@@ -107,7 +112,8 @@ impl Team {
             queries.push(queries.join(" & "));
         }
         let is_filtered =
-            Filter { project: None, ..conditions.filter.clone() } != Filter::default();
+            Filter { project: None, omits_hidden: false, ..conditions.filter.clone() }
+                != Filter::default();
         let sql =
             "SELECT query, original FROM piton.matches($8, $9, $1, $2, $3, $4, $5, $6, $7, $10)";
         let mut lists = vec![Vec::<i64>::new(); count + 1];

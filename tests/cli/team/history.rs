@@ -73,6 +73,27 @@ fn a_pattern_gives_the_newest_first_whatever_was_shared_last() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn pitons_own_searches_stay_out_unless_asked_for() {
+    let server = Postgres::start();
+    let (ann, bob) = (server.machine(), server.machine());
+    let mut transcript = Transcript::new(&ann, "s");
+    transcript.user("Feed the walrus.");
+    // More than a search fetches, and each a better match than the prompt.
+    for step in 0..50 {
+        transcript
+            .bash(&format!("piton search walrus tusk {step}"), &format!("walrus tusk {step}"));
+    }
+    ann.ok(&["import", transcript.save()]);
+    ann.ok(&["sync", "--archive"]);
+    for query in [["walrus", "tusk"], ["--exact", "walrus"], ["--regex", "wal+rus"]] {
+        let counts = [&["--limit=5"][..], &["--limit=200", "--hidden"]]
+            .map(|more| found(&bob, &[&query, more].concat()).len());
+        assert_eq!(counts, [1, 101], "{query:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn an_agent_reaches_its_own_projects_history_over_mcp() {
     let server = Postgres::start();
     let (ann, bob) = (server.machine(), server.machine());

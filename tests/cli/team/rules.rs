@@ -118,7 +118,7 @@ fn machines_that_start_at_once_make_one_schema() {
         let output = sync.wait_with_output().unwrap();
         assert!(output.status.success(), "{output:?}");
     }
-    assert_eq!(server.sql("SELECT steps FROM piton.store"), "3");
+    assert_eq!(server.sql("SELECT steps FROM piton.store"), "5");
     server.sql("UPDATE piton.store SET steps = 99");
     assert_has(&machines[0].error(&["sync"]), &["newer Piton"]);
 }

@@ -15,6 +15,8 @@ pub struct SharedEntry {
     pub entry: ArchivedEntry,
     /// The entry's masked text.
     pub text: String,
+    /// Whether a search leaves it out by default.
+    pub is_hidden: bool,
 }
 
 /// Something to forget.
@@ -103,16 +105,18 @@ impl Archive {
     /// Prepares an entry for sending. `None` if it has just been forgotten.
     fn for_team(&self, entry: ArchivedEntry) -> Result<Option<SharedEntry>> {
         self.database.snapshot(|| {
-            let sql = "SELECT key, occurrence FROM entries WHERE id = ? AND original = ?";
-            let numbers = self.database.row(sql, [entry.id, entry.original], |row| {
-                Ok([row.get::<_, i64>(0)?, row.get(1)?].map(i64::to_le_bytes))
+            let sql =
+                "SELECT key, occurrence, is_hidden FROM entries WHERE id = ? AND original = ?";
+            let columns = self.database.row(sql, [entry.id, entry.original], |row| {
+                Ok(([row.get::<_, i64>(0)?, row.get(1)?].map(i64::to_le_bytes), row.get(2)?))
             })?;
-            let Some([key, occurrence]) = numbers else { return Ok(None) };
+            let Some(([key, occurrence], is_hidden)) = columns else { return Ok(None) };
             let names = [entry.session.as_bytes(), entry.agent.as_bytes(), &key, &occurrence];
             Ok(Some(SharedEntry {
                 key: Address::derived("piton shared entry", &names),
                 text: self.text(&entry)?,
                 entry,
+                is_hidden,
             }))
         })
     }
