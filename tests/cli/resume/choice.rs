@@ -124,3 +124,16 @@ fn another_session_is_known_by_its_request_and_not_by_a_bare_command_or_a_hooks_
     hooked(&sandbox, "s1");
     assert_eq!(resumed(&sandbox, &[])["others"][0]["opening"], "Rename the cart module.");
 }
+
+#[test]
+fn a_session_of_which_only_a_subagent_is_archived_must_be_named_and_says_so() {
+    let sandbox = Sandbox::new();
+    import(&sandbox, &worked(&sandbox, "whole"));
+    let mut subagent = Transcript::new(&sandbox, "part");
+    subagent.with("isSidechain", true).with("agentId", "a").user("Find the walrus.").bash("ls", "");
+    import(&sandbox, &subagent);
+    let latest = sandbox.ok(&["resume"]);
+    assert_has(&latest, &["session whole left off"]);
+    assert_lacks(&latest, &["is not archived"]);
+    assert_has(&sandbox.ok(&["resume", "part"]), &["Its own dialogue is not archived", "] ls"]);
+}

@@ -23,6 +23,8 @@ const MAX_OTHERS: usize = 4;
 const MAX_LOOKED_AT: usize = 200;
 const MAX_SUBJECT_LEN: usize = 100;
 
+const NO_DIALOGUE: &str =
+    "Its own dialogue is not archived; `piton import FILE` reads that from its transcript.";
 const OTHERS: &str = "If the user means other work, `piton resume SESSION` or Piton's `resume` tool gives one of these, each with the user's first words:";
 
 pub struct Resumer<'a> {
@@ -154,6 +156,9 @@ impl Resumer<'_> {
             "\"This session\" below is that one. It ran in {folder}{} until {last_active}. `piton show REF` or Piton's `read` tool prints an original.",
             agent.map(|name| format!(", in {name},")).unwrap_or_default(),
         )];
+        if session.hooked.is_none() && entries.iter().all(|entry| !entry.agent.is_empty()) {
+            about.push(NO_DIALOGUE.to_owned());
+        }
         if let Some(earlier) = self.picked_up_in(&entries)? {
             about.push(format!(
                 "It began by picking up session {earlier}, which has the user's earlier rules and words."
