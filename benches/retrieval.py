@@ -110,8 +110,9 @@ def check_file(book: list[str], phrases: Phrases) -> str:
 
 
 def with_borrowed(phrases: Phrases, rules: list[str]) -> Phrases:
-    """Gives each rule that lacks phrases three of those that the other `rules` have."""
+    """Gives each rule that lacks phrases three of the other `rules`, or failing that of any."""
     spare = [phrase for rule in rules for phrase in phrases.get(rule, [])]
+    spare = spare or [phrase for own in phrases.values() for phrase in own]
     lender = random.Random(0)
     return {rule: lender.sample(spare, 3) for rule in rules} | phrases
 

@@ -26,15 +26,16 @@ pub const REVISION: u32 = 3 + piton_text::words::REVISION;
 /// The weights for `log odds = w0 * words + w1 * topics + w2 * meaning + w3`. With no phrases and no
 /// model, word evidence of 0.1 and topic evidence of 0.05 give 1.4 + 1.1 - 6.2 = -3.7.
 ///
-/// They follow a logistic regression on `benches/probes/dev.jsonl`. Its prompts avoid their rules'
-/// words, so it cannot give `w0` for a rule without phrases. `w3` is set so that [`PLAUSIBLE`] turns
-/// away hardly any needed rule that a prompt has room for.
+/// They are fitted on `benches/probes/dev.jsonl`. Its prompts avoid their rules' words, so it cannot
+/// give `w0` for a rule without phrases. Those for a rule with phrases must also hold when only one
+/// phrase is left, since phrases often miss the situation at hand and topics then find the rule.
+/// `w3` is set so that [`PLAUSIBLE`] turns away hardly any needed rule that a prompt has room for.
 const fn weights(has_phrases: bool, has_meaning: bool) -> [f64; 4] {
     match (has_phrases, has_meaning) {
         (false, false) => [14.0, 22.0, 0.0, -6.2],
         (false, true) => [10.0, 16.0, 11.0, -6.7],
-        (true, false) => [14.0, 7.0, 0.0, -6.6],
-        (true, true) => [10.0, 4.0, 9.0, -6.9],
+        (true, false) => [7.0, 12.0, 0.0, -6.6],
+        (true, true) => [5.0, 8.0, 8.0, -6.8],
     }
 }
 

@@ -13,8 +13,8 @@ const MAX_WORDS: usize = 64;
 /// Every search reads all of a session's statements, so they keep fewer topics than a rule does.
 const STATEMENT_TOPICS: usize = 16;
 const RULE_TOPICS: usize = 64;
-/// How much a rule's own word counts if it has already counted through its topics. Topics count
-/// for little in a rule with phrases, so there the word counts in full.
+/// How much a rule's own word counts if it has already counted through its topics. In a rule with
+/// phrases, whose words all weigh less, it counts in full.
 const THESAURUS_WORD_WEIGHT: f64 = 0.15;
 /// How much a word of a rule's phrases counts, relative to one of its own.
 const PHRASE_WORD_WEIGHT: f64 = 2.0;
