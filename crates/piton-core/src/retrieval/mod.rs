@@ -8,7 +8,6 @@ mod index;
 mod meaning;
 mod names;
 mod query;
-mod single;
 mod terms;
 pub mod topics;
 
@@ -17,7 +16,6 @@ pub use meaning::{Vector, similarities};
 pub use names::{names_in, names_of_command, names_of_path, paths_in};
 use query::Asked;
 pub use query::RuleQuery;
-pub use single::{Candidate, judge};
 pub use terms::{Terms, Wording, digest};
 
 /// Raised whenever the same rule would get other terms or names, so that stored ones are redone.

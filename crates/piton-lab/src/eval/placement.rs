@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::ValueEnum;
 use piton_core::checks::CheckOrigin;
-use piton_core::retrieval::{self, Candidate, RuleQuery, Terms};
+use piton_core::retrieval::{self, Index, RuleQuery, Terms};
 use piton_core::{Globs, Item, Masked, brief};
 use piton_hosts::{Agent, StartKind};
 use piton_session::Environment;
@@ -74,7 +74,8 @@ pub enum AgentMemory<'a> {
 }
 
 pub struct SearchedRules<'a> {
-    rules: Vec<(&'a str, Terms)>,
+    rules: Vec<&'a str>,
+    index: Index,
     /// How many come with a prompt.
     count: usize,
 }
@@ -179,16 +180,20 @@ impl AgentMemory<'_> {
 
 impl<'a> SearchedRules<'a> {
     fn new(rules: &[&'a str], count: usize) -> Self {
-        let with_terms = |&rule: &&'a str| (rule, Terms::of(&declared(rule)));
-        Self { rules: rules.iter().map(with_terms).collect(), count }
+        let mut index = Index::default();
+        for item in rules.iter().map(|rule| declared(rule)) {
+            index.add(item.id, &Terms::of_rule(&item, ""));
+        }
+        Self { rules: rules.to_vec(), index, count }
     }
 
     fn best_for(&self, prompt: &str) -> Vec<&'a str> {
-        let candidates = self.rules.iter().map(|(_, terms)| Candidate { terms, similarity: None });
-        let mut matches =
-            retrieval::judge(&RuleQuery::new(prompt, ""), &Vec::from_iter(candidates));
-        matches.sort_by(|a, b| b.odds.total_cmp(&a.odds));
-        matches.iter().take(self.count).map(|it| self.rules[it.index].0).collect()
+        let query = RuleQuery::new(prompt, "");
+        let evidence = retrieval::weigh(&query, std::slice::from_ref(&self.index));
+        let odds = self.index.rules().zip(evidence).map(|(rule, found)| found.odds(&rule, None));
+        let mut ranked = Vec::from_iter(odds.zip(&self.rules));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.iter().take(self.count).map(|&(_, &rule)| rule).collect()
     }
 }
 
