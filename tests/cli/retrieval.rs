@@ -36,6 +36,15 @@ fn a_prompt_brings_the_rule_that_it_needs_once_between_compactions() {
 }
 
 #[test]
+fn a_letter_that_picks_from_a_menu_brings_nothing() {
+    let rule = obscure("Write it in C");
+    let sandbox = overflowing(&[&rule]);
+    let session = sandbox.started("s");
+    assert_eq!(session.say("C").context, "");
+    assert_has(&session.say("write it in C").context, &[&rule]);
+}
+
+#[test]
 fn a_prompt_brings_at_most_5000_characters() {
     let rules = Vec::from_iter((0..100).map(|n| obscure(&format!("Price {n} is in cents"))));
     let sandbox = overflowing(&Vec::from_iter(rules.iter().map(String::as_str)));

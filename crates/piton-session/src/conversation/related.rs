@@ -41,7 +41,8 @@ impl Conversation<'_> {
         mut rulebook: Rulebook,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        if prompt::is_acknowledgement(text) {
+        // A single letter picks from a menu.
+        if prompt::is_acknowledgement(text) || text.trim().len() == 1 {
             return Ok(());
         }
         let mut paths = self.ledger.recently_touched(self.reader())?;
