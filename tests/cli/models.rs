@@ -107,7 +107,8 @@ fn a_fetched_model_finds_a_rule_by_meaning() {
 
 #[test]
 fn the_meaning_of_a_rules_phrases_finds_it() {
-    let rule = obscure("Mind the gap");
+    // To the test model, this means what all the other rules mean.
+    let rule = obscure("Mind the secret gap");
     let sandbox = overflowing(&[&rule]);
     write_model(&model_folder(&sandbox));
     sandbox.ok(&["model", "embed"]);

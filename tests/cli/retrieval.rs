@@ -96,9 +96,12 @@ fn a_subagent_gets_the_rules_for_its_errand() {
 fn a_call_brings_the_rules_that_name_its_command_or_path() {
     let command = obscure("`terraform plan` takes the state lock");
     let path = obscure("The files in db/seeds are read by the demo");
-    let sandbox = overflowing(&[&command, &path]);
+    let subcommand = obscure("`git blame` takes minutes");
+    let sandbox = overflowing(&[&command, &path, &subcommand]);
     let session = sandbox.started("s");
-    assert_eq!(session.bash("terraform fmt && git status").context, "");
+    // These only look, so nothing but a name can bring a rule.
+    assert_eq!(session.bash("git log && git status").context, "");
+    assert_has(&session.bash("git blame a.rs").context, &[&subcommand]);
     assert_has(&session.bash("cd infra && terraform plan").context, &[&command]);
     assert_eq!(session.bash("terraform plan").context, "");
     assert_has(&session.edit("db/seeds/users.sql").context, &[&path]);
