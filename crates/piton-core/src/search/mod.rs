@@ -2,6 +2,7 @@
 //!
 //! A text's sketch is stored, so it is part of the archive's format.
 
+mod boundaries;
 mod hits;
 mod need;
 mod passage;

@@ -2,13 +2,15 @@
 
 use regex::{Regex, RegexBuilder};
 
-use super::MatchLocation;
 use super::need::Need;
+use super::{MatchLocation, boundaries};
 
 /// What to look for.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     regex: Regex,
+    /// If `regex` is slow: one that is quick, and matches at least wherever it does.
+    loose: Option<Regex>,
     need: Need,
     literals: Vec<String>,
 }
@@ -30,11 +32,13 @@ impl Pattern {
 
     /// A regular expression, in which `^` and `$` match at each line.
     pub fn regex(source: &str) -> Result<Self, String> {
-        let regex =
-            RegexBuilder::new(source).multi_line(true).crlf(true).size_limit(1 << 27).build();
-        let regex = regex.map_err(|error| error.to_string())?;
+        let compile = |source: &str| {
+            RegexBuilder::new(source).multi_line(true).crlf(true).size_limit(1 << 27).build()
+        };
+        let regex = compile(source).map_err(|error| error.to_string())?;
+        let loose = boundaries::loosened(source).and_then(|loose| compile(&loose).ok());
         let need = regex_syntax::parse(source).map_or(Need::NOTHING, |hir| Need::of(&hir));
-        Ok(Self { regex, need, literals: Vec::new() })
+        Ok(Self { regex, loose, need, literals: Vec::new() })
     }
 
     /// False only if the text with this sketch cannot match.
@@ -44,7 +48,7 @@ impl Pattern {
 
     /// Whether a text matches.
     pub fn is_in(&self, text: &str) -> bool {
-        self.regex.is_match(text)
+        self.earliest(text).is_some_and(|start| self.regex.is_match_at(text, start))
     }
 
     /// Every stretch of a text that matches.
@@ -54,7 +58,13 @@ impl Pattern {
 
     /// The first match in a text.
     pub fn find(&self, text: &str) -> Option<MatchLocation> {
-        self.regex.find(text).map(|found| MatchLocation::at(text, found.start()))
+        let found = self.regex.find_at(text, self.earliest(text)?)?;
+        Some(MatchLocation::at(text, found.start()))
+    }
+
+    /// An offset before which no match starts. `None` only if there is no match.
+    fn earliest(&self, text: &str) -> Option<usize> {
+        self.loose.as_ref().map_or(Some(0), |loose| Some(loose.find(text)?.start()))
     }
 }
 
@@ -70,15 +80,33 @@ mod tests {
 
         #[test]
         fn a_sketch_never_rules_out_a_match(
-            texts in prop::collection::vec("[asASſ éÉ12٣\n]{0,14}", 40),
+            mut texts in prop::collection::vec("[asASſ éÉ12٣\n]{0,14}", 40),
+            padding in prop_oneof![Just(0), 4080..4100_usize],
             source in r"(\(\?i\))?(([asASſé12]|\([aS]{2,4}\|[as1]{0,3}\)|\.|\[[aAsSé12]{1,3}\]|\[0-9\]|\\[dsb])([?+*]|\{2\}|\{1,2\})?){1,4}",
         ) {
+            // A long text has another kind of sketch.
+            texts[..4].iter_mut().for_each(|text| text.push_str(&"-".repeat(padding)));
             let pattern = Pattern::regex(&source).unwrap();
             for text in &texts {
                 prop_assert!(!pattern.is_in(text) || pattern.may_match(&sketch(text)), "{text:?}");
             }
             let part: String = texts[0].chars().skip(2).take(6).collect();
             prop_assert!(Pattern::exact(&part).unwrap().may_match(&sketch(&texts[0])));
+        }
+
+        #[test]
+        fn loose_boundaries_lose_no_match(
+            texts in prop::collection::vec("[ab_ é→1\r\n]{0,10}", 40),
+            source in r"(\(\?x\))?(([abé→.^$|]|\\[bB<>Wsd]|\\b\{(start|end)(-half)?\}|\(\?-u:\\b\))){1,5}",
+        ) {
+            let pattern = Pattern::regex(&source).unwrap();
+            prop_assert_eq!(pattern.loose.is_some(), Regex::new(r"\\[bB<>]").unwrap().is_match(&source));
+            for text in &texts {
+                let wanted = pattern.regex.find(text).map(|found| found.start());
+                let start = pattern.earliest(text);
+                prop_assert!(wanted.is_none() || start.is_some() && start <= wanted, "{text:?}");
+                prop_assert_eq!(pattern.is_in(text), wanted.is_some(), "{:?}", text);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! A text's sketch rules it out of most searches for a pattern without unpacking it. It has the
-//! text's length, a bit for each byte value, and a Bloom filter of the runs of two to four bytes.
+//! text's length, a bit for each byte value, and a Bloom filter of the runs of two and three bytes.
+//! That of a long text has the runs of four as well.
 //!
 //! A run is recorded in lower case. A short run is recorded again with its digits blanked, for
 //! patterns such as `v\d`, and again if it starts or ends with a capital. A lower-case letter in a
@@ -11,6 +12,8 @@ const LENGTH_SIZE: usize = size_of::<u32>();
 const BYTE_SET_SIZE: usize = 256 / 8;
 /// How many bits of the filter a run sets, by its length.
 const BITS_BY_LENGTH: [u32; 5] = [0, 0, 2, 2, 1];
+/// In a shorter text, runs of four rule out little more than runs of three, and crowd the filter.
+const LONG_TEXT: usize = 4096;
 /// Stands for any digit. UTF-8 never has this byte.
 pub(super) const ANY_DIGIT: u8 = 0xff;
 /// Marks a text with digits outside ASCII, which `\d` matches too. UTF-8 never has this byte.
@@ -23,6 +26,7 @@ pub(super) const OTHER_CASES: [(char, &str); 2] = [('\u{212a}', "k"), ('\u{17f}'
 pub(super) struct Gram {
     hash: u32,
     bits: u64,
+    has_four_bytes: bool,
 }
 
 impl Gram {
@@ -30,7 +34,11 @@ impl Gram {
         let mixed = (u64::from(bytes) << 3 | LENGTH as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let bit = |nth: u32| 1 << (mixed >> (58 - 6 * nth) & 63);
         let bits = (0..BITS_BY_LENGTH[LENGTH]).fold(0, |bits, nth| bits | bit(nth));
-        Self { hash: (mixed >> 14) as u32, bits }
+        Self { hash: (mixed >> 14) as u32, bits, has_four_bytes: LENGTH == 4 }
+    }
+
+    fn is_kept_for(self, text_length: usize) -> bool {
+        !self.has_four_bytes || text_length >= LONG_TEXT
     }
 
     fn word(self, words: usize) -> usize {
@@ -42,6 +50,7 @@ impl Gram {
         let (words, _) = sketch.get(LENGTH_SIZE + BYTE_SET_SIZE..).unwrap_or_default().as_chunks();
         let word = words.get(self.word(words.len()));
         word.is_none_or(|word| u64::from_le_bytes(*word) & self.bits == self.bits)
+            || !self.is_kept_for(sketched_length(sketch))
     }
 }
 
@@ -53,10 +62,14 @@ pub(super) fn may_have_byte(sketch: &[u8], byte: u8) -> bool {
 /// The sketch of a text.
 pub fn sketch(text: &str) -> Vec<u8> {
     let mut words = vec![0_u64; filter_words(text.len())];
-    let count = words.len();
-    let mut sketch = u32::try_from(text.len()).unwrap_or(u32::MAX).to_le_bytes().to_vec();
+    let (count, length) = (words.len(), text.len());
+    let mut sketch = u32::try_from(length).unwrap_or(u32::MAX).to_le_bytes().to_vec();
     let text = without_other_cases(text);
-    each_gram(text.as_bytes(), |gram| words[gram.word(count)] |= gram.bits);
+    each_gram(text.as_bytes(), |gram| {
+        if gram.is_kept_for(length) {
+            words[gram.word(count)] |= gram.bits;
+        }
+    });
     sketch.extend(byte_set(&text));
     sketch.extend(words.into_iter().flat_map(u64::to_le_bytes));
     sketch
