@@ -10,7 +10,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use piton_core::search::{MatchLocation, Pattern};
-use rusqlite::types::Value;
 use rusqlite::{Row, params, params_from_iter};
 
 use super::sheets::Sieve;
@@ -74,13 +73,9 @@ impl Search<'_> {
     fn work(&self, archive: &Archive) -> Result<()> {
         // Threads that share a regex wait for each other.
         let pattern = self.pattern.clone();
-        let passes = self.filter.sql();
         let mut places = HashMap::<i64, Option<MatchLocation>>::new();
         while let Some(window) = self.next_window() {
-            archive.each_backwards(window, self.filter, |moment @ (_, id), original| {
-                if !self.sieve.may_match(archive, original)? {
-                    return Ok(true);
-                }
+            self.each_candidate(archive, window, |moment @ (_, id), original| {
                 if !self.progress().has_room_for(moment) {
                     return Ok(false);
                 }
@@ -89,7 +84,7 @@ impl Search<'_> {
                     Entry::Vacant(new) => new.insert(pattern.find(&archive.unpack(original)?)),
                 };
                 if let Some(place) = place
-                    && let Some(entry) = archive.entry_if(id, &passes)?
+                    && let Some(entry) = archive.select("e.id = ?", [id.into()])?.pop()
                 {
                     self.progress().add(Hit { entry, place: place.clone() });
                 }
@@ -97,6 +92,30 @@ impl Search<'_> {
             })?;
         }
         Ok(())
+    }
+
+    /// Calls `visit` with the moment and the text's id of a window's entries that pass the filter
+    /// and the sieve, newest first, until it returns false.
+    fn each_candidate(
+        &self,
+        archive: &Archive,
+        window: i64,
+        mut visit: impl FnMut(Moment, i64) -> Result<bool>,
+    ) -> Result<()> {
+        let (condition, mut values) = self.filter.sql();
+        values.push(window.into());
+        let sql = format!(
+            "SELECT e.original, e.at, e.id FROM sessions s CROSS JOIN entries e INDEXED BY entries_by_time
+             WHERE {condition} AND s.id = ? AND e.session = s.id AND e.original NOT NULL
+             ORDER BY e.at DESC, e.id DESC"
+        );
+        archive.database.visit(&sql, params_from_iter(values), |row| {
+            let original = row.get(0)?;
+            if !self.sieve.may_match(archive, original)? {
+                return Ok(true);
+            }
+            visit((row.get(1)?, row.get(2)?), original)
+        })
     }
 }
 
@@ -134,7 +153,8 @@ impl Archive {
         let sql =
             "SELECT (SELECT max(at) FROM entries WHERE session = s.id AND at >= ?3 AND at < ?4), id
                    FROM sessions s WHERE coalesce(project = ?1, 1) AND coalesce(name = ?2, 1)";
-        let [since, until] = period(filter);
+        let (since, until) =
+            (filter.since.unwrap_or(Micros::MIN), filter.until.unwrap_or(Micros::MAX));
         let values = params![filter.project, filter.session, since, until];
         let read = |row: &Row<'_>| Ok(Option::zip(row.get(0)?, row.get(1)?));
         let mut windows =
@@ -143,41 +163,10 @@ impl Archive {
         Ok(windows)
     }
 
-    /// Calls `visit` with the moment and the text's id of a window's entries, newest first, until it
-    /// returns false. They include all that pass the filter.
-    fn each_backwards(
-        &self,
-        window: i64,
-        filter: &Filter,
-        mut visit: impl FnMut(Moment, i64) -> Result<bool>,
-    ) -> Result<()> {
-        // Testing an entry reads the table and not just the index, which pays if it rules many out.
-        let is_narrow = !filter.roles.is_empty() || filter.tool.is_some() || filter.path.is_some();
-        let (condition, mut values) = if is_narrow {
-            filter.sql()
-        } else {
-            ("e.at >= ? AND e.at < ?".into(), period(filter).map(Value::from).into())
-        };
-        values.push(window.into());
-        let sql = format!(
-            "SELECT e.at, e.id, e.original FROM sessions s CROSS JOIN entries e INDEXED BY entries_by_time
-             WHERE {condition} AND s.id = ? AND e.session = s.id AND e.original NOT NULL
-             ORDER BY e.at DESC, e.id DESC"
-        );
-        self.database.visit(&sql, params_from_iter(values), |row| {
-            visit((row.get(0)?, row.get(1)?), row.get(2)?)
-        })
-    }
-
     pub(super) fn last_id(&self) -> Result<i64> {
         Ok(self
             .database
             .row("SELECT coalesce(max(id), 0) FROM originals", [], |row| row.get(0))?
             .unwrap_or(0))
     }
-}
-
-/// The first time that a filter admits, and the first later one that it does not.
-fn period(filter: &Filter) -> [Micros; 2] {
-    [filter.since.unwrap_or(Micros::MIN), filter.until.unwrap_or(Micros::MAX)]
 }

@@ -205,7 +205,9 @@ pub(super) fn decompress(packed: &[u8]) -> Result<String> {
     let length = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
     let length = length.and_then(|length| u32::try_from(length).ok()).ok_or(Error::Damaged)?;
     let bytes = DECOMPRESSOR.with_borrow_mut(|it| it.decompress(packed, length as usize));
-    bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(Error::Damaged)
+    // The standard library is slow to check a text with many characters outside ASCII.
+    let text = bytes.as_deref().ok().and_then(|bytes| simdutf8::basic::from_utf8(bytes).ok());
+    text.map(str::to_owned).ok_or(Error::Damaged)
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<ArchivedEntry> {

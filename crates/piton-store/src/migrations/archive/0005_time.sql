@@ -1,5 +1,6 @@
--- A context window's entries in order, with their texts, so that a search need not read the table.
-CREATE INDEX entries_by_time ON entries (session, at, id, original);
+-- A context window's entries in order, with their texts and what every search filters them by, so
+-- that it need not read the table.
+CREATE INDEX entries_by_time ON entries (session, at, id, original, role, is_hidden);
 
 -- One row. The sketches of the originals up to this id have an earlier format, and have yet to be
 -- made again.
