@@ -13,7 +13,12 @@ pub const ID: Style = AnsiColor::Cyan.on_default();
 
 /// Prints a styled report.
 pub fn print(report: &str) -> io::Result<()> {
-    writeln!(anstream::stdout(), "{}", report.trim_end_matches('\n'))
+    let (report, mut stdout) = (report.trim_end_matches('\n'), anstream::stdout());
+    if stdout.current_choice() == anstream::ColorChoice::Never {
+        // The stream would make a system call for each line that it strips.
+        return print_verbatim(&anstream::adapter::strip_str(report).to_string());
+    }
+    writeln!(stdout, "{report}")
 }
 
 /// Prints text exactly as it is.
