@@ -139,7 +139,7 @@ impl<'a> Cache<'a> {
             return Ok(([book].into_iter().chain(sections).cloned().collect(), false));
         }
 
-        let content = digest_of_check_file(path, metadata);
+        let content = digest_of_check_file(self.project, metadata);
         let stamp = Stamp::text(&content, metadata);
         let is_same = |book: &Book| Stamp::of(book).has_content(&content) && book.is_compiled();
         if let Some(book) = self.books.get_mut(&key)
@@ -273,9 +273,11 @@ fn parse(
     Ok((parsed, file.flaw.map(str::to_owned).or(pattern_fault)))
 }
 
-/// Empty if the file cannot be read.
-fn digest_of_check_file(path: &Path, metadata: &Metadata) -> String {
-    let bytes = (metadata.len() <= text_file::MAX_BYTES).then(|| fs::read(path).ok()).flatten();
+/// Empty if the file cannot be read, or may not be.
+fn digest_of_check_file(project: &Project, metadata: &Metadata) -> String {
+    let path = written::own_path_in(project).ok();
+    let path = path.filter(|_| metadata.len() <= text_file::MAX_BYTES);
+    let bytes = path.and_then(|path| fs::read(path).ok());
     bytes.map_or(String::new(), |bytes| stamp::digest(&bytes, "checks"))
 }
 
