@@ -176,7 +176,7 @@ Examples:
     /// Exits with 3 if the rules alone do not fit.
     #[command(after_help = "\
 Examples:
-  piton compact CLAUDE.md --ratio 0.5
+  piton compact notes.md --ratio 0.5
   piton compact notes.md --budget 4000 > short.md")]
     Compact(CompactArgs),
     /// Cut a file into parts by topic, each with every rule that concerns it

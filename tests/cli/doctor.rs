@@ -216,7 +216,7 @@ fn rules_that_are_badly_placed() {
             "1 rule of the latest session will end with it",
             "rules keep 6smbcqfggk",
             "a brief has no room",
-            "piton compact .claude/constraints.md",
+            "move parts of .claude/constraints.md",
         ],
     );
     assert_lacks(&warnings, &["may lack", "contradict"]);

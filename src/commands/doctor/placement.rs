@@ -243,7 +243,7 @@ fn cost(rulebook: &Rulebook, diagnostics: &mut Diagnostics) {
         diagnostics.warning(
             "tokens",
             text,
-            format!("try `piton compact {} --ratio 0.5`, or give parts of it paths", largest.name),
+            format!("move parts of {} to files that have paths", largest.name),
         );
     } else {
         diagnostics.ok("tokens", text);
