@@ -116,6 +116,9 @@ fn normalise(text: &str) -> String {
 }
 
 fn normalise_word(word: &str) -> String {
+    if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return word.to_ascii_lowercase();
+    }
     let unquoted = word.replace(['`', '"', '\'', '’', '“', '”'], "");
     let bare = unquoted.trim_end_matches(['.', ',', ';', ':', '!', '。', '！']);
     // `-D` is not `-d`, `Docs/` is not `docs/`, and `git add .` is not `git add`.

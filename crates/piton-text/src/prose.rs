@@ -14,6 +14,21 @@ pub fn ends_sentence(line: &str) -> bool {
     line.trim_end_matches(['*', '_', ')', '"']).ends_with(['.', '!', '?', '。', '！', '？'])
 }
 
+/// True if `text` contains one of `parts`. A filter of its pairs of bytes spares most searches.
+pub fn contains_any(text: &str, parts: &[&str]) -> bool {
+    let place = |&[a, b]: &[u8; 2]| (usize::from(a % 32), 1_u32 << (b % 32));
+    let mut pairs = [0; 32];
+    for (slot, bit) in text.as_bytes().windows(2).filter_map(<[u8]>::first_chunk).map(place) {
+        pairs[slot] |= bit;
+    }
+    let may_have =
+        |pair: Option<&[u8; 2]>| pair.map(place).is_none_or(|(slot, bit)| pairs[slot] & bit != 0);
+    parts.iter().any(|part| {
+        let bytes = part.as_bytes();
+        may_have(bytes.first_chunk()) && may_have(bytes.last_chunk()) && text.contains(part)
+    })
+}
+
 /// The trimmed sentences of a text. Code, quotations and brackets are never split.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
     let mut sentences = Vec::new();

@@ -1,15 +1,20 @@
 //! Finds the phrases of a list that can start with a word. A list is indexed when it is first used,
 //! so a hook pays only for those that it needs.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use foldhash::HashMap;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ptr;
+use std::sync::{Mutex, PoisonError};
 
 use super::lexicon::PhraseList;
 
 /// How many bytes at the start of a word make its key.
 const KEY_LEN: usize = 3;
+/// Each thread finds a list's index among the first [`PROBES`] slots from a place that its address
+/// gives. There are over twice as many slots as lists.
+const SLOT_BITS: u32 = 12;
+const PROBES: usize = 8;
+const SLOTS: usize = (1 << SLOT_BITS) + PROBES;
 
 /// A word that a phrase can start with.
 pub(super) struct Opening {
@@ -19,22 +24,39 @@ pub(super) struct Opening {
 }
 
 pub(super) struct PhraseIndex {
+    list: PhraseList,
+    /// A Bloom filter of the openings' words, since most words that are looked up are not there.
+    filter: [u64; 16],
     /// Sorted by key.
     openings: Vec<Opening>,
 }
 
 impl PhraseIndex {
-    pub(super) fn of(list: PhraseList) -> Rc<Self> {
-        // A static text never moves, so its address tells it from the others.
-        type Indexes = HashMap<(usize, usize), Rc<PhraseIndex>>;
-        thread_local!(static INDEXES: RefCell<Indexes> = RefCell::default());
-        INDEXES.with_borrow_mut(|indexes| {
-            let address = (list.as_ptr().addr(), list.len());
-            Rc::clone(indexes.entry(address).or_insert_with(|| Rc::new(Self::new(list))))
+    /// A static text never moves, so its address tells it from the others.
+    #[inline]
+    pub(super) fn of(list: PhraseList) -> &'static Self {
+        thread_local! {
+            static KNOWN: [OnceCell<&'static PhraseIndex>; SLOTS] =
+                const { [const { OnceCell::new() }; SLOTS] };
+        }
+        let hash = (list.as_ptr().addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let first = (hash >> (u64::BITS - SLOT_BITS)) as usize;
+        KNOWN.with(|known| {
+            let slots = known[first..first + PROBES].iter();
+            let mut indexes = slots.map(|slot| *slot.get_or_init(|| Self::shared(list)));
+            indexes.find(|index| ptr::eq(index.list, list)).unwrap_or_else(|| Self::shared(list))
         })
     }
 
+    /// The one index of `list` for all threads.
     #[cold]
+    fn shared(list: PhraseList) -> &'static Self {
+        static ALL: Mutex<BTreeMap<(usize, usize), &PhraseIndex>> = Mutex::new(BTreeMap::new());
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        let address = (list.as_ptr().addr(), list.len());
+        all.entry(address).or_insert_with(|| Box::leak(Box::new(Self::new(list))))
+    }
+
     fn new(list: PhraseList) -> Self {
         let mut openings = Vec::new();
         for phrase in list.split(',') {
@@ -49,7 +71,17 @@ impl PhraseIndex {
             }
         }
         openings.sort_unstable_by_key(|opening| opening.key);
-        Self { openings }
+        let mut filter = [0; 16];
+        for (slot, bit) in openings.iter().filter_map(|opening| place_in_filter(opening.word)) {
+            filter[slot] |= bit;
+        }
+        Self { list, filter, openings }
+    }
+
+    /// False only if no opening is `word`.
+    #[inline]
+    pub(super) fn may_have(&self, word: &str) -> bool {
+        place_in_filter(word).is_some_and(|(slot, bit)| self.filter[slot] & bit != 0)
     }
 
     /// The openings that are `word`.
@@ -68,6 +100,15 @@ impl PhraseIndex {
         let start = self.openings.partition_point(|opening| opening.key < first);
         self.openings[start..].iter().take_while(move |opening| opening.key <= last)
     }
+}
+
+/// The index and the bit that stand for a word in [`PhraseIndex::filter`], unless it is empty.
+#[inline]
+fn place_in_filter(word: &str) -> Option<(usize, u64)> {
+    let bytes = word.as_bytes();
+    let sample = [*bytes.first()?, bytes[bytes.len() / 2], *bytes.last()?, bytes.len() as u8];
+    let hash = u32::from_le_bytes(sample).wrapping_mul(0x9E37_79B1) >> 22;
+    Some((hash as usize / 64, 1 << (hash % 64)))
 }
 
 /// A word's first bytes as a number, with `padding` for those that it lacks.

@@ -50,8 +50,8 @@ pub trait Phrases {
 
 impl Phrases for [Token<'_>] {
     fn after(&self, phrases: PhraseList) -> Option<&Self> {
-        self.first().filter(|first| !first.word.is_empty())?;
-        after_longest(self, &PhraseIndex::of(phrases))
+        let (word, index) = (&self.first()?.word, PhraseIndex::of(phrases));
+        if index.may_have(word) { after_longest(self, index) } else { None }
     }
 
     fn after_loosely(&self, phrases: PhraseList) -> Option<&Self> {
@@ -64,7 +64,8 @@ impl Phrases for [Token<'_>] {
 
     fn has(&self, phrases: PhraseList) -> bool {
         let index = PhraseIndex::of(phrases);
-        (0..self.len()).any(|at| after_longest(&self[at..], &index).is_some())
+        let mut places = (0..self.len()).filter(|&at| index.may_have(&self[at].word));
+        places.any(|at| after_longest(&self[at..], index).is_some())
     }
 
     fn clause(&self) -> &Self {
@@ -85,6 +86,7 @@ impl Phrases for [Token<'_>] {
     }
 }
 
+#[inline(never)]
 fn after_longest<'t, 'a>(tokens: &'t [Token<'a>], index: &PhraseIndex) -> Option<&'t [Token<'a>]> {
     let openings = index.equal_to(&tokens.first()?.word);
     let rests = openings.filter_map(|opening| after_phrase(tokens, opening.phrase, false));

@@ -65,9 +65,12 @@ impl<'a> Token<'a> {
         if !word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             word.retain(|character| !matches!(character, '\'' | '’' | '´'));
         }
-        let spelled_out = SHORTHAND.iter().find(|(short, _)| *short == word).map(|&(_, long)| long);
-        let meant =
-            spelled_out.or_else(|| MISTYPED.into_iter().find(|known| is_typo(&word, known)));
+        // Comparing one byte first spares most calls to compare them all.
+        let is_alike = |known: &str| known.as_bytes().first() == word.as_bytes().first();
+        let spelled_out = SHORTHAND.iter().find(|(short, _)| is_alike(short) && *short == word);
+        let meant = spelled_out.map(|&(_, long)| long).or_else(|| {
+            MISTYPED.iter().copied().find(|known| is_alike(known) && is_typo(&word, known))
+        });
         Self {
             kind: TokenKind::Word,
             text,

@@ -1,5 +1,7 @@
 //! Work that waits for the user: "no edits until I approve", "let me do the commit".
 
+use piton_text::prose;
+
 use super::held_work::PLANS;
 use super::{RuleText, ask_first};
 use crate::check::{Check, Policy};
@@ -29,7 +31,7 @@ pub(super) struct Hold {
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().last().unwrap_or_default();
     let words = format!("{label} {}", rule.text).to_lowercase();
-    if CUES.iter().any(|cue| words.contains(cue)) {
+    if prose::contains_any(&words, &CUES) {
         let label = tokenize(label.trim_start_matches(['#', ' ']));
         if !labels::is_condition(&label) {
             let opening = labels::opening_of(&label).unwrap_or_default();

@@ -17,6 +17,8 @@ mod steps;
 mod trials;
 mod waivers;
 
+use piton_text::prose;
+
 use self::lexicon as words;
 use self::occasion::Occasion;
 use self::outline::Part;
@@ -44,7 +46,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let above = Vec::from_iter(rule.context.lines().rev().take(MAX_LEVELS_UP));
     let has_cue = |text: &&str| {
         let text = text.to_lowercase();
-        CUES.iter().any(|cue| text.contains(cue))
+        prose::contains_any(&text, &CUES)
     };
     let is_cued = has_cue(&rule.text) || above.iter().any(has_cue);
     if !is_cued || !steps::may_be_in(&rule.tokens) {

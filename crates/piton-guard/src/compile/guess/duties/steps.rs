@@ -1,5 +1,7 @@
 //! The steps that a sentence asks for: "run the tests and `make lint`", "the build must pass".
 
+use piton_text::prose;
+
 use super::lexicon as words;
 use super::{commands, needs, trials};
 use crate::check::{Access, Paths, Suite, Target};
@@ -82,7 +84,7 @@ pub(super) fn may_be_in(tokens: &[Token<'_>]) -> bool {
         (is_code && text.contains(' '))
             || text.contains('/')
             || text.ends_with(".md")
-            || STEMS.iter().any(|stem| text.contains(stem))
+            || prose::contains_any(text, &STEMS)
             || token.is(lex::PROGRAMS)
             || (is_code && Token::word(text).is(lex::PROGRAMS))
     })

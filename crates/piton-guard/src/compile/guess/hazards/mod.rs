@@ -43,7 +43,7 @@ pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().last().unwrap_or_default();
     let text = rule.text.split("```").next().unwrap_or_default().trim_start_matches(['>', ' ']);
     let lower = format!("{label} {text}").to_lowercase();
-    if !CUES.iter().any(|cue| lower.contains(cue)) {
+    if !prose::contains_any(&lower, &CUES) {
         return;
     }
     let is_marked = tokenize(label).has(words::WEAK_SIGNS) || rule.tokens.starts(words::WEAK_SIGNS);

@@ -7,6 +7,8 @@ mod lexicon;
 mod signs;
 mod things;
 
+use piton_text::prose;
+
 use self::lexicon as own;
 use self::signs::{Part, Restriction, Sign};
 use super::{RuleText, bans, hazards};
@@ -35,7 +37,7 @@ const MAX_SHORT_RULE_WORDS: usize = 60;
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().rfind(|line| !line.starts_with('|')).unwrap_or_default();
     let words = format!("{label} {}", rule.text).to_lowercase();
-    if rule.text.starts_with("```") || !CUES.iter().any(|cue| words.contains(cue)) {
+    if rule.text.starts_with("```") || !prose::contains_any(&words, &CUES) {
         return;
     }
     let label = tokenize(label.trim_start_matches(['#', ' ']));

@@ -3,6 +3,8 @@
 mod features;
 mod findings;
 
+use piton_text::prose;
+
 use super::RuleText;
 use super::wording::{COMMITS, PULL_REQUESTS, is_about_messages, sentences, take_back_bans_on};
 use crate::check::{Check, Policy, Target};
@@ -36,7 +38,7 @@ const NEGATIONS: PhraseList = "no, not, never, dont, without, out, off, free, st
 pub(super) fn guess(rule: &RuleText<'_>, compiled: &mut CompiledStatement) {
     let label = rule.context.lines().last().unwrap_or_default();
     let words = format!("{label} {} ", rule.text).to_lowercase();
-    if !CUES.iter().any(|cue| words.contains(cue)) {
+    if !prose::contains_any(&words, &CUES) {
         return;
     }
     let mut heading = tokenize(label.trim_start_matches('#'));
