@@ -83,6 +83,7 @@ fn start_job(job: BackgroundJob<'_>, folder: &Path) {
         BackgroundJob::Import(transcript) => {
             &["import".as_ref(), "--background".as_ref(), "--".as_ref(), transcript.as_ref()]
         }
+        BackgroundJob::Compile => &["compile".as_ref()],
         BackgroundJob::Embed => &["model".as_ref(), "embed".as_ref()],
         BackgroundJob::Sync if settings::TEAM_URL.text().is_none() => return,
         BackgroundJob::Sync => &["sync".as_ref(), "--background".as_ref()],

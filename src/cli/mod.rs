@@ -226,6 +226,9 @@ Examples:
     /// Run scripts for the parent process
     #[command(hide = true)]
     Sandbox,
+    /// Compile the checks that a hook postponed
+    #[command(hide = true)]
+    Compile,
     /// Answer one event of an agent on standard input; always exits with 0
     #[command(after_help = "\
 Example:

@@ -104,6 +104,7 @@ pub fn run(cli: Cli) -> Result<()> {
         Command::History(command) => history::run(&context, command),
         Command::Mcp => return mcp::run(context),
         Command::Ask(asking) => ask::run(&context, &asking),
+        Command::Compile => context.change(|ledger| Ok(ledger.compile_postponed()?)),
         Command::Sandbox => unreachable!("served above"),
         Command::Hook { agent, part, unlimited } => {
             crate::hook::run(&HookOptions {

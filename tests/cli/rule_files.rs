@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::sandbox::{Sandbox, assert_has, assert_lacks};
+use crate::sandbox::{Sandbox, assert_has, assert_lacks, eventually};
 
 #[test]
 fn files_that_the_host_does_not_load_are_in_every_brief() {
@@ -146,6 +146,33 @@ fn a_file_that_was_only_touched_is_not_parsed_again() {
         sandbox.write(path, format!("{text}\n"));
         assert_has(&session.compact(), &["Never rebase."]);
     }
+}
+
+/// A project with more rules than a session's start compiles.
+fn with_large_file() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let rules = (0..150).map(|n| format!("- Never run `make target{n}`.\n"));
+    sandbox.write("CLAUDE.md", String::from_iter(rules));
+    sandbox
+}
+
+#[test]
+fn a_large_file_is_compiled_after_the_start_with_no_further_event() {
+    let sandbox = with_large_file();
+    sandbox.started("s");
+    let ledger = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+    let sql = "SELECT count(DISTINCT rule) FROM checks";
+    eventually(|| ledger.query_row(sql, [], |row| row.get(0)) == Ok(150));
+}
+
+#[test]
+fn a_call_does_not_rely_on_the_job_that_compiles() {
+    let sandbox = with_large_file();
+    let session = sandbox.started("s");
+    session.expect("deny", &["make target0"]);
+    let ledger = rusqlite::Connection::open(sandbox.ledger()).unwrap();
+    ledger.execute_batch("DELETE FROM checks; UPDATE books SET compiled = 0").unwrap();
+    session.expect("deny", &["make target149"]);
 }
 
 #[test]

@@ -28,6 +28,8 @@ pub struct Environment {
 pub enum BackgroundJob<'a> {
     /// Adds the new lines of a transcript to the archive.
     Import(&'a Path),
+    /// Compiles the checks that a brief postponed. A hook that comes sooner does so itself.
+    Compile,
     /// Embeds the project's new rules.
     Embed,
     /// Exchanges rules with the team, if the user has one.

@@ -190,6 +190,11 @@ impl Ledger {
         self.rows(&sql, [project], read)
     }
 
+    pub(crate) fn uncompiled_files(&self) -> Result<Vec<Book>> {
+        let sql = format!("SELECT {COLUMNS} FROM books WHERE kind = 'file' AND compiled = 0");
+        self.rows(&sql, [], read)
+    }
+
     /// The books of a project's latest sessions, oldest first.
     pub fn chat_books(&self, project: &str, limit: u32) -> Result<Vec<Book>> {
         let sql = format!(

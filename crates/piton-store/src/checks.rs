@@ -4,16 +4,20 @@
 use piton_core::checks::{CheckOrigin, Turn};
 use piton_core::{Id, Item};
 use piton_guard::{Check, CheckKeys};
+use rayon::prelude::*;
 use rusqlite::types::{FromSqlError, Type};
 use rusqlite::{Row, params, params_from_iter};
 
-use crate::{Book, BookId, Ledger, Result};
+use crate::{Book, BookId, Ledger, Result, Rule};
 
 /// The version of the code that derives checks and terms. Raising either part raises it.
 pub(crate) const REVISION: u32 = piton_guard::REVISION + piton_core::retrieval::REVISION;
 
 /// With more keys than this, scanning a book is cheaper than looking each key up.
 const MAX_KEYS: usize = 200;
+
+/// With no more rules than this to compile, starting threads takes longer than it saves.
+const MAX_FOR_ONE_THREAD: usize = 4;
 
 /// A check, with the rule that it belongs to. The rule need not be in force.
 #[derive(Clone, Debug)]
@@ -26,7 +30,21 @@ pub struct StoredCheck {
 /// A rule's checks as JSON, each once for every key that it is filed under.
 pub(crate) type CheckRows = Vec<(String, String)>;
 
-pub(crate) fn check_rows(item: &Item, origin: &CheckOrigin) -> Result<CheckRows> {
+/// The checks of each rule, compiled on all cores.
+pub(crate) fn compile_all(rules: &[(&Item, &CheckOrigin)]) -> Result<Vec<CheckRows>> {
+    let rows = |&(item, origin): &(&Item, &CheckOrigin)| check_rows(item, origin);
+    if rules.len() > MAX_FOR_ONE_THREAD {
+        rules.par_iter().map(rows).collect()
+    } else {
+        rules.iter().map(rows).collect()
+    }
+}
+
+fn compiler_input(rules: &[Rule]) -> Vec<(&Item, &CheckOrigin)> {
+    rules.iter().map(|rule| (&rule.item, &rule.basis)).collect()
+}
+
+fn check_rows(item: &Item, origin: &CheckOrigin) -> Result<CheckRows> {
     let mut rows = Vec::new();
     for check in piton_core::checks::lasting_checks(item, origin) {
         let json = to_json(&check)?;
@@ -119,15 +137,23 @@ impl Ledger {
 
     /// Compiles a book again if an earlier release compiled it, or none did.
     pub fn refresh_checks(&self, book: &Book) -> Result<()> {
-        if book.compiled != REVISION {
-            self.forget_checks(book.id)?;
-            for rule in self.rules(book)? {
-                self.add_checks(book.id, &rule.item, &rule.basis)?;
-            }
-            self.expire_check_entries(book.id)?;
-            self.mark_compiled(book.id)?;
+        if book.is_compiled() {
+            return Ok(());
         }
-        Ok(())
+        // Compiling is slow, so it comes before the first write takes the lock. Another process may
+        // change the book meanwhile.
+        let earlier = self.rules(book)?;
+        let mut checks = compile_all(&compiler_input(&earlier))?;
+        self.forget_checks(book.id)?;
+        let rules = self.rules(book)?;
+        if compiler_input(&rules) != compiler_input(&earlier) {
+            checks = compile_all(&compiler_input(&rules))?;
+        }
+        for (rule, rows) in rules.iter().zip(&checks) {
+            self.add_compiled(book.id, &rule.item, &rule.basis, rows)?;
+        }
+        self.expire_check_entries(book.id)?;
+        self.mark_compiled(book.id)
     }
 
     pub(crate) fn forget_checks(&self, book: BookId) -> Result<()> {
@@ -152,10 +178,20 @@ impl Ledger {
 
     /// Derives a rule's checks, and its terms with them.
     pub(crate) fn add_checks(&self, book: BookId, item: &Item, origin: &CheckOrigin) -> Result<()> {
+        self.add_compiled(book, item, origin, &check_rows(item, origin)?)
+    }
+
+    fn add_compiled(
+        &self,
+        book: BookId,
+        item: &Item,
+        origin: &CheckOrigin,
+        rows: &CheckRows,
+    ) -> Result<()> {
         if !(item.is_spent() && *origin == CheckOrigin::Prompt) {
             self.add_terms(book, item)?;
         }
-        self.insert_checks(book, item.id, &check_rows(item, origin)?)
+        self.insert_checks(book, item.id, rows)
     }
 
     pub(crate) fn insert_checks(&self, book: BookId, rule: Id, rows: &CheckRows) -> Result<()> {

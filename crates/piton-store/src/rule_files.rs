@@ -5,17 +5,13 @@ use std::collections::{HashMap, HashSet};
 use piton_core::checks::CheckOrigin;
 use piton_core::rulefile::KnownItems;
 use piton_core::{Id, Item};
-use rayon::prelude::*;
 use rusqlite::params;
 
-use crate::checks::{CheckRows, check_rows};
+use crate::checks::{CheckRows, compile_all};
 use crate::rules::{COLUMNS, read};
 use crate::{
     Book, BookId, BookKey, FileFacts, Filing, Ledger, Micros, Result, RuleOrigin, RuleState,
 };
-
-/// With no more rules than this to compile, starting threads takes longer than it saves.
-const MAX_FOR_ONE_THREAD: usize = 4;
 
 /// A file decides everything about its rule but whether the user has lifted it.
 const WHEN_READ_AGAIN: &str =
@@ -35,22 +31,19 @@ impl EarlierReading {
         KnownItems::new(&self.items)
     }
 
-    /// The checks of each of `items`, compiled only if its words are new.
-    fn checks_of(&self, items: &[&Item]) -> Result<Vec<CheckRows>> {
+    /// Those of `items` whose words it lacks.
+    pub fn new_among<'a>(&self, items: &'a [Item]) -> Vec<&'a Item> {
         let known = self.items();
-        let is_known = |item: &Item| known.get(&item.context, &item.text).is_some();
-        let rows = |&item: &&Item| {
-            if is_known(item) {
-                Ok(self.checks.get(&item.id).cloned().unwrap_or_default())
-            } else {
-                check_rows(item, &CheckOrigin::File)
-            }
-        };
-        if items.iter().filter(|item| !is_known(item)).count() > MAX_FOR_ONE_THREAD {
-            items.par_iter().map(rows).collect()
-        } else {
-            items.iter().map(rows).collect()
-        }
+        items.iter().filter(|item| known.get(&item.context, &item.text).is_none()).collect()
+    }
+
+    /// The checks of `items`, each compiled only if its words are new.
+    fn checks_of(&self, items: &[Item]) -> Result<HashMap<Id, CheckRows>> {
+        let new = self.new_among(items);
+        let input = Vec::from_iter(new.iter().map(|&item| (item, &CheckOrigin::File)));
+        let mut checks = self.checks.clone();
+        checks.extend(new.iter().map(|item| item.id).zip(compile_all(&input)?));
+        Ok(checks)
     }
 }
 
@@ -82,18 +75,19 @@ impl Ledger {
     }
 
     /// Makes a file's book match the file. What the user lifted, in any worktree, stays lifted.
+    /// Without `earlier`, its checks are left for [`Ledger::refresh_checks`].
     pub fn replace_file(
         &self,
         book_key: &BookKey,
         facts: &FileFacts,
         items: &[Item],
-        earlier: &EarlierReading,
+        earlier: Option<&EarlierReading>,
         now: Micros,
     ) -> Result<Book> {
         let mut seen = HashSet::new();
-        let unique = Vec::from_iter(items.iter().filter(|item| seen.insert(item.id)));
+        let unique = Vec::from_iter(items.iter().filter(|item| seen.insert(item.id)).cloned());
         // This is the slow part, so it comes before the first write takes the lock.
-        let checks = earlier.checks_of(&unique)?;
+        let checks = earlier.map(|earlier| earlier.checks_of(&unique)).transpose()?;
 
         let book = self.book(book_key)?;
         let mut gone: HashSet<Id> = HashSet::from_iter(self.rows(
@@ -106,16 +100,21 @@ impl Ledger {
             Filing { book_key, origin: RuleOrigin::Direct, basis: CheckOrigin::File, at: now };
         self.forget_checks(book)?;
         let mut has_new_rules = false;
-        for (item, checks) in unique.into_iter().zip(checks) {
+        for item in &unique {
             has_new_rules |= !gone.remove(&item.id);
             let is_lifted = !lifted.is_empty()
                 && (lifted.contains(&item.id) || lifted.contains(&item.id_without_headings()));
             let state = if is_lifted { RuleState::Lifted } else { RuleState::Active };
             self.insert(book, item, &filing, state, WHEN_READ_AGAIN)?;
-            self.add_terms(book, item)?;
-            self.insert_checks(book, item.id, &checks)?;
+            if let Some(rows) = checks.as_ref().and_then(|checks| checks.get(&item.id)) {
+                self.insert_checks(book, item.id, rows)?;
+            }
         }
-        self.mark_compiled(book)?;
+        if checks.is_some() {
+            self.mark_compiled(book)?;
+        } else {
+            self.write("UPDATE books SET compiled = 0 WHERE id = ?", [book.0])?;
+        }
         for id in gone {
             self.write("DELETE FROM rules WHERE book = ? AND id = ?", [book.0, id.into()])?;
         }
@@ -123,6 +122,17 @@ impl Ledger {
             self.mark_changed(book, &filing)?;
         }
         self.describe_file(book, facts)
+    }
+
+    /// Compiles the files that were stored without their checks. It commits before and after each,
+    /// so that hooks need not wait.
+    pub fn compile_postponed(&self) -> Result<()> {
+        self.commit()?;
+        for book in self.uncompiled_files()? {
+            self.refresh_checks(&book)?;
+            self.commit()?;
+        }
+        Ok(())
     }
 
     /// The rules lifted from any file of the project. One that has left `book` is also given

@@ -189,7 +189,7 @@ impl<'a> Replay<'a> {
             session: Some(session.id),
             launch_dir: &session.location.launch_dir,
             paths: &Vec::from_iter(folders),
-            has_host_reported: false,
+            ..RuleFileSearch::default()
         };
         Ok(Rulebook::find(ledger, self.env, self.project, &search)?)
     }

@@ -67,7 +67,7 @@ impl Conversation<'_> {
         touched.extend(
             subagent_prompt.iter().flat_map(|subagent_prompt| self.paths_named_in(subagent_prompt)),
         );
-        let rulebook = self.rulebook(&touched)?;
+        let rulebook = self.rulebook_to_brief(&touched)?;
         let restored = self.dropped_by_host(&rulebook, &recent);
         let sources: Vec<&Source> = self.in_scope(&rulebook, &touched).chain(restored).collect();
         let mut material = self.material(&rulebook, &sources)?;
@@ -115,6 +115,9 @@ impl Conversation<'_> {
         self.ledger.set_given(self.reader(), &given)?;
         let reminder = if self.is_subagent() { None } else { self.announce_remembered()? };
         self.ledger.commit()?;
+        if rulebook.lacks_checks {
+            (self.env.start_job)(BackgroundJob::Compile, &self.project.worktree);
+        }
         outcome.notices.extend(reminder);
         for warning in &rulebook.warnings {
             outcome.warn(&warning.text);

@@ -139,6 +139,15 @@ impl<'a> Conversation<'a> {
     }
 
     fn rulebook(&self, paths: &[String]) -> Result<Rulebook> {
+        self.find_rulebook(paths, false)
+    }
+
+    /// The same for a brief, which needs no checks.
+    fn rulebook_to_brief(&self, paths: &[String]) -> Result<Rulebook> {
+        self.find_rulebook(paths, true)
+    }
+
+    fn find_rulebook(&self, paths: &[String], may_postpone_checks: bool) -> Result<Rulebook> {
         if let Some(past) = &self.past {
             return Ok(past.rulebook.clone());
         }
@@ -148,6 +157,7 @@ impl<'a> Conversation<'a> {
             launch_dir: &self.session.location.launch_dir,
             paths,
             has_host_reported: !self.is_starting,
+            may_postpone_checks,
         };
         Rulebook::find(self.ledger, self.env, &self.project, &search)
     }

@@ -11,7 +11,9 @@ use anyhow::ensure;
 use piton_core::checkfile::{CheckFile, Fault};
 use piton_core::rulefile::{self, Applies, ParsedRuleFile};
 use piton_core::{Globs, Item, Triage};
-use piton_store::{Book, BookKey, EarlierReading, FileFacts, Ledger, MAX_RULES, Micros, Result};
+use piton_store::{
+    Book, BookId, BookKey, EarlierReading, FileFacts, Ledger, MAX_RULES, Micros, Result,
+};
 
 use super::stamp::{self, Stamp};
 use super::{places, written};
@@ -20,6 +22,9 @@ use crate::text_file::{self, TextFile};
 
 /// Further faults in `.piton/rules.toml` are only counted.
 const MAX_FAULTS: usize = 20;
+/// How many new items are compiled at once when their checks are not needed yet. For so few, that
+/// costs less than starting a process.
+const MAX_COMPILED_EARLY: usize = 100;
 
 pub struct Cache<'a> {
     ledger: &'a Ledger,
@@ -33,6 +38,10 @@ pub struct Cache<'a> {
     by_content: Option<HashMap<String, Book>>,
     /// At least as many as the project has; counted when first needed.
     rule_count: Option<usize>,
+    /// How many more items may be compiled.
+    compile_budget: usize,
+    /// The books that were stored without their checks.
+    pub postponed: Vec<BookId>,
 }
 
 impl<'a> Cache<'a> {
@@ -41,6 +50,7 @@ impl<'a> Cache<'a> {
         project: &'a Project,
         now: Micros,
         file_books: Vec<Book>,
+        may_postpone_checks: bool,
     ) -> Self {
         let (sections, file_books): (Vec<_>, Vec<_>) = file_books.into_iter().partition(
             |book| matches!(&book.key, BookKey::File { section, .. } if !section.is_empty()),
@@ -57,6 +67,8 @@ impl<'a> Cache<'a> {
             sections,
             by_content: None,
             rule_count: None,
+            compile_budget: if may_postpone_checks { MAX_COMPILED_EARLY } else { usize::MAX },
+            postponed: Vec::new(),
         }
     }
 
@@ -104,7 +116,13 @@ impl<'a> Cache<'a> {
             path: key.1.clone(),
             section: Globs::default(),
         };
-        let book = self.store(&book_key, facts, &parsed.items, &earlier, metadata)?;
+        let rest = self.compile_budget.checked_sub(earlier.new_among(&parsed.items).len());
+        let book =
+            self.store(&book_key, facts, &parsed.items, rest.and(Some(&earlier)), metadata)?;
+        match rest {
+            Some(rest) => self.compile_budget = rest,
+            None => self.postponed.push(book.id),
+        }
         self.books.insert(key, book.clone());
         Ok((book, true))
     }
@@ -189,7 +207,7 @@ impl<'a> Cache<'a> {
                 &book_key,
                 facts,
                 &items,
-                &EarlierReading::default(),
+                Some(&EarlierReading::default()),
                 metadata,
             )?);
         }
@@ -211,7 +229,7 @@ impl<'a> Cache<'a> {
         key: &BookKey,
         mut facts: FileFacts,
         items: &[Item],
-        earlier: &EarlierReading,
+        earlier: Option<&EarlierReading>,
         metadata: &Metadata,
     ) -> Result<Book> {
         let book = self.ledger.replace_file(key, &facts, items, earlier, self.now)?;

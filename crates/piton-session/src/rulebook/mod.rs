@@ -17,7 +17,7 @@ use std::path::Path;
 pub use audience::Audience;
 use gather::Gatherer;
 use piton_hosts::{HOSTS, Host, HostSet};
-use piton_store::{BookKey, Ledger, Result, Session, SessionId};
+use piton_store::{BookId, BookKey, Ledger, Result, Session, SessionId};
 pub use places::all_files;
 pub use source::{Delivery, Scope, Source};
 
@@ -37,6 +37,8 @@ pub struct Rulebook {
     /// The names of the rule files that the user has excluded.
     pub excluded: Vec<String>,
     pub warnings: Vec<Warning>,
+    /// True if some checks were [postponed](RuleFileSearch::may_postpone_checks).
+    pub lacks_checks: bool,
 }
 
 /// Something wrong with a rule file.
@@ -59,6 +61,8 @@ pub struct RuleFileSearch<'a> {
     pub paths: &'a [String],
     /// True once the host has had time to report the files that it loaded at its start.
     pub has_host_reported: bool,
+    /// True if no checks will be used. Those of a large new file are then left for the next search.
+    pub may_postpone_checks: bool,
 }
 
 impl Rulebook {
@@ -69,7 +73,8 @@ impl Rulebook {
         project: &Project,
         search: &RuleFileSearch<'_>,
     ) -> Result<Self> {
-        Gatherer::gather(ledger, env, project, search)?.rulebook.compiled(ledger)
+        let Gatherer { rulebook, cache, .. } = Gatherer::gather(ledger, env, project, search)?;
+        rulebook.compiled(ledger, &cache.postponed)
     }
 
     /// Every file in the project, for commands: this walks the whole worktree. A file that holds
@@ -96,14 +101,14 @@ impl Rulebook {
             .sources
             .extend(ledger.chat_books(&project.id, u32::MAX)?.into_iter().map(Source::stored));
         rulebook.warn_of_lapses(ledger)?;
-        rulebook.compiled(ledger)
+        rulebook.compiled(ledger, &[])
     }
 
-    fn compiled(self, ledger: &Ledger) -> Result<Self> {
-        for source in &self.sources {
+    fn compiled(self, ledger: &Ledger, postponed: &[BookId]) -> Result<Self> {
+        for source in self.sources.iter().filter(|source| !postponed.contains(&source.book.id)) {
             ledger.refresh_checks(&source.book)?;
         }
-        Ok(self)
+        Ok(Self { lacks_checks: !postponed.is_empty(), ..self })
     }
 
     /// The sources that are the file at `path`, or the file that it links to.
