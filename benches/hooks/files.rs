@@ -2,6 +2,9 @@
 //!
 //! The rules are the items of the `.txt` files in FOLDER, or else those of `piton eval`. They are
 //! either all in `CLAUDE.md`, or in as many files as they came in. Each figure is a median.
+//!
+//! The first hook leaves compiling to a background job. A call that comes at once does not wait for
+//! that job but competes with it, which is the worst case.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -12,10 +15,14 @@ use anyhow::{Result, ensure};
 use piton_core::{Masked, rulefile};
 
 use crate::bench::Bench;
-use crate::events::start;
+use crate::events::{bash, start};
 use crate::timing::percentile;
 
 const SIZES: [usize; 2] = [120, 1_200];
+const COLUMNS: [&str; 8] = [
+    "First hook", "A call at once", "Next start", "Touched", "Edited", "New worktree",
+    "`doctor` first", "`doctor` later",
+];
 const RUNS: usize = 9;
 const BUILT_IN_PER_FILE: usize = 30;
 /// A file that is younger than some clock ticks is read again by the next hook.
@@ -23,15 +30,15 @@ const SETTLING: Duration = Duration::from_millis(50);
 
 pub fn run(folder: Option<String>) -> Result<()> {
     let texts = folder.map_or_else(|| Ok(built_in()), |folder| read_all(Path::new(&folder)))?;
-    println!("| Rules | Files | First hook | Next | Touched | Edited | New worktree | `doctor` |");
-    println!("|---|---|---|---|---|---|---|---|");
+    println!("| Rules | Files | {} |", COLUMNS.join(" | "));
+    println!("|---|---|{}", "---|".repeat(COLUMNS.len()));
     for size in SIZES {
         let texts = first_items(&texts, size)?;
         let one = vec![("CLAUDE.md".to_owned(), texts.join("\n\n"))];
         let many = (0..).zip(texts).map(|(n, text)| (format!(".claude/rules/{n}.md"), text));
         for files in [one, many.collect()] {
             let runs = (0..RUNS).map(|_| measure(&files, size)).collect::<Result<Vec<_>>>()?;
-            let medians = (0..runs[0].len()).map(|step| {
+            let medians = (0..COLUMNS.len()).map(|step| {
                 let mut times = Vec::from_iter(runs.iter().map(|run| run[step]));
                 format!("{:.0} ms", percentile(&mut times, 50))
             });
@@ -79,7 +86,7 @@ fn first_items(texts: &[String], mut count: usize) -> Result<Vec<String>> {
 }
 
 /// The times of the table's columns, in a new project.
-fn measure(files: &[(String, String)], size: usize) -> Result<[Duration; 6]> {
+fn measure(files: &[(String, String)], size: usize) -> Result<[Duration; COLUMNS.len()]> {
     let mut bench = Bench::empty()?;
     for (path, text) in files {
         bench.write(path, text)?;
@@ -93,12 +100,14 @@ fn measure(files: &[(String, String)], size: usize) -> Result<[Duration; 6]> {
     // `doctor` saves nothing, so before the first hook it has to parse every file itself.
     let empty_store = || fs::remove_dir_all(bench.home()).or_else(|_| fs::create_dir(bench.home()));
     empty_store()?;
-    let started = Instant::now();
-    bench.succeed(&["doctor"])?;
-    let doctor = started.elapsed();
+    let first_doctor = doctor(&bench)?;
     empty_store()?;
 
-    let (first, next) = (session(&bench, "first")?, session(&bench, "next")?);
+    let first = session(&bench, "bench")?;
+    let call = bench.time_hooks(bash("make"))?.0;
+    // By then the job has ended too.
+    sleep(first + call);
+    let next = session(&bench, "next")?;
     for (path, _) in files {
         File::options()
             .write(true)
@@ -120,7 +129,13 @@ fn measure(files: &[(String, String)], size: usize) -> Result<[Duration; 6]> {
         listed.lines().count() > size * 9 / 10 && listed.contains("added/"),
         "rules are missing"
     );
-    Ok([first, next, touched, edited, worktree, doctor])
+    Ok([first, call, next, touched, edited, worktree, first_doctor, doctor(&bench)?])
+}
+
+fn doctor(bench: &Bench) -> Result<Duration> {
+    let started = Instant::now();
+    bench.succeed(&["doctor"])?;
+    Ok(started.elapsed())
 }
 
 /// Times the hooks with which a new session starts.
