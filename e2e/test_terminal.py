@@ -1,4 +1,6 @@
-"""What the user types into the terminal client's dialogs. The model is scripted to ignore it."""
+"""What the user types into the terminal client. The model is scripted to ignore it."""
+
+from pathlib import Path
 
 import pytest
 
@@ -58,3 +60,20 @@ def test_a_rule_typed_on_a_refusal_stops_the_next_call(workspace):
         terminal.press("Tab", until="tell Claude")
         terminal.submit(RULE, until="rejected")
         check(workspace, terminal, wired=True)
+
+
+def test_the_readmes_session_is_what_the_client_shows(workspace):
+    readme = (Path(__file__).parent.parent / "README.md").read_text(encoding="utf-8")
+    example = readme.split("```text\n")[1].split("```")[0]
+    with start(workspace, wired=True) as terminal:
+        terminal.say("Add a cart page. Use pnpm, not npm.", Reply("The page is there."))
+        terminal.wait_for("The page is there")
+        shown = terminal.screen()
+        terminal.say("/compact")
+        terminal.wait_for("Compacted")
+        install = Reply(tool=("Bash", {"command": "cd web && npm install zod"}))
+        terminal.say("now validate the form", install, Reply("The turn is over."))
+        terminal.wait_for("The turn is over")
+        shown += terminal.screen()
+    for line in example.splitlines():
+        assert " ".join(line.removesuffix("…").split()) in " ".join(shown.split())

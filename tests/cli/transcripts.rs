@@ -186,11 +186,11 @@ fn brief_shows_the_latest_session_as_the_hook_would() {
 }
 
 #[test]
-fn the_readme_shows_the_examples_real_brief() {
+fn the_manual_shows_the_examples_real_brief() {
     let brief = Sandbox::new()
         .ok(&["brief", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/session.jsonl")]);
     assert_has(
-        include_str!("../../README.md"),
+        include_str!("../../docs/brief.md"),
         &[&format!("$ piton brief examples/session.jsonl\n{brief}```")],
     );
 }
