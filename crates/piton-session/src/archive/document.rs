@@ -19,7 +19,7 @@ const LIST_FIELDS: [&str; 3] = ["\"messages\"", "\"history\"", "\"input\""];
 
 pub(super) enum Document {
     /// Messages in an API's form, which name no session and have no times.
-    Request(Request<Vec<u8>>),
+    Request(Box<Request<Vec<u8>>>),
     /// A session that a host exported, as the records of a transcript.
     Export(Vec<MaskedRecord>),
 }
@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path, starts_with_record: bool) -> Result<Option<Docum
             return Ok(Some(Document::Export(lines.map(|it| MaskedRecord::of(&it)).collect())));
         }
         if let Some(request) = history::request_in(text.as_bytes()) {
-            return Ok(Some(Document::Request(request)));
+            return Ok(Some(Document::Request(Box::new(request))));
         }
     }
     ensure!(encoding == encoding_rs::UTF_8, "it is UTF-16; save it as UTF-8");
