@@ -47,7 +47,8 @@ fn hits_come_newest_first_whatever_the_order_of_import() {
     let all = overlapping(&sandbox);
     let (since, until) = (&all[3000].at, &all[1500].at);
     let period = format!("--since {since} --until {until}");
-    let filters: [(&str, &dyn Fn(&Said) -> bool); 4] = [
+    type Passes<'a> = &'a dyn Fn(&Said) -> bool;
+    let filters: [(&str, Passes<'_>); 4] = [
         ("", &|_| true),
         ("--role user", &|it| it.role == "user"),
         ("--session s3", &|it| it.session == "s3"),
