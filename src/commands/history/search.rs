@@ -95,10 +95,10 @@ pub(in crate::commands) fn find(
     if let Some(pattern) = pattern {
         return Ok(archive.grep(&pattern, &filter, limit)?);
     }
-    let meaning = meaning::of_query(&archive, &context.env.embeddings, &query)?;
     let grouping =
         if search.limit.is_some() { Grouping::FullSessions } else { Grouping::FewPerSession };
-    Ok(archive.search(&WordQuery { words: &query, meaning, grouping }, &filter, limit)?)
+    let query = WordQuery { words: &query, grouping };
+    meaning::search(&archive, &context.env.embeddings, &query, &filter, limit)
 }
 
 pub(super) fn pattern(text: &str, is_regex: bool) -> Result<Pattern> {

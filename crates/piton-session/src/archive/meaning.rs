@@ -1,7 +1,9 @@
 //! Embeds the conversation in the archive and the queries for it, if there is a sentence model.
 
+use std::thread;
+
 use anyhow::{Result, anyhow};
-use piton_store::{Archive, Meaning, Unembedded};
+use piton_store::{Archive, Filter, Hit, Meaning, Unembedded, WordQuery};
 
 use crate::models::Embeddings;
 
@@ -32,19 +34,24 @@ pub fn embed(
     Ok(())
 }
 
-/// A query's embedding, if the archive has any to compare it with. A search by words alone is still
-/// good, so a model that cannot be read is left for `piton doctor` to report.
-pub fn of_query(
+/// Searches by words, and also by meaning if the archive has embeddings. A search by words alone is
+/// still good, so a model that cannot be read is left for `piton doctor` to report.
+pub fn search(
     archive: &Archive,
     embeddings: &Embeddings,
-    query: &str,
-) -> Result<Option<Meaning>> {
-    if !embeddings.is_expected() || !archive.has_vectors(&embeddings.name)? {
-        return Ok(None);
-    }
-    let vectors = embeddings.load().and_then(|embedder| embeddings.embed(&embedder, &[query]));
-    let vector = vectors.ok().and_then(|mut vectors| vectors.pop());
-    Ok(vector.map(|vector| Meaning { model: embeddings.name.clone(), vector }))
+    query: &WordQuery<'_>,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Vec<Hit>> {
+    let has_vectors = embeddings.is_expected() && archive.has_vectors(&embeddings.name)?;
+    let embed = || {
+        let vector = embeddings.embed(&embeddings.load().ok()?, &[query.words]).ok()?.pop()?;
+        Some(Meaning { model: embeddings.name.clone(), vector })
+    };
+    thread::scope(|scope| {
+        let embedding = has_vectors.then(|| scope.spawn(embed));
+        Ok(archive.search(query, || embedding?.join().ok()?, filter, limit)?)
+    })
 }
 
 fn start_of(text: &str) -> &str {

@@ -1,5 +1,8 @@
 //! Searches by words, through the index.
 
+use std::sync::mpsc;
+use std::thread;
+
 use piton_core::search::{Grouping, MatchLocation, RankedText, Ranking};
 use piton_text::words::Stem;
 use rusqlite::params;
@@ -10,6 +13,9 @@ use super::grep::SMALL_CACHE;
 use super::{Archive, ArchivedEntry, Filter, Meaning};
 use crate::Result;
 
+/// With fewer texts, a second connection takes longer than it saves.
+const MIN_TEXTS_FOR_THREAD: u32 = 10_000;
+
 /// An entry that matches a search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
@@ -19,23 +25,29 @@ pub struct Hit {
 }
 
 /// What to look for, and how to order the hits.
-#[derive(Clone, Debug)]
 pub struct WordQuery<'a> {
     pub words: &'a str,
-    /// The words' embedding, if texts are to be found by meaning too.
-    pub meaning: Option<Meaning>,
     pub grouping: Grouping,
 }
 
 impl Archive {
     /// The best entries for some words, whichever sessions they are in. Hidden ones are left out.
     pub fn best_entries(&self, words: &str, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        let query = WordQuery { words, meaning: None, grouping: Grouping::None };
-        self.search(&query, &Filter { omits_hidden: true, ..filter.clone() }, limit)
+        let query = WordQuery { words, grouping: Grouping::None };
+        self.search(&query, || None, &Filter { omits_hidden: true, ..filter.clone() }, limit)
     }
 
     /// The hits for a query. Of a session's entries with the same text, the newest stands for all.
-    pub fn search(&self, query: &WordQuery<'_>, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    ///
+    /// `meaning` gives the query's embedding, if there is one. It is called after the words are weighed,
+    /// so that another thread can be making it meanwhile.
+    pub fn search(
+        &self,
+        query: &WordQuery<'_>,
+        meaning: impl FnOnce() -> Option<Meaning>,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
         self.database.tune(SMALL_CACHE)?;
         if is_catalogued(filter) && filter.session.is_none() {
             self.update_catalogs(filter.project.as_deref())?;
@@ -43,11 +55,8 @@ impl Archive {
         self.database.snapshot(|| {
             let listings = self.listings(filter)?;
             let mut ranking = Ranking::new(query.words, &listings.texts);
-            let bounds = ranking.id_bounds();
-            ranking.add_words(query.words, |stems| {
-                stems.iter().map(|stem| self.texts_with(stem, bounds)).collect()
-            })?;
-            if let Some(meaning) = &query.meaning {
+            self.weigh_words(query.words, &mut ranking)?;
+            if let Some(meaning) = &meaning() {
                 self.compare_meanings(meaning, &mut ranking)?;
             }
             let mut hits = Vec::new();
@@ -60,10 +69,31 @@ impl Archive {
         })
     }
 
-    /// The ids of the texts that have a stem, between two ids.
-    fn texts_with(&self, stem: &Stem, (first, last): (u32, u32)) -> Result<Vec<u32>> {
-        let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?";
-        self.database.rows(sql, params![format!("\"{stem}\""), first, last], |row| row.get(0))
+    /// In a large archive, another thread reads the index while this one weighs what it has read.
+    fn weigh_words(&self, words: &str, ranking: &mut Ranking) -> Result<()> {
+        let bounds @ (first, last) = ranking.id_bounds();
+        let read = |archive: &Self, (stem, limit)| archive.texts_with(&stem, bounds, limit);
+        if last - first < MIN_TEXTS_FOR_THREAD {
+            return ranking.add_words(words, |stems| stems.into_iter().map(|it| read(self, it)));
+        }
+        let reader = self.reopen()?;
+        reader.database.tune(SMALL_CACHE)?;
+        thread::scope(|scope| {
+            ranking.add_words(words, |stems| {
+                let (sender, lists) = mpsc::channel();
+                scope.spawn(move || {
+                    stems.into_iter().try_for_each(|it| sender.send(read(&reader, it)).ok())
+                });
+                lists.into_iter()
+            })
+        })
+    }
+
+    /// Up to `limit` ids of the texts that have a stem, between two ids.
+    fn texts_with(&self, stem: &Stem, (first, last): (u32, u32), limit: u32) -> Result<Vec<u32>> {
+        let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?";
+        self.database
+            .rows(sql, params![format!("\"{stem}\""), first, last, limit], |row| row.get(0))
     }
 
     fn newest_with(
