@@ -9,24 +9,29 @@ use anyhow::{Context as _, Result, bail, ensure};
 use piton_hosts::Host;
 use piton_hosts::diagnostics::Diagnostics;
 use piton_hosts::inspection::{InstalledHook, without_ending};
-use piton_session::project;
+use piton_session::Environment;
+use piton_session::project::{self, Project};
 use serde_json::Value;
 use wait_timeout::ChildExt;
 
-use super::Context;
 use crate::{environment, settings};
 
 /// How long a host waits for a hook.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) fn run(context: &Context, hook: &InstalledHook, diagnostics: &mut Diagnostics) {
+pub(super) fn run(
+    env: &Environment,
+    project: &Project,
+    hook: &InstalledHook,
+    diagnostics: &mut Diagnostics,
+) {
     let InstalledHook { file, program, init_command, .. } = hook;
     let target = project::resolve(program);
     let is_own = environment::own_path().is_ok_and(|own| project::resolve(&own) == target);
     // A repository brings its settings with it, and could bring a program or a command too.
     let shells = hook.lines.iter().map(|line| &line.shell).filter(|shell| shell.is_absolute());
     let mut programs = shells.chain(Some(program).filter(|_| !is_own));
-    let untried = match programs.find(|program| is_in_project(context, program)) {
+    let untried = match programs.find(|program| is_in_project(env, project, program)) {
         Some(program) => Some(format!("{}, which is inside the project", program.display())),
         None if hook.lines.iter().all(|line| line.is_plain) => None,
         None => Some("a command that may do more than start Piton".into()),
@@ -59,15 +64,15 @@ pub(super) fn run(context: &Context, hook: &InstalledHook, diagnostics: &mut Dia
 }
 
 /// True for a link in the project too, wherever it leads.
-fn is_in_project(context: &Context, program: &Path) -> bool {
+fn is_in_project(env: &Environment, project: &Project, program: &Path) -> bool {
     let program = std::path::absolute(program).unwrap_or(program.into());
     let has_program = |top: &Path| {
         let mut places =
             [project::resolve_folder(&program), project::resolve(&program)].into_iter();
-        !context.env.home().is_some_and(|home| home.starts_with(top))
+        !env.home().is_some_and(|home| home.starts_with(top))
             && places.any(|place| place.starts_with(top))
     };
-    has_program(&context.project.worktree) || has_program(&context.project.folder)
+    has_program(&project.worktree) || has_program(&project.folder)
 }
 
 /// Returns the time of the slowest event.
