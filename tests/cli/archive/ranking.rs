@@ -61,18 +61,6 @@ fn other_words_for_the_same_thing_are_found_and_rank_lower() {
 }
 
 #[test]
-fn a_large_archive_passes_over_a_common_synonym_but_no_word_of_the_query() {
-    let sandbox = Sandbox::new();
-    session(&sandbox, "same", |it| it.user("Delete the picture."));
-    session(&sandbox, "common", |it| {
-        (0..11_000).fold(it, |it, n| it.assistant(&format!("Remove image {n}.")))
-    });
-    session(&sandbox, "rare", |it| it.user("Erase the photo."));
-    assert_eq!(sessions_for(&sandbox, "", "delete picture"), ["same", "rare"]);
-    assert!(sessions_for(&sandbox, "", "remove image").contains(&"common".to_owned()));
-}
-
-#[test]
 fn each_session_shows_a_few_hits_unless_more_are_asked_for() {
     let sandbox = Sandbox::new();
     for name in ["a", "b"] {

@@ -21,11 +21,6 @@ const MIN_SHARE: f32 = 0.0006;
 const UNSEEN_TEXTS: f32 = 3000.0;
 const RARITY_POWER: f32 = 0.72;
 const SYNONYM_WEIGHT: f32 = 0.25;
-/// A synonym in more than this share of the texts is passed over. It says little, and its list would
-/// take most of a search's time.
-const MAX_SYNONYM_SHARE: f32 = 0.06;
-/// A list shorter than this is always quick enough.
-const MIN_TOO_MANY: f32 = 1000.0;
 /// A text's compressed bytes for each distinct word.
 const BYTES_PER_WORD: f32 = 6.0;
 const TEXT_WEIGHT: f32 = 100.0;
@@ -159,38 +154,24 @@ impl Ranking {
         (first, (first + self.index.last_places.len() as u32).saturating_sub(1))
     }
 
-    /// Weighs the query's words and their synonyms. `look_up` gives, for each of some stems in turn,
-    /// the ids of the texts that have it, and may stop at the number that comes with the stem.
-    pub fn add_words<E, Lists: Iterator<Item = Result<Vec<u32>, E>>>(
+    /// Weighs the query's words and their synonyms. `look_up` gives, for each of some stems, the ids
+    /// of the texts that have it.
+    pub fn add_words<E>(
         &mut self,
         query: &str,
-        look_up: impl FnOnce(Vec<(Stem, u32)>) -> Lists,
+        look_up: impl FnOnce(&[Stem]) -> Result<Vec<Vec<u32>>, E>,
     ) -> Result<(), E> {
         let terms = words::query_terms(query, MAX_TERMS);
         let synonyms = synonyms::of(query, &terms);
-        let id_count = self.index.last_places.len() as f32;
-        let too_many = (MAX_SYNONYM_SHARE * id_count).max(MIN_TOO_MANY) as u32;
-        let mut wanted = Vec::new();
-        for (term, synonyms) in terms.iter().zip(&synonyms) {
-            wanted.push((term.clone(), u32::MAX));
-            wanted.extend(synonyms.iter().map(|synonym| (synonym.stem.clone(), too_many)));
-        }
-        let mut found = look_up(wanted);
-        let mut next_list = || found.next().unwrap_or(Ok(Vec::new()));
-
-        let mut strengths = vec![0.0; self.texts.len()];
-        for (word, (term, all)) in terms.into_iter().zip(synonyms).enumerate() {
-            let (mut synonyms, mut lists) = (Vec::new(), vec![next_list()?]);
+        for (term, synonyms) in terms.into_iter().zip(&synonyms) {
             self.stems.push(term);
-            for synonym in all {
-                let ids = next_list()?;
-                if ids.len() < too_many as usize {
-                    self.stems.push(synonym.stem.clone());
-                    synonyms.push(synonym);
-                    lists.push(ids);
-                }
-            }
-            self.add_word(word, &synonyms, &lists, &mut strengths);
+            self.stems.extend(synonyms.iter().map(|synonym| synonym.stem.clone()));
+        }
+        let mut lists = look_up(&self.stems)?.into_iter();
+        let mut strengths = vec![0.0; self.texts.len()];
+        for (word, synonyms) in synonyms.iter().enumerate() {
+            let lists = Vec::from_iter(lists.by_ref().take(1 + synonyms.len()));
+            self.add_word(word, synonyms, &lists, &mut strengths);
         }
         Ok(())
     }
@@ -297,8 +278,7 @@ impl Text {
 
 /// What a word in a text adds, given how much the session mentions it anyway.
 fn gain(strength: f32, mentions: f32) -> f32 {
-    // `ln_1p` is slower, and its precision is not needed.
-    (1.0 + strength / (1.0 + mentions)).ln()
+    (strength / (1.0 + mentions)).ln_1p()
 }
 
 fn weight_of(text: &ListedText) -> f32 {

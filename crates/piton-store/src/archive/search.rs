@@ -1,8 +1,5 @@
 //! Searches by words, through the index.
 
-use std::sync::mpsc;
-use std::thread;
-
 use piton_core::search::{Grouping, MatchLocation, RankedText, Ranking};
 use piton_text::words::Stem;
 use rusqlite::params;
@@ -12,9 +9,6 @@ use super::catalog::is_catalogued;
 use super::grep::SMALL_CACHE;
 use super::{Archive, ArchivedEntry, Filter, Meaning};
 use crate::Result;
-
-/// With fewer texts, a second connection takes longer than it saves.
-const MIN_TEXTS_FOR_THREAD: u32 = 10_000;
 
 /// An entry that matches a search.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +49,10 @@ impl Archive {
         self.database.snapshot(|| {
             let listings = self.listings(filter)?;
             let mut ranking = Ranking::new(query.words, &listings.texts);
-            self.weigh_words(query.words, &mut ranking)?;
+            let bounds = ranking.id_bounds();
+            ranking.add_words(query.words, |stems| {
+                stems.iter().map(|stem| self.texts_with(stem, bounds)).collect()
+            })?;
             if let Some(meaning) = &meaning() {
                 self.compare_meanings(meaning, &mut ranking)?;
             }
@@ -69,31 +66,10 @@ impl Archive {
         })
     }
 
-    /// In a large archive, another thread reads the index while this one weighs what it has read.
-    fn weigh_words(&self, words: &str, ranking: &mut Ranking) -> Result<()> {
-        let bounds @ (first, last) = ranking.id_bounds();
-        let read = |archive: &Self, (stem, limit)| archive.texts_with(&stem, bounds, limit);
-        if last - first < MIN_TEXTS_FOR_THREAD {
-            return ranking.add_words(words, |stems| stems.into_iter().map(|it| read(self, it)));
-        }
-        let reader = self.reopen()?;
-        reader.database.tune(SMALL_CACHE)?;
-        thread::scope(|scope| {
-            ranking.add_words(words, |stems| {
-                let (sender, lists) = mpsc::channel();
-                scope.spawn(move || {
-                    stems.into_iter().try_for_each(|it| sender.send(read(&reader, it)).ok())
-                });
-                lists.into_iter()
-            })
-        })
-    }
-
-    /// Up to `limit` ids of the texts that have a stem, between two ids.
-    fn texts_with(&self, stem: &Stem, (first, last): (u32, u32), limit: u32) -> Result<Vec<u32>> {
-        let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?";
-        self.database
-            .rows(sql, params![format!("\"{stem}\""), first, last, limit], |row| row.get(0))
+    /// The ids of the texts that have a stem, between two ids.
+    fn texts_with(&self, stem: &Stem, (first, last): (u32, u32)) -> Result<Vec<u32>> {
+        let sql = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?";
+        self.database.rows(sql, params![format!("\"{stem}\""), first, last], |row| row.get(0))
     }
 
     fn newest_with(
